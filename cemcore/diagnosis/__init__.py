@@ -1,0 +1,1 @@
+"""What the logs say beyond a grade."""

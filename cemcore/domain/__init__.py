@@ -1,0 +1,1 @@
+"""The nouns of cement evaluation, as frozen values. Nothing here does I/O."""

@@ -1,0 +1,128 @@
+"""A case is one logging pass of one well: its channels, each on its own depth axis, and its settings."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+
+from cemcore.domain.arrays import Floats
+from cemcore.domain.errors import InputError
+from cemcore.domain.settings import Setting
+from cemcore.domain.units import DepthUnit
+
+Role = Literal[
+    "amplitude", "transit_time", "waveform", "impedance", "sectors", "gamma", "collars", "eccentering", "flags"
+]
+Source = Literal["sonic", "ultrasonic", "combined"]
+ROLES: tuple[Role, ...] = get_args(Role)
+SOURCES: tuple[Source, ...] = get_args(Source)
+MEASURED_BY: dict[Source, tuple[Role, ...]] = {"sonic": ("waveform", "amplitude"), "ultrasonic": ("impedance",)}
+
+
+def sources_of(roles: Iterable[Role | None]) -> tuple[Source, ...]:
+    """The measurements that these roles provide."""
+    present = set(roles)
+    return tuple(source for source, needed in MEASURED_BY.items() if present.intersection(needed))
+
+
+@dataclass(frozen=True, eq=False)
+class Channel:
+    """A curve `(rows,)` or an array `(rows, width)` in float32, NaN where null, on strictly increasing depths.
+
+    With a role, transit time is in µs and impedance in MRayl. A waveform's timing is in the case's settings.
+    """
+
+    name: str
+    unit: str
+    depth_m: Floats
+    values: Floats
+    role: Role | None = None
+
+    def __post_init__(self) -> None:
+        if len(self.depth_m) != len(self.values):
+            raise InputError(f"{self.name} has {len(self.values)} rows for {len(self.depth_m)} depths.")
+
+    @property
+    def width(self) -> int:
+        return 1 if self.values.ndim == 1 else self.values.shape[1]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Something noticed or repaired on import: where, what, and what was done."""
+
+    where: str
+    what: str
+    action: str
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    """A file that a case was read from."""
+
+    name: str
+    sha256: str
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """No two channels share a name or a role. Where settings of one key overlap, the later one holds."""
+
+    name: str
+    well: str
+    channels: tuple[Channel, ...]
+    depth_unit: DepthUnit = "m"
+    settings: tuple[Setting, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    files: tuple[SourceFile, ...] = ()
+    simulated: bool = False
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return sources_of(channel.role for channel in self.channels)
+
+    def channel(self, role: Role) -> Channel | None:
+        return next((channel for channel in self.channels if channel.role == role), None)
+
+    def setting(self, key: str) -> Setting | None:
+        """The last setting of this key, whichever depths it holds for."""
+        return next((setting for setting in reversed(self.settings) if setting.key == key), None)
+
+    def setting_at(self, key: str, depth_m: Floats, default: float | Floats = np.nan) -> Floats:
+        """The value of a setting at each depth."""
+        values = np.full(len(depth_m), default, dtype=float)
+        for setting in self.settings:
+            if setting.key == key:
+                values[(depth_m >= setting.top_m) & (depth_m < setting.bottom_m)] = setting.value
+        return values
+
+
+@dataclass(frozen=True)
+class ChannelSummary:
+    """A channel without its values. A curve has width 1."""
+
+    name: str
+    role: Role | None
+    unit: str
+    rows: int
+    width: int
+    nulls: int
+
+
+@dataclass(frozen=True)
+class CaseSummary:
+    """A stored case without its signals. `revision` rises whenever the signals or the settings change."""
+
+    name: str
+    well: str
+    top_m: float
+    bottom_m: float
+    depth_unit: DepthUnit = "m"
+    channels: tuple[ChannelSummary, ...] = ()
+    simulated: bool = False
+    revision: int = 0
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return sources_of(channel.role for channel in self.channels)

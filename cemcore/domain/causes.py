@@ -1,0 +1,49 @@
+"""Why a model was wrong: the causes, a detector's suggestion of one, and an expert's tag."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from cemcore.domain.intervals import Interval
+
+
+@dataclass(frozen=True)
+class Cause:
+    name: str
+    title: str
+    colour: str
+    meaning: str
+
+
+# Paul Tol's "muted" palette, which colour-blind readers can tell apart.
+BUILT_IN_CAUSES = (
+    Cause("galaxy", "Galaxy", "#aa4499", "Oval fringes on a solid map, echoed from the next interface"),
+    Cause("channel", "Channel", "#117733", "A stripe of fluid, connected along the pipe"),
+    Cause("fast_formation", "Fast formation", "#ddcc77", "The formation arrives before the casing"),
+    Cause("microannulus", "Micro-annulus", "#44aa99", "A hairline gap between the casing and the cement"),
+    Cause("eccentering", "Eccentering", "#332288", "The tool is off centre, which imitates good bond"),
+    Cause("collar", "Collar", "#88ccee", "A casing joint disturbs the measurement"),
+    Cause("bad_data", "Bad data", "#882255", "The measurement is faulty; it is left out of training"),
+    Cause("label_error", "Label error", "#cc6677", "The model was right and the label was wrong"),
+    Cause("unknown", "Unknown", "#999999", "Looked at, with no cause found"),
+)
+
+
+@dataclass(frozen=True)
+class Detection(Interval):
+    """A scenario that a detector found. It is a suggestion, and never becomes a tag by itself."""
+
+    cause: str
+    confidence: float
+    evidence: str
+
+
+@dataclass(frozen=True)
+class Tag(Interval):
+    """A cause that a person put on an interval of a case. It outlives runs."""
+
+    id: int
+    case: str
+    cause: str
+    note: str
+    author: str
+    time: datetime

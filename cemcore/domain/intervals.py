@@ -1,0 +1,69 @@
+"""Depth intervals `[top_m, bottom_m)` and the whole-metre segments on which everything is scored."""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+
+from cemcore.domain.arrays import Floats, Ints, Mask
+from cemcore.domain.errors import InputError
+
+
+@dataclass(frozen=True)
+class Interval:
+    """A stretch of measured depth. The top belongs to it, the bottom does not."""
+
+    top_m: float
+    bottom_m: float
+
+    def __post_init__(self) -> None:
+        if not self.top_m < self.bottom_m:
+            raise InputError(f"The top ({self.top_m:g} m) must be shallower than the bottom ({self.bottom_m:g} m).")
+
+    @property
+    def length_m(self) -> float:
+        return self.bottom_m - self.top_m
+
+    def overlap_m(self, other: "Interval") -> float:
+        return max(0.0, min(self.bottom_m, other.bottom_m) - max(self.top_m, other.top_m))
+
+
+AnyInterval = TypeVar("AnyInterval", bound=Interval)
+
+
+def paint(strokes: Iterable[AnyInterval]) -> list[AnyInterval]:
+    """What stays visible when each stroke is laid over the ones before it, from the top down."""
+    visible: list[AnyInterval] = []
+    for stroke in strokes:
+        first = bisect_right(visible, stroke.top_m, key=lambda old: old.bottom_m)
+        last = bisect_left(visible, stroke.bottom_m, key=lambda old: old.top_m)
+        covered = visible[first:last]
+        above = [replace(old, bottom_m=stroke.top_m) for old in covered[:1] if old.top_m < stroke.top_m]
+        below = [replace(old, top_m=stroke.bottom_m) for old in covered[-1:] if old.bottom_m > stroke.bottom_m]
+        visible[first:last] = [*above, stroke, *below]
+    return visible
+
+
+def runs(mask: Mask) -> tuple[Ints, Ints]:
+    """The start and the exclusive stop of every run of True."""
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
+    return edges[::2], edges[1::2]
+
+
+def segments(depth_m: Floats) -> Ints:
+    """The top of every whole metre `[k, k + 1)` from the first depth to the last."""
+    return np.arange(math.floor(depth_m[0]), math.floor(depth_m[-1]) + 1)
+
+
+def covered_share(intervals: Iterable[Interval], tops_m: Ints) -> Floats:
+    """How much of each segment the intervals cover, from 0 to 1. Where they overlap, it counts once."""
+    flat = paint(intervals)
+    if not flat:
+        return np.zeros(len(tops_m))
+    edges = np.array([(each.top_m, each.bottom_m) for each in flat])
+    lengths = edges[:, 1] - edges[:, 0]
+    covered_above = np.column_stack([lengths.cumsum() - lengths, lengths.cumsum()]).ravel()
+    return np.interp(tops_m + 1, edges.ravel(), covered_above) - np.interp(tops_m, edges.ravel(), covered_above)

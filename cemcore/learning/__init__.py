@@ -1,0 +1,1 @@
+"""Features, methods, the cross-case study and its metrics."""

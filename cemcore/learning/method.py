@@ -1,0 +1,80 @@
+"""What a method is, and the tables that pass between the features, the study and the store."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import polars as pl
+
+from cemcore.domain.arrays import Floats, Ints
+from cemcore.domain.cases import Source
+from cemcore.domain.causes import Detection
+from cemcore.domain.scales import Scale
+from cemcore.domain.settings import Reference
+
+Features = Mapping[Source, pl.DataFrame]
+"""For each measured source, one row for every segment from its first depth to its last, gaps included.
+
+The columns are `top_m` (Int32), `reason` (why the segment cannot be graded, else null) and Float32 features.
+"""
+
+Parameters = Mapping[str, Floats]
+"""A fitted model, as plain arrays, so that storing and loading it runs no code."""
+
+Kind = Literal["within", "cross", "held_out"]
+
+GRADES = pl.Schema(
+    {
+        "top_m": pl.Int32,
+        "predicted": pl.Int8,  # null for "cannot tell"
+        "confidence": pl.Float32,  # the probability of the predicted class; null where a method has none
+        "reason": pl.String,  # why it cannot tell
+        "evidence": pl.String,  # what drove the prediction, in a few plain words
+    }
+)
+
+PREDICTIONS = pl.Schema(
+    {
+        "case": pl.String,
+        "source": pl.String,
+        "kind": pl.String,
+        "train": pl.String,  # the case trained on; null for held_out
+        "main": pl.Boolean,  # the run's one answer for this case and source
+        "label": pl.Int8,  # as it stood when the run was made
+        **GRADES,
+    }
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """All that physics alone says about a case."""
+
+    features: Features
+    references: tuple[Reference, ...] = ()
+    detections: tuple[Detection, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """One source of one case. The arrays and `draft` have a row for each row of `features`."""
+
+    case: str
+    well: str
+    source: Source
+    features: pl.DataFrame
+    labels: Ints  # to score against; UNLABELLED where there is none
+    targets: Ints  # to learn from: the labels, less those that must not train
+    draft: pl.DataFrame  # GRADES by `rules`. What it cannot tell, no method can
+
+
+@dataclass(frozen=True)
+class Method:
+    """A way to learn grades from labels. Raise `version` when a change makes stored models obsolete."""
+
+    name: str
+    version: int
+    fit: Callable[[Sequence[Dataset], Scale, int], Parameters]  # training sets of one source, scale, seed
+    predict: Callable[[Parameters, Dataset, Scale], pl.DataFrame]  # GRADES for every row; never reads the labels
+    folds: Literal["shuffled", "blocks"]  # how a case is split to be tested on itself
+    pooled: bool  # whether it also trains on all the other wells together
