@@ -41,9 +41,9 @@ PREDICTIONS = pl.Schema(
         "train": pl.String,  # the case trained on; null for held_out
         "main": pl.Boolean,  # the run's one answer for this case and source
         "label": pl.Int8,  # as it stood when the run was made
-        **GRADES,
     }
 )
+PREDICTIONS.update(GRADES)
 
 
 @dataclass(frozen=True, eq=False)
