@@ -18,6 +18,15 @@ Source = Literal["sonic", "ultrasonic", "combined"]
 ROLES: tuple[Role, ...] = get_args(Role)
 SOURCES: tuple[Source, ...] = get_args(Source)
 MEASURED_BY: dict[Source, tuple[Role, ...]] = {"sonic": ("waveform", "amplitude"), "ultrasonic": ("impedance",)}
+LOGGED_WITH: dict[Role | None, Source] = {
+    "amplitude": "sonic",
+    "transit_time": "sonic",
+    "waveform": "sonic",
+    "sectors": "sonic",
+    "impedance": "ultrasonic",
+    "eccentering": "ultrasonic",
+    "flags": "ultrasonic",
+}
 
 
 def sources_of(roles: Iterable[Role | None]) -> tuple[Source, ...]:
@@ -122,6 +131,7 @@ class CaseSummary:
     channels: tuple[ChannelSummary, ...] = ()
     simulated: bool = False
     revision: int = 0
+    archived: bool = False
 
     @property
     def sources(self) -> tuple[Source, ...]:

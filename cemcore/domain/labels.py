@@ -1,25 +1,43 @@
 """Labels: a person's grade of one source over an interval."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from cemcore.domain.arrays import Ints
 from cemcore.domain.cases import Source
-from cemcore.domain.intervals import Interval, covered_share
+from cemcore.domain.intervals import Interval, covered_share, paint
 
 UNLABELLED = 0
 
 
 @dataclass(frozen=True)
 class Label(Interval):
-    """`label` is a class number of some scale. Painting `UNLABELLED` erases."""
+    """`label` is a class number of some scale. Painting `UNLABELLED` erases the author's own labels."""
 
     source: Source
     label: int
     author: str = ""
-    blind: bool = False
+    blind: bool = False  # made with no sight of the other source, of predictions or of other people's labels
+    unsure: bool = False
+    assisted: bool = False  # a model's draft, accepted as it was
+    edit: int = field(default=0, compare=False)  # the stored edit that made it; later edits have higher numbers
+
+
+def layers(events: Sequence[Label]) -> dict[str, list[Label]]:
+    """Each author's labels as they now stand, from the events of one source in the order they were made."""
+    return {
+        author: [each for each in paint(e for e in events if e.author == author) if each.label != UNLABELLED]
+        for author in dict.fromkeys(event.author for event in events)
+    }
+
+
+def settled(events: Sequence[Label], blind_only: bool = False) -> list[Label]:
+    """The labels that train and score a model: at each depth, the latest one that is not marked unsure."""
+    standing = [label for layer in layers(events).values() for label in layer]
+    usable = [label for label in standing if not label.unsure and (label.blind or not blind_only)]
+    return paint(sorted(usable, key=lambda label: label.edit))
 
 
 def segment_labels(labels: Sequence[Label], tops_m: Ints) -> Ints:

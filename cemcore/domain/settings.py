@@ -29,6 +29,8 @@ QUANTITIES = {
     "gas_mrayl": Quantity("Gas below", "MRayl", 0, 1.5),
     "sample_us": Quantity("Waveform sample interval", "µs", 0.1, 100),
     "delay_us": Quantity("Waveform delay", "µs", -1000, 5000),
+    "sonic_shift_m": Quantity("Sonic depth shift", "m", -100, 100),
+    "ultrasonic_shift_m": Quantity("Ultrasonic depth shift", "m", -100, 100),
 }
 
 

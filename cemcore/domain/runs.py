@@ -1,0 +1,37 @@
+"""The records of what was done in a workspace: runs of a study, and edits to labels and tags."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+
+from cemcore.domain.scales import Scale
+
+
+@dataclass(frozen=True)
+class Run:
+    """One study, which never changes afterwards. `cases` maps each case to the revision that the run saw."""
+
+    id: int
+    time: datetime
+    method: str
+    scale: Scale
+    seed: int
+    blind_only: bool
+    label_revision: int
+    cases: Mapping[str, int]
+    notes: tuple[str, ...]
+
+    @property
+    def title(self) -> str:
+        return f"Run {self.id}: {self.method}, {self.time.astimezone():%d %b %H:%M}"
+
+
+@dataclass(frozen=True)
+class Edit:
+    """One step that can be undone as a whole: some labels, or a tag."""
+
+    id: int
+    time: datetime
+    author: str
+    summary: str
+    undone: bool
