@@ -1,0 +1,36 @@
+"""Five simulated wells with the sizes and sonic class counts that Bernardini et al. (2020) give for theirs."""
+
+from cemcore.simulate.plan import WellPlan
+from cemcore.simulate.well import SimulatedWell, simulate_well
+
+DEMO_PLANS = (
+    WellPlan(
+        name="Simulated A", seed=1, top_m=2410, rows=3200, azimuths=89, class_shares=(0, 246, 186, 13, 12),
+        samples=511, sample_us=4, gain=420, fluid_mrayl=2.0, cure=0.3, lag_us=10, states_free_pipe=True,
+        wide_channel_share=0.5, eccentering_share=0.05,
+    ),
+    WellPlan(
+        name="Simulated B", seed=2, top_m=1850, rows=10613, azimuths=59, class_shares=(57, 32, 243, 349, 752),
+        samples=511, sample_us=3, gain=100, cure=0.6, calibration=1.04, bed_m=28,
+    ),
+    WellPlan(
+        name="Simulated C", seed=3, top_m=3120, rows=6536, azimuths=71, class_shares=(70, 0, 150, 271, 443),
+        samples=511, sample_us=2.5, delay_us=100, gain=2000, clip=1.8, casing_od_in=7, fluid_us_ft=190, cure=0.8,
+        casing_khz=22, far_decay=1.25, joint_m=11.6, fast_formation_share=0.15, microannulus_share=0.04,
+    ),
+    WellPlan(
+        name="Simulated D", seed=4, top_m=640, rows=3458, azimuths=119, class_shares=(114, 142, 167, 70, 0),
+        samples=511, sample_us=4, gain=12, offset=0.2, casing_od_in=13.375, slurry="light", cure=0.7, fluid_mrayl=1.5,
+        casing_khz=18, lag_us=35, noise=1.2, dry_m=30, calibration=0.95,
+    ),
+    WellPlan(
+        name="Simulated E", seed=5, top_m=2760, rows=4926, azimuths=59, class_shares=(66, 0, 131, 21, 483),
+        samples=511, sample_us=3, gain=55, clip=2.5, casing_od_in=10.75, fluid_us_ft=215, fluid_mrayl=1.9,
+        far_decay=1.45, joint_m=12.8, galaxy_share=0.14, microannulus_share=0.12,
+    ),
+)  # fmt: skip
+
+
+def demo_wells() -> list[SimulatedWell]:
+    """Simulated A to E. They are the same on every call."""
+    return [simulate_well(plan) for plan in DEMO_PLANS]
