@@ -1,0 +1,154 @@
+"""Scores of predictions against labels. Every metric is a function of a confusion matrix, label by prediction."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike
+
+from cemcore.domain.arrays import Floats, Ints
+from cemcore.domain.labels import UNLABELLED
+from cemcore.domain.scales import Scale
+
+METRICS = ("err", "err_normalized", "exact", "within_one", "balanced", "false_good")
+SERIES = ("source", "kind", "train", "test")
+SCORES = pl.Schema(
+    {
+        **dict.fromkeys(SERIES, pl.String()),
+        "n": pl.Int32(),  # metres with both a label and a prediction; with none, every metric is null
+        "n_bad": pl.Int32(),  # those labelled on the bad side of the scale; with none, false_good is null
+        "classes": pl.Int8(),  # how many classes their labels hold
+        **{name + end: pl.Float64() for name in METRICS for end in ("", "_low", "_high")},
+        "confusion": pl.List(pl.Int32),  # row-major, label by prediction
+    }
+)
+
+_BLOCK_M = 20  # neighbouring metres err together, so they are resampled together
+_FEWEST_BLOCKS = 5  # shorter series get shorter blocks
+_DRAWS = 500
+
+
+def confusion_matrix(labels: Ints, predicted: Ints, scale: Scale) -> Ints:
+    """How many metres have each label (rows) and each prediction (columns)."""
+    return _confusions(np.zeros(len(labels), dtype=int), labels, predicted, scale)[0]
+
+
+def summarise(confusion: ArrayLike, scale: Scale) -> dict[str, float | None]:
+    """`n` and the six metrics of one confusion matrix, flat or square. An undefined metric is None."""
+    matrix = _square(confusion)
+    return {"n": int(matrix.sum())} | {name: _number(value) for name, value in _metrics(matrix, scale).items()}
+
+
+def weighted_kappa(confusion: ArrayLike) -> float | None:
+    """Cohen's kappa with linear weights, as in `err_normalized`. None if chance alone would never disagree."""
+    matrix = _square(confusion).astype(float)
+    distance = _distances(len(matrix))
+    by_chance = (np.outer(matrix.sum(axis=1), matrix.sum(axis=0)) * distance).sum()
+    return _number(1 - _share((matrix * distance).sum() * matrix.sum(), by_chance))
+
+
+def score_table(predictions: pl.DataFrame, scale: Scale, seed: int = 0) -> pl.DataFrame:
+    """SCORES for each series of PREDICTIONS, with 95% intervals from a bootstrap over depth blocks."""
+    scored = (pl.col("label") != UNLABELLED) & pl.col("predicted").is_not_null()
+    series = (
+        predictions.rename({"case": "test"})
+        .group_by(SERIES, maintain_order=True)
+        .agg(pl.col("top_m", "label", "predicted").filter(scored))
+    )
+    columns = zip(series["top_m"], series["label"], series["predicted"], strict=True)
+    rows = [
+        names | _score(tops.to_numpy(), labels.to_numpy(), predicted.to_numpy(), scale, seed)
+        for names, (tops, labels, predicted) in zip(series.select(SERIES).to_dicts(), columns, strict=True)
+    ]
+    return pl.DataFrame(rows, schema=SCORES)
+
+
+def overall(scores: pl.DataFrame) -> pl.DataFrame:
+    """One row per source and kind, in which every scored metre counts alike. It has no intervals."""
+    rows = []
+    for (source, kind), group in scores.group_by("source", "kind", maintain_order=True):
+        matrix = _square(np.sum(group["confusion"].to_list(), axis=0))
+        n_bad = group["n_bad"].sum()
+        pooled = _agreement(matrix) | {"false_good": _share((group["false_good"] * group["n_bad"]).sum(), n_bad)}
+        rows.append(
+            {"source": source, "kind": kind, "n": matrix.sum(), "n_bad": n_bad, "confusion": matrix.ravel().tolist()}
+            | {name: _number(value) for name, value in pooled.items()}
+        )
+    names = ("source", "kind", "n", "n_bad", *METRICS, "confusion")
+    return pl.DataFrame(rows, schema={name: SCORES[name] for name in names})
+
+
+def _score(tops_m: Ints, labels: Ints, predicted: Ints, scale: Scale, seed: int) -> dict[str, object]:
+    block_m = min(_BLOCK_M, max(1, len(tops_m) // _FEWEST_BLOCKS))
+    blocks = _confusions(np.unique(tops_m // block_m, return_inverse=True)[1], labels, predicted, scale)
+    matrix = blocks.sum(axis=0)
+    row: dict[str, object] = {
+        **summarise(matrix, scale),
+        "n_bad": matrix[: scale.last_bad].sum(),
+        "classes": matrix.any(axis=1).sum(),
+        "confusion": matrix.ravel().tolist(),
+    }
+    for name, draws in _metrics(np.tensordot(_draws(len(blocks), seed), blocks, axes=1), scale).items():
+        ordered = np.sort(draws[~np.isnan(draws)])
+        if len(ordered):
+            tail = len(ordered) // 40
+            row[f"{name}_low"], row[f"{name}_high"] = ordered[tail], ordered[-1 - tail]
+    return row
+
+
+@lru_cache(maxsize=64)
+def _draws(blocks: int, seed: int) -> Floats:
+    """How often each resample takes each block. Series over the same metres share them, so they compare fairly."""
+    return np.random.default_rng(seed).multinomial(blocks, np.full(blocks, 1 / blocks), _DRAWS).astype(float)
+
+
+def _confusions(block: Ints, labels: Ints, predicted: Ints, scale: Scale) -> Ints:
+    """A confusion matrix for each block, and at least one."""
+    shape = (block.max(initial=0) + 1, scale.size, scale.size)
+    cells = np.ravel_multi_index((block, labels - 1, predicted - 1), shape)
+    return np.bincount(cells, minlength=math.prod(shape)).reshape(shape)
+
+
+def _metrics(confusions: Ints | Floats, scale: Scale) -> dict[str, Floats]:
+    """The metrics of one matrix or of a stack of them, NaN where undefined."""
+    bad = confusions[..., : scale.last_bad, :]
+    called_good = bad[..., scale.first_good - 1 :]
+    return _agreement(confusions) | {"false_good": _share(called_good.sum(axis=(-2, -1)), bad.sum(axis=(-2, -1)))}
+
+
+def _agreement(confusions: Ints | Floats) -> dict[str, Floats]:
+    size = confusions.shape[-1]
+    distance = _distances(size)
+    labelled = confusions.sum(axis=-1)
+    n = labelled.sum(axis=-1)
+    recalls = confusions.diagonal(axis1=-2, axis2=-1) / np.maximum(labelled, 1)
+
+    def mean(per_cell: ArrayLike) -> Floats:
+        return _share(confusions.reshape(*n.shape, -1) @ np.ravel(per_cell), n)
+
+    return {
+        "err": mean(distance > 0),
+        "err_normalized": mean(distance) / (size - 1),
+        "exact": mean(distance == 0),
+        "within_one": mean(distance <= 1),
+        "balanced": _share(recalls.sum(axis=-1), (labelled > 0).sum(axis=-1)),
+    }
+
+
+def _distances(size: int) -> Ints:
+    return np.abs(np.subtract.outer(np.arange(size), np.arange(size)))
+
+
+def _square(confusion: ArrayLike) -> Ints:
+    cells = np.asarray(confusion)
+    return cells.reshape(math.isqrt(cells.size), -1)
+
+
+def _share(part: object, whole: object) -> Floats:
+    with np.errstate(invalid="ignore"):
+        return np.asarray(part, dtype=float) / np.asarray(whole, dtype=float)
+
+
+def _number(value: Floats) -> float | None:
+    return None if np.isnan(value) else float(value)

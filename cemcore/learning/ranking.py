@@ -1,0 +1,35 @@
+"""Which single case makes the best base classifier for new wells."""
+
+import polars as pl
+
+from cemcore.domain.scales import Scale
+
+
+def rank_bases(scores: pl.DataFrame, source: str, scale: Scale) -> pl.DataFrame:
+    """The cases trained on, best first: the most classes seen, then the lowest worst error on another case.
+
+    The columns are `case`, `classes_seen`, `worst_err_normalized`, `worst_case`, `rank` and `why`. The worst are null
+    where no other case has labels.
+    """
+    scores = scores.filter(pl.col("source") == source)
+    bases = scores.filter(kind="within").select(case="train", classes_seen="classes")
+    worst = (
+        scores.filter(pl.col("err_normalized").is_not_null(), kind="cross")
+        .sort("err_normalized", "test", descending=[True, False])
+        .unique("train", keep="first")
+        .select(case="train", worst_err_normalized="err_normalized", worst_case="test")
+    )
+    ranked = bases.join(worst, on="case", how="left").sort(
+        "classes_seen", "worst_err_normalized", "case", descending=[True, False, False], nulls_last=True
+    )
+    return ranked.with_columns(
+        rank=pl.int_range(1, pl.len() + 1, dtype=pl.Int32),
+        why=pl.Series([_why(scale, *row) for row in ranked.rows()], dtype=pl.String),
+    )
+
+
+def _why(scale: Scale, case: str, classes: int | None, worst: float | None, worst_case: str | None) -> str:
+    seen = f"all {scale.size}" if classes == scale.size else f"{classes or 'an unknown number'} of the {scale.size}"
+    if worst is None:
+        return f"{case} has seen {seen} classes; no other case has labels to test it on."
+    return f"{case} has seen {seen} classes; its worst err_normalized on another case is {worst:.2f}, on {worst_case}."
