@@ -17,8 +17,6 @@ SCORES = pl.Schema(
     {
         **dict.fromkeys(SERIES, pl.String()),
         "n": pl.Int32(),  # metres with both a label and a prediction; with none, every metric is null
-        "n_bad": pl.Int32(),  # those labelled on the bad side of the scale; with none, false_good is null
-        "classes": pl.Int8(),  # how many classes their labels hold
         **{name + end: pl.Float64() for name in METRICS for end in ("", "_low", "_high")},
         "confusion": pl.List(pl.Int32),  # row-major, label by prediction
     }
@@ -36,8 +34,7 @@ def confusion_matrix(labels: Ints, predicted: Ints, scale: Scale) -> Ints:
 
 def summarise(confusion: ArrayLike, scale: Scale) -> dict[str, float | None]:
     """`n` and the six metrics of one confusion matrix, flat or square. An undefined metric is None."""
-    matrix = _square(confusion)
-    return {"n": int(matrix.sum())} | {name: _number(value) for name, value in _metrics(matrix, scale).items()}
+    return _summary(np.reshape(confusion, (scale.size, scale.size)))
 
 
 def weighted_kappa(confusion: ArrayLike) -> float | None:
@@ -69,27 +66,20 @@ def overall(scores: pl.DataFrame) -> pl.DataFrame:
     rows = []
     for (source, kind), group in scores.group_by("source", "kind", maintain_order=True):
         matrix = _square(np.sum(group["confusion"].to_list(), axis=0))
-        n_bad = group["n_bad"].sum()
-        pooled = _agreement(matrix) | {"false_good": _share((group["false_good"] * group["n_bad"]).sum(), n_bad)}
-        rows.append(
-            {"source": source, "kind": kind, "n": matrix.sum(), "n_bad": n_bad, "confusion": matrix.ravel().tolist()}
-            | {name: _number(value) for name, value in pooled.items()}
-        )
-    names = ("source", "kind", "n", "n_bad", *METRICS, "confusion")
-    return pl.DataFrame(rows, schema={name: SCORES[name] for name in names})
+        rows.append({"source": source, "kind": kind, **_summary(matrix), "confusion": matrix.ravel().tolist()})
+    return pl.DataFrame(rows, schema={name: SCORES[name] for name in ("source", "kind", "n", *METRICS, "confusion")})
+
+
+def _summary(matrix: Ints) -> dict[str, float | None]:
+    return {"n": int(matrix.sum())} | {name: _number(value) for name, value in _metrics(matrix).items()}
 
 
 def _score(tops_m: Ints, labels: Ints, predicted: Ints, scale: Scale, seed: int) -> dict[str, object]:
     block_m = min(_BLOCK_M, max(1, len(tops_m) // _FEWEST_BLOCKS))
     blocks = _confusions(np.unique(tops_m // block_m, return_inverse=True)[1], labels, predicted, scale)
     matrix = blocks.sum(axis=0)
-    row: dict[str, object] = {
-        **summarise(matrix, scale),
-        "n_bad": matrix[: scale.last_bad].sum(),
-        "classes": matrix.any(axis=1).sum(),
-        "confusion": matrix.ravel().tolist(),
-    }
-    for name, draws in _metrics(np.tensordot(_draws(len(blocks), seed), blocks, axes=1), scale).items():
+    row: dict[str, object] = {**_summary(matrix), "confusion": matrix.ravel().tolist()}
+    for name, draws in _metrics(np.tensordot(_draws(len(blocks), seed), blocks, axes=1)).items():
         ordered = np.sort(draws[~np.isnan(draws)])
         if len(ordered):
             tail = len(ordered) // 40
@@ -110,15 +100,10 @@ def _confusions(block: Ints, labels: Ints, predicted: Ints, scale: Scale) -> Int
     return np.bincount(cells, minlength=math.prod(shape)).reshape(shape)
 
 
-def _metrics(confusions: Ints | Floats, scale: Scale) -> dict[str, Floats]:
+def _metrics(confusions: Ints | Floats) -> dict[str, Floats]:
     """The metrics of one matrix or of a stack of them, NaN where undefined."""
-    bad = confusions[..., : scale.last_bad, :]
-    called_good = bad[..., scale.first_good - 1 :]
-    return _agreement(confusions) | {"false_good": _share(called_good.sum(axis=(-2, -1)), bad.sum(axis=(-2, -1)))}
-
-
-def _agreement(confusions: Ints | Floats) -> dict[str, Floats]:
     size = confusions.shape[-1]
+    side = size // 2  # how many classes are bad, and how many good, on any scale
     distance = _distances(size)
     labelled = confusions.sum(axis=-1)
     n = labelled.sum(axis=-1)
@@ -133,6 +118,7 @@ def _agreement(confusions: Ints | Floats) -> dict[str, Floats]:
         "exact": mean(distance == 0),
         "within_one": mean(distance <= 1),
         "balanced": _share(recalls.sum(axis=-1), (labelled > 0).sum(axis=-1)),
+        "false_good": _share(confusions[..., :side, -side:].sum(axis=(-2, -1)), labelled[..., :side].sum(axis=-1)),
     }
 
 
@@ -145,9 +131,9 @@ def _square(confusion: ArrayLike) -> Ints:
     return cells.reshape(math.isqrt(cells.size), -1)
 
 
-def _share(part: object, whole: object) -> Floats:
+def _share(part: ArrayLike, whole: ArrayLike) -> Floats:
     with np.errstate(invalid="ignore"):
-        return np.asarray(part, dtype=float) / np.asarray(whole, dtype=float)
+        return np.divide(part, whole)
 
 
 def _number(value: Floats) -> float | None:

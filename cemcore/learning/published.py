@@ -80,7 +80,7 @@ _ERR_NORMALIZED = _ERR | {  # with two classes it is the same as err
 
 
 def published_scores() -> pl.DataFrame:
-    """A row for each cell of the paper's tables. `classes` is that of the test case, where the paper gives it."""
+    """A row for each cell of the paper's tables. `classes_seen` is null where the paper does not give it."""
     return pl.DataFrame(
         {
             "experiment": experiment,
@@ -90,7 +90,7 @@ def published_scores() -> pl.DataFrame:
             "test": test,
             "err": errs[column],
             "err_normalized": _ERR_NORMALIZED[experiment, source][train][column],
-            "classes": sum(map(bool, CLASS_COUNTS[source][test])) if experiment == "five" else None,
+            "classes_seen": sum(map(bool, CLASS_COUNTS[source][train])) if experiment == "five" else None,
         }
         for (experiment, source), table in _ERR.items()
         for train, errs in table.items()

@@ -12,7 +12,11 @@ def rank_bases(scores: pl.DataFrame, source: str, scale: Scale) -> pl.DataFrame:
     where no other case has labels.
     """
     scores = scores.filter(pl.col("source") == source)
-    bases = scores.filter(kind="within").select(case="train", classes_seen="classes")
+    bases = scores.filter(kind="within")
+    if "classes_seen" not in bases:  # the published scores have it, for want of confusions
+        labelled = bases["confusion"].list.to_array(scale.size**2).to_numpy().reshape(-1, scale.size, scale.size)
+        bases = bases.with_columns(classes_seen=labelled.any(axis=2).sum(axis=1))
+    bases = bases.select(case="train", classes_seen="classes_seen")
     worst = (
         scores.filter(pl.col("err_normalized").is_not_null(), kind="cross")
         .sort("err_normalized", "test", descending=[True, False])

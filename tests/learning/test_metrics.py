@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics as reference
 
-from cemcore.domain.scales import FIVE, GOOD_BAD
+from cemcore.domain.scales import BUILT_IN_SCALES, FIVE, GOOD_BAD
 from cemcore.learning.method import PREDICTIONS
 from cemcore.learning.metrics import METRICS, SCORES, confusion_matrix, overall, score_table, summarise, weighted_kappa
 
@@ -21,7 +21,7 @@ def score(labels, predicted, scale=FIVE):
 
 def test_known_answers_leave_out_unlabelled_and_cannot_tell():
     row = score([1, 2, 2, 5, 5, None, 0, 3], [1, 4, 3, 5, 5, 2, 2, None])
-    assert (row["n"], row["n_bad"], row["classes"]) == (5, 3, 3)
+    assert row["n"] == 5
     assert [row[name] for name in METRICS] == pytest.approx([2 / 5, 3 / 20, 3 / 5, 4 / 5, 2 / 3, 1 / 3])
     assert np.reshape(row["confusion"], (5, 5))[1].tolist() == [0, 0, 1, 1, 0]
 
@@ -41,6 +41,14 @@ def test_no_predictions_give_empty_tables():
 def test_two_classes():
     row = score([1, 1, 2, 2], [2, 1, 2, 2], GOOD_BAD)
     assert (row["err"], row["err_normalized"], row["false_good"]) == (0.25, 0.25, 0.5)
+
+
+@pytest.mark.parametrize("scale", BUILT_IN_SCALES, ids=lambda scale: scale.name)
+def test_false_good_follows_the_sides_of_the_scale(scale):
+    for label in scale.numbers:
+        for predicted in scale.numbers:
+            expected = predicted >= scale.first_good if label <= scale.last_bad else None
+            assert score([label], [predicted], scale)["false_good"] == expected
 
 
 def test_errors_in_one_stretch_give_a_wider_interval_than_scattered_ones():
