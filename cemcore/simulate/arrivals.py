@@ -42,7 +42,7 @@ def arrivals_at(
 
     valid, eccentering_in = annulus.valid[rows], annulus.eccentering_in[rows]
     # Liquid in a hairline gap frees the casing to ring, yet still passes sound to the rock.
-    bond = averaged(coverage * (1 - 0.75 * annulus.wet_gap - 0.08 * annulus.dry_gap)) * grip
+    bond = averaged(coverage * (1 - 0.82 * annulus.wet_gap - 0.08 * annulus.dry_gap)) * grip
     coupling = averaged(coverage * (1 - 0.3 * annulus.wet_gap - 0.3 * annulus.dry_gap))
     past_collar_m = annulus.collar_distance_m[rows] - span_m / 2
     on_collar = np.clip(0.5 - past_collar_m / 0.25, 0, 1)

@@ -17,7 +17,7 @@ from cemcore.simulate.plan import WellPlan
 GRID_M = 0.1
 SHORTEST_M = 3.0
 JITTER_M = 0.8
-SLIP_SHARE = 0.03
+SLIP_SHARE = 0.04
 SLIP_M = 5.0
 
 
@@ -55,11 +55,13 @@ def _slip(ranks: Ints, coverage: Floats, cutoffs: Floats, classes: Ints, rng: Ge
     nearest = np.abs(coverage[:, None] - cutoffs).argmin(axis=1)
     other = np.where(coverage < cutoffs[nearest], nearest + 1, nearest)
     open_to_slip = np.abs(classes[other] - classes[ranks]) == 1
-    doubt = open_to_slip * np.exp(-np.abs(coverage - cutoffs[nearest]) / 0.06)
+    # Nobody sees cement in an empty annulus, or flaws in a perfect one.
+    mixed = np.clip(np.minimum(coverage, 1 - coverage) / 0.08, 0, 1)
+    doubt = open_to_slip * mixed * np.exp(-np.abs(coverage - cutoffs[nearest]) / 0.06)
     if not doubt.any():
         return
     before = ranks.copy()
-    count = rng.poisson(SLIP_SHARE * open_to_slip.sum() * GRID_M / SLIP_M)
+    count = rng.poisson(SLIP_SHARE * (open_to_slip * mixed).sum() * GRID_M / SLIP_M)
     for centre in rng.choice(len(ranks), count, p=doubt / doubt.sum()):
         reach = round(rng.uniform(0.6, 1.6) * SLIP_M / GRID_M / 2)
         stretch = slice(max(0, centre - reach), centre + reach)

@@ -13,6 +13,16 @@ Slurry = Literal["neat", "light", "foam"]
 SLURRY_MRAYL: dict[Slurry, tuple[float, float]] = {"neat": (5.0, 7.5), "light": (3.0, 4.5), "foam": (2.4, 3.4)}
 FREE_PIPE_MV = {4.5: 81.0, 5.5: 72.0, 7.0: 62.0, 7.625: 59.0, 9.625: 51.0, 10.75: 48.0, 13.375: 42.0}
 SHORTEST_LOG_M = 20
+LIMITS = {
+    "step_m": (0.01, 0.5),
+    "ultrasonic_step_m": (0.01, 0.5),
+    "joint_m": (3, 18),
+    "dry_m": (0, 5000),
+    "sample_us": (0.5, 20),
+    "samples": (50, 4096),
+    "azimuths": (18, 360),
+    "sectors": (0, 18),
+}
 
 
 @dataclass(frozen=True)
@@ -71,7 +81,11 @@ class WellPlan:
     bad_data_share: float = 0.005
 
     def __post_init__(self) -> None:
-        if self.step_m <= 0 or self.length_m - self.dry_m < SHORTEST_LOG_M:
+        for field, (lowest, highest) in LIMITS.items():
+            value = getattr(self, field)
+            if value is not None and not lowest <= value <= highest:
+                raise InputError(f"{field} must be from {lowest:g} to {highest:g}, not {value:g}.")
+        if self.length_m - self.dry_m < SHORTEST_LOG_M:
             raise InputError(
                 f"{self.rows} rows of {self.step_m:g} m, with {self.dry_m:g} m above the fluid level, are too few. "
                 f"A simulated well needs {SHORTEST_LOG_M} m below the fluid level."
@@ -152,7 +166,7 @@ def random_plan(seed: int, **overrides: Any) -> WellPlan:
         fluid_mrayl=uniform(1.5, 2.4 if slurry == "neat" else 1.9),
         slurry=slurry,
         cure=uniform(),
-        dry_m=one_of(0, 0, 0, 1) * uniform(0.03, 0.08) * rows * step_m * any(class_shares[:1]),
+        dry_m=one_of(0, 0, 0, 1) * uniform(0.03, 0.08) * rows * step_m * (class_shares[0] > 0),
         calibration=uniform(0.88, 1.12),
         lag_us=uniform(-20, 50),
         casing_khz=uniform(17, 23),

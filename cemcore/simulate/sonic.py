@@ -20,7 +20,7 @@ def log_sonic(plan: WellPlan, annulus: Annulus, rng: Generator) -> list[Channel]
     bond_rng, amplitude_rng, time_rng, waveform_rng, sector_rng = rng.spawn(5)
     # Sheath thickness, cure and the rock behind all move the amplitude a little at the same coverage.
     grip = 1 + 0.035 * wander(bond_rng, depth_m, 6) + 0.02 * wander(bond_rng, depth_m, 0.6)
-    contrast = np.exp(0.25 * wander(bond_rng, depth_m, 2))
+    contrast = np.exp(0.22 * wander(bond_rng, depth_m, 2) + 0.12 * wander(bond_rng, depth_m, 0.3))
 
     def arrivals(spacing_ft: float, coverage: Floats = annulus.coverage) -> Arrivals:
         return arrivals_at(plan, annulus, coverage, spacing_ft, grip, contrast)

@@ -65,7 +65,7 @@ def _behind_casing(plan: WellPlan, annulus: Annulus, rows: Ints, rng: Generator)
 
     # Liquid in a hairline gap passes most of the pulse. Gas passes none, wherever the gap is open.
     cement *= 1 - 0.15 * annulus.wet_gap[rows, None]
-    debonded = 0.6 * mottle + 0.8 * texture(0.08, 5) < 5.5 * annulus.dry_gap[rows, None] ** 0.5 - 3.6
+    debonded = 0.6 * mottle + 0.8 * texture(0.08, 5) < 5.0 * annulus.dry_gap[rows, None] ** 0.5 - 3.3
     cement[debonded & (annulus.dry_gap[rows, None] > 0)] = GAS_MRAYL
 
     fluid = np.where(annulus.gas[rows], GAS_MRAYL, plan.fluid_mrayl + 0.05 * wander(rng, depth_m, 20)[:, None])

@@ -24,16 +24,18 @@ def record_waveform(plan: WellPlan, far: Arrivals, rng: Generator) -> Floats:
     shear_us = far.formation_us + FAR_FT * (shear_us_ft - far.slowness_us_ft)
     # A collar beyond either end of the tool echoes later the farther it is, which draws the chevrons.
     beyond_m = far.past_collar_m.clip(min=0)
-    echo = 0.5 * far.casing ** (1 + beyond_m) * np.exp(-beyond_m / 2) * (beyond_m > 0)
+    echo = 0.9 * far.casing ** (1 + beyond_m) * np.exp(-beyond_m / 4) * (beyond_m > 0)
     echo_us = far.casing_us + 2 * beyond_m / METRES_PER["ft"] * STEEL_US_FT
+    # Unsupported pipe rings on long after the first cycles, unless a collar is in the way.
+    ringing = 0.2 * far.casing**1.4 * np.where(beyond_m > 0, 1, 0.3)
     fluid = 0.35 * far.valid * (1 + 0.15 * wander(rng, depth_m, 3))
     fluid_us = FAR_FT * plan.fluid_us_ft + 60 + plan.lag_us + 2 * wander(rng, depth_m, 5)
 
     traces = rng.standard_normal((plan.rows, plan.samples), dtype=np.float32)
     traces *= 0.006 * plan.noise
     traces += _train(plan, far.casing, far.casing_us, khz, 4.0)
-    traces += _train(plan, 0.3 * far.casing**1.4, far.casing_us + 4000 / khz, khz, 12.0)
-    traces += _train(plan, echo, echo_us, khz, 2.0)
+    traces += _train(plan, ringing, far.casing_us + 4000 / khz, khz, 12.0)
+    traces += _train(plan, echo, echo_us, khz, 4.0)
     traces += _train(plan, far.formation, far.formation_us, 0.75 * khz, 3.0)
     traces += _train(plan, shear, shear_us, 0.6 * khz, 3.0)
     traces += _train(plan, fluid, fluid_us, 0.45 * khz, 1.8)
