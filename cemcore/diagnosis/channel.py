@@ -1,0 +1,63 @@
+"""Channels: fluid that is connected along the pipe, through rings that are otherwise cemented."""
+
+import numpy as np
+from scipy import ndimage
+
+from cemcore.diagnosis.spans import detection
+from cemcore.domain.arrays import Floats, Ints, Mask
+from cemcore.domain.causes import Detection
+from cemcore.domain.units import DepthUnit, format_length
+from cemcore.signals.depth import rows_in, stretches
+from cemcore.signals.ultrasonic import ImpedanceMap, bearing_deg
+
+SHORTEST_M = 3.0
+_LEAST_COVER = 0.3  # with less cement than this there is no channel, only bad cement
+_NARROWEST_DEG = 5
+
+
+def detect_channels(image: ImpedanceMap, fluid: Mask, unit: DepthUnit) -> tuple[list[Detection], Floats]:
+    """The detections, and the share of each ring that is channel."""
+    depth = image.depth_m
+    fluid = fluid & (image.valid & (fluid.mean(axis=1) <= 1 - _LEAST_COVER))[:, None]
+    # Noise breaks a narrow stripe, so pixels that nearly touch are taken as connected.
+    near = ndimage.maximum_filter(fluid, (rows_in(depth, 0.4), 1), mode="nearest")
+    bodies = _connected(near) * fluid
+    channel = np.zeros_like(fluid)
+    for number, box in enumerate(ndimage.find_objects(bodies), 1):
+        if box and depth[box[0].stop - 1] - depth[box[0].start] >= SHORTEST_M:
+            body = bodies[box[0]] == number
+            if 360 * body.mean() >= _NARROWEST_DEG and body.any(axis=1).mean() > 0.8:
+                channel[box[0]] |= body
+    share = channel.mean(axis=1)
+
+    found = []
+    for rows in stretches(depth, share > 0, SHORTEST_M, gap_m=1):
+        length_m, width = depth[rows.stop - 1] - depth[rows.start], 360 * np.median(share[rows])
+        evidence = (
+            f"Fluid connects over {format_length(round(length_m, 1), unit)}, "
+            f"about {width:.0f}° wide, at a bearing of {bearing_deg(channel[rows])}°."
+        )
+        found.append(detection(depth, rows, "channel", 1 - 1.5 / length_m, evidence))
+    return found, share
+
+
+def widest_gap(fluid: Mask) -> Floats:
+    """The longest unbroken arc of fluid in each ring, as a share of the ring."""
+    azimuths = fluid.shape[1]
+    columns = np.arange(azimuths, dtype=np.int16)
+    arcs = columns - np.maximum.accumulate(np.where(fluid, np.int16(-1), columns), axis=1)
+    across_seam = arcs[:, -1] + fluid.argmin(axis=1)
+    return np.maximum(arcs.max(axis=1), across_seam) / azimuths
+
+
+def _connected(pixels: Mask) -> Ints:
+    """Numbers the connected bodies. The first azimuth touches the last."""
+    labels, count = ndimage.label(np.column_stack([pixels, pixels[:, 0]]), np.ones((3, 3)))
+    left, right = np.unique(labels[pixels[:, 0]][:, [0, -1]], axis=0).T
+    root = np.arange(count + 1, dtype=labels.dtype)
+    while (root[left] != root[right]).any():
+        lower = np.minimum(root[left], root[right])
+        np.minimum.at(root, left, lower)
+        np.minimum.at(root, right, lower)
+        root = root[root]
+    return root[labels[:, :-1]]

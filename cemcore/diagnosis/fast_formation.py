@@ -1,0 +1,32 @@
+"""Fast formation: the rock's arrival beats the casing's, so the amplitude is high whatever the cement."""
+
+from cemcore.diagnosis.early import EarlyStretch
+from cemcore.diagnosis.spans import detection
+from cemcore.domain.causes import Detection
+from cemcore.signals.sonic import SonicLog
+
+_BEYOND_ECCENTERING_US = 22
+
+
+def is_fast(log: SonicLog, stretch: EarlyStretch) -> bool:
+    """Early and louder, or earlier than an off-centre tool can be. A long stretch at one speed is smaller casing."""
+    length_m = log.depth_m[stretch.rows.stop - 1] - log.depth_m[stretch.rows.start]
+    if stretch.ringing > 0.75 or (length_m > 60 and stretch.wander_us < 1.5):
+        return False
+    return stretch.rise > 0.3 or (stretch.lead_us > _BEYOND_ECCENTERING_US and not stretch.rise < -0.3)
+
+
+def detect_fast_formation(log: SonicLog, early: list[EarlyStretch]) -> list[Detection]:
+    return [
+        detection(
+            log.depth_m,
+            each.rows,
+            "fast_formation",
+            0.55 + min(each.lead_us / 80, 0.25) + 0.15 * (each.rise > 0.3),
+            f"The first arrival is {each.lead_us:.0f} µs ahead of the casing's"
+            + (" and the amplitude rises with it" if each.rise > 0.3 else "")
+            + ", so the amplitude is the formation's.",
+        )
+        for each in early
+        if is_fast(log, each)
+    ]

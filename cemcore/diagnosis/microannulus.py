@@ -1,0 +1,38 @@
+"""Micro-annulus: a hairline gap at the casing. Wet, it fools the sonic tool; dry, the ultrasonic one."""
+
+import numpy as np
+import polars as pl
+
+from cemcore.diagnosis.spans import detection
+from cemcore.domain.arrays import Floats, Mask
+from cemcore.domain.causes import Detection
+from cemcore.signals.depth import quantile, stretches, sustained
+
+_SHORTEST_M = 3.0
+
+
+def microannulus(tops_m: Floats, sonic: pl.DataFrame, ultrasonic: pl.DataFrame) -> tuple[Mask, Mask]:
+    """The wet and the dry metres. The two tables are features with a row for each of `tops_m`."""
+    bond, fast, off_centre = (sonic[name].to_numpy() for name in ("index", "fast_formation", "eccentering"))
+    cover, gas, liquid, impedance = (
+        ultrasonic[name].to_numpy() for name in ("corrected", "gas", "liquid", "impedance")
+    )
+    # Pipe that rings freely against a weak solid may stand in heavy mud or settled barite.
+    wet = (cover >= 0.85) & (bond < 0.65) & (cover - bond > 0.3) & (fast < 0.5) & ((impedance > 4) | (bond > 0.15))
+    dry = (bond >= 0.75) & (off_centre < 0.5) & (gas > 0.25) & (liquid < gas)
+    return sustained(tops_m, wet, _SHORTEST_M, gap_m=1), sustained(tops_m, dry, _SHORTEST_M, gap_m=1)
+
+
+def detect_microannulus(tops_m: Floats, sonic: pl.DataFrame, ultrasonic: pl.DataFrame) -> list[Detection]:
+    wet, dry = microannulus(tops_m, sonic, ultrasonic)
+    bond, cover, gas = sonic["index"].to_numpy(), ultrasonic["corrected"].to_numpy(), ultrasonic["gas"].to_numpy()
+    centres, found = tops_m + 0.5, []
+    for rows in stretches(centres, wet):
+        index, solid = quantile(bond[rows]), quantile(cover[rows])
+        evidence = f"The bond index is {index:.2f} where the map is {solid:.0%} solid, as with a liquid-filled gap."
+        found.append(detection(centres, rows, "microannulus", min(0.9, 0.3 + solid - index), evidence))
+    for rows in stretches(centres, dry):
+        index, share = quantile(bond[rows]), quantile(gas[rows])
+        evidence = f"The map reads {share:.0%} gas where the bond index is {index:.2f}, as with a dry gap."
+        found.append(detection(centres, rows, "microannulus", float(np.minimum(0.9, 0.4 + share / 2)), evidence))
+    return found

@@ -1,0 +1,54 @@
+"""The ultrasonic features of one casing section. Nothing here reads the sonic log."""
+
+import numpy as np
+
+from cemcore.diagnosis import bad_data
+from cemcore.diagnosis.channel import detect_channels, widest_gap
+from cemcore.diagnosis.eccentering import detect_recorded_eccentering
+from cemcore.diagnosis.galaxy import detect_galaxies
+from cemcore.domain.arrays import Floats
+from cemcore.domain.cases import Case
+from cemcore.domain.intervals import covered_share, segments
+from cemcore.learning.feature_table import feature_table
+from cemcore.learning.method import Assessment
+from cemcore.signals.depth import Metres
+from cemcore.signals.materials import classify
+from cemcore.signals.sonic import eccentering_in
+from cemcore.signals.ultrasonic import ImpedanceMap
+
+
+def assess_map(case: Case, image: ImpedanceMap) -> Assessment:
+    depth, materials = image.depth_m, classify(case, image)
+    galaxies, fringes = detect_galaxies(image, materials.solid, case.depth_unit)
+    fluid = ~materials.solid & ~fringes
+    channels, channel_share = detect_channels(image, fluid, case.depth_unit)
+    off_centre = (
+        [] if "sonic" in case.sources else detect_recorded_eccentering(case, depth, eccentering_in(case, depth))
+    )
+    faults = {bad_data.FAILED_FITS: image.logged & ~image.valid, bad_data.NO_DATA: ~image.logged & ~image.valid}
+
+    tops = segments(depth)
+    metres = Metres(depth, tops)
+
+    def mean(values: Floats) -> Floats:
+        return metres.mean(np.where(image.valid, values, np.nan))
+
+    solid, gas = mean(materials.solid.mean(axis=1)), mean(materials.gas.mean(axis=1))
+    columns = {
+        "solid": solid,
+        "liquid": (1 - solid - gas).clip(0),
+        "gas": gas,
+        "index": solid,
+        "corrected": 1 - mean(fluid.mean(axis=1)),
+        "collar": metres.share(image.in_collar),
+        "impedance": mean(image.bridged.mean(axis=1)),
+        "light_cement": mean(materials.by_texture.mean(axis=1)),
+        "widest_gap": mean(widest_gap(fluid)),
+        "channel": mean(channel_share),
+        "galaxy": covered_share(galaxies, tops),
+    }
+    return Assessment(
+        {"ultrasonic": feature_table(tops, metres, image.valid, faults, columns)},
+        materials.references,
+        (*channels, *galaxies, *off_centre, *bad_data.detect_bad_data(depth, faults, "ultrasonic")),
+    )

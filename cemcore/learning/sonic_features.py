@@ -1,0 +1,92 @@
+"""The sonic features of one casing section. Nothing here reads the impedance map."""
+
+import numpy as np
+import polars as pl
+
+from cemcore.diagnosis import bad_data
+from cemcore.diagnosis.early import early_stretches
+from cemcore.diagnosis.eccentering import detect_eccentering, detect_recorded_eccentering
+from cemcore.diagnosis.fast_formation import detect_fast_formation
+from cemcore.domain.arrays import Floats, Mask
+from cemcore.domain.cases import Case
+from cemcore.domain.intervals import covered_share, segments
+from cemcore.learning.feature_table import feature_table
+from cemcore.learning.method import Assessment
+from cemcore.signals.calibration import bond_index, free_pipe, full_bond
+from cemcore.signals.depth import Metres, quantile, rows_in, running_mean, running_median, stretches
+from cemcore.signals.sonic import SonicLog
+from cemcore.signals.validity import above_fluid, silent
+
+_NOISE = 0.03  # a lone metre is moved this far towards its neighbours, so that noise does not cross a cut-off
+_LOSS_PER_US = 0.06  # how fast the logarithm of the amplitude falls as an off-centre arrival gets earlier
+
+
+def assess_sonic(case: Case, log: SonicLog) -> Assessment:
+    depth, free = log.depth_m, free_pipe(case, log)
+    logged = np.isfinite(log.amplitude)
+    dry = above_fluid(log, free.values)
+    faults = {bad_data.ABOVE_FLUID: dry, bad_data.NO_SIGNAL: silent(log, free.values) & ~dry}
+    heard = logged & ~dry & ~faults[bad_data.NO_SIGNAL]
+    full = full_bond(case, log, free, heard)
+    # On a waveform, a value in mV may be many times anything recorded, and would make all pipe look bonded.
+    misfit = (free.values <= full.values) | (log.from_waveform & (free.values > 30 * quantile(log.loudness, 0.95)))
+    faults |= {
+        bad_data.UNCALIBRATED: heard & np.isnan(free.values),
+        bad_data.MISFIT: heard & misfit,
+        bad_data.NO_DATA: ~logged & ~dry,
+    }
+    valid = heard & np.isfinite(free.values) & ~misfit
+
+    early = early_stretches(log, heard)
+    fast = detect_fast_formation(log, early)
+    off_centre = detect_eccentering(log, early)
+    off_centre += [
+        recorded
+        for recorded in detect_recorded_eccentering(case, depth, log.eccentering_in)
+        if sum(recorded.overlap_m(each) for each in off_centre) < recorded.length_m / 2
+    ]
+
+    tops = segments(depth)
+    metres = Metres(depth, tops)
+
+    def mean(values: Floats) -> Floats:
+        return metres.mean(np.where(valid, values, np.nan))
+
+    def index(amplitude: Floats) -> Floats:
+        return mean(bond_index(amplitude, free.values, full.values).clip(0, 1))
+
+    span = np.log(free.values / np.where(misfit, np.nan, full.values))
+    lead = np.nan_to_num(mean(log.lead_us))
+    in_fast, eccentered = covered_share(fast, tops), covered_share(off_centre, tops)
+    bridged = index(log.bridged)
+    bridged += (running_median(bridged, 3) - bridged).clip(-_NOISE, _NOISE)
+    centred = (bridged - eccentered * _LOSS_PER_US * lead.clip(4, 20) / mean(span)).clip(0, 1)
+    formation = running_mean(np.where(valid, log.formation, np.nan), rows_in(depth, 2))
+    columns = {
+        "bond_index": index(log.amplitude),
+        "index": bridged,
+        "corrected": _through_fast_formation(tops + 0.5, centred, in_fast > 0),
+        "doubt": mean((np.log(free.doubt) * (1 - 0.8) + np.log(full.doubt) * 0.8) / span),
+        "collar": metres.share(log.in_collar),
+        "fast_formation": in_fast,
+        "eccentering": eccentered,
+        "lead_us": mean(log.lead_us),
+        "formation": mean(formation / (quantile(formation, 0.9) or np.nan)),
+        "ringing": mean(log.ringing),
+        "sector_spread": mean(log.sector_spread / span),
+    }
+    table: pl.DataFrame = feature_table(tops, metres, valid, faults, columns)
+    return Assessment(
+        {"sonic": table},
+        (*free.references, *full.references, *log.references),
+        (*fast, *off_centre, *bad_data.detect_bad_data(depth, faults, "sonic")),
+    )
+
+
+def _through_fast_formation(centres_m: Floats, index: Floats, fast: Mask) -> Floats:
+    """In fast formation the amplitude is only a floor on the bond, so the cement is judged from its two ends."""
+    corrected, outside = index.copy(), np.where(fast, np.nan, index)
+    for rows in stretches(centres_m, fast):
+        ends = np.array([quantile(outside[max(0, rows.start - 4) : rows.start]), quantile(outside[rows.stop :][:4])])
+        corrected[rows] = np.maximum(index[rows], np.nan_to_num(quantile(ends), nan=0.7))
+    return corrected

@@ -1,0 +1,105 @@
+"""Operations along depth. Lengths are in metres, so that the step of a log changes nothing."""
+
+import numpy as np
+import polars as pl
+
+from cemcore.domain.arrays import Floats, Ints, Mask
+from cemcore.domain.intervals import runs
+
+
+def step_m(depth_m: Floats) -> float:
+    return float(np.median(np.diff(depth_m))) if len(depth_m) > 1 else 1.0
+
+
+def rows_in(depth_m: Floats, length_m: float) -> int:
+    """The odd number of rows that comes nearest to this length."""
+    return 2 * int(length_m / step_m(depth_m) / 2) + 1
+
+
+def running_median(values: Floats, rows: int) -> Floats:
+    """Centred, and over the values that are not NaN."""
+    return pl.Series(values, dtype=float, nan_to_null=True).rolling_median(rows, min_samples=1, center=True).to_numpy()
+
+
+def running_mean(values: Floats | Mask, rows: int) -> Floats:
+    """Centred, and over the values that are not NaN."""
+    series = pl.Series(np.asarray(values, dtype=float), nan_to_null=True)
+    return series.rolling_mean(rows, min_samples=1, center=True).to_numpy()
+
+
+def quantile(values: Floats, share: float = 0.5) -> float:
+    """Of the finite values; NaN if there are none."""
+    finite = values[np.isfinite(values)]
+    return float(np.quantile(finite, share)) if len(finite) else np.nan
+
+
+def nearest(depth_m: Floats, to_m: Floats) -> Ints:
+    """The row of `depth_m` nearest to each of `to_m`."""
+    return np.searchsorted((depth_m[1:] + depth_m[:-1]) / 2, to_m)
+
+
+def distance_m(depth_m: Floats, marks_m: Floats) -> Floats:
+    """From each depth to the nearest mark."""
+    return np.abs(depth_m - marks_m[nearest(marks_m, depth_m)]) if len(marks_m) else np.full(len(depth_m), np.inf)
+
+
+def resample(depth_m: Floats, values: Floats, to_m: Floats) -> Floats:
+    """The nearest value at each of `to_m`; NaN in gaps and past the ends."""
+    rows = nearest(depth_m, to_m)
+    return np.where(np.abs(depth_m[rows] - to_m) <= 0.75 * step_m(depth_m), values[rows], np.nan).astype(float)
+
+
+def bridge(depth_m: Floats, values: Floats, across: Mask) -> Floats:
+    """Replaces the marked rows by a line between their neighbours. What is NaN stays NaN."""
+    known = np.isfinite(values) & ~across
+    if not known.any():
+        return values
+    return np.where(across & np.isfinite(values), np.interp(depth_m, depth_m[known], values[known]), values)
+
+
+def stretches(depth_m: Floats, mask: Mask, shortest_m: float = 0, gap_m: float = 0) -> list[slice]:
+    """The runs of marked rows, joined over short gaps, without the short ones. None crosses unlogged depth."""
+    rows = np.flatnonzero(mask)
+    if not len(rows):
+        return []
+    step = step_m(depth_m)
+    apart = np.diff(depth_m[rows]) > np.where(np.diff(rows) == 1, max(gap_m, 1.0) + 1.5 * step, gap_m + step)
+    firsts, lasts = rows[np.r_[True, apart]], rows[np.r_[apart, True]]
+    long = depth_m[lasts] - depth_m[firsts] + step >= shortest_m
+    return [slice(first, last + 1) for first, last in zip(firsts[long], lasts[long], strict=True)]
+
+
+def sustained(depth_m: Floats, mask: Mask, shortest_m: float, gap_m: float = 0) -> Mask:
+    """The rows of `stretches`."""
+    kept = np.zeros(len(mask), dtype=bool)
+    for rows in stretches(depth_m, mask, shortest_m, gap_m):
+        kept[rows] = True
+    return kept
+
+
+def leading(mask: Mask) -> int:
+    """How many rows are marked before the first that is not."""
+    starts, stops = runs(mask)
+    return int(stops[0]) if len(starts) and starts[0] == 0 else 0
+
+
+class Metres:
+    """Averages the rows of a log over whole metres. A row stands for the depths within half a step of it."""
+
+    def __init__(self, depth_m: Floats, tops_m: Ints) -> None:
+        half = step_m(depth_m) / 2
+        reach = np.minimum(np.diff(depth_m) / 2, 1.5 * half)
+        self._tops, self._bottoms = depth_m - np.r_[half, reach], depth_m + np.r_[reach, half]
+        self._edges = np.append(tops_m, tops_m[-1] + 1)
+
+    def share(self, values: Floats | Mask) -> Floats:
+        """The integral over each metre, in which NaN and unlogged depth count as zero."""
+        areas = np.where(np.isfinite(values), values, 0) * (self._bottoms - self._tops)
+        below = areas.cumsum()
+        knots, totals = np.column_stack([self._tops, self._bottoms]), np.column_stack([below - areas, below])
+        return np.diff(np.interp(self._edges, knots.ravel(), totals.ravel())).round(7)
+
+    def mean(self, values: Floats) -> Floats:
+        """The mean of what is not NaN in each metre."""
+        known = self.share(np.isfinite(values))
+        return self.share(values) / np.where(known > 0.01, known, np.nan)

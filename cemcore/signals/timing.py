@@ -1,0 +1,42 @@
+"""When the casing arrival is due, so that an early one can be recognised."""
+
+import numpy as np
+
+from cemcore.domain.arrays import Floats
+from cemcore.signals.depth import quantile, rows_in, running_mean, running_median
+
+EARLY_US = 4.0  # the usual limit for a centred tool
+
+
+def casing_time_us(depth_m: Floats, time_us: Floats, amplitude: Floats) -> Floats:
+    """The time that the log keeps returning to, with its slow drift; NaN if there are no times.
+
+    Skipped cycles are weak and fast formation wanders, so strong and steady rows count for most.
+    """
+    usable = np.isfinite(time_us) & (amplitude > 0)
+    if not usable.any():
+        return np.full(len(depth_m), np.nan)
+    time = running_median(time_us, rows_in(depth_m, 2.5))
+    span = rows_in(depth_m, 15)
+    wander = running_mean(np.abs(time - running_median(time, span)), span)
+    weights = (np.sqrt(amplitude.clip(0)) / (0.3 + wander) ** 2)[usable]
+    depth, time = depth_m[usable] - depth_m[usable].mean(), time[usable]
+
+    bins = np.round(2 * (time - time.min())).astype(int)
+    votes = np.convolve(np.bincount(bins, weights), [1, 2, 3, 4, 3, 2, 1])[3:-3]
+    level, slope = time.min() + votes.argmax() / 2, 0.0
+    for _ in range(4):
+        near = np.abs(time - level - slope * depth) <= 0.7 * EARLY_US
+        if not near.any():
+            break
+        centre = np.average(depth[near], weights=weights[near])
+        offsets, level = depth[near] - centre, np.average(time[near], weights=weights[near])
+        # The added spread keeps a short stretch from tilting the line for the whole well.
+        slope = (weights[near] * offsets) @ (time[near] - level) / (weights[near] @ (offsets**2 + 100**2))
+        level -= slope * centre
+    return level + slope * (depth_m - depth_m[usable].mean())
+
+
+def scatter_us(depth_m: Floats, lead_us: Floats) -> float:
+    """How much the smoothed time of a centred tool jitters."""
+    return 1.5 * quantile(np.abs(lead_us - running_median(lead_us, rows_in(depth_m, 10))))

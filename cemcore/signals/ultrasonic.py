@@ -1,0 +1,100 @@
+"""An impedance map with its failed fits masked and its collars found."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from cemcore.domain.arrays import Floats, Mask
+from cemcore.domain.cases import Case
+from cemcore.signals.depth import distance_m, nearest, rows_in, step_m
+from cemcore.signals.joints import map_collars
+
+_POSSIBLE_MRAYL = (-2.0, 14.0)
+_USUAL_MRAYL = (0.0, 10.0)
+_LEAST_KNOWN = 0.6  # of a ring
+
+
+@dataclass(frozen=True, eq=False)
+class ImpedanceMap:
+    """Rows by azimuths, in MRayl."""
+
+    depth_m: Floats
+    measured: Floats  # NaN at failed fits
+    bridged: Floats  # without NaN: collars and failed fits are filled from the nearest sound reading along the pipe
+    logged: Mask  # rows that hold any number
+    valid: Mask  # rows with enough sound readings, or in a collar
+    collars_m: Floats
+    in_collar: Mask
+
+
+def read_map(case: Case) -> ImpedanceMap:
+    """The case must have an ultrasonic source."""
+    channel = case.channel("impedance")
+    assert channel is not None
+    depth, raw = channel.depth_m.astype(float), channel.values.reshape(len(channel.values), -1)
+    failed = failed_fits(raw) | _flagged(case, depth, raw.shape[1])
+    measured = np.where(failed, np.float32(np.nan), raw).astype(np.float32, copy=False)
+    sound = 1 - failed.mean(axis=1) >= _LEAST_KNOWN
+
+    filled = _filled(depth, measured, failed | ~sound[:, None])
+    collars = map_collars(depth, np.where(np.isfinite(raw).any(axis=1), _unrest(depth, filled, failed), np.nan))
+    in_collar = distance_m(depth, collars) <= 0.3 + step_m(depth) / 2
+    clear = sound & ~in_collar
+    if clear.any():
+        filled = filled[np.flatnonzero(clear)[nearest(depth[clear], depth)]]
+    valid = sound | (in_collar & (distance_m(depth, depth[clear]) < 1))
+    return ImpedanceMap(depth, measured, filled, np.isfinite(raw).any(axis=1), valid, collars, in_collar)
+
+
+def failed_fits(impedance: Floats) -> Mask:
+    """Nulls, impossible values, and the extremes that a fit returns again and again when it fails."""
+    failed = ~((impedance > _POSSIBLE_MRAYL[0]) & (impedance < _POSSIBLE_MRAYL[1]))
+    odd = ~failed & ((impedance < _USUAL_MRAYL[0]) | (impedance > _USUAL_MRAYL[1]))
+    values, which, counts = np.unique(impedance[odd], return_inverse=True, return_counts=True)
+    if len(values):
+        # Rounded data repeats every value, so a count is judged against those of the values beside it.
+        beside = ndimage.median_filter(counts, 7, mode="constant", cval=1)
+        failed[odd] = (counts >= 5 * beside + 3)[which]
+    return failed | (impedance == 0).all(axis=1, keepdims=True)
+
+
+def smoothed(image: Floats | Mask, depth_m: Floats, length_m: float, width_deg: float = 0) -> Floats:
+    """The mean over a window that wraps around the pipe."""
+    size = (rows_in(depth_m, length_m), 2 * round(width_deg / 360 * image.shape[1] / 2) + 1)
+    return ndimage.uniform_filter(image.astype(np.float32, copy=False), size, mode=("reflect", "wrap"))
+
+
+def bearing_deg(pixels: Mask) -> int:
+    """The mean direction of the marked pixels, from the map's first azimuth."""
+    directions = np.exp(2j * np.pi * np.arange(pixels.shape[1]) / pixels.shape[1])
+    return round(np.angle(pixels.sum(axis=0) @ directions, deg=True)) % 360
+
+
+def _flagged(case: Case, depth_m: Floats, azimuths: int) -> Mask:
+    """Readings that the tool itself marked as bad."""
+    flags = case.channel("flags")
+    if flags is None or flags.width != azimuths or flags.values.ndim == 1:
+        return np.zeros((len(depth_m), 1), dtype=bool)
+    logged = distance_m(depth_m, flags.depth_m) <= step_m(flags.depth_m)
+    return (flags.values > 0)[nearest(flags.depth_m, depth_m)] & logged[:, None]
+
+
+def _filled(depth_m: Floats, image: Floats, missing: Mask) -> Floats:
+    """A pixel with no sound reading within a metre along the pipe is given water: what is unseen is not cement."""
+    filled = image.copy()
+    for azimuth in np.flatnonzero(missing.any(axis=0)):
+        known, gaps = np.flatnonzero(~missing[:, azimuth]), np.flatnonzero(missing[:, azimuth])
+        filled[gaps, azimuth] = 1.5
+        if len(known):
+            source = known[nearest(depth_m[known], depth_m[gaps])]
+            close = np.abs(depth_m[source] - depth_m[gaps]) <= 1
+            filled[gaps[close], azimuth] = image[source[close], azimuth]
+    return filled
+
+
+def _unrest(depth_m: Floats, image: Floats, failed: Mask) -> Floats:
+    """How far a row lies from the rows both above and below it. A boundary differs from only one of them."""
+    reach, rows = max(1, round(0.6 / step_m(depth_m))), np.arange(len(image))
+    above, below = (np.abs(image - image[(rows + lag).clip(0, len(rows) - 1)]).mean(axis=1) for lag in (-reach, reach))
+    return np.minimum(above, below) + 3 * failed.mean(axis=1)
