@@ -1,0 +1,43 @@
+"""The formats of logs. A new one is a module with `read(path) -> list[RawLog]` and a line in `FORMATS`."""
+
+import re
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+
+from cemcore.domain.errors import InputError
+from cemcore.readers.files import head
+from cemcore.readers.raw import RawLog
+from cemcore.readers.tables import PARQUET_SIGNATURE, WORKBOOK_SIGNATURE
+
+
+@dataclass(frozen=True)
+class Format:
+    """The module is named, not imported, so that its library loads only when such a file is read."""
+
+    module: str
+    suffixes: tuple[str, ...]
+    signature: bytes | None = None
+
+
+FORMATS = (
+    Format("parquet", (".parquet", ".pq"), PARQUET_SIGNATURE),
+    Format("sheet", (".xlsx", ".xlsm", ".xls", ".ods"), WORKBOOK_SIGNATURE),
+    Format("dlis", (".dlis", ".dls"), rb"(?s)\A.{0,200}V1\.\d\dRECORD"),
+    Format("las", (".las",), rb"(?im)^\W*~\x00?V"),
+    Format("lis", (".lis", ".lti", ".tap")),
+    Format("sheet", (".csv", ".tsv", ".txt", ".asc", ".dat", ".prn", ".tab")),
+)
+LOG_SUFFIXES = tuple(suffix for each in FORMATS for suffix in each.suffixes)
+
+
+def read_raw(path: Path) -> list[RawLog]:
+    """The first bytes decide the format, and the suffix only if they do not: files are often misnamed."""
+    start = head(path)
+    if not start.strip(b"\0"):
+        raise InputError("It starts with nothing but zero bytes, so it is damaged. Copy it again.")
+    by_content = [each for each in FORMATS if each.signature and re.search(each.signature, start)]
+    by_name = [each for each in FORMATS if path.suffix.lower() in each.suffixes]
+    if not by_content + by_name:
+        raise InputError("This kind of file cannot be read. Logs can be DLIS, LIS, LAS, CSV, XLSX or Parquet.")
+    return import_module(f"{__name__}.{(by_content + by_name)[0].module}").read(path)

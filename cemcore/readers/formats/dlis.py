@@ -1,0 +1,68 @@
+"""DLIS (RP66 V1). Each logical file is a log, and each of its frames has its own index."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from dlisio import dlis
+
+from cemcore.readers import limits, units
+from cemcore.readers.formats.binary import text, using_dlisio
+from cemcore.readers.header import PARAMETER_NAMES
+from cemcore.readers.raw import Parameter, RawChannel, RawFrame, RawLog, Timing
+
+
+def read(path: Path) -> list[RawLog]:
+    with using_dlisio("DLIS"), dlis.load(str(path)) as files:
+        return [_log(file) for file in files]
+
+
+def _log(file: Any) -> RawLog:
+    parameters = [parameter for each in file.parameters for parameter in _parameters(each)]
+    wells = [text(origin.well_name) for origin in file.origins] + [p.value for p in parameters if p.name == "WN"]
+    frames = [_frame(file, frame) for frame in file.frames if frame.channels]
+    return RawLog(frames, text(file.fileheader and file.fileheader.id), next(filter(None, wells), ""), parameters)
+
+
+def _frame(file: Any, frame: Any) -> RawFrame:
+    limits.check(len(file.fdata_index.get(frame.fingerprint, ())), limits.ROWS, "rows")
+    curves = frame.curves(strict=False)
+    fields = curves.dtype.names[1:]  # the first is the frame number
+    channels = [
+        RawChannel(text(channel.name), text(channel.units), (curves[field],), _timing(channel))
+        for channel, field in zip(frame.channels, fields, strict=True)
+    ]
+    return RawFrame(channels, text(frame.name), indexed=frame.index_type is not None)
+
+
+def _timing(channel: Any) -> Timing | None:
+    """From the channel's own axis, if that is in a unit of time."""
+    if len(channel.axis) != 1 or (axis := channel.axis[0]) is None:
+        return None
+    scale = units.factor(_unit(axis, "SPACING") or _unit(axis, "COORDINATES"), units.MICROSECONDS)
+    times = [time for time in axis.coordinates if isinstance(time, int | float)]
+    spacing = axis.spacing or (times[1] - times[0] if len(times) > 1 else None)
+    if not scale or not isinstance(spacing, int | float):
+        return None
+    return Timing(spacing * scale, times[0] * scale if times else None)
+
+
+def _parameters(parameter: Any) -> Iterator[Parameter]:
+    name = text(parameter.name).upper()
+    if name not in (*PARAMETER_NAMES, "WN") or "VALUES" not in parameter.attic.keys():  # noqa: SIM118
+        return
+    values = [text(value) for value in np.ravel(parameter.attic["VALUES"].value)]
+    unit = _unit(parameter, "VALUES")
+    if len(set(values)) == 1:
+        yield Parameter(name, values[0], unit)
+        return
+    for value, zone in zip(values, parameter.zones, strict=False):
+        scale = zone and zone.domain == "BOREHOLE-DEPTH" and units.factor(_unit(zone, "MINIMUM"), units.METRES)
+        if scale and zone.maximum is not None:
+            top_m, bottom_m = sorted((zone.minimum * scale, zone.maximum * scale))
+            yield Parameter(name, value, unit, top_m, bottom_m)
+
+
+def _unit(item: Any, attribute: str) -> str:
+    return text(item.attic[attribute].units) if attribute in item.attic.keys() else ""  # noqa: SIM118

@@ -1,0 +1,49 @@
+"""Logs in Parquet or in a Polars frame. A column of lists is an array."""
+
+from pathlib import Path
+
+import polars as pl
+
+from cemcore.domain.cases import Finding
+from cemcore.domain.errors import InputError
+from cemcore.readers import names
+from cemcore.readers.numbers import Block, read_columns
+from cemcore.readers.raw import RawChannel, RawFrame, RawLog
+from cemcore.readers.tables import read_parquet
+
+
+def read(path: Path) -> list[RawLog]:
+    return [from_frame(read_parquet(path))]
+
+
+def from_frame(frame: pl.DataFrame) -> RawLog:
+    channels: list[RawChannel] = []
+    findings: list[Finding] = []
+    well = ""
+    for column in frame.iter_columns():
+        name, unit = names.split_unit(column.name.strip())
+        if names.key(name) in names.WELL_NAMES and not column.dtype.is_nested():
+            well = _only_well(column)
+        elif column.dtype == pl.String:
+            channels += read_columns([(name, unit)], [Block(range(1, len(column) + 1), column)], findings)
+        else:
+            channels.append(RawChannel(name, unit, (_numeric(column).to_numpy(),)))
+    return RawLog([RawFrame(channels)], well=well, findings=findings)
+
+
+def _only_well(column: pl.Series) -> str:
+    wells = column.drop_nulls().unique(maintain_order=True).cast(pl.String).to_list()
+    if len(wells) > 1:
+        raise InputError(f"It holds several wells: {names.listing(wells)}. Import one at a time.")
+    return "".join(wells)
+
+
+def _numeric(column: pl.Series) -> pl.Series:
+    """A column that NumPy can hold as numbers, if it has numbers at all."""
+    if isinstance(column.dtype, pl.List) and column.dtype.inner.is_numeric():
+        widths = set(column.list.len().drop_nulls().unique()) - {0}
+        if len(widths) > 1:
+            raise InputError(f"The rows of {column.name} have from {min(widths)} to {max(widths)} values. Pad them.")
+        filled = pl.when(pl.first().list.len() > 0).then(pl.first())
+        return column.to_frame().select(filled).to_series().cast(pl.Array(pl.Float32, max(widths, default=1)))
+    return column.cast(pl.Float64) if column.dtype in (pl.Decimal, pl.Boolean, pl.Null) else column

@@ -1,0 +1,83 @@
+"""Logs in delimited text or in a workbook: a column for each curve, a log for each sheet."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+from cemcore.domain.cases import Finding
+from cemcore.domain.errors import InputError
+from cemcore.readers import names
+from cemcore.readers.numbers import Row, blocks, ragged, read_columns
+from cemcore.readers.raw import Parameter, RawFrame, RawLog
+from cemcore.readers.tables import Table, is_number, read_tables, unguarded
+
+
+def read(path: Path) -> list[RawLog]:
+    tables = read_tables(path)
+    logs = [log for table in tables for log in _logs(table, len(tables) > 1)]
+    if not logs:
+        raise InputError("It has no rows of numbers under its header. Export it again with its data.")
+    return logs
+
+
+def _logs(table: Table, name_sheet: bool) -> Iterator[RawLog]:
+    findings: list[Finding] = []
+    rows = _data_rows(table, findings)
+    first = list(islice(rows, 1))
+    if not first:
+        return
+    if all(map(is_number, filter(None, table.headers))):
+        raise InputError("Its columns have no names. Add a header row, such as DEPTH (m), CBL (mV).")
+    headers = [
+        (name or f"Column {column}", unit or stated)
+        for column, ((name, unit), stated) in enumerate(
+            zip(map(names.split_unit, table.headers), table.units, strict=True), 1
+        )
+    ]
+    parameters = [parameter for cells in table.preamble if (parameter := _parameter(cells))]
+    well = next((each.value for each in parameters if names.key(each.name) in names.WELL_NAMES), "")
+    rows = chain(first, rows)
+    well_column = next((i for i, (name, _) in enumerate(headers) if names.key(name) in names.WELL_NAMES), None)
+    if well_column is not None:
+        well = unguarded(first[0][1][well_column]) or well
+        rows = _of_one_well(rows, well_column, well)
+    unnamed = {name for (name, _), header in zip(headers, table.headers, strict=True) if not header}
+    channels = [
+        channel
+        for channel in read_columns(headers, blocks(rows), findings)
+        if channel.name not in unnamed or (channel.parts[0] == channel.parts[0]).any()
+    ]
+    yield RawLog([RawFrame(channels)], f"Sheet {table.sheet}" if name_sheet else "", well, parameters, findings)
+
+
+def _data_rows(table: Table, findings: list[Finding]) -> Iterator[Row]:
+    """Rows as wide as the header. Empty cells at the end of a row or of the header do not count."""
+    width = len(table.headers)
+    named = max(column for column, header in enumerate(table.headers, 1) if header)
+    skipped = []
+    for line, cells in table.rows:
+        if cells[:named] == table.headers[:named] or not any(map(is_number, cells)):
+            skipped.append(str(line))
+        elif len(cells) < named or any(map(str.strip, cells[width:])):
+            raise ragged(line, named, len(cells))
+        else:
+            yield line, cells[:width] + [""] * (width - len(cells))
+    if skipped:
+        findings.append(Finding(f"Line {names.listing(skipped)}", "A note or a header among the data", "Skipped"))
+
+
+def _of_one_well(rows: Iterator[Row], column: int, well: str) -> Iterator[Row]:
+    for line, cells in rows:
+        other = unguarded(cells[column])
+        if other and other.casefold() != well.casefold():
+            raise InputError(f"It holds several wells: {well}, then {other} from line {line}. Save a file for each.")
+        yield line, cells
+
+
+def _parameter(cells: list[str]) -> Parameter | None:
+    """A line above the header, such as `Well: F-9` or the cells `CSIZ`, `7`, `in`."""
+    filled = [cell for cell in cells if cell]
+    if len(filled) == 1:
+        filled = re.split(r"\s*[:=]\s*", filled[0], maxsplit=1)
+    return Parameter(filled[0].strip("#:= "), *filled[1:3]) if len(filled) > 1 else None

@@ -1,0 +1,178 @@
+"""Labels from a table: the class names, sources and authors on top of `interval_table`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from cemcore.domain.cases import SOURCES, CaseSummary, Finding, Source
+from cemcore.domain.errors import InputError
+from cemcore.domain.labels import Label
+from cemcore.domain.scales import BUILT_IN_SCALES, Scale
+from cemcore.readers import names
+from cemcore.readers.files import reading
+from cemcore.readers.interval_table import INTERVAL_FIELDS, Fields, IntervalRow, on_rows, read_intervals
+
+SOURCE_NAMES: dict[Source, tuple[str, ...]] = {
+    "sonic": ("sonic", "vdl", "cbl", "cblvdl", "vdlcbl"),
+    "ultrasonic": ("ultrasonic", "us", "usit", "usi"),
+    "combined": ("combined", "overall", "both"),
+}
+_FIELDS: Fields = {
+    "label": ("label", "class", "quality", "grade", "bondquality", "cementquality", "classification", "isolation"),
+    "source": ("source", "tool", "measurement", "log", "logtype"),
+    "author": ("author", "interpreter", "labelledby", "labeledby"),
+    "blind": ("blind",),
+    "scale": ("scale",),
+    # A table may have a column of classes for each source instead, as our own export has.
+    **{f"{source}_label": [f"{name}label" for name in known] + list(known) for source, known in SOURCE_NAMES.items()},
+}
+LABEL_FIELDS = (*INTERVAL_FIELDS, *_FIELDS)
+_SYNONYMS = {"moderate": "medium", "fair": "medium", "poor": "bad", "freepipe": "free", "pipe": "free"}
+_FILLERS = {"to", "class", "cement", "bond"}
+_YES, _NO = ("yes", "y", "true"), ("no", "n", "false")
+
+
+@dataclass(frozen=True)
+class LabelTable:
+    """The labels of each case, by its name. `columns` maps each field that was read to its header."""
+
+    labels: dict[str, list[Label]]
+    findings: tuple[Finding, ...]
+    columns: dict[str, str]
+
+
+@dataclass(frozen=True)
+class _Graded:
+    """A row's class for one source, still as text."""
+
+    row: IntervalRow
+    source: Source
+    text: str
+
+
+def read_labels(
+    path: Path,
+    scale: Scale,
+    cases: Sequence[CaseSummary],
+    *,
+    case: str | None = None,
+    source: str | None = None,
+    columns: Mapping[str, str] | None = None,
+) -> LabelTable:
+    """The labels in a CSV, workbook or Parquet file.
+
+    `case` and `source` stand in where the table names none, and pick their own rows where it names several.
+    `columns` maps any of `LABEL_FIELDS` to a header, or to "" to leave that field out.
+    """
+    with reading(path):
+        table = read_intervals(path, _FIELDS, cases, case=case, columns=columns, series_by=("source", "author"))
+        used = {f: h for f, h in table.columns.items() if "label" not in table.columns or not f.endswith("_label")}
+        if not any(field.endswith("label") for field in used):
+            raise InputError("It has no column of classes. Name that column Label, Class or Quality.")
+        findings = list(table.findings)
+        _check_scale(table.rows, scale)
+        graded = _graded(table.rows, _source(source, "") if source else None, findings)
+        numbers = _class_numbers(graded, scale)
+        series: dict[tuple[str, Source, str], list[tuple[Label, int]]] = defaultdict(list)
+        for each in graded:
+            row, author = each.row, each.row.cells.get("author", "")
+            blind = names.key(row.cells.get("blind", "")) in (*_YES, "1")
+            label = Label(row.top_m, row.bottom_m, each.source, numbers[each.text], author, blind)
+            series[row.case, each.source, author].append((label, row.line))
+        labels: dict[str, list[Label]] = defaultdict(list)
+        for (name, _, _), lined in series.items():
+            labels[name] += _joined(lined, scale, join_touching=table.per_depth)
+    return LabelTable(dict(labels), tuple(findings), used)
+
+
+def _check_scale(rows: Sequence[IntervalRow], scale: Scale) -> None:
+    for row in rows:
+        if (named := row.cells.get("scale")) and names.key(named) != names.key(scale.name):
+            raise InputError(f"Row {row.line} is on the scale {named}, not {scale.name}. Choose that scale (--scale).")
+
+
+def _graded(rows: Sequence[IntervalRow], chosen: Source | None, findings: list[Finding]) -> list[_Graded]:
+    graded = [each for row in rows for each in _classes_in(row, chosen or "combined")]
+    if blank := {row.line for row in rows} - {each.row.line for each in graded}:
+        findings.append(Finding(on_rows(blank), "No class is given", "Left unlabelled"))
+    if chosen and (others := sorted({each.source for each in graded} - {chosen})):
+        findings.append(Finding("Source", f"It also has labels for {' and '.join(others)}", "Left out"))
+        graded = [each for each in graded if each.source == chosen]
+    if not graded:
+        raise InputError(f"None of its rows has a class{f' for {chosen}' if chosen else ''}.")
+    return graded
+
+
+def _classes_in(row: IntervalRow, default: Source) -> Iterator[_Graded]:
+    if "label" not in row.cells:
+        yield from (_Graded(row, source, text) for source in SOURCES if (text := row.cells.get(f"{source}_label")))
+    elif row.cells["label"]:
+        named = row.cells.get("source")
+        yield _Graded(row, _source(named, f"Row {row.line}: ") if named else default, row.cells["label"])
+
+
+def _source(name: str, place: str) -> Source:
+    key = names.key(name)
+    for source, spellings in SOURCE_NAMES.items():
+        if key in spellings:
+            return source
+    raise InputError(f"{place}{name!r} is not a source. Use sonic (CBL, VDL), ultrasonic (US, USIT) or combined.")
+
+
+def _class_numbers(graded: Sequence[_Graded], scale: Scale) -> dict[str, int]:
+    numbers = {text: _class_number(text, scale) for text in dict.fromkeys(each.text for each in graded)}
+    if unknown := [text for text, number in numbers.items() if not number]:
+        fitting = [other.name for other in BUILT_IN_SCALES if all(_class_number(text, other) for text in numbers)]
+        advice = f"Its classes fit the scale {fitting[0]} (--scale {fitting[0]})." if fitting else "Use one of them."
+        raise InputError(
+            f"{on_rows(each.row.line for each in graded if each.text == unknown[0])}: {unknown[0]!r} is not a class of "
+            f"the scale {scale.name}, which has {', '.join(map(scale.title, scale.numbers))}. {advice}"
+        )
+    return numbers
+
+
+def _class_number(text: str, scale: Scale) -> int:
+    """By name in any word order, by number, or by both if they agree. 0 if it is no class of the scale."""
+    for number, name in zip(scale.numbers, scale.classes, strict=True):
+        if names.folded(name) == names.folded(text):
+            return number
+    if scale.size == 2 and names.key(text) in _YES + _NO:
+        return 2 if names.key(text) in _YES else 1
+    words = _words(re.sub(r"(?<=\d)[.,]0+\b", "", text))
+    matches = [
+        number
+        for number, name in zip(scale.numbers, scale.classes, strict=True)
+        if words and words in (_words(name), {str(number)}, _words(scale.title(number)))
+    ]
+    return matches[0] if len(matches) == 1 and not re.match(r"\s*[-−]\d", text) else 0
+
+
+@cache
+def _words(name: str) -> frozenset[str]:
+    return frozenset(_SYNONYMS.get(word, word) for word in re.findall(r"[^\W_]+", names.folded(name))) - _FILLERS
+
+
+def _joined(lined: list[tuple[Label, int]], scale: Scale, join_touching: bool) -> list[Label]:
+    """One author's labels of one source from the top down, with those that overlap and agree made one."""
+    labels: list[Label] = []
+    deepest_line = 0
+    for label, line in sorted(lined, key=lambda pair: pair[0].top_m):
+        last = labels[-1] if labels else None
+        overlaps = last and label.top_m < last.bottom_m
+        if last and overlaps and label.label != last.label:
+            raise InputError(
+                f"{on_rows([deepest_line, line])} overlap, and one says {scale.title(last.label)} where the other says "
+                f"{scale.title(label.label)}. Correct their depths or classes."
+            )
+        touches = last and join_touching and label.top_m == last.bottom_m
+        if last and (overlaps or (touches and (label.label, label.blind) == (last.label, last.blind))):
+            if label.bottom_m <= last.bottom_m:
+                continue
+            labels[-1] = replace(last, bottom_m=label.bottom_m)
+        else:
+            labels.append(label)
+        deepest_line = line
+    return labels

@@ -1,0 +1,57 @@
+"""Names of columns and channels: comparing them, taking a unit off them, and keeping them apart."""
+
+import re
+import unicodedata
+from collections.abc import Container
+
+from cemcore.readers import units
+
+# In order of preference.
+DEPTH_NAMES = ("dept", "depth", "tdep", "md", "depthmd", "measureddepth", "mdepth", "dep", "dpth", "logdepth")
+TOP_NAMES = ("top", "from", "start", "topdepth", "depthtop", "topmd", "mdtop", "depthfrom", "fromdepth", "startdepth")
+WELL_NAMES = ("well", "wellname", "wellbore", "wellborename", "wn")
+_BRACKETED_UNIT = re.compile(r"(.+?)\s*[(\[]\s*(?![\d.\s-]+[)\]])([^()\[\]]*?)\s*[)\]]")
+_TRAILING_UNIT = re.compile(r"(.+?)(?:\s+in\s+|[\s_,.:/]+)([^\s_,.:/]+)")
+_UNITS_AFTER_A_NAME = {**units.METRES, **units.MILLIVOLTS, **units.MRAYL, "us": 1}
+
+
+def key(name: str) -> str:
+    """A name without its letter case, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def split_unit(header: str) -> tuple[str, str]:
+    """`Top (ft)`, `CBL [mV]` and `depth_m` as a name and a unit. `VDL[3]` and `AQAP_F` are only names."""
+    if bracketed := _BRACKETED_UNIT.fullmatch(header):
+        return bracketed[1], bracketed[2]
+    trailing = _TRAILING_UNIT.fullmatch(header)
+    if trailing and units.factor(trailing[2], _UNITS_AFTER_A_NAME):
+        is_depth = key(trailing[1]) in DEPTH_NAMES + TOP_NAMES
+        if is_depth or key(trailing[2]) not in ("f", "v", "in"):
+            return trailing[1], trailing[2]
+    return header, ""
+
+
+def unique(name: str, taken: Container[str]) -> str:
+    """The second `CBL` is `CBL:2`."""
+    candidate, copy = name, 1
+    while candidate in taken:
+        copy += 1
+        candidate = f"{name}:{copy}"
+    return candidate
+
+
+def original(name: str) -> str:
+    """The name before `unique` numbered it."""
+    return re.sub(r":\d+$", "", name)
+
+
+def listing(names: list[str], most: int = 12) -> str:
+    """For a message: the first few, and how many more there are."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def folded(name: str) -> str:
+    """A case's name without its letter case and odd spaces or dashes. Punctuation stays: 1-11 is not 11-1."""
+    return " ".join(re.sub(r"[\u2010-\u2015\u2212]", "-", unicodedata.normalize("NFKC", name)).casefold().split())
