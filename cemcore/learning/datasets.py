@@ -10,8 +10,8 @@ from cemcore.domain.cases import MEASURED_BY, Source
 from cemcore.domain.intervals import Interval, covered_share
 from cemcore.domain.labels import UNLABELLED, Label, segment_labels
 from cemcore.domain.scales import Scale
-from cemcore.learning import rules
 from cemcore.learning.method import Dataset, Features
+from cemcore.learning.rules import draft as draft_by_rules
 
 FEW_LABELS_M = 30
 
@@ -33,7 +33,7 @@ def datasets_of(case: StudyCase, scale: Scale) -> tuple[list[Dataset], list[str]
 
     The `reason` of its features is set wherever either the rules or the method cannot tell.
     """
-    drafts = rules.draft(case.physics, scale)
+    drafts = draft_by_rules(case.physics, scale)
     datasets = [_dataset(case, source, draft) for source, draft in drafts.items()]
     notes = [f"{case.name} has no {source} log." for source in MEASURED_BY if source not in drafts]
     for dataset in datasets:
@@ -59,12 +59,12 @@ def _dataset(case: StudyCase, source: Source, draft: pl.DataFrame) -> Dataset:
 
 
 def _lacking(source: Source) -> str:
-    return f"No {MEASURED_BY[source][0]}, which this method needs"
+    return f"no {MEASURED_BY[source][0]}, which this method needs"
 
 
 def _notes(case: StudyCase, dataset: Dataset, scale: Scale) -> list[str]:
     if dataset.source not in case.features:
-        return [f"it has {_lacking(dataset.source).lower()}, so it is neither trained on nor graded."]
+        return [f"it has {_lacking(dataset.source)}, so it is neither trained on nor graded."]
     if not dataset.labels.any():
         return ["it has no labels, so it is graded but not scored or trained on."]
     classes = np.unique(dataset.targets[dataset.targets != UNLABELLED])

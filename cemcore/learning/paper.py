@@ -48,11 +48,12 @@ def _predict(model: Parameters, dataset: Dataset, scale: Scale) -> pl.DataFrame:
     logits = hidden @ model["output_weights"] + model["output_bias"]
     if len(model["classes"]) == 2:  # the one output is the log-odds of the second class
         logits = np.column_stack([np.zeros(len(logits)), logits])
+    probability = 1 / np.exp(logits - logits.max(axis=1, keepdims=True)).sum(axis=1)
     return pl.DataFrame(
         {
             "top_m": dataset.features["top_m"],
             "predicted": model["classes"][logits.argmax(axis=1)].astype(np.int8),
-            "confidence": 1 / np.exp(logits - logits.max(axis=1, keepdims=True)).sum(axis=1),
+            "confidence": probability if len(model["classes"]) > 1 else None,  # one class is no choice at all
             "reason": None,
             "evidence": None,
         },

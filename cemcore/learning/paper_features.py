@@ -96,6 +96,6 @@ def _ultrasonic(impedance: Channel, solid_mrayl: Floats) -> pl.DataFrame:
 def _frame(tops_m: Ints, logged_m: Floats, columns: Mapping[str, Floats]) -> pl.DataFrame:
     return pl.DataFrame({"depth": tops_m + 0.5, **columns}).select(
         pl.Series("top_m", tops_m, pl.Int32),
-        pl.when(pl.Series(~np.isin(tops_m, np.floor(logged_m)))).then(pl.lit("No data")).alias("reason"),
+        pl.when(pl.Series(~np.isin(tops_m, np.floor(logged_m)))).then(pl.lit("no data")).alias("reason"),
         pl.all().cast(pl.Float32),
     )

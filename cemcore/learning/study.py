@@ -10,9 +10,9 @@ from cemcore.domain.cases import MEASURED_BY, Source
 from cemcore.domain.errors import InputError
 from cemcore.domain.labels import UNLABELLED
 from cemcore.domain.scales import Scale
-from cemcore.learning import fusion
 from cemcore.learning.datasets import StudyCase, datasets_of
 from cemcore.learning.fitting import Fits
+from cemcore.learning.fusion import fuse
 from cemcore.learning.method import GRADES, PREDICTIONS, Dataset, Kind, Method, Parameters
 from cemcore.learning.metrics import score_table
 from cemcore.learning.ranking import rank_bases
@@ -106,7 +106,7 @@ def _grade(trial: Trial, method: Method, models: Mapping[str, Parameters], scale
     nothing = np.full_like(trial.test.labels, UNLABELLED)
     blind = replace(trial.test, labels=nothing, targets=nothing)
     answers = [
-        _uniform(blind, reason="Too few labels to learn from")
+        _uniform(blind, reason="too few labels to learn from")
         if key is None
         else method.predict(models[key], blind, scale)
         for key in trial.models
@@ -156,7 +156,7 @@ def _combine(
     for dataset in datasets:
         if dataset.source == "combined":
             parts = [each for each in main if each.test.case == dataset.case]
-            grades = fusion.fuse({each.test.source: each.grades for each in parts}, physics[dataset.case], scale)
+            grades = fuse({each.test.source: each.grades for each in parts}, physics[dataset.case], scale)
             # Where the parts differ in kind, claim only the weaker test.
             origin = min(parts, key=lambda each: _CLOSEST_TO_THE_LABELS.index(each.kind))
             yield _Series(dataset, origin.kind, origin.train, _withhold(grades, dataset.features["reason"]))

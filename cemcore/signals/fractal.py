@@ -44,9 +44,10 @@ def lacunarity(image: Mask, starts: Ints, stops: Ints, sizes: Sequence[int], *, 
         if size > height or across < 1:
             continue
         strips = table[size:] - table[:-size]
-        masses = (strips[:, size : size + across] - strips[:, :across]).astype(float)
+        masses = strips[:, size : size + across] - strips[:, :across]
         moments = np.zeros((2, len(masses) + 1))
-        np.cumsum([masses @ np.ones(across), np.vecdot(masses, masses)], axis=1, out=moments[:, 1:])
+        by_row = np.einsum("ij->i", masses, dtype=float), np.einsum("ij,ij->i", masses, masses, dtype=float)
+        np.cumsum(by_row, axis=1, out=moments[:, 1:])
         ends = np.maximum(stops - size + 1, 0)
         firsts = np.minimum(starts, ends)
         total, squares = moments[:, ends] - moments[:, firsts]

@@ -24,7 +24,7 @@ def test_vdl_features_worked_by_hand(baseline):
     assert sonic.columns[2:] == ["depth", "first_peak", "hist1", "hist2", "hist3", "hist4", "peaks_intensity"]
     assert sonic.row(0) == (10, None, 10.5, 6, 3 / 16, 3 / 16, 7 / 16, 3 / 16, (14 + 6) / 2)
     assert sonic.row(1) == (11, None, 11.5, 1, 1 / 8, 2 / 8, 5 / 8, 0, 6)  # a run never spans two traces
-    assert sonic["reason"].to_list() == [None, None, "No data", "No data", None]
+    assert sonic["reason"].to_list() == [None, None, "no data", "no data", None]
 
 
 def test_a_flat_waveform_gives_finite_features():
@@ -55,4 +55,4 @@ def test_a_window_does_not_reach_across_a_gap():
     depth_m = np.r_[0:6:0.125, 20:26:0.125]
     features = paper_features(case_of("impedance", depth_m, np.outer(depth_m < 10, np.full(36, 6))))["ultrasonic"]
     assert features["dimension"][:6].sum() == 0
-    assert features.filter(reason="No data")["top_m"].to_list() == list(range(6, 20))
+    assert features.filter(reason="no data")["top_m"].to_list() == list(range(6, 20))

@@ -1,0 +1,97 @@
+"""The whole study on the five simulated demo cases, against the paper's study as a plain script.
+
+    python benchmarks/study.py
+
+Each figure is a whole process that starts from the logs, with no stored features or models. The script is handed the
+metres that cemcore can grade, so that both sides learn from the same rows and their scores can be compared.
+"""
+
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from cemcore import Workspace
+from cemcore.domain.scales import FIVE
+from cemcore.learning.datasets import StudyCase, datasets_of
+from cemcore.learning.paper_features import SOLID_MRAYL, paper_features
+from cemcore.learning.physics import assess
+from cemcore.simulate import demo_wells
+
+TARGETS = {"default": 20, "paper": 2}
+ROLES = {"sonic": "waveform", "ultrasonic": "impedance"}
+AGREEMENT = 0.02  # in err_normalized, in any cell: the script trains in double precision and cemcore in single
+
+
+def save_for_the_script(well, folder):
+    case, solid = well.case, well.case.setting("solid_mrayl")
+    labels = {source: [label for label in well.labels if label.source == source] for source in ROLES}
+    datasets, _ = datasets_of(
+        StudyCase(case.name, case.well, paper_features(case), assess(case).features, labels), FIVE
+    )
+    arrays = {"solid_mrayl": solid.value if solid else SOLID_MRAYL}
+    for dataset in datasets:
+        if dataset.source in ROLES:
+            channel, usable = case.channel(ROLES[dataset.source]), dataset.targets > 0
+            arrays |= {
+                f"{dataset.source}_depth": channel.depth_m,
+                f"{dataset.source}_values": channel.values,
+                f"{dataset.source}_tops": dataset.features["top_m"].to_numpy()[usable],
+                f"{dataset.source}_labels": dataset.targets[usable],
+            }
+    np.savez(folder / f"{case.name}.npz", **arrays)
+
+
+def timed(*arguments):
+    """The seconds that a Python process takes, and the JSON that it prints."""
+    start = time.perf_counter()
+    done = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return time.perf_counter() - start, json.loads(done.stdout)
+
+
+def check_agreement(plain, ours):
+    cells = pl.DataFrame(plain).join(pl.DataFrame(ours, infer_schema_length=None), on=["source", "train", "test"])
+    gaps = (cells["err_normalized"] - cells["err_normalized_right"]).abs()
+    print(f"err_normalized differs by {gaps.mean():.4f} on average and {gaps.max():.4f} at most, in {len(gaps)} cells")
+    if len(cells) != len(plain) or (cells["n"] != cells["n_right"]).any() or gaps.max() > AGREEMENT:
+        sys.exit("The paper method and the plain script disagree.")
+
+
+def main(folder):
+    wells = demo_wells()
+    workspace = Workspace(folder / "fresh.duckdb")
+    for well in wells:
+        save_for_the_script(well, folder)
+        workspace.add_case(well.case)
+        workspace.add_labels(well.case.name, well.labels)
+    relabelled = wells[0]
+    label = next(label for label in relabelled.labels if label.source == "sonic" and label.length_m > 5)
+
+    plain_s, plain_scores = timed(Path(__file__).with_name("plain_study.py"), folder)
+    print(f"plain script: {plain_s:.1f} s")
+    for method, target in TARGETS.items():
+        path = shutil.copy(folder / "fresh.duckdb", folder / f"{method}.duckdb")
+        train = ("-m", "cemcore", "train", "--db", path, "--method", method, "--json")
+        seconds, run = timed(*train)
+        Workspace(path).add_labels(relabelled.case.name, [replace(label, label=label.label % FIVE.size + 1)])
+        again_s, _ = timed(*train)
+        print(
+            f"{method}: {seconds:.1f} s, {plain_s / seconds:.1f} times faster (target {target}); "
+            f"{again_s:.1f} s after relabelling one case"
+        )
+        if method == "paper":
+            check_agreement(plain_scores, run["scores"])
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))
