@@ -4,24 +4,27 @@ import numpy as np
 from scipy import ndimage
 
 from cemcore.diagnosis.spans import detection
-from cemcore.domain.arrays import Floats, Ints, Mask
+from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.causes import Detection
 from cemcore.domain.units import DepthUnit, format_length
-from cemcore.signals.depth import rows_in, stretches
-from cemcore.signals.ultrasonic import ImpedanceMap, bearing_deg
+from cemcore.signals.depth import rows_in, running_mean, running_median, stretches
+from cemcore.signals.ultrasonic import ImpedanceMap, bearing_deg, bodies_of
 
 SHORTEST_M = 3.0
-_LEAST_COVER = 0.3  # with less cement than this there is no channel, only bad cement
+_LEAST_COVER = 0.2  # with less cement than this there is no channel, only bad cement
+_GOOD_COVER = 0.62  # from here any connected path is a channel; in poorer cement only a stripe is
 _NARROWEST_DEG = 5
 
 
 def detect_channels(image: ImpedanceMap, fluid: Mask, unit: DepthUnit) -> tuple[list[Detection], Floats]:
     """The detections, and the share of each ring that is channel."""
     depth = image.depth_m
-    fluid = fluid & (image.valid & (fluid.mean(axis=1) <= 1 - _LEAST_COVER))[:, None]
+    cover = 1 - fluid.mean(axis=1)
+    striped = (_persistence(depth, fluid) > 0.4) | (running_median(cover, rows_in(depth, SHORTEST_M)) >= _GOOD_COVER)
+    fluid = fluid & (image.valid & (cover >= _LEAST_COVER) & striped)[:, None]
     # Noise breaks a narrow stripe, so pixels that nearly touch are taken as connected.
     near = ndimage.maximum_filter(fluid, (rows_in(depth, 0.4), 1), mode="nearest")
-    bodies = _connected(near) * fluid
+    bodies = bodies_of(near) * fluid
     channel = np.zeros_like(fluid)
     for number, box in enumerate(ndimage.find_objects(bodies), 1):
         if box and depth[box[0].stop - 1] - depth[box[0].start] >= SHORTEST_M:
@@ -50,14 +53,9 @@ def widest_gap(fluid: Mask) -> Floats:
     return np.maximum(arcs.max(axis=1), across_seam) / azimuths
 
 
-def _connected(pixels: Mask) -> Ints:
-    """Numbers the connected bodies. The first azimuth touches the last."""
-    labels, count = ndimage.label(np.column_stack([pixels, pixels[:, 0]]), np.ones((3, 3)))
-    left, right = np.unique(labels[pixels[:, 0]][:, [0, -1]], axis=0).T
-    root = np.arange(count + 1, dtype=labels.dtype)
-    while (root[left] != root[right]).any():
-        lower = np.minimum(root[left], root[right])
-        np.minimum.at(root, left, lower)
-        np.minimum.at(root, right, lower)
-        root = root[root]
-    return root[labels[:, :-1]]
+def _persistence(depth_m: Floats, fluid: Mask) -> Floats:
+    """How well each ring's fluid matches that of the rings further up or down: 0 by chance, 1 for a straight stripe."""
+    lag, share = rows_in(depth_m, 1.5), fluid.mean(axis=1)
+    shared = (fluid & np.roll(fluid, lag, axis=0)).mean(axis=1) - share * np.roll(share, lag)
+    with_above = running_mean(shared / (share * (1 - share) + 0.01), rows_in(depth_m, 2))
+    return np.maximum(with_above, np.roll(with_above, -lag))

@@ -11,7 +11,7 @@ from cemcore.domain.causes import Detection
 from cemcore.signals.depth import quantile, rows_in, running_median, stretches
 from cemcore.signals.sonic import SonicLog
 
-_TOLERATED_SHARE_OF_OD = 0.025
+_TOLERATED_SHARE_OF_OD = 0.02
 
 
 def detect_eccentering(log: SonicLog, early: list[EarlyStretch]) -> list[Detection]:
@@ -32,7 +32,7 @@ def detect_eccentering(log: SonicLog, early: list[EarlyStretch]) -> list[Detecti
 
 def detect_recorded_eccentering(case: Case, depth_m: Floats, eccentering_in: Floats) -> list[Detection]:
     """Where the tool's own eccentering curve is over the limit."""
-    limit = _TOLERATED_SHARE_OF_OD * case.setting_at("casing_od_in", depth_m, 8.0)
+    limit = (_TOLERATED_SHARE_OF_OD * case.setting_at("casing_od_in", depth_m, 9.0)).clip(0.12, 0.22)
     offset = running_median(eccentering_in, rows_in(depth_m, 1.5))
     return [
         detection(depth_m, rows, "eccentering", 0.9, f"The tool records {quantile(offset[rows]):.2f} in off centre.")

@@ -7,42 +7,64 @@ import numpy as np
 from scipy import ndimage
 
 from cemcore.diagnosis.spans import detection
-from cemcore.domain.arrays import Mask
+from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.causes import Detection
 from cemcore.domain.units import DepthUnit, format_length
 from cemcore.signals.depth import rows_in, running_median, stretches
-from cemcore.signals.ultrasonic import ImpedanceMap, bearing_deg, smoothed
+from cemcore.signals.ultrasonic import ImpedanceMap, bearing_deg, bodies_of, smoothed
 
-_LEAST_SWING_MRAYL = 0.3
+_WINDOW = (1.7, 40)  # metres by degrees: a fringe or two
+_LEAST_COVER = 0.5
+_FAINTEST_MRAYL = 0.35
+_OVER_TEXTURE = 2.0
+_EDGE, _CORE = 0.95, 1.35  # strengths
+_SHORTEST_M = 2.5
 
 
 def detect_galaxies(image: ImpedanceMap, solid: Mask, unit: DepthUnit) -> tuple[list[Detection], Mask]:
     """The detections, and the pixels that they cover."""
-    depth = image.depth_m
-    cover = solid.mean(axis=1)
-    cement = np.where(solid, image.bridged, 0).sum(axis=1) / solid.sum(axis=1).clip(1)
-    swing = smoothed(image.bridged, depth, 0.3, 8) - cement[:, None].astype(np.float32)
-    # Squaring lets narrow crests count, and the smaller of the two keeps a channel's edge from counting.
-    crests, troughs = (smoothed(side.clip(0, 3) ** 2, depth, 2, 50) for side in (swing, -swing))
-    fringes = np.sqrt(np.minimum(crests, troughs).clip(0))
-    calm = running_median(
-        np.sqrt(np.quantile(crests[:, :: max(1, solid.shape[1] // 36)], 0.3, axis=1).clip(0)), rows_in(depth, 5)
-    )
-    strength = fringes / np.maximum(2.2 * calm + 0.05, _LEAST_SWING_MRAYL)[:, None]
-    strength[~image.valid | (cover < 0.55)] = 0
+    depth, strength = image.depth_m, _strength(image, solid)
+    bodies = bodies_of(strength > _EDGE)
+    boxes, covered = ndimage.find_objects(bodies), np.zeros_like(solid)
+    for number in np.unique(bodies[strength > _CORE]):
+        rows = boxes[number - 1][0]
+        body = bodies[rows] == number
+        core_rows = (body & (strength[rows] > _CORE)).any(axis=1).sum()
+        if depth[rows.stop - 1] - depth[rows.start] >= _SHORTEST_M and core_rows >= rows_in(depth, 1.8):
+            covered[rows] |= body
 
-    found, covered = [], np.zeros_like(solid)
-    for rows in stretches(depth, strength.max(axis=1) > 0.8, 1.5, gap_m=1):
-        if (strength[rows].max(axis=1) > 1.1).sum() < rows_in(depth, 1):
-            continue
-        patch = strength[rows] > 0.8
-        covered[rows] = ndimage.maximum_filter(
-            patch, (rows_in(depth, 1), solid.shape[1] // 18 | 1), mode=("nearest", "wrap")
-        )
+    found = []
+    for rows in stretches(depth, covered.any(axis=1), gap_m=1.5):
         length = format_length(round(depth[rows.stop - 1] - depth[rows.start], 1), unit)
         evidence = (
-            f"Fringes swing above and below the cement's impedance for {length} around {bearing_deg(patch)}°. "
+            f"Fringes swing above and below the cement's impedance for {length} around {bearing_deg(covered[rows])}°. "
             "Their troughs are not fluid."
         )
-        found.append(detection(depth, rows, "galaxy", 0.3 + 0.3 * float(strength[rows].max()), evidence))
+        found.append(detection(depth, rows, "galaxy", 0.2 + 0.3 * float(strength[rows].max()), evidence))
     return found, covered
+
+
+def _strength(image: ImpedanceMap, solid: Mask) -> Floats:
+    """How far the impedance swings both ways around each pixel, against the cement's own texture."""
+    depth, azimuths = image.depth_m, solid.shape[1]
+    values = smoothed(image.bridged, depth, 0.3, 6)
+    cover = solid.mean(axis=1)
+    cement = running_median(_among_solid(values, solid, 0.5), rows_in(depth, 3))
+    swing = values - np.nan_to_num(cement).astype(np.float32)[:, None]
+
+    # Squares let narrow crests count. Fluid has no crests, so it is left out of their mean.
+    crests = np.sqrt(
+        (smoothed(swing.clip(0, 3) ** 2, depth, *_WINDOW) / smoothed(solid, depth, *_WINDOW).clip(0.6)).clip(0)
+    )
+    troughs = np.sqrt(smoothed(swing.clip(-3, 0) ** 2, depth, *_WINDOW).clip(0))
+    every = slice(None, None, max(1, azimuths // 36))
+    texture = running_median(_among_solid(crests[:, every], solid[:, every], 0.4), rows_in(depth, 8))
+    clear = np.fmax(_OVER_TEXTURE * texture + 0.05, _FAINTEST_MRAYL).astype(np.float32)
+    hosted = image.valid & (running_median(cover, rows_in(depth, 3)) >= _LEAST_COVER) & np.isfinite(cement)
+    return np.minimum(crests, troughs) * (hosted / clear)[:, None].astype(np.float32)
+
+
+def _among_solid(values: Floats, solid: Mask, share: float) -> Floats:
+    """A quantile of each ring's solid pixels; NaN if it has none."""
+    ordered = np.sort(np.where(solid, values, np.float32(np.nan)), axis=1)
+    return ordered[np.arange(len(values)), (share * solid.sum(axis=1)).astype(int)]

@@ -11,15 +11,19 @@ from cemcore.signals.depth import quantile, stretches, sustained
 _SHORTEST_M = 3.0
 
 
+def expected_bond(impedance: Floats) -> Floats:
+    """The bond index, on the references for neat cement, that a full ring of this impedance gives. A rule of thumb."""
+    return np.interp(impedance, [2.5, 5.0], [0.7, 1.0])
+
+
 def microannulus(tops_m: Floats, sonic: pl.DataFrame, ultrasonic: pl.DataFrame) -> tuple[Mask, Mask]:
     """The wet and the dry metres. The two tables are features with a row for each of `tops_m`."""
     bond, fast, off_centre = (sonic[name].to_numpy() for name in ("index", "fast_formation", "eccentering"))
-    cover, gas, liquid, impedance = (
-        ultrasonic[name].to_numpy() for name in ("corrected", "gas", "liquid", "impedance")
-    )
+    cover, gas, liquid, impedance = (ultrasonic[name].to_numpy() for name in ("context", "gas", "liquid", "impedance"))
+    wet = (cover >= 0.8) & (bond < np.minimum(0.7, cover * expected_bond(impedance) - 0.2)) & (fast < 0.5)
     # Pipe that rings freely against a weak solid may stand in heavy mud or settled barite.
-    wet = (cover >= 0.85) & (bond < 0.65) & (cover - bond > 0.3) & (fast < 0.5) & ((impedance > 4) | (bond > 0.15))
-    dry = (bond >= 0.75) & (off_centre < 0.5) & (gas > 0.25) & (liquid < gas)
+    wet &= (impedance > 4) | (bond > 0.12)
+    dry = (bond >= 0.65) & (bond - (1 - gas - liquid) > 0.25) & (off_centre < 0.5) & (gas > 2 * liquid)
     return sustained(tops_m, wet, _SHORTEST_M, gap_m=1), sustained(tops_m, dry, _SHORTEST_M, gap_m=1)
 
 
@@ -34,5 +38,5 @@ def detect_microannulus(tops_m: Floats, sonic: pl.DataFrame, ultrasonic: pl.Data
     for rows in stretches(centres, dry):
         index, share = quantile(bond[rows]), quantile(gas[rows])
         evidence = f"The map reads {share:.0%} gas where the bond index is {index:.2f}, as with a dry gap."
-        found.append(detection(centres, rows, "microannulus", float(np.minimum(0.9, 0.4 + share / 2)), evidence))
+        found.append(detection(centres, rows, "microannulus", 0.4 + share / 2, evidence))
     return found

@@ -1,5 +1,7 @@
 """The features of a metre, in an interpreter's words."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from cemcore.domain.cases import Source
@@ -7,7 +9,28 @@ from cemcore.domain.cases import Source
 
 def reading(source: Source) -> pl.Expr:
     """What was measured, and what disturbs it."""
-    return _joined(_sonic() if source == "sonic" else _ultrasonic())
+    return joined(_sonic() if source == "sonic" else _ultrasonic())
+
+
+def corrections(source: Source) -> list[pl.Expr]:
+    """How the default model departs from the reading. Null where it does not."""
+    moved = (pl.col("corrected") - pl.col("index")).abs() > 0.03
+    beside = (pl.col("context") - pl.col("corrected")).abs() > 0.04
+    if source == "sonic":
+        return [
+            pl.when(moved & (pl.col("fast_formation") > 0))
+            .then(pl.format("the cement above and below suggests {}", _decimal("corrected")))
+            .when(moved)
+            .then(pl.format("{} if centred", _decimal("corrected"))),
+            pl.when(beside).then(pl.format("{} with the metres around", _decimal("context"))),
+        ]
+    return [
+        pl.when(pl.col("patchy_gas") > 0.5)
+        .then(pl.lit("the gas is patchy, and may be only a dry micro-annulus"))
+        .when(moved)
+        .then(pl.format("{}% without its troughs", _whole("corrected", 100))),
+        pl.when(beside).then(pl.format("{}% with the metres around", _whole("context", 100))),
+    ]
 
 
 def _sonic() -> list[pl.Expr]:
@@ -30,7 +53,8 @@ def _ultrasonic() -> list[pl.Expr]:
     ]
 
 
-def _joined(phrases: list[pl.Expr]) -> pl.Expr:
+def joined(phrases: Sequence[pl.Expr | pl.Series]) -> pl.Expr:
+    """The phrases that are not null, as one text."""
     return pl.concat_str(phrases, separator="; ", ignore_nulls=True)
 
 

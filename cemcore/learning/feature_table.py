@@ -49,4 +49,4 @@ def _context(values: Floats) -> Floats:
             np.exp(-0.5 * ((around - centre[:, None]) / _ALIKE) ** 2 - 2 * (lags / _CONTEXT_M) ** 2)
         )
         centre = np.nansum(weights * around, axis=1) / np.where(np.isnan(values), np.nan, weights.sum(axis=1))
-    return centre
+    return np.minimum(centre, values + _ALIKE)

@@ -6,15 +6,17 @@ from cemcore.diagnosis import bad_data
 from cemcore.diagnosis.channel import detect_channels, widest_gap
 from cemcore.diagnosis.eccentering import detect_recorded_eccentering
 from cemcore.diagnosis.galaxy import detect_galaxies
-from cemcore.domain.arrays import Floats
+from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import Case
 from cemcore.domain.intervals import covered_share, segments
 from cemcore.learning.feature_table import feature_table
 from cemcore.learning.method import Assessment
-from cemcore.signals.depth import Metres
-from cemcore.signals.materials import classify
+from cemcore.signals.depth import Metres, rows_in, running_mean
+from cemcore.signals.materials import Materials, classify
 from cemcore.signals.sonic import eccentering_in
 from cemcore.signals.ultrasonic import ImpedanceMap
+
+_UNDECIDED = 0.43  # a coverage that is neither bad nor, with all the help that a model may give, good
 
 
 def assess_map(case: Case, image: ImpedanceMap) -> Assessment:
@@ -30,16 +32,20 @@ def assess_map(case: Case, image: ImpedanceMap) -> Assessment:
     tops = segments(depth)
     metres = Metres(depth, tops)
 
-    def mean(values: Floats) -> Floats:
+    def mean(values: Floats | Mask) -> Floats:
         return metres.mean(np.where(image.valid, values, np.nan))
 
     solid, gas = mean(materials.solid.mean(axis=1)), mean(materials.gas.mean(axis=1))
+    cover = 1 - mean(fluid.mean(axis=1))
+    patchy_gas = mean(_patchy_gas(depth, materials))
     columns = {
         "solid": solid,
         "liquid": (1 - solid - gas).clip(0),
         "gas": gas,
         "index": solid,
-        "corrected": 1 - mean(fluid.mean(axis=1)),
+        "corrected": np.where(patchy_gas > 0.5, np.maximum(cover, _UNDECIDED), cover),
+        "doubt": 0.4 * patchy_gas + 0.15 * mean(materials.by_texture.mean(axis=1)),
+        "patchy_gas": patchy_gas,
         "collar": metres.share(image.in_collar),
         "impedance": mean(image.bridged.mean(axis=1)),
         "light_cement": mean(materials.by_texture.mean(axis=1)),
@@ -52,3 +58,13 @@ def assess_map(case: Case, image: ImpedanceMap) -> Assessment:
         materials.references,
         (*channels, *galaxies, *off_centre, *bad_data.detect_bad_data(depth, faults, "ultrasonic")),
     )
+
+
+def _patchy_gas(depth_m: Floats, materials: Materials) -> Mask:
+    """Rings of gas speckled with solid. A dry micro-annulus looks so; gas in free pipe or a channel is one body."""
+    edges = (materials.solid != np.roll(materials.solid, 1, axis=1)).sum(axis=1)
+    edges, gas, solid = (
+        running_mean(each, rows_in(depth_m, 3))
+        for each in (edges, materials.gas.mean(axis=1), materials.solid.mean(axis=1))
+    )
+    return (edges >= 3) & (gas > 0.25) & (gas > 0.7 * (1 - solid))

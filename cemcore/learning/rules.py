@@ -10,6 +10,7 @@ from cemcore.learning.fusion import fuse
 from cemcore.learning.method import GRADES, Features
 
 OFF_CENTRE = "the tool is off centre"
+OFF_CENTRE_SHARE = 0.25  # of a metre
 
 
 def draft(features: Features, scale: Scale) -> dict[Source, pl.DataFrame]:
@@ -18,12 +19,17 @@ def draft(features: Features, scale: Scale) -> dict[Source, pl.DataFrame]:
     return {**grades, "combined": fuse(grades, features, scale)} if grades else {}
 
 
+def worst_good(scale: Scale) -> int:
+    """The first class that is on the good side of the scale or isolates."""
+    return min(scale.first_good, scale.isolates_from)
+
+
 def _grade(features: pl.DataFrame, source: Source, scale: Scale) -> pl.DataFrame:
     grade = pl.Series(scale.grade(np.nan_to_num(features["index"].to_numpy()), source))
     reason = pl.col("reason")
     if source == "sonic":
         # An off-centre tool can only flatter the cement, so a poor reading stands and a good one does not.
-        flattered = (pl.col("eccentering") > 0.25) & (pl.lit(grade) >= min(scale.first_good, scale.isolates_from))
+        flattered = (pl.col("eccentering") > OFF_CENTRE_SHARE) & (pl.lit(grade) >= worst_good(scale))
         reason = reason.fill_null(pl.when(flattered).then(pl.lit(OFF_CENTRE)))
     return features.select(
         "top_m",

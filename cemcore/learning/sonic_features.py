@@ -1,7 +1,6 @@
 """The sonic features of one casing section. Nothing here reads the impedance map."""
 
 import numpy as np
-import polars as pl
 
 from cemcore.diagnosis import bad_data
 from cemcore.diagnosis.early import early_stretches
@@ -9,7 +8,7 @@ from cemcore.diagnosis.eccentering import detect_eccentering, detect_recorded_ec
 from cemcore.diagnosis.fast_formation import detect_fast_formation
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import Case
-from cemcore.domain.intervals import covered_share, segments
+from cemcore.domain.intervals import Interval, covered_share, segments
 from cemcore.learning.feature_table import feature_table
 from cemcore.learning.method import Assessment
 from cemcore.signals.calibration import bond_index, free_pipe, full_bond
@@ -17,6 +16,7 @@ from cemcore.signals.depth import Metres, quantile, rows_in, running_mean, runni
 from cemcore.signals.sonic import SonicLog
 from cemcore.signals.validity import above_fluid, silent
 
+_GOOD = 0.8  # the bond index at which the doubt of the calibration is stated
 _NOISE = 0.03  # a lone metre is moved this far towards its neighbours, so that noise does not cross a cut-off
 _LOSS_PER_US = 0.06  # how fast the logarithm of the amplitude falls as an off-centre arrival gets earlier
 
@@ -40,11 +40,13 @@ def assess_sonic(case: Case, log: SonicLog) -> Assessment:
     early = early_stretches(log, heard)
     fast = detect_fast_formation(log, early)
     off_centre = detect_eccentering(log, early)
-    off_centre += [
-        recorded
-        for recorded in detect_recorded_eccentering(case, depth, log.eccentering_in)
-        if sum(recorded.overlap_m(each) for each in off_centre) < recorded.length_m / 2
+    # The eccentering curve may be another tool's, so it counts against the sonic only where that has no time of its own.
+    recorded = [
+        each
+        for each in detect_recorded_eccentering(case, depth, log.eccentering_in)
+        if sum(each.overlap_m(other) for other in off_centre) < each.length_m / 2
     ]
+    untimed = [each for each in recorded if not abs(quantile(log.lead_us[_within(depth, each)])) < 1.5]
 
     tops = segments(depth)
     metres = Metres(depth, tops)
@@ -57,7 +59,7 @@ def assess_sonic(case: Case, log: SonicLog) -> Assessment:
 
     span = np.log(free.values / np.where(misfit, np.nan, full.values))
     lead = np.nan_to_num(mean(log.lead_us))
-    in_fast, eccentered = covered_share(fast, tops), covered_share(off_centre, tops)
+    in_fast, eccentered = covered_share(fast, tops), covered_share(off_centre + untimed, tops)
     bridged = index(log.bridged)
     bridged += (running_median(bridged, 3) - bridged).clip(-_NOISE, _NOISE)
     centred = (bridged - eccentered * _LOSS_PER_US * lead.clip(4, 20) / mean(span)).clip(0, 1)
@@ -66,7 +68,7 @@ def assess_sonic(case: Case, log: SonicLog) -> Assessment:
         "bond_index": index(log.amplitude),
         "index": bridged,
         "corrected": _through_fast_formation(tops + 0.5, centred, in_fast > 0),
-        "doubt": mean((np.log(free.doubt) * (1 - 0.8) + np.log(full.doubt) * 0.8) / span),
+        "doubt": mean((np.log(free.doubt) * (1 - _GOOD) + np.log(full.doubt) * _GOOD) / span),
         "collar": metres.share(log.in_collar),
         "fast_formation": in_fast,
         "eccentering": eccentered,
@@ -75,12 +77,16 @@ def assess_sonic(case: Case, log: SonicLog) -> Assessment:
         "ringing": mean(log.ringing),
         "sector_spread": mean(log.sector_spread / span),
     }
-    table: pl.DataFrame = feature_table(tops, metres, valid, faults, columns)
+    table = feature_table(tops, metres, valid, faults, columns)
     return Assessment(
         {"sonic": table},
         (*free.references, *full.references, *log.references),
-        (*fast, *off_centre, *bad_data.detect_bad_data(depth, faults, "sonic")),
+        (*fast, *off_centre, *recorded, *bad_data.detect_bad_data(depth, faults, "sonic")),
     )
+
+
+def _within(depth_m: Floats, interval: Interval) -> slice:
+    return slice(*np.searchsorted(depth_m, [interval.top_m, interval.bottom_m]))
 
 
 def _through_fast_formation(centres_m: Floats, index: Floats, fast: Mask) -> Floats:

@@ -1,16 +1,16 @@
 """The free-pipe and full-bond amplitudes, between which the bond index runs.
 
-A reference that is too high makes bad cement look good, so every doubt is settled downwards.
+A reference that is too high makes bad cement look good, so doubt is settled downwards.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import Case
 from cemcore.domain.settings import Origin, Reference
-from cemcore.domain.units import format_length, format_range
+from cemcore.domain.units import format_range
 from cemcore.signals.depth import quantile, rows_in, running_median, step_m, stretches
 from cemcore.signals.sections import as_reference, stated
 from cemcore.signals.sonic import SonicLog
@@ -20,8 +20,13 @@ FREE, FULL = "Free-pipe amplitude", "Full-bond amplitude"
 FULL_BOND_SHARE = 0.05
 FREE_PIPE_MV_BY_OD_IN = {4.5: 81, 5.5: 72, 7: 62, 7.625: 59, 9.625: 51, 10.75: 48, 13.375: 42}
 _UNKNOWN_OD_IN = 9.625
-_FREE_PIPE_PER_FORMATION_RMS = 3.0
+_LIGHT_FULL_BOND_SHARE = 0.12
+_LIGHT_SOLID_MRAYL = 2.5  # a solid threshold is set lower than this only for light or foamed cement
+_FAR_FULL_BOND_SHARE = FULL_BOND_SHARE ** (5 / 3)  # the same loss per foot, at the 5 ft receiver
+_FREE_PIPE_PER_FORMATION_RMS = 4.0
+_FAINT_CASING_PER_FORMATION_RMS = 0.35
 _DOUBT: dict[Origin, float] = {"user": 1.0, "measured": 1.0, "header": 1.1, "assumed": 1.3}
+_UNKNOWN_GAIN_DOUBT = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,37 +45,55 @@ def bond_index(amplitude: Floats, free: Floats, full: Floats) -> Floats:
 
 def free_pipe(case: Case, log: SonicLog) -> Level:
     """The user's value; else free pipe that the log shows; else the header's; else an assumption."""
-    casing = _casing_level(log, np.ones(len(log.depth_m), dtype=bool))
-    expected = _expected(case, log)
-    found = _measured(case, log, casing, expected)
-    loudest = quantile(running_median(casing, rows_in(log.depth_m, 10)), 0.995)
-    if found is None and expected and loudest > 1.1 * expected.value:
-        note = "The highest amplitude that the casing sustains, as it exceeds what was expected of free pipe."
-        found = Reference(FREE, _tidy(loudest), log.unit, "assumed", note)
-    reference = found or expected
-    level = _level(log, reference, 2.0 if log.from_waveform else _DOUBT["assumed"])
-    if reference and reference.origin == "header":
-        level = _overlaid(case, log, Level(level.values, level.doubt, ()), "free_pipe_mv", "header")
+    ones = np.ones(len(log.depth_m))
+    casing, expected = _casing_level(log, ones > 0), _expected(case, log)
+    broad = np.where(np.isfinite(casing), running_median(casing, rows_in(log.depth_m, 10)), np.nan)
+    reference = _measured(case, log, casing, broad, expected) or expected
+    if reference is None:
+        return _overlaid(case, log, Level(ones * np.nan, ones, ()), "free_pipe_mv", "user")
+    if reference is expected and (loudest := quantile(broad, 0.995)) > 1.1 * reference.value:
+        note = "The highest amplitude that the casing sustains, which is more than was expected of free pipe."
+        reference = Reference(FREE, _tidy(loudest), log.unit, "assumed", note)
+    doubt = _UNKNOWN_GAIN_DOUBT if log.from_waveform and reference.origin == "assumed" else _DOUBT[reference.origin]
+    level = Level(ones * reference.value, ones * doubt, (reference,))
+    if reference.origin == "header":
+        level = _overlaid(case, log, replace(level, references=()), "free_pipe_mv", "header")
     return _overlaid(case, log, level, "free_pipe_mv", "user")
 
 
 def full_bond(case: Case, log: SonicLog, free: Level, valid: Mask) -> Level:
-    """The user's or the header's value; else 5% of free pipe, or less if the log sustains less."""
-    shares = _casing_level(log, valid) / free.values
-    rows = rows_in(log.depth_m, 15)
-    lowest = np.sort(running_median(shares, rows)[np.isfinite(shares)])[: 3 * rows]
-    share, typical = FULL_BOND_SHARE, quantile(free.values)
-    reference = Reference(FULL, _tidy(share * typical), log.unit, "assumed", "5% of free pipe, as for neat cement.")
-    if len(lowest) > rows and np.median(lowest) < 0.8 * share:
-        share = max(float(np.median(lowest)), 0.005)
-        note = f"The quietest {format_length(round(len(lowest) * step_m(log.depth_m)), case.depth_unit)} read this low"
-        reference = Reference(FULL, _tidy(share * typical), log.unit, "measured", f"{note}, so full bond is no higher.")
-    level = Level(share * free.values, free.doubt if reference.origin == "assumed" else np.ones(len(shares)), ())
-    if np.isfinite(typical):
-        level = Level(level.values, level.doubt, (reference,))
+    """The user's or the header's value; else 5% of free pipe, unless the log shows that to be wrong."""
+    share, origin, note = _full_bond_share(case, log, _casing_level(log, valid) / free.values)
+    typical = share * quantile(free.values)
+    level = Level(
+        share * free.values,
+        (free.doubt if origin == "assumed" else np.ones(len(valid))) * max(1, share / FULL_BOND_SHARE),
+        (Reference(FULL, _tidy(typical), log.unit, origin, note),) if np.isfinite(typical) else (),
+    )
     if _in_millivolts(log):
         level = _overlaid(case, log, level, "full_bond_mv", "header")
     return _overlaid(case, log, level, "full_bond_mv", "user")
+
+
+def _full_bond_share(case: Case, log: SonicLog, shares: Floats) -> tuple[float, Origin, str]:
+    rows = rows_in(log.depth_m, 15)
+    broad = np.where(np.isfinite(shares), running_median(shares, rows), np.nan)
+    quietest = np.argsort(broad)[: min(3 * rows, np.isfinite(shares).sum())]
+    floor = quantile(broad[quietest]) if len(quietest) > rows else np.nan
+
+    if log.from_waveform and quantile(log.ringing[quietest]) < 0.75:
+        excess = quantile(log.bridged[quietest]) / (quantile(log.formation[quietest]) + 1e-30)
+        excess /= _FAINT_CASING_PER_FORMATION_RMS
+        if excess > 1 and (share := max(floor / excess**1.5, _FAR_FULL_BOND_SHARE)) < min(floor, 0.8 * FULL_BOND_SHARE):
+            note = "Under the log's lowest amplitude, where the casing arrival is still too strong for full bond."
+            return share, "assumed", note
+    if floor < 0.8 * FULL_BOND_SHARE:
+        return max(floor, 0.004), "measured", "The log sustains an amplitude this low, so full bond is no higher."
+    solid = case.setting("solid_mrayl")
+    if solid and solid.value < _LIGHT_SOLID_MRAYL and floor > FULL_BOND_SHARE:
+        note = "The solid threshold says that the cement is light, and light cement damps the casing less."
+        return min(floor, _LIGHT_FULL_BOND_SHARE), "assumed", note
+    return FULL_BOND_SHARE, "assumed", "5% of free pipe, as for neat cement. Light cement reads higher."
 
 
 def _casing_level(log: SonicLog, valid: Mask) -> Floats:
@@ -87,9 +110,9 @@ def _expected(case: Case, log: SonicLog) -> Reference | None:
     """What free pipe should read, without having seen any."""
     if log.from_waveform:
         formation = quantile(running_median(log.formation, rows_in(log.depth_m, 5))[~(log.lead_us > EARLY_US)], 0.8)
-        if not formation > 0.2 * quantile(log.loudness):
+        if not formation > 0.15 * quantile(log.loudness):
             return None
-        note = "No pipe rings, so the gain is judged from the formation arrivals. Set it if you know it."
+        note = "The log shows no free pipe, so the gain is judged from the formation arrivals."
         return Reference(FREE, _tidy(_FREE_PIPE_PER_FORMATION_RMS * formation), log.unit, "assumed", note)
     if log.unit.lower() in ("%", "pct", "percent", "perc"):
         return Reference(FREE, 100, log.unit, "assumed", "The amplitude is in per cent of free pipe.")
@@ -100,51 +123,42 @@ def _expected(case: Case, log: SonicLog) -> Reference | None:
     if size := case.setting("casing_od_in"):
         od_in, basis = size.value, f"{size.value:g} in casing"
     elif np.isfinite(log.due_us).any():
-        od_in = (quantile(log.due_us) - 171) / 16.7 + 0.8
-        basis = "the casing size that the transit time suggests"
+        od_in, basis = (quantile(log.due_us) - 171) / 16.7 + 0.8, "the casing size that the transit time suggests"
     else:
         od_in, basis = _UNKNOWN_OD_IN, f"{_UNKNOWN_OD_IN:g} in casing, as the size is not known"
     value = np.interp(od_in, list(FREE_PIPE_MV_BY_OD_IN), list(FREE_PIPE_MV_BY_OD_IN.values()))
     return Reference(FREE, _tidy(value), log.unit, "assumed", f"The log shows no free pipe. This is usual for {basis}.")
 
 
-def _measured(case: Case, log: SonicLog, casing: Floats, expected: Reference | None) -> Reference | None:
-    """The highest plateau of the log, if it behaves like free pipe."""
-    depth = log.depth_m
-    broad = np.where(np.isfinite(casing), running_median(casing, rows_in(depth, 10)), np.nan)
-    highest = quantile(broad, 0.995)
-    shortest_m = min(12.0, 0.6 * (depth[-1] - depth[0]))
+def _measured(case: Case, log: SonicLog, casing: Floats, broad: Floats, expected: Reference | None) -> Reference | None:
+    """The highest plateau of the log, if it behaves like free pipe. The weaker it is, the more it has to show."""
+    depth, highest = log.depth_m, quantile(broad, 0.995)
+    shortest_m = min(10.0, 0.6 * (depth[-1] - depth[0]))
     plateaus = stretches(depth, (casing > 0.82 * highest) & (casing < 1.2 * highest), shortest_m, gap_m=2)
     if not plateaus:
         return None
     rows = np.concatenate([np.arange(each.start, each.stop) for each in plateaus])
     level, ringing = quantile(casing[rows]), quantile(log.ringing[rows])
-    if quantile(np.abs(casing[rows] / broad[rows] - 1)) > 0.04:
-        return None
-    share = level / expected.value if expected else np.nan
-    spans_full_range = level > 15 * quantile(broad, 0.02)
-    if log.from_waveform:
-        believable = ringing > 0.75
-    elif np.isfinite(ringing):
-        believable = share > 0.85 or ringing > 0.85 or (share > 0.6 and ringing > 0.75)
+    share = level / expected.value if expected and not log.from_waveform else np.nan
+    scatter = quantile(np.abs(casing[rows] / broad[rows] - 1))
+    lowest = quantile(broad, 0.02) / level
+
+    # Poor cement can ring as evenly as free pipe for a while, but free pipe has no cement above it.
+    above = casing[: plateaus[0].start] / level
+    uppermost = np.count_nonzero((above > 0.12) & (above < 0.7)) * step_m(depth) < 15
+    steady = scatter < (0.013 if uppermost or lowest < 1 / 15 else 0.006)
+    if np.isfinite(ringing):
+        believable = steady and ringing > 0.85
     else:
-        believable = share > 0.7 or (spans_full_range and not quantile(broad, 0.02) / level * share > 0.03)
-    if not believable:
+        believable = steady and (share > 0.6 or (lowest < 1 / 15 and not lowest * share > 0.03))
+    if not (believable or (share > 0.85 and scatter < 0.04) or (uppermost and ringing > 0.95 and np.isnan(share))):
         return None
+
     longest = max(plateaus, key=lambda each: each.stop - each.start)
-    where = format_range(round(depth[longest.start]), round(depth[longest.stop - 1]), case.depth_unit)
-    note = f"The pipe rings steadily, as at {where}."
+    note = f"The pipe rings steadily, as at {format_range(depth[longest.start], depth[longest.stop - 1], case.depth_unit)}."
     if expected and expected.origin == "header":
         note += f" The file says {expected.value:g}."
     return Reference(FREE, _tidy(level), log.unit, "measured", note)
-
-
-def _level(log: SonicLog, reference: Reference | None, assumed_doubt: float) -> Level:
-    ones = np.ones(len(log.depth_m))
-    if reference is None:
-        return Level(ones * np.nan, ones, ())
-    doubt = assumed_doubt if reference.origin == "assumed" else _DOUBT[reference.origin]
-    return Level(ones * reference.value, ones * doubt, (reference,))
 
 
 def _overlaid(case: Case, log: SonicLog, level: Level, key: str, origin: Origin) -> Level:
@@ -152,10 +166,8 @@ def _overlaid(case: Case, log: SonicLog, level: Level, key: str, origin: Origin)
     only = stated(case, key, origin)
     values = only.setting_at(key, log.depth_m)
     given = np.isfinite(values)
-    if not given.any():
-        return level
     title = FREE if key == "free_pipe_mv" else FULL
-    holding = {each.value: each for each in only.settings if (values == each.value).any()}
+    holding = {each.value: each for each in only.settings if each.value in values}
     references = tuple(as_reference(case, each, title, log.unit) for each in holding.values())
     return Level(
         np.where(given, values, level.values),

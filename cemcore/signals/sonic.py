@@ -13,6 +13,7 @@ from cemcore.signals.timing import casing_time_us
 from cemcore.signals.waveform import CASING_PERIOD_US, Gate, find_gate, measure
 
 _BELIEVABLE_TIME_US = (150, 600)
+_CHEVRON_M = 2.5  # how far the echo from a collar reaches
 _INCHES_PER = {"mm": 1 / 25.4, "cm": 1 / 2.54, "m": 1 / 0.0254}
 
 
@@ -61,7 +62,7 @@ def read_sonic(case: Case) -> SonicLog:
     # A collar disturbs every reading for which it lies between the transmitter and the receiver.
     to_collar = distance_m(depth, collars)
     in_collar = to_collar <= (0.9 if from_waveform else 0.7)
-    formation, ringing = (bridge(depth, values, to_collar <= 1) for values in (formation, ringing))
+    formation, ringing = (bridge(depth, values, to_collar <= _CHEVRON_M) for values in (formation, ringing))
 
     transit = _curve(case, "transit_time", depth)
     believable = np.where((transit > _BELIEVABLE_TIME_US[0]) & (transit < _BELIEVABLE_TIME_US[1]), transit, np.nan)

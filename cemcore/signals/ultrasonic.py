@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from cemcore.domain.arrays import Floats, Mask
+from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.cases import Case
 from cemcore.signals.depth import distance_m, nearest, rows_in, step_m
 from cemcore.signals.joints import map_collars
@@ -71,6 +71,19 @@ def bearing_deg(pixels: Mask) -> int:
     return round(np.angle(pixels.sum(axis=0) @ directions, deg=True)) % 360
 
 
+def bodies_of(pixels: Mask) -> Ints:
+    """Numbers the connected bodies, with 0 outside them. The first azimuth touches the last."""
+    labels, count = ndimage.label(np.column_stack([pixels, pixels[:, 0]]), np.ones((3, 3)))
+    left, right = labels[pixels[:, 0], 0], labels[pixels[:, 0], -1]
+    root = np.arange(count + 1, dtype=labels.dtype)
+    while (root[left] != root[right]).any():
+        lower = np.minimum(root[left], root[right])
+        np.minimum.at(root, left, lower)
+        np.minimum.at(root, right, lower)
+        root = root[root]
+    return root[labels[:, :-1]]
+
+
 def _flagged(case: Case, depth_m: Floats, azimuths: int) -> Mask:
     """Readings that the tool itself marked as bad."""
     flags = case.channel("flags")
@@ -94,7 +107,8 @@ def _filled(depth_m: Floats, image: Floats, missing: Mask) -> Floats:
 
 
 def _unrest(depth_m: Floats, image: Floats, failed: Mask) -> Floats:
-    """How far a row lies from the rows both above and below it. A boundary differs from only one of them."""
+    """How noisy a row is, and how far it lies from the rows both above and below. A boundary differs from only one."""
     reach, rows = max(1, round(0.6 / step_m(depth_m))), np.arange(len(image))
     above, below = (np.abs(image - image[(rows + lag).clip(0, len(rows) - 1)]).mean(axis=1) for lag in (-reach, reach))
-    return np.minimum(above, below) + 3 * failed.mean(axis=1)
+    around = np.abs(np.diff(image, axis=1, append=image[:, :1])).mean(axis=1)
+    return np.minimum(above, below) / 2 + around + 3 * failed.mean(axis=1)
