@@ -1,7 +1,12 @@
+import shutil
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import settings
+
+from cemcore import Workspace
+from cemcore.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -16,3 +21,59 @@ def logs():
     if not folder.is_dir():
         pytest.skip("the public logs are not in ../shared/logs")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def data_folder(tmp_path, monkeypatch):
+    """No test can touch the workspaces in data/."""
+    monkeypatch.delenv("CEMCORE_DB", raising=False)
+    monkeypatch.setenv("CEMCORE_DATA", str(tmp_path))
+    return tmp_path
+
+
+@pytest.fixture
+def workspace(data_folder):
+    """The user's own workspace, empty."""
+    return Workspace()
+
+
+@pytest.fixture(scope="session")
+def built_demo(tmp_path_factory):
+    path = tmp_path_factory.mktemp("demo") / "demo.duckdb"
+    Workspace(path).build_demo()
+    return path
+
+
+@pytest.fixture
+def demo(built_demo, data_folder):
+    """A copy of the trained demo, where the dashboard and the commands look for it."""
+    return Workspace(shutil.copy(built_demo, data_folder))
+
+
+@pytest.fixture
+def cemcore():
+    """Runs a command, and checks its exit code."""
+
+    def run(*arguments, code=0):
+        result = CliRunner().invoke(main, [str(each) for each in arguments], catch_exceptions=False)
+        assert result.exit_code == code, result.output
+        return result
+
+    return run
+
+
+@pytest.fixture
+def open_page():
+    """Runs a page under AppTest, with these parameters in its address."""
+    from streamlit.testing.v1 import AppTest
+
+    def run(name, author="Tester", **parameters):
+        app = AppTest.from_file(ROOT / "app.py", default_timeout=120)
+        app.session_state["author"] = author
+        app.switch_page(f"pages/{name}.py")
+        app.query_params.update(parameters)
+        app.run()
+        assert not app.exception
+        return app
+
+    return run

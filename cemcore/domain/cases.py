@@ -109,7 +109,7 @@ class Case:
 
 @dataclass(frozen=True)
 class ChannelSummary:
-    """A channel without its values. A curve has width 1."""
+    """A channel without its values. A curve has width 1. 98% of the values lie from `low` to `high`."""
 
     name: str
     role: Role | None
@@ -117,6 +117,8 @@ class ChannelSummary:
     rows: int
     width: int
     nulls: int
+    low: float = 0.0
+    high: float = 0.0
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,10 @@
 """Why a model was wrong: the causes, a detector's suggestion of one, and an expert's tag."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 
+from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
 
 
@@ -12,6 +14,10 @@ class Cause:
     title: str
     colour: str
     meaning: str
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch("#[0-9a-fA-F]{6}", self.colour):
+            raise InputError("A cause needs a colour, written like #2166ac.")
 
 
 # Paul Tol's "muted" palette, which colour-blind readers can tell apart.

@@ -31,6 +31,7 @@ class Interval:
         return max(0.0, min(self.bottom_m, other.bottom_m) - max(self.top_m, other.top_m))
 
 
+EVERYTHING = Interval(-math.inf, math.inf)
 AnyInterval = TypeVar("AnyInterval", bound=Interval)
 
 

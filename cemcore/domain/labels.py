@@ -1,7 +1,7 @@
 """Labels: a person's grade of one source over an interval."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -22,22 +22,21 @@ class Label(Interval):
     blind: bool = False  # made with no sight of the other source, of predictions or of other people's labels
     unsure: bool = False
     assisted: bool = False  # a model's draft, accepted as it was
-    edit: int = field(default=0, compare=False)  # the stored edit that made it; later edits have higher numbers
+    order: int = field(default=0, compare=False, repr=False)  # among the events of its case
 
 
-def layers(events: Sequence[Label]) -> dict[str, list[Label]]:
-    """Each author's labels as they now stand, from the events of one source in the order they were made."""
-    return {
-        author: [each for each in paint(e for e in events if e.author == author) if each.label != UNLABELLED]
-        for author in dict.fromkeys(event.author for event in events)
-    }
+def standing(events: Sequence[Label]) -> list[Label]:
+    """What is left of the events, oldest first, once each has covered its author's earlier ones on its source."""
+    layers: dict[tuple[str, str], list[Label]] = {}
+    for order, event in enumerate(events):
+        layers.setdefault((event.author, event.source), []).append(replace(event, order=order))
+    visible = [label for layer in layers.values() for label in paint(layer) if label.label != UNLABELLED]
+    return sorted(visible, key=lambda label: label.order)
 
 
-def settled(events: Sequence[Label], blind_only: bool = False) -> list[Label]:
-    """The labels that train and score a model: at each depth, the latest one that is not marked unsure."""
-    standing = [label for layer in layers(events).values() for label in layer]
-    usable = [label for label in standing if not label.unsure and (label.blind or not blind_only)]
-    return paint(sorted(usable, key=lambda label: label.edit))
+def settled(labels: Sequence[Label], source: Source, blind_only: bool = False) -> list[Label]:
+    """Of the standing labels, those that train and score a model: at each depth, the latest that is not unsure."""
+    return paint(each for each in labels if each.source == source and not each.unsure and each.blind >= blind_only)
 
 
 def segment_labels(labels: Sequence[Label], tops_m: Ints) -> Ints:

@@ -44,6 +44,7 @@ PREDICTIONS = pl.Schema(
     }
 )
 PREDICTIONS.update(GRADES)
+MODEL_NAME = pl.coalesce("on " + pl.col("train"), "kind").alias("model")  # of a prediction or a score
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,1 @@
+"""Outliers, anomalies, reliability and curve fitting, on any curves."""

@@ -1,0 +1,10 @@
+"""The command line. Commands import the workspace when they run, so that `--help` answers at once."""
+
+from cemcore.cli import analysis, data, diagnosis, serving, study
+from cemcore.cli.shell import main
+
+for module in (serving, data, study, diagnosis, analysis):
+    for command in module.COMMANDS:
+        main.add_command(command)
+
+__all__ = ["main"]

@@ -1,0 +1,174 @@
+"""Commands that bring data in and take it out."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from cemcore.cli.shell import (
+    FILE,
+    db_option,
+    json_option,
+    open_workspace,
+    print_json,
+    print_rows,
+    run_option,
+    say,
+    scale_option,
+)
+from cemcore.domain.errors import InputError
+from cemcore.domain.settings import QUANTITIES, Setting
+from cemcore.domain.units import DepthUnit, format_range
+
+if TYPE_CHECKING:
+    from cemcore.domain.cases import Case, Finding, Source
+
+
+def _pairs(given: Iterable[str], option: str, form: str) -> dict[Any, str]:
+    if wrong := [each for each in given if "=" not in each]:
+        raise InputError(f"Write {option} as {form}, not as {wrong[0]!r}.")
+    return {key.strip().lower(): value.strip() for key, value in (each.split("=", 1) for each in given)}
+
+
+def _setting(key: str, text: str) -> Setting:
+    try:
+        return Setting(key, float(text))
+    except ValueError:
+        raise InputError(f"{key} must be a number such as 7.625, not {text!r}.") from None
+
+
+def _say_findings(findings: Sequence["Finding"]) -> None:
+    for finding in findings:
+        say(f"  {finding.where}: {finding.what}. {finding.action}.")
+
+
+def _print_channels(case: "Case") -> None:
+    print_rows(
+        [
+            {
+                "channel": each.name,
+                "role": each.role,
+                "unit": each.unit,
+                "rows": len(each.depth_m),
+                "width": each.width,
+                "depths": format_range(each.depth_m[0], each.depth_m[-1], case.depth_unit),
+            }
+            for each in case.channels
+        ]
+    )
+
+
+@click.command("import")
+@click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option("--case", help="The case's name. Default: the well in the header, else the file's name.")
+@click.option("--pass", "pass_number", type=int, help="Which pass of the file, counted from 1.")
+@click.option("--map", "roles", multiple=True, metavar="ROLE=CHANNEL", help="Give a channel a role.")
+@click.option("--depth-unit", help="m, ft or .1in where the file does not say; rows for a table with no depths.")
+@click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help=f"One of {', '.join(QUANTITIES)}.")
+@click.option("--dry-run", is_flag=True, help="Show what would be imported, and store nothing.")
+@db_option
+def import_logs(
+    files: tuple[Path, ...],
+    case: str | None,
+    pass_number: int | None,
+    roles: tuple[str, ...],
+    depth_unit: str | None,
+    settings: tuple[str, ...],
+    dry_run: bool,
+) -> None:
+    """Import logs: DLIS, LIS, LAS, CSV, XLSX or Parquet. A bad file does not stop the others."""
+    from cemcore.readers import LogOptions, read_log
+
+    options = LogOptions(
+        case=case,
+        pass_number=pass_number,
+        roles={role: name or None for role, name in _pairs(roles, "--map", "ROLE=CHANNEL").items()},
+        depth_unit=depth_unit,
+        settings=tuple(_setting(key, text) for key, text in _pairs(settings, "--set", "KEY=VALUE").items()),
+    )
+    workspace, failed = None if dry_run else open_workspace(importing=True), False
+    for file in files:
+        try:
+            if workspace:
+                imported = workspace.import_log(file, options)
+                click.echo(f"{file.name}: {imported.sentence}")
+                _say_findings(imported.findings)
+            else:
+                read = read_log(file, options)
+                click.echo(f"{file.name} would be imported as {read.name}.")
+                _print_channels(read)
+                _say_findings(read.findings)
+        except InputError as error:
+            say(f"Error: {error}")
+            failed = True
+    if failed:
+        raise SystemExit(1)
+
+
+@click.command("import-labels")
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--case", help="The case, where the table names none.")
+@click.option("--source", help="sonic, ultrasonic or combined, where the table names none.")
+@scale_option
+@click.option("--author", help="Who made the labels. Default: your account's name.")
+@db_option
+def import_labels(file: Path, case: str | None, source: "Source | None", scale: str | None, author: str | None) -> None:
+    """Import a table with the columns case, source, top_m, bottom_m and label."""
+    table = open_workspace(importing=True).import_labels(file, case, source, scale, author)
+    for name, labels in table.labels.items():
+        click.echo(f"{name}: {len(labels):,} labels, {sum(label.length_m for label in labels):,.0f} m.")
+    _say_findings(table.findings)
+
+
+@click.command()
+@json_option
+@db_option
+def cases(as_json: bool) -> None:
+    """List the cases."""
+    summaries = open_workspace().cases()
+    if as_json:
+        shown = ("name", "role", "unit", "rows", "width", "nulls")
+        print_json(
+            [
+                asdict(case)
+                | {"sources": case.sources, "channels": [{key: vars(c)[key] for key in shown} for c in case.channels]}
+                for case in summaries
+            ]
+        )
+        return
+    rows = [
+        {
+            "case": case.name,
+            "well": case.well + " (simulated)" * case.simulated,
+            "depths": format_range(case.top_m, case.bottom_m, case.depth_unit),
+            "sources": ", ".join(case.sources) or "curves only",
+            "channels": len(case.channels),
+        }
+        for case in summaries
+    ]
+    print_rows(rows, "There are no cases. Add one with `cemcore import`.")
+
+
+@click.command()
+@click.argument("case")
+@click.option("--out", required=True, type=FILE, help="Ends in .csv, .xlsx, .parquet or .las.")
+@click.option("--unit", type=click.Choice(["m", "ft"]), help="Default: metres and, for a log in feet, feet too.")
+@run_option
+@db_option
+def export(case: str, out: Path, unit: DepthUnit | None, run: int | None) -> None:
+    """Write a case's labels and grades, one row for each metre."""
+    click.echo(f"Wrote {out}, graded by the {open_workspace().export(case, out, unit, run)} method.")
+
+
+@click.command()
+@click.argument("file", type=FILE)
+@db_option
+def backup(file: Path) -> None:
+    """Write a consistent copy of the workspace, even while it is in use."""
+    open_workspace().backup(file)
+    click.echo(f"Wrote {file}. To restore it, open it with --db.")
+
+
+COMMANDS = (import_logs, import_labels, cases, export, backup)

@@ -1,0 +1,98 @@
+"""What all commands share: the choice of workspace, plain errors, progress and tables."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from cemcore.domain.errors import CemcoreError
+
+if TYPE_CHECKING:
+    from cemcore import Workspace
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+def _remember_db(context: click.Context, _: click.Parameter, path: Path | None) -> None:
+    if path:
+        context.meta["db"] = path
+
+
+db_option = click.option(
+    "--db",
+    type=FILE,
+    callback=_remember_db,
+    expose_value=False,
+    help="The workspace file. Default: CEMCORE_DB, else your workspace if it has cases, else the demo.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON only.")
+run_option = click.option("--run", type=int, help="A run's number. Default: the latest run of the default method.")
+scale_option = click.option("--scale", help="five, good_bad, six or one of your own. Default: the most used.")
+
+
+class _PlainErrors(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except CemcoreError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=_PlainErrors, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="cemcore")
+@db_option
+def main() -> None:
+    """Grade the cement behind well casing, train classifiers on the grades, and learn from their errors."""
+
+
+def named_db() -> Path | None:
+    return click.get_current_context().meta.get("db")
+
+
+def open_workspace(importing: bool = False) -> "Workspace":
+    """The workspace to use. Only an import may create one, and it never goes to the demo unless told to."""
+    from cemcore import Workspace
+
+    workspace = Workspace(named_db()) if importing or named_db() else Workspace.preferred()
+    if not importing and not workspace.path.exists():
+        raise click.ClickException(
+            f"There is no workspace at {workspace.path}. Run `cemcore import` or `cemcore demo`."
+        )
+    say(f"Workspace: {workspace.path}")
+    return workspace
+
+
+def say(text: str) -> None:
+    """Everything but the result goes to standard error."""
+    click.echo(text, err=True)
+
+
+class ProgressLines:
+    """Prints a line for every few per cent. The dashboard reads these lines to draw its progress bar."""
+
+    def __init__(self) -> None:
+        self._shown = -1.0
+
+    def __call__(self, done: float, doing: str) -> None:
+        if not self._shown <= done < self._shown + 0.04:
+            self._shown = done
+            say(f"[{done:4.0%}] {doing}")
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, indent=2, default=str))
+
+
+def print_rows(rows: Sequence[Mapping[str, object]], empty: str = "Nothing found.") -> None:
+    def cell(value: object) -> str:
+        return "" if value is None else f"{round(value, 3):.10g}" if isinstance(value, float) else str(value)
+
+    if not rows:
+        click.echo(empty)
+        return
+    lines = [list(rows[0]), *([cell(value) for value in row.values()] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        click.echo("  ".join(text.ljust(width) for text, width in zip(line, widths, strict=True)).rstrip())

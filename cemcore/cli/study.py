@@ -1,0 +1,120 @@
+"""Commands that train, and that list errors and their likely causes."""
+
+import signal
+import sys
+from dataclasses import asdict
+
+import click
+
+from cemcore.cli.shell import (
+    ProgressLines,
+    db_option,
+    json_option,
+    open_workspace,
+    print_json,
+    print_rows,
+    run_option,
+    say,
+    scale_option,
+)
+from cemcore.domain.units import format_range
+
+
+@click.command()
+@click.option("--method", type=click.Choice(["default", "paper"]), default="default", show_default=True)
+@scale_option
+@click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True)
+@click.option("--blind-only", is_flag=True, help="Use only the labels that were made blind.")
+@json_option
+@db_option
+def train(method: str, scale: str | None, seed: int, blind_only: bool, as_json: bool) -> None:
+    """Run the cross-case study, and predict every case."""
+    import polars as pl
+
+    from cemcore.learning.metrics import overall
+
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("Cancelled."))  # an orderly exit also stops the workers
+    workspace = open_workspace()
+    run = workspace.train(method, scale, seed, blind_only, ProgressLines())
+    scores = workspace.scores(run.id).filter(pl.col("n") > 0)
+    for note in run.notes:
+        say(f"Note: {note}")
+    if as_json:
+        baseline, listed = pl.col("kind").is_in(["rules", "constant"]), scores.drop("confusion")
+        print_json(
+            {
+                "run": run.id,
+                "method": run.method,
+                "scale": run.scale.name,
+                "scores": listed.filter(~baseline).to_dicts(),
+                "baselines": listed.filter(baseline).to_dicts(),
+                "notes": run.notes,
+            }
+        )
+        return
+    simulated = any(case.simulated for case in workspace.cases() if case.name in run.cases)
+    click.echo(run.title + " (simulated data: these scores are not field accuracy)" * simulated)
+    print_rows(
+        overall(scores).drop("confusion").sort("source", "kind").to_dicts(), "With no labels, there are no scores."
+    )
+
+
+@click.command()
+@click.argument("case", required=False)
+@run_option
+@json_option
+@db_option
+def errors(case: str | None, run: int | None, as_json: bool) -> None:
+    """List a run's errors with their tags, bad cement called good first."""
+    workspace = open_workspace()
+    found = workspace.errors(case, run).to_dicts()
+    tags, units = workspace.tags(case), {each.name: each.depth_unit for each in workspace.cases()}
+    for error in found:
+        error["tags"] = [
+            {"cause": tag.cause, "note": tag.note, "author": tag.author}
+            for tag in tags
+            if tag.case == error["case"] and tag.top_m < error["bottom_m"] and tag.bottom_m > error["top_m"]
+        ]
+    if as_json:
+        print_json(found)
+        return
+    rows = [
+        {
+            **{key: error[key] for key in ("rank", "case", "source")},
+            "depths": format_range(error["top_m"], error["bottom_m"], units.get(error["case"], "m")),
+            **{key: error[key] for key in ("label", "predicted")},
+            "warning": "bad called good" * error["false_good"],
+            "tags": ", ".join(tag["cause"] for tag in error["tags"]),
+        }
+        for error in found
+    ]
+    print_rows(rows, "No prediction differs from a label.")
+
+
+@click.command()
+@click.argument("case")
+@json_option
+@db_option
+def causes(case: str, as_json: bool) -> None:
+    """List the channels, galaxies, fast formation and other scenarios found in a case. It needs no training."""
+    workspace = open_workspace()
+    found, unit = workspace.detections(case), workspace.summary(case).depth_unit
+    if as_json:
+        print_json([asdict(each) for each in found])
+        return
+    listed = [each for each in found if each.cause != "collar"]
+    print_rows(
+        [
+            {
+                "depths": format_range(each.top_m, each.bottom_m, unit),
+                "cause": each.cause,
+                "confidence": f"{each.confidence:.0%}",
+                "evidence": each.evidence,
+            }
+            for each in listed
+        ]
+    )
+    say(f"Collars: {len(found) - len(listed)}. They are listed with --json.")
+
+
+COMMANDS = (train, errors, causes)

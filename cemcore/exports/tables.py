@@ -1,0 +1,51 @@
+"""Tables as files, in metres or feet."""
+
+import io
+from collections.abc import Callable
+
+import polars as pl
+import polars.selectors as cs
+
+from cemcore.domain.errors import InputError
+from cemcore.domain.units import METRES_PER, DepthUnit
+
+
+def in_unit(table: pl.DataFrame, unit: DepthUnit) -> pl.DataFrame:
+    """Every `..._m` column in this unit, and named for it."""
+    lengths = [name for name in table.columns if name.endswith("_m")]
+    converted = table.with_columns((pl.col(lengths) / METRES_PER[unit]).round(6))
+    return converted.rename({name: f"{name.removesuffix('_m')}_{unit}" for name in lengths})
+
+
+def _csv(table: pl.DataFrame, file: io.BytesIO) -> None:
+    # A spreadsheet would run text that starts like a formula. The BOM tells Excel that the file is UTF-8.
+    guarded = table.with_columns(cs.string().str.replace(r"^([=+\-@\t\r])", "'$1"))
+    guarded.write_csv(file, include_bom=not guarded.write_csv().isascii())
+
+
+def _xlsx(table: pl.DataFrame, file: io.BytesIO) -> None:
+    from xlsxwriter import Workbook
+
+    options = {
+        "strings_to_formulas": False,
+        "strings_to_urls": False,
+        "remove_timezone": True,
+        "nan_inf_to_errors": True,
+    }
+    with Workbook(file, options) as workbook:
+        table.write_excel(workbook, autofit=True, column_formats={cs.numeric(): "General"}, freeze_panes=(1, 0))
+
+
+WRITERS: dict[str, Callable[[pl.DataFrame, io.BytesIO], object]] = {
+    "csv": _csv,
+    "xlsx": _xlsx,
+    "parquet": pl.DataFrame.write_parquet,
+}
+
+
+def table_bytes(table: pl.DataFrame, kind: str) -> bytes:
+    if kind not in WRITERS:
+        raise InputError(f"A table can be saved as {', '.join(WRITERS)}, and not as {kind!r}.")
+    file = io.BytesIO()
+    WRITERS[kind](table, file)
+    return file.getvalue()

@@ -1,0 +1,98 @@
+"""Tracks of coloured intervals: labels, grades, errors, detections and tags. They never cover a measurement."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import polars as pl
+
+from cemcore.domain.causes import Cause, Detection, Tag
+from cemcore.domain.labels import Label
+from cemcore.domain.scales import Scale
+from cemcore.figures.tracks import BAND_WIDTH, Band, Swatch, Track
+
+CANNOT_TELL = Swatch("Class", "Cannot tell", "#b4b9c0", hatched=True)
+FALSE_GOOD = Swatch("Error", "Bad called good", "#e6007e")
+TOO_GOOD = Swatch("Error", "Graded too high", "#f7a8cf")
+TOO_BAD = Swatch("Error", "Graded too low", "#66707c")
+DISAGREE = Swatch("Error", "Sources disagree", "#8e6bbf")
+
+
+def class_legend(scale: Scale) -> list[Swatch]:
+    return [Swatch("Class", scale.title(number), scale.colours[number - 1]) for number in scale.numbers]
+
+
+def label_track(title: str, labels: Sequence[Label], scale: Scale) -> Track:
+    def band(label: Label) -> Band:
+        remarks = [
+            label.author,
+            *["unsure"] * label.unsure,
+            *["accepted draft"] * label.assisted,
+            *["blind"] * label.blind,
+        ]
+        about = f"{scale.title(label.label)} ({', '.join(remarks)})"
+        return Band(label.top_m, label.bottom_m, scale.colours[label.label - 1], str(label.label), about, label.unsure)
+
+    return Track(title, BAND_WIDTH, bands=[band(label) for label in labels], legend=class_legend(scale))
+
+
+def stretches(table: pl.DataFrame, *columns: str, **aggregates: pl.Expr) -> pl.DataFrame:
+    """Per-metre rows merged into intervals over which the columns stay the same."""
+    stretch = pl.struct(*columns, pl.col("top_m") - pl.int_range(pl.len())).rle_id().alias("stretch")
+    return (
+        table.group_by(stretch, *columns, maintain_order=True)
+        .agg(top_m=pl.col("top_m").min(), bottom_m=pl.col("top_m").max() + 1, **aggregates)
+        .drop("stretch")
+    )
+
+
+def grade_track(title: str, grades: pl.DataFrame, scale: Scale, column: str = "predicted") -> Track:
+    """The classes in a column of a per-metre table. A null prediction is "cannot tell"; a null label is blank."""
+    if column == "label":
+        grades = grades.drop_nulls("label").with_columns(reason=None, confidence=None)
+    merged = stretches(grades, column, "reason", confidence=pl.col("confidence").cast(pl.Float32).mean())
+    bands = []
+    for number, reason, top_m, bottom_m, confidence in merged.iter_rows():
+        if number is None:
+            bands.append(Band(top_m, bottom_m, CANNOT_TELL.colour, "?", f"Cannot tell: {reason}", hatched=True))
+        else:
+            about = scale.title(number) + (f", {confidence:.0%} sure" if confidence is not None else "")
+            bands.append(Band(top_m, bottom_m, scale.colours[number - 1], str(number), about))
+    return Track(title, BAND_WIDTH, bands=bands, legend=[*class_legend(scale), CANNOT_TELL])
+
+
+def error_kind(false_good: bool, label: int, predicted: int) -> Swatch:
+    return FALSE_GOOD if false_good else TOO_GOOD if predicted > label else TOO_BAD
+
+
+def error_track(errors: pl.DataFrame) -> Track:
+    bands = []
+    for error in errors.iter_rows(named=True):
+        kind = error_kind(error["false_good"], error["label"], error["predicted"])
+        bands.append(Band(error["top_m"], error["bottom_m"], kind.colour, about=kind.title))
+    return Track("Error", BAND_WIDTH, bands=bands, legend=[FALSE_GOOD, TOO_GOOD, TOO_BAD])
+
+
+def disagreement_track(combined: pl.DataFrame) -> Track:
+    merged = stretches(combined.filter(pl.col("evidence").str.starts_with(DISAGREE.title)), "evidence")
+    bands = [Band(top_m, bottom_m, DISAGREE.colour, about=evidence) for evidence, top_m, bottom_m in merged.iter_rows()]
+    return Track("Disagree", BAND_WIDTH, bands=bands, legend=[DISAGREE])
+
+
+def detection_track(detections: Sequence[Detection], causes: Mapping[str, Cause]) -> Track:
+    bands = [
+        Band(each.top_m, each.bottom_m, causes[each.cause].colour, about=f"{causes[each.cause].title}? {each.evidence}")
+        for each in sorted(detections, key=lambda each: -each.length_m)  # so that none hides a shorter one
+    ]
+    return Track("Detected", BAND_WIDTH, bands=bands, legend=_cause_legend(detections, causes))
+
+
+def tag_track(tags: Sequence[Tag], causes: Mapping[str, Cause]) -> Track:
+    def band(tag: Tag) -> Band:
+        about = f"{causes[tag.cause].title}, tagged by {tag.author}" + (f": {tag.note}" if tag.note else "")
+        return Band(tag.top_m, tag.bottom_m, causes[tag.cause].colour, about=about, edit=tag.id)
+
+    return Track("Tags", BAND_WIDTH, bands=[band(tag) for tag in tags], legend=_cause_legend(tags, causes))
+
+
+def _cause_legend(found: Iterable[Tag | Detection], causes: Mapping[str, Cause]) -> list[Swatch]:
+    present = {each.cause for each in found}
+    return [Swatch("Cause", cause.title, cause.colour) for cause in causes.values() if cause.name in present]

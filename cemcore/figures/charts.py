@@ -1,0 +1,51 @@
+"""What the charts outside the log viewer share."""
+
+from html import escape
+from typing import Any
+
+from cemcore.figures.log import Spec
+
+
+def literal(text: str) -> str:
+    """Plotly reads tags and `%{...}` in its labels. This keeps a user's text as it was typed."""
+    return escape(text, quote=False).replace("%", "&#37;").replace("$", "&#36;")
+
+
+def chart(data: list[Spec], height: int, **layout: Any) -> Spec:
+    defaults = {
+        "height": height,
+        "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
+        "dragmode": False,
+        "font": {"size": 14},
+        "legend": {"orientation": "h", "y": 1, "yanchor": "bottom", "traceorder": "normal", "itemclick": False},
+    }
+    return {"data": data, "layout": defaults | layout}
+
+
+def name_axis(names: list[str], **options: Any) -> Spec:
+    """An axis on which position 0, 1, ... bears each name, so that names are never read as numbers or dates."""
+    ticks = {"tickvals": list(range(len(names))), "ticktext": [literal(name) for name in names]}
+    return {**ticks, "showgrid": False, "zeroline": False, "automargin": True, **options}
+
+
+def share_bars(rows: list[str], parts: list[tuple[str, str, list[float]]], axis_title: str) -> Spec:
+    """A bar for each row, split into parts given as title, colour and share in each row."""
+    bars = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": literal(title),
+            "x": shares,
+            "y": list(range(len(rows))),
+            "marker": {"color": colour},
+            "text": [f"{share:.0%}" if share >= 0.04 else "" for share in shares],
+            "textposition": "inside",
+            "insidetextanchor": "middle",
+            "textangle": 0,
+            "hovertemplate": "%{x:.1%}",
+        }
+        for title, colour, shares in parts
+    ]
+    xaxis = {"tickformat": ".0%", "range": [0, 1], "title": {"text": axis_title}}
+    yaxis = name_axis(rows, range=[len(rows) - 0.5, -0.5])
+    return chart(bars, 110 + 32 * len(rows), barmode="stack", showlegend=True, xaxis=xaxis, yaxis=yaxis)

@@ -1,0 +1,127 @@
+"""The cross-case error matrix, and the confusion matrix behind one of its cells."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from cemcore.domain.scales import Scale
+from cemcore.figures.band_tracks import FALSE_GOOD
+from cemcore.figures.charts import chart, literal, name_axis
+from cemcore.figures.log import Spec
+from cemcore.learning.method import MODEL_NAME
+
+SUMMARY_ROWS = {"held_out": "All other wells", "rules": "Rules", "constant": "Constant answer"}
+# The same in every run, so that a colour always means the same error.
+WORST = {"err": 1.0, "err_normalized": 0.5}
+PURPLES = [[0, "#f7f4fb"], [0.35, "#bfa5d9"], [0.7, "#7b4fb0"], [1, "#35155d"]]
+MOST_LETTERED = 14
+
+
+def matrix_rows(scores: pl.DataFrame, cases: Sequence[str]) -> list[str]:
+    """The names of the models that have scores: those of single cases first."""
+    scored = set(scores.select(MODEL_NAME)["model"])
+    return [model for model in (*(f"on {case}" for case in cases), *SUMMARY_ROWS) if model in scored]
+
+
+def row_title(model: str) -> str:
+    return SUMMARY_ROWS.get(model) or model.removeprefix("on ")
+
+
+def model_title(model: str) -> str:
+    special = {"main": "The run's answer", "held_out": "Trained on other wells"}
+    return special.get(model) or SUMMARY_ROWS.get(model) or f"Trained {model}"
+
+
+def error_heatmap(
+    scores: pl.DataFrame, metric: str, rows: Sequence[str], tests: Sequence[str], chosen: tuple[int, int] | None = None
+) -> Spec:
+    """One source's scores. A heatmap's cells cannot be clicked, so each has an invisible point at (column, row)."""
+    found = {(model, test): value for model, test, value in scores.select(MODEL_NAME, "test", metric).iter_rows()}
+    z = [[found.get((row, test)) for test in tests] for row in rows]
+    cells = [(x, y, z[y][x]) for y in range(len(rows)) for x in range(len(tests))]
+    lettered = len(tests) <= MOST_LETTERED
+
+    def words(x: int, y: int, value: float | None) -> str:
+        return f"{value:.2f}" if value is not None else "no<br>labels" if (rows[y], tests[x]) in found else "–"
+
+    points = {
+        "type": "scatter" if lettered else "scattergl",
+        "mode": "markers+text" if lettered else "markers",
+        "x": [x for x, _, _ in cells],
+        "y": [y for _, y, _ in cells],
+        "text": [words(*cell) for cell in cells],
+        "hovertext": [f"{literal(row_title(rows[y]))} on {literal(tests[x])}: {words(x, y, v)}" for x, y, v in cells],
+        "hoverinfo": "text",
+        "textfont": {
+            "color": ["#888" if v is None else "#fff" if v > 0.5 * WORST[metric] else "#111" for _, _, v in cells],
+            "size": [11 if value is None or len(tests) > 8 else 15 for _, _, value in cells],
+        },
+        "marker": {"symbol": "square", "size": min(40, 300 / len(tests)), "color": "rgba(0,0,0,0)"},
+        "unselected": {"textfont": {}, "marker": {"opacity": 1}},
+    }
+    heat = {
+        "type": "heatmap",
+        "z": z,
+        "zmin": 0,
+        "zmax": WORST[metric],
+        "colorscale": PURPLES,
+        "xgap": 2 * lettered,
+        "ygap": 2 * lettered,
+        "hoverinfo": "skip",
+        "colorbar": {"thickness": 8, "outlinewidth": 0, "xpad": 2, "ypad": 0, "tickfont": {"size": 11}},
+    }
+    diagonal = [(x, rows.index(f"on {test}")) for x, test in enumerate(tests) if f"on {test}" in rows]
+    shapes = [_box(x, y, "#868e96", "dot") for x, y in diagonal] + (
+        [_box(*chosen, "#f08c00", "solid", 4)] if chosen else []
+    )
+    if 0 < (trained := sum(row not in SUMMARY_ROWS for row in rows)) < len(rows):
+        rule = {"type": "line", "x0": -0.5, "x1": len(tests) - 0.5, "y0": trained - 0.5, "y1": trained - 0.5}
+        shapes.insert(0, {**rule, "line": {"color": "#868e96", "width": 3}})
+    return chart(
+        [heat, points],
+        min(110 + 36 * len(rows), 900),
+        showlegend=False,
+        shapes=shapes,
+        margin={"l": 10, "r": 10, "t": 4, "b": 10},
+        xaxis=name_axis(list(tests), title={"text": "Tested on", "standoff": 4}, range=[-0.5, len(tests) - 0.5]),
+        yaxis=name_axis([row_title(row) for row in rows], title={"text": "Trained on"}, range=[len(rows) - 0.5, -0.5]),
+    )
+
+
+def confusion_heatmap(confusion: Sequence[int], scale: Scale) -> Spec:
+    """Metres by label and prediction, shaded by their share of the label. Bad called good is outlined."""
+    counts = np.reshape(confusion, (scale.size, scale.size))
+    heat = {
+        "type": "heatmap",
+        "z": (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)).tolist(),
+        "text": [[f"{count:,}" if count else "" for count in row] for row in counts],
+        "texttemplate": "%{text}",
+        "textfont": {"size": 14},
+        "zmin": 0,
+        "zmax": 1,
+        "colorscale": [[0, "#f1f3f5"], [1, "#0b5563"]],
+        "showscale": False,
+        "xgap": 2,
+        "ygap": 2,
+        "hovertemplate": "%{z:.0%} of this label<extra></extra>",
+    }
+    corner = {"x0": scale.first_good - 1.5, "x1": scale.size - 0.5, "y0": -0.5, "y1": scale.last_bad - 0.5}
+    legend = {"name": FALSE_GOOD.title, "showlegend": True}
+    return chart(
+        [heat],
+        90 + 28 * max(scale.size, 4),
+        showlegend=True,
+        shapes=[{"type": "rect", **corner, **legend, "line": {"color": FALSE_GOOD.colour, "width": 2}}],
+        xaxis=name_axis(
+            [str(number) for number in scale.numbers], title={"text": "Predicted class (metres)", "standoff": 4}
+        ),
+        yaxis=name_axis(
+            [scale.title(number) for number in scale.numbers], title={"text": "Label"}, autorange="reversed"
+        ),
+    )
+
+
+def _box(x: int, y: int, colour: str, dash: str, width: int = 2) -> Spec:
+    place = {"x0": x - 0.46, "x1": x + 0.46, "y0": y - 0.45, "y1": y + 0.45}
+    return {"type": "rect", **place, "line": {"color": colour, "dash": dash, "width": width}}

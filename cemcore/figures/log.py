@@ -1,0 +1,71 @@
+"""Tracks as one Plotly figure. All share a single pair of axes, which is what lets the viewer scroll it smoothly."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from cemcore.domain.arrays import Floats
+from cemcore.domain.intervals import Interval
+from cemcore.domain.units import METRES_PER, DepthUnit
+from cemcore.figures.tracks import Curve, Track, edges
+from cemcore.signals.reduce import envelope
+
+Spec = dict[str, Any]
+"""A figure as plotly.js takes it. Plotly's classes would spend longer checking it than the viewer has to answer."""
+
+GRID = "rgba(128,128,128,0.25)"
+
+
+def outline(curve: Curve, window: Interval, pixel_m: float) -> tuple[Floats, Floats]:
+    """The depths and the shares of the track's width to draw. A filled curve returns to the edge at every gap."""
+    first, last = np.searchsorted(curve.depth_m, [window.top_m, window.bottom_m])
+    near = slice(max(first - 1, 0), last + 1)
+    depth_m, values = envelope(curve.depth_m[near], curve.values[near], pixel_m)
+    shares = curve.shares(values)
+    if curve.fill and len(depth_m):
+        return np.pad(depth_m, 1, mode="edge"), np.pad(np.nan_to_num(shares), 1)
+    return depth_m, shares
+
+
+def png_uri(png: bytes) -> str:
+    return "data:image/png;base64," + b64encode(png).decode()
+
+
+def log_figure(tracks: Sequence[Track], window: Interval, pixel_m: float, unit: DepthUnit) -> Spec:
+    """The curves and pictures within a window. Bands and headers are the viewer's to draw."""
+    metres = METRES_PER[unit]
+    traces, images = [], []
+    quarters: list[float] = []
+    for track, (left, right) in zip(tracks, pairwise(edges(tracks)), strict=True):
+        quarters += np.linspace(left, right, 5)[1:-1].tolist() if track.curves else []
+        for curve in track.curves:
+            depth_m, shares = outline(curve, window, pixel_m)
+            style = {"fill": "toself", "fillcolor": curve.axis.colour} if curve.fill else {}
+            line = {"color": curve.axis.colour, "width": 0 if curve.fill else 1.3}
+            x, y = _packed(left + shares * (right - left)), _packed(depth_m / metres)
+            traces.append({"type": "scatter", "mode": "lines", "x": x, "y": y, "line": line, **style})
+        if picture := track.picture:
+            place = {"x": left, "y": picture.top_m / metres, "sizex": right - left, "sizey": picture.length_m / metres}
+            images.append({"source": png_uri(picture.png), "xref": "x", "yref": "y", "sizing": "stretch", **place})
+    return {
+        "data": traces,
+        "layout": {
+            "images": images,
+            "showlegend": False,
+            "xaxis": {
+                "range": [0, 1],
+                "tickvals": quarters,
+                "showticklabels": False,
+                "zeroline": False,
+                "gridcolor": GRID,
+            },
+            "yaxis": {"gridcolor": GRID, "zeroline": False, "tickformat": ",~f"},
+        },
+    }
+
+
+def _packed(values: Floats) -> dict[str, str]:
+    return {"dtype": "f4", "bdata": b64encode(values.astype("<f4").tobytes()).decode()}

@@ -1,0 +1,55 @@
+"""Waveforms and maps as small palette PNGs. As heatmaps they would be fifty times the size."""
+
+import io
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import Image, ImageColor
+
+from cemcore.domain.arrays import Floats
+
+LEVELS = 32
+GAS, LIQUID, SOLID = "#d7301f", "#4aa3df", "#a9742f"
+BROWNS = ("#fff3b8", "#eab54e", "#a9642a", "#3d1f0c")
+GREYS = ("#ffffff", "#000000")
+HIGHEST_MRAYL = 8.0
+WIDEST_PX = 340
+
+
+def shaded(shares: Floats, ramp: Sequence[str] = GREYS) -> bytes:
+    """Values from 0 to 1 along a ramp of colours. Nulls are transparent."""
+    return _png(_levels(shares), _palette(ramp))
+
+
+def waveform_png(traces: Floats, low: float, high: float) -> bytes:
+    """Positive is dark. The soft limit keeps faint formation arrivals visible beside a ringing casing."""
+    if traces.shape[1] > WIDEST_PX:
+        traces = np.asarray(Image.fromarray(traces).resize((WIDEST_PX, len(traces)), Image.Resampling.BOX))
+    return shaded(0.5 + 0.5 * np.tanh(6 * (traces - (low + high) / 2) / (high - low or 1)))
+
+
+def impedance_png(mrayl: Floats, solid_mrayl: Floats, gas_mrayl: Floats) -> bytes:
+    """Solid from pale yellow to dark brown, liquid blue and gas red. The thresholds are given for each row."""
+    solid, gas = solid_mrayl[:, None], gas_mrayl[:, None]
+    levels = _levels(np.clip((mrayl - 2) / (HIGHEST_MRAYL - 2), 0, 1))
+    levels[mrayl < solid] = LEVELS + 1
+    levels[mrayl < gas] = LEVELS + 2
+    return _png(levels, [*_palette(BROWNS), *ImageColor.getrgb(LIQUID), *ImageColor.getrgb(GAS)])
+
+
+def _levels(shares: Floats) -> np.ndarray:
+    return np.nan_to_num(np.clip(shares, 0, 1) * (LEVELS - 1) + 1.5).astype(np.uint8)
+
+
+def _palette(ramp: Sequence[str]) -> list[int]:
+    stops = np.array([ImageColor.getrgb(colour) for colour in ramp])
+    places = np.linspace(0, len(ramp) - 1, LEVELS)
+    colours = np.column_stack([np.interp(places, range(len(ramp)), band) for band in stops.T])
+    return [0, 0, 0, *colours.round().astype(int).ravel().tolist()]
+
+
+def _png(levels: np.ndarray, palette: list[int]) -> bytes:
+    image, file = Image.fromarray(levels), io.BytesIO()
+    image.putpalette(palette)
+    image.save(file, "PNG", transparency=0, compress_level=1)
+    return file.getvalue()

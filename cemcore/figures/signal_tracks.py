@@ -1,0 +1,167 @@
+"""The standard cement display, left to right. Its scales are the same for every well."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from cemcore.domain.arrays import Floats
+from cemcore.domain.cases import LOGGED_WITH, Case, CaseSummary, Channel, ChannelSummary, Role, Source
+from cemcore.figures import pictures
+from cemcore.figures.tracks import Axis, Curve, Picture, Swatch, Track
+from cemcore.learning.method import Assessment
+from cemcore.signals.materials import GAS_MRAYL, SOLID_MRAYL
+from cemcore.signals.reduce import raster
+
+VDL_US = (200.0, 1200.0)
+GREEN, BLUE, PURPLE, ORANGE, GREY = "#2f9e44", "#2f7ed8", "#a259d9", "#e8730c", "#7d8590"
+PLAIN_CURVES = 6
+MATERIALS = (
+    Swatch("Map", "Solid", pictures.SOLID),
+    Swatch("Map", "Liquid", pictures.LIQUID),
+    Swatch("Map", "Gas", pictures.GAS),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Excerpt:
+    """The part of a case that is on screen, at `pixel_m` metres a pixel, with the summary of the whole."""
+
+    case: Case
+    summary: CaseSummary
+    assessment: Assessment
+    pixel_m: float
+
+    def about(self, channel: Channel) -> ChannelSummary:
+        return next(each for each in self.summary.channels if each.name == channel.name)
+
+    def thresholds(self, depth_m: Floats) -> tuple[Floats, Floats]:
+        """The impedances above which there is solid, and below which gas, as the grades use them."""
+        measured = [each for each in self.assessment.references if (each.unit, each.origin) == ("MRayl", "measured")]
+        stated = replace(self.case, settings=tuple(s for s in self.case.settings if s.origin == "user" or not measured))
+        solid_mrayl = stated.setting_at("solid_mrayl", depth_m, measured[0].value if measured else SOLID_MRAYL)
+        return solid_mrayl, self.case.setting_at("gas_mrayl", depth_m, GAS_MRAYL)
+
+    def picture(self, channel: Channel, draw: Callable[[Floats, Floats], bytes]) -> Picture | None:
+        """`draw` gets the evenly spaced rows and their depths."""
+        if not len(channel.depth_m):
+            return None
+        top_m, bottom_m, rows = raster(channel.depth_m, channel.values, self.pixel_m)
+        return Picture(top_m, bottom_m, draw(rows, np.linspace(top_m, bottom_m, len(rows))))
+
+
+def metre_curve(axis: Axis, table: pl.DataFrame, value: str | pl.Expr, fill: bool = False) -> Curve:
+    """A stepped curve from a table with a row for each metre."""
+    tops_m, values = table.select(pl.col("top_m").cast(pl.Float64), value).to_numpy().T
+    return Curve(axis, np.column_stack([tops_m, tops_m + 1]).ravel(), np.repeat(values, 2), fill)
+
+
+def standard_tracks(excerpt: Excerpt) -> list[Track]:
+    """A track for everything that the excerpt holds."""
+    return [
+        track for build in (_correlation, _amplitude, _waveform, _sectors, _map, _plain) for track in build(excerpt)
+    ]
+
+
+def waveform_times(case: Case, waveform: Channel) -> tuple[Floats, str]:
+    """The time of each sample in µs or, where the file does not say, its number."""
+    step, delay = case.setting("sample_us"), case.setting("delay_us")
+    samples = np.arange(waveform.width, dtype=float)
+    return (samples * step.value + (delay.value if delay else 0), "µs") if step else (samples, "sample")
+
+
+def _curves(case: Case, *wanted: tuple[Role, str, float, float, str]) -> list[Curve]:
+    return [
+        Curve(Axis(channel.name, channel.unit or unit, left, right, colour), channel.depth_m, channel.values)
+        for role, unit, left, right, colour in wanted
+        if (channel := case.channel(role))
+    ]
+
+
+def _measured(excerpt: Excerpt, source: Source) -> pl.DataFrame | None:
+    return excerpt.assessment.features.get(source) if source in excerpt.case.sources else None
+
+
+def _correlation(excerpt: Excerpt) -> Iterator[Track]:
+    curves = _curves(excerpt.case, ("gamma", "gAPI", 0, 150, GREEN), ("transit_time", "µs", 200, 500, PURPLE))
+    if collars := excerpt.case.channel("collars"):
+        about = excerpt.about(collars)
+        middle, reach = (about.low + about.high) / 2, 2 * (about.high - about.low) or 1
+        axis = Axis(collars.name, collars.unit, middle - 3 * reach, middle + reach / 2, GREY)
+        curves.append(Curve(axis, collars.depth_m, collars.values))
+    if curves:
+        yield Track("Correlation", 1.1, curves)
+
+
+def _amplitude(excerpt: Excerpt) -> Iterator[Track]:
+    curves = []
+    if amplitude := excerpt.case.channel("amplitude"):
+        # Only an amplitude that is in neither mV nor per cent needs another decade.
+        full = 100 * 10 ** max(0, np.ceil(np.log10(max(excerpt.about(amplitude).high, 1) / 150)))
+        curves = _curves(excerpt.case, ("amplitude", "mV", 0, full, BLUE), ("amplitude", "mV", 0, full / 10, GREY))
+    if (sonic := _measured(excerpt, "sonic")) is not None:
+        curves.append(metre_curve(Axis("Bond index", "", 0, 1, ORANGE), sonic, "bond_index"))
+        yield Track("Amplitude", 1.1, curves)
+
+
+def _waveform(excerpt: Excerpt) -> Iterator[Track]:
+    if not (waveform := excerpt.case.channel("waveform")):
+        return
+    times, unit = waveform_times(excerpt.case, waveform)
+    shown = (times >= VDL_US[0]) & (times <= VDL_US[1])
+    if unit != "µs" or shown.sum() < 2:
+        shown[:] = True
+    about = excerpt.about(waveform)
+    picture = excerpt.picture(waveform, lambda rows, _: pictures.waveform_png(rows[:, shown], about.low, about.high))
+    yield Track("VDL", 1.9, picture=picture, axis=Axis(waveform.name, unit, times[shown][0], times[shown][-1]))
+
+
+def _sectors(excerpt: Excerpt) -> Iterator[Track]:
+    if (sectors := excerpt.case.channel("sectors")) and sectors.width > 1:
+        yield array_track(excerpt, sectors, "Sectors, high is dark")
+
+
+def array_track(excerpt: Excerpt, channel: Channel, title: str) -> Track:
+    about = excerpt.about(channel)
+    picture = excerpt.picture(
+        channel, lambda rows, _: pictures.shaded((rows - about.low) / (about.high - about.low or 1))
+    )
+    return Track(title, 0.9, picture=picture, axis=Axis(channel.name, "column", 1, channel.width))
+
+
+def _map(excerpt: Excerpt) -> Iterator[Track]:
+    case = excerpt.case
+    if not (impedance := case.channel("impedance")):
+        return
+
+    def draw(rows: Floats, depth_m: Floats) -> bytes:
+        return pictures.impedance_png(rows, *excerpt.thresholds(depth_m))
+
+    axis = Axis(impedance.name, "°", 0, 360)
+    yield Track("Impedance, 0–8 MRayl", 1.5, picture=excerpt.picture(impedance, draw), axis=axis, legend=MATERIALS)
+    if (shares := _measured(excerpt, "ultrasonic")) is not None:
+        solid, liquid, gas = (100 * pl.col(name) for name in ("solid", "liquid", "gas"))
+        stacked = zip(reversed(MATERIALS), (solid + liquid + gas, solid + liquid, solid), strict=True)
+        curves = [metre_curve(Axis(each.title, "%", 0, 100, each.colour), shares, top, True) for each, top in stacked]
+        yield Track("Shares", 0.6, curves, axis=Axis("%", "", 0, 100))
+
+
+def _plain(excerpt: Excerpt) -> Iterator[Track]:
+    """Channels with no role, each on its own usual range."""
+    for channel in (each for each in excerpt.case.channels if each.role is None):
+        if channel.width > 1:
+            yield array_track(excerpt, channel, "High is dark")
+        else:
+            about = excerpt.about(channel)
+            margin = (about.high - about.low) / 10 or 1
+            axis = Axis(channel.name, channel.unit, about.low - margin, about.high + margin, BLUE)
+            yield Track("", 0.9, [Curve(axis, channel.depth_m, channel.values)])
+
+
+def shown_channels(summary: CaseSummary, sources: Sequence[Source] | None = None) -> list[str]:
+    """The names of the channels to draw. With `sources`, nothing that the other tool measured is among them."""
+    drawn = [each for each in summary.channels if each.role not in (None, "flags", "eccentering")]
+    if not summary.sources:
+        drawn += [each for each in summary.channels if each.role is None and each.high > each.low][:PLAIN_CURVES]
+    return [each.name for each in drawn if sources is None or LOGGED_WITH.get(each.role) in (None, *sources)]

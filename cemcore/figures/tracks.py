@@ -1,0 +1,85 @@
+"""A log display as data: tracks side by side on one depth axis, each holding curves, a picture or bands."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cemcore.domain.arrays import Floats
+from cemcore.domain.intervals import Interval
+
+BAND_WIDTH = 0.26
+
+
+@dataclass(frozen=True)
+class Axis:
+    """One line of a track's header: what is drawn, and its values at the left and right edges."""
+
+    name: str
+    unit: str
+    left: float
+    right: float
+    colour: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """`fill` shades the track from its left edge to the curve."""
+
+    axis: Axis
+    depth_m: Floats
+    values: Floats
+    fill: bool = False
+
+    def shares(self, values: Floats) -> Floats:
+        """How far across the track each value lies, from 0 to 1."""
+        return np.clip((values - self.axis.left) / (self.axis.right - self.axis.left), 0, 1)
+
+
+@dataclass(frozen=True)
+class Picture(Interval):
+    png: bytes
+
+
+@dataclass(frozen=True)
+class Band(Interval):
+    """`text` is written in the band where it fits, and `about` appears on pointing at it."""
+
+    colour: str
+    text: str = ""
+    about: str = ""
+    hatched: bool = False
+    edit: int | None = None  # what to undo to remove it
+
+
+@dataclass(frozen=True)
+class Swatch:
+    """One entry of the legend, under the heading `group`."""
+
+    group: str
+    title: str
+    colour: str
+    hatched: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """`width` is relative to the other tracks. `axis` stands in for the curves' own, and `legend` explains colours."""
+
+    title: str
+    width: float = 1.0
+    curves: Sequence[Curve] = ()
+    picture: Picture | None = None
+    axis: Axis | None = None
+    bands: Sequence[Band] = ()
+    legend: Sequence[Swatch] = ()
+
+    @property
+    def axes(self) -> list[Axis]:
+        return [self.axis] if self.axis else [curve.axis for curve in self.curves]
+
+
+def edges(tracks: Sequence[Track]) -> list[float]:
+    """Where each track starts, and where the last ends, from 0 to 1."""
+    widths = np.array([0, *(track.width for track in tracks)])
+    return (widths.cumsum() / widths.sum()).tolist()

@@ -1,0 +1,199 @@
+"""Cases, with their channels, settings, findings and files."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+import numpy as np
+import polars as pl
+
+from cemcore.domain.cases import LOGGED_WITH, Case, CaseSummary, Channel, ChannelSummary, Finding, Role, SourceFile
+from cemcore.domain.errors import InputError
+from cemcore.domain.intervals import EVERYTHING, Interval
+from cemcore.domain.settings import Setting
+from cemcore.store import features, signals
+from cemcore.store.sql import Cursor, as_frame, insert, quoted, records, scalar
+
+
+@dataclass(frozen=True)
+class _StoredChannel:
+    position: int
+    name: str
+    role: Role | None
+    unit: str
+    signal_table: str
+    rows: int
+    width: int
+    span_m: float
+    shift_m: float
+
+    def stride(self, pixel_m: float) -> int:
+        """The coarsest stored copy that still has a row for each pixel."""
+        strides = signals.overview_strides(self.rows) if self.width > 1 else []
+        return max([1, *(stride for stride in strides if stride * self.span_m / self.rows <= pixel_m)])
+
+
+def summaries(db: Cursor, only: int | None = None) -> list[CaseSummary]:
+    found = records(
+        db,
+        lambda channels, **rest: CaseSummary(channels=tuple(ChannelSummary(*each) for each in channels), **rest),
+        """SELECT cases.name, well, depth_unit, simulated, revision, archived,
+               min(top_m + coalesce(shift_m, 0)) AS top_m, max(bottom_m + coalesce(shift_m, 0)) AS bottom_m,
+               list((channels.name, role, unit, rows, width, nulls, low, high) ORDER BY position) AS channels
+           FROM cases JOIN channels ON id = channels.case_id LEFT JOIN shifts USING (case_id, source)
+           WHERE id = coalesce(?, id) GROUP BY ALL""",
+        only,
+    )
+    return sorted(found, key=lambda case: case.name.casefold())
+
+
+def case_id(db: Cursor, name: str) -> int:
+    """Names match in any letter case."""
+    found: int | None = scalar(db, "SELECT id FROM cases WHERE lower(name) = lower(trim(?))", name)
+    if found is None:
+        known = scalar(db, "SELECT string_agg(name, ', ' ORDER BY name) FROM cases")
+        raise InputError(f"There is no case {name!r}. " + (f"The cases are: {known}." if known else "Import a log."))
+    return found
+
+
+def read_case(
+    db: Cursor,
+    name: str,
+    channel_names: Collection[str] | None = None,
+    window: Interval = EVERYTHING,
+    pixel_m: float = 0,
+    as_logged: bool = False,
+) -> Case:
+    """A case, or only some channels over some depths. With `pixel_m`, arrays may come at that coarser step.
+
+    Depth shifts come applied to the depths or, `as_logged`, listed among the settings: never both.
+    """
+    key = case_id(db, name)
+    stored = records(
+        db,
+        _StoredChannel,
+        """SELECT position, name, role, unit, signal_table, rows, width, bottom_m - top_m AS span_m,
+               if(?, 0, coalesce(shift_m, 0)) AS shift_m
+           FROM channels LEFT JOIN shifts USING (case_id, source) WHERE case_id = ?""",
+        as_logged,
+        key,
+    )
+
+    def axis(channel: _StoredChannel) -> tuple[str, int, float]:
+        return channel.signal_table, channel.stride(pixel_m), channel.shift_m
+
+    channels: dict[int, Channel] = {}
+    wanted = [channel for channel in stored if channel_names is None or channel.name in channel_names]
+    for (table, stride, shift_m), members in groupby(sorted(wanted, key=axis), axis):
+        group = list(members)
+        logged = Interval(window.top_m - shift_m, window.bottom_m - shift_m)
+        depth_m, values = signals.read_axis(db, table, [each.position for each in group], logged, stride)
+        depth_m = depth_m + shift_m
+        channels |= {c.position: Channel(c.name, c.unit, depth_m, values[c.position], c.role) for c in group}
+
+    (case,) = records(db, Case, "SELECT name, well, depth_unit, simulated, [] AS channels FROM cases WHERE id = ?", key)
+    settings = records(db, Setting, "SELECT * EXCLUDE (case_id, position) FROM settings WHERE case_id = ?", key)
+    return replace(
+        case,
+        channels=tuple(channels[position] for position in sorted(channels)),
+        settings=tuple(each for each in settings if as_logged or not each.key.endswith("_shift_m")),
+        findings=tuple(records(db, Finding, "SELECT * EXCLUDE (case_id) FROM findings WHERE case_id = ?", key)),
+        files=tuple(records(db, SourceFile, "SELECT * EXCLUDE (case_id) FROM files WHERE case_id = ?", key)),
+    )
+
+
+def add_case(db: Cursor, case: Case) -> None:
+    key = scalar(db, "SELECT nextval('case_ids')")
+    db.execute(
+        "INSERT INTO cases VALUES (?, ?, ?, ?, ?, 1, false)",
+        [key, case.name, case.well, case.depth_unit, case.simulated],
+    )
+    _write_contents(db, key, case)
+
+
+def replace_case(db: Cursor, case: Case) -> None:
+    """New signals, as logged, and settings for a stored case. Its labels and tags stay."""
+    key = case_id(db, case.name)
+    _delete_contents(db, key)
+    _write_contents(db, key, case)
+    _revise(db, key)
+
+
+def replace_settings(db: Cursor, name: str, settings: Sequence[Setting]) -> None:
+    key = case_id(db, name)
+    db.execute("DELETE FROM settings WHERE case_id = ?", [key])
+    insert(db, "settings", as_frame(settings).with_row_index("position"), case_id=key)
+    _revise(db, key)
+
+
+def update_case(db: Cursor, name: str, changed: CaseSummary) -> None:
+    """Store a case's name, well, display unit, revision and whether it is archived."""
+    db.execute(
+        "UPDATE cases SET name = ?, well = ?, depth_unit = ?, archived = ?, revision = ? WHERE id = ?",
+        [changed.name, changed.well, changed.depth_unit, changed.archived, changed.revision, case_id(db, name)],
+    )
+    features.forget(db, case_id(db, changed.name))  # the detectors word their evidence in the display unit
+
+
+def delete_case(db: Cursor, name: str) -> None:
+    """Remove a case with its labels, tags and all else. Runs never change, so they keep its scores."""
+    key = case_id(db, name)
+    signals.drop_signals(db, key)
+    owned = """SELECT table_name FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (table_oid)
+               WHERE column_name = 'case_id' AND table_name NOT IN ('run_cases', 'predictions', 'scores')"""
+    for (table,) in db.execute(owned).fetchall():
+        db.execute(f"DELETE FROM {quoted(table)} WHERE case_id = ?", [key])
+    db.execute("DELETE FROM cases WHERE id = ?", [key])
+
+
+def _revise(db: Cursor, key: int) -> None:
+    db.execute("UPDATE cases SET revision = revision + 1 WHERE id = ?", [key])
+    features.forget(db, key)
+
+
+def _delete_contents(db: Cursor, key: int) -> None:
+    signals.drop_signals(db, key)
+    for table in ("channels", "settings", "findings", "files"):
+        db.execute(f"DELETE FROM {table} WHERE case_id = ?", [key])
+
+
+def _usual_range(channel: Channel) -> dict[str, float]:
+    sample = channel.values[:: max(1, channel.values.size // 100_000)]
+    sample = sample[np.isfinite(sample)]
+    low, high = np.percentile(sample, [1, 99]).tolist() if sample.size else (0.0, 0.0)
+    return {"low": low, "high": high}
+
+
+def _write_contents(db: Cursor, key: int, case: Case) -> None:
+    axes: dict[bytes, dict[int, Channel]] = {}
+    for position, channel in enumerate(case.channels):
+        axes.setdefault(channel.depth_m.tobytes(), {})[position] = channel
+
+    rows = []
+    for number, members in enumerate(axes.values()):
+        table = f"case{key}_axis{number}"
+        depth_m = next(iter(members.values())).depth_m
+        signals.write_axis(db, table, depth_m, {position: each.values for position, each in members.items()})
+        # A gamma ray or collar locator was run with the one tool that shares its depths, and shifts with it.
+        tools = {LOGGED_WITH[each.role] for each in members.values() if each.role in LOGGED_WITH}
+        rows += [
+            {
+                "position": position,
+                "name": each.name,
+                "role": each.role,
+                "unit": each.unit,
+                "source": LOGGED_WITH.get(each.role, min(tools) if len(tools) == 1 else None),
+                "signal_table": table,
+                "rows": len(depth_m),
+                "width": each.width,
+                "nulls": np.count_nonzero(np.isnan(each.values)),
+                **_usual_range(each),
+                "top_m": depth_m[0],
+                "bottom_m": depth_m[-1],
+            }
+            for position, each in members.items()
+        ]
+    insert(db, "channels", pl.DataFrame(rows, infer_schema_length=None), case_id=key)
+    insert(db, "settings", as_frame(case.settings).with_row_index("position"), case_id=key)
+    insert(db, "findings", as_frame(case.findings), case_id=key)
+    insert(db, "files", as_frame(case.files), case_id=key)

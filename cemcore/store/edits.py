@@ -1,0 +1,116 @@
+"""Labels and tags, as append-only events. An edit groups the events of one step; an undo is one more edit."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+import polars as pl
+
+from cemcore.domain.causes import Tag
+from cemcore.domain.intervals import Interval
+from cemcore.domain.labels import Label
+from cemcore.domain.runs import Edit
+from cemcore.store.sql import Cursor, as_frame, insert, records, scalar
+
+
+def now() -> datetime:
+    """Times are stored in UTC, without a zone."""
+    return datetime.now(UTC).replace(tzinfo=None)
+
+
+def start(
+    db: Cursor,
+    author: str,
+    summary: str,
+    token: str | None = None,
+    undoes: int | None = None,
+    redoes: int | None = None,
+) -> int:
+    edit = latest(db) + 1
+    db.execute("INSERT INTO edits VALUES (?, ?, ?, ?, ?, ?, ?)", [edit, now(), author, summary, token, undoes, redoes])
+    return edit
+
+
+def latest(db: Cursor) -> int:
+    return scalar(db, "SELECT coalesce(max(id), 0) FROM edits")
+
+
+def with_token(db: Cursor, token: str) -> int | None:
+    return scalar(db, "SELECT id FROM edits WHERE token = ?", token)
+
+
+def summary_of(db: Cursor, edit: int) -> str | None:
+    """None unless the edit made labels or a tag."""
+    return scalar(db, "SELECT summary FROM edits WHERE id = ? AND coalesce(undoes, redoes) IS NULL", edit)
+
+
+def history(db: Cursor, case_id: int) -> list[Edit]:
+    """Every edit that touched a case, undos included, newest first."""
+    return records(
+        db,
+        lambda time, **rest: Edit(time=time.replace(tzinfo=UTC), **rest),
+        """SELECT id, time, author, summary, id IN (FROM undone_edits) AS undone FROM edits
+           WHERE coalesce(undoes, redoes, id) IN (
+               SELECT edit FROM label_events WHERE case_id = $1 UNION SELECT edit FROM tag_events WHERE case_id = $1)
+           ORDER BY id DESC""",
+        case_id,
+    )
+
+
+def label_revision(db: Cursor, scale: str, tags: bool = True) -> int:
+    """The last edit that changed what a model on this scale learns from: labels and, with `tags`, bad data."""
+    return scalar(
+        db,
+        """SELECT coalesce(max(id), 0) FROM edits WHERE coalesce(undoes, redoes, id) IN (
+               SELECT edit FROM label_events WHERE scale = ?
+               UNION SELECT edit FROM tag_events WHERE ? AND cause = 'bad_data')""",
+        scale,
+        tags,
+    )
+
+
+def add_labels(db: Cursor, edit: int, case_id: int, scale: str, labels: Sequence[Label]) -> None:
+    """Labels are stored at the depths as logged, so that they move with their source's depth shift."""
+    shifts = dict(db.execute("SELECT source, shift_m FROM shifts WHERE case_id = ?", [case_id]).fetchall())
+    shift_m = pl.col("source").replace_strict(shifts, default=0.0, return_dtype=pl.Float64)
+    rows = as_frame(labels).drop("order").with_row_index("position").with_columns(pl.col("top_m", "bottom_m") - shift_m)
+    insert(db, "label_events", rows, edit=edit, case_id=case_id, scale=scale)
+
+
+def label_events(
+    db: Cursor, scale: str, case_id: int | None = None, as_of: int | None = None
+) -> dict[str, list[Label]]:
+    """The events that are not undone, or were not just after the edit `as_of`, oldest first, by case name."""
+    rows = db.execute(
+        """SELECT name, top_m, bottom_m, source, label, author, blind, unsure, assisted
+           FROM label_history JOIN cases ON id = case_id
+           WHERE scale = $1 AND case_id = coalesce($2, case_id) AND edit <= $3 AND edit NOT IN (
+               SELECT coalesce(undoes, redoes) FROM edits WHERE id <= $3 AND coalesce(undoes, redoes) IS NOT NULL
+               GROUP BY ALL HAVING arg_max(undoes IS NOT NULL, id))
+           ORDER BY edit, position""",
+        [scale, case_id, latest(db) if as_of is None else as_of],
+    ).fetchall()
+    events: dict[str, list[Label]] = {}
+    for name, *fields in rows:
+        events.setdefault(name, []).append(Label(*fields))
+    return events
+
+
+def scales_in_use(db: Cursor) -> list[str]:
+    """The scales that have labels, the one with the most labelled length first."""
+    query = "SELECT scale FROM labels WHERE label > 0 GROUP BY scale ORDER BY sum(bottom_m - top_m) DESC, scale"
+    return [name for (name,) in db.execute(query).fetchall()]
+
+
+def add_tag(db: Cursor, edit: int, case_id: int, interval: Interval, cause: str, note: str) -> None:
+    row = [edit, case_id, interval.top_m, interval.bottom_m, cause, note]
+    db.execute("INSERT INTO tag_events VALUES (?, ?, ?, ?, ?, ?)", row)
+
+
+def tags(db: Cursor, case_id: int | None = None) -> list[Tag]:
+    return records(
+        db,
+        lambda time, **rest: Tag(time=time.replace(tzinfo=UTC), **rest),
+        """SELECT top_m, bottom_m, edit AS id, name AS "case", cause, note, author, time
+           FROM tags JOIN cases ON id = case_id WHERE case_id = coalesce(?, case_id) ORDER BY edit""",
+        case_id,
+    )

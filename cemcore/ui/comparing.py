@@ -1,0 +1,90 @@
+"""The tables under the heatmaps: every score, the base cases, two runs side by side, and the published results."""
+
+from collections.abc import Sequence
+
+import polars as pl
+import streamlit as st
+
+from cemcore import Workspace
+from cemcore.domain.runs import Run
+from cemcore.figures.heatmaps import SUMMARY_ROWS, error_heatmap, matrix_rows
+from cemcore.learning.metrics import overall
+from cemcore.learning.published import CAVEATS, CITATION, published_scores
+from cemcore.learning.ranking import rank_bases
+from cemcore.ui.links import choose
+from cemcore.ui.page import show_chart
+from cemcore.ui.text import plain
+
+METRIC_TITLES = {
+    "err": "err",
+    "err_normalized": "err_normalized",
+    "exact": "Exact",
+    "within_one": "Within one class",
+    "balanced": "Balanced accuracy",
+    "false_good": "Bad called good",
+}
+KIND_TITLES = {**SUMMARY_ROWS, "cross": "One other case", "within": "The case itself"}
+
+
+def score_list(scores: pl.DataFrame) -> None:
+    def with_interval(metric: str) -> pl.Expr:
+        ends = (pl.col(metric + end).cast(pl.Decimal(4, 3)) for end in ("", "_low", "_high"))
+        return pl.format("{} ({}–{})", *ends)
+
+    table = scores.filter(pl.col("n") > 0).sort(pl.col("kind") != "held_out", maintain_order=True)
+    trained = pl.coalesce("train", pl.col("kind").replace(SUMMARY_ROWS))
+    metrics = (with_interval(metric).alias(title) for metric, title in METRIC_TITLES.items())
+    columns = (trained.alias("Trained on"), pl.col("test").alias("Tested on"), pl.col("n").alias("Metres"), *metrics)
+    st.dataframe(table.select(columns), hide_index=True, placeholder="–")
+    st.caption("In brackets are 95% intervals, from resampling blocks of depth.")
+
+
+def base_ranking(scores: pl.DataFrame, run: Run, source: str) -> None:
+    st.caption("The best single case to train on has seen the most classes, and then has the lowest worst error.")
+    titles = {"rank": "Rank", "case": "Case", "why": "Why"}
+    st.dataframe(rank_bases(scores, source, run.scale).select(*titles).rename(titles), hide_index=True)
+
+
+def run_comparison(workspace: Workspace, runs: Sequence[Run], sources: Sequence[str]) -> pl.DataFrame:
+    """The pooled scores of some runs, with those that belong together on adjacent rows."""
+    tables = [overall(workspace.scores(run.id)).with_columns(Run=pl.lit(run.title)) for run in runs]
+    table = pl.concat(tables).filter(pl.col("source").is_in(sources), pl.col("n") > 0)
+    order = pl.col("kind").replace_strict(["held_out", "cross", "within", "rules", "constant"], range(5))
+    return table.sort("source", order, maintain_order=True).select(
+        pl.col("kind").replace(KIND_TITLES).alias("Trained on"),
+        "Run",
+        pl.col("n").alias("Metres"),
+        *(pl.col(metric).round(3).alias(title) for metric, title in METRIC_TITLES.items()),
+    )
+
+
+def side_by_side(workspace: Workspace, run: Run, runs: Sequence[Run], source: str) -> None:
+    others = {str(each.id): each for each in runs if each.id != run.id and each.scale.size == run.scale.size}
+    if not others:
+        st.caption("There is no other run on this scale. Train again, or train the other method.")
+        return
+    other = choose("Compare with", "versus", others, lambda each: f"Against {each.title}", width=320)
+    for place, each in zip(st.columns(2), (run, other), strict=True):
+        scores = workspace.scores(each.id).filter(source=source)
+        tests = [case for case in each.cases if case in scores["test"]]
+        with place:
+            st.markdown(f"**{plain(each.title)}**: err_normalized")
+            if tests:
+                show_chart(error_heatmap(scores, "err_normalized", matrix_rows(scores, tests), tests), f"run-{each.id}")
+    st.dataframe(run_comparison(workspace, [run, other], [source]), hide_index=True, placeholder="–")
+
+
+def published(source: str, run: Run) -> None:
+    experiment = "good_bad" if run.scale.size == 2 else "five"
+    scores = published_scores().filter(experiment=experiment, source=source)
+    st.markdown(f":blue-badge[Published, not computed here] {plain(CITATION)}")
+    if scores.is_empty():
+        st.caption("The paper scored sonic and ultrasonic apart. Choose one of them above.")
+        return
+    scores = scores.with_columns(("Case " + pl.col(name)).alias(name) for name in ("train", "test"))
+    tests = scores["test"].unique(maintain_order=True).to_list()
+    for place, metric in zip(st.columns(2), ("err", "err_normalized"), strict=True):
+        with place:
+            st.markdown(f"**{metric}**, as published")
+            show_chart(error_heatmap(scores, metric, matrix_rows(scores, tests), tests), f"published-{metric}")
+    st.caption(" ".join(map(plain, CAVEATS)))

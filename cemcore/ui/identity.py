@@ -1,0 +1,47 @@
+"""Who is using the dashboard. Their name signs their labels and tags."""
+
+import json
+from urllib.parse import quote, unquote
+
+import streamlit as st
+
+from cemcore.workspace.base import LONGEST_NAME
+
+COOKIE = "cemcore_name"
+
+
+def verified() -> str:
+    """The name that a sign-in provider vouches for, if there is one."""
+    return str(st.user.get("name") or st.user.get("email") or "") if st.user.get("is_logged_in") else ""
+
+
+def author() -> str:
+    """Empty until the visitor has given a name."""
+    if "author" not in st.session_state:
+        st.session_state.author = unquote(str(st.context.cookies.get(COOKIE) or ""))[:LONGEST_NAME]
+    return verified() or st.session_state.author
+
+
+def name_box(key: str) -> None:
+    def typed() -> None:
+        st.session_state.author = " ".join(st.session_state[key].split())
+
+    st.session_state[key] = author()
+    st.text_input(
+        "Your name",
+        key=key,
+        on_change=typed,
+        max_chars=LONGEST_NAME,
+        placeholder="Your name, to sign your work",
+        icon=":material/person:",
+        disabled=bool(verified()),
+        label_visibility="collapsed",
+        width=235,
+    )
+
+
+def remember_name() -> None:
+    """Keep the typed name in a cookie, so that it survives a reload."""
+    if author() and not verified():
+        cookie = f"{COOKIE}={quote(author(), safe='')}; path=/; max-age=31536000; samesite=strict"
+        st.html(f"<script>document.cookie = {json.dumps(cookie)}</script>", unsafe_allow_javascript=True)

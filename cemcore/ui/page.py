@@ -1,0 +1,173 @@
+"""The frame around every page: navigation, the choice of workspace, and plain errors."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NoReturn
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from cemcore import CemcoreError, Workspace
+from cemcore.figures.log import Spec
+from cemcore.location import APP, demo_path
+from cemcore.ui import identity, jobs
+from cemcore.ui.access import require_access
+from cemcore.ui.text import plain
+
+PAGES = {
+    "": {
+        "overview": "Overview",
+        "cross_case": "Cross-case errors",
+        "inspector": "Inspector",
+        "causes": "Causes",
+        "label": "Label",
+        "diagnosis": "Diagnosis",
+    },
+    "Data": {
+        "import_data": "Import",
+        "cases": "Cases",
+        "log_quality": "Log quality",
+        "curve_fit": "Curve fit",
+        "settings": "Settings",
+    },
+}
+TITLES = {name: title for group in PAGES.values() for name, title in group.items()}
+WORKSPACES = {"own": "Your wells", "demo": "Demo"}
+CHART_CONFIG = {"displayModeBar": False, "showSendToCloud": False}
+
+
+@dataclass(frozen=True)
+class Page:
+    """`controls` is the row beside the title."""
+
+    workspace: Workspace
+    controls: DeltaGenerator
+
+
+def run_dashboard() -> None:
+    page = _navigation()
+    with plain_errors():
+        page.run()
+
+
+def start_page(name: str, signs: bool = False, own: bool = False) -> Page:
+    """Every page's first call. With `signs` it asks for a name, and with `own` it leaves the demo."""
+    if "navigated" not in st.session_state:
+        # A deep link to a fresh server runs a page without app.py. Once there is navigation, app.py always runs.
+        _navigation()
+        st.rerun()
+    st.set_page_config(f"{TITLES[name]} · cemcore", "🛢️", "wide")
+    presenting = _sticky("present", ("0", "1"), "0", usual="0") == "1"
+    with st.container(key="unseen-style"):
+        for sheet in ("page.css", *["presenter.css"] * presenting):
+            st.html(f"<style>{Path(__file__).with_name(sheet).read_text(encoding='utf-8')}</style>")
+        identity.remember_name()
+
+    require_access()
+
+    if own:
+        _change("workspace", "own")
+    first = st.session_state.get("workspace") or ("demo" if Workspace.preferred().path != Workspace().path else "own")
+    demo = _sticky("workspace", tuple(WORKSPACES), first) == "demo"
+    workspace = Workspace(demo_path() if demo else None)
+
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
+        controls = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+        controls.title(TITLES[name], anchor=False, width="content")
+        if signs and not identity.author():
+            identity.name_box("name-asked")
+        badge = st.container(width="content")
+        _menu(demo, presenting)
+    if demo and not workspace.runs():
+        _build_demo(workspace)
+    if demo or any(case.simulated for case in workspace.cases()):
+        badge.badge("Simulated", color="orange", help="These wells are simulated. Their scores are not field accuracy.")
+    return Page(workspace, controls)
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except CemcoreError as error:
+        st.error(plain(error), icon=":material/error:")
+
+
+def page_path(name: str) -> Path:
+    return APP.parent / "pages" / f"{name}.py"
+
+
+def link_to(page: str, label: str, icon: str = ":material/arrow_forward:", **parameters: str) -> None:
+    st.page_link(page_path(page), label=label, icon=icon, query_params=parameters)
+
+
+def empty_state(message: str, page: str, label: str) -> NoReturn:
+    """Say why there is nothing to show and where to go, and stop."""
+    st.info(message, icon=":material/info:")
+    link_to(page, label)
+    st.stop()
+
+
+def show_chart(figure: Spec, key: str) -> None:
+    st.plotly_chart(figure, key=key, config=CHART_CONFIG)
+
+
+def _navigation() -> st.Page:
+    st.session_state.navigated = True
+    groups = {
+        group: [st.Page(page_path(name), title=title, default=name == "overview") for name, title in pages.items()]
+        for group, pages in PAGES.items()
+    }
+    return st.navigation(groups, position="top")
+
+
+def _sticky(name: str, allowed: tuple[str, ...], first: str, usual: str | None = None) -> str:
+    """A choice that holds on every page, and is in the address unless it is the usual one."""
+    linked = st.query_params.get(name)
+    value = linked if linked and linked in allowed else st.session_state.get(name, first)
+    if value != st.session_state.get(name) or linked != (None if value == usual else value):
+        _change(name, value, usual)
+    return value
+
+
+def _change(name: str, value: str, usual: str | None = None) -> None:
+    st.session_state[name] = value
+    if value == usual:
+        st.query_params.pop(name, None)
+    elif st.query_params.get(name) != value:
+        st.query_params[name] = value
+
+
+def _menu(demo: bool, presenting: bool) -> None:
+    def switch_workspace() -> None:
+        st.query_params.clear()
+        st.session_state.pop("choices", None)
+        _change("workspace", st.session_state["menu-workspace"])
+
+    st.session_state["menu-workspace"], st.session_state["menu-present"] = "demo" if demo else "own", presenting
+    with st.popover("", icon=":material/tune:", help="Workspace, your name and presenting", key="menu"):
+        st.segmented_control(
+            "Workspace",
+            list(WORKSPACES),
+            format_func=WORKSPACES.__getitem__,
+            required=True,
+            key="menu-workspace",
+            on_change=switch_workspace,
+        )
+        identity.name_box("name-in-menu")
+        st.toggle(
+            "Presenter layout", key="menu-present", on_change=_change, args=("present", "0" if presenting else "1", "0")
+        )
+
+
+def _build_demo(workspace: Workspace) -> None:
+    bar = st.progress(0.0, "Building the simulated demo. This happens only once.")
+
+    def show(done: float, doing: str) -> None:
+        bar.progress(done, f"Building the simulated demo: {plain(doing)}")
+
+    workspace.build_demo(show)
+    jobs.start_training(workspace.path, "paper")
+    bar.empty()

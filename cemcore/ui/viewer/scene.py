@@ -1,0 +1,75 @@
+"""What a page puts beside the measurements: more tracks, a list to step through, and actions on a range."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from cemcore.domain.intervals import Interval
+from cemcore.domain.scales import Scale
+from cemcore.figures.tracks import Track
+
+
+@dataclass(frozen=True)
+class Action:
+    """A button and its key, which act on the selected range.
+
+    `edit` is sent to the server with the range, the note and the author; see `edits.py` for its `op`. Until it is
+    stored, it is drawn on `track` in `colour`, with `text`. After it, `then` is offered under `prompt`.
+    """
+
+    key: str
+    title: str
+    edit: Mapping[str, object] | None
+    colour: str = ""
+    track: str = ""
+    text: str = ""
+    about: str = ""
+    wide: bool = False
+    prompt: str = ""
+    then: Sequence["Action"] = ()
+
+
+@dataclass(frozen=True)
+class Item(Interval):
+    """One stop of the list, with the actions that apply only to it."""
+
+    title: str
+    colour: str
+    lines: Sequence[str] = ()
+    done: bool = False
+    actions: Sequence[Action] = ()
+
+
+@dataclass(frozen=True)
+class Tool:
+    """The panel. `hint` shows while no item is chosen, and `note` is the placeholder of a text box, if it has one."""
+
+    hint: str
+    actions: Sequence[Action] = ()
+    items: Sequence[Item] = ()
+    items_title: str = ""
+    counts_done: bool = True  # the list is work to get through, and opens on its first item that is not done
+    note: str = ""
+    layer: str = ""  # the title of the track that holds the interpreter's own labels, on a page that paints them
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """`strip` names the tracks whose bands are also drawn on the overview strip. Titles must differ."""
+
+    tracks: Sequence[Track] = ()
+    strip: Sequence[str] = ()
+    tool: Tool | None = None
+
+
+def digit_key(number: int) -> str:
+    """Keys 1 to 9, and 0 for the tenth."""
+    return str(number % 10) if number <= 10 else ""
+
+
+def class_actions(scale: Scale, source: str, track: str = "", blind: bool = False) -> list[Action]:
+    """One action for each class, which labels the range."""
+    edit = {"op": "label", "source": source, "scale": scale.name, "blind": blind}
+    return [
+        Action(digit_key(number), name, {**edit, "label": number}, colour, track, str(number))
+        for number, name, colour in zip(scale.numbers, scale.classes, scale.colours, strict=True)
+    ]

@@ -1,0 +1,147 @@
+// The log itself: the depth window, and the figure, headers and probe within it.
+const NARROWEST_M = 2;
+// These logs are confidential, and plotly.js would otherwise offer to upload them.
+const PLOT_CONFIG = { staticPlot: true, showSendToCloud: false, displayModeBar: false };
+
+class Log {
+  constructor(root, link, data) {
+    Object.assign(this, { root, link, extent: data.extent, unit: data.unit, metres: data.metres_per_unit });
+    for (const name of ["body", "plot", "heads", "marks", "tip", "probe"]) this[name] = root.querySelector(`.cc-${name}`);
+    this.view = data.start ?? data.extent;
+    this.tracks = [];
+    this.probe.querySelector("button").onclick = () => this.probeAt(null);
+  }
+
+  get axisWidth() {
+    return this.heads.firstChild?.offsetWidth ?? 0;
+  }
+
+  // The tracks, with their edges in pixels.
+  get columns() {
+    const x = (share) => this.axisWidth + share * (this.body.clientWidth - this.axisWidth);
+    return this.tracks.map(({ title, left, right }) => ({ title, left: x(left), right: x(right) }));
+  }
+
+  get pixel_m() {
+    return thickness(this.view) / this.body.clientHeight;
+  }
+
+  number(depth_m) {
+    return (depth_m / this.metres).toLocaleString("en", { maximumFractionDigits: 1 });
+  }
+
+  range({ top_m, bottom_m }) {
+    return `${this.number(top_m)}–${this.number(bottom_m)} ${this.unit}`;
+  }
+
+  at(event) {
+    const box = this.body.getBoundingClientRect();
+    const [x, y] = [event.clientX - box.left, event.clientY - box.top];
+    const track = this.columns.find(({ left, right }) => left <= x && x < right)?.title;
+    return { x, y, track, depth_m: clamp(this.view.top_m + y * this.pixel_m, this.extent.top_m, this.extent.bottom_m) };
+  }
+
+  show(top_m, length_m = thickness(this.view)) {
+    const length = clamp(length_m, NARROWEST_M, Math.max(thickness(this.extent), NARROWEST_M));
+    const top = clamp(top_m, this.extent.top_m, Math.max(this.extent.bottom_m - length, this.extent.top_m));
+    this.view = between(top, top + length);
+    this.tip.hidden = true;
+    this.fetch();
+    this.onMove();
+  }
+
+  scroll(screens) {
+    this.show(this.view.top_m + screens * thickness(this.view));
+  }
+
+  zoom(factor, anchor_m = (this.view.top_m + this.view.bottom_m) / 2) {
+    const scale = Math.max(factor, NARROWEST_M / thickness(this.view));
+    this.show(anchor_m - (anchor_m - this.view.top_m) * scale, thickness(this.view) * scale);
+  }
+
+  // Centres an interval with room around it.
+  frame(interval) {
+    const length = Math.max(thickness(interval) * 1.8, 40);
+    this.show((interval.top_m + interval.bottom_m - length) / 2, length);
+  }
+
+  // Half a screen is fetched beyond each edge, so that scrolling finds the picture already there.
+  fetch() {
+    const around = (share) => ({
+      top_m: Math.max(this.view.top_m - share * thickness(this.view), this.extent.top_m),
+      bottom_m: Math.min(this.view.bottom_m + share * thickness(this.view), this.extent.bottom_m),
+    });
+    const [asked, needed] = [this.link.wants.log, around(0.15)];
+    const covered = asked && overlap(asked, needed) > thickness(needed) - 1e-6;
+    if (!this.body.clientHeight || (covered && Math.abs(Math.log(asked.pixel_m / this.pixel_m)) < 0.2)) return;
+    this.link.want({ log: { ...around(0.5), pixel_m: this.pixel_m } });
+  }
+
+  load({ figure, tracks }) {
+    Object.assign(this, { figure, tracks, drawn: null });
+    const axis = ({ name, unit, left, right, colour }) => {
+      const edge = (value) => element("span", {}, `${+value.toPrecision(value >= 1000 ? 4 : 3)}`);
+      const title = unit ? `${name} (${unit})` : name;
+      const line = element("div", { className: "cc-axis", title }, edge(left), element("span", {}, title), edge(right));
+      line.style.borderColor = colour;
+      return line;
+    };
+    const head = ({ title, axes, left, right }) => {
+      const node = element("div", { className: axes.length ? "" : "cc-upright", title });
+      node.append(element("b", {}, title), ...axes.map(axis));
+      node.style.flex = `${right - left} 0 0`;
+      return node;
+    };
+    const depth = element("div", {}, element("b", {}, "Depth"), `(${this.unit})`);
+    depth.style.flex = "0 0 var(--axis)";
+    this.heads.replaceChildren(depth, ...tracks.map(head));
+  }
+
+  themed(node, layout) {
+    const style = getComputedStyle(this.root);
+    const font = { color: style.color, family: style.fontFamily, size: parseFloat(style.fontSize) };
+    const size = { width: node.clientWidth, height: node.clientHeight };
+    return { ...layout, ...size, font, paper_bgcolor: "#0000", plot_bgcolor: "#0000" };
+  }
+
+  // Moving the range alone is much quicker than drawing the figure again.
+  draw() {
+    if (!this.figure || !window.Plotly) return;
+    const range = [this.view.bottom_m / this.metres, this.view.top_m / this.metres];
+    const look = JSON.stringify([this.themed(this.plot, {}), this.axisWidth]);
+    if (look !== this.drawn) {
+      const { data, layout } = this.figure;
+      const margin = { l: this.axisWidth, r: 0, t: 0, b: 0 };
+      const yaxis = { ...layout.yaxis, range, ticklabeloverflow: "hide past div" };
+      Plotly.react(this.plot, data, this.themed(this.plot, { ...layout, margin, yaxis }), PLOT_CONFIG);
+    } else if (`${range}` !== this.drawnRange) {
+      Plotly.relayout(this.plot, { "yaxis.range": range });
+    }
+    Object.assign(this, { drawn: look, drawnRange: `${range}` });
+  }
+
+  probeAt(depth_m) {
+    this.probe.hidden ||= depth_m === null;
+    this.link.want({ probe_m: depth_m });
+    this.onMove();
+  }
+
+  loadProbe({ depth_m, text, figures }) {
+    if (depth_m !== this.link.wants.probe_m) return;
+    this.probe.hidden = false;
+    this.probe.querySelector("b").textContent = `At ${this.number(depth_m)} ${this.unit}`;
+    this.probe.querySelector("p").textContent = text;
+    this.probe.querySelectorAll(":scope > div").forEach((node, index) => {
+      node.hidden = !figures[index];
+      if (figures[index]) Plotly.react(node, figures[index].data, this.themed(node, figures[index].layout), PLOT_CONFIG);
+    });
+  }
+
+  point(event, about) {
+    const { x, y, depth_m } = this.at(event);
+    this.tip.hidden = false;
+    this.tip.textContent = [`${this.number(depth_m)} ${this.unit}`, about].filter(Boolean).join(" · ");
+    this.tip.style.left = `${x + this.tip.offsetWidth + 20 > this.body.clientWidth ? x - this.tip.offsetWidth - 10 : x + 14}px`;
+    this.tip.style.top = `${Math.min(y + 12, this.body.clientHeight - this.tip.offsetHeight - 2)}px`;
+  }
+}

@@ -1,0 +1,66 @@
+// What is drawn over the Plotly figure: bands, the selection and the overview strip. A canvas answers within a frame.
+function prepare(canvas) {
+  const { clientWidth: width, clientHeight: height } = canvas;
+  Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
+  const style = getComputedStyle(canvas);
+  const pen = canvas.getContext("2d");
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  Object.assign(pen, { font: `600 ${style.fontSize} ${style.fontFamily}`, textAlign: "center", textBaseline: "middle" });
+  return { pen, width, height, colour: (name) => style.getPropertyValue(name) };
+}
+
+function inkOn(colour) {
+  const [red, green, blue] = [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
+  return 0.3 * red + 0.59 * green + 0.11 * blue > 135 ? "#111" : "#fff";
+}
+
+// Later bands cover earlier ones, and one with no colour erases.
+function paintBands({ pen, height }, bands, view, left, width, lettered) {
+  const y = (depth_m) => clamp(((depth_m - view.top_m) / thickness(view)) * height, -2, height + 2);
+  for (const band of bands.filter((each) => overlap(each, view))) {
+    const top = Math.round(y(band.top_m));
+    const tall = Math.max(Math.round(y(band.bottom_m)) - top, 1);
+    pen.clearRect(left, top, width, tall);
+    if (!band.colour) continue;
+    pen.fillStyle = band.colour;
+    pen.fillRect(left, top, width, tall);
+    if (!lettered) continue;
+    pen.fillStyle = "#fffa";
+    for (let stripe = 2; band.hatched && stripe < tall; stripe += 5) pen.fillRect(left, top + stripe, width, 1.5);
+    if (tall > 6) pen.fillRect(left, top, width, 1);
+    pen.fillStyle = inkOn(band.colour);
+    if (tall > 14 && band.text) pen.fillText(band.text, left + width / 2, top + tall / 2 + 1, width);
+  }
+}
+
+function outline({ pen, width, height, colour }, interval, view, left, opacity) {
+  const top = ((interval.top_m - view.top_m) / thickness(view)) * height;
+  const tall = Math.max((thickness(interval) / thickness(view)) * height, 2);
+  Object.assign(pen, { strokeStyle: colour("--st-primary-color"), fillStyle: colour("--st-primary-color"), lineWidth: 2 });
+  pen.globalAlpha = opacity;
+  pen.fillRect(0, top, left || width, tall);
+  pen.globalAlpha = 1;
+  pen.strokeRect(1, top, width - 2, tall);
+}
+
+function paintMarks(canvas, { columns, bandsOf, view, axisWidth, selection, probe_m }) {
+  const sheet = prepare(canvas);
+  const { pen, width, height, colour } = sheet;
+  for (const { title, left, right } of columns) {
+    paintBands(sheet, bandsOf(title), view, left + 2, right - left - 4, true);
+    pen.fillStyle = colour("--st-border-color");
+    pen.fillRect(Math.round(left) - 1, 0, 1, height);
+  }
+  // Only the depth axis is tinted, since a tint over the map would falsify its colours.
+  if (selection) outline(sheet, selection, view, axisWidth, 0.25);
+  pen.fillStyle = colour("--st-text-color");
+  const y = ((probe_m - view.top_m) / thickness(view)) * height;
+  for (let x = axisWidth; probe_m != null && x < width; x += 8) pen.fillRect(x, y, 4, 1);
+}
+
+function paintStrip(canvas, { lanes, extent, view }) {
+  const sheet = prepare(canvas);
+  const lane = (sheet.width - 8) / lanes.length;
+  lanes.forEach((bands, index) => paintBands(sheet, bands, extent, 4 + index * lane, lane - 1, false));
+  outline(sheet, view, extent, 0, 0.12);
+}

@@ -1,0 +1,206 @@
+// Puts the parts together, and turns the mouse and the keys into their calls.
+const DRAG_PX = 4;
+const LOWEST_PX = 430;
+
+class Viewer {
+  constructor(root, data, send) {
+    this.root = root;
+    this.link = new Link(data.workspace, send, () => this.tick());
+    this.log = new Log(root, this.link, data);
+    this.tool = new (data.paints_layer ? LayerTool : Tool)(this.log, this.link, () => this.drawMarks());
+    this.panel = new Panel(root, this.tool);
+    this.strip = root.querySelector(".cc-strip");
+    this.log.onMove = () => (this.frame ??= requestAnimationFrame(() => this.draw()));
+    this.placed = Boolean(data.start);
+
+    this.closed = new AbortController();
+    const on = (target, type, handle) => target.addEventListener(type, handle, { signal: this.closed.signal, passive: false });
+    on(this.log.body, "wheel", (event) => this.wheel(event));
+    on(this.log.body, "pointerdown", (event) => this.press(event));
+    on(this.log.body, "pointermove", (event) => this.hover(event));
+    on(this.log.body, "pointerleave", () => (this.log.tip.hidden = true));
+    on(this.strip, "pointerdown", (event) => (this.jump(event), drag(event, (moved) => this.jump(moved))));
+    on(document, "keydown", (event) => this.key(event));
+    on(window, "resize", () => this.tick());
+    on(window, "beforeunload", (event) => this.link.outbox.length && event.preventDefault());
+    this.fit();
+  }
+
+  receive(data) {
+    const { link, log, tool, panel } = this;
+    for (const { token } of link.outbox) if (data.handled[token]) tool.refused(token, data.handled[token]);
+    link.receive(data);
+    panel.trouble = data.trouble;
+    for (const part of ["scene", "log", "probe"]) if (data[part]) link.wants.have[part] = data[part].signature;
+    if (data.log) log.load(data.log);
+    if (data.scene) {
+      this.lanes = data.scene.strip;
+      tool.load(data.scene, data);
+    }
+    this.legends = { ...this.legends, ...(data.log && { log: data.log.legend }), ...(data.scene && { scene: data.scene.legend }) };
+    if (data.log || data.scene) panel.load(Object.values(this.legends).flat(), this.keys());
+    if (data.probe) log.loadProbe(data.probe);
+    if (tool.bands && !this.started) {
+      this.started = true;
+      this.drawMarks();
+      const here = tool.items.find((item) => overlap(item, log.view) && (!this.placed || thickness(item) < thickness(log.view)));
+      if (this.placed && here && !data.paints_layer) tool.select(between(here.top_m, here.bottom_m), here);
+      if (!this.placed && tool.spec?.counts_done) tool.step(1);
+    }
+    // A viewer that was mounted anew is sent only what changed, so it must say that it has nothing yet.
+    if (!tool.bands || !log.figure) link.dirty = true;
+    log.fetch();
+    link.flush();
+    this.draw();
+  }
+
+  keys() {
+    const { spec } = this.tool;
+    const looking = [["Wheel", "or ↑ ↓ scroll"], ["Ctrl+wheel", "or + − zoom"], ["F", "whole log"]];
+    const stepping = spec?.items.length ? [["← →", "step"]] : [];
+    const acting = spec?.actions.length ? [["Drag", "select"]] : [];
+    const labelling = [["Click", "select down to here"], ["Shift+↓ ↑", "stretch"], ["N", "next unlabelled"], ["U", "unsure"], ["Shift+click", "waveform"]];
+    const undoing = spec?.actions.some((action) => action.track) ? [["Ctrl+Z", "undo"]] : [];
+    return [...looking, ...stepping, ...acting, ...(spec?.layer ? labelling : [["Click", "readings at a depth"]]), ...(spec?.note ? [["T", "type"]] : []), ...undoing];
+  }
+
+  // The viewer takes the height that the window has left for it.
+  fit() {
+    const scroller = this.root.closest('[data-testid="stMain"]');
+    const above = this.root.getBoundingClientRect().top + (scroller?.scrollTop ?? 0);
+    const height = innerHeight - above - 10;
+    this.root.style.height = `${height >= LOWEST_PX ? height : innerHeight - 80}px`;
+  }
+
+  // Plotly may arrive late, and the layout and the theme can change at any time.
+  tick() {
+    if (!this.root.isConnected) return this.close();
+    this.fit();
+    this.log.fetch();
+    const look = JSON.stringify([this.log.themed(this.log.plot, {}), Boolean(window.Plotly)]);
+    if (look !== this.look) this.draw();
+    this.look = look;
+    this.panel.drawStatus();
+    this.remember();
+  }
+
+  // The address always reopens what is on screen.
+  remember() {
+    const address = new URL(location);
+    address.searchParams.set("top_m", +this.log.view.top_m.toFixed(2));
+    address.searchParams.set("bottom_m", +this.log.view.bottom_m.toFixed(2));
+    if (this.started && address.href !== location.href && !this.root.closest('[data-stale="true"]')) {
+      history.replaceState(history.state, "", address);
+    }
+  }
+
+  draw() {
+    this.frame = null;
+    this.drawMarks();
+    this.log.draw();
+  }
+
+  drawMarks() {
+    const { log, tool } = this;
+    if (!tool.bands) return;
+    this.panel.draw();
+    const { columns, view, axisWidth, extent } = log;
+    const bandsOf = (track) => tool.bandsOf(track);
+    paintMarks(log.marks, { columns, bandsOf, view, axisWidth, selection: tool.selection, probe_m: this.link.wants.probe_m });
+    paintStrip(this.strip.firstChild, { lanes: this.lanes.map(bandsOf), extent, view });
+  }
+
+  wheel(event) {
+    event.preventDefault();
+    const pixels = (event.deltaY || event.deltaX) * (event.deltaMode ? 30 : 1);
+    if (event.ctrlKey || event.metaKey) this.log.zoom(Math.exp(clamp(pixels, -60, 60) / 200), this.log.at(event).depth_m);
+    else this.log.scroll(pixels / this.log.body.clientHeight);
+  }
+
+  jump(event) {
+    const box = this.strip.getBoundingClientRect();
+    const { extent, view } = this.log;
+    const length_m = thickness(view) < thickness(extent) ? thickness(view) : Math.min(100, thickness(extent));
+    this.log.show(extent.top_m + ((event.clientY - box.top) / box.height) * thickness(extent) - length_m / 2, length_m);
+  }
+
+  hover(event) {
+    const place = this.log.at(event);
+    this.log.point(event, this.tool.bandAt(place.track, place.depth_m)?.about);
+    this.log.body.style.cursor = this.tool.gripAt?.(place) === undefined ? "" : "ns-resize";
+  }
+
+  press(event) {
+    if (event.button || !this.tool.bands) return;
+    document.activeElement.blur();
+    const { log, tool } = this;
+    const start = log.at(event);
+    const grip_m = tool.gripAt?.(start);
+    const from_m = grip_m ?? tool.snap(start.depth_m);
+    let to_m = null;
+    const move = (moved) => {
+      const place = log.at(moved);
+      if (to_m === null && Math.abs(place.y - start.y) < DRAG_PX) return;
+      to_m = tool.snap(place.depth_m);
+      tool.select(to_m === from_m ? null : between(from_m, to_m));
+    };
+    drag(event, move, () => {
+      if (to_m === null) tool.click({ ...start, inspect: event.shiftKey });
+      else if (grip_m !== undefined && to_m !== from_m) tool.moveEdge(from_m, to_m);
+    });
+  }
+
+  key(event) {
+    const busy = 'input:not([type="checkbox"], [type="radio"]), textarea, [role="dialog"] *, [role="listbox"] *';
+    if (event.target.matches(busy) || event.altKey || !this.tool.bands) return;
+    if (event.key === "Enter" && event.target.matches("button, a, summary")) return;
+    // By position, so that the digits need no Shift on any keyboard.
+    const digit = event.code.match(/^Digit(\d)$/)?.[1];
+    const key = event.key === "Backspace" ? "Delete" : (digit ?? event.key.replace(/^.$/, (letter) => letter.toLowerCase()));
+    const command = event.ctrlKey || event.metaKey ? this.controlKeys(event)[key] : this.plainKeys(event)[key];
+    if (!command) return;
+    event.preventDefault();
+    command();
+  }
+
+  controlKeys({ shiftKey }) {
+    return { z: () => (shiftKey ? this.tool.redo() : this.tool.undo()), y: () => this.tool.redo() };
+  }
+
+  plainKeys({ shiftKey }) {
+    const { log, tool } = this;
+    const move = (screens, units) => () => (shiftKey && tool.stretch ? tool.stretch(units) : log.scroll(screens));
+    const keys = {
+      ArrowDown: move(0.1, 1),
+      ArrowUp: move(-0.1, -1),
+      PageDown: move(0.8, 10),
+      PageUp: move(-0.8, -10),
+      Home: () => log.show(-Infinity),
+      End: () => log.show(Infinity),
+      ArrowRight: () => tool.step(1),
+      ArrowLeft: () => tool.step(-1),
+      "+": () => log.zoom(1 / 1.5),
+      "=": () => log.zoom(1 / 1.5),
+      "-": () => log.zoom(1.5),
+      f: () => log.show(-Infinity, Infinity),
+      t: () => this.panel.note.focus(),
+      Escape: () => (log.probe.hidden ? tool.select(null) : log.probeAt(null)),
+    };
+    if (tool.nextGap) Object.assign(keys, { n: () => tool.nextGap(), u: () => ((tool.unsure = !tool.unsure), tool.say("")) });
+    for (const action of tool.actions.toReversed()) keys[action.key] = () => tool.act(action);
+    return keys;
+  }
+
+  close() {
+    this.closed.abort();
+    clearInterval(this.link.timer);
+    window.Plotly?.purge(this.log.plot);
+  }
+}
+
+export default function ({ parentElement, data, setStateValue }) {
+  const root = parentElement.querySelector(".cc-viewer");
+  root.send = (message) => setStateValue("message", message);
+  root.viewer ??= new Viewer(root, data, (message) => root.send(message));
+  root.viewer.receive(data);
+}

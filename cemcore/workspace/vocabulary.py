@@ -1,0 +1,55 @@
+"""The scales and causes that a team works with."""
+
+from dataclasses import replace
+
+from cemcore.domain.causes import Cause
+from cemcore.domain.errors import InputError
+from cemcore.domain.scales import FIVE, Scale
+from cemcore.store import edits, vocabulary
+from cemcore.workspace.base import Base, clean_name
+
+
+def _key(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))
+
+
+class Vocabulary(Base):
+    def scales(self) -> dict[str, Scale]:
+        with self._lease.read() as db:
+            return vocabulary.scales(db)
+
+    def scale(self, name: str | None = None) -> Scale:
+        """A scale by name or, with none, the one with the most labels."""
+        with self._lease.read() as db:
+            scales = self.scales()
+            name = name or next(iter(edits.scales_in_use(db)), FIVE.name)
+        for scale in scales.values():
+            if _key(scale.name) == _key(name):
+                return scale
+        raise InputError(f"There is no scale {name!r}. The scales are: {', '.join(scales)}.")
+
+    def scales_in_use(self) -> list[str]:
+        """The names of the scales that have labels, the most used first."""
+        with self._lease.read() as db:
+            return edits.scales_in_use(db)
+
+    def save_scale(self, scale: Scale) -> None:
+        """Add or change a scale. Once labels use it, its classes are fixed, so labels keep their meaning."""
+        with self._lease.write() as db:
+            name = clean_name(scale.name, "A scale's name")
+            old = next((each for each in self.scales().values() if _key(each.name) == _key(name)), None)
+            if old and old.classes != scale.classes and edits.label_revision(db, old.name, tags=False):
+                raise InputError(
+                    f"Labels have been made on {old.name!r}, so its classes cannot change. "
+                    "Save it under a new name, and map the old labels onto it."
+                )
+            vocabulary.save(db, replace(scale, name=old.name if old else name))
+
+    def causes(self) -> dict[str, Cause]:
+        with self._lease.read() as db:
+            return vocabulary.causes(db)
+
+    def save_cause(self, cause: Cause) -> None:
+        """Add a cause, or change the title, colour or meaning of the one with this name."""
+        with self._lease.write() as db:
+            vocabulary.save(db, replace(cause, title=clean_name(cause.title, "A cause's title")))

@@ -1,0 +1,56 @@
+"""Which models carry over to which wells, and where can I trust them?"""
+
+import streamlit as st
+
+from cemcore.domain.cases import SOURCES
+from cemcore.ui import comparing, matrix
+from cemcore.ui.links import choose_run, choose_source, switch
+from cemcore.ui.page import empty_state, start_page
+from cemcore.ui.text import plain
+from cemcore.ui.training import stale_notice, train_menu, training_progress
+
+page = start_page("cross_case")
+workspace = page.workspace
+with workspace.held():
+    if not any(case.sources for case in workspace.cases()):
+        empty_state("There is no cement log to train on yet.", "import_data", "Import a log")
+    runs = workspace.runs()
+    if not runs:
+        with page.controls:
+            train_menu(workspace)
+        training_progress(workspace)
+        empty_state("Nothing has been trained yet. Press **Train** above. Scores need labels.", "label", "Label a case")
+
+    with page.controls:
+        run = choose_run(runs)
+        everything = workspace.scores(run.id)
+        source = choose_source([each for each in SOURCES if each in everything["source"]])
+        untagged = switch("Leave out tags", "untagged", "Score only the depths that nobody has tagged with a cause.")
+        train_menu(workspace)
+    training_progress(workspace)
+    stale_notice(workspace, run)
+    scores = (workspace.scores_without_tags(run.id) if untagged else everything).filter(source=source)
+
+matrix.headline(scores, run, source, everything.filter(source=source) if untagged else None)
+matrix.heatmaps(scores, run, source)
+for note in run.notes[:3]:
+    st.caption(f":material/info: {plain(note)}")
+
+full, bases, compare, published, notes = st.tabs(
+    ["All scores", "Base cases", "Compare runs", "Published results", "Notes"], key="details", on_change="rerun"
+)
+if full.open:
+    with full:
+        comparing.score_list(scores)
+if bases.open:
+    with bases:
+        comparing.base_ranking(scores, run, source)
+if compare.open:
+    with compare:
+        comparing.side_by_side(workspace, run, runs, source)
+if published.open:
+    with published:
+        comparing.published(source, run)
+if notes.open:
+    with notes:
+        st.markdown("\n".join(f"- {plain(note)}" for note in run.notes) or "The run has nothing to remark.")

@@ -1,0 +1,44 @@
+"""What does the log look like where the model was wrong, and why was it wrong?"""
+
+from functools import partial
+
+import streamlit as st
+
+from cemcore.domain.cases import Source
+from cemcore.figures.heatmaps import model_title
+from cemcore.learning.method import MODEL_NAME
+from cemcore.ui.inspecting import inspector_scene
+from cemcore.ui.links import WINDOW, choose, choose_case, choose_run, choose_source
+from cemcore.ui.page import empty_state, start_page
+from cemcore.ui.provenance import references_menu
+from cemcore.ui.viewer import Scene, log_viewer
+
+page = start_page("inspector", signs=True)
+workspace = page.workspace
+with workspace.held():
+    cases = workspace.cases()
+    if not cases:
+        empty_state("There is no log to inspect yet.", "import_data", "Import a log")
+    with page.controls:
+        case = choose_case(cases, clears=["model"])
+    if not case.sources:
+        page.controls.caption("This case has curves only, with no cement log to grade.")
+        log_viewer(workspace, case, Scene, key="curves")
+        st.stop()
+
+    with page.controls:
+        sources: list[Source] = [*case.sources, "combined"]
+        source = choose_source(sources, clears=["model", *WINDOW])
+        runs = [run for run in workspace.runs() if run.cases.get(case.name) == case.revision]
+        run, model = choose_run(runs, clears=["model"]) if runs else None, "main"
+        if run:
+            names = workspace.scores(run.id).filter(source=source, test=case.name).select(MODEL_NAME)["model"]
+            model = choose("Model", "model", {name: name for name in ("main", *names)}, model_title)
+            if workspace.changes_since(run):
+                st.badge("Out of date", color="orange", help="Train again on the Cross-case errors page.")
+        else:
+            st.badge("Rules draft", help="No run has seen this case as it is now, so these grades are from the rules.")
+        references_menu(workspace, case)
+
+    scene = partial(inspector_scene, workspace, case, source, run, model)
+    log_viewer(workspace, case, scene, key=f"inspect {source} {run and run.id} {model}")

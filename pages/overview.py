@@ -1,0 +1,46 @@
+"""Which cases do we have, how are they labelled, and what should I do next?"""
+
+import polars as pl
+import streamlit as st
+
+from cemcore.domain.cases import SOURCES
+from cemcore.domain.units import format_length
+from cemcore.ui import overview
+from cemcore.ui.links import choose_scale
+from cemcore.ui.page import link_to, start_page
+from cemcore.ui.text import SOURCE_TITLES
+
+page = start_page("overview")
+workspace = page.workspace
+cases = workspace.cases()
+if not cases:
+    st.info("This workspace has no wells yet. Import a log, or look around the simulated demo.", icon=":material/info:")
+    link_to("import_data", "Import a log")
+    link_to("overview", "Open the demo", workspace="demo")
+    st.stop()
+
+with workspace.held():
+    with page.controls:
+        scale = choose_scale([workspace.scale(name) for name in workspace.scales_in_use()] or [workspace.scale()])
+    counts, tags, step = workspace.label_counts(scale.name), workspace.tags(), overview.next_step(workspace)
+
+labelled = counts.filter(pl.col("label") > 0, pl.col("metres") > 0)
+unit = cases[0].depth_unit if len({case.depth_unit for case in cases}) == 1 else "m"
+advice, *figures = st.columns([3.2, 0.7, 1.1, 1.1, 0.7], vertical_alignment="center")
+with advice.container(border=True, gap="xsmall"):
+    st.markdown(f"**Next:** {step.advice}")
+    link_to(step.page, step.link, **step.parameters)
+figures[0].metric("Cases", len(cases))
+figures[1].metric("Logged", format_length(round(sum(case.bottom_m - case.top_m for case in cases)), unit))
+figures[2].metric("Cases with labels", labelled["case"].n_unique())
+figures[3].metric("Tags", len(tags))
+
+overview.cases_table(cases, counts)
+
+st.header("Labels by class", anchor=False)
+sources = [source for source in SOURCES if source in labelled["source"]]
+if not sources:
+    st.caption("Nothing is labelled yet.")
+for source, tab in zip(sources, st.tabs([SOURCE_TITLES[each] for each in sources]) if sources else (), strict=True):
+    with tab:
+        overview.distribution(counts.filter(pl.col("label") > 0, source=source), scale, source)

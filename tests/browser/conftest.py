@@ -1,0 +1,41 @@
+import os
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.dashboard import CHROMIUM, Server, chromium, visitor
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not CHROMIUM and not os.environ.get("CI"):
+        pytest.skip("Chromium is not on the PATH; install it, or name it in CHROMIUM")
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def tab(browser):
+    """Opens tabs. The test fails if a script in one throws, or if one calls any address but this machine's."""
+    opened, faults = [], []
+
+    def new(*arguments, **options):
+        page = visitor(browser, *arguments, **options)
+        local = ("http://127.0.0.1:", "data:", "blob:")
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
+        opened.append(page)
+        return page
+
+    yield new
+    for page in opened:
+        page.context.close()
+    assert not faults
+
+
+@pytest.fixture
+def server(data_folder):
+    with Server(data_folder) as running:
+        yield running

@@ -1,0 +1,97 @@
+"""A real server and a real Chromium, for the browser tests and the benchmarks."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.parse import urlencode
+
+from playwright.sync_api import sync_playwright
+
+ROOT = Path(__file__).parent.parent
+CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+VIEWER = "document.querySelector('.cc-viewer').viewer"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+class Server:
+    """Serves the dashboard on loopback. It can be killed and started again on the same port."""
+
+    def __init__(self, data_folder, command=(sys.executable, "-m", "cemcore", "app"), cwd=ROOT, **environment):
+        self.port, self.command, self.cwd = free_port(), command, cwd
+        self.environment = {**os.environ, "CEMCORE_DATA": str(data_folder), **environment}
+
+    def start(self):
+        options = [f"--server.port={self.port}", "--server.headless=true"]
+        self.process = subprocess.Popen(
+            [*self.command, *options], cwd=self.cwd, env=self.environment, stdout=subprocess.DEVNULL
+        )
+        for _ in range(1200):
+            with suppress(OSError), socket.create_connection(("127.0.0.1", self.port)):
+                return self
+            assert self.process.poll() is None, "the server exited"
+            time.sleep(0.05)
+        raise TimeoutError("the server did not start")
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def url(self, page="", **parameters):
+        return f"http://127.0.0.1:{self.port}/{page}?{urlencode(parameters)}"
+
+    __enter__ = start
+
+    def __exit__(self, *_):
+        self.kill()
+
+
+@contextmanager
+def chromium():
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=quiet)
+
+
+def visitor(browser, name="Tester", **options):
+    """A tab of somebody with cookies of their own, on a projector-sized screen."""
+    context = browser.new_context(**{"viewport": {"width": 1280, "height": 720}, **options})
+    context.set_default_timeout(60_000)
+    if name:
+        context.add_cookies([{"name": "cemcore_name", "value": name, "url": "http://127.0.0.1"}])
+    return context.new_page()
+
+
+def viewer_ready(page):
+    """Waits until the log is drawn and the server has answered everything."""
+    page.wait_for_selector(".cc-plot .main-svg", state="attached")
+    page.wait_for_function(
+        f"(v => v.started && !v.link.dirty && !v.link.waitingSince && !v.link.outbox.length)({VIEWER})"
+    )
+
+
+def point_at(page, depth_m, track=None):
+    """The screen position of a depth, in the middle of a track or else near the left edge."""
+    return page.evaluate(
+        f"""([depth_m, track]) => {{
+            const log = {VIEWER}.log, box = log.body.getBoundingClientRect();
+            const {{ left, right }} = log.columns.find((each) => each.title === track) ?? log.columns[0];
+            return [box.left + (left + right) / 2, box.top + (depth_m - log.view.top_m) / log.pixel_m];
+        }}""",
+        [depth_m, track],
+    )
+
+
+def drag(page, top_m, bottom_m, track=None):
+    page.mouse.move(*point_at(page, top_m, track))
+    page.mouse.down()
+    page.mouse.move(*point_at(page, bottom_m, track), steps=3)
+    page.mouse.up()
