@@ -53,7 +53,7 @@ def depth_axes(channel: RawChannel, unit: str, null: float | None) -> list[Axis]
     """One axis for each pass that the tool made."""
     scale = units.factor(unit, units.METRES)
     if scale is None:
-        stated = f"an unknown unit ({unit})" if unit else "no unit"
+        stated = f"an unclear unit ({unit})" if unit else "no unit"
         raise DepthUnitNeeded(f"The depth {channel.name} has {stated}. Give the depth unit (--depth-unit m or ft).")
     depth = _as_written(channel.parts[0].ravel())
     blank_nulls(depth, null if null is not None and null < 0 else None)

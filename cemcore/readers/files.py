@@ -6,10 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
+
 from cemcore.domain.errors import InputError
 from cemcore.readers import limits
 
 SAMPLE_BYTES = 2**20
+HEADER_LINES = 50_000
 # Among all code pages, a few accented letters are too little to go on, and Norwegian names come out as Czech.
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
 
@@ -34,6 +37,17 @@ def reading(path: Path) -> Iterator[None]:
 def head(path: Path, size: int = 4096) -> bytes:
     with path.open("rb") as file:
         return file.read(size)
+
+
+def check_lines(path: Path) -> None:
+    """Counting line ends refuses too long a table in a fraction of the time that parsing it would take."""
+    if path.stat().st_size <= 2 * limits.ROWS:
+        return
+    lines = -HEADER_LINES
+    with path.open("rb") as file:
+        while block := file.read(SAMPLE_BYTES):
+            lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+            limits.check(lines, limits.ROWS, "rows")
 
 
 def text_lines(path: Path) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Settings from a header's parameters. Headers are full of zeros and leftovers, so only believable values count."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from cemcore.domain.cases import Finding
@@ -68,7 +69,11 @@ def _settings(parameters: Sequence[Parameter], findings: list[Finding], timing: 
         elif number != 0:
             stated = f"{parameter.name} is {parameter.value} {parameter.unit}".strip()
             findings.append(Finding("Header", f"{stated}, which is not believable for {key}", "Not used"))
-    return list(dict.fromkeys(settings))
+    distinct = list(dict.fromkeys(settings))
+    stated_times = Counter((s.key, s.top_m, s.bottom_m) for s in distinct)
+    unclear = dict.fromkeys(key for (key, _, _), times in stated_times.items() if times > 1)
+    findings += [Finding("Header", f"It gives several values for {key}", "None is used") for key in unclear]
+    return [setting for setting in distinct if setting.key not in unclear]
 
 
 def _quantity(parameter: Parameter) -> tuple[float | None, str]:

@@ -13,18 +13,20 @@ from cemcore.domain.labels import Label
 from cemcore.domain.scales import BUILT_IN_SCALES, Scale
 from cemcore.readers import names
 from cemcore.readers.files import reading
-from cemcore.readers.interval_table import INTERVAL_FIELDS, Fields, IntervalRow, on_rows, read_intervals
+from cemcore.readers.interval_depths import IntervalRow
+from cemcore.readers.interval_table import INTERVAL_FIELDS, Fields, read_intervals
 
 SOURCE_NAMES: dict[Source, tuple[str, ...]] = {
     "sonic": ("sonic", "vdl", "cbl", "cblvdl", "vdlcbl"),
     "ultrasonic": ("ultrasonic", "us", "usit", "usi"),
     "combined": ("combined", "overall", "both"),
 }
+_FLAGS = ("blind", "unsure", "assisted")
 _FIELDS: Fields = {
     "label": ("label", "class", "quality", "grade", "bondquality", "cementquality", "classification", "isolation"),
     "source": ("source", "tool", "measurement", "log", "logtype"),
     "author": ("author", "interpreter", "labelledby", "labeledby"),
-    "blind": ("blind",),
+    **{flag: (flag,) for flag in _FLAGS},
     "scale": ("scale",),
     # A table may have a column of classes for each source instead, as our own export has.
     **{f"{source}_label": [f"{name}label" for name in known] + list(known) for source, known in SOURCE_NAMES.items()},
@@ -79,12 +81,14 @@ def read_labels(
         series: dict[tuple[str, Source, str], list[tuple[Label, int]]] = defaultdict(list)
         for each in graded:
             row, author = each.row, each.row.cells.get("author", "")
-            blind = names.key(row.cells.get("blind", "")) in (*_YES, "1")
-            label = Label(row.top_m, row.bottom_m, each.source, numbers[each.text], author, blind)
+            blind, unsure, assisted = (names.key(row.cells.get(flag, "")) in (*_YES, "1", "x") for flag in _FLAGS)
+            label = Label(row.top_m, row.bottom_m, each.source, numbers[each.text], author, blind, unsure, assisted)
             series[row.case, each.source, author].append((label, row.line))
         labels: dict[str, list[Label]] = defaultdict(list)
         for (name, _, _), lined in series.items():
             labels[name] += _joined(lined, scale, join_touching=table.per_depth)
+    if len({author for _, _, author in series}) > 1:
+        findings.append(Finding("Author", "It has several authors", "Kept each one's labels, also where they disagree"))
     return LabelTable(dict(labels), tuple(findings), used)
 
 
@@ -97,7 +101,7 @@ def _check_scale(rows: Sequence[IntervalRow], scale: Scale) -> None:
 def _graded(rows: Sequence[IntervalRow], chosen: Source | None, findings: list[Finding]) -> list[_Graded]:
     graded = [each for row in rows for each in _classes_in(row, chosen or "combined")]
     if blank := {row.line for row in rows} - {each.row.line for each in graded}:
-        findings.append(Finding(on_rows(blank), "No class is given", "Left unlabelled"))
+        findings.append(Finding(names.on_rows(blank), "No class is given", "Left unlabelled"))
     if chosen and (others := sorted({each.source for each in graded} - {chosen})):
         findings.append(Finding("Source", f"It also has labels for {' and '.join(others)}", "Left out"))
         graded = [each for each in graded if each.source == chosen]
@@ -127,9 +131,10 @@ def _class_numbers(graded: Sequence[_Graded], scale: Scale) -> dict[str, int]:
     if unknown := [text for text, number in numbers.items() if not number]:
         fitting = [other.name for other in BUILT_IN_SCALES if all(_class_number(text, other) for text in numbers)]
         advice = f"Its classes fit the scale {fitting[0]} (--scale {fitting[0]})." if fitting else "Use one of them."
+        rows = names.on_rows(each.row.line for each in graded if each.text == unknown[0])
         raise InputError(
-            f"{on_rows(each.row.line for each in graded if each.text == unknown[0])}: {unknown[0]!r} is not a class of "
-            f"the scale {scale.name}, which has {', '.join(map(scale.title, scale.numbers))}. {advice}"
+            f"{rows}: {unknown[0][:60]!r} is not a class of the scale {scale.name}, which has "
+            f"{', '.join(map(scale.title, scale.numbers))}. {advice}"
         )
     return numbers
 
@@ -141,13 +146,15 @@ def _class_number(text: str, scale: Scale) -> int:
             return number
     if scale.size == 2 and names.key(text) in _YES + _NO:
         return 2 if names.key(text) in _YES else 1
+    if re.search(r"[?<>~≤≥]|^\s*[-−]\d", text):  # a doubt or a bound is not the class itself
+        return 0
     words = _words(re.sub(r"(?<=\d)[.,]0+\b", "", text))
     matches = [
         number
         for number, name in zip(scale.numbers, scale.classes, strict=True)
         if words and words in (_words(name), {str(number)}, _words(scale.title(number)))
     ]
-    return matches[0] if len(matches) == 1 and not re.match(r"\s*[-−]\d", text) else 0
+    return matches[0] if len(matches) == 1 else 0
 
 
 @cache
@@ -164,11 +171,11 @@ def _joined(lined: list[tuple[Label, int]], scale: Scale, join_touching: bool) -
         overlaps = last and label.top_m < last.bottom_m
         if last and overlaps and label.label != last.label:
             raise InputError(
-                f"{on_rows([deepest_line, line])} overlap, and one says {scale.title(last.label)} where the other says "
-                f"{scale.title(label.label)}. Correct their depths or classes."
+                f"{names.on_rows([deepest_line, line])} overlap, and one says {scale.title(last.label)} where the "
+                f"other says {scale.title(label.label)}. Correct their depths or classes."
             )
         touches = last and join_touching and label.top_m == last.bottom_m
-        if last and (overlaps or (touches and (label.label, label.blind) == (last.label, last.blind))):
+        if last and (overlaps or (touches and replace(label, top_m=last.top_m, bottom_m=last.bottom_m) == last)):
             if label.bottom_m <= last.bottom_m:
                 continue
             labels[-1] = replace(last, bottom_m=label.bottom_m)

@@ -6,6 +6,7 @@ FILE_BYTES = 4 * 10**9
 ROWS = 5_000_000
 ARRAY_WIDTH = 8_192
 COLUMNS = 20_000
+CHANNELS = 4_000
 # A workbook or a Parquet file is compressed, so its size on disk says little about the memory that it needs.
 CELLS = 10**9
 WORKBOOK_BYTES = 10**9

@@ -26,6 +26,8 @@ from cemcore.readers.raw import RawChannel, RawFrame, RawLog
 from cemcore.readers.roles import CEMENT_ROLES, find_name, guess_roles
 
 COPY_CELLS = 2**19
+# Taken as a name, one of these would join the logs of different wells into one case.
+UNNAMED = ("", "unknown", "na", "none", "null", "99925", "well", "wellname")
 
 
 @dataclass(frozen=True)
@@ -107,7 +109,7 @@ def _case(logs: Sequence[RawLog], fallback_name: str, options: LogOptions) -> Ca
     findings += [*chosen.findings, *(finding for sweep in chosen.sweeps for finding in sweep.findings)]
     channels = _channels(chosen, options.units, findings)
     settings = header_settings(chosen.log.parameters, findings)
-    well = " ".join(chosen.log.well.split())
+    well = "" if names.key(chosen.log.well) in UNNAMED else " ".join(chosen.log.well.split())
     name = (options.case or "").strip() or well or fallback_name
     roles = options.roles
     if (options.depth_unit or "").lower() == NO_DEPTH:
@@ -153,7 +155,9 @@ def _channels(chosen: Pass, corrections: Mapping[str, str], findings: list[Findi
             findings.append(Finding(raw.name, "Several channels have this name", f"Kept this one as {name}"))
         channels.append(Channel(name, corrected.get(name, raw.unit), depths[sweep], values))
     for kind, counts in nulls.items():
-        findings.append(Finding(names.listing(list(counts), 6), f"Values that are {kind}: {counts.total():,}", "Null"))
+        findings.append(
+            Finding(names.listing(list(counts), 6), f"Values that are {kind}: {counts.total():,}", "Read as null")
+        )
     return tuple(channels)
 
 

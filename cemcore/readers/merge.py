@@ -23,8 +23,6 @@ def merge_cases(existing: Case, new: Case) -> Case | None:
     Sonic and ultrasonic files each bring their own gamma ray and collars. So a file that adds cement data may
     overlap in the other roles, and its copies of them are kept without a role.
     """
-    if existing.simulated != new.simulated:
-        return None
     channels = {channel.name: channel for channel in existing.channels}
     findings = []
     adds_cement = repeats_a_role = False
@@ -87,7 +85,7 @@ def _extended(old: Channel, new: Channel) -> Channel | None:
 
 
 def _has_data(channel: Channel) -> Mask:
-    return ~np.isnan(channel.values).reshape(len(channel.values), -1).all(axis=1)
+    return np.isfinite(np.fmax.reduce(channel.values.reshape(len(channel.values), -1), axis=1))
 
 
 def _is_logged(logged_m: Floats, depth_m: Floats) -> Mask:
@@ -116,27 +114,27 @@ def _timing_differs(existing: Case, new: Case, channel: Channel) -> bool:
 
 
 def _settings(existing: Case, new: Case) -> tuple[Setting, ...]:
-    """A new header fills in what was unknown and holds for the depths that it adds. It never overrules a user."""
-    top_m, bottom_m = _extent(existing)
-    new_top_m, new_bottom_m = _extent(new)
-    beyond = [(-math.inf, top_m)] * (new_top_m < top_m - SPLICE_M)
-    beyond += [(bottom_m + SAME_DEPTH_M, math.inf)] * (new_bottom_m > bottom_m + SPLICE_M)
-    is_another_section = min(bottom_m, new_bottom_m) - max(top_m, new_top_m) <= SPLICE_M
-    stated, given = [], []
-    for setting in new.settings:
-        if setting in existing.settings and setting.origin != "user":
-            continue
-        if setting.origin == "user" and setting not in _new_user_settings(existing, new):
-            continue
-        parts = [setting]
-        if is_another_section and beyond and setting.key not in TIMING_KEYS:
-            clipped = ((max(top, setting.top_m), min(bottom, setting.bottom_m)) for top, bottom in beyond)
-            parts = [replace(setting, top_m=top, bottom_m=bottom) for top, bottom in clipped if top < bottom]
-        elif setting.origin != "user" and existing.setting(setting.key):
-            continue
-        (given if setting.origin == "user" else stated).extend(parts)
+    """A new header fills in what was unknown, and never overrules a user. Another section keeps its own settings."""
+    (top_m, bottom_m), (new_top_m, new_bottom_m) = _extent(existing), _extent(new)
+    stated = [setting for setting in new.settings if setting.origin != "user" and setting not in existing.settings]
+    given = _new_user_settings(existing, new)
+    if new_top_m >= bottom_m - SPLICE_M:
+        stated, given = (_within(settings, new_top_m, math.inf) for settings in (stated, given))
+    elif new_bottom_m <= top_m + SPLICE_M:
+        stated, given = (_within(settings, -math.inf, top_m) for settings in (stated, given))
+    else:
+        stated = [setting for setting in stated if not existing.setting(setting.key)]
     first_user = next((i for i, old in enumerate(existing.settings) if old.origin == "user"), len(existing.settings))
     return (*existing.settings[:first_user], *stated, *existing.settings[first_user:], *given)
+
+
+def _within(settings: list[Setting], top_m: float, bottom_m: float) -> list[Setting]:
+    """The timing stays whole, as it belongs to the waveform and not to a section."""
+    clipped = (
+        s if s.key in TIMING_KEYS else replace(s, top_m=max(s.top_m, top_m), bottom_m=min(s.bottom_m, bottom_m))
+        for s in settings
+    )
+    return [setting for setting in clipped if setting.top_m < setting.bottom_m]
 
 
 def _new_user_settings(existing: Case, new: Case) -> list[Setting]:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Container
+from collections.abc import Container, Iterable
 
 from cemcore.readers import units
 
@@ -11,6 +11,8 @@ DEPTH_NAMES = ("dept", "depth", "tdep", "md", "depthmd", "measureddepth", "mdept
 TOP_NAMES = ("top", "from", "start", "topdepth", "depthtop", "topmd", "mdtop", "depthfrom", "fromdepth", "startdepth")
 WELL_NAMES = ("well", "wellname", "wellbore", "wellborename", "wn")
 _BRACKETED_UNIT = re.compile(r"(.+?)\s*[(\[]\s*(?![\d.\s-]+[)\]])([^()\[\]]*?)\s*[)\]]")
+LONGEST_NAME = 120
+_PLAIN_BRACKETS = str.maketrans("\uff08\uff09\uff3b\uff3d", "()[]")
 _TRAILING_UNIT = re.compile(r"(.+?)(?:\s+in\s+|[\s_,.:/]+)([^\s_,.:/]+)")
 _UNITS_AFTER_A_NAME = {**units.METRES, **units.MILLIVOLTS, **units.MRAYL, "us": 1}
 
@@ -22,7 +24,9 @@ def key(name: str) -> str:
 
 def split_unit(header: str) -> tuple[str, str]:
     """`Top (ft)`, `CBL [mV]` and `depth_m` as a name and a unit. `VDL[3]` and `AQAP_F` are only names."""
-    if bracketed := _BRACKETED_UNIT.fullmatch(header):
+    if len(header) > LONGEST_NAME:
+        return header[:LONGEST_NAME], ""
+    if bracketed := _BRACKETED_UNIT.fullmatch(header.translate(_PLAIN_BRACKETS)):
         return bracketed[1], bracketed[2]
     trailing = _TRAILING_UNIT.fullmatch(header)
     if trailing and units.factor(trailing[2], _UNITS_AFTER_A_NAME):
@@ -55,3 +59,9 @@ def listing(names: list[str], most: int = 12) -> str:
 def folded(name: str) -> str:
     """A case's name without its letter case and odd spaces or dashes. Punctuation stays: 1-11 is not 11-1."""
     return " ".join(re.sub(r"[\u2010-\u2015\u2212]", "-", unicodedata.normalize("NFKC", name)).casefold().split())
+
+
+def on_rows(lines: Iterable[int]) -> str:
+    """For example `Row 4` or `Rows 4, 9`."""
+    numbers = [str(line) for line in sorted(set(lines))]
+    return f"Row{'s' * (len(numbers) > 1)} {listing(numbers, 8)}"

@@ -1,36 +1,73 @@
 """Values that stand for "no value". Files often use another one than their header declares."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from cemcore.domain.arrays import Floats
+from cemcore.domain.arrays import Floats, Mask
 
-USUAL = (-999.25, -999.0, -999.99, -9999.0, -9999.25, -9999.99, -99999.0, -999999.0)
+STANDARD = -999.25
+OTHERS = (-999.0, -999.99, -9999.0, -9999.25, -9999.99, -99999.0, -999999.0)
 HUGE = 1e29
+ROUNDING = 0.004  # a null that went through a change of unit and back comes out as -999.252
 NEARBY = 50
+BLOCK_CELLS = 2**16  # stays in the processor's cache, and spares a mask as large as the array
+
+Test = Callable[[Floats], Mask]
 
 
 def blank_nulls(values: Floats, declared: float | None) -> dict[str, int]:
     """Sets the nulls to NaN in place, and counts each kind."""
-    counts = {"blank or not a number": int(np.count_nonzero(np.isnan(values)))}
-    lowest, highest = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
+    counts = {"blank or not a number": _count(values, np.isnan)}
+    lowest, highest = float(np.fmin.reduce(values, axis=None)), float(np.fmax.reduce(values, axis=None))
     if lowest <= -HUGE or highest >= HUGE:
-        is_huge = (values <= -HUGE) | (values >= HUGE)
-        counts["infinite"] = int(np.count_nonzero(is_huge))
-        values[is_huge] = np.nan
-    for null in dict.fromkeys(USUAL if declared is None else (declared, *USUAL)):
-        if abs(null) >= HUGE or not lowest <= values.dtype.type(null) <= highest:
-            continue
-        is_null = values == null
-        if null not in (declared, USUAL[0]) and is_null.any() and _is_a_reading(values, null, int(is_null.sum())):
-            is_null &= is_null.all(axis=1, keepdims=True) if values.ndim > 1 else False
-        if count := int(np.count_nonzero(is_null)):
-            counts[f"{null:g}" + ("" if null == declared or declared is None else " (not the header's null)")] = count
-            values[is_null] = np.nan
+        counts["infinite"] = _blank(values, lambda block: np.abs(block) >= HUGE)
+    for null in dict.fromkeys((STANDARD if declared is None else declared, STANDARD, *OTHERS)):
+        if abs(null) < HUGE and lowest - ROUNDING <= null <= highest + ROUNDING:
+            kind = f"{null:g}" + ("" if declared in (None, null) else " (not the header's null)")
+            counts[kind] = _blank_value(values, null, is_certain=null in (declared, STANDARD))
     return {kind: count for kind, count in counts.items() if count}
 
 
-def _is_a_reading(values: Floats, null: float, count: int) -> bool:
-    """A waveform in counts passes through -999 like any other value. A null stands alone, with nothing near it."""
-    near = np.count_nonzero(values > null - NEARBY) - np.count_nonzero(values >= null + NEARBY)
-    others = sum(np.count_nonzero(values == other) for other in USUAL if 0 < abs(other - null) < NEARBY)
-    return bool(near - others > 2 * count)
+def _blank_value(values: Floats, null: float, is_certain: bool) -> int:
+    """A waveform in counts passes through -999 like any other value. A null stands alone, with little near it."""
+    if null == STANDARD:
+        return _blank(values, _within(null, ROUNDING))
+    if is_certain:
+        return _blank(values, lambda block: block == null)
+    count = _count(values, lambda block: block == null)
+    if not count:
+        return 0
+    other_nulls = [other for other in OTHERS if 0 < abs(other - null) < NEARBY]
+    near = _count(values, _within(null, NEARBY)) - sum(
+        _count(values, _within(other, ROUNDING)) for other in other_nulls
+    )
+    if near <= 2 * count:
+        return _blank(values, lambda block: block == null)
+    if values.ndim == 1:
+        return 0
+    rows = [row for row in np.flatnonzero(values[:, 0] == null) if (values[row] == null).all()]
+    values[rows] = np.nan
+    return len(rows) * values.shape[1]
+
+
+def _within(centre: float, distance: float) -> Test:
+    return lambda block: (block > centre - distance) & (block < centre + distance)
+
+
+def _blocks(values: Floats) -> list[Floats]:
+    return np.split(values.reshape(-1, copy=False), range(BLOCK_CELLS, values.size, BLOCK_CELLS))
+
+
+def _count(values: Floats, test: Test) -> int:
+    return sum(int(np.count_nonzero(test(block))) for block in _blocks(values))
+
+
+def _blank(values: Floats, test: Test) -> int:
+    count = 0
+    for block in _blocks(values):
+        is_null = test(block)
+        if found := int(np.count_nonzero(is_null)):
+            block[is_null] = np.nan
+            count += found
+    return count

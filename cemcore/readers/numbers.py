@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -16,7 +15,7 @@ from cemcore.readers.raw import RawChannel
 Row = tuple[int, list[str]]
 BLOCK_CELLS = 200_000
 
-_MISSING = r"(?i)^(|[-.?*]+|n\.?/?a\.?|null|none|nil|missing|\\N|<na>|#.*|[-+]?1\.#\w+|-?nan\(\w*\))$"
+_MISSING = r"(?i)^(|[-.?*]+|n\.?/?a\.?|null|none|nil|missing|\\N|<na>|#.*|[-+]?1\.#\w+|-?nan(\(\w*\))?)$"
 # For each mark: a number in which it can only be the decimal mark, and one in which it may also group thousands.
 _DECIMAL = {
     ",": r"^[-+]?((\d*|\d{1,3}(\.\d{3})+),\d+([eE][-+]?\d+)?|\d{1,3}(\.\d{3}){2,})$",
@@ -55,14 +54,16 @@ class NumberParser:
         if len(odd):
             cells = block.cells.gather(odd).fill_null("").str.strip_chars()
             values[odd] = self._respelled(cells, odd, block).cast(pl.Float64, strict=False).to_numpy()
-            is_text[odd] = np.isnan(values[odd]) & ~cells.str.contains(_MISSING + "|^nan$").to_numpy()
+            is_text[odd] = np.isnan(values[odd]) & ~cells.str.contains(_MISSING).to_numpy()
         return values.reshape(-1, self._width), is_text.reshape(-1, self._width)
 
     def _respelled(self, cells: pl.Series, places: Ints, block: Block) -> pl.Series:
         cells = (
-            cells.str.replace(r"^[−–]", "-")
+            cells.str.normalize("NFKC")
+            .str.replace(r"^[−–]", "-")
+            .str.replace(r"^(?:\(([\d., ]+)\)|([\d., ]+)-)$", "-${1}${2}")
             .str.replace(r"^'|^=\"(.*)\"$", "${1}")
-            .str.replace_all(r"(\d)[\s'’](\d{3})\b", "${1}${2}")
+            .str.replace_all(r"\b[\s'’](\d{3})\b", "${1}")
             .str.replace(r"(\d)[dD]([-+]\d)", "${1}e${2}")
         )
         if not self._thousands:
@@ -92,20 +93,16 @@ class NumberParser:
 
 def blocks(rows: Iterable[Row]) -> Iterator[Block]:
     """Rows of equal length, a few megabytes at a time."""
-    for batch in batches(rows):
-        cells = list(chain.from_iterable(cells for _, cells in batch))
-        yield Block([line for line, _ in batch], pl.Series(cells, dtype=pl.String))
-
-
-def batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
-    batch: list[Row] = []
-    for row in rows:
-        batch.append(row)
-        if len(batch) * len(row[1]) >= BLOCK_CELLS:
-            yield batch
-            batch = []
-    if batch:
-        yield batch
+    lines: list[int] = []
+    cells: list[str] = []
+    for line, row in rows:
+        lines.append(line)
+        cells += row
+        if len(cells) >= BLOCK_CELLS:
+            yield Block(lines, pl.Series(cells, dtype=pl.String))
+            lines, cells = [], []
+    if lines:
+        yield Block(lines, pl.Series(cells, dtype=pl.String))
 
 
 def ragged(line: int, expected: int, found: int) -> InputError:
@@ -139,7 +136,7 @@ def read_columns(
         with np.errstate(over="ignore"):
             singles += values.astype(np.float32).tobytes()
         doubles += values[:, precise].tobytes()
-    columns = list(np.frombuffer(singles, np.float32).reshape(rows, width).T)
+    columns: list[Floats] = list(np.frombuffer(singles, np.float32).reshape(rows, width).T)
     for column, values in zip(precise, np.frombuffer(doubles).reshape(rows, len(precise)).T, strict=True):
         columns[column] = values
     channels = []

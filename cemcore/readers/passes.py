@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import numpy as np
-
 from cemcore.domain.cases import Finding
 from cemcore.domain.errors import InputError
 from cemcore.domain.units import DepthUnit
@@ -14,7 +12,7 @@ from cemcore.readers.columns import gather_arrays
 from cemcore.readers.depth import Axis, DepthUnitNeeded, depth_axes, depth_channel, row_axis
 from cemcore.readers.options import LogOptions
 from cemcore.readers.raw import RawChannel, RawFrame, RawLog
-from cemcore.readers.roles import CEMENT_ROLES, role_by_name
+from cemcore.readers.roles import CEMENT_ROLES, role_by_name, shows_a_signal
 
 NO_DEPTH = "rows"
 
@@ -34,8 +32,7 @@ class Sweep:
         return {
             channel.name
             for channel in self.frame.channels
-            if role_by_name(channel.name, channel.width) in CEMENT_ROLES
-            and any(np.any(part[sample] > 0) for part in channel.parts)
+            if _is_cement(channel) and any(shows_a_signal(part[sample], channel.unit) for part in channel.parts)
         }
 
     @property
@@ -90,7 +87,19 @@ def find_passes(logs: Sequence[RawLog], options: LogOptions) -> list[Pass]:
         )
     # A unit given to fill a blank must not overrule the frames that state theirs.
     overrule = all(units.factor(depth.unit, units.METRES) for depth in depths)
-    passes = [each for log in logs for each in _passes(log, options, overrule)]
+    has_cement = any(_is_cement(channel) for frame in frames for channel in frame.channels)
+    passes = []
+    for log in logs:
+        findings, by_frame = list(log.findings), []
+        for frame in log.frames:
+            try:
+                by_frame.append(_sweeps(frame, options, overrule, findings))
+            except InputError as error:
+                # A fault in a frame of other curves must not keep the cement log out.
+                if not has_cement or any(map(_is_cement, frame.channels)):
+                    raise
+                findings.append(Finding(f"Frame {frame.name}".strip(), str(error).rstrip("."), "Skipped"))
+        passes += _passes(log, by_frame, findings)
     if not passes:
         raise InputError("It has a header but no curves with data. Export it again with its data.")
     return passes
@@ -101,9 +110,11 @@ def default_pass(passes: Sequence[Pass]) -> Pass:
     return max(passes, key=lambda each: (each.has_cement, round(each.bottom_m - each.top_m, 1)))
 
 
-def _passes(log: RawLog, options: LogOptions, overrule: bool) -> list[Pass]:
-    findings = list(log.findings)
-    by_frame = [_sweeps(frame, options, overrule, findings) for frame in log.frames]
+def _is_cement(channel: RawChannel) -> bool:
+    return role_by_name(channel.name, channel.width) in CEMENT_ROLES
+
+
+def _passes(log: RawLog, by_frame: list[list[Sweep]], findings: list[Finding]) -> list[Pass]:
     groups = [
         group
         for movement in range(max(map(len, by_frame), default=0))
@@ -143,10 +154,13 @@ def _sweeps(frame: RawFrame, options: LogOptions, overrule: bool, log_findings: 
         axes = depth_axes(depth, _depth_unit(depth, options, overrule, findings), frame.null)
         if frame.indexed and depth is not frame.channels[0]:
             findings.append(Finding(depth.name, f"The index is {frame.channels[0].name}", "Used as the depth instead"))
+        elif names.key(depth.name) not in names.DEPTH_NAMES:
+            findings.append(Finding(depth.name, "The index is a length", "Taken as measured depth"))
     else:
         log_findings.append(Finding(f"Frame {frame.name}".strip(), "Has no depth channel", "Skipped"))
         return []
     channels = gather_arrays([channel for channel in frame.channels if channel is not depth], findings)
+    limits.check(len(channels), limits.CHANNELS, "channels on one depth axis")
     for channel in channels:
         limits.check(channel.width, limits.ARRAY_WIDTH, f"values in each row of {channel.name}")
     return [Sweep(replace(frame, channels=channels), axis, findings + axis.findings) for axis in axes if channels]

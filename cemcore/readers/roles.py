@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from cemcore.domain.arrays import Floats
 from cemcore.domain.cases import ROLES, Case, Channel, Finding, Role
 from cemcore.domain.errors import InputError
 from cemcore.readers import names, units
 
 CEMENT_ROLES: tuple[Role, ...] = ("amplitude", "waveform", "impedance", "sectors")
 TIMING_KEYS = ("sample_us", "delay_us")
+FAINTEST_MV = 0.3
 
 # Names in order of preference, as `names.key` gives them.
 CURVE_NAMES: dict[Role, str] = {
@@ -57,6 +59,11 @@ def role_by_name(name: str, width: int) -> Role | None:
     return next((role for role, spellings in known.items() if _rank(name, spellings) is not None), None)
 
 
+def shows_a_signal(amplitude: Floats, unit: str) -> bool:
+    """Open-hole files carry a CBL channel that idles near zero, and would be graded as perfect bond."""
+    return bool((amplitude > FAINTEST_MV / (units.factor(unit, units.MILLIVOLTS) or 1)).any())
+
+
 def guess_roles(case: Case, chosen: Mapping[Role, str | None]) -> Case:
     """The chosen roles, and a guess for each of the others."""
     case = _assigned(case, chosen)
@@ -67,9 +74,11 @@ def guess_roles(case: Case, chosen: Mapping[Role, str | None]) -> Case:
         candidates.sort(key=lambda c: _rank(c.name, (CURVE_NAMES if c.width == 1 else ARRAY_NAMES)[role]) or 0)
         for place, channel in enumerate(candidates, 1):
             try:
+                if role == "amplitude" and not shows_a_signal(channel.values, channel.unit):
+                    raise InputError(f"{channel.name} is all but zero or null throughout, so it measured no casing.")
                 case = _assigned(case, {role: channel.name})
             except InputError as error:
-                case = _noting(case, Finding(channel.name, str(error), f"Not used as the {_title(role)}"))
+                case = _noting(case, Finding(channel.name, str(error).rstrip("."), f"Not used as the {_title(role)}"))
                 continue
             if others := [other.name for other in candidates[place:]]:
                 what = f"{names.listing(others)} could also be the {_title(role)}"
@@ -124,7 +133,6 @@ def _in_role(channel: Channel, role: Role, findings: list[Finding]) -> Channel:
         raise InputError(f"{name} is {shape}, but the {_title(role)} must be {needed}.")
     if role in CEMENT_ROLES or role in MEASURES:
         lowest, highest = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
-        # An amplitude of zero would be graded as perfect bond.
         if np.isnan(highest) or lowest == highest == 0:
             raise InputError(f"{name} is zero or null throughout, so it measured nothing.")
     if role == "amplitude" and "db" in channel.unit.casefold():

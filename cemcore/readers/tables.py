@@ -13,13 +13,14 @@ import polars as pl
 
 from cemcore.domain.errors import InputError
 from cemcore.readers import limits, names, units
-from cemcore.readers.files import head, reading, text_lines
+from cemcore.readers.files import check_lines, head, reading, text_lines
 from cemcore.readers.numbers import Row
 
 WORKBOOK_SIGNATURE = rb"\A(PK\x03\x04|\xd0\xcf\x11\xe0)"
 PARQUET_SIGNATURE = rb"\APAR1"
 PREAMBLE_ROWS = 200
-_NUMBER = re.compile(r"[-+−]?[\d.,\s]*\d([eE][-+]?\d+)?")
+_BEFORE_A_UNIT = re.compile(r"\b (?=[(\[][^\W\d])")
+_NUMBER = re.compile(r"[-+−]?[\d.,\s]{0,60}\d\.?([eE][-+]?\d+)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +35,7 @@ class Table:
 
 
 def read_tables(path: Path) -> list[Table]:
-    """One table for each sheet that has something in it."""
+    """One table for each sheet with a column of depths or, if there is none, for each sheet that is not empty."""
     start = head(path)
     sheets: Iterable[tuple[str, Iterator[Row]]]
     if re.match(WORKBOOK_SIGNATURE, start):
@@ -47,18 +48,13 @@ def read_tables(path: Path) -> list[Table]:
     tables = [table for sheet, rows in sheets if (table := _table(sheet, rows))]
     if not tables:
         raise InputError("It holds no table. Export it again.")
-    return tables
-
-
-def main_table(path: Path) -> Table:
-    """The first sheet with a column of depths, else the first sheet."""
-    return max(read_tables(path), key=lambda table: _names_a_depth(table.headers))
+    return [table for table in tables if _names_a_depth(table.headers)] or tables
 
 
 def table_headers(path: Path) -> list[str]:
     """The headers of a table of labels or zones, for choosing its columns by hand."""
     with reading(path):
-        return [header for header in main_table(path).headers if header]
+        return [header for header in read_tables(path)[0].headers if header]
 
 
 def read_parquet(path: Path) -> pl.DataFrame:
@@ -77,7 +73,7 @@ def read_parquet(path: Path) -> pl.DataFrame:
 def split_lines(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
     """Each row with the number of its line. A space as the delimiter stands for any run of blanks."""
     if delimiter == " ":
-        lines = (line.replace("\t", " ").strip() for line in lines)
+        lines = (_BEFORE_A_UNIT.sub("", line.replace("\t", " ").strip()) for line in lines)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     line = 1
     try:
@@ -93,6 +89,7 @@ def is_number(cell: str) -> bool:
 
 
 def _delimited(path: Path) -> Iterator[Row]:
+    check_lines(path)
     lines = text_lines(path)
     sample = list(islice(lines, PREAMBLE_ROWS))
     delimiter = max("\t;|, ", key=lambda delimiter: _even_rows(sample, delimiter))
@@ -102,7 +99,7 @@ def _delimited(path: Path) -> Iterator[Row]:
 def _even_rows(sample: list[str], delimiter: str) -> int:
     """How many lines this delimiter cuts into the same number of cells. `csv.Sniffer` fails on titles and on 1,5."""
     if delimiter == " ":
-        sample = [line for line in sample if not re.search(r"[;|]|(?<!\d),|,(?!\d)", line)]
+        sample = [line.lstrip("#") for line in sample if not re.search(r"[;|]|(?<!\d),|,(?!\d)", line)]
     try:
         widths = Counter(len(cells) for _, cells in split_lines(sample, delimiter) if len(cells) > 1)
     except InputError:
@@ -122,11 +119,20 @@ def _workbook(path: Path) -> Iterator[tuple[str, Iterator[Row]]]:
         for name in workbook.sheet_names:
             sheet = workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
             if sheet.visible == "visible":
-                yield name, _frame_rows(sheet.to_polars(), first_line=1)
+                numbers = workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="float").to_polars()
+                yield name, _frame_rows(_with_small_numbers(sheet.to_polars(), numbers), first_line=1)
     except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
         raise InputError(
             "It is not a workbook, or it is damaged or has a password. Unpack it if it is an archive, or save it again."
         ) from error
+
+
+def _with_small_numbers(texts: pl.DataFrame, numbers: pl.DataFrame) -> pl.DataFrame:
+    """fastexcel writes a number as text with nine decimals, which would make a permeability in m² zero."""
+    return pl.DataFrame(
+        number.cast(pl.String).zip_with(number.abs().is_between(0, 0.01, closed="none").fill_null(False), text)
+        for text, number in zip(texts, numbers, strict=True)
+    )
 
 
 def _frame_rows(frame: pl.DataFrame, first_line: int) -> Iterator[Row]:
@@ -145,10 +151,20 @@ def _table(sheet: str, all_rows: Iterator[Row]) -> Table | None:
         del headers[0]
     headers[0] = headers[0].removeprefix("#").strip() or headers[0]
     has_units = at + 1 < len(tidy) and _is_units_row(tidy[at + 1], headers)
-    below = [cell.strip("()[]") for cell in tidy[at + 1]] if has_units else []
+    below = [cell.strip("()[]-") for cell in tidy[at + 1]] if has_units else []
     stated = (below + [""] * len(headers))[: len(headers)]
     data = (row for row in chain(first[at + 1 + has_units :], rows) if not _is_comment(row[1]))
-    return Table(sheet, tidy[:at], headers, stated, data)
+    return Table(sheet, tidy[:at], headers, stated, _without_total(data))
+
+
+def _without_total(rows: Iterator[Row]) -> Iterator[Row]:
+    """Spreadsheets often end in a row of sums."""
+    yield from islice(rows, 1)
+    last: list[Row] = []
+    for row in rows:
+        yield from last
+        last = [row]
+    yield from (row for row in last if names.key(row[1][0]) not in ("total", "totals", "sum", "average", "mean"))
 
 
 def _header_row(rows: list[list[str]]) -> int:

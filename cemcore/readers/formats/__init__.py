@@ -24,7 +24,7 @@ FORMATS = (
     Format("parquet", (".parquet", ".pq"), PARQUET_SIGNATURE),
     Format("sheet", (".xlsx", ".xlsm", ".xls", ".ods"), WORKBOOK_SIGNATURE),
     Format("dlis", (".dlis", ".dls"), rb"(?s)\A.{0,200}V1\.\d\dRECORD"),
-    Format("las", (".las",), rb"(?im)^\W*~\x00?V"),
+    Format("las", (".las",), rb"(?is)~\x00?V.{0,900}V\x00?E\x00?R\x00?S"),
     Format("lis", (".lis", ".lti", ".tap")),
     Format("sheet", (".csv", ".tsv", ".txt", ".asc", ".dat", ".prn", ".tab")),
 )

@@ -1,5 +1,6 @@
 """What DLIS and LIS share: dlisio's settings and its errors."""
 
+import logging
 import re
 import threading
 from collections.abc import Iterator
@@ -10,6 +11,8 @@ from dlisio import common
 from cemcore.domain.errors import InputError
 
 _LOCK = threading.Lock()
+# With no handler, Python would print dlisio's many warnings about objects that we never use.
+logging.getLogger("dlisio").addHandler(logging.NullHandler())
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from dlisio import dlis
 
+from cemcore.domain.cases import Finding
 from cemcore.readers import limits, units
 from cemcore.readers.formats.binary import text, using_dlisio
 from cemcore.readers.header import PARAMETER_NAMES
@@ -21,8 +22,11 @@ def read(path: Path) -> list[RawLog]:
 def _log(file: Any) -> RawLog:
     parameters = [parameter for each in file.parameters for parameter in _parameters(each)]
     wells = [text(origin.well_name) for origin in file.origins] + [p.value for p in parameters if p.name == "WN"]
-    frames = [_frame(file, frame) for frame in file.frames if frame.channels]
-    return RawLog(frames, text(file.fileheader and file.fileheader.id), next(filter(None, wells), ""), parameters)
+    listed = [frame for frame in file.frames if frame.channels]
+    frames = [_frame(file, frame) for frame in listed]
+    findings = [finding for pair in zip(listed, frames, strict=True) for finding in _shortfall(*pair)]
+    description = text(file.fileheader and file.fileheader.id)
+    return RawLog(frames, description, next(filter(None, wells), ""), parameters, findings)
 
 
 def _frame(file: Any, frame: Any) -> RawFrame:
@@ -34,6 +38,17 @@ def _frame(file: Any, frame: Any) -> RawFrame:
         for channel, field in zip(frame.channels, fields, strict=True)
     ]
     return RawFrame(channels, text(frame.name), indexed=frame.index_type is not None)
+
+
+def _shortfall(frame: Any, read: RawFrame) -> Iterator[Finding]:
+    """A file that is cut between two rows is still valid DLIS. Only the range in the frame's header can tell."""
+    index, stated = read.channels[0], (frame.index_min, frame.index_max)
+    if not read.indexed or not index.rows or None in stated or _unit(frame, "INDEX-MAX") not in ("", index.unit):
+        return
+    low, high = index.parts[0].min(), index.parts[0].max()
+    if float(high) - float(low) < 0.95 * abs(stated[1] - stated[0]):
+        what = f"The data run from {low:g} to {high:g}, but the header says {stated[0]:g} to {stated[1]:g}"
+        yield Finding(f"Frame {read.name}", what, "Read as far as it goes; check that the file is whole")
 
 
 def _timing(channel: Any) -> Timing | None:

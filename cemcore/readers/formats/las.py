@@ -1,6 +1,7 @@
 """LAS 1.2, 2.0 and 3.0. lasio parses the lines of the header; `las_data` reads the values."""
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
@@ -11,7 +12,7 @@ from lasio.reader import read_header_line
 from cemcore.domain.cases import Finding
 from cemcore.domain.errors import InputError
 from cemcore.readers import units
-from cemcore.readers.files import text_lines
+from cemcore.readers.files import check_lines, text_lines
 from cemcore.readers.formats.las_data import Line, data_blocks
 from cemcore.readers.numbers import read_columns
 from cemcore.readers.raw import Parameter, RawChannel, RawFrame, RawLog, Timing
@@ -36,6 +37,7 @@ def read(path: Path) -> list[RawLog]:
     curves: list[Item] = []
     logs: list[RawLog] = []
     skipped: list[Finding] = []
+    parameters: list[Parameter] = []
     for title, lines in _sections(path):
         name, _, definition = (part.strip().lower() for part in title.partition("|"))
         kind = _kind(name)
@@ -44,17 +46,19 @@ def read(path: Path) -> list[RawLog]:
         elif name.startswith(NOT_LOGS):
             skipped += [Finding(f"~{title}", "This section is not a log", "Skipped")] * (kind == "a")
         elif kind == "a":
+            if not _is_wrapped(header):
+                check_lines(path)
             log = _log(definitions.get(definition, curves), lines, header)
             logs.append(replace(log, description=header.get("SET", Item("")).value))
         elif kind in ("v", "w", "p"):
             for item in _items(lines, "Parameter" if kind == "p" else "Well"):
                 header[item.name.upper()] = item
+                parameters.append(Parameter(item.name, item.value, item.unit))
     if not header and not definitions:
         raise InputError("It is not a LAS well log: it has no ~Version, ~Well or ~Curve section.")
     if not logs:
         found = f", only {', '.join(each.where for each in skipped)}" if skipped else ""
         raise InputError(f"It has a header but no log data (no ~A section){found}. Export it again with its curves.")
-    parameters = [Parameter(name, item.value, item.unit) for name, item in header.items()]
     return [replace(log, parameters=parameters, findings=log.findings + skipped) for log in logs]
 
 
@@ -100,29 +104,33 @@ def _items(lines: Iterable[Line], section: str) -> Iterator[Item]:
 def _log(curves: list[Item], lines: Iterator[Line], header: dict[str, Item]) -> RawLog:
     if not curves:
         raise InputError("It has data but no ~Curve section before them to name the columns. Export it again.")
-    wrap, delimiter, null, start, stop = (header.get(key, Item(key)) for key in ("WRAP", "DLM", "NULL", "STRT", "STOP"))
+    delimiter, null, start, stop = (header.get(key, Item(key)) for key in ("DLM", "NULL", "STRT", "STOP"))
     headers = [(curve.name or f"Column {column}", curve.unit) for column, curve in enumerate(curves, 1)]
     headers[0] = (headers[0][0], _index_unit(curves[0].unit, start.unit))
-    last_line = ""
+    last_lines: deque[str] = deque(maxlen=2)
 
     def remembered() -> Iterator[Line]:
-        nonlocal last_line
         for line in lines:
-            last_line = line[1]
+            last_lines.append(line[1])
             yield line
 
     findings: list[Finding] = []
-    wrapped = wrap.value.upper().startswith("Y")
-    table = data_blocks(remembered(), len(curves), wrapped, DELIMITERS.get(delimiter.value.upper()), findings)
+    table = data_blocks(
+        remembered(), len(curves), _is_wrapped(header), DELIMITERS.get(delimiter.value.upper()), findings
+    )
     channels = read_columns(headers, table, findings, thousands=False)
     if channels and (shortfall := _shortfall(channels[0], _number(stop.value))):
-        if not last_line.endswith("\n") and _ends_in_a_cut_value(last_line):
+        if _ends_in_a_cut_value(*last_lines):
             raise InputError(f"It is cut short in the middle of a value. {shortfall}. Copy it again.")
         findings.append(Finding(channels[0].name, shortfall, "Read as far as it goes; check that the file is whole"))
     timings = _timings(curves)
     channels = [replace(channel, timing=timings.get(channel.name)) for channel in channels]
     indexed = bool(channels) and channels[0].name == headers[0][0]
     return RawLog([RawFrame(channels, "", indexed, _number(null.value))], "", _well(header), [], findings)
+
+
+def _is_wrapped(header: dict[str, Item]) -> bool:
+    return header.get("WRAP", Item("")).value.upper().startswith("Y")
 
 
 def _index_unit(of_curve: str, of_start: str) -> str:
@@ -140,10 +148,10 @@ def _shortfall(index: RawChannel, stop: float | None) -> str:
     return f"The data end at {values[-1]:g}, but the header's STOP is {stop:g}" if is_short else ""
 
 
-def _ends_in_a_cut_value(line: str) -> bool:
-    """Whether the last value has fewer decimals than the one before it."""
-    decimals = [len(value.partition(".")[2]) for value in re.split(r"[\s,]+", line.strip())[-2:]]
-    return decimals[-1] < decimals[0]
+def _ends_in_a_cut_value(line_before: str, last_line: str) -> bool:
+    """Whether the file stops with no line end, in a value that has fewer decimals than the one above it."""
+    above, last = (re.split(r"[\s,]+", line.strip())[-1].partition(".")[2] for line in (line_before, last_line))
+    return not last_line[-1].isspace() and len(last) < len(above)
 
 
 def _timings(curves: list[Item]) -> dict[str, Timing]:
@@ -162,8 +170,7 @@ def _well(header: dict[str, Item]) -> str:
     well = header.get("WELL", Item(""))
     is_old = header.get("VERS", Item("")).value.startswith("1")
     is_caption = re.fullmatch(r"(well)?\W*(name)?", well.value.lower())
-    name = well.descr if is_old and is_caption else well.value
-    return "" if re.fullmatch(r"(well)?\W*(name)?", name.lower()) else name
+    return well.descr if is_old and is_caption else well.value
 
 
 def _number(text: str) -> float | None:

@@ -9,7 +9,6 @@ from itertools import chain, islice, pairwise
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from cemcore.domain.cases import Finding
@@ -70,8 +69,10 @@ def _spaced(lines: Iterator[Line], width: int, findings: list[Finding]) -> Itera
     """The usual layout, which Arrow splits without making a Python string of each value."""
     by_position: list[int] = []
     while batch := list(islice(lines, BLOCK_CELLS // (width + 8) + 1)):
-        rows = pc.ascii_split_whitespace(pa.array([text.strip() for _, text in batch]))
-        is_whole = pc.list_value_length(rows).to_numpy() == width
+        # In and out through Polars: Arrow's own conversions import pandas, which takes longer than the split.
+        texts = pl.Series([text.strip() for _, text in batch]).to_arrow(compat_level=pl.CompatLevel.oldest())
+        rows = pc.ascii_split_whitespace(texts)
+        is_whole = pl.Series(pc.list_value_length(rows)).to_numpy() == width
         if is_whole.all():
             yield Block([number for number, _ in batch], pl.Series(rows.flatten()))
             continue

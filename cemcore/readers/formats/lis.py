@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from dlisio import lis
 
-from cemcore.domain.errors import InputError
+from cemcore.domain.cases import Finding
 from cemcore.readers.formats.binary import text, using_dlisio
 from cemcore.readers.raw import Parameter, RawChannel, RawFrame, RawLog
 
 # The representation codes that the standard defines for numbers and text.
 STANDARD_CODES = (49, 50, 56, 65, 66, 68, 70, 73, 79)
+BYTE_CODE = 66
 
 
 def read(path: Path) -> list[RawLog]:
@@ -24,14 +26,26 @@ def _logs(file: Any) -> Iterator[RawLog]:
     well = next((parameter.value for parameter in parameters if parameter.name == "WN"), "")
     header = file.header()
     for layout in file.data_format_specs():
-        for spec in layout.specs:
-            if spec.reprc not in STANDARD_CODES:
-                raise InputError(
-                    f"Channel {text(spec.mnemonic)} is stored in representation code {spec.reprc}, which cannot be "
-                    "read. Ask for the log as DLIS or LAS."
-                )
+        findings = [
+            Finding(text(spec.mnemonic), f"Stored in representation code {spec.reprc}, which cannot be read", "Skipped")
+            for spec in layout.specs
+            if spec.reprc not in STANDARD_CODES
+        ]
+        if findings:
+            layout = _suppressing_unknown_codes(layout)
         frames = [_frame(file, layout, rate) for rate in sorted(layout.sample_rates())]
-        yield RawLog(frames, text(header and header.file_name), well, parameters)
+        yield RawLog(frames, text(header and header.file_name), well, parameters, findings)
+
+
+def _suppressing_unknown_codes(layout: Any) -> Any:
+    """dlisio refuses every channel if one has a vendor's own code. A negative size is how LIS says to skip one."""
+    specs = [
+        spec
+        if spec.reprc in STANDARD_CODES
+        else SimpleNamespace(mnemonic="", units="", samples=1, reprc=BYTE_CODE, reserved_size=-abs(spec.reserved_size))
+        for spec in layout.specs
+    ]
+    return lis.DataFormatSpec(SimpleNamespace(info=layout.info, entries=layout.entries, specs=specs))
 
 
 def _frame(file: Any, layout: Any, rate: int) -> RawFrame:

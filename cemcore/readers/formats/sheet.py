@@ -5,12 +5,16 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
+import numpy as np
+
 from cemcore.domain.cases import Finding
 from cemcore.domain.errors import InputError
 from cemcore.readers import names
 from cemcore.readers.numbers import Row, blocks, ragged, read_columns
 from cemcore.readers.raw import Parameter, RawFrame, RawLog
 from cemcore.readers.tables import Table, is_number, read_tables, unguarded
+
+_QUANTITY = re.compile(r"\s*['(]?[-+−]?[\d.,'’\s]{0,60}\d\.?(?:[eE][-+]?\d+)?[-)]?\s*((?:[^\W\d]|%)[^\s\d]{0,7})?\s*")
 
 
 def read(path: Path) -> list[RawLog]:
@@ -35,9 +39,11 @@ def _logs(table: Table, name_sheet: bool) -> Iterator[RawLog]:
             zip(map(names.split_unit, table.headers), table.units, strict=True), 1
         )
     ]
+    typed = _typed_units(first[0][1], headers)
+    headers = [(name, unit or typed.get(column, "")) for column, (name, unit) in enumerate(headers)]
     parameters = [parameter for cells in table.preamble if (parameter := _parameter(cells))]
     well = next((each.value for each in parameters if names.key(each.name) in names.WELL_NAMES), "")
-    rows = chain(first, rows)
+    rows = _without_units(chain(first, rows), typed)
     well_column = next((i for i, (name, _) in enumerate(headers) if names.key(name) in names.WELL_NAMES), None)
     if well_column is not None:
         well = unguarded(first[0][1][well_column]) or well
@@ -46,7 +52,7 @@ def _logs(table: Table, name_sheet: bool) -> Iterator[RawLog]:
     channels = [
         channel
         for channel in read_columns(headers, blocks(rows), findings)
-        if channel.name not in unnamed or (channel.parts[0] == channel.parts[0]).any()
+        if channel.name not in unnamed or np.isfinite(channel.parts[0]).any()
     ]
     yield RawLog([RawFrame(channels)], f"Sheet {table.sheet}" if name_sheet else "", well, parameters, findings)
 
@@ -57,7 +63,7 @@ def _data_rows(table: Table, findings: list[Finding]) -> Iterator[Row]:
     named = max(column for column, header in enumerate(table.headers, 1) if header)
     skipped = []
     for line, cells in table.rows:
-        if cells[:named] == table.headers[:named] or not any(map(is_number, cells)):
+        if cells[:named] == table.headers[:named] or not any(map(_QUANTITY.fullmatch, cells)):
             skipped.append(str(line))
         elif len(cells) < named or any(map(str.strip, cells[width:])):
             raise ragged(line, named, len(cells))
@@ -65,6 +71,19 @@ def _data_rows(table: Table, findings: list[Finding]) -> Iterator[Row]:
             yield line, cells[:width] + [""] * (width - len(cells))
     if skipped:
         findings.append(Finding(f"Line {names.listing(skipped)}", "A note or a header among the data", "Skipped"))
+
+
+def _typed_units(cells: list[str], headers: list[tuple[str, str]]) -> dict[int, str]:
+    """The columns whose numbers have a unit typed after them, as in `1500 m`, unless the header says another."""
+    typed = {column: match[1] for column, cell in enumerate(cells) if (match := _QUANTITY.fullmatch(cell)) and match[1]}
+    return {column: unit for column, unit in typed.items() if headers[column][1].casefold() in ("", unit.casefold())}
+
+
+def _without_units(rows: Iterator[Row], typed: dict[int, str]) -> Iterator[Row]:
+    for line, cells in rows:
+        for column, unit in typed.items():
+            cells[column] = cells[column].strip().removesuffix(unit)
+        yield line, cells
 
 
 def _of_one_well(rows: Iterator[Row], column: int, well: str) -> Iterator[Row]:
@@ -80,4 +99,4 @@ def _parameter(cells: list[str]) -> Parameter | None:
     filled = [cell for cell in cells if cell]
     if len(filled) == 1:
         filled = re.split(r"\s*[:=]\s*", filled[0], maxsplit=1)
-    return Parameter(filled[0].strip("#:= "), *filled[1:3]) if len(filled) > 1 else None
+    return Parameter(filled[0].strip("#:= "), filled[1], "".join(filled[2:3])) if len(filled) > 1 else None
