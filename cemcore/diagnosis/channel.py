@@ -8,7 +8,7 @@ from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.causes import Detection
 from cemcore.domain.units import DepthUnit, format_length
 from cemcore.signals.depth import rows_in, running_mean, running_median, stretches
-from cemcore.signals.ultrasonic import ImpedanceMap, bearing_deg, bodies_of
+from cemcore.signals.ultrasonic import bearing_deg, bodies_of
 
 SHORTEST_M = 3.0
 _LEAST_COVER = 0.2  # with less cement than this there is no channel, only bad cement
@@ -16,31 +16,32 @@ _GOOD_COVER = 0.62  # from here any connected path is a channel; in poorer cemen
 _NARROWEST_DEG = 5
 
 
-def detect_channels(image: ImpedanceMap, fluid: Mask, unit: DepthUnit) -> tuple[list[Detection], Floats]:
-    """The detections, and the share of each ring that is channel."""
-    depth = image.depth_m
+def detect_channels(depth_m: Floats, valid: Mask, fluid: Mask, unit: DepthUnit) -> tuple[list[Detection], Floats]:
+    """The detections, and the share of each ring that is channel. `fluid` is rows by azimuths or sectors."""
     cover = 1 - fluid.mean(axis=1)
-    striped = (_persistence(depth, fluid) > 0.4) | (running_median(cover, rows_in(depth, SHORTEST_M)) >= _GOOD_COVER)
-    fluid = fluid & (image.valid & (cover >= _LEAST_COVER) & striped)[:, None]
+    striped = (_persistence(depth_m, fluid) > 0.4) | (
+        running_median(cover, rows_in(depth_m, SHORTEST_M)) >= _GOOD_COVER
+    )
+    fluid = fluid & (valid & (cover >= _LEAST_COVER) & striped)[:, None]
     # Noise breaks a narrow stripe, so pixels that nearly touch are taken as connected.
-    near = ndimage.maximum_filter(fluid, (rows_in(depth, 0.4), 1), mode="nearest")
+    near = ndimage.maximum_filter(fluid, (rows_in(depth_m, 0.4), 1), mode="nearest")
     bodies = bodies_of(near) * fluid
     channel = np.zeros_like(fluid)
     for number, box in enumerate(ndimage.find_objects(bodies), 1):
-        if box and depth[box[0].stop - 1] - depth[box[0].start] >= SHORTEST_M:
+        if box and depth_m[box[0].stop - 1] - depth_m[box[0].start] >= SHORTEST_M:
             body = bodies[box[0]] == number
             if 360 * body.mean() >= _NARROWEST_DEG and body.any(axis=1).mean() > 0.8:
                 channel[box[0]] |= body
     share = channel.mean(axis=1)
 
     found = []
-    for rows in stretches(depth, share > 0, SHORTEST_M, gap_m=1):
-        length_m, width = depth[rows.stop - 1] - depth[rows.start], 360 * np.median(share[rows])
+    for rows in stretches(depth_m, share > 0, SHORTEST_M, gap_m=1):
+        length_m, width = depth_m[rows.stop - 1] - depth_m[rows.start], 360 * np.median(share[rows])
         evidence = (
             f"Fluid connects over {format_length(round(length_m, 1), unit)}, "
             f"about {width:.0f}° wide, at a bearing of {bearing_deg(channel[rows])}°."
         )
-        found.append(detection(depth, rows, "channel", 1 - 1.5 / length_m, evidence))
+        found.append(detection(depth_m, rows, "channel", 1 - 1.5 / length_m, evidence))
     return found, share
 
 

@@ -16,6 +16,7 @@ class EarlyStretch:
     lead_us: float
     wander_us: float  # how much the lead varies within it
     rise: float  # the logarithm of the amplitude just inside over that just outside; NaN with no outside
+    least_rise: float  # `rise` is the mean of the two ends, and this the smaller
     ringing: float  # NaN with no waveform
 
 
@@ -28,7 +29,7 @@ def early_stretches(log: SonicLog, valid: Mask) -> list[EarlyStretch]:
             rows,
             quantile(lead[rows], 0.75),
             quantile(lead[rows], 0.75) - quantile(lead[rows], 0.25),
-            _rise(level, lead > limit, rows, rows_in(depth, 3)),
+            *_rises(level, lead > limit, rows, rows_in(depth, 3)),
             quantile(log.ringing[rows]),
         )
         for rows in stretches(depth, lead > 0.6 * limit, 1.5, gap_m=2)
@@ -36,8 +37,8 @@ def early_stretches(log: SonicLog, valid: Mask) -> list[EarlyStretch]:
     ]
 
 
-def _rise(level: Floats, early: Mask, rows: slice, reach: int) -> float:
+def _rises(level: Floats, early: Mask, rows: slice, reach: int) -> tuple[float, float]:
     inside = level[rows][early[rows]]
     above, below = level[max(0, rows.start - reach) : rows.start], level[rows.stop : rows.stop + reach]
     steps = [quantile(inside[: 2 * reach]) - quantile(above), quantile(inside[-2 * reach :]) - quantile(below)]
-    return quantile(np.array(steps))
+    return quantile(np.array(steps)), quantile(np.array(steps), 0)

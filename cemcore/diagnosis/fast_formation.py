@@ -13,7 +13,9 @@ def is_fast(log: SonicLog, stretch: EarlyStretch) -> bool:
     length_m = log.depth_m[stretch.rows.stop - 1] - log.depth_m[stretch.rows.start]
     if stretch.ringing > 0.75 or (length_m > 60 and stretch.wander_us < 1.5):
         return False
-    return stretch.rise > 0.3 or (stretch.lead_us > _BEYOND_ECCENTERING_US and not stretch.rise < -0.3)
+    if stretch.lead_us > _BEYOND_ECCENTERING_US:
+        return not stretch.rise < -0.3
+    return stretch.rise > 0.3 and stretch.least_rise > -0.25
 
 
 def detect_fast_formation(log: SonicLog, early: list[EarlyStretch]) -> list[Detection]:

@@ -34,7 +34,7 @@ def detect_galaxies(image: ImpedanceMap, solid: Mask, unit: DepthUnit) -> tuple[
             covered[rows] |= body
 
     found = []
-    for rows in stretches(depth, covered.any(axis=1), gap_m=1.5):
+    for rows in stretches(depth, covered.sum(axis=1) > 0, gap_m=1.5):
         length = format_length(round(depth[rows.stop - 1] - depth[rows.start], 1), unit)
         evidence = (
             f"Fringes swing above and below the cement's impedance for {length} around {bearing_deg(covered[rows])}°. "

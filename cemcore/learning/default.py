@@ -68,7 +68,11 @@ def predict(parameters: Parameters, dataset: Dataset, scale: Scale) -> pl.DataFr
     strongest = pulls[np.arange(len(pulls)), np.abs(pulls).argmax(axis=1)]
     phrases = [f"{way} by {clue}" for clue in _CLUES[dataset.source] for way in ("lowered", "raised")]
     learned = np.where(np.abs(strongest) > 0.03, 2 * np.abs(pulls).argmax(axis=1) + (strongest > 0), len(phrases))
-    words = [dataset.draft["evidence"], *corrections(dataset.source), pl.Series([*phrases, None]).gather(learned)]
+    words = [
+        pl.lit(dataset.draft["evidence"]),
+        *corrections(dataset.source),
+        pl.lit(pl.Series([*phrases, None])[learned]),
+    ]
     told = pl.Series(grades > 0)
     return dataset.features.select(
         "top_m",

@@ -1,7 +1,5 @@
 """The features of a metre, in an interpreter's words."""
 
-from collections.abc import Sequence
-
 import polars as pl
 
 from cemcore.domain.cases import Source
@@ -38,6 +36,7 @@ def _sonic() -> list[pl.Expr]:
         pl.format("Bond index {}", _decimal("index")),
         _if(pl.col("fast_formation") > 0.25, "fast formation raises the amplitude"),
         _if(pl.col("eccentering") > 0.25, "the tool is off centre, which lowers the amplitude"),
+        _if(pl.col("channel") > 0.01, "some sectors ring, as at a channel"),
         _if(pl.col("collar") > 0.25, "collar bridged"),
     ]
 
@@ -53,7 +52,7 @@ def _ultrasonic() -> list[pl.Expr]:
     ]
 
 
-def joined(phrases: Sequence[pl.Expr | pl.Series]) -> pl.Expr:
+def joined(phrases: list[pl.Expr]) -> pl.Expr:
     """The phrases that are not null, as one text."""
     return pl.concat_str(phrases, separator="; ", ignore_nulls=True)
 

@@ -23,7 +23,7 @@ def assess_map(case: Case, image: ImpedanceMap) -> Assessment:
     depth, materials = image.depth_m, classify(case, image)
     galaxies, fringes = detect_galaxies(image, materials.solid, case.depth_unit)
     fluid = ~materials.solid & ~fringes
-    channels, channel_share = detect_channels(image, fluid, case.depth_unit)
+    channels, channel_share = detect_channels(depth, image.valid, fluid, case.depth_unit)
     off_centre = (
         [] if "sonic" in case.sources else detect_recorded_eccentering(case, depth, eccentering_in(case, depth))
     )
@@ -67,4 +67,4 @@ def _patchy_gas(depth_m: Floats, materials: Materials) -> Mask:
         running_mean(each, rows_in(depth_m, 3))
         for each in (edges, materials.gas.mean(axis=1), materials.solid.mean(axis=1))
     )
-    return (edges >= 3) & (gas > 0.25) & (gas > 0.7 * (1 - solid))
+    return (edges >= 3) & (gas > 0.25) & (gas > 0.45 * (1 - solid))

@@ -9,6 +9,7 @@ from cemcore.diagnosis.collar import detect_collars
 from cemcore.diagnosis.microannulus import detect_microannulus
 from cemcore.domain.arrays import Floats, Ints
 from cemcore.domain.cases import MEASURED_BY, Case, Source
+from cemcore.domain.causes import Detection
 from cemcore.domain.intervals import segments
 from cemcore.domain.settings import Reference
 from cemcore.domain.units import format_range
@@ -29,7 +30,8 @@ def assess(case: Case) -> Assessment:
     sections = casing_sections(case)
     features: dict[Source, pl.DataFrame] = {}
     collars: dict[Source, Floats] = {}
-    references, detections = [], []
+    references: list[Reference] = []
+    detections: list[Detection] = []
     for source in case.sources:
         read = [_assess(section, source) for section in sections if source in section.sources]
         if not read:

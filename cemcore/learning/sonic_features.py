@@ -3,6 +3,7 @@
 import numpy as np
 
 from cemcore.diagnosis import bad_data
+from cemcore.diagnosis.channel import detect_channels
 from cemcore.diagnosis.early import early_stretches
 from cemcore.diagnosis.eccentering import detect_eccentering, detect_recorded_eccentering
 from cemcore.diagnosis.fast_formation import detect_fast_formation
@@ -14,9 +15,13 @@ from cemcore.learning.method import Assessment
 from cemcore.signals.calibration import bond_index, free_pipe, full_bond
 from cemcore.signals.depth import Metres, quantile, rows_in, running_mean, running_median, stretches
 from cemcore.signals.sonic import SonicLog
+from cemcore.signals.timing import EARLY_US
+from cemcore.signals.ultrasonic import smoothed
 from cemcore.signals.validity import above_fluid, silent
 
 _GOOD = 0.8  # the bond index at which the doubt of the calibration is stated
+_USUAL_IN_FAST = 0.7  # with no cement in sight at either end: the formation is heard, so something couples it
+_OPEN_SECTOR = 0.26  # a sector whose bond index is this far under the others' faces fluid
 _NOISE = 0.03  # a lone metre is moved this far towards its neighbours, so that noise does not cross a cut-off
 _LOSS_PER_US = 0.06  # how fast the logarithm of the amplitude falls as an off-centre arrival gets earlier
 
@@ -40,7 +45,7 @@ def assess_sonic(case: Case, log: SonicLog) -> Assessment:
     early = early_stretches(log, heard)
     fast = detect_fast_formation(log, early)
     off_centre = detect_eccentering(log, early)
-    # The eccentering curve may be another tool's, so it counts against the sonic only where that has no time of its own.
+    # The eccentering curve may be another tool's, so it counts only where the sonic has no time of its own.
     recorded = [
         each
         for each in detect_recorded_eccentering(case, depth, log.eccentering_in)
@@ -64,6 +69,11 @@ def assess_sonic(case: Case, log: SonicLog) -> Assessment:
     bridged += (running_median(bridged, 3) - bridged).clip(-_NOISE, _NOISE)
     centred = (bridged - eccentered * _LOSS_PER_US * lead.clip(4, 20) / mean(span)).clip(0, 1)
     formation = running_mean(np.where(valid, log.formation, np.nan), rows_in(depth, 2))
+    uneven = log.sector_excess / span[:, None]
+    # Fast formation and an off-centre tool favour one side too.
+    centred_rows = valid & ~(log.lead_us > EARLY_US)
+    open_sectors = smoothed(np.nan_to_num(uneven), depth, 1) > _OPEN_SECTOR
+    channels, channel_share = detect_channels(depth, centred_rows, open_sectors, case.depth_unit)
     columns = {
         "bond_index": index(log.amplitude),
         "index": bridged,
@@ -75,13 +85,20 @@ def assess_sonic(case: Case, log: SonicLog) -> Assessment:
         "lead_us": mean(log.lead_us),
         "formation": mean(formation / (quantile(formation, 0.9) or np.nan)),
         "ringing": mean(log.ringing),
-        "sector_spread": mean(log.sector_spread / span),
+        "sector_spread": mean(uneven.max(axis=1)),
+        "channel": mean(np.where(np.isnan(uneven[:, 0]), np.nan, channel_share)),
     }
     table = feature_table(tops, metres, valid, faults, columns)
     return Assessment(
         {"sonic": table},
         (*free.references, *full.references, *log.references),
-        (*fast, *off_centre, *recorded, *bad_data.detect_bad_data(depth, faults, "sonic")),
+        (
+            *fast,
+            *off_centre,
+            *recorded,
+            *(channels if "ultrasonic" not in case.sources else ()),
+            *bad_data.detect_bad_data(depth, faults, "sonic"),
+        ),
     )
 
 
@@ -94,5 +111,6 @@ def _through_fast_formation(centres_m: Floats, index: Floats, fast: Mask) -> Flo
     corrected, outside = index.copy(), np.where(fast, np.nan, index)
     for rows in stretches(centres_m, fast):
         ends = np.array([quantile(outside[max(0, rows.start - 4) : rows.start]), quantile(outside[rows.stop :][:4])])
-        corrected[rows] = np.maximum(index[rows], np.nan_to_num(quantile(ends), nan=0.7))
+        ends = np.where(np.isnan(ends), np.nan_to_num(quantile(ends), nan=_USUAL_IN_FAST), ends)
+        corrected[rows] = np.maximum(index[rows], np.interp(centres_m[rows], centres_m[rows][[0, -1]], ends))
     return corrected

@@ -22,7 +22,7 @@ FREE_PIPE_MV_BY_OD_IN = {4.5: 81, 5.5: 72, 7: 62, 7.625: 59, 9.625: 51, 10.75: 4
 _UNKNOWN_OD_IN = 9.625
 _LIGHT_FULL_BOND_SHARE = 0.12
 _LIGHT_SOLID_MRAYL = 2.5  # a solid threshold is set lower than this only for light or foamed cement
-_FAR_FULL_BOND_SHARE = FULL_BOND_SHARE ** (5 / 3)  # the same loss per foot, at the 5 ft receiver
+_FAR_FULL_BOND_SHARE = FULL_BOND_SHARE ** (4 / 3)  # the 5 ft receiver loses up to 5/3 of the decibels of the 3 ft one
 _FREE_PIPE_PER_FORMATION_RMS = 4.0
 _FAINT_CASING_PER_FORMATION_RMS = 0.35
 _DOUBT: dict[Origin, float] = {"user": 1.0, "measured": 1.0, "header": 1.1, "assumed": 1.3}
@@ -65,9 +65,10 @@ def full_bond(case: Case, log: SonicLog, free: Level, valid: Mask) -> Level:
     """The user's or the header's value; else 5% of free pipe, unless the log shows that to be wrong."""
     share, origin, note = _full_bond_share(case, log, _casing_level(log, valid) / free.values)
     typical = share * quantile(free.values)
+    usual = _FAR_FULL_BOND_SHARE * 1.5 if log.from_waveform else FULL_BOND_SHARE
     level = Level(
         share * free.values,
-        (free.doubt if origin == "assumed" else np.ones(len(valid))) * max(1, share / FULL_BOND_SHARE),
+        free.doubt * max(1, share / usual) if origin == "assumed" else np.ones(len(valid)),
         (Reference(FULL, _tidy(typical), log.unit, origin, note),) if np.isfinite(typical) else (),
     )
     if _in_millivolts(log):
@@ -82,9 +83,9 @@ def _full_bond_share(case: Case, log: SonicLog, shares: Floats) -> tuple[float, 
     floor = quantile(broad[quietest]) if len(quietest) > rows else np.nan
 
     if log.from_waveform and quantile(log.ringing[quietest]) < 0.75:
-        excess = quantile(log.bridged[quietest]) / (quantile(log.formation[quietest]) + 1e-30)
-        excess /= _FAINT_CASING_PER_FORMATION_RMS
-        if excess > 1 and (share := max(floor / excess**1.5, _FAR_FULL_BOND_SHARE)) < min(floor, 0.8 * FULL_BOND_SHARE):
+        faint = _FAINT_CASING_PER_FORMATION_RMS * quantile(log.formation[quietest]) / quantile(log.bridged[quietest])
+        share = max(min(floor, FULL_BOND_SHARE) * faint**1.5, _FAR_FULL_BOND_SHARE)
+        if share < min(floor, 0.8 * FULL_BOND_SHARE):
             note = "Under the log's lowest amplitude, where the casing arrival is still too strong for full bond."
             return share, "assumed", note
     if floor < 0.8 * FULL_BOND_SHARE:
@@ -155,7 +156,8 @@ def _measured(case: Case, log: SonicLog, casing: Floats, broad: Floats, expected
         return None
 
     longest = max(plateaus, key=lambda each: each.stop - each.start)
-    note = f"The pipe rings steadily, as at {format_range(depth[longest.start], depth[longest.stop - 1], case.depth_unit)}."
+    where = format_range(depth[longest.start], depth[longest.stop - 1], case.depth_unit)
+    note = f"The pipe rings steadily, as at {where}."
     if expected and expected.origin == "header":
         note += f" The file says {expected.value:g}."
     return Reference(FREE, _tidy(level), log.unit, "measured", note)

@@ -1,36 +1,53 @@
 """Operations along depth. Lengths are in metres, so that the step of a log changes nothing."""
 
+import math
+
 import numpy as np
-import polars as pl
+from scipy import ndimage
 
 from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.intervals import runs
 
 
 def step_m(depth_m: Floats) -> float:
-    return float(np.median(np.diff(depth_m))) if len(depth_m) > 1 else 1.0
+    """The usual step, from a sample of the rows."""
+    every = 1 + len(depth_m) // 200
+    return quantile(depth_m[1::every] - depth_m[:-1:every]) if len(depth_m) > 1 else 1.0
 
 
 def rows_in(depth_m: Floats, length_m: float) -> int:
     """The odd number of rows that comes nearest to this length."""
-    return 2 * int(length_m / step_m(depth_m) / 2) + 1
+    return 2 * int(length_m / step_m(depth_m) / 2 + 1e-3) + 1
 
 
 def running_median(values: Floats, rows: int) -> Floats:
-    """Centred, and over the values that are not NaN."""
-    return pl.Series(values, dtype=float, nan_to_null=True).rolling_median(rows, min_samples=1, center=True).to_numpy()
+    """Centred, and skipping NaN. It is NaN where the window holds nothing else."""
+    known = np.flatnonzero(np.isfinite(values))
+    if not len(known):
+        return np.full(len(values), np.nan)
+    medians = ndimage.median_filter(values[known].astype(float), min(rows, (len(known) - 1) | 1), mode="mirror")
+    if len(known) == len(values):
+        return medians
+    each = np.arange(len(values))
+    closest = nearest(known.astype(float), each.astype(float))
+    return np.where(np.abs(known[closest] - each) <= rows // 2, medians[closest], np.nan)
 
 
 def running_mean(values: Floats | Mask, rows: int) -> Floats:
     """Centred, and over the values that are not NaN."""
-    series = pl.Series(np.asarray(values, dtype=float), nan_to_null=True)
-    return series.rolling_mean(rows, min_samples=1, center=True).to_numpy()
+    known = np.isfinite(values)
+    total, share = ndimage.uniform_filter1d(np.array([np.where(known, values, 0), known], float), rows, mode="constant")
+    return total / np.where(share > 0.5 / rows, share, np.nan)
 
 
 def quantile(values: Floats, share: float = 0.5) -> float:
     """Of the finite values; NaN if there are none."""
-    finite = values[np.isfinite(values)]
-    return float(np.quantile(finite, share)) if len(finite) else np.nan
+    ordered = np.sort(values[np.isfinite(values)])
+    if not len(ordered):
+        return np.nan
+    place = share * (len(ordered) - 1)
+    below, above = float(ordered[math.floor(place)]), float(ordered[math.ceil(place)])
+    return below + place % 1 * (above - below)
 
 
 def nearest(depth_m: Floats, to_m: Floats) -> Ints:

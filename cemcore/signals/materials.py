@@ -48,7 +48,7 @@ def classify(case: Case, image: ImpedanceMap) -> Materials:
         # The beam blurs an edge, and a threshold near the fluid's impedance would give all of the blur to the cement.
         solid &= ~(automatic & (values < midway) & ndimage.maximum_filter(~solid, 3, mode=("nearest", "wrap")))
     by_texture = np.zeros_like(solid)
-    if fluid and not (cement and cement.impedance < _HEAVIEST_LIGHT_CEMENT_MRAYL):
+    if fluid and not (cement and fluid.impedance + 0.6 < cement.impedance < _HEAVIEST_LIGHT_CEMENT_MRAYL):
         by_texture = _rough_like_cement(image, rough, fluid) & ~solid & automatic
     solid |= by_texture
     gas = ~solid & (
@@ -63,7 +63,7 @@ def _solid_above(fluid: Population | None, cement: Population | None) -> Referen
         above_fluid = fluid.impedance + max(0.35, 1.5 * fluid.roughness)
         midway = (fluid.impedance + cement.impedance) / 2 if cement else np.inf
         if cement and midway < SOLID_MRAYL - 0.1 and cement.roughness > ROUGH * fluid.roughness:
-            note = f"Between smooth fluid of {fluid.impedance:.1f} and rough, light cement of {cement.impedance:.1f} MRayl."
+            note = f"Between smooth fluid of {fluid.impedance:.1f} and rough cement of {cement.impedance:.1f} MRayl."
             return Reference(title, round(max(midway, _LIGHTEST_CEMENT_MRAYL), 2), "MRayl", "measured", note)
         if min(above_fluid, midway) > SOLID_MRAYL:
             note = f"Raised above a smooth, heavy fluid of {fluid.impedance:.1f} MRayl."

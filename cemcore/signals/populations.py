@@ -27,10 +27,12 @@ class Population:
 
 
 def roughness(image: ImpedanceMap) -> Floats:
-    """The standard deviation around each pixel, from steps along the pipe. They are capped, so an edge counts little."""
+    """The standard deviation around each pixel, from steps along the pipe. A cap keeps an edge from ruling."""
     lag = max(1, round(0.15 / step_m(image.depth_m)))
     steps = np.abs(image.bridged - np.roll(image.bridged, lag, axis=0)).clip(0, 2.5)
-    return smoothed(steps, image.depth_m, 1.4, 25) * np.float32(np.sqrt(np.pi) / 2)
+    # Bridged rows are copies of their neighbours, and say nothing about texture.
+    fresh = smoothed(steps.max(axis=1, keepdims=True) > 0, image.depth_m, 1.4).clip(0.2)
+    return smoothed(steps, image.depth_m, 1.4, 25) * (np.float32(np.sqrt(np.pi) / 2) / fresh)
 
 
 def find_populations(image: ImpedanceMap, rough: Floats) -> tuple[Population | None, Population | None]:

@@ -8,10 +8,12 @@ from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import Case, Channel, Role
 from cemcore.domain.settings import Reference
 from cemcore.signals.depth import bridge, distance_m, quantile, resample, rows_in, running_median, step_m
+from cemcore.signals.gate import Gate, find_gate
 from cemcore.signals.joints import sonic_collars
-from cemcore.signals.timing import casing_time_us
-from cemcore.signals.waveform import CASING_PERIOD_US, Gate, find_gate, measure
+from cemcore.signals.timing import casing_time_us, vouched_lead_us
+from cemcore.signals.waveform import measure
 
+_CASING_PERIOD_US = 50.0
 _BELIEVABLE_TIME_US = (150, 600)
 _CHEVRON_M = 2.5  # how far the echo from a collar reaches
 _INCHES_PER = {"mm": 1 / 25.4, "cm": 1 / 2.54, "m": 1 / 0.0254}
@@ -34,7 +36,7 @@ class SonicLog:
     formation: Floats  # these three are as in `Arrivals`
     loudness: Floats
     ringing: Floats
-    sector_spread: Floats  # the logarithm of the loudest sector over the median one
+    sector_excess: Floats  # rows by sectors: the logarithm of each one's amplitude over that of the quiet ones
     eccentering_in: Floats
     references: tuple[Reference, ...]
 
@@ -45,7 +47,7 @@ def read_sonic(case: Case) -> SonicLog:
     depth = _axis([channel for channel in (curve, waveform) if channel])
     amplitude = _curve(case, "amplitude", depth)
     amplitude[amplitude <= 0] = np.nan
-    gate = find_gate(waveform.depth_m, waveform.values) if waveform and waveform.width > 1 else None
+    gate = find_gate(waveform.depth_m, waveform.values) if waveform else None
     casing, wave_lead, formation, loudness, ringing = np.full((5, len(depth)), np.nan)
     references = []
     if waveform and gate:
@@ -71,8 +73,8 @@ def read_sonic(case: Case) -> SonicLog:
         references.append(
             Reference("Casing transit time", round(quantile(due), 1), "µs", "measured", "The time that the log keeps.")
         )
-    wave_lead += casing_time_us(depth, -wave_lead, casing)
-    leads = (
+    wave_lead += casing_time_us(depth, -wave_lead, np.sqrt(casing))
+    time_lead, wave_lead = (
         running_median(bridge(depth, lead, in_collar), rows_in(depth, 1.5)) for lead in (due - believable, wave_lead)
     )
     return SonicLog(
@@ -85,11 +87,11 @@ def read_sonic(case: Case) -> SonicLog:
         in_collar=in_collar,
         transit_us=transit,
         due_us=due,
-        lead_us=np.fmax(*leads),
+        lead_us=np.fmax(vouched_lead_us(depth, time_lead, amplitude, gate is not None), wave_lead),
         formation=formation,
         loudness=loudness,
         ringing=ringing,
-        sector_spread=_sector_spread(case, depth, amplitude),
+        sector_excess=_sector_excess(case, depth, amplitude),
         eccentering_in=eccentering_in(case, depth),
         references=tuple(references),
     )
@@ -130,8 +132,8 @@ def _patched(amplitude: Floats, casing: Floats) -> Floats:
 def _period_us(case: Case, gate: Gate) -> float:
     """A stated sample interval that puts the casing far from 20 kHz belongs to another channel."""
     sample = case.setting("sample_us")
-    period = gate.period * sample.value if sample else CASING_PERIOD_US
-    return period if 0.6 < period / CASING_PERIOD_US < 1.7 else CASING_PERIOD_US
+    period = gate.period * sample.value if sample else _CASING_PERIOD_US
+    return period if 0.6 < period / _CASING_PERIOD_US < 1.7 else _CASING_PERIOD_US
 
 
 def _gate_reference(case: Case, gate: Gate) -> Reference:
@@ -143,18 +145,19 @@ def _gate_reference(case: Case, gate: Gate) -> Reference:
     return Reference("Casing gate", round(time_us, 1), "µs", "measured", note)
 
 
-def _sector_spread(case: Case, depth_m: Floats, amplitude: Floats) -> Floats:
+def _sector_excess(case: Case, depth_m: Floats, amplitude: Floats) -> Floats:
     """Attenuation is known by its unit or its name, or by falling where the amplitude rises."""
     channel = case.channel("sectors")
     if channel is None or channel.width < 3:
-        return np.full(len(depth_m), np.nan)
-    ordered = np.sort(np.where(channel.values > 0, channel.values, np.nan), axis=1)
-    lowest, middle, highest = (
-        resample(channel.depth_m, ordered[:, sector], depth_m) for sector in (0, channel.width // 2, -1)
-    )
+        return np.full((len(depth_m), 1), np.nan)
+    sectors = np.column_stack([resample(channel.depth_m, sector, depth_m) for sector in channel.values.T])
+    sectors[~np.isfinite(sectors) | (sectors < 0)] = np.nan
+    middle = np.median(sectors, axis=1)
     together = np.nansum((middle - quantile(middle)) * (amplitude - quantile(amplitude)))
     varied = quantile(amplitude, 0.95) > 2 * quantile(amplitude, 0.05)
     if "db" in channel.unit.lower() or channel.name.upper().startswith("AT") or (varied and together < 0):
-        spacing = 0.9144 if channel.unit.lower().endswith("/m") else 3.0
-        return (middle - lowest) * spacing * np.log(10) / 20
-    return np.log(highest / middle)
+        three_feet = 0.9144 if channel.unit.lower().endswith("/m") else 3.0
+        levels = -sectors * three_feet * np.log(10) / 20
+    else:
+        levels = np.log(np.where(sectors > 0, sectors, np.nan))
+    return levels - np.quantile(levels, 0.3, axis=1, keepdims=True)

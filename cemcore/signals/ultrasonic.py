@@ -20,7 +20,6 @@ class ImpedanceMap:
     """Rows by azimuths, in MRayl."""
 
     depth_m: Floats
-    measured: Floats  # NaN at failed fits
     bridged: Floats  # without NaN: collars and failed fits are filled from the nearest sound reading along the pipe
     logged: Mask  # rows that hold any number
     valid: Mask  # rows with enough sound readings, or in a collar
@@ -34,17 +33,17 @@ def read_map(case: Case) -> ImpedanceMap:
     assert channel is not None
     depth, raw = channel.depth_m.astype(float), channel.values.reshape(len(channel.values), -1)
     failed = failed_fits(raw) | _flagged(case, depth, raw.shape[1])
-    measured = np.where(failed, np.float32(np.nan), raw).astype(np.float32, copy=False)
     sound = 1 - failed.mean(axis=1) >= _LEAST_KNOWN
+    logged: Mask = np.isfinite(raw).sum(axis=1) > 0
 
-    filled = _filled(depth, measured, failed | ~sound[:, None])
-    collars = map_collars(depth, np.where(np.isfinite(raw).any(axis=1), _unrest(depth, filled, failed), np.nan))
+    filled = _filled(depth, raw, failed | ~sound[:, None])
+    collars = map_collars(depth, np.where(logged, _unrest(depth, filled, failed), np.nan))
     in_collar = distance_m(depth, collars) <= 0.3 + step_m(depth) / 2
     clear = sound & ~in_collar
     if clear.any():
         filled = filled[np.flatnonzero(clear)[nearest(depth[clear], depth)]]
     valid = sound | (in_collar & (distance_m(depth, depth[clear]) < 1))
-    return ImpedanceMap(depth, measured, filled, np.isfinite(raw).any(axis=1), valid, collars, in_collar)
+    return ImpedanceMap(depth, filled, logged, valid, collars, in_collar)
 
 
 def failed_fits(impedance: Floats) -> Mask:
@@ -61,8 +60,22 @@ def failed_fits(impedance: Floats) -> Mask:
 
 def smoothed(image: Floats | Mask, depth_m: Floats, length_m: float, width_deg: float = 0) -> Floats:
     """The mean over a window that wraps around the pipe."""
-    size = (rows_in(depth_m, length_m), 2 * round(width_deg / 360 * image.shape[1] / 2) + 1)
-    return ndimage.uniform_filter(image.astype(np.float32, copy=False), size, mode=("reflect", "wrap"))
+    rows, columns = rows_in(depth_m, length_m), 2 * round(width_deg / 360 * image.shape[1] / 2) + 1
+    along = _window_sums(np.pad(image.astype(np.float32, copy=False), ((rows // 2,) * 2, (0, 0)), "symmetric"), rows)
+    if columns > 1:
+        along = _window_sums(np.pad(along, ((0, 0), (columns // 2,) * 2), "wrap").T, columns).T
+    return along / np.float32(rows * columns)
+
+
+def _window_sums(image: Floats, size: int) -> Floats:
+    """Down the first axis, by doubling. Unlike a running sum, it rounds alike however the map is rotated."""
+    length, start, span = len(image) - size + 1, 1, 1
+    total = image[:length]
+    while 2 * span <= size:
+        image, span = image[:-span] + image[span:], 2 * span
+        if size & span:
+            total, start = total + image[start : start + length], start + span
+    return total
 
 
 def bearing_deg(pixels: Mask) -> int:
@@ -95,7 +108,7 @@ def _flagged(case: Case, depth_m: Floats, azimuths: int) -> Mask:
 
 def _filled(depth_m: Floats, image: Floats, missing: Mask) -> Floats:
     """A pixel with no sound reading within a metre along the pipe is given water: what is unseen is not cement."""
-    filled = image.copy()
+    filled = image.astype(np.float32)
     for azimuth in np.flatnonzero(missing.any(axis=0)):
         known, gaps = np.flatnonzero(~missing[:, azimuth]), np.flatnonzero(missing[:, azimuth])
         filled[gaps, azimuth] = 1.5

@@ -8,7 +8,9 @@ from cemcore.signals.sonic import SonicLog
 
 _LONGEST_SKIP_US = 130
 _QUIET_SHARE = 0.15  # of free pipe
+_DEAD_SHARE = 0.04
 _RINGING_SHARE = 0.8
+_NEAR_SURFACE_M = 100
 
 
 def silent(log: SonicLog, free: Floats) -> Mask:
@@ -59,11 +61,14 @@ def _dry_rows(log: SonicLog, free: Floats, first: int) -> int:
             return 0
         unsettled = untimely | stuck | falling
     else:
-        # With the amplitude alone, the one sign is a quiet top that gives way directly to ringing pipe.
+        # With the amplitude alone, the signs are a quiet top that gives way to ringing pipe, or a dead one at surface.
         quiet = leading(~(share > _QUIET_SHARE))
-        if not rings[quiet : quiet + rows_in(depth, 30)].any():
+        if rings[quiet : quiet + rows_in(depth, 30)].any():
+            unsettled = ~rings
+        elif depth[0] < _NEAR_SURFACE_M and quantile(share[top]) < _DEAD_SHARE:
+            unsettled = (share < 1.3 * _DEAD_SHARE) | (share < 0.8 * _further(depth, share, 8))
+        else:
             return 0
-        unsettled = ~rings
     return leading(~(sustained(depth, ~unsettled, 5) | rings))
 
 

@@ -1,0 +1,124 @@
+"""Finds the casing arrival on a waveform, whatever its gain, offset, polarity and timing.
+
+Steel carries sound at one speed, so the casing arrival is the first one that keeps its time from depth to depth.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cemcore.domain.arrays import Floats, Ints
+from cemcore.signals.depth import quantile, rows_in
+
+_BLOCK_M = 3.0
+_MOST_BLOCKS = 300
+_FEWEST_SAMPLES = 32
+
+
+@dataclass(frozen=True, eq=False)
+class Gate:
+    """Where the first casing peak lies, in samples, and what the casing arrival looks like."""
+
+    peak: float
+    period: float
+    quiet: slice  # after the transmitter's own pulse and before any arrival: only offset and noise
+    noise: float
+    casing: Floats  # the mean trace of the depths that ring most
+    common: Floats  # the mean trace of the well, which holds the fluid arrival
+
+    @property
+    def height(self) -> float:
+        """Signed, so it carries the polarity."""
+        return float(self.casing[round(self.peak)])
+
+    def window(self, before: float, after: float) -> slice:
+        """The samples from so many periods before the peak to so many after it."""
+        return slice(max(0, round(self.peak - before * self.period)), round(self.peak + after * self.period) + 1)
+
+
+def find_gate(depth_m: Floats, traces: Floats) -> Gate | None:
+    """None where no arrival stands out of the noise."""
+    if traces.ndim == 1 or traces.shape[1] < _FEWEST_SAMPLES or not len(blocks := _blocks(depth_m, traces)):
+        return None
+    quiet = _lead_in(blocks)
+    noise = quantile(blocks[:, :, quiet].std(axis=2, ddof=1))
+    stacks = blocks.mean(axis=1)
+    stacks -= stacks[:, quiet].mean(axis=1, keepdims=True)
+    stacks[:, : quiet.start] = 0
+    floor = np.maximum(5.5 * noise / np.sqrt(blocks.shape[1]), 0.01 * np.abs(stacks).max(axis=1))
+    heard = np.abs(stacks).max(axis=1) > floor
+    if not heard.any():
+        return None
+    stacks, floor = stacks[heard], floor[heard]
+
+    times, heights = _first_peaks(stacks, floor)
+    chosen = _steadiest(times, heights, _period(stacks.mean(axis=0), quantile(times)))
+    loudest = chosen[heights[chosen] >= 0.7 * quantile(heights[chosen], 0.95)]
+    casing, onset = stacks[loudest].mean(axis=0), quantile(times[loudest])
+    period = _period(casing, onset)
+    # A faint ripple ahead of the train is too small to measure cement by.
+    train = np.abs(casing[: round(onset + 1.3 * period) + 1]).max()
+    peaks, _ = _first_peaks(casing[None], np.array([0.12 * train]))
+    return Gate(float(peaks[0]), period, quiet, noise, casing, stacks.mean(axis=0))
+
+
+def filled(traces: Floats) -> Floats:
+    """A copy with the trace's own mean for each null sample."""
+    known = np.abs(traces) < 1e15
+    if known.all():
+        return traces.astype(np.float32)
+    means = np.where(known, traces, 0).sum(axis=-1, keepdims=True) / known.sum(axis=-1, keepdims=True).clip(1)
+    return np.where(known, traces, means).astype(np.float32)
+
+
+def _blocks(depth_m: Floats, traces: Floats) -> Floats:
+    """Groups of neighbouring traces, spread over the log: `(blocks, rows, samples)`."""
+    sample = traces[:, :: traces.shape[1] // _FEWEST_SAMPLES]
+    alive = np.flatnonzero(np.fmax.reduce(sample, axis=1) > np.fmin.reduce(sample, axis=1))
+    rows = max(1, min(rows_in(depth_m, _BLOCK_M), 25, len(alive)))
+    firsts = np.linspace(0, len(alive) - rows, min(len(alive) // rows, _MOST_BLOCKS)).astype(int)
+    return filled(traces[alive[firsts[:, None] + np.arange(rows)]])
+
+
+def _lead_in(blocks: Floats) -> slice:
+    samples = blocks.shape[2]
+    width = max(4, samples // 32)
+    windows = np.lib.stride_tricks.sliding_window_view(blocks[:, 0, : samples // 3], width, axis=1)
+    unrest = windows.std(axis=2).mean(axis=0)
+    calm = unrest <= 1.3 * unrest.min() + 1e-4 * unrest.max()
+    start = int(calm.argmax())
+    length = int(np.append(calm[start:], False).argmin())
+    return slice(start, start + width + length // 2)
+
+
+def _first_peaks(stacks: Floats, floor: Floats) -> tuple[Floats, Floats]:
+    """The time, to a fraction of a sample, and the height of the first lobe above the floor."""
+    samples = np.arange(stacks.shape[1])
+    first = (np.abs(stacks) > floor[:, None]).argmax(axis=1)[:, None]
+    upright = stacks * np.sign(np.take_along_axis(stacks, first, axis=1))
+    past = np.logical_or.accumulate((upright <= 0) & (samples > first), axis=1)
+    before = np.logical_or.accumulate(((upright <= 0) & (samples < first))[:, ::-1], axis=1)[:, ::-1]
+    lobe = np.where(before | past, 0, upright)
+    heights = lobe.max(axis=1)
+    # The centre of the lobe's cap is as good for a clipped peak as for a round one.
+    cap = (lobe - 0.3 * heights[:, None]).clip(0)
+    return cap @ samples / cap.sum(axis=1).clip(1e-30), heights
+
+
+def _period(trace: Floats, onset: float) -> float:
+    """Twice the distance between the zero crossings that follow the onset."""
+    tail = trace[int(onset) :]
+    before = np.flatnonzero(np.signbit(tail[:-1]) != np.signbit(tail[1:]))[:4]
+    if len(before) < 2:
+        return len(trace) / 25
+    crossings = before + tail[before] / (tail[before] - tail[before + 1] + 1e-30)
+    return max(3.0, 2 * quantile(np.diff(crossings)))
+
+
+def _steadiest(times: Floats, heights: Floats, period: float) -> Ints:
+    """The blocks that share the best-kept arrival time."""
+    apart = np.abs(times[:, None] - times) / period
+    jitter = np.abs(np.diff(times, prepend=times[0], append=times[-1])) / period
+    steady = 1 / (1 + (np.maximum(jitter[1:], jitter[:-1]) / 0.02) ** 2)
+    votes = np.exp(-((apart / 0.03) ** 2)) @ (steady * heights**0.25)
+    return np.flatnonzero(apart[votes.argmax()] < 0.1)
