@@ -1,5 +1,14 @@
-"""The dashboard. Start it with `streamlit run app.py`."""
+"""The dashboard. Start it with `streamlit run app.py`.
+
+Streamlit imports this file once, to build the server, and then runs it as a script for every view of a page.
+"""
+
+import streamlit as st
 
 from cemcore.ui.page import run_dashboard
+from cemcore.ui.server.startup import announce, middleware
 
-run_dashboard()
+if __name__ == "__main__":
+    run_dashboard()
+else:
+    app = st.App(__file__, middleware=middleware(), lifespan=announce)

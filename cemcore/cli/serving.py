@@ -10,7 +10,7 @@ from cemcore.cli.shell import ProgressLines, db_option, named_db
 
 @click.command(context_settings={"ignore_unknown_options": True})
 @click.option("--port", type=click.IntRange(1, 65535), help="Default: 8501, or the next free one.")
-@click.option("--host", help="The address to listen on. Default: this machine only.")
+@click.option("--host", help="The address to listen on. Default: this machine only. Any other needs a sign-in.")
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 @click.argument("streamlit_options", nargs=-1, type=click.UNPROCESSED)
 @db_option
@@ -24,7 +24,7 @@ def app(port: int | None, host: str | None, no_browser: bool, streamlit_options:
         os.environ["CEMCORE_DB"] = str(db.resolve())
     given = {"port": port, "address": host, "headless": no_browser}
     options = [f"--server.{name}={value}" for name, value in given.items() if value]
-    sys.argv = ["streamlit", "run", str(APP), *options, *streamlit_options]
+    sys.argv = ["streamlit", "run", str(APP), *options, *streamlit_options, "--", "--exit-if-closed"]
     runpy.run_module("streamlit", run_name="__main__")
 
 

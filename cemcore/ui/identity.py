@@ -11,8 +11,9 @@ COOKIE = "cemcore_name"
 
 
 def verified() -> str:
-    """The name that a sign-in provider vouches for, if there is one."""
-    return str(st.user.get("name") or st.user.get("email") or "") if st.user.get("is_logged_in") else ""
+    """Who a sign-in provider vouches for, if anyone. An address comes first, since two people can share a name."""
+    claims = ("email", "preferred_username", "name", "sub") if st.user.get("is_logged_in") else ()
+    return next((str(st.user[claim]) for claim in claims if st.user.get(claim)), "")[:LONGEST_NAME]
 
 
 def author() -> str:

@@ -13,7 +13,7 @@ from cemcore import CemcoreError, Workspace
 from cemcore.figures.log import Spec
 from cemcore.location import APP, demo_path
 from cemcore.ui import identity, jobs
-from cemcore.ui.access import require_access
+from cemcore.ui.access import require_access, sign_out_button
 from cemcore.ui.text import plain
 
 PAGES = {
@@ -84,6 +84,8 @@ def start_page(name: str, signs: bool = False, own: bool = False) -> Page:
         _build_demo(workspace)
     if demo or any(case.simulated for case in workspace.cases()):
         badge.badge("Simulated", color="orange", help="These wells are simulated. Their scores are not field accuracy.")
+    if message := st.session_state.pop("saved", ""):
+        st.toast(plain(message), icon=":material/check:")
     return Page(workspace, controls)
 
 
@@ -93,6 +95,12 @@ def plain_errors() -> Iterator[None]:
         yield
     except CemcoreError as error:
         st.error(plain(error), icon=":material/error:")
+
+
+def saved(message: str) -> NoReturn:
+    """Draw the page again after a change, and confirm the change there."""
+    st.session_state["saved"] = message
+    st.rerun()
 
 
 def page_path(name: str) -> Path:
@@ -160,6 +168,7 @@ def _menu(demo: bool, presenting: bool) -> None:
         st.toggle(
             "Presenter layout", key="menu-present", on_change=_change, args=("present", "0" if presenting else "1", "0")
         )
+        sign_out_button()
 
 
 def _build_demo(workspace: Workspace) -> None:
