@@ -1,0 +1,66 @@
+"""The latest result of each analysis of a case, the outliers that were rejected, and each run's reliability."""
+
+import json
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import msgspec
+import polars as pl
+
+from cemcore.domain.intervals import Interval
+from cemcore.store.edits import now
+from cemcore.store.sql import Cursor, frame, insert, records, scalar
+
+Result = TypeVar("Result")
+OF_KIND = "WHERE case_id = ? AND kind = ?"
+
+
+def write(db: Cursor, case_id: int, kind: str, revision: int, result: Any) -> None:
+    """`result` is a dataclass whose `rows` hold numbers by depth. Its other fields are stored as JSON."""
+    for table in ("analyses", "analysis_curves"):
+        db.execute(f"DELETE FROM {table} {OF_KIND}", [case_id, kind])
+    db.execute("INSERT INTO analyses VALUES (?, ?, ?, ?)", [case_id, kind, revision, _json(replace(result, rows=None))])
+    curves = result.rows.select(pl.all().cast(pl.Float64).implode()).unpivot(variable_name="name", value_name="numbers")
+    insert(db, "analysis_curves", curves, case_id=case_id, kind=kind)
+
+
+def read(db: Cursor, case_id: int, kind: str, revision: int, shape: type[Result]) -> Result | None:
+    """None unless the analysis saw the case as it is now."""
+    facts = scalar(db, f"SELECT facts FROM analyses {OF_KIND} AND revision = ?", case_id, kind, revision)
+    if facts is None:
+        return None
+    curves = frame(db, f"SELECT name, numbers FROM analysis_curves {OF_KIND} ORDER BY rowid", case_id, kind)
+    rows = pl.DataFrame(dict(zip(curves["name"], curves["numbers"], strict=True)))
+    return msgspec.convert(json.loads(facts) | {"rows": rows}, shape)
+
+
+def carry_over(db: Cursor, case_id: int, old_revision: int, new_revision: int) -> None:
+    """Keep the results through a change that leaves every curve that they read as it was."""
+    statement = "UPDATE analyses SET revision = ? WHERE case_id = ? AND revision = ?"
+    db.execute(statement, [new_revision, case_id, old_revision])
+
+
+def reject(db: Cursor, case_id: int, interval: Interval, author: str) -> None:
+    row = [case_id, interval.top_m, interval.bottom_m, author, now()]
+    db.execute("INSERT INTO rejected_outliers VALUES (?, ?, ?, ?, ?)", row)
+
+
+def rejected(db: Cursor, case_id: int) -> list[Interval]:
+    return records(db, Interval, "SELECT top_m, bottom_m FROM rejected_outliers WHERE case_id = ?", case_id)
+
+
+def write_reliability(db: Cursor, run: int, source: str, grades: str, version: int, study: object) -> None:
+    db.execute("DELETE FROM reliability WHERE run = ? AND source = ? AND grades = ?", [run, source, grades])
+    db.execute("INSERT INTO reliability VALUES (?, ?, ?, ?, ?)", [run, source, grades, version, _json(study)])
+
+
+def read_reliability(
+    db: Cursor, run: int, source: str, grades: str, version: int, shape: type[Result]
+) -> Result | None:
+    query = "SELECT facts FROM reliability WHERE run = ? AND source = ? AND grades = ? AND version = ?"
+    facts = scalar(db, query, run, source, grades, version)
+    return None if facts is None else msgspec.json.decode(facts, type=shape)
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
