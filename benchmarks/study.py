@@ -27,7 +27,7 @@ from cemcore.simulate import demo_wells
 
 TARGETS = {"default": 20, "paper": 2}
 ROLES = {"sonic": "waveform", "ultrasonic": "impedance"}
-AGREEMENT = 0.02  # in err_normalized, in any cell: the script trains in double precision and cemcore in single
+AGREEMENT = 0.01  # in err_normalized, in any cell: the script trains in double precision and cemcore in single
 
 
 def save_for_the_script(well, folder):

@@ -79,7 +79,7 @@ def _score(tops_m: Ints, labels: Ints, predicted: Ints, scale: Scale, seed: int)
     blocks = _confusions(np.unique(tops_m // block_m, return_inverse=True)[1], labels, predicted, scale)
     matrix = blocks.sum(axis=0)
     row: dict[str, object] = {**_summary(matrix), "confusion": matrix.ravel().tolist()}
-    for name, draws in _metrics(np.tensordot(_draws(len(blocks), seed), blocks, axes=1)).items():
+    for name, draws in _metrics(np.einsum("db,blp->dlp", _draws(len(blocks), seed), blocks.astype(float))).items():
         ordered = np.sort(draws[~np.isnan(draws)])
         if len(ordered):
             tail = len(ordered) // 40

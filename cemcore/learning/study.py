@@ -1,7 +1,8 @@
 """The cross-case study: train on each case, test on every other, and give each case one honest answer."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 import numpy as np
 import polars as pl
@@ -19,6 +20,12 @@ from cemcore.learning.ranking import rank_bases
 from cemcore.learning.trials import Trial, plan_trials
 
 __all__ = ["Study", "StudyCase", "run_study"]
+
+MOST_CASES_WITH_PAIRS = 20
+"""Pairs grow as the square of the cases, so past this many their grades are scored and dropped, unless they are main.
+
+A study of just the two cases gives them again, from the same stored models.
+"""
 
 _FITTING_SHARE = 0.85  # of the progress bar
 _CLOSEST_TO_THE_LABELS: tuple[Kind, ...] = ("within", "cross", "held_out")
@@ -74,15 +81,29 @@ def run_study(
         fitted[key] = model
         progress(_FITTING_SHARE * len(fitted) / len(missing), f"Fitted {len(fitted)} of {len(missing)} models")
 
-    models, series = {**stored, **fitted}, []
-    for done, trial in enumerate(trials):
-        progress(_FITTING_SHARE + (1 - _FITTING_SHARE) * done / len(trials), f"Grading {trial.test.case}")
-        series.append(_Series(trial.test, trial.kind, trial.train, _grade(trial, method, models, scale)))
+    models = {**stored, **fitted}
+    left_out = {trial for trial in trials if trial.kind == "cross" and len(cases) > MOST_CASES_WITH_PAIRS}
+    series, tables = [], []
+    rows = [list(row) for _, row in groupby(trials, key=lambda trial: (trial.test.source, trial.train))]
+    for done, row in enumerate(rows):
+        progress(_FITTING_SHARE + (1 - _FITTING_SHARE) * done / len(rows), "Testing the models")
+        graded = {trial: _grade(trial, method, models, scale) for trial in row}
+        tables.append(score_table(_table(list(graded.values())), scale, seed))
+        series += [each for trial, each in graded.items() if trial not in left_out]
+    if left_out:
+        notes.append(f"With over {MOST_CASES_WITH_PAIRS} cases, a pair of cases keeps its scores but not its grades.")
 
-    main = _main_pooled(series) if method.pooled else _main_by_rank(series, scale)
+    if method.pooled:
+        main = _main_pooled(series)
+    else:
+        bases = {source: rank_bases(pl.concat(tables), source, scale)["case"].first() for source in MEASURED_BY}
+        regraded = (trial for trial in trials if trial in left_out and trial.train == bases[trial.test.source])
+        series += [_grade(trial, method, models, scale) for trial in regraded]
+        main = [each for each in series if each.train in (None, bases[each.test.source])]
     combined = list(_combine(cases, datasets, main, scale))
-    predictions = _table([*series, *combined, *_baselines(datasets, scale)], main={*main, *combined})
-    scores = score_table(predictions, scale, seed)
+    derived = [*combined, *_baselines(datasets, scale)]
+    predictions = _table([*series, *derived], main={*main, *combined})
+    scores = pl.concat([*tables, score_table(_table(derived), scale, seed)])
     progress(1.0, "Done")
     return Study(predictions, scores, fitted, notes)
 
@@ -102,7 +123,7 @@ def _source_notes(method: Method, source: Source, datasets: Sequence[Dataset]) -
     return notes
 
 
-def _grade(trial: Trial, method: Method, models: Mapping[str, Parameters], scale: Scale) -> pl.DataFrame:
+def _grade(trial: Trial, method: Method, models: Mapping[str, Parameters], scale: Scale) -> _Series:
     nothing = np.full_like(trial.test.labels, UNLABELLED)
     blind = replace(trial.test, labels=nothing, targets=nothing)
     answers = [
@@ -114,7 +135,7 @@ def _grade(trial: Trial, method: Method, models: Mapping[str, Parameters], scale
     grades = pl.concat(answers)
     if trial.model_of_row is not None:
         grades = grades[trial.model_of_row * len(nothing) + np.arange(len(nothing))]
-    return _withhold(grades, blind.features["reason"])
+    return _Series(trial.test, trial.kind, trial.train, _withhold(grades, blind.features["reason"]))
 
 
 def _uniform(dataset: Dataset, predicted: int | None = None, reason: str | None = None) -> pl.DataFrame:
@@ -140,13 +161,6 @@ def _main_pooled(series: Sequence[_Series]) -> list[_Series]:
         if len({dataset.well for dataset in of_source}) == 1:
             main |= of_source
     return list(main.values())
-
-
-def _main_by_rank(series: Sequence[_Series], scale: Scale) -> list[_Series]:
-    """The series of each source's best base case."""
-    scores = score_table(_table(series, main=set()), scale)
-    best = {source: rank_bases(scores, source, scale)["case"].first() for source in MEASURED_BY}
-    return [each for each in series if each.train in (None, best[each.test.source])]
 
 
 def _combine(
@@ -175,7 +189,7 @@ def _baselines(datasets: Sequence[Dataset], scale: Scale) -> Iterator[_Series]:
             yield _Series(test, "constant", None, _withhold(_uniform(test, median), test.features["reason"]))
 
 
-def _table(series: Sequence[_Series], main: set[_Series]) -> pl.DataFrame:
+def _table(series: Sequence[_Series], main: Container[_Series] = ()) -> pl.DataFrame:
     if not series:
         return PREDICTIONS.to_frame()
     heads = pl.DataFrame(

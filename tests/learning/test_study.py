@@ -5,6 +5,7 @@ import zlib
 from dataclasses import replace
 from functools import cache
 
+import joblib
 import numpy as np
 import polars as pl
 import pytest
@@ -152,6 +153,22 @@ def test_only_what_depends_on_a_change_is_fitted_again():
         assert len(again(cases, **change).models) == len(first.models)
 
 
+@pytest.mark.parametrize("method", [POOLED, SINGLE])
+def test_a_large_study_keeps_the_scores_of_pairs_and_can_grade_one_again(method, monkeypatch):
+    cases = [case(name, seed=seed, has_ultrasonic=False) for seed, name in enumerate("ABC")]
+    full = run_study(method, cases, FIVE)
+    monkeypatch.setattr("cemcore.learning.study.MOST_CASES_WITH_PAIRS", 2)
+    large = run_study(method, cases, FIVE)
+    assert_frame_equal(large.scores, full.scores)
+    kept = full.predictions.filter(pl.col("main") | (pl.col("kind") != "cross"))
+    assert_frame_equal(large.predictions, kept, check_row_order=False)
+
+    pair = run_study(method, cases[:2], FIVE, known=lambda keys: large.models)
+    assert not pair.models
+    grades = [each.predictions.filter(source="sonic", train="A", case="B").drop("main") for each in (pair, full)]
+    assert_frame_equal(*grades)
+
+
 def test_bad_data_is_scored_but_not_trained_on():
     whole = run_study(SINGLE, [case("A")], FIVE)
     study = run_study(SINGLE, [replace(case("A"), excluded=[Interval(1520.9, 1530)])], FIVE)
@@ -185,6 +202,7 @@ def test_combined_labels_stand_in_for_a_source_without_its_own():
     assert noted(study, "A, ultrasonic: it has no labels of its own, so it is trained on its combined labels")
 
 
+@pytest.mark.skipif(joblib.cpu_count() < 2, reason="one core has no workers")
 def test_only_slow_fits_go_to_workers_and_they_give_the_same_study(monkeypatch):
     def processes(study):
         return {model["process"] for model in study.models.values()}
