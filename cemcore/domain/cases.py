@@ -1,13 +1,15 @@
 """A case is one logging pass of one well: its channels, each on its own depth axis, and its settings."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, get_args
 
 import numpy as np
 
-from cemcore.domain.arrays import Floats
+from cemcore.domain.arrays import Floats, Ints
 from cemcore.domain.errors import InputError
+from cemcore.domain.intervals import Interval
 from cemcore.domain.settings import Setting
 from cemcore.domain.units import DepthUnit
 
@@ -17,6 +19,7 @@ Role = Literal[
 Source = Literal["sonic", "ultrasonic", "combined"]
 ROLES: tuple[Role, ...] = get_args(Role)
 SOURCES: tuple[Source, ...] = get_args(Source)
+SYNTHESISED = " (synthesised)"  # ends the name of a channel that a model made, so that it is marked wherever it goes
 MEASURED_BY: dict[Source, tuple[Role, ...]] = {"sonic": ("waveform", "amplitude"), "ultrasonic": ("impedance",)}
 LOGGED_WITH: dict[Role | None, Source] = {
     "amplitude": "sonic",
@@ -51,10 +54,19 @@ class Channel:
     def __post_init__(self) -> None:
         if len(self.depth_m) != len(self.values):
             raise InputError(f"{self.name} has {len(self.values)} rows for {len(self.depth_m)} depths.")
+        if self.role and self.name.endswith(SYNTHESISED):
+            raise InputError(f"{self.name} was not measured, so it cannot play the role {self.role}.")
 
     @property
     def width(self) -> int:
         return 1 if self.values.ndim == 1 else self.values.shape[1]
+
+    def summary(self) -> "ChannelSummary":
+        sample = self.values[:: max(1, self.values.size // 100_000)]
+        sample = sample[np.isfinite(sample)]
+        low, high = np.percentile(sample, [1, 99]).tolist() if sample.size else (0.0, 0.0)
+        nulls = int(np.count_nonzero(np.isnan(self.values)))
+        return ChannelSummary(self.name, self.role, self.unit, len(self.depth_m), self.width, nulls, low, high)
 
 
 @dataclass(frozen=True)
@@ -90,6 +102,12 @@ class Case:
     @property
     def sources(self) -> tuple[Source, ...]:
         return sources_of(channel.role for channel in self.channels)
+
+    def summary(self) -> "CaseSummary":
+        top_m = min(float(channel.depth_m[0]) for channel in self.channels)
+        bottom_m = max(float(channel.depth_m[-1]) for channel in self.channels)
+        channels = tuple(channel.summary() for channel in self.channels)
+        return CaseSummary(self.name, self.well, top_m, bottom_m, self.depth_unit, channels, self.simulated)
 
     def channel(self, role: Role) -> Channel | None:
         return next((channel for channel in self.channels if channel.role == role), None)
@@ -134,6 +152,15 @@ class CaseSummary:
     simulated: bool = False
     revision: int = 0
     archived: bool = False
+
+    @property
+    def extent(self) -> Interval:
+        """The whole metres that the case touches."""
+        return Interval(math.floor(self.top_m), math.floor(self.bottom_m) + 1)
+
+    @property
+    def tops_m(self) -> Ints:
+        return np.arange(int(self.extent.top_m), int(self.extent.bottom_m))
 
     @property
     def sources(self) -> tuple[Source, ...]:
