@@ -6,30 +6,21 @@ takes a gate and then waits for the lock. While someone stands in the gate, the 
 busy dashboard cannot starve the command line.
 """
 
-import shutil
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 
-import duckdb
 from filelock import FileLock, Timeout
 
 from cemcore.domain.errors import WorkspaceError
-from cemcore.store import schema
+from cemcore.store import file
 from cemcore.store.sql import Cursor
 
 TIMEOUT_S = 120.0
 TURN_S = 0.25
 POLL_S = 0.005
-CONFIG: dict[str, str | bool | int | float | list[str]] = {
-    "storage_compatibility_version": "v1.4.0",
-    # A view planted in a file that someone sent can then neither read other files nor load an extension.
-    "enable_external_access": False,
-    "autoinstall_known_extensions": False,
-    "autoload_known_extensions": False,
-}
 
 
 class Lease:
@@ -44,6 +35,7 @@ class Lease:
         self._thread = threading.local()
         self._connection: Cursor | None = None
         self._users = 0
+        self._copiers = 0
         self._opened_at = 0.0
 
     @contextmanager
@@ -74,13 +66,27 @@ class Lease:
             yield cursor
 
     def copy_to(self, target: Path) -> None:
-        """Copy the file between other people's turns."""
-        with self._plain_errors(), self._changed:
-            self._wait_until(lambda: not self._users)
+        """Copy the file in a turn of its own. Others wait only for the bytes to be read, not for the target's disk."""
+        if getattr(self._thread, "cursor", None) is not None:
+            raise WorkspaceError("A backup cannot be made while this thread holds the workspace.")
+        with file.plain_errors(target), file.draft_of(target) as draft, self._plain_errors(), self._alone():
+            file.connect(self.path).close()
+            with file.plain_errors(target):
+                file.copy(self.path, draft)
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        """The turn of this thread alone, with the file closed."""
+        with self._changed:
+            self._copiers += 1
+            try:
+                self._wait_until(lambda: not self._users)
+            finally:
+                self._copiers -= 1
+                self._changed.notify_all()
             self._take_turn()
             try:
-                self._connect().close()
-                _copy(self.path, target)
+                yield
             finally:
                 self._lock.release()
 
@@ -100,7 +106,7 @@ class Lease:
                     raise
                 finally:
                     self._thread.in_transaction = False
-                cursor.commit()
+                file.commit(cursor)
 
     def _join(self) -> Cursor:
         with self._changed:
@@ -108,7 +114,7 @@ class Lease:
             if self._connection is None:
                 self._take_turn()
                 try:
-                    self._connection = self._connect()
+                    self._connection = file.connect(self.path)
                 except BaseException:
                     self._lock.release()
                     raise
@@ -137,58 +143,21 @@ class Lease:
             self._lock.acquire(TIMEOUT_S, POLL_S)
 
     def _may_join(self) -> bool:
+        if self._copiers:
+            return False
         if not self._users or time.monotonic() - self._opened_at < TURN_S:
             return True
         with suppress(Timeout), self._gate.acquire(blocking=False):
             return True
         return False
 
-    def _connect(self) -> Cursor:
-        connection = duckdb.connect(self.path, config=CONFIG)
-        try:
-            version = schema.stored_version(connection, self.path)
-            if 0 < version < len(schema.MIGRATIONS):
-                # Opening the file with plain I/O while connected would silently drop DuckDB's own lock.
-                connection.close()
-                _copy(self.path, self.path.with_suffix(f".format{version}.duckdb"))
-                connection = duckdb.connect(self.path, config=CONFIG)
-            if version < len(schema.MIGRATIONS):
-                schema.migrate(connection, version)
-        except BaseException:
-            connection.close()
-            raise
-        return connection
-
     @contextmanager
     def _plain_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except Timeout as error:
-            raise WorkspaceError(f"{self.path} has been busy for {TIMEOUT_S:.0f} s. Try again shortly.") from error
-        except (OSError, duckdb.OperationalError, duckdb.FatalException) as error:
-            raise WorkspaceError(_explain(self.path, error)) from error
-
-
-def _explain(path: Path, error: Exception) -> str:
-    text = str(error).lower()
-    for clues, advice in (
-        (("could not set lock", "another process"), "is open in another program. Close it there and try again."),
-        (("no space left", "not enough space", "too large"), "cannot grow: the disk is full. Nothing was changed."),
-        (("permission denied", "read-only"), "is in a place where you may not write. Copy it to a folder of your own."),
-        (("not a valid duckdb", "corrupt", "could not read"), "is damaged or is no workspace. Restore a backup."),
-    ):
-        if any(clue in text for clue in clues):
-            return f"{path} {advice}"
-    return f"{path} cannot be used: {error}"
-
-
-def _copy(source: Path, target: Path) -> None:
-    partial = target.with_name(f"{target.name}.part")
-    try:
-        shutil.copyfile(source, partial)
-        partial.replace(target)
-    finally:
-        partial.unlink(missing_ok=True)
+        with file.plain_errors(self.path):
+            try:
+                yield
+            except Timeout as error:
+                raise WorkspaceError(f"{self.path} has been busy for {TIMEOUT_S:.0f} s. Try again shortly.") from error
 
 
 _LEASES: dict[Path, Lease] = {}

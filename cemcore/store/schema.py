@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import duckdb
+
 from cemcore.domain.errors import WorkspaceError
 from cemcore.store.sql import Cursor, scalar
 
@@ -9,13 +11,11 @@ MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("*.sql"))
 
 
 def stored_version(db: Cursor, path: Path) -> int:
-    """The file's format version, or 0 if the file is empty."""
-    tables = {name for (name,) in db.execute("SELECT table_name FROM duckdb_tables()").fetchall()}
-    if not tables:
-        return 0
-    if "cemcore_format" not in tables:
-        raise WorkspaceError(f"{path} is a DuckDB file, but not a cemcore workspace. Choose another file.")
-    version: int = scalar(db, "SELECT max(version) FROM cemcore_format")
+    try:
+        version: int = scalar(db, "SELECT max(version) FROM cemcore_format")
+    except duckdb.CatalogException:
+        # That includes an empty database: DuckDB opens a CSV, JSON or Parquet file as one, and keeps it only in memory.
+        raise WorkspaceError(f"{path} is not a cemcore workspace. Choose another file.") from None
     if version > len(MIGRATIONS):
         raise WorkspaceError(
             f"{path} was written by a newer cemcore (format {version}; this one reads up to {len(MIGRATIONS)}). "
