@@ -1,6 +1,7 @@
 """How fast logs are read and imported, and in how much memory. Run: python benchmarks/reading.py [--rows N]
 
-Every measurement runs in a fresh process, after its imports, on made-up files. Times are the best of three.
+Every measurement runs in a fresh process on made-up files, and is the best of three. Start-up, which is not counted, is
+the same job on a file of a few rows.
 """
 
 import argparse
@@ -47,7 +48,6 @@ def write_las(path, rows):
 def bare_dlisio_and_duckdb():
     import duckdb
     import polars as pl
-    import pyarrow  # noqa: F401
     from dlisio import dlis
 
     def job(path, database):
@@ -78,18 +78,14 @@ def bare_lasio():
 
 
 def our_read():
-    import charset_normalizer  # noqa: F401
+    from cemcore.readers import read_log
 
-    import cemcore.readers.formats.dlis
-    import cemcore.readers.formats.las
-
-    return lambda path, _: cemcore.readers.read_log(path)
+    return lambda path, _: read_log(path)
 
 
 def our_import():
     from cemcore import Workspace
 
-    our_read()
     return lambda path, database: Workspace(database).import_log(path)
 
 
@@ -104,6 +100,7 @@ def run_here(task, path, rows):
         return
     job = globals()[task]()
     with tempfile.TemporaryDirectory() as folder:
+        job(path.with_stem("tiny"), Path(folder) / "tiny.duckdb")
         before, start = peak_mb(), time.perf_counter()
         job(path, Path(folder) / "workspace.duckdb")
         print(json.dumps([time.perf_counter() - start, peak_mb() - before]))
@@ -122,6 +119,7 @@ def measure(task, path):
 def report(folder, rows):
     for suffix, write, small in (("dlis", write_dlis, rows), ("las", write_las, round(0.7 * rows))):
         measured = []
+        run(write, folder / f"tiny.{suffix}", 20)
         for count in (small, 10 * small):
             path = folder / f"{count}.{suffix}"
             run(write, path, count)

@@ -1,7 +1,6 @@
 """Opening a user's file: its size, its text, its hash, and its name in every message."""
 
 import hashlib
-import mmap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -70,6 +69,5 @@ def text_lines(path: Path) -> Iterator[str]:
 
 
 def sha256(path: Path) -> str:
-    # One call over the whole mapping needs the interpreter only once, so it can run beside dlisio, which keeps it.
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        return hashlib.sha256(content).hexdigest()
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

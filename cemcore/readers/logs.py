@@ -25,7 +25,7 @@ from cemcore.readers.passes import NO_DEPTH, Pass, default_pass, find_passes
 from cemcore.readers.raw import RawChannel, RawFrame, RawLog
 from cemcore.readers.roles import CEMENT_ROLES, find_name, guess_roles
 
-COPY_CELLS = 2**19
+COPY_CELLS = 2**18
 # Taken as a name, one of these would join the logs of different wells into one case.
 UNNAMED = ("", "unknown", "na", "none", "null", "99925", "well", "wellname")
 
@@ -46,11 +46,12 @@ class PassSummary:
 
 def read_log(path: Path, options: LogOptions = DEFAULTS) -> Case:
     """One pass of a log file as a case, named by the options, else by the header's well, else by the file."""
-    with reading(path), ThreadPoolExecutor(1) as pool:
+    with reading(path):
+        pool = ThreadPoolExecutor(1)
         digest = pool.submit(sha256, path)
-        logs = read_raw(path)
-        file = SourceFile(path.name, digest.result())
-        return replace(_case(logs, path.stem, options), files=(file,))
+        pool.shutdown(wait=False)  # a refusal need not wait for the hash
+        case = _case(read_raw(path), path.stem, options)
+        return replace(case, files=(SourceFile(path.name, digest.result()),))
 
 
 def list_passes(path: Path, options: LogOptions = DEFAULTS) -> list[PassSummary]:

@@ -13,7 +13,7 @@ from cemcore.readers import limits, names
 from cemcore.readers.raw import RawChannel
 
 Row = tuple[int, list[str]]
-BLOCK_CELLS = 200_000
+BLOCK_CELLS = 16_000  # larger blocks are no faster, and cost memory
 
 _MISSING = r"(?i)^(|[-.?*]+|n\.?/?a\.?|null|none|nil|missing|\\N|<na>|#.*|[-+]?1\.#\w+|-?nan(\(\w*\))?)$"
 # For each mark: a number in which it can only be the decimal mark, and one in which it may also group thousands.
@@ -92,7 +92,7 @@ class NumberParser:
 
 
 def blocks(rows: Iterable[Row]) -> Iterator[Block]:
-    """Rows of equal length, a few megabytes at a time."""
+    """Rows of equal length, a block at a time."""
     lines: list[int] = []
     cells: list[str] = []
     for line, row in rows:

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from cemcore.domain.errors import InputError
-from cemcore.readers import numbers
 from tests.readers.small_files import CURVES, ROWS, contents, las_text, said
 
 WRAPPED = "VERS. 2.0 :\nWRAP. YES :"
@@ -162,7 +161,7 @@ def test_a_misnamed_file_is_known_by_its_content(read, clean):
 
 
 def test_a_file_of_many_blocks_reads_back_whole(read):
-    values = np.random.default_rng(0).integers(-900, 900, (2 * numbers.BLOCK_CELLS // 100, 100))
+    values = np.random.default_rng(0).integers(-900, 900, (4000, 100))
     curves = ("DEPT.M", *(f"VDL[{i}]." for i in range(100)))
     waveform = read(las_text([(2000.0001 + i, *row) for i, row in enumerate(values)], curves)).channel("waveform")
     np.testing.assert_array_equal(waveform.values, values)

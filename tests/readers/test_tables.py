@@ -165,3 +165,8 @@ def test_very_small_numbers_in_a_workbook_survive(tmp_path):
 def test_too_many_rows_are_refused_before_any_is_parsed(read):
     with pytest.raises(InputError, match="more than 5,000,000 rows"):
         read("Depth (m),CBL\nragged,1,2\n" + "1,2\n" * 5_100_000, "log.csv")
+
+
+def test_signs_and_digits_as_spreadsheets_show_them(read):
+    case = read("Depth (m),CCL\n\uff11,(1.5)\n2,2.5-\n3,−3.5\n", "log.csv")
+    assert contents(case)["CCL"][1:] == ([1, 2, 3], [-1.5, -2.5, -3.5])
