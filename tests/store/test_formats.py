@@ -1,0 +1,105 @@
+import lzma
+import os
+import signal
+import threading
+
+import duckdb
+import pytest
+
+from cemcore import Workspace, WorkspaceError
+from cemcore.store import schema
+from tests.small_workspace import FORMATS, contents
+
+VERSION = len(schema.MIGRATIONS)
+
+
+def unpack(version, folder):
+    path = folder / "old.duckdb"
+    path.write_bytes(lzma.decompress((FORMATS / f"format{version}.duckdb.xz").read_bytes()))
+    return Workspace(path)
+
+
+def layout(workspace):
+    workspace.cases()
+    with duckdb.connect(workspace.path) as db:
+        query = "SELECT table_name, column_name, data_type FROM duckdb_columns() WHERE schema_name = 'main'"
+        return set(db.execute(f"{query} AND NOT internal").fetchall())
+
+
+@pytest.fixture
+def next_format(tmp_path, monkeypatch):
+    def add(statements):
+        (tmp_path / "next.sql").write_text(statements)
+        monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS[:VERSION], tmp_path / "next.sql"])
+
+    return add
+
+
+@pytest.fixture
+def current(tmp_path):
+    """If the file is missing, run `python -m tests.small_workspace`."""
+    return unpack(VERSION, tmp_path)
+
+
+@pytest.mark.parametrize("stored", sorted(FORMATS.glob("*.xz")), ids=lambda path: path.name)
+def test_a_workspace_of_each_format_opens_whole(stored, tmp_path, workspace):
+    old = unpack(stored.name.removeprefix("format").split(".")[0], tmp_path)
+    assert layout(old) == layout(workspace), "a migration was edited, where a new one was needed"
+    assert [case.name for case in old.cases()] == ["North", "South"]
+    (impedance,) = (each for each in old.case("South").channels if each.role == "impedance")
+    assert impedance.values.shape == (300, 36)
+    labels = [(label.top_m, label.bottom_m, label.label) for label in old.labels("North", "sonic")]
+    assert labels == [(1500, 1520, 1), (1520, 1540, 5)]
+    assert [(tag.case, tag.bottom_m, tag.note) for tag in old.tags()] == [("South", 1516.5, "Høy side")]
+    assert set(old.predictions()["case"]) == set(old.scores()["test"]) == {"North", "South"}
+
+    (undone,) = (edit for edit in old.history("North") if edit.undone)
+    old.redo(undone.id)
+    assert [label.label for label in old.labels("North", "sonic")] == [1, 3, 1, 5]
+    assert old.train().id == 2
+
+
+def test_a_migration_backs_up_first(current, next_format):
+    before = contents(current.path)
+    next_format("UPDATE cases SET name = upper(name)")
+    assert [case.name for case in current.cases()] == ["NORTH", "SOUTH"]
+    assert contents(current.path.with_name(f"old.format{VERSION}.duckdb")) == before
+
+
+def test_a_migration_does_not_start_without_its_backup(current, next_format):
+    before = contents(current.path)
+    next_format("DELETE FROM cases")
+    current.path.with_name(f"old.format{VERSION}.duckdb").mkdir()
+    with pytest.raises(WorkspaceError):
+        current.cases()
+    assert contents(current.path) == before
+
+
+def test_a_migration_that_fails_changes_nothing(current, next_format):
+    before = contents(current.path)
+    next_format("DELETE FROM cases; DROP TABLE tag_events; FROM nowhere")
+    with pytest.raises(duckdb.CatalogException):
+        current.cases()
+    assert contents(current.path) == before
+
+
+def test_ctrl_c_in_a_migration_changes_nothing(current, next_format, monkeypatch):
+    before, migrate = contents(current.path), schema.migrate
+
+    def interrupted(*arguments):
+        threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+        migrate(*arguments)
+
+    monkeypatch.setattr(schema, "migrate", interrupted)
+    next_format("DELETE FROM cases; CREATE TABLE endless AS SELECT sum(hash(range)) FROM range(100_000_000_000)")
+    with pytest.raises(KeyboardInterrupt):
+        current.cases()
+    assert contents(current.path) == before
+
+
+def test_a_workspace_from_a_newer_version_is_left_alone(current, cemcore):
+    with duckdb.connect(current.path) as db:
+        db.execute("INSERT INTO cemcore_format VALUES (?)", [VERSION + 1])
+    before = current.path.read_bytes()
+    assert "newer cemcore" in cemcore("cases", "--db", current.path, code=1).stderr
+    assert current.path.read_bytes() == before
