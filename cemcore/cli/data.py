@@ -1,6 +1,6 @@
 """Commands that bring data in and take it out."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,16 +14,16 @@ from cemcore.cli.shell import (
     open_workspace,
     print_json,
     print_rows,
-    run_option,
     say,
+    say_findings,
     scale_option,
 )
 from cemcore.domain.errors import InputError
 from cemcore.domain.settings import QUANTITIES, Setting
-from cemcore.domain.units import DepthUnit, format_range
+from cemcore.domain.units import format_range
 
 if TYPE_CHECKING:
-    from cemcore.domain.cases import Case, Finding, Source
+    from cemcore.domain.cases import Case, Source
 
 
 def _pairs(given: Iterable[str], option: str, form: str) -> dict[Any, str]:
@@ -37,11 +37,6 @@ def _setting(key: str, text: str) -> Setting:
         return Setting(key, float(text))
     except ValueError:
         raise InputError(f"{key} must be a number such as 7.625, not {text!r}.") from None
-
-
-def _say_findings(findings: Sequence["Finding"]) -> None:
-    for finding in findings:
-        say(f"  {finding.where}: {finding.what}. {finding.action}.")
 
 
 def _print_channels(case: "Case") -> None:
@@ -94,12 +89,12 @@ def import_logs(
             if workspace:
                 imported = workspace.import_log(file, options)
                 click.echo(f"{file.name}: {imported.sentence}")
-                _say_findings(imported.findings)
+                say_findings(imported.findings)
             else:
                 read = read_log(file, options)
                 click.echo(f"{file.name} would be imported as {read.name}.")
                 _print_channels(read)
-                _say_findings(read.findings)
+                say_findings(read.findings)
         except InputError as error:
             say(f"Error: {error}")
             failed = True
@@ -119,7 +114,7 @@ def import_labels(file: Path, case: str | None, source: "Source | None", scale: 
     table = open_workspace(importing=True).import_labels(file, case, source, scale, author)
     for name, labels in table.labels.items():
         click.echo(f"{name}: {len(labels):,} labels, {sum(label.length_m for label in labels):,.0f} m.")
-    _say_findings(table.findings)
+    say_findings(table.findings)
 
 
 @click.command()
@@ -152,17 +147,6 @@ def cases(as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("case")
-@click.option("--out", required=True, type=FILE, help="Ends in .csv, .xlsx, .parquet or .las.")
-@click.option("--unit", type=click.Choice(["m", "ft"]), help="Default: metres and, for a log in feet, feet too.")
-@run_option
-@db_option
-def export(case: str, out: Path, unit: DepthUnit | None, run: int | None) -> None:
-    """Write a case's labels and grades, one row for each metre."""
-    click.echo(f"Wrote {out}, graded by the {open_workspace().export(case, out, unit, run)} method.")
-
-
-@click.command()
 @click.argument("file", type=FILE)
 @db_option
 def backup(file: Path) -> None:
@@ -171,4 +155,4 @@ def backup(file: Path) -> None:
     click.echo(f"Wrote {file}. To restore it, open it with --db.")
 
 
-COMMANDS = (import_logs, import_labels, cases, export, backup)
+COMMANDS = (import_logs, import_labels, cases, backup)

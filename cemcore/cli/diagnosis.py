@@ -1,3 +1,185 @@
+"""Commands that judge a case, and that take results, zones and tags out and in."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
 import click
 
-COMMANDS: tuple[click.Command, ...] = ()
+from cemcore.cli.shell import (
+    FILE,
+    db_option,
+    json_option,
+    open_workspace,
+    print_json,
+    print_rows,
+    run_option,
+    say_findings,
+    scale_option,
+)
+from cemcore.domain.units import DepthUnit, format_length, format_range
+
+if TYPE_CHECKING:
+    from cemcore import Workspace
+    from cemcore.diagnosis.diagnosis import Diagnosis
+    from cemcore.workspace.exporting import Table
+
+ANY_FILE = click.Path(path_type=Path)
+case_option = click.option("--case", help="The case, where the table names none.")
+
+
+def _judging(command: Callable[..., None]) -> Callable[..., None]:
+    """The options that `_diagnosis` takes."""
+    for option in (
+        db_option,
+        scale_option,
+        run_option,
+        click.option("--cumulative-m", type=float, help="With --continuous-m, a rule in place of the workspace's."),
+        click.option("--continuous-m", type=float, help="The good cement that a zone needs in one piece."),
+        click.option("--zones", type=ANY_FILE, help="A table of zones to use in place of the stored ones."),
+        click.argument("case"),
+    ):
+        command = option(command)
+    return command
+
+
+def _diagnosis(
+    workspace: "Workspace",
+    case: str,
+    zones: Path | None,
+    continuous_m: float | None,
+    cumulative_m: float | None,
+    run: int | None,
+    scale: str | None,
+) -> "Diagnosis":
+    from cemcore.domain.zones import Rule
+
+    rule = None if continuous_m is None and cumulative_m is None else Rule(continuous_m or 0, cumulative_m or 0)
+    given = None
+    if zones:
+        table = workspace.read_zones(zones, case)
+        say_findings(table.findings)
+        (given,) = table.zones.values()
+    return workspace.diagnose(case, given, rule, run, scale)
+
+
+def _as_json(diagnosis: "Diagnosis") -> dict[str, object]:
+    zones = [
+        {
+            "name": each.zone.name,
+            **asdict(each.zone),
+            "verdict": each.verdict,
+            "cumulative_m": each.good.cumulative_m,
+            "longest_m": each.good.longest_m,
+            "reason": each.reason,
+            "sure_cumulative_m": each.sure.cumulative_m,
+            "sure_longest_m": each.sure.longest_m,
+            "expert_m": each.expert_m,
+            "agrees": each.agrees,
+        }
+        for each in diagnosis.verdicts
+    ]
+    return {
+        "top_of_cement_m": diagnosis.top_of_cement.depth_m,
+        "zones": zones,
+        "case": diagnosis.case.name,
+        "simulated": diagnosis.case.simulated,
+        "method": diagnosis.method,
+        "run": diagnosis.run and diagnosis.run.id,
+        "scale": diagnosis.scale.name,
+        "rule": asdict(diagnosis.rule),
+        "collars_m": diagnosis.collars_m,
+    }
+
+
+@click.command()
+@_judging
+@json_option
+def diagnose(as_json: bool, **options: Any) -> None:
+    """Give the top of cement, and judge each zone by the rule. With no zones, the whole log is one."""
+    diagnosis = _diagnosis(open_workspace(), **options)
+    if as_json:
+        print_json(_as_json(diagnosis))
+        return
+    case, top, unit = diagnosis.case, diagnosis.top_of_cement, diagnosis.case.depth_unit
+    click.echo(f"{case.name}{' (simulated data)' * case.simulated}, graded by {diagnosis.graded_by}.")
+    click.echo(f"Top of cement: {top.title(unit)}. {top.note}")
+    click.echo(f"Rule: {diagnosis.rule.title(unit)} of good, channel-free cement.\n")
+    print_rows(
+        [
+            {
+                "zone": each.zone.name,
+                "depths": format_range(each.zone.top_m, each.zone.bottom_m, unit),
+                "verdict": each.title.lower(),
+                "longest": format_length(each.good.longest_m, unit),
+                "cumulative": format_length(each.good.cumulative_m, unit),
+                "by experts": format_length(each.expert_m, unit),
+            }
+            for each in diagnosis.verdicts
+        ]
+    )
+    reasons = [f"{each.zone.name}: {each.reason} {each.against_report}".strip() for each in diagnosis.verdicts]
+    click.echo("\n".join(["", *reasons, diagnosis.agreement]).rstrip())
+
+
+@click.command()
+@_judging
+@click.option("--out", required=True, type=FILE, help="Ends in .pdf or .html.")
+@click.option("--depth-scale", type=click.IntRange(20), help="200 for 1:200. Default: 500 in metres, 600 in feet.")
+def report(out: Path, depth_scale: int | None, **options: Any) -> None:
+    """Write the diagnosis as a report to sign."""
+    workspace = open_workspace()
+    diagnosis = _diagnosis(workspace, **options)
+    workspace.report(diagnosis, out, depth_scale)
+    click.echo(f"Wrote {out}, graded by {diagnosis.graded_by}.")
+
+
+@click.command()
+@click.argument("case")
+@click.option("--out", required=True, type=FILE, help="Ends in .csv, .xlsx, .parquet or, for grades, .las.")
+@click.option(
+    "--table",
+    type=click.Choice(["segments", "intervals", "labels", "zones", "tags"]),
+    default="segments",
+    help="Default: segments, which has a row for each metre.",
+)
+@click.option("--unit", type=click.Choice(["m", "ft"]), help="Default: the case's own and, for grades, metres too.")
+@run_option
+@scale_option
+@db_option
+def export(case: str, out: Path, table: "Table", unit: DepthUnit | None, run: int | None, scale: str | None) -> None:
+    """Write a case's grades by the metre or by the interval, or its labels, zones or tags."""
+    from cemcore.workspace.exporting import GRADED
+
+    workspace = open_workspace()
+    workspace.export(case, out, unit, run, table, scale)
+    graded = f", graded by the {workspace.decisive_reading(case, run, scale).method} method" if table in GRADED else ""
+    click.echo(f"Wrote {out}{graded}.")
+
+
+@click.command("import-zones")
+@click.argument("file", type=ANY_FILE)
+@case_option
+@db_option
+def import_zones(file: Path, case: str | None) -> None:
+    """Import a table with the columns name, top_m and bottom_m, and any of purpose, criticality and reported."""
+    table = open_workspace(importing=True).import_zones(file, case)
+    for name, zones in table.zones.items():
+        click.echo(f"{name}: {len(zones)} zone{'s' * (len(zones) != 1)}.")
+    say_findings(table.findings)
+
+
+@click.command("import-tags")
+@click.argument("file", type=ANY_FILE)
+@case_option
+@click.option("--author", help="Who made the tags that name nobody. Default: your account's name.")
+@db_option
+def import_tags(file: Path, case: str | None, author: str | None) -> None:
+    """Import a table with the columns top_m, bottom_m and cause, and any of note, author and time."""
+    table = open_workspace(importing=True).import_tags(file, case, author)
+    click.echo(f"New tags: {len(table.tags):,}.")
+    say_findings(table.findings)
+
+
+COMMANDS = (diagnose, report, export, import_zones, import_tags)

@@ -11,6 +11,7 @@ from cemcore.domain.errors import CemcoreError
 
 if TYPE_CHECKING:
     from cemcore import Workspace
+    from cemcore.domain.cases import Finding
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -67,6 +68,11 @@ def open_workspace(importing: bool = False) -> "Workspace":
 def say(text: str) -> None:
     """Everything but the result goes to standard error."""
     click.echo(text, err=True)
+
+
+def say_findings(findings: Sequence["Finding"]) -> None:
+    for finding in findings:
+        say(f"  {finding.where}: {finding.what}. {finding.action}.")
 
 
 class ProgressLines:

@@ -1,29 +1,84 @@
-"""Per-metre results as LAS 2.0."""
+"""Results as LAS 2.0, which holds only numbers at a regular step."""
 
 import io
+import math
+import unicodedata
+from collections.abc import Iterable
+from itertools import count
+from typing import get_args
 
+import numpy as np
 import polars as pl
-import polars.selectors as cs
 
+from cemcore.diagnosis.diagnosis import Diagnosis
+from cemcore.diagnosis.ledger import Basis, State
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.scales import Scale
 from cemcore.domain.units import METRES_PER, DepthUnit
 
+INTERVAL_STEPS: dict[DepthUnit, float] = {"m": 0.25, "ft": 0.5}
+_DECIMALS = 5
 
-def las_bytes(table: pl.DataFrame, case: CaseSummary, method: str, scale: Scale, unit: DepthUnit) -> bytes:
+
+def segments_las(table: pl.DataFrame, case: CaseSummary, method: str, scale: Scale, unit: DepthUnit) -> bytes:
     """Each row's depth is the top of its metre. LAS holds no text, so "cannot tell" is just a null."""
+    step = round(1 / METRES_PER[unit], _DECIMALS)
+    first, last = (_whole_steps(table["top_m"][end], way, step) for end, way in ((0, -1), (-1, 1)))
+    rows = pl.DataFrame({"top_m": np.arange(first, last + 1, dtype=np.int32)})
+    rows = rows.join(table.select(pl.selectors.numeric()), on="top_m", how="left", maintain_order="left")
+    curves = rows.select(pl.exclude("top_m", "bottom_m"))
+    notes = ["Each row is the metre below its depth. A null grade is 'cannot tell'."]
+    return _las(first, step, unit, curves, case, method, scale, notes)
+
+
+def intervals_las(diagnosis: Diagnosis, unit: DepthUnit) -> bytes:
+    """The intervals sampled at a regular step. Each row also holds the exact top and bottom of its interval."""
+    table, step, metres = diagnosis.intervals, INTERVAL_STEPS[unit], METRES_PER[unit]
+    first, stop = (math.ceil(depth_m / metres / step - 1e-6) for depth_m in (table["top_m"][0], table["bottom_m"][-1]))
+    depth_m = np.arange(first, max(stop, first + 1)) * step * metres
+    codes = {"state": get_args(State), "basis": get_args(Basis)}
+    curves = table[(table["top_m"].to_numpy() - 1e-6).searchsorted(depth_m) - 1].select(
+        "grade",
+        *(pl.col(name).replace_strict(values, range(1, len(values) + 1)) for name, values in codes.items()),
+        interval_top=pl.col("top_m") / metres,
+        interval_bottom=pl.col("bottom_m") / metres,
+    )
+    notes = [f"{name.upper()}: {_numbered(values)}." for name, values in codes.items()]
+    return _las(first, step, unit, curves, diagnosis.case, diagnosis.method, diagnosis.scale, notes)
+
+
+def _whole_steps(steps: int, way: int, step: float) -> int:
+    """STRT and STOP must be whole steps to a checker that divides in binary. In feet that can take a null row more."""
+    unit = 10**_DECIMALS
+    return next(each for each in count(steps, way) if round(each * step, _DECIMALS) * unit % (step * unit) == 0)
+
+
+def _las(
+    first: int,
+    step: float,
+    unit: DepthUnit,
+    curves: pl.DataFrame,
+    case: CaseSummary,
+    method: str,
+    scale: Scale,
+    notes: list[str],
+) -> bytes:
     import lasio
 
     las = lasio.LASFile()
     del las.version["DLM"]  # lasio adds this LAS 3.0 item
-    las.well["WELL"].value = case.well
+    las.well["WELL"].value = unicodedata.normalize("NFC", case.well).replace(":", " ")  # a colon ends the value
     las.well["NULL"].value = -999.25
-    las.append_curve("DEPT", table["top_m"].to_numpy() / METRES_PER[unit], unit.upper(), "Top of the metre")
-    for column in table.select(cs.numeric() - cs.starts_with("top_", "bottom_")):
-        las.append_curve(column.name.upper(), column.cast(pl.Float64).to_numpy(), descr=column.name.replace("_", " "))
-    classes = [f"{number} {name}" for number, name in enumerate(scale.classes, 1)]
-    las.other = f"Graded by cemcore, method {method}. Classes {', '.join(classes)}."
-    las.other += " SIMULATED DATA." if case.simulated else ""
+    las.append_curve("DEPT", (first + np.arange(curves.height)) * step, unit.upper(), "Measured depth")
+    for column in curves:
+        name, values = column.name, column.cast(pl.Float64).to_numpy()
+        las.append_curve(name.upper(), values, unit.upper() * name.startswith("interval_"), name.replace("_", " "))
+    heading = f"Graded by cemcore, method {method}. Classes: {_numbered(scale.classes)}."
+    las.other = "\n".join([*["SIMULATED DATA."] * case.simulated, heading, *notes])
     text = io.StringIO()
-    las.write(text, version=2.0, wrap=False, STEP=round(1 / METRES_PER[unit], 5))
-    return text.getvalue().encode()
+    las.write(text, version=2.0, wrap=False, STEP=step, fmt=f"%.{_DECIMALS}f")
+    return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig")
+
+
+def _numbered(names: Iterable[str]) -> str:
+    return ", ".join(f"{number} {' '.join(name.split())}" for number, name in enumerate(names, 1))

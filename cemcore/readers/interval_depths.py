@@ -55,6 +55,7 @@ def from_intervals(series: list[list[Entry]], findings: list[Finding]) -> list[E
         raise InputError(f"{names.on_rows(upside_down)}: the top is deeper than the bottom. Correct or swap them.")
     votes = [
         sum((b.top - a.bottom == 1 and a.bottom.is_integer()) - (b.top == a.bottom) for a, b in pairwise(entries))
+        * (entries[0].cells.get("bounds") != "exact")
         for entries in series
     ]
     result = []
@@ -72,7 +73,7 @@ def from_intervals(series: list[list[Entry]], findings: list[Finding]) -> list[E
     return result
 
 
-def in_metres(entries: list[Entry], findings: list[Finding]) -> list[IntervalRow]:
+def in_metres(entries: list[Entry], findings: list[Finding], anywhere: bool) -> list[IntervalRow]:
     by_case: dict[str, list[Entry]] = defaultdict(list)
     for entry in entries:
         by_case[entry.case.name].append(entry)
@@ -93,7 +94,7 @@ def in_metres(entries: list[Entry], findings: list[Finding]) -> list[IntervalRow
             rows.append(IntervalRow(top_m, bottom_m, entry.line, case.name, entry.cells))
             if bottom_m <= case.top_m or top_m > case.bottom_m:
                 outside.append(entry.line)
-    if len(outside) == len(rows):
+    if len(outside) == len(rows) and not anywhere:
         logged = format_range(case.top_m, case.bottom_m, case.depth_unit)
         raise InputError(
             f"None of its intervals lies in the log: {case.name} covers {logged}. Check the case and unit."

@@ -28,6 +28,7 @@ INTERVAL_FIELDS: Fields = {
     "bottom": [form.format(w) for form in ("{}", "{}depth", "depth{}", "{}md", "md{}") for w in _BOTTOM_WORDS],
     "depth": names.DEPTH_NAMES,
     "unit": ("unit", "units", "depthunit"),
+    "bounds": ("bounds",),  # `exact` in our own exports, whose gaps of one metre are real
 }
 
 
@@ -49,11 +50,13 @@ def read_intervals(
     case: str | None = None,
     columns: Mapping[str, str] | None = None,
     series_by: Sequence[str] = (),
+    anywhere: bool = False,
 ) -> IntervalTable:
     """The rows in metres, each with its case. Call it inside `files.reading`, which names the file in messages.
 
     `fields` are the table's other columns. `columns` overrules the headers that would be chosen; an empty header
     leaves a field out. Rows of a case that agree in the `series_by` fields follow each other down the well.
+    A table that misses the log altogether is refused, unless its intervals may lie `anywhere`.
     """
     findings: list[Finding] = []
     tables = read_tables(path)
@@ -75,7 +78,7 @@ def read_intervals(
     ordered = [sorted(entries, key=lambda entry: (entry.top, entry.bottom)) for entries in series.values()]
     entries = from_samples(ordered, findings) if "depth" in places else from_intervals(ordered, findings)
     headers = {field: table.headers[place] for field, place in places.items()}
-    return IntervalTable(in_metres(entries, findings), headers, "depth" in places, findings)
+    return IntervalTable(in_metres(entries, findings, anywhere), headers, "depth" in places, findings)
 
 
 def _places(table: Table, fields: Fields, chosen: Mapping[str, str]) -> dict[str, int]:

@@ -15,6 +15,7 @@ from cemcore.readers import names
 from cemcore.readers.files import reading
 from cemcore.readers.interval_depths import IntervalRow
 from cemcore.readers.interval_table import INTERVAL_FIELDS, Fields, read_intervals
+from cemcore.readers.tables import read_tables, unguarded
 
 SOURCE_NAMES: dict[Source, tuple[str, ...]] = {
     "sonic": ("sonic", "vdl", "cbl", "cblvdl", "vdlcbl"),
@@ -83,13 +84,23 @@ def read_labels(
             row, author = each.row, each.row.cells.get("author", "")
             blind, unsure, assisted = (names.key(row.cells.get(flag, "")) in (*_YES, "1", "x") for flag in _FLAGS)
             label = Label(row.top_m, row.bottom_m, each.source, numbers[each.text], author, blind, unsure, assisted)
-            series[row.case, each.source, author].append((label, row.line))
+            series[row.case, each.source, author].append((replace(label, order=row.line), row.line))
         labels: dict[str, list[Label]] = defaultdict(list)
         for (name, _, _), lined in series.items():
             labels[name] += _joined(lined, scale, join_touching=table.per_depth)
     if len({author for _, _, author in series}) > 1:
         findings.append(Finding("Author", "It has several authors", "Kept each one's labels, also where they disagree"))
+        for of_case in labels.values():
+            of_case.sort(key=lambda label: label.order)  # where authors overlap, the later row is the one that holds
     return LabelTable(dict(labels), tuple(findings), used)
+
+
+def stated_scale(path: Path) -> str | None:
+    """The scale that the table's first row names, as our own exports do."""
+    with reading(path):
+        table = read_tables(path)[0]
+        _, cells = next(iter(table.rows), (0, []))
+    return unguarded(dict(zip(map(names.key, table.headers), cells, strict=False)).get("scale", "")) or None
 
 
 def _check_scale(rows: Sequence[IntervalRow], scale: Scale) -> None:

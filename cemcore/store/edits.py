@@ -24,9 +24,11 @@ def start(
     token: str | None = None,
     undoes: int | None = None,
     redoes: int | None = None,
+    time: datetime | None = None,
 ) -> int:
-    edit = latest(db) + 1
-    db.execute("INSERT INTO edits VALUES (?, ?, ?, ?, ?, ?, ?)", [edit, now(), author, summary, token, undoes, redoes])
+    """`time` is for an edit that was made elsewhere and is imported."""
+    edit, time = latest(db) + 1, time.astimezone(UTC).replace(tzinfo=None) if time else now()
+    db.execute("INSERT INTO edits VALUES (?, ?, ?, ?, ?, ?, ?)", [edit, time, author, summary, token, undoes, redoes])
     return edit
 
 

@@ -1,16 +1,15 @@
 """The use cases, which are also the public Python API. Whatever a page or a command does, it does through here."""
 
 from cemcore.location import demo_path, named_path
+from cemcore.workspace.agreement import Agreement
 from cemcore.workspace.analysing import Analysing
 from cemcore.workspace.demo import Demo
-from cemcore.workspace.diagnosing import Diagnosing
-from cemcore.workspace.exporting import Exporting
 from cemcore.workspace.importing import Importing
-from cemcore.workspace.review import Review
-from cemcore.workspace.viewing import Viewing
+from cemcore.workspace.minutes import Minutes
+from cemcore.workspace.reporting import Reporting
 
 
-class Workspace(Diagnosing, Analysing, Demo, Exporting, Viewing, Review, Importing):
+class Workspace(Reporting, Analysing, Agreement, Minutes, Demo, Importing):
     """One DuckDB file of cases, labels, runs and tags. It is created when first used, and held only during a call.
 
     With no path, it is the file named by `CEMCORE_DB`, else your own workspace.

@@ -8,6 +8,7 @@ from typing import Literal
 
 from cemcore.domain.cases import Case, Finding, Role, Source
 from cemcore.readers import LabelTable, LogOptions, merge_cases, read_labels, read_log, with_roles
+from cemcore.readers.labels import stated_scale
 from cemcore.store import cases
 from cemcore.workspace.base import AnyPath, clean_name
 from cemcore.workspace.cases import check_settings
@@ -84,7 +85,7 @@ class Importing(Labelling):
         columns: Mapping[str, str] | None = None,
     ) -> LabelTable:
         """Store a table of labelled intervals: all of it or, on any fault, none."""
-        scale = self.scale(scale).name
+        scale = self.scale(scale or stated_scale(Path(path))).name
         table = self.read_labels(path, case, source, scale, columns)
         with self._lease.write():
             for name, labels in table.labels.items():

@@ -1,6 +1,7 @@
 """Going through a run's errors, and tagging their causes."""
 
 import math
+from datetime import datetime
 
 import polars as pl
 
@@ -33,6 +34,7 @@ class Review(Training):
         note: str = "",
         author: str | None = None,
         token: str | None = None,
+        time: datetime | None = None,
     ) -> int:
         """Put a cause on an interval. Returns the tag's id, which `undo` takes. `token` is as in `add_labels`."""
         interval = Interval(top_m, bottom_m)
@@ -46,7 +48,7 @@ class Review(Training):
             if cause not in (causes := self.causes()):
                 raise InputError(f"There is no cause {cause!r}. The causes are: {', '.join(causes)}.")
             depths = format_range(top_m, bottom_m, self.summary(case).depth_unit)
-            edit = edits.start(db, signed(author), f"Tagged {depths} as {causes[cause].title}", token)
+            edit = edits.start(db, signed(author), f"Tagged {depths} as {causes[cause].title}", token, time=time)
             edits.add_tag(db, edit, cases.case_id(db, case), interval, cause, note.strip())
         return edit
 

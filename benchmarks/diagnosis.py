@@ -1,0 +1,144 @@
+"""How often verdicts agree with the planted truth of simulated wells, and how long a report takes.
+
+    python benchmarks/diagnosis.py [--first-seed 5000] [--wells 60]
+
+The rules were developed on seeds under 1000. Simulated scores are not field accuracy.
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from cemcore import Workspace
+from cemcore.domain.intervals import covered_share, runs
+from cemcore.domain.zones import DEFAULT_RULE, Zone
+from cemcore.simulate import WellPlan, random_plan, simulate_well
+
+ZONES_A_WELL = 12
+TRAINING_WELLS = 5
+
+
+def usual(seed, rng):
+    return random_plan(seed)
+
+
+def thick(seed, rng):
+    """Few usual zones hold 30 m of good cement, so "fails" alone would score well. Here many do."""
+    return random_plan(seed, class_shares=(0.08, 0.05, 0.05, 0.1, 0.72), bed_m=rng.uniform(40, 70))
+
+
+def shifted(seed, rng):
+    """Ranges that were not used in development."""
+    return random_plan(
+        seed,
+        class_shares=(0.1, 0.06, 0.08, 0.16, 0.6),
+        bed_m=rng.uniform(33, 90),
+        noise=rng.uniform(1.5, 1.8),
+        calibration=rng.choice([0.8, 0.85, 1.15, 1.2]),
+        azimuths=int(rng.choice([45, 80, 144, 180])),
+        narrow_channel_share=rng.uniform(0.2, 0.35),
+    )
+
+
+def sonic_only(seed, rng):
+    return WellPlan(**vars(thick(seed, rng)) | {"has_ultrasonic": False})
+
+
+def planted(well, zone):
+    """The verdict on the truth, worked out apart from the code that is being scored, and if a channel runs through."""
+    metres = well.truth.segments.filter(pl.col("top_m").is_between(zone.top_m, zone.bottom_m, closed="left"))
+    channels = [each for each in well.truth.scenarios if each.cause == "channel"]
+    in_channel = covered_share(channels, metres["top_m"].to_numpy()) > 0.5
+    good, valid = (metres["label"].to_numpy() == 5) & ~in_channel, metres["valid"].to_numpy()
+
+    def enough(mask):
+        starts, stops = runs(mask)
+        return max(stops - starts, default=0) >= DEFAULT_RULE.continuous_m
+
+    verdict = "meets_rule" if enough(good & valid) else "cannot_tell" if enough(good | ~valid) else "fails_rule"
+    return verdict, bool(in_channel.all())
+
+
+def zones_of(well, rng):
+    """Zones of 40 to 120 m anywhere in the log, and one inside every channel that is long enough to pass for cement."""
+    top_m, bottom_m = int(well.plan.top_m) + 1, int(well.plan.bottom_m)
+    lengths = rng.integers(40, 121, ZONES_A_WELL)
+    placed = [Zone(top, top + length) for length in lengths for top in [rng.integers(top_m, bottom_m - length)]]
+    channels = [each for each in well.truth.scenarios if each.cause == "channel" and each.length_m >= 32]
+    return placed + [Zone(np.ceil(each.top_m), np.floor(each.bottom_m), "channel") for each in channels]
+
+
+def verdicts(plan_of, seeds, folder):
+    """A row for each zone and method. The model trains on other wells, and the scored wells have no labels."""
+    workspace, rng = Workspace(Path(folder) / f"{plan_of.__name__}.duckdb"), np.random.default_rng(seeds[0])
+    scored = []
+    for seed in seeds:
+        well = simulate_well(plan_of(seed, rng))
+        workspace.add_case(well.case)
+        scored += [(well.case.name, [(zone, *planted(well, zone)) for zone in zones_of(well, rng)])]
+    rows = []
+    for method in ("rules", "default"):
+        if method == "default":
+            for seed in range(seeds[-1] + 1, seeds[-1] + 1 + TRAINING_WELLS):
+                well = simulate_well(plan_of(seed, rng))
+                workspace.add_labels(workspace.add_case(well.case).case, well.labels)
+            workspace.train()
+        for case, zones in scored:
+            found = workspace.diagnose(case, [zone for zone, _, _ in zones]).verdicts
+            rows += [
+                (plan_of.__name__, method, zone.name != "channel", truth, through, each.verdict)
+                for (zone, truth, through), each in zip(zones, found, strict=True)
+            ]
+    return pl.DataFrame(rows, ["wells", "method", "placed", "truth", "through", "verdict"], orient="row")
+
+
+def summary(rows):
+    """ "Cannot tell" agrees only where the truth is that too. The zones put inside channels count only as such."""
+    truth, verdict, placed = pl.col("truth"), pl.col("verdict"), pl.col("placed")
+    passed = verdict == "meets_rule"
+
+    def share(condition, among=placed):
+        return (100 * condition.filter(among).mean()).round(1)
+
+    return rows.group_by("wells", "method", maintain_order=True).agg(
+        zones=placed.sum(),
+        truly_meet=share(truth == "meets_rule"),
+        agree=share(truth == verdict),
+        cannot_tell=share(verdict == "cannot_tell"),
+        agree_if_told=share(truth == verdict, placed & (verdict != "cannot_tell")),
+        false_pass=(passed & (truth != "meets_rule") & placed).sum(),
+        through=pl.col("through").sum(),
+        through_pass=(passed & pl.col("through")).sum(),
+    )
+
+
+def report_seconds(folder):
+    """The whole command, on a case that was only just imported."""
+    for kind in ("pdf", "html"):
+        workspace = Workspace(Path(folder) / f"{kind}.duckdb")
+        case = workspace.add_case(simulate_well(WellPlan(rows=10_000, samples=511)).case).case
+        command = [sys.executable, "-m", "cemcore", "report", case, "--db", workspace.path]
+        for state in ("first", "again"):
+            start = time.perf_counter()
+            subprocess.run([*command, "--out", Path(folder) / f"report.{kind}"], check=True, capture_output=True)
+            print(f"Report of 10,000 rows, {kind}, {state}: {time.perf_counter() - start:.1f} s")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--first-seed", type=int, default=5000)
+    parser.add_argument("--wells", type=int, default=40, help="of each kind; 0 only times the report")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder, pl.Config(tbl_cols=-1, tbl_rows=-1, tbl_width_chars=160):
+        report_seconds(folder)
+        if options.wells:
+            kinds = (usual, thick, shifted, sonic_only)
+            firsts = [options.first_seed + number * (options.wells + TRAINING_WELLS) for number in range(len(kinds))]
+            ranges = [range(first, first + options.wells) for first in firsts]
+            print(summary(pl.concat(verdicts(kind, seeds, folder) for kind, seeds in zip(kinds, ranges, strict=True))))

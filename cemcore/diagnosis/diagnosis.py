@@ -1,0 +1,75 @@
+"""A case's diagnosis: the top of cement, and a verdict for each zone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from cemcore.diagnosis.isolation import Verdict, ZoneVerdict, judge
+from cemcore.diagnosis.ledger import Evidence, ledger, merged
+from cemcore.diagnosis.top_of_cement import TopOfCement, top_of_cement
+from cemcore.domain.cases import CaseSummary
+from cemcore.domain.runs import Run
+from cemcore.domain.scales import Scale
+from cemcore.domain.zones import Rule, Zone
+
+WHOLE_LOG = "Whole log"
+
+
+@dataclass(frozen=True, eq=False)
+class Diagnosis:
+    """`run` is None when the grades are the `rules` draft. `intervals` says what every logged depth counts as."""
+
+    case: CaseSummary
+    run: Run | None
+    scale: Scale
+    rule: Rule
+    top_of_cement: TopOfCement
+    collars_m: tuple[float, ...]
+    verdicts: tuple[ZoneVerdict, ...]
+    intervals: pl.DataFrame
+
+    @property
+    def method(self) -> str:
+        return self.run.method if self.run else "rules"
+
+    @property
+    def graded_by(self) -> str:
+        return f"the {self.method} method" + (f", run {self.run.id}" if self.run else "")
+
+    @property
+    def agreement(self) -> str:
+        """How the verdicts compare with an earlier report. Empty if no zone has its good or bad."""
+        reported = [each for each in self.verdicts if each.zone.reported]
+        if not reported:
+            return ""
+        agreed, untold = (sum(each.agrees is outcome for each in reported) for outcome in (True, None))
+        differing = [each for each in reported if each.agrees is False]
+        passed = sum(each.verdict == "meets_rule" for each in differing)
+        parts = {
+            "meets the rule where the report says bad": passed,
+            "fails it where the report says good": len(differing) - passed,
+            "cannot tell": untold,
+        }
+        rest = "".join(f"; {what}: {count}" for what, count in parts.items() if count)
+        return f"Agrees with the earlier report in {agreed} of {len(reported)} zone{'s' * (len(reported) > 1)}{rest}."
+
+    def count(self, verdict: Verdict) -> int:
+        return sum(each.verdict == verdict for each in self.verdicts)
+
+
+def diagnose(case: CaseSummary, run: Run | None, evidence: Evidence, zones: Sequence[Zone], rule: Rule) -> Diagnosis:
+    """With no zones, the whole log is one."""
+    pieces = ledger(evidence)
+    zones = zones or [Zone(case.top_m, case.bottom_m, WHOLE_LOG)]
+    collars = (each for each in evidence.detections if each.cause == "collar")
+    return Diagnosis(
+        case,
+        run,
+        evidence.scale,
+        rule,
+        top_of_cement(pieces, evidence.scale),
+        tuple(sorted(round((each.top_m + each.bottom_m) / 2, 2) for each in collars)),
+        tuple(judge(zone, pieces, rule, case.depth_unit) for zone in zones),
+        merged(pieces, "state", "reason", "grade", "basis", "author"),
+    )

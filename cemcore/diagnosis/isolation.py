@@ -1,0 +1,178 @@
+"""A zone's verdict. It meets the rule on sure cement alone, and fails only if no doubt or gap could save it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import polars as pl
+
+from cemcore.diagnosis.ledger import NOT_LOGGED, State, merged
+from cemcore.domain.intervals import Interval
+from cemcore.domain.units import DepthUnit, format_length, format_range
+from cemcore.domain.zones import Rule, Zone
+
+Verdict = Literal["meets_rule", "fails_rule", "cannot_tell"]
+VERDICT_TITLES: dict[Verdict, str] = {
+    "meets_rule": "Meets the rule",
+    "fails_rule": "Fails the rule",
+    "cannot_tell": "Cannot tell",
+}
+SONIC_ALONE = "narrow channels cannot be seen"
+
+_LENGTH = pl.col("bottom_m") - pl.col("top_m")
+
+
+@dataclass(frozen=True)
+class Lengths:
+    """Of some kind of depth within a zone: all of it, and its longest unbroken stretch."""
+
+    cumulative_m: float
+    longest: Interval | None
+
+    @property
+    def longest_m(self) -> float:
+        return round(self.longest.length_m, 6) if self.longest else 0.0
+
+    def meet(self, rule: Rule) -> bool:
+        return rule.is_met(self.longest_m, self.cumulative_m)
+
+
+@dataclass(frozen=True)
+class ZoneVerdict:
+    """`good` reads as good and free of channels, and `sure` is the part of that which is beyond doubt.
+
+    `expert_m` is the length that experts graded, and `look_at` is the part of the log that the verdict turns on.
+    """
+
+    zone: Zone
+    verdict: Verdict
+    good: Lengths
+    sure: Lengths
+    expert_m: float
+    reason: str
+    look_at: Interval
+
+    @property
+    def title(self) -> str:
+        return VERDICT_TITLES[self.verdict]
+
+    @property
+    def agrees(self) -> bool | None:
+        """With the earlier report. None if it has no word on the zone, or if we cannot tell."""
+        if self.zone.reported is None or self.verdict == "cannot_tell":
+            return None
+        return (self.verdict == "meets_rule") == (self.zone.reported == "good")
+
+    @property
+    def against_report(self) -> str:
+        """For example `Reported good: differs.`"""
+        outcome = {True: ": agrees", False: ": differs", None: ""}[self.agrees]
+        return f"Reported {self.zone.reported}{outcome}." if self.zone.reported else ""
+
+
+def judge(zone: Zone, ledger: pl.DataFrame, rule: Rule, unit: DepthUnit) -> ZoneVerdict:
+    pieces = _within(zone, ledger)
+    sure, good = _lengths(pieces, "good"), _lengths(pieces, "good", "doubtful")
+    possible = _lengths(pieces, "good", "doubtful", "unknown")
+    words, graded = _Words(pieces, rule, unit), pieces.filter(pl.col("state") != "unknown")
+
+    verdict: Verdict
+    if sure.meet(rule):
+        verdict, reason, turns_on = "meets_rule", words.met(sure), sure.longest
+    elif good.meet(rule):
+        verdict, reason, turns_on = "cannot_tell", words.in_doubt(good, sure), good.longest
+    elif possible.meet(rule) or graded.is_empty():
+        verdict, reason, turns_on = "cannot_tell", words.unread(good, possible), possible.longest
+    else:
+        verdict, reason, turns_on = "fails_rule", words.failed(zone, good), None
+    expert_m = _total_m(pieces.filter(basis="expert"))
+    look_at = turns_on if turns_on and rule.continuous_m else Interval(zone.top_m, zone.bottom_m)
+    return ZoneVerdict(zone, verdict, good, sure, expert_m, " ".join([reason, *words.caveats()]), look_at)
+
+
+def _within(zone: Zone, ledger: pl.DataFrame) -> pl.DataFrame:
+    """The ledger cut to the zone, and filled out where the zone runs past the log."""
+    beyond = [
+        pl.DataFrame({"top_m": float(top_m), "bottom_m": float(bottom_m), "state": "unknown", "reason": NOT_LOGGED})
+        for top_m, bottom_m in ((zone.top_m, ledger["top_m"][0]), (ledger["bottom_m"][-1], zone.bottom_m))
+    ]
+    return (
+        pl.concat([beyond[0], ledger, beyond[1]], how="diagonal")
+        .with_columns(pl.col("top_m", "bottom_m").clip(zone.top_m, zone.bottom_m))
+        .filter(_LENGTH > 0)
+    )
+
+
+def _total_m(pieces: pl.DataFrame) -> float:
+    return round(pieces.select(_LENGTH.sum()).item(), 6)
+
+
+def _lengths(pieces: pl.DataFrame, *states: State) -> Lengths:
+    found = merged(pieces.with_columns(counts=pl.col("state").is_in(states)), "counts").filter("counts")
+    stretches = [Interval(top_m, bottom_m) for top_m, bottom_m, _ in found.iter_rows()]
+    return Lengths(_total_m(found), max(stretches, key=lambda each: each.length_m, default=None))
+
+
+@dataclass(frozen=True, eq=False)
+class _Words:
+    """The reason for a verdict, from the pieces of its zone."""
+
+    pieces: pl.DataFrame
+    rule: Rule
+    unit: DepthUnit
+
+    def met(self, sure: Lengths) -> str:
+        return f"Good, channel-free cement {self._amount(sure, located=True)}, {self._against()}."
+
+    def in_doubt(self, good: Lengths, sure: Lengths) -> str:
+        doubts = self._reasons("doubtful", good)
+        left = f"what is left {self._amount(sure)}" if sure.longest else "none is left"
+        return f"Cement that reads good {self._amount(good)}, but without the doubtful part ({doubts}) {left}."
+
+    def unread(self, good: Lengths, possible: Lengths) -> str:
+        unknown = self._reasons("unknown", possible)
+        if (self.pieces["state"] == "unknown").all():
+            return f"None of the zone can be graded ({unknown})."
+        found = f"Good cement {self._amount(good)}" if good.longest else "No cement reads good"
+        return f"{found}, but depth that cannot be graded ({unknown}) could make up {self.rule.title(self.unit)}."
+
+    def failed(self, zone: Zone, good: Lengths) -> str:
+        if not self.rule.is_met(zone.length_m, zone.length_m):
+            return f"The zone is only {self._length(zone.length_m)} long, {self._against()}."
+        found = (
+            f"Good, channel-free cement {self._amount(good)}" if good.longest else "No cement is good and channel-free"
+        )
+        channel = _lengths(self.pieces, "channel").longest
+        return f"{found}, {self._against()}." + (f" A channel connects {self._range(channel)}." if channel else "")
+
+    def caveats(self) -> list[str]:
+        graded = self.pieces.filter(pl.col("state") != "unknown")
+        counted = graded.filter(pl.col("state").is_in(["good", "doubtful"]))
+        caveats = []
+        if graded.height and not graded["mapped"].any():
+            caveats.append(f"This is from sonic alone, so {SONIC_ALONE}.")
+        elif alone_m := _total_m(counted.filter("sonic_alone")):
+            caveats.append(f"{self._length(alone_m)} of the good cement is from sonic alone, where {SONIC_ALONE}.")
+        return caveats
+
+    def _amount(self, lengths: Lengths, located: bool = False) -> str:
+        place = f" at {self._range(lengths.longest)}" if located and lengths.longest else ""
+        runs = f"runs unbroken for {self._length(lengths.longest_m)}{place}"
+        totals = f"totals {self._length(lengths.cumulative_m)}"
+        return " and ".join([runs] * bool(self.rule.continuous_m) + [totals] * bool(self.rule.cumulative_m))
+
+    def _against(self) -> str:
+        return f"where the rule asks for {self.rule.title(self.unit)}"
+
+    def _reasons(self, state: State, lengths: Lengths) -> str:
+        """The main reasons for this state, within the stretch that decides where the rule has one."""
+        pieces = self.pieces.filter(state=state)
+        if lengths.longest and not self.rule.cumulative_m:
+            pieces = pieces.filter(pl.col("top_m").is_between(lengths.longest.top_m, lengths.longest.bottom_m))
+        totals = pieces.group_by("reason").agg(length_m=_LENGTH.sum()).sort("length_m", "reason", descending=True)
+        return "; ".join(f"{self._length(length_m)}: {reason}" for reason, length_m in totals.head(3).iter_rows())
+
+    def _length(self, length_m: float) -> str:
+        return format_length(length_m, self.unit)
+
+    def _range(self, interval: Interval) -> str:
+        return format_range(interval.top_m, interval.bottom_m, self.unit)

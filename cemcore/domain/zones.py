@@ -1,0 +1,66 @@
+"""Zones that must be isolated, and the rule by which they are judged."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from cemcore.domain.errors import InputError
+from cemcore.domain.intervals import Interval
+from cemcore.domain.units import METRES_PER, DepthUnit, format_length
+
+Reported = Literal["good", "bad"]
+LONGEST_TEXT = 300
+MOST_ZONES = 200
+
+
+@dataclass(frozen=True)
+class Zone(Interval):
+    """`reported` is the good or bad of an earlier report. It is compared with the verdict, and never moves it."""
+
+    name: str = ""
+    purpose: str = ""
+    criticality: str = ""
+    reported: Reported | None = None
+
+    def __post_init__(self) -> None:
+        if not math.isfinite(self.length_m):
+            raise InputError("A zone needs a top and a bottom.")
+        super().__post_init__()
+        if max(map(len, (self.name, self.purpose, self.criticality))) > LONGEST_TEXT:
+            raise InputError(f"A zone's name, purpose and criticality can have {LONGEST_TEXT} characters each.")
+        if self.reported not in ("good", "bad", None):
+            raise InputError(f"A zone is reported as good or bad, not as {self.reported!r}.")
+
+
+@dataclass(frozen=True)
+class Rule:
+    """The good, channel-free cement that a zone needs in one piece, and in all. A length of 0 asks for nothing."""
+
+    continuous_m: float = 0.0
+    cumulative_m: float = 0.0
+
+    def __post_init__(self) -> None:
+        lengths = (self.continuous_m, self.cumulative_m)
+        if not (all(0 <= length < math.inf for length in lengths) and max(lengths) >= 0.1):
+            raise InputError("A rule needs a continuous or a cumulative length of at least 0.1 m, and neither below 0.")
+
+    def is_met(self, longest_m: float, cumulative_m: float) -> bool:
+        """To within a millimetre, so that 100 ft meets a rule of 100 ft whatever the rounding."""
+        return longest_m > self.continuous_m - 1e-3 and cumulative_m > self.cumulative_m - 1e-3
+
+    def title(self, unit: DepthUnit) -> str:
+        """For example `30 m continuous`."""
+        asked = {"continuous": self.continuous_m, "cumulative": self.cumulative_m}
+        return " and ".join(f"{format_length(length_m, unit)} {kind}" for kind, length_m in asked.items() if length_m)
+
+
+DEFAULT_RULE = Rule(continuous_m=30.0)
+# Rules of thumb, not the text of any regulation.
+PRESETS = {
+    "30 m continuous": DEFAULT_RULE,
+    "30 m cumulative": Rule(cumulative_m=30.0),
+    "100 ft continuous": Rule(continuous_m=100 * METRES_PER["ft"]),
+    "100 ft cumulative": Rule(cumulative_m=100 * METRES_PER["ft"]),
+    "5 ft continuous, for 4½ in casing": Rule(continuous_m=5 * METRES_PER["ft"]),
+    "18 ft continuous, for 10¾ in casing": Rule(continuous_m=18 * METRES_PER["ft"]),
+}

@@ -1,0 +1,158 @@
+"""The back of the report: what a checker needs to follow each verdict to its source."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+import polars as pl
+
+from cemcore.diagnosis.diagnosis import Diagnosis
+from cemcore.domain.cases import Case
+from cemcore.domain.causes import Cause, Tag
+from cemcore.domain.labels import Label
+from cemcore.domain.settings import QUANTITIES, Reference, Setting
+from cemcore.domain.units import METRES_PER, DepthUnit, format_length, format_range
+from cemcore.domain.zones import DEFAULT_RULE
+from cemcore.exports.document import Block, Cell, Column
+from cemcore.figures.diagnosis_tracks import STATES
+from cemcore.learning.metrics import overall
+
+ORIGINS = {"user": "Set by the user", "header": "File header", "measured": "Measured", "assumed": "Assumed"}
+
+
+def _table(
+    heading: str, columns: Sequence[Column], rows: Iterable[Sequence[Cell | str]], empty: str, note: str = ""
+) -> Block:
+    cells = [[each if isinstance(each, Cell) else Cell(each) for each in row] for row in rows]
+    return Block(heading, columns=columns, rows=cells, note=note) if cells else Block(heading, empty)
+
+
+def intervals(diagnosis: Diagnosis) -> Block:
+    unit, scale = diagnosis.case.depth_unit, diagnosis.scale
+    whose = {"expert": "", "draft": "Accepted draft", "model": f"Model ({diagnosis.method})"}
+    rows = [
+        [
+            *(Cell(f"{metres / METRES_PER[unit]:,.1f}") for metres in (top_m, bottom_m, bottom_m - top_m)),
+            Cell(scale.title(grade), colour=scale.colours[grade - 1]) if grade else Cell(""),
+            Cell(STATES[state].title + (f": {reason}" if reason else ""), colour=STATES[state].colour),
+            Cell((author or whose[basis]) if grade else ""),
+        ]
+        for top_m, bottom_m, state, reason, grade, basis, author in diagnosis.intervals.iter_rows()
+    ]
+    columns = [Column(f"{title} ({unit})", 1.9, True) for title in ("Top", "Bottom", "Length")]
+    columns += [Column("Grade", 3.2), Column("Counts as", 6.5), Column("Graded by", 2.8)]
+    return Block("Intervals", columns=columns, rows=rows, new_page=True)
+
+
+def parameters(diagnosis: Diagnosis, references: Sequence[Reference], settings: Sequence[Setting]) -> Block:
+    case, scale, unit = diagnosis.case, diagnosis.scale, diagnosis.case.depth_unit
+    used = {each.title for each in references}
+
+    def holds(setting: Setting) -> str:
+        top_m, bottom_m = max(setting.top_m, case.top_m), min(setting.bottom_m, case.bottom_m)
+        return f"For {format_range(top_m, bottom_m, unit)}." * ((top_m, bottom_m) != (case.top_m, case.bottom_m))
+
+    stated = [
+        Reference(quantity.title, each.value, quantity.unit, each.origin, holds(each))
+        for each in settings
+        if (quantity := QUANTITIES[each.key]).title not in used
+    ]
+    rows: list[Sequence[Cell | str]] = [
+        [
+            each.title,
+            f"{each.value:.5g} {each.unit}",
+            Cell(ORIGINS[each.origin], strong=each.origin == "assumed"),
+            each.note,
+        ]
+        for each in (*references, *stated)
+    ]
+    origin = "Default" if diagnosis.rule == DEFAULT_RULE else ORIGINS["user"]
+    rows.append(["Rule", diagnosis.rule.title(unit), origin, "Of good, channel-free cement in each zone."])
+    for source in case.sources:
+        measure = "Bond index" if source == "sonic" else "Solid coverage"
+        cutoffs = ", ".join(f"{cutoff:g}" for cutoff in scale.cutoffs(source))
+        rows.append([f"{measure} cut-offs", cutoffs, f"Scale “{scale.name}”", "Where each next class starts."])
+    columns = [Column("Parameter", 4.3), Column("Value", 3.2), Column("Origin", 2.6), Column("Note", 7.9)]
+    return _table("Parameters and their origin", columns, rows, "")
+
+
+def scores(diagnosis: Diagnosis, table: pl.DataFrame | None) -> Block:
+    heading, run = "The model and its held-out scores", diagnosis.run
+    if run is None or table is None:
+        text = "The grades are the rules method's: the bond index and solid coverage against the cut-offs above."
+        return Block(heading, f"{text} No model was trained for them, so there are no held-out scores.")
+    made = f"Run {run.id} of the {run.method} method, made on {run.time.astimezone():%d %b %Y at %H:%M} "
+    made += f"with seed {run.seed} and label revision {run.label_revision}, on {len(run.cases)} cases."
+    table = table.filter(pl.col("n") > 0)
+    unseen = table.filter(kind="held_out") if "held_out" in table["kind"] else table.filter(kind="cross")
+    parts = {
+        "This well, held out": unseen.filter(test=diagnosis.case.name),
+        "All wells, each held out": unseen,
+        "All wells, by the rules": table.filter(kind="rules") if unseen.height else unseen,
+    }
+
+    def share(value: float | None) -> Cell:
+        return Cell("–" if value is None else f"{value:.1%}")
+
+    rows = [
+        [Cell(title), Cell(each["source"].title()), Cell(f"{each['n']:,}"), Cell(f"{each['err']:.2f}")]
+        + [share(each[name]) for name in ("exact", "within_one", "false_good")]
+        for title, part in parts.items()
+        for each in overall(part).sort("source", descending=True).iter_rows(named=True)
+    ]
+    if not rows:
+        return Block(heading, f"{made} It has no held-out scores, which need labels in two wells or more.")
+    titles = ("Metres", "Mean error (classes)", "Exact", "Within one class", "Bad called good")
+    columns = [Column("Tested on", 4.4), Column("Source", 2.2), *(Column(title, 2.2, True) for title in titles)]
+    note = "A held-out well is graded by a model that saw none of its labels. " + " ".join(run.notes)
+    return Block(heading, made, columns=columns, rows=rows, note=note)
+
+
+def labellers(layers: Sequence[Label], unit: DepthUnit) -> Block:
+    groups: dict[tuple[str, str], list[Label]] = defaultdict(list)
+    for label in layers:
+        groups[label.author, label.source].append(label)
+
+    def total(labels: Sequence[Label], counts: Callable[[Label], bool]) -> str:
+        length_m = sum(label.length_m for label in labels if counts(label))
+        return format_length(length_m, unit) if length_m else "–"
+
+    kinds: dict[str, Callable[[Label], bool]] = {
+        "Labelled": lambda _: True,
+        "Blind": lambda label: label.blind,
+        "Unsure": lambda label: label.unsure,
+        "Accepted drafts": lambda label: label.assisted,
+    }
+    rows = [
+        [author, source.title(), format_range(min(x.top_m for x in labels), max(x.bottom_m for x in labels), unit)]
+        + [total(labels, counts) for counts in kinds.values()]
+        for (author, source), labels in sorted(groups.items())
+    ]
+    columns = [Column("Author", 4), Column("Source", 2), Column("Between", 3.4), *(Column(k, 2.1, True) for k in kinds)]
+    note = "The interval table names the author wherever a label decides the grade."
+    return _table("Who labelled what", columns, rows, "Nobody has labelled this case.", note)
+
+
+def tags(found: Sequence[Tag], causes: Mapping[str, Cause], unit: DepthUnit) -> Block:
+    rows: list[Sequence[Cell | str]] = [
+        [
+            format_range(tag.top_m, tag.bottom_m, unit),
+            Cell(causes[tag.cause].title, colour=causes[tag.cause].colour),
+            tag.note,
+            Cell(tag.author, f"{tag.time.astimezone():%d %b %Y}"),
+        ]
+        for tag in sorted(found, key=lambda tag: tag.top_m)
+    ]
+    columns = [Column("Depths", 3.4), Column("Cause", 3), Column("Note", 8), Column("Tagged by", 3.6)]
+    return _table("Tags", columns, rows, "Nobody has tagged this case.")
+
+
+def findings(header: Case) -> Block:
+    columns = [Column("Where", 4), Column("What was found", 8), Column("What was done", 6)]
+    rows = [(each.where, each.what, each.action) for each in header.findings]
+    return _table("Findings on import", columns, rows, "Nothing needed repair.")
+
+
+def source_files(header: Case) -> Block:
+    rows = [(each.name, each.sha256) for each in header.files]
+    empty = "The logs were simulated." if header.simulated else "The logs did not come from a file."
+    return _table("Files", [Column("Name", 6.5), Column("SHA-256", 11.5)], rows, empty)

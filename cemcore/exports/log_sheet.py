@@ -1,0 +1,177 @@
+"""A stretch of log as one SVG drawing, in millimetres, from the same tracks that the viewer draws."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from html import escape
+from itertools import pairwise
+
+import numpy as np
+from PIL import ImageColor
+
+from cemcore.domain.intervals import Interval, runs
+from cemcore.domain.units import METRES_PER, DepthUnit
+from cemcore.figures.log import outline, png_uri
+from cemcore.figures.tracks import Axis, Band, Curve, Swatch, Track, edges
+
+WIDTH_MM, BODY_MM, DOT_MM = 180.0, 200.0, 0.15
+_HEAD_MM, _DEPTHS_MM, _LINE_MM = 16.0, 13.0, 3.4
+_FONT_MM, _LETTER_MM = 2.3, 1.3
+_INK, _GRID = "#1f2933", "#d5d9de"
+_HATCH = (
+    '<defs><pattern id="hatch" width="1.1" height="1.1" patternUnits="userSpaceOnUse" patternTransform="rotate(45)">'
+    '<rect width="0.3" height="1.1" fill="#fff" fill-opacity="0.8"/></pattern></defs>'
+)
+
+
+def log_sheet(tracks: Sequence[Track], window: Interval, unit: DepthUnit, marks_m: Mapping[str, float]) -> str:
+    """The window fills `BODY_MM`. Each of `marks_m` is a named line across the log."""
+    sheet = _Sheet(window, unit)
+    sides = list(pairwise(_DEPTHS_MM + (WIDTH_MM - _DEPTHS_MM - 0.2) * np.array(edges(tracks))))
+    placed = list(zip(tracks, sides, strict=True))
+    legend = list(_legend([swatch for track in tracks for swatch in track.legend]))
+    body = [*sheet.grid(), *(part for track, side in placed for part in sheet.track(track, *side))]
+    body += [part for name, depth_m in marks_m.items() for part in sheet.mark(name, depth_m)]
+    height = _HEAD_MM + BODY_MM + 4 + _LINE_MM * len(legend)
+    return "".join(
+        [
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH_MM}mm" height="{height}mm" '
+            f'viewBox="0 0 {WIDTH_MM} {height}" font-family="Noto Sans, sans-serif" font-size="{_FONT_MM}">{_HATCH}',
+            _text(_DEPTHS_MM - 1.5, _HEAD_MM - 2.5, f"MD ({unit})", "end"),
+            *(part for track, side in placed for part in _heading(track, *side)),
+            f'<svg y="{_HEAD_MM}" width="{WIDTH_MM}" height="{BODY_MM}">{"".join(body)}</svg>',
+            *(_frame(left, right) for left, right in sides),
+            *sheet.depths(),
+            *(
+                f'<g transform="translate(0 {_HEAD_MM + BODY_MM + 5.5 + _LINE_MM * row})">{line}</g>'
+                for row, line in enumerate(legend)
+            ),
+            "</svg>",
+        ]
+    )
+
+
+class _Sheet:
+    def __init__(self, window: Interval, unit: DepthUnit) -> None:
+        self.window, self.metres, self.mm_per_m = window, METRES_PER[unit], BODY_MM / window.length_m
+        least = 14 / self.mm_per_m / self.metres
+        decade = 10 ** math.floor(math.log10(least))
+        step = next(n * decade for n in (1, 2, 5, 10) if n * decade >= least)
+        first, last = (depth_m / self.metres / step for depth_m in (window.top_m, window.bottom_m))
+        self.ticks = [step * n for n in range(math.ceil(first - 1e-6), math.floor(last + 1e-6) + 1)]
+
+    def y(self, depth_m: float) -> float:
+        return (depth_m - self.window.top_m) * self.mm_per_m
+
+    def depths(self) -> Iterator[str]:
+        for tick in self.ticks:
+            yield _text(_DEPTHS_MM - 1.5, _HEAD_MM + self.y(tick * self.metres) + 0.8, f"{tick:,g}", "end")
+
+    def grid(self) -> Iterator[str]:
+        for tick in self.ticks:
+            yield _line(f"M{_DEPTHS_MM - 1} {self.y(tick * self.metres):.2f}H{WIDTH_MM}", _GRID)
+
+    def mark(self, name: str, depth_m: float) -> Iterator[str]:
+        if self.window.top_m <= depth_m < self.window.bottom_m:
+            y = self.y(depth_m)
+            top = y - 3.4 if y > 4 else y + 0.2
+            yield _line(f"M{_DEPTHS_MM} {y:.2f}H{WIDTH_MM}", "#e6007e", 0.35, 'stroke-dasharray="1.5 0.8"')
+            yield _box(_DEPTHS_MM + 0.3, top, _LETTER_MM * len(name), 3.2, "#ffffff")
+            yield _text(_DEPTHS_MM + 0.8, top + 2.4, name, "start", "#b80065")
+
+    def track(self, track: Track, left: float, right: float) -> Iterator[str]:
+        if picture := track.picture:
+            yield (
+                f'<image x="{left:.2f}" y="{self.y(picture.top_m):.2f}" width="{right - left:.2f}" '
+                f'height="{picture.length_m * self.mm_per_m:.2f}" preserveAspectRatio="none" '
+                f'href="{png_uri(picture.png)}"/>'
+            )
+        if track.curves:
+            yield _line("".join(f"M{x:.2f} 0V{BODY_MM}" for x in np.linspace(left, right, 5)[1:-1]), _GRID)
+        for curve in track.curves:
+            yield self._curve(curve, left, right)
+        for band in track.bands:
+            if band.overlap_m(self.window):
+                yield from self._band(band, left, right)
+
+    def _curve(self, curve: Curve, left: float, right: float) -> str:
+        depth_m, shares = outline(curve, self.window, DOT_MM / self.mm_per_m)
+        points = np.column_stack([left + shares * (right - left), (depth_m - self.window.top_m) * self.mm_per_m])
+        path = "".join(
+            "M" + " ".join(f"{value:.2f}" for value in points[start:stop].ravel().tolist())
+            for start, stop in zip(*runs(np.isfinite(shares)), strict=True)
+        )
+        return f'<path d="{path}" fill="{curve.axis.colour}"/>' if curve.fill else _line(path, curve.axis.colour, 0.18)
+
+    def _band(self, band: Band, left: float, right: float) -> Iterator[str]:
+        top, bottom = max(self.y(band.top_m), 0), min(self.y(band.bottom_m), BODY_MM)
+        yield _box(left, top, right - left, bottom - top, band.colour, band.hatched)
+        if band.text and bottom - top > 1.2 * _FONT_MM:
+            middle, centre = (top + bottom) / 2, (left + right) / 2
+            if band.hatched:
+                yield _box(left + 0.5, middle - 1.4, right - left - 1, 2.8, band.colour)
+            is_light = int(str(ImageColor.getcolor(band.colour, "L"))) > 140
+            yield _text(centre, middle + 0.8, band.text, "middle", _INK if is_light else "#ffffff")
+            yield _line(f"M{left:.2f} {top:.2f}H{right:.2f}", "#ffffff")
+
+
+def _heading(track: Track, left: float, right: float) -> Iterator[str]:
+    centre, foot = (left + right) / 2, _HEAD_MM - 1
+    if not track.axes:
+        turned = f'transform="rotate(-90 {centre + 0.8:.2f} {foot})" font-weight="600"'
+        yield _text(centre + 0.8, foot, track.title, "start", extra=turned)
+        return
+    yield _text(centre, foot - _LINE_MM * len(track.axes) - 0.4, track.title, "middle", extra='font-weight="600"')
+    for row, axis in enumerate(reversed(track.axes)):
+        yield from _axis(axis, left + 0.6, right - 0.6, foot - _LINE_MM * row)
+
+
+def _axis(axis: Axis, left: float, right: float, y: float) -> Iterator[str]:
+    ends, small = (
+        [f"{value:.4g}" if abs(value) < 1e4 else f"{value:.0f}" for value in (axis.left, axis.right)],
+        'font-size="2"',
+    )
+    room = int((right - left) / 1.1) - sum(map(len, ends)) - 1
+    name = f"{axis.name} {axis.unit}".strip()
+    offset = 0.55 * (len(ends[0]) - len(ends[1]))
+    yield _text(left, y - 0.5, ends[0], "start", extra=small)
+    yield _text(
+        (left + right) / 2 + offset,
+        y - 0.5,
+        name if len(name) <= room else name[: max(room - 1, 1)] + "…",
+        "middle",
+        extra=small,
+    )
+    yield _text(right, y - 0.5, ends[1], "end", extra=small)
+    yield _line(f"M{left:.2f} {y + 0.2:.2f}H{right:.2f}", axis.colour or _GRID, 0.4)
+
+
+def _legend(swatches: Sequence[Swatch]) -> Iterator[str]:
+    """A line for each group, or more where it does not fit."""
+    for group in dict.fromkeys(swatch.group for swatch in swatches):
+        line, x = _text(_DEPTHS_MM, 0, group, "start", extra='font-weight="600"'), _DEPTHS_MM + 16
+        for swatch in dict.fromkeys(each for each in swatches if each.group == group):
+            width = 6 + _LETTER_MM * len(swatch.title)
+            if x + width > WIDTH_MM:
+                yield line
+                line, x = "", _DEPTHS_MM + 16
+            line += _box(x, -2.1, 2.5, 2.5, swatch.colour, swatch.hatched) + _text(x + 3.3, 0, swatch.title, "start")
+            x += width
+        yield line
+
+
+def _frame(left: float, right: float) -> str:
+    return _line(f"M{left:.2f} {_HEAD_MM}H{right:.2f}v{BODY_MM}H{left:.2f}z", "#7b8794", 0.15)
+
+
+def _text(x: float, y: float, text: str, anchor: str, colour: str = _INK, extra: str = "") -> str:
+    printable = escape("".join(letter for letter in text if letter.isprintable()))
+    return f'<text x="{x:.2f}" y="{y:.2f}" text-anchor="{anchor}" fill="{colour}" {extra}>{printable}</text>'
+
+
+def _line(path: str, colour: str, width: float = 0.12, extra: str = "") -> str:
+    return f'<path d="{path}" fill="none" stroke="{colour}" stroke-width="{width}" stroke-linejoin="round" {extra}/>'
+
+
+def _box(x: float, y: float, width: float, height: float, colour: str, hatched: bool = False) -> str:
+    place = f'x="{x:.2f}" y="{y:.2f}" width="{width:.2f}" height="{height:.2f}"'
+    return f'<rect {place} fill="{colour}"/>' + f'<rect {place} fill="url(#hatch)"/>' * hatched

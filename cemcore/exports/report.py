@@ -1,0 +1,119 @@
+"""The diagnosis report: the answer first, then the log, then all that the answer rests on."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date
+from importlib.metadata import version
+
+from cemcore.diagnosis.diagnosis import Diagnosis
+from cemcore.diagnosis.isolation import VERDICT_TITLES, ZoneVerdict
+from cemcore.domain.cases import Case
+from cemcore.domain.errors import InputError
+from cemcore.domain.intervals import Interval
+from cemcore.domain.units import METRES_PER, DepthUnit, format_length, format_range
+from cemcore.exports.document import Block, Cell, Column, Document
+from cemcore.exports.log_sheet import BODY_MM, DOT_MM, log_sheet
+from cemcore.figures.diagnosis_tracks import VERDICTS
+from cemcore.figures.tracks import Track
+
+USUAL_DEPTH_SCALES: dict[DepthUnit, int] = {"m": 500, "ft": 600}
+MOST_SHEETS = 200
+SIMULATED = "These logs are simulated. They describe no real well, and their scores are not field accuracy."
+LIMITS = (
+    "A zone meets the rule only on cement that is good, free of channels and beyond doubt. Invalid, missing or "
+    "unlogged depth never counts as good. Meeting the rule is a reading of the logs: only a pressure test shows a seal."
+)
+
+Tracks = Callable[[Interval, float], Sequence[Track]]
+"""The tracks within a window, at so many metres a dot."""
+
+
+def report(
+    diagnosis: Diagnosis, header: Case, warnings: Sequence[str], sheets: Sequence[Block], appendix: Sequence[Block]
+) -> Document:
+    case = diagnosis.case
+    blocks = [
+        Block(warnings=[*[SIMULATED] * case.simulated, *warnings]),
+        Block(facts=_facts(diagnosis, header)),
+        _verdicts(diagnosis),
+        Block(signatures=["Interpreted by", "Checked by"]),
+        *sheets,
+        *appendix,
+    ]
+    footer = f"Made on {date.today():%d %b %Y} by cemcore {version('cemcore')}, with {diagnosis.graded_by}"
+    return Document("Cement evaluation", case.name, footer, "SIMULATED DATA" * case.simulated, blocks)
+
+
+def log_sheets(diagnosis: Diagnosis, tracks: Tracks, depth_scale: int | None) -> Iterator[Block]:
+    """The whole log on one page if it takes several, and then page by page at 1:`depth_scale`."""
+    case, unit = diagnosis.case, diagnosis.case.depth_unit
+    depth_scale = depth_scale or USUAL_DEPTH_SCALES[unit]
+    sheet_m = BODY_MM * depth_scale / 1000
+    first_m = math.floor(case.top_m / METRES_PER[unit] / 10) * 10 * METRES_PER[unit]
+    count = math.ceil((case.bottom_m - first_m) / sheet_m) if sheet_m > 0 else 0
+    if not 0 < count <= MOST_SHEETS:
+        raise InputError(f"At 1:{depth_scale} the log does not fit on {MOST_SHEETS} pages. Choose a larger number.")
+    top = diagnosis.top_of_cement
+    marks_m = {} if top.depth_m is None else {f"Top of cement {top.title(unit)}": top.depth_m}
+
+    def sheet(window: Interval, heading: str, text: str) -> Block:
+        svg = log_sheet(tracks(window, window.length_m * DOT_MM / BODY_MM), window, unit, marks_m)
+        return Block(heading, text, svg=svg, new_page=True)
+
+    if count > 1:
+        yield sheet(Interval(case.top_m, case.bottom_m), heading="The whole log", text="Fitted to the page.")
+    for number in range(count):
+        window = Interval(first_m + number * sheet_m, first_m + (number + 1) * sheet_m)
+        zones = [
+            f"{index} {each.zone.name}"
+            for index, each in enumerate(diagnosis.verdicts, 1)
+            if each.zone.overlap_m(window)
+        ]
+        listed = f" Zones: {'; '.join(zones)}"[:110] if zones else ""
+        text = f"Sheet {number + 1} of {count}, at 1:{depth_scale} when printed at full size.{listed}"
+        yield sheet(window, heading="The log" * (number == 0), text=text)
+
+
+def _facts(diagnosis: Diagnosis, header: Case) -> list[tuple[str, Cell]]:
+    case, top, unit = diagnosis.case, diagnosis.top_of_cement, diagnosis.case.depth_unit
+    sizes = dict.fromkeys(f"{each.value:g} in" for each in header.settings if each.key == "casing_od_in")
+    channels = ", ".join(each.name for each in case.channels if each.role)
+    expert = diagnosis.intervals.filter(basis="expert")
+    expert_m = float((expert["bottom_m"] - expert["top_m"]).sum())
+    labelled = f"Experts' labels decide {format_length(expert_m, unit)}." if expert_m else "No expert's label decides."
+    return [
+        ("Well", Cell(case.well)),
+        ("Logged", Cell(format_range(case.top_m, case.bottom_m, unit), "Measured depth")),
+        ("Measurements", Cell(" and ".join(case.sources).capitalize(), channels)),
+        ("Casing", Cell(", ".join(sizes) or "Size not stated", f"{len(diagnosis.collars_m)} collars found")),
+        ("Top of cement", Cell(top.title(unit).capitalize(), top.note, strong=True)),
+        ("Rule", Cell(diagnosis.rule.title(unit), "Of good, channel-free cement", strong=True)),
+        ("Graded by", Cell(diagnosis.graded_by.capitalize(), labelled)),
+        ("Good cement", Cell(f"Class {diagnosis.scale.title(diagnosis.scale.isolates_from)} or better")),
+    ]
+
+
+def _verdicts(diagnosis: Diagnosis) -> Block:
+    unit = diagnosis.case.depth_unit
+
+    def length(good_m: float, sure_m: float) -> Cell:
+        return Cell(format_length(good_m, unit), f"{format_length(sure_m, unit)} sure" * (sure_m < good_m))
+
+    def row(number: int, each: ZoneVerdict) -> list[Cell]:
+        zone = each.zone
+        about = [format_range(zone.top_m, zone.bottom_m, unit), zone.purpose]
+        about.append(zone.criticality and f"Criticality: {zone.criticality}")
+        return [
+            Cell(str(number)),
+            Cell(zone.name, "\n".join(filter(None, about)), strong=True),
+            Cell(each.title, each.against_report, VERDICTS[each.verdict].colour, strong=True),
+            length(each.good.longest_m, each.sure.longest_m),
+            length(each.good.cumulative_m, each.sure.cumulative_m),
+            Cell(each.reason),
+        ]
+
+    counts = "; ".join(f"{title.lower()}: {diagnosis.count(verdict)}" for verdict, title in VERDICT_TITLES.items())
+    columns = [Column("", 0.7, True), Column("Zone", 3.5), Column("Verdict", 2.9)]
+    columns += [Column("Longest", 1.9, True), Column("Cumulative", 2.1, True), Column("Reason", 6.9)]
+    rows = [row(number, each) for number, each in enumerate(diagnosis.verdicts, 1)]
+    return Block("Verdicts", f"{counts.capitalize()}. {diagnosis.agreement}", columns=columns, rows=rows, note=LIMITS)

@@ -1,0 +1,109 @@
+"""The tracks of a diagnosis, which the viewer and the report both draw."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from cemcore.diagnosis.diagnosis import Diagnosis
+from cemcore.diagnosis.isolation import VERDICT_TITLES, Verdict
+from cemcore.diagnosis.ledger import Basis, State, merged
+from cemcore.diagnosis.passes import MEASURES, REPEATS_WITHIN, PassDifference
+from cemcore.domain.cases import Source
+from cemcore.domain.intervals import Interval
+from cemcore.figures.band_tracks import CANNOT_TELL, class_legend
+from cemcore.figures.signal_tracks import BLUE, GREY, ORANGE, metre_curve
+from cemcore.figures.tracks import BAND_WIDTH, Axis, Band, Swatch, Track
+
+VERDICTS: dict[Verdict, Swatch] = {
+    "meets_rule": Swatch("Zone", VERDICT_TITLES["meets_rule"], "#1d4f91"),
+    "fails_rule": Swatch("Zone", VERDICT_TITLES["fails_rule"], "#c2361b"),
+    "cannot_tell": Swatch("Zone", VERDICT_TITLES["cannot_tell"], "#6b7280", hatched=True),
+}
+STATES: dict[State, Swatch] = {
+    "good": Swatch("Counts as", "Good", "#2a5fa5"),
+    "doubtful": Swatch("Counts as", "Good, in doubt", "#6f9fd8", hatched=True),
+    "channel": Swatch("Counts as", "Channel", "#117733"),
+    "poor": Swatch("Counts as", "Not good", "#e3d5c3"),
+    "unknown": replace(CANNOT_TELL, group="Counts as"),
+}
+BASES: dict[Basis, Swatch] = {
+    "expert": Swatch("Graded by", "Expert", "#5b3a9b"),
+    "draft": Swatch("Graded by", "Accepted draft", "#b39ddb", hatched=True),
+    "model": Swatch("Graded by", "Model", "#cfe3dd"),
+}
+CHANGES = (Swatch("Second pass", "Better", "#2a5fa5"), Swatch("Second pass", "Worse", "#ef6c42"))
+GRADE, COUNTS_AS, WHOSE, ZONES = "Grade", "Counts as", "Graded by", "Zones"
+
+
+def diagnosis_tracks(diagnosis: Diagnosis) -> list[Track]:
+    return [_grades(diagnosis), _whose(diagnosis), state_track(diagnosis), *_zones(diagnosis)]
+
+
+def state_track(diagnosis: Diagnosis, title: str = COUNTS_AS) -> Track:
+    bands = [
+        _band(top_m, bottom_m, STATES[state], STATES[state].title + (f": {reason}" if reason else ""))
+        for top_m, bottom_m, state, reason in merged(diagnosis.intervals, "state", "reason").iter_rows()
+    ]
+    return Track(title, BAND_WIDTH, bands=bands, legend=list(STATES.values()))
+
+
+def difference_tracks(difference: PassDifference, source: Source) -> list[Track]:
+    """Both passes' readings over each other, and the second less the first."""
+    metres, measure = difference.metres[source], MEASURES[source].capitalize()
+    both = [
+        metre_curve(Axis(name, "", 0, 1, colour), metres, column)
+        for name, column, colour in (("Pass 1", "first", BLUE), ("Pass 2", "second", ORANGE))
+    ]
+    change = metre_curve(Axis("2 − 1", "", -1, 1, GREY), metres, "difference")
+    way = pl.col("difference").sign() * (pl.col("difference").abs() > REPEATS_WITHIN)
+    changed = merged(metres.with_columns(bottom_m=pl.col("top_m") + 1, way=way), "way").filter(pl.col("way") != 0)
+    bands = [_band(top_m, bottom_m, CHANGES[sign < 0]) for top_m, bottom_m, sign in changed.iter_rows()]
+    return [
+        Track(measure, 0.9, both),
+        Track("Difference", 0.9, [change]),
+        Track(f"{source.title()} change", BAND_WIDTH, bands=bands, legend=CHANGES),
+    ]
+
+
+def _band(top_m: float, bottom_m: float, swatch: Swatch, about: str = "", text: str = "") -> Band:
+    return Band(top_m, bottom_m, swatch.colour, text, about or swatch.title, swatch.hatched)
+
+
+def _grades(diagnosis: Diagnosis) -> Track:
+    classes = class_legend(diagnosis.scale)
+    bands = [
+        _band(top_m, bottom_m, classes[grade - 1] if grade else CANNOT_TELL, text=str(grade or "?"))
+        for top_m, bottom_m, grade in merged(diagnosis.intervals, "grade").iter_rows()
+    ]
+    return Track(GRADE, BAND_WIDTH, bands=bands, legend=[*classes, CANNOT_TELL])
+
+
+def _whose(diagnosis: Diagnosis) -> Track:
+    words = {"expert": "Labelled by {}", "draft": "A model's draft, accepted", "model": f"By {diagnosis.graded_by}"}
+    graded = diagnosis.intervals.with_columns(basis=pl.when(pl.col("grade").is_not_null()).then("basis"))
+    stretches = merged(graded, "basis", "author").drop_nulls("basis")
+    bands = [
+        _band(top_m, bottom_m, BASES[basis], words[basis].format(author))
+        for top_m, bottom_m, basis, author in stretches.iter_rows()
+    ]
+    return Track(WHOSE, BAND_WIDTH, bands=bands, legend=[BASES[each] for each in BASES if each in stretches["basis"]])
+
+
+def _zones(diagnosis: Diagnosis) -> list[Track]:
+    """Each band bears its zone's number. Zones that overlap get tracks of their own, so that none hides another."""
+    lanes: list[list[Band]] = []
+    for number, each in enumerate(diagnosis.verdicts, 1):
+        about = f"{each.zone.name}: {each.title}"
+        band = _band(each.zone.top_m, each.zone.bottom_m, VERDICTS[each.verdict], about, str(number))
+        if (lane := next((lane for lane in lanes if _is_free(lane, band)), None)) is None:
+            lanes.append(lane := [])
+        lane.append(band)
+    return [
+        Track(f"{ZONES} {number}" if number > 1 else ZONES, BAND_WIDTH, bands=lane, legend=list(VERDICTS.values()))
+        for number, lane in enumerate(lanes, 1)
+    ]
+
+
+def _is_free(lane: Sequence[Interval], band: Interval) -> bool:
+    return not any(band.overlap_m(other) for other in lane)

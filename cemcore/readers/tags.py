@@ -1,0 +1,53 @@
+"""Tags from a table: their causes, notes, authors and times on top of `interval_table`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from cemcore.domain.cases import CaseSummary, Finding
+from cemcore.domain.causes import Cause, Tag
+from cemcore.domain.errors import InputError
+from cemcore.readers import names
+from cemcore.readers.files import reading
+from cemcore.readers.interval_depths import IntervalRow
+from cemcore.readers.interval_table import Fields, read_intervals
+
+_FIELDS: Fields = {
+    "cause": ("cause", "tag", "scenario"),
+    "note": ("note", "notes", "comment", "comments", "remark", "remarks"),
+    "author": ("author", "interpreter", "taggedby", "by"),
+    "time": ("time", "date"),
+}
+
+
+@dataclass(frozen=True)
+class TagTable:
+    """Until a tag is stored, its `id` is its row."""
+
+    tags: list[Tag]
+    findings: tuple[Finding, ...]
+
+
+def read_tags(path: Path, causes: Mapping[str, Cause], cases: Sequence[CaseSummary], case: str | None) -> TagTable:
+    """A cause may be given by its name or its title. A row with no time is tagged now."""
+    with reading(path):
+        table = read_intervals(path, _FIELDS, cases, case=case, series_by=("cause", "author"))
+        if table.per_depth or "cause" not in table.columns:
+            raise InputError("Tags need the columns Top, Bottom and Cause.")
+        return TagTable([_tag(row, causes) for row in table.rows], tuple(table.findings))
+
+
+def _tag(row: IntervalRow, causes: Mapping[str, Cause]) -> Tag:
+    written, note, author, time = (row.cells.get(field, "") for field in _FIELDS)
+    alike = [name for name, cause in causes.items() if names.key(written) in map(names.key, (name, cause.title))]
+    if written not in causes and not alike:
+        known = names.listing([cause.title for cause in causes.values()])
+        raise InputError(f"Row {row.line}: there is no cause {written[:60]!r}. Add it in Settings, or use {known}.")
+    try:
+        made = datetime.fromisoformat(time).astimezone(UTC) if time else datetime.now(UTC)
+    except (ValueError, OverflowError):
+        raise InputError(f"Row {row.line}: write the time like 2026-03-31 14:05, not {time[:60]!r}.") from None
+    return Tag(
+        row.top_m, row.bottom_m, row.line, row.case, written if written in causes else alike[0], note, author, made
+    )

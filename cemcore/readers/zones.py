@@ -1,0 +1,59 @@
+"""Zones from a table: their names, purposes and reported verdicts on top of `interval_table`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from cemcore.domain.cases import CaseSummary, Finding
+from cemcore.domain.errors import InputError
+from cemcore.domain.zones import MOST_ZONES, Reported, Zone
+from cemcore.readers import limits, names
+from cemcore.readers.files import reading
+from cemcore.readers.interval_depths import IntervalRow
+from cemcore.readers.interval_table import Fields, read_intervals
+
+_FIELDS: Fields = {
+    "name": ("name", "zone", "zonename", "formation", "interval", "barrier"),
+    "purpose": ("purpose", "objective", "function"),
+    "criticality": ("criticality", "critical", "priority", "importance"),
+    "reported": (
+        *("reported", "report", "reportedquality", "goodbad", "diagnosis", "result"),
+        *("isolation", "hydraulicisolation", "isolated", "quality"),
+    ),
+}
+_REPORTED: dict[str, Reported | None] = {
+    **dict.fromkeys(("good", "yes", "y", "true", "1", "ok", "pass", "passed", "isolated"), "good"),
+    **dict.fromkeys(("bad", "no", "n", "false", "0", "poor", "fail", "failed", "notisolated"), "bad"),
+    **dict.fromkeys(("", "na", "none", "unknown")),
+}
+
+
+@dataclass(frozen=True)
+class ZoneTable:
+    """The zones of each case, by its name."""
+
+    zones: dict[str, list[Zone]]
+    findings: tuple[Finding, ...]
+
+
+def read_zones(path: Path, cases: Sequence[CaseSummary], case: str | None = None) -> ZoneTable:
+    """`case` stands in where the table names none, and picks its own rows where it names several."""
+    zones: dict[str, list[Zone]] = {}
+    with reading(path):
+        table = read_intervals(path, _FIELDS, cases, case=case, anywhere=True)
+        if table.per_depth:
+            raise InputError("It has one depth in each row. Zones need the columns Top and Bottom.")
+        for row in table.rows:
+            zones.setdefault(row.case, []).append(_zone(row))
+        limits.check(max(map(len, zones.values())), MOST_ZONES, "zones for one case")
+    return ZoneTable(zones, tuple(table.findings))
+
+
+def _zone(row: IntervalRow) -> Zone:
+    name, purpose, criticality, reported = (row.cells.get(field, "") for field in _FIELDS)
+    try:
+        if names.key(reported) not in _REPORTED or (names.key(reported) and "?" in reported):
+            raise InputError(f"{reported[:60]!r} is neither good nor bad. Write one of those, or leave it empty.")
+        return Zone(row.top_m, row.bottom_m, name, purpose, criticality, _REPORTED[names.key(reported)])
+    except InputError as error:
+        raise InputError(f"Row {row.line}: {error}") from error
