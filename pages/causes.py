@@ -1,0 +1,55 @@
+"""What have we learned: how much of the error does each cause explain?"""
+
+from functools import partial
+
+import polars as pl
+import streamlit as st
+
+from cemcore.domain.cases import SOURCES
+from cemcore.learning.errors import UNEXPLAINED
+from cemcore.ui import causes as parts
+from cemcore.ui.links import choose_run, choose_source
+from cemcore.ui.page import empty_state, link_to, start_page
+from cemcore.ui.training import stale_notice, training_progress
+
+page = start_page("causes")
+workspace = page.workspace
+with workspace.held():
+    runs = workspace.runs()
+    if not runs:
+        empty_state("Causes explain a model's errors, and nothing has been trained yet.", "cross_case", "Train a model")
+    with page.controls:
+        run = choose_run(runs)
+        source = choose_source(SOURCES)
+        minutes = partial(workspace.minutes, run.id)
+        st.download_button("Minutes", minutes, "review-minutes.html", "text/html", icon=":material/download:")
+    training_progress(workspace)
+    stale_notice(workspace, run)
+
+    causes, tags, explained = workspace.causes(), workspace.tags(), workspace.explained(run.id)
+    untagged = workspace.errors(run=run.id).filter(pl.col("cause").is_null(), source=source)
+    steps = dict(explained.filter(source=source).group_by("cause").agg(pl.col("steps").sum()).iter_rows())
+    total, _ = sum(steps.values()), steps.pop(UNEXPLAINED, 0)
+
+    figures = st.columns(4)
+    figures[0].metric("Error explained", f"{sum(steps.values()) / total:.0%}" if total else "no errors")
+    figures[1].metric("Main cause", causes[max(steps, key=steps.__getitem__)].title if steps else "none tagged")
+    figures[2].metric("Errors still to tag", untagged.height)
+    figures[3].metric("Of those, bad called good", int(untagged["false_good"].sum()))
+    if not tags:
+        link_to(
+            "inspector", "Nothing is tagged yet. Step through the errors in the inspector, and press each one's cause."
+        )
+    parts.shares(explained, causes, source)
+
+    titles = ["Still unexplained", "Tagged examples", "Detectors against tags", "What retraining changed"]
+    views = [
+        partial(parts.unexplained, workspace, untagged, run),
+        partial(parts.gallery, workspace, tags, causes),
+        partial(parts.detectors, workspace, causes),
+        partial(parts.changes, workspace, run),
+    ]
+    for tab, view in zip(st.tabs(titles, key="view", on_change="rerun", bind="query-params"), views, strict=True):
+        if tab.open:
+            with tab:
+                view()

@@ -1,0 +1,13 @@
+"""Bring in logs, and tables of labels."""
+
+from cemcore.ui.import_labels import import_labels
+from cemcore.ui.import_logs import import_logs
+from cemcore.ui.links import choose
+from cemcore.ui.page import start_page
+
+KINDS = {"logs": import_logs, "labels": import_labels}
+
+page = start_page("import_data", signs=True, own=True)
+with page.controls:
+    kind = choose("What to import", "kind", {name: name for name in KINDS}, str.title, buttons=True)
+KINDS[kind](page.workspace)

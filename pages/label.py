@@ -1,0 +1,55 @@
+"""Grade this source, metre by metre."""
+
+from functools import partial
+
+import streamlit as st
+
+from cemcore.domain.cases import Source
+from cemcore.domain.intervals import Interval
+from cemcore.ui import identity, label_menus
+from cemcore.ui.labelling import MODES, Desk
+from cemcore.ui.links import WINDOW, choose, choose_case, choose_scale, choose_source
+from cemcore.ui.page import empty_state, start_page
+from cemcore.ui.viewer import log_viewer
+
+FIRST_VIEW_M = 120
+
+page = start_page("label", signs=True)
+workspace = page.workspace
+with workspace.held():
+    cases = [case for case in workspace.cases() if case.sources]
+    if not cases:
+        empty_state("There is no cement log to label yet.", "import_data", "Import a log")
+    with page.controls:
+        case = choose_case(cases)
+        sources: list[Source] = [*case.sources, "combined"]
+        source = choose_source(sources)
+        mode = choose(
+            "Way of working",
+            "mode",
+            {name: name for name in MODES},
+            lambda name: MODES[name][0],
+            clears=WINDOW,
+            width=165,
+        )
+        scale = choose_scale(list(dict.fromkeys([workspace.scale(), *workspace.scales().values()])))
+        desk = Desk(workspace, case, source, scale, identity.author())
+        shown = case.sources if source == "combined" else [source]
+        signals = label_menus.signals_with_pin(desk, shown)
+        if mode == "compare" and st.button("Agreement"):
+            label_menus.agreement_dialog(desk)
+        if st.button("", icon=":material/history:", help="History", key="history"):
+            label_menus.history_dialog(desk, blind=mode == "blind")
+
+    log_viewer(
+        workspace,
+        case,
+        partial(MODES[mode][1], desk),
+        key=f"label {source} {scale.name} {mode}",
+        sources=shown,
+        signals=signals,
+        start=Interval(case.extent.top_m, min(case.extent.top_m + FIRST_VIEW_M, case.extent.bottom_m))
+        if mode == "blind"
+        else None,
+        on_action=lambda name, interval, note: label_menus.pin(desk, interval),
+    )

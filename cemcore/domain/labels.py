@@ -10,6 +10,8 @@ from cemcore.domain.cases import Source
 from cemcore.domain.intervals import Interval, covered_share, paint
 
 UNLABELLED = 0
+SETTLED = "(settled)"
+"""The layer for labels that decide a dispute. The experts' own layers, and so their agreement, stay as they were."""
 
 
 @dataclass(frozen=True)

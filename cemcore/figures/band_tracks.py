@@ -8,6 +8,7 @@ from cemcore.domain.causes import Cause, Detection, Tag
 from cemcore.domain.labels import Label
 from cemcore.domain.scales import Scale
 from cemcore.figures.tracks import BAND_WIDTH, Band, Swatch, Track
+from cemcore.learning.stretches import stretches
 
 CANNOT_TELL = Swatch("Class", "Cannot tell", "#b4b9c0", hatched=True)
 FALSE_GOOD = Swatch("Error", "Bad called good", "#e6007e")
@@ -32,16 +33,6 @@ def label_track(title: str, labels: Sequence[Label], scale: Scale) -> Track:
         return Band(label.top_m, label.bottom_m, scale.colours[label.label - 1], str(label.label), about, label.unsure)
 
     return Track(title, BAND_WIDTH, bands=[band(label) for label in labels], legend=class_legend(scale))
-
-
-def stretches(table: pl.DataFrame, *columns: str, **aggregates: pl.Expr) -> pl.DataFrame:
-    """Per-metre rows merged into intervals over which the columns stay the same."""
-    stretch = pl.struct(*columns, pl.col("top_m") - pl.int_range(pl.len())).rle_id().alias("stretch")
-    return (
-        table.group_by(stretch, *columns, maintain_order=True)
-        .agg(top_m=pl.col("top_m").min(), bottom_m=pl.col("top_m").max() + 1, **aggregates)
-        .drop("stretch")
-    )
 
 
 def grade_track(title: str, grades: pl.DataFrame, scale: Scale, column: str = "predicted") -> Track:

@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Sequence
+from html import escape
 from itertools import pairwise
 from typing import Any
 
@@ -65,6 +66,26 @@ def log_figure(tracks: Sequence[Track], window: Interval, pixel_m: float, unit: 
             "yaxis": {"gridcolor": GRID, "zeroline": False, "tickformat": ",~f"},
         },
     }
+
+
+def still_log(tracks: Sequence[Track], window: Interval, unit: DepthUnit, height: int) -> Spec:
+    """A log that stands alone as a chart, with a title over each track."""
+    figure = log_figure(tracks, window, window.length_m / height, unit)
+    layout, sides = figure["layout"], list(pairwise(edges(tracks)))
+
+    def heading(track: Track) -> str:
+        named = {axis.name: axis.colour or "gray" for axis in reversed(track.axes)}
+        return "<br>".join(f'<span style="color:{colour}">{escape(name)}</span>' for name, colour in named.items())
+
+    above = {"y": 1, "yref": "paper", "yanchor": "bottom", "showarrow": False, "font": {"size": 12}}
+    layout["annotations"] = [
+        {"x": sum(side) / 2, "text": heading(track), **above} for track, side in zip(tracks, sides, strict=True)
+    ]
+    layout["xaxis"]["tickvals"] = edges(tracks)
+    depths = [window.bottom_m / METRES_PER[unit], window.top_m / METRES_PER[unit]]
+    layout["yaxis"] |= {"range": depths, "title": {"text": f"Depth ({unit})"}}
+    layout |= {"height": height, "margin": {"l": 0, "r": 0, "t": 52, "b": 4}, "dragmode": False, "hovermode": False}
+    return figure | {"data": figure["data"] or [{"type": "scatter", "x": [], "y": []}]}
 
 
 def _packed(values: Floats) -> dict[str, str]:

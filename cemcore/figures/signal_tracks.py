@@ -102,6 +102,7 @@ def _amplitude(excerpt: Excerpt) -> Iterator[Track]:
         curves = _curves(excerpt.case, ("amplitude", "mV", 0, full, BLUE), ("amplitude", "mV", 0, full / 10, GREY))
     if (sonic := _measured(excerpt, "sonic")) is not None:
         curves.append(metre_curve(Axis("Bond index", "", 0, 1, ORANGE), sonic, "bond_index"))
+    if curves:
         yield Track("Amplitude", 1.1, curves)
 
 

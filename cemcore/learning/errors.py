@@ -87,3 +87,22 @@ def detector_agreement(tags: Sequence[Tag], detections: dict[str, Sequence[Detec
         rows += [(cause, 0, 0, 1) for cause in found if tag.cause not in found]
     schema = pl.Schema({"cause": pl.String, "tags": pl.Int32, "agreed": pl.Int32, "overruled": pl.Int32})
     return pl.DataFrame(rows, schema, orient="row").group_by("cause").sum().sort("cause")
+
+
+def changes(before: pl.DataFrame, after: pl.DataFrame, scale: Scale) -> pl.DataFrame:
+    """What differs between two runs' main predictions, per case and source. Counts are in metres."""
+    keys = ["case", "source", "top_m"]
+    old, new = (table.select(*keys, "label", "predicted", steps=STEPS.abs()) for table in (before, after))
+    return (
+        new.join(old, on=keys, how="left", suffix="_before")
+        .group_by("case", "source")
+        .agg(
+            before=pl.col("steps_before").mean() / (scale.size - 1),
+            after=pl.col("steps").mean() / (scale.size - 1),
+            regraded=pl.col("predicted").ne_missing(pl.col("predicted_before")).sum(),
+            relabelled=pl.col("label").ne_missing(pl.col("label_before")).sum(),
+            fixed=((pl.col("steps_before") > 0) & (pl.col("steps") == 0)).sum(),
+            broken=((pl.col("steps_before") == 0) & (pl.col("steps") > 0)).sum(),
+        )
+        .sort("case", "source")
+    )

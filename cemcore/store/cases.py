@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-import numpy as np
 import polars as pl
 
 from cemcore.domain.cases import LOGGED_WITH, Case, CaseSummary, Channel, ChannelSummary, Finding, Role, SourceFile
@@ -157,13 +156,6 @@ def _delete_contents(db: Cursor, key: int) -> None:
         db.execute(f"DELETE FROM {table} WHERE case_id = ?", [key])
 
 
-def _usual_range(channel: Channel) -> dict[str, float]:
-    sample = channel.values[:: max(1, channel.values.size // 100_000)]
-    sample = sample[np.isfinite(sample)]
-    low, high = np.percentile(sample, [1, 99]).tolist() if sample.size else (0.0, 0.0)
-    return {"low": low, "high": high}
-
-
 def _write_contents(db: Cursor, key: int, case: Case) -> None:
     axes: dict[bytes, dict[int, Channel]] = {}
     for position, channel in enumerate(case.channels):
@@ -179,15 +171,9 @@ def _write_contents(db: Cursor, key: int, case: Case) -> None:
         rows += [
             {
                 "position": position,
-                "name": each.name,
-                "role": each.role,
-                "unit": each.unit,
+                **vars(each.summary()),
                 "source": LOGGED_WITH.get(each.role, min(tools) if len(tools) == 1 else None),
                 "signal_table": table,
-                "rows": len(depth_m),
-                "width": each.width,
-                "nulls": np.count_nonzero(np.isnan(each.values)),
-                **_usual_range(each),
                 "top_m": depth_m[0],
                 "bottom_m": depth_m[-1],
             }

@@ -8,22 +8,12 @@ import streamlit as st
 from cemcore import Workspace
 from cemcore.domain.runs import Run
 from cemcore.figures.heatmaps import SUMMARY_ROWS, error_heatmap, matrix_rows
-from cemcore.learning.metrics import overall
+from cemcore.figures.review_tables import METRIC_TITLES, pooled_scores
 from cemcore.learning.published import CAVEATS, CITATION, published_scores
 from cemcore.learning.ranking import rank_bases
 from cemcore.ui.links import choose
 from cemcore.ui.page import show_chart
 from cemcore.ui.text import plain
-
-METRIC_TITLES = {
-    "err": "err",
-    "err_normalized": "err_normalized",
-    "exact": "Exact",
-    "within_one": "Within one class",
-    "balanced": "Balanced accuracy",
-    "false_good": "Bad called good",
-}
-KIND_TITLES = {**SUMMARY_ROWS, "cross": "One other case", "within": "The case itself"}
 
 
 def score_list(scores: pl.DataFrame) -> None:
@@ -45,19 +35,6 @@ def base_ranking(scores: pl.DataFrame, run: Run, source: str) -> None:
     st.dataframe(rank_bases(scores, source, run.scale).select(*titles).rename(titles), hide_index=True)
 
 
-def run_comparison(workspace: Workspace, runs: Sequence[Run], sources: Sequence[str]) -> pl.DataFrame:
-    """The pooled scores of some runs, with those that belong together on adjacent rows."""
-    tables = [overall(workspace.scores(run.id)).with_columns(Run=pl.lit(run.title)) for run in runs]
-    table = pl.concat(tables).filter(pl.col("source").is_in(sources), pl.col("n") > 0)
-    order = pl.col("kind").replace_strict(["held_out", "cross", "within", "rules", "constant"], range(5))
-    return table.sort("source", order, maintain_order=True).select(
-        pl.col("kind").replace(KIND_TITLES).alias("Trained on"),
-        "Run",
-        pl.col("n").alias("Metres"),
-        *(pl.col(metric).round(3).alias(title) for metric, title in METRIC_TITLES.items()),
-    )
-
-
 def side_by_side(workspace: Workspace, run: Run, runs: Sequence[Run], source: str) -> None:
     others = {str(each.id): each for each in runs if each.id != run.id and each.scale.size == run.scale.size}
     if not others:
@@ -71,7 +48,7 @@ def side_by_side(workspace: Workspace, run: Run, runs: Sequence[Run], source: st
             st.markdown(f"**{plain(each.title)}**: err_normalized")
             if tests:
                 show_chart(error_heatmap(scores, "err_normalized", matrix_rows(scores, tests), tests), f"run-{each.id}")
-    st.dataframe(run_comparison(workspace, [run, other], [source]), hide_index=True, placeholder="–")
+                st.dataframe(pooled_scores(scores).drop("Source"), hide_index=True, placeholder="–")
 
 
 def published(source: str, run: Run) -> None:

@@ -101,7 +101,12 @@ def linked_window() -> Interval | None:
     return Interval(top_m, bottom_m) if 0 < bottom_m - top_m < math.inf else None
 
 
-def window_link(interval: Interval) -> dict[str, str]:
-    """The parameters that show an interval with room around it."""
+def around(interval: Interval) -> Interval:
+    """An interval with room around it."""
     margin_m = max(0.4 * interval.length_m, (40 - interval.length_m) / 2)
-    return {"top_m": f"{interval.top_m - margin_m:.2f}", "bottom_m": f"{interval.bottom_m + margin_m:.2f}"}
+    return Interval(interval.top_m - margin_m, interval.bottom_m + margin_m)
+
+
+def window_link(interval: Interval) -> dict[str, str]:
+    """The parameters that show an interval."""
+    return {name: f"{getattr(around(interval), name):.2f}" for name in WINDOW}

@@ -16,24 +16,19 @@ from cemcore.ui import identity, jobs
 from cemcore.ui.access import require_access, sign_out_button
 from cemcore.ui.text import plain
 
-PAGES = {
-    "": {
-        "overview": "Overview",
-        "cross_case": "Cross-case errors",
-        "inspector": "Inspector",
-        "causes": "Causes",
-        "label": "Label",
-        "diagnosis": "Diagnosis",
-    },
-    "Data": {
-        "import_data": "Import",
-        "cases": "Cases",
-        "log_quality": "Log quality",
-        "curve_fit": "Curve fit",
-        "settings": "Settings",
-    },
+TITLES = {
+    "overview": "Overview",
+    "cross_case": "Cross-case errors",
+    "inspector": "Inspector",
+    "causes": "Causes",
+    "label": "Label",
+    "diagnosis": "Diagnosis",
+    "import_data": "Import",
+    "cases": "Cases",
+    "log_quality": "Log quality",
+    "curve_fit": "Curve fit",
+    "settings": "Settings",
 }
-TITLES = {name: title for group in PAGES.values() for name, title in group.items()}
 WORKSPACES = {"own": "Your wells", "demo": "Demo"}
 CHART_CONFIG = {"displayModeBar": False, "showSendToCloud": False}
 
@@ -124,11 +119,8 @@ def show_chart(figure: Spec, key: str) -> None:
 
 def _navigation() -> st.Page:
     st.session_state.navigated = True
-    groups = {
-        group: [st.Page(page_path(name), title=title, default=name == "overview") for name, title in pages.items()]
-        for group, pages in PAGES.items()
-    }
-    return st.navigation(groups, position="top")
+    pages = [st.Page(page_path(name), title=title, default=name == "overview") for name, title in TITLES.items()]
+    return st.navigation(pages, position="top")
 
 
 def _sticky(name: str, allowed: tuple[str, ...], first: str, usual: str | None = None) -> str:

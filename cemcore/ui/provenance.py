@@ -7,20 +7,22 @@ import streamlit as st
 
 from cemcore import Workspace
 from cemcore.domain.cases import CaseSummary, Finding
+from cemcore.domain.settings import Reference
 from cemcore.ui.page import link_to
 from cemcore.ui.text import plain
 
 
 def references_menu(workspace: Workspace, case: CaseSummary) -> None:
-    references = workspace.assessment(case.name).references
-    with st.popover(
-        "", icon=":material/straighten:", help="References: the amplitudes and thresholds that the grades rest on"
-    ):
-        for each in references:
-            colour = "orange" if each.origin == "assumed" else "gray"
-            value = plain(f"{each.title}: {each.value:.4g} {each.unit}")
-            st.markdown(f"**{value}** :{colour}-badge[{each.origin}]  \n{plain(each.note)}")
-        link_to("cases", "Correct them", case=case.name)
+    with st.popover("", icon=":material/straighten:", help="References: what the grades rest on"):
+        list_references(workspace.assessment(case.name).references)
+        link_to("cases", "Correct them", case=case.name, part="settings")
+
+
+def list_references(references: Sequence[Reference]) -> None:
+    for each in references:
+        colour = "orange" if each.origin == "assumed" else "gray"
+        value = plain(f"{each.title}: {each.value:.4g} {each.unit}")
+        st.markdown(f"**{value}** :{colour}-badge[{each.origin}]  \n{plain(each.note)}")
 
 
 def findings_table(findings: Sequence[Finding]) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cemcore.domain.cases import Case, CaseSummary
+from cemcore.domain.cases import Case, CaseSummary, Source
 from cemcore.domain.causes import Detection
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import EVERYTHING, Interval
@@ -82,6 +82,16 @@ class Cases(Base):
             check_settings(replace(header, settings=merged))
             if merged != header.settings:
                 cases.replace_settings(db, case, merged)
+
+    def suggested_shift(self, case: str, source: Source) -> float | None:
+        """How much further down to move a source, in metres, for its collars to meet the other source's."""
+        from cemcore.signals.alignment import best_shift
+        from cemcore.signals.collars import find_collars
+
+        signals = self.case(case)
+        return best_shift(
+            find_collars(signals, source), find_collars(signals, "ultrasonic" if source == "sonic" else "sonic")
+        )
 
     def delete_case(self, case: str) -> None:
         """Remove a case with its labels and tags, for good."""

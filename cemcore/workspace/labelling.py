@@ -9,7 +9,6 @@ import polars as pl
 
 from cemcore.domain.cases import CaseSummary, Source
 from cemcore.domain.errors import InputError
-from cemcore.domain.intervals import segments
 from cemcore.domain.labels import UNLABELLED, Label, segment_labels, settled, standing
 from cemcore.domain.runs import Edit
 from cemcore.domain.scales import Scale
@@ -122,7 +121,7 @@ class Labelling(Cases, Vocabulary):
             events = edits.label_events(db, used.name)
         rows = []
         for case in summaries:
-            layers, tops_m = standing(events.get(case.name, [])), segments(np.array([case.top_m, case.bottom_m]))
+            layers, tops_m = standing(events.get(case.name, [])), case.tops_m
             for source in (*case.sources, "combined"):
                 counts = np.bincount(segment_labels(settled(layers, source), tops_m), minlength=used.size + 1)
                 rows += [(case.name, source, label, metres) for label, metres in enumerate(counts.tolist())]

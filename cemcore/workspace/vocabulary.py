@@ -1,10 +1,12 @@
 """The scales and causes that a team works with."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from cemcore.domain.causes import Cause
 from cemcore.domain.errors import InputError
 from cemcore.domain.scales import FIVE, Scale
+from cemcore.learning.errors import UNEXPLAINED
 from cemcore.store import edits, vocabulary
 from cemcore.workspace.base import Base, clean_name
 
@@ -49,7 +51,13 @@ class Vocabulary(Base):
         with self._lease.read() as db:
             return vocabulary.causes(db)
 
-    def save_cause(self, cause: Cause) -> None:
-        """Add a cause, or change the title, colour or meaning of the one with this name."""
+    def save_causes(self, causes: Sequence[Cause]) -> None:
+        """Add causes, or change the title, colour or meaning of those with these names. A blank name is made up."""
         with self._lease.write() as db:
-            vocabulary.save(db, replace(cause, title=clean_name(cause.title, "A cause's title")))
+            for cause in causes:
+                title = clean_name(cause.title, "A cause's title")
+                name = cause.name or "_".join(title.casefold().split())
+                others = [each for each in self.causes().values() if each.name != cause.name]
+                if name == UNEXPLAINED or any(name == each.name or _key(title) == _key(each.title) for each in others):
+                    raise InputError(f"There is a cause like {title!r} already.")
+                vocabulary.save(db, replace(cause, name=name, title=title))

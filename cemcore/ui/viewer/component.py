@@ -1,6 +1,5 @@
 """The viewer's half on the server. It answers each message from the browser with only what the browser lacks."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cache
@@ -74,11 +73,10 @@ def log_viewer(
     def standard(window: Interval, pixel_m: float) -> Sequence[Track]:
         return standard_tracks(workspace.excerpt(case.name, window, pixel_m, sources))
 
-    extent = Interval(math.floor(case.top_m), math.floor(case.bottom_m) + 1)
     linked = linked_window()
-    start = linked if linked and linked.overlap_m(extent) else start
+    start = linked if linked and linked.overlap_m(case.extent) else start
     key = "viewer-" + _digest(workspace.path, case.name, case.revision, case.depth_unit, key)
-    _Viewer(workspace, case, extent, start, scene, signals or standard, sources, on_action, key).answer()
+    _Viewer(workspace, case, start, scene, signals or standard, sources, on_action, key).answer()
     with st.container(key="unseen-plotly"):
         _components()[0](key="plotly")
 
@@ -93,7 +91,6 @@ class _Viewer:
 
     workspace: Workspace
     case: CaseSummary
-    extent: Interval
     start: Interval | None
     build_scene: Callable[[], Scene]
     signals: Signals
@@ -117,11 +114,12 @@ class _Viewer:
             trouble = str(error)
         data = {
             "workspace": _digest(self.workspace.path),
+            "key": self.key,
             "case": self.case.name,
             "author": identity.author(),
             "unit": self.case.depth_unit,
             "metres_per_unit": METRES_PER[self.case.depth_unit],
-            "extent": asdict(self.extent),
+            "extent": asdict(self.case.extent),
             "start": self.start and asdict(self.start),
             "paints_layer": bool(self.scene.tool and self.scene.tool.layer),
             "request": message.get("request"),
@@ -146,7 +144,7 @@ class _Viewer:
     def _parts(self, message: Mapping[str, Any]) -> dict[str, Any]:
         if (revision := self.workspace.revision()) != self.revision:
             self.scene, self.revision = self.build_scene(), revision
-        view = self.start or self.extent
+        view = self.start or self.case.extent
         asked = message.get("log") or {**asdict(view), "pixel_m": view.length_m / USUAL_HEIGHT_PX}
         depth_m, layout = message.get("probe_m"), [(track.title, track.width) for track in self.scene.tracks]
         parts = {

@@ -16,7 +16,9 @@ def store_edit(workspace: Workspace, edit: Mapping[str, Any], case: str, on_acti
     match edit["op"]:
         case "label":
             flags = {name: edit.get(name, False) for name in ("blind", "unsure", "assisted")}
-            label = Label(edit["top_m"], edit["bottom_m"], edit["source"], edit["label"], **flags)
+            label = Label(
+                edit["top_m"], edit["bottom_m"], edit["source"], edit["label"], edit.get("layer", ""), **flags
+            )
             workspace.add_labels(edit["case"], [label], edit["scale"], **signed)
         case "tag":
             workspace.add_tag(edit["case"], edit["top_m"], edit["bottom_m"], edit["cause"], edit["note"], **signed)

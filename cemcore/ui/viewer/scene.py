@@ -66,9 +66,9 @@ def digit_key(number: int) -> str:
     return str(number % 10) if number <= 10 else ""
 
 
-def class_actions(scale: Scale, source: str, track: str = "", blind: bool = False) -> list[Action]:
-    """One action for each class, which labels the range."""
-    edit = {"op": "label", "source": source, "scale": scale.name, "blind": blind}
+def class_actions(scale: Scale, source: str, track: str = "", blind: bool = False, layer: str = "") -> list[Action]:
+    """One action for each class, which labels the range in the author's own layer unless another is named."""
+    edit = {"op": "label", "source": source, "scale": scale.name, "blind": blind, "layer": layer}
     return [
         Action(digit_key(number), name, {**edit, "label": number}, colour, track, str(number))
         for number, name, colour in zip(scale.numbers, scale.classes, scale.colours, strict=True)

@@ -8,7 +8,7 @@ class Tool {
 
   load({ bands, tool }, data) {
     Object.assign(this, { bands, spec: tool, context: { case: data.case, author: data.author } });
-    this.item = this.items.find((item) => this.item && this.name(item) === this.name(this.item)) ?? null;
+    this.item = this.items.find((item) => this.selection && this.name(item) === this.name(this.selection)) ?? null;
   }
 
   get items() {

@@ -1,6 +1,7 @@
 // Puts the parts together, and turns the mouse and the keys into their calls.
 const DRAG_PX = 4;
 const LOWEST_PX = 430;
+const REMOUNT_MS = 1500;
 
 class Viewer {
   constructor(root, data, send) {
@@ -24,6 +25,20 @@ class Viewer {
     on(window, "resize", () => this.tick());
     on(window, "beforeunload", (event) => this.link.outbox.length && event.preventDefault());
     this.fit();
+    this.takeOver(window.cemcoreViewer, data.key);
+  }
+
+  // Streamlit mounts a component anew when something appears above it. That must not cost the place or the undos.
+  takeOver(former, key) {
+    this.id = key;
+    window.cemcoreViewer = this;
+    if (former?.id === key && !(Date.now() - former.closedAt > REMOUNT_MS)) {
+      const { done, undone, finished, selection, note, unsure } = former.tool;
+      Object.assign(this.tool, { done, undone, finished, selection, note, unsure });
+      this.log.view = former.log.view;
+      this.started = true;
+    }
+    former?.close();
   }
 
   receive(data) {
@@ -192,6 +207,7 @@ class Viewer {
   }
 
   close() {
+    this.closedAt ??= Date.now();
     this.closed.abort();
     clearInterval(this.link.timer);
     window.Plotly?.purge(this.log.plot);

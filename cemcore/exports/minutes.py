@@ -1,0 +1,53 @@
+"""The minutes of a review meeting."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+from pathlib import Path
+
+import polars as pl
+from jinja2 import Template
+
+from cemcore.domain.cases import CaseSummary
+from cemcore.domain.causes import Cause, Tag
+from cemcore.domain.runs import Run
+from cemcore.figures import review_tables as tables
+from cemcore.learning.errors import UNEXPLAINED
+
+LISTED_ERRORS = 25
+
+
+def minutes_html(
+    *,
+    run: Run,
+    stale: Sequence[str],
+    cases: Sequence[CaseSummary],
+    causes: Mapping[str, Cause],
+    scores: pl.DataFrame,
+    explained: pl.DataFrame,
+    errors: pl.DataFrame,
+    tags: Sequence[Tag],
+    agreement: pl.DataFrame,
+    changes: pl.DataFrame | None,
+) -> str:
+    untagged = errors.filter(pl.col("cause").is_null())
+    steps = explained["steps"]
+    sections = {
+        "Scores": tables.pooled_scores(scores),
+        "Share of the error by cause": tables.explained_table(explained, causes),
+        "Tags": tables.tag_table(tags, causes, cases),
+        "Detectors against the tags": tables.agreement_table(agreement, causes),
+        **({} if changes is None else {"What changed since the run before": tables.changes_table(changes)}),
+        "The gravest errors still to explain": tables.error_table(untagged.head(LISTED_ERRORS), run.scale, cases),
+    }
+    template = Template(Path(__file__).with_suffix(".html").read_text(encoding="utf-8"), autoescape=True)
+    return template.render(
+        today=date.today(),
+        run=run,
+        stale=stale,
+        simulated=any(case.simulated for case in cases if case.name in run.cases),
+        authors=sorted({tag.author for tag in tags}),
+        share=float(steps.filter(explained["cause"] != UNEXPLAINED).sum()) / float(steps.sum() or 1),
+        errors=errors.height,
+        untagged=untagged.height,
+        sections=sections,
+    )

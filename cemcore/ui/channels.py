@@ -1,0 +1,60 @@
+"""A case's channels as a table, and the boxes for their roles and for the case's settings."""
+
+from collections.abc import Sequence
+
+import polars as pl
+import streamlit as st
+
+from cemcore.domain.cases import ROLES, ChannelSummary, Role
+from cemcore.domain.settings import QUANTITIES, Setting
+
+ROLE_TITLES: dict[Role, str] = {
+    "amplitude": "CBL amplitude",
+    "transit_time": "Transit time",
+    "waveform": "VDL waveform",
+    "impedance": "Impedance map",
+    "sectors": "Sectors",
+    "gamma": "Gamma ray",
+    "collars": "Collar locator",
+    "eccentering": "Eccentering",
+    "flags": "Map flags",
+}
+SETTING_TITLES = {key: f"{each.title} ({each.unit})" for key, each in QUANTITIES.items() if "shift" not in key}
+
+
+def channel_table(channels: Sequence[ChannelSummary]) -> pl.DataFrame:
+    return pl.DataFrame(
+        {
+            "Channel": each.name,
+            "Unit": each.unit,
+            "Role": ROLE_TITLES[each.role] if each.role else "",
+            "Size": f"{each.rows:,}" + f" × {each.width}" * (each.width > 1),
+            "Null": f"{each.nulls / (each.rows * each.width):.0%}",
+            "Usual values": f"{each.low:.4g} to {each.high:.4g}",
+        }
+        for each in channels
+    )
+
+
+def role_boxes(channels: Sequence[ChannelSummary], key: str) -> dict[Role, str | None]:
+    """A box for each role. Returns the choices that differ from the channels' present roles."""
+    names, present = [each.name for each in channels], {each.role: each.name for each in channels}
+    places, chosen = st.columns(3), {}
+    for index, role in enumerate(ROLES):
+        at = names.index(present[role]) + 1 if role in present else 0
+        box = places[index % 3].selectbox(
+            ROLE_TITLES[role], [None, *names], at, lambda name: name or "–", f"{key}-{role}"
+        )
+        if box != present.get(role):
+            chosen[role] = box
+    return chosen
+
+
+def setting_boxes(settings: Sequence[Setting], key: str) -> tuple[Setting, ...]:
+    """A box for each setting of the whole case. Returns those that are filled in."""
+    given, places = {each.key: each.value for each in settings}, st.columns(3)
+    values = {
+        name: places[index % 3].number_input(title, value=given.get(name), format="%g", key=f"{name}-{key}")
+        for index, (name, title) in enumerate(SETTING_TITLES.items())
+    }
+    return tuple(Setting(name, value) for name, value in values.items() if value is not None)

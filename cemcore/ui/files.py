@@ -1,0 +1,52 @@
+"""Files to import: those dropped on the page, and those in the one server folder that the operator has named."""
+
+import os
+import re
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+MOST_LISTED = 5000
+
+
+def choose_files(label: str, suffixes: Sequence[str], key: str) -> list[Path]:
+    """`forget_files` empties it."""
+    round_key = f"{key}-{st.session_state.get(f'{key}-round', 0)}"
+    dropped = st.file_uploader(label, accept_multiple_files=True, key=f"dropped-{round_key}")
+    paths = _on_disk(dropped, key)
+    if named := os.environ.get("CEMCORE_IMPORT_DIR"):
+        folder = Path(named).resolve()
+        listed = {str(path.relative_to(folder)): path for path in _inside(folder, suffixes)}
+        picked = st.multiselect("Or files on the server", sorted(listed), key=f"picked-{round_key}")
+        paths += [listed[name] for name in picked if name in listed]
+    return paths
+
+
+def forget_files(key: str) -> None:
+    st.session_state[f"{key}-round"] = st.session_state.get(f"{key}-round", 0) + 1
+
+
+def _inside(folder: Path, suffixes: Sequence[str]) -> list[Path]:
+    """A link that leads out of the folder is not followed."""
+    found = (path for path in folder.rglob("*") if path.suffix.lower() in suffixes and path.is_file())
+    return list(islice((path for path in found if path.resolve().is_relative_to(folder)), MOST_LISTED))
+
+
+def _on_disk(dropped: Sequence[UploadedFile], key: str) -> list[Path]:
+    """The readers need paths. Each copy is deleted when its file is taken off the page, or the visitor leaves."""
+    before: dict[str, TemporaryDirectory[str]] = st.session_state.get(f"{key}-copies", {})
+    folders = {file.file_id: before.get(file.file_id) or TemporaryDirectory(prefix="cemcore-") for file in dropped}
+    st.session_state[f"{key}-copies"] = folders
+    for file_id in before.keys() - folders.keys():
+        before[file_id].cleanup()
+    paths = []
+    for file in dropped:
+        name = re.sub(r'[\x00-\x1f/\\:*?"<>|]', "_", file.name).strip(". ")[-80:] or "file"
+        paths.append(Path(folders[file.file_id].name) / name)
+        if not paths[-1].exists():
+            paths[-1].write_bytes(file.getbuffer())
+    return paths

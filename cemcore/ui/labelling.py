@@ -1,0 +1,115 @@
+"""The Label page's scenes, one for each way of working."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from cemcore import Workspace
+from cemcore.domain.cases import CaseSummary, Source
+from cemcore.domain.labels import SETTLED, UNLABELLED, Label, settled
+from cemcore.domain.scales import Scale
+from cemcore.figures.band_tracks import DISAGREE, grade_track, label_track
+from cemcore.figures.tracks import Track
+from cemcore.ui.viewer import Action, Item, Scene, Tool
+from cemcore.ui.viewer.scene import class_actions
+
+MINE, DECIDED = "Your label", "Settled"
+PIN = Action(
+    "p", "Pin as free pipe", {"op": "page", "name": "pin"}, about="Keep this range beside the log, to compare with"
+)
+
+
+@dataclass(frozen=True)
+class Desk:
+    """What is being labelled, and by whom."""
+
+    workspace: Workspace
+    case: CaseSummary
+    source: Source
+    scale: Scale
+    author: str
+
+    def labels(self) -> list[Label]:
+        return [each for each in self.workspace.layers(self.case.name, self.scale.name) if each.source == self.source]
+
+    def track(self, title: str, labels: Sequence[Label], author: str, width: float = 0.45) -> Track:
+        return replace(label_track(title, [each for each in labels if each.author == author], self.scale), width=width)
+
+    def actions(self, track: str, blind: bool = False, layer: str = "") -> list[Action]:
+        """A key for each class, and one that erases."""
+        classes = class_actions(self.scale, self.source, track, blind, layer)
+        erase = Action("Delete", "Erase", {**(classes[0].edit or {}), "label": UNLABELLED}, track=track)
+        return [*classes, erase]
+
+    def model_track(self) -> Track:
+        reading = self.workspace.reading(self.case.name, scale=self.scale.name)
+        return grade_track("Model" if reading.run else "Rules draft", reading.grades[self.source], self.scale)
+
+    @property
+    def pinning(self) -> list[Action]:
+        return [PIN] if self.source != "ultrasonic" and "sonic" in self.case.sources else []
+
+
+def blind(desk: Desk) -> Scene:
+    """It holds nothing but the author's own labels, so nothing else can reach the browser."""
+    hint = (
+        "Click where a stretch ends, or drag a range. Then press its class. Drag a boundary in your track to move it."
+    )
+    tool = Tool(hint, [*desk.actions(MINE, blind=True), *desk.pinning], counts_done=False, layer=MINE)
+    return Scene([desk.track(MINE, desk.labels(), desk.author)], [MINE], tool)
+
+
+def assisted(desk: Desk) -> Scene:
+    actions, items = desk.actions(MINE), []
+    for draft in desk.workspace.drafts(desk.case.name, desk.source, desk.author, desk.scale.name).iter_rows(named=True):
+        same = actions[draft["predicted"] - 1]
+        accept = replace(same, key="Enter", title=f"Accept: {same.title}", edit={**(same.edit or {}), "assisted": True})
+        sure = f"The model is {draft['confidence']:.0%} sure. " if draft["confidence"] is not None else ""
+        lines = [sure + "Accept it, or press another class."]
+        items.append(Item(draft["top_m"], draft["bottom_m"], same.title, same.colour, lines, actions=[accept]))
+    hint = "Press → for the most uncertain draft." if items else "Every draft has your label."
+    tracks = [desk.model_track(), desk.track(MINE, desk.labels(), desk.author)]
+    return Scene(
+        tracks, [track.title for track in tracks], Tool(hint, [*actions, *desk.pinning], items, "Drafts", layer=MINE)
+    )
+
+
+def compare(desk: Desk) -> Scene:
+    labels, items = desk.labels(), []
+    authors = sorted({label.author for label in labels} - {SETTLED})
+    for each in desk.workspace.disputes(desk.case.name, desk.source, desk.scale.name).iter_rows(named=True):
+        lines = [f"{view['author']}: {desk.scale.title(view['label'])}" for view in each["views"]]
+        title = " or ".join(sorted({str(view["label"]) for view in each["views"]}))
+        items.append(Item(each["top_m"], each["bottom_m"], title, DISAGREE.colour, lines, each["settled"]))
+    hint = "Step through them with →, and press the class that you agree on."
+    if not items:
+        hint = (
+            "Nobody disagrees." if len(authors) > 1 else "It takes two people's labels on this source to compare them."
+        )
+    # The zero-width space keeps a name apart from the title of any other track.
+    layers = [desk.track(f"{author}\u200b", labels, author, 0.3) for author in authors]
+    tracks = [*layers, desk.track(DECIDED, labels, SETTLED, 0.3)]
+    tool = Tool(hint, desk.actions(DECIDED, layer=SETTLED), items, "Disagreements")
+    return Scene(tracks, [track.title for track in tracks[-4:]], tool)
+
+
+def check(desk: Desk) -> Scene:
+    actions, items = desk.actions("Label", layer=SETTLED)[:-1], []
+    for each in desk.workspace.contradictions(desk.case.name, desk.source, desk.scale.name).iter_rows(named=True):
+        label, predicted = desk.scale.title(each["label"]), desk.scale.title(each["predicted"])
+        lines = [f"Labelled {label}. The model says {predicted}, and is {each['confidence']:.0%} sure."]
+        keep = replace(actions[each["label"] - 1], key="Enter", title=f"Keep: {label}")
+        items.append(Item(each["top_m"], each["bottom_m"], f"{label}?", keep.colour, lines, actions=[keep]))
+    model = desk.model_track()
+    hint = "Keep each label, or press another class." if items else "The model contradicts no label with confidence."
+    if model.title != "Model":
+        hint = "Train the default method first, on the Cross-case errors page."
+    tracks = [label_track("Label", settled(desk.labels(), desk.source), desk.scale), model]
+    return Scene(tracks, [track.title for track in tracks], Tool(hint, actions, items, "Doubted labels"))
+
+
+MODES: dict[str, tuple[str, Callable[[Desk], Scene]]] = {
+    "blind": ("Blind", blind),
+    "assisted": ("From the draft", assisted),
+    "compare": ("Compare experts", compare),
+    "check": ("Check labels", check),
+}

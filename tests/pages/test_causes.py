@@ -1,0 +1,41 @@
+from tests.cases import sonic, sonic_case
+from tests.screens import charts, metrics, words
+
+
+def tag_the_worst_error(demo, note=""):
+    errors = demo.errors().filter(source="sonic")
+    worst = errors.sort("weight").row(-1, named=True)
+    demo.add_tag(worst["case"], worst["top_m"], worst["bottom_m"], "microannulus", note, "Tester")
+    return worst["weight"] / errors["weight"].sum(), errors.height
+
+
+def test_it_shows_the_share_that_a_cause_explains(demo, open_page):
+    share, errors = tag_the_worst_error(demo)
+    app = open_page("causes")
+    assert list(metrics(app).values())[:3] == [f"{share:.0%}", "Micro-annulus", str(errors - 1)]
+    assert [bar["name"] for bar in charts(app)[0]["data"]] == ["Micro-annulus", "Not tagged"]
+    assert len(app.dataframe[1].value) == errors - 1
+
+
+def test_the_gallery_shows_the_log_and_the_note_as_typed(demo, open_page):
+    tag_the_worst_error(demo, "*see* [this](x)")
+    app = open_page("causes", view="Tagged examples")
+    assert r"\*see\* \[this\]\(x\)" in app.caption[0].value
+    assert len(charts(app)[1]["layout"]["images"]) == 2
+
+
+def test_detectors_and_retraining(demo, open_page):
+    tag_the_worst_error(demo)
+    table = open_page("causes", view="Detectors against tags").dataframe[1].value.set_index("Cause")
+    assert table.loc["Micro-annulus", "Tags"] == 1
+    demo.add_labels("Simulated D", [sonic(680, 720, 5)])
+    demo.train()
+    changes = open_page("causes", view="What retraining changed").dataframe[1].value.set_index(["Case", "Source"])
+    assert changes.loc["Simulated D", "Sonic"]["Relabelled (m)"] == 40
+
+
+def test_with_no_run_or_no_labels_it_says_so(workspace, open_page):
+    workspace.add_case(sonic_case())
+    assert "nothing has been trained yet" in words(open_page("causes"))
+    workspace.train()
+    assert "no labels to find them by" in words(open_page("causes"))

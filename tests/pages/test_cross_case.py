@@ -1,0 +1,68 @@
+import pytest
+
+from cemcore.domain.labels import UNLABELLED, Label
+from tests.cases import sonic, sonic_case
+from tests.screens import charts, metrics, words
+
+
+def heatmap(chart):
+    cells, points = chart["data"]
+    rows = chart["layout"]["yaxis"]["ticktext"]
+    return cells, dict(zip(rows, [points["text"][at : at + 5] for at in range(0, 5 * len(rows), 5)], strict=True))
+
+
+def test_the_heatmaps_hold_the_scores_on_fixed_scales(demo, open_page):
+    app = open_page("cross_case", source="ultrasonic")
+    (err, _), (normalized, text) = (heatmap(chart) for chart in charts(app)[:2])
+    assert (err["zmax"], normalized["zmax"]) == (1, 0.5)
+    assert list(text)[5:] == ["All other wells", "Rules", "Constant answer"]
+    score = demo.scores().filter(source="ultrasonic", train="Simulated B", test="Simulated D")["err_normalized"].item()
+    assert (normalized["z"][1][3], text["Simulated B"][3]) == (pytest.approx(score), f"{score:.2f}")
+    assert float(metrics(app)["On unseen wells"]) < float(metrics(app)["Constant answer"])
+    assert "Recommended base case: Simulated B." in words(app)
+
+
+def test_a_cell_shows_its_confusion_and_links_to_its_errors(demo, open_page):
+    app = open_page("cross_case", row="on Simulated A", case="Simulated C")
+    score = demo.scores().filter(source="sonic", train="Simulated A", test="Simulated C").row(0, named=True)
+    shown = [int(cell.replace(",", "") or 0) for row in charts(app)[2]["data"][0]["text"] for cell in row]
+    assert shown == score["confusion"]
+    assert "model=on+Simulated+A" in app.page_link[0].proto.query_string
+
+
+def test_no_labels_is_not_shown_as_no_errors(demo, open_page):
+    demo.add_labels("Simulated A", [sonic(0, 9000, UNLABELLED, "simulated")])
+    demo.add_labels("Simulated A", [Label(0, 9000, "combined", UNLABELLED, "simulated")])
+    assert "Out of date" in words(open_page("cross_case"))
+    demo.train()
+    app = open_page("cross_case", case="Simulated A")
+    assert heatmap(charts(app)[0])[1]["All other wells"][0] == "no<br>labels"
+    assert "not the same as no errors" in words(app)
+    assert "Out of date" not in words(app)
+
+
+def test_it_says_how_much_the_tags_left_out(demo, open_page):
+    demo.add_tag("Simulated D", 700, 730, "channel")
+    assert "left out: 30 of the" in words(open_page("cross_case", untagged="1"))
+
+
+@pytest.mark.parametrize(
+    ("tab", "expected"),
+    [
+        ("Published results", "Published, not computed here"),
+        ("Compare runs", "Run 1: default"),
+        ("Base cases", "most classes"),
+    ],
+)
+def test_the_tabs(demo, open_page, tab, expected):
+    demo.train()
+    app = open_page("cross_case")
+    app.session_state["details"] = tab
+    assert expected in words(app.run())
+
+
+def test_a_first_well_without_labels(workspace, open_page):
+    workspace.add_case(sonic_case())
+    assert "Nothing has been trained yet" in words(open_page("cross_case"))
+    workspace.train()
+    assert metrics(open_page("cross_case"))["On unseen wells"] == "no labels"

@@ -1,0 +1,75 @@
+import json
+
+import pytest
+
+from tests.cases import sonic, sonic_case
+from tests.screens import viewer, words
+
+D = {"case": "Simulated D"}
+
+
+def titles(sent):
+    return [track["title"].strip("\u200b") for track in sent["log"]["tracks"]]
+
+
+@pytest.mark.parametrize(
+    ("source", "tracks", "hidden"),
+    [("sonic", ["Amplitude", "VDL"], "AIBK"), ("ultrasonic", ["Impedance, 0–8 MRayl", "Shares"], "TT")],
+)
+def test_blind_sends_one_source_and_only_ones_own_labels(demo, open_page, source, tracks, hidden):
+    demo.add_labels("Simulated D", [sonic(700, 720, 1), sonic(700, 750, 2, "Colleague")])
+    sent = viewer(open_page("label", **D, source=source))
+    assert titles(sent) == ["Correlation", *tracks, "Your label"]
+    assert hidden not in [axis["name"] for track in sent["log"]["tracks"] for axis in track["axes"]]
+    assert [band["text"] for band in sent["scene"]["bands"]["Your label"]] == ["1"] * (source == "sonic")
+    assert not any(name in json.dumps(sent) for name in ("Colleague", "simulated", "predicted"))
+    assert all(action["edit"]["blind"] for action in sent["scene"]["tool"]["actions"][:5])
+
+
+def test_the_history_is_blind_too(demo, open_page):
+    demo.add_labels("Simulated D", [sonic(700, 720, 1)])
+    assert list(open_page("label", **D).button(key="history").click().run().dataframe[0].value["Who"]) == ["Tester"]
+
+
+def test_an_earlier_state_is_restored_from_the_history(demo, open_page):
+    before = demo.labels("Simulated D", "sonic")
+    demo.add_labels("Simulated D", [sonic(700, 720, 5)])
+    app = open_page("label", **D, mode="compare").button(key="history").click().run()
+    app.selectbox[-1].select_index(1).run()
+    next(button for button in app.button if button.label == "Restore").click().run()
+    assert demo.labels("Simulated D", "sonic") == before
+
+
+def test_an_accepted_draft_is_marked_and_a_correction_is_not(demo, open_page):
+    tool = viewer(open_page("label", **D, mode="assisted"))["scene"]["tool"]
+    accept, correct = tool["items"][0]["actions"][0]["edit"], tool["actions"][0]["edit"]
+    assert (accept["assisted"], accept["blind"], correct.get("assisted"), correct["blind"]) == (
+        True,
+        False,
+        None,
+        False,
+    )
+
+
+def test_experts_are_compared(demo, open_page):
+    demo.add_labels("Simulated D", [sonic(700, 720, 2)])
+    app = open_page("label", **D, mode="compare")
+    assert titles(viewer(app))[-3:] == ["Tester", "simulated", "Settled"]
+    assert [item["lines"] for item in viewer(app)["scene"]["tool"]["items"]] == [
+        ["Tester: 2 Bad", "simulated: 1 Free pipe"]
+    ]
+    next(button for button in app.button if button.label == "Agreement").click().run()
+    assert app.dataframe[0].value.iloc[0].tolist()[:5] == ["Tester", "simulated", 20, 1.0, 0.25]
+
+
+@pytest.mark.parametrize("mode", ["blind", "assisted", "compare", "check"])
+def test_every_mode_works_on_another_scale_before_any_run(workspace, open_page, mode):
+    workspace.add_case(sonic_case())
+    tool = viewer(open_page("label", mode=mode, scale="six", source="combined"))["scene"]["tool"]
+    assert [action["title"] for action in tool["actions"]][2:4] == ["Moderate to poor", "Moderate"]
+
+
+def test_it_asks_for_a_name_and_for_a_log(workspace, open_page):
+    app = open_page("label", author="", workspace="own")
+    assert app.text_input(key="name-asked").placeholder == "Your name, to sign your work"
+    assert "no cement log to label" in words(app)
