@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import KDTree
+import polars as pl
 
 from cemcore.analysis.sampling import Scaling, correlation, sample
 from cemcore.domain.arrays import Floats, Ints
 
-LEVELS = ("Good", "Intermediate", "Bad")
+LEVELS = ("good", "intermediate", "bad")
 UNLIKE = len(LEVELS)  # the level of a depth that is unlike all the training data, where no error was measured
 CONFIDENCE = "The model's confidence"
 BOOK_CORRELATION = 0.76
@@ -44,6 +44,8 @@ class Flag:
     levels: list[int]
 
     def __call__(self, features: Floats) -> Ints:
+        from scipy.spatial import KDTree
+
         return np.array(self.levels)[KDTree(self.prototypes).query(_points(self.scaling, features[:, self.columns]))[1]]
 
 
@@ -72,6 +74,11 @@ class Reliability:
 
     def levels(self, features: Floats, confidence: Floats | None = None) -> Ints:
         return self.flag(_with_confidence(features, confidence))
+
+
+def level_name() -> pl.Expr:
+    """The column `level` in words."""
+    return pl.col("level").cast(pl.Int8).replace_strict(dict(enumerate((*LEVELS, "unlike"))), return_dtype=pl.String)
 
 
 def window_numbers(depth_m: Floats, cases: Ints) -> Ints:

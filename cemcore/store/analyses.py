@@ -34,10 +34,13 @@ def read(db: Cursor, case_id: int, kind: str, revision: int, shape: type[Result]
     return msgspec.convert(json.loads(facts) | {"rows": rows}, shape)
 
 
-def carry_over(db: Cursor, case_id: int, old_revision: int, new_revision: int) -> None:
-    """Keep the results through a change that leaves every curve that they read as it was."""
-    statement = "UPDATE analyses SET revision = ? WHERE case_id = ? AND revision = ?"
-    db.execute(statement, [new_revision, case_id, old_revision])
+def carry_over(db: Cursor, case_id: int, old_revision: int, new_revision: int, curve: str) -> None:
+    """After one curve has changed, keep the results that name neither it nor anything derived from curves."""
+    db.execute(
+        """UPDATE analyses SET revision = ? WHERE case_id = ? AND revision = ?
+           AND NOT contains(facts, ?) AND NOT regexp_matches(facts, '"(sonic[.]|Poisson)')""",
+        [new_revision, case_id, old_revision, _json(curve)],
+    )
 
 
 def reject(db: Cursor, case_id: int, interval: Interval, author: str) -> None:

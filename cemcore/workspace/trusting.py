@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from cemcore.domain.cases import Source
+from cemcore.domain.cases import MEASURED_BY, Source
 from cemcore.domain.errors import InputError
 from cemcore.domain.runs import Run
 from cemcore.figures.tracks import Track
@@ -26,19 +26,21 @@ class CaseReliability:
 
 
 class Trusting(Training):
-    def reliability(self, source: Source, run: int | None = None) -> "RunReliability":
+    def reliability(self, run: int | None = None) -> dict[Source, "RunReliability"]:
         """Five clusterers and the model's confidence, compared as flags of a run's error. It is kept with the run."""
         used = self.run(run)
-        if (study := self._reliability(used, source, "main")) is None:
+        studies = {source: study for source in MEASURED_BY if (study := self._reliability(used, source, "main"))}
+        if not studies:
             raise InputError(
-                f"Reliability is measured on unseen wells, so it needs {source} labels in two wells or more, "
-                f"as they were in run {used.id}. Label another well, and train again."
+                "Reliability is measured on unseen wells, so it needs labels in two wells or more that have not "
+                f"changed since run {used.id}. Label another well, and train again."
             )
-        return study
+        return studies
 
-    def stored_reliability(self, source: Source, run: int | None = None) -> "RunReliability | None":
-        """What `reliability` has answered before, if it has."""
-        return self._stored_reliability(self.run(run), source, "main")
+    def stored_reliability(self, run: int | None = None) -> dict[Source, "RunReliability"]:
+        """What `reliability` has answered before, which may be nothing."""
+        used = self.run(run)
+        return {source: study for source in MEASURED_BY if (study := self._stored_reliability(used, source, "main"))}
 
     def reliability_of(self, case: str, run: int | None = None) -> CaseReliability | None:
         """The reliability of the grades that `reading` gives: at each metre, that of the less reliable source.

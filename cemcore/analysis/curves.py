@@ -1,0 +1,89 @@
+"""Curves and features of a case, side by side on one depth axis."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cemcore.analysis.kinds import KINDS, kind_of, of_kind
+from cemcore.domain.arrays import Floats, Mask
+from cemcore.domain.cases import SYNTHESISED, CaseSummary, Channel
+from cemcore.domain.errors import InputError
+from cemcore.domain.intervals import Interval, paint
+from cemcore.signals.depth import resample, step_m
+
+MOST_CURVES = 16
+_USUAL_CURVES = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """`values` has a row for each depth and a column for each channel. It is NaN where nothing was logged."""
+
+    case: str
+    channels: Sequence[Channel]
+    depth_m: Floats
+    values: Floats
+
+    @classmethod
+    def of(cls, case: str, channels: Sequence[Channel], depth_m: Floats | None = None) -> "Curves":
+        """On the depths given, else on those of the channel with the most rows."""
+        depth_m = max((each.depth_m for each in channels), key=len) if depth_m is None else depth_m
+        columns = [
+            each.values if np.array_equal(each.depth_m, depth_m) else resample(each.depth_m, each.values, depth_m)
+            for each in channels
+        ]
+        values = np.column_stack(columns).astype(float)
+        return cls(case, channels, depth_m, np.where(np.isfinite(values), values, np.nan))
+
+    @property
+    def names(self) -> list[str]:
+        return [each.name for each in self.channels]
+
+    @property
+    def kinds(self) -> list[str | None]:
+        return [kind_of(each) for each in self.channels]
+
+    @property
+    def logarithmic(self) -> list[str]:
+        """The curves that span decades, such as resistivity."""
+        return [name for name, kind in zip(self.names, self.kinds, strict=True) if kind and KINDS[kind].logarithmic]
+
+    def prepared(self, logged: Iterable[str]) -> Floats:
+        """The values, with the base-10 logarithm of these curves. A value with no logarithm becomes NaN."""
+        values, columns = self.values.copy(), np.isin(self.names, list(logged))
+        values[:, columns] = np.log10(np.where(values[:, columns] > 0, values[:, columns], np.nan))
+        return values
+
+
+def within(depth_m: Floats, intervals: Iterable[Interval]) -> Mask:
+    edges = [edge for each in paint(intervals) for edge in (each.top_m, each.bottom_m)]
+    return np.searchsorted(edges, depth_m, side="right") % 2 == 1
+
+
+def spans(depth_m: Floats, stretches: Iterable[slice]) -> list[Interval]:
+    """The depths that each stretch of rows stands for."""
+    half_m = step_m(depth_m) / 2
+    return [Interval(float(depth_m[rows.start] - half_m), float(depth_m[rows.stop - 1] + half_m)) for rows in stretches]
+
+
+def resolve(wanted: Iterable[str], available: Sequence[str], case: str) -> list[str]:
+    """The names as the case spells them, each once. Letter case matters only where it tells two curves apart."""
+    spellings = {name.casefold(): name for name in reversed(available)} | {name: name for name in available}
+    found = []
+    for name in (each.strip() for each in wanted):
+        if (spelled := spellings.get(name) or spellings.get(name.casefold())) is None:
+            raise InputError(f"{case} has no curve {name!r}. Its curves are: {', '.join(available) or 'none'}.")
+        found.append(spelled)
+    if len(found := list(dict.fromkeys(found))) > MOST_CURVES:
+        raise InputError(f"An analysis takes up to {MOST_CURVES} curves, and {len(found)} were chosen.")
+    return found
+
+
+def usual_curves(case: CaseSummary) -> list[str]:
+    """A well-covered measured curve of each kind or, where few names are known, the first curves that vary."""
+    curves = [each for each in case.channels if each.width == 1 and each.high > each.low and each.role != "collars"]
+    curves = [each for each in curves if not each.name.endswith(SYNTHESISED)]
+    covered = [each for each in curves if 3 * (each.rows - each.nulls) >= each.rows] or curves
+    known = [each.name for kind in KINDS for each in of_kind(covered, kind)[:1]]
+    return (known if len(known) >= 2 else [each.name for each in covered])[:_USUAL_CURVES]
