@@ -8,34 +8,34 @@ from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.causes import Detection
 from cemcore.domain.units import DepthUnit, format_length
 from cemcore.signals.depth import rows_in, running_mean, running_median, stretches
-from cemcore.signals.ultrasonic import bearing_deg, bodies_of
+from cemcore.signals.ultrasonic import bearing_deg, bodies_of, smoothed
 
-SHORTEST_M = 3.0
+_SHORTEST_M = 3.0
+_SHORTEST_WINDING_M = 7.0  # pockets and noise join up by chance over less than this
 _LEAST_COVER = 0.2  # with less cement than this there is no channel, only bad cement
-_GOOD_COVER = 0.62  # from here any connected path is a channel; in poorer cement only a stripe is
-_NARROWEST_DEG = 5
+_GOOD_COVER = 0.62  # from here a winding path is a channel too; in poorer cement only a stripe is
+_NARROWEST_DEG = 4
 
 
 def detect_channels(depth_m: Floats, valid: Mask, fluid: Mask, unit: DepthUnit) -> tuple[list[Detection], Floats]:
     """The detections, and the share of each ring that is channel. `fluid` is rows by azimuths or sectors."""
-    cover = 1 - fluid.mean(axis=1)
-    striped = (_persistence(depth_m, fluid) > 0.4) | (
-        running_median(cover, rows_in(depth_m, SHORTEST_M)) >= _GOOD_COVER
-    )
-    fluid = fluid & (valid & (cover >= _LEAST_COVER) & striped)[:, None]
+    cover, striped = 1 - fluid.mean(axis=1), _persistence(depth_m, fluid) > 0.4
+    hosts = striped | (running_median(cover, rows_in(depth_m, _SHORTEST_M)) >= _GOOD_COVER)
+    fluid = fluid & (valid & hosts & (cover >= _LEAST_COVER))[:, None]
     # Noise breaks a narrow stripe, so pixels that nearly touch are taken as connected.
-    near = ndimage.maximum_filter(fluid, (rows_in(depth_m, 0.4), 1), mode="nearest")
-    bodies = bodies_of(near) * fluid
+    bodies = bodies_of(smoothed(fluid, depth_m, 0.4) > 0) * fluid
     channel = np.zeros_like(fluid)
     for number, box in enumerate(ndimage.find_objects(bodies), 1):
-        if box and depth_m[box[0].stop - 1] - depth_m[box[0].start] >= SHORTEST_M:
-            body = bodies[box[0]] == number
-            if 360 * body.mean() >= _NARROWEST_DEG and body.any(axis=1).mean() > 0.8:
-                channel[box[0]] |= body
+        if not box or (length_m := depth_m[box[0].stop - 1] - depth_m[box[0].start]) < _SHORTEST_M:
+            continue
+        body = bodies[box[0]] == number
+        long = length_m >= _SHORTEST_WINDING_M or striped[box[0]].mean() > 0.5
+        if long and 360 * body.mean() >= _NARROWEST_DEG and body.any(axis=1).mean() > 0.8:
+            channel[box[0]] |= body
     share = channel.mean(axis=1)
 
     found = []
-    for rows in stretches(depth_m, share > 0, SHORTEST_M, gap_m=1):
+    for rows in stretches(depth_m, share > 0, _SHORTEST_M, gap_m=1):
         length_m, width = depth_m[rows.stop - 1] - depth_m[rows.start], 360 * np.median(share[rows])
         evidence = (
             f"Fluid connects over {format_length(round(length_m, 1), unit)}, "

@@ -7,10 +7,10 @@ import polars as pl
 
 from cemcore.diagnosis.bad_data import NO_DATA
 from cemcore.domain.arrays import Floats, Ints, Mask
-from cemcore.signals.depth import Metres
+from cemcore.signals.depth import Metres, quantile
 
 _CONTEXT_M = 6
-_ALIKE = 0.1  # neighbours further off than this belong to another bed
+_ALIKE = 0.1  # neighbours further off than this belong to another bed, however noisy the log is
 
 
 def feature_table(
@@ -43,10 +43,10 @@ def _context(values: Floats) -> Floats:
     """The mean over the neighbours that read alike, which removes noise and keeps boundaries and thin beds."""
     lags = np.arange(-_CONTEXT_M, _CONTEXT_M + 1)
     around = np.lib.stride_tricks.sliding_window_view(np.pad(values, _CONTEXT_M, constant_values=np.nan), len(lags))
+    steps = np.abs(np.diff(values))
+    alike = np.clip(np.nan_to_num(4 * quantile(steps[steps > 0], 0.6)), 0.01, _ALIKE)
     centre = values
     for _ in range(2):
-        weights = np.nan_to_num(
-            np.exp(-0.5 * ((around - centre[:, None]) / _ALIKE) ** 2 - 2 * (lags / _CONTEXT_M) ** 2)
-        )
+        weights = np.nan_to_num(np.exp(-0.5 * ((around - centre[:, None]) / alike) ** 2 - 2 * (lags / _CONTEXT_M) ** 2))
         centre = np.nansum(weights * around, axis=1) / np.where(np.isnan(values), np.nan, weights.sum(axis=1))
     return np.minimum(centre, values + _ALIKE)

@@ -37,18 +37,18 @@ def assess_map(case: Case, image: ImpedanceMap) -> Assessment:
 
     solid, gas = mean(materials.solid.mean(axis=1)), mean(materials.gas.mean(axis=1))
     cover = 1 - mean(fluid.mean(axis=1))
-    patchy_gas = mean(_patchy_gas(depth, materials))
+    patchy_gas, light_cement = mean(_patchy_gas(depth, materials)), mean(materials.by_texture.mean(axis=1))
     columns = {
         "solid": solid,
         "liquid": (1 - solid - gas).clip(0),
         "gas": gas,
         "index": solid,
         "corrected": np.where(patchy_gas > 0.5, np.maximum(cover, _UNDECIDED), cover),
-        "doubt": 0.4 * patchy_gas + 0.15 * mean(materials.by_texture.mean(axis=1)),
+        "doubt": mean(image.unseen) + 0.4 * patchy_gas + 0.15 * light_cement,
         "patchy_gas": patchy_gas,
         "collar": metres.share(image.in_collar),
         "impedance": mean(image.bridged.mean(axis=1)),
-        "light_cement": mean(materials.by_texture.mean(axis=1)),
+        "light_cement": light_cement,
         "widest_gap": mean(widest_gap(fluid)),
         "channel": mean(channel_share),
         "galaxy": covered_share(galaxies, tops),

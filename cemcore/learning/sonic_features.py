@@ -9,7 +9,8 @@ from cemcore.diagnosis.eccentering import detect_eccentering, detect_recorded_ec
 from cemcore.diagnosis.fast_formation import detect_fast_formation
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import Case
-from cemcore.domain.intervals import Interval, covered_share, segments
+from cemcore.domain.causes import Detection
+from cemcore.domain.intervals import covered_share, segments
 from cemcore.learning.feature_table import feature_table
 from cemcore.learning.method import Assessment
 from cemcore.signals.calibration import bond_index, free_pipe, full_bond
@@ -28,30 +29,23 @@ _LOSS_PER_US = 0.06  # how fast the logarithm of the amplitude falls as an off-c
 
 def assess_sonic(case: Case, log: SonicLog) -> Assessment:
     depth, free = log.depth_m, free_pipe(case, log)
-    logged = np.isfinite(log.amplitude)
-    dry = above_fluid(log, free.values)
-    faults = {bad_data.ABOVE_FLUID: dry, bad_data.NO_SIGNAL: silent(log, free.values) & ~dry}
-    heard = logged & ~dry & ~faults[bad_data.NO_SIGNAL]
+    logged, dry = np.isfinite(log.amplitude), above_fluid(log, free.values)
+    quiet = silent(log, free.values) & ~dry
+    heard = logged & ~dry & ~quiet
     full = full_bond(case, log, free, heard)
     # On a waveform, a value in mV may be many times anything recorded, and would make all pipe look bonded.
     misfit = (free.values <= full.values) | (log.from_waveform & (free.values > 30 * quantile(log.loudness, 0.95)))
-    faults |= {
+    valid = heard & np.isfinite(free.values) & ~misfit
+    faults = {
+        bad_data.ABOVE_FLUID: dry,
+        bad_data.NO_SIGNAL: quiet,
         bad_data.UNCALIBRATED: heard & np.isnan(free.values),
         bad_data.MISFIT: heard & misfit,
-        bad_data.NO_DATA: ~logged & ~dry,
+        bad_data.NO_DATA: ~logged & ~dry & ~quiet,
     }
-    valid = heard & np.isfinite(free.values) & ~misfit
-
     early = early_stretches(log, heard)
     fast = detect_fast_formation(log, early)
-    off_centre = detect_eccentering(log, early)
-    # The eccentering curve may be another tool's, so it counts only where the sonic has no time of its own.
-    recorded = [
-        each
-        for each in detect_recorded_eccentering(case, depth, log.eccentering_in)
-        if sum(each.overlap_m(other) for other in off_centre) < each.length_m / 2
-    ]
-    untimed = [each for each in recorded if not abs(quantile(log.lead_us[_within(depth, each)])) < 1.5]
+    off_centre, elsewhere = _off_centre(case, log, detect_eccentering(log, early))
 
     tops = segments(depth)
     metres = Metres(depth, tops)
@@ -60,22 +54,21 @@ def assess_sonic(case: Case, log: SonicLog) -> Assessment:
         return metres.mean(np.where(valid, values, np.nan))
 
     def index(amplitude: Floats) -> Floats:
-        return mean(bond_index(amplitude, free.values, full.values).clip(0, 1))
+        return np.where(valid, bond_index(amplitude, free.values, full.values).clip(0, 1), np.nan)
 
     span = np.log(free.values / np.where(misfit, np.nan, full.values))
     lead = np.nan_to_num(mean(log.lead_us))
-    in_fast, eccentered = covered_share(fast, tops), covered_share(off_centre + untimed, tops)
-    bridged = index(log.bridged)
+    in_fast, eccentered = covered_share(fast, tops), covered_share(off_centre, tops)
+    bridged = metres.mean(index(log.bridged))
     bridged += (running_median(bridged, 3) - bridged).clip(-_NOISE, _NOISE)
     centred = (bridged - eccentered * _LOSS_PER_US * lead.clip(4, 20) / mean(span)).clip(0, 1)
     formation = running_mean(np.where(valid, log.formation, np.nan), rows_in(depth, 2))
-    uneven = log.sector_excess / span[:, None]
+    uneven = smoothed(log.sector_excess / span[:, None], depth, 1)
     # Fast formation and an off-centre tool favour one side too.
     centred_rows = valid & ~(log.lead_us > EARLY_US)
-    open_sectors = smoothed(np.nan_to_num(uneven), depth, 1) > _OPEN_SECTOR
-    channels, channel_share = detect_channels(depth, centred_rows, open_sectors, case.depth_unit)
+    channels, channel_share = detect_channels(depth, centred_rows, uneven > _OPEN_SECTOR, case.depth_unit)
     columns = {
-        "bond_index": index(log.amplitude),
+        "bond_index": metres.mean_of_rows(index(log.amplitude)),
         "index": bridged,
         "corrected": _through_fast_formation(tops + 0.5, centred, in_fast > 0),
         "doubt": mean((np.log(free.doubt) * (1 - _GOOD) + np.log(full.doubt) * _GOOD) / span),
@@ -85,25 +78,25 @@ def assess_sonic(case: Case, log: SonicLog) -> Assessment:
         "lead_us": mean(log.lead_us),
         "formation": mean(formation / (quantile(formation, 0.9) or np.nan)),
         "ringing": mean(log.ringing),
-        "sector_spread": mean(uneven.max(axis=1)),
+        "sector_spread": mean(uneven.max(axis=1) - np.median(uneven, axis=1)),
         "channel": mean(np.where(np.isnan(uneven[:, 0]), np.nan, channel_share)),
     }
-    table = feature_table(tops, metres, valid, faults, columns)
+    found = [*fast, *off_centre, *elsewhere, *bad_data.detect_bad_data(depth, faults, "sonic")]
     return Assessment(
-        {"sonic": table},
+        {"sonic": feature_table(tops, metres, valid, faults, columns)},
         (*free.references, *full.references, *log.references),
-        (
-            *fast,
-            *off_centre,
-            *recorded,
-            *(channels if "ultrasonic" not in case.sources else ()),
-            *bad_data.detect_bad_data(depth, faults, "sonic"),
-        ),
+        tuple(found if "ultrasonic" in case.sources else found + channels),  # a map sees channels better
     )
 
 
-def _within(depth_m: Floats, interval: Interval) -> slice:
-    return slice(*np.searchsorted(depth_m, [interval.top_m, interval.bottom_m]))
+def _off_centre(case: Case, log: SonicLog, timed: list[Detection]) -> tuple[list[Detection], list[Detection]]:
+    """Where the sonic tool is off centre, and where only another tool is, since the sonic arrival is on time."""
+    own, other = list(timed), list[Detection]()
+    for each in detect_recorded_eccentering(case, log.depth_m, log.eccentering_in):
+        if sum(each.overlap_m(known) for known in timed) < each.length_m / 2:
+            first, last = np.searchsorted(log.depth_m, [each.top_m, each.bottom_m])
+            (other if abs(quantile(log.lead_us[first:last])) < 1.5 else own).append(each)
+    return own, other
 
 
 def _through_fast_formation(centres_m: Floats, index: Floats, fast: Mask) -> Floats:

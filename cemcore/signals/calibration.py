@@ -139,7 +139,7 @@ def _measured(case: Case, log: SonicLog, casing: Floats, broad: Floats, expected
     if not plateaus:
         return None
     rows = np.concatenate([np.arange(each.start, each.stop) for each in plateaus])
-    level, ringing = quantile(casing[rows]), quantile(log.ringing[rows])
+    level, ringing = quantile(broad[broad > 0.88 * highest]), quantile(log.ringing[rows])
     share = level / expected.value if expected and not log.from_waveform else np.nan
     scatter = quantile(np.abs(casing[rows] / broad[rows] - 1))
     lowest = quantile(broad, 0.02) / level

@@ -51,8 +51,8 @@ def quantile(values: Floats, share: float = 0.5) -> float:
 
 
 def nearest(depth_m: Floats, to_m: Floats) -> Ints:
-    """The row of `depth_m` nearest to each of `to_m`."""
-    return np.searchsorted((depth_m[1:] + depth_m[:-1]) / 2, to_m)
+    """The row of `depth_m` nearest to each of `to_m`; the upper one on a tie."""
+    return np.searchsorted((depth_m[1:] + depth_m[:-1]) / 2 + 1e-6, to_m)
 
 
 def distance_m(depth_m: Floats, marks_m: Floats) -> Floats:
@@ -107,7 +107,7 @@ class Metres:
         half = step_m(depth_m) / 2
         reach = np.minimum(np.diff(depth_m) / 2, 1.5 * half)
         self._tops, self._bottoms = depth_m - np.r_[half, reach], depth_m + np.r_[reach, half]
-        self._edges = np.append(tops_m, tops_m[-1] + 1)
+        self._depth, self._edges = depth_m, np.append(tops_m, tops_m[-1] + 1)
 
     def share(self, values: Floats | Mask) -> Floats:
         """The integral over each metre, in which NaN and unlogged depth count as zero."""
@@ -120,3 +120,11 @@ class Metres:
         """The mean of what is not NaN in each metre."""
         known = self.share(np.isfinite(values))
         return self.share(values) / np.where(known > 0.01, known, np.nan)
+
+    def mean_of_rows(self, values: Floats) -> Floats:
+        """The plain mean of the rows that lie in each metre, as a spreadsheet would give it; `mean` if none does."""
+        known = np.isfinite(values)
+        counts, totals = (
+            np.histogram(self._depth[known], self._edges, weights=each)[0] for each in (None, values[known])
+        )
+        return np.where(counts > 0, totals / counts.clip(1), self.mean(values))

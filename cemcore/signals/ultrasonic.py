@@ -20,7 +20,8 @@ class ImpedanceMap:
     """Rows by azimuths, in MRayl."""
 
     depth_m: Floats
-    bridged: Floats  # without NaN: collars and failed fits are filled from the nearest sound reading along the pipe
+    bridged: Floats  # without NaN: collars and failed fits are filled from the nearest sound reading
+    unseen: Floats  # the share of each ring with no sound reading within a metre
     logged: Mask  # rows that hold any number
     valid: Mask  # rows with enough sound readings, or in a collar
     collars_m: Floats
@@ -36,14 +37,14 @@ def read_map(case: Case) -> ImpedanceMap:
     sound = 1 - failed.mean(axis=1) >= _LEAST_KNOWN
     logged: Mask = np.isfinite(raw).sum(axis=1) > 0
 
-    filled = _filled(depth, raw, failed | ~sound[:, None])
+    filled, unseen = _filled(depth, raw, failed | ~sound[:, None])
     collars = map_collars(depth, np.where(logged, _unrest(depth, filled, failed), np.nan))
     in_collar = distance_m(depth, collars) <= 0.3 + step_m(depth) / 2
     clear = sound & ~in_collar
     if clear.any():
         filled = filled[np.flatnonzero(clear)[nearest(depth[clear], depth)]]
     valid = sound | (in_collar & (distance_m(depth, depth[clear]) < 1))
-    return ImpedanceMap(depth, filled, logged, valid, collars, in_collar)
+    return ImpedanceMap(depth, filled, unseen, logged, valid, collars, in_collar)
 
 
 def failed_fits(impedance: Floats) -> Mask:
@@ -106,17 +107,20 @@ def _flagged(case: Case, depth_m: Floats, azimuths: int) -> Mask:
     return (flags.values > 0)[nearest(flags.depth_m, depth_m)] & logged[:, None]
 
 
-def _filled(depth_m: Floats, image: Floats, missing: Mask) -> Floats:
-    """A pixel with no sound reading within a metre along the pipe is given water: what is unseen is not cement."""
-    filled = image.astype(np.float32)
-    for azimuth in np.flatnonzero(missing.any(axis=0)):
+def _filled(depth_m: Floats, image: Floats, missing: Mask) -> tuple[Floats, Floats]:
+    """Fills from within a metre along the pipe, else from beside it in the ring. The latter's share is returned too."""
+    filled, unseen = image.astype(np.float32), missing.copy()
+    for azimuth in np.flatnonzero(missing.any(axis=0) & ~missing.all(axis=0)):
         known, gaps = np.flatnonzero(~missing[:, azimuth]), np.flatnonzero(missing[:, azimuth])
-        filled[gaps, azimuth] = 1.5
-        if len(known):
-            source = known[nearest(depth_m[known], depth_m[gaps])]
-            close = np.abs(depth_m[source] - depth_m[gaps]) <= 1
-            filled[gaps[close], azimuth] = image[source[close], azimuth]
-    return filled
+        source = known[nearest(depth_m[known], depth_m[gaps])]
+        filled[gaps, azimuth] = image[source, azimuth]
+        unseen[gaps, azimuth] = np.abs(depth_m[source] - depth_m[gaps]) > 1
+    share = unseen.mean(axis=1)
+    for row in np.flatnonzero((share > 0) & (share < 1)):
+        known, gaps = np.flatnonzero(~unseen[row]), np.flatnonzero(unseen[row])
+        filled[row, gaps] = filled[row, known[np.searchsorted(known, gaps) - 1]]
+    filled[share == 1] = 0
+    return filled, share
 
 
 def _unrest(depth_m: Floats, image: Floats, failed: Mask) -> Floats:

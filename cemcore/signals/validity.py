@@ -14,11 +14,17 @@ _NEAR_SURFACE_M = 100
 
 
 def silent(log: SonicLog, free: Floats) -> Mask:
-    """Rows with nothing on the waveform, or with less amplitude than any cement leaves."""
-    depth, share = log.depth_m, log.bridged / free
-    loudness = running_median(log.loudness, rows_in(depth, 0.5))
-    dead = (loudness <= 0.06 * quantile(loudness, 0.9)) & ~(share > _QUIET_SHARE)
-    flat = np.isnan(log.loudness) & (running_median(share, rows_in(depth, 1)) < 0.003)
+    """Rows with nothing on the waveform, or with less amplitude than any cement leaves.
+
+    Behind double casing, good cement is nearly as quiet, but the casing arrival can still be timed.
+    """
+    depth = log.depth_m
+    share = running_median(log.bridged / free, rows_in(depth, 0.5))
+    loudness = running_median(log.loudness, rows_in(depth, 0.5)) / (quantile(log.loudness, 0.9) or np.nan)
+    timely = np.abs(log.transit_us - log.due_us) < _LONGEST_SKIP_US
+    dead = ~timely & ((loudness < 0.02) | ((loudness < 0.06) & np.isnan(log.lead_us))) & ~(share > _QUIET_SHARE)
+    lost = ~timely & np.isfinite(log.transit_us).any()
+    flat = ~(loudness > 0.06) & (share < np.where(lost, 0.01, 0.003))
     return sustained(depth, dead | flat, 0.5, gap_m=0.5)
 
 
@@ -46,9 +52,10 @@ def _dry_rows(log: SonicLog, free: Floats, first: int) -> int:
     untimely = ~(np.abs(late) < _LONGEST_SKIP_US)
 
     if np.isfinite(loudness[top]).any():
-        if quantile(loudness[top]) > 0.15 * quantile(loudness, 0.8):
+        least = 0.02 if (np.abs(late[top]) < 15).mean() > 0.5 else 0.15
+        if quantile(loudness[top]) > least * quantile(loudness, 0.8):
             return 0
-        unsettled = (loudness < 0.15 * quantile(loudness, 0.8)) | (loudness < 0.8 * _further(depth, loudness, 8))
+        unsettled = (loudness < least * quantile(loudness, 0.8)) | (loudness < 0.8 * _further(depth, loudness, 8))
         if timed and untimely[top].mean() > 0.5:
             unsettled |= late - _further(depth, late, 12) > 4
     elif timed:

@@ -1,0 +1,119 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from cemcore.domain.settings import Setting
+from cemcore.learning.physics import assess
+from cemcore.signals.calibration import FREE, FULL, bond_index
+from tests.synthetic import CURVES, TOP_M, WAVEFORM, Well, by_bed, header, reference, rows_of, rules_grades, user
+
+NO_FREE_PIPE = (0.25, 0.5, 0.7, 1)
+
+
+def test_the_bond_index_is_logarithmic():
+    assert bond_index(np.array([81, 2.41, 1]), np.array(81), np.array(1)) == pytest.approx([0, 0.8, 1], abs=1e-3)
+
+
+@pytest.mark.parametrize("free_mv", [62, 33, 6])
+def test_free_pipe_is_measured_where_the_log_has_it_even_in_heavy_mud(free_mv):
+    case = Well(roles=CURVES, free_mv=free_mv, settings=header(free_pipe_mv=62)).case()
+    free = reference(case, FREE)
+    assert (free.origin, free.value) == ("measured", pytest.approx(free_mv, rel=0.02))
+    assert by_bed(rules_grades(case)) == [1, 2, 3, 4, 5]
+
+
+@pytest.mark.parametrize(
+    ("changes", "origin", "value"),
+    [
+        ({"settings": header(free_pipe_mv=60)}, "header", 60),
+        ({"settings": header(casing_od_in=7)}, "assumed", 62),
+        ({"unit": "%", "free_mv": 100, "settings": header(free_pipe_mv=62)}, "assumed", 100),
+        ({}, "assumed", 62),
+        ({"roles": ("amplitude",)}, "assumed", 51),
+    ],
+)
+def test_the_loudest_cement_is_not_taken_for_free_pipe(changes, origin, value):
+    case = replace(Well(NO_FREE_PIPE, CURVES), **changes).case()
+    free = reference(case, FREE)
+    assert (free.origin, free.value) == (origin, pytest.approx(value, rel=0.01))
+    assert by_bed(rules_grades(case)) == [2, 3, 4, 5]
+
+
+@pytest.mark.parametrize("roles", [CURVES, ("amplitude",), WAVEFORM])
+@pytest.mark.parametrize(("coverage", "grade"), [(0, 1), (1, 5)])
+def test_a_well_that_is_all_free_or_all_good_is_graded_so(roles, coverage, grade):
+    assert by_bed(rules_grades(Well((coverage, coverage), roles).case())) == [grade, grade]
+
+
+@pytest.mark.parametrize(("roles", "grade"), [(CURVES, 3), (("amplitude",), 3), (WAVEFORM, 2)])
+def test_a_well_that_is_all_medium_is_not_flattered(roles, grade):
+    """A waveform alone has neither reference here, so it errs low."""
+    assert by_bed(rules_grades(Well((0.5, 0.5), roles).case())) == [grade, grade]
+
+
+def test_the_best_cement_of_a_poor_well_is_not_taken_for_full_bond():
+    case = Well((0, 0.25, 0.7), CURVES).case()
+    assert reference(case, FULL).origin == "assumed"
+    assert by_bed(rules_grades(case)) == [1, 2, 4]
+
+
+def test_a_waveform_that_fades_faster_than_the_amplitude_does_not_flatter_the_cement():
+    assert by_bed(rules_grades(Well(roles=WAVEFORM, far_decay=5 / 3).case())) == [1, 2, 3, 4, 5]
+    _, bad, medium = by_bed(rules_grades(Well((0, 0.25, 0.5), WAVEFORM, far_decay=5 / 3).case()))
+    assert bad == 2
+    assert medium < 5
+
+
+def test_a_waveform_with_no_free_pipe_is_calibrated_on_the_formation_with_doubt():
+    case = Well(NO_FREE_PIPE, WAVEFORM, gain=700).case()
+    assert "formation" in reference(case, FREE).note
+    assert by_bed(rules_grades(case)) == [2, 3, 4, 5]
+    assert assess(case).features["sonic"]["doubt"].min() > 0.2
+
+
+def test_an_unknown_unit_with_no_free_pipe_cannot_be_graded():
+    grades = rules_grades(Well(NO_FREE_PIPE, CURVES, unit="counts").case())
+    assert set(grades["reason"]) == {"no free-pipe reference"}
+
+
+def test_a_stated_light_cement_raises_full_bond():
+    well = Well((0, 0.75, 0.75), CURVES)
+    assert by_bed(rules_grades(well.case())) == [1, 4, 4]
+    assert by_bed(rules_grades(replace(well, settings=header(solid_mrayl=2.0)).case())) == [1, 5, 5]
+
+
+def test_the_users_values_win_over_the_log_and_a_later_header():
+    case = Well(roles=CURVES, settings=user(free_pipe_mv=81.95, full_bond_mv=1) + header(free_pipe_mv=50)).case()
+    assert [(reference(case, title).value, reference(case, title).origin) for title in (FREE, FULL)] == [
+        (81.95, "user"),
+        (1, "user"),
+    ]
+    index = rows_of(assess(case).features["sonic"], 160, 200)["index"].mean()
+    assert index == pytest.approx(np.log(81.95 / 3.1) / np.log(81.95), abs=0.01)
+
+
+def test_a_setting_holds_only_in_its_section():
+    case = Well((0, 0.5, 0.5), CURVES, settings=(Setting("full_bond_mv", 13, "user", TOP_M + 80),)).case()
+    assert by_bed(rules_grades(case)) == [1, 3, 5]
+    assert [each.origin for each in assess(case).references if each.title == FULL] == ["user", "assumed"]
+
+
+def test_each_casing_size_has_its_own_gate_and_free_pipe():
+    upper, lower = Well((0, 1, 0, 1), CURVES, free_mv=42).case(), Well((0, 1, 0, 1), CURVES, free_mv=81).case()
+    deep = upper.channels[0].depth_m >= TOP_M + 80
+    case = Well((0, 1, 0, 1), ()).case(
+        amplitude=np.where(deep, lower.channels[0].values, upper.channels[0].values),
+        transit_time=upper.channels[1].values + np.where(deep, -35, 105),
+    )
+    sizes = (Setting("casing_od_in", 13.375), Setting("casing_od_in", 4.5, "user", TOP_M + 80))
+    case = replace(case, settings=sizes)
+    assert [each.value for each in assess(case).references if each.title == FREE] == pytest.approx([42, 81], rel=0.02)
+    assert by_bed(rules_grades(case)) == [1, 5, 1, 5]
+
+
+@pytest.mark.parametrize(
+    "well", [Well(roles=CURVES, settings=user(full_bond_mv=70)), Well(roles=WAVEFORM, settings=user(free_pipe_mv=62))]
+)
+def test_references_that_cannot_be_right_give_no_grade(well):
+    assert set(rules_grades(well.case())["reason"]) == {"the amplitude references do not fit the log"}

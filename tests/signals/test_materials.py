@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+
+from cemcore.domain.settings import Setting
+from cemcore.learning.physics import assess
+from cemcore.signals.ultrasonic import failed_fits
+from tests.synthetic import TOP_M, Well, by_bed, header, impedance, reference, rows_of, rules_grades, spans, user
+
+MAP = ("impedance",)
+
+
+def grades(well, **values):
+    return by_bed(rules_grades(well.case(**values), "ultrasonic"))
+
+
+@pytest.mark.parametrize(
+    ("fluid", "cement"),
+    [
+        pytest.param((1.5, 0.5), (6, 0.5), id="neat"),
+        pytest.param((1.5, 0.35), (3.2, 0.8), id="light"),
+        pytest.param((1.5, 0.3), (2.5, 0.75), id="foam"),
+        pytest.param((2.8, 0.4), (6, 0.55), id="heavy mud"),
+        pytest.param((2.4, 0.25), (2.6, 0.8), id="mud as heavy as the cement"),
+        pytest.param((0.1, 0.3), (6, 0.55), id="gas"),
+    ],
+)
+def test_each_pair_of_materials_is_told_apart(fluid, cement):
+    assert grades(Well(roles=MAP, fluid=fluid, cement=cement)) == [1, 2, 3, 4, 5]
+
+
+def test_a_well_of_only_heavy_mud_is_free_pipe_whatever_the_header_says():
+    well = Well((0, 0), MAP, fluid=(2.8, 0.4), settings=header(solid_mrayl=2.6))
+    assert grades(well) == [1, 1]
+    assert reference(well.case(), "Solid above").origin == "measured"
+
+
+def test_a_well_of_only_light_cement_is_good():
+    assert grades(Well((1, 1), MAP, cement=(3.2, 0.8))) == [5, 5]
+
+
+def test_the_shares_are_those_of_the_ring():
+    well = Well((0.5,), MAP)
+    image = impedance(well)
+    image[:, -18:] -= 1.6
+    shares = assess(well.case(impedance=image)).features["ultrasonic"].select("solid", "liquid", "gas", "widest_gap")
+    assert shares.median().row(0) == pytest.approx((0.5, 0.25, 0.25, 0.5), abs=0.02)
+
+
+def test_the_users_threshold_wins_in_its_section():
+    assert grades(Well((0, 1), MAP, cement=(3.2, 0.3), settings=user(solid_mrayl=4.5))) == [1, 1]
+    lower = (Setting("solid_mrayl", 4.5, "user", TOP_M + 40),)
+    assert grades(Well((1, 1), MAP, cement=(3.6, 0.3), settings=lower)) == [5, 1]
+
+
+@pytest.mark.parametrize("failure", [-0.35384, 16.69102, -2000, np.nan, 11.5])
+def test_scattered_failed_fits_are_neither_cement_nor_fluid(failure):
+    well = Well(roles=MAP)
+    image = impedance(well)
+    image[np.random.default_rng(0).random(image.shape) < 0.2] = failure
+    assert grades(well, impedance=image) == [1, 2, 3, 4, 5]
+
+
+def test_noisy_gas_is_no_failed_fit_even_when_rounded():
+    gas = np.random.default_rng(0).normal(0.1, 0.4, (2000, 72))
+    assert failed_fits(gas).mean() < 1e-4
+    assert failed_fits(gas.round(1)).mean() < 1e-4
+
+
+def test_a_stretch_of_flagged_fits_has_no_grade():
+    well = Well((1, 1), MAP)
+    case = well.case(flags=np.repeat(well.within((20, 28))[:, None], well.azimuths, axis=1))
+    assert set(rows_of(rules_grades(case, "ultrasonic"), 20, 28)["reason"]) == {"failed impedance fits"}
+    assert spans(case, "bad_data") == [(20, 28)]
+
+
+def test_a_dead_sector_is_no_channel_but_leaves_doubt():
+    well = Well((1,), MAP)
+    image = impedance(well)
+    image[:, :18] = -2000
+    case = well.case(impedance=image)
+    assert (grades(well, impedance=image), spans(case, "channel")) == ([5], [])
+    assert assess(case).features["ultrasonic"]["doubt"].min() == pytest.approx(0.25, abs=0.01)
