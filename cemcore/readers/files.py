@@ -56,7 +56,10 @@ def text_lines(path: Path) -> Iterator[str]:
     sample = head(path, SAMPLE_BYTES)
     if len(sample) == SAMPLE_BYTES:
         sample = sample.rstrip(bytes(range(128, 256)))  # the cut may have split a character
-    match = from_bytes(sample, cp_isolation=ENCODINGS).best()
+    # The library ranks by how much the text resembles prose, which a table of symbols does not. Bytes that form
+    # UTF-8 characters never do so by chance.
+    matches = from_bytes(sample, cp_isolation=ENCODINGS, threshold=10)
+    match = max(matches, key=lambda each: each.encoding == "utf_8" and each.multi_byte_usage > 0, default=None)
     if match is None:
         raise InputError("This is not a text file, or it is damaged. Copy or export it again.")
     with path.open(encoding="utf_8" if match.encoding == "ascii" else match.encoding, errors="replace") as file:
