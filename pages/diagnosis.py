@@ -1,0 +1,37 @@
+"""Does this zone have enough good cement?"""
+
+from cemcore.ui import diagnosis_files, verdicts, zones
+from cemcore.ui.links import choose, choose_case, choose_scale
+from cemcore.ui.page import empty_state, start_page
+from cemcore.ui.passes import compare_passes
+from cemcore.ui.provenance import references_menu
+
+VIEWS = {"verdicts": "Verdicts", "log": "Log", "zones": "Zones", "passes": "Passes", "files": "Report and export"}
+
+page = start_page("diagnosis", signs=True)
+workspace = page.workspace
+with workspace.held():
+    cases, scales = [case for case in workspace.cases() if case.sources], workspace.scales()
+    if not cases:
+        empty_state("There is no cement log to diagnose yet.", "import_data", "Import a log")
+    with page.controls:
+        case = choose_case(cases, clears=["pass"])
+        view = choose("View", "view", VIEWS, buttons=True)
+        zones.rule_menu(workspace, case.depth_unit)
+        labelled = [scales[name] for name in workspace.scales_in_use() if workspace.layers(case.name, name)]
+        scale = choose_scale(labelled or [workspace.scale()])
+
+diagnosis = workspace.diagnose(case.name, scale=scale.name)
+with page.controls:
+    references_menu(workspace, case)
+
+if view == VIEWS["verdicts"]:
+    verdicts.summary(workspace, diagnosis)
+elif view == VIEWS["log"]:
+    verdicts.log(workspace, diagnosis)
+elif view == VIEWS["zones"]:
+    zones.zone_editor(workspace, case)
+elif view == VIEWS["passes"]:
+    compare_passes(workspace, diagnosis)
+else:
+    diagnosis_files.files(workspace, diagnosis)

@@ -75,7 +75,7 @@ def _as_json(diagnosis: "Diagnosis") -> dict[str, object]:
             "reason": each.reason,
             "sure_cumulative_m": each.sure.cumulative_m,
             "sure_longest_m": each.sure.longest_m,
-            "expert_m": each.expert_m,
+            "labelled_m": each.labelled_m,
             "agrees": each.agrees,
         }
         for each in diagnosis.verdicts
@@ -114,7 +114,7 @@ def diagnose(as_json: bool, **options: Any) -> None:
                 "verdict": each.title.lower(),
                 "longest": format_length(each.good.longest_m, unit),
                 "cumulative": format_length(each.good.cumulative_m, unit),
-                "by experts": format_length(each.expert_m, unit),
+                "by labels": format_length(each.labelled_m, unit),
             }
             for each in diagnosis.verdicts
         ]

@@ -48,11 +48,16 @@ class Diagnosis:
         passed = sum(each.verdict == "meets_rule" for each in differing)
         parts = {
             "meets the rule where the report says bad": passed,
-            "fails it where the report says good": len(differing) - passed,
+            "fails the rule where the report says good": len(differing) - passed,
             "cannot tell": untold,
         }
         rest = "".join(f"; {what}: {count}" for what, count in parts.items() if count)
         return f"Agrees with the earlier report in {agreed} of {len(reported)} zone{'s' * (len(reported) > 1)}{rest}."
+
+    @property
+    def marks_m(self) -> dict[str, float]:
+        """The depths to rule across a picture of the log, by name."""
+        return {} if self.top_of_cement.depth_m is None else {"Top of cement": self.top_of_cement.depth_m}
 
     def count(self, verdict: Verdict) -> int:
         return sum(each.verdict == verdict for each in self.verdicts)

@@ -40,14 +40,14 @@ class Lengths:
 class ZoneVerdict:
     """`good` reads as good and free of channels, and `sure` is the part of that which is beyond doubt.
 
-    `expert_m` is the length that experts graded, and `look_at` is the part of the log that the verdict turns on.
+    `labelled_m` is the length that experts graded, and `look_at` is the part of the log that the verdict turns on.
     """
 
     zone: Zone
     verdict: Verdict
     good: Lengths
     sure: Lengths
-    expert_m: float
+    labelled_m: float
     reason: str
     look_at: Interval
 
@@ -84,9 +84,9 @@ def judge(zone: Zone, ledger: pl.DataFrame, rule: Rule, unit: DepthUnit) -> Zone
         verdict, reason, turns_on = "cannot_tell", words.unread(good, possible), possible.longest
     else:
         verdict, reason, turns_on = "fails_rule", words.failed(zone, good), None
-    expert_m = _total_m(pieces.filter(basis="expert"))
+    labelled_m = _total_m(pieces.filter(basis="label"))
     look_at = turns_on if turns_on and rule.continuous_m else Interval(zone.top_m, zone.bottom_m)
-    return ZoneVerdict(zone, verdict, good, sure, expert_m, " ".join([reason, *words.caveats()]), look_at)
+    return ZoneVerdict(zone, verdict, good, sure, labelled_m, " ".join([reason, *words.caveats()]), look_at)
 
 
 def _within(zone: Zone, ledger: pl.DataFrame) -> pl.DataFrame:

@@ -19,7 +19,7 @@ from cemcore.domain.scales import Scale
 from cemcore.domain.settings import QUANTITIES, Reference
 
 State = Literal["good", "doubtful", "channel", "poor", "unknown"]
-Basis = Literal["expert", "draft", "model"]
+Basis = Literal["label", "draft", "model"]
 
 NOT_LOGGED = "not logged"
 FAST = "fast formation with no ultrasonic or expert support"
@@ -75,11 +75,11 @@ def ledger(evidence: Evidence) -> pl.DataFrame:
 
     # The first that applies decides.
     rulings: list[tuple[Mask, State, object]] = [
-        (pieces.tagged("channel"), "channel", "tagged as a channel"),
+        (pieces.tagged("channel"), "channel", "tagged"),
+        ((pieces.detected("channel") > 0) & ~explained & ~invalid, "channel", "seen on the map"),
         (expert & ~good, "poor", ""),
         (tagged_bad, "unknown", "tagged as bad data"),
         (invalid | np.isnan(grade), "unknown", unread),
-        ((pieces.detected("channel") > 0) & ~explained, "channel", "a channel on the map"),
         (good & disputed, "doubtful", "the interpreters disagree"),
         (expert, "good", ""),
         (fast & ~by_map & (good | ~pieces.valid("ultrasonic")), "unknown", FAST),
@@ -101,7 +101,7 @@ def ledger(evidence: Evidence) -> pl.DataFrame:
             "state": state,
             "reason": np.select(applies, [np.asarray(each, object) for each in reasons], "").tolist(),
             "grade": pl.Series(np.where(told, grade, np.nan), nan_to_null=True).cast(pl.Int8),
-            "basis": np.select([expert & told, (drafted == grade) & told], ["expert", "draft"], "model"),
+            "basis": np.select([expert & told, (drafted == grade) & told], ["label", "draft"], "model"),
             "author": np.where(told, author, "").tolist(),
             "mapped": pieces.valid("ultrasonic"),
             "sonic_alone": alone,

@@ -28,7 +28,7 @@ class TopOfCement:
 
 def top_of_cement(ledger: pl.DataFrame, scale: Scale) -> TopOfCement:
     """Invalid depth is skipped, and collars are bridged already. An expert's label counts on a scale with free pipe."""
-    labelled = (pl.col("basis") == "expert") & (scale.bond_cutoffs[0] <= _FREE_PIPE)
+    labelled = (pl.col("basis") == "label") & (scale.bond_cutoffs[0] <= _FREE_PIPE)
     valid = ledger.filter(pl.col("index").is_not_nan()).select(
         "top_m",
         length_m=pl.col("bottom_m") - pl.col("top_m"),

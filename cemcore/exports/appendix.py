@@ -9,6 +9,7 @@ from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.domain.cases import Case
 from cemcore.domain.causes import Cause, Tag
 from cemcore.domain.labels import Label
+from cemcore.domain.runs import Run
 from cemcore.domain.settings import QUANTITIES, Reference, Setting
 from cemcore.domain.units import METRES_PER, DepthUnit, format_length, format_range
 from cemcore.domain.zones import DEFAULT_RULE
@@ -17,6 +18,12 @@ from cemcore.figures.diagnosis_tracks import STATES
 from cemcore.learning.metrics import overall
 
 ORIGINS = {"user": "Set by the user", "header": "File header", "measured": "Measured", "assumed": "Assumed"}
+MODEL = "The model and its held-out scores"
+UNTRAINED = Block(
+    MODEL,
+    "The grades are those of the rules method: the bond index and the solid coverage against the cut-offs above. "
+    "No model was trained for them, so there are no held-out scores.",
+)
 
 
 def _table(
@@ -28,7 +35,7 @@ def _table(
 
 def intervals(diagnosis: Diagnosis) -> Block:
     unit, scale = diagnosis.case.depth_unit, diagnosis.scale
-    whose = {"expert": "", "draft": "Accepted draft", "model": f"Model ({diagnosis.method})"}
+    whose = {"label": "", "draft": "Accepted draft", "model": f"Model ({diagnosis.method})"}
     rows = [
         [
             *(Cell(f"{metres / METRES_PER[unit]:,.1f}") for metres in (top_m, bottom_m, bottom_m - top_m)),
@@ -75,17 +82,15 @@ def parameters(diagnosis: Diagnosis, references: Sequence[Reference], settings: 
     return _table("Parameters and their origin", columns, rows, "")
 
 
-def scores(diagnosis: Diagnosis, table: pl.DataFrame | None) -> Block:
-    heading, run = "The model and its held-out scores", diagnosis.run
-    if run is None or table is None:
-        text = "The grades are the rules method's: the bond index and solid coverage against the cut-offs above."
-        return Block(heading, f"{text} No model was trained for them, so there are no held-out scores.")
+def scores(run: Run, case: str, table: pl.DataFrame, stale: bool) -> Block:
+    """No other well is named, since the report may go to a client."""
     made = f"Run {run.id} of the {run.method} method, made on {run.time.astimezone():%d %b %Y at %H:%M} "
     made += f"with seed {run.seed} and label revision {run.label_revision}, on {len(run.cases)} cases."
+    made += " Labels or cases have changed since." * stale
     table = table.filter(pl.col("n") > 0)
     unseen = table.filter(kind="held_out") if "held_out" in table["kind"] else table.filter(kind="cross")
     parts = {
-        "This well, held out": unseen.filter(test=diagnosis.case.name),
+        "This well, held out": unseen.filter(test=case),
         "All wells, each held out": unseen,
         "All wells, by the rules": table.filter(kind="rules") if unseen.height else unseen,
     }
@@ -100,11 +105,11 @@ def scores(diagnosis: Diagnosis, table: pl.DataFrame | None) -> Block:
         for each in overall(part).sort("source", descending=True).iter_rows(named=True)
     ]
     if not rows:
-        return Block(heading, f"{made} It has no held-out scores, which need labels in two wells or more.")
+        return Block(MODEL, f"{made} It has no held-out scores, which need labels in two wells or more.")
     titles = ("Metres", "Mean error (classes)", "Exact", "Within one class", "Bad called good")
     columns = [Column("Tested on", 4.4), Column("Source", 2.2), *(Column(title, 2.2, True) for title in titles)]
-    note = "A held-out well is graded by a model that saw none of its labels. " + " ".join(run.notes)
-    return Block(heading, made, columns=columns, rows=rows, note=note)
+    note = "A held-out well is graded by a model that saw none of its labels. The scores are against labels."
+    return Block(MODEL, made, columns=columns, rows=rows, note=note)
 
 
 def labellers(layers: Sequence[Label], unit: DepthUnit) -> Block:

@@ -58,9 +58,9 @@ class Document:
 def as_pdf(document: Document) -> bytes:
     import typst
 
-    fonts = [str(files(package)) for package in FONT_PACKAGES]
+    template, fonts = str(Path(__file__).with_name("report.typ")), [str(files(each)) for each in FONT_PACKAGES]
     inputs = {"document": json.dumps(asdict(document), ensure_ascii=False)}
-    return typst.compile(Path(__file__).with_name("report.typ"), font_paths=fonts, sys_inputs=inputs, pdf_tags=False)
+    return typst.compile(template, font_paths=fonts, sys_inputs=inputs, pdf_tags=False)
 
 
 def as_html(document: Document) -> bytes:

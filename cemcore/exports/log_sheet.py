@@ -10,6 +10,7 @@ from PIL import ImageColor
 
 from cemcore.domain.intervals import Interval, runs
 from cemcore.domain.units import METRES_PER, DepthUnit
+from cemcore.figures.diagnosis_tracks import MARK
 from cemcore.figures.log import outline, png_uri
 from cemcore.figures.tracks import Axis, Band, Curve, Swatch, Track, edges
 
@@ -74,9 +75,9 @@ class _Sheet:
         if self.window.top_m <= depth_m < self.window.bottom_m:
             y = self.y(depth_m)
             top = y - 3.4 if y > 4 else y + 0.2
-            yield _line(f"M{_DEPTHS_MM} {y:.2f}H{WIDTH_MM}", "#e6007e", 0.35, 'stroke-dasharray="1.5 0.8"')
+            yield _line(f"M{_DEPTHS_MM} {y:.2f}H{WIDTH_MM}", MARK, 0.35, 'stroke-dasharray="1.5 0.8"')
             yield _box(_DEPTHS_MM + 0.3, top, _LETTER_MM * len(name), 3.2, "#ffffff")
-            yield _text(_DEPTHS_MM + 0.8, top + 2.4, name, "start", "#b80065")
+            yield _text(_DEPTHS_MM + 0.8, top + 2.4, name, "start", MARK)
 
     def track(self, track: Track, left: float, right: float) -> Iterator[str]:
         if picture := track.picture:

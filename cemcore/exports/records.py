@@ -30,7 +30,7 @@ def tag_table(case: str, tags: Sequence[Tag]) -> pl.DataFrame:
 
 
 def _table(case: str, records: Sequence[Interval], **fields: type[pl.DataType]) -> pl.DataFrame:
-    schema = {"top_m": pl.Float64, "bottom_m": pl.Float64, **fields}
+    schema: dict[str, type[pl.DataType]] = {"top_m": pl.Float64, "bottom_m": pl.Float64, **fields}
     rows = [(case, *(getattr(record, name) for name in schema)) for record in records]
     return pl.DataFrame(rows, {"case": pl.String, **schema}, orient="row")
 

@@ -4,10 +4,13 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from importlib.metadata import version
+from textwrap import shorten
+
+import numpy as np
 
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.diagnosis.isolation import VERDICT_TITLES, ZoneVerdict
-from cemcore.domain.cases import Case
+from cemcore.domain.cases import Case, CaseSummary
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
 from cemcore.domain.units import METRES_PER, DepthUnit, format_length, format_range
@@ -16,7 +19,7 @@ from cemcore.exports.log_sheet import BODY_MM, DOT_MM, log_sheet
 from cemcore.figures.diagnosis_tracks import VERDICTS
 from cemcore.figures.tracks import Track
 
-USUAL_DEPTH_SCALES: dict[DepthUnit, int] = {"m": 500, "ft": 600}
+DEPTH_SCALES: dict[DepthUnit, tuple[int, ...]] = {"m": (500, 200, 1000), "ft": (600, 240, 1200)}
 MOST_SHEETS = 200
 SIMULATED = "These logs are simulated. They describe no real well, and their scores are not field accuracy."
 LIMITS = (
@@ -44,43 +47,52 @@ def report(
     return Document("Cement evaluation", case.name, footer, "SIMULATED DATA" * case.simulated, blocks)
 
 
+def depth_scales_for(case: CaseSummary) -> list[int]:
+    """The standard scales at which the log fits in a report, the default first."""
+    return [each for each in (*DEPTH_SCALES[case.depth_unit], 5000) if _windows(case, each)]
+
+
+def _windows(case: CaseSummary, depth_scale: int) -> list[Interval]:
+    """The depths of each sheet, from a round one. There are none if the log would take too many."""
+    sheet_m, round_m = BODY_MM * depth_scale / 1000, 10 * METRES_PER[case.depth_unit]
+    first_m = math.floor(case.top_m / round_m) * round_m
+    if case.bottom_m - first_m > MOST_SHEETS * sheet_m:
+        return []
+    return [Interval(top_m, top_m + sheet_m) for top_m in np.arange(first_m, case.bottom_m - 1e-6, sheet_m).tolist()]
+
+
 def log_sheets(diagnosis: Diagnosis, tracks: Tracks, depth_scale: int | None) -> Iterator[Block]:
     """The whole log on one page if it takes several, and then page by page at 1:`depth_scale`."""
     case, unit = diagnosis.case, diagnosis.case.depth_unit
-    depth_scale = depth_scale or USUAL_DEPTH_SCALES[unit]
-    sheet_m = BODY_MM * depth_scale / 1000
-    first_m = math.floor(case.top_m / METRES_PER[unit] / 10) * 10 * METRES_PER[unit]
-    count = math.ceil((case.bottom_m - first_m) / sheet_m) if sheet_m > 0 else 0
-    if not 0 < count <= MOST_SHEETS:
+    depth_scale = depth_scale or depth_scales_for(case)[0]
+    windows = _windows(case, depth_scale)
+    if not windows:
         raise InputError(f"At 1:{depth_scale} the log does not fit on {MOST_SHEETS} pages. Choose a larger number.")
-    top = diagnosis.top_of_cement
-    marks_m = {} if top.depth_m is None else {f"Top of cement {top.title(unit)}": top.depth_m}
 
     def sheet(window: Interval, heading: str, text: str) -> Block:
-        svg = log_sheet(tracks(window, window.length_m * DOT_MM / BODY_MM), window, unit, marks_m)
+        svg = log_sheet(tracks(window, window.length_m * DOT_MM / BODY_MM), window, unit, diagnosis.marks_m)
         return Block(heading, text, svg=svg, new_page=True)
 
-    if count > 1:
+    if len(windows) > 1:
         yield sheet(Interval(case.top_m, case.bottom_m), heading="The whole log", text="Fitted to the page.")
-    for number in range(count):
-        window = Interval(first_m + number * sheet_m, first_m + (number + 1) * sheet_m)
+    for number, window in enumerate(windows, 1):
         zones = [
             f"{index} {each.zone.name}"
             for index, each in enumerate(diagnosis.verdicts, 1)
             if each.zone.overlap_m(window)
         ]
-        listed = f" Zones: {'; '.join(zones)}"[:110] if zones else ""
-        text = f"Sheet {number + 1} of {count}, at 1:{depth_scale} when printed at full size.{listed}"
-        yield sheet(window, heading="The log" * (number == 0), text=text)
+        listed = shorten(f"Zones: {'; '.join(zones)}", 70, placeholder=" …") if zones else ""
+        text = f"Sheet {number} of {len(windows)}, at 1:{depth_scale} when printed at full size. {listed}"
+        yield sheet(window, heading="The log" * (number == 1), text=text)
 
 
 def _facts(diagnosis: Diagnosis, header: Case) -> list[tuple[str, Cell]]:
     case, top, unit = diagnosis.case, diagnosis.top_of_cement, diagnosis.case.depth_unit
     sizes = dict.fromkeys(f"{each.value:g} in" for each in header.settings if each.key == "casing_od_in")
     channels = ", ".join(each.name for each in case.channels if each.role)
-    expert = diagnosis.intervals.filter(basis="expert")
-    expert_m = float((expert["bottom_m"] - expert["top_m"]).sum())
-    labelled = f"Experts' labels decide {format_length(expert_m, unit)}." if expert_m else "No expert's label decides."
+    expert = diagnosis.intervals.filter(basis="label")
+    labelled_m = float((expert["bottom_m"] - expert["top_m"]).sum())
+    labelled = f"Labels decide {format_length(labelled_m, unit)}." if labelled_m else "No depth is decided by a label."
     return [
         ("Well", Cell(case.well)),
         ("Logged", Cell(format_range(case.top_m, case.bottom_m, unit), "Measured depth")),
@@ -89,7 +101,7 @@ def _facts(diagnosis: Diagnosis, header: Case) -> list[tuple[str, Cell]]:
         ("Top of cement", Cell(top.title(unit).capitalize(), top.note, strong=True)),
         ("Rule", Cell(diagnosis.rule.title(unit), "Of good, channel-free cement", strong=True)),
         ("Graded by", Cell(diagnosis.graded_by.capitalize(), labelled)),
-        ("Good cement", Cell(f"Class {diagnosis.scale.title(diagnosis.scale.isolates_from)} or better")),
+        ("Good cement", Cell(f"From class {diagnosis.scale.title(diagnosis.scale.isolates_from)}")),
     ]
 
 

@@ -28,11 +28,12 @@ STATES: dict[State, Swatch] = {
     "unknown": replace(CANNOT_TELL, group="Counts as"),
 }
 BASES: dict[Basis, Swatch] = {
-    "expert": Swatch("Graded by", "Expert", "#5b3a9b"),
-    "draft": Swatch("Graded by", "Accepted draft", "#b39ddb", hatched=True),
-    "model": Swatch("Graded by", "Model", "#cfe3dd"),
+    "label": Swatch("Graded by", "A label", "#5b3a9b"),
+    "draft": Swatch("Graded by", "An accepted draft", "#b39ddb", hatched=True),
+    "model": Swatch("Graded by", "The model", "#cfe3dd"),
 }
 CHANGES = (Swatch("Second pass", "Better", "#2a5fa5"), Swatch("Second pass", "Worse", "#ef6c42"))
+MARK = "#e6007e"
 GRADE, COUNTS_AS, WHOSE, ZONES = "Grade", "Counts as", "Graded by", "Zones"
 
 
@@ -62,7 +63,7 @@ def difference_tracks(difference: PassDifference, source: Source) -> list[Track]
     return [
         Track(measure, 0.9, both),
         Track("Difference", 0.9, [change]),
-        Track(f"{source.title()} change", BAND_WIDTH, bands=bands, legend=CHANGES),
+        Track("Change", BAND_WIDTH, bands=bands, legend=CHANGES),
     ]
 
 
@@ -80,7 +81,7 @@ def _grades(diagnosis: Diagnosis) -> Track:
 
 
 def _whose(diagnosis: Diagnosis) -> Track:
-    words = {"expert": "Labelled by {}", "draft": "A model's draft, accepted", "model": f"By {diagnosis.graded_by}"}
+    words = {"label": "Labelled by {}", "draft": "A model's draft, accepted", "model": f"By {diagnosis.graded_by}"}
     graded = diagnosis.intervals.with_columns(basis=pl.when(pl.col("grade").is_not_null()).then("basis"))
     stretches = merged(graded, "basis", "author").drop_nulls("basis")
     bands = [

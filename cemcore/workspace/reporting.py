@@ -22,12 +22,9 @@ class Reporting(Exporting, Trusting, Viewing):
         reliability = self.reliability_of(case, run.id if run else None)
         with self.held():
             causes, tags, detections = self.causes(), self.tags(case), self.detections(case)
-            stale = self.changes_since(run) if run else []
         tracks = [detection_track(detections, causes), *([tag_track(tags, causes)] if tags else [])]
         tracks += [reliability.track] if reliability else []
         warnings = [reliability.warning] if reliability and reliability.warning else []
-        if stale:
-            warnings.append(f"The model is out of date: {', '.join(stale)}. Today's labels still override it.")
         if diagnosis.method == "paper":
             warnings.append("These grades are the paper method's, which is there to be studied.")
         return [*tracks, *diagnosis_tracks(diagnosis)], warnings
@@ -58,7 +55,9 @@ class Reporting(Exporting, Trusting, Viewing):
             back = [
                 appendix.intervals(diagnosis),
                 appendix.parameters(diagnosis, self.assessment(name).references, header.settings),
-                appendix.scores(diagnosis, self.scores(run.id) if run else None),
+                appendix.scores(run, name, self.scores(run.id), bool(self.changes_since(run)))
+                if run
+                else appendix.UNTRAINED,
                 appendix.labellers(self.layers(name, diagnosis.scale.name), unit),
                 appendix.tags(self.tags(name), self.causes(), unit),
                 appendix.findings(header),

@@ -1,0 +1,70 @@
+"""Tracks of bands over a whole well, as one small chart."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from cemcore.domain.intervals import Interval
+from cemcore.domain.units import METRES_PER, DepthUnit, format_range
+from cemcore.figures.charts import chart, literal, name_axis
+from cemcore.figures.diagnosis_tracks import MARK
+from cemcore.figures.log import Spec
+from cemcore.figures.tracks import Band, Track
+
+HEIGHT_PX = 590
+
+
+def band_chart(tracks: Sequence[Track], window: Interval, unit: DepthUnit, marks_m: Mapping[str, float]) -> Spec:
+    """The legend lists only what is drawn. Each of `marks_m` is a named line across the chart."""
+    metres, bars, listed = METRES_PER[unit], [], set()
+    for column, track in enumerate(tracks):
+        alike: dict[str, list[Band]] = defaultdict(list)
+        for band in track.bands:
+            alike[band.colour].append(band)
+        for swatch in track.legend:
+            if bands := alike.pop(swatch.colour, None):
+                about = [f"{format_range(band.top_m, band.bottom_m, unit)}: {band.about}" for band in bands]
+                pattern = {"shape": "/", "fgcolor": "white", "bgcolor": swatch.colour, "size": 5, "solidity": 0.2}
+                bars.append(
+                    {
+                        "type": "bar",
+                        "name": literal(swatch.title),
+                        "legendgroup": swatch.group,
+                        "legendgrouptitle": {"text": swatch.group},
+                        "showlegend": swatch not in listed,
+                        "x": [column] * len(bands),
+                        "base": [band.top_m / metres for band in bands],
+                        "y": [band.length_m / metres for band in bands],
+                        "text": [band.text * (band.length_m > window.length_m / 30) for band in bands],
+                        "textposition": "inside",
+                        "insidetextanchor": "middle",
+                        "textangle": 0,
+                        "hovertext": [literal(text) for text in about],
+                        "hoverinfo": "text",
+                        "marker": {
+                            "color": swatch.colour,
+                            "line": {"width": 0},
+                            "pattern": pattern if swatch.hatched else {},
+                        },
+                    }
+                )
+                listed.add(swatch)
+    line = {
+        "type": "line",
+        "xref": "paper",
+        "x0": 0,
+        "x1": 1,
+        "line": {"color": MARK, "dash": "dot"},
+        "showlegend": True,
+    }
+    depths = [window.bottom_m / metres, window.top_m / metres]
+    return chart(
+        bars,
+        HEIGHT_PX,
+        barmode="overlay",
+        bargap=0.12,
+        font={"size": 12},
+        legend={"itemclick": False, "itemdoubleclick": False, "tracegroupgap": 2, "font": {"size": 11}},
+        shapes=[line | {"name": name, "y0": at_m / metres, "y1": at_m / metres} for name, at_m in marks_m.items()],
+        xaxis=name_axis([track.title for track in tracks], side="top", tickangle=-90),
+        yaxis={"range": depths, "title": {"text": f"Depth ({unit})"}, "tickformat": ",~f", "zeroline": False},
+    )

@@ -1,0 +1,115 @@
+"""The Diagnosis page's answer: each zone's verdict in words, and the same on the log."""
+
+from typing import Literal
+
+import streamlit as st
+
+from cemcore import Workspace
+from cemcore.diagnosis.diagnosis import WHOLE_LOG, Diagnosis
+from cemcore.diagnosis.isolation import Verdict, ZoneVerdict
+from cemcore.domain.intervals import Interval
+from cemcore.domain.units import DepthUnit, format_length, format_range
+from cemcore.domain.zones import Zone
+from cemcore.figures.band_chart import band_chart
+from cemcore.figures.diagnosis_tracks import COUNTS_AS, VERDICTS, ZONES, diagnosis_tracks
+from cemcore.ui.links import set_link, window_link
+from cemcore.ui.page import show_chart
+from cemcore.ui.text import counted, plain
+from cemcore.ui.viewer import Action, Item, Scene, Tool, log_viewer
+
+BADGES: dict[Verdict, tuple[Literal["blue", "red", "gray"], str]] = {
+    "meets_rule": ("blue", ":material/check_circle:"),
+    "fails_rule": ("red", ":material/cancel:"),
+    "cannot_tell": ("gray", ":material/help:"),
+}
+
+
+def summary(workspace: Workspace, diagnosis: Diagnosis) -> None:
+    unit, top = diagnosis.case.depth_unit, diagnosis.top_of_cement
+    left, right = st.columns([2.6, 1], gap="medium")
+    with left:
+        first, *others = st.columns([1.4, 1, 1, 1])
+        first.metric("Top of cement", top.title(unit).capitalize(), help=top.note)
+        for place, (verdict, swatch) in zip(others, VERDICTS.items(), strict=True):
+            place.metric(swatch.title, counted(diagnosis.count(verdict), "zone"))
+        notices = st.container()
+        if diagnosis.agreement:
+            st.markdown(f"**{plain(diagnosis.agreement)}**")
+        for number, each in enumerate(diagnosis.verdicts, 1):
+            _card(number, each, unit)
+        if not workspace.zones(diagnosis.case.name):
+            st.info(
+                f"This case has no zones yet, so the {WHOLE_LOG.lower()} is judged as one. Type or import them under "
+                "**Zones**, or drag them on the **Log**.",
+                icon=":material/info:",
+            )
+        st.caption(
+            f"Graded by {diagnosis.graded_by}, unless a label says otherwise. Cement is good from class "
+            f"{plain(diagnosis.scale.title(diagnosis.scale.isolates_from))}. Only a pressure test shows a seal."
+        )
+    with right:
+        show_chart(band_chart(diagnosis_tracks(diagnosis), diagnosis.case.extent, unit, diagnosis.marks_m), "well")
+    with notices:  # last, since the first look after training has to measure the model's reliability
+        _warn(workspace.interpretation(diagnosis)[1])
+
+
+def log(workspace: Workspace, diagnosis: Diagnosis) -> None:
+    case = diagnosis.case
+    _warn(workspace.interpretation(diagnosis)[1])
+
+    def scene() -> Scene:
+        now = workspace.diagnose(case.name, scale=diagnosis.scale.name)
+        add = Action("Enter", "Add as a zone", {"op": "page", "name": "zone"})
+        hint = f"Top of cement: {now.top_of_cement.title(case.depth_unit)}. Choose a zone below, or drag a new one."
+        items = [_item(each, case.depth_unit) for each in now.verdicts] if workspace.zones(case.name) else []
+        tool = Tool(hint, [add], items, "Zones", counts_done=False, note="Name for the new zone (T)")
+        return Scene(workspace.interpretation(now)[0], [COUNTS_AS, ZONES], tool)
+
+    def add_zone(_: str, interval: Interval, name: str) -> None:
+        workspace.change_zones(case.name, [Zone(interval.top_m, interval.bottom_m, name)])
+
+    log_viewer(workspace, case, scene, key="diagnosis", on_action=add_zone)
+
+
+def _warn(warnings: list[str]) -> None:
+    for warning in warnings:
+        st.warning(plain(warning), icon=":material/warning:")
+
+
+def _lengths(each: ZoneVerdict, unit: DepthUnit) -> str:
+    def good(good_m: float, sure_m: float) -> str:
+        return format_length(good_m, unit) + f" ({format_length(sure_m, unit)} sure)" * (sure_m < good_m)
+
+    longest, total = (
+        good(each.good.longest_m, each.sure.longest_m),
+        good(each.good.cumulative_m, each.sure.cumulative_m),
+    )
+    return f"Longest {longest} · Cumulative {total} · Decided by labels {format_length(each.labelled_m, unit)}"
+
+
+def _card(number: int, each: ZoneVerdict, unit: DepthUnit) -> None:
+    zone, (colour, icon) = each.zone, BADGES[each.verdict]
+    about = [format_range(zone.top_m, zone.bottom_m, unit), zone.purpose]
+    about.append(zone.criticality and f"Criticality: {zone.criticality}")
+    with st.container(border=True, gap="xxsmall"):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            heading = f"**{number} · {plain(zone.name)}** :gray[{plain(' · '.join(filter(None, about)))}]"
+            st.markdown(f":{colour}-badge[{icon} **{each.title}**] {heading}", width="stretch")
+            link = {"view": "log", **window_link(each.look_at)}
+            st.button(
+                "Show on the log",
+                f"show-{number}",
+                on_click=set_link,
+                kwargs=link,
+                type="tertiary",
+                icon=":material/search:",
+            )
+        st.markdown(plain(each.reason))
+        reported = f":{'red' if each.agrees is False else 'gray'}-badge[{each.against_report}]" * bool(zone.reported)
+        st.markdown(f":small[{plain(_lengths(each, unit))}] {reported}")
+
+
+def _item(each: ZoneVerdict, unit: DepthUnit) -> Item:
+    zone, lines = each.zone, [each.reason, _lengths(each, unit), each.against_report]
+    title = f"{zone.name}, {each.title.lower()}"
+    return Item(zone.top_m, zone.bottom_m, title, VERDICTS[each.verdict].colour, [line for line in lines if line])

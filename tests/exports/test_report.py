@@ -1,0 +1,104 @@
+import json
+import re
+from dataclasses import replace
+from functools import partial
+
+import pypdfium2
+import pytest
+import typst
+
+from cemcore import InputError
+from cemcore.domain.cases import Finding, SourceFile
+from cemcore.domain.labels import Label
+from cemcore.domain.scales import FIVE
+from cemcore.domain.zones import Zone
+from tests.synthetic import CURVES, Well
+
+NAMES = ("Ærø Łódź Đà Nẵng", "Скважина", "Γεώτρηση", "大庆油井", "いど", "유정")
+MARKUP = '#panic("x") $a$ *b* <script>alert(1)</script> {{7*7}}'
+
+
+@pytest.fixture
+def case(workspace):
+    logs = Well(roles=(*CURVES, "waveform", "impedance")).case()
+    finding, file = Finding("Depths", "Logged upward", "Turned over"), SourceFile("main.las", "ab" * 32)
+    workspace.add_case(replace(logs, findings=(finding,), files=(file,)))
+    workspace.change_zones("Test", [Zone(1000, 1040, "Open"), Zone(1161, 1199, "Seal", "Cap rock", "High", "good")])
+    workspace.add_labels("Test", [Label(1050, 1060, "sonic", 2, "Åse", blind=True)])
+    workspace.add_tag("Test", 1100, 1110, "channel", MARKUP, "Bo")
+    return "Test"
+
+
+def pages(pdf):
+    return [" ".join(page.get_textpage().get_text_range().split()) for page in pypdfium2.PdfDocument(pdf)]
+
+
+def test_the_pdf_holds_the_answer_and_all_that_it_rests_on(workspace, case):
+    first, whole, sheet, *rest = pages(workspace.report_bytes(case, "pdf"))
+    assert re.search(r"Top of cement 1,04\d m.*Open.*Fails the rule.*Seal.*Meets the rule Reported good: agrees", first)
+    assert "The whole log" in whole
+    assert "Sheet 1 of 2, at 1:500" in sheet
+    back = " ".join(rest)
+    for expected in ("Intervals", "Free-pipe amplitude", "Measured", "Åse Sonic 1,050–1,060 m", MARKUP, "Turned over"):
+        assert expected in back
+    assert "ab" * 32 in back.replace(" ", "")
+    assert "SIMULATED" not in first
+
+
+def test_the_sheets_are_to_scale(workspace, case):
+    page = pypdfium2.PdfDocument(workspace.report_bytes(case, "pdf", depth_scale=200))[2].get_textpage()
+    upper, lower = (page.get_charbox(page.search(depth).get_next()[0])[1] for depth in ("1,010", "1,030"))
+    assert (upper - lower) * 25.4 / 72 == pytest.approx(20_000 / 200, abs=0.3)
+
+
+def test_names_print_on_a_machine_with_no_fonts(workspace, case, monkeypatch):
+    # PDF/A refuses to print a letter that no font has.
+    monkeypatch.setattr(
+        typst, "compile", partial(typst.compile, ignore_system_fonts=True, pdf_standards=["a-2b"], timestamp=0)
+    )
+    workspace.change_zones(case, [Zone(1050, 1090, name) for name in (*NAMES, "بئر الشمال")])
+    text = " ".join(pages(workspace.report_bytes(case, "pdf")))
+    assert [name for name in NAMES if name not in text] == []
+    assert set("بئرالشم") <= set(text)
+
+
+def test_the_html_is_self_contained_and_keeps_text_as_text(workspace, case):
+    workspace.save_scale(replace(FIVE, name="ours", classes=("<script>", "b", "c", "d", "e")))
+    html = workspace.report_bytes(workspace.diagnose(case, scale="ours"), "html").decode()
+    assert "<script" not in html
+    assert "{{7*7}}" in html
+    assert {link[:5] for link in re.findall(r'(?:href|src)="([^"]*)', html)} == {"data:"}
+    assert all(f'fill="{colour}"' in html for colour in FIVE.colours)
+
+
+def test_a_trained_simulated_report_is_marked_on_every_page_and_names_no_other_well(demo):
+    text = pages(demo.report_bytes("Simulated A", "pdf"))
+    held_out = demo.scores().filter(kind="held_out", test="Simulated A", source="sonic").row(0, named=True)
+    assert all("SIMULATED DATA" in page for page in text)
+    assert "Reliability" in text[1]
+    assert f"This well, held out Sonic {held_out['n']:,} {held_out['err']:.2f}" in " ".join(text)
+    assert "Simulated B" not in " ".join(text)
+
+
+def test_a_report_that_cannot_be_made_writes_nothing(workspace, case, tmp_path):
+    with pytest.raises(InputError, match="pdf or"):
+        workspace.report(case, tmp_path / "report.doc")
+    with pytest.raises(InputError, match="200 pages"):
+        workspace.report(case, tmp_path / "report.pdf", depth_scale=2)
+    assert not list(tmp_path.glob("report.*"))
+
+
+def test_the_commands_take_zones_without_storing_them(workspace, case, cemcore, tmp_path):
+    (tmp_path / "zones.csv").write_text("name,top_m,bottom_m\nGiven,1165,1185")
+    given = (case, "--zones", tmp_path / "zones.csv")
+    (zone,) = json.loads(cemcore("diagnose", *given, "--json").stdout)["zones"]
+    assert (zone["name"], zone["verdict"], zone["longest_m"], zone["cumulative_m"]) == ("Given", "fails_rule", 20, 20)
+    assert "meets the rule" in cemcore("diagnose", *given, "--continuous-m", 15).stdout
+    cemcore("report", *given, "--out", tmp_path / "report.pdf")
+    assert "Given" in pages(tmp_path / "report.pdf")[0]
+    assert [zone.name for zone in workspace.zones(case)] == ["Open", "Seal"]
+
+    cemcore("import-zones", tmp_path / "zones.csv")
+    cemcore("export", case, "--table", "tags", "--out", tmp_path / "tags.xlsx")
+    assert "New tags: 0" in cemcore("import-tags", tmp_path / "tags.xlsx").stdout
+    assert len(workspace.zones(case)) == 3

@@ -1,0 +1,94 @@
+import io
+from dataclasses import replace
+
+import lascheck
+import lasio
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cemcore import InputError, Workspace
+from cemcore.domain.cases import CaseSummary
+from cemcore.domain.labels import Label
+from cemcore.domain.scales import FIVE
+from cemcore.domain.units import METRES_PER
+from cemcore.domain.zones import Zone
+from cemcore.exports.las import segments_las
+from tests.synthetic import CURVES, Well
+
+CASE = replace(Well(roles=CURVES).case(), name="Brønn 1", well="Brønn 1: Скважина")
+LABELS = [
+    Label(1010, 1020, "sonic", 2, "Åse", blind=True),
+    Label(1021, 1030, "sonic", 6, "Åse"),  # a real gap of one metre
+    Label(1031, 1040, "sonic", 6, "Åse", unsure=True),
+    Label(1015, 1050.1234, "sonic", 4, "=李", assisted=True),
+    Label(1045, 1066.8, "sonic", 1, "Åse"),  # over the other author's
+    Label(1000.5, 1001, "combined", 3, "007"),
+]
+ZONES = [Zone(1000, 1010, "1.10", "-seal, “upper”", "NA", "bad"), Zone(1011, 1020, "=A1"), Zone(1021, 1097.28, "#3")]
+
+
+def conforms(content):
+    checked = lascheck.read(content.decode("utf-8-sig"))
+    return checked.check_conformity() or checked.get_non_conformities()
+
+
+@pytest.mark.parametrize("unit", ["m", "ft"])
+@pytest.mark.parametrize("kind", ["csv", "xlsx", "parquet"])
+def test_labels_zones_and_tags_come_back_unchanged(workspace, tmp_path, kind, unit):
+    other = Workspace(tmp_path / "other.duckdb")
+    for each in (workspace, other):
+        each.add_case(CASE)
+    workspace.add_labels(CASE.name, LABELS, "six")
+    workspace.change_zones(CASE.name, ZONES)
+    for top_m, note in ((1010, '@two\nlines; "quoted"'), (1021, ""), (1032, "بئر")):
+        workspace.add_tag(CASE.name, top_m, top_m + 10, "channel", note, "Åse")
+    for table in ("labels", "zones", "tags"):
+        workspace.export(CASE.name, tmp_path / f"{table}.{kind}", unit, table=table)
+        getattr(other, f"import_{table}")(tmp_path / f"{table}.{kind}")
+    assert other.layers(CASE.name, "six") == workspace.layers(CASE.name, "six")
+    assert other.labels(CASE.name, "sonic") == workspace.labels(CASE.name, "sonic")
+    assert other.zones(CASE.name) == ZONES
+    assert [replace(tag, id=0) for tag in other.tags()] == [replace(tag, id=0) for tag in workspace.tags()]
+
+
+def test_intervals_tile_the_log_and_no_text_runs_as_a_formula(workspace):
+    workspace.add_case(CASE)
+    workspace.add_labels(CASE.name, [Label(1170, 1180, "combined", 2, "=cmd")])
+    table = pl.read_csv(workspace.export_bytes(CASE.name, "csv", "ft", table="intervals"))
+    assert table["top_ft"][1:].equals(table["bottom_ft"][:-1])
+    assert table.filter(basis="label").select("top_ft", "class_name", "state", "author").rows() == [
+        (pytest.approx(1170 / 0.3048), "Bad", "poor", "'=cmd")
+    ]
+
+
+@pytest.mark.parametrize("unit", ["m", "ft"])
+@pytest.mark.parametrize(("table", "curve"), [("segments", "SONIC_PREDICTED"), ("intervals", "GRADE")])
+def test_lasio_reads_the_las_and_lascheck_accepts_it(workspace, tmp_path, table, curve, unit):
+    workspace.add_case(replace(CASE, simulated=True))
+    workspace.export(CASE.name, tmp_path / "out.las", unit, table=table)
+    las = lasio.read(tmp_path / "out.las")
+    beds = np.searchsorted(las.index * METRES_PER[unit], [1020, 1060, 1100, 1140, 1180])
+    assert las[curve][beds].tolist() == [1, 2, 3, 4, 5]
+    assert (las.curves[0].unit, las.well["WELL"].value) == (unit.upper(), "Brønn 1  Скважина")
+    assert "SIMULATED" in las.other
+    assert conforms((tmp_path / "out.las").read_bytes()) is True
+
+
+@given(st.integers(-50, 9000), st.integers(2, 40))
+def test_a_las_in_feet_conforms_and_keeps_every_metre_wherever_the_log_lies(top_m, rows):
+    tops_m = np.arange(top_m, top_m + rows, dtype=np.int32)
+    table = pl.DataFrame({"top_m": tops_m, "bottom_m": tops_m + 1, "metre": tops_m + 0.5})
+    content = segments_las(table, CaseSummary("A", "A", top_m, top_m + rows), "rules", FIVE, "ft")
+    las = lasio.read(io.StringIO(content.decode()))
+    assert las.index[np.isfinite(las["METRE"])] * 0.3048 == pytest.approx(tops_m, abs=1e-3)
+    assert conforms(content) is True
+
+
+def test_las_is_refused_for_text(workspace, tmp_path):
+    workspace.add_case(CASE)
+    with pytest.raises(InputError, match=r"\.csv, \.xlsx, \.parquet\.$"):
+        workspace.export(CASE.name, tmp_path / "tags.las", table="tags")
+    assert not (tmp_path / "tags.las").exists()

@@ -1,0 +1,81 @@
+from dataclasses import replace
+
+import pytest
+
+from cemcore import InputError
+from cemcore.domain.labels import Label
+from cemcore.domain.zones import PRESETS, Zone
+from cemcore.ui.zones import edited_zones
+from tests.screens import metrics, viewer, words
+from tests.synthetic import CURVES, Well
+
+WELL = Well(beds=(0, 0.5, 1, 1), roles=CURVES)
+
+
+@pytest.fixture
+def zoned(workspace):
+    workspace.add_case(WELL.case())
+    workspace.change_zones("Test", [Zone(1000, 1070, "**Upper**", reported="good"), Zone(1100, 1125, "Seal")])
+    return workspace
+
+
+def press(app, label):
+    next(button for button in app.button if button.label == label).click().run()
+    assert not app.exception
+
+
+def test_a_first_well_is_judged_whole_and_asks_for_zones(workspace, open_page):
+    workspace.add_case(WELL.case())
+    app = open_page("diagnosis")
+    assert (metrics(app)["Top of cement"], metrics(app)["Meets the rule"]) == ("1,040 m", "1 zone")
+    assert "no zones yet" in words(app)
+    assert "narrow channels cannot be seen" in words(app)
+
+
+def test_the_rule_is_stored_and_changes_the_verdicts(zoned, open_page):
+    app = open_page("diagnosis")
+    assert metrics(app)["Fails the rule"] == "2 zones"
+    assert "Agrees with the earlier report in 0 of 1 zone" in words(app)
+    preset = "18 ft continuous, for 10¾ in casing"
+    next(box for box in app.selectbox if box.label == "Start from a preset").select(preset).run()
+    press(app, "Use this rule")
+    assert (metrics(app)["Meets the rule"], zoned.rule()) == ("1 zone", PRESETS[preset])
+
+
+def test_a_verdict_leads_to_the_log_which_shows_whose_metres_they_are(zoned, open_page):
+    zoned.add_labels("Test", [Label(1050, 1060, "sonic", 2, "Ada")])
+    app = open_page("diagnosis")
+    press(app, "Show on the log")
+    sent = viewer(app)
+    assert sent["start"]["top_m"] < 1000 < 1070 < sent["start"]["bottom_m"]
+    assert [band["about"] for band in sent["scene"]["bands"]["Graded by"]] == [
+        *("By the rules method", "Labelled by Ada", "By the rules method")
+    ]
+
+
+def test_a_trained_case_shows_its_reliability(demo, open_page):
+    assert viewer(open_page("diagnosis", view="log"))["scene"]["bands"]["Reliability"]
+
+
+def test_passes_stand_side_by_side_with_their_difference(zoned, open_page):
+    assert "only this pass" in words(open_page("diagnosis", view="passes"))
+    zoned.add_case(replace(WELL, beds=(0, 1, 1, 1)).case())
+    sent = viewer(open_page("diagnosis", view="passes"))
+    assert [track["title"] for track in sent["log"]["tracks"]][:4] == [
+        "1: Amplitude",
+        "2: Amplitude",
+        "Bond index",
+        "Difference",
+    ]
+    (better,) = sent["scene"]["bands"]["Change"]
+    assert (better["about"], better["top_m"], better["bottom_m"]) == ("Better", 1040, 1080)
+
+
+def test_saving_the_editor_moves_no_depth_that_was_left_alone(zoned, open_page):
+    zoned.update_case("Test", depth_unit="ft")
+    before = zoned.zones("Test")
+    press(open_page("diagnosis", view="zones"), "Save zones")
+    assert zoned.zones("Test") == before
+    blank = dict.fromkeys(("name", "top", "bottom", "purpose", "criticality", "reported"))
+    with pytest.raises(InputError, match="Row 2 needs a top"):
+        edited_zones([blank, blank | {"top": 5.0}], [], "ft")

@@ -1,0 +1,78 @@
+from dataclasses import replace
+
+import pytest
+
+from cemcore import InputError
+from cemcore.domain.zones import Zone
+from tests.synthetic import CURVES, Well
+
+
+@pytest.fixture
+def table(workspace, tmp_path):
+    """Writes a file for a case in feet, logged from 3,281 to 3,937 ft."""
+    workspace.add_case(replace(Well(roles=CURVES).case(), depth_unit="ft"))
+
+    def write(text):
+        (tmp_path / "table.csv").write_text(text, encoding="cp1252")
+        return tmp_path / "table.csv"
+
+    return write
+
+
+def test_zones_as_people_type_them(workspace, table):
+    workspace.import_zones(
+        table("Zone;From;Base;Purpose;Priority;Good/Bad\nÅre;3400,5;3500;Seal;High;YES\n;3600;3700;;;")
+    )
+    assert workspace.zones("Test") == [
+        Zone(1036.4724, 1066.8, "Åre", "Seal", "High", "good"),
+        Zone(1097.28, 1127.76, "Zone 1"),
+    ]
+
+
+def test_importing_again_replaces_by_name_and_adds_no_copies(workspace, table):
+    workspace.import_zones(table("name,top_m,bottom_m\nA,1000,1050\nB,1020,1100\n,1100,1150"))
+    workspace.import_zones(table("name,top_m,bottom_m\nA,1000,1060\n,1100,1150"))
+    assert [(zone.name, zone.bottom_m) for zone in workspace.zones("Test")] == [
+        ("A", 1060),
+        ("B", 1100),
+        ("Zone 1", 1150),
+    ]
+
+
+def test_a_zone_may_lie_below_the_log(workspace, table):
+    workspace.import_zones(table("name,top_m,bottom_m\nDeep,2000,2100"))
+    assert workspace.diagnose("Test").verdicts[0].verdict == "cannot_tell"
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("A,3400,3500,good\nB,3700,3600,bad", "Row 3: the top is deeper"),
+        ("A,3400,3500,good\nB,3600,3700,so-so", "Row 3: 'so-so' is neither good nor bad"),
+        ("A,1010,1100,good", "only if they are in m"),
+        ("A,3400,3500,good\n" * 201, "zones for one case"),
+    ],
+)
+def test_a_faulty_table_of_zones_stores_nothing(workspace, table, rows, message):
+    with pytest.raises(InputError, match=f"table.csv: .*{message}"):
+        workspace.import_zones(table(f"Name,Top,Bottom,Reported\n{rows}"))
+    assert workspace.zones("Test") == []
+
+
+def test_tags_by_their_titles_are_signed_and_not_added_twice(workspace, table):
+    path = table("Top,Base,Cause,Comment\n3400,3410,Fast Formation,chalk\n3500,3510,micro-annulus,")
+    assert [len(workspace.import_tags(path, author="Ada").tags) for _ in range(2)] == [2, 0]
+    assert [(tag.cause, tag.note, tag.author) for tag in workspace.tags()] == [
+        ("fast_formation", "chalk", "Ada"),
+        ("microannulus", "", "Ada"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [("gremlin,,", "no cause 'gremlin'"), ("channel,,03/04/26", "time like"), (f"channel,{'x' * 2001},", "note")],
+)
+def test_a_faulty_table_of_tags_stores_nothing(workspace, table, row, message):
+    with pytest.raises(InputError, match=message):
+        workspace.import_tags(table(f"Top,Base,Cause,Note,Date\n3400,3410,channel,,\n3500,3510,{row}"))
+    assert workspace.tags() == []
