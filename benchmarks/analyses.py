@@ -19,6 +19,7 @@ from cemcore.analysis.anomalies import LEVEL, AnomalySettings, find_anomalies
 from cemcore.analysis.anomaly_types import poissons_ratio
 from cemcore.analysis.curves import Curves, usual_curves
 from cemcore.analysis.fitting import FitSettings
+from cemcore.analysis.kinds import kind_of
 from cemcore.analysis.one_class import CLASSIFIERS
 from cemcore.analysis.outliers import DETECTORS, OutlierSettings, find_outliers
 from cemcore.analysis.reliability import BOOK_CORRELATION
@@ -113,7 +114,7 @@ def anomalies(workspace, development):
 
 
 def says_gas(curves, trusted, classifier):
-    of_kind = dict(zip(curves.kinds, curves.channels, strict=True))
+    of_kind = {kind_of(each): each for each in curves.channels}
     signs = {of_kind["slowness"].name: 1, of_kind["density"].name: -1}
     settings = AnomalySettings(trusted, false_rate=0.2, classifier=classifier, signs=signs)
     found = find_anomalies(curves, settings, quantity=(poissons_ratio(of_kind["slowness"], of_kind["shear"]), -1))
@@ -165,7 +166,7 @@ def pdda(workspace, development):
                 np.array(each)[: windows * 100].reshape(windows, -1).mean(axis=1) for each in (rows["level"], error)
             )
             print(
-                f"    Reliability of {name} against its error, over 100 rows (50 ft): {np.corrcoef(level, error)[0, 1]:.2f}"
+                f"    {name}: reliability against error, over 100 rows (50 ft): {np.corrcoef(level, error)[0, 1]:.2f}"
             )
 
 

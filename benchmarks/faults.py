@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from cemcore.analysis.curves import Curves
+from cemcore.analysis.kinds import kind_of
 
 SHARE = 0.02  # of the rows
 
@@ -54,6 +55,6 @@ def plant(curves: Curves, seed: int):
         rows = slice(top, top + rng.integers(1, LONGEST_ROWS[fault] + 1))
         if complete[rows].all() and (faults[rows] == "").all():
             absent = {kind: np.zeros_like(values[rows, 0]) for kind in ("caliper", "correction")}
-            fault(absent | dict(zip(curves.kinds, values[rows].T, strict=True)), rng)
+            fault(absent | dict(zip(map(kind_of, curves.channels), values[rows].T, strict=True)), rng)
             faults[rows] = fault.__name__
     return [replace(each, values=column) for each, column in zip(curves.channels, values.T, strict=True)], faults

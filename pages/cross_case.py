@@ -3,7 +3,7 @@
 import streamlit as st
 
 from cemcore.domain.cases import SOURCES
-from cemcore.ui import comparing, matrix
+from cemcore.ui import comparing, matrix, reliability
 from cemcore.ui.links import choose_run, choose_source, switch
 from cemcore.ui.page import empty_state, start_page
 from cemcore.ui.text import plain
@@ -36,12 +36,17 @@ matrix.heatmaps(scores, run, source)
 for note in run.notes[:3]:
     st.caption(f":material/info: {plain(note)}")
 
-full, bases, compare, published, notes = st.tabs(
-    ["All scores", "Base cases", "Compare runs", "Published results", "Notes"], key="details", on_change="rerun"
+full, trust, bases, compare, published, notes = st.tabs(
+    ["All scores", "Reliability", "Base cases", "Compare runs", "Published results", "Notes"],
+    key="details",
+    on_change="rerun",
 )
 if full.open:
     with full:
         comparing.score_list(scores)
+if trust.open:
+    with trust:
+        reliability.run_reliability(workspace, run, source)
 if bases.open:
     with bases:
         comparing.base_ranking(scores, run, source)

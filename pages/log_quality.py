@@ -1,0 +1,22 @@
+"""Which logs need attention, and which readings should not be trusted?"""
+
+from cemcore.ui import anomalies, log_checks, outliers
+from cemcore.ui.links import choose, choose_case
+from cemcore.ui.page import empty_state, start_page
+
+page = start_page("log_quality", signs=True)
+workspace = page.workspace
+cases = workspace.cases()
+if not cases:
+    empty_state("There is no log to check yet.", "import_data", "Import a log")
+with page.controls:
+    case = choose_case(cases)
+    views = {name.lower(): name for name in ("Checks", "Outliers", "Anomalies")}
+    view = choose("Analysis", "analysis", views, buttons=True, clears=["part"])
+
+if view == "Checks":
+    log_checks.show(workspace, case)
+elif view == "Outliers":
+    outliers.show(workspace, case, page.controls)
+else:
+    anomalies.show(workspace, case, page.controls)

@@ -27,7 +27,8 @@ _FOLDS = 10
 class AnomalySettings:
     """With no `trusted` interval, the most typical fifth of the log; with no `examined` one, all the rest.
 
-    `sought` is a key of `TYPES`, and `signs` overrule its own. Tags of the `cause`, or with none of any cause in the well, are the known anomalies for the ROC curves.
+    `sought` is a key of `TYPES`, and `signs` overrule its own. The known anomalies, for the ROC curves, are the
+    tags of the `cause` or, with none, all the case's tags but label errors.
     """
 
     trusted: Sequence[Interval] = ()
@@ -149,7 +150,7 @@ def _typical(depth_m: Floats, values: Floats) -> list[Interval]:
 
 
 def _cross_fitted(values: Floats, trusted: Mask, signs: Floats, block: int) -> dict[str, Floats]:
-    """Each block is scored by classifiers that never saw it. A record is too like its neighbours to be left out alone."""
+    """Each block is scored by classifiers that never saw it. A record alone is too like its neighbours."""
     folds = np.where(trusted, trusted.cumsum() - 1, (~trusted).cumsum() - 1) // block % _FOLDS
     scores = {name: np.zeros(len(values)) for name in CLASSIFIERS}
     for fold in np.unique(folds):

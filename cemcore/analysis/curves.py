@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cemcore.analysis.kinds import KINDS, kind_of, of_kind
+from cemcore.analysis.kinds import KINDS, is_logarithmic, of_kind
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import SYNTHESISED, CaseSummary, Channel
 from cemcore.domain.errors import InputError
@@ -41,13 +41,8 @@ class Curves:
         return [each.name for each in self.channels]
 
     @property
-    def kinds(self) -> list[str | None]:
-        return [kind_of(each) for each in self.channels]
-
-    @property
     def logarithmic(self) -> list[str]:
-        """The curves that span decades, such as resistivity."""
-        return [name for name, kind in zip(self.names, self.kinds, strict=True) if kind and KINDS[kind].logarithmic]
+        return [each.name for each in self.channels if is_logarithmic(each)]
 
     def prepared(self, logged: Iterable[str]) -> Floats:
         """The values, with the base-10 logarithm of these curves. A value with no logarithm becomes NaN."""

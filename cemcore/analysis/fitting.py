@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from cemcore.analysis.curves import Curves, within
+from cemcore.analysis.curves import Curves, usual_curves, within
 from cemcore.analysis.descent import MOST_STEPS, Descent, Line, descend, least_squares
+from cemcore.analysis.kinds import kind_of
 from cemcore.analysis.reliability import Errors, Reliability, study_reliability, window_numbers
 from cemcore.analysis.sampling import sample
 from cemcore.domain.arrays import Floats, Ints, Mask
-from cemcore.domain.cases import Channel
+from cemcore.domain.cases import CaseSummary, Channel
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
 from cemcore.signals.depth import resample, running_mean
@@ -138,6 +139,15 @@ class Table:
 
     def blocks(self) -> Ints:
         return np.arange(len(self.depth_m)) * BLOCKS // len(self.depth_m)
+
+
+def usual_fit(case: CaseSummary) -> tuple[str | None, list[str]]:
+    """The curve that is most often wanted, and the curves that describe the rock rather than the hole."""
+    kinds = {each.name: kind_of(each) for each in case.channels}
+    usual = [name for name in usual_curves(case) if kinds[name] not in ("caliper", "correction", "photoelectric")]
+    wanted = [name for kind in ("shear", "slowness", "permeability") for name in usual if kinds[name] == kind]
+    target = next(iter([*wanted, *usual]), None)
+    return target, [name for name in usual if name != target]
 
 
 def fit_curve(training: Table, settings: FitSettings, held_out: Table | None = None) -> Fit:

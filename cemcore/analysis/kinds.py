@@ -41,7 +41,8 @@ KINDS = {
     "caliper": Kind("Caliper", "cali cal hcal", (2, 40), {"mm": 1 / 25.4, "cm": 1 / 2.54}),
     "correction": Kind("Density correction", "drho hdra zcor", (-0.12, 0.12), _DENSITY),
     "photoelectric": Kind("Photoelectric factor", "pef pe pefz", (0.5, 8)),
-    "permeability": Kind("Permeability", "perm ckhg ckhl ckvg ckvl klogh kh", (0, math.inf), {}, True),
+    "porosity": Kind("Porosity", "phie phit cpor por poro porosity"),
+    "permeability": Kind("Permeability", "perm permeability ckhg ckhl ckvg ckvl klogh kh", (0, math.inf), {}, True),
 }
 _BY_NAME = {name: key for key, kind in KINDS.items() for name in kind.names.split()}
 
@@ -61,6 +62,11 @@ def kind_of(channel: Channel | ChannelSummary) -> str | None:
     if channel.role:
         return channel.role if channel.role in KINDS else None
     return _BY_NAME.get(_mnemonic(channel.name)) or ("resistivity" if channel.unit[:3].lower() == "ohm" else None)
+
+
+def is_logarithmic(channel: Channel | ChannelSummary) -> bool:
+    """Whether the curve spans decades, as resistivity does."""
+    return (kind := kind_of(channel)) is not None and KINDS[kind].logarithmic
 
 
 def of_kind(channels: Iterable[Named], kind: str) -> list[Named]:

@@ -111,7 +111,7 @@ def find_outliers(curves: Curves, settings: OutlierSettings) -> Outliers:
         triples.append(Triple([curves.names[column] for column in columns], int(noise.sum()), int(added.sum())))
     found_by[strangest(scores[settings.detector], settings.share) & np.isnan(found_by)] = BY_DETECTOR
 
-    strangeness = np.abs(points).reshape(len(points), 2, -1).sum(axis=1)
+    strangeness = np.abs(points).reshape(len(points), 2, -1).sum(axis=1) * np.isfinite(curves.values)
     oddest = np.where(outside.any(axis=1), outside.argmax(axis=1), strangeness.argmax(axis=1))
     rows = pl.DataFrame({"depth_m": curves.depth_m, **scores, "found_by": found_by, "oddest": oddest}, nan_to_null=True)
     notes = [

@@ -21,9 +21,10 @@ COMPARISON = pl.Schema(
 
 @dataclass(frozen=True)
 class Candidate(Interval):
-    """A stretch of flagged rows, with its highest score, the curve that is oddest there, and what found it."""
+    """A stretch of flagged rows, with its highest score, the curve that is oddest at `depth_m`, and what found it."""
 
     score: float
+    depth_m: float
     curve: str
     found_by: str
     verdict: Verdict
@@ -47,7 +48,7 @@ def candidates(outliers: Outliers, confirmed: Sequence[Interval], rejected: Sequ
         first = own[found_by[own] == found_by[own].min()]
         row = first[scores[first].argmax()]
         verdict: Verdict = next((verdict for verdict, mask in judged.items() if mask[own].mean() > 0.5), "open")
-        about = settings.curves[int(oddest[row])], finders[int(found_by[row])], verdict
+        about = float(depth_m[row]), settings.curves[int(oddest[row])], finders[int(found_by[row])], verdict
         found.append(Candidate(span.top_m, span.bottom_m, float(scores[own].max()), *about))
     return sorted(found, key=lambda each: -each.score)
 

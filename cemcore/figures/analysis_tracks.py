@@ -1,9 +1,27 @@
 """The results of the analyses as tracks."""
 
+import math
+from collections.abc import Iterable, Sequence
+
 import numpy as np
 
+from cemcore.analysis.checks import CHECKS
 from cemcore.domain.arrays import Floats, Ints
-from cemcore.figures.tracks import BAND_WIDTH, Band, Swatch, Track
+from cemcore.domain.cases import Channel
+from cemcore.domain.intervals import Interval
+from cemcore.figures.signal_tracks import BLUE, GREY, ORANGE
+from cemcore.figures.tracks import BAND_WIDTH, Axis, Band, Curve, Swatch, Track
+
+VERDICTS = {
+    "open": Swatch("Outlier", "To review", ORANGE),
+    "confirmed": Swatch("Outlier", "Confirmed", "#882255"),
+    "rejected": Swatch("Outlier", "Rejected", "#b4b9c0"),
+}
+TRUSTED, DEPARTS = Swatch("Anomaly", "Trusted", "#7fbf7b"), Swatch("Anomaly", "Departs from it", ORANGE)
+PROBLEMS = {
+    check: Swatch("Check", check, colour)
+    for check, colour in zip(CHECKS, ("#999999", "#332288", "#ddcc77", ORANGE), strict=True)
+}
 
 # Greens to purple, so that reliability is never mistaken for a class of cement.
 RELIABILITY = (
@@ -24,3 +42,39 @@ def reliability_track(depth_m: Floats, levels: Ints, step_m: float) -> Track:
         for (top_m, bottom_m), kind in zip(edges, (RELIABILITY[level] for level in levels[starts]), strict=True)
     ]
     return Track("Reliability", BAND_WIDTH, bands=bands, legend=RELIABILITY)
+
+
+def marks_track(title: str, marks: Iterable[tuple[Interval, Swatch]], legend: Iterable[Swatch]) -> Track:
+    bands = [Band(each.top_m, each.bottom_m, kind.colour, about=kind.title) for each, kind in marks]
+    return Track(title, BAND_WIDTH, bands=bands, legend=list(legend))
+
+
+def curve_track(channels: Sequence[Channel], logarithmic: bool = False) -> Track:
+    """One curve, or two on one scale, which is the usual range of the first, widened to round numbers."""
+    drawn = [np.log10(np.where(c.values > 0, c.values, np.nan)) if logarithmic else c.values for c in channels]
+    known = drawn[0][np.isfinite(drawn[0])]
+    low, high = np.percentile(known, [1, 99]).tolist() if len(known) else (0.0, 1.0)
+    margin = (high - low) / 10 or 1
+    step = 10.0 ** math.floor(math.log10(5 * margin))
+    ends = (
+        step * math.floor((low - margin * (low < 0 or low > margin)) / step),
+        step * math.ceil((high + margin) / step),
+    )
+    names = [f"log {each.name}" if logarithmic else each.name for each in channels]
+    unit = channels[0].unit.strip("_")
+    if len(channels) == 1:  # a narrow track has no room for both the name and the unit on one line
+        return Track(names[0], 0.9, [Curve(Axis(unit, "", *ends, BLUE), channels[0].depth_m, drawn[0])])
+    pairs = zip(names, (BLUE, ORANGE), channels, drawn, strict=True)
+    return Track(
+        "", 2, [Curve(Axis(name, unit, *ends, colour), c.depth_m, values) for name, colour, c, values in pairs]
+    )
+
+
+def score_track(title: str, depth_m: Floats, scores: Floats, cutoff: float | None = None) -> Track:
+    """Stranger is to the right. The scale leaves the few highest scores at the edge, so that the rest can be read."""
+    low, high = np.percentile(scores, [1, 99.7]).tolist()
+    high = max(high, low + 1e-6) if cutoff is None else cutoff + 3 * abs(cutoff - low) + 1e-6
+    curves = [Curve(Axis("Score", "", low, high, ORANGE), depth_m, scores)]
+    if cutoff is not None:
+        curves.append(Curve(Axis("Cut-off", "", low, high, GREY), depth_m, np.full(len(depth_m), cutoff)))
+    return Track(title, 0.9, curves)
