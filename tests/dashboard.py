@@ -14,7 +14,7 @@ from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).parent.parent
 CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
-VIEWER = "document.querySelector('.cc-viewer').viewer"
+VIEWER = "window.cemcoreViewer"
 
 
 def free_port():

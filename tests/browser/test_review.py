@@ -17,7 +17,7 @@ def test_from_the_overview_to_a_tag_that_outlives_the_server(demo, server, tab):
 
     page.get_by_placeholder("Your name, to sign your work").first.fill("Tester")
     page.keyboard.press("Enter")
-    page.wait_for_function(f"document.querySelector('.cc-viewer') && {VIEWER}.tool.context?.author")
+    page.wait_for_function(f"{VIEWER}?.tool.context?.author")
     viewer_ready(page)
     expect(page.locator(".cc-place")).to_contain_text("Errors: 1 of")
     depths = page.locator(".cc-lines b").inner_text()

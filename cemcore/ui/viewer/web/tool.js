@@ -25,9 +25,9 @@ class Tool {
 
   // The stored bands, with the edits that are still on their way laid over them.
   bandsOf(track) {
-    const undone = new Set(this.undone.map(({ token }) => token));
+    const undone = new Set(this.undone.map(({ target }) => target));
     const waiting = this.link.outbox.filter((edit) => edit.shown?.track === track && edit.case === this.context.case);
-    const shown = waiting.filter(({ token }) => !undone.has(token));
+    const shown = waiting.filter(({ token, target }) => !undone.has(target ?? token));
     return [...(this.bands?.[track] ?? []), ...shown.map(({ top_m, bottom_m, shown }) => ({ top_m, bottom_m, ...shown }))];
   }
 
@@ -110,7 +110,7 @@ class Tool {
     if (edit.op === "page") return;
     // To take back a removal is to redo the tag.
     const [back, forth] = edit.op === "undo" ? ["redo", "undo"] : ["undo", "redo"];
-    this.done.push({ token, target: edit.target ?? token, back, forth, ...place });
+    this.done.push({ token, target: edit.target ?? token, back, forth, shown: edit.shown, ...place });
     this.undone = this.undone.filter((step) => this.link.outbox.some(({ token }) => token === step.token));
     this.undone.forEach((step) => (step.dropped = true));
   }
@@ -133,7 +133,7 @@ class Tool {
     if (!this.canRedo) return;
     const step = this.undone.pop();
     this.done.push(step);
-    this.link.post({ op: step.forth, target: step.target, ...this.context });
+    this.link.post({ op: step.forth, target: step.target, shown: step.shown, ...step.selection, ...this.context });
     this.select(null);
   }
 
