@@ -2,7 +2,7 @@
 
     python benchmarks/accuracy.py [--first-seed 20000] [--wells 40]
 
-Development used the demo, and `random_plan` with seeds under 1000. Simulated scores are not field accuracy.
+Development used the demo and seeds under 1000. Simulated scores are not field accuracy.
 """
 
 import argparse
@@ -34,15 +34,15 @@ DELIVERIES = {
 
 
 def unseen_plan(seed, delivery):
-    """Casing, sampling and azimuths that `random_plan` never draws, and wider ranges of the rest."""
+    """Casing, sampling and azimuths that development never saw, and wider ranges than `random_plan` draws."""
     rng = np.random.default_rng([seed, 1])
-    sample_us, samples = [(2.0, 640), (3.0, 440), (6.0, 256), (10.0, 250)][rng.integers(4)]
+    sample_us, samples = [(2.2, 600), (3.5, 400), (7.0, 256), (9.0, 250)][rng.integers(4)]
     shares = rng.dirichlet([1.5, 1.5, 1.5, 1.5, 4]) * [delivery != "no free pipe", 1, 1, 1, 1]
     return random_plan(
         seed,
         rows=int(rng.integers(3000, 6000)),
-        step_m=float(rng.choice([0.08, 0.14, 0.2])),
-        casing_od_in=float(rng.choice([5, 6.625, 8.625, 11.75])),
+        step_m=float(rng.choice([0.09, 0.13, 0.18])),
+        casing_od_in=float(rng.choice([4.75, 6, 7.75, 9.875, 12.75])),
         joint_m=rng.uniform(9, 14.5),
         fluid_mrayl=rng.uniform(1.4, 2.5),
         calibration=rng.uniform(0.8, 1.2),
@@ -52,8 +52,8 @@ def unseen_plan(seed, delivery):
         clip=rng.uniform(0.7, 4),
         sample_us=sample_us,
         samples=samples,
-        delay_us=float(rng.choice([0, 20, 70, 120])),
-        azimuths=int(rng.choice([40, 48, 96, 180])),
+        delay_us=float(rng.choice([10, 60, 90, 130])),
+        azimuths=int(rng.choice([45, 64, 100, 144])),
         noise=rng.uniform(0.5, 1.8),
         class_shares=tuple(shares / shares.sum()),
         **DELIVERIES[delivery],

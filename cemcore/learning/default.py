@@ -83,7 +83,7 @@ def predict(parameters: Parameters, dataset: Dataset, scale: Scale) -> pl.DataFr
     ).cast(GRADES)
 
 
-DEFAULT = Method("default", 1, fit, predict, folds="blocks", pooled=True)
+DEFAULT = Method("default", 2, fit, predict, folds="blocks", pooled=True)
 
 
 def _inputs(dataset: Dataset, scale: Scale) -> _Inputs:

@@ -8,10 +8,10 @@ from scipy import ndimage
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import Case
 from cemcore.domain.settings import QUANTITIES, Reference
-from cemcore.signals.depth import quantile, rows_in
+from cemcore.signals.depth import quantile, rows_in, running_mean
 from cemcore.signals.populations import ROUGH, Population, find_populations, roughness
 from cemcore.signals.sections import as_reference, stated
-from cemcore.signals.ultrasonic import ImpedanceMap, smoothed
+from cemcore.signals.ultrasonic import ImpedanceMap, smoothed, window_shape
 
 SOLID_MRAYL, GAS_MRAYL = 2.6, 0.3
 _LIGHTEST_CEMENT_MRAYL = 1.8
@@ -48,12 +48,12 @@ def classify(case: Case, image: ImpedanceMap) -> Materials:
         # The beam blurs an edge, and a threshold near the fluid's impedance would give all of the blur to the cement.
         solid &= ~(automatic & (values < midway) & ndimage.maximum_filter(~solid, 3, mode=("nearest", "wrap")))
     by_texture = np.zeros_like(solid)
-    if fluid and not (cement and fluid.impedance + 0.6 < cement.impedance < _HEAVIEST_LIGHT_CEMENT_MRAYL):
+    # Texture is read over a wide window and swallows small pockets, so it is the last resort.
+    if fluid and not (cement and cement.impedance < _HEAVIEST_LIGHT_CEMENT_MRAYL):
         by_texture = _rough_like_cement(image, rough, fluid) & ~solid & automatic
     solid |= by_texture
-    gas = ~solid & (
-        smoothed(np.where(values < threshold, (values - gas_threshold).clip(-1, 0.5), 0), depth, 0.5, 11) < -1e-3
-    )
+    over_gas = np.where(values < threshold, (values - gas_threshold).clip(-1, 0.5), 0)
+    gas = ~solid & (smoothed(over_gas, depth, 0.5, 11) < -1e-3)
     return Materials(solid, gas, by_texture, solid_references + gas_references)
 
 
@@ -62,9 +62,15 @@ def _solid_above(fluid: Population | None, cement: Population | None) -> Referen
     if fluid:
         above_fluid = fluid.impedance + max(0.35, 1.5 * fluid.roughness)
         midway = (fluid.impedance + cement.impedance) / 2 if cement else np.inf
-        if cement and midway < SOLID_MRAYL - 0.1 and cement.roughness > ROUGH * fluid.roughness:
+        if (
+            cement
+            and midway < SOLID_MRAYL - 0.1
+            and (cement.impedance > SOLID_MRAYL + 0.2 or cement.rougher_than(fluid))
+        ):
             note = f"Between smooth fluid of {fluid.impedance:.1f} and rough cement of {cement.impedance:.1f} MRayl."
-            return Reference(title, round(max(midway, _LIGHTEST_CEMENT_MRAYL), 2), "MRayl", "measured", note)
+            # Rough cement strays further than smooth fluid, so where the two are close it is given more room.
+            room = 0.08 * (cement.impedance - fluid.impedance < 1)
+            return Reference(title, round(max(midway - room, _LIGHTEST_CEMENT_MRAYL), 2), "MRayl", "measured", note)
         if min(above_fluid, midway) > SOLID_MRAYL:
             note = f"Raised above a smooth, heavy fluid of {fluid.impedance:.1f} MRayl."
             return Reference(title, round(min(above_fluid, midway), 2), "MRayl", "measured", note)
@@ -90,7 +96,7 @@ def _window(image: ImpedanceMap, threshold: float, populations: list[Population]
         ((2.2 * each.roughness / (abs(each.impedance - threshold) + 0.01)) ** 2 for each in populations), default=1
     )
     for length_m, width_deg in _WINDOWS:
-        if rows_in(image.depth_m, length_m) * max(1, width_deg / 360 * image.bridged.shape[1]) >= pixels:
+        if np.prod(window_shape(image.bridged, image.depth_m, length_m, width_deg)) >= pixels:
             break
     return length_m, width_deg
 
@@ -98,8 +104,10 @@ def _window(image: ImpedanceMap, threshold: float, populations: list[Population]
 def _rough_like_cement(image: ImpedanceMap, rough: Floats, fluid: Population) -> Mask:
     """Cement that is no heavier than the mud. The edges of heavier cement are rough too, and are left out."""
     level = smoothed(image.bridged, image.depth_m, 0.8, 21)
-    light = (level > _LIGHTEST_CEMENT_MRAYL) & (rough > ROUGH * fluid.roughness + 0.05)
+    light = level > _LIGHTEST_CEMENT_MRAYL
     light &= smoothed(image.bridged > fluid.impedance + 2.2, image.depth_m, 1.4, 25) < 0.06
-    if light.mean() < 0.05:
+    rough_enough = light & (rough > ROUGH * fluid.roughness)
+    # Noise alone makes scattered pixels rough, but not much of a ring for metres on end.
+    if np.mean(running_mean(rough_enough.mean(axis=1), rows_in(image.depth_m, 3)) > 0.4) < 0.04:
         return np.zeros_like(light)
-    return light & (rough > 0.4 * fluid.roughness + 0.6 * quantile(rough[light][::7]))
+    return light & (rough > 0.42 * fluid.roughness + 0.58 * quantile(rough[rough_enough][::7]))

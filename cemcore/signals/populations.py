@@ -9,12 +9,13 @@ import numpy as np
 
 from cemcore.domain.arrays import Floats
 from cemcore.signals.depth import quantile, step_m
-from cemcore.signals.ultrasonic import ImpedanceMap, smoothed
+from cemcore.signals.ultrasonic import ImpedanceMap, smoothed, window_shape
 
 ROUGH = 1.35  # times the fluid's roughness
 _HEAVIEST_MUD_MRAYL = 3.1
 _NOISIEST_FLUID_MRAYL = 0.65
 _ROUGHEST_MRAYL = 1.1
+_WINDOW = (0.5, 12)  # metres by degrees: smaller than a pocket
 _MOST_ROWS = 1500
 
 
@@ -24,6 +25,10 @@ class Population:
 
     impedance: float
     roughness: float
+
+    def rougher_than(self, fluid: "Population") -> bool:
+        """Noise may grow with impedance, so a second, heavier mud is rougher too, but only in proportion."""
+        return self.roughness > fluid.roughness * max(ROUGH, 1.15 * self.impedance / fluid.impedance)
 
 
 def roughness(image: ImpedanceMap) -> Floats:
@@ -39,18 +44,25 @@ def find_populations(image: ImpedanceMap, rough: Floats) -> tuple[Population | N
     """The heaviest fluid, and the lightest cement that is common; None where the map shows none."""
     rows = np.flatnonzero(image.valid & ~image.in_collar)
     rows = rows[:: max(1, len(rows) // _MOST_ROWS)]
-    level, square = (smoothed(each, image.depth_m, 0.5, 12)[rows].ravel() for each in (image.bridged, image.bridged**2))
-    scatter = 1.1 * np.sqrt((square - level**2).clip(0))
+    level, square = (
+        smoothed(each, image.depth_m, *_WINDOW)[rows].ravel() for each in (image.bridged, image.bridged**2)
+    )
+    pixels = np.prod(window_shape(image.bridged, image.depth_m, *_WINDOW))
+    # The median scatter of a few pixels falls short of their standard deviation by this factor.
+    scatter = np.sqrt((square - level**2).clip(0) * pixels / max(pixels - 5 / 3, 1))
     # A window across an edge has the impedance of neither side.
     pure = scatter < _ROUGHEST_MRAYL
+    ring_level, ring_rough = image.bridged[rows].mean(axis=1), rough[rows].mean(axis=1)
     level, scatter, rough = level[pure], scatter[pure], rough[rows].ravel()[pure]
 
     found = {}
     # A little fluid hides in the shoulder of a light cement's peak, but not among the smoothest pixels.
     for mode in np.union1d(_modes(level), _modes(level[rough <= quantile(rough, 0.08)])):
         near = np.abs(level - mode) < 0.16
-        # The second figure finds smooth fluid that shares its impedance with rough cement.
-        texture = min(quantile(scatter[near]), 1.5 * quantile(rough[near], 0.1))
+        # The other two figures find smooth fluid that shares its impedance with rough cement.
+        rings = ring_rough[np.abs(ring_level - mode) < 0.3]
+        smoothest_rings = 1.1 * quantile(rings, 0.03) if len(rings) > 50 else np.inf
+        texture = min(quantile(scatter[near]), 1.5 * quantile(rough[near], 0.1), smoothest_rings)
         found[Population(quantile(level[near]), texture)] = np.mean(np.abs(level - mode) < 0.5)
 
     limit = min(1.25 * min((each.roughness for each in found), default=0) + 0.02, _NOISIEST_FLUID_MRAYL)

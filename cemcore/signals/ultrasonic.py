@@ -59,9 +59,14 @@ def failed_fits(impedance: Floats) -> Mask:
     return failed | (impedance == 0).all(axis=1, keepdims=True)
 
 
+def window_shape(image: Floats | Mask, depth_m: Floats, length_m: float, width_deg: float) -> tuple[int, int]:
+    """Odd numbers of rows and azimuths."""
+    return rows_in(depth_m, length_m), 2 * round(width_deg / 360 * image.shape[1] / 2) + 1
+
+
 def smoothed(image: Floats | Mask, depth_m: Floats, length_m: float, width_deg: float = 0) -> Floats:
     """The mean over a window that wraps around the pipe."""
-    rows, columns = rows_in(depth_m, length_m), 2 * round(width_deg / 360 * image.shape[1] / 2) + 1
+    rows, columns = window_shape(image, depth_m, length_m, width_deg)
     along = _window_sums(np.pad(image.astype(np.float32, copy=False), ((rows // 2,) * 2, (0, 0)), "symmetric"), rows)
     if columns > 1:
         along = _window_sums(np.pad(along, ((0, 0), (columns // 2,) * 2), "wrap").T, columns).T

@@ -52,7 +52,10 @@ def _dry_rows(log: SonicLog, free: Floats, first: int) -> int:
     untimely = ~(np.abs(late) < _LONGEST_SKIP_US)
 
     if np.isfinite(loudness[top]).any():
-        least = 0.02 if (np.abs(late[top]) < 15).mean() > 0.5 else 0.15
+        # The later the transit time, the louder the waveform has to be to show that the tool is wet.
+        least = np.nan_to_num(
+            np.interp(quantile(np.abs(late[top])), [15, 30, 130, 200], [0.02, 0.15, 0.15, 0.3]), nan=0.15
+        )
         if quantile(loudness[top]) > least * quantile(loudness, 0.8):
             return 0
         unsettled = (loudness < least * quantile(loudness, 0.8)) | (loudness < 0.8 * _further(depth, loudness, 8))

@@ -34,6 +34,17 @@ def test_a_well_of_only_heavy_mud_is_free_pipe_whatever_the_header_says():
     assert reference(well.case(), "Solid above").origin == "measured"
 
 
+def test_a_second_mud_that_is_heavier_and_noisier_is_not_light_cement():
+    water, mud = Well((0, 0, 0), MAP, fluid=(1.5, 0.25)), Well((0, 0, 0), MAP, fluid=(2.2, 0.37))
+    assert (
+        grades(water, impedance=np.where(water.within((0, 40))[:, None], impedance(water), impedance(mud))) == [1] * 3
+    )
+
+
+def test_noise_on_a_coarse_map_of_mud_is_not_texture():
+    assert grades(Well((0, 0), MAP, fluid=(2.3, 0.5), azimuths=36, step_m=0.3)) == [1, 1]
+
+
 def test_a_well_of_only_light_cement_is_good():
     assert grades(Well((1, 1), MAP, cement=(3.2, 0.8))) == [5, 5]
 
