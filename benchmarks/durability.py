@@ -22,6 +22,7 @@ def main(rounds=100):
         for activity in islice(cycle(ACTIVITIES), rounds):
             with TemporaryDirectory() as folder:
                 reported, stored = crash(activity, base, Path(folder), signal.SIGKILL, rng.uniform(0, 4))
+            print(f"{activity}: {reported} acknowledged, {stored} stored", file=sys.stderr)
             totals[activity].update(kills=1, reported=reported, unreported=stored - reported)
     for activity, total in totals.items():
         print(

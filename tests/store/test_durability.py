@@ -69,7 +69,7 @@ def test_ctrl_c_in_an_import_changes_nothing(small, monkeypatch):
 
 def test_a_full_disk_refuses_the_import_and_the_rest_can_still_be_read(disk, base):
     disk.leave_free(8)
-    with pytest.raises(WorkspaceError, match="the disk is full. Nothing was changed"):
+    with pytest.raises(WorkspaceError, match=r"the disk is full\. Nothing was changed"):
         disk.workspace.add_case(small_case("East"))
     assert contents(disk.workspace.path) == contents(base)
     disk.leave_free(20_000)

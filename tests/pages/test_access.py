@@ -1,0 +1,107 @@
+import pytest
+import streamlit as st
+from itsdangerous import TimestampSigner
+from streamlit.runtime.secrets import Secrets
+from streamlit.testing.v1.util import patch_config_options
+
+from cemcore.ui.page import TITLES
+from cemcore.ui.server import password
+from cemcore.ui.server.password import Guesses, new_ticket, ticket_id
+from cemcore.ui.server.rules import SignIn, Visit
+from tests.screens import words
+
+OPEN = SignIn((), "")
+
+
+@pytest.fixture
+def secrets_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(st, "secrets", Secrets())
+    with patch_config_options({"secrets.files": [str(tmp_path / "secrets.toml")]}):
+        yield tmp_path / "secrets.toml"
+
+
+@pytest.fixture
+def listen_on(monkeypatch):
+    usual = st.get_option
+    return lambda host: monkeypatch.setattr(
+        st, "get_option", lambda key: host if key == "server.address" else usual(key)
+    )
+
+
+@pytest.mark.parametrize("name", TITLES)
+def test_no_page_shows_or_opens_anything_before_the_sign_in(name, open_page, data_folder, monkeypatch):
+    monkeypatch.setenv("CEMCORE_PASSWORD", "secret")
+    assert "You are not signed in" in words(open_page(name))
+    assert not list(data_folder.glob("*.duckdb"))
+
+
+@pytest.mark.parametrize("address", [None, "0.0.0.0", "::", "192.0.2.7"])
+def test_with_no_sign_in_another_address_is_refused(address, listen_on, open_page):
+    listen_on(address)
+    assert "put a team password in the environment variable CEMCORE_PASSWORD" in words(open_page("overview"))
+
+
+def test_a_secrets_file_with_a_typing_error_lets_nobody_in(secrets_file, open_page):
+    secrets_file.write_text("CEMCORE_PASSWORD = without quotes")
+    shown = words(open_page("overview"))
+    assert "Nobody is let in until the secrets file can be read" in shown
+    assert "without quotes" not in shown
+
+
+def test_each_provider_gets_a_button(secrets_file, open_page):
+    secrets_file.write_text("[auth.entra]\nclient_id = 'a'\n[auth.okta]\nclient_id = 'b'")
+    assert [button.label for button in open_page("overview").button] == ["Sign in with Entra", "Sign in with Okta"]
+
+
+@pytest.mark.parametrize(
+    ("headers", "admitted"),
+    [
+        ({"host": "localhost:8501", "origin": "http://localhost:8501"}, True),
+        ({"host": "[::1]:8501"}, True),
+        ({"host": "127.0.0.1"}, True),
+        ({"host": "localhost:8501", "origin": "http://localhost:3000"}, False),
+        ({"host": "localhost:8501", "origin": "null"}, False),
+        ({"host": "127.0.0.1.rebound.test", "origin": "http://127.0.0.1.rebound.test"}, False),
+        ({"host": "[broken"}, False),
+        ({"host": "localhost", "x-forwarded-proto": "https"}, False),
+        ({"host": "localhost", "forwarded": "for=192.0.2.7"}, False),
+    ],
+)
+def test_who_counts_as_local(headers, admitted, listen_on):
+    listen_on("127.0.0.1")
+    assert OPEN.admits(Visit(headers, {})) is admitted
+
+
+def test_a_ticket_holds_only_for_its_password_its_server_and_a_week(tmp_path, monkeypatch):
+    ticket = new_ticket("blåbær")
+    assert ticket_id(ticket, "blåbær")
+    assert (tmp_path / "sign-in.key").stat().st_mode & 0o777 == 0o600
+    assert not any(ticket_id(forged, "blåbær") for forged in ("", "ø.ø.ø", f"x{ticket}"))
+    assert not ticket_id(ticket, "another")
+    with monkeypatch.context() as patch:
+        patch.setenv("CEMCORE_DATA", str(tmp_path / "elsewhere"))
+        assert not ticket_id(ticket, "blåbær")
+    later = TimestampSigner("").get_timestamp() + password.TICKET_LIFE_S + 1
+    monkeypatch.setattr(TimestampSigner, "get_timestamp", lambda _: later)
+    assert not ticket_id(ticket, "blåbær")
+
+
+def test_each_wrong_guess_doubles_the_wait_of_its_address_alone():
+    guesses, now_s, waits_s = Guesses(), 0.0, []
+    for _ in range(10):
+        assert not guesses.right("wrong", "right", "guesser", now_s)
+        assert not guesses.right("right", "right", "guesser", now_s + 0.5)
+        assert guesses.right("right", "right", "colleague", now_s)
+        waits_s.append(guesses.wait_s("guesser", now_s))
+        now_s += waits_s[-1]
+    assert waits_s == [1, 2, 4, 8, 16, 32, 64, 128, 256, 300]
+    assert guesses.right("right", "right", "guesser", now_s)
+
+
+def test_guesses_from_many_addresses_slow_everybody_for_an_hour():
+    guesses = Guesses()
+    for address in range(30):
+        guesses.right("wrong", "right", str(address), 0.0)
+    assert guesses.wait_s("another", 0.0) == 5
+    guesses.right("wrong", "right", "late", 3601.0)
+    assert guesses.wait_s("another", 3601.0) == 0
