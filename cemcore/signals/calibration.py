@@ -145,13 +145,14 @@ def _measured(case: Case, log: SonicLog, casing: Floats, broad: Floats, expected
     lowest = quantile(broad, 0.02) / level
 
     # Poor cement can ring as evenly as free pipe for a while, but free pipe has no cement above it.
-    above = casing[: plateaus[0].start] / level
-    uppermost = np.count_nonzero((above > 0.12) & (above < 0.7)) * step_m(depth) < 15
-    steady = scatter < (0.013 if uppermost or lowest < 1 / 15 else 0.006)
-    if np.isfinite(ringing):
-        believable = steady and ringing > 0.85
-    else:
-        believable = steady and (share > 0.6 or (lowest < 1 / 15 and not lowest * share > 0.03))
+    uppermost = np.count_nonzero(casing[: plateaus[0].start] < 0.7 * level) * step_m(depth) < 15
+    spans_all = lowest < 1 / 15 and not lowest * share > 0.03
+    steady = scatter < (0.013 if uppermost or spans_all else 0.006)
+    believable = steady and (ringing > 0.85 if np.isfinite(ringing) else share > 0.6 or spans_all)
+    if np.isfinite(share) and not spans_all:
+        # The quietest cement may reach full bond on the expected level, and fall short of it on the plateau's.
+        fits_expected = share < 0.6 and lowest > 0.08 and 0.025 < lowest * share < 0.065
+        believable = believable and uppermost and not fits_expected
     if not (believable or (share > 0.85 and scatter < 0.04) or (uppermost and ringing > 0.95 and np.isnan(share))):
         return None
 

@@ -40,6 +40,13 @@ def test_the_loudest_cement_is_not_taken_for_free_pipe(changes, origin, value):
     assert by_bed(rules_grades(case)) == [2, 3, 4, 5]
 
 
+@pytest.mark.parametrize("beds", [(1, 0.15, 1), (0.2, 0.5, 1)])
+def test_poor_cement_that_rings_evenly_is_not_free_pipe(beds):
+    case = Well(beds, settings=header(casing_od_in=7)).case()
+    assert reference(case, FREE).origin == "assumed"
+    assert by_bed(rules_grades(case))[-1] == 5
+
+
 @pytest.mark.parametrize("roles", [CURVES, ("amplitude",), WAVEFORM])
 @pytest.mark.parametrize(("coverage", "grade"), [(0, 1), (1, 5)])
 def test_a_well_that_is_all_free_or_all_good_is_graded_so(roles, coverage, grade):
