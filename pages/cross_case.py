@@ -32,7 +32,7 @@ with workspace.held():
     scores = (workspace.scores_without_tags(run.id) if untagged else everything).filter(source=source)
 
 matrix.headline(scores, run, source, everything.filter(source=source) if untagged else None)
-matrix.heatmaps(scores, run, source)
+shown = matrix.heatmaps(scores, run, source)
 for note in run.notes[:3]:
     st.caption(f":material/info: {plain(note)}")
 
@@ -43,7 +43,7 @@ full, trust, bases, compare, published, notes = st.tabs(
 )
 if full.open:
     with full:
-        comparing.score_list(scores)
+        comparing.score_list(scores, shown)
 if trust.open:
     with trust:
         reliability.run_reliability(workspace, run, source)
@@ -52,7 +52,7 @@ if bases.open:
         comparing.base_ranking(scores, run, source)
 if compare.open:
     with compare:
-        comparing.side_by_side(workspace, run, runs, source)
+        comparing.side_by_side(workspace, run, runs, source, shown)
 if published.open:
     with published:
         comparing.published(source, run)

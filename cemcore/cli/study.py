@@ -25,9 +25,10 @@ from cemcore.domain.units import format_range
 @scale_option
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True)
 @click.option("--blind-only", is_flag=True, help="Use only the labels that were made blind.")
+@click.option("--scheduler", metavar="ADDRESS", help="Fit on a Dask cluster, such as tcp://HOST:8786. Default: here.")
 @json_option
 @db_option
-def train(method: str, scale: str | None, seed: int, blind_only: bool, as_json: bool) -> None:
+def train(method: str, scale: str | None, seed: int, blind_only: bool, scheduler: str | None, as_json: bool) -> None:
     """Run the cross-case study, and predict every case."""
     import polars as pl
 
@@ -35,7 +36,7 @@ def train(method: str, scale: str | None, seed: int, blind_only: bool, as_json: 
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit("Cancelled."))  # an orderly exit also stops the workers
     workspace = open_workspace()
-    run = workspace.train(method, scale, seed, blind_only, ProgressLines())
+    run = workspace.train(method, scale, seed, blind_only, ProgressLines(), scheduler)
     scores = workspace.scores(run.id).filter(pl.col("n") > 0)
     for note in run.notes:
         say(f"Note: {note}")

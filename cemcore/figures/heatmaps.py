@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from cemcore.domain.arrays import Floats
 from cemcore.domain.scales import Scale
 from cemcore.figures.band_tracks import FALSE_GOOD
 from cemcore.figures.charts import chart, literal, name_axis
@@ -16,11 +17,13 @@ SUMMARY_ROWS = {"held_out": "All other wells", "rules": "Rules", "constant": "Co
 WORST = {"err": 1.0, "err_normalized": 0.5}
 PURPLES = [[0, "#f7f4fb"], [0.35, "#bfa5d9"], [0.7, "#7b4fb0"], [1, "#35155d"]]
 MOST_LETTERED = 14
+_COLOUR_BAR = {"thickness": 8, "outlinewidth": 0, "xpad": 2, "ypad": 0, "tickfont": {"size": 11}}
+_CHOSEN = "#f08c00"
 
 
 def matrix_rows(scores: pl.DataFrame, cases: Sequence[str]) -> list[str]:
     """The names of the models that have scores: those of single cases first."""
-    scored = set(scores.select(MODEL_NAME)["model"])
+    scored = set(scores.select("kind", "train").unique().select(MODEL_NAME)["model"])
     return [model for model in (*(f"on {case}" for case in cases), *SUMMARY_ROWS) if model in scored]
 
 
@@ -36,18 +39,18 @@ def model_title(model: str) -> str:
 def error_heatmap(
     scores: pl.DataFrame, metric: str, rows: Sequence[str], tests: Sequence[str], chosen: tuple[int, int] | None = None
 ) -> Spec:
-    """One source's scores. A heatmap's cells cannot be clicked, so each has an invisible point at (column, row)."""
-    found = {(model, test): value for model, test, value in scores.select(MODEL_NAME, "test", metric).iter_rows()}
+    """Up to MOST_LETTERED cases. A heatmap cannot be clicked, so each cell has an invisible point at (column, row)."""
+    shown = scores.select("kind", "train", "test", metric).filter(pl.col("test").is_in(tests))
+    found = {(model, test): value for model, test, value in shown.select(MODEL_NAME, "test", metric).iter_rows()}
     z = [[found.get((row, test)) for test in tests] for row in rows]
     cells = [(x, y, z[y][x]) for y in range(len(rows)) for x in range(len(tests))]
-    lettered = len(tests) <= MOST_LETTERED
 
     def words(x: int, y: int, value: float | None) -> str:
         return f"{value:.2f}" if value is not None else "no<br>labels" if (rows[y], tests[x]) in found else "–"
 
     points = {
-        "type": "scatter" if lettered else "scattergl",
-        "mode": "markers+text" if lettered else "markers",
+        "type": "scatter",
+        "mode": "markers+text",
         "x": [x for x, _, _ in cells],
         "y": [y for _, y, _ in cells],
         "text": [words(*cell) for cell in cells],
@@ -55,37 +58,54 @@ def error_heatmap(
         "hoverinfo": "text",
         "textfont": {
             "color": ["#888" if v is None else "#fff" if v > 0.5 * WORST[metric] else "#111" for _, _, v in cells],
-            "size": [11 if value is None or len(tests) > 8 else 15 for _, _, value in cells],
+            "size": [11 if value is None or len(tests) > 7 else 15 for _, _, value in cells],
         },
         "marker": {"symbol": "square", "size": min(40, 300 / len(tests)), "color": "rgba(0,0,0,0)"},
         "unselected": {"textfont": {}, "marker": {"opacity": 1}},
     }
-    heat = {
-        "type": "heatmap",
-        "z": z,
-        "zmin": 0,
-        "zmax": WORST[metric],
-        "colorscale": PURPLES,
-        "xgap": 2 * lettered,
-        "ygap": 2 * lettered,
-        "hoverinfo": "skip",
-        "colorbar": {"thickness": 8, "outlinewidth": 0, "xpad": 2, "ypad": 0, "tickfont": {"size": 11}},
-    }
+    heat = {**_heat(metric), "z": z, "xgap": 2, "ygap": 2}
     diagonal = [(x, rows.index(f"on {test}")) for x, test in enumerate(tests) if f"on {test}" in rows]
     shapes = [_box(x, y, "#868e96", "dot") for x, y in diagonal] + (
-        [_box(*chosen, "#f08c00", "solid", 4)] if chosen else []
+        [_box(*chosen, _CHOSEN, "solid", 4)] if chosen else []
     )
     if 0 < (trained := sum(row not in SUMMARY_ROWS for row in rows)) < len(rows):
         rule = {"type": "line", "x0": -0.5, "x1": len(tests) - 0.5, "y0": trained - 0.5, "y1": trained - 0.5}
         shapes.insert(0, {**rule, "line": {"color": "#868e96", "width": 3}})
     return chart(
         [heat, points],
-        min(110 + 36 * len(rows), 900),
+        110 + 36 * len(rows),
         showlegend=False,
         shapes=shapes,
         margin={"l": 10, "r": 10, "t": 4, "b": 10},
         xaxis=name_axis(list(tests), title={"text": "Tested on", "standoff": 4}, range=[-0.5, len(tests) - 0.5]),
         yaxis=name_axis([row_title(row) for row in rows], title={"text": "Trained on"}, range=[len(rows) - 0.5, -0.5]),
+    )
+
+
+def field_heatmap(matrix: Floats, metric: str, block: int, chosen: tuple[int, int], height: int) -> Spec:
+    """Every pair of many cases, without their names. Each square `block` has an invisible point at its middle."""
+    rows, columns = matrix.shape
+    middles = [(x, y) for y in range(0, rows, block) for x in range(0, columns, block)]
+    points = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": [(x + min(x + block, columns) - 1) / 2 + 1 for x, _ in middles],
+        "y": [(y + min(y + block, rows) - 1) / 2 + 1 for _, y in middles],
+        "hovertemplate": "Click to see these pairs by name<extra></extra>",
+        "marker": {"symbol": "square", "color": "rgba(0,0,0,0)"},
+    }
+    x, y = (place // block * block + 0.5 for place in chosen)
+    frame = {"x0": x, "x1": min(x + block, columns + 0.5), "y0": y, "y1": min(y + block, rows + 0.5)}
+    axis = {"showgrid": False, "zeroline": False, "automargin": True}
+    return chart(
+        [{**_heat(metric), "z": matrix.astype(np.float32), "x0": 1, "y0": 1, "showscale": False}, points],
+        height,
+        showlegend=False,
+        hoverdistance=-1,
+        shapes=[{"type": "rect", **frame, "line": {"color": _CHOSEN, "width": 3}}],
+        margin={"l": 10, "r": 10, "t": 4, "b": 10},
+        xaxis={**axis, "title": {"text": "Tested on (place in the order)"}, "range": [0.5, columns + 0.5]},
+        yaxis={**axis, "title": {"text": "Trained on (place in the order)"}, "range": [rows + 0.5, 0.5]},
     )
 
 
@@ -120,6 +140,11 @@ def confusion_heatmap(confusion: Sequence[int], scale: Scale) -> Spec:
             [scale.title(number) for number in scale.numbers], title={"text": "Label"}, autorange="reversed"
         ),
     )
+
+
+def _heat(metric: str) -> Spec:
+    colours = {"zmin": 0, "zmax": WORST[metric], "colorscale": PURPLES, "colorbar": _COLOUR_BAR}
+    return {"type": "heatmap", "hoverinfo": "skip", **colours}
 
 
 def _box(x: int, y: int, colour: str, dash: str, width: int = 2) -> Spec:

@@ -55,7 +55,7 @@ def score_table(predictions: pl.DataFrame, scale: Scale, seed: int = 0) -> pl.Da
     )
     columns = zip(series["top_m"], series["label"], series["predicted"], strict=True)
     rows = [
-        names | _score(tops.to_numpy(), labels.to_numpy(), predicted.to_numpy(), scale, seed)
+        names | score(tops.to_numpy(), labels.to_numpy(), predicted.to_numpy(), scale, seed)
         for names, (tops, labels, predicted) in zip(series.select(SERIES).to_dicts(), columns, strict=True)
     ]
     return pl.DataFrame(rows, schema=SCORES)
@@ -64,8 +64,9 @@ def score_table(predictions: pl.DataFrame, scale: Scale, seed: int = 0) -> pl.Da
 def overall(scores: pl.DataFrame) -> pl.DataFrame:
     """One row per source and kind, in which every scored metre counts alike. It has no intervals."""
     rows = []
-    for (source, kind), group in scores.group_by("source", "kind", maintain_order=True):
-        matrix = _square(np.sum(group["confusion"].to_list(), axis=0))
+    counts = scores.select("source", "kind", "confusion")
+    for (source, kind), group in counts.group_by("source", "kind", maintain_order=True):
+        matrix = _square(group["confusion"].explode().to_numpy().reshape(group.height, -1).sum(axis=0))
         rows.append({"source": source, "kind": kind, **_summary(matrix), "confusion": matrix.ravel().tolist()})
     return pl.DataFrame(rows, schema={name: SCORES[name] for name in ("source", "kind", "n", *METRICS, "confusion")})
 
@@ -74,12 +75,13 @@ def _summary(matrix: Ints) -> dict[str, float | None]:
     return {"n": int(matrix.sum())} | {name: _number(value) for name, value in _metrics(matrix).items()}
 
 
-def _score(tops_m: Ints, labels: Ints, predicted: Ints, scale: Scale, seed: int) -> dict[str, object]:
+def score(tops_m: Ints, labels: Ints, predicted: Ints, scale: Scale, seed: int) -> dict[str, object]:
+    """The numbers of one row of SCORES, from metres that all have a label and a prediction."""
     block_m = min(_BLOCK_M, max(1, len(tops_m) // _FEWEST_BLOCKS))
     blocks = _confusions(np.unique(tops_m // block_m, return_inverse=True)[1], labels, predicted, scale)
     matrix = blocks.sum(axis=0)
     row: dict[str, object] = {**_summary(matrix), "confusion": matrix.ravel().tolist()}
-    for name, draws in _metrics(np.einsum("db,blp->dlp", _draws(len(blocks), seed), blocks.astype(float))).items():
+    for name, draws in _metrics(np.tensordot(_draws(len(blocks), seed), blocks.astype(float), 1)).items():
         ordered = np.sort(draws[~np.isnan(draws)])
         if len(ordered):
             tail = len(ordered) // 40

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from cemcore.domain.arrays import Floats
+from cemcore.domain.arrays import Floats, Ints
 from cemcore.domain.labels import UNLABELLED
 from cemcore.domain.scales import Scale
 from cemcore.learning.method import GRADES, Dataset, Method, Parameters
@@ -28,7 +28,12 @@ def _fit(datasets: Sequence[Dataset], scale: Scale, seed: int) -> Parameters:
     scaler = MinMaxScaler()
     network = MLPClassifier(hidden_layer_sizes=(HIDDEN_UNITS,), random_state=seed)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # 200 epochs are part of the method
-        network.fit(scaler.fit_transform(inputs), targets)
+        # scikit-learn answers Ctrl-C with a warning and a half-trained network, which must never be stored.
+        warnings.filterwarnings("error", "Training interrupted")
+        try:
+            network.fit(scaler.fit_transform(inputs), targets)
+        except UserWarning:
+            raise KeyboardInterrupt from None
     model = {
         "classes": network.classes_,
         "gain": scaler.scale_,
@@ -42,12 +47,22 @@ def _fit(datasets: Sequence[Dataset], scale: Scale, seed: int) -> Parameters:
     return {name: array.astype(float) for name, array in model.items()}
 
 
-def _predict(model: Parameters, dataset: Dataset, scale: Scale) -> pl.DataFrame:
-    scaled = np.nan_to_num(_inputs(dataset) * model["gain"] + model["offset"])
+def _logits(model: Parameters, inputs: Floats) -> Floats:
+    scaled = np.nan_to_num(inputs * model["gain"] + model["offset"])
     hidden = np.maximum(scaled @ model["hidden_weights"] + model["hidden_bias"], 0)
     logits = hidden @ model["output_weights"] + model["output_bias"]
     if len(model["classes"]) == 2:  # the one output is the log-odds of the second class
-        logits = np.column_stack([np.zeros(len(logits)), logits])
+        return np.column_stack([np.zeros(len(logits)), logits])
+    return logits
+
+
+def _classify(models: Sequence[Parameters], dataset: Dataset, scale: Scale) -> list[Ints]:
+    inputs = _inputs(dataset)
+    return [model["classes"][_logits(model, inputs).argmax(axis=1)].astype(np.int8) for model in models]
+
+
+def _predict(model: Parameters, dataset: Dataset, scale: Scale) -> pl.DataFrame:
+    logits = _logits(model, _inputs(dataset))
     probability = 1 / np.exp(logits - logits.max(axis=1, keepdims=True)).sum(axis=1)
     return pl.DataFrame(
         {
@@ -61,4 +76,4 @@ def _predict(model: Parameters, dataset: Dataset, scale: Scale) -> pl.DataFrame:
     )
 
 
-PAPER = Method(name="paper", version=1, fit=_fit, predict=_predict, folds="shuffled", pooled=False)
+PAPER = Method("paper", 1, _fit, _predict, folds="shuffled", pooled=False, fit_s=0.3, classify=_classify)

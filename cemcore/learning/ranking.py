@@ -11,17 +11,18 @@ def rank_bases(scores: pl.DataFrame, source: str, scale: Scale) -> pl.DataFrame:
     The columns are `case`, `classes_seen`, `worst_err_normalized`, `worst_case`, `rank` and `why`. The worst are null
     where no other case has labels.
     """
-    scores = scores.filter(pl.col("source") == source)
-    bases = scores.filter(kind="within")
+    bases = scores.filter(source=source, kind="within")
     if "classes_seen" not in bases:  # the published scores have it, for want of confusions
         labelled = bases["confusion"].list.to_array(scale.size**2).to_numpy().reshape(-1, scale.size, scale.size)
         bases = bases.with_columns(classes_seen=labelled.any(axis=2).sum(axis=1))
     bases = bases.select(case="train", classes_seen="classes_seen")
     worst = (
-        scores.filter(pl.col("err_normalized").is_not_null(), kind="cross")
-        .sort("err_normalized", "test", descending=[True, False])
-        .unique("train", keep="first")
-        .select(case="train", worst_err_normalized="err_normalized", worst_case="test")
+        scores.lazy()
+        .filter(source=source, kind="cross")
+        .filter(pl.col("err_normalized") == pl.col("err_normalized").max().over("train"))
+        .group_by(case="train")
+        .agg(worst_err_normalized=pl.col("err_normalized").first(), worst_case=pl.col("test").min())
+        .collect()
     )
     ranked = bases.join(worst, on="case", how="left").sort(
         "classes_seen", "worst_err_normalized", "case", descending=[True, False, False], nulls_last=True

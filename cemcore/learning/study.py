@@ -1,8 +1,7 @@
 """The cross-case study: train on each case, test on every other, and give each case one honest answer."""
 
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import groupby
+from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
@@ -12,31 +11,36 @@ from cemcore.domain.errors import InputError
 from cemcore.domain.labels import UNLABELLED
 from cemcore.domain.scales import Scale
 from cemcore.learning.datasets import StudyCase, datasets_of
-from cemcore.learning.fitting import Fits
+from cemcore.learning.fitting import Fits, Lesson, inputs_digest
 from cemcore.learning.fusion import fuse
+from cemcore.learning.grading import grade, score_pairs, uniform, withhold
 from cemcore.learning.method import GRADES, PREDICTIONS, Dataset, Kind, Method, Parameters
-from cemcore.learning.metrics import score_table
+from cemcore.learning.metrics import SCORES, SERIES, score_table
 from cemcore.learning.ranking import rank_bases
 from cemcore.learning.trials import Trial, plan_trials
+from cemcore.learning.workers import LOCAL, Workers
 
 __all__ = ["Study", "StudyCase", "run_study"]
 
-MOST_CASES_WITH_PAIRS = 20
-"""Pairs grow as the square of the cases, so past this many their grades are scored and dropped, unless they are main.
+KEYED_SCORES = pl.Schema({**SCORES, "key": pl.Int64()})  # the trial's; null for baselines and `combined`
+INPUTS = pl.Schema(dict.fromkeys(("case", "source", "digest", "model"), pl.String()))
 
-A study of just the two cases gives them again, from the same stored models.
-"""
-
-_FITTING_SHARE = 0.85  # of the progress bar
+_FITTING_SHARE = 0.7  # of the progress bar
 _CLOSEST_TO_THE_LABELS: tuple[Kind, ...] = ("within", "cross", "held_out")
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    predictions: pl.DataFrame  # PREDICTIONS; the label is null where there is none
-    scores: pl.DataFrame  # SCORES
-    models: dict[str, Parameters]  # those newly fitted, by key
-    notes: list[str]
+    """Pairs grow as the square of the cases, so a `cross` series has scores but no predictions, unless it is main.
+
+    `inputs` and `models` are enough to grade any pair again.
+    """
+
+    predictions: pl.DataFrame = field(default_factory=PREDICTIONS.to_frame)  # the label is null where there is none
+    scores: pl.DataFrame = field(default_factory=KEYED_SCORES.to_frame)
+    inputs: pl.DataFrame = field(default_factory=INPUTS.to_frame)  # the model is the key of the case's own, if any
+    models: Mapping[str, Parameters] = field(default_factory=dict)  # of single, whole cases, by key
+    notes: Sequence[str] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,59 +57,99 @@ def run_study(
     scale: Scale,
     *,
     seed: int = 0,
-    known: Callable[[Sequence[str]], Mapping[str, Parameters]] = lambda keys: {},
+    earlier: Study | None = None,
+    workers: Workers = LOCAL,
     progress: Callable[[float, str], None] = lambda share, doing: None,
 ) -> Study:
-    """Fits what `known` does not hold, then grades and scores every case. Raise from `progress` to cancel."""
+    """Fits, grades and scores all that differs from the `earlier` study. Raise from `progress` to cancel."""
     progress(0.0, "Preparing the cases")
-    cases = sorted(cases, key=lambda case: case.name)
+    cases, earlier, fits = sorted(cases, key=lambda case: case.name), earlier or Study(), Fits(method, scale, seed)
     prepared = [datasets_of(case, scale) for case in cases]
     datasets = [dataset for of_case, _ in prepared for dataset in of_case]
-    notes = [note for _, of_case in prepared for note in of_case]
+    trials, remarks = _plan(datasets, fits)
+    notes = [*(note for _, of_case in prepared for note in of_case), *remarks]
 
-    fits, trials = Fits(method, scale, seed), []
+    known = set(earlier.scores["key"])
+    new = [trial for trial in trials if trial.key not in known]
+    models = dict(earlier.models)
+    missing = dict.fromkeys(key for trial in new for key in trial.models if key and key not in models)
+    for done, (key, model) in enumerate(fits.run(missing, workers), start=1):
+        models[key] = model
+        progress(_FITTING_SHARE * done / len(missing), f"Fitted {done} of {len(missing)} models")
+
+    series, tested = _test(trials, earlier, models, fits, progress)
+    if method.pooled:
+        main = _main_pooled(series)
+    else:
+        bases = {source: rank_bases(tested, source, scale)["case"].first() for source in MEASURED_BY}
+        by_base = (trial for trial in trials if trial.kind == "cross" and trial.train == bases[trial.test.source])
+        series += [_graded(trial, models, fits) for trial in by_base]
+        main = [each for each in series if each.train in (None, bases[each.test.source])]
+    combined = list(_combine(cases, datasets, main, scale))
+    derived = [*combined, *_baselines(datasets, scale)]
+    predictions = _table([*series, *derived], main={*main, *combined})
+    scores = pl.concat([tested, score_table(_table(derived), scale, seed)], how="diagonal")
+
+    own = {trial.exam: trial.models[0] for trial in trials if trial.kind == "within"}
+    exams = dict.fromkeys(trial.exam for trial in trials)
+    inputs = [(exam.dataset.case, exam.dataset.source, exam.inputs, own.get(exam)) for exam in exams]
+    progress(1.0, "Done")
+    kept = {key: models[key] for key in own.values() if key}
+    return Study(predictions, scores, pl.DataFrame(inputs, INPUTS, orient="row"), kept, notes)
+
+
+def _plan(datasets: Sequence[Dataset], fits: Fits) -> tuple[list[Trial], list[str]]:
+    method, trials, notes = fits.method, [], []
     for source in MEASURED_BY:
         of_source = [dataset for dataset in datasets if dataset.source == source]
-        planned, remarks = plan_trials(of_source, fits)
+        planned, remarks = plan_trials([Lesson(each, inputs_digest(method, each)) for each in of_source], fits)
         trials += planned
         notes += remarks + _source_notes(method, source, of_source)
     if not method.pooled and not fits.wanted:
         raise InputError(
             f"The {method.name} method learns only from labels, and no case has any that it can use on the "
-            f"{scale.name} scale. Label a case or import labels, or train the default method, which needs none."
+            f"{fits.scale.name} scale. Label a case or import labels, or train the default method, which needs none."
         )
+    return trials, notes
 
-    stored = known(list(fits.wanted))
-    missing, fitted = fits.missing(stored), {}
-    for key, model in fits.run(missing):
-        fitted[key] = model
-        progress(_FITTING_SHARE * len(fitted) / len(missing), f"Fitted {len(fitted)} of {len(missing)} models")
 
-    models = {**stored, **fitted}
-    left_out = {trial for trial in trials if trial.kind == "cross" and len(cases) > MOST_CASES_WITH_PAIRS}
-    series, tables = [], []
-    rows = [list(row) for _, row in groupby(trials, key=lambda trial: (trial.test.source, trial.train))]
-    for done, row in enumerate(rows):
-        progress(_FITTING_SHARE + (1 - _FITTING_SHARE) * done / len(rows), "Testing the models")
-        graded = {trial: _grade(trial, method, models, scale) for trial in row}
-        tables.append(score_table(_table(list(graded.values())), scale, seed))
-        series += [each for trial, each in graded.items() if trial not in left_out]
-    if left_out:
-        notes.append(f"With over {MOST_CASES_WITH_PAIRS} cases, a pair of cases keeps its scores but not its grades.")
+def _test(
+    trials: Sequence[Trial],
+    earlier: Study,
+    models: Mapping[str, Parameters],
+    fits: Fits,
+    progress: Callable[[float, str], None],
+) -> tuple[list[_Series], pl.DataFrame]:
+    """The series of all trials but the pairs, and the KEYED_SCORES of all. What `earlier` has is taken from there."""
+    plan = pl.DataFrame(
+        [(trial.test.source, trial.kind, trial.train, trial.test.case, trial.key) for trial in trials],
+        {name: KEYED_SCORES[name] for name in (*SERIES, "key")},
+        orient="row",
+    )
+    reused = earlier.scores.join(plan, on="key", how="semi")
+    known, stored = set(reused["key"]), earlier.predictions.partition_by("case", "source", "kind", as_dict=True)
+    columns: dict[Dataset, list[Trial]] = {}
+    for trial in trials:
+        columns.setdefault(trial.test, []).append(trial)
 
-    if method.pooled:
-        main = _main_pooled(series)
-    else:
-        bases = {source: rank_bases(pl.concat(tables), source, scale)["case"].first() for source in MEASURED_BY}
-        regraded = (trial for trial in trials if trial in left_out and trial.train == bases[trial.test.source])
-        series += [_grade(trial, method, models, scale) for trial in regraded]
-        main = [each for each in series if each.train in (None, bases[each.test.source])]
-    combined = list(_combine(cases, datasets, main, scale))
-    derived = [*combined, *_baselines(datasets, scale)]
-    predictions = _table([*series, *derived], main={*main, *combined})
-    scores = pl.concat([*tables, score_table(_table(derived), scale, seed)])
-    progress(1.0, "Done")
-    return Study(predictions, scores, fitted, notes)
+    series, fresh, tables = [], [], [reused.drop("key")]
+    for done, (test, column) in enumerate(columns.items()):
+        progress(_FITTING_SHARE + (1 - _FITTING_SHARE) * done / len(columns), f"Testing the models on {test.case}")
+        pairs = {}
+        for trial in column:
+            if trial.kind == "cross":
+                if trial.key not in known:
+                    pairs[str(trial.train)] = models[str(trial.models[0])]
+            elif trial.key in known:
+                grades = stored[test.case, test.source, trial.kind].select(GRADES.names())
+                series.append(_Series(test, trial.kind, trial.train, grades))
+            else:
+                fresh.append(_graded(trial, models, fits))
+                series.append(fresh[-1])
+        if pairs:
+            tables.append(score_pairs(fits.method, pairs, test, fits.scale, fits.seed))
+    scores = pl.concat([*tables, score_table(_table(fresh), fits.scale, fits.seed)])
+    return series, plan.join(scores, on=SERIES, nulls_equal=True, maintain_order="left").select(KEYED_SCORES.names())
 
 
 def _source_notes(method: Method, source: Source, datasets: Sequence[Dataset]) -> list[str]:
@@ -123,33 +167,10 @@ def _source_notes(method: Method, source: Source, datasets: Sequence[Dataset]) -
     return notes
 
 
-def _grade(trial: Trial, method: Method, models: Mapping[str, Parameters], scale: Scale) -> _Series:
-    nothing = np.full_like(trial.test.labels, UNLABELLED)
-    blind = replace(trial.test, labels=nothing, targets=nothing)
-    answers = [
-        _uniform(blind, reason="too few labels to learn from")
-        if key is None
-        else method.predict(models[key], blind, scale)
-        for key in trial.models
-    ]
-    grades = pl.concat(answers)
-    if trial.model_of_row is not None:
-        grades = grades[trial.model_of_row * len(nothing) + np.arange(len(nothing))]
-    return _Series(trial.test, trial.kind, trial.train, _withhold(grades, blind.features["reason"]))
-
-
-def _uniform(dataset: Dataset, predicted: int | None = None, reason: str | None = None) -> pl.DataFrame:
-    """GRADES with the same answer for every metre."""
-    answer = {"predicted": predicted, "confidence": None, "reason": reason, "evidence": None}
-    return dataset.draft.select("top_m", *(pl.lit(value, GRADES[name]).alias(name) for name, value in answer.items()))
-
-
-def _withhold(grades: pl.DataFrame, reasons: pl.Series) -> pl.DataFrame:
-    """Turns the rows that have a reason into "cannot tell"."""
-    return grades.with_columns(
-        pl.when(reasons.is_null()).then(pl.col("predicted", "confidence", "evidence")),
-        reason=pl.lit(reasons).fill_null(pl.col("reason")),
-    )
+def _graded(trial: Trial, models: Mapping[str, Parameters], fits: Fits) -> _Series:
+    used = [models[key] if key else None for key in trial.models]
+    grades = grade(fits.method, used, trial.test, fits.scale, trial.model_of_row)
+    return _Series(trial.test, trial.kind, trial.train, grades)
 
 
 def _main_pooled(series: Sequence[_Series]) -> list[_Series]:
@@ -173,7 +194,7 @@ def _combine(
             grades = fuse({each.test.source: each.grades for each in parts}, physics[dataset.case], scale)
             # Where the parts differ in kind, claim only the weaker test.
             origin = min(parts, key=lambda each: _CLOSEST_TO_THE_LABELS.index(each.kind))
-            yield _Series(dataset, origin.kind, origin.train, _withhold(grades, dataset.features["reason"]))
+            yield _Series(dataset, origin.kind, origin.train, withhold(grades, dataset))
 
 
 def _baselines(datasets: Sequence[Dataset], scale: Scale) -> Iterator[_Series]:
@@ -186,7 +207,7 @@ def _baselines(datasets: Sequence[Dataset], scale: Scale) -> Iterator[_Series]:
             # The median minimises the mean distance. On a tie it is the worse class, which is the safer answer.
             cumulative = np.sum(others, axis=0).cumsum()
             median = int(np.searchsorted(cumulative, cumulative[-1] / 2)) + 1
-            yield _Series(test, "constant", None, _withhold(_uniform(test, median), test.features["reason"]))
+            yield _Series(test, "constant", None, withhold(uniform(test, median), test))
 
 
 def _table(series: Sequence[_Series], main: Container[_Series] = ()) -> pl.DataFrame:

@@ -139,7 +139,8 @@ def delete_case(db: Cursor, name: str) -> None:
     key = case_id(db, name)
     signals.drop_signals(db, key)
     owned = """SELECT table_name FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (table_oid)
-               WHERE column_name = 'case_id' AND table_name NOT IN ('run_cases', 'predictions', 'scores')"""
+               WHERE column_name = 'case_id'
+                   AND table_name NOT IN ('run_cases', 'run_inputs', 'predictions', 'scores')"""
     for (table,) in db.execute(owned).fetchall():
         db.execute(f"DELETE FROM {quoted(table)} WHERE case_id = ?", [key])
     db.execute("DELETE FROM cases WHERE id = ?", [key])

@@ -79,7 +79,7 @@ def add_labels(db: Cursor, edit: int, case_id: int, scale: str, labels: Sequence
 
 
 def label_events(
-    db: Cursor, scale: str, case_id: int | None = None, as_of: int | None = None
+    db: Cursor, scale: str, case_id: int | None = None, as_of: int | None = None, names: Sequence[str] | None = None
 ) -> dict[str, list[Label]]:
     """The events that are not undone, or were not just after the edit `as_of`, oldest first, by case name."""
     rows = db.execute(
@@ -88,13 +88,21 @@ def label_events(
            WHERE scale = $1 AND case_id = coalesce($2, case_id) AND edit <= $3 AND edit NOT IN (
                SELECT coalesce(undoes, redoes) FROM edits WHERE id <= $3 AND coalesce(undoes, redoes) IS NOT NULL
                GROUP BY ALL HAVING arg_max(undoes IS NOT NULL, id))
+               AND ($4::TEXT[] IS NULL OR list_contains($4, name))
            ORDER BY edit, position""",
-        [scale, case_id, latest(db) if as_of is None else as_of],
+        [scale, case_id, latest(db) if as_of is None else as_of, names],
     ).fetchall()
     events: dict[str, list[Label]] = {}
     for name, *fields in rows:
         events.setdefault(name, []).append(Label(*fields))
     return events
+
+
+def last_label_changes(db: Cursor, scale: str) -> dict[str, tuple[int, datetime]]:
+    """The number and time of the last edit to each case's labels, undos included."""
+    query = """SELECT name, max((edits.id, time)) FROM (SELECT DISTINCT edit, case_id FROM label_events WHERE scale = ?)
+               JOIN edits ON coalesce(undoes, redoes, edits.id) = edit JOIN cases ON cases.id = case_id GROUP BY name"""
+    return dict(db.execute(query, [scale]).fetchall())
 
 
 def scales_in_use(db: Cursor) -> list[str]:

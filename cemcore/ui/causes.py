@@ -1,6 +1,8 @@
 """The parts of the Causes page."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import product
 
 import polars as pl
 import streamlit as st
@@ -27,10 +29,12 @@ def shares(explained: pl.DataFrame, causes: Mapping[str, Cause], source: str) ->
     """The cases with the most error, and all cases together."""
     own = explained.filter(source=source)
     names = own.group_by("case").agg(pl.col("steps").sum()).top_k(MOST_CHARTED, by="steps")["case"].sort().to_list()
-    groups = [own, *(own.filter(case=name) for name in names)]
+    steps: Counter[tuple[str | None, str | None]] = Counter()  # None stands for all
+    for case, cause, count in own.select("case", "cause", "steps").iter_rows():
+        steps.update(dict.fromkeys(product((case, None), (cause, None)), count))
     colours = {name: cause.colour for name, cause in causes.items()} | {UNEXPLAINED: UNTAGGED_COLOUR}
     parts = [
-        (title, colours[name], [float(g.filter(cause=name)["steps"].sum()) / float(g["steps"].sum()) for g in groups])
+        (title, colours[name], [steps[case, name] / steps[case, None] for case in (None, *names)])
         for name, title in tables.cause_titles(causes).items()
         if name in own["cause"]
     ]

@@ -12,21 +12,24 @@ from cemcore.figures.review_tables import METRIC_TITLES, pooled_scores
 from cemcore.learning.published import CAVEATS, CITATION, published_scores
 from cemcore.learning.ranking import rank_bases
 from cemcore.ui.links import choose
+from cemcore.ui.matrix import SIDE_BY_SIDE
 from cemcore.ui.page import show_chart
 from cemcore.ui.text import plain
 
 
-def score_list(scores: pl.DataFrame) -> None:
+def score_list(scores: pl.DataFrame, shown: Sequence[str]) -> None:
     def with_interval(metric: str) -> pl.Expr:
         ends = (pl.col(metric + end).cast(pl.Decimal(4, 3)) for end in ("", "_low", "_high"))
         return pl.format("{} ({}–{})", *ends)
 
-    table = scores.filter(pl.col("n") > 0).sort(pl.col("kind") != "held_out", maintain_order=True)
+    table = scores.filter(pl.col("test").is_in(shown), pl.col("n") > 0).sort(
+        pl.col("kind") != "held_out", maintain_order=True
+    )
     trained = pl.coalesce("train", pl.col("kind").replace(SUMMARY_ROWS))
     metrics = (with_interval(metric).alias(title) for metric, title in METRIC_TITLES.items())
     columns = (trained.alias("Trained on"), pl.col("test").alias("Tested on"), pl.col("n").alias("Metres"), *metrics)
     st.dataframe(table.select(columns), hide_index=True, placeholder="–")
-    st.caption("In brackets are 95% intervals, from resampling blocks of depth.")
+    st.caption("The scores on the cases named above. In brackets are 95% intervals, from resampling blocks of depth.")
 
 
 def base_ranking(scores: pl.DataFrame, run: Run, source: str) -> None:
@@ -35,7 +38,7 @@ def base_ranking(scores: pl.DataFrame, run: Run, source: str) -> None:
     st.dataframe(rank_bases(scores, source, run.scale).select(*titles).rename(titles), hide_index=True)
 
 
-def side_by_side(workspace: Workspace, run: Run, runs: Sequence[Run], source: str) -> None:
+def side_by_side(workspace: Workspace, run: Run, runs: Sequence[Run], source: str, shown: Sequence[str]) -> None:
     others = {str(each.id): each for each in runs if each.id != run.id and each.scale.size == run.scale.size}
     if not others:
         st.caption("There is no other run on this scale. Train again, or train the other method.")
@@ -43,7 +46,7 @@ def side_by_side(workspace: Workspace, run: Run, runs: Sequence[Run], source: st
     other = choose("Compare with", "versus", others, lambda each: f"Against {each.title}", width=320)
     for place, each in zip(st.columns(2), (run, other), strict=True):
         scores = workspace.scores(each.id).filter(source=source)
-        tests = [case for case in each.cases if case in scores["test"]]
+        tests = [case for case in (each.cases if len(each.cases) <= SIDE_BY_SIDE else shown) if case in scores["test"]]
         with place:
             st.markdown(f"**{plain(each.title)}**: err_normalized")
             if tests:

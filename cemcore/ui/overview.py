@@ -106,7 +106,10 @@ def distribution(counts: pl.DataFrame, scale: Scale, source: str) -> None:
             st.caption(f"The first {MOST_CHARTED} cases. The table has them all.")
     with right:
         marked = "background-color: #ffe8cc; color: #8a3b00; font-weight: bold"
-        st.dataframe(table.to_pandas().style.map(lambda cell: marked * (cell == MISSING)), hide_index=True)
+        if len(names) > MOST_CHARTED:  # styling takes a tenth of a millisecond a cell
+            st.dataframe(table, hide_index=True, height=110 + 32 * MOST_CHARTED)
+        else:
+            st.dataframe(table.to_pandas().style.map(lambda cell: marked * (cell == MISSING)), hide_index=True)
         if lacking := int((metres == 0).any(axis=1).sum()):
             st.caption(
                 f"{lacking} of {counted(len(names), 'case')} lack a class. A model cannot learn a class it never saw."

@@ -15,6 +15,7 @@ from cemcore.learning.method import Assessment
 from cemcore.store import cases, features
 from cemcore.store.sql import Cursor
 from cemcore.workspace.base import Base, clean_name
+from cemcore.workspace.remembering import remembered
 
 
 def check_settings(case: Case) -> None:
@@ -33,8 +34,7 @@ def check_unused(db: Cursor, name: str) -> None:
 class Cases(Base):
     def cases(self, archived: bool = False) -> list[CaseSummary]:
         """The cases in use by name or, if asked, the archived ones."""
-        with self._lease.read() as db:
-            return [case for case in cases.summaries(db) if case.archived == archived]
+        return [case for case in self._summaries() if case.archived == archived]
 
     def summary(self, case: str) -> CaseSummary:
         with self._lease.read() as db:
@@ -110,6 +110,11 @@ class Cases(Base):
     def detections(self, case: str) -> list[Detection]:
         """The channels, galaxies, fast formation and other scenarios that the detectors find, from the top down."""
         return sorted(self.assessment(case).detections, key=lambda detection: detection.top_m)
+
+    @remembered("cases", "channels", "settings")
+    def _summaries(self) -> list[CaseSummary]:
+        with self._lease.read() as db:
+            return cases.summaries(db)
 
     def _computed(
         self, case: str, name: str, version: int, compute: Callable[[Case], Assessment], window: Interval = EVERYTHING

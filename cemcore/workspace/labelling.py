@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -19,6 +20,9 @@ from cemcore.workspace.cases import Cases
 from cemcore.workspace.vocabulary import Vocabulary
 
 COUNTS = pl.Schema({"case": pl.String, "source": pl.String, "label": pl.Int8, "metres": pl.Int64})
+_Count = tuple[str, str, int, int]
+_COUNTED: dict[Path, dict[tuple[CaseSummary, Scale, object], list[_Count]]] = {}
+"""Each file's latest counts, by the state of each case, so that a new label recounts one case and not a field."""
 
 
 def _check(labels: Sequence[Label], case: CaseSummary, scale: Scale) -> None:
@@ -39,6 +43,14 @@ def _describe(labels: Sequence[Label], case: CaseSummary, scale: Scale) -> str:
         return f"Labelled {len(labels)} intervals at {depths}"
     (only,) = labels
     return f"Labelled {only.source} {depths} as {scale.title(only.label)}" if only.label else f"Erased {depths}"
+
+
+def _count(events: Sequence[Label], case: CaseSummary, scale: Scale) -> list[_Count]:
+    layers, rows = standing(events), []
+    for source in (*case.sources, "combined"):
+        counts = np.bincount(segment_labels(settled(layers, source), case.tops_m), minlength=scale.size + 1)
+        rows += [(case.name, source, label, metres) for label, metres in enumerate(counts.tolist())]
+    return rows
 
 
 class Labelling(Cases, Vocabulary):
@@ -116,16 +128,15 @@ class Labelling(Cases, Vocabulary):
 
     def label_counts(self, scale: str | None = None) -> pl.DataFrame:
         """The `metres` in each class for every case and source. Label 0 counts the unlabelled ones."""
-        with self._lease.read() as db:
-            used, summaries = self.scale(scale), self.cases()
-            events = edits.label_events(db, used.name)
-        rows = []
-        for case in summaries:
-            layers, tops_m = standing(events.get(case.name, [])), case.tops_m
-            for source in (*case.sources, "combined"):
-                counts = np.bincount(segment_labels(settled(layers, source), tops_m), minlength=used.size + 1)
-                rows += [(case.name, source, label, metres) for label, metres in enumerate(counts.tolist())]
-        return pl.DataFrame(rows, COUNTS, orient="row")
+        with self._lease.snapshot() as db:
+            used, kept = self.scale(scale), _COUNTED.get(self.path, {})
+            changes = edits.last_label_changes(db, used.name)
+            states = [(case, used, changes.get(case.name)) for case in self.cases()]
+            stale = [state[0].name for state in states if state not in kept]
+            events = edits.label_events(db, used.name, names=stale) if stale else {}
+        counted = {state: kept.get(state) or _count(events.get(state[0].name, []), *state[:2]) for state in states}
+        _COUNTED[self.path] = counted
+        return pl.DataFrame([row for rows in counted.values() for row in rows], COUNTS, orient="row")
 
     def _paint(
         self, case: str, labels: Sequence[Label], scale: Scale, author: str | None, what: str, token: str | None = None

@@ -1,9 +1,10 @@
 """Running the study, and reading its results."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -12,10 +13,15 @@ from cemcore.domain.errors import InputError
 from cemcore.domain.labels import settled, standing
 from cemcore.domain.runs import Run
 from cemcore.domain.scales import Scale
-from cemcore.learning.method import GRADES, Assessment, Features, Parameters
+from cemcore.learning.method import GRADES, Assessment, Features
 from cemcore.store import cases, edits, runs
 from cemcore.workspace.base import Progress, quiet
 from cemcore.workspace.labelling import Labelling
+from cemcore.workspace.remembering import remembered
+
+if TYPE_CHECKING:
+    from cemcore.learning.datasets import StudyCase
+    from cemcore.learning.study import Study
 
 FEATURES_SHARE = 0.2  # of the progress bar
 
@@ -39,6 +45,16 @@ def _trainable(summaries: Sequence[CaseSummary]) -> list[CaseSummary]:
     return [case for case in measured if not case.simulated] or measured
 
 
+def _notes(everything: Sequence[CaseSummary], used: Sequence["StudyCase"]) -> Iterator[str]:
+    names = {case.name for case in used}
+    for summary in everything:
+        if summary.name not in names:
+            yield f"{summary.name} is left out: " + ("it is simulated." if summary.sources else "it has no cement log.")
+    for case in used:
+        if accepted := sum(label.length_m for found in case.labels.values() for label in found if label.assisted):
+            yield f"{case.name}: {accepted:,.0f} m of its labels are accepted drafts, which flatter a model."
+
+
 class Training(Labelling):
     def train(
         self,
@@ -47,10 +63,15 @@ class Training(Labelling):
         seed: int = 0,
         blind_only: bool = False,
         progress: Progress = quiet,
+        scheduler: str | None = None,
     ) -> Run:
-        """Run the cross-case study, and predict every case. Models whose training data has not changed are reused."""
+        """Run the cross-case study, and predict every case. What has not changed since the last run is reused.
+
+        The models are fitted on this machine's cores or, with the address of a Dask `scheduler`, on its workers.
+        """
         from cemcore.learning.methods import METHODS
-        from cemcore.learning.study import StudyCase, run_study
+        from cemcore.learning.study import run_study
+        from cemcore.learning.workers import workers_at
 
         if method not in METHODS:
             raise InputError(f"There is no method {method!r}. The methods are: {', '.join(METHODS)}.")
@@ -62,45 +83,34 @@ class Training(Labelling):
             revision = edits.label_revision(db, used.name)
         if not summaries:
             raise InputError("There is no cement log to train on. Import one first.")
-
-        notes = [
-            f"{case.name} is left out: " + ("it is simulated." if case.sources else "it has no cement log.")
-            for case in everything
-            if case not in summaries
-        ]
-        study_cases = []
-        for number, case in enumerate(summaries):
-            progress(FEATURES_SHARE * number / len(summaries), f"Measuring {case.name}")
-            layers, physics = standing(events.get(case.name, [])), self.assessment(case.name).features
-            labels = {source: found for source in SOURCES if (found := settled(layers, source, blind_only))}
-            if accepted := sum(label.length_m for found in labels.values() for label in found if label.assisted):
-                notes.append(
-                    f"{case.name}: {accepted:,.0f} m of its labels are accepted drafts, which flatter a model."
-                )
-            features = self._paper_features(case.name) if method == "paper" else physics
-            excluded = [tag for tag in tags if tag.case == case.name and tag.cause == "bad_data"]
-            study_cases.append(StudyCase(case.name, case.well, features, physics, labels, excluded))
-
-        study = run_study(
-            METHODS[method],
-            study_cases,
-            used,
-            seed=seed,
-            known=self._models,
-            progress=lambda done, doing: progress(FEATURES_SHARE + (1 - FEATURES_SHARE) * done, doing),
-        )
         revisions = {case.name: case.revision for case in summaries}
-        run = Run(0, datetime.now(UTC), method, used, seed, blind_only, revision, revisions, (*notes, *study.notes))
+        run = Run(0, datetime.now(UTC), method, used, seed, blind_only, revision, revisions, ())
         versions = {name: version(name) for name in ("cemcore", "numpy", "scikit-learn")}
+
+        with workers_at(scheduler) as workers:
+            study_cases = []
+            for number, case in enumerate(summaries):
+                progress(FEATURES_SHARE * number / len(summaries), f"Measuring {case.name}")
+                layers = standing(events.get(case.name, []))
+                labels = {source: found for source in SOURCES if (found := settled(layers, source, blind_only))}
+                excluded = [tag for tag in tags if tag.case == case.name and tag.cause == "bad_data"]
+                study_cases.append(replace(self._study_case(case, method), labels=labels, excluded=excluded))
+            study = run_study(
+                METHODS[method],
+                study_cases,
+                used,
+                seed=seed,
+                earlier=self._earlier(run, versions),
+                workers=workers,
+                progress=lambda done, doing: progress(FEATURES_SHARE + (1 - FEATURES_SHARE) * done, doing),
+            )
+        run = replace(run, time=datetime.now(UTC), notes=(*_notes(everything, study_cases), *study.notes))
         with self._lease.write() as db:
-            stored = runs.models(db, list(study.models))  # by someone who trained at the same time
-            runs.add_models(db, {key: model for key, model in study.models.items() if key not in stored})
-            return runs.add_run(db, run, ids, versions, study.predictions, study.scores)
+            return runs.add_run(db, run, ids, versions, study)
 
     def runs(self) -> list[Run]:
         """Newest first."""
-        with self._lease.read() as db:
-            return runs.runs(db)
+        return list(self._runs())
 
     def run(self, number: int | None = None) -> Run:
         """A run by its number or, with none, the latest `default` run, else the latest."""
@@ -125,13 +135,17 @@ class Training(Labelling):
 
     def scores(self, run: int | None = None) -> pl.DataFrame:
         """One row for each source, kind, training case and tested case, the `rules` and `constant` baselines too."""
-        with self._lease.read() as db:
-            return runs.scores(db, self.run(run).id)
+        with self.held():
+            return self._scores(self.run(run).id).clone()
 
     def predictions(self, run: int | None = None, case: str | None = None, main_only: bool = True) -> pl.DataFrame:
-        """Per metre, the run's answer for each case and source or, without `main_only`, every model's."""
+        """Per metre, the run's answer for each case and source or, without `main_only`, every series that it keeps.
+
+        Those of one case's model on another case are not kept. `series` gives them.
+        """
         with self._lease.read() as db:
-            return runs.predictions(db, self.run(run).id, cases.case_id(db, case) if case else None, main_only)
+            case_id = cases.case_id(db, case) if case else None
+            return runs.predictions(db, self.run(run).id, case_id, "main" if main_only else "all")
 
     def reading(self, case: str, run: int | None = None, scale: str | None = None) -> Reading:
         """The grades on which decisions rest: the latest `default` run's, unless the case has changed, else `rules`."""
@@ -155,11 +169,35 @@ class Training(Labelling):
         features = self.assessment(case).features
         return rules.draft(features, self.scale(scale)) if features else {}
 
+    @remembered("runs", "cases")
+    def _runs(self) -> list[Run]:
+        with self._lease.read() as db:
+            return runs.runs(db)
+
+    @remembered("runs", "cases")
+    def _scores(self, run: int) -> pl.DataFrame:
+        with self._lease.read() as db:
+            return runs.scores(db, run).rechunk()
+
+    def _study_case(self, case: CaseSummary, method: str) -> "StudyCase":
+        """With no labels."""
+        from cemcore.learning.datasets import StudyCase
+
+        physics = self.assessment(case.name).features
+        return StudyCase(
+            case.name, case.well, self._paper_features(case.name) if method == "paper" else physics, physics, {}
+        )
+
     def _paper_features(self, case: str) -> Features:
         from cemcore.learning.paper_features import VERSION, paper_features
 
         return self._computed(case, "paper", VERSION, lambda signals: Assessment(paper_features(signals))).features
 
-    def _models(self, keys: Sequence[str]) -> dict[str, Parameters]:
-        with self._lease.read() as db:
-            return runs.models(db, keys)
+    def _earlier(self, run: Run, versions: Mapping[str, str]) -> "Study | None":
+        from cemcore.learning.study import Study
+
+        with self._lease.snapshot() as db:
+            if (number := runs.latest_like(db, run, versions)) is None:
+                return None
+            predictions, scores = runs.predictions(db, number, None, "trials"), runs.scores(db, number, keyed=True)
+            return Study(predictions, scores, runs.inputs(db, number), runs.models(db, number))

@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 import zlib
+from collections import Counter
 from dataclasses import replace
 from functools import cache
 
@@ -16,7 +17,6 @@ from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
 from cemcore.domain.labels import Label
 from cemcore.domain.scales import FIVE, GOOD_BAD, SIX
-from cemcore.learning import fitting
 from cemcore.learning.method import GRADES, PREDICTIONS, Method
 from cemcore.learning.methods import METHODS
 from cemcore.learning.paper_features import paper_features
@@ -47,8 +47,33 @@ def confess(model, dataset, scale):
     return pl.DataFrame(dict.fromkeys(GRADES) | {"top_m": tops, "predicted": predicted}, GRADES)
 
 
-POOLED = Method("spy", 1, remember, confess, "blocks", pooled=True)
-SINGLE = Method("spy", 1, remember, confess, "shuffled", pooled=False)
+def classify(models, dataset, scale):
+    return [confess(model, dataset, scale)["predicted"].to_numpy() for model in models]
+
+
+POOLED = Method("spy", 1, remember, confess, "blocks", pooled=True, classify=classify)
+SINGLE = replace(POOLED, folds="shuffled", pooled=False)
+
+
+class Watched:
+    """A study, with every model that it fitted and the case of every grading that it made."""
+
+    def __init__(self, method, cases, scale=FIVE, **options):
+        self.fitted, self.graded, self.pairs = [], [], []
+
+        def fit(*lesson):
+            self.fitted.append(method.fit(*lesson))
+            return self.fitted[-1]
+
+        def predict(model, dataset, scale):
+            self.graded.append(dataset.case)
+            return method.predict(model, dataset, scale)
+
+        def classify(models, dataset, scale):
+            self.pairs += [dataset.case] * len(models)
+            return method.classify(models, dataset, scale)
+
+        self.study = run_study(replace(method, fit=fit, predict=predict, classify=classify), cases, scale, **options)
 
 
 @cache
@@ -85,10 +110,12 @@ def test_no_metre_is_graded_by_a_model_that_saw_its_label(method):
     study = run_study(method, [case("A1", well="A"), case("A2", well="A"), case("B"), case("C", labels=[])], FIVE)
     assert study.predictions.schema == PREDICTIONS
     assert answers(study, kind="within") == {SAME_WELL}
-    assert answers(study, kind="cross") == {SAME_WELL, UNSEEN}
     assert answers(study, kind="held_out") == ({UNSEEN} if method.pooled else set())
     cross = study.scores.filter(source="sonic", kind="cross")
     assert cross.height == 3 * 3
+    for train, test, confusion in cross.filter(pl.col("n") > 0).select("train", "test", "confusion").rows():
+        predicted = np.flatnonzero(np.reshape(confusion, (5, 5)).any(axis=0)) + 1
+        assert predicted.tolist() == [SAME_WELL if train[0] == test[0] else UNSEEN]
     assert set(cross.filter(n=0)["test"]) == {"C"}
     assert noted(study, "A has several passes with sonic labels")
     assert noted(study, "C, sonic: it has no labels")
@@ -96,7 +123,7 @@ def test_no_metre_is_graded_by_a_model_that_saw_its_label(method):
 
 @pytest.mark.parametrize(("method", "folds", "contiguous"), [(POOLED, 5, True), (SINGLE, 10, False)])
 def test_folds_split_the_labelled_metres(method, folds, contiguous):
-    models = run_study(method, [case("A", has_ultrasonic=False)], FIVE).models.values()
+    models = Watched(method, [case("A", has_ultrasonic=False)]).fitted
     whole = max((model["metres"] for model in models), key=len)
     left_out = [np.flatnonzero(~np.isin(whole, model["metres"])) for model in models]
     left_out = [rows for rows in left_out if 0 < len(rows) < len(whole)]
@@ -106,12 +133,9 @@ def test_folds_split_the_labelled_metres(method, folds, contiguous):
 
 
 def test_past_ten_wells_they_are_held_out_in_groups():
-    study = run_study(POOLED, [case(f"W{number}", has_ultrasonic=False) for number in range(12)], FIVE)
-    assert sorted(len(model["wells"]) for model in study.models.values() if len(model["wells"]) > 1) == [
-        *[10] * 2,
-        *[11] * 8,
-    ]
-    assert answers(study, kind="held_out") == {UNSEEN}
+    watched = Watched(POOLED, [case(f"W{number}", has_ultrasonic=False) for number in range(12)])
+    assert sorted(len(model["wells"]) for model in watched.fitted if len(model["wells"]) > 1) == [10] * 2 + [11] * 8
+    assert answers(watched.study, kind="held_out") == {UNSEEN}
 
 
 def test_a_pooled_method_answers_held_out_unless_only_one_well_has_labels():
@@ -133,40 +157,63 @@ def test_a_single_case_method_answers_with_the_best_base():
     assert noted(study, "A, sonic: its labels hold one class (5 Good)")
 
 
-def test_only_what_depends_on_a_change_is_fitted_again():
-    cases = [case(name, seed=seed) for seed, name in enumerate("ABC")]
-    first, asked = run_study(POOLED, cases, FIVE), []
+def sonic_cases(names):
+    return [case(name, seed=seed, has_ultrasonic=False) for seed, name in enumerate(names)]
 
-    def again(cases, method=POOLED, scale=FIVE, seed=0):
-        return run_study(method, cases, scale, seed=seed, known=lambda keys: asked.append(keys) or first.models)
 
-    same = again(cases[::-1])
-    assert (same.models, [set(keys) for keys in asked]) == ({}, [set(first.models)])
-    assert_frame_equal(same.predictions, first.predictions)
-    assert_frame_equal(same.scores, first.scores)
+def after(earlier, method, cases):
+    """A study that builds on an earlier one. It must equal one made from nothing."""
+    watched, afresh = Watched(method, cases, earlier=earlier), run_study(method, cases, FIVE)
+    for table in ("predictions", "scores", "inputs"):
+        assert_frame_equal(getattr(watched.study, table), getattr(afresh, table), check_exact=True)
+    assert watched.study.models.keys() == afresh.models.keys()
+    return watched
 
-    relabelled = replace(cases[0], labels={**cases[0].labels, "sonic": [Label(1500, 1560, "sonic", 2)]})
-    assert len(again([relabelled, *cases[1:]]).models) == 6 + 2  # its own, and those held out from B and C
-    assert len(again([*cases, case("D", labels=[])]).models) == 2  # the pool of all, for each source
-    assert len(again([replace(cases[0], features=cases[1].features), *cases[1:]]).models) == 2 * (6 + 2)
-    for change in ({"method": replace(POOLED, version=2)}, {"scale": SIX}, {"seed": 1}):
-        assert len(again(cases, **change).models) == len(first.models)
+
+def test_an_unchanged_study_computes_nothing():
+    same = after(run_study(POOLED, sonic_cases("ABC"), FIVE), POOLED, sonic_cases("ABC")[::-1])
+    assert same.fitted == same.graded == same.pairs == []
+
+
+@pytest.mark.parametrize("change", ["added", "relabelled", "logged again"])
+def test_one_changed_case_costs_its_row_its_column_and_the_pooled_models(change):
+    *others, last = cases = sonic_cases("ABCD")
+    before = {
+        "added": others,
+        "relabelled": [*others, replace(last, labels={"sonic": [Label(1500, 1560, "sonic", 2)]})],
+        "logged again": [*others, replace(last, features=others[0].features)],
+    }
+    watched = after(run_study(POOLED, before[change], FIVE), POOLED, cases)
+    assert len(watched.fitted) == 1 + 5 + 4  # its whole, its folds, and a pool for each well that is held out
+    assert Counter(watched.pairs) == {"A": 1, "B": 1, "C": 1, "D": 3}
+    assert Counter(watched.graded) == {"A": 1, "B": 1, "C": 1, "D": 1 + 1 + 5}
+
+
+def test_a_new_case_without_labels_costs_one_pooled_model_and_its_column():
+    cases = sonic_cases("ABC")
+    watched = after(run_study(POOLED, cases, FIVE), POOLED, [*cases, case("D", labels=[], has_ultrasonic=False)])
+    assert (len(watched.fitted), watched.pairs, watched.graded) == (1, ["D"] * 3, ["D"])
+
+
+def test_a_single_case_method_fits_only_the_new_case():
+    watched = after(run_study(SINGLE, sonic_cases("ABC"), FIVE), SINGLE, sonic_cases("ABCD"))
+    assert (len(watched.fitted), len(watched.pairs)) == (1 + 10, 3 + 3)
+
+
+@pytest.mark.parametrize("change", [{"method": replace(POOLED, version=2)}, {"scale": SIX}, {"seed": 1}])
+def test_nothing_is_reused_from_another_recipe(change):
+    first = Watched(POOLED, sonic_cases("AB"))
+    second = Watched(**{"method": POOLED, "cases": sonic_cases("AB"), "earlier": first.study} | change)
+    assert (len(second.fitted), second.pairs, second.graded) == (len(first.fitted), first.pairs, first.graded)
 
 
 @pytest.mark.parametrize("method", [POOLED, SINGLE])
-def test_a_large_study_keeps_the_scores_of_pairs_and_can_grade_one_again(method, monkeypatch):
-    cases = [case(name, seed=seed, has_ultrasonic=False) for seed, name in enumerate("ABC")]
-    full = run_study(method, cases, FIVE)
-    monkeypatch.setattr("cemcore.learning.study.MOST_CASES_WITH_PAIRS", 2)
-    large = run_study(method, cases, FIVE)
-    assert_frame_equal(large.scores, full.scores)
-    kept = full.predictions.filter(pl.col("main") | (pl.col("kind") != "cross"))
-    assert_frame_equal(large.predictions, kept, check_row_order=False)
-
-    pair = run_study(method, cases[:2], FIVE, known=lambda keys: large.models)
-    assert not pair.models
-    grades = [each.predictions.filter(source="sonic", train="A", case="B").drop("main") for each in (pair, full)]
-    assert_frame_equal(*grades)
+def test_a_study_keeps_one_model_a_case_and_no_grades_of_pairs_that_are_not_main(method):
+    study = run_study(method, sonic_cases("ABC"), FIVE)
+    assert set(study.inputs["model"]) == set(study.models)
+    assert len(study.models) == 3
+    assert study.predictions.filter(kind="cross", main=False).is_empty()
+    assert study.scores.filter(source="sonic", kind="cross").height == 6
 
 
 def test_bad_data_is_scored_but_not_trained_on():
@@ -179,11 +226,12 @@ def test_bad_data_is_scored_but_not_trained_on():
 
 def test_what_the_rules_cannot_tell_is_not_graded_trained_on_or_scored():
     dry = case("A", dry_m=25, has_ultrasonic=False, labels=[(1500, 1600, "sonic", 1)])
-    study = run_study(POOLED, [dry, replace(dry, name="B", well="B")], FIVE)
+    watched = Watched(POOLED, [dry, replace(dry, name="B", well="B")])
+    study = watched.study
     above_fluid = study.predictions.filter(pl.col("top_m") < 1523)
     assert above_fluid["predicted"].is_null().all()
     assert above_fluid["reason"].is_not_null().all()
-    assert min(metre % 10_000 for model in study.models.values() for metre in model["metres"]) >= 1523
+    assert min(metre % 10_000 for model in watched.fitted for metre in model["metres"]) >= 1523
     assert study.scores.filter(source="sonic")["n"].is_between(55, 69).all()
 
 
@@ -203,17 +251,15 @@ def test_combined_labels_stand_in_for_a_source_without_its_own():
 
 
 @pytest.mark.skipif(joblib.cpu_count() < 2, reason="one core has no workers")
-def test_only_slow_fits_go_to_workers_and_they_give_the_same_study(monkeypatch):
+def test_only_slow_fits_go_to_workers_and_they_give_the_same_study():
     def processes(study):
         return {model["process"] for model in study.models.values()}
 
     method = replace(METHODS["paper"], fit=lambda *lesson: {**METHODS["paper"].fit(*lesson), "process": os.getpid()})
     cases = [case("A", method="paper", has_ultrasonic=False), case("B", method="paper", labels=[])]
-    monkeypatch.setattr(fitting, "_WORTH_WORKERS_S", np.inf)
-    here = run_study(method, cases, FIVE)
-    monkeypatch.setattr(fitting, "_WORTH_WORKERS_S", 0)
-    spread = run_study(method, cases, FIVE)
-    assert processes(here) == {os.getpid()} < processes(spread)
+    here, spread = (run_study(replace(method, fit_s=fit_s), cases, FIVE) for fit_s in (0, 100))
+    assert processes(here) == {os.getpid()}
+    assert os.getpid() not in processes(spread)
     assert_frame_equal(spread.predictions, here.predictions)
 
 

@@ -1,8 +1,12 @@
+import shutil
+
 import pytest
 
+from cemcore import Workspace
 from cemcore.domain.labels import UNLABELLED, Label
 from tests.cases import sonic, sonic_case
 from tests.screens import charts, metrics, words
+from tests.workspace.test_pairs import add_well
 
 
 def heatmap(chart):
@@ -66,3 +70,47 @@ def test_a_first_well_without_labels(workspace, open_page):
     assert "Nothing has been trained yet" in words(open_page("cross_case"))
     workspace.train()
     assert metrics(open_page("cross_case"))["On unseen wells"] == "no labels"
+
+
+@pytest.fixture(scope="module")
+def built_field(tmp_path_factory):
+    workspace = Workspace(tmp_path_factory.mktemp("field") / "workspace.duckdb")
+    with workspace.held():
+        for number in range(18):
+            add_well(workspace, f"W{number:02}", number)
+        workspace.train()
+    return workspace.path
+
+
+@pytest.fixture
+def field(built_field, data_folder):
+    return Workspace(shutil.copy(built_field, data_folder))
+
+
+def named(chart):
+    return [chart["layout"][axis]["ticktext"] for axis in ("yaxis", "xaxis")]
+
+
+def test_a_large_field_shows_all_pairs_and_names_the_block_of_the_chosen_cell(field, open_page):
+    app = open_page("cross_case", row="on W09", case="W17")
+    whole, block, _ = charts(app)
+    assert whole["data"][0]["z"]["shape"] == "18, 18"
+    rows, tests = named(block)
+    assert (rows[:8], rows[8], tests) == ([f"W{n:02}" for n in range(8, 16)], "All other wells", ["W16", "W17"])
+    score = field.scores().filter(source="sonic", train="W09", test="W17")["err_normalized"].item()
+    assert block["data"][0]["z"][1][1] == pytest.approx(score)
+    assert "W09 → W17" in words(app)
+    assert set(app.dataframe[0].value["Tested on"]) == {"W16", "W17"}
+
+
+def test_order_filter_and_metric_come_from_the_link_and_go_to_it(field, open_page):
+    held_out = field.scores().filter(source="sonic", kind="held_out")
+    hardest = held_out.sort("err_normalized", descending=True, maintain_order=True)["test"].to_list()
+    app = open_page("cross_case", order="error", metric="err")
+    assert (named(charts(app)[1])[1], charts(app)[1]["data"][0]["zmax"]) == (hardest[:8], 1)
+
+    app.text_input(key="names").set_value("w1, 03").run()
+    assert named(charts(app)[0])[1] == [name for name in hardest if name >= "W10" or name == "W03"]
+    assert "9 of 18 cases" in words(app)
+    assert named(charts(open_page("cross_case", **app.query_params))[0]) == named(charts(app)[0])
+    assert "No case passes these filters" in words(open_page("cross_case", names="nothing", order="likeness"))

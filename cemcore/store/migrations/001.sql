@@ -93,6 +93,7 @@ CREATE TABLE scores (
     within_one DOUBLE, within_one_low DOUBLE, within_one_high DOUBLE,
     balanced DOUBLE, balanced_low DOUBLE, balanced_high DOUBLE,
     false_good DOUBLE, false_good_low DOUBLE, false_good_high DOUBLE,
-    confusion INTEGER[]
+    confusion INTEGER[], key BIGINT
 );
+CREATE TABLE run_inputs (run INTEGER NOT NULL, case_id INTEGER NOT NULL, source TEXT NOT NULL, digest TEXT NOT NULL, model TEXT);
 CREATE TABLE models (key TEXT NOT NULL, name TEXT NOT NULL, shape INTEGER[] NOT NULL, numbers DOUBLE[] NOT NULL);

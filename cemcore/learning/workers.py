@@ -1,0 +1,78 @@
+"""Where fits run: on this machine's cores, or on a Dask cluster. Workers only compute, and never open a workspace."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib.metadata import PackageNotFoundError, version
+from typing import Any, TypeVar
+
+from cemcore.domain.errors import InputError
+
+Answer = TypeVar("Answer")
+
+_WORTH_WORKERS_S = 4.0  # starting workers costs about 2 s, and on two cores they save half of the rest
+_CONNECT_S = 5
+
+
+@dataclass(frozen=True)
+class Workers:
+    client: object = None  # of a Dask scheduler
+
+    def map(self, work: Callable[..., Answer], jobs: Sequence[tuple[Any, ...]], job_s: float) -> Iterator[Answer]:
+        """`work(*job)` for each job, in order. Work that would be done before local workers had started stays here."""
+        if not self.client and len(jobs) * job_s < _WORTH_WORKERS_S:
+            return (work(*job) for job in jobs)
+        from joblib import Parallel, delayed, parallel_config
+
+        # The matrices are small, so a worker is quicker with one BLAS thread.
+        backend = {"backend": "dask", "client": self.client} if self.client else _CORES
+        with parallel_config(**backend):
+            return Parallel(n_jobs=-1, return_as="generator")(delayed(work)(*job) for job in jobs)
+
+
+LOCAL = Workers()
+_CORES = {"backend": "loky", "inner_max_num_threads": 1}
+
+
+@contextmanager
+def workers_at(scheduler: str | None) -> Iterator[Workers]:
+    """The workers of the Dask scheduler at an address or, with none, this machine's cores."""
+    if scheduler is None:
+        yield LOCAL
+        return
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise InputError("Training on a cluster needs Dask. Install it with: pip install 'cemcore[dask]'") from None
+    from concurrent.futures import CancelledError
+
+    try:
+        if not scheduler.strip():  # Dask would start a cluster of its own
+            raise ValueError("no address")
+        client = Client(scheduler, timeout=_CONNECT_S, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {scheduler!r}. Check that it is running, and that the address looks like "
+            "tcp://HOST:8786. Without --scheduler, this machine does the training."
+        ) from error
+    with client:
+        _check_workers(client, scheduler)
+        try:
+            yield Workers(client)
+        except (OSError, CancelledError, KilledWorker) as error:
+            raise InputError(f"The cluster at {scheduler} stopped working. No run was stored. Train again.") from error
+
+
+def _check_workers(client: Any, scheduler: str) -> None:
+    def installed() -> str | None:  # a nested function travels whole, so it runs where cemcore is missing too
+        try:
+            return version("cemcore")
+        except PackageNotFoundError:
+            return None
+
+    try:
+        client.wait_for_workers(1, timeout=_CONNECT_S)
+    except TimeoutError:
+        raise InputError(f"The scheduler at {scheduler} has no workers. Start one: dask worker {scheduler}") from None
+    if odd := [worker for worker, found in client.run(installed).items() if found != installed()]:
+        raise InputError(f"The worker at {odd[0]} does not have cemcore {installed()}. Install it on every worker.")

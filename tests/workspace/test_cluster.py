@@ -1,0 +1,64 @@
+"""Training on a real Dask scheduler, which the test starts on loopback."""
+
+import shutil
+import socket
+import sys
+
+import pytest
+from distributed import Client, LocalCluster
+from polars.testing import assert_frame_equal
+
+from cemcore import Workspace
+from tests.workspace.test_pairs import add_well
+
+
+def cluster(workers):
+    return LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+    )
+
+
+@pytest.fixture
+def wells(workspace):
+    for seed, name in enumerate("AB"):
+        add_well(workspace, name, seed)
+    return workspace
+
+
+def test_two_workers_fit_every_model_and_give_the_same_scores(wells, cemcore, tmp_path, monkeypatch):
+    local = Workspace(shutil.copy(wells.path, tmp_path / "local.duckdb"))
+    for method in ("default", "paper"):
+        local.train(method)
+    monkeypatch.setitem(sys.modules, "sklearn.neural_network", None)  # from now on, no network can be fitted here
+    with cluster(2) as remote, Client(remote, set_as_default=False) as client:
+        done = []
+        for method in ("default", "paper"):
+            cemcore("train", "--method", method, "--scheduler", remote.scheduler_address)
+            done.append(sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()))
+        loaded = client.run(lambda: [name in sys.modules for name in ("sklearn.neural_network", "duckdb")])
+    assert 0 < done[0] < done[1]
+    assert list(loaded.values()) == [[True, False]] * 2  # both fitted, and neither could have written
+    for run in (1, 2):
+        assert_frame_equal(wells.scores(run), local.scores(run), check_exact=True)
+        assert_frame_equal(wells.predictions(run), local.predictions(run))
+
+
+def test_a_cluster_that_cannot_be_used_gets_a_plain_message(wells, cemcore, monkeypatch):
+    def message(address):
+        return cemcore("train", "--scheduler", address, code=1).stderr
+
+    monkeypatch.setattr("cemcore.learning.workers._CONNECT_S", 1)
+    with socket.socket() as deaf:  # it is ours, and does not listen
+        deaf.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        for wrong in (address, address.replace("tcp", "pigeon"), ""):
+            assert f"No Dask scheduler answers at {wrong!r}" in message(wrong)
+        with cluster(0) as empty:
+            assert "has no workers" in message(empty.scheduler_address)
+        monkeypatch.setitem(sys.modules, "distributed", None)
+        assert "pip install 'cemcore[dask]'" in message(address)
+    assert wells.runs() == []
