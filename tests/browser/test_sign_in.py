@@ -131,6 +131,7 @@ def test_on_a_wildcard_address_a_ticket_is_needed_everywhere_and_outlives_a_rest
         server.start()
         assert stranger(server.url(), cookies=cookies).status_code == 200
         assert stranger(server.url(), cookies=cookies, headers={"Origin": "http://other.test"}).status_code == 403
+        assert stranger(server.url(), "POST", data=dict.fromkeys("abcdefghijkl", "x")).status_code == 400
 
         # Each of these is a new session. The waits soon outgrow the time that a request takes.
         answers = (stranger(server.url(), "POST", data={"password": "guess"}) for _ in range(8))

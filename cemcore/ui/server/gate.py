@@ -9,6 +9,7 @@ from urllib.parse import quote, unquote
 import streamlit as st
 from jinja2 import Template
 from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection, Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -38,6 +39,8 @@ class Gate:
                 answer = await self._answer(request)
             except InputError as error:
                 answer = _door(503, str(error))
+            except HTTPException as error:  # an oversized form
+                answer = _door(error.status_code, error.detail)
             await _with_header(answer, "content-security-policy", POLICY)(scope, receive, send)
         else:
             await self._app(scope, receive, send)
@@ -90,7 +93,7 @@ class Gate:
     async def _ask(self, request: Request, password: str) -> Response:
         if request.method != "POST":
             return _door(403, form=True)
-        guess = str((await request.form(max_files=0, max_fields=1)).get("password", ""))
+        guess = str((await request.form(max_files=0, max_fields=10)).get("password", ""))
         address, now_s = request.client.host if request.client else "", time.monotonic()
         if wait_s := self._guesses.wait_s(address, now_s):
             return _door(429, f"Too many wrong passwords. Try again in {math.ceil(wait_s)} s.", form=True)
