@@ -22,6 +22,7 @@ def require_access() -> None:
     with st.container(horizontal_alignment="center"), st.container(width=420):
         st.space(100)
         st.title("cemcore", anchor=False)
+        st.space("xsmall")
         if sign_in.providers:
             _offer(sign_in.providers)
         elif sign_in.password:

@@ -1,7 +1,6 @@
 import pytest
 import streamlit as st
 from itsdangerous import TimestampSigner
-from streamlit.runtime.secrets import Secrets
 from streamlit.testing.v1.util import patch_config_options
 
 from cemcore.ui.page import TITLES
@@ -15,7 +14,9 @@ OPEN = SignIn((), "")
 
 @pytest.fixture
 def secrets_file(tmp_path, monkeypatch):
-    monkeypatch.setattr(st, "secrets", Secrets())
+    # Streamlit keeps what it has read for the life of the process, and would watch the file.
+    monkeypatch.setattr(st.secrets, "_secrets", None)
+    monkeypatch.setattr(st.secrets, "_file_watchers_installed", True)
     with patch_config_options({"secrets.files": [str(tmp_path / "secrets.toml")]}):
         yield tmp_path / "secrets.toml"
 
@@ -48,8 +49,13 @@ def test_a_secrets_file_with_a_typing_error_lets_nobody_in(secrets_file, open_pa
     assert "without quotes" not in shown
 
 
+def test_the_cookie_secret_of_an_example_lets_nobody_in(secrets_file, open_page):
+    secrets_file.write_text("[auth]\ncookie_secret = 'COOKIE_SECRET'")
+    assert "32 or more random characters" in words(open_page("overview"))
+
+
 def test_each_provider_gets_a_button(secrets_file, open_page):
-    secrets_file.write_text("[auth.entra]\nclient_id = 'a'\n[auth.okta]\nclient_id = 'b'")
+    secrets_file.write_text(f"[auth]\ncookie_secret = '{'7' * 32}'\nentra.client_id = 'a'\nokta.client_id = 'b'")
     assert [button.label for button in open_page("overview").button] == ["Sign in with Entra", "Sign in with Okta"]
 
 

@@ -13,6 +13,7 @@ from cemcore import Workspace, WorkspaceError
 from cemcore.domain.cases import Channel
 from cemcore.store import signals
 from tests.crashes import ACTIVITIES, LABELS, crash
+from tests.screens import words
 from tests.small_workspace import build, contents, small_case
 
 
@@ -129,6 +130,11 @@ def test_a_damaged_file_gets_a_plain_message_and_is_left_alone(damage, small, ce
     small.path.write_bytes(damaged)
     assert "is damaged or is no workspace. Restore a backup." in cemcore("cases", "--db", small.path, code=1).stderr
     assert small.path.read_bytes() == damaged
+
+
+def test_the_dashboard_explains_a_damaged_file_too(workspace, open_page):
+    workspace.path.write_text("Not a workspace. " * 1000)
+    assert "Restore a backup." in words(open_page("overview"))
 
 
 @pytest.mark.parametrize(

@@ -60,6 +60,8 @@ class SignIn:
                 raise InputError(f"Nobody is let in until the secrets file can be read. {error}") from error
             secrets = {}
         if "auth" in secrets:
+            if len(str(secrets["auth"].get("cookie_secret", ""))) < 32:  # whoever guesses it can sign in as anyone
+                raise InputError("Nobody is let in until cookie_secret under [auth] has 32 or more random characters.")
             named = [name for name, keys in secrets["auth"].items() if isinstance(keys, dict) and "client_id" in keys]
             return cls(tuple(named or ["default"]), "")
         return cls((), str(secrets.get(PASSWORD_KEY) or os.environ.get(PASSWORD_KEY, "")))
