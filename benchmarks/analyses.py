@@ -16,7 +16,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 from cemcore import Workspace
 from cemcore.analysis.anomalies import LEVEL, AnomalySettings, find_anomalies
-from cemcore.analysis.anomaly_types import poissons_ratio
+from cemcore.analysis.anomaly_types import POISSON, poissons_ratio
 from cemcore.analysis.curves import Curves, usual_curves
 from cemcore.analysis.fitting import FitSettings
 from cemcore.analysis.kinds import kind_of
@@ -115,9 +115,9 @@ def anomalies(workspace, development):
 
 def says_gas(curves, trusted, classifier):
     of_kind = {kind_of(each): each for each in curves.channels}
-    signs = {of_kind["slowness"].name: 1, of_kind["density"].name: -1}
-    settings = AnomalySettings(trusted, false_rate=0.2, classifier=classifier, signs=signs)
-    found = find_anomalies(curves, settings, quantity=(poissons_ratio(of_kind["slowness"], of_kind["shear"]), -1))
+    moved = {of_kind["slowness"].name: 1, of_kind["density"].name: -1, POISSON: -1}
+    settings = AnomalySettings(trusted, false_rate=0.2, classifier=classifier)
+    found = find_anomalies(curves, settings, (), moved, poissons_ratio(of_kind["slowness"], of_kind["shear"]))
     return found.type_test.p_value < LEVEL
 
 

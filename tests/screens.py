@@ -22,3 +22,8 @@ def viewer(app):
     """Everything that the log viewer sends to the browser."""
     (sent,) = (each.proto for each in app.get("bidi_component") if each.proto.component_name == "log")
     return json.loads(sent.json or sent.mixed.json)
+
+
+def press(app, label):
+    next(each for each in app.button if each.label == label).click().run()
+    assert not app.exception

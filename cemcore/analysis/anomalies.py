@@ -11,7 +11,7 @@ from cemcore.analysis.bootstrap import Roc, TypeTest, block_rows, roc_bands, typ
 from cemcore.analysis.curves import Curves, spans, within
 from cemcore.analysis.one_class import CLASSIFIERS, classify
 from cemcore.analysis.sampling import Scaling, sample
-from cemcore.domain.arrays import Floats, Mask
+from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.cases import Channel
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
@@ -34,7 +34,7 @@ class AnomalySettings:
     trusted: Sequence[Interval] = ()
     curves: Sequence[str] = ()
     false_rate: float = 0.05
-    classifier: str = "sparsity"
+    classifier: str = "distance"
     sought: str | None = None
     signs: Mapping[str, int] = field(default_factory=dict)
     examined: Interval | None = None
@@ -62,6 +62,7 @@ class Anomalies:
     """`rows` has `depth_m`, `trusted` (0 or 1) and each classifier's score, which flags a row above its cut-off."""
 
     settings: AnomalySettings
+    signs: dict[str, int]
     cutoffs: dict[str, float]
     departures: list[Departure]
     roc: list[Roc]
@@ -103,9 +104,10 @@ def find_anomalies(
     curves: Curves,
     settings: AnomalySettings,
     known: Sequence[Interval] = (),
-    quantity: tuple[Channel, int] | None = None,
+    moved: Mapping[str, int] | None = None,
+    quantity: Channel | None = None,
 ) -> Anomalies:
-    """`known` anomalies are never trusted. `quantity` is the one to test, with the way that the type moves it."""
+    """`known` anomalies are never trusted. `moved` is the way that the type moves each curve, the `quantity` too."""
     from threadpoolctl import threadpool_limits
 
     values = curves.prepared(curves.logarithmic)
@@ -125,8 +127,11 @@ def find_anomalies(
                 f"and the search needs {LEAST_RECORDS}. Change the trusted interval, or choose fewer curves."
             )
     values, block = Scaling.of(values)(values).clip(-1e3, 1e3), block_rows(values[trusted])
-    signs = np.array([settings.signs.get(name, 0) for name in curves.names], float)
-    signs = signs if signs.any() else signs - 1
+    moved = moved or {}
+    signs = np.array([{**moved, **settings.signs}.get(name, 0) for name in curves.names])
+    if not signs.any():
+        signs -= 1
+        notes.append("No type or direction applies to these curves, so divergence seeks low values of them all.")
     with threadpool_limits(1):
         scores = _cross_fitted(values, trusted, signs, block)
         roc = roc_bands(values[trusted], values[tagged], signs, block) if tagged.sum() >= LEAST_RECORDS else []
@@ -135,11 +140,12 @@ def find_anomalies(
     cutoffs = {name: float(np.quantile(each[trusted], rank, method="weibull")) for name, each in scores.items()}
     flagged = scores[settings.classifier] > cutoffs[settings.classifier]
 
-    test = quantity and _type_test(*quantity, depth_m, flagged, trusted)
+    test = quantity and _type_test(quantity, moved[quantity.name], depth_m, flagged, trusted)
     departures = _departures(curves.names, depth_m, values, trusted, flagged & ~trusted)
     rows = pl.DataFrame({"depth_m": depth_m, "trusted": trusted.astype(float), **scores})
     notes += _notes(trusted, settings)
-    return Anomalies(replace(settings, curves=curves.names), cutoffs, departures, roc, test, notes, rows)
+    used_signs = dict(zip(curves.names, signs.tolist(), strict=True))
+    return Anomalies(replace(settings, curves=curves.names), used_signs, cutoffs, departures, roc, test, notes, rows)
 
 
 def _typical(depth_m: Floats, values: Floats) -> list[Interval]:
@@ -149,7 +155,7 @@ def _typical(depth_m: Floats, values: Floats) -> list[Interval]:
     return spans(depth_m, [slice(start, start + length)])
 
 
-def _cross_fitted(values: Floats, trusted: Mask, signs: Floats, block: int) -> dict[str, Floats]:
+def _cross_fitted(values: Floats, trusted: Mask, signs: Ints, block: int) -> dict[str, Floats]:
     """Each block is scored by classifiers that never saw it. A record alone is too like its neighbours."""
     folds = np.where(trusted, trusted.cumsum() - 1, (~trusted).cumsum() - 1) // block % _FOLDS
     scores = {name: np.zeros(len(values)) for name in CLASSIFIERS}
@@ -192,8 +198,4 @@ def _notes(trusted: Mask, settings: AnomalySettings) -> list[str]:
         notes.append(f"The classifiers were fitted on a sample of {FITTED_ROWS:,} of the {count:,} trusted rows.")
     if (count + 1) * settings.false_rate < 1:
         notes.append(f"{count} trusted rows allow no false rate under {1 / (count + 1):.1%}. Trust a longer interval.")
-    if not any(settings.signs.values()):
-        notes.append(
-            "No anomaly type or direction applies to these curves, so divergence seeks low values of them all."
-        )
     return notes

@@ -46,7 +46,7 @@ def block_rows(values: Floats) -> int:
     return int(np.clip(3 * memory.max(), 1, max(1, len(values) // _LEAST_BLOCKS)))
 
 
-def roc_bands(regular: Floats, anomalous: Floats, signs: Floats, block: int) -> list[Roc]:
+def roc_bands(regular: Floats, anomalous: Floats, signs: Ints, block: int) -> list[Roc]:
     """Each draw trains on some blocks of the regular records, and tests on other blocks and on anomalous ones."""
     rng = np.random.default_rng(0)
     order = rng.permuted(np.tile(np.arange(len(regular) // block), (DRAWS, 1)), axis=1)
@@ -95,11 +95,15 @@ def type_p_value(quantity: Floats, flagged: Mask, trusted: Mask, block: int) -> 
         totals = weights @ sums
         return (totals[:, 1:] / totals[:, :1]).T, count
 
-    (usual, alarms, alarm_sum), trusted_blocks = means(trusted)
-    (_, found, found_sum), other_blocks = means(~trusted)
+    (usual, alarms, alarm_sum), blocks = means(trusted)
+    (_, found, found_sum), _ = means(~trusted)
     departure = found_sum - found * usual
-    excess = departure - (alarm_sum - alarms * usual)
-    blocks = min(trusted_blocks, other_blocks)
-    spread = excess[1:].std() * np.sqrt(blocks / max(blocks - 1, 1)) + 1e-12
-    p_value = max(float(stdtr(max(blocks - 1, 1), -excess[0] / spread)), 1 / (DRAWS + 1))
+    lean = alarm_sum - alarms * usual
+    excess = departure - lean
+    # A short stretch has too few blocks to show how much it would vary, so the trusted blocks show that: how much
+    # the mean of a flagged bed wanders, and how much the false alarms of ordinary rock do.
+    shorter = blocks / max((~trusted).sum() / block, 1)
+    unseen = max(shorter * found[0] ** 2 * usual[1:].var(), shorter * lean[1:].var() - departure[1:].var())
+    spread = np.sqrt((excess[1:].var() + unseen) * blocks / (blocks - 1)) + 1e-12
+    p_value = max(float(stdtr(blocks - 1, -excess[0] / spread)), 1 / (DRAWS + 1))
     return p_value if departure[0] > 0 else max(p_value, 0.5)

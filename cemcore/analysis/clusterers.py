@@ -11,14 +11,14 @@ from sklearn.mixture import GaussianMixture
 from cemcore.domain.arrays import Floats, Ints
 
 CLUSTERS = 3
-_SOM_SIDE, _SOM_STEPS = 6, 400
+_SOM_SIDE, _SOM_STEPS = 6, 300
 _DBSCAN_POINTS, _DBSCAN_CORE_SHARE = 10, 0.8
 
 Clusterer = Callable[[Floats], tuple[Floats, Ints]]
 
 
 def k_means(points: Floats) -> tuple[Floats, Ints]:
-    centres = KMeans(_count(points), n_init=3, random_state=0).fit(points).cluster_centers_
+    centres = KMeans(_count(points), n_init=2, random_state=0).fit(points).cluster_centers_
     return centres, np.arange(len(centres))
 
 

@@ -5,7 +5,7 @@ Every array is `(draws, records, curves)`, so that a thousand bootstrap draws ta
 
 import numpy as np
 
-from cemcore.domain.arrays import Floats
+from cemcore.domain.arrays import Floats, Ints
 
 CLASSIFIERS = {"aggregated": "Aggregated", "distance": "Distance", "sparsity": "Sparsity", "divergence": "Divergence"}
 _NEIGHBOURS = 3
@@ -14,7 +14,7 @@ _SHRINKAGE = 0.5  # keeps the weights steady with few training records
 _PAIRS_AT_ONCE = 2_000_000
 
 
-def classify(training: Floats, unknown: Floats, records: Floats, signs: Floats) -> dict[str, Floats]:
+def classify(training: Floats, unknown: Floats, records: Floats, signs: Ints) -> dict[str, Floats]:
     """Each classifier's scores of `records`; higher is stranger. `unknown` may hold the anomaly, and has no labels.
 
     `signs` is 1 for a curve that the anomaly raises, -1 for one that it lowers, and otherwise 0.

@@ -22,9 +22,9 @@ _TAILS = (0.5, 99.5)
 # Each is built for a number of rows and of columns.
 _BUILDERS: dict[str, Callable[[int, int], Any]] = {
     "neighbours": lambda rows, _: KNeighborsRegressor(int(np.clip(rows // 10, 1, 25)), algorithm="brute"),
-    "forest": lambda *_: ExtraTreesRegressor(30, min_samples_leaf=3, max_features=0.6, random_state=0),
+    "forest": lambda *_: ExtraTreesRegressor(20, min_samples_leaf=4, max_features=0.5, random_state=0),
     "boosting": lambda *_: HistGradientBoostingRegressor(
-        max_iter=40, learning_rate=0.15, max_depth=4, max_bins=63, early_stopping=False
+        max_iter=30, learning_rate=0.2, max_depth=4, max_bins=63, early_stopping=False
     ),
     "kernel": lambda rows, columns: make_pipeline(
         Nystroem(gamma=0.2 / columns, n_components=min(rows, 100), random_state=0), Ridge(0.3)

@@ -106,7 +106,7 @@ def outliers(case: str, curves: tuple[str, ...], limits: tuple[str, ...], as_jso
 @click.option("--examine", metavar="TOP:BOTTOM", help="Look only here. Default: everywhere else.")
 @curves_option
 @click.option("--false-rate", type=float, help="The share of regular rows that may be flagged. Default: 0.05.")
-@click.option("--classifier", help="sparsity (the default), distance, divergence or aggregated.")
+@click.option("--classifier", help="distance (the default), sparsity, divergence or aggregated.")
 @click.option("--type", "sought", help="gas_sand, fast_formation, eccentering or channel. Default: one that fits.")
 @click.option("--higher", multiple=True, metavar="A,B", help="Curves that the anomaly raises, for divergence.")
 @click.option("--lower", multiple=True, metavar="A,B", help="Curves that it lowers.")

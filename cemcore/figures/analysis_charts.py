@@ -58,7 +58,7 @@ def spread_chart(title: str, values: Floats, limits: Limits) -> Spec:
         shapes=shapes,
         margin={"l": 10, "r": 10, "t": 5, "b": 10},
         xaxis=_axis(title),
-        yaxis=_axis("Rows", type="log", dtick=1, domain=[0, 0.8]),
+        yaxis=_axis("Rows", type="log", dtick=1, range=[-0.3, float(np.log10(2 * counts.max()))], domain=[0, 0.8]),
         yaxis2={"domain": [0.82, 1], "visible": False},
     )
 

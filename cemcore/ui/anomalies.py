@@ -112,9 +112,9 @@ def _scene(workspace: Workspace, case: CaseSummary, found: Anomalies | None) -> 
 
 def _roc(found: Anomalies) -> None:
     table = pl.DataFrame(
-        {"Classifier": CLASSIFIERS.values(), "Flags": [found.flagged_share(key) for key in CLASSIFIERS]}
+        {"Classifier": CLASSIFIERS.values(), "Flags": [100 * found.flagged_share(key) for key in CLASSIFIERS]}
     )
-    formats = {"Flags": st.column_config.NumberColumn(format="percent", help="Of the examined rows")}
+    formats = {"Flags": st.column_config.NumberColumn(format="%.1f%%", help="Of the examined rows")}
     if not found.roc:
         st.info(f"ROC curves need known anomalies. Tag {LEAST_RECORDS} rows or more on the log, and then score again.")
     else:

@@ -70,6 +70,8 @@ def synthesis_menu(workspace: Workspace, case: CaseSummary, fit: Fit) -> str | N
     with st.popover("Synthesise", icon=":material/add:", key=f"synthesise {case.name} {case.revision}"):
         into = st.selectbox("In the case", names, names.index(case.name))
         st.caption(f"It is added as {plain(fit.settings.target + SYNTHESISED)}, beside any measured curve.")
+        if workspace.summary(into).sources:
+            st.caption("That changes a case with a cement log, so train again afterwards.")
         return into if st.button("Add the curve", type="primary") else None
 
 

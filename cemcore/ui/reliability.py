@@ -7,7 +7,8 @@ from cemcore import Workspace
 from cemcore.analysis.reliability import BOOK_CORRELATION, CONFIDENCE, FITTED_ROWS, LEVELS, Reliability
 from cemcore.domain.runs import Run
 from cemcore.figures.analysis_charts import correlation_chart, windows_chart
-from cemcore.ui.page import link_to, plain_errors, show_chart
+from cemcore.ui.curve_view import attempt
+from cemcore.ui.page import link_to, show_chart
 from cemcore.ui.text import SOURCE_TITLES, counted, plain
 
 WEAK = 0.3
@@ -18,12 +19,12 @@ def run_reliability(workspace: Workspace, run: Run, source: str) -> None:
     studies = workspace.stored_reliability(run.id)
     if not studies:
         st.markdown("Find out at which depths this run's grades can be trusted, from its errors on unseen wells.")
-        if not st.button("Measure reliability", type="primary"):
-            return
-        with plain_errors(), st.spinner("Clustering the depths"):
-            studies = workspace.reliability(run.id)
+        pressed = st.button("Measure reliability", type="primary")
+        if pressed and attempt("Clustering the depths", lambda: workspace.reliability(run.id)):
+            st.rerun()
+        return
     shown = {name: study for name, study in studies.items() if source in (name, "combined")}
-    if studies and not shown:
+    if not shown:
         st.info(f"Fewer than two wells have {source} labels, so none can be held out. Label another, and train again.")
     for name, study in shown.items():
         wells = f"{counted(len(study.wells), 'well')}, each left out of the fit that flags it"
@@ -51,10 +52,14 @@ def comparison(reliability: Reliability, key: str, scored_on: str, error_title: 
     with dots:
         show_chart(windows_chart(reliability, error_title), f"windows-{key}")
     table = pl.DataFrame(
-        {"Reliability": [each.title() for each in LEVELS], "Depths": best.shares, "Error": best.errors}
+        {
+            "Reliability": [each.title() for each in LEVELS],
+            "Depths": [100 * each for each in best.shares],
+            "Error": best.errors,
+        }
     )
     formats = {
-        "Depths": st.column_config.NumberColumn(format="percent"),
+        "Depths": st.column_config.NumberColumn(format="%.0f%%"),
         "Error": st.column_config.NumberColumn(format="%.3g", help=f"The mean {plain(error_title)}"),
     }
     levels.dataframe(table, hide_index=True, column_config=formats, placeholder="–")

@@ -17,25 +17,10 @@ from cemcore.workspace.curves import CurveReading
 class CurveFitting(CurveReading):
     def fit_curve(self, case: str, settings: FitSettings) -> Fit:
         """Fit the line, compare the regressors on held-out depths or a held-out well, and keep the result."""
-        summary = self.summary(case)
-        (target,), inputs = self.curves(case, [settings.target]), self.curves(case, settings.inputs)
-        names = [each.name for each in inputs]
-        if target.name.endswith(SYNTHESISED):
-            raise InputError(f"{target.name} is a model's guess. Fit a measured curve.")
-        if {target.name, target.name + SYNTHESISED} & set(names):
-            raise InputError(f"{target.name} is the curve to predict, so it cannot be an input as well.")
-        logged = resolve(settings.logged, [target.name, *names], "This fit")
-        settings, held_out = replace(settings, target=target.name, inputs=names, logged=logged), None
-        if settings.held_out:
-            other = self.summary(settings.held_out)
-            if other.well == summary.well:
-                raise InputError(f"{other.name} is of the same well as {summary.name}. Hold out another well.")
-            theirs = self._counterparts(other, [target, *inputs])[1]
-            settings, held_out = replace(settings, held_out=other.name), self._table(other.name, theirs, logged)
-            if not len(held_out.target):
-                raise InputError(f"{other.name} has no depth with {target.name} and all of the inputs.")
-        fit = fit_curve(self._table(summary.name, [target, *inputs], logged), settings, held_out)
-        return self._keep(summary, "fit", fit)
+        with self.held():
+            summary = self.summary(case)
+            training, settings, held_out = self._prepare(summary, settings)
+        return self._keep(summary, "fit", fit_curve(training, settings, held_out))
 
     def curve_fit(self, case: str) -> Fit | None:
         """The latest result, unless the case has changed since."""
@@ -80,6 +65,26 @@ class CurveFitting(CurveReading):
                 raise InputError(f"{summary.name} has no synthesised curve {curve!r}.")
             cases.replace_case(db, replace(logged, channels=tuple(c for c in logged.channels if c.name != curve)))
             analyses.carry_over(db, cases.case_id(db, case), summary.revision, self.summary(case).revision, curve)
+
+    def _prepare(self, summary: CaseSummary, settings: FitSettings) -> tuple[Table, FitSettings, Table | None]:
+        """The rows to fit, the settings with the names as the case spells them, and the rows of a held-out well."""
+        (target,), inputs = self.curves(summary.name, [settings.target]), self.curves(summary.name, settings.inputs)
+        names = [each.name for each in inputs]
+        if target.name.endswith(SYNTHESISED):
+            raise InputError(f"{target.name} is a model's guess. Fit a measured curve.")
+        if {target.name, target.name + SYNTHESISED} & set(names):
+            raise InputError(f"{target.name} is the curve to predict, so it cannot be an input as well.")
+        logged = resolve(settings.logged, [target.name, *names], "This fit")
+        settings, held_out = replace(settings, target=target.name, inputs=names, logged=logged), None
+        if settings.held_out:
+            other = self.summary(settings.held_out)
+            if other.well == summary.well:
+                raise InputError(f"{other.name} is of the same well as {summary.name}. Hold out another well.")
+            theirs = self._counterparts(other, [target, *inputs])[1]
+            settings, held_out = replace(settings, held_out=other.name), self._table(other.name, theirs, logged)
+            if not len(held_out.target):
+                raise InputError(f"{other.name} has no depth with {target.name} and all of the inputs.")
+        return self._table(summary.name, [target, *inputs], logged), settings, held_out
 
     def _counterparts(self, case: CaseSummary, channels: Sequence[Channel]) -> tuple[list[str], list[Channel]]:
         """The names of the case's curves that stand for these, and those curves under these names and units."""

@@ -14,7 +14,7 @@ from cemcore.analysis.checks import Problem, check_channel
 from cemcore.analysis.curves import Curves, resolve, usual_curves
 from cemcore.analysis.kinds import KINDS, of_kind
 from cemcore.analysis.outliers import Outliers, OutlierSettings, find_outliers
-from cemcore.domain.cases import SYNTHESISED, CaseSummary, Channel
+from cemcore.domain.cases import SYNTHESISED, CaseSummary
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
 from cemcore.store import analyses, cases
@@ -86,13 +86,11 @@ class Screening(CurveReading):
 
         usual = [*(moved if settings.sought and moved else usual_curves(summary)), *settings.signs]
         curves = self._chosen(summary, list(settings.curves or usual))
-        signs = {name: sign for name, sign in moved.items() if name in curves.names} | _by_curve(settings.signs, curves)
-        quantity: tuple[Channel, int] | None = None
-        if sought in testable:
-            name = next(offered[key] for key in TYPES[sought].quantities if key in offered)
-            quantity = self.curves(case, [name])[0], moved[name]
+        shown_by = [offered[key] for key in TYPES[sought].quantities if key in offered] if sought else []
+        quantity = self.curves(case, shown_by[:1])[0] if shown_by else None
         tags = [tag for tag in self.tags(case) if tag.cause != "label_error" and settings.cause in (None, tag.cause)]
-        found = find_anomalies(curves, replace(settings, sought=sought, signs=signs), tags, quantity)
+        settings = replace(settings, sought=sought, signs=_by_curve(settings.signs, curves))
+        found = find_anomalies(curves, settings, tags, moved, quantity)
         return self._keep(summary, "anomalies", found)
 
     def anomalies(self, case: str) -> Anomalies | None:

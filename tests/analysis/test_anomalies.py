@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+
+from cemcore import InputError
+from cemcore.analysis.anomalies import AnomalySettings, find_anomalies
+from cemcore.analysis.anomaly_types import POISSON, TYPES, poissons_ratio
+from cemcore.analysis.one_class import CLASSIFIERS, classify
+from cemcore.domain.intervals import Interval
+from tests.openhole import case_of, curves_of, depth_of, rock
+
+TRUSTED, BED = [Interval(depth_of(0), depth_of(400))], Interval(depth_of(600), depth_of(700))
+GAS = {"DTC": 1, "RHOB": -1, POISSON: -1}
+
+
+def seek_gas(values, known=(), **settings):
+    curves = curves_of(values)
+    return find_anomalies(
+        curves, AnomalySettings(TRUSTED, **settings), known, GAS, poissons_ratio(*curves.channels[3:])
+    )
+
+
+def test_the_scores_follow_their_formulas():
+    training = np.array([[[1.0, 1], [1, -1], [-1, 1], [-1, -1]]])
+    scores = classify(training, np.array([[[0.0, 9], [0, 0]]]), np.array([[[3.0, 4]]]), np.array([1, -1]))
+    assert scores["distance"] == pytest.approx(5)
+    assert scores["sparsity"] == pytest.approx((13**0.5 + 5 + 29**0.5) / 3)
+    assert scores["divergence"] == pytest.approx(-1)
+    assert scores["aggregated"] == pytest.approx(4 / 1.5**0.5)
+
+
+def test_poissons_ratio_is_a_quarter_at_root_three_in_any_units():
+    values = {"DTC": np.array([100, 100]), "DTS": np.array([100 * 3**0.5, 90]) / 0.3048}
+    ratio = poissons_ratio(*case_of(values, units={"DTC": "us/ft", "DTS": "µs/m"}).channels).values
+    assert ratio == pytest.approx([0.25, np.nan], nan_ok=True)
+
+
+@pytest.mark.parametrize("rate", [0.05, 0.2])
+def test_clean_rows_are_flagged_at_the_rate_asked_for(rate):
+    found = [seek_gas(rock(seed=seed), false_rate=rate) for seed in range(8)]
+    for name in CLASSIFIERS:
+        assert np.mean([each.flagged_share(name) for each in found]) == pytest.approx(rate, abs=0.03)
+
+
+def test_false_alarms_that_lean_towards_gas_are_not_called_gas():
+    tests = [seek_gas(rock(seed=seed), false_rate=0.2, classifier="divergence").type_test for seed in range(60)]
+    assert 0 < np.mean([each.p_value < 0.1 for each in tests]) <= 0.2
+
+
+def test_a_gas_bed_is_found_scored_and_named():
+    values = rock()
+    values["DTC"][600:700] += 20
+    values["RHOB"][600:700] -= 0.15
+    found = seek_gas(values, [BED], sought="gas_sand")
+    assert found.departures[0].overlap_m(BED) > 0.9 * BED.length_m
+    assert found.type_test.p_value < 0.01
+    assert found.type_sentence.startswith("They fit gas sand")
+    assert {each.size for each in found.roc} == {10, 15, 20, 25, 50, 100}
+    for roc in found.roc:
+        assert 0.8 < roc.auc[0] <= roc.auc[1] <= roc.auc[2] <= 1
+        assert roc.found[1] == sorted(roc.found[1])
+
+
+def test_a_hot_bed_is_found_but_is_no_gas():
+    values = rock()
+    values["GR"][600:700] += 50
+    found = seek_gas(values, sought="gas_sand")
+    assert (found.departures[0].curve, round(found.departures[0].deviations)) == ("GR", 6)
+    assert found.type_sentence.startswith("There is no evidence of gas sand")
+
+
+def test_tags_on_ordinary_rows_score_like_chance():
+    assert all(0.35 < each.auc[1] < 0.65 for each in seek_gas(rock(), [BED]).roc)
+
+
+def test_with_nothing_trusted_the_typical_part_stands_in():
+    values = rock()
+    values["GR"][:300] += 60
+    found = find_anomalies(curves_of(values), AnomalySettings())
+    assert found.settings.trusted[0].top_m > depth_of(299)
+    assert "most typical fifth" in found.notes[0]
+
+
+def test_an_interval_off_the_log_is_refused():
+    with pytest.raises(InputError, match=r"0 untagged rows .* in the trusted interval"):
+        find_anomalies(curves_of(rock()), AnomalySettings([Interval(0, 10)]))
+
+
+def test_every_type_says_which_way_its_quantities_move():
+    assert all(set(each.quantities) <= set(each.signs) for each in TYPES.values())

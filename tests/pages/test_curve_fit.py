@@ -1,0 +1,46 @@
+from cemcore.analysis.fitting import FitSettings
+from tests.openhole import case_of, rock
+from tests.screens import charts, press, viewer, words
+
+
+def test_one_click_fits_and_another_synthesises(workspace, open_page):
+    workspace.add_case(case_of(rock()))
+    app = open_page("curve_fit")
+    assert workspace.curve_fit("Well") is None
+    press(app, "Fit")
+    assert "predicts DTS with an error of" in words(app)
+    assert len(app.dataframe[0].value) == 7
+    press(app, "Add the curve")
+    assert "Not measured" in words(app)
+    assert viewer(app)["scene"]["bands"]["Reliability"]
+    press(app, "Remove")
+    assert len(workspace.summary("Well").channels) == 5
+
+    assert "agrees with least squares" in words(open_page("curve_fit", part="line"))
+    assert "against 0.76 in the book" in words(open_page("curve_fit", part="reliability"))
+    axes = viewer(open_page("curve_fit", part="log"))["log"]["tracks"][-2]["axes"]
+    assert [axis["name"] for axis in axes] == ["DTS", "Predicted"]
+
+
+def test_the_steps_are_shown_and_divergence_is_explained(workspace, open_page):
+    workspace.add_case(case_of({"*x*": [2, 3, 4], "y": [11, 14, 17]}))
+    workspace.fit_curve("Well", FitSettings("y", ["*x*"], rate=0.01))
+    app = open_page("curve_fit")
+    assert "y = 3 × *x* + 5" in words(app)
+    assert app.dataframe[0].value["Cost J"][:2].round(2).tolist() == [101, 80.81]
+    assert charts(app)[1]["data"][0]["y"][0] == 101
+    next(each for each in app.number_input if each.label == "Learning rate").set_value(1.0)
+    press(app, "Fit")
+    assert "diverges" in app.error[0].value
+
+
+def test_the_reliability_tab_measures_a_run_on_request(demo, open_page):
+    app = open_page("cross_case")
+    app.session_state["details"] = "Reliability"
+    assert not app.run().exception
+    assert not demo.stored_reliability()
+    app.session_state["details"] = "Reliability"
+    press(app, "Measure reliability")
+    app.session_state["details"] = "Reliability"
+    best = demo.stored_reliability()["sonic"].reliability.best
+    assert f"**{best.correlation:.2f}**, against 0.76" in words(app.run())

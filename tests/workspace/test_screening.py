@@ -1,0 +1,77 @@
+from dataclasses import replace
+
+import pytest
+
+from cemcore import InputError
+from cemcore.analysis.anomalies import AnomalySettings
+from cemcore.analysis.outliers import OutlierSettings
+from cemcore.domain.intervals import Interval
+from cemcore.domain.settings import Setting
+from tests.openhole import case_of, depth_of, rock
+
+
+@pytest.fixture
+def faulty(workspace):
+    values = rock()
+    values["GR"][50:53], values["RHOB"][300:304] = 400, 1.7
+    workspace.add_case(case_of(values))
+    return workspace
+
+
+def same(first, second):
+    return first.rows.equals(second.rows.cast(first.rows.schema)) and first.notes == second.notes
+
+
+def test_results_are_kept_until_the_case_changes(faulty):
+    assert faulty.outliers("Well") is None
+    outliers, anomalies = faulty.find_outliers("well"), faulty.find_anomalies("well")
+    assert same(outliers, faulty.outliers("Well"))
+    assert same(anomalies, faulty.anomalies("Well"))
+    assert faulty.anomalies("Well").type_test == anomalies.type_test
+    faulty.set_settings("Well", [Setting("casing_od_in", 7)])
+    assert (faulty.outliers("Well"), faulty.anomalies("Well")) == (None, None)
+
+
+def test_only_a_confirmed_outlier_becomes_bad_data(faulty):
+    faulty.find_outliers("Well")
+    assert not faulty.tags()
+    assert faulty.compare_detectors("Well").is_empty()
+    first, second, third, *_ = faulty.outlier_candidates("Well")
+    assert {first.curve, second.curve} == {"GR", "RHOB"}
+    for each in (first, second, third):
+        faulty.confirm_outlier("Well", each.top_m, each.bottom_m)
+    faulty.reject_outlier("Well", third.top_m, third.bottom_m)
+    assert [(tag.cause, tag.top_m) for tag in faulty.tags()] == [("bad_data", first.top_m), ("bad_data", second.top_m)]
+    verdicts = [each.verdict for each in faulty.outlier_candidates("Well")]
+    assert verdicts[:4] == ["confirmed", "confirmed", "rejected", "open"]
+    table = faulty.compare_detectors("Well")
+    assert table.shape == (4, 5)
+    assert min(table.row(0)[1:]) > 0.8
+
+
+def test_names_match_in_any_case_and_a_wrong_one_lists_the_curves(faulty):
+    found = faulty.find_outliers("Well", OutlierSettings(["gr", " rhob", "poisson's ratio"], {"gr": (0, 90)}))
+    assert found.settings.limits == {"GR": (0, 90), "RHOB": (1.2, 3.2), "Poisson's ratio": (None, None)}
+    with pytest.raises(InputError, match="no curve 'XX'. Its curves are: GR, RHOB"):
+        faulty.find_outliers("Well", OutlierSettings(["XX"]))
+
+
+def test_fast_formation_is_tested_by_its_early_arrival(demo):
+    fast = max((d for d in demo.detections("Simulated B") if d.cause == "fast_formation"), key=lambda d: d.length_m)
+    above = Interval(fast.top_m - 150, fast.top_m - 5)
+    for each in demo.detections("Simulated B"):
+        if each.cause == "fast_formation":
+            demo.add_tag("Simulated B", each.top_m, each.bottom_m, each.cause)
+    settings = AnomalySettings([above], sought="fast_formation", examined=Interval(fast.top_m, fast.bottom_m))
+    found = demo.find_anomalies("Simulated B", settings)
+    assert found.signs == {"TT": -1, "sonic.lead_us": 1, "CBL": 1}
+    assert (found.type_test.quantity, found.type_test.p_value < 0.05) == ("TT", True)
+    assert min(each.auc[1] for each in found.roc if each.classifier == "divergence") > 0.9
+    on_features = demo.find_anomalies("Simulated B", replace(settings, curves=["sonic.lead_us"]))
+    assert (on_features.rows["depth_m"] % 1 == 0.5).all()
+
+
+def test_known_anomalies_are_never_trusted(faulty):
+    faulty.add_tag("Well", depth_of(100), depth_of(200), "unknown")
+    found = faulty.find_anomalies("Well", AnomalySettings([Interval(depth_of(0), depth_of(400))]))
+    assert found.scores["trusted"].sum() == 300
