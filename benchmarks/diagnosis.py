@@ -1,6 +1,6 @@
 """How often verdicts agree with the planted truth of simulated wells, and how long a report takes.
 
-    python benchmarks/diagnosis.py [--first-seed 5000] [--wells 60]
+    python benchmarks/diagnosis.py [--first-seed 5000] [--wells 40]
 
 The rules were developed on seeds under 1000. Simulated scores are not field accuracy.
 """
@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -29,7 +30,7 @@ def usual(seed, rng):
 
 
 def thick(seed, rng):
-    """Few usual zones hold 30 m of good cement, so "fails" alone would score well. Here many do."""
+    """Long good beds, so that most zones truly meet the rule and every false break costs a verdict."""
     return random_plan(seed, class_shares=(0.08, 0.05, 0.05, 0.1, 0.72), bed_m=rng.uniform(40, 70))
 
 
@@ -47,7 +48,7 @@ def shifted(seed, rng):
 
 
 def sonic_only(seed, rng):
-    return WellPlan(**vars(thick(seed, rng)) | {"has_ultrasonic": False})
+    return replace(usual(seed, rng), has_ultrasonic=False)
 
 
 def planted(well, zone):
@@ -81,7 +82,7 @@ def verdicts(plan_of, seeds, folder):
     for seed in seeds:
         well = simulate_well(plan_of(seed, rng))
         workspace.add_case(well.case)
-        scored += [(well.case.name, [(zone, *planted(well, zone)) for zone in zones_of(well, rng)])]
+        scored.append((well.plan, [(zone, *planted(well, zone)) for zone in zones_of(well, rng)]))
     rows = []
     for method in ("rules", "default"):
         if method == "default":
@@ -89,24 +90,24 @@ def verdicts(plan_of, seeds, folder):
                 well = simulate_well(plan_of(seed, rng))
                 workspace.add_labels(workspace.add_case(well.case).case, well.labels)
             workspace.train()
-        for case, zones in scored:
-            found = workspace.diagnose(case, [zone for zone, _, _ in zones]).verdicts
+        for plan, zones in scored:
+            found = workspace.diagnose(plan.name, [zone for zone, _, _ in zones]).verdicts
             rows += [
-                (plan_of.__name__, method, zone.name != "channel", truth, through, each.verdict)
+                (plan_of.__name__, plan.slurry, method, zone.name != "channel", truth, through, each.verdict)
                 for (zone, truth, through), each in zip(zones, found, strict=True)
             ]
-    return pl.DataFrame(rows, ["wells", "method", "placed", "truth", "through", "verdict"], orient="row")
+    return pl.DataFrame(rows, ["wells", "slurry", "method", "placed", "truth", "through", "verdict"], orient="row")
 
 
-def summary(rows):
-    """ "Cannot tell" agrees only where the truth is that too. The zones put inside channels count only as such."""
+def summary(rows, by):
+    """A "cannot tell" agrees only where the truth is that too. Zones put inside channels count only as `through`."""
     truth, verdict, placed = pl.col("truth"), pl.col("verdict"), pl.col("placed")
     passed = verdict == "meets_rule"
 
     def share(condition, among=placed):
         return (100 * condition.filter(among).mean()).round(1)
 
-    return rows.group_by("wells", "method", maintain_order=True).agg(
+    return rows.group_by(by, "method", maintain_order=True).agg(
         zones=placed.sum(),
         truly_meet=share(truth == "meets_rule"),
         agree=share(truth == verdict),
@@ -119,15 +120,19 @@ def summary(rows):
 
 
 def report_seconds(folder):
-    """The whole command, on a case that was only just imported."""
-    for kind in ("pdf", "html"):
-        workspace = Workspace(Path(folder) / f"{kind}.duckdb")
-        case = workspace.add_case(simulate_well(WellPlan(rows=10_000, samples=511)).case).case
-        command = [sys.executable, "-m", "cemcore", "report", case, "--db", workspace.path]
-        for state in ("first", "again"):
-            start = time.perf_counter()
-            subprocess.run([*command, "--out", Path(folder) / f"report.{kind}"], check=True, capture_output=True)
-            print(f"Report of 10,000 rows, {kind}, {state}: {time.perf_counter() - start:.1f} s")
+    """The whole command: on a case just imported, and with a model just trained on it and two more wells."""
+    workspace = Workspace(Path(folder) / "report.duckdb")
+    wells = [simulate_well(plan) for plan in (WellPlan(rows=10_000, samples=511), random_plan(1), random_plan(2))]
+    case = workspace.add_case(wells[0].case).case
+    command = [sys.executable, "-m", "cemcore", "report", case, "--db", workspace.path, "--out"]
+    for state in ("just imported", "again", "just trained", "again"):
+        if state == "just trained":
+            for well in wells:
+                workspace.add_labels(workspace.add_case(well.case).case, well.labels)
+            workspace.train()
+        start = time.perf_counter()
+        subprocess.run([*command, Path(folder) / "report.pdf"], check=True, capture_output=True)
+        print(f"PDF report of 10,000 rows, {state}: {time.perf_counter() - start:.1f} s")
 
 
 if __name__ == "__main__":
@@ -141,4 +146,6 @@ if __name__ == "__main__":
             kinds = (usual, thick, shifted, sonic_only)
             firsts = [options.first_seed + number * (options.wells + TRAINING_WELLS) for number in range(len(kinds))]
             ranges = [range(first, first + options.wells) for first in firsts]
-            print(summary(pl.concat(verdicts(kind, seeds, folder) for kind, seeds in zip(kinds, ranges, strict=True))))
+            rows = pl.concat(verdicts(kind, seeds, folder) for kind, seeds in zip(kinds, ranges, strict=True))
+            print(summary(rows, "wells"))
+            print(summary(rows.filter(pl.col("wells") != "sonic_only"), "slurry"))

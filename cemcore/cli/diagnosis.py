@@ -112,8 +112,7 @@ def diagnose(as_json: bool, **options: Any) -> None:
                 "zone": each.zone.name,
                 "depths": format_range(each.zone.top_m, each.zone.bottom_m, unit),
                 "verdict": each.title.lower(),
-                "longest": format_length(each.good.longest_m, unit),
-                "cumulative": format_length(each.good.cumulative_m, unit),
+                **dict(zip(("longest", "cumulative"), each.lengths(unit), strict=True)),
                 "by labels": format_length(each.labelled_m, unit),
             }
             for each in diagnosis.verdicts

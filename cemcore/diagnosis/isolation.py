@@ -1,5 +1,6 @@
 """A zone's verdict. It meets the rule on sure cement alone, and fails only if no doubt or gap could save it."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -7,7 +8,7 @@ import polars as pl
 
 from cemcore.diagnosis.ledger import NOT_LOGGED, State, merged
 from cemcore.domain.intervals import Interval
-from cemcore.domain.units import DepthUnit, format_length, format_range
+from cemcore.domain.units import METRES_PER, DepthUnit, format_length, format_range
 from cemcore.domain.zones import Rule, Zone
 
 Verdict = Literal["meets_rule", "fails_rule", "cannot_tell"]
@@ -55,6 +56,14 @@ class ZoneVerdict:
     def title(self) -> str:
         return VERDICT_TITLES[self.verdict]
 
+    def lengths(self, unit: DepthUnit) -> tuple[str, str]:
+        """The longest and the cumulative length in words, as `45 m (22 m sure)`."""
+
+        def words(good_m: float, sure_m: float) -> str:
+            return _rounded_down(good_m, unit) + f" ({_rounded_down(sure_m, unit)} sure)" * (sure_m < good_m)
+
+        return words(self.good.longest_m, self.sure.longest_m), words(self.good.cumulative_m, self.sure.cumulative_m)
+
     @property
     def agrees(self) -> bool | None:
         """With the earlier report. None if it has no word on the zone, or if we cannot tell."""
@@ -67,6 +76,12 @@ class ZoneVerdict:
         """For example `Reported good: differs.`"""
         outcome = {True: ": agrees", False: ": differs", None: ""}[self.agrees]
         return f"Reported {self.zone.reported}{outcome}." if self.zone.reported else ""
+
+
+def _rounded_down(length_m: float, unit: DepthUnit) -> str:
+    """So that 29.96 m does not read as the 30 m that it fails."""
+    tenth_m = METRES_PER[unit] / 10
+    return format_length(math.floor((length_m + 1e-3) / tenth_m) * tenth_m, unit)
 
 
 def judge(zone: Zone, ledger: pl.DataFrame, rule: Rule, unit: DepthUnit) -> ZoneVerdict:
@@ -172,7 +187,7 @@ class _Words:
         return "; ".join(f"{self._length(length_m)}: {reason}" for reason, length_m in totals.head(3).iter_rows())
 
     def _length(self, length_m: float) -> str:
-        return format_length(length_m, self.unit)
+        return _rounded_down(length_m, self.unit)
 
     def _range(self, interval: Interval) -> str:
         return format_range(interval.top_m, interval.bottom_m, self.unit)

@@ -30,6 +30,7 @@ LOUD_SECTOR = "one loud sector, as over a channel"
 _LEAST_CONFIDENCE = 0.6
 _NOISE = 0.01  # a grade with no confidence is uncertain this near to the cut-off
 _MUD_MRAYL = 0.4  # heavy mud can read this far above an assumed solid threshold
+_DAMPED = 0.5  # a bond index that no mud gives
 _LOUD_SECTOR = 0.3  # how far its bond index is under the median sector's
 
 
@@ -203,7 +204,8 @@ def _sureness(pieces: _Pieces) -> tuple[Mask, Mask]:
         if source == "sonic":
             holds = ~within_doubt & ~(pieces.feature(source, "fast_formation") > 0)
         else:
-            holds = ~(pieces.feature(source, "impedance") < max(assumed, default=-np.inf) + _MUD_MRAYL)
+            maybe_mud = pieces.feature(source, "impedance") < max(assumed, default=-np.inf) + _MUD_MRAYL
+            holds = ~maybe_mud | (pieces.feature("sonic", "index") >= _DAMPED)
             sure &= ~within_doubt
         calibrated.append(holds & (pieces.grade(source) >= scale.isolates_from))
         certain.append(calibrated[-1] & sure)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
-from cemcore.domain.units import METRES_PER, DepthUnit, format_length
+from cemcore.domain.units import METRES_PER, DepthUnit, format_length, format_range
 
 Reported = Literal["good", "bad"]
 LONGEST_TEXT = 300
@@ -30,6 +30,11 @@ class Zone(Interval):
             raise InputError(f"A zone's name, purpose and criticality can have {LONGEST_TEXT} characters each.")
         if self.reported not in ("good", "bad", None):
             raise InputError(f"A zone is reported as good or bad, not as {self.reported!r}.")
+
+    def details(self, unit: DepthUnit) -> list[str]:
+        """Its depths, and its purpose and criticality where it has them."""
+        criticality = self.criticality and f"Criticality: {self.criticality}"
+        return [text for text in (format_range(self.top_m, self.bottom_m, unit), self.purpose, criticality) if text]
 
 
 @dataclass(frozen=True)

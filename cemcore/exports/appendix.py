@@ -35,18 +35,19 @@ def _table(
 
 def intervals(diagnosis: Diagnosis) -> Block:
     unit, scale = diagnosis.case.depth_unit, diagnosis.scale
-    whose = {"label": "", "draft": "Accepted draft", "model": f"Model ({diagnosis.method})"}
+    whose = {"draft": "Accepted draft", "model": f"Model ({diagnosis.method})"}
     rows = [
         [
-            *(Cell(f"{metres / METRES_PER[unit]:,.1f}") for metres in (top_m, bottom_m, bottom_m - top_m)),
+            *(Cell(f"{depth_m / METRES_PER[unit]:,.1f}") for depth_m in (top_m, bottom_m)),
+            Cell(f"{length:,.1f}" if (length := (bottom_m - top_m) / METRES_PER[unit]) > 0.05 else "under 0.1"),
             Cell(scale.title(grade), colour=scale.colours[grade - 1]) if grade else Cell(""),
             Cell(STATES[state].title + (f": {reason}" if reason else ""), colour=STATES[state].colour),
-            Cell((author or whose[basis]) if grade else ""),
+            Cell((f"Label ({author})" if author else whose[basis]) if grade else ""),
         ]
         for top_m, bottom_m, state, reason, grade, basis, author in diagnosis.intervals.iter_rows()
     ]
     columns = [Column(f"{title} ({unit})", 1.9, True) for title in ("Top", "Bottom", "Length")]
-    columns += [Column("Grade", 3.2), Column("Counts as", 6.5), Column("Graded by", 2.8)]
+    columns += [Column("Grade", 3.2), Column("Counts as", 5.6), Column("Graded by", 3.7)]
     return Block("Intervals", columns=columns, rows=rows, new_page=True)
 
 
@@ -108,7 +109,7 @@ def scores(run: Run, case: str, table: pl.DataFrame, stale: bool) -> Block:
         return Block(MODEL, f"{made} It has no held-out scores, which need labels in two wells or more.")
     titles = ("Metres", "Mean error (classes)", "Exact", "Within one class", "Bad called good")
     columns = [Column("Tested on", 4.4), Column("Source", 2.2), *(Column(title, 2.2, True) for title in titles)]
-    note = "A held-out well is graded by a model that saw none of its labels. The scores are against labels."
+    note = "A held-out well is graded by a model that saw none of its labels."
     return Block(MODEL, made, columns=columns, rows=rows, note=note)
 
 

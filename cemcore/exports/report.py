@@ -108,19 +108,12 @@ def _facts(diagnosis: Diagnosis, header: Case) -> list[tuple[str, Cell]]:
 def _verdicts(diagnosis: Diagnosis) -> Block:
     unit = diagnosis.case.depth_unit
 
-    def length(good_m: float, sure_m: float) -> Cell:
-        return Cell(format_length(good_m, unit), f"{format_length(sure_m, unit)} sure" * (sure_m < good_m))
-
     def row(number: int, each: ZoneVerdict) -> list[Cell]:
-        zone = each.zone
-        about = [format_range(zone.top_m, zone.bottom_m, unit), zone.purpose]
-        about.append(zone.criticality and f"Criticality: {zone.criticality}")
         return [
             Cell(str(number)),
-            Cell(zone.name, "\n".join(filter(None, about)), strong=True),
+            Cell(each.zone.name, "\n".join(each.zone.details(unit)), strong=True),
             Cell(each.title, each.against_report, VERDICTS[each.verdict].colour, strong=True),
-            length(each.good.longest_m, each.sure.longest_m),
-            length(each.good.cumulative_m, each.sure.cumulative_m),
+            *map(Cell, each.lengths(unit)),
             Cell(each.reason),
         ]
 

@@ -20,6 +20,8 @@
 #show heading: set block(above: 5.5mm, below: 2.8mm)
 // A hash or a name with no spaces must wrap in its column.
 #show regex("[^\\s]{33,}"): word => word.text.clusters().map(box).join()
+// A number stays on one line with its unit.
+#show regex("[0-9][0-9,.]* (m|ft)\\b"): box
 
 #let cell(it) = {
   if it.colour != "" { box(width: 0.75em, height: 0.75em, fill: rgb(it.colour)) + h(0.4em) }

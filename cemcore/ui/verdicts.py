@@ -8,7 +8,7 @@ from cemcore import Workspace
 from cemcore.diagnosis.diagnosis import WHOLE_LOG, Diagnosis
 from cemcore.diagnosis.isolation import Verdict, ZoneVerdict
 from cemcore.domain.intervals import Interval
-from cemcore.domain.units import DepthUnit, format_length, format_range
+from cemcore.domain.units import DepthUnit, format_length
 from cemcore.domain.zones import Zone
 from cemcore.figures.band_chart import band_chart
 from cemcore.figures.diagnosis_tracks import COUNTS_AS, VERDICTS, ZONES, diagnosis_tracks
@@ -77,23 +77,15 @@ def _warn(warnings: list[str]) -> None:
 
 
 def _lengths(each: ZoneVerdict, unit: DepthUnit) -> str:
-    def good(good_m: float, sure_m: float) -> str:
-        return format_length(good_m, unit) + f" ({format_length(sure_m, unit)} sure)" * (sure_m < good_m)
-
-    longest, total = (
-        good(each.good.longest_m, each.sure.longest_m),
-        good(each.good.cumulative_m, each.sure.cumulative_m),
-    )
+    longest, total = each.lengths(unit)
     return f"Longest {longest} · Cumulative {total} · Decided by labels {format_length(each.labelled_m, unit)}"
 
 
 def _card(number: int, each: ZoneVerdict, unit: DepthUnit) -> None:
     zone, (colour, icon) = each.zone, BADGES[each.verdict]
-    about = [format_range(zone.top_m, zone.bottom_m, unit), zone.purpose]
-    about.append(zone.criticality and f"Criticality: {zone.criticality}")
     with st.container(border=True, gap="xxsmall"):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            heading = f"**{number} · {plain(zone.name)}** :gray[{plain(' · '.join(filter(None, about)))}]"
+            heading = f"**{number} · {plain(zone.name)}** :gray[{plain(' · '.join(zone.details(unit)))}]"
             st.markdown(f":{colour}-badge[{icon} **{each.title}**] {heading}", width="stretch")
             link = {"view": "log", **window_link(each.look_at)}
             st.button(
