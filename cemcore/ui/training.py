@@ -25,14 +25,16 @@ def _running(workspace: Workspace) -> bool:
 
 
 def train_menu(workspace: Workspace) -> None:
+    def start() -> None:
+        # Read at the click: arguments bound when the button was drawn would miss a choice made a moment before.
+        _start(workspace, *(st.session_state[f"train-{choice}"] for choice in ("method", "scale", "blind")))
+
     with st.popover("Train", icon=":material/model_training:", type="primary", key="train-menu", on_change="rerun"):
-        method = st.radio("Method", list(METHODS), captions=list(METHODS.values()))
-        scale = st.selectbox("Scale", workspace.scales_in_use() or [workspace.scale().name])
-        blind_only = st.checkbox(
-            "Blind labels only", help="Leaves out accepted drafts, and labels made in sight of others."
-        )
-        arguments = (workspace, method, scale, blind_only)
-        st.button("Start training", type="primary", on_click=_start, args=arguments, disabled=_running(workspace))
+        st.radio("Method", list(METHODS), captions=list(METHODS.values()), key="train-method")
+        st.selectbox("Scale", workspace.scales_in_use() or [workspace.scale().name], key="train-scale")
+        why = "Leaves out accepted drafts, and labels made in sight of others."
+        st.checkbox("Blind labels only", help=why, key="train-blind")
+        st.button("Start training", type="primary", on_click=start, disabled=_running(workspace))
 
 
 def training_progress(workspace: Workspace) -> None:
