@@ -43,6 +43,9 @@ def main(rounds=5):
             trainer.get_by_role("button", name="Start training").click()
             (progress := trainer.get_by_text("Training the paper method")).wait_for()
             beside_s = list(takewhile(lambda _: progress.is_visible(), islice(changes_s, rounds * len(PAGES))))
+            if progress.is_visible():
+                trainer.get_by_role("button", name="Cancel").click()
+                progress.wait_for(state="hidden")
     for name, pick in (("Median", statistics.median), ("Slowest", max)):
         alone, beside = pick(alone_s), pick(beside_s)
         print(f"{name} page change: {alone:.2f} s alone, {beside:.2f} s beside training, {beside / alone:.2f} times")
