@@ -108,9 +108,17 @@ def anomalies(workspace, development):
     if not development:
         volve = usual(workspace, "15_9-19.csv")
         trials["15_9-19, random blocks"] = ((volve, half_of_the_blocks(volve, seed)) for seed in seeds)
+        moved = ((with_ratio_moved(volve, seed), half_of_the_blocks(volve, seed)) for seed in seeds)
+        trials["15_9-19, the ratio moved to other depths"] = moved
     for title, splits in trials.items():
         said = [[says_gas(curves, trusted, name) for name in CLASSIFIERS] for curves, trusted in splits]
         print(f"{title:46}", *(f"{share:12.1%}" for share in np.mean(said, axis=0)))
+
+
+def with_ratio_moved(curves, seed):
+    """The ratio comes from the channels and the flags from the values, so this parts the two and keeps both real."""
+    by = np.random.default_rng(seed).integers(400, len(curves.depth_m) - 400)
+    return replace(curves, channels=[replace(each, values=np.roll(each.values, by)) for each in curves.channels])
 
 
 def says_gas(curves, trusted, classifier):

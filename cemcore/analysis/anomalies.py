@@ -8,7 +8,7 @@ import polars as pl
 
 from cemcore.analysis.anomaly_types import TYPES
 from cemcore.analysis.bootstrap import Roc, TypeTest, block_rows, roc_bands, type_p_value
-from cemcore.analysis.curves import Curves, spans, within
+from cemcore.analysis.curves import Curves, complete_rows, spans, within
 from cemcore.analysis.one_class import CLASSIFIERS, classify
 from cemcore.analysis.sampling import Scaling, sample
 from cemcore.domain.arrays import Floats, Ints, Mask
@@ -112,7 +112,7 @@ def find_anomalies(
 
     values = curves.prepared(curves.logarithmic)
     tagged = within(curves.depth_m, known)
-    complete, notes = np.isfinite(values).all(axis=1), []
+    complete, notes = complete_rows(values), []
     if not settings.trusted and (complete & ~tagged).sum() >= LEAST_RECORDS:
         settings = replace(settings, trusted=_typical(curves.depth_m[complete & ~tagged], values[complete & ~tagged]))
         notes.append("No interval was marked as trusted, so the most typical fifth of the log stands in. Check it.")
@@ -120,11 +120,11 @@ def find_anomalies(
     examined = within(curves.depth_m, [settings.examined]) if settings.examined else True
     used = complete & (trusted | examined)
     depth_m, values, trusted, tagged = curves.depth_m[used], values[used], trusted[used], tagged[used]
-    for count, where in ((trusted.sum(), "in the trusted interval"), ((~trusted).sum(), "to examine outside it")):
+    for count, where in ((trusted.sum(), "that are trusted and untagged"), ((~trusted).sum(), "to examine")):
         if count < LEAST_RECORDS:
             raise InputError(
-                f"{curves.case} has {count} untagged rows with all of {', '.join(curves.names)} {where}, "
-                f"and the search needs {LEAST_RECORDS}. Change the trusted interval, or choose fewer curves."
+                f"The search needs {LEAST_RECORDS} rows with all of {', '.join(curves.names)} {where}, "
+                f"and {curves.case} has {count}. Change the trusted interval, or choose fewer curves."
             )
     values, block = Scaling.of(values)(values).clip(-1e3, 1e3), block_rows(values[trusted])
     moved = moved or {}
@@ -140,7 +140,7 @@ def find_anomalies(
     cutoffs = {name: float(np.quantile(each[trusted], rank, method="weibull")) for name, each in scores.items()}
     flagged = scores[settings.classifier] > cutoffs[settings.classifier]
 
-    test = quantity and _type_test(quantity, moved[quantity.name], depth_m, flagged, trusted)
+    test = _type_test(quantity, moved[quantity.name], depth_m, flagged, trusted) if quantity else None
     departures = _departures(curves.names, depth_m, values, trusted, flagged & ~trusted)
     rows = pl.DataFrame({"depth_m": depth_m, "trusted": trusted.astype(float), **scores})
     notes += _notes(trusted, settings)
@@ -158,7 +158,7 @@ def _typical(depth_m: Floats, values: Floats) -> list[Interval]:
 def _cross_fitted(values: Floats, trusted: Mask, signs: Ints, block: int) -> dict[str, Floats]:
     """Each block is scored by classifiers that never saw it. A record alone is too like its neighbours."""
     folds = np.where(trusted, trusted.cumsum() - 1, (~trusted).cumsum() - 1) // block % _FOLDS
-    scores = {name: np.zeros(len(values)) for name in CLASSIFIERS}
+    scores: dict[str, Floats] = {name: np.zeros(len(values)) for name in CLASSIFIERS}
     for fold in np.unique(folds):
         unknown = ~trusted & (folds != fold)
         if not unknown.any():  # all that is examined is shorter than a block

@@ -84,26 +84,26 @@ def type_p_value(quantity: Floats, flagged: Mask, trusted: Mask, block: int) -> 
     """
     from scipy.special import stdtr
 
-    rng = np.random.default_rng(0)
+    # Trusted and examined rows that lie side by side share their rock, so a block holds both and is drawn as one.
+    block = max(block, len(quantity) // DRAWS)
+    starts = np.flatnonzero(np.diff(trusted.cumsum() // block + (~trusted).cumsum() // block, prepend=-1))
+    weights = np.vstack([np.ones(len(starts)), np.random.default_rng(0).exponential(size=(DRAWS, len(starts)))])
 
-    def means(rows: Mask) -> tuple[Floats, int]:
+    def means(rows: Mask) -> Floats:
         """Of the quantity, the flag and their product: as they are, and then in each draw."""
-        columns = np.column_stack([np.ones(rows.sum()), quantity[rows], flagged[rows], (quantity * flagged)[rows]])
-        count = min(max(rows.sum() // block, 2), DRAWS, rows.sum())
-        sums = np.add.reduceat(columns, np.arange(count) * len(columns) // count)
-        weights = np.vstack([np.ones(count), rng.multinomial(count, np.full(count, 1 / count), DRAWS)])
-        totals = weights @ sums
-        return (totals[:, 1:] / totals[:, :1]).T, count
+        columns = np.column_stack([rows, rows * quantity, rows * flagged, rows * quantity * flagged])
+        totals = weights @ np.add.reduceat(columns, starts)
+        return (totals[:, 1:] / totals[:, :1]).T
 
-    (usual, alarms, alarm_sum), blocks = means(trusted)
-    (_, found, found_sum), _ = means(~trusted)
-    departure = found_sum - found * usual
-    lean = alarm_sum - alarms * usual
-    excess = departure - lean
-    # A short stretch has too few blocks to show how much it would vary, so the trusted blocks show that: how much
-    # the mean of a flagged bed wanders, and how much the false alarms of ordinary rock do.
-    shorter = blocks / max((~trusted).sum() / block, 1)
-    unseen = max(shorter * found[0] ** 2 * usual[1:].var(), shorter * lean[1:].var() - departure[1:].var())
-    spread = np.sqrt((excess[1:].var() + unseen) * blocks / (blocks - 1)) + 1e-12
+    (usual, alarms, alarm_sum), (_, found, found_sum) = means(trusted), means(~trusted)
+    departure, lean = found_sum - found * usual, alarm_sum - alarms * usual
+    excess, unseen = departure - lean, 0.0
+    blocks, examined = max(trusted.sum() // block, 2), max((~trusted).sum() / block, 1)
+    if examined < _LEAST_BLOCKS / 2:
+        # So few blocks cannot show how much they would vary, so the trusted ones show it: how much the mean of a
+        # flagged bed wanders, and how much the false alarms of ordinary rock do.
+        wander, alarming = (blocks / examined * each[1:].var() for each in (found[0] * usual, lean))
+        unseen = max(wander, alarming - departure[1:].var())
+    spread = np.sqrt((excess[1:].var() + unseen) * (blocks + 1) / (blocks - 1)) + 1e-12
     p_value = max(float(stdtr(blocks - 1, -excess[0] / spread)), 1 / (DRAWS + 1))
     return p_value if departure[0] > 0 else max(p_value, 0.5)

@@ -51,6 +51,10 @@ class Curves:
         return values
 
 
+def complete_rows(values: Floats) -> Mask:
+    return np.isnan(values).sum(axis=1) == 0
+
+
 def within(depth_m: Floats, intervals: Iterable[Interval]) -> Mask:
     edges = [edge for each in paint(intervals) for edge in (each.top_m, each.bottom_m)]
     return np.searchsorted(edges, depth_m, side="right") % 2 == 1

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from cemcore.analysis.curves import Curves, usual_curves, within
+from cemcore.analysis.curves import Curves, complete_rows, usual_curves, within
 from cemcore.analysis.descent import MOST_STEPS, Descent, Line, descend, least_squares
 from cemcore.analysis.kinds import kind_of
 from cemcore.analysis.reliability import Errors, Reliability, study_reliability, window_numbers
@@ -110,7 +110,7 @@ class Table:
     def of(cls, curves: Curves, logged: Collection[str]) -> "Table":
         """Tools differ in how sharply they see a bed, so the features also hold running means of each curve."""
         inputs, wide = curves.prepared(logged), curves.prepared({*logged, *curves.logarithmic})
-        complete = np.isfinite(inputs).all(axis=1)
+        complete = complete_rows(inputs)
         if not complete.any():
             raise InputError(f"{curves.case} has no depth with all of {', '.join(curves.names)}. Choose fewer inputs.")
         lowest = np.nan_to_num(np.fmin.reduce(wide))  # stands in for a resistivity of zero, which has no logarithm
@@ -128,7 +128,7 @@ class Table:
         return Table(self.depth_m[rows], self.inputs[rows], self.features[rows], self.target[rows])
 
     def complete(self) -> "Table":
-        return self[np.isfinite(self.inputs).all(axis=1)]
+        return self[complete_rows(self.inputs)]
 
     def with_target(self, target: Channel, logged: Collection[str], bad: Sequence[Interval]) -> "Table":
         """On the target's own depths, so that a core plug counts once. Depths tagged as bad data are left out."""
@@ -151,15 +151,15 @@ def usual_fit(case: CaseSummary) -> tuple[str | None, list[str]]:
 
 
 def fit_curve(training: Table, settings: FitSettings, held_out: Table | None = None) -> Fit:
-    count, least = (
-        len(training.target),
-        len(settings.inputs) + 1 if settings.model in (None, "linear") else LEAST_COMPARED,
-    )
-    if count < least or not np.ptp(training.target):
+    count = len(training.target)
+    least = len(settings.inputs) + 1 if settings.model in (None, "linear") else LEAST_COMPARED
+    if count < least:
         raise InputError(
-            f"{count} rows have {settings.target} and all of {', '.join(settings.inputs)}. "
-            f"The fit needs {least}, in which {settings.target} varies. Choose other curves."
+            f"The fit needs {least} rows with {settings.target} and all of {', '.join(settings.inputs)}, "
+            f"and finds {count}. Choose fewer inputs, or ones that were logged over the same depths."
         )
+    if not np.ptp(training.target):
+        raise InputError(f"{settings.target} has one value throughout, so there is nothing to predict.")
     descent = descend(training.inputs, training.target, settings.rate, settings.steps)
     line = least_squares(training.inputs, training.target)
     r2 = 1 - 2 * descent.least_cost / float(training.target.var())
@@ -213,7 +213,8 @@ def _held_out(models: Collection[str], training: Table, well: Table | None) -> d
     """Neighbouring rows are near copies, so whole blocks are held out."""
     if well:
         return predict(models, training, well, COMPARED_ROWS)
-    folds, predicted = training.blocks() % FOLDS, {name: np.zeros(len(training.target)) for name in models}
+    folds = training.blocks() % FOLDS
+    predicted: dict[str, Floats] = {name: np.zeros(len(folds)) for name in models}
     for fold in range(FOLDS):
         for name, part in predict(models, training[folds != fold], training[folds == fold], COMPARED_ROWS).items():
             predicted[name][folds == fold] = part

@@ -11,7 +11,7 @@ from itertools import combinations
 import numpy as np
 import polars as pl
 
-from cemcore.analysis.curves import Curves
+from cemcore.analysis.curves import Curves, complete_rows
 from cemcore.analysis.kinds import usual_limits
 from cemcore.analysis.sampling import Scaling, sample
 from cemcore.domain.arrays import Floats, Mask
@@ -136,11 +136,11 @@ def _finite(limits: Sequence[float]) -> Limits:
 def _points(curves: Curves) -> tuple[Floats, Mask]:
     """The scaled curves, then how far each departs from the depths around, by which a spike differs from a bed."""
     values = curves.prepared(curves.logarithmic)
-    complete = np.isfinite(curves.values).all(axis=1)
+    complete = complete_rows(curves.values)
     if complete.sum() < LEAST_ROWS:
         raise InputError(
-            f"{curves.case} has {complete.sum()} rows with all of {', '.join(curves.names)}, and the search needs "
-            f"{LEAST_ROWS}. Choose curves that were logged over the same depths."
+            f"The search needs {LEAST_ROWS} rows with all of {', '.join(curves.names)}, and {curves.case} has "
+            f"{complete.sum()}. Choose curves that were logged over the same depths."
         )
     values[np.isnan(values) & np.isfinite(curves.values)] = -6  # a resistivity of zero is a reading, and a strange one
     scaled = Scaling.of(values)(values).clip(-1e3, 1e3)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
+from cemcore.analysis.curves import complete_rows
 from cemcore.analysis.fitting import FITTED_ROWS, Fit, Table, in_own_unit, predict
 from cemcore.analysis.kinds import factor, kind_of, of_kind
 from cemcore.analysis.reliability import UNLIKE, level_name
@@ -60,7 +61,7 @@ def synthesise(fit: Fit, training: Table, new: Table, fitted_on: str, inputs: li
     """The rows are all those of `new`, null wherever an input is."""
     from cemcore.analysis.likeness import WARNING_SHARE, Likeness
 
-    known = np.isfinite(new.inputs).all(axis=1)
+    known = complete_rows(new.inputs)
     values, levels = np.full((2, len(known)), np.nan)
     values[known] = in_own_unit(predict([fit.model], training, new[known], FITTED_ROWS)[fit.model], fit.settings)
     unlike, feature = Likeness.of(training.readings, training.blocks()).unlike(new.readings[known])

@@ -36,7 +36,8 @@ def headline(workspace: Workspace, case: CaseSummary, fit: Fit) -> str:
         return f"**The line explains {fit.r2:.0%} of the variation** in these {fit.count} rows."
     off = f"{used.rmse:.3g} {_error_unit(workspace, case, fit)}".strip()
     where = f"in {fit.settings.held_out}" if fit.settings.held_out else "on held-out depths"
-    verdict = f"**{MODELS[fit.model]} predicts {plain(fit.settings.target)} with an error of {plain(off)}** (RMSE) {plain(where)}."
+    claim = f"{MODELS[fit.model]} predicts {fit.settings.target} with an error of {off}"
+    verdict = f"**{plain(claim)}** (RMSE) {plain(where)}."
     return verdict + " That is no better than its mean." * ((used.r2 or 0) <= 0)
 
 

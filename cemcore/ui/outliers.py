@@ -163,7 +163,7 @@ def _detectors(workspace: Workspace, case: CaseSummary, found: Outliers) -> None
     if table.is_empty():
         st.info("Confirm some outliers under **Review**. The four detectors are then scored against your verdicts.")
         return
-    verdicts = [each.verdict for each in workspace.outlier_candidates(case.name)]
+    verdicts: list[str] = [each.verdict for each in workspace.outlier_candidates(case.name)]
     counts = ", ".join(f"{verdicts.count(key):,} {kind.title.lower()}" for key, kind in VERDICTS.items())
     st.markdown(f"**{table['detector'][0]} agrees best with your verdicts**, by PR-AUC. Stretches: {counts}.")
     formats = {title: st.column_config.NumberColumn(format="%.3f") for title in list(METRIC_TITLES.values())[1:]}

@@ -58,9 +58,11 @@ class Trusting(Training):
         with self.held():
             summary, reading, features = self.summary(case), self.reading(case, run), self.assessment(case).features
             used = reading.run or next((each for each in self.runs() if each.scale == reading.scale), None)
+        if used is None:
+            return None
         tables, warnings = [], []
-        for source in summary.sources if used else ():
-            study = used and self._reliability(used, source, "main" if reading.run else "rules")
+        for source in summary.sources:
+            study = self._reliability(used, source, "main" if reading.run else "rules")
             if study is None or source not in reading.grades:
                 continue
             graded = trust.Graded(summary.well, features[source], reading.grades[source])

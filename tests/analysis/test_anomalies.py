@@ -81,7 +81,7 @@ def test_with_nothing_trusted_the_typical_part_stands_in():
 
 
 def test_an_interval_off_the_log_is_refused():
-    with pytest.raises(InputError, match=r"0 untagged rows .* in the trusted interval"):
+    with pytest.raises(InputError, match="trusted and untagged, and Well has 0"):
         find_anomalies(curves_of(rock()), AnomalySettings([Interval(0, 10)]))
 
 

@@ -45,7 +45,9 @@ def test_a_long_log_is_fitted_on_a_sample_and_says_so():
     assert found.rows["found_by"].eq(BY_LIMIT).sum() == (rock(2500)["GR"] > 80).sum()
 
 
-@pytest.mark.parametrize(("values", "message"), [(rock(20), "has 20 rows"), ({"A": np.ones(99)}, "never change")])
+@pytest.mark.parametrize(
+    ("values", "message"), [(rock(20), "needs 30 rows .* has 20"), ({"A": np.ones(99)}, "never change")]
+)
 def test_curves_that_cannot_be_searched_are_refused(values, message):
     with pytest.raises(InputError, match=message):
         find_outliers(curves_of(values), OutlierSettings())

@@ -52,7 +52,7 @@ def test_only_a_confirmed_outlier_becomes_bad_data(faulty):
 def test_names_match_in_any_case_and_a_wrong_one_lists_the_curves(faulty):
     found = faulty.find_outliers("Well", OutlierSettings(["gr", " rhob", "poisson's ratio"], {"gr": (0, 90)}))
     assert found.settings.limits == {"GR": (0, 90), "RHOB": (1.2, 3.2), "Poisson's ratio": (None, None)}
-    with pytest.raises(InputError, match="no curve 'XX'. Its curves are: GR, RHOB"):
+    with pytest.raises(InputError, match=r"no curve 'XX'\. Its curves are: GR, RHOB"):
         faulty.find_outliers("Well", OutlierSettings(["XX"]))
 
 
