@@ -1,8 +1,8 @@
 """Scores the default model and the detectors on simulated wells that they were not developed on.
 
-    python benchmarks/accuracy.py [--first-seed 30000] [--wells 40]
+    python benchmarks/accuracy.py [--first-seed 40000] [--wells 40]
 
-Development used the demo and seeds under 1000. Simulated scores are not field accuracy.
+The default seeds were not used in development. Simulated scores are not field accuracy.
 """
 
 import argparse
@@ -36,13 +36,13 @@ DELIVERIES = {
 def unseen_plan(seed, delivery):
     """Casing, sampling and azimuths that development never saw, and wider ranges than `random_plan` draws."""
     rng = np.random.default_rng([seed, 1])
-    sample_us, samples = [(2.8, 500), (4.5, 320), (6.5, 256), (9.5, 250)][rng.integers(4)]
+    sample_us, samples = [(2.6, 520), (3.8, 380), (5.5, 280), (8.5, 250)][rng.integers(4)]
     shares = rng.dirichlet([1.5, 1.5, 1.5, 1.5, 4]) * [delivery != "no free pipe", 1, 1, 1, 1]
     return random_plan(
         seed,
         rows=int(rng.integers(3000, 6000)),
-        step_m=float(rng.choice([0.11, 0.16, 0.19])),
-        casing_od_in=float(rng.choice([5.25, 6.25, 8.125, 10.125, 11.875])),
+        step_m=float(rng.choice([0.12, 0.17, 0.21])),
+        casing_od_in=float(rng.choice([5.75, 6.5, 8.75, 10.5, 12.25])),
         joint_m=rng.uniform(9, 14.5),
         fluid_mrayl=rng.uniform(1.4, 2.5),
         calibration=rng.uniform(0.8, 1.2),
@@ -53,7 +53,7 @@ def unseen_plan(seed, delivery):
         sample_us=sample_us,
         samples=samples,
         delay_us=float(rng.choice([10, 60, 90, 130])),
-        azimuths=int(rng.choice([54, 80, 108, 150])),
+        azimuths=int(rng.choice([50, 75, 112, 160])),
         noise=rng.uniform(0.5, 1.8),
         class_shares=tuple(shares / shares.sum()),
         **DELIVERIES[delivery],
@@ -158,7 +158,7 @@ def report_detectors(counts):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--first-seed", type=int, default=30000)
+    parser.add_argument("--first-seed", type=int, default=40000)
     parser.add_argument("--wells", type=int, default=40)
     options = parser.parse_args()
 

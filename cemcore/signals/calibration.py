@@ -145,7 +145,7 @@ def _measured(case: Case, log: SonicLog, casing: Floats, broad: Floats, expected
     lowest = quantile(broad, 0.02) / level
 
     # Poor cement can ring as evenly as free pipe for a while, but free pipe has no cement above it.
-    uppermost = np.count_nonzero(casing[: plateaus[0].start] < 0.7 * level) * step_m(depth) < 15
+    uppermost = int(np.count_nonzero(casing[: plateaus[0].start] < 0.7 * level)) * step_m(depth) < 15
     spans_all = lowest < 1 / 15 and not lowest * share > 0.03
     steady = scatter < (0.013 if uppermost or spans_all else 0.006)
     believable = steady and (ringing > 0.85 if np.isfinite(ringing) else share > 0.6 or spans_all)

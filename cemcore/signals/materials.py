@@ -110,4 +110,8 @@ def _rough_like_cement(image: ImpedanceMap, rough: Floats, fluid: Population) ->
     # Noise alone makes scattered pixels rough, but not much of a ring for metres on end.
     if np.mean(running_mean(rough_enough.mean(axis=1), rows_in(image.depth_m, 3)) > 0.4) < 0.04:
         return np.zeros_like(light)
+    # Edges are rough too. Where the cement is somewhat heavier, its impedance keeps pockets of fluid from passing.
+    heavier = quantile(level[rough_enough][::7], 0.7) - fluid.impedance
+    if heavier > 0.45:
+        light &= smoothed(image.bridged, image.depth_m, 0.5, 11) > fluid.impedance + 0.35 * heavier
     return light & (rough > 0.42 * fluid.roughness + 0.58 * quantile(rough[rough_enough][::7]))

@@ -45,6 +45,14 @@ def test_noise_on_a_coarse_map_of_mud_is_not_texture():
     assert grades(Well((0, 0), MAP, fluid=(2.3, 0.5), azimuths=36, step_m=0.3)) == [1, 1]
 
 
+def test_the_edges_of_scattered_foam_do_not_pass_for_its_texture():
+    well = Well((0, 0.3, 0.3, 0.3), MAP, fluid=(2.0, 0.42), cement=(2.9, 0.65))
+    islands = np.random.default_rng(0).random((len(well.depth) // 3 + 1, well.azimuths // 6))
+    fluid = islands.repeat(3, axis=0).repeat(6, axis=1)[: len(well.depth)] > well.coverage[:, None]
+    solid = rows_of(assess(well.case(impedance=impedance(well, fluid))).features["ultrasonic"], 40, 160)["solid"]
+    assert solid.mean() < 0.35
+
+
 def test_a_well_of_only_light_cement_is_good():
     assert grades(Well((1, 1), MAP, cement=(3.2, 0.8))) == [5, 5]
 
