@@ -7,8 +7,9 @@ import polars as pl
 
 from cemcore.diagnosis.collar import detect_collars
 from cemcore.diagnosis.microannulus import detect_microannulus
+from cemcore.diagnosis.slowness import formation_slowness
 from cemcore.domain.arrays import Floats, Ints
-from cemcore.domain.cases import MEASURED_BY, Case, Source
+from cemcore.domain.cases import MEASURED_BY, Case, Channel, Source
 from cemcore.domain.causes import Detection
 from cemcore.domain.intervals import segments
 from cemcore.domain.settings import Reference
@@ -21,19 +22,19 @@ from cemcore.signals.sections import casing_sections
 from cemcore.signals.sonic import read_sonic
 from cemcore.signals.ultrasonic import read_map
 
-VERSION = 5
+VERSION = 6
 """Raise it whenever `assess` would answer differently, so that stored assessments are made again."""
 
 
 def assess(case: Case) -> Assessment:
     """Each source is assessed without the other. Only the micro-annulus detector compares them."""
-    sections = casing_sections(case)
+    sections, slowness = casing_sections(case), formation_slowness(case)
     features: dict[Source, pl.DataFrame] = {}
     collars: dict[Source, Floats] = {}
     references: list[Reference] = []
     detections: list[Detection] = []
     for source in case.sources:
-        read = [_assess(section, source) for section in sections if source in section.sources]
+        read = [_assess(section, source, slowness) for section in sections if source in section.sources]
         if not read:
             continue
         parts = [part for part, _ in read]
@@ -50,10 +51,10 @@ def assess(case: Case) -> Assessment:
     return Assessment(features, tuple(references), tuple(sorted(detections, key=lambda each: each.top_m)))
 
 
-def _assess(section: Case, source: Source) -> tuple[Assessment, Floats]:
+def _assess(section: Case, source: Source, slowness: Channel | None) -> tuple[Assessment, Floats]:
     if source == "sonic":
         log = read_sonic(section)
-        return assess_sonic(section, log), log.collars_m
+        return assess_sonic(section, log, slowness), log.collars_m
     image = read_map(section)
     return assess_map(section, image), image.collars_m
 

@@ -7,8 +7,9 @@ from cemcore.diagnosis.channel import detect_channels
 from cemcore.diagnosis.early import early_stretches
 from cemcore.diagnosis.eccentering import detect_eccentering, detect_recorded_eccentering
 from cemcore.diagnosis.fast_formation import detect_fast_formation
+from cemcore.diagnosis.slowness import weighed
 from cemcore.domain.arrays import Floats, Mask
-from cemcore.domain.cases import Case
+from cemcore.domain.cases import Case, Channel
 from cemcore.domain.causes import Detection
 from cemcore.domain.intervals import covered_share, segments
 from cemcore.learning.feature_table import feature_table
@@ -27,7 +28,7 @@ _NOISE = 0.03  # a lone metre is moved this far towards its neighbours, so that 
 _LOSS_PER_US = 0.06  # how fast the logarithm of the amplitude falls as an off-centre arrival gets earlier
 
 
-def assess_sonic(case: Case, log: SonicLog) -> Assessment:
+def assess_sonic(case: Case, log: SonicLog, slowness: Channel | None) -> Assessment:
     depth, free = log.depth_m, free_pipe(case, log)
     logged, dry = np.isfinite(log.amplitude), above_fluid(log, free.values)
     quiet = silent(log, free.values) & ~dry
@@ -44,7 +45,7 @@ def assess_sonic(case: Case, log: SonicLog) -> Assessment:
         bad_data.NO_DATA: ~logged & ~dry & ~quiet,
     }
     early = early_stretches(log, heard)
-    fast = detect_fast_formation(log, early)
+    fast = weighed(detect_fast_formation(log, early), slowness)
     off_centre, elsewhere = _off_centre(case, log, detect_eccentering(log, early))
 
     tops = segments(depth)
