@@ -2,8 +2,8 @@
 
     python -m benchmarks.scale [--keep FOLDER] [training] [pages] [people]
 
-Every well has 2,000 rows (305 m) of CBL, VDL and impedance map, with simulated labels on all of it. With `--keep`, the
-workspaces are built once, and used again by later calls.
+Every well has 2,000 rows (200 to 305 m) of CBL, VDL and impedance map, with simulated labels on all of it. With
+`--keep`, the workspaces are built once, and used again by later calls.
 """
 
 import argparse

@@ -6,6 +6,7 @@ Each figure is a whole process that starts from the logs, with no stored feature
 metres that cemcore can grade, so that both sides learn from the same rows and their scores can be compared.
 """
 
+import compileall
 import json
 import shutil
 import subprocess
@@ -18,6 +19,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+import cemcore
 from cemcore import Workspace
 from cemcore.domain.scales import FIVE
 from cemcore.learning.datasets import StudyCase, datasets_of
@@ -67,6 +69,7 @@ def check_agreement(plain, ours):
 
 
 def main(folder):
+    compileall.compile_dir(cemcore.__path__[0], quiet=1)  # as installing does, and did for the script's libraries
     wells = demo_wells()
     workspace = Workspace(folder / "fresh.duckdb")
     for well in wells:

@@ -16,6 +16,7 @@ SUMMARY_ROWS = {"held_out": "All other wells", "rules": "Rules", "constant": "Co
 # The same in every run, so that a colour always means the same error.
 WORST = {"err": 1.0, "err_normalized": 0.5}
 PURPLES = [[0, "#f7f4fb"], [0.35, "#bfa5d9"], [0.7, "#7b4fb0"], [1, "#35155d"]]
+SIDE_BY_SIDE = 7  # the most cases for which both metrics fit on the screen
 MOST_LETTERED = 14
 _COLOUR_BAR = {"thickness": 8, "outlinewidth": 0, "xpad": 2, "ypad": 0, "tickfont": {"size": 11}}
 _CHOSEN = "#f08c00"
@@ -45,6 +46,8 @@ def error_heatmap(
     z = [[found.get((row, test)) for test in tests] for row in rows]
     cells = [(x, y, z[y][x]) for y in range(len(rows)) for x in range(len(tests))]
 
+    few = len(tests) <= SIDE_BY_SIDE
+
     def words(x: int, y: int, value: float | None) -> str:
         return f"{value:.2f}" if value is not None else "no<br>labels" if (rows[y], tests[x]) in found else "–"
 
@@ -58,7 +61,7 @@ def error_heatmap(
         "hoverinfo": "text",
         "textfont": {
             "color": ["#888" if v is None else "#fff" if v > 0.5 * WORST[metric] else "#111" for _, _, v in cells],
-            "size": [11 if value is None or len(tests) > 7 else 15 for _, _, value in cells],
+            "size": [11 if value is None or not few else 15 for _, _, value in cells],
         },
         "marker": {"symbol": "square", "size": min(40, 300 / len(tests)), "color": "rgba(0,0,0,0)"},
         "unselected": {"textfont": {}, "marker": {"opacity": 1}},
@@ -73,11 +76,16 @@ def error_heatmap(
         shapes.insert(0, {**rule, "line": {"color": "#868e96", "width": 3}})
     return chart(
         [heat, points],
-        110 + 36 * len(rows),
+        110 + 36 * len(rows) if few else 60 + 31 * len(rows),
         showlegend=False,
         shapes=shapes,
         margin={"l": 10, "r": 10, "t": 4, "b": 10},
-        xaxis=name_axis(list(tests), title={"text": "Tested on", "standoff": 4}, range=[-0.5, len(tests) - 0.5]),
+        xaxis=name_axis(
+            list(tests),
+            title={"text": "Tested on", "standoff": 4},
+            range=[-0.5, len(tests) - 0.5],
+            side="bottom" if few else "top",  # a tall matrix ends below the screen
+        ),
         yaxis=name_axis([row_title(row) for row in rows], title={"text": "Trained on"}, range=[len(rows) - 0.5, -0.5]),
     )
 

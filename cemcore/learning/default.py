@@ -61,7 +61,7 @@ def fit(datasets: Sequence[Dataset], scale: Scale, seed: int) -> Parameters:
 def predict(parameters: Parameters, dataset: Dataset, scale: Scale) -> pl.DataFrame:
     inputs = _inputs(dataset, scale)
     margins = _margins(parameters, inputs, np.array(scale.cutoffs(dataset.source)))
-    grades = np.minimum(settle(_grades(margins, inputs), margins), inputs.ceiling)
+    grades = _settled(margins, inputs)
     confidence = np.interp(_clearance(margins, grades, inputs), _CLEARANCES, parameters["hits"])
 
     pulls = inputs.clues * parameters["weights"]
@@ -83,7 +83,12 @@ def predict(parameters: Parameters, dataset: Dataset, scale: Scale) -> pl.DataFr
     ).cast(GRADES)
 
 
-DEFAULT = Method("default", 2, fit, predict, folds="blocks", pooled=True)
+def classify(models: Sequence[Parameters], dataset: Dataset, scale: Scale) -> list[Ints]:
+    inputs, cutoffs = _inputs(dataset, scale), np.array(scale.cutoffs(dataset.source))
+    return [_settled(_margins(model, inputs, cutoffs), inputs) for model in models]
+
+
+DEFAULT = Method("default", 2, fit, predict, classify, folds="blocks", pooled=True, fit_s=0.002)
 
 
 def _inputs(dataset: Dataset, scale: Scale) -> _Inputs:
@@ -111,6 +116,10 @@ def _margins(parameters: Parameters, inputs: _Inputs, cutoffs: Floats) -> Floats
 
 def _grades(margins: Floats, inputs: _Inputs) -> Ints:
     return np.minimum(1 + (margins >= 0).sum(axis=1), inputs.ceiling)
+
+
+def _settled(margins: Floats, inputs: _Inputs) -> Ints:
+    return np.minimum(settle(_grades(margins, inputs), margins), inputs.ceiling)
 
 
 def _mistakes(parameters: Parameters, inputs: _Inputs, labels: Ints, cutoffs: Floats) -> float:

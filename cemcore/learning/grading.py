@@ -31,12 +31,9 @@ def score_pairs(
     method: Method, models: Mapping[str, Parameters], test: Dataset, scale: Scale, seed: int
 ) -> pl.DataFrame:
     """The `cross` SCORES of one dataset under the models of other cases, by their names."""
-    blind, tops_m = _blind(test), test.features["top_m"].to_numpy()
+    tops_m = test.features["top_m"].to_numpy()
     scorable = (test.labels != UNLABELLED) & test.features["reason"].is_null().to_numpy()
-    if method.classify:
-        answers = method.classify(list(models.values()), blind, scale)
-    else:
-        answers = [method.predict(each, blind, scale)["predicted"].fill_null(0).to_numpy() for each in models.values()]
+    answers = method.classify(list(models.values()), _blind(test), scale)
     rows, scored = [], {}
     for train, classes in zip(models, answers, strict=True):
         if (answer := classes[scorable].tobytes()) not in scored:  # many models agree on every metre

@@ -77,8 +77,8 @@ class Method:
     version: int
     fit: Callable[[Sequence[Dataset], Scale, int], Parameters]  # training sets of one source, scale, seed
     predict: Callable[[Parameters, Dataset, Scale], pl.DataFrame]  # GRADES for every row; never reads the labels
+    # Just the classes that `predict` gives, 0 for none, by many models at once. Scoring pairs of cases needs no more.
+    classify: Callable[[Sequence[Parameters], Dataset, Scale], Sequence[Ints]]
     folds: Literal["shuffled", "blocks"]  # how a case is split to be tested on itself
     pooled: bool  # whether it also trains on all the other wells together
-    fit_s: float = 0.005  # about how long one fit takes, which decides whether starting workers pays
-    # Only the classes that `predict` gives, 0 for none, by many models at once. Pairs of cases need no more.
-    classify: Callable[[Sequence[Parameters], Dataset, Scale], Sequence[Ints]] | None = None
+    fit_s: float  # about how long one fit takes, which decides whether starting workers pays

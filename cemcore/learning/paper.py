@@ -76,4 +76,4 @@ def _predict(model: Parameters, dataset: Dataset, scale: Scale) -> pl.DataFrame:
     )
 
 
-PAPER = Method("paper", 1, _fit, _predict, folds="shuffled", pooled=False, fit_s=0.3, classify=_classify)
+PAPER = Method("paper", 1, _fit, _predict, _classify, folds="shuffled", pooled=False, fit_s=0.3)

@@ -6,16 +6,21 @@ from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any, TypeVar
 
+from threadpoolctl import threadpool_limits
+
 from cemcore.domain.errors import InputError
 
 Answer = TypeVar("Answer")
 
 _WORTH_WORKERS_S = 4.0  # starting workers costs about 2 s, and on two cores they save half of the rest
 _CONNECT_S = 5
+_CORES = {"backend": "loky", "inner_max_num_threads": 1}  # the matrices are too small to gain from BLAS threads
 
 
 @dataclass(frozen=True)
 class Workers:
+    """With no client, this machine's cores."""
+
     client: object = None  # of a Dask scheduler
 
     def map(self, work: Callable[..., Answer], jobs: Sequence[tuple[Any, ...]], job_s: float) -> Iterator[Answer]:
@@ -24,21 +29,20 @@ class Workers:
             return (work(*job) for job in jobs)
         from joblib import Parallel, delayed, parallel_config
 
-        # The matrices are small, so a worker is quicker with one BLAS thread.
         backend = {"backend": "dask", "client": self.client} if self.client else _CORES
         with parallel_config(**backend):
             return Parallel(n_jobs=-1, return_as="generator")(delayed(work)(*job) for job in jobs)
 
 
 LOCAL = Workers()
-_CORES = {"backend": "loky", "inner_max_num_threads": 1}
 
 
 @contextmanager
 def workers_at(scheduler: str | None) -> Iterator[Workers]:
     """The workers of the Dask scheduler at an address or, with none, this machine's cores."""
     if scheduler is None:
-        yield LOCAL
+        with threadpool_limits(1, "blas"):
+            yield LOCAL
         return
     try:
         from distributed import Client, KilledWorker

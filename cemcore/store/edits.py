@@ -106,8 +106,8 @@ def last_label_changes(db: Cursor, scale: str) -> dict[str, tuple[int, datetime]
 
 
 def scales_in_use(db: Cursor) -> list[str]:
-    """The scales that have labels, the one with the most labelled length first."""
-    query = "SELECT scale FROM labels WHERE label > 0 GROUP BY scale ORDER BY sum(bottom_m - top_m) DESC, scale"
+    """The scales that have labels, in the order they were first used."""
+    query = "SELECT scale FROM labels WHERE label > 0 GROUP BY scale ORDER BY min(edit)"
     return [name for (name,) in db.execute(query).fetchall()]
 
 

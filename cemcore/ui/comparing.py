@@ -7,12 +7,11 @@ import streamlit as st
 
 from cemcore import Workspace
 from cemcore.domain.runs import Run
-from cemcore.figures.heatmaps import SUMMARY_ROWS, error_heatmap, matrix_rows
+from cemcore.figures.heatmaps import SIDE_BY_SIDE, SUMMARY_ROWS, error_heatmap, matrix_rows
 from cemcore.figures.review_tables import METRIC_TITLES, pooled_scores
 from cemcore.learning.published import CAVEATS, CITATION, published_scores
 from cemcore.learning.ranking import rank_bases
 from cemcore.ui.links import choose
-from cemcore.ui.matrix import SIDE_BY_SIDE
 from cemcore.ui.page import show_chart
 from cemcore.ui.text import plain
 

@@ -11,6 +11,7 @@ from cemcore.domain.arrays import Floats
 from cemcore.domain.runs import Run
 from cemcore.figures.heatmaps import (
     MOST_LETTERED,
+    SIDE_BY_SIDE,
     SUMMARY_ROWS,
     confusion_heatmap,
     error_heatmap,
@@ -28,7 +29,6 @@ from cemcore.ui.page import CHART_CONFIG, link_to, show_chart
 from cemcore.ui.text import plain
 
 MEANINGS = {"err": "share of metres in the wrong class", "err_normalized": "how far off, from 0 to 1"}
-SIDE_BY_SIDE = 7  # the most cases for which both metrics fit on the screen
 BLOCK, FIELD_PX = 8, 400
 
 

@@ -1,6 +1,9 @@
 """Reading and managing cases, and what physics says about them."""
 
-from collections.abc import Callable, Sequence
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +19,12 @@ from cemcore.store import cases, features
 from cemcore.store.sql import Cursor
 from cemcore.workspace.base import Base, clean_name
 from cemcore.workspace.remembering import remembered
+
+BATCH_CASES, BATCH_BYTES = 20, 100e6
+
+
+def _size(loaded: Iterable[Case]) -> int:
+    return sum(channel.values.nbytes for case in loaded for channel in case.channels)
 
 
 def check_settings(case: Case) -> None:
@@ -103,9 +112,7 @@ class Cases(Base):
 
         They are computed on first use, and then stored. With a `window`, what lies outside it may be left out.
         """
-        from cemcore.learning import physics
-
-        return self._computed(case, "physics", physics.VERSION, physics.assess, window)
+        return next(self._assessments([case], window))
 
     def detections(self, case: str) -> list[Detection]:
         """The channels, galaxies, fast formation and other scenarios that the detectors find, from the top down."""
@@ -116,15 +123,35 @@ class Cases(Base):
         with self._lease.read() as db:
             return cases.summaries(db)
 
+    def _assessments(self, names: Sequence[str], window: Interval = EVERYTHING) -> Iterator[Assessment]:
+        from cemcore.learning import physics
+
+        return self._computed(names, "physics", physics.VERSION, physics.assess, window)
+
     def _computed(
-        self, case: str, name: str, version: int, compute: Callable[[Case], Assessment], window: Interval = EVERYTHING
-    ) -> Assessment:
-        with self._lease.snapshot() as db:
-            if (stored := features.read(db, cases.case_id(db, case), name, version, window)) is not None:
-                return stored
-            summary, signals = self.summary(case), self.case(case)
-        computed = compute(signals)
-        with self._lease.write() as db:
-            if self.summary(case) == summary:  # else someone changed the case meanwhile
-                features.write(db, cases.case_id(db, case), name, version, computed)
-        return computed
+        self,
+        names: Sequence[str],
+        kind: str,
+        version: int,
+        compute: Callable[[Case], Assessment],
+        window: Interval = EVERYTHING,
+    ) -> Iterator[Assessment]:
+        """For each case, what is stored, or else is now computed and stored. A batch shares all cores."""
+        waiting = deque(names)
+        while waiting:
+            found: list[Assessment | None] = []
+            loaded: list[tuple[CaseSummary, Case]] = []
+            with self._lease.snapshot() as db:
+                while waiting and len(found) < BATCH_CASES and _size(case for _, case in loaded) < BATCH_BYTES:
+                    name = waiting.popleft()
+                    found.append(features.read(db, cases.case_id(db, name), kind, version, window))
+                    if found[-1] is None:
+                        loaded.append((self.summary(name), self.case(name)))
+            with ThreadPoolExecutor(os.cpu_count()) as threads:
+                computed = list(threads.map(compute, (case for _, case in loaded)))
+            if computed:
+                with self._lease.write() as db:
+                    for (summary, _), assessment in zip(loaded, computed, strict=True):
+                        if self.summary(summary.name) == summary:  # else someone changed the case meanwhile
+                            features.write(db, cases.case_id(db, summary.name), kind, version, assessment)
+            yield from (stored or computed.pop(0) for stored in found)

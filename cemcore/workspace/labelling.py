@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -20,8 +21,8 @@ from cemcore.workspace.cases import Cases
 from cemcore.workspace.vocabulary import Vocabulary
 
 COUNTS = pl.Schema({"case": pl.String, "source": pl.String, "label": pl.Int8, "metres": pl.Int64})
-_Count = tuple[str, str, int, int]
-_COUNTED: dict[Path, dict[tuple[CaseSummary, Scale, object], list[_Count]]] = {}
+_Count = tuple[str, Source, int, int]
+_COUNTED: dict[Path, dict[tuple[CaseSummary, Scale, Any], list[_Count]]] = {}
 """Each file's latest counts, by the state of each case, so that a new label recounts one case and not a field."""
 
 

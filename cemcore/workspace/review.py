@@ -155,7 +155,7 @@ class Review(Training):
         case, source = rules["case"][0], rules["source"][0]
         with self._lease.read() as db:
             digest = runs.inputs(db, run.id).filter(case=case, source=source)["digest"].item()
-        for dataset in datasets_of(self._study_case(self.summary(case), run.method), run.scale)[0]:
+        for dataset in datasets_of(next(self._study_cases([self.summary(case)], run.method)), run.scale)[0]:
             if dataset.source == source and inputs_digest(METHODS[run.method], dataset) == digest:
                 return replace(dataset, labels=rules["label"].fill_null(UNLABELLED).to_numpy())
         raise InputError(

@@ -13,7 +13,7 @@ from cemcore.domain.errors import InputError
 from cemcore.domain.labels import settled, standing
 from cemcore.domain.runs import Run
 from cemcore.domain.scales import Scale
-from cemcore.learning.method import GRADES, Assessment, Features
+from cemcore.learning.method import GRADES, Assessment
 from cemcore.store import cases, edits, runs
 from cemcore.workspace.base import Progress, quiet
 from cemcore.workspace.labelling import Labelling
@@ -89,12 +89,13 @@ class Training(Labelling):
 
         with workers_at(scheduler) as workers:
             study_cases = []
-            for number, case in enumerate(summaries):
-                progress(FEATURES_SHARE * number / len(summaries), f"Measuring {case.name}")
+            progress(0.0, "Measuring the logs")
+            for number, case in enumerate(self._study_cases(summaries, method), start=1):
+                progress(FEATURES_SHARE * number / len(summaries), f"Measured {case.name}")
                 layers = standing(events.get(case.name, []))
                 labels = {source: found for source in SOURCES if (found := settled(layers, source, blind_only))}
                 excluded = [tag for tag in tags if tag.case == case.name and tag.cause == "bad_data"]
-                study_cases.append(replace(self._study_case(case, method), labels=labels, excluded=excluded))
+                study_cases.append(replace(case, labels=labels, excluded=excluded))
             study = run_study(
                 METHODS[method],
                 study_cases,
@@ -179,19 +180,16 @@ class Training(Labelling):
         with self._lease.read() as db:
             return runs.scores(db, run).rechunk()
 
-    def _study_case(self, case: CaseSummary, method: str) -> "StudyCase":
+    def _study_cases(self, summaries: Sequence[CaseSummary], method: str) -> Iterator["StudyCase"]:
         """With no labels."""
         from cemcore.learning.datasets import StudyCase
-
-        physics = self.assessment(case.name).features
-        return StudyCase(
-            case.name, case.well, self._paper_features(case.name) if method == "paper" else physics, physics, {}
-        )
-
-    def _paper_features(self, case: str) -> Features:
         from cemcore.learning.paper_features import VERSION, paper_features
 
-        return self._computed(case, "paper", VERSION, lambda signals: Assessment(paper_features(signals))).features
+        names = [case.name for case in summaries]
+        published = self._computed(names, "paper", VERSION, lambda signals: Assessment(paper_features(signals)))
+        for case, physics in zip(summaries, self._assessments(names), strict=True):
+            own = next(published) if method == "paper" else physics
+            yield StudyCase(case.name, case.well, own.features, physics.features, {})
 
     def _earlier(self, run: Run, versions: Mapping[str, str]) -> "Study | None":
         from cemcore.learning.study import Study

@@ -51,7 +51,7 @@ def classify(models, dataset, scale):
     return [confess(model, dataset, scale)["predicted"].to_numpy() for model in models]
 
 
-POOLED = Method("spy", 1, remember, confess, "blocks", pooled=True, classify=classify)
+POOLED = Method("spy", 1, remember, confess, classify, "blocks", pooled=True, fit_s=0)
 SINGLE = replace(POOLED, folds="shuffled", pooled=False)
 
 
