@@ -6,7 +6,7 @@ from cemcore.ui.page import empty_state, start_page
 from cemcore.ui.passes import compare_passes
 from cemcore.ui.provenance import references_menu
 
-VIEWS = {"verdicts": "Verdicts", "log": "Log", "zones": "Zones", "passes": "Passes", "files": "Report and export"}
+VIEWS = {"verdicts": "Verdicts", "log": "Log", "zones": "Zones", "passes": "Passes", "files": "Downloads"}
 
 page = start_page("diagnosis", signs=True)
 workspace = page.workspace

@@ -37,7 +37,11 @@ def rule_menu(workspace: Workspace, unit: DepthUnit) -> None:
 
 
 def zone_editor(workspace: Workspace, case: CaseSummary) -> None:
-    stored, unit = workspace.zones(case.name), case.depth_unit
+    # A save applies to the zones that were on screen, so that a colleague's newer ones and the typing both survive.
+    shown = f"zones-shown {case.name}"
+    if not st.session_state.get("save-zones") or shown not in st.session_state:
+        st.session_state[shown] = workspace.zones(case.name)
+    stored, unit = st.session_state[shown], case.depth_unit
     schema = {"name": pl.String, "top": pl.Float64, "bottom": pl.Float64}
     schema |= dict.fromkeys(("purpose", "criticality", "reported"), pl.String)
     table = pl.DataFrame([_row(zone, unit) for zone in stored], schema)
@@ -52,9 +56,10 @@ def zone_editor(workspace: Workspace, case: CaseSummary) -> None:
         edited = st.data_editor(
             table, key=key, num_rows="dynamic", column_config=columns, hide_index=True, placeholder=""
         )
-        if st.form_submit_button("Save zones", type="primary"):
+        if st.form_submit_button("Save zones", key="save-zones", type="primary"):
             new = edited_zones(pl.DataFrame(edited).to_dicts(), stored, unit)
             workspace.change_zones(case.name, new, stored)
+            del st.session_state[shown]
             st.toast(f"Saved {counted(len(new), 'zone')}.")
             st.rerun()
 

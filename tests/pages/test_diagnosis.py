@@ -30,6 +30,7 @@ def test_a_first_well_is_judged_whole_and_asks_for_zones(workspace, open_page):
     assert (metrics(app)["Top of cement"], metrics(app)["Meets the rule"]) == ("1,040 m", "1 zone")
     assert "no zones yet" in words(app)
     assert "narrow channels cannot be seen" in words(app)
+    assert "Type a row" in words(open_page("diagnosis", view="zones"))
 
 
 def test_the_rule_is_stored_and_changes_the_verdicts(zoned, open_page):
@@ -73,8 +74,10 @@ def test_passes_stand_side_by_side_with_their_difference(zoned, open_page):
 
 def test_saving_the_editor_moves_no_depth_that_was_left_alone(zoned, open_page):
     zoned.update_case("Test", depth_unit="ft")
+    app = open_page("diagnosis", view="zones")
+    zoned.change_zones("Test", [Zone(1130, 1140, "A colleague's")])
     before = zoned.zones("Test")
-    press(open_page("diagnosis", view="zones"), "Save zones")
+    press(app, "Save zones")
     assert zoned.zones("Test") == before
     blank = dict.fromkeys(("name", "top", "bottom", "purpose", "criticality", "reported"))
     with pytest.raises(InputError, match="Row 2 needs a top"):
