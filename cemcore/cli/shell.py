@@ -30,7 +30,7 @@ db_option = click.option(
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON only.")
 run_option = click.option("--run", type=int, help="A run's number. Default: the latest run of the default method.")
-scale_option = click.option("--scale", help="five, good_bad, six or one of your own. Default: the most used.")
+scale_option = click.option("--scale", help="five, good_bad, six or one of your own. Default: the team's.")
 
 
 class _PlainErrors(click.Group):

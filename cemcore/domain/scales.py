@@ -1,7 +1,7 @@
 """Scales: the ordered classes in which cement is graded, from the worst to the best."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
@@ -16,7 +16,7 @@ class Scale:
 
     name: str
     classes: tuple[str, ...]
-    colours: tuple[str, ...]
+    colours: tuple[str, ...] = field(compare=False)  # a new colour puts no run out of date
     bond_cutoffs: tuple[float, ...]
     coverage_cutoffs: tuple[float, ...]
     isolates_from: int

@@ -14,8 +14,6 @@ from cemcore.store.sql import Cursor
 
 CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "storage_compatibility_version": "v1.4.0",
-    # A view planted in a file that someone sent can then neither read other files nor load an extension.
-    "enable_external_access": False,
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
 }
@@ -28,9 +26,8 @@ ADVICE = {
         "is in a place where you may not write. Use a folder of your own."
     ),
     ("with version number", "newer version"): "was written by a newer cemcore. Upgrade cemcore to open it.",
-    ("loading external extensions",): "is not a cemcore workspace. Choose another file.",  # a SQLite file
     ("not a valid duckdb", "corrupt", "could not read", "failed to deserialize", "replaying wal"): (
-        "is damaged or is no workspace. Restore a backup."
+        "is damaged or is not a cemcore workspace. Restore a backup, or choose another file."
     ),
 }
 
@@ -113,7 +110,17 @@ def plain_errors(path: Path) -> Iterator[None]:
 
 
 def _open(path: Path) -> Cursor:
-    return duckdb.connect(path, config=CONFIG)
+    """Only ATTACH can set the size of a row group. The usual one would buffer a whole waveform three times over."""
+    connection = duckdb.connect(":memory:", config=CONFIG | {"temp_directory": f"{path}.tmp"})
+    literal = "'" + str(path).replace("'", "''") + "'"
+    try:
+        connection.execute(f"ATTACH {literal} AS workspace (TYPE duckdb, ROW_GROUP_SIZE 2048)")
+        # A view planted in a file that someone sent can then neither read other files nor load an extension.
+        connection.execute("USE workspace; DETACH memory; SET enable_external_access = false")
+    except BaseException:
+        connection.close()
+        raise
+    return connection
 
 
 def _log_of(path: Path) -> Path:

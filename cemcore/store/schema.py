@@ -14,7 +14,6 @@ def stored_version(db: Cursor, path: Path) -> int:
     try:
         version: int = scalar(db, "SELECT max(version) FROM cemcore_format")
     except duckdb.CatalogException:
-        # That includes an empty database: DuckDB opens a CSV, JSON or Parquet file as one, and keeps it only in memory.
         raise WorkspaceError(f"{path} is not a cemcore workspace. Choose another file.") from None
     if version > len(MIGRATIONS):
         raise WorkspaceError(

@@ -4,7 +4,7 @@ from typing import Any
 
 from cemcore.domain.causes import BUILT_IN_CAUSES, Cause
 from cemcore.domain.scales import BUILT_IN_SCALES, Scale
-from cemcore.store.sql import Cursor, as_frame, insert, records
+from cemcore.store.sql import Cursor, as_frame, insert, records, scalar
 
 
 def scale_from(**fields: Any) -> Scale:
@@ -19,6 +19,15 @@ def scales(db: Cursor) -> dict[str, Scale]:
 
 def causes(db: Cursor) -> dict[str, Cause]:
     return {cause.name: cause for cause in (*BUILT_IN_CAUSES, *records(db, Cause, "FROM causes"))}
+
+
+def team_scale(db: Cursor) -> str | None:
+    return scalar(db, "SELECT name FROM team_scale")
+
+
+def set_team_scale(db: Cursor, name: str) -> None:
+    db.execute("DELETE FROM team_scale")
+    db.execute("INSERT INTO team_scale VALUES (?)", [name])
 
 
 def save(db: Cursor, item: Scale | Cause) -> None:

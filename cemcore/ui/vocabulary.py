@@ -25,6 +25,10 @@ def scales(workspace: Workspace) -> None:
     known = workspace.scales()
     with st.container(horizontal=True, vertical_alignment="center"):
         old = choose("Scale", "scale", known, lambda each: each.name, default=workspace.scale().name)
+        if old.name == workspace.scale().name:
+            st.badge("The team's scale", help="It is used wherever no other is chosen.")
+        else:
+            st.button("Make it the team's scale", on_click=workspace.use_scale, args=(old.name,))
         st.caption(
             "From the worst class to the best. Once a scale has labels, its classes are fixed: "
             "save a changed one under a new name, and map the labels onto it."

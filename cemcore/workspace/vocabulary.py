@@ -21,19 +21,25 @@ class Vocabulary(Base):
             return vocabulary.scales(db)
 
     def scale(self, name: str | None = None) -> Scale:
-        """A scale by name or, with none, the one with the most labels."""
+        """A scale by name or, with none, the team's: the one chosen, else the first that was labelled on."""
         with self._lease.read() as db:
             scales = self.scales()
-            name = name or next(iter(edits.scales_in_use(db)), FIVE.name)
+            name = name or vocabulary.team_scale(db) or next(iter(edits.scales_in_use(db)), FIVE.name)
         for scale in scales.values():
             if _key(scale.name) == _key(name):
                 return scale
         raise InputError(f"There is no scale {name!r}. The scales are: {', '.join(scales)}.")
 
     def scales_in_use(self) -> list[str]:
-        """The names of the scales that have labels, the most used first."""
+        """The names of the scales that have labels: the team's, and then in the order they were first used."""
         with self._lease.read() as db:
-            return edits.scales_in_use(db)
+            team = self.scale().name
+            return sorted(edits.scales_in_use(db), key=lambda name: name != team)
+
+    def use_scale(self, name: str) -> None:
+        """Make a scale the team's: the one for labelling, training and diagnosis wherever none is named."""
+        with self._lease.write() as db:
+            vocabulary.set_team_scale(db, self.scale(name).name)
 
     def save_scale(self, scale: Scale) -> None:
         """Add or change a scale. Once labels use it, its classes are fixed, so labels keep their meaning."""

@@ -87,8 +87,8 @@ def test_a_full_disk_leaves_no_half_made_workspace(disk):
 
 
 def test_a_commit_that_just_fits_counts_and_reaches_a_backup(disk, tmp_path):
-    noise = np.random.default_rng(0).random((10_000, 500), dtype=np.float32)
-    large = replace(small_case("Large"), channels=(Channel("VDL", "", np.arange(10_000) / 10, noise, "waveform"),))
+    noise = np.random.default_rng(0).random((2000, 2500), dtype=np.float32)  # one row group, so it is logged
+    large = replace(small_case("Large"), channels=(Channel("VDL", "", np.arange(2000) / 10, noise, "waveform"),))
     disk.leave_free(26_000)  # room for the log, but not for the file to take it in as well
     with disk.workspace.held():
         disk.workspace.add_case(large)
@@ -128,13 +128,13 @@ def test_a_read_only_folder_gets_a_plain_message(disk, cemcore):
 def test_a_damaged_file_gets_a_plain_message_and_is_left_alone(damage, small, cemcore):
     damaged = damage(small.path.read_bytes())
     small.path.write_bytes(damaged)
-    assert "is damaged or is no workspace. Restore a backup." in cemcore("cases", "--db", small.path, code=1).stderr
+    assert "is damaged or is not a cemcore workspace." in cemcore("cases", "--db", small.path, code=1).stderr
     assert small.path.read_bytes() == damaged
 
 
 def test_the_dashboard_explains_a_damaged_file_too(workspace, open_page):
     workspace.path.write_text("Not a workspace. " * 1000)
-    assert "Restore a backup." in words(open_page("overview"))
+    assert "Restore a backup" in words(open_page("overview"))
 
 
 @pytest.mark.parametrize(

@@ -118,6 +118,9 @@ def test_mapping_copies_labels_beneath_those_already_there(workspace):
     assert spans(workspace.labels("A", "sonic", "five")) == [(1000, 1100, 2), (1100, 1200, 5)]
     mapped = [(1000, 1100, 1), (1100, 1150, 2), (1150, 1160, 1), (1160, 1200, 2)]
     assert spans(workspace.labels("A", "sonic", "good_bad")) == mapped
+    assert workspace.scale().name == "five"
+    workspace.use_scale("good_bad")
+    assert spans(workspace.labels("A", "sonic")) == mapped
 
 
 def test_a_team_adds_a_cause_but_no_twin(workspace):

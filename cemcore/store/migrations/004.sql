@@ -1,0 +1,1 @@
+CREATE TABLE team_scale (name TEXT NOT NULL);
