@@ -50,7 +50,7 @@ def _table(found: dict[CaseSummary, list[Problem]]) -> None:
     def cell(case: CaseSummary, check: str) -> str | None:
         shares = {each.curve: each.length_m / case.extent.length_m for each in found[case] if each.check == check}
         return (
-            listing([f"{name} {f'{share:.0%}' if share >= 0.01 else '<1%'}" for name, share in shares.items()], 3)
+            listing([f"{name} {f'{share:.0%}' if share >= 0.01 else '<1%'}" for name, share in shares.items()], 2)
             or None
         )
 
