@@ -27,3 +27,4 @@ def viewer(app):
 def press(app, label):
     next(each for each in app.button if each.label == label).click().run()
     assert not app.exception
+    return app

@@ -19,6 +19,7 @@ class Quantity:
     highest: float
 
 
+SOLID_MRAYL, GAS_MRAYL = 2.6, 0.3  # the usual thresholds, where nothing better is known
 QUANTITIES = {
     "casing_od_in": Quantity("Casing outer diameter", "in", 1, 40),
     "casing_weight_lb_ft": Quantity("Casing weight", "lb/ft", 1, 500),

@@ -69,10 +69,12 @@ def disagreement_track(combined: pl.DataFrame) -> Track:
 
 
 def detection_track(detections: Sequence[Detection], causes: Mapping[str, Cause]) -> Track:
-    bands = [
-        Band(each.top_m, each.bottom_m, causes[each.cause].colour, about=f"{causes[each.cause].title}? {each.evidence}")
-        for each in sorted(detections, key=lambda each: -each.length_m)  # so that none hides a shorter one
-    ]
+    def band(found: Detection) -> Band:
+        cause = causes[found.cause]
+        about = f"{cause.title}? {found.evidence}"
+        return Band(found.top_m, found.bottom_m, cause.colour, about=about, minor=found.cause == "collar")
+
+    bands = [band(each) for each in sorted(detections, key=lambda each: -each.length_m)]  # none hides a shorter one
     return Track("Detected", BAND_WIDTH, bands=bands, legend=_cause_legend(detections, causes))
 
 

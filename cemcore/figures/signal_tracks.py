@@ -8,15 +8,16 @@ import polars as pl
 
 from cemcore.domain.arrays import Floats
 from cemcore.domain.cases import LOGGED_WITH, Case, CaseSummary, Channel, ChannelSummary, Role, Source
+from cemcore.domain.settings import GAS_MRAYL, SOLID_MRAYL
 from cemcore.figures import pictures
 from cemcore.figures.tracks import Axis, Curve, Picture, Swatch, Track
 from cemcore.learning.method import Assessment
-from cemcore.signals.materials import GAS_MRAYL, SOLID_MRAYL
 from cemcore.signals.reduce import raster
 
 VDL_US = (200.0, 1200.0)
 GREEN, BLUE, PURPLE, ORANGE, GREY = "#2f9e44", "#2f7ed8", "#a259d9", "#e8730c", "#7d8590"
 PLAIN_CURVES = 6
+DETAIL_PIXEL_M = 0.75  # zoomed out further, the magnified amplitude would only hide the other curves
 MATERIALS = (
     Swatch("Map", "Solid", pictures.SOLID),
     Swatch("Map", "Liquid", pictures.LIQUID),
@@ -89,7 +90,7 @@ def _correlation(excerpt: Excerpt) -> Iterator[Track]:
         about = excerpt.about(collars)
         middle, reach = (about.low + about.high) / 2, 2 * (about.high - about.low) or 1
         axis = Axis(collars.name, collars.unit, middle - 3 * reach, middle + reach / 2, GREY)
-        curves.append(Curve(axis, collars.depth_m, collars.values))
+        curves.append(Curve(axis, collars.depth_m, collars.values.clip(middle - reach / 2)))  # kept to its own lane
     if curves:
         yield Track("Correlation", 1.1, curves)
 
@@ -100,6 +101,7 @@ def _amplitude(excerpt: Excerpt) -> Iterator[Track]:
         # Only an amplitude that is in neither mV nor per cent needs another decade.
         full = 100 * 10 ** max(0, np.ceil(np.log10(max(excerpt.about(amplitude).high, 1) / 150)))
         curves = _curves(excerpt.case, ("amplitude", "mV", 0, full, BLUE), ("amplitude", "mV", 0, full / 10, GREY))
+        curves = curves if excerpt.pixel_m < DETAIL_PIXEL_M else curves[:1]
     if (sonic := _measured(excerpt, "sonic")) is not None:
         curves.append(metre_curve(Axis("Bond index", "", 0, 1, ORANGE), sonic, "bond_index"))
     if curves:

@@ -50,6 +50,7 @@ class Band(Interval):
     about: str = ""
     hatched: bool = False
     edit: int | None = None  # what to undo to remove it
+    minor: bool = False  # the viewer leaves it out while it is thinner than a pixel
 
 
 @dataclass(frozen=True)

@@ -69,12 +69,18 @@ def _excuses(features: Features, tops_m: Ints, scale: Scale) -> list[tuple[Mask,
     solid = cover >= scale.coverage_cutoffs[-1]
     light = solid & (expected_bond(impedance) < 0.95) & (bond >= cover * expected_bond(impedance) - 0.2)
     return [
-        (fast > 0.25, "fast formation misleads the sonic log", "the map"),
-        (wet, "this fits a liquid micro-annulus", "the map"),
+        (_with_edges(fast > 0.25), "fast formation misleads the sonic log", "the map"),
+        (_with_edges(wet), "this fits a liquid micro-annulus", "the map"),
         (light, "light cement damps the casing less", "the map"),
-        (dry, "this fits a dry micro-annulus", "the sonic log"),
+        (_with_edges(dry), "this fits a dry micro-annulus", "the sonic log"),
         (solid & (galaxy > 0.25), "galaxy troughs are not fluid", "the sonic log"),
     ]
+
+
+def _with_edges(metres: Mask) -> Mask:
+    """A scenario seldom ends on a whole metre, and a tool reads over about one, so the next metre is misread in part."""
+    padded = np.pad(metres, 1)
+    return padded[:-2] | metres | padded[2:]
 
 
 def _headed(head: str, *columns: str) -> pl.Expr:

@@ -8,6 +8,7 @@ import polars as pl
 from cemcore.domain.arrays import Floats, Ints
 from cemcore.domain.cases import Case, Channel, Source
 from cemcore.domain.intervals import runs, segments
+from cemcore.domain.settings import SOLID_MRAYL
 from cemcore.learning.method import Features
 from cemcore.signals.fractal import box_dimension, lacunarity
 
@@ -16,7 +17,6 @@ VERSION = 1
 # The paper leaves these open.
 RINGING_SHARE = 0.02  # of the traces: the loudest stand for free pipe
 HIGH_SHARE = 0.25  # of the free-pipe maximum
-SOLID_MRAYL = 2.6
 WINDOW_M = 5.0
 COUNTING_SIZES = (1, 2, 4, 8, 16)
 GLIDING_SIZES = (2, 3, 4, 6, 8, 12, 16)

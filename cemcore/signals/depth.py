@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scipy import ndimage
+import scipy  # it loads `ndimage` on first use, which light commands never reach
 
 from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.intervals import runs
@@ -25,7 +25,7 @@ def running_median(values: Floats, rows: int) -> Floats:
     known = np.flatnonzero(np.isfinite(values))
     if not len(known):
         return np.full(len(values), np.nan)
-    medians = ndimage.median_filter(values[known].astype(float), min(rows, (len(known) - 1) | 1), mode="mirror")
+    medians = scipy.ndimage.median_filter(values[known].astype(float), min(rows, (len(known) - 1) | 1), mode="mirror")
     if len(known) == len(values):
         return medians
     each = np.arange(len(values))
@@ -36,7 +36,9 @@ def running_median(values: Floats, rows: int) -> Floats:
 def running_mean(values: Floats | Mask, rows: int) -> Floats:
     """Centred, and over the values that are not NaN."""
     known = np.isfinite(values)
-    total, share = ndimage.uniform_filter1d(np.array([np.where(known, values, 0), known], float), rows, mode="constant")
+    total, share = scipy.ndimage.uniform_filter1d(
+        np.array([np.where(known, values, 0), known], float), rows, mode="constant"
+    )
     return total / np.where(share > 0.5 / rows, share, np.nan)
 
 

@@ -7,13 +7,12 @@ from scipy import ndimage
 
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import Case
-from cemcore.domain.settings import QUANTITIES, Reference
+from cemcore.domain.settings import GAS_MRAYL, QUANTITIES, SOLID_MRAYL, Reference
 from cemcore.signals.depth import quantile, rows_in, running_mean
 from cemcore.signals.populations import ROUGH, Population, find_populations, roughness
 from cemcore.signals.sections import as_reference, stated
 from cemcore.signals.ultrasonic import ImpedanceMap, smoothed, window_shape
 
-SOLID_MRAYL, GAS_MRAYL = 2.6, 0.3
 _LIGHTEST_CEMENT_MRAYL = 1.8
 _HEAVIEST_LIGHT_CEMENT_MRAYL = 4.5
 _WATER = Population(1.5, 0.3)

@@ -94,3 +94,12 @@ def test_an_unexplained_disagreement_lowers_the_confidence():
     grades = fuse({source: default_grades(case, source) for source in case.sources}, assess(case).features, FIVE)
     assert by_bed(grades) == [1, 5, 2]
     assert np.max(rows_of(grades, 85, 115)["confidence"].to_numpy()) < 0.6 < rows_of(grades, 45, 75)["confidence"].min()
+
+
+def test_the_metre_at_the_edge_of_a_fast_bed_is_excused_but_not_the_next():
+    features = assess(Well((0, 1), roles=BOTH).case()).features
+    bed_m = features["sonic"]["top_m"][60]
+    features["sonic"] = features["sonic"].with_columns(fast_formation=(pl.col("top_m") == bed_m).cast(pl.Float32))
+    grades = draft(features, FIVE)
+    grades["sonic"] = grades["sonic"].with_columns(predicted=pl.lit(4, pl.Int8))
+    assert fuse(grades, features, FIVE)["predicted"][58:63].to_list() == [4, 5, 5, 5, 4]

@@ -4,19 +4,13 @@ import pytest
 
 from cemcore.domain.settings import Setting
 from tests.cases import sonic, sonic_case, spans
-from tests.screens import charts, words
+from tests.screens import charts, press, words
 
 LOG = ("Depth,X1 (mV),GR\n" + "".join(f"{1000 + n / 2},50,{n}\n" for n in range(200))).encode()
 
 
 def by_label(widgets, label):
     return next(widget for widget in widgets if widget.label.startswith(label))
-
-
-def press(app, label):
-    by_label(app.button, label).click().run()
-    assert not app.exception
-    return app
 
 
 def test_a_log_is_corrected_previewed_and_imported(workspace, open_page):
@@ -87,7 +81,8 @@ def test_roles_can_be_changed(workspace, open_page):
 
 def test_the_suggested_shift_is_applied(demo, open_page):
     demo.set_settings("Simulated D", [Setting("sonic_shift_m", 2.0)])
-    app = press(open_page("cases", case="Simulated D", part="shift"), "Shift by")
+    app = open_page("cases", case="Simulated D", part="shift")
+    press(app, by_label(app.button, "Shift by").label)
     assert demo.header("Simulated D").setting("sonic_shift_m").value == pytest.approx(0, abs=0.2)
     assert "collars of the two sources meet" in words(app)
 

@@ -6,7 +6,7 @@ from cemcore import InputError
 from cemcore.domain.labels import Label
 from cemcore.domain.zones import PRESETS, Zone
 from cemcore.ui.zones import edited_zones
-from tests.screens import metrics, viewer, words
+from tests.screens import metrics, press, viewer, words
 from tests.synthetic import CURVES, Well
 
 WELL = Well(beds=(0, 0.5, 1, 1), roles=CURVES)
@@ -17,11 +17,6 @@ def zoned(workspace):
     workspace.add_case(WELL.case())
     workspace.change_zones("Test", [Zone(1000, 1070, "**Upper**", reported="good"), Zone(1100, 1125, "Seal")])
     return workspace
-
-
-def press(app, label):
-    next(button for button in app.button if button.label == label).click().run()
-    assert not app.exception
 
 
 def test_a_first_well_is_judged_whole_and_asks_for_zones(workspace, open_page):

@@ -17,7 +17,8 @@ function inkOn(colour) {
 // Later bands cover earlier ones, and one with no colour erases.
 function paintBands({ pen, height }, bands, view, left, width, lettered) {
   const y = (depth_m) => clamp(((depth_m - view.top_m) / thickness(view)) * height, -2, height + 2);
-  for (const band of bands.filter((each) => overlap(each, view))) {
+  const visible = (band) => overlap(band, view) && !(band.minor && thickness(band) * height < thickness(view));
+  for (const band of bands.filter(visible)) {
     const top = Math.round(y(band.top_m));
     const tall = Math.max(Math.round(y(band.bottom_m)) - top, 1);
     pen.clearRect(left, top, width, tall);
