@@ -78,7 +78,7 @@ def _excuses(features: Features, tops_m: Ints, scale: Scale) -> list[tuple[Mask,
 
 
 def _with_edges(metres: Mask) -> Mask:
-    """A scenario seldom ends on a whole metre, and a tool reads over about one, so the next metre is misread in part."""
+    """A scenario seldom ends on a whole metre, so the metre beside it is misread in part."""
     padded = np.pad(metres, 1)
     return padded[:-2] | metres | padded[2:]
 
