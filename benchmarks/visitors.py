@@ -51,7 +51,7 @@ class Visitor:
 
     def _read(self, delta):
         element = delta.new_element
-        assert not element.HasField("exception"), f"{self.page} failed"
+        assert not element.HasField("exception"), f"{self.page} failed: {element.exception.message}"
         assert not (element.HasField("alert") and element.alert.format == element.alert.ERROR), element.alert.body
         if element.bidi_component.component_name == "log":
             self.viewer = element.bidi_component.id, delta.fragment_id

@@ -12,14 +12,14 @@ from cemcore.ui.text import SOURCE_TITLES
 
 page = start_page("overview")
 workspace = page.workspace
-cases = workspace.cases()
-if not cases:
-    st.info("This workspace has no wells yet. Import a log, or look around the simulated demo.", icon=":material/info:")
-    link_to("import_data", "Import a log")
-    link_to("overview", "Open the demo", workspace="demo")
-    st.stop()
-
 with workspace.held():
+    cases = workspace.cases()
+    if not cases:
+        message = "This workspace has no wells yet. Import a log, or look around the simulated demo."
+        st.info(message, icon=":material/info:")
+        link_to("import_data", "Import a log")
+        link_to("overview", "Open the demo", workspace="demo")
+        st.stop()
     with page.controls:
         scale = choose_scale([workspace.scale(name) for name in workspace.scales_in_use()] or [workspace.scale()])
     counts, tags, step = workspace.label_counts(scale.name), workspace.tags(), overview.next_step(workspace)
@@ -41,6 +41,9 @@ st.header("Labels by class", anchor=False)
 sources = [source for source in SOURCES if source in labelled["source"]]
 if not sources:
     st.caption("Nothing is labelled yet.")
-for source, tab in zip(sources, st.tabs([SOURCE_TITLES[each] for each in sources]) if sources else (), strict=True):
-    with tab:
-        overview.distribution(counts.filter(pl.col("label") > 0, source=source), scale, source)
+    st.stop()
+tabs = st.tabs([SOURCE_TITLES[each] for each in sources], key="labels", on_change="rerun", bind="query-params")
+for source, tab in zip(sources, tabs, strict=True):
+    if tab.open:
+        with tab:
+            overview.distribution(counts.filter(pl.col("label") > 0, source=source), scale, source)

@@ -59,20 +59,19 @@ def cases_table(cases: Sequence[CaseSummary], counts: pl.DataFrame) -> None:
     shares = counts.group_by("case", "source").agg(metres.filter(pl.col("label") > 0).sum() / metres.sum())
     covered = {(case, source): share for case, source, share in shares.iter_rows()}
     columns = {source: f"{SOURCE_TITLES[source]} labelled" for source in SOURCES}
-    rows = [
-        {
+
+    def row(case: CaseSummary) -> dict[str, object]:
+        roles, measured = {channel.role for channel in case.channels}, bool(case.sources)
+        return {
             "Case": case.name,
             "Well": case.well,
             "Depths": format_range(case.top_m, case.bottom_m, case.depth_unit),
-            "Signals": ", ".join(name for role, name in SIGNALS.items() if role in {c.role for c in case.channels})
-            if case.sources
-            else "Curves only",
-            **{title: covered.get((case.name, source)) if case.sources else None for source, title in columns.items()},
+            "Signals": ", ".join(SIGNALS[role] for role in SIGNALS if role in roles) if measured else "Curves only",
+            **{title: covered.get((case.name, source)) if measured else None for source, title in columns.items()},
             "Log": "Open",
         }
-        for case in cases
-    ]
-    table = pl.DataFrame(rows, schema_overrides=dict.fromkeys(columns.values(), pl.Float64))
+
+    table = pl.DataFrame([row(case) for case in cases], schema_overrides=dict.fromkeys(columns.values(), pl.Float64))
     bar = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1, step=0.01)
     st.dataframe(
         table.drop("Well") if table["Well"].equals(table["Case"]) else table,
