@@ -55,6 +55,10 @@ class Setting:
                 f"not {self.value:g}."
             )
 
+    @property
+    def is_for_whole_case(self) -> bool:
+        return (self.top_m, self.bottom_m) == (-math.inf, math.inf)
+
 
 @dataclass(frozen=True)
 class Reference:

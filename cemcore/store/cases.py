@@ -55,6 +55,10 @@ def case_id(db: Cursor, name: str) -> int:
     return found
 
 
+def shifts(db: Cursor, key: int) -> dict[str, float]:
+    return dict(db.execute("SELECT source, shift_m FROM shifts WHERE case_id = ?", [key]).fetchall())
+
+
 def read_case(
     db: Cursor,
     name: str,

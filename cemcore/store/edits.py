@@ -9,6 +9,7 @@ from cemcore.domain.causes import Tag
 from cemcore.domain.intervals import Interval
 from cemcore.domain.labels import Label
 from cemcore.domain.runs import Edit
+from cemcore.store.cases import shifts
 from cemcore.store.sql import Cursor, as_frame, insert, records, scalar
 
 
@@ -45,16 +46,18 @@ def summary_of(db: Cursor, edit: int) -> str | None:
     return scalar(db, "SELECT summary FROM edits WHERE id = ? AND coalesce(undoes, redoes) IS NULL", edit)
 
 
-def history(db: Cursor, case_id: int) -> list[Edit]:
-    """Every edit that touched a case, undos included, newest first."""
+def history(db: Cursor, case_id: int, layer: tuple[str, str] | None = None) -> list[Edit]:
+    """Every edit that touched a case, or one source's layer of one author, undos included, newest first."""
     return records(
         db,
         lambda time, **rest: Edit(time=time.replace(tzinfo=UTC), **rest),
         """SELECT id, time, author, summary, id IN (FROM undone_edits) AS undone FROM edits
            WHERE coalesce(undoes, redoes, id) IN (
-               SELECT edit FROM label_events WHERE case_id = $1 UNION SELECT edit FROM tag_events WHERE case_id = $1)
+               SELECT edit FROM label_events WHERE case_id = $1 AND coalesce(source = $2 AND author = $3, true)
+               UNION SELECT edit FROM tag_events WHERE case_id = $1 AND $2 IS NULL)
            ORDER BY id DESC""",
         case_id,
+        *(layer or (None, None)),
     )
 
 
@@ -72,8 +75,7 @@ def label_revision(db: Cursor, scale: str, tags: bool = True) -> int:
 
 def add_labels(db: Cursor, edit: int, case_id: int, scale: str, labels: Sequence[Label]) -> None:
     """Labels are stored at the depths as logged, so that they move with their source's depth shift."""
-    shifts = dict(db.execute("SELECT source, shift_m FROM shifts WHERE case_id = ?", [case_id]).fetchall())
-    shift_m = pl.col("source").replace_strict(shifts, default=0.0, return_dtype=pl.Float64)
+    shift_m = pl.col("source").replace_strict(shifts(db, case_id), default=0.0, return_dtype=pl.Float64)
     rows = as_frame(labels).drop("order").with_row_index("position").with_columns(pl.col("top_m", "bottom_m") - shift_m)
     insert(db, "label_events", rows, edit=edit, case_id=case_id, scale=scale)
 

@@ -29,8 +29,9 @@ def inspector_scene(workspace: Workspace, case: CaseSummary, source: Source, run
     else:
         scale = workspace.scale()
         grades, errors = workspace.draft(case.name, scale.name)[source], pl.DataFrame()
-    actions = _tag_actions(causes, scale, source)
-    labels = workspace.labels(case.name, source, scale.name) or workspace.labels(case.name, "combined", scale.name)
+    # A source with no labels of its own learns from the combined ones. Correcting it instead would set those aside.
+    own, combined = (workspace.labels(case.name, each, scale.name) for each in (source, "combined"))
+    labels, actions = own or combined, _tag_actions(causes, scale, "combined" if combined and not own else source)
     scored = run is not None and grades["label"].is_not_null().any()
 
     tracks = [band_tracks.label_track("Label", labels, scale)] if labels else []

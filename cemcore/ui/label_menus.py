@@ -36,10 +36,9 @@ def signals_with_pin(desk: Desk, sources: Sequence[Source]) -> Signals:
             if (amplitude := typical_amplitude(pinned)) and st.button(
                 f"Grade this case against its {amplitude:.1f} mV"
             ):
-                kept = [
-                    s for s in workspace.header(case.name).settings if s.origin == "user" and s.key != "free_pipe_mv"
-                ]
-                workspace.set_settings(case.name, [*kept, Setting("free_pipe_mv", round(amplitude, 2))])
+                own = [each for each in workspace.header(case.name).settings if each.origin == "user"]
+                sections = [s for s in own if s.key != "free_pipe_mv" or not s.is_for_whole_case]
+                workspace.set_settings(case.name, [Setting("free_pipe_mv", round(amplitude, 2)), *sections])
                 st.rerun()
             st.button("Unpin", on_click=pins.pop, args=(case.name,))
 
@@ -72,11 +71,9 @@ def agreement_dialog(desk: Desk) -> None:
 @st.dialog("History", width="large")
 def history_dialog(desk: Desk, blind: bool) -> None:
     workspace = desk.workspace
-    edits = [each for each in workspace.history(desk.case.name) if not blind or each.author == desk.author]
+    edits = workspace.history(desk.case.name, (desk.source, desk.author) if blind else None)
     if blind:
-        st.caption(
-            "While you label blind, you see only your own changes. Choose **Compare experts** to see and restore all."
-        )
+        st.caption("Blind, you see only changes to your own layer. Choose **Compare experts** to see and restore all.")
     if not edits:
         st.caption("Nothing has been changed yet.")
         return

@@ -65,7 +65,16 @@ def assisted(desk: Desk) -> Scene:
         accept = replace(same, key="Enter", title=f"Accept: {same.title}", edit={**(same.edit or {}), "assisted": True})
         sure = f"The model is {draft['confidence']:.0%} sure. " if draft["confidence"] is not None else ""
         lines = [sure + "Accept it, or press another class."]
-        items.append(Item(draft["top_m"], draft["bottom_m"], same.title, same.colour, lines, actions=[accept]))
+        items.append(
+            Item(
+                draft["top_m"],
+                draft["bottom_m"],
+                same.title,
+                same.colour,
+                lines,
+                actions=[accept, replace(accept, key=same.key, title="")],
+            )
+        )
     hint = "Press → for the most uncertain draft." if items else "Every draft has your label."
     tracks = [desk.model_track(), desk.track(MINE, desk.labels(), desk.author)]
     return Scene(

@@ -92,6 +92,11 @@ class Cases(Base):
             if merged != header.settings:
                 cases.replace_settings(db, case, merged)
 
+    def shifts(self, case: str) -> dict[str, float]:
+        """How far down each shifted source has been moved, in metres."""
+        with self._lease.read() as db:
+            return cases.shifts(db, cases.case_id(db, case))
+
     def suggested_shift(self, case: str, source: Source) -> float | None:
         """How much further down to move a source, in metres, for its collars to meet the other source's."""
         from cemcore.signals.alignment import best_shift

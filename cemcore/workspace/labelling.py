@@ -20,6 +20,7 @@ from cemcore.workspace.base import signed
 from cemcore.workspace.cases import Cases
 from cemcore.workspace.vocabulary import Vocabulary
 
+THINNEST_M = 1e-6
 COUNTS = pl.Schema({"case": pl.String, "source": pl.String, "label": pl.Int8, "metres": pl.Int64})
 _Count = tuple[str, Source, int, int]
 _COUNTED: dict[Path, dict[tuple[CaseSummary, Scale, Any], list[_Count]]] = {}
@@ -34,8 +35,8 @@ def _check(labels: Sequence[Label], case: CaseSummary, scale: Scale) -> None:
             raise InputError(f"{case.name} has no {label.source} log to label.")
         if label.label not in (UNLABELLED, *scale.numbers):
             raise InputError(f"The scale {scale.name!r} has classes 1 to {scale.size}, and no class {label.label}.")
-        if not math.isfinite(label.length_m):
-            raise InputError("A label needs a top and a bottom.")
+        if not THINNEST_M <= label.length_m < math.inf:
+            raise InputError("A label needs a top and a deeper bottom.")
 
 
 def _describe(labels: Sequence[Label], case: CaseSummary, scale: Scale) -> str:
@@ -106,10 +107,10 @@ class Labelling(Cases, Vocabulary):
     def redo(self, edit: int | str, author: str | None = None, token: str | None = None) -> None:
         self._revisit(edit, author, token, undo=False)
 
-    def history(self, case: str) -> list[Edit]:
-        """Who changed the labels and tags of a case, and when. Newest first."""
+    def history(self, case: str, layer: tuple[Source, str] | None = None) -> list[Edit]:
+        """Who changed the labels and tags of a case, or one `layer` (source, author), and when. Newest first."""
         with self._lease.read() as db:
-            return edits.history(db, cases.case_id(db, case))
+            return edits.history(db, cases.case_id(db, case), layer)
 
     def restore(self, case: str, edit: int, scale: str | None = None, author: str | None = None) -> int:
         """Bring back the labels as they were just after an edit. That is one more edit, so it can be undone."""

@@ -4,7 +4,8 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from tests.cases import sonic_case, spans
+from cemcore.domain.settings import Setting
+from tests.cases import CALIBRATED, sonic_case, spans
 from tests.dashboard import VIEWER, drag, point_at, viewer_ready
 
 # Selects a metre and presses its class, many times over, with no pause.
@@ -122,3 +123,22 @@ def test_four_people_label_during_an_import_and_a_kill_loses_nothing_saved(works
         saved = sent + 3 - page.evaluate(f"{VIEWER}.link.outbox.length")
         assert 0 < saved <= sum(edit.author == name for edit in history) <= sent + 3
     assert (importing.returncode, [case.name for case in workspace.cases()]) == (0, ["A", "B"])
+
+
+def test_a_held_key_accepts_one_draft_and_marks_it(workspace, desk):
+    page = desk(mode="assisted")
+    key = page.evaluate(f"{VIEWER}.tool.item.actions[0].text")
+    for _ in range(3):
+        page.keyboard.down(key)
+    viewer_ready(page)
+    assert [(label.label, label.assisted) for label in workspace.layers("A")] == [(int(key), True)]
+
+
+def test_waiting_edits_follow_a_shift_and_are_saved_before_the_page_is_left(workspace, desk):
+    page = desk()
+    with workspace.held():  # as a long import would
+        page.evaluate(BURST, [[1010, 1020, 1030], 0])
+        page.get_by_role("link", name="Overview").click()
+        workspace.set_settings("A", [*CALIBRATED, Setting("sonic_shift_m", 8)])
+    expect(page.get_by_text("Labels by class")).to_be_visible()
+    assert spans(workspace.labels("A", "sonic")) == [(1018, 1019, 1), (1028, 1029, 2), (1038, 1039, 3)]

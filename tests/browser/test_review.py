@@ -69,3 +69,7 @@ def test_a_meeting_shares_tags_and_links(demo, server, tab):
     colleague.mouse.click(*point_at(colleague, 740))
     expect(colleague.locator(".cc-probe .barlayer")).to_be_visible()
     expect(colleague.locator(".cc-probe p")).to_contain_text("CBL")
+    colleague.keyboard.press("Escape")
+    viewer_ready(colleague)
+    expect(colleague.locator(".cc-probe")).to_be_hidden()
+    expect(colleague.locator(".cc-heads")).to_be_visible()

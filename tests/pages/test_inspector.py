@@ -1,3 +1,5 @@
+from cemcore.domain.labels import Label
+from tests.cases import sonic_case
 from tests.screens import viewer, words
 
 
@@ -33,3 +35,10 @@ def test_a_real_log_shows_in_feet_with_a_rules_draft(workspace, logs, open_page)
 def test_a_broken_link_falls_back_to_the_first_case(demo, open_page):
     sent = viewer(open_page("inspector", case="gone", run="99", top_m="nan", bottom_m="x"))
     assert (sent["case"], sent["start"]) == ("Simulated A", None)
+
+
+def test_a_relabel_goes_to_the_combined_labels_that_a_source_learns_from(workspace, open_page):
+    workspace.add_case(sonic_case())
+    workspace.add_labels("A", [Label(1000, 1200, "combined", 1)])
+    actions = viewer(open_page("inspector", source="sonic"))["scene"]["tool"]["actions"]
+    assert next(action for action in actions if action["then"])["then"][0]["edit"]["source"] == "combined"

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -28,6 +29,8 @@ def test_blind_sends_one_source_and_only_ones_own_labels(demo, open_page, source
 
 def test_the_history_is_blind_too(demo, open_page):
     demo.add_labels("Simulated D", [sonic(700, 720, 1)])
+    demo.add_labels("Simulated D", [replace(sonic(700, 720, 1), source="ultrasonic")])
+    demo.add_tag("Simulated D", 700, 720, "channel", author="Tester")
     assert list(open_page("label", **D).button(key="history").click().run().dataframe[0].value["Who"]) == ["Tester"]
 
 

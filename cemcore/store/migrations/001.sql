@@ -61,7 +61,7 @@ CREATE VIEW label_history AS
     SELECT label_events.* REPLACE (
         round(top_m + coalesce(shift_m, 0), 9) AS top_m, round(bottom_m + coalesce(shift_m, 0), 9) AS bottom_m
     )
-    FROM label_events LEFT JOIN shifts USING (case_id, source);
+    FROM label_events LEFT JOIN shifts USING (case_id, source) WHERE bottom_m - top_m > 1e-8;
 CREATE VIEW labels AS FROM label_history ANTI JOIN undone_edits USING (edit);
 CREATE TABLE tag_events (
     edit INTEGER NOT NULL, case_id INTEGER NOT NULL, top_m DOUBLE NOT NULL, bottom_m DOUBLE NOT NULL,

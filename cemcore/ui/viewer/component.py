@@ -75,7 +75,7 @@ def log_viewer(
 
     linked = linked_window()
     start = linked if linked and linked.overlap_m(case.extent) else start
-    key = "viewer-" + _digest(workspace.path, case.name, case.revision, case.depth_unit, key)
+    key = "viewer-" + _digest(workspace.path, case.name, case.depth_unit, key)
     _Viewer(workspace, case, start, scene, signals or standard, sources, on_action, key).answer()
     with st.container(key="unseen-plotly"):
         _components()[0](key="plotly")
@@ -109,6 +109,8 @@ class _Viewer:
         try:
             with self.workspace.held():
                 self._store([edit for edit in outbox if edit["token"] not in handled], handled)
+                if self.workspace.summary(self.case.name) != self.case:
+                    st.rerun()
                 parts = self._parts(message)
         except CemcoreError as error:
             trouble = str(error)
@@ -162,6 +164,7 @@ class _Viewer:
     def _marks(self) -> dict[str, Any]:
         return {
             "bands": {track.title: [vars(band) for band in track.bands] for track in self.scene.tracks},
+            "shifts_m": self.workspace.shifts(self.case.name),
             "strip": list(self.scene.strip),
             "tool": self.scene.tool and asdict(self.scene.tool),
             "legend": _legend(self.scene.tracks),

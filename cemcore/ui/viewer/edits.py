@@ -16,8 +16,15 @@ def store_edit(workspace: Workspace, edit: Mapping[str, Any], case: str, on_acti
     match edit["op"]:
         case "label":
             flags = {name: edit.get(name, False) for name in ("blind", "unsure", "assisted")}
+            # The source may have been shifted since it was drawn. A label belongs to the signal that was seen.
+            moved_m = workspace.shifts(edit["case"]).get(edit["source"], 0) - edit["shifts_m"].get(edit["source"], 0)
             label = Label(
-                edit["top_m"], edit["bottom_m"], edit["source"], edit["label"], edit.get("layer", ""), **flags
+                edit["top_m"] + moved_m,
+                edit["bottom_m"] + moved_m,
+                edit["source"],
+                edit["label"],
+                edit.get("layer", ""),
+                **flags,
             )
             workspace.add_labels(edit["case"], [label], edit["scale"], **signed)
         case "tag":

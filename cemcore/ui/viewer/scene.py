@@ -10,7 +10,7 @@ from cemcore.figures.tracks import Track
 
 @dataclass(frozen=True)
 class Action:
-    """A button and its key, which act on the selected range.
+    """A button and its key, which act on the selected range. With no title it is only a key.
 
     `edit` is sent to the server with the range, the note and the author; see `edits.py` for its `op`. Until it is
     stored, it is drawn on `track` in `colour`, with `text`. After it, `then` is offered under `prompt`.

@@ -127,7 +127,7 @@ class Log {
   }
 
   loadProbe({ depth_m, text, figures }) {
-    if (depth_m !== this.link.wants.probe_m) return;
+    if (depth_m === null || depth_m !== this.link.wants.probe_m) return;
     this.probe.hidden = false;
     this.probe.querySelector("b").textContent = `At ${this.number(depth_m)} ${this.unit}`;
     this.probe.querySelector("p").textContent = text;

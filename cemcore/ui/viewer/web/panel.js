@@ -58,7 +58,7 @@ class Panel {
     Object.assign(this.note, { hidden: !spec.note || Boolean(followUp), placeholder: spec.note });
     if (this.note.value !== this.tool.note) this.note.value = this.tool.note;
     this.prompt.textContent = followUp?.prompt ?? (this.tool.unsure ? "Marking as unsure (U to stop)" : "");
-    this.refill(this.actions, actions, () => actions.map((action) => this.button(action)));
+    this.refill(this.actions, actions, () => actions.filter(({ title }) => title).map((action) => this.button(action)));
     this.undo.disabled = !this.tool.done.length;
     this.redo.disabled = !this.tool.canRedo;
     this.drawStatus();
@@ -76,7 +76,8 @@ class Panel {
     const node = element("button", { className: className.filter(Boolean).join(" "), title: action.about ?? "" });
     if (action.key) node.append(element("kbd", {}, KEY_NAMES[action.key] ?? action.key.replace(/^.$/, (key) => key.toUpperCase())));
     node.append(...(action.colour ? [swatch(action)] : []), action.title);
-    node.onclick = () => this.tool.act(action);
+    // The item's own action under the same key comes first, for the button as for the key.
+    node.onclick = () => this.tool.act((action.key && this.tool.actions.find(({ key }) => key === action.key)) || action);
     return node;
   }
 

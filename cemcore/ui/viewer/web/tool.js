@@ -6,8 +6,8 @@ class Tool {
     Object.assign(this, { selection: null, item: null, followUp: null, unsure: false, message: "", note: "" });
   }
 
-  load({ bands, tool }, data) {
-    Object.assign(this, { bands, spec: tool, context: { case: data.case, author: data.author } });
+  load({ bands, tool, shifts_m }, data) {
+    Object.assign(this, { bands, spec: tool, context: { case: data.case, author: data.author, shifts_m } });
     this.item = this.items.find((item) => this.selection && this.name(item) === this.name(this.selection)) ?? null;
   }
 
@@ -67,7 +67,7 @@ class Tool {
 
   // Whole metres or feet, as people quote them.
   snap(depth_m) {
-    return Math.round(depth_m / this.log.metres) * this.log.metres;
+    return +(Math.round(depth_m / this.log.metres) * this.log.metres).toFixed(9); // as the store rounds
   }
 
   click({ track, depth_m }) {

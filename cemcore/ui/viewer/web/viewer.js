@@ -21,9 +21,11 @@ class Viewer {
     on(this.log.body, "pointermove", (event) => this.hover(event));
     on(this.log.body, "pointerleave", () => (this.log.tip.hidden = true));
     on(this.strip, "pointerdown", (event) => (this.jump(event), drag(event, (moved) => this.jump(moved))));
-    on(document, "keydown", (event) => this.key(event));
+    on(document.body, "keydown", (event) => this.key(event));
     on(window, "resize", () => this.tick());
-    on(window, "beforeunload", (event) => this.link.outbox.length && event.preventDefault());
+    document.addEventListener("click", (event) => this.holdLink(event), { signal: this.closed.signal, capture: true });
+    // It stays when the viewer goes, since its outbox may not have.
+    window.onbeforeunload = (event) => void (this.link.outbox.length && event.preventDefault());
     this.fit();
     this.takeOver(window.cemcoreViewer, data.key);
   }
@@ -45,6 +47,8 @@ class Viewer {
     const { link, log, tool, panel } = this;
     for (const { token } of link.outbox) if (data.handled[token]) tool.refused(token, data.handled[token]);
     link.receive(data);
+    log.extent = data.extent;
+    if (!link.outbox.length) this.heldLink?.click();
     panel.trouble = data.trouble;
     for (const part of ["scene", "log", "probe"]) if (data[part]) link.wants.have[part] = data[part].signature;
     if (data.log) log.load(data.log);
@@ -67,6 +71,14 @@ class Viewer {
     log.fetch();
     link.flush();
     this.draw();
+  }
+
+  // Only a viewer can send the outbox, so a link to another page is followed once it is empty.
+  holdLink(event) {
+    this.heldLink = this.link.outbox.length ? event.target.closest("a") : null;
+    if (!this.heldLink) return;
+    event.preventDefault();
+    event.stopPropagation();
   }
 
   keys() {
@@ -175,6 +187,7 @@ class Viewer {
     const command = event.ctrlKey || event.metaKey ? this.controlKeys(event)[key] : this.plainKeys(event)[key];
     if (!command) return;
     event.preventDefault();
+    event.stopPropagation(); // or Streamlit would rerun the page on R
     command();
   }
 
@@ -182,7 +195,7 @@ class Viewer {
     return { z: () => (shiftKey ? this.tool.redo() : this.tool.undo()), y: () => this.tool.redo() };
   }
 
-  plainKeys({ shiftKey }) {
+  plainKeys({ shiftKey, repeat }) {
     const { log, tool } = this;
     const move = (screens, units) => () => (shiftKey && tool.stretch ? tool.stretch(units) : log.scroll(screens));
     const keys = {
@@ -202,7 +215,7 @@ class Viewer {
       Escape: () => (log.probe.hidden ? tool.select(null) : log.probeAt(null)),
     };
     if (tool.nextGap) Object.assign(keys, { n: () => tool.nextGap(), u: () => ((tool.unsure = !tool.unsure), tool.say("")) });
-    for (const action of tool.actions.toReversed()) keys[action.key] = () => tool.act(action);
+    for (const action of tool.actions.toReversed()) keys[action.key] = () => repeat || tool.act(action); // a held key would grade unseen depths
     return keys;
   }
 
