@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -110,7 +111,8 @@ def pages(fields):
                     edit(fields[size])
                     repeat[0, column] = in_chromium(tabs[size], server, *view)
                     edit(fields[size])
-                    repeat[1, column] = asyncio.run(on_server(server, *view))
+                    with ThreadPoolExecutor() as aside:  # Playwright has this thread's event loop
+                        repeat[1, column] = aside.submit(asyncio.run, on_server(server, *view)).result()
             medians = np.median(seconds[1:], axis=0)
             print(f"{title:24}" + (" " * 14).join(f"{a:8.2f}{b:6.2f}{b / a:6.2f}" for a, b in medians), flush=True)
         print(f"Server memory with {MANY} cases: {memory_gb(psutil.Process(many.process.pid)):.2f} GB (target 4)")
@@ -128,21 +130,22 @@ def people(fields):
         for view in VIEWS.values():  # a server that has been up for a while
             await on_server(server, *view)
         working = asyncio.gather(*(work(server, cases, seed, WORKING_S) for seed in range(PEOPLE)))
-        peak_gb = 0
+        process, peak_gb = psutil.Process(server.process.pid), 0
+        process.cpu_percent()
         while not working.done():
-            peak_gb = max(peak_gb, memory_gb(psutil.Process(server.process.pid)))
+            peak_gb = max(peak_gb, memory_gb(process))
             await asyncio.sleep(1)
-        return [step for steps in working.result() for step in steps], peak_gb
+        return [step for steps in working.result() for step in steps], peak_gb, process.cpu_percent()
 
     with Server(fields[MANY].path.parent) as server:
-        steps, peak_gb = asyncio.run(together(server, fields[MANY].cases()))
+        steps, peak_gb, busy = asyncio.run(together(server, fields[MANY].cases()))
     print(
         f"{PEOPLE} people on {MANY} cases for {WORKING_S} s, each pausing {PAUSE_S[0]} to {PAUSE_S[1]} s between steps:"
     )
     for kind in (*sorted({kind for kind, _ in steps}), "all (target: p95 1 s)"):
         waits = [seconds for each, seconds in steps if kind == each or kind.startswith("all")]
         print(f"  {kind:24}{len(waits):4} steps, median {np.median(waits):.2f} s, p95 {np.percentile(waits, 95):.2f} s")
-    print(f"  Server memory: at most {peak_gb:.2f} GB (target 4)")
+    print(f"  The server used {busy:.0f}% of one core, and at most {peak_gb:.2f} GB (target 4)")
 
 
 if __name__ == "__main__":
