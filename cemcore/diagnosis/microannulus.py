@@ -7,6 +7,7 @@ from cemcore.diagnosis.spans import detection
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.causes import Detection
 from cemcore.signals.depth import quantile, stretches, sustained
+from cemcore.signals.rings import FULL_COVER, LIGHT_MRAYL
 
 _SHORTEST_M = 3.0
 
@@ -20,7 +21,9 @@ def microannulus(tops_m: Floats, sonic: pl.DataFrame, ultrasonic: pl.DataFrame) 
     """The wet and the dry metres. The two tables are features with a row for each of `tops_m`."""
     bond, fast, off_centre = (sonic[name].to_numpy() for name in ("index", "fast_formation", "eccentering"))
     cover, gas, liquid, impedance = (ultrasonic[name].to_numpy() for name in ("context", "gas", "liquid", "impedance"))
-    shortfall = cover * expected_bond(impedance) - bond
+    # Light cement with a full-bond reference of its own reads higher than the rule of thumb expects.
+    usual = quantile(bond[(cover >= FULL_COVER) & (impedance < LIGHT_MRAYL) & (fast == 0)])
+    shortfall = cover * np.fmax(expected_bond(impedance), usual) - bond
     wet = (cover >= 0.65) & (shortfall > np.where(cover >= 0.85, 0.17, 0.25)) & (bond < 0.7) & (fast < 0.5)
     # Pipe that rings freely against a weak solid may stand in heavy mud or settled barite.
     wet &= (impedance > 4) | (bond > 0.12)

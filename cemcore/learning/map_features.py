@@ -48,6 +48,7 @@ def assess_map(case: Case, image: ImpedanceMap) -> Assessment:
         "patchy_gas": patchy_gas,
         "collar": metres.share(image.in_collar),
         "impedance": mean(image.bridged.mean(axis=1)),
+        "solid_impedance": mean((image.bridged * materials.solid).mean(axis=1)) / np.where(solid > 0.1, solid, np.nan),
         "light_cement": light_cement,
         "widest_gap": mean(widest_gap(fluid)),
         "channel": mean(channel_share),

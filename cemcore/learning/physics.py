@@ -1,6 +1,7 @@
 """All that physics says about a case, with no labels: features by the metre, references and detections."""
 
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -22,39 +23,45 @@ from cemcore.signals.sections import casing_sections
 from cemcore.signals.sonic import read_sonic
 from cemcore.signals.ultrasonic import read_map
 
-VERSION = 6
+VERSION = 7
 """Raise it whenever `assess` would answer differently, so that stored assessments are made again."""
 
 
 def assess(case: Case) -> Assessment:
-    """Each source is assessed without the other. Only the micro-annulus detector compares them."""
+    """The map is assessed first and alone, as it shows where the sonic log reads free pipe and full bond."""
     sections, slowness = casing_sections(case), formation_slowness(case)
     features: dict[Source, pl.DataFrame] = {}
     collars: dict[Source, Floats] = {}
-    references: list[Reference] = []
+    references: dict[Source, list[Reference]] = {source: [] for source in case.sources}
     detections: list[Detection] = []
-    for source in case.sources:
-        read = [_assess(section, source, slowness) for section in sections if source in section.sources]
-        if not read:
+    for source in reversed(case.sources):
+        logged = [section for section in sections if source in section.sources]
+        if not (read := [_assess(section, source, slowness, features.get("ultrasonic")) for section in logged]):
             continue
         parts = [part for part, _ in read]
         collars[source] = np.concatenate([depths for _, depths in read])
         features[source] = on_segments(pl.concat(part.features[source] for part in parts), _segments(case, source))
         for part in parts:
-            references += _located(case, part, source) if len(parts) > 1 else part.references
+            references[source] += _located(case, part, source) if len(parts) > 1 else part.references
             detections += part.detections
     detections += detect_collars(collars)
     if len(features) == 2:
         tops = features["sonic"]["top_m"].to_numpy()
         ultrasonic = on_segments(features["ultrasonic"], tops)
         detections += detect_microannulus(tops.astype(float), features["sonic"], ultrasonic)
-    return Assessment(features, tuple(references), tuple(sorted(detections, key=lambda each: each.top_m)))
+    return Assessment(
+        dict(reversed(features.items())),
+        tuple(chain.from_iterable(references.values())),
+        tuple(sorted(detections, key=lambda each: each.top_m)),
+    )
 
 
-def _assess(section: Case, source: Source, slowness: Channel | None) -> tuple[Assessment, Floats]:
+def _assess(
+    section: Case, source: Source, slowness: Channel | None, ultrasonic: pl.DataFrame | None
+) -> tuple[Assessment, Floats]:
     if source == "sonic":
         log = read_sonic(section)
-        return assess_sonic(section, log, slowness), log.collars_m
+        return assess_sonic(section, log, slowness, ultrasonic), log.collars_m
     image = read_map(section)
     return assess_map(section, image), image.collars_m
 

@@ -1,6 +1,7 @@
-"""The sonic features of one casing section. Nothing here reads the impedance map."""
+"""The sonic features of one casing section. The impedance map bears on its two references, and on nothing else."""
 
 import numpy as np
+import polars as pl
 
 from cemcore.diagnosis import bad_data
 from cemcore.diagnosis.channel import detect_channels
@@ -15,7 +16,8 @@ from cemcore.domain.intervals import covered_share, segments
 from cemcore.learning.feature_table import feature_table
 from cemcore.learning.method import Assessment
 from cemcore.signals.calibration import bond_index, free_pipe, full_bond
-from cemcore.signals.depth import Metres, quantile, rows_in, running_mean, running_median, stretches
+from cemcore.signals.depth import Metres, quantile, resample, rows_in, running_mean, running_median, stretches
+from cemcore.signals.rings import Rings
 from cemcore.signals.sonic import SonicLog
 from cemcore.signals.timing import EARLY_US
 from cemcore.signals.ultrasonic import smoothed
@@ -28,12 +30,13 @@ _NOISE = 0.03  # a lone metre is moved this far towards its neighbours, so that 
 _LOSS_PER_US = 0.06  # how fast the logarithm of the amplitude falls as an off-centre arrival gets earlier
 
 
-def assess_sonic(case: Case, log: SonicLog, slowness: Channel | None) -> Assessment:
-    depth, free = log.depth_m, free_pipe(case, log)
+def assess_sonic(case: Case, log: SonicLog, slowness: Channel | None, ultrasonic: pl.DataFrame | None) -> Assessment:
+    depth, rings = log.depth_m, _rings(log.depth_m, ultrasonic)
+    free = free_pipe(case, log, rings)
     logged, dry = np.isfinite(log.amplitude), above_fluid(log, free.values)
     quiet = silent(log, free.values) & ~dry
     heard = logged & ~dry & ~quiet
-    full = full_bond(case, log, free, heard)
+    full = full_bond(case, log, rings, free, heard)
     # On a waveform, a value in mV may be many times anything recorded, and would make all pipe look bonded.
     misfit = (free.values <= full.values) | (log.from_waveform & (free.values > 30 * quantile(log.loudness, 0.95)))
     valid = heard & np.isfinite(free.values) & ~misfit
@@ -87,6 +90,18 @@ def assess_sonic(case: Case, log: SonicLog, slowness: Channel | None) -> Assessm
         {"sonic": feature_table(tops, metres, valid, faults, columns)},
         (*free.references, *full.references, *log.references),
         tuple(found if "ultrasonic" in case.sources else found + channels),  # a map sees channels better
+    )
+
+
+def _rings(depth_m: Floats, ultrasonic: pl.DataFrame | None) -> Rings:
+    if ultrasonic is None:
+        return Rings(depth_m, *np.full((2, len(depth_m)), np.nan))
+    tops, cover, gas, cement = (ultrasonic[n].to_numpy() for n in ("top_m", "corrected", "gas", "solid_impedance"))
+    # Bare pipe has no solid of its own, and is judged like the cement beside it.
+    if (known := np.isfinite(cement)).any():
+        cement = running_median(np.where(np.isnan(cover), np.nan, np.interp(tops, tops[known], cement[known])), 5)
+    return Rings(
+        depth_m, *(resample(tops + 0.5, each, depth_m) for each in (np.where(gas < 0.1, cover, np.nan), cement))
     )
 
 

@@ -12,6 +12,7 @@ from cemcore.domain.cases import Case
 from cemcore.domain.settings import Origin, Reference
 from cemcore.domain.units import format_range
 from cemcore.signals.depth import quantile, rows_in, running_median, step_m, stretches
+from cemcore.signals.rings import LIGHT_MRAYL, Rings
 from cemcore.signals.sections import as_reference, stated
 from cemcore.signals.sonic import SonicLog
 from cemcore.signals.timing import EARLY_US
@@ -27,6 +28,7 @@ _FREE_PIPE_PER_FORMATION_RMS = 4.0
 _FAINT_CASING_PER_FORMATION_RMS = 0.35
 _DOUBT: dict[Origin, float] = {"user": 1.0, "measured": 1.0, "header": 1.1, "assumed": 1.3}
 _UNKNOWN_GAIN_DOUBT = 2.0
+_BARE_COVER = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +45,13 @@ def bond_index(amplitude: Floats, free: Floats, full: Floats) -> Floats:
     return np.log(free / amplitude) / np.log(np.where(free > full, free / full, np.nan))
 
 
-def free_pipe(case: Case, log: SonicLog) -> Level:
+def free_pipe(case: Case, log: SonicLog, rings: Rings) -> Level:
     """The user's value; else free pipe that the log shows; else the header's; else an assumption."""
     ones = np.ones(len(log.depth_m))
-    casing, expected = _casing_level(log, ones > 0), _expected(case, log)
+    casing = _casing_level(log, ones > 0)
+    expected = _expected(case, log, rings.free_pipe(casing))
     broad = np.where(np.isfinite(casing), running_median(casing, rows_in(log.depth_m, 10)), np.nan)
-    reference = _measured(case, log, casing, broad, expected) or expected
+    reference = _measured(case, log, rings, casing, broad, expected) or expected
     if reference is None:
         return _overlaid(case, log, Level(ones * np.nan, ones, ()), "free_pipe_mv", "user")
     if reference is expected and (loudest := quantile(broad, 0.995)) > 1.1 * reference.value:
@@ -61,9 +64,10 @@ def free_pipe(case: Case, log: SonicLog) -> Level:
     return _overlaid(case, log, level, "free_pipe_mv", "user")
 
 
-def full_bond(case: Case, log: SonicLog, free: Level, valid: Mask) -> Level:
-    """The user's or the header's value; else 5% of free pipe, unless the log shows that to be wrong."""
-    share, origin, note = _full_bond_share(case, log, _casing_level(log, valid) / free.values)
+def full_bond(case: Case, log: SonicLog, rings: Rings, free: Level, valid: Mask) -> Level:
+    """The user's or the header's value; else what full rings read; else 5% of free pipe, unless the log denies it."""
+    shares = _casing_level(log, valid) / free.values
+    share, origin, note = _full_bond_share(case, log, shares)
     typical = share * quantile(free.values)
     usual = _FAR_FULL_BOND_SHARE * 1.5 if log.from_waveform else FULL_BOND_SHARE
     level = Level(
@@ -71,9 +75,26 @@ def full_bond(case: Case, log: SonicLog, free: Level, valid: Mask) -> Level:
         free.doubt * max(1, share / usual) if origin == "assumed" else np.ones(len(valid)),
         (Reference(FULL, _tidy(typical), log.unit, origin, note),) if np.isfinite(typical) else (),
     )
+    level = _at_full_rings(log, rings, free, shares, level)
     if _in_millivolts(log):
         level = _overlaid(case, log, level, "full_bond_mv", "header")
     return _overlaid(case, log, level, "full_bond_mv", "user")
+
+
+def _at_full_rings(log: SonicLog, rings: Rings, free: Level, shares: Floats, level: Level) -> Level:
+    """A light lead and a neat tail each have their own level. That of the light one would flatter the other."""
+    light = rings.cement_mrayl < LIGHT_MRAYL
+    for slurry, among, holds in (("cement", ~light, np.ones_like(light)), ("light cement", light, light)):
+        if np.isnan(share := rings.full_bond_share(shares, among)):
+            continue
+        note = f"What the casing reads where the map shows a full ring of {slurry}."
+        own = Reference(FULL, _tidy(share * quantile(free.values)), log.unit, "measured", note)
+        level = Level(
+            np.where(holds, np.fmin(share, rings.loudest_full_bond()) * free.values, level.values),
+            np.where(holds, 1, level.doubt),
+            (own, *(() if holds[np.isfinite(shares)].all() else level.references)),
+        )
+    return level
 
 
 def _full_bond_share(case: Case, log: SonicLog, shares: Floats) -> tuple[float, Origin, str]:
@@ -107,8 +128,11 @@ def _in_millivolts(log: SonicLog) -> bool:
     return not log.from_waveform and log.unit.lower() in ("mv", "", "millivolt", "millivolts")
 
 
-def _expected(case: Case, log: SonicLog) -> Reference | None:
+def _expected(case: Case, log: SonicLog, by_map: float) -> Reference | None:
     """What free pipe should read, without having seen any."""
+    if log.from_waveform and np.isfinite(by_map):
+        note = "The log shows no free pipe, so the gain is judged from how the amplitude falls as the map fills."
+        return Reference(FREE, _tidy(by_map), log.unit, "assumed", note)
     if log.from_waveform:
         formation = quantile(running_median(log.formation, rows_in(log.depth_m, 5))[~(log.lead_us > EARLY_US)], 0.8)
         if not formation > 0.15 * quantile(log.loudness):
@@ -125,13 +149,18 @@ def _expected(case: Case, log: SonicLog) -> Reference | None:
         od_in, basis = size.value, f"{size.value:g} in casing"
     elif np.isfinite(log.due_us).any():
         od_in, basis = (quantile(log.due_us) - 171) / 16.7 + 0.8, "the casing size that the transit time suggests"
+    elif np.isfinite(by_map):
+        od_in = np.interp(-by_map, [-mv for mv in FREE_PIPE_MV_BY_OD_IN.values()], list(FREE_PIPE_MV_BY_OD_IN))
+        basis = "the casing size that the amplitude suggests, beside the map"
     else:
         od_in, basis = _UNKNOWN_OD_IN, f"{_UNKNOWN_OD_IN:g} in casing, as the size is not known"
     value = np.interp(od_in, list(FREE_PIPE_MV_BY_OD_IN), list(FREE_PIPE_MV_BY_OD_IN.values()))
     return Reference(FREE, _tidy(value), log.unit, "assumed", f"The log shows no free pipe. This is usual for {basis}.")
 
 
-def _measured(case: Case, log: SonicLog, casing: Floats, broad: Floats, expected: Reference | None) -> Reference | None:
+def _measured(
+    case: Case, log: SonicLog, rings: Rings, casing: Floats, broad: Floats, expected: Reference | None
+) -> Reference | None:
     """The highest plateau of the log, if it behaves like free pipe. The weaker it is, the more it has to show."""
     depth, highest = log.depth_m, quantile(broad, 0.995)
     shortest_m = min(10.0, 0.6 * (depth[-1] - depth[0]))
@@ -153,6 +182,11 @@ def _measured(case: Case, log: SonicLog, casing: Floats, broad: Floats, expected
         # The quietest cement may reach full bond on the expected level, and fall short of it on the plateau's.
         fits_expected = share < 0.6 and lowest > 0.08 and 0.025 < lowest * share < 0.065
         believable = believable and uppermost and not fits_expected
+    cover = quantile(rings.cover[rows])
+    if cover < _BARE_COVER and scatter < 0.04 and (share > 0.6 or ringing > 0.75) and rings.show_cement():
+        believable = True
+    elif _BARE_COVER < cover < 0.6 and expected and level > 0.3 * expected.value and not ringing > 0.95:
+        believable = False
     if not (believable or (share > 0.85 and scatter < 0.04) or (uppermost and ringing > 0.95 and np.isnan(share))):
         return None
 

@@ -57,9 +57,10 @@ def find_gate(depth_m: Floats, traces: Floats) -> Gate | None:
     casing, onset = stacks[loudest].mean(axis=0), quantile(times[loudest])
     period = _period(casing, onset)
     # A faint ripple ahead of the train is too small to measure cement by.
-    train = np.abs(casing[: round(onset + 1.3 * period) + 1]).max()
-    peaks, _ = _first_peaks(casing[None], np.array([0.12 * train]))
-    return Gate(float(peaks[0]), period, quiet, noise, casing, stacks.mean(axis=0))
+    train = np.abs(casing[: round(onset + 2.5 * period) + 1]).max()
+    peaks, _ = _first_peaks(casing[None], np.array([0.18 * train]))
+    peak = float(peaks[0])
+    return Gate(peak, period, quiet, noise, _most_ringing(stacks, casing, peak, period), stacks.mean(axis=0))
 
 
 def filled(traces: Floats) -> Floats:
@@ -78,6 +79,17 @@ def _blocks(depth_m: Floats, traces: Floats) -> Floats:
     rows = max(1, min(rows_in(depth_m, _BLOCK_M), 25, len(alive)))
     firsts = np.linspace(0, len(alive) - rows, min(len(alive) // rows, _MOST_BLOCKS)).astype(int)
     return filled(traces[alive[firsts[:, None] + np.arange(rows)]])
+
+
+def _most_ringing(stacks: Floats, casing: Floats, peak: float, period: float) -> Floats:
+    """The mean of the loudest blocks that open like `casing`.
+
+    An arrival that swells slowly clears the noise a lobe sooner where it is loud, so their times alone do not match.
+    """
+    front = slice(0, round(peak + period) + 1)
+    heights = stacks[:, front] @ casing[front] / np.linalg.norm(casing[front])
+    alike = heights >= 0.95 * np.linalg.norm(stacks[:, front], axis=1)
+    return stacks[alike & (heights >= 0.7 * quantile(heights[alike], 0.95))].mean(axis=0) if alike.any() else casing
 
 
 def _lead_in(blocks: Floats) -> slice:

@@ -48,7 +48,7 @@ def classify(case: Case, image: ImpedanceMap) -> Materials:
         solid &= ~(automatic & (values < midway) & ndimage.maximum_filter(~solid, 3, mode=("nearest", "wrap")))
     by_texture = np.zeros_like(solid)
     # Texture is read over a wide window and swallows small pockets, so it is the last resort.
-    if fluid and not (cement and cement.impedance < _HEAVIEST_LIGHT_CEMENT_MRAYL):
+    if fluid and _needs_texture(fluid, cement, float(np.median(threshold))):
         by_texture = _rough_like_cement(image, rough, fluid) & ~solid & automatic
     solid |= by_texture
     over_gas = np.where(values < threshold, (values - gas_threshold).clip(-1, 0.5), 0)
@@ -98,6 +98,13 @@ def _window(image: ImpedanceMap, threshold: float, populations: list[Population]
         if np.prod(window_shape(image.bridged, image.depth_m, length_m, width_deg)) >= pixels:
             break
     return length_m, width_deg
+
+
+def _needs_texture(fluid: Population, cement: Population | None, threshold: float) -> bool:
+    """No light cement stands out by its impedance, or a rough one lies so near the threshold that much falls under."""
+    if cement is None or cement.impedance >= _HEAVIEST_LIGHT_CEMENT_MRAYL:
+        return True
+    return cement.impedance < threshold + 0.35 and cement.rougher_than(fluid)
 
 
 def _rough_like_cement(image: ImpedanceMap, rough: Floats, fluid: Population) -> Mask:

@@ -28,7 +28,7 @@ class Population:
 
     def rougher_than(self, fluid: "Population") -> bool:
         """Noise may grow with impedance, so a second, heavier mud is rougher too, but only in proportion."""
-        return self.roughness > fluid.roughness * max(ROUGH, 1.15 * self.impedance / fluid.impedance)
+        return self.roughness > fluid.roughness * max(ROUGH, 1.08 * self.impedance / fluid.impedance)
 
 
 def roughness(image: ImpedanceMap) -> Floats:
@@ -63,14 +63,14 @@ def find_populations(image: ImpedanceMap, rough: Floats) -> tuple[Population | N
         rings = ring_rough[np.abs(ring_level - mode) < 0.3]
         smoothest_rings = 1.1 * quantile(rings, 0.03) if len(rings) > 50 else np.inf
         texture = min(quantile(scatter[near]), 1.5 * quantile(rough[near], 0.1), smoothest_rings)
-        found[Population(quantile(level[near]), texture)] = np.mean(np.abs(level - mode) < 0.5)
+        found[Population(quantile(level[near]), texture)] = level[np.abs(level - mode) < 0.5]
 
     limit = min(1.25 * min((each.roughness for each in found), default=0) + 0.02, _NOISIEST_FLUID_MRAYL)
     fluids = [each for each in found if each.impedance < _HEAVIEST_MUD_MRAYL and each.roughness <= limit]
     fluid = fluids[-1] if fluids else None
-    solids = {
-        each: share for each, share in found.items() if each.impedance > (fluid.impedance + 0.45 if fluid else 2.2)
-    }
+    # The blurred edges of the fluid make a small peak beside it, which must not be credited with the fluid's pixels.
+    lightest = fluid.impedance + 0.45 if fluid else 2.2
+    solids = {each: np.sum(levels > lightest) for each, levels in found.items() if each.impedance > lightest}
     return fluid, next((each for each, share in solids.items() if share >= 0.5 * max(solids.values())), None)
 
 

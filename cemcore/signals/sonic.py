@@ -15,6 +15,7 @@ from cemcore.signals.waveform import measure
 
 _CASING_PERIOD_US = 50.0
 _BELIEVABLE_TIME_US = (150, 600)
+_OFF_GATE_US = 12.0
 _CHEVRON_M = 2.5  # how far the echo from a collar reaches
 _INCHES_PER = {"mm": 1 / 25.4, "cm": 1 / 2.54, "m": 1 / 0.0254}
 
@@ -68,12 +69,14 @@ def read_sonic(case: Case) -> SonicLog:
 
     transit = _curve(case, "transit_time", depth)
     believable = np.where((transit > _BELIEVABLE_TIME_US[0]) & (transit < _BELIEVABLE_TIME_US[1]), transit, np.nan)
-    due = casing_time_us(depth, believable, amplitude)
+    # Fast formation can be the loudest and steadiest thing on a log, but it is not at the gate.
+    at_gate = ~(running_median(wave_lead, rows_in(depth, 1.5)) > _OFF_GATE_US)
+    due = casing_time_us(depth, believable, amplitude * at_gate)
     if np.isfinite(due).any():
         references.append(
             Reference("Casing transit time", round(quantile(due), 1), "µs", "measured", "The time that the log keeps.")
         )
-    wave_lead += casing_time_us(depth, -wave_lead, np.sqrt(casing))
+    wave_lead += casing_time_us(depth, -wave_lead, np.sqrt(casing) * at_gate)
     time_lead, wave_lead = (
         running_median(bridge(depth, lead, in_collar), rows_in(depth, 1.5)) for lead in (due - believable, wave_lead)
     )

@@ -74,7 +74,10 @@ def _first_arrival(front: Floats, rows: int, gate: Gate, precursor: float) -> tu
     each, picks = np.arange(len(front)), _NEAR.start + stacked[:, _NEAR].argmax(axis=1)
     faint = stacked[each, picks] <= floor
     height = front[each, np.where(faint, _AT_GATE, picks)]
-    lead = np.where(faint, np.nan, -_LAGS[picks])
+    # An off-centre tool in good cement is faintest of all, and can be timed only on more traces.
+    deeper = ndimage.uniform_filter1d(stacked[:, _NEAR], 4 * rows + 1, axis=0, mode="nearest")
+    lead = np.where(deeper.max(axis=1) > floor / 2, -_LAGS[_NEAR][deeper.argmax(axis=1)], np.nan)
+    lead = np.where(faint, lead, -_LAGS[picks])
 
     limit = np.maximum(floor, (0.2 + 2 * precursor) * np.abs(stacked[:, _NEAR]).max(axis=1))
     ahead = np.abs(stacked[:, _AHEAD]) > limit[:, None]

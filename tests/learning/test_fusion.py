@@ -9,7 +9,7 @@ from cemcore.learning.fusion import fuse
 from cemcore.learning.method import GRADES
 from cemcore.learning.physics import assess
 from cemcore.learning.rules import draft
-from tests.synthetic import CURVES, Well, by_bed, default_grades, impedance, rows_of
+from tests.synthetic import CURVES, Well, by_bed, default_grades, header, impedance, rows_of
 
 BOTH = (*CURVES, "impedance")
 
@@ -63,7 +63,8 @@ def test_the_map_decides_where_the_sonic_is_misled(well, why):
 
 
 def test_light_cement_explains_a_fair_bond_index():
-    case = Well((0, 0.72), CURVES).case(impedance=impedance(Well((0, 1), cement=(3.4, 0.5))))
+    as_if_neat = Well((0, 0.72), CURVES, settings=header(full_bond_mv=3.1))
+    case = as_if_neat.case(impedance=impedance(Well((0, 1), cement=(3.4, 0.5))))
     [(grade, evidence)] = combined(case, 43, 78)
     assert (grade, "light cement" in evidence) == (5, True)
 

@@ -85,8 +85,8 @@ def test_depth_and_its_unit_change_no_feature(shift_m):
 
 
 @pytest.mark.parametrize(("source", "roles"), [("sonic", ALL[:-1]), ("ultrasonic", ALL[-1:])])
-def test_each_source_is_assessed_without_the_other(source, roles):
-    well = Well(roles=ALL, wet_gap=(170, 190))
+def test_given_the_sonic_references_each_source_is_assessed_without_the_other(source, roles):
+    well = Well(roles=ALL, wet_gap=(170, 190), settings=user(free_pipe_mv=62, full_bond_mv=3.1))
     alone = replace(well, roles=roles)
     assert_frame_equal(assess(well.case()).features[source], assess(alone.case()).features[source])
 

@@ -99,3 +99,14 @@ def test_a_dead_sector_is_no_channel_but_leaves_doubt():
     case = well.case(impedance=image)
     assert (grades(well, impedance=image), spans(case, "channel")) == ([5], [])
     assert assess(case).features["ultrasonic"]["doubt"].min() == pytest.approx(0.25, abs=0.01)
+
+
+def test_rough_foam_that_straddles_the_threshold_is_solid():
+    assert grades(Well((0, 1), MAP, fluid=(1.85, 0.39), cement=(2.45, 0.59))) == [1, 5]
+
+
+def test_a_small_peak_beside_the_fluids_is_not_taken_for_the_cement():
+    well = Well((0, 0, 0, 1, 1), MAP, fluid=(2.22, 0.16), cement=(4, 0.45))
+    blurred = impedance(Well((1,) * 5, cement=(2.72, 0.4)))
+    case = well.case(impedance=np.where(well.within((95, 120))[:, None], blurred, impedance(well)))
+    assert reference(case, "Solid above").value == 2.6

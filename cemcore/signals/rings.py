@@ -1,0 +1,53 @@
+"""What the impedance map says about the sonic references: where the pipe is free, and where its ring is full.
+
+The amplitude alone cannot tell light cement from a partial ring of neat cement, nor poor cement from free pipe.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cemcore.domain.arrays import Floats, Mask
+from cemcore.signals.depth import quantile, rows_in
+
+LIGHT_MRAYL = 4.6
+FULL_COVER = 0.9
+_LEAST_M = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Rings:
+    """One value for each sonic depth; NaN where there is no map."""
+
+    depth_m: Floats
+    cover: Floats  # NaN in gas too, which may be a dry micro-annulus
+    cement_mrayl: Floats  # of the solid hereabouts
+
+    def show_cement(self) -> bool:
+        """A map that shows none may be blind to a foamed cement."""
+        return bool((self.cover >= FULL_COVER).sum() >= rows_in(self.depth_m, _LEAST_M))
+
+    def full_bond_share(self, shares: Floats, among: Mask) -> float:
+        """What the full rings among these rows read, as a share of free pipe; NaN if too few are quiet enough."""
+        full = among & (self.cover >= FULL_COVER) & (shares < self.loudest_full_bond())
+        if full.sum() < rows_in(self.depth_m, _LEAST_M):
+            return np.nan
+        return quantile(shares[full] ** (1 / self.cover[full]), 0.4)
+
+    def loudest_full_bond(self) -> Floats:
+        """As a share of free pipe. The decibels that cement takes from the casing grow with its impedance."""
+        return np.minimum(0.05 ** (self.cement_mrayl / 7), 0.25)
+
+    def free_pipe(self, amplitude: Floats) -> float:
+        """The amplitude at no cover, on the line through the poorest and the best rings; NaN if they are too alike."""
+        known = np.isfinite(amplitude) & np.isfinite(self.cover)
+        cover, level, rows = self.cover[known], np.log(amplitude[known]), rows_in(self.depth_m, _LEAST_M)
+        if len(cover) < 2 * rows:
+            return np.nan
+        ordered = np.sort(cover)
+        poor, best = cover <= ordered[rows] + 0.05, cover >= ordered[-rows] - 0.05
+        least, gained = quantile(cover[poor]), quantile(cover[best]) - quantile(cover[poor])
+        loudest, lost = quantile(level[poor]), quantile(level[poor]) - quantile(level[best])
+        if least > 0.55 or gained < 0.35 or lost < 1.2 * gained:
+            return np.nan
+        return float(np.exp(loudest + lost * least / gained))
