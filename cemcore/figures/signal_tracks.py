@@ -147,7 +147,7 @@ def _map(excerpt: Excerpt) -> Iterator[Track]:
         solid, liquid, gas = (100 * pl.col(name) for name in ("solid", "liquid", "gas"))
         stacked = zip(reversed(MATERIALS), (solid + liquid + gas, solid + liquid, solid), strict=True)
         curves = [metre_curve(Axis(each.title, "%", 0, 100, each.colour), shares, top, True) for each, top in stacked]
-        yield Track("Shares", 0.6, curves, axis=Axis("%", "", 0, 100))
+        yield Track("Shares", 0.7, curves, axis=Axis("Ring", "%", 0, 100))
 
 
 def _plain(excerpt: Excerpt) -> Iterator[Track]:

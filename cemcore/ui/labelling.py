@@ -51,8 +51,11 @@ class Desk:
 
 def blind(desk: Desk) -> Scene:
     """It holds nothing but the author's own labels, so nothing else can reach the browser."""
+    measure = "bond index" if desk.source == "sonic" else "solid share"
+    cutoffs = ", ".join(f"{each:g}" for each in desk.scale.cutoffs(desk.source))
     hint = (
-        "Click where a stretch ends, or drag a range. Then press its class. Drag a boundary in your track to move it."
+        "Click where a stretch ends, or drag a range. Then press its class. Drag a boundary in your track to move it. "
+        f"As a guide, the classes part at a {measure} of {cutoffs}."
     )
     tool = Tool(hint, [*desk.actions(MINE, blind=True), *desk.pinning], counts_done=False, layer=MINE)
     return Scene([desk.track(MINE, desk.labels(), desk.author)], [MINE], tool)

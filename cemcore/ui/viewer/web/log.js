@@ -19,7 +19,7 @@ class Log {
   // The tracks, with their edges in pixels.
   get columns() {
     const x = (share) => this.axisWidth + share * (this.body.clientWidth - this.axisWidth);
-    return this.tracks.map(({ title, left, right }) => ({ title, left: x(left), right: x(right) }));
+    return this.tracks.map((track) => ({ ...track, left: x(track.left), right: x(track.right) }));
   }
 
   get pixel_m() {
@@ -137,10 +137,19 @@ class Log {
     });
   }
 
+  // What the scales of a track read at the pointer, so that it can be laid against a curve.
+  ruler(x) {
+    const track = this.columns.find(({ left, right }) => left <= x && x < right);
+    const share = track && (x - track.left) / (track.right - track.left);
+    const axes = track?.axes.filter((axis, index, all) => all.findIndex(({ name }) => name === axis.name) === index) ?? [];
+    const reading = ({ name, unit, left, right }) => `${name} ${+(left + share * (right - left)).toPrecision(3)} ${unit}`;
+    return axes.map(reading).join(" · ");
+  }
+
   point(event, about) {
     const { x, y, depth_m } = this.at(event);
     this.tip.hidden = false;
-    this.tip.textContent = [`${this.number(depth_m)} ${this.unit}`, about].filter(Boolean).join(" · ");
+    this.tip.textContent = [`${this.number(depth_m)} ${this.unit}`, about ?? this.ruler(x)].filter(Boolean).join(" · ");
     this.tip.style.left = `${x + this.tip.offsetWidth + 20 > this.body.clientWidth ? x - this.tip.offsetWidth - 10 : x + 14}px`;
     this.tip.style.top = `${Math.min(y + 12, this.body.clientHeight - this.tip.offsetHeight - 2)}px`;
   }

@@ -18,9 +18,11 @@ class Viewer {
     const on = (target, type, handle) => target.addEventListener(type, handle, { signal: this.closed.signal, passive: false });
     on(this.log.body, "wheel", (event) => this.wheel(event));
     on(this.log.body, "pointerdown", (event) => this.press(event));
+    // Otherwise the page would take the focus, and the next key would draw a ring around it.
+    for (const part of [this.log.body, this.strip]) on(part, "mousedown", (event) => event.preventDefault());
     on(this.log.body, "pointermove", (event) => this.hover(event));
     on(this.log.body, "pointerleave", () => (this.log.tip.hidden = true));
-    on(this.strip, "pointerdown", (event) => (this.jump(event), drag(event, (moved) => this.jump(moved))));
+    on(this.strip, "pointerdown", (event) => (document.activeElement.blur(), this.jump(event), drag(event, (moved) => this.jump(moved))));
     on(document.body, "keydown", (event) => this.key(event));
     on(window, "resize", () => this.tick());
     document.addEventListener("click", (event) => this.holdLink(event), { signal: this.closed.signal, capture: true });
@@ -86,7 +88,7 @@ class Viewer {
     const looking = [["Wheel", "or ↑ ↓ scroll"], ["Ctrl+wheel", "or + − zoom"], ["F", "whole log"]];
     const stepping = spec?.items.length ? [["← →", "step"]] : [];
     const acting = spec?.actions.length ? [["Drag", "select"]] : [];
-    const labelling = [["Click", "select down to here"], ["Shift+↓ ↑", "stretch"], ["N", "next unlabelled"], ["U", "unsure"], ["Shift+click", "waveform"]];
+    const labelling = [["Click", "select down to here"], ["Shift+↓ ↑", "stretch"], ["N", "next unlabelled"], ["U", "unsure"], ["Shift+click", "readings"]];
     const undoing = spec?.actions.some((action) => action.track) ? [["Ctrl+Z", "undo"]] : [];
     return [...looking, ...stepping, ...acting, ...(spec?.layer ? labelling : [["Click", "readings at a depth"]]), ...(spec?.note ? [["T", "type"]] : []), ...undoing];
   }
