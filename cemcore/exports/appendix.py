@@ -86,10 +86,13 @@ def parameters(diagnosis: Diagnosis, references: Sequence[Reference], settings: 
 def scores(run: Run, case: str, table: pl.DataFrame, stale: bool) -> Block:
     """No other well is named, since the report may go to a client."""
     made = f"Run {run.id} of the {run.method} method, made on {run.time.astimezone():%d %b %Y at %H:%M} "
-    made += f"with seed {run.seed} and label revision {run.label_revision}, on {len(run.cases)} cases."
+    made += f"with seed {run.seed} and label revision {run.label_revision}, on {len(run.cases)} case"
+    made += "s." if len(run.cases) > 1 else "."
     made += " Labels or cases have changed since." * stale
     table = table.filter(pl.col("n") > 0)
     unseen = table.filter(kind="held_out") if "held_out" in table["kind"] else table.filter(kind="cross")
+    if unseen["test"].n_unique() < 2:  # with its only labelled case held out, a model has learnt nothing
+        unseen = unseen.clear()
     parts = {
         "This well, held out": unseen.filter(test=case),
         "All wells, each held out": unseen,

@@ -13,14 +13,16 @@ from cemcore.diagnosis.isolation import VERDICT_TITLES, ZoneVerdict
 from cemcore.domain.cases import Case, CaseSummary
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
+from cemcore.domain.settings import QUANTITIES
 from cemcore.domain.units import METRES_PER, DepthUnit, format_length, format_range
 from cemcore.exports.document import Block, Cell, Column, Document
 from cemcore.exports.log_sheet import BODY_MM, DOT_MM, log_sheet
-from cemcore.figures.diagnosis_tracks import VERDICTS
+from cemcore.figures.diagnosis_tracks import UNZONED, VERDICTS, is_unzoned
 from cemcore.figures.tracks import Track
 
 DEPTH_SCALES: dict[DepthUnit, tuple[int, ...]] = {"m": (500, 200, 1000), "ft": (600, 240, 1200)}
 MOST_SHEETS = 200
+CALIBRATIONS = ("free_pipe_mv", "full_bond_mv", "solid_mrayl")
 SIMULATED = "These logs are simulated. They describe no real well, and their scores are not field accuracy."
 LIMITS = (
     "A zone meets the rule only on cement that is good, free of channels and beyond doubt. Invalid, missing or "
@@ -36,7 +38,7 @@ def report(
 ) -> Document:
     case = diagnosis.case
     blocks = [
-        Block(warnings=[*[SIMULATED] * case.simulated, *warnings]),
+        Block(warnings=[*[SIMULATED] * case.simulated, *[UNZONED] * is_unzoned(diagnosis), *warnings]),
         Block(facts=_facts(diagnosis, header)),
         _verdicts(diagnosis),
         Block(signatures=["Interpreted by", "Checked by"]),
@@ -93,6 +95,11 @@ def _facts(diagnosis: Diagnosis, header: Case) -> list[tuple[str, Cell]]:
     expert = diagnosis.intervals.filter(basis="label")
     labelled_m = float((expert["bottom_m"] - expert["top_m"]).sum())
     labelled = f"Labels decide {format_length(labelled_m, unit)}." if labelled_m else "No depth is decided by a label."
+    typed = ", ".join(
+        f"{QUANTITIES[each.key].title} {each.value:g} {QUANTITIES[each.key].unit}"
+        for each in header.settings
+        if each.origin == "user" and each.key in CALIBRATIONS
+    )
     return [
         ("Well", Cell(case.well)),
         ("Logged", Cell(format_range(case.top_m, case.bottom_m, unit), "Measured depth")),
@@ -102,6 +109,7 @@ def _facts(diagnosis: Diagnosis, header: Case) -> list[tuple[str, Cell]]:
         ("Rule", Cell(diagnosis.rule.title(unit), "Of good, channel-free cement", strong=True)),
         ("Graded by", Cell(diagnosis.graded_by.capitalize(), labelled)),
         ("Good cement", Cell(f"From class {diagnosis.scale.title(diagnosis.scale.isolates_from)}")),
+        *[("Set by the user", Cell(typed, "In place of what the log shows", strong=True))] * bool(typed),
     ]
 
 

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import polars as pl
 
-from cemcore.diagnosis.diagnosis import Diagnosis
+from cemcore.diagnosis.diagnosis import WHOLE_LOG, Diagnosis
 from cemcore.diagnosis.isolation import VERDICT_TITLES, Verdict
 from cemcore.diagnosis.ledger import Basis, State, merged
 from cemcore.diagnosis.passes import MEASURES, REPEATS_WITHIN, PassDifference
 from cemcore.domain.cases import Source
 from cemcore.domain.intervals import Interval
+from cemcore.domain.zones import Zone
 from cemcore.figures.band_tracks import CANNOT_TELL, class_legend
 from cemcore.figures.signal_tracks import BLUE, GREY, ORANGE, metre_curve
 from cemcore.figures.tracks import BAND_WIDTH, Axis, Band, Swatch, Track
@@ -23,7 +24,7 @@ VERDICTS: dict[Verdict, Swatch] = {
 STATES: dict[State, Swatch] = {
     "good": Swatch("Counts as", "Good", "#2a5fa5"),
     "doubtful": Swatch("Counts as", "Good, in doubt", "#6f9fd8", hatched=True),
-    "channel": Swatch("Counts as", "Channel", "#117733"),
+    "channel": Swatch("Counts as", "Channel", "#c2361b"),  # not the cause's green, which here reads as a pass
     "poor": Swatch("Counts as", "Not good", "#e3d5c3"),
     "unknown": replace(CANNOT_TELL, group="Counts as"),
 }
@@ -35,6 +36,16 @@ BASES: dict[Basis, Swatch] = {
 CHANGES = (Swatch("Second pass", "Better", "#2a5fa5"), Swatch("Second pass", "Worse", "#ef6c42"))
 MARK = "#e6007e"
 GRADE, COUNTS_AS, WHOSE, ZONES = "Grade", "Counts as", "Graded by", "Zones"
+UNZONED = (
+    "This case has no zones yet, so the whole log is judged as one. Good cement anywhere on it meets the rule, "
+    "which does not show that any given depth is isolated."
+)
+
+
+def is_unzoned(diagnosis: Diagnosis) -> bool:
+    return [each.zone for each in diagnosis.verdicts] == [
+        Zone(diagnosis.case.top_m, diagnosis.case.bottom_m, WHOLE_LOG)
+    ]
 
 
 def diagnosis_tracks(diagnosis: Diagnosis) -> list[Track]:
@@ -93,6 +104,8 @@ def _whose(diagnosis: Diagnosis) -> Track:
 
 def _zones(diagnosis: Diagnosis) -> list[Track]:
     """Each band bears its zone's number. Zones that overlap get tracks of their own, so that none hides another."""
+    if is_unzoned(diagnosis):  # one good stretch would paint the whole well as passed, free pipe and all
+        return [Track(ZONES, BAND_WIDTH)]
     lanes: list[list[Band]] = []
     for number, each in enumerate(diagnosis.verdicts, 1):
         about = f"{each.zone.name}: {each.title}"

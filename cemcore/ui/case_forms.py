@@ -30,11 +30,13 @@ def settings(workspace: Workspace, case: CaseSummary) -> None:
     with right:
         st.subheader("What the grades rest on", anchor=False)
         list_references(workspace.assessment(case.name).references)
+        if not case.sources:
+            st.caption("This case has no cement log to grade. If it holds one, give it its role under **Channels**.")
     with left, plain_errors():
         st.subheader("Your values", anchor=False)
         st.caption("They override the header's and the measured values. Leave a box empty if you do not know.")
         key, listed = f"{case.name}-{case.revision}", [each for each in own if each.key in SETTING_TITLES]
-        whole = [each for each in listed if (each.top_m, each.bottom_m) == (-math.inf, math.inf)]
+        whole = [each for each in listed if each.is_for_whole_case]
         typed = setting_boxes(whole, key)
         rows = [
             (

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 import streamlit as st
 
-from cemcore.domain.cases import ROLES, ChannelSummary, Role
+from cemcore.domain.cases import ROLES, SYNTHESISED, ChannelSummary, Role
 from cemcore.domain.settings import QUANTITIES, Setting
 
 ROLE_TITLES: dict[Role, str] = {
@@ -38,7 +38,8 @@ def channel_table(channels: Sequence[ChannelSummary]) -> pl.DataFrame:
 
 def role_boxes(channels: Sequence[ChannelSummary], key: str) -> dict[Role, str | None]:
     """A box for each role. Returns the choices that differ from the channels' present roles."""
-    names, present = [each.name for each in channels], {each.role: each.name for each in channels}
+    names = [each.name for each in channels if not each.name.endswith(SYNTHESISED)]
+    present = {each.role: each.name for each in channels}
     places, chosen = st.columns(3), {}
     for index, role in enumerate(ROLES):
         at = names.index(present[role]) + 1 if role in present else 0

@@ -21,8 +21,8 @@ from cemcore.ui.text import counted, plain
 from cemcore.workspace.exporting import Table, kinds_of
 
 TABLES: dict[Table, str] = {
-    "segments": "Grades, a row for each metre",
-    "intervals": "Grades, a row for each interval",
+    "intervals": "Final grades, by interval",
+    "segments": "Predictions, by the metre",
     "labels": "Labels of every author",
     "zones": "Zones",
     "tags": "Tags",
@@ -67,6 +67,9 @@ def files(workspace: Workspace, diagnosis: Diagnosis) -> None:
                 for kind in kinds_of(table):
                     make = partial(workspace.export_bytes, case.name, kind, unit, table=table, scale=scale)
                     download(kind, table, make, table in lacking)
+        st.caption(
+            "The verdicts rest on the final grades. The predictions take no account of channels, tags or labels."
+        )
 
     def import_tags(path: Path) -> tuple[str, Sequence[Finding]]:
         table = workspace.import_tags(path, case.name, identity.author())

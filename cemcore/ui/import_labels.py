@@ -5,15 +5,15 @@ from pathlib import Path
 import polars as pl
 import streamlit as st
 
-from cemcore import Workspace
+from cemcore import InputError, Workspace
 from cemcore.domain.cases import SOURCES, CaseSummary
 from cemcore.domain.scales import Scale
 from cemcore.domain.units import format_range
 from cemcore.exports.tables import in_unit, table_bytes
 from cemcore.readers import LabelTable, table_headers
 from cemcore.ui import identity
-from cemcore.ui.files import choose_files, forget_files
-from cemcore.ui.page import link_to, plain_errors
+from cemcore.ui.files import choose_files, forget_files, refusal
+from cemcore.ui.page import link_to
 from cemcore.ui.provenance import findings_table
 from cemcore.ui.text import SOURCE_TITLES, counted, plain
 
@@ -45,11 +45,14 @@ def import_labels(workspace: Workspace) -> None:
     ready: dict[Path, dict[str, str]] = {}
     action = st.container()
     for path in paths:
-        with st.container(border=True), plain_errors():
+        with st.container(border=True):
             st.markdown(f"**{plain(path.name)}**")
-            columns = _mapping(path)
-            _preview(workspace.read_labels(path, case, source, scale.name, columns), scale, workspace.cases())
-            ready[path] = columns
+            try:
+                columns = _mapping(path)
+                _preview(workspace.read_labels(path, case, source, scale.name, columns), scale, workspace.cases())
+                ready[path] = columns
+            except InputError as error:
+                st.error(refusal(error), icon=":material/error:")
     if ready and action.button(
         f"Import {counted(len(ready), 'table')}", type="primary", disabled=not identity.author()
     ):

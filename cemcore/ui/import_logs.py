@@ -14,7 +14,7 @@ from cemcore.figures.signal_tracks import Excerpt, shown_channels, standard_trac
 from cemcore.learning.method import Assessment
 from cemcore.readers import LOG_SUFFIXES, DepthUnitNeeded, LogOptions, PassSummary, list_passes, read_log
 from cemcore.ui.channels import channel_table, role_boxes, setting_boxes
-from cemcore.ui.files import choose_files, forget_files
+from cemcore.ui.files import choose_files, forget_files, refusal
 from cemcore.ui.page import link_to, show_chart
 from cemcore.ui.provenance import findings_table
 from cemcore.ui.text import counted, plain
@@ -45,9 +45,9 @@ def import_logs(workspace: Workspace) -> None:
     try:
         _review(path, options)
     except DepthUnitNeeded as error:
-        st.warning(f"{plain(error)}  \n**Choose the depth unit above.**", icon=":material/straighten:")
+        st.warning(f"{refusal(error)}  \n**Choose the depth unit above.**", icon=":material/straighten:")
     except InputError as error:
-        st.error(plain(error), icon=":material/error:")
+        st.error(refusal(error), icon=":material/error:")
     if start:
         with outcome:
             _import_all(workspace, paths, options)
@@ -159,6 +159,8 @@ def _import_all(workspace: Workspace, paths: list[Path], options: dict[Path, Log
     bar.empty()
     if any(isinstance(result, str) for _, result in results):
         _report(results)
+        if len(paths) > 1:
+            st.caption("To correct a file, choose it in the list beside the Import button, and import again.")
         return
     st.session_state["import-results"], st.session_state["import-options"] = results, {}
     _case.clear()
@@ -169,9 +171,10 @@ def _import_all(workspace: Workspace, paths: list[Path], options: dict[Path, Log
 def _report(results: list[tuple[str, Imported | str]]) -> None:
     for name, result in results:
         if isinstance(result, str):
-            st.error(f"Not imported. {plain(result)}", icon=":material/error:")
+            st.error(f"Not imported. {refusal(result)}", icon=":material/error:")
             continue
         with st.container(horizontal=True, vertical_alignment="center"):
             st.success(plain(f"{name}: {result.sentence}"), icon=":material/check:")
             link_to("inspector", "See the log", case=result.case)
-            link_to("cases", counted(len(result.findings), "finding"), case=result.case, part="findings")
+            if result.findings:
+                link_to("cases", counted(len(result.findings), "finding"), case=result.case, part="findings")

@@ -5,17 +5,18 @@ from typing import Literal
 import streamlit as st
 
 from cemcore import Workspace
-from cemcore.diagnosis.diagnosis import WHOLE_LOG, Diagnosis
+from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.diagnosis.isolation import Verdict, ZoneVerdict
 from cemcore.domain.intervals import Interval
 from cemcore.domain.units import DepthUnit, format_length
 from cemcore.domain.zones import Zone
 from cemcore.figures.band_chart import band_chart
-from cemcore.figures.diagnosis_tracks import COUNTS_AS, VERDICTS, ZONES, diagnosis_tracks
+from cemcore.figures.diagnosis_tracks import COUNTS_AS, UNZONED, VERDICTS, ZONES, diagnosis_tracks, is_unzoned
 from cemcore.ui.links import set_link, window_link
 from cemcore.ui.page import show_chart
 from cemcore.ui.text import counted, plain
 from cemcore.ui.viewer import Action, Item, Scene, Tool, log_viewer
+from cemcore.workspace.diagnosing import CALIBRATIONS
 
 BADGES: dict[Verdict, tuple[Literal["blue", "red", "gray"], str]] = {
     "meets_rule": ("blue", ":material/check_circle:"),
@@ -32,21 +33,14 @@ def summary(workspace: Workspace, diagnosis: Diagnosis) -> None:
         first.metric("Top of cement", top.title(unit).capitalize(), help=top.note)
         for place, (verdict, swatch) in zip(others, VERDICTS.items(), strict=True):
             place.metric(swatch.title, counted(diagnosis.count(verdict), "zone"))
+        st.caption(_basis(workspace, diagnosis))
         notices = st.container()
+        if is_unzoned(diagnosis):
+            st.warning(f"{UNZONED} Add zones under **Zones**, or drag them on the **Log**.", icon=":material/warning:")
         if diagnosis.agreement:
             st.markdown(f"**{plain(diagnosis.agreement)}**")
         for number, each in enumerate(diagnosis.verdicts, 1):
             _card(number, each, unit)
-        if not workspace.zones(diagnosis.case.name):
-            st.info(
-                f"This case has no zones yet, so the {WHOLE_LOG.lower()} is judged as one. Type or import them under "
-                "**Zones**, or drag them on the **Log**.",
-                icon=":material/info:",
-            )
-        st.caption(
-            f"Graded by {diagnosis.graded_by}, unless a label says otherwise. Cement is good from class "
-            f"{plain(diagnosis.scale.title(diagnosis.scale.isolates_from))}. Only a pressure test shows a seal."
-        )
     with right:
         show_chart(band_chart(diagnosis_tracks(diagnosis), diagnosis.case.extent, unit, diagnosis.marks_m), "well")
     with notices:  # last, since the first look after training has to measure the model's reliability
@@ -69,6 +63,27 @@ def log(workspace: Workspace, diagnosis: Diagnosis) -> None:
         workspace.change_zones(case.name, [Zone(interval.top_m, interval.bottom_m, name)])
 
     log_viewer(workspace, case, scene, key="diagnosis", on_action=add_zone)
+
+
+def _basis(workspace: Workspace, diagnosis: Diagnosis) -> str:
+    """All that could turn a verdict, so that a mistyped value is seen beside the pass that it caused."""
+    scale = diagnosis.scale
+    passed_over = not diagnosis.run and any((run.method, run.scale) == ("default", scale) for run in workspace.runs())
+    references = []
+    for each in workspace.assessment(diagnosis.case.name).references:
+        if each.title in CALIBRATIONS:
+            origin = "set by the user" if each.origin == "user" else each.origin
+            value = plain(f"{each.title} {each.value:.3g} {each.unit} ({origin}).")
+            references.append(f":orange[**{value}**]" if each.origin == "user" else value)
+    return " ".join(
+        [
+            f"Graded by {diagnosis.graded_by}, unless a label says otherwise.",
+            *["**The trained model has not seen this case as it is now: train again to use it.**"] * passed_over,
+            f"Cement is good from class {plain(scale.title(scale.isolates_from))}.",
+            *references,
+            "Only a pressure test shows a seal.",
+        ]
+    )
 
 
 def _warn(warnings: list[str]) -> None:

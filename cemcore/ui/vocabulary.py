@@ -66,10 +66,24 @@ def scales(workspace: Workspace) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         usual_class = old.isolates_from if size == old.size else size
         isolates = st.selectbox(
-            "Isolates from class", range(2, size + 1), usual_class - 2, key=f"iso-{size}-{key}", width=180
+            "Isolates from class",
+            range(2, size + 1),
+            usual_class - 2,
+            key=f"iso-{size}-{key}",
+            help="The lowest class that counts as good cement in a verdict.",
+            width=180,
         )
         name = st.text_input("Save as", old.name, key=f"as-{key}", width=260)
         save = st.button("Save scale", type="primary")
+    if size == old.size and (
+        isolates < old.isolates_from
+        or bond_starts[isolates - 1] < old.bond_cutoffs[old.isolates_from - 2]
+        or coverage_starts[isolates - 1] < old.coverage_cutoffs[old.isolates_from - 2]
+    ):
+        st.warning(
+            "This lowers the bar for good cement. Zones that fail the rule may then meet it, in every case.",
+            icon=":material/warning:",
+        )
     with plain_errors():
         if save:
             workspace.save_scale(Scale(name, names, colours, bond_starts[1:], coverage_starts[1:], isolates))

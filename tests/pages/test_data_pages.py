@@ -16,7 +16,7 @@ def by_label(widgets, label):
 def test_a_log_is_corrected_previewed_and_imported(workspace, open_page):
     app = open_page("import_data")
     app.file_uploader[0].upload("*job*.csv", LOG).run()
-    assert "Choose the depth unit" in words(app)
+    assert "Give the depth unit.  \n**Choose the depth unit" in words(app)
     by_label(app.selectbox, "Depth unit").select("ft").run()
     assert "Curves only" in words(app)
     by_label(app.selectbox, "CBL amplitude").select("X1").run()
@@ -121,3 +121,14 @@ def test_a_team_adds_a_cause(workspace, open_page):
     [box for box in app.text_input if box.label == "Cause"][-1].set_value("Double casing")
     press(app, "Save causes")
     assert list(workspace.causes())[-1] == "double_casing"
+
+
+@pytest.mark.parametrize("lowered", ["class", "bond", "coverage"])
+def test_lowering_the_bar_for_good_cement_is_pointed_out(open_page, lowered):
+    app = open_page("settings")
+    assert not app.warning
+    if lowered == "class":
+        by_label(app.selectbox, "Isolates").select(4).run()
+    else:
+        [box for box in app.number_input if lowered in box.label][-1].set_value(0.7).run()
+    assert "lowers the bar" in words(app)

@@ -4,6 +4,7 @@ import pytest
 
 from cemcore import InputError
 from cemcore.domain.labels import Label
+from cemcore.domain.settings import Setting
 from cemcore.domain.zones import PRESETS, Zone
 from cemcore.ui.zones import edited_zones
 from tests.screens import metrics, press, viewer, words
@@ -77,3 +78,30 @@ def test_saving_the_editor_moves_no_depth_that_was_left_alone(zoned, open_page):
     blank = dict.fromkeys(("name", "top", "bottom", "purpose", "criticality", "reported"))
     with pytest.raises(InputError, match="Row 2 needs a top"):
         edited_zones([blank, blank | {"top": 5.0}], [], "ft")
+
+
+def test_a_whole_log_that_meets_the_rule_is_not_painted_as_passed(workspace, open_page):
+    workspace.add_case(WELL.case())
+    assert "does not show that any given depth is isolated" in open_page("diagnosis").warning[0].value
+    assert b"any given depth is isolated" in workspace.report_bytes("Test", "html")
+    assert not viewer(open_page("diagnosis", view="log"))["scene"]["bands"].get("Zones")
+
+    workspace.change_zones("Test", [Zone(1100, 1125, "Seal")])
+    assert not open_page("diagnosis").warning
+    assert b"any given depth is isolated" not in workspace.report_bytes("Test", "html")
+    assert viewer(open_page("diagnosis", view="log"))["scene"]["bands"]["Zones"]
+
+
+def test_a_typed_calibration_stands_beside_the_verdicts(zoned, open_page):
+    zoned.set_settings("Test", [Setting("full_bond_mv", 30)])
+    assert "Full-bond amplitude 30 mV (set by the user)" in words(open_page("diagnosis"))
+    assert b"Full-bond amplitude 30 mV" in zoned.report_bytes("Test", "html").split(b"Interpreted by")[0]
+
+
+def test_one_labelled_well_has_no_held_out_scores_and_a_changed_case_asks_for_training(zoned, open_page):
+    zoned.add_labels("Test", [Label(1000, 1040, "sonic", 1, "Ada"), Label(1090, 1150, "sonic", 5, "Ada")])
+    zoned.train()
+    assert b"on 1 case. It has no held-out scores" in zoned.report_bytes("Test", "html")
+    assert "train again" not in words(open_page("diagnosis"))
+    zoned.set_settings("Test", [Setting("full_bond_mv", 2)])
+    assert "train again" in words(open_page("diagnosis"))
