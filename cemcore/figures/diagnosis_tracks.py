@@ -33,7 +33,7 @@ BASES: dict[Basis, Swatch] = {
     "draft": Swatch("Graded by", "An accepted draft", "#b39ddb", hatched=True),
     "model": Swatch("Graded by", "The model", "#cfe3dd"),
 }
-CHANGES = (Swatch("Second pass", "Better", "#2a5fa5"), Swatch("Second pass", "Worse", "#ef6c42"))
+CHANGES = (Swatch("Log 2", "Better", "#2a5fa5"), Swatch("Log 2", "Worse", "#ef6c42"))
 MARK = "#e6007e"
 GRADE, COUNTS_AS, WHOSE, ZONES = "Grade", "Counts as", "Graded by", "Zones"
 UNZONED = (
@@ -65,7 +65,7 @@ def difference_tracks(difference: PassDifference, source: Source) -> list[Track]
     metres, measure = difference.metres[source], MEASURES[source].capitalize()
     both = [
         metre_curve(Axis(name, "", 0, 1, colour), metres, column)
-        for name, column, colour in (("Pass 1", "first", BLUE), ("Pass 2", "second", ORANGE))
+        for name, column, colour in (("Log 1", "first", BLUE), ("Log 2", "second", ORANGE))
     ]
     change = metre_curve(Axis("2 − 1", "", -1, 1, GREY), metres, "difference")
     way = pl.col("difference").sign() * (pl.col("difference").abs() > REPEATS_WITHIN)

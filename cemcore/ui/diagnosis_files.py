@@ -68,7 +68,8 @@ def files(workspace: Workspace, diagnosis: Diagnosis) -> None:
                     make = partial(workspace.export_bytes, case.name, kind, unit, table=table, scale=scale)
                     download(kind, table, make, table in lacking)
         st.caption(
-            "The verdicts rest on the final grades. The predictions take no account of channels, tags or labels."
+            "The verdicts rest on the column “state” of the final grades. A prediction can be good in a channel, "
+            "or where a label says otherwise."
         )
 
     def import_tags(path: Path) -> tuple[str, Sequence[Finding]]:

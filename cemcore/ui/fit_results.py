@@ -56,7 +56,9 @@ def _models(workspace: Workspace, case: CaseSummary, fit: Fit) -> None:
         for each in fit.scores
     ]
     table = pl.DataFrame(rows, ["Model", "RMSE", "Mean error", "R²"], orient="row")
-    formats = {name: st.column_config.NumberColumn(format="%.3f") for name in table.columns[1:]}
+    formats = {
+        name: st.column_config.NumberColumn(format="%.3f" if name == "R²" else "%.4g") for name in table.columns[1:]
+    }
     left.dataframe(table, hide_index=True, column_config=formats, placeholder="–")
     blocks = f"Each of {BLOCKS} blocks of depth is predicted by models that did not see it."
     left.caption(

@@ -33,7 +33,7 @@ def compare_passes(workspace: Workspace, first: Diagnosis) -> None:
             "Import another pass",
         )
     with st.container(horizontal=True, vertical_alignment="center"):
-        other = choose("Second pass", "pass", others, lambda each: f"Pass 2: {each.name}", width=300)
+        other = choose("Second pass", "pass", others, lambda each: f"Compare with {each.name}", width=360)
         difference = workspace.compare_passes(case.name, other.name)
         sources = list(difference.metres) or list(case.sources[:1])
         source = choose_source(sources) if len(sources) > 1 else sources[0]
@@ -41,11 +41,14 @@ def compare_passes(workspace: Workspace, first: Diagnosis) -> None:
             lengths = (
                 f"**{format_length(m, case.depth_unit)}** {way}" for way, m in difference.lengths_m(source).items()
             )
-            st.markdown(f"Pass 2 reads {', '.join(lengths)}, to within {REPEATS_WITHIN:g} of {MEASURES[source]}.")
+            st.markdown(
+                f"Against {plain(case.name)}, **{plain(other.name)}** reads {', '.join(lengths)}, "
+                f"to within {REPEATS_WITHIN:g} of {MEASURES[source]}."
+            )
         else:
             st.markdown("The passes share no measurement, so there is no difference to draw.")
-    for warning in difference.warnings:
-        st.warning(plain(warning), icon=":material/warning:")
+    if difference.warnings:
+        st.warning("  \n".join(map(plain, difference.warnings)), icon=":material/warning:")
 
     second = workspace.diagnose(other.name, [each.zone for each in first.verdicts], scale=first.scale.name)
     changes = difference_tracks(difference, source) if difference.metres else []
@@ -61,13 +64,13 @@ def compare_passes(workspace: Workspace, first: Diagnosis) -> None:
 
     bands = [*changes[-1:], state_track(first, "1: Counts as"), state_track(second, "2: Counts as")]
     items = [_item(*pair) for pair in zip(first.verdicts, second.verdicts, strict=True)]
-    hint = f"Pass 1 is {case.name}, and pass 2 is {other.name}. Choose a zone to see its verdict in both."
+    hint = f"Log 1 is {case.name}, and log 2 is {other.name}. Choose a zone to see its verdict in both."
     scene = Scene(bands, [bands[0].title], Tool(hint, items=items, items_title="Zones", counts_done=False))
     log_viewer(workspace, case, lambda: scene, key=f"passes {other.name} {source}", signals=signals)
 
 
 def _item(before: ZoneVerdict, after: ZoneVerdict) -> Item:
     zone = before.zone
-    lines = [f"Pass {number}: {each.title}. {each.reason}" for number, each in enumerate((before, after), 1)]
+    lines = [f"Log {number}: {each.title}. {each.reason}" for number, each in enumerate((before, after), 1)]
     title = zone.name
     return Item(zone.top_m, zone.bottom_m, title, VERDICTS[after.verdict].colour, lines)

@@ -54,8 +54,9 @@ def log(workspace: Workspace, diagnosis: Diagnosis) -> None:
     def scene() -> Scene:
         now = workspace.diagnose(case.name, scale=diagnosis.scale.name)
         add = Action("Enter", "Add as a zone", {"op": "page", "name": "zone"})
-        hint = f"Top of cement: {now.top_of_cement.title(case.depth_unit)}. Choose a zone below, or drag a new one."
         items = [_item(each, case.depth_unit) for each in now.verdicts] if workspace.zones(case.name) else []
+        hint = f"Top of cement: {now.top_of_cement.title(case.depth_unit)}. "
+        hint += "Choose a zone below, or drag a new one." if items else "Drag a zone that must be isolated."
         tool = Tool(hint, [add], items, "Zones", counts_done=False, note="Name for the new zone (T)")
         return Scene(workspace.interpretation(now)[0], [COUNTS_AS, ZONES], tool)
 
@@ -77,7 +78,7 @@ def _basis(workspace: Workspace, diagnosis: Diagnosis) -> str:
             references.append(f":orange[**{value}**]" if each.origin == "user" else value)
     return " ".join(
         [
-            f"Graded by {diagnosis.graded_by}, unless a label says otherwise.",
+            f"**{plain(diagnosis.case.name)}** is graded by {diagnosis.graded_by}, unless a label says otherwise.",
             *["**The trained model has not seen this case as it is now: train again to use it.**"] * passed_over,
             f"Cement is good from class {plain(scale.title(scale.isolates_from))}.",
             *references,

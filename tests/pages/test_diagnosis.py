@@ -57,7 +57,9 @@ def test_a_trained_case_shows_its_reliability(demo, open_page):
 def test_passes_stand_side_by_side_with_their_difference(zoned, open_page):
     assert "only this pass" in words(open_page("diagnosis", view="passes"))
     zoned.add_case(replace(WELL, beds=(0, 1, 1, 1)).case())
-    sent = viewer(open_page("diagnosis", view="passes"))
+    app = open_page("diagnosis", view="passes")
+    assert "Against Test, **Test (pass 2)** reads **40 m** better" in words(app)
+    sent = viewer(app)
     assert [track["title"] for track in sent["log"]["tracks"]][:4] == [
         "1: Amplitude",
         "2: Amplitude",
