@@ -13,7 +13,7 @@ def format_length(length_m: float, unit: DepthUnit) -> str:
 
 def format_range(top_m: float, bottom_m: float, unit: DepthUnit) -> str:
     """For example `5,000–5,010 ft`."""
-    return f"{_number(top_m, unit)}–{format_length(bottom_m, unit)}"
+    return f"{_number(top_m, unit)}{'–' if top_m >= 0 else ' to '}{format_length(bottom_m, unit)}"
 
 
 def _number(metres: float, unit: DepthUnit) -> str:

@@ -50,6 +50,16 @@ def grade_track(title: str, grades: pl.DataFrame, scale: Scale, column: str = "p
     return Track(title, BAND_WIDTH, bands=bands, legend=[*class_legend(scale), CANNOT_TELL])
 
 
+def validity_track(features: pl.DataFrame) -> Track:
+    """Where a measurement means nothing, however good it may look."""
+    merged = stretches(features.drop_nulls("reason"), "reason")
+    bands = [
+        Band(top_m, bottom_m, CANNOT_TELL.colour, "?", f"Invalid: {reason}", hatched=True)
+        for reason, top_m, bottom_m in merged.iter_rows()
+    ]
+    return Track("Invalid", BAND_WIDTH, bands=bands, legend=[CANNOT_TELL])
+
+
 def error_kind(false_good: bool, label: int, predicted: int) -> Swatch:
     return FALSE_GOOD if false_good else TOO_GOOD if predicted > label else TOO_BAD
 

@@ -29,6 +29,8 @@ _FAINT_CASING_PER_FORMATION_RMS = 0.35
 _DOUBT: dict[Origin, float] = {"user": 1.0, "measured": 1.0, "header": 1.1, "assumed": 1.3}
 _UNKNOWN_GAIN_DOUBT = 2.0
 _BARE_COVER = 0.1
+_FAINTEST_SHARE = 0.03
+_LOUDEST_FULL_BOND_SHARE = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +54,9 @@ def free_pipe(case: Case, log: SonicLog, rings: Rings) -> Level:
     expected = _expected(case, log, rings.free_pipe(casing))
     broad = np.where(np.isfinite(casing), running_median(casing, rows_in(log.depth_m, 10)), np.nan)
     reference = _measured(case, log, rings, casing, broad, expected) or expected
+    if expected and reference is expected and not (log.unit or log.from_waveform):
+        # A curve with no unit is taken for millivolts only if it reaches their range. A ratio would read as full bond.
+        reference = expected if quantile(broad, 0.995) > _FAINTEST_SHARE * expected.value else None
     if reference is None:
         return _overlaid(case, log, Level(ones * np.nan, ones, ()), "free_pipe_mv", "user")
     if reference is expected and (loudest := quantile(broad, 0.995)) > 1.1 * reference.value:
@@ -78,7 +83,9 @@ def full_bond(case: Case, log: SonicLog, rings: Rings, free: Level, valid: Mask)
     level = _at_full_rings(log, rings, free, shares, level)
     if _in_millivolts(log):
         level = _overlaid(case, log, level, "full_bond_mv", "header")
-    return _overlaid(case, log, level, "full_bond_mv", "user")
+    level = _overlaid(case, log, level, "full_bond_mv", "user")
+    # A full bond this loud is more likely a slip of the decimal point, so it grades but cannot pass a zone alone.
+    return replace(level, doubt=np.fmax(level.doubt, level.values / free.values / _LOUDEST_FULL_BOND_SHARE))
 
 
 def _at_full_rings(log: SonicLog, rings: Rings, free: Level, shares: Floats, level: Level) -> Level:

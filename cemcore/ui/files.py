@@ -10,8 +10,6 @@ from tempfile import TemporaryDirectory
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from cemcore.ui.text import plain
-
 MOST_LISTED = 5000
 
 
@@ -30,11 +28,6 @@ def choose_files(label: str, suffixes: Sequence[str], key: str) -> list[Path]:
 
 def forget_files(key: str) -> None:
     st.session_state[f"{key}-round"] = st.session_state.get(f"{key}-round", 0) + 1
-
-
-def refusal(error: object) -> str:
-    """A reader's message, without the option of the command line that it names: the page has a box for that."""
-    return plain(re.sub(r" \(--[^)]*\)", "", str(error)))
 
 
 def _inside(folder: Path, suffixes: Sequence[str]) -> list[Path]:

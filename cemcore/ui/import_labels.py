@@ -12,10 +12,10 @@ from cemcore.domain.units import format_range
 from cemcore.exports.tables import in_unit, table_bytes
 from cemcore.readers import LabelTable, table_headers
 from cemcore.ui import identity
-from cemcore.ui.files import choose_files, forget_files, refusal
+from cemcore.ui.files import choose_files, forget_files
 from cemcore.ui.page import link_to
 from cemcore.ui.provenance import findings_table
-from cemcore.ui.text import SOURCE_TITLES, counted, plain
+from cemcore.ui.text import SOURCE_TITLES, counted, plain, refusal
 
 FIELDS = {"case": "Case", "source": "Source", "top": "Top", "bottom": "Bottom", "label": "Class", "author": "Author"}
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")

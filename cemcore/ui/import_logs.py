@@ -14,10 +14,10 @@ from cemcore.figures.signal_tracks import Excerpt, shown_channels, standard_trac
 from cemcore.learning.method import Assessment
 from cemcore.readers import LOG_SUFFIXES, DepthUnitNeeded, LogOptions, PassSummary, list_passes, read_log
 from cemcore.ui.channels import channel_table, role_boxes, setting_boxes
-from cemcore.ui.files import choose_files, forget_files, refusal
+from cemcore.ui.files import choose_files, forget_files
 from cemcore.ui.page import link_to, show_chart
 from cemcore.ui.provenance import findings_table
-from cemcore.ui.text import counted, plain
+from cemcore.ui.text import counted, plain, refusal
 from cemcore.workspace.importing import Imported
 
 DEPTH_UNITS = {

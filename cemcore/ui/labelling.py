@@ -7,7 +7,7 @@ from cemcore import Workspace
 from cemcore.domain.cases import CaseSummary, Source
 from cemcore.domain.labels import SETTLED, UNLABELLED, Label, settled
 from cemcore.domain.scales import Scale
-from cemcore.figures.band_tracks import DISAGREE, grade_track, label_track
+from cemcore.figures.band_tracks import DISAGREE, grade_track, label_track, validity_track
 from cemcore.figures.tracks import Track
 from cemcore.ui.viewer import Action, Item, Scene, Tool
 from cemcore.ui.viewer.scene import class_actions
@@ -50,7 +50,7 @@ class Desk:
 
 
 def blind(desk: Desk) -> Scene:
-    """It holds nothing but the author's own labels, so nothing else can reach the browser."""
+    """It holds only the author's own labels and where the source is invalid, so no more can reach the browser."""
     measure = "bond index" if desk.source == "sonic" else "solid share"
     cutoffs = ", ".join(f"{each:g}" for each in desk.scale.cutoffs(desk.source))
     hint = (
@@ -58,7 +58,10 @@ def blind(desk: Desk) -> Scene:
         f"As a guide, the classes part at a {measure} of {cutoffs}."
     )
     tool = Tool(hint, [*desk.actions(MINE, blind=True), *desk.pinning], counts_done=False, layer=MINE)
-    return Scene([desk.track(MINE, desk.labels(), desk.author)], [MINE], tool)
+    features = desk.workspace.assessment(desk.case.name).features
+    own = features.get(desk.source, features.get(desk.case.sources[0]))
+    invalid = [validity_track(own)] if own is not None and own["reason"].is_not_null().any() else []
+    return Scene([*invalid, desk.track(MINE, desk.labels(), desk.author)], [MINE], tool)
 
 
 def assisted(desk: Desk) -> Scene:

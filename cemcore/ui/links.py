@@ -10,7 +10,7 @@ from cemcore.domain.cases import CaseSummary
 from cemcore.domain.intervals import Interval
 from cemcore.domain.runs import Run
 from cemcore.domain.scales import Scale
-from cemcore.ui.text import SOURCE_TITLES
+from cemcore.ui.text import SOURCE_TITLES, plain
 
 Option = TypeVar("Option")
 WINDOW = ("top_m", "bottom_m")
@@ -72,7 +72,12 @@ def set_link(**parameters: str | None) -> None:
 
 def choose_case(cases: Sequence[CaseSummary], default: str | None = None, clears: Sequence[str] = ()) -> CaseSummary:
     options = {case.name: case for case in cases}
-    return choose("Case", "case", options, lambda case: case.name, default=default, clears=(*WINDOW, *clears))
+    if (linked := st.query_params.get("case")) and linked not in options:
+        st.toast(f"{plain(linked)} cannot be shown here, so this is another case.", icon=":material/warning:")
+    width = min(max(180, 60 + 8 * max(map(len, options))), 330)
+    return choose(
+        "Case", "case", options, lambda case: case.name, default=default, clears=(*WINDOW, *clears), width=width
+    )
 
 
 def choose_source(sources: Sequence[Option], clears: Sequence[str] = ()) -> Option:

@@ -14,7 +14,7 @@ from cemcore.figures.log import Spec
 from cemcore.location import APP, demo_path
 from cemcore.ui import identity, jobs
 from cemcore.ui.access import require_access, sign_out_button
-from cemcore.ui.text import plain
+from cemcore.ui.text import plain, refusal
 
 TITLES = {
     "overview": "Overview",
@@ -89,7 +89,7 @@ def plain_errors() -> Iterator[None]:
     try:
         yield
     except CemcoreError as error:
-        st.error(plain(error), icon=":material/error:")
+        st.error(refusal(error), icon=":material/error:")
 
 
 def saved(message: str) -> NoReturn:

@@ -11,5 +11,10 @@ def plain(text: object) -> str:
     return re.sub(r"(\\[:@]|www)(?=\S)", "\\1\u2060", escaped)
 
 
+def refusal(error: object) -> str:
+    """An error's message, without the option of the command line that it names: the page has a box for that."""
+    return plain(re.sub(r" \(--[^)]*\)", "", str(error)))
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -124,3 +124,18 @@ def test_each_casing_size_has_its_own_gate_and_free_pipe():
 )
 def test_references_that_cannot_be_right_give_no_grade(well):
     assert set(rules_grades(well.case())["reason"]) == {"the amplitude references do not fit the log"}
+
+
+def test_a_curve_of_ratios_with_no_unit_is_not_taken_for_millivolts():
+    case = Well(NO_FREE_PIPE, CURVES).case()
+    ratios = replace(case.channel("amplitude"), unit="", values=case.channel("amplitude").values / 30)
+    assert set(assess(replace(case, channels=(ratios,))).features["sonic"]["reason"]) == {"no free-pipe reference"}
+
+
+def test_an_unbelievably_loud_full_bond_is_doubted():
+    doubts = [
+        assess(Well(roles=CURVES, settings=user(full_bond_mv=mv)).case()).features["sonic"]["doubt"].max()
+        for mv in (3, 30)
+    ]
+    assert doubts[0] == 0
+    assert doubts[1] > 0.3
