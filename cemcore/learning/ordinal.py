@@ -18,7 +18,6 @@ _PRIOR_M = 10  # the known cut-offs weigh as much as this many labelled metres
 _ENOUGH_M = 25  # of a class; neighbouring metres are too alike for more to add much
 _MOST_ROWS = 120  # of one class of one well
 _CLUE_SCALE = 5.0
-_TOLERANCE, _MOST_STEPS = 1e-3, 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,34 +38,14 @@ def fit_ordinal(samples: Sequence[Sample], cutoffs: Floats) -> tuple[Floats, Flo
     table = np.vstack([*sides, *(_prior(cut, clues) for cut in range(len(cutoffs)))])
     cut, upper, weight, margin = table[:, :4].T
     design = np.column_stack([_SLOPE * margin, np.eye(len(cutoffs))[cut.astype(int)], _CLUE_SCALE * table[:, 4:]])
-    fitted = _logistic(design, upper, weight)
-    learned = fitted / (_SLOPE * max(fitted[0], 0.3))
+
+    import sklearn
+    from sklearn.linear_model import LogisticRegression
+
+    with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
+        model = LogisticRegression(fit_intercept=False, solver="newton-cholesky", tol=1e-3).fit(design, upper, weight)
+    learned = model.coef_[0] / (_SLOPE * max(model.coef_[0, 0], 0.3))
     return -learned[1 : len(cutoffs) + 1], _CLUE_SCALE * learned[len(cutoffs) + 1 :]
-
-
-def _logistic(design: Floats, upper: Floats, weight: Floats) -> Floats:
-    """What scikit-learn's `LogisticRegression` gives with Newton steps and no intercept.
-
-    Loading that library would take about as long as the rest of a whole study.
-    """
-
-    def loss(at: Floats) -> float:
-        odds = design @ at
-        return float(weight @ (np.logaddexp(0, odds) - upper * odds) + at @ at / 2)
-
-    fitted, decrease, enough = np.zeros(design.shape[1]), np.inf, _TOLERANCE * weight.sum()
-    for _ in range(_MOST_STEPS):
-        chance = (1 + np.tanh(design @ fitted / 2)) / 2
-        gradient = (weight * (chance - upper)) @ design + fitted
-        if max(np.abs(gradient).max(), decrease) <= enough:
-            break
-        hessian = (design.T * (weight * chance * (1 - chance))) @ design + np.eye(len(fitted))
-        step, before = np.linalg.solve(hessian, gradient), loss(fitted)
-        decrease = step @ gradient / 2
-        while loss(fitted - step) > before:
-            step /= 2
-        fitted = fitted - step
-    return fitted
 
 
 def _sides(sample: Sample, cutoffs: Floats, cut: int) -> list[Floats]:
