@@ -18,16 +18,20 @@ with workspace.held():
     runs = workspace.runs()
     if not runs:
         empty_state("Causes explain a model's errors, and nothing has been trained yet.", "cross_case", "Train a model")
+    cases = workspace.cases()
+    measured = {source for case in cases for source in case.sources}
     with page.controls:
         run = choose_run(runs)
-        source = choose_source(SOURCES)
+        source = choose_source([each for each in SOURCES if each in ("combined", *measured)])
         minutes = partial(workspace.minutes, run.id)
         st.download_button("Minutes", minutes, "review-minutes.html", "text/html", icon=":material/download:")
     training_progress(workspace)
     stale_notice(workspace, run)
 
     causes, tags, explained = workspace.causes(), workspace.tags(), workspace.explained(run.id)
-    untagged = workspace.errors(run=run.id).filter(pl.col("cause").is_null(), source=source)
+    untagged = workspace.errors(run=run.id).filter(
+        pl.col("cause").is_null(), pl.col("case").is_in([case.name for case in cases]), source=source
+    )
     steps = dict(explained.filter(source=source).group_by("cause").agg(pl.col("steps").sum()).iter_rows())
     total, _ = sum(steps.values()), steps.pop(UNEXPLAINED, 0)
 

@@ -46,4 +46,4 @@ tabs = st.tabs([SOURCE_TITLES[each] for each in sources], key="labels", on_chang
 for source, tab in zip(sources, tabs, strict=True):
     if tab.open:
         with tab:
-            overview.distribution(counts.filter(pl.col("label") > 0, source=source), scale, source)
+            overview.distribution(counts.filter(pl.col("label") > 0, source=source), scale, source, unit)

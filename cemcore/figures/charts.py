@@ -48,4 +48,4 @@ def share_bars(rows: list[str], parts: list[tuple[str, str, list[float]]], axis_
     ]
     xaxis = {"tickformat": ".0%", "range": [0, 1], "title": {"text": axis_title}}
     yaxis = name_axis(rows, range=[len(rows) - 0.5, -0.5])
-    return chart(bars, 110 + 32 * len(rows), barmode="stack", showlegend=True, xaxis=xaxis, yaxis=yaxis)
+    return chart(bars, max(110 + 32 * len(rows), 200), barmode="stack", showlegend=True, xaxis=xaxis, yaxis=yaxis)

@@ -15,7 +15,7 @@ from cemcore.signals.waveform import measure
 
 _CASING_PERIOD_US = 50.0
 _BELIEVABLE_TIME_US = (150, 600)
-_OFF_GATE_US = 12.0
+_OFF_GATE_US = 10.0
 _CHEVRON_M = 2.5  # how far the echo from a collar reaches
 _INCHES_PER = {"mm": 1 / 25.4, "cm": 1 / 2.54, "m": 1 / 0.0254}
 
@@ -69,14 +69,15 @@ def read_sonic(case: Case) -> SonicLog:
 
     transit = _curve(case, "transit_time", depth)
     believable = np.where((transit > _BELIEVABLE_TIME_US[0]) & (transit < _BELIEVABLE_TIME_US[1]), transit, np.nan)
-    # Fast formation can be the loudest and steadiest thing on a log, but it is not at the gate.
-    at_gate = ~(running_median(wave_lead, rows_in(depth, 1.5)) > _OFF_GATE_US)
-    due = casing_time_us(depth, believable, amplitude * at_gate)
+    # Fast formation can be the loudest and steadiest thing on a log, but it is off the gate and does not ring.
+    at_gate = ~(np.abs(running_median(wave_lead, rows_in(depth, 1.5))) > _OFF_GATE_US)
+    like_casing = at_gate * np.nan_to_num(ringing, nan=1).clip(0.1)
+    due = casing_time_us(depth, believable, amplitude * like_casing)
     if np.isfinite(due).any():
         references.append(
             Reference("Casing transit time", round(quantile(due), 1), "µs", "measured", "The time that the log keeps.")
         )
-    wave_lead += casing_time_us(depth, -wave_lead, np.sqrt(casing) * at_gate)
+    wave_lead += casing_time_us(depth, -wave_lead, np.sqrt(casing) * like_casing)
     time_lead, wave_lead = (
         running_median(bridge(depth, lead, in_collar), rows_in(depth, 1.5)) for lead in (due - believable, wave_lead)
     )
@@ -90,7 +91,7 @@ def read_sonic(case: Case) -> SonicLog:
         in_collar=in_collar,
         transit_us=transit,
         due_us=due,
-        lead_us=np.fmax(vouched_lead_us(depth, time_lead, amplitude, gate is not None), wave_lead),
+        lead_us=np.fmax(vouched_lead_us(depth, time_lead, amplitude, wave_lead), wave_lead),
         formation=formation,
         loudness=loudness,
         ringing=ringing,

@@ -38,7 +38,7 @@ def casing_time_us(depth_m: Floats, time_us: Floats, strength: Floats) -> Floats
     return level + slope * (depth_m - depth_m[usable].mean())
 
 
-def vouched_lead_us(depth_m: Floats, lead_us: Floats, amplitude: Floats, has_waveform: bool) -> Floats:
+def vouched_lead_us(depth_m: Floats, lead_us: Floats, amplitude: Floats, wave_lead_us: Floats) -> Floats:
     """The lead of the transit time, less the stretches that may be early only because the rest of the log is late.
 
     In good cement the time stretches or skips a cycle. If nothing louder sets the casing's time, a streak of bad cement
@@ -46,11 +46,14 @@ def vouched_lead_us(depth_m: Floats, lead_us: Floats, amplitude: Floats, has_wav
     """
     on_time = np.sort(amplitude[(np.abs(lead_us) < EARLY_US) & np.isfinite(amplitude)])
     vouched = on_time[-rows_in(depth_m, 3) :].min(initial=np.inf)
-    kept = lead_us.copy()
+    kept, has_waveform = lead_us.copy(), np.isfinite(wave_lead_us).any()
     for rows in stretches(depth_m, lead_us > EARLY_US / 2, gap_m=2):
         lower, middle, upper = (quantile(lead_us[rows], share) for share in (0.25, 0.5, 0.75))
         like_casing = upper - lower < 1.5 or middle < _STRETCH_US or _SKIP_US[0] < middle < _SKIP_US[1]
-        if quantile(amplitude[rows]) > 2.5 * vouched and (like_casing or has_waveform):
+        # Rock that is a little early at 3 ft is earlier still at 5 ft, so there the waveform would not be on time.
+        denied = middle < _STRETCH_US and abs(quantile(wave_lead_us[rows])) < EARLY_US / 2
+        usual = quantile(on_time) if denied else 2.5 * vouched
+        if quantile(amplitude[rows]) > usual and (like_casing or has_waveform):
             kept[rows] = np.nan
     return kept
 

@@ -1,5 +1,7 @@
 """The quick checks: a table of all the cases, and one case's problems on its log."""
 
+from pathlib import Path
+
 import polars as pl
 import streamlit as st
 
@@ -15,13 +17,14 @@ from cemcore.ui.links import WINDOW, set_link
 from cemcore.ui.text import counted, plain
 from cemcore.ui.viewer import Item, Scene, Tool, log_viewer
 
+_KNOWN: dict[tuple[Path, CaseSummary], list[Problem]] = {}
+
 
 def _problems(workspace: Workspace, case: CaseSummary) -> list[Problem]:
     """The longest first. They are kept for as long as the case stays the same."""
-    known = st.session_state.setdefault("log-checks", {})
-    if (key := (workspace.path, case)) not in known:
-        known[key] = sorted(workspace.check_log(case.name), key=lambda each: -each.length_m)
-    return known[key]
+    if (key := (workspace.path, case)) not in _KNOWN:
+        _KNOWN[key] = sorted(workspace.check_log(case.name), key=lambda each: -each.length_m)
+    return _KNOWN[key]
 
 
 def show(workspace: Workspace, case: CaseSummary) -> None:
@@ -29,7 +32,8 @@ def show(workspace: Workspace, case: CaseSummary) -> None:
     with row:
         part = choose_part("All cases", "This log")
     if part == "All cases":
-        found = {each: _problems(workspace, each) for each in workspace.cases()}
+        with workspace.held():
+            found = {each: _problems(workspace, each) for each in workspace.cases()}
         failing = sum(map(bool, found.values()))
         row.markdown(
             f"**{failing} of {counted(len(found), 'case')} {'needs' if failing == 1 else 'need'} attention.** "

@@ -10,7 +10,7 @@ import streamlit as st
 from cemcore import Workspace
 from cemcore.domain.cases import SOURCES, CaseSummary
 from cemcore.domain.scales import Scale
-from cemcore.domain.units import format_range
+from cemcore.domain.units import METRES_PER, DepthUnit, format_range
 from cemcore.figures.charts import share_bars
 from cemcore.ui.page import page_path, show_chart
 from cemcore.ui.text import SOURCE_TITLES, counted, plain
@@ -83,7 +83,7 @@ def cases_table(cases: Sequence[CaseSummary], counts: pl.DataFrame) -> None:
         st.switch_page(page_path("inspector"), query_params={"case": cases[clicked["row"]].name})
 
 
-def distribution(counts: pl.DataFrame, scale: Scale, source: str) -> None:
+def distribution(counts: pl.DataFrame, scale: Scale, source: str, unit: DepthUnit) -> None:
     """One source's labelled metres by case and class, as a chart and as a table in which missing classes stand out."""
     counts = counts.filter(pl.col("metres").sum().over("case") > 0)
     names, metres = (
@@ -93,7 +93,10 @@ def distribution(counts: pl.DataFrame, scale: Scale, source: str) -> None:
     shares = metres / metres.sum(axis=1, keepdims=True)
     titles = [scale.title(number) for number in scale.numbers]
     cells = np.array(
-        [f"{m:,} m ({share:.0%})" if m else MISSING for m, share in zip(metres.flat, shares.flat, strict=True)]
+        [
+            f"{m / METRES_PER[unit]:,.0f} {unit} ({share:.0%})" if m else MISSING
+            for m, share in zip(metres.flat, shares.flat, strict=True)
+        ]
     )
     table = pl.DataFrame({"Case": names} | dict(zip(titles, cells.reshape(metres.shape).T, strict=True)))
 

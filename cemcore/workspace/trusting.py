@@ -100,8 +100,8 @@ class Trusting(Training):
             )
             seen = [each for each in self.cases() if run.cases.get(each.name) == each.revision]
         cases = [
-            trust.Graded(each.well, self.assessment(each.name).features[source], labelled)
-            for each in seen
+            trust.Graded(each.well, assessment.features[source], labelled)
+            for each, assessment in zip(seen, self._assessments([each.name for each in seen]), strict=True)
             if (labelled := rows.filter(case=each.name).select("top_m", "label", "predicted", "confidence")).height
             and source in each.sources
         ]

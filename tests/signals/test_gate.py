@@ -33,3 +33,10 @@ def test_steady_fast_formation_does_not_set_the_casing_time():
     noise = np.random.default_rng(0).normal(0, 0.5, len(well.depth))
     case = well.case(transit_time=np.where(well.within(well.fast), 248, 275) + noise)
     assert reference(case, "Casing transit time").value == pytest.approx(275, abs=1)
+
+
+def test_poor_cement_that_is_early_only_against_stretched_times_is_not_fast_formation():
+    well = Well((1, 1, 0.5, 1, 1), ("amplitude", *WAVEFORM), wet_gap=(10, 70))
+    noise = np.random.default_rng(0).normal(0, 0.5, len(well.depth))
+    case = well.case(transit_time=275 + 12 * well.coverage + noise)
+    assert spans(case, "fast_formation") == []

@@ -97,3 +97,20 @@ CREATE TABLE scores (
 );
 CREATE TABLE run_inputs (run INTEGER NOT NULL, case_id INTEGER NOT NULL, source TEXT NOT NULL, digest TEXT NOT NULL, model TEXT);
 CREATE TABLE models (key TEXT NOT NULL, name TEXT NOT NULL, shape INTEGER[] NOT NULL, numbers DOUBLE[] NOT NULL);
+
+CREATE TABLE zones (
+    case_id INTEGER NOT NULL, top_m DOUBLE NOT NULL, bottom_m DOUBLE NOT NULL, name TEXT NOT NULL,
+    purpose TEXT NOT NULL, criticality TEXT NOT NULL, reported TEXT
+);
+CREATE TABLE isolation_rule (continuous_m DOUBLE NOT NULL, cumulative_m DOUBLE NOT NULL);
+
+CREATE TABLE analyses (case_id INTEGER NOT NULL, kind TEXT NOT NULL, revision INTEGER NOT NULL, facts TEXT NOT NULL);
+CREATE TABLE analysis_curves (case_id INTEGER NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL, numbers DOUBLE[] NOT NULL);
+CREATE TABLE rejected_outliers (
+    case_id INTEGER NOT NULL, top_m DOUBLE NOT NULL, bottom_m DOUBLE NOT NULL, author TEXT NOT NULL, time TIMESTAMP NOT NULL
+);
+CREATE TABLE reliability (
+    run INTEGER NOT NULL, source TEXT NOT NULL, grades TEXT NOT NULL, version INTEGER NOT NULL, facts TEXT NOT NULL
+);
+
+CREATE TABLE team_scale (name TEXT NOT NULL);

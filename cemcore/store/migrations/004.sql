@@ -1,1 +1,0 @@
-CREATE TABLE team_scale (name TEXT NOT NULL);
