@@ -3,14 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from cemcore.cli.shell import FILE, db_option, json_option, open_workspace, print_json, print_rows, run_option, say
 from cemcore.domain.errors import InputError
-from cemcore.domain.intervals import Interval
 from cemcore.domain.units import METRES_PER, DepthUnit, format_length, format_range
+
+if TYPE_CHECKING:
+    from cemcore.domain.intervals import Interval
 
 LISTED = 20
 
@@ -34,7 +36,9 @@ def _ends(text: str, option: str, form: str) -> tuple[float | None, float | None
     return low, high
 
 
-def _interval(text: str, option: str, unit: DepthUnit) -> Interval:
+def _interval(text: str, option: str, unit: DepthUnit) -> "Interval":
+    from cemcore.domain.intervals import Interval
+
     top, bottom = _ends(text, option, "TOP:BOTTOM")
     if top is None or bottom is None or abs(bottom - top) == float("inf"):
         raise InputError(f"{option} needs both a top and a bottom, as in 2100:2150.")
