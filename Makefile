@@ -18,6 +18,7 @@ lint: .venv/linters
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install -r requirements.txt
+	$(BIN)/python -m compileall -q cemcore
 	touch $@
 
 .venv/linters: .venv/installed

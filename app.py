@@ -5,10 +5,12 @@ Streamlit imports this file once, to build the server, and then runs it as a scr
 
 import streamlit as st
 
-from cemcore.ui.page import run_dashboard
-from cemcore.ui.server.startup import announce, middleware
+from cemcore.ui.server.startup import announce, load_libraries, middleware
 
 if __name__ == "__main__":
+    load_libraries()
+    from cemcore.ui.page import run_dashboard
+
     run_dashboard()
 else:
     app = st.App(__file__, middleware=middleware(), lifespan=announce)

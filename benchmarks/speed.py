@@ -7,6 +7,7 @@ once, in order. Commands are whole processes. Python and the server have had one
 in use. `--peers` then runs the benchmarks that time cemcore beside an alternative.
 """
 
+import compileall
 import subprocess
 import sys
 import tempfile
@@ -21,7 +22,7 @@ from statistics import median
 from cemcore import Workspace
 from cemcore.analysis.fitting import FitSettings
 from cemcore.simulate import random_plan, simulate_well
-from tests.dashboard import VIEWER, Server, chromium, viewer_ready, visitor
+from tests.dashboard import ROOT, VIEWER, Server, chromium, viewer_ready, visitor
 from tests.dlis_files import write_dlis, write_labels_csv
 
 SIZES = (3000, 30_000)
@@ -171,6 +172,7 @@ def start_times(folder, browser):
 
 
 def main():
+    compileall.compile_dir(ROOT / "cemcore", quiet=1)  # as an install does
     columns = {}
     with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
         folder = Path(scratch)

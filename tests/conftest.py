@@ -1,4 +1,5 @@
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -63,9 +64,12 @@ def cemcore():
 
 
 @pytest.fixture
-def open_page():
+def open_page(monkeypatch):
     """Runs a page under AppTest, with these parameters in its address."""
     from streamlit.testing.v1 import AppTest
+
+    # AppTest leaves the script as the main module, which any process spawned later would run.
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
     def run(name, author="Tester", **parameters):
         app = AppTest.from_file(ROOT / "app.py", default_timeout=120)

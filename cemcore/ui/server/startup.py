@@ -1,9 +1,11 @@
 """What happens when the server starts."""
 
 import sys
+import threading
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from importlib import import_module
 
 import streamlit as st
 from starlette.middleware import Middleware
@@ -13,6 +15,16 @@ from cemcore.domain.errors import InputError
 from cemcore.ui.server.gate import Gate
 from cemcore.ui.server.password import new_ticket
 from cemcore.ui.server.rules import NO_SIGN_IN, SignIn, listens_on_loopback
+
+
+_LOADING = threading.Lock()
+
+
+def load_libraries() -> None:
+    """It runs while the browser loads its own half. The lock keeps a page from meeting a half-loaded module."""
+    with _LOADING:
+        for name in ("cemcore.ui.page", "pandas.io.formats.style"):
+            import_module(name)
 
 
 def middleware() -> list[Middleware]:
@@ -31,6 +43,7 @@ async def announce(_: object) -> AsyncIterator[None]:
     print(f"\n  cemcore is running. Stop it with Ctrl-C.\n  URL: {url}\n", flush=True)
     if not st.get_option("server.headless"):
         webbrowser.open(url)
+    threading.Thread(target=load_libraries, daemon=True).start()
     yield
 
 

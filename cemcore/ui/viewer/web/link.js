@@ -2,6 +2,7 @@
 // lost request costs nothing. Edits wait in an outbox, which outlives the page, until the server has committed them.
 const POLL_MS = 2500;
 const SILENCE_MS = 3000;
+const PAINT_MS = 35;
 
 class Link {
   constructor(workspace, send, onChange) {
@@ -27,7 +28,8 @@ class Link {
   post(edit) {
     const token = crypto.getRandomValues(new Uint32Array(4)).join("-");
     this.keep([...this.outbox, { ...edit, token }]);
-    this.want({});
+    this.dirty = true;
+    setTimeout(() => this.flush(), PAINT_MS); // sending makes Streamlit redraw, which must not hold up the label
     return token;
   }
 

@@ -1,10 +1,12 @@
 // What is drawn over the Plotly figure: bands, the selection and the overview strip. A canvas answers within a frame.
 function prepare(canvas) {
   const { clientWidth: width, clientHeight: height } = canvas;
-  Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
+  const size = { width: Math.round(width * devicePixelRatio), height: Math.round(height * devicePixelRatio) };
+  if (canvas.width !== size.width || canvas.height !== size.height) Object.assign(canvas, size);
   const style = getComputedStyle(canvas);
   const pen = canvas.getContext("2d");
-  pen.scale(devicePixelRatio, devicePixelRatio);
+  pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  pen.clearRect(0, 0, width, height);
   Object.assign(pen, { font: `600 ${style.fontSize} ${style.fontFamily}`, textAlign: "center", textBaseline: "middle" });
   return { pen, width, height, colour: (name) => style.getPropertyValue(name) };
 }

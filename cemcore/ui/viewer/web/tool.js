@@ -90,10 +90,11 @@ class Tool {
     if (action.edit) this.apply(action, selection, item);
     if (item) this.finished.add(this.name(item));
     this.note = "";
-    if (action.then?.length) this.followUp = action;
-    else if (item) this.advance();
+    if (action.then?.length) {
+      this.followUp = action;
+      this.onChange();
+    } else if (item) this.advance();
     else this.moveOn(selection);
-    this.onChange();
   }
 
   moveOn() {
