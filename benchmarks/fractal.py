@@ -2,8 +2,8 @@
 
 The peer brings OpenCV and pandas, so give it an environment of its own and run this from the checkout:
 
-    python -m venv /tmp/peer && /tmp/peer/bin/pip install FreeAeon-Fractal==1.0.5 -e .
-    /tmp/peer/bin/python benchmarks/fractal.py
+    python -m venv ../peer && ../peer/bin/pip install FreeAeon-Fractal==1.0.5 -e .
+    ../peer/bin/python benchmarks/fractal.py
 """
 
 import timeit

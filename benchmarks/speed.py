@@ -156,19 +156,20 @@ def page_times(job, page):
 
 
 def start_times(folder, browser):
-    times = {}
-    for title in ("First start to a populated dashboard", "A later start"):
-        page, start = visitor(browser), time.perf_counter()
-        with Server(folder) as server:
-            page.goto(server.url())
-            page.get_by_text("Labels by class").wait_for()
-            times[title] = time.perf_counter() - start
+    """From the command to the overview. A later start is timed in the same browser, and in one with an empty cache."""
+    times, server, usual = {}, Server(folder), visitor(browser)
+    for title in ("First start", *["A later start", "A later start, new browser"] * 5):
+        page, start = visitor(browser) if "new" in title else usual, time.perf_counter()
+        with server:
+            page.goto(server.url(), wait_until="commit")
+            page.wait_for_function("document.body?.innerText.includes('Labels by class')", polling=20)
+            times.setdefault(title, []).append(time.perf_counter() - start)
             if "First" in title:  # the demo's `paper` study would go on, and slow what follows
                 page.get_by_role("link", name="Cross-case errors", exact=True).click()
                 page.get_by_role("button", name="Cancel").click()
                 page.get_by_role("button", name="Cancel").wait_for(state="detached")
-        page.context.close()
-    return times
+            page.goto("about:blank")
+    return {title: median(taken) for title, taken in times.items()}
 
 
 def main():

@@ -1,5 +1,6 @@
 """What happens when the server starts."""
 
+import gc
 import sys
 import threading
 import webbrowser
@@ -23,8 +24,14 @@ _LOADING = threading.Lock()
 def load_libraries() -> None:
     """It runs while the browser loads its own half. The lock keeps a page from meeting a half-loaded module."""
     with _LOADING:
-        for name in ("cemcore.ui.page", "pandas.io.formats.style"):
-            import_module(name)
+        if "cemcore.ui.page" not in sys.modules:
+            gc.disable()  # modules are never garbage, so searching them for it only delays the first page
+            try:
+                for name in ("pandas.io.formats.style", "cemcore.ui.page"):
+                    import_module(name)
+                gc.freeze()
+            finally:
+                gc.enable()
 
 
 def middleware() -> list[Middleware]:
