@@ -47,7 +47,7 @@ def workers_at(scheduler: str | None) -> Iterator[Workers]:
     try:
         from distributed import Client, KilledWorker
     except ImportError:
-        raise InputError("Training on a cluster needs Dask. Install it with: pip install 'cemcore[dask]'") from None
+        raise InputError("Training on a cluster needs Dask: pip install 'dask[distributed]'") from None
     from concurrent.futures import CancelledError
 
     try:

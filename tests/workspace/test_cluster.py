@@ -60,5 +60,5 @@ def test_a_cluster_that_cannot_be_used_gets_a_plain_message(wells, cemcore, monk
         with cluster(0) as empty:
             assert "has no workers" in message(empty.scheduler_address)
         monkeypatch.setitem(sys.modules, "distributed", None)
-        assert "pip install 'cemcore[dask]'" in message(address)
+        assert "pip install 'dask[distributed]'" in message(address)
     assert wells.runs() == []
