@@ -99,6 +99,13 @@ async def _use_viewer(visitor, case, draw):
             continue
         label = {"op": "label", "source": "sonic", "label": 3, "scale": "five"}
         edit = label if visitor.page == "label" else {"op": "tag", "cause": "channel", "note": ""}
-        edit |= {"case": case.name, "top_m": top_m, "bottom_m": top_m + 5, "author": visitor.name, "token": uuid4().hex}
+        edit |= {
+            "case": case.name,
+            "top_m": top_m,
+            "bottom_m": top_m + 5,
+            "author": visitor.name,
+            "shifts_m": {},
+            "token": uuid4().hex,
+        }
         waits.append((edit["op"], await visitor.tell_viewer(**wants, outbox=[edit])))
     return waits

@@ -17,7 +17,6 @@ from cemcore.ui.server.gate import Gate
 from cemcore.ui.server.password import new_ticket
 from cemcore.ui.server.rules import NO_SIGN_IN, SignIn, listens_on_loopback
 
-
 _LOADING = threading.Lock()
 
 
