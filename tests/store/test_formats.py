@@ -1,7 +1,5 @@
 import lzma
-import os
-import signal
-import threading
+from types import SimpleNamespace
 
 import duckdb
 import pytest
@@ -86,12 +84,16 @@ def test_a_migration_that_fails_changes_nothing(current, next_format):
 def test_ctrl_c_in_a_migration_changes_nothing(current, next_format, monkeypatch):
     before, migrate = contents(current.path), schema.migrate
 
-    def interrupted(*arguments):
-        threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
-        migrate(*arguments)
+    def interrupted(db, version):
+        def commit():
+            db.execute("FROM cases")
+            assert db.fetchall() == []  # the migration is done, and not yet committed
+            raise KeyboardInterrupt
+
+        migrate(SimpleNamespace(begin=db.begin, execute=db.execute, commit=commit), version)
 
     monkeypatch.setattr(schema, "migrate", interrupted)
-    next_format("DELETE FROM cases; CREATE TABLE endless AS SELECT sum(hash(range)) FROM range(100_000_000_000)")
+    next_format("DELETE FROM cases")
     with pytest.raises(KeyboardInterrupt):
         current.cases()
     assert contents(current.path) == before
