@@ -5,6 +5,7 @@ Streamlit imports this file once, to build the server, and then runs it as a scr
 
 import streamlit as st
 
+from cemcore.ui.server.assets import ROUTES
 from cemcore.ui.server.startup import announce, load_libraries, middleware
 
 if __name__ == "__main__":
@@ -13,4 +14,4 @@ if __name__ == "__main__":
 
     run_dashboard()
 else:
-    app = st.App(__file__, middleware=middleware(), lifespan=announce)
+    app = st.App(__file__, routes=ROUTES, middleware=middleware(), lifespan=announce)

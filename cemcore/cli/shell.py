@@ -1,5 +1,7 @@
 """What all commands share: the choice of workspace, plain errors, progress and tables."""
 
+import atexit
+import gc
 import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -44,8 +46,14 @@ class _PlainErrors(click.Group):
 @click.group(cls=_PlainErrors, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(package_name="cemcore")
 @db_option
-def main() -> None:
+@click.pass_context
+def main(context: click.Context) -> None:
     """Grade the cement behind well casing, train classifiers on the grades, and learn from their errors."""
+    if context.invoked_subcommand != "app":
+        # Most of a command's objects belong to its libraries. Searching them for garbage, as they load and again at
+        # the exit, would take an eighth of its time.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
 
 
 def named_db() -> Path | None:
@@ -62,6 +70,9 @@ def open_workspace(importing: bool = False) -> "Workspace":
             f"There is no workspace at {workspace.path}. Run `cemcore import` or `cemcore demo`."
         )
     say(f"Workspace: {workspace.path}")
+    if not importing:  # an open file keeps in memory what was written to it
+        workspace.linger()
+        click.get_current_context().call_on_close(lambda: workspace.linger(False))
     return workspace
 
 

@@ -4,6 +4,9 @@ DuckDB lets one process hold a file at a time, even to read it, so a process hol
 Its threads share one connection, with a cursor each, and the last one out closes it. A process that wants the file
 takes a gate and then waits for the lock. While someone stands in the gate, the holder lets no more threads join, so a
 busy dashboard cannot starve the command line.
+
+Opening the file costs as much as ten queries, so a lease can be told to linger: it then closes a moment after its last
+user has left, unless another has come.
 """
 
 import threading
@@ -37,6 +40,8 @@ class Lease:
         self._users = 0
         self._copiers = 0
         self._opened_at = 0.0
+        self._lingers = False
+        self._closer: threading.Timer | None = None
 
     @contextmanager
     def read(self) -> Iterator[Cursor]:
@@ -65,6 +70,13 @@ class Lease:
         with self._transaction(self._writer) as cursor:
             yield cursor
 
+    def linger(self, lingers: bool) -> None:
+        with self._changed:
+            self._lingers = lingers
+            if not lingers:
+                self._stop_closer()
+                self._close_if_idle()
+
     def copy_to(self, target: Path) -> None:
         """Copy the file in a turn of its own. Others wait only for the bytes to be read, not for the target's disk."""
         if getattr(self._thread, "cursor", None) is not None:
@@ -84,6 +96,7 @@ class Lease:
             finally:
                 self._copiers -= 1
                 self._changed.notify_all()
+            self._close_if_idle()
             self._take_turn()
             try:
                 yield
@@ -110,7 +123,10 @@ class Lease:
 
     def _join(self) -> Cursor:
         with self._changed:
-            self._wait_until(self._may_join)
+            self._wait_until(lambda: not self._copiers and not (self._users and self._is_wanted()))
+            if self._connection is not None and not self._users and self._is_wanted():
+                self._close_if_idle()
+            self._stop_closer()
             if self._connection is None:
                 self._take_turn()
                 try:
@@ -125,13 +141,27 @@ class Lease:
     def _leave(self) -> None:
         with self._changed:
             self._users -= 1
+            if self._users:
+                return
+            self._changed.notify_all()
+            if self._lingers and not self._is_wanted():
+                self._closer = threading.Timer(TURN_S, self._close_if_idle)
+                self._closer.start()
+            else:
+                self._close_if_idle()
+
+    def _stop_closer(self) -> None:
+        if self._closer:
+            self._closer.cancel()
+
+    def _close_if_idle(self) -> None:
+        with self._changed:
             if not self._users and self._connection is not None:
                 connection, self._connection = self._connection, None
                 try:
                     connection.close()
                 finally:
                     self._lock.release()
-                    self._changed.notify_all()
 
     def _wait_until(self, ready: Callable[[], bool]) -> None:
         if not self._changed.wait_for(ready, TIMEOUT_S):
@@ -142,14 +172,13 @@ class Lease:
         with self._gate.acquire(TIMEOUT_S, POLL_S):
             self._lock.acquire(TIMEOUT_S, POLL_S)
 
-    def _may_join(self) -> bool:
-        if self._copiers:
+    def _is_wanted(self) -> bool:
+        """Whether this process has had its turn, and another stands in the gate."""
+        if time.monotonic() - self._opened_at < TURN_S:
             return False
-        if not self._users or time.monotonic() - self._opened_at < TURN_S:
-            return True
         with suppress(Timeout), self._gate.acquire(blocking=False):
-            return True
-        return False
+            return False
+        return True
 
     @contextmanager
     def _plain_errors(self) -> Iterator[None]:

@@ -67,6 +67,7 @@ def start_page(name: str, signs: bool = False, own: bool = False) -> Page:
     first = st.session_state.get("workspace") or ("demo" if Workspace.preferred().path != Workspace().path else "own")
     demo = _sticky("workspace", tuple(WORKSPACES), first) == "demo"
     workspace = Workspace(demo_path() if demo else None)
+    workspace.linger()
 
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
         controls = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")

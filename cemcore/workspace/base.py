@@ -47,6 +47,13 @@ class Base:
         with self._lease.read():
             yield
 
+    def linger(self, lingers: bool = True) -> None:
+        """From now on, keep the file open for a moment after each call, which makes a series of calls much quicker.
+
+        Other cemcore processes still get their turns. It holds for every `Workspace` of this file in this process.
+        """
+        self._lease.linger(lingers)
+
     def backup(self, target: AnyPath) -> None:
         """Write a consistent copy, even while others use the workspace. It never overwrites a file."""
         target = Path(target).expanduser()

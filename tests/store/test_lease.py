@@ -114,3 +114,34 @@ def test_a_file_that_is_open_in_another_program_gets_a_message(north):
     hold = "import duckdb; db = duckdb.connect(path); print(flush=True); sys.stdin.read()"
     with python(hold, north.path), pytest.raises(WorkspaceError, match="open in another program"):
         north.cases()
+
+
+def test_a_lingering_workspace_is_opened_once_for_a_series_of_calls(north, monkeypatch):
+    opened, connect = [], lease.file.connect
+    monkeypatch.setattr(lease.file, "connect", lambda path: opened.append(path) or connect(path))
+    monkeypatch.setattr(lease, "TURN_S", 60)
+    north.linger()
+    north.add_labels("North", LABELS)
+    assert north.revision() == 1
+    assert len(opened) == 1
+    north.linger(False)
+    with python("import duckdb; duckdb.connect(path); print(flush=True)", north.path):
+        assert not north.path.with_name(f"{north.path.name}.wal").exists()
+
+
+@pytest.mark.parametrize("afterwards", ["sys.stdin.read()", "while True: workspace.cases()"])
+def test_a_lingering_workspace_lets_another_process_in(afterwards, north, monkeypatch):
+    monkeypatch.setattr(lease, "TIMEOUT_S", 20)
+    linger = "from cemcore import Workspace; workspace = Workspace(path); workspace.linger(); workspace.cases()"
+    with python(f"{linger}; print(flush=True)\n{afterwards}", north.path) as other:
+        try:
+            assert north.add_labels("North", LABELS) == 1
+        finally:
+            other.kill()
+
+
+def test_a_lingering_workspace_is_backed_up_whole(north, tmp_path):
+    north.linger()
+    north.add_labels("North", LABELS)
+    north.backup(tmp_path / "backup.duckdb")
+    assert Workspace(tmp_path / "backup.duckdb").revision() == 1

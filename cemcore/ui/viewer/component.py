@@ -11,7 +11,6 @@ from uuid import uuid4
 
 import numpy as np
 import streamlit as st
-from plotly.offline import get_plotlyjs
 from streamlit.components.v2.types import ComponentRenderer
 
 from cemcore import CemcoreError, InputError, Workspace
@@ -24,6 +23,7 @@ from cemcore.figures.signal_tracks import standard_tracks
 from cemcore.figures.tracks import Track, edges
 from cemcore.ui import identity
 from cemcore.ui.links import linked_window
+from cemcore.ui.server.assets import PLOTLY_URL
 from cemcore.ui.viewer.edits import OnAction, store_edit
 from cemcore.ui.viewer.scene import Scene
 
@@ -37,19 +37,13 @@ Signals = Callable[[Interval, float], Sequence[Track]]
 
 
 @cache
-def _components() -> tuple[ComponentRenderer, ComponentRenderer]:
+def _component() -> ComponentRenderer:
     def read(name: str) -> str:
         return (WEB / name).read_text(encoding="utf-8")
 
-    plotly = (
-        f"if (!window.Plotly) (function () {{\n{get_plotlyjs()}\n}}).call(window);\nexport default function () {{}}"
-    )
     js = "\n".join(read(f"{name}.js") for name in SCRIPTS)
-    return (
-        st.components.v2.component("plotly", js=plotly),
-        st.components.v2.component(
-            "log", html=read("viewer.html"), css=read("viewer.css"), js=js, isolate_styles=False
-        ),
+    return st.components.v2.component(
+        "log", html=read("viewer.html"), css=read("viewer.css"), js=js, isolate_styles=False
     )
 
 
@@ -77,8 +71,6 @@ def log_viewer(
     start = linked if linked and linked.overlap_m(case.extent) else start
     key = "viewer-" + _digest(workspace.path, case.name, case.depth_unit, key)
     _Viewer(workspace, case, start, scene, signals or standard, sources, on_action, key).answer()
-    with st.container(key="unseen-plotly"):
-        _components()[0](key="plotly")
 
 
 def _digest(*parts: object) -> str:
@@ -117,6 +109,7 @@ class _Viewer:
         data = {
             "workspace": _digest(self.workspace.path),
             "key": self.key,
+            "plotly_url": PLOTLY_URL,
             "case": self.case.name,
             "author": identity.author(),
             "unit": self.case.depth_unit,
@@ -129,7 +122,7 @@ class _Viewer:
             "handled": {edit["token"]: handled[edit["token"]] for edit in outbox if edit["token"] in handled},
             "trouble": trouble,
         }
-        _components()[1](key=self.key, data=data | parts, on_message_change=lambda: None)
+        _component()(key=self.key, data=data | parts, on_message_change=lambda: None)
 
     def _store(self, edits: Sequence[Mapping[str, Any]], handled: dict[str, str]) -> None:
         """Note in `handled` why each edit was refused, or nothing once it is committed."""

@@ -28,6 +28,7 @@ class Viewer {
     document.addEventListener("click", (event) => this.holdLink(event), { signal: this.closed.signal, capture: true });
     // It stays when the viewer goes, since its outbox may not have.
     window.onbeforeunload = (event) => void (this.link.outbox.length && event.preventDefault());
+    if (!window.Plotly) document.head.append(element("script", { src: data.plotly_url, onload: () => this.tick() }));
     this.fit();
     this.takeOver(window.cemcoreViewer, data.key);
   }
