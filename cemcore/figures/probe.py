@@ -6,7 +6,7 @@ from cemcore.domain.arrays import Floats
 from cemcore.domain.cases import Channel
 from cemcore.figures import pictures
 from cemcore.figures.log import GRID, Spec
-from cemcore.figures.signal_tracks import BLUE, Excerpt, waveform_times
+from cemcore.figures.signal_tracks import BLUE, Excerpt, waveform_times, without_failed_fits
 
 
 def probe_figures(excerpt: Excerpt, depth_m: float) -> list[Spec]:
@@ -37,7 +37,8 @@ def _trace(excerpt: Excerpt, waveform: Channel, row: int) -> Spec:
 
 
 def _ring(excerpt: Excerpt, impedance: Channel, row: int) -> Spec:
-    mrayl, (solid, gas) = impedance.values[row], excerpt.thresholds(impedance.depth_m[row : row + 1])
+    mrayl = without_failed_fits(impedance).values[row]
+    solid, gas = excerpt.thresholds(impedance.depth_m[row : row + 1])
     step = 360 / impedance.width
     bars = {
         "type": "barpolar",

@@ -72,6 +72,13 @@ def waveform_times(case: Case, waveform: Channel) -> tuple[Floats, str]:
     return (samples * step.value + (delay.value if delay else 0), "µs") if step else (samples, "sample")
 
 
+def without_failed_fits(impedance: Channel) -> Channel:
+    """A failed fit is no reading. Left in, a negative one would be drawn as gas."""
+    from cemcore.signals.ultrasonic import failed_fits
+
+    return replace(impedance, values=np.where(failed_fits(impedance.values), np.nan, impedance.values))
+
+
 def _curves(case: Case, *wanted: tuple[Role, str, float, float, str]) -> list[Curve]:
     return [
         Curve(Axis(channel.name, channel.unit or unit, left, right, colour), channel.depth_m, channel.values)
@@ -141,8 +148,8 @@ def _map(excerpt: Excerpt) -> Iterator[Track]:
     def draw(rows: Floats, depth_m: Floats) -> bytes:
         return pictures.impedance_png(rows, *excerpt.thresholds(depth_m))
 
-    axis = Axis(impedance.name, "°", 0, 360)
-    yield Track("Impedance, 0–8 MRayl", 1.5, picture=excerpt.picture(impedance, draw), axis=axis, legend=MATERIALS)
+    picture, axis = excerpt.picture(without_failed_fits(impedance), draw), Axis(impedance.name, "°", 0, 360)
+    yield Track("Impedance, 0–8 MRayl", 1.5, picture=picture, axis=axis, legend=MATERIALS)
     if (shares := _measured(excerpt, "ultrasonic")) is not None:
         solid, liquid, gas = (100 * pl.col(name) for name in ("solid", "liquid", "gas"))
         stacked = zip(reversed(MATERIALS), (solid + liquid + gas, solid + liquid, solid), strict=True)

@@ -1,10 +1,15 @@
 import io
 
 import numpy as np
+import pytest
 from PIL import Image, ImageColor
 
+from cemcore.domain.cases import Case, Channel
 from cemcore.figures import pictures
 from cemcore.figures.charts import literal
+from cemcore.figures.probe import probe_figures
+from cemcore.figures.signal_tracks import Excerpt, standard_tracks
+from cemcore.learning.method import Assessment
 from cemcore.signals.alignment import best_shift
 from cemcore.signals.reduce import envelope, raster
 
@@ -64,3 +69,16 @@ def test_the_smallest_shift_that_meets_the_collars_is_suggested():
     assert np.isclose(best_shift(collars_m[::2] - 1.7, collars_m), 1.7)
     assert best_shift(collars_m[:2], collars_m) is None
     assert best_shift(np.random.default_rng(0).uniform(1000, 1480, 40), collars_m) is None
+
+
+@pytest.mark.parametrize("pixel_m", [0.05, 0.4])
+@pytest.mark.parametrize("failure", [-0.35384, -2000, 16.69102])
+def test_a_failed_fit_is_drawn_as_missing_and_tints_no_neighbour(failure, pixel_m):
+    def drawn(value):
+        mrayl = np.full((40, 8), 5, np.float32)
+        mrayl[:, 0], mrayl[::2, 1] = value, value
+        case = Case("A", "A", (Channel("AIBK", "MRayl", DEPTH_M[:40], mrayl, "impedance"),))
+        excerpt = Excerpt(case, case.summary(), Assessment({}), pixel_m)
+        return standard_tracks(excerpt)[0].picture, probe_figures(excerpt, 0)
+
+    assert drawn(failure) == drawn(np.nan)
