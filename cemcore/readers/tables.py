@@ -10,6 +10,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 import polars as pl
+import polars.selectors as cs
 
 from cemcore.domain.errors import InputError
 from cemcore.readers import limits, names, units
@@ -20,6 +21,7 @@ WORKBOOK_SIGNATURE = rb"\A(PK\x03\x04|\xd0\xcf\x11\xe0)"
 PARQUET_SIGNATURE = rb"\APAR1"
 PREAMBLE_ROWS = 200
 _BEFORE_A_UNIT = re.compile(r"\b (?=[(\[][^\W\d])")
+_TOTALS = ("total", "totals", "sum", "average", "mean")
 _NUMBER = re.compile(r"[-+−]?[\d.,\s]{0,60}\d\.?([eE][-+]?\d+)?")
 
 
@@ -41,7 +43,7 @@ def read_tables(path: Path) -> list[Table]:
     if re.match(WORKBOOK_SIGNATURE, start):
         sheets = _workbook(path)
     elif re.match(PARQUET_SIGNATURE, start):
-        frame = read_parquet(path).select(~pl.selectors.nested() & ~pl.selectors.binary())
+        frame = read_parquet(path).drop(cs.nested() | cs.binary() | cs.duration())
         sheets = [("", chain([(1, frame.columns)], _frame_rows(frame, first_line=2)))]
     else:
         sheets = [("", _delimited(path))]
@@ -158,13 +160,15 @@ def _table(sheet: str, all_rows: Iterator[Row]) -> Table | None:
 
 
 def _without_total(rows: Iterator[Row]) -> Iterator[Row]:
-    """Spreadsheets often end in a row of sums."""
-    yield from islice(rows, 1)
-    last: list[Row] = []
+    """Spreadsheets often end in a row of sums. Where the row above starts with the same word, it is a name."""
+    if not (last := next(rows, None)):
+        return
+    above = last
     for row in rows:
-        yield from last
-        last = [row]
-    yield from (row for row in last if names.key(row[1][0]) not in ("total", "totals", "sum", "average", "mean"))
+        yield last
+        above, last = last, row
+    if last[1][0] == above[1][0] or names.key(last[1][0]) not in _TOTALS:
+        yield last
 
 
 def _header_row(rows: list[list[str]]) -> int:
@@ -183,7 +187,8 @@ def _names_a_depth(cells: list[str]) -> bool:
 
 def _is_units_row(cells: list[str], headers: list[str]) -> bool:
     if any(units.factor(cell, units.METRES) for cell in cells):
-        return not any(is_number(cell) and _names_a_depth([name]) for cell, name in zip(cells, headers, strict=False))
+        depths = [cell for cell, name in zip(cells, headers, strict=False) if _names_a_depth([name])]
+        return not any(map(is_number, depths or cells))
     return not any(cell[:1].isdigit() or is_number(cell) for cell in cells)
 
 

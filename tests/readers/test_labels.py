@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import numpy as np
 import polars as pl
 import pytest
@@ -184,3 +186,20 @@ def test_a_workbook_with_a_sheet_for_each_case_is_never_read_in_part(tmp_path):
     with pytest.raises(InputError, match="a sheet for each case"):
         read_labels(path, FIVE, CASES)
     assert spans(read_labels(path, FIVE, CASES, case="Repeat"), "Repeat") == [(150, 160, 2)]
+
+
+def test_the_last_row_is_no_total_where_the_rows_above_start_alike(labels):
+    table = labels("Operator," + HEADER + "Total,F-9,150,160,1\nTotal,F-9,160,170,5\n")
+    assert spans(table) == [(150, 160, 1), (160, 170, 5)]
+
+
+def test_a_first_row_that_holds_a_unit_is_kept_under_headers_mapped_by_hand(labels):
+    columns = {"top": "Fra", "bottom": "Til", "label": "Klasse", "unit": "Enhet"}
+    table = labels("Fra,Til,Klasse,Enhet\n150,160,1,m\n160,170,5,m\n", case="F-9", columns=columns)
+    assert spans(table) == [(150, 160, 1), (160, 170, 5)]
+
+
+def test_a_parquet_column_that_has_no_text_is_passed_over(tmp_path):
+    frame = pl.DataFrame({"top_m": [150], "bottom_m": [160], "label": [2], "took": [timedelta(seconds=5)]})
+    frame.write_parquet(path := tmp_path / "labels.parquet")
+    assert spans(read_labels(path, FIVE, CASES, case="F-9")) == [(150, 160, 2)]
