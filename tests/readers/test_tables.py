@@ -170,3 +170,8 @@ def test_too_many_rows_are_refused_before_any_is_parsed(read):
 def test_signs_and_digits_as_spreadsheets_show_them(read):
     case = read("Depth (m),CCL\n\uff11,(1.5)\n2,2.5-\n3,−3.5\n", "log.csv")
     assert contents(case)["CCL"][1:] == ([1, 2, 3], [-1.5, -2.5, -3.5])
+
+
+def test_a_well_named_like_a_quantity_is_one_well_and_no_curve(read, clean):
+    case = read("Well," + HEADER + "".join(f"12A,{line}\n" for line in DATA.splitlines()), "log.csv")
+    assert (case.well, contents(case)) == ("12A", clean)

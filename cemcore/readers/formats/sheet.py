@@ -39,12 +39,12 @@ def _logs(table: Table, name_sheet: bool) -> Iterator[RawLog]:
             zip(map(names.split_unit, table.headers), table.units, strict=True), 1
         )
     ]
-    typed = _typed_units(first[0][1], headers)
+    well_column = next((i for i, (name, _) in enumerate(headers) if names.key(name) in names.WELL_NAMES), None)
+    typed = {column: unit for column, unit in _typed_units(first[0][1], headers).items() if column != well_column}
     headers = [(name, unit or typed.get(column, "")) for column, (name, unit) in enumerate(headers)]
     parameters = [parameter for cells in table.preamble if (parameter := _parameter(cells))]
     well = next((each.value for each in parameters if names.key(each.name) in names.WELL_NAMES), "")
     rows = _without_units(chain(first, rows), typed)
-    well_column = next((i for i, (name, _) in enumerate(headers) if names.key(name) in names.WELL_NAMES), None)
     if well_column is not None:
         well = unguarded(first[0][1][well_column]) or well
         rows = _of_one_well(rows, well_column, well)
