@@ -166,3 +166,11 @@ def test_a_file_of_many_blocks_reads_back_whole(read):
     waveform = read(las_text([(2000.0001 + i, *row) for i, row in enumerate(values)], curves)).channel("waveform")
     np.testing.assert_array_equal(waveform.values, values)
     assert waveform.depth_m[-1] == 5999.0001
+
+
+@pytest.mark.parametrize(
+    "section",
+    ["~Core_Definition\nDEPT.M :\nPOR. :\nPERM. :\nSW. :\n", "~Comments\nTool stuck at 1500 m\n"],
+)
+def test_another_section_never_names_the_curves(read, clean, section):
+    assert contents(read(las_text(parameters=section))) == clean

@@ -19,8 +19,8 @@ from cemcore.readers.raw import Parameter, RawChannel, RawFrame, RawLog, Timing
 from cemcore.readers.tables import is_number
 
 DELIMITERS = {"COMMA": ",", "TAB": "\t"}
-# What LAS 3.0 can hold beside logs.
-NOT_LOGS = ("core", "drilling", "inclinometry", "test", "tops", "perforation")
+# What LAS 3.0 can hold beside logs, and the comments that some writers add.
+NOT_LOGS = ("comment", "core", "drilling", "inclinometry", "test", "tops", "perforation")
 
 
 @dataclass(frozen=True)
@@ -41,10 +41,10 @@ def read(path: Path) -> list[RawLog]:
     for title, lines in _sections(path):
         name, _, definition = (part.strip().lower() for part in title.partition("|"))
         kind = _kind(name)
-        if kind == "c":
-            curves = definitions[name] = list(_items(lines, "Curves"))
-        elif name.startswith(NOT_LOGS):
+        if name.startswith(NOT_LOGS):
             skipped += [Finding(f"~{title}", "This section is not a log", "Skipped")] * (kind == "a")
+        elif kind == "c":
+            curves = definitions[name] = list(_items(lines, "Curves"))
         elif kind == "a":
             if not _is_wrapped(header):
                 check_lines(path)
