@@ -116,7 +116,7 @@ def _timing_differs(existing: Case, new: Case, channel: Channel) -> bool:
 def _settings(existing: Case, new: Case) -> tuple[Setting, ...]:
     """A new header fills in what was unknown, and never overrules a user. Another section keeps its own settings."""
     (top_m, bottom_m), (new_top_m, new_bottom_m) = _extent(existing), _extent(new)
-    stated = [setting for setting in new.settings if setting.origin != "user" and setting not in existing.settings]
+    stated = [s for s in new.settings if s.origin != "user" and s != existing.setting(s.key)]
     given = _new_user_settings(existing, new)
     if new_top_m >= bottom_m - SPLICE_M:
         stated, given = (_within(settings, new_top_m, math.inf) for settings in (stated, given))

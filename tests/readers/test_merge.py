@@ -76,3 +76,12 @@ def test_a_new_header_never_overrules_the_user_but_the_user_can():
     assert merge_cases(existing, existing) is existing
     corrected = merge_cases(existing, log(10, 20, "CBL", settings=(Setting("casing_od_in", 5),)))
     assert corrected.setting("casing_od_in").value == 5
+
+
+def test_a_third_section_can_return_to_the_casing_of_the_first():
+    first, second, third = (
+        log(top, top + 10, "CBL", settings=(Setting("casing_weight_lb_ft", weight, "header"),))
+        for top, weight in ((10, 47), (30, 53.5), (50, 47))
+    )
+    merged = merge_cases(merge_cases(first, second), third)
+    assert merged.setting_at("casing_weight_lb_ft", np.array([15, 35, 55])).tolist() == [47, 53.5, 47]
