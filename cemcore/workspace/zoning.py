@@ -53,7 +53,7 @@ class Zoning(Cases):
         with self._lease.write():
             for name, new in table.zones.items():
                 stored, named = self.zones(name), {zone.name for zone in new}
-                unnamed = {replace(zone, name="") for zone in stored}
+                unnamed = {replace(zone, name="") for zone in stored if zone.name not in named}
                 fresh = [zone for zone in new if zone not in unnamed]
                 self.change_zones(name, fresh, [zone for zone in stored if zone.name in named])
         return table

@@ -76,3 +76,9 @@ def test_a_faulty_table_of_tags_stores_nothing(workspace, table, row, message):
     with pytest.raises(InputError, match=message):
         workspace.import_tags(table(f"Top,Base,Cause,Note,Date\n3400,3410,channel,,\n3500,3510,{row}"))
     assert workspace.tags() == []
+
+
+def test_a_zone_with_no_name_is_kept_where_a_named_one_moves_away(workspace, table):
+    workspace.import_zones(table("name,top_m,bottom_m\nA,1000,1050"))
+    workspace.import_zones(table("name,top_m,bottom_m\nA,1100,1150\n,1000,1050"))
+    assert workspace.zones("Test") == [Zone(1000, 1050, "Zone 1"), Zone(1100, 1150, "A")]
