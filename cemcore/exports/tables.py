@@ -1,6 +1,7 @@
 """Tables as files, in metres or feet."""
 
 import io
+import re
 from collections.abc import Callable
 
 import polars as pl
@@ -8,6 +9,8 @@ import polars.selectors as cs
 
 from cemcore.domain.errors import InputError
 from cemcore.domain.units import METRES_PER, DepthUnit
+
+_FORMULA = r"^([=+\-@\t\r])"
 
 
 def in_unit(table: pl.DataFrame, unit: DepthUnit) -> pl.DataFrame:
@@ -19,7 +22,8 @@ def in_unit(table: pl.DataFrame, unit: DepthUnit) -> pl.DataFrame:
 
 def _csv(table: pl.DataFrame, file: io.BytesIO) -> None:
     # A spreadsheet would run text that starts like a formula. The BOM tells Excel that the file is UTF-8.
-    guarded = table.with_columns(cs.string().str.replace(r"^([=+\-@\t\r])", "'$1"))
+    guarded = table.with_columns(cs.string().str.replace(_FORMULA, "'$1"))
+    guarded = guarded.rename(lambda name: re.sub(_FORMULA, r"'\1", name))
     guarded.write_csv(file, include_bom=not guarded.write_csv().isascii())
 
 

@@ -71,6 +71,7 @@ class Importing(Labelling):
         columns: Mapping[str, str] | None = None,
     ) -> LabelTable:
         """What `import_labels` would store."""
+        scale = scale or stated_scale(Path(path))
         with self.held():
             used, known, case = self.scale(scale), self.cases(), case and self.summary(case).name
         return read_labels(Path(path), used, known, case=case, source=source, columns=columns)

@@ -16,6 +16,7 @@ from cemcore.domain.scales import FIVE
 from cemcore.domain.units import METRES_PER
 from cemcore.domain.zones import Zone
 from cemcore.exports.las import segments_las
+from cemcore.exports.tables import table_bytes
 from tests.synthetic import CURVES, Well
 
 CASE = replace(Well(roles=CURVES).case(), name="Brønn 1", well="Brønn 1: Скважина")
@@ -92,3 +93,15 @@ def test_las_is_refused_for_text(workspace, tmp_path):
     with pytest.raises(InputError, match=r"\.csv, \.xlsx, \.parquet\.$"):
         workspace.export(CASE.name, tmp_path / "tags.las", table="tags")
     assert not (tmp_path / "tags.las").exists()
+
+
+def test_a_curve_named_like_a_formula_is_text_in_a_header():
+    assert table_bytes(pl.DataFrame({"depth_m": [1], "=DTC": [2]}), "csv") == b"depth_m,'=DTC\n1,2\n"
+
+
+def test_the_preview_of_exported_labels_is_on_the_scale_that_they_name(workspace, tmp_path):
+    workspace.add_case(CASE)
+    workspace.add_labels(CASE.name, LABELS, "six")
+    workspace.use_scale("five")
+    workspace.export(CASE.name, path := tmp_path / "labels.csv", table="labels")
+    assert workspace.read_labels(path) == workspace.import_labels(path)
