@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -24,6 +25,7 @@ class Kind:
 
 _PER_METRE = {"usm": 0.3048, "usecm": 0.3048}
 _DENSITY = {"kgm3": 0.001, "km3": 0.001}
+_PER_CENT = {"%": 0.01, "pu": 0.01, "percent": 0.01}
 
 # The upper limits of gamma ray, density correction and photoelectric factor are those of Misra, Li and He.
 KINDS = {
@@ -32,7 +34,7 @@ KINDS = {
     "gamma": Kind("Gamma ray", "gr ecgr sgr cgr", (0, 350)),
     "eccentering": Kind("Eccentering", "ecce"),
     "density": Kind("Bulk density", "rhob zden rhoz den", (1.2, 3.2), _DENSITY),
-    "neutron": Kind("Neutron porosity", "nphi cnc tnph npor neu", (-0.1, 1), {"%": 0.01, "pu": 0.01}),
+    "neutron": Kind("Neutron porosity", "nphi cnc tnph npor neu", (-0.1, 1), _PER_CENT),
     "slowness": Kind("Compressional slowness", "dtc dtco dt ac dt4p dtp dt24", (40, 240), _PER_METRE),
     "shear": Kind("Shear slowness", "dts dtsm acs dt4s dtsh", (60, 900), _PER_METRE),
     "resistivity": Kind(
@@ -41,7 +43,7 @@ KINDS = {
     "caliper": Kind("Caliper", "cali cal hcal", (2, 40), {"mm": 1 / 25.4, "cm": 1 / 2.54}),
     "correction": Kind("Density correction", "drho hdra zcor", (-0.12, 0.12), _DENSITY),
     "photoelectric": Kind("Photoelectric factor", "pef pe pefz", (0.5, 8)),
-    "porosity": Kind("Porosity", "phie phit cpor por poro porosity"),
+    "porosity": Kind("Porosity", "phie phit cpor por poro porosity", factors=_PER_CENT),
     "permeability": Kind("Permeability", "perm permeability ckhg ckhl ckvg ckvl klogh kh", (0, math.inf), {}, True),
 }
 _BY_NAME = {name: key for key, kind in KINDS.items() for name in kind.names.split()}
@@ -81,7 +83,8 @@ def of_kind(channels: Iterable[Named], kind: str) -> list[Named]:
 
 def factor(kind: str, unit: str) -> float:
     """What turns a value into the kind's usual unit."""
-    return KINDS[kind].factors.get(re.sub(r"[^a-z0-9%]", "", unit.casefold().replace("\u03bc", "u")), 1)
+    plain = unicodedata.normalize("NFKC", unit).casefold().replace("\u03bc", "u")
+    return KINDS[kind].factors.get(re.sub(r"[^a-z0-9%]", "", plain), 1)
 
 
 def usual_limits(channel: Channel) -> tuple[float, float]:

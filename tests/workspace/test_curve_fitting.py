@@ -122,3 +122,17 @@ def test_a_simulated_model_makes_no_curve_for_a_real_well(wells):
     wells.add_case(case_of(rock(), "Made up", simulated=True))
     with pytest.raises(InputError, match="is simulated"):
         wells.synthesise("Made up", wells.fit_curve("Made up", LINE), "Other")
+
+
+@pytest.mark.parametrize(
+    ("fitted", "unit", "applied", "other_unit", "ratio"),
+    [("RHOB", "g/cm³", "RHOB", "kg/m³", 1000), ("CPOR", "%", "PHIE", "v/v", 0.01)],
+)
+def test_an_input_is_converted_to_the_unit_of_the_fit(workspace, fitted, unit, applied, other_unit, ratio):
+    values = rock(100)["RHOB"]
+    workspace.add_case(case_of({fitted: values, "Y": 2 * values}, units={fitted: unit}))
+    workspace.add_case(case_of({applied: ratio * values}, "Other", {applied: other_unit}))
+    made = workspace.synthesise(
+        "Well", workspace.fit_curve("Well", FitSettings("Y", [fitted], model="linear")), "Other"
+    )
+    assert made.rows["value"].to_numpy() == pytest.approx(2 * values, rel=1e-4)
