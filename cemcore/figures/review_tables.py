@@ -12,6 +12,7 @@ from cemcore.figures.band_tracks import error_kind
 from cemcore.figures.heatmaps import SUMMARY_ROWS
 from cemcore.learning.errors import UNEXPLAINED
 from cemcore.learning.metrics import overall
+from cemcore.readers.names import unique
 
 METRIC_TITLES = {
     "err": "err",
@@ -47,7 +48,10 @@ def pooled_scores(scores: pl.DataFrame) -> pl.DataFrame:
 
 def explained_table(explained: pl.DataFrame, causes: Mapping[str, Cause]) -> pl.DataFrame:
     """A row for each case and source, and a column for each cause's share of its error."""
-    titles = {name: title for name, title in cause_titles(causes).items() if name in explained["cause"]}
+    titles: dict[str, str] = {}
+    for name, title in cause_titles(causes).items():
+        if name in explained["cause"]:
+            titles[name] = unique(title, ("Case", "Source", "Wrong metres", *titles.values()))
     shares = (
         pl.format("{}%", (100 * pl.col("share").filter(cause=name).sum()).round().cast(int)).alias(title)
         for name, title in titles.items()
