@@ -241,9 +241,9 @@ def fit(
     """Predict a curve from others, and synthesise it where it is missing."""
     from cemcore.analysis.fitting import MODELS, FitSettings
     from cemcore.exports.tables import WRITERS, table_bytes
-    from cemcore.workspace.exporting import save
+    from cemcore.workspace.exporting import ending, save
 
-    kind = out.suffix.lower().removeprefix(".") if out else None
+    kind = ending(out) if out else None
     if kind is not None and not (apply_to and kind in WRITERS):
         raise InputError(
             f"--out needs --apply-to, and a name that ends in {', '.join(f'.{each}' for each in WRITERS)}."

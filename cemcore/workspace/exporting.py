@@ -3,13 +3,11 @@
 from pathlib import Path
 from typing import Literal, get_args
 
-import numpy as np
 import polars as pl
 
 from cemcore.domain.cases import SOURCES, CaseSummary
 from cemcore.domain.causes import Tag
 from cemcore.domain.errors import InputError
-from cemcore.domain.intervals import segments
 from cemcore.domain.labels import UNLABELLED, segment_labels, settled
 from cemcore.domain.units import DepthUnit
 from cemcore.exports import records
@@ -136,7 +134,7 @@ class Exporting(Diagnosing):
 
     def _segments(self, case: str, reading: Reading) -> pl.DataFrame:
         summary, layers = self.summary(case), self.layers(case, reading.scale.name)
-        tops_m = segments(np.array([summary.top_m, summary.bottom_m]))
+        tops_m = summary.tops_m
         table = pl.DataFrame({"top_m": tops_m, "bottom_m": tops_m + 1}).cast(pl.Int32)
 
         def aligned(rows: pl.DataFrame) -> pl.DataFrame:
