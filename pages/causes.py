@@ -15,10 +15,10 @@ from cemcore.ui.training import stale_notice, training_progress
 page = start_page("causes")
 workspace = page.workspace
 with workspace.held():
-    runs = workspace.runs()
+    runs, cases = workspace.runs(), workspace.cases()
     if not runs:
-        empty_state("Causes explain a model's errors, and nothing has been trained yet.", "cross_case", "Train a model")
-    cases = workspace.cases()
+        step = ("cross_case", "Train a model") if cases else ("import_data", "Import a log")
+        empty_state("Causes explain a model's errors, and nothing has been trained yet.", *step)
     measured = {source for case in cases for source in case.sources}
     with page.controls:
         run = choose_run(runs)

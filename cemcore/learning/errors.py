@@ -7,6 +7,7 @@ import polars as pl
 from cemcore.domain.causes import Detection, Tag
 from cemcore.domain.intervals import Interval, covered_share, paint
 from cemcore.domain.scales import Scale
+from cemcore.learning.stretches import stretches
 
 UNEXPLAINED = "unexplained"
 STEPS = (pl.col("predicted") - pl.col("label")).cast(pl.Int32)
@@ -34,12 +35,12 @@ def error_intervals(predictions: pl.DataFrame, scale: Scale, tags: Sequence[Tag]
     number of classes between label and prediction. `cause` is set once tags cover half of the interval.
     """
     wrong = with_causes(predictions.filter(STEPS != 0), tags).sort("case", "source", "top_m")
-    stretch = pl.struct("case", "source", STEPS.sign(), pl.col("top_m") - pl.int_range(pl.len())).rle_id()
     return (
-        wrong.group_by("case", "source", stretch.alias("stretch"))
-        .agg(
-            top_m=pl.col("top_m").min(),
-            bottom_m=pl.col("top_m").max() + 1,
+        stretches(
+            wrong.with_columns(direction=STEPS.sign()),
+            "case",
+            "source",
+            "direction",
             label=pl.col("label").sort_by(STEPS.abs()).last(),
             predicted=pl.col("predicted").sort_by(STEPS.abs()).last(),
             severity=STEPS.abs().mean(),
@@ -48,7 +49,7 @@ def error_intervals(predictions: pl.DataFrame, scale: Scale, tags: Sequence[Tag]
             confidence=pl.col("confidence").mean(),
             cause=pl.when(pl.col("cause").is_not_null().mean() >= 0.5).then(pl.col("cause").drop_nulls().mode().min()),
         )
-        .drop("stretch")
+        .drop("direction")
         .sort("false_good", "weight", "case", "source", "top_m", descending=[True, True, False, False, False])
         .with_row_index("rank", offset=1)
     )

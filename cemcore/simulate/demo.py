@@ -1,5 +1,6 @@
 """Five simulated wells with the sizes and sonic class counts that Bernardini et al. (2020) give for theirs."""
 
+from cemcore.domain.zones import Zone
 from cemcore.simulate.plan import WellPlan
 from cemcore.simulate.well import SimulatedWell, simulate_well
 
@@ -34,3 +35,14 @@ DEMO_PLANS = (
 def demo_wells() -> list[SimulatedWell]:
     """Simulated A to E. They are the same on every call."""
     return [simulate_well(plan) for plan in DEMO_PLANS]
+
+
+def demo_zones(plan: WellPlan) -> list[Zone]:
+    """Three made-up zones of 80 m, at the same shares of every well's depth."""
+    zones = {
+        0.25: ("Water sand", "Prevent crossflow", "Medium"),
+        0.6: ("Cap rock", "Seal the reservoir", "High"),
+        0.8: ("Reservoir", "Keep oil and water apart", "High"),
+    }
+    tops_m = (round(plan.top_m + share * (plan.bottom_m - plan.top_m), -1) for share in zones)
+    return [Zone(top_m, top_m + 80, *words) for top_m, words in zip(tops_m, zones.values(), strict=True)]

@@ -28,12 +28,22 @@ DEPTH_UNITS = {
     "rows": "No depths: count rows",
 }
 PREVIEW_PX = 520
+WHAT_FOLLOWS = """
+1. **Drop** one file or many. Files with the same well name become one case.
+2. **Check** the preview, and which channel was taken for what. Nothing is stored until you press Import.
+3. **See a draft grade** for every metre at once. It takes a CBL amplitude, a VDL or an impedance map, and no labels.
+
+Logs go to your own wells, never to the demo. The button at the top right switches between the two.
+"""
 
 
 def import_logs(workspace: Workspace) -> None:
     paths = choose_files("Drop the files of a job: DLIS, LIS, LAS, CSV, XLSX or Parquet", LOG_SUFFIXES, "logs")
     if not paths:
-        _report(st.session_state.get("import-results", []))
+        if results := st.session_state.get("import-results"):
+            _report(results)
+        else:
+            st.markdown(WHAT_FOLLOWS)
         return
     options: dict[Path, LogOptions] = st.session_state.setdefault("import-options", {})
     bar = st.container(horizontal=True, vertical_alignment="center")

@@ -5,12 +5,14 @@ from cemcore.domain.scales import FIVE
 from cemcore.workspace.base import Progress, quiet
 from cemcore.workspace.importing import Importing
 from cemcore.workspace.training import Training
+from cemcore.workspace.zoning import Zoning
 
 
-class Demo(Importing, Training):
+class Demo(Importing, Zoning, Training):
     def build_demo(self, progress: Progress = quiet) -> None:
         """Add the five simulated cases and train `default` on them. What is there already, tags included, stays."""
         from cemcore.simulate import demo_wells
+        from cemcore.simulate.demo import demo_zones
 
         present = [*self.cases(), *self.cases(archived=True)]
         if not all(case.simulated for case in present):
@@ -25,5 +27,6 @@ class Demo(Importing, Training):
                 for well in [] if self.cases() else wells:  # unless someone else was quicker
                     self.add_case(well.case)
                     self.add_labels(well.case.name, well.labels, FIVE.name)
+                    self.change_zones(well.case.name, demo_zones(well.plan))
         if not self.runs():
             self.train(progress=lambda done, doing: progress(0.6 + 0.4 * done, doing))

@@ -145,3 +145,20 @@ def test_a_lingering_workspace_is_backed_up_whole(north, tmp_path):
     north.add_labels("North", LABELS)
     north.backup(tmp_path / "backup.duckdb")
     assert Workspace(tmp_path / "backup.duckdb").revision() == 1
+
+
+def test_ctrl_c_in_a_query_is_a_keyboard_interrupt_and_takes_back_the_write(north):
+    interrupted = """
+import os, signal, threading
+from cemcore import Workspace
+signal.signal(signal.SIGINT, signal.default_int_handler)
+try:
+    with Workspace()._lease.write() as db:
+        db.execute("DELETE FROM cases")
+        threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+        db.execute("SELECT sleep_ms(2000)").fetchall()
+except KeyboardInterrupt:
+    print("interrupted")
+"""
+    assert subprocess.check_output([sys.executable, "-c", interrupted], text=True, timeout=60) == "interrupted\n"
+    assert len(north.cases()) == 1
