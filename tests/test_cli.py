@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+from cemcore.domain.labels import Label
 from cemcore.simulate import random_plan, simulate_well
 from tests.dlis_files import write_dlis, write_labels_csv
 
@@ -119,3 +120,12 @@ def test_help_loads_no_heavy_library():
     heavy = "{'numpy', 'polars', 'duckdb', 'streamlit'}"
     code = f"import sys, cemcore.cli; print(sorted({heavy} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"
+
+
+def test_the_process_trains_and_exports_without_loading_pandas(demo, tmp_path):
+    demo.add_labels("Simulated A", [Label(2500, 2520, "sonic", 5)])
+    for arguments in (["train"], ["export", "Simulated A", "--out", tmp_path / "grades.las"]):
+        command = [sys.executable, "-X", "importtime", "-m", "cemcore", *arguments]
+        imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+        assert " pandas.core" not in imports
+        assert (" sklearn.linear_model" in imports) == (arguments == ["train"])

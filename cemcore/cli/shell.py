@@ -1,7 +1,5 @@
 """What all commands share: the choice of workspace, plain errors, progress and tables."""
 
-import atexit
-import gc
 import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -49,11 +47,8 @@ class _PlainErrors(click.Group):
 @click.pass_context
 def main(context: click.Context) -> None:
     """Grade the cement behind well casing, train classifiers on the grades, and learn from their errors."""
-    if context.invoked_subcommand != "app":
-        # Most of a command's objects belong to its libraries. Searching them for garbage, as they load and again at
-        # the exit, would take an eighth of its time.
-        gc.set_threshold(200_000)
-        atexit.register(gc.freeze)
+    if context.obj and context.invoked_subcommand != "app":
+        context.obj()
 
 
 def named_db() -> Path | None:
