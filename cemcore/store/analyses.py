@@ -17,9 +17,8 @@ OF_KIND = "WHERE case_id = ? AND kind = ?"
 
 def write(db: Cursor, case_id: int, kind: str, revision: int, result: Any) -> None:
     """`result` is a dataclass whose `rows` hold numbers by depth. Its other fields are stored as JSON."""
-    for table in ("analyses", "analysis_curves"):
-        db.execute(f"DELETE FROM {table} {OF_KIND}", [case_id, kind])
-    db.execute("INSERT INTO analyses VALUES (?, ?, ?, ?)", [case_id, kind, revision, _json(replace(result, rows=None))])
+    write_facts(db, case_id, kind, revision, replace(result, rows=None))
+    db.execute(f"DELETE FROM analysis_curves {OF_KIND}", [case_id, kind])
     curves = result.rows.select(pl.all().cast(pl.Float64).implode()).unpivot(variable_name="name", value_name="numbers")
     insert(db, "analysis_curves", curves, case_id=case_id, kind=kind)
 
@@ -32,6 +31,19 @@ def read(db: Cursor, case_id: int, kind: str, revision: int, shape: type[Result]
     curves = frame(db, f"SELECT name, numbers FROM analysis_curves {OF_KIND} ORDER BY rowid", case_id, kind)
     rows = pl.DataFrame(dict(zip(curves["name"], curves["numbers"], strict=True)))
     return msgspec.convert(json.loads(facts) | {"rows": rows}, shape)
+
+
+def write_facts(db: Cursor, case_id: int, kind: str, revision: int, facts: object) -> None:
+    """A result that has no curves."""
+    db.execute(f"DELETE FROM analyses {OF_KIND}", [case_id, kind])
+    db.execute("INSERT INTO analyses VALUES (?, ?, ?, ?)", [case_id, kind, revision, _json(facts)])
+
+
+def facts_by_case(db: Cursor, kind: str, shape: type[Result]) -> dict[str, Result]:
+    """Of the cases that the analysis saw as they are now."""
+    query = """SELECT name, facts FROM analyses JOIN cases ON id = case_id AND analyses.revision = cases.revision
+               WHERE kind = ?"""
+    return {name: msgspec.json.decode(facts, type=shape) for name, facts in db.execute(query, [kind]).fetchall()}
 
 
 def carry_over(db: Cursor, case_id: int, old_revision: int, new_revision: int, curve: str) -> None:

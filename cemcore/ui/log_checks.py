@@ -1,7 +1,5 @@
 """The quick checks: a table of all the cases, and one case's problems on its log."""
 
-from pathlib import Path
-
 import polars as pl
 import streamlit as st
 
@@ -17,23 +15,13 @@ from cemcore.ui.links import WINDOW, set_link
 from cemcore.ui.text import counted, plain
 from cemcore.ui.viewer import Item, Scene, Tool, log_viewer
 
-_KNOWN: dict[tuple[Path, CaseSummary], list[Problem]] = {}
-
-
-def _problems(workspace: Workspace, case: CaseSummary) -> list[Problem]:
-    """The longest first. They are kept for as long as the case stays the same."""
-    if (key := (workspace.path, case)) not in _KNOWN:
-        _KNOWN[key] = sorted(workspace.check_log(case.name), key=lambda each: -each.length_m)
-    return _KNOWN[key]
-
 
 def show(workspace: Workspace, case: CaseSummary) -> None:
     row = st.container(horizontal=True, vertical_alignment="center")
     with row:
         part = choose_part("All cases", "This log")
     if part == "All cases":
-        with workspace.held():
-            found = {each: _problems(workspace, each) for each in workspace.cases()}
+        found = workspace.check_logs()
         failing = sum(map(bool, found.values()))
         row.markdown(
             f"**{failing} of {counted(len(found), 'case')} {'needs' if failing == 1 else 'need'} attention.** "
@@ -43,7 +31,7 @@ def show(workspace: Workspace, case: CaseSummary) -> None:
         )
         _table(found)
         return
-    problems = _problems(workspace, case)
+    problems = sorted(workspace.check_log(case.name), key=lambda each: -each.length_m)
     row.markdown(f"**{counted(len(problems), 'problem')} in {plain(case.name)}.** The checks change nothing.")
     names = list(dict.fromkeys([*(each.curve for each in problems), *usual_curves(case)]))[:MOST_DRAWN]
     signals = curve_signals(workspace, case, names)
@@ -52,7 +40,8 @@ def show(workspace: Workspace, case: CaseSummary) -> None:
 
 def _table(found: dict[CaseSummary, list[Problem]]) -> None:
     def cell(case: CaseSummary, check: str) -> str | None:
-        shares = {each.curve: each.length_m / case.extent.length_m for each in found[case] if each.check == check}
+        failed = sorted((each for each in found[case] if each.check == check), key=lambda each: -each.length_m)
+        shares = {each.curve: each.length_m / case.extent.length_m for each in failed}
         return (
             listing([f"{name} {f'{share:.0%}' if share >= 0.01 else '<1%'}" for name, share in shares.items()], 2)
             or None

@@ -23,6 +23,7 @@ from cemcore.workspace.curves import CurveReading
 
 Value = TypeVar("Value")
 CONFIRMED_NOTE = "Confirmed outlier"
+CHECKED = "checks 1"  # raise the number when a check would answer differently
 
 
 def _by_curve(given: Mapping[str, Value], curves: Curves) -> dict[str, Value]:
@@ -36,6 +37,17 @@ class Screening(CurveReading):
         with self._lease.snapshot() as db:
             channels = cases.read_case(db, case, names).channels
         return [problem for channel in channels for problem in check_channel(channel)]
+
+    def check_logs(self) -> dict[CaseSummary, list[Problem]]:
+        """`check_log` of every case in use. A case is checked once, and again after it has changed."""
+        with self._lease.snapshot() as db:
+            listed, found = self.cases(), analyses.facts_by_case(db, CHECKED, list[Problem])
+            fresh = {case: self.check_log(case.name) for case in listed if case.name not in found}
+        if fresh:
+            with self._lease.write() as db:
+                for case in fresh.keys() & self.cases():
+                    analyses.write_facts(db, cases.case_id(db, case.name), CHECKED, case.revision, fresh[case])
+        return {case: fresh[case] if case in fresh else found[case.name] for case in listed}
 
     def find_outliers(self, case: str, settings: OutlierSettings | None = None) -> Outliers:
         """Score every depth, and keep the result. A flagged depth stays in use until somebody confirms it."""

@@ -175,3 +175,10 @@ def test_signs_and_digits_as_spreadsheets_show_them(read):
 def test_a_well_named_like_a_quantity_is_one_well_and_no_curve(read, clean):
     case = read("Well," + HEADER + "".join(f"12A,{line}\n" for line in DATA.splitlines()), "log.csv")
     assert (case.well, contents(case)) == ("12A", clean)
+
+
+@pytest.mark.parametrize("well", [pl.Series([b"\xff"] * 3), pl.Series([1, 1, 1]).cast(pl.Duration)])
+def test_unusual_parquet_types_are_read_or_left_out(tmp_path, well):
+    columns = {"Depth (m)": [1.0, 2.0, 3.0], "GR": pl.Series([40, 50, 60], dtype=pl.Int128), "Well": well}
+    pl.DataFrame(columns).write_parquet(tmp_path / "odd.parquet")
+    assert read_log(tmp_path / "odd.parquet").channels[0].values.tolist() == [40, 50, 60]

@@ -22,7 +22,9 @@ def from_frame(frame: pl.DataFrame) -> RawLog:
     well = ""
     for column in frame.iter_columns():
         name, unit = names.split_unit(column.name.strip())
-        if names.key(name) in names.WELL_NAMES and not column.dtype.is_nested():
+        if names.key(name) in names.WELL_NAMES and not (
+            column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration)
+        ):
             well = _only_well(column)
         elif column.dtype == pl.String:
             channels += read_columns([(name, unit)], [Block(range(1, len(column) + 1), column)], findings)
@@ -46,4 +48,6 @@ def _numeric(column: pl.Series) -> pl.Series:
             raise InputError(f"The rows of {column.name} have from {min(widths)} to {max(widths)} values. Pad them.")
         filled = pl.when(pl.first().list.len() > 0).then(pl.first())
         return column.to_frame().select(filled).to_series().cast(pl.Array(pl.Float32, max(widths, default=1)))
-    return column.cast(pl.Float64) if column.dtype in (pl.Decimal, pl.Boolean, pl.Null) else column
+    return (
+        column.cast(pl.Float64) if column.dtype in (pl.Decimal, pl.Int128, pl.UInt128, pl.Boolean, pl.Null) else column
+    )
