@@ -19,6 +19,9 @@ with workspace.held():
         with page.controls:
             train_menu(workspace)
         training_progress(workspace)
+        if workspace.scales_in_use():
+            st.info("Nothing has been trained yet. Press **Train** above.", icon=":material/info:")
+            st.stop()
         empty_state("Nothing has been trained yet. Press **Train** above. Scores need labels.", "label", "Label a case")
 
     with page.controls:

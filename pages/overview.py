@@ -4,7 +4,7 @@ import polars as pl
 import streamlit as st
 
 from cemcore.domain.cases import SOURCES
-from cemcore.domain.units import format_length
+from cemcore.domain.units import METRES_PER
 from cemcore.ui import overview
 from cemcore.ui.links import choose_scale
 from cemcore.ui.page import link_to, start_page
@@ -31,7 +31,7 @@ with advice.container(border=True, gap="xsmall"):
     st.markdown(f"**Next:** {step.advice}")
     link_to(step.page, step.link, **step.parameters)
 figures[0].metric("Cases", len(cases))
-figures[1].metric("Logged", format_length(round(sum(case.bottom_m - case.top_m for case in cases)), unit))
+figures[1].metric("Logged", f"{sum(case.bottom_m - case.top_m for case in cases) / METRES_PER[unit]:,.0f} {unit}")
 figures[2].metric("Cases with labels", labelled["case"].n_unique())
 figures[3].metric("Tags", len(tags))
 

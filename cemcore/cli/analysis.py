@@ -207,7 +207,8 @@ def reliability(case: str | None, run: int | None, as_json: bool) -> None:
         print_json({"book_correlation": BOOK_CORRELATION, "features": features, "methods": rows})
         return
     click.echo(
-        f"Correlation with the error over 50 ft, on wells left out of the fit. The book's is {BOOK_CORRELATION}."
+        f"Correlation with the error over 50 ft, on wells left out of the fit. "
+        f"Misra, Li and He report {BOOK_CORRELATION} on other data."
     )
     print_rows([row | {"used": "yes" if row["used"] else ""} for row in rows])
     _say_notes(f"The {source} clusters are of: {', '.join(names)}." for source, names in features.items())

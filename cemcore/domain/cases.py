@@ -1,8 +1,8 @@
 """A case is one logging pass of one well: its channels, each on its own depth axis, and its settings."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 import numpy as np
@@ -30,6 +30,15 @@ LOGGED_WITH: dict[Role | None, Source] = {
     "eccentering": "ultrasonic",
     "flags": "ultrasonic",
 }
+IDENTITY_TITLES = {
+    "COMP": "Operator",
+    "FLD": "Field",
+    "UWI": "Well ID",
+    "LOC": "Location",
+    "SRVC": "Logged by",
+    "DATE": "Log date",
+}
+"""What a header says of the well and the job beside the well's name, by LAS mnemonic."""
 
 
 def sources_of(roles: Iterable[Role | None]) -> tuple[Source, ...]:
@@ -98,6 +107,7 @@ class Case:
     findings: tuple[Finding, ...] = ()
     files: tuple[SourceFile, ...] = ()
     simulated: bool = False
+    identity: Mapping[str, str] = field(default_factory=dict)  # by the keys of IDENTITY_TITLES
 
     @property
     def sources(self) -> tuple[Source, ...]:

@@ -12,7 +12,7 @@ import polars as pl
 
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.diagnosis.ledger import Basis, State
-from cemcore.domain.cases import CaseSummary
+from cemcore.domain.cases import Case
 from cemcore.domain.scales import Scale
 from cemcore.domain.units import METRES_PER, DepthUnit
 
@@ -20,7 +20,7 @@ INTERVAL_STEPS: dict[DepthUnit, float] = {"m": 0.25, "ft": 0.5}
 _DECIMALS = 5
 
 
-def segments_las(table: pl.DataFrame, case: CaseSummary, method: str, scale: Scale, unit: DepthUnit) -> bytes:
+def segments_las(table: pl.DataFrame, case: Case, method: str, scale: Scale, unit: DepthUnit) -> bytes:
     """Each row's depth is the top of its metre. LAS holds no text, so "cannot tell" is just a null."""
     step = round(1 / METRES_PER[unit], _DECIMALS)
     first, last = (_whole_steps(table["top_m"][end], way, step) for end, way in ((0, -1), (-1, 1)))
@@ -31,7 +31,7 @@ def segments_las(table: pl.DataFrame, case: CaseSummary, method: str, scale: Sca
     return _las(first, step, unit, curves, case, method, scale, notes)
 
 
-def intervals_las(diagnosis: Diagnosis, unit: DepthUnit) -> bytes:
+def intervals_las(diagnosis: Diagnosis, case: Case, unit: DepthUnit) -> bytes:
     """The intervals sampled at a regular step. Each row also holds the exact top and bottom of its interval."""
     table, step, metres = diagnosis.intervals, INTERVAL_STEPS[unit], METRES_PER[unit]
     first, stop = (math.ceil(depth_m / metres / step - 1e-6) for depth_m in (table["top_m"][0], table["bottom_m"][-1]))
@@ -44,7 +44,7 @@ def intervals_las(diagnosis: Diagnosis, unit: DepthUnit) -> bytes:
         interval_bottom=pl.col("bottom_m") / metres,
     )
     notes = [f"{name.upper()}: {_numbered(values)}." for name, values in codes.items()]
-    return _las(first, step, unit, curves, diagnosis.case, diagnosis.method, diagnosis.scale, notes)
+    return _las(first, step, unit, curves, case, diagnosis.method, diagnosis.scale, notes)
 
 
 def _whole_steps(steps: int, way: int, step: float) -> int:
@@ -58,7 +58,7 @@ def _las(
     step: float,
     unit: DepthUnit,
     curves: pl.DataFrame,
-    case: CaseSummary,
+    case: Case,
     method: str,
     scale: Scale,
     notes: list[str],
@@ -67,7 +67,8 @@ def _las(
 
     las = lasio.LASFile()
     del las.version["DLM"]  # lasio adds this LAS 3.0 item
-    las.well["WELL"].value = unicodedata.normalize("NFC", case.well).replace(":", " ")  # a colon ends the value
+    for key, value in {"WELL": case.well, **case.identity}.items():
+        las.well[key].value = unicodedata.normalize("NFC", value).replace(":", " ")  # a colon ends the value
     las.well["NULL"].value = -999.25
     las.append_curve("DEPT", (first + np.arange(curves.height)) * step, unit.upper(), "Measured depth")
     for column in curves:

@@ -10,10 +10,10 @@ import numpy as np
 
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.diagnosis.isolation import VERDICT_TITLES, ZoneVerdict
-from cemcore.domain.cases import Case, CaseSummary
+from cemcore.domain.cases import IDENTITY_TITLES, Case, CaseSummary
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
-from cemcore.domain.settings import QUANTITIES
+from cemcore.domain.settings import QUANTITIES, Reference
 from cemcore.domain.units import METRES_PER, DepthUnit, format_length, format_range
 from cemcore.exports.document import Block, Cell, Column, Document
 from cemcore.exports.log_sheet import BODY_MM, DOT_MM, log_sheet
@@ -26,7 +26,8 @@ CALIBRATIONS = ("free_pipe_mv", "full_bond_mv", "solid_mrayl")
 SIMULATED = "These logs are simulated. They describe no real well, and their scores are not field accuracy."
 LIMITS = (
     "A zone meets the rule only on cement that is good, free of channels and beyond doubt. Invalid, missing or "
-    "unlogged depth never counts as good. Meeting the rule is a reading of the logs: only a pressure test shows a seal."
+    "unlogged depth never counts as good. Meeting the rule is a reading of the logs: only a pressure test shows a "
+    "seal. The grading has not been validated in the field."
 )
 
 Tracks = Callable[[Interval, float], Sequence[Track]]
@@ -34,12 +35,17 @@ Tracks = Callable[[Interval, float], Sequence[Track]]
 
 
 def report(
-    diagnosis: Diagnosis, header: Case, warnings: Sequence[str], sheets: Sequence[Block], appendix: Sequence[Block]
+    diagnosis: Diagnosis,
+    header: Case,
+    references: Sequence[Reference],
+    warnings: Sequence[str],
+    sheets: Sequence[Block],
+    appendix: Sequence[Block],
 ) -> Document:
     case = diagnosis.case
     blocks = [
         Block(warnings=[*[SIMULATED] * case.simulated, *[UNZONED] * is_unzoned(diagnosis), *warnings]),
-        Block(facts=_facts(diagnosis, header)),
+        Block(facts=_facts(diagnosis, header, references)),
         _verdicts(diagnosis),
         Block(signatures=["Interpreted by", "Checked by"]),
         *sheets,
@@ -79,7 +85,7 @@ def log_sheets(diagnosis: Diagnosis, tracks: Tracks, depth_scale: int | None) ->
         yield sheet(Interval(case.top_m, case.bottom_m), heading="The whole log", text="Fitted to the page.")
     for number, window in enumerate(windows, 1):
         zones = [
-            f"{index} {each.zone.name}"
+            f"Z{index} {each.zone.name}"
             for index, each in enumerate(diagnosis.verdicts, 1)
             if each.zone.overlap_m(window)
         ]
@@ -88,7 +94,7 @@ def log_sheets(diagnosis: Diagnosis, tracks: Tracks, depth_scale: int | None) ->
         yield sheet(window, heading="The log" * (number == 1), text=text)
 
 
-def _facts(diagnosis: Diagnosis, header: Case) -> list[tuple[str, Cell]]:
+def _facts(diagnosis: Diagnosis, header: Case, references: Sequence[Reference]) -> list[tuple[str, Cell]]:
     case, top, unit = diagnosis.case, diagnosis.top_of_cement, diagnosis.case.depth_unit
     sizes = dict.fromkeys(f"{each.value:g} in" for each in header.settings if each.key == "casing_od_in")
     channels = ", ".join(each.name for each in case.channels if each.role)
@@ -100,8 +106,17 @@ def _facts(diagnosis: Diagnosis, header: Case) -> list[tuple[str, Cell]]:
         for each in header.settings
         if each.origin == "user" and each.key in CALIBRATIONS
     )
+    titles = [QUANTITIES[key].title for key in CALIBRATIONS]
+    assumed = ", ".join(
+        dict.fromkeys(
+            f"{each.title} {each.value:.3g} {each.unit}"
+            for each in references
+            if each.origin == "assumed" and each.title in titles
+        )
+    )
     return [
         ("Well", Cell(case.well)),
+        *((title, Cell(header.identity[key])) for key, title in IDENTITY_TITLES.items() if key in header.identity),
         ("Logged", Cell(format_range(case.top_m, case.bottom_m, unit), "Measured depth")),
         ("Measurements", Cell(" and ".join(case.sources).capitalize(), channels)),
         ("Casing", Cell(", ".join(sizes) or "Size not stated", f"{len(diagnosis.collars_m)} collars found")),
@@ -110,6 +125,7 @@ def _facts(diagnosis: Diagnosis, header: Case) -> list[tuple[str, Cell]]:
         ("Graded by", Cell(diagnosis.graded_by.capitalize(), labelled)),
         ("Good cement", Cell(f"From class {diagnosis.scale.title(diagnosis.scale.isolates_from)}")),
         *[("Set by the user", Cell(typed, "In place of what the log shows", strong=True))] * bool(typed),
+        *[("Assumed", Cell(assumed, "Not stated, and not measured on the log", strong=True))] * bool(assumed),
     ]
 
 
@@ -118,7 +134,7 @@ def _verdicts(diagnosis: Diagnosis) -> Block:
 
     def row(number: int, each: ZoneVerdict) -> list[Cell]:
         return [
-            Cell(str(number)),
+            Cell(f"Z{number}"),
             Cell(each.zone.name, "\n".join(each.zone.details(unit)), strong=True),
             Cell(each.title, each.against_report, VERDICTS[each.verdict].colour, strong=True),
             *map(Cell, each.lengths(unit)),
@@ -126,7 +142,7 @@ def _verdicts(diagnosis: Diagnosis) -> Block:
         ]
 
     counts = "; ".join(f"{title.lower()}: {diagnosis.count(verdict)}" for verdict, title in VERDICT_TITLES.items())
-    columns = [Column("", 0.7, True), Column("Zone", 3.5), Column("Verdict", 2.9)]
+    columns = [Column("", 1.0), Column("Zone", 3.3), Column("Verdict", 2.9)]
     columns += [Column("Longest", 1.9, True), Column("Cumulative", 2.1, True), Column("Reason", 6.9)]
     rows = [row(number, each) for number, each in enumerate(diagnosis.verdicts, 1)]
     return Block("Verdicts", f"{counts.capitalize()}. {diagnosis.agreement}", columns=columns, rows=rows, note=LIMITS)

@@ -116,7 +116,7 @@ def auc_chart(bands: Sequence[Roc]) -> Spec:
 
 
 def correlation_chart(reliability: Reliability) -> Spec:
-    methods = [*(each.method for each in reliability.candidates), "The book's K-means"]
+    methods = [*(each.method for each in reliability.candidates), "Published, other data"]
     values = [*(each.correlation for each in reliability.candidates), BOOK_CORRELATION]
     bars = {
         "type": "bar",

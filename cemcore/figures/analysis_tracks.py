@@ -23,11 +23,11 @@ PROBLEMS = {
     for check, colour in zip(CHECKS, ("#999999", "#332288", "#ddcc77", ORANGE), strict=True)
 }
 
-# Greens to purple, so that reliability is never mistaken for a class of cement.
+# Shades of purple, and not the words good and bad, so that reliability is never mistaken for a class of cement.
 RELIABILITY = (
-    Swatch("Reliability", "Good", "#7fbf7b"),
-    Swatch("Reliability", "Intermediate", "#d8bfe0"),
-    Swatch("Reliability", "Bad", "#762a83"),
+    Swatch("Reliability", "Reliable", "#ece3f0"),
+    Swatch("Reliability", "Intermediate", "#bd9bcb"),
+    Swatch("Reliability", "Unreliable", "#762a83"),
     Swatch("Reliability", "Unlike the training data", "#762a83", hatched=True),
 )
 

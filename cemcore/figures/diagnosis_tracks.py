@@ -10,6 +10,7 @@ from cemcore.diagnosis.isolation import VERDICT_TITLES, Verdict
 from cemcore.diagnosis.ledger import Basis, State, merged
 from cemcore.diagnosis.passes import MEASURES, REPEATS_WITHIN, PassDifference
 from cemcore.domain.cases import Source
+from cemcore.domain.causes import BUILT_IN_CAUSES
 from cemcore.domain.intervals import Interval
 from cemcore.domain.zones import Zone
 from cemcore.figures.band_tracks import CANNOT_TELL, class_legend
@@ -24,7 +25,7 @@ VERDICTS: dict[Verdict, Swatch] = {
 STATES: dict[State, Swatch] = {
     "good": Swatch("Counts as", "Good", "#2a5fa5"),
     "doubtful": Swatch("Counts as", "Good, in doubt", "#6f9fd8", hatched=True),
-    "channel": Swatch("Counts as", "Channel", "#c2361b"),  # not the cause's green, which here reads as a pass
+    "channel": Swatch("Counts as", "Channel", next(each.colour for each in BUILT_IN_CAUSES if each.name == "channel")),
     "poor": Swatch("Counts as", "Not good", "#e3d5c3"),
     "unknown": replace(CANNOT_TELL, group="Counts as"),
 }
@@ -109,7 +110,7 @@ def _zones(diagnosis: Diagnosis) -> list[Track]:
     lanes: list[list[Band]] = []
     for number, each in enumerate(diagnosis.verdicts, 1):
         about = f"{each.zone.name}: {each.title}"
-        band = _band(each.zone.top_m, each.zone.bottom_m, VERDICTS[each.verdict], about, str(number))
+        band = _band(each.zone.top_m, each.zone.bottom_m, VERDICTS[each.verdict], about, f"Z{number}")
         if (lane := next((lane for lane in lanes if _is_free(lane, band)), None)) is None:
             lanes.append(lane := [])
         lane.append(band)

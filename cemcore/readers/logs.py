@@ -19,6 +19,7 @@ from cemcore.readers.files import reading, sha256
 from cemcore.readers.formats import read_raw
 from cemcore.readers.formats.parquet import from_frame
 from cemcore.readers.header import header_settings, waveform_settings
+from cemcore.readers.identity import header_identity
 from cemcore.readers.nulls import blank_nulls
 from cemcore.readers.options import DEFAULTS, LogOptions
 from cemcore.readers.passes import NO_DEPTH, Pass, default_pass, find_passes
@@ -126,7 +127,10 @@ def _case(logs: Sequence[RawLog], fallback_name: str, options: LogOptions) -> Ca
     if not case.sources:
         what = "No cement channel (amplitude, waveform or impedance) was found"
         findings.append(Finding("Channels", what, "Imported as curves only; give a channel its role if it is one"))
-    return replace(case, settings=(*settings, *options.settings), findings=tuple(dict.fromkeys(findings)))
+    identity = header_identity(chosen.log.parameters)
+    return replace(
+        case, settings=(*settings, *options.settings), findings=tuple(dict.fromkeys(findings)), identity=identity
+    )
 
 
 def _choose(passes: list[Pass], number: int | None, findings: list[Finding]) -> Pass:

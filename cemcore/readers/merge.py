@@ -47,9 +47,11 @@ def merge_cases(existing: Case, new: Case) -> Case | None:
         adds_cement |= channel.role in CEMENT_ROLES
     if repeats_a_role and not adds_cement:
         return None
+    identity = {**new.identity, **existing.identity}
     if tuple(channels.values()) == existing.channels:
         settings = (*existing.settings, *_new_user_settings(existing, new))
-        return existing if settings == existing.settings else replace(existing, settings=settings)
+        is_same = (settings, identity) == (existing.settings, existing.identity)
+        return existing if is_same else replace(existing, settings=settings, identity=identity)
     axes: dict[bytes, Floats] = {}
     source = ", ".join(file.name for file in new.files) or new.name
     return replace(
@@ -59,6 +61,7 @@ def merge_cases(existing: Case, new: Case) -> Case | None:
         findings=existing.findings
         + tuple(replace(each, where=f"{source}: {each.where}") for each in (*new.findings, *findings)),
         files=tuple(dict.fromkeys(existing.files + new.files)),
+        identity=identity,
     )
 
 

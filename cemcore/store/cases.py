@@ -102,6 +102,7 @@ def read_case(
         settings=tuple(each for each in settings if as_logged or not each.key.endswith("_shift_m")),
         findings=tuple(records(db, Finding, "SELECT * EXCLUDE (case_id) FROM findings WHERE case_id = ?", key)),
         files=tuple(records(db, SourceFile, "SELECT * EXCLUDE (case_id) FROM files WHERE case_id = ?", key)),
+        identity=dict(db.execute("SELECT key, value FROM identities WHERE case_id = ?", [key]).fetchall()),
     )
 
 
@@ -157,7 +158,7 @@ def _revise(db: Cursor, key: int) -> None:
 
 def _delete_contents(db: Cursor, key: int) -> None:
     signals.drop_signals(db, key)
-    for table in ("channels", "settings", "findings", "files"):
+    for table in ("channels", "settings", "findings", "files", "identities"):
         db.execute(f"DELETE FROM {table} WHERE case_id = ?", [key])
 
 
@@ -188,3 +189,4 @@ def _write_contents(db: Cursor, key: int, case: Case) -> None:
     insert(db, "settings", as_frame(case.settings).with_row_index("position"), case_id=key)
     insert(db, "findings", as_frame(case.findings), case_id=key)
     insert(db, "files", as_frame(case.files), case_id=key)
+    insert(db, "identities", pl.DataFrame(list(case.identity.items()), ["key", "value"], orient="row"), case_id=key)

@@ -54,8 +54,8 @@ def role_boxes(channels: Sequence[ChannelSummary], key: str) -> dict[Role, str |
 def setting_boxes(settings: Sequence[Setting], key: str) -> tuple[Setting, ...]:
     """A box for each setting of the whole case. Returns those that are filled in."""
     given, places = {each.key: each.value for each in settings}, st.columns(3)
-    values = {
-        name: places[index % 3].number_input(title, value=given.get(name), format="%g", key=f"{name}-{key}")
-        for index, (name, title) in enumerate(SETTING_TITLES.items())
-    }
+    values = {}
+    for index, (name, title) in enumerate(SETTING_TITLES.items()):
+        st.session_state.setdefault(f"{name}-{key}", given.get(name))  # a box with a default could not be emptied
+        values[name] = places[index % 3].number_input(title, value=None, format="%g", key=f"{name}-{key}")
     return tuple(Setting(name, value) for name, value in values.items() if value is not None)

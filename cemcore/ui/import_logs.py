@@ -53,7 +53,7 @@ def import_logs(workspace: Workspace) -> None:
     if len(paths) > 1:
         path = bar.selectbox("File", paths, format_func=lambda each: f"Check {each.name}", label_visibility="collapsed")
     try:
-        _review(path, options)
+        _review(path, options, [*workspace.cases(), *workspace.cases(archived=True)])
     except DepthUnitNeeded as error:
         st.warning(f"{refusal(error)}  \n**Choose the depth unit above.**", icon=":material/straighten:")
     except InputError as error:
@@ -63,7 +63,7 @@ def import_logs(workspace: Workspace) -> None:
             _import_all(workspace, paths, options)
 
 
-def _review(path: Path, options: dict[Path, LogOptions]) -> None:
+def _review(path: Path, options: dict[Path, LogOptions], known: list[CaseSummary]) -> None:
     """The choices are kept in `options` as they are made, so that they outlast a look at another file."""
     key, before = str(path), options.get(path, LogOptions())
     stamp = path.stat().st_mtime_ns
@@ -87,6 +87,9 @@ def _review(path: Path, options: dict[Path, LogOptions]) -> None:
     name = row.text_input(
         "Case", kept.case or guessed.name, key=f"name-{key}", help="Files with one name make one case."
     )
+
+    if name.strip().casefold() in {each.name.casefold() for each in known}:
+        st.caption("That case exists. New channels and depths are added to it, and a repeat becomes a pass of its own.")
 
     left, right = st.columns([1, 1.15])
     with left:

@@ -1,5 +1,6 @@
 """The inspector's scene: one source's labels, predictions and errors, and the tools to tag them."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -45,7 +46,10 @@ def inspector_scene(workspace: Workspace, case: CaseSummary, source: Source, run
         hint = "Step through the errors with →, or drag any range." if items else "No prediction differs from a label."
     else:
         items = [_detection_item(each, actions[each.cause]) for each in detections if each.cause != "collar"]
-        hint = "With no scored labels there are no errors to list. Drag any range to tag it."
+        why = (
+            "Train on the Cross-case errors page to list its errors" if labels else "With no labels there are no errors"
+        )
+        hint = f"{why}. Drag any range to tag it."
     title = "Errors" if scored else "Detected"
     tool = Tool(hint, list(actions.values()), items, title, counts_done=scored, note="Note for the tag (T)")
     return Scene(tracks, ["Error" if scored else "Detected", "Predicted" if run else "Rules draft"], tool)
@@ -81,11 +85,10 @@ def _error_item(
 ) -> Item:
     interval = Interval(error["top_m"], error["bottom_m"])
     kind = band_tracks.error_kind(error["false_good"], error["label"], error["predicted"])
-    sure = f" ({error['confidence']:.0%} sure)" if error["confidence"] is not None else ""
-    lines = [f"Labelled {scale.title(error['label'])}, predicted {scale.title(error['predicted'])}{sure}."]
+    lines = [_describe(error, grades, scale)]
     middle = grades["top_m"].search_sorted((error["top_m"] + error["bottom_m"]) // 2)
     if evidence := grades["evidence"][middle]:
-        lines.append(f"Why: {evidence}")
+        lines.append(f"Why, at its middle: {evidence}")
     suggested = None if error["cause"] else likely_cause(interval, error["source"], detections)
     if suggested:
         lines.append(f"Likely cause: {suggested.evidence}")
@@ -93,3 +96,13 @@ def _error_item(
         lines.append(f"Tagged as {tag[error['cause']].title}.")
     actions = [_confirm(tag[suggested.cause])] if suggested else []
     return Item(interval.top_m, interval.bottom_m, kind.title, kind.colour, lines, bool(error["cause"]), actions)
+
+
+def _describe(error: Mapping[str, Any], grades: pl.DataFrame, scale: Scale) -> str:
+    """An error names its worst metre, which may be unlike the rest."""
+    inside = grades.filter(pl.col("top_m").is_between(error["top_m"], error["bottom_m"], closed="left"))
+    ((usual, _),) = Counter(inside.select("label", "predicted").iter_rows()).most_common(1)
+    worst = error["label"], error["predicted"]
+    sure = f" ({error['confidence']:.0%} sure)" if error["confidence"] is not None else ""
+    words = f"{scale.title(usual[0])}, predicted {scale.title(usual[1])}{sure}."
+    return f"Labelled {words}" if usual == worst else f"Mostly labelled {words} At worst {worst[1]} for {worst[0]}."

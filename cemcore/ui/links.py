@@ -14,6 +14,7 @@ from cemcore.ui.text import SOURCE_TITLES, plain
 
 Option = TypeVar("Option")
 WINDOW = ("top_m", "bottom_m")
+PRESENTER_ZOOM = 1.2  # of the text, in presenter.css
 
 
 def choose(
@@ -49,7 +50,8 @@ def choose(
     if buttons:
         st.segmented_control(label, list(options), required=True, **shared)
     else:
-        st.selectbox(label, list(options), width=width, **shared)
+        larger = PRESENTER_ZOOM if st.session_state.get("present") == "1" else 1
+        st.selectbox(label, list(options), width=round(width * larger), **shared)
     return options[current]
 
 
@@ -73,7 +75,10 @@ def set_link(**parameters: str | None) -> None:
 def choose_case(cases: Sequence[CaseSummary], default: str | None = None, clears: Sequence[str] = ()) -> CaseSummary:
     options = {case.name: case for case in cases}
     if (linked := st.query_params.get("case")) and linked not in options:
-        st.toast(f"{plain(linked)} cannot be shown here, so this is another case.", icon=":material/warning:")
+        st.toast(
+            f"This page has no case named {plain(linked)} to show. Check which one is chosen.",
+            icon=":material/warning:",
+        )
     width = min(max(180, 60 + 8 * max(map(len, options))), 330)
     return choose(
         "Case", "case", options, lambda case: case.name, default=default, clears=(*WINDOW, *clears), width=width

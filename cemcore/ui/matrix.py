@@ -34,10 +34,11 @@ BLOCK, FIELD_PX = 8, 400
 
 def headline(scores: pl.DataFrame, run: Run, source: str, with_tags: pl.DataFrame | None) -> None:
     pooled = {row["kind"]: row for row in overall(scores).iter_rows(named=True)}
-    unseen = pooled.get("held_out") or pooled.get("cross") or {}
+    is_alone = scores.filter(pl.col("n") > 0)["test"].n_unique() == 1  # held out, it leaves nothing to learn from
+    unseen = {} if is_alone else pooled.get("held_out") or pooled.get("cross") or {}
 
     def shown(row: Mapping[str, Any], metric: str = "err_normalized", form: str = ".3f") -> str:
-        return "no labels" if row.get(metric) is None else format(row[metric], form)
+        return ("–" if is_alone else "no labels") if row.get(metric) is None else format(row[metric], form)
 
     *figures, advice = st.columns([1, 0.8, 1, 1, 2.6], vertical_alignment="center")
     figures[0].metric("On unseen wells", shown(unseen), help="err_normalized on wells that the model did not train on.")
@@ -49,7 +50,9 @@ def headline(scores: pl.DataFrame, run: Run, source: str, with_tags: pl.DataFram
     )
     good_for_bad = "Of the metres labelled bad or free pipe, the share called good on unseen wells."
     figures[3].metric("Bad called good", shown(unseen, "false_good", ".1%"), help=good_for_bad)
-    if source != "combined" and (ranked := rank_bases(scores, source, run.scale)).height:
+    if is_alone:
+        advice.markdown("**Only one case has labels.** Label a second well to see how the model does on unseen ones.")
+    elif source != "combined" and (ranked := rank_bases(scores, source, run.scale)).height:
         pooling = " New wells get the model of all wells together." * ("held_out" in pooled)
         advice.markdown(f"**Recommended base case: {plain(ranked['case'][0])}.** {plain(ranked['why'][0])}{pooling}")
     if with_tags is not None:

@@ -114,5 +114,5 @@ def distribution(counts: pl.DataFrame, scale: Scale, source: str, unit: DepthUni
             st.dataframe(table.to_pandas().style.map(lambda cell: marked * (cell == MISSING)), hide_index=True)
         if lacking := int((metres == 0).any(axis=1).sum()):
             st.caption(
-                f"{lacking} of {counted(len(names), 'case')} lack a class. A model cannot learn a class it never saw."
+                f"A class is missing in {lacking} of {counted(len(names), 'case')}. No model can learn an unseen class."
             )

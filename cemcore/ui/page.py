@@ -29,6 +29,7 @@ TITLES = {
     "curve_fit": "Curve fit",
     "settings": "Settings",
 }
+REVIEW_PAGES = ("overview", "cross_case", "inspector", "causes", "diagnosis")
 WORKSPACES = {"own": "Your wells", "demo": "Demo"}
 CHART_CONFIG = {"displayModeBar": False, "showSendToCloud": False}
 
@@ -161,6 +162,8 @@ def _menu(demo: bool, presenting: bool) -> None:
         st.toggle(
             "Presenter layout", key="menu-present", on_change=_change, args=("present", "0" if presenting else "1", "0")
         )
+        for name in REVIEW_PAGES if presenting else ():  # the presenter layout hides the bar of pages
+            link_to(name, TITLES[name])
         sign_out_button()
 
 

@@ -11,7 +11,7 @@ from cemcore.diagnosis.isolation import ZoneVerdict
 from cemcore.diagnosis.passes import MEASURES, REPEATS_WITHIN
 from cemcore.domain.intervals import Interval
 from cemcore.domain.units import format_length
-from cemcore.figures.diagnosis_tracks import VERDICTS, difference_tracks, state_track
+from cemcore.figures.diagnosis_tracks import VERDICTS, difference_tracks, is_unzoned, state_track
 from cemcore.figures.signal_tracks import standard_tracks
 from cemcore.figures.tracks import Track
 from cemcore.ui.links import choose, choose_source
@@ -50,6 +50,8 @@ def compare_passes(workspace: Workspace, first: Diagnosis) -> None:
     if difference.warnings:
         st.warning("  \n".join(map(plain, difference.warnings)), icon=":material/warning:")
 
+    if is_unzoned(first) and (zones := workspace.zones(other.name)):
+        first = workspace.diagnose(case.name, zones, scale=first.scale.name)
     second = workspace.diagnose(other.name, [each.zone for each in first.verdicts], scale=first.scale.name)
     changes = difference_tracks(difference, source) if difference.metres else []
 
@@ -72,5 +74,6 @@ def compare_passes(workspace: Workspace, first: Diagnosis) -> None:
 def _item(before: ZoneVerdict, after: ZoneVerdict) -> Item:
     zone = before.zone
     lines = [f"Log {number}: {each.title}. {each.reason}" for number, each in enumerate((before, after), 1)]
-    title = zone.name
+    change = after.title if before.verdict == after.verdict else f"{before.title} → {after.title}"
+    title = f"{zone.name}, {change.lower()}"
     return Item(zone.top_m, zone.bottom_m, title, VERDICTS[after.verdict].colour, lines)

@@ -41,7 +41,7 @@ def comparison(reliability: Reliability, key: str, scored_on: str, error_title: 
     else:
         verdict = (
             f"**{best.method} marks the errors best, and is used.** Its correlation with the error is "
-            f"**{best.correlation:.2f}**, against {BOOK_CORRELATION} in the book."
+            f"**{best.correlation:.2f}**, against the {BOOK_CORRELATION} that Misra, Li and He report on other data."
             + " That is weak, so read the track as a hint."
             * (best.correlation < WEAK)
         )

@@ -54,7 +54,9 @@ def log(workspace: Workspace, diagnosis: Diagnosis) -> None:
     def scene() -> Scene:
         now = workspace.diagnose(case.name, scale=diagnosis.scale.name)
         add = Action("Enter", "Add as a zone", {"op": "page", "name": "zone"})
-        items = [_item(each, case.depth_unit) for each in now.verdicts] if workspace.zones(case.name) else []
+        items = (
+            [] if is_unzoned(now) else [_item(*numbered, case.depth_unit) for numbered in enumerate(now.verdicts, 1)]
+        )
         hint = f"Top of cement: {now.top_of_cement.title(case.depth_unit)}. "
         hint += "Choose a zone below, or drag a new one." if items else "Drag a zone that must be isolated."
         tool = Tool(hint, [add], items, "Zones", counts_done=False, note="Name for the new zone (T)")
@@ -101,7 +103,7 @@ def _card(number: int, each: ZoneVerdict, unit: DepthUnit) -> None:
     zone, (colour, icon) = each.zone, BADGES[each.verdict]
     with st.container(border=True, gap="xxsmall"):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            heading = f"**{number} · {plain(zone.name)}** :gray[{plain(' · '.join(zone.details(unit)))}]"
+            heading = f"**Z{number} · {plain(zone.name)}** :gray[{plain(' · '.join(zone.details(unit)))}]"
             st.markdown(f":{colour}-badge[{icon} **{each.title}**] {heading}", width="stretch")
             link = {"view": "log", **window_link(each.look_at)}
             st.button(
@@ -117,7 +119,7 @@ def _card(number: int, each: ZoneVerdict, unit: DepthUnit) -> None:
         st.markdown(f":small[{plain(_lengths(each, unit))}] {reported}")
 
 
-def _item(each: ZoneVerdict, unit: DepthUnit) -> Item:
+def _item(number: int, each: ZoneVerdict, unit: DepthUnit) -> Item:
     zone, lines = each.zone, [each.reason, _lengths(each, unit), each.against_report]
-    title = f"{zone.name}, {each.title.lower()}"
+    title = f"Z{number} {zone.name}, {each.title.lower()}"
     return Item(zone.top_m, zone.bottom_m, title, VERDICTS[each.verdict].colour, [line for line in lines if line])

@@ -50,7 +50,10 @@ def zone_editor(workspace: Workspace, case: CaseSummary) -> None:
     columns["reported"] = st.column_config.SelectboxColumn(
         "Reported", options=["good", "bad"], help="An earlier report's word on the zone, to compare with the verdict."
     )
-    st.markdown("Type a row for each interval that must be isolated, or paste rows from a spreadsheet.")
+    st.markdown(
+        "Type a row for each interval that must be isolated, or paste rows from a spreadsheet. "
+        "**Nothing is kept until you press Save zones.**"
+    )
     with st.form("zones", border=False), plain_errors():
         key = f"zones {case.name} {unit} {hash(tuple(stored))}"
         edited = st.data_editor(

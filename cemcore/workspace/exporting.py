@@ -93,10 +93,10 @@ class Exporting(Diagnosing):
         summary = self.summary(case)
         shown = unit or summary.depth_unit
         if kind == "las" and table == "intervals":
-            return intervals_las(self.diagnose(case, run=run, scale=scale), shown)
+            return intervals_las(self.diagnose(case, run=run, scale=scale), self.header(case), shown)
         if kind == "las":
             reading = self.decisive_reading(case, run, scale)
-            return segments_las(self._segments(case, reading), summary, reading.method, reading.scale, shown)
+            return segments_las(self._segments(case, reading), self.header(case), reading.method, reading.scale, shown)
         used = self.scale(self._scale_of(case, scale))
         rows = {
             "segments": lambda: self.segments(case, run, scale),

@@ -50,11 +50,11 @@ class Reporting(Exporting, Trusting, Viewing):
             return [*standard_tracks(self.excerpt(name, wider, dot_m)), *beside]
 
         with self.held():
-            header = self.header(name)
+            header, references = self.header(name), self.assessment(name).references
             sheets = list(log_sheets(diagnosis, tracks, depth_scale))
             back = [
                 appendix.intervals(diagnosis),
-                appendix.parameters(diagnosis, self.assessment(name).references, header.settings),
+                appendix.parameters(diagnosis, references, header.settings),
                 appendix.scores(run, name, self.scores(run.id), bool(self.changes_since(run)))
                 if run
                 else appendix.UNTRAINED,
@@ -63,4 +63,4 @@ class Reporting(Exporting, Trusting, Viewing):
                 appendix.findings(header),
                 appendix.source_files(header),
             ]
-        return RENDERERS[kind](report(diagnosis, header, warnings, sheets, back))
+        return RENDERERS[kind](report(diagnosis, header, references, warnings, sheets, back))

@@ -102,3 +102,19 @@ def test_the_commands_take_zones_without_storing_them(workspace, case, cemcore, 
     cemcore("export", case, "--table", "tags", "--out", tmp_path / "tags.xlsx")
     assert "New tags: 0" in cemcore("import-tags", tmp_path / "tags.xlsx").stdout
     assert len(workspace.zones(case)) == 3
+
+
+def test_a_real_log_keeps_its_identity_in_the_report_and_the_las(workspace, logs):
+    case = workspace.import_log(logs / "cement" / "29757-CBL.las").case
+    first = pages(workspace.report_bytes(case, "pdf", depth_scale=5000))[0]
+    for expected in ("Operator Marathon Oil Company", "Field Reunion Bay", "Well ID 33-061-03367", "Assumed Full-bond"):
+        assert expected in first
+    assert re.search(rb"UWI *\. +33-061-03367 :", workspace.export_bytes(case, "las"))
+
+
+def test_importing_a_file_again_adds_the_identity_that_the_case_lacked(workspace):
+    logs = Well().case()
+    workspace.add_case(logs)
+    assert workspace.add_case(replace(logs, identity={"FLD": "Volve"})).outcome == "extended"
+    assert workspace.add_case(replace(logs, identity={"FLD": "Other"})).outcome == "unchanged"
+    assert workspace.header("Test").identity == {"FLD": "Volve"}

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cemcore import InputError, Workspace
-from cemcore.domain.cases import CaseSummary
+from cemcore.domain.cases import Case
 from cemcore.domain.labels import Label
 from cemcore.domain.scales import FIVE
 from cemcore.domain.units import METRES_PER
@@ -82,7 +82,7 @@ def test_lasio_reads_the_las_and_lascheck_accepts_it(workspace, tmp_path, table,
 def test_a_las_in_feet_conforms_and_keeps_every_metre_wherever_the_log_lies(top_m, rows):
     tops_m = np.arange(top_m, top_m + rows, dtype=np.int32)
     table = pl.DataFrame({"top_m": tops_m, "bottom_m": tops_m + 1, "metre": tops_m + 0.5})
-    content = segments_las(table, CaseSummary("A", "A", top_m, top_m + rows), "rules", FIVE, "ft")
+    content = segments_las(table, Case("A", "A", ()), "rules", FIVE, "ft")
     las = lasio.read(io.StringIO(content.decode()))
     assert las.index[np.isfinite(las["METRE"])] * 0.3048 == pytest.approx(tops_m, abs=1e-3)
     assert conforms(content) is True

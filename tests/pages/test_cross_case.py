@@ -72,6 +72,15 @@ def test_a_first_well_without_labels(workspace, open_page):
     assert metrics(open_page("cross_case"))["On unseen wells"] == "no labels"
 
 
+def test_one_labelled_well_claims_no_score_on_unseen_wells(workspace, open_page):
+    add_well(workspace, "Only", 1)
+    workspace.train()
+    app = open_page("cross_case")
+    assert metrics(app)["On unseen wells"] == "–"
+    assert "Label a second well to see" in words(app)
+    assert "Recommended base" not in words(app)
+
+
 @pytest.fixture(scope="module")
 def built_field(tmp_path_factory):
     workspace = Workspace(tmp_path_factory.mktemp("field") / "workspace.duckdb")

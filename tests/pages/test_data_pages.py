@@ -69,6 +69,10 @@ def test_a_setting_changes_what_the_grades_rest_on(workspace, open_page):
     assert "must be lower than" in words(press(app, "Save values"))
     by_label(app.number_input, "Full-bond").set_value(1.5)
     assert "Full-bond amplitude: 1.5 mV" in words(press(app, "Save values"))
+    box = by_label(app.number_input, "Full-bond")
+    assert (box.value, box.proto.HasField("default")) == (1.5, False)  # the browser refills a box that has a default
+    box.set_value(None)
+    assert "1.5 mV" not in words(press(app, "Save values"))
 
 
 def test_roles_can_be_changed(workspace, open_page):

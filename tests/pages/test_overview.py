@@ -16,7 +16,7 @@ def test_a_missing_class_stands_out(demo, open_page):
     sonic = app.dataframe[1].value.set_index("Case")
     assert sonic.loc["Simulated A", "1 Free pipe"] == "⚠ none"
     assert "none" not in " ".join(sonic.loc["Simulated B"])
-    assert "4 of 5 cases lack a class" in words(app)
+    assert "missing in 4 of 5 cases" in words(app)
     assert [bar["name"] for bar in charts(app)[0]["data"]][-1] == "5 Good"
 
 

@@ -11,7 +11,11 @@ from cemcore.domain.cases import Finding
 from cemcore.readers import limits, units
 from cemcore.readers.formats.binary import text, using_dlisio
 from cemcore.readers.header import PARAMETER_NAMES
+from cemcore.readers.identity import SPELLINGS
 from cemcore.readers.raw import Parameter, RawChannel, RawFrame, RawLog, Timing
+
+WANTED = {*PARAMETER_NAMES, "WN"}.union(*SPELLINGS.values())
+OF_THE_ORIGIN = {"COMP": "company", "FLD": "field_name", "UWI": "well_id", "SRVC": "producer_name"}
 
 
 def read(path: Path) -> list[RawLog]:
@@ -21,6 +25,9 @@ def read(path: Path) -> list[RawLog]:
 
 def _log(file: Any) -> RawLog:
     parameters = [parameter for each in file.parameters for parameter in _parameters(each)]
+    parameters += [
+        Parameter(key, text(getattr(origin, name))) for origin in file.origins for key, name in OF_THE_ORIGIN.items()
+    ]
     wells = [text(origin.well_name) for origin in file.origins] + [p.value for p in parameters if p.name == "WN"]
     listed = [frame for frame in file.frames if frame.channels]
     frames = [_frame(file, frame) for frame in listed]
@@ -65,7 +72,7 @@ def _timing(channel: Any) -> Timing | None:
 
 def _parameters(parameter: Any) -> Iterator[Parameter]:
     name = text(parameter.name).upper()
-    if name not in (*PARAMETER_NAMES, "WN") or "VALUES" not in parameter.attic.keys():  # noqa: SIM118
+    if name not in WANTED or "VALUES" not in parameter.attic.keys():  # noqa: SIM118
         return
     values = [text(value) for value in np.ravel(parameter.attic["VALUES"].value)]
     unit = _unit(parameter, "VALUES")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lasio.reader import read_header_line
 
-from cemcore.domain.cases import Finding
+from cemcore.domain.cases import IDENTITY_TITLES, Finding
 from cemcore.domain.errors import InputError
 from cemcore.readers import units
 from cemcore.readers.files import check_lines, text_lines
@@ -21,6 +21,8 @@ from cemcore.readers.tables import is_number
 DELIMITERS = {"COMMA": ",", "TAB": "\t"}
 # What LAS 3.0 can hold beside logs, and the comments that some writers add.
 NOT_LOGS = ("comment", "core", "drilling", "inclinometry", "test", "tops", "perforation")
+CAPTIONED = ("WELL", *IDENTITY_TITLES)
+CAPTION = re.compile(r"(well|name|company|service|field|location|log|date|unique|id|uwi|\W)*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ def read(path: Path) -> list[RawLog]:
         elif kind in ("v", "w", "p"):
             for item in _items(lines, "Parameter" if kind == "p" else "Well"):
                 header[item.name.upper()] = item
-                parameters.append(Parameter(item.name, item.value, item.unit))
+                parameters.append(Parameter(item.name, _stated(item, header), item.unit))
     if not header and not definitions:
         raise InputError("It is not a LAS well log: it has no ~Version, ~Well or ~Curve section.")
     if not logs:
@@ -126,7 +128,13 @@ def _log(curves: list[Item], lines: Iterator[Line], header: dict[str, Item]) -> 
     timings = _timings(curves)
     channels = [replace(channel, timing=timings.get(channel.name)) for channel in channels]
     indexed = bool(channels) and channels[0].name == headers[0][0]
-    return RawLog([RawFrame(channels, "", indexed, _number(null.value))], "", _well(header), [], findings)
+    return RawLog(
+        [RawFrame(channels, "", indexed, _number(null.value))],
+        "",
+        _stated(header.get("WELL", Item("")), header),
+        [],
+        findings,
+    )
 
 
 def _is_wrapped(header: dict[str, Item]) -> bool:
@@ -165,12 +173,10 @@ def _timings(curves: list[Item]) -> dict[str, Timing]:
     return {name: Timing(after - time, time) for (name, time), (_, after) in pairwise(timed)}
 
 
-def _well(header: dict[str, Item]) -> str:
-    """LAS 1.2 has the name after the colon, though many such files do not keep to that."""
-    well = header.get("WELL", Item(""))
+def _stated(item: Item, header: dict[str, Item]) -> str:
+    """LAS 1.2 has a caption before the colon and the value after it, though many such files do not keep to that."""
     is_old = header.get("VERS", Item("")).value.startswith("1")
-    is_caption = re.fullmatch(r"(well)?\W*(name)?", well.value.lower())
-    return well.descr if is_old and is_caption else well.value
+    return item.descr if is_old and item.name.upper() in CAPTIONED and CAPTION.fullmatch(item.value) else item.value
 
 
 def _number(text: str) -> float | None:

@@ -143,7 +143,7 @@ class Log {
     const share = track && (x - track.left) / (track.right - track.left);
     const axes = track?.axes.filter((axis, index, all) => all.findIndex(({ name }) => name === axis.name) === index) ?? [];
     const reading = ({ name, unit, left, right }) => `${name} ${+(left + share * (right - left)).toPrecision(3)} ${unit}`;
-    return axes.map(reading).join(" · ");
+    return axes.length ? `Ruler, not the log's reading: ${axes.map(reading).join(" · ")}` : "";
   }
 
   point(event, about) {

@@ -1,0 +1,1 @@
+CREATE TABLE identities (case_id INTEGER NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL);
