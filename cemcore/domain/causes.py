@@ -20,7 +20,7 @@ class Cause:
             raise InputError("A cause needs a colour, written like #2166ac.")
 
 
-# Paul Tol's "muted" palette, which colour-blind readers can tell apart. Its green would read as a pass.
+# After Paul Tol's "muted" palette, which colour-blind readers can tell apart. Its greens would read as a pass.
 BUILT_IN_CAUSES = (
     Cause("galaxy", "Galaxy", "#aa4499", "Oval fringes on a solid map, echoed from the next interface"),
     Cause("channel", "Channel", "#882255", "A stripe of fluid, connected along the pipe"),
@@ -28,7 +28,7 @@ BUILT_IN_CAUSES = (
     Cause("microannulus", "Micro-annulus", "#44aa99", "A hairline gap between the casing and the cement"),
     Cause("eccentering", "Eccentering", "#332288", "The tool is off centre, which imitates good bond"),
     Cause("collar", "Collar", "#88ccee", "A casing joint disturbs the measurement"),
-    Cause("bad_data", "Bad data", "#999933", "The measurement is faulty; it is left out of training"),
+    Cause("bad_data", "Bad data", "#8c510a", "The measurement is faulty; it is left out of training"),
     Cause("label_error", "Label error", "#cc6677", "The model was right and the label was wrong"),
     Cause("unknown", "Unknown", "#999999", "Looked at, with no cause found"),
 )

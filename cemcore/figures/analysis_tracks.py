@@ -23,12 +23,12 @@ PROBLEMS = {
     for check, colour in zip(CHECKS, ("#999999", "#332288", "#ddcc77", ORANGE), strict=True)
 }
 
-# Shades of purple, and not the words good and bad, so that reliability is never mistaken for a class of cement.
+# Greys, and not the words good and bad, so that reliability is never mistaken for a class of cement.
 RELIABILITY = (
-    Swatch("Reliability", "Reliable", "#ece3f0"),
-    Swatch("Reliability", "Intermediate", "#bd9bcb"),
-    Swatch("Reliability", "Unreliable", "#762a83"),
-    Swatch("Reliability", "Unlike the training data", "#762a83", hatched=True),
+    Swatch("Reliability", "Reliable", "#e9ecef"),
+    Swatch("Reliability", "Intermediate", "#a3abb5"),
+    Swatch("Reliability", "Unreliable", "#495057"),
+    Swatch("Reliability", "Unlike the training data", "#495057", hatched=True),
 )
 
 

@@ -40,7 +40,7 @@ def demo_wells() -> list[SimulatedWell]:
 def demo_zones(plan: WellPlan) -> list[Zone]:
     """Three made-up zones of 80 m, at the same shares of every well's depth."""
     zones = {
-        0.25: ("Water sand", "Prevent crossflow", "Medium"),
+        0.15: ("Water sand", "Prevent crossflow", "Medium"),
         0.6: ("Cap rock", "Seal the reservoir", "High"),
         0.8: ("Reservoir", "Keep oil and water apart", "High"),
     }

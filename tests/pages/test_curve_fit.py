@@ -17,7 +17,7 @@ def test_one_click_fits_and_another_synthesises(workspace, open_page):
     assert len(workspace.summary("Well").channels) == 5
 
     assert "agrees with least squares" in words(open_page("curve_fit", part="line"))
-    assert "against the 0.76 in the book" in words(open_page("curve_fit", part="reliability"))
+    assert "against the 0.76 that" in words(open_page("curve_fit", part="reliability"))
     axes = viewer(open_page("curve_fit", part="log"))["log"]["tracks"][-2]["axes"]
     assert [axis["name"] for axis in axes] == ["DTS", "Predicted"]
 
