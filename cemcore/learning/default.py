@@ -88,7 +88,7 @@ def classify(models: Sequence[Parameters], dataset: Dataset, scale: Scale) -> li
     return [_settled(_margins(model, inputs, cutoffs), inputs) for model in models]
 
 
-DEFAULT = Method("default", 3, fit, predict, classify, folds="blocks", pooled=True, fit_s=0.002)
+DEFAULT = Method("default", 4, fit, predict, classify, folds="blocks", pooled=True, fit_s=0.002)
 
 
 def _inputs(dataset: Dataset, scale: Scale) -> _Inputs:

@@ -30,9 +30,8 @@ def sonic_collars(depth_m: Floats, amplitude: Floats, locator: Floats) -> Floats
     return _in_step(depth_m, depths[order], worth[order])
 
 
-def map_collars(depth_m: Floats, unrest: Floats) -> Floats:
-    """The depths of the rings of noise, from how far each row of a map strays from its neighbours."""
-    usual = running_median(unrest, rows_in(depth_m, 4))
+def map_collars(depth_m: Floats, unrest: Floats, usual: Floats) -> Floats:
+    """The depths of the rings of noise, from how far each row of a map strays from its neighbours, and usually does."""
     excess = running_mean(unrest - usual, rows_in(depth_m, 0.35))
     return _in_step(depth_m, *_disturbances(depth_m, excess, max(0.05, 0.25 * quantile(usual))))
 

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
 
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import Case
 from cemcore.domain.settings import GAS_MRAYL, QUANTITIES, SOLID_MRAYL, Reference
 from cemcore.signals.depth import quantile, rows_in, running_mean
+from cemcore.signals.likelihood import refined
 from cemcore.signals.populations import ROUGH, Population, find_populations, roughness
 from cemcore.signals.sections import as_reference, stated
 from cemcore.signals.ultrasonic import ImpedanceMap, smoothed, window_shape
@@ -43,9 +43,8 @@ def classify(case: Case, image: ImpedanceMap) -> Materials:
     solid = smoothed((values - threshold).clip(-reach, reach), depth, *window) > 0
 
     automatic = np.isnan(stated(case, "solid_mrayl", "user").setting_at("solid_mrayl", depth))[:, None]
-    if fluid and cement and (midway := (fluid.impedance + cement.impedance) / 2) > np.median(threshold) + 0.4:
-        # The beam blurs an edge, and a threshold near the fluid's impedance would give all of the blur to the cement.
-        solid &= ~(automatic & (values < midway) & ndimage.maximum_filter(~solid, 3, mode=("nearest", "wrap")))
+    if fluid and cement and cement.impedance > np.median(threshold):
+        solid = np.where(automatic, refined(image, solid, threshold, fluid, cement), solid)
     by_texture = np.zeros_like(solid)
     # Texture is read over a wide window and swallows small pockets, so it is the last resort.
     if fluid and _needs_texture(fluid, cement, float(np.median(threshold))):
@@ -104,7 +103,7 @@ def _needs_texture(fluid: Population, cement: Population | None, threshold: floa
     """No light cement stands out by its impedance, or a rough one lies so near the threshold that much falls under."""
     if cement is None or cement.impedance >= _HEAVIEST_LIGHT_CEMENT_MRAYL:
         return True
-    return cement.impedance < threshold + 0.35 and cement.rougher_than(fluid)
+    return cement.impedance <= threshold and cement.rougher_than(fluid)
 
 
 def _rough_like_cement(image: ImpedanceMap, rough: Floats, fluid: Population) -> Mask:

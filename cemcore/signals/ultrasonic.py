@@ -7,12 +7,14 @@ from scipy import ndimage
 
 from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.cases import Case
-from cemcore.signals.depth import distance_m, nearest, rows_in, step_m
+from cemcore.signals.depth import distance_m, nearest, rows_in, running_median, step_m
 from cemcore.signals.joints import map_collars
 
 _POSSIBLE_MRAYL = (-2.0, 14.0)
 _USUAL_MRAYL = (0.0, 10.0)
 _LEAST_KNOWN = 0.6  # of a ring
+_BLOCK_PIXELS = 50_000  # few enough to stay in the cache, which makes smoothing several times faster
+_DISTURBED = 1.3  # times the unrest of the rings around
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +23,7 @@ class ImpedanceMap:
 
     depth_m: Floats
     bridged: Floats  # without NaN: collars and failed fits are filled from the nearest sound reading
+    read_at: Ints  # the row that each ring of `bridged` was read at: its own, unless it is bridged
     unseen: Floats  # the share of each ring with no sound reading within a metre
     logged: Mask  # rows that hold any number
     valid: Mask  # rows with enough sound readings, or in a collar
@@ -38,13 +41,15 @@ def read_map(case: Case) -> ImpedanceMap:
     logged: Mask = np.isfinite(raw).sum(axis=1) > 0
 
     filled, unseen = _filled(depth, raw, failed | ~sound[:, None])
-    collars = map_collars(depth, np.where(logged, _unrest(depth, filled, failed), np.nan))
+    unrest = np.where(logged, _unrest(depth, filled, failed), np.nan)
+    usual = running_median(unrest, rows_in(depth, 4))
+    collars = map_collars(depth, unrest, usual)
     in_collar = distance_m(depth, collars) <= 0.3 + step_m(depth) / 2
-    clear = sound & ~in_collar
-    if clear.any():
-        filled = filled[np.flatnonzero(clear)[nearest(depth[clear], depth)]]
+    # Every ring that is bridged is a guess, so those that a collar leaves calm are kept.
+    clear = sound & ~(in_collar & (unrest > _DISTURBED * usual))
+    read_at = np.flatnonzero(clear)[nearest(depth[clear], depth)] if clear.any() else np.arange(len(depth))
     valid = sound | (in_collar & (distance_m(depth, depth[clear]) < 1))
-    return ImpedanceMap(depth, filled, unseen, logged, valid, collars, in_collar)
+    return ImpedanceMap(depth, filled[read_at], read_at, unseen, logged, valid, collars, in_collar)
 
 
 def failed_fits(impedance: Floats) -> Mask:
@@ -67,20 +72,26 @@ def window_shape(image: Floats | Mask, depth_m: Floats, length_m: float, width_d
 def smoothed(image: Floats | Mask, depth_m: Floats, length_m: float, width_deg: float = 0) -> Floats:
     """The mean over a window that wraps around the pipe."""
     rows, columns = window_shape(image, depth_m, length_m, width_deg)
-    along = _window_sums(np.pad(image.astype(np.float32, copy=False), ((rows // 2,) * 2, (0, 0)), "symmetric"), rows)
-    if columns > 1:
-        along = _window_sums(np.pad(along, ((0, 0), (columns // 2,) * 2), "wrap").T, columns).T
-    return along / np.float32(rows * columns)
+    length, azimuths = image.shape
+    mirrored = np.pad(np.arange(length), (rows // 2, rows // 2 + 1), "symmetric")
+    width = azimuths + columns - 1
+    means, block_rows = np.empty(image.shape, np.float32), max(rows, _BLOCK_PIXELS // width)
+    for top in range(0, length, block_rows):
+        block, out = image[mirrored[top : top + block_rows + rows]], means[top : top + block_rows]
+        wrapped = np.hstack([block[:, azimuths - columns // 2 :], block, block[:, : columns // 2]], dtype=np.float32)
+        sums = _window_sums(_window_sums(wrapped.ravel(), rows, width), columns, 1)
+        np.divide(sums[: len(out) * width].reshape(-1, width)[:, :azimuths], rows * columns, out=out)
+    return means
 
 
-def _window_sums(image: Floats, size: int) -> Floats:
-    """Down the first axis, by doubling. Unlike a running sum, it rounds alike however the map is rotated."""
-    length, start, span = len(image) - size + 1, 1, 1
-    total = image[:length]
+def _window_sums(values: Floats, size: int, stride: int) -> Floats:
+    """Of `size` values, `stride` apart, by doubling. Unlike a running sum, it rounds alike however a map is rotated."""
+    length, start, span = len(values) - (size - 1) * stride, stride, 1
+    total = values[:length]
     while 2 * span <= size:
-        image, span = image[:-span] + image[span:], 2 * span
+        values, span = values[: -span * stride] + values[span * stride :], 2 * span
         if size & span:
-            total, start = total + image[start : start + length], start + span
+            total, start = total + values[start : start + length], start + span * stride
     return total
 
 

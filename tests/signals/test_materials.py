@@ -3,7 +3,7 @@ import pytest
 
 from cemcore.domain.settings import Setting
 from cemcore.learning.physics import assess
-from cemcore.signals.ultrasonic import failed_fits
+from cemcore.signals.ultrasonic import failed_fits, read_map
 from tests.synthetic import TOP_M, Well, by_bed, header, impedance, reference, rows_of, rules_grades, spans, user
 
 MAP = ("impedance",)
@@ -110,3 +110,46 @@ def test_a_small_peak_beside_the_fluids_is_not_taken_for_the_cement():
     blurred = impedance(Well((1,) * 5, cement=(2.72, 0.4)))
     case = well.case(impedance=np.where(well.within((95, 120))[:, None], blurred, impedance(well)))
     assert reference(case, "Solid above").value == 2.6
+
+
+def pockets(well, share):
+    """Fluid in blocks of 3 rows by 15°, below a first bed of free pipe."""
+    blocks = np.random.default_rng(0).random((len(well.depth) // 3 + 1, well.azimuths // 3)) < share
+    return blocks.repeat(3, axis=0).repeat(3, axis=1)[: len(well.depth)] | (well.coverage == 0)[:, None]
+
+
+def cover(well, image, top_m, bottom_m):
+    return rows_of(assess(well.case(impedance=image)).features["ultrasonic"], top_m, bottom_m)["solid"].to_numpy()
+
+
+@pytest.mark.parametrize(("cement", "error"), [((6, 0.55), 0.003), ((3.6, 0.55), 0.01), ((2.9, 0.6), 0.025)])
+def test_small_pockets_keep_their_area(cement, error):
+    well = Well((0, 1, 1), MAP, fluid=(1.6, 0.25), cement=cement)
+    fluid = pockets(well, 0.17)
+    found = cover(well, impedance(well, fluid), 42, 118).mean()
+    assert found == pytest.approx(1 - fluid[well.within((42, 118))].mean(), abs=error)
+
+
+def test_the_low_tail_of_foam_is_no_fluid_even_where_the_foam_is_weaker():
+    well = Well((0, 1, 1), MAP, fluid=(1.6, 0.25), cement=(2.8, 0.65))
+    image = impedance(well) * np.where(well.within((70, 90)), 0.85, 1)[:, None]
+    assert cover(well, image, 42, 118).min() > 0.93
+
+
+def test_free_pipe_stays_free_beside_foam_that_is_hardly_heavier():
+    well = Well((0, 0, 1, 1), MAP, fluid=(1.85, 0.39), cement=(2.4, 0.65))
+    assert cover(well, impedance(well), 2, 78).max() < 0.3
+
+
+def test_a_channel_of_a_second_mud_is_not_taken_for_light_cement():
+    well, mud = Well((0, 0, 1, 1, 1, 1), MAP, fluid=(1.5, 0.25), cement=(3.4, 0.6)), Well((0,) * 6, fluid=(2.2, 0.4))
+    image = np.where(well.within((130, 160))[:, None] & (np.arange(well.azimuths) < 8), impedance(mud), impedance(well))
+    assert spans(well.case(impedance=image), "channel") == [(130, 160)]
+
+
+def test_only_the_rings_that_a_collar_disturbs_are_bridged():
+    well = Well((1,), MAP)
+    image = read_map(well.case())
+    disturbed = np.abs(well.depth[:, None] - well.collars).min(axis=1) < 0.2
+    assert np.array_equal(image.read_at != np.arange(len(well.depth)), disturbed)
+    assert image.in_collar.sum() > disturbed.sum()
