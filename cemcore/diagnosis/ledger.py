@@ -25,6 +25,7 @@ NOT_LOGGED = "not logged"
 FAST = "fast formation with no ultrasonic or expert support"
 CALIBRATION = "within the doubt of an assumed calibration"
 UNCERTAIN = "an uncertain grade"
+THIN_BREAK = "the map reads under the cut-off"
 LOUD_SECTOR = "one loud sector, as over a channel"
 
 _LEAST_CONFIDENCE = 0.6
@@ -85,6 +86,7 @@ def ledger(evidence: Evidence) -> pl.DataFrame:
         (expert, "good", ""),
         (fast & ~by_map & (good | ~pieces.valid("ultrasonic")), "unknown", FAST),
         (~good, "poor", ""),
+        (_thin_break(pieces), "poor", THIN_BREAK),
         (pieces.count(unsure) > 0, "doubtful", "labelled lower, though unsure"),
         (pieces.count(evidence.poor_on_other_scales) > 0, "doubtful", "labelled lower on another scale"),
         (alone & pieces.tagged("eccentering"), "doubtful", "tagged as eccentering"),
@@ -189,6 +191,17 @@ def _expert_grades(pieces: _Pieces, fast: Mask) -> tuple[Floats, np.ndarray, Mas
     deciding, authors = zip((combined, combined_author), *labels, strict=True)
     disputed = np.where(np.isfinite(combined), objection("combined", combined_author), np.logical_or(*objections))
     return grade, np.select([label == grade for label in deciding], authors, ""), disputed
+
+
+def _thin_break(pieces: _Pieces) -> Mask:
+    """Metres whose own cover is short, which a model may smooth over. Gas at a dry micro-annulus does not count."""
+    evidence = pieces.evidence
+    gaps = (each for each in evidence.detections if each.cause == "microannulus")
+    at_gap = pieces.count(Interval(each.top_m - 1, each.bottom_m + 1) for each in gaps) > 0
+    short = (
+        pieces.feature("ultrasonic", "corrected") < evidence.scale.coverage_cutoffs[evidence.scale.isolates_from - 2]
+    )
+    return short & ~(at_gap & (pieces.feature("ultrasonic", "gas") > 0))
 
 
 def _sureness(pieces: _Pieces) -> tuple[Mask, Mask]:

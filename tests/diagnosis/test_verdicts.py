@@ -91,6 +91,19 @@ def test_a_channel_breaks_the_length_even_where_an_expert_grades_it_good(workspa
     assert verdict(GOOD).verdict == "meets_rule"
 
 
+def test_one_metre_short_of_cover_breaks_the_length_though_the_model_smooths_it_over(workspace, verdict):
+    well = replace(BOTH, beds=(0, 0.5, 0.88, 0.88))
+    turn = (np.arange(well.azimuths) + 25 * (well.depth[:, None] // 1)) % well.azimuths
+    fluid = (turn < 9 + 3 * well.within((115, 116))[:, None]) | well.within((0, 80))[:, None]
+    workspace.add_case(well.case(impedance=impedance(well, fluid)))
+    workspace.train()
+    assert (verdict(GOOD).verdict, verdict((1117, 1155)).verdict) == ("fails_rule", "meets_rule")
+    broken = workspace.diagnose("Test").intervals.filter(reason="the map reads under the cut-off")
+    assert broken.select("top_m", "bottom_m", "grade").rows() == [(1115, 1116, 5)]
+    workspace.add_labels("Test", [Label(1110, 1120, "combined", 5, "Ada")])
+    assert verdict(GOOD).verdict == "meets_rule"
+
+
 def test_missing_unlogged_and_tagged_depth_never_counts_whatever_the_labels(workspace, verdict):
     amplitude = np.where(SONIC.within((110, 115)), np.nan, SONIC.case().channel("amplitude").values)
     workspace.add_case(SONIC.case(amplitude=amplitude))
