@@ -16,7 +16,7 @@ from cemcore.signals.ultrasonic import ImpedanceMap, bearing_deg, bodies_of, smo
 _WINDOW = (1.7, 40)  # metres by degrees: a fringe or two
 _LEAST_COVER = 0.5
 _FAINTEST_MRAYL = 0.35
-_OVER_TEXTURE = 2.0
+_OVER_TEXTURE = 1.85
 _EDGE, _CORE = 0.95, 1.35  # strengths
 _SHORTEST_M = 2.5
 

@@ -36,7 +36,7 @@ def assess_map(case: Case, image: ImpedanceMap) -> Assessment:
         return metres.mean(np.where(image.valid, values, np.nan))
 
     solid, gas = mean(materials.solid.mean(axis=1)), mean(materials.gas.mean(axis=1))
-    cover = 1 - mean(fluid.mean(axis=1))
+    cover = mean(_cover(depth, fluid, fringes, channel_share))
     patchy_gas, light_cement = mean(_patchy_gas(depth, materials)), mean(materials.by_texture.mean(axis=1))
     columns = {
         "solid": solid,
@@ -59,6 +59,13 @@ def assess_map(case: Case, image: ImpedanceMap) -> Assessment:
         materials.references,
         (*channels, *galaxies, *off_centre, *bad_data.detect_bad_data(depth, faults, "ultrasonic")),
     )
+
+
+def _cover(depth_m: Floats, fluid: Mask, fringes: Mask, channel_share: Floats) -> Floats:
+    """The solid share of each ring. Fringes are taken to hide as many pockets as show beside them."""
+    seen, hidden, rows = fluid.mean(axis=1), fringes.mean(axis=1), rows_in(depth_m, 3)
+    pockets = running_mean(seen - channel_share, rows) / running_mean(1 - hidden - channel_share, rows).clip(0.1)
+    return 1 - seen - hidden * pockets
 
 
 def _patchy_gas(depth_m: Floats, materials: Materials) -> Mask:

@@ -25,7 +25,8 @@ from cemcore.signals.validity import above_fluid, silent
 
 _GOOD = 0.8  # the bond index at which the doubt of the calibration is stated
 _USUAL_IN_FAST = 0.7  # with no cement in sight at either end: the formation is heard, so something couples it
-_OPEN_SECTOR = 0.26  # a sector whose bond index is this far under the others' faces fluid
+_OPEN_SECTOR = 0.12  # a sector whose bond index stays this far under the others' faces fluid
+_PAST_POCKETS_M = 4  # over this length a pocket fades from a sector, and a channel does not
 _NOISE = 0.03  # a lone metre is moved this far towards its neighbours, so that noise does not cross a cut-off
 _LOSS_PER_US = 0.06  # how fast the logarithm of the amplitude falls as an off-centre arrival gets earlier
 
@@ -70,7 +71,8 @@ def assess_sonic(case: Case, log: SonicLog, slowness: Channel | None, ultrasonic
     uneven = smoothed(log.sector_excess / span[:, None], depth, 1)
     # Fast formation and an off-centre tool favour one side too.
     centred_rows = valid & ~(log.lead_us > EARLY_US)
-    channels, channel_share = detect_channels(depth, centred_rows, uneven > _OPEN_SECTOR, case.depth_unit)
+    open_sectors = np.minimum(uneven, smoothed(uneven, depth, _PAST_POCKETS_M)) > _OPEN_SECTOR
+    channels, channel_share = detect_channels(depth, centred_rows, open_sectors, case.depth_unit)
     columns = {
         "bond_index": metres.mean_of_rows(index(log.amplitude)),
         "index": bridged,

@@ -100,7 +100,7 @@ def _window(image: ImpedanceMap, threshold: float, populations: list[Population]
 
 
 def _needs_texture(fluid: Population, cement: Population | None, threshold: float) -> bool:
-    """No light cement stands out by its impedance, or a rough one lies so near the threshold that much falls under."""
+    """No light cement stands out by its impedance, or a rough one lies under the threshold."""
     if cement is None or cement.impedance >= _HEAVIEST_LIGHT_CEMENT_MRAYL:
         return True
     return cement.impedance <= threshold and cement.rougher_than(fluid)

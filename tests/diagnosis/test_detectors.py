@@ -15,6 +15,7 @@ from tests.synthetic import (
     default_grades,
     detections,
     impedance,
+    rows_of,
     rules_grades,
     spans,
     with_galaxy,
@@ -72,6 +73,14 @@ def test_sector_curves_show_a_channel_as_amplitude_or_attenuation(attenuation):
     assert "bearing of 90°" in detections(case, "channel")[0].evidence
 
 
+def test_a_faint_excess_that_stays_in_one_sector_is_a_channel_and_a_loud_pocket_is_not():
+    well = Well((0, 1, 1), CURVES)
+    sectors = np.repeat(well.case().channel("amplitude").values[:, None], 8, axis=1)
+    sectors[well.within((60, 90)), 2] *= 1.7
+    sectors[well.within((100, 101.5)), 5] *= 4
+    assert spans(well.case(sectors=sectors), "channel") == near((60, 90))
+
+
 @pytest.mark.parametrize("azimuths", [36, 120])
 def test_galaxy_troughs_are_neither_bad_cement_nor_a_channel(azimuths):
     well = Well((1, 1), MAP, azimuths=azimuths, cement=(5, 0.5))
@@ -80,6 +89,15 @@ def test_galaxy_troughs_are_neither_bad_cement_nor_a_channel(azimuths):
     features = assess(case).features["ultrasonic"]
     assert features["index"].min() < 0.93
     assert features["corrected"].min() > 0.98
+
+
+def test_a_galaxy_is_taken_to_hide_as_many_pockets_as_lie_beside_it():
+    well = Well((1, 1), MAP)
+    pockets = np.any([stripe(well, (top / 2, top / 2 + 0.5), 137 * top, 60) for top in range(160)], axis=0)
+    case = well.case(impedance=with_galaxy(well, impedance(well, pockets), 25, 0))
+    assert spans(case, "galaxy") == near((20, 30))
+    cover = rows_of(assess(case).features["ultrasonic"], 21, 29)["corrected"]
+    assert cover.mean() == pytest.approx(5 / 6, abs=0.02)
 
 
 def test_a_galaxy_does_not_hide_the_channel_opposite():
@@ -142,3 +160,10 @@ def test_a_dry_microannulus_reads_gas_against_a_quiet_sonic():
     case = well.case(impedance=np.where(well.within((60, 80))[:, None], impedance(well) / 10 - 0.5, impedance(well)))
     assert spans(case, "microannulus") == near((60, 80))
     assert "dry" in detections(case, "microannulus")[0].evidence
+
+
+def test_a_dry_microannulus_is_found_where_much_of_its_gas_is_blurred_into_liquid():
+    well = Well((0, 1, 1), BOTH)
+    image = impedance(well)
+    image[well.within((60, 80)), :36] = np.repeat([1.2, 0.1, 1.2], 12)
+    assert spans(well.case(impedance=image), "microannulus") == near((60, 80))
