@@ -10,10 +10,11 @@ from cemcore.diagnosis.spans import detection
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.causes import Detection
 from cemcore.domain.units import DepthUnit, format_length
-from cemcore.signals.depth import rows_in, running_median, stretches
+from cemcore.signals.depth import rows_in, running_median, step_m, stretches
 from cemcore.signals.ultrasonic import ImpedanceMap, bearing_deg, bodies_of, smoothed
 
 _WINDOW = (1.7, 40)  # metres by degrees: a fringe or two
+_FINEST_M = 0.22  # rows closer than this add only time
 _LEAST_COVER = 0.5
 _FAINTEST_MRAYL = 0.35
 _OVER_TEXTURE = 1.85
@@ -23,9 +24,10 @@ _SHORTEST_M = 2.5
 
 def detect_galaxies(image: ImpedanceMap, solid: Mask, unit: DepthUnit) -> tuple[list[Detection], Mask]:
     """The detections, and the pixels that they cover."""
-    depth, strength = image.depth_m, _strength(image, solid)
+    every = max(1, round(_FINEST_M / step_m(image.depth_m)))
+    depth, strength = image.depth_m[::every], _strength(image, solid, slice(None, None, every))
     bodies = bodies_of(strength > _EDGE)
-    boxes, covered = ndimage.find_objects(bodies), np.zeros_like(solid)
+    boxes, covered = ndimage.find_objects(bodies), np.zeros(strength.shape, bool)
     for number in np.unique(bodies[strength > _CORE]):
         rows = boxes[number - 1][0]
         body = bodies[rows] == number
@@ -41,13 +43,13 @@ def detect_galaxies(image: ImpedanceMap, solid: Mask, unit: DepthUnit) -> tuple[
             "Their troughs are not fluid."
         )
         found.append(detection(depth, rows, "galaxy", 0.2 + 0.3 * float(strength[rows].max()), evidence))
-    return found, covered
+    return found, covered.repeat(every, axis=0)[: len(solid)]
 
 
-def _strength(image: ImpedanceMap, solid: Mask) -> Floats:
-    """How far the impedance swings both ways around each pixel, against the cement's own texture."""
-    depth, azimuths = image.depth_m, solid.shape[1]
-    values = smoothed(image.bridged, depth, 0.3, 6)
+def _strength(image: ImpedanceMap, solid: Mask, rows: slice) -> Floats:
+    """How far the impedance swings both ways around each pixel of these rows, against the cement's own texture."""
+    depth, solid, azimuths = image.depth_m[rows], solid[rows], solid.shape[1]
+    values = smoothed(image.bridged, image.depth_m, 0.3, 6)[rows]
     cover = solid.mean(axis=1)
     cement = running_median(_among_solid(values, solid, 0.5), rows_in(depth, 3))
     swing = values - np.nan_to_num(cement).astype(np.float32)[:, None]
@@ -60,7 +62,7 @@ def _strength(image: ImpedanceMap, solid: Mask) -> Floats:
     every = slice(None, None, max(1, azimuths // 36))
     texture = running_median(_among_solid(crests[:, every], solid[:, every], 0.4), rows_in(depth, 8))
     clear = np.fmax(_OVER_TEXTURE * texture + 0.05, _FAINTEST_MRAYL).astype(np.float32)
-    hosted = image.valid & (running_median(cover, rows_in(depth, 3)) >= _LEAST_COVER) & np.isfinite(cement)
+    hosted = image.valid[rows] & (running_median(cover, rows_in(depth, 3)) >= _LEAST_COVER) & np.isfinite(cement)
     return np.minimum(crests, troughs) * (hosted / clear)[:, None].astype(np.float32)
 
 

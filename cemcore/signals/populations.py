@@ -16,7 +16,7 @@ _HEAVIEST_MUD_MRAYL = 3.1
 _NOISIEST_FLUID_MRAYL = 0.65
 _ROUGHEST_MRAYL = 1.1
 _WINDOW = (0.5, 12)  # metres by degrees: smaller than a pocket
-_MOST_ROWS = 1500
+_MOST_ROWS = 1000
 
 
 @dataclass(frozen=True)
