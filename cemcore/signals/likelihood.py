@@ -26,9 +26,10 @@ def refined(image: ImpedanceMap, solid: Mask, threshold: Floats, fluid: Populati
     """`solid`, which the threshold gave, decided again wherever the two populations account for the map."""
     level = _cement_level(image, solid, cement)
     likely = _likely_solid(image, fluid, cement, level)
-    # A solid that stays under the threshold for metres on end may be a hairline channel, or a second, heavier mud.
-    impedance, share = (smoothed(each, image.depth_m, *_STRIPE) for each in (image.bridged, likely))
-    suspect = ((impedance < threshold) & (share > 0.5)) | (level < _SAME_CEMENT * cement.impedance)[:, None]
+    # In rings that seem mostly solid, what stays under the threshold for metres may be a thin channel or a second mud.
+    cemented = running_mean(likely.mean(axis=1), rows_in(image.depth_m, _STRIPE[0])) > 0.5
+    suspect = cemented[:, None] & (smoothed(image.bridged, image.depth_m, *_STRIPE) < threshold)
+    suspect |= (level < _SAME_CEMENT * cement.impedance)[:, None]
     return (suspect & solid) | (~suspect & likely)
 
 
