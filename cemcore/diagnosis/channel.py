@@ -1,7 +1,7 @@
 """Channels: fluid that is connected along the pipe, through rings that are otherwise cemented."""
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from cemcore.diagnosis.spans import detection
 from cemcore.domain.arrays import Floats, Mask
@@ -25,7 +25,7 @@ def detect_channels(depth_m: Floats, valid: Mask, fluid: Mask, unit: DepthUnit) 
     # Noise breaks a narrow stripe, so pixels that nearly touch are taken as connected.
     bodies = bodies_of(smoothed(fluid, depth_m, 0.4) > 0) * fluid
     channel = np.zeros_like(fluid)
-    for number, box in enumerate(ndimage.find_objects(bodies), 1):
+    for number, box in enumerate(scipy.ndimage.find_objects(bodies), 1):
         if not box or (length_m := depth_m[box[0].stop - 1] - depth_m[box[0].start]) < _SHORTEST_M:
             continue
         body = bodies[box[0]] == number

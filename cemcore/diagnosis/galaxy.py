@@ -4,7 +4,7 @@ Fluid can only lower the impedance. Fringes swing it both ways, so their crests 
 """
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from cemcore.diagnosis.spans import detection
 from cemcore.domain.arrays import Floats, Mask
@@ -27,7 +27,7 @@ def detect_galaxies(image: ImpedanceMap, solid: Mask, unit: DepthUnit) -> tuple[
     every = max(1, round(_FINEST_M / step_m(image.depth_m)))
     depth, strength = image.depth_m[::every], _strength(image, solid, slice(None, None, every))
     bodies = bodies_of(strength > _EDGE)
-    boxes, covered = ndimage.find_objects(bodies), np.zeros(strength.shape, bool)
+    boxes, covered = scipy.ndimage.find_objects(bodies), np.zeros(strength.shape, bool)
     for number in np.unique(bodies[strength > _CORE]):
         rows = boxes[number - 1][0]
         body = bodies[rows] == number

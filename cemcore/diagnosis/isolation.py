@@ -136,7 +136,13 @@ class _Words:
     unit: DepthUnit
 
     def met(self, sure: Lengths) -> str:
-        return f"Good, channel-free cement {self._amount(sure, located=True)}, {self._against()}."
+        found = f"Good, channel-free cement {self._amount(sure, located=True)}, {self._against()}."
+        lifted = pl.col("lifted").fill_null(False) & (pl.col("state") == "good")
+        unaided = self.pieces.with_columns(state=pl.when(lifted).then(pl.lit("poor")).otherwise("state"))
+        if _lengths(unaided, "good").meet(self.rule):
+            return found
+        lifted_m = _total_m(self.pieces.filter(lifted))
+        return f"{found} The pass rests on labels: the model reads {self._length(lifted_m)} of it as less than good."
 
     def in_doubt(self, good: Lengths, sure: Lengths) -> str:
         doubts = self._reasons("doubtful", good)
@@ -154,7 +160,9 @@ class _Words:
         if not self.rule.is_met(zone.length_m, zone.length_m):
             return f"The zone is only {self._length(zone.length_m)} long, {self._against()}."
         found = (
-            f"Good, channel-free cement {self._amount(good)}" if good.longest else "No cement is good and channel-free"
+            f"There is too little good, channel-free cement. It {self._amount(good)}"
+            if good.longest
+            else "No cement is good and channel-free"
         )
         channel = _lengths(self.pieces, "channel").longest
         return f"{found}, {self._against()}." + (f" A channel connects {self._range(channel)}." if channel else "")

@@ -16,7 +16,7 @@ from cemcore.domain.causes import Detection, Tag
 from cemcore.domain.intervals import Interval, paint, segments
 from cemcore.domain.labels import SETTLED, Label, settled
 from cemcore.domain.scales import Scale
-from cemcore.domain.settings import QUANTITIES, Reference
+from cemcore.domain.settings import QUANTITIES, SOLID_MRAYL, Reference
 
 State = Literal["good", "doubtful", "channel", "poor", "unknown"]
 Basis = Literal["label", "draft", "model"]
@@ -30,8 +30,10 @@ LOUD_SECTOR = "one loud sector, as over a channel"
 
 _LEAST_CONFIDENCE = 0.6
 _NOISE = 0.01  # a grade with no confidence is uncertain this near to the cut-off
-_MUD_MRAYL = 0.4  # heavy mud can read this far above an assumed solid threshold
-_DAMPED = 0.5  # a bond index that no mud gives
+_MUD_MRAYL = 0.4  # heavy mud can read this far above the solid threshold
+# The bond index that rules out mud, by the threshold's origin. A stated or measured one clears the well's usual mud, so
+# only a second one is left to fear, in pipe that rings freely.
+_DAMPED = {"assumed": 0.5, "header": 0.15, "measured": 0.15}
 _LOUD_SECTOR = 0.3  # how far its bond index is under the median sector's
 
 
@@ -54,8 +56,8 @@ def ledger(evidence: Evidence) -> pl.DataFrame:
     """Touching pieces from the top of the log to its bottom.
 
     Each has `top_m`, `bottom_m`, a `State` with its `reason`, the `grade`, its `Basis` and `author`, and the `index`
-    that physics gives it. The flags say whether it is `mapped` by the ultrasonic tool, and whether only the sonic
-    log speaks for it (`sonic_alone`).
+    that physics gives it. The flags say whether it is `mapped` by the ultrasonic tool, whether only the sonic log
+    speaks for it (`sonic_alone`), and whether a label has `lifted` it to good against the model.
     """
     pieces, isolates = _Pieces(evidence), evidence.scale.isolates_from
     fast = (pieces.feature("sonic", "fast_formation") > 0) | pieces.tagged("fast_formation")
@@ -108,6 +110,7 @@ def ledger(evidence: Evidence) -> pl.DataFrame:
             "author": np.where(told, author, "").tolist(),
             "mapped": pieces.valid("ultrasonic"),
             "sonic_alone": alone,
+            "lifted": expert & good & (pieces.grade("combined") < isolates),
             "index": np.where(invalid, np.nan, _index(pieces)),
         }
     )
@@ -206,8 +209,7 @@ def _thin_break(pieces: _Pieces) -> Mask:
 
 def _sureness(pieces: _Pieces) -> tuple[Mask, Mask]:
     """Where some source reads good whatever its assumed references are, and where that source is also sure of it."""
-    scale, solid = pieces.evidence.scale, QUANTITIES["solid_mrayl"].title
-    assumed = [each.value for each in pieces.evidence.references if (each.title, each.origin) == (solid, "assumed")]
+    scale = pieces.evidence.scale
     calibrated, certain = [], []
     for source in MEASURED_BY:
         margin = pieces.feature(source, "context") - scale.cutoffs(source)[scale.isolates_from - 2]
@@ -217,12 +219,21 @@ def _sureness(pieces: _Pieces) -> tuple[Mask, Mask]:
         if source == "sonic":
             holds = ~within_doubt & ~(pieces.feature(source, "fast_formation") > 0)
         else:
-            maybe_mud = pieces.feature(source, "impedance") < max(assumed, default=-np.inf) + _MUD_MRAYL
-            holds = ~maybe_mud | (pieces.feature("sonic", "index") >= _DAMPED)
+            holds = ~_maybe_mud(pieces)
             sure &= ~within_doubt
         calibrated.append(holds & (pieces.grade(source) >= scale.isolates_from))
         certain.append(calibrated[-1] & sure)
     return np.logical_or(*calibrated), np.logical_or(*certain)
+
+
+def _maybe_mud(pieces: _Pieces) -> Mask:
+    """Solid that is light enough to be a heavy mud, unless the casing is damped or the user set the threshold."""
+    impedance, bond = pieces.feature("ultrasonic", "impedance"), pieces.feature("sonic", "index")
+    suspect = np.zeros(len(bond), bool)
+    for each in pieces.evidence.references:
+        if each.title == QUANTITIES["solid_mrayl"].title and each.origin != "user":
+            suspect |= (impedance < max(each.value, SOLID_MRAYL) + _MUD_MRAYL) & ~(bond >= _DAMPED[each.origin])
+    return suspect
 
 
 def _index(pieces: _Pieces) -> Floats:

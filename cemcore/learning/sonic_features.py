@@ -84,7 +84,7 @@ def assess_sonic(case: Case, log: SonicLog, slowness: Channel | None, ultrasonic
         "lead_us": mean(log.lead_us),
         "formation": mean(formation / (quantile(formation, 0.9) or np.nan)),
         "ringing": mean(log.ringing),
-        "sector_spread": mean(uneven.max(axis=1) - np.median(uneven, axis=1)),
+        "sector_spread": mean(running_mean(log.loudest_excess / span, rows_in(depth, 1))),
         "channel": mean(np.where(np.isnan(uneven[:, 0]), np.nan, channel_share)),
     }
     found = [*fast, *off_centre, *elsewhere, *bad_data.detect_bad_data(depth, faults, "sonic")]

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-import scipy  # it loads `ndimage` on first use, which light commands never reach
+import scipy  # it loads `ndimage` on first use, which a command that reads stored features never reaches
 
 from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.intervals import runs

@@ -1,7 +1,7 @@
 """Collars show as brief disturbances, one joint of casing apart."""
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from cemcore.domain.arrays import Floats
 from cemcore.signals.depth import distance_m, quantile, rows_in, running_mean, running_median, step_m
@@ -40,7 +40,7 @@ def _disturbances(depth_m: Floats, excess: Floats, least: float) -> tuple[Floats
     """The centre of each peak that stands out of the scatter around it, and what it is worth as evidence."""
     scatter = np.fmax(running_median(np.abs(excess), rows_in(depth_m, 12)), least / 8) + 1e-12
     height = np.where(excess > least, excess / scatter, 0)
-    rows = np.flatnonzero((height > _FAINT) & (height == ndimage.maximum_filter1d(height, rows_in(depth_m, 3))))
+    rows = np.flatnonzero((height > _FAINT) & (height == scipy.ndimage.maximum_filter1d(height, rows_in(depth_m, 3))))
     rows = rows[np.diff(depth_m[rows], prepend=-np.inf) > 1.5]
     reach = max(1, round(1 / step_m(depth_m)))
     around = (rows[:, None] + np.arange(-reach, reach + 1)).clip(0, len(depth_m) - 1)

@@ -42,7 +42,7 @@ def _crop(case: Case, top_m: float, bottom_m: float) -> Case:
     channels = []
     for channel in case.channels:
         first, last = np.searchsorted(channel.depth_m, [top_m, bottom_m])
-        if channel.role and last > first:
+        if last > first:
             channels.append(replace(channel, depth_m=channel.depth_m[first:last], values=channel.values[first:last]))
     settings = tuple(each for each in case.settings if each.top_m < bottom_m - 0.5 and each.bottom_m > top_m + 0.5)
     return replace(case, channels=tuple(channels), settings=settings)

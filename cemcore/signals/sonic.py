@@ -38,6 +38,7 @@ class SonicLog:
     loudness: Floats
     ringing: Floats
     sector_excess: Floats  # rows by sectors: the logarithm of each one's amplitude over that of the quiet ones
+    loudest_excess: Floats  # that of the loudest sector over the usual one
     eccentering_in: Floats
     references: tuple[Reference, ...]
 
@@ -81,6 +82,7 @@ def read_sonic(case: Case) -> SonicLog:
     time_lead, wave_lead = (
         running_median(bridge(depth, lead, in_collar), rows_in(depth, 1.5)) for lead in (due - believable, wave_lead)
     )
+    sector_excess = _sector_excess(case, depth, amplitude)
     return SonicLog(
         depth_m=depth,
         amplitude=amplitude,
@@ -95,7 +97,8 @@ def read_sonic(case: Case) -> SonicLog:
         formation=formation,
         loudness=loudness,
         ringing=ringing,
-        sector_excess=_sector_excess(case, depth, amplitude),
+        sector_excess=sector_excess,
+        loudest_excess=_loudest_excess(case, depth, sector_excess),
         eccentering_in=eccentering_in(case, depth),
         references=tuple(references),
     )
@@ -165,3 +168,13 @@ def _sector_excess(case: Case, depth_m: Floats, amplitude: Floats) -> Floats:
     else:
         levels = np.log(np.where(sectors > 0, sectors, np.nan))
     return levels - np.quantile(levels, 0.3, axis=1, keepdims=True)
+
+
+def _loudest_excess(case: Case, depth_m: Floats, sector_excess: Floats) -> Floats:
+    """Many files of a radial tool hold only the summaries of its sectors."""
+    curves = {each.name.upper(): each for each in case.channels if each.width == 1}
+    loudest, usual = curves.get("AMPMAX"), curves.get("AMPAVG") or curves.get("AMPMIN")
+    if sector_excess.shape[1] > 1 or not (loudest and usual):
+        return sector_excess.max(axis=1) - np.median(sector_excess, axis=1)
+    high, low = (resample(each.depth_m, each.values, depth_m) for each in (loudest, usual))
+    return np.log(np.where((high > 0) & (low > 0), high, np.nan) / low)

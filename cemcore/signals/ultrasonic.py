@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.cases import Case
@@ -59,7 +59,7 @@ def failed_fits(impedance: Floats) -> Mask:
     values, which, counts = np.unique(impedance[odd], return_inverse=True, return_counts=True)
     if len(values):
         # Rounded data repeats every value, so a count is judged against those of the values beside it.
-        beside = ndimage.median_filter(counts, 7, mode="constant", cval=1)
+        beside = scipy.ndimage.median_filter(counts, 7, mode="constant", cval=1)
         failed[odd] = (counts >= 5 * beside + 3)[which]
     return failed | (impedance == 0).all(axis=1, keepdims=True)
 
@@ -103,7 +103,7 @@ def bearing_deg(pixels: Mask) -> int:
 
 def bodies_of(pixels: Mask) -> Ints:
     """Numbers the connected bodies, with 0 outside them. The first azimuth touches the last."""
-    labels, count = ndimage.label(np.column_stack([pixels, pixels[:, 0]]), np.ones((3, 3)))
+    labels, count = scipy.ndimage.label(np.column_stack([pixels, pixels[:, 0]]), np.ones((3, 3)))
     left, right = labels[pixels[:, 0], 0], labels[pixels[:, 0], -1]
     root = np.arange(count + 1, dtype=labels.dtype)
     while (root[left] != root[right]).any():

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.signals.depth import quantile, rows_in
@@ -69,13 +69,13 @@ def _power(traces: Floats) -> Floats:
 
 def _first_arrival(front: Floats, rows: int, gate: Gate, precursor: float) -> tuple[Floats, Floats]:
     """Its height and its lead. A trace is read where its neighbours peak, so that noise cannot inflate a faint one."""
-    stacked = ndimage.uniform_filter1d(front, rows, axis=0, mode="nearest")
+    stacked = scipy.ndimage.uniform_filter1d(front, rows, axis=0, mode="nearest")
     floor = 4.5 * gate.noise / np.sqrt(rows)
     each, picks = np.arange(len(front)), _NEAR.start + stacked[:, _NEAR].argmax(axis=1)
     faint = stacked[each, picks] <= floor
     height = front[each, np.where(faint, _AT_GATE, picks)]
     # An off-centre tool in good cement is faintest of all, and can be timed only on more traces.
-    deeper = ndimage.uniform_filter1d(stacked[:, _NEAR], 4 * rows + 1, axis=0, mode="nearest")
+    deeper = scipy.ndimage.uniform_filter1d(stacked[:, _NEAR], 4 * rows + 1, axis=0, mode="nearest")
     lead = np.where(deeper.max(axis=1) > floor / 2, -_LAGS[_NEAR][deeper.argmax(axis=1)], np.nan)
     lead = np.where(faint, lead, -_LAGS[picks])
 

@@ -10,8 +10,10 @@ from hypothesis import strategies as st
 
 from cemcore import InputError
 from cemcore.diagnosis.isolation import judge
+from cemcore.domain.cases import Case, Channel
 from cemcore.domain.labels import SETTLED, Label
 from cemcore.domain.scales import BUILT_IN_SCALES
+from cemcore.domain.settings import Setting
 from cemcore.domain.zones import Rule, Zone
 from cemcore.simulate import WellPlan, simulate_well
 from tests.synthetic import CURVES, Well, impedance, user
@@ -218,7 +220,12 @@ def test_a_zone_meets_on_sure_metres_alone_and_fails_only_if_nothing_could_save_
     states = {"g": "good", "d": "doubtful", "c": "channel", "p": "poor", "u": "unknown"}
     ledger = pl.DataFrame({"top_m": np.arange(float(len(letters))), "state": [states[x] for x in letters]})
     ledger = ledger.with_columns(
-        bottom_m=pl.col("top_m") + 1, reason=pl.lit("why"), basis=pl.lit("model"), mapped=True, sonic_alone=False
+        bottom_m=pl.col("top_m") + 1,
+        reason=pl.lit("why"),
+        basis=pl.lit("model"),
+        mapped=True,
+        sonic_alone=False,
+        lifted=False,
     )
     inside = "".join(letters[k] if 0 <= k < len(letters) else "u" for k in range(top, top + length))
     hoped = inside.replace("d", "g").replace("u", "g")
@@ -226,3 +233,31 @@ def test_a_zone_meets_on_sure_metres_alone_and_fails_only_if_nothing_could_save_
     assert (found.verdict == "meets_rule") == ("g" * needed in inside)
     assert (found.verdict == "fails_rule") == ("g" * needed not in hoped and set(inside) != {"u"})
     assert found.good.cumulative_m == inside.count("g") + inside.count("d")
+
+
+def test_a_pass_that_rests_on_a_label_against_the_log_says_so(workspace, verdict):
+    workspace.add_case(SONIC.case())
+    workspace.add_labels("Test", [Label(*POOR, "combined", 5), Label(*GOOD, "combined", 5)])
+    assert verdict(POOR).verdict == "meets_rule"
+    assert "rests on labels: the model reads 36 m of it as less than good" in verdict(POOR).reason
+    assert "rests on labels" not in verdict(GOOD).reason
+
+
+@pytest.mark.parametrize(("loudest", "expected"), [(1.2, "meets_rule"), (6, "cannot_tell")])
+def test_a_loud_maximum_of_the_sectors_casts_doubt(workspace, verdict, loudest, expected):
+    case = SONIC.case()
+    mean = replace(case.channel("amplitude"), name="AMPAVG", role=None)
+    highest = replace(mean, name="AMPMAX", values=loudest * mean.values)
+    workspace.add_case(replace(case, channels=(*case.channels, mean, highest)))
+    assert verdict(GOOD).verdict == expected
+
+
+@pytest.mark.parametrize("cement", [2.9, 6])
+def test_a_second_heavier_mud_never_passes_on_the_map_alone(workspace, verdict, cement):
+    depth_m = 1000 + np.arange(3000) / 10
+    level, noise = (np.repeat(each, (1000, 500, 1500))[:, None] for each in ((1.5, 2.4, cement), (0.25, 0.5, 0.65)))
+    image = np.random.default_rng(0).normal(level, noise, (3000, 72)).astype(np.float32)
+    header = (Setting("solid_mrayl", 2.6, "header"),)
+    workspace.add_case(Case("Test", "Test", (Channel("AIBK", "MRayl", depth_m, image, "impedance"),), settings=header))
+    assert verdict((1102, 1148)).verdict == "cannot_tell"
+    assert verdict((1200, 1280)).verdict == ("meets_rule" if cement > 3 else "cannot_tell")
