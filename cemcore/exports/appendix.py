@@ -88,7 +88,7 @@ def scores(run: Run, case: str, table: pl.DataFrame, stale: bool) -> Block:
     made = f"Run {run.id} of the {run.method} method, made on {run.time.astimezone():%d %b %Y at %H:%M} "
     made += f"with seed {run.seed} and label revision {run.label_revision}, on {len(run.cases)} case"
     made += "s." if len(run.cases) > 1 else "."
-    made += " Labels or cases have changed since." * stale
+    made += " Labels, cases or cemcore have changed since." * stale
     table = table.filter(pl.col("n") > 0)
     unseen = table.filter(kind="held_out") if "held_out" in table["kind"] else table.filter(kind="cross")
     if unseen["test"].n_unique() < 2:  # with its only labelled case held out, a model has learnt nothing

@@ -13,6 +13,7 @@ from cemcore.figures import pictures
 from cemcore.figures.tracks import Axis, Curve, Picture, Swatch, Track
 from cemcore.learning.method import Assessment
 from cemcore.signals.reduce import raster
+from cemcore.signals.ultrasonic import failed_fits
 
 VDL_US = (200.0, 1200.0)
 GREEN, BLUE, PURPLE, ORANGE, GREY = "#2f9e44", "#2f7ed8", "#a259d9", "#e8730c", "#7d8590"
@@ -74,8 +75,6 @@ def waveform_times(case: Case, waveform: Channel) -> tuple[Floats, str]:
 
 def without_failed_fits(impedance: Channel) -> Channel:
     """A failed fit is no reading. Left in, a negative one would be drawn as gas."""
-    from cemcore.signals.ultrasonic import failed_fits
-
     return replace(impedance, values=np.where(failed_fits(impedance.values), np.nan, impedance.values))
 
 

@@ -70,6 +70,11 @@ def latest_like(db: Cursor, run: Run, versions: Mapping[str, str]) -> int | None
     )
 
 
+def versions(db: Cursor, run: int) -> dict[str, str]:
+    """Of the software that made a run."""
+    return json.loads(scalar(db, "SELECT versions FROM runs WHERE id = ?", run) or "{}")
+
+
 def runs(db: Cursor) -> list[Run]:
     """Newest first."""
 

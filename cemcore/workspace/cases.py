@@ -14,6 +14,7 @@ from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import EVERYTHING, Interval
 from cemcore.domain.settings import Setting
 from cemcore.domain.units import DepthUnit
+from cemcore.learning import physics
 from cemcore.learning.method import Assessment
 from cemcore.store import cases, features
 from cemcore.store.sql import Cursor
@@ -129,8 +130,6 @@ class Cases(Base):
             return cases.summaries(db)
 
     def _assessments(self, names: Sequence[str], window: Interval = EVERYTHING) -> Iterator[Assessment]:
-        from cemcore.learning import physics
-
         return self._computed(names, "physics", physics.VERSION, physics.assess, window)
 
     def _computed(

@@ -13,6 +13,7 @@ from cemcore.domain.errors import InputError
 from cemcore.domain.labels import settled, standing
 from cemcore.domain.runs import Run
 from cemcore.domain.scales import Scale
+from cemcore.learning import physics
 from cemcore.learning.method import GRADES, Assessment
 from cemcore.store import cases, edits, runs
 from cemcore.workspace.base import Progress, quiet
@@ -86,6 +87,7 @@ class Training(Labelling):
         revisions = {case.name: case.revision for case in summaries}
         run = Run(0, datetime.now(UTC), method, used, seed, blind_only, revision, revisions, ())
         versions = {name: version(name) for name in ("cemcore", "numpy", "scikit-learn")}
+        versions["physics"] = str(physics.VERSION)
 
         with workers_at(scheduler) as workers:
             study_cases = []
@@ -126,7 +128,9 @@ class Training(Labelling):
             now = {case.name: case.revision for case in _trainable(self.cases())}
             relabelled = edits.label_revision(db, run.scale.name) != run.label_revision
             rescaled = self.scale(run.scale.name) != run.scale
+            upgraded = runs.versions(db, run.id).get("physics") != str(physics.VERSION)
         return [
+            *(["a newer cemcore reads the logs differently"] if upgraded else []),
             *(["the labels have changed"] if relabelled else []),
             *(["the scale has changed"] if rescaled else []),
             *(f"{name} was added" for name in now if name not in run.cases),
@@ -187,9 +191,9 @@ class Training(Labelling):
 
         names = [case.name for case in summaries]
         published = self._computed(names, "paper", VERSION, lambda signals: Assessment(paper_features(signals)))
-        for case, physics in zip(summaries, self._assessments(names), strict=True):
-            own = next(published) if method == "paper" else physics
-            yield StudyCase(case.name, case.well, own.features, physics.features, {})
+        for case, assessment in zip(summaries, self._assessments(names), strict=True):
+            own = next(published) if method == "paper" else assessment
+            yield StudyCase(case.name, case.well, own.features, assessment.features, {})
 
     def _earlier(self, run: Run, versions: Mapping[str, str]) -> "Study | None":
         from cemcore.learning.study import Study

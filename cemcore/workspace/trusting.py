@@ -9,6 +9,7 @@ from cemcore.domain.cases import MEASURED_BY, Source
 from cemcore.domain.errors import InputError
 from cemcore.domain.runs import Run
 from cemcore.figures.tracks import Track
+from cemcore.learning import physics
 from cemcore.store import analyses
 from cemcore.workspace.training import Training
 
@@ -81,14 +82,14 @@ class Trusting(Training):
         return CaseReliability(metres, track, warning if warnings else "")
 
     def _stored_reliability(self, run: Run, source: Source, grades: str) -> "RunReliability | None":
-        from cemcore.learning import physics, trust
+        from cemcore.learning import trust
 
         with self._lease.read() as db:
             return analyses.read_reliability(db, run.id, source, grades, physics.VERSION, trust.RunReliability)
 
     def _reliability(self, run: Run, source: Source, grades: str) -> "RunReliability | None":
         """`grades` is `main` for the run's own answers, or `rules`."""
-        from cemcore.learning import physics, trust
+        from cemcore.learning import trust
 
         if stored := self._stored_reliability(run, source, grades):
             return stored
