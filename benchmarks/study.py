@@ -9,6 +9,7 @@ metres that cemcore can grade, so that both sides learn from the same rows and t
 import compileall
 import json
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -28,6 +29,7 @@ from cemcore.learning.physics import assess
 from cemcore.simulate import demo_wells
 
 TARGETS = {"default": 20, "paper": 2}
+REPEATS = {"default": 5, "paper": 1}  # a short process is timed by its median
 ROLES = {"sonic": "waveform", "ultrasonic": "impedance"}
 AGREEMENT = 0.01  # in err_normalized, in any cell: the script trains in double precision and cemcore in single
 
@@ -82,13 +84,17 @@ def main(folder):
     plain_s, plain_scores = timed(Path(__file__).with_name("plain_study.py"), folder)
     print(f"plain script: {plain_s:.1f} s")
     for method, target in TARGETS.items():
-        path = shutil.copy(folder / "fresh.duckdb", folder / f"{method}.duckdb")
-        train = ("-m", "cemcore", "train", "--db", path, "--method", method, "--json")
-        seconds, run = timed(*train)
+        path = folder / f"{method}.duckdb"
+        train, taken = ("-m", "cemcore", "train", "--db", path, "--method", method, "--json"), []
+        for _ in range(REPEATS[method]):
+            shutil.copy(folder / "fresh.duckdb", path)
+            seconds, run = timed(*train)
+            taken.append(seconds)
+        seconds = statistics.median(taken)
         Workspace(path).add_labels(relabelled.case.name, [replace(label, label=label.label % FIVE.size + 1)])
         again_s, _ = timed(*train)
         print(
-            f"{method}: {seconds:.1f} s, {plain_s / seconds:.1f} times faster (target {target}); "
+            f"{method}: {seconds:.2f} s, {plain_s / seconds:.1f} times faster (target {target}); "
             f"{again_s:.1f} s after relabelling one case"
         )
         if method == "paper":

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 
 from cemcore.cli import main
@@ -19,6 +20,7 @@ def _start_lean() -> None:
     """Loading libraries is most of a command's time. The dashboard lives long and needs pandas, so it is left alone."""
     gc.set_threshold(200_000)  # modules are never garbage, as they load or at the exit
     atexit.register(gc.freeze)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are too small to pay for starting more
     sys.meta_path.insert(0, _NoPandas())
 
 

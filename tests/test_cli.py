@@ -1,4 +1,7 @@
 import json
+import os
+import shutil
+import signal
 import subprocess
 import sys
 
@@ -7,6 +10,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+from cemcore import Workspace
 from cemcore.domain.labels import Label
 from cemcore.simulate import random_plan, simulate_well
 from tests.dlis_files import write_dlis, write_labels_csv
@@ -129,3 +133,21 @@ def test_the_process_trains_and_exports_without_loading_pandas(demo, tmp_path):
         imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
         assert " pandas.core" not in imports
         assert (" sklearn.linear_model" in imports) == (arguments == ["train"])
+
+
+def test_the_spare_process_gives_the_same_scores(demo):
+    demo.add_labels("Simulated A", [Label(2500, 2520, "sonic", 5)])
+    here = Workspace(shutil.copy(demo.path, demo.path.with_name("here.duckdb")))
+    subprocess.run([sys.executable, "-m", "cemcore", "train"], capture_output=True, check=True)
+    assert demo.scores(2).equals(here.scores(here.train().id))
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda each: each.name)
+def test_stopped_training_leaves_no_process_and_no_traceback(demo, stop):
+    command = [sys.executable, "-m", "cemcore", "train", "--seed=1"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
+        assert "Workspace" in process.stderr.readline()
+        (os.killpg if stop == signal.SIGINT else os.kill)(process.pid, stop)  # a terminal interrupts the whole group
+        _, said = process.communicate(timeout=60)  # it ends once no process holds the pipe
+    assert "Traceback" not in said
+    assert len(demo.runs()) == 1

@@ -2,6 +2,7 @@
 
 import signal
 import sys
+from contextlib import nullcontext
 from dataclasses import asdict
 
 import click
@@ -17,6 +18,7 @@ from cemcore.cli.shell import (
     say,
     scale_option,
 )
+from cemcore.cli.spare import spare_process
 from cemcore.domain.units import format_range
 
 
@@ -30,13 +32,14 @@ from cemcore.domain.units import format_range
 @db_option
 def train(method: str, scale: str | None, seed: int, blind_only: bool, scheduler: str | None, as_json: bool) -> None:
     """Run the cross-case study, and predict every case."""
-    import polars as pl
+    with spare_process() if method == "default" and scheduler is None else nullcontext() as spare:
+        import polars as pl
 
-    from cemcore.learning.metrics import overall
+        from cemcore.learning.metrics import overall
 
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit("Cancelled."))  # an orderly exit also stops the workers
-    workspace = open_workspace()
-    run = workspace.train(method, scale, seed, blind_only, ProgressLines(), scheduler)
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit("Cancelled."))  # an orderly exit also stops the workers
+        workspace = open_workspace()
+        run = workspace.train(method, scale, seed, blind_only, ProgressLines(), scheduler, spare)
     scores = workspace.scores(run.id).filter(pl.col("n") > 0)
     for note in run.notes:
         say(f"Note: {note}")

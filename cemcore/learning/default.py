@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -68,19 +69,18 @@ def predict(parameters: Parameters, dataset: Dataset, scale: Scale) -> pl.DataFr
     strongest = pulls[np.arange(len(pulls)), np.abs(pulls).argmax(axis=1)]
     phrases = [f"{way} by {clue}" for clue in _CLUES[dataset.source] for way in ("lowered", "raised")]
     learned = np.where(np.abs(strongest) > 0.03, 2 * np.abs(pulls).argmax(axis=1) + (strongest > 0), len(phrases))
-    words = [
-        pl.lit(dataset.draft["evidence"]),
-        *corrections(dataset.source),
-        pl.lit(pl.Series([*phrases, None])[learned]),
-    ]
-    told = pl.Series(grades > 0)
-    return dataset.features.select(
-        "top_m",
-        predicted=pl.when(told).then(pl.Series(grades)),
-        confidence=pl.when(told).then(pl.Series(confidence)),
-        reason=dataset.draft["reason"],
-        evidence=pl.when(told).then(joined(words)),
-    ).cast(GRADES)
+    pull = pl.Series([*(f"; {phrase}" for phrase in phrases), ""]).gather(learned)
+    ungraded = np.flatnonzero(grades == 0)
+    return pl.DataFrame(
+        {
+            "top_m": dataset.features["top_m"],
+            "predicted": pl.Series(grades).scatter(ungraded, None),
+            "confidence": pl.Series(confidence).scatter(ungraded, None),
+            "reason": dataset.draft["reason"],
+            "evidence": (_evidence(dataset) + pull).scatter(ungraded, None),
+        },
+        GRADES,
+    )
 
 
 def classify(models: Sequence[Parameters], dataset: Dataset, scale: Scale) -> list[Ints]:
@@ -91,6 +91,13 @@ def classify(models: Sequence[Parameters], dataset: Dataset, scale: Scale) -> li
 DEFAULT = Method("default", 4, fit, predict, classify, folds="blocks", pooled=True, fit_s=0.002)
 
 
+@lru_cache(maxsize=1)  # the models of a case's folds ask one after the other
+def _evidence(dataset: Dataset) -> pl.Series:
+    words = [pl.lit(dataset.draft["evidence"]), *corrections(dataset.source)]
+    return dataset.features.select(joined(words)).to_series()
+
+
+@lru_cache(maxsize=1)
 def _inputs(dataset: Dataset, scale: Scale) -> _Inputs:
     def column(name: str) -> Floats:
         return dataset.features[name].to_numpy()

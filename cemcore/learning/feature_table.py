@@ -34,6 +34,8 @@ def feature_table(
 
 def on_segments(table: pl.DataFrame, tops_m: Ints) -> pl.DataFrame:
     """The table with exactly these segments. Those that it lacks have no data."""
+    if np.array_equal(table["top_m"].to_numpy(), tops_m):
+        return table
     frame = pl.DataFrame({"top_m": tops_m}, {"top_m": pl.Int32})
     joined = frame.join(table.with_columns(logged=True), on="top_m", how="left", maintain_order="left")
     return joined.with_columns(reason=pl.when("logged").then("reason").otherwise(pl.lit(NO_DATA))).drop("logged")

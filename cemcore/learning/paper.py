@@ -1,5 +1,6 @@
 """The published classifier: a multilayer perceptron with one hidden layer, on min-max scaled features."""
 
+import operator
 import warnings
 from collections.abc import Sequence
 
@@ -19,6 +20,8 @@ def _inputs(dataset: Dataset) -> Floats:
 
 
 def _fit(datasets: Sequence[Dataset], scale: Scale, seed: int) -> Parameters:
+    from unittest.mock import patch
+
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.neural_network import MLPClassifier
     from sklearn.preprocessing import MinMaxScaler
@@ -31,7 +34,9 @@ def _fit(datasets: Sequence[Dataset], scale: Scale, seed: int) -> Parameters:
         # scikit-learn answers Ctrl-C with a warning and a half-trained network, which must never be stored.
         warnings.filterwarnings("error", "Training interrupted")
         try:
-            network.fit(scaler.fit_transform(inputs), targets)
+            # For each batch, scikit-learn asks anew if the array is a data frame. That is a sixth of the time.
+            with patch(f"{MLPClassifier.__module__}._safe_indexing", operator.getitem, create=True):
+                network.fit(scaler.fit_transform(inputs), targets)
         except UserWarning:
             raise KeyboardInterrupt from None
     model = {

@@ -4,11 +4,15 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, version
-from typing import Any, TypeVar
+from itertools import starmap
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
 from cemcore.domain.errors import InputError
+
+if TYPE_CHECKING:
+    from multiprocessing.pool import Pool
 
 Answer = TypeVar("Answer")
 
@@ -22,11 +26,13 @@ class Workers:
     """With no client, this machine's cores."""
 
     client: object = None  # of a Dask scheduler
+    spare: "Pool | None" = None  # takes the work that is too short for more
 
     def map(self, work: Callable[..., Answer], jobs: Sequence[tuple[Any, ...]], job_s: float) -> Iterator[Answer]:
-        """`work(*job)` for each job, in order. Work that would be done before local workers had started stays here."""
+        """`work(*job)` for each job, in order. Work that would be done before local workers had started gets none."""
         if not self.client and len(jobs) * job_s < _WORTH_WORKERS_S:
-            return (work(*job) for job in jobs)
+            # As one chunk, so that the datasets which the jobs share are sent once.
+            return iter(self.spare.starmap(work, jobs, len(jobs))) if self.spare and jobs else starmap(work, jobs)
         from joblib import Parallel, delayed, parallel_config
 
         backend = {"backend": "dask", "client": self.client} if self.client else _CORES
@@ -38,11 +44,11 @@ LOCAL = Workers()
 
 
 @contextmanager
-def workers_at(scheduler: str | None) -> Iterator[Workers]:
+def workers_at(scheduler: str | None, spare: "Pool | None" = None) -> Iterator[Workers]:
     """The workers of the Dask scheduler at an address or, with none, this machine's cores."""
     if scheduler is None:
         with threadpool_limits(1, "blas"):
-            yield LOCAL
+            yield Workers(spare=spare)
         return
     try:
         from distributed import Client, KilledWorker

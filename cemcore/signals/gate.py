@@ -13,6 +13,7 @@ from cemcore.signals.depth import quantile, rows_in
 _BLOCK_M = 3.0
 _MOST_BLOCKS = 300
 _FEWEST_SAMPLES = 32
+_WILDEST = 1e15  # a sample beyond this is a null of some kind
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,9 +66,9 @@ def find_gate(depth_m: Floats, traces: Floats) -> Gate | None:
 
 def filled(traces: Floats) -> Floats:
     """A copy with the trace's own mean for each null sample."""
-    known = np.abs(traces) < 1e15
-    if known.all():
+    if -_WILDEST < traces.min(initial=0) <= traces.max(initial=0) < _WILDEST:
         return traces.astype(np.float32)
+    known = np.abs(traces) < _WILDEST
     means = np.where(known, traces, 0).sum(axis=-1, keepdims=True) / known.sum(axis=-1, keepdims=True).clip(1)
     return np.where(known, traces, means).astype(np.float32)
 

@@ -62,15 +62,16 @@ def _in_step(depth_m: Floats, marks_m: Floats, worth: Floats) -> Floats:
     joint = np.median(joints)
     slack = np.clip(4 * np.median(np.abs(joints - joint)), 0.4, 2.5)
 
+    earlier = (np.arange(len(marks_m))[:, None] - np.arange(30, 0, -1)).clip(0)
+    gaps = marks_m[:, None] - marks_m[earlier]
+    whole = np.round(gaps / joint).clip(1, 4)
+    cost = np.minimum(((gaps - whole * joint) / slack) ** 2 / whole + 0.3 * (whole - 1), _ODD_GAP_COST)
+    gain = np.where(gaps > 0.8 * SHORTEST_JOINT_M, worth[:, None] - cost, -np.inf)
     best, before = worth - _ODD_GAP_COST, np.full(len(marks_m), -1)
     for mark in range(1, len(marks_m)):
-        first = max(0, mark - 30)
-        gaps = marks_m[mark] - marks_m[first:mark]
-        whole = np.round(gaps / joint).clip(1, 4)
-        cost = np.minimum(((gaps - whole * joint) / slack) ** 2 / whole + 0.3 * (whole - 1), _ODD_GAP_COST)
-        totals = np.where(gaps > 0.8 * SHORTEST_JOINT_M, best[first:mark] - cost, -np.inf) + worth[mark]
-        if totals.max() > best[mark]:
-            best[mark], before[mark] = totals.max(), first + totals.argmax()
+        totals = best[earlier[mark]] + gain[mark]
+        if totals[pick := totals.argmax()] > best[mark]:
+            best[mark], before[mark] = totals[pick], earlier[mark, pick]
     chain = [int(best.argmax())]
     while before[chain[-1]] >= 0:
         chain.append(before[chain[-1]])

@@ -34,9 +34,9 @@ def read(db: Cursor, case_id: int, name: str, version: int, window: Interval) ->
 
 
 def write(db: Cursor, case_id: int, name: str, version: int, assessment: Assessment) -> None:
-    db.execute("DELETE FROM feature_sets WHERE case_id = ? AND name = ?", [case_id, name])
-    for table in TABLES:
-        db.execute(f"DELETE FROM {table} {OF_SET}", [case_id, name])
+    if scalar(db, "DELETE FROM feature_sets WHERE case_id = ? AND name = ?", case_id, name):
+        for table in TABLES:
+            db.execute(f"DELETE FROM {table} {OF_SET}", [case_id, name])
     db.execute("INSERT INTO feature_sets VALUES (?, ?, ?)", [case_id, name, version])
     key = {"case_id": case_id, "feature_set": name}
     for source, table_rows in assessment.features.items():

@@ -2,8 +2,8 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -22,10 +22,6 @@ from cemcore.workspace.base import Base, clean_name
 from cemcore.workspace.remembering import remembered
 
 BATCH_CASES, BATCH_BYTES = 20, 100e6
-
-
-def _size(loaded: Iterable[Case]) -> int:
-    return sum(channel.values.nbytes for case in loaded for channel in case.channels)
 
 
 def check_settings(case: Case) -> None:
@@ -144,18 +140,21 @@ class Cases(Base):
         waiting = deque(names)
         while waiting:
             found: list[Assessment | None] = []
-            loaded: list[tuple[CaseSummary, Case]] = []
-            with self._lease.snapshot() as db:
-                while waiting and len(found) < BATCH_CASES and _size(case for _, case in loaded) < BATCH_BYTES:
+            started: list[tuple[CaseSummary, Future[Assessment]]] = []
+            loaded_bytes = 0
+            with ThreadPoolExecutor(os.cpu_count()) as threads, self._lease.snapshot() as db:
+                while waiting and len(found) < BATCH_CASES and loaded_bytes < BATCH_BYTES:
                     name = waiting.popleft()
                     found.append(features.read(db, cases.case_id(db, name), kind, version, window))
                     if found[-1] is None:
-                        loaded.append((self.summary(name), self.case(name)))
-            with ThreadPoolExecutor(os.cpu_count()) as threads:
-                computed = list(threads.map(compute, (case for _, case in loaded)))
+                        case = self.case(name)
+                        loaded_bytes += sum(channel.values.nbytes for channel in case.channels)
+                        started.append((self.summary(name), threads.submit(compute, case)))
+            computed = [future.result() for _, future in started]
             if computed:
                 with self._lease.write() as db:
-                    for (summary, _), assessment in zip(loaded, computed, strict=True):
-                        if self.summary(summary.name) == summary:  # else someone changed the case meanwhile
+                    unchanged = self._summaries()  # someone may have changed a case meanwhile
+                    for (summary, _), assessment in zip(started, computed, strict=True):
+                        if summary in unchanged:
                             features.write(db, cases.case_id(db, summary.name), kind, version, assessment)
             yield from (stored or computed.pop(0) for stored in found)

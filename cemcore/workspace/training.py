@@ -21,6 +21,8 @@ from cemcore.workspace.labelling import Labelling
 from cemcore.workspace.remembering import remembered
 
 if TYPE_CHECKING:
+    from multiprocessing.pool import Pool
+
     from cemcore.learning.datasets import StudyCase
     from cemcore.learning.study import Study
 
@@ -65,10 +67,12 @@ class Training(Labelling):
         blind_only: bool = False,
         progress: Progress = quiet,
         scheduler: str | None = None,
+        spare: "Pool | None" = None,
     ) -> Run:
         """Run the cross-case study, and predict every case. What has not changed since the last run is reused.
 
-        The models are fitted on this machine's cores or, with the address of a Dask `scheduler`, on its workers.
+        The models are fitted on this machine's cores or, with the address of a Dask `scheduler`, on its workers. A
+        `spare` process that has loaded scikit-learn saves this one from loading it for a small study.
         """
         from cemcore.learning.methods import METHODS
         from cemcore.learning.study import run_study
@@ -89,7 +93,7 @@ class Training(Labelling):
         versions = {name: version(name) for name in ("cemcore", "numpy", "scikit-learn")}
         versions["physics"] = str(physics.VERSION)
 
-        with workers_at(scheduler) as workers:
+        with workers_at(scheduler, spare) as workers:
             study_cases = []
             progress(0.0, "Measuring the logs")
             for number, case in enumerate(self._study_cases(summaries, method), start=1):

@@ -1,0 +1,28 @@
+"""A second process, which loads scikit-learn while the command is still measuring the logs.
+
+Loading it takes longer than all the fits of a small study. A thread would gain nothing, as both jobs hold the GIL.
+"""
+
+import signal
+import sys
+from contextlib import AbstractContextManager, nullcontext
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from multiprocessing.pool import Pool
+
+
+def spare_process() -> AbstractContextManager["Pool | None"]:
+    """Only before NumPy is loaded, since a process with threads cannot be forked safely."""
+    if "numpy" in sys.modules:
+        return nullcontext()
+    from multiprocessing import Pool
+
+    return Pool(1, _load)
+
+
+def _load() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the command's to answer
+    for name in ("sklearn.linear_model", "cemcore.learning.default"):
+        import_module(name)
