@@ -19,10 +19,11 @@ def spare_process() -> AbstractContextManager["Pool | None"]:
         return nullcontext()
     from multiprocessing import Pool
 
-    return Pool(1, _load)
+    pool = Pool(1, signal.signal, (signal.SIGINT, signal.SIG_IGN))  # Ctrl-C is the command's to answer
+    pool.apply_async(_load)
+    return pool
 
 
 def _load() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the command's to answer
     for name in ("sklearn.linear_model", "cemcore.learning.default"):
         import_module(name)

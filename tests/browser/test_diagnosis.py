@@ -12,7 +12,7 @@ def test_zones_are_dragged_and_imported_and_the_report_downloads(workspace, serv
     drag(page, 1100, 1150)
     page.get_by_placeholder("Name for the new zone").fill("Seal")
     page.get_by_role("button", name="Add as a zone").click()
-    expect(page.locator(".cc-items")).to_contain_text("1,100–1,150 m · Seal, meets the rule")
+    expect(page.locator(".cc-items")).to_contain_text("1,100–1,150 m · Z1 Seal, meets the rule")
 
     (tmp_path / "zones.csv").write_text("Zone,Top,Base\nOpen,1000,1040")
     page.goto(server.url("diagnosis", view="zones"))
