@@ -19,9 +19,15 @@ def spare_process() -> AbstractContextManager["Pool | None"]:
         return nullcontext()
     from multiprocessing import Pool
 
-    pool = Pool(1, signal.signal, (signal.SIGINT, signal.SIG_IGN))  # Ctrl-C is the command's to answer
+    pool = Pool(1, _leave_signals_to_the_command)
     pool.apply_async(_load)
     return pool
+
+
+def _leave_signals_to_the_command() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform != "win32":
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # if the command is killed, end without a word
 
 
 def _load() -> None:
