@@ -37,7 +37,7 @@ class TrainingJob:
         )
         if sys.platform != "win32":
             with suppress(OSError):  # pages come first
-                os.setpriority(os.PRIO_PROCESS, self._process.pid, 10)
+                os.setpriority(os.PRIO_PROCESS, self._process.pid, 19)
         self._reader = threading.Thread(target=self._follow, daemon=True)
         self._reader.start()
 
