@@ -4,6 +4,8 @@ import shutil
 import signal
 import subprocess
 import sys
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from multiprocessing import get_context
 
 import lasio
 import numpy as np
@@ -151,3 +153,9 @@ def test_stopped_training_leaves_no_process_and_no_traceback(demo, stop):
         _, said = process.communicate(timeout=60)  # it ends once no process holds the pipe
     assert "Traceback" not in said
     assert len(demo.runs()) == 1
+
+
+def test_training_goes_on_without_a_spare_process_that_has_died(demo):
+    with ProcessPoolExecutor(1, get_context("spawn")) as spare:
+        assert isinstance(spare.submit(os._exit, 1).exception(), BrokenExecutor)
+        assert demo.scores(demo.train(seed=1, spare=spare).id)["err"].equals(demo.scores(1)["err"])

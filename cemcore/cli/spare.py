@@ -3,31 +3,37 @@
 Loading it takes longer than all the fits of a small study. A thread would gain nothing, as both jobs hold the GIL.
 """
 
+import os
 import signal
 import sys
+import threading
+from concurrent.futures import Executor
 from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from multiprocessing.pool import Pool
 
 
-def spare_process() -> AbstractContextManager["Pool | None"]:
+def spare_process() -> AbstractContextManager[Executor | None]:
     """Only before NumPy is loaded, since a process with threads cannot be forked safely."""
     if "numpy" in sys.modules:
         return nullcontext()
-    from multiprocessing import Pool
+    from concurrent.futures import ProcessPoolExecutor
 
-    pool = Pool(1, _leave_signals_to_the_command)
-    pool.apply_async(_load)
-    return pool
+    spare = ProcessPoolExecutor(1, initializer=_follow_the_command)
+    spare.submit(_load)
+    return spare
 
 
-def _leave_signals_to_the_command() -> None:
+def _follow_the_command() -> None:
+    """Ctrl-C is the command's to answer, and if the command is killed this process ends too."""
+    from multiprocessing import parent_process
+
+    def outlive_nobody() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if sys.platform != "win32":
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # if the command is killed, end without a word
+    threading.Thread(target=outlive_nobody, daemon=True).start()
 
 
 def _load() -> None:

@@ -10,6 +10,7 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
+from cemcore.diagnosis.microannulus import DRY_GAS_PER_LIQUID
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import MEASURED_BY, Source
 from cemcore.domain.causes import Detection, Tag
@@ -33,7 +34,7 @@ _NOISE = 0.01  # a grade with no confidence is uncertain this near to the cut-of
 _MUD_MRAYL = 0.4  # heavy mud can read this far above the solid threshold
 # The bond index that rules out mud, by the threshold's origin. A stated or measured one clears the well's usual mud, so
 # only a second one is left to fear, in pipe that rings freely.
-_DAMPED = {"assumed": 0.5, "header": 0.15, "measured": 0.15}
+_DAMPED = {"assumed": 0.5, "header": 0.25, "measured": 0.25}
 _LOUD_SECTOR = 0.3  # how far its bond index is under the median sector's
 
 
@@ -77,18 +78,21 @@ def ledger(evidence: Evidence) -> pl.DataFrame:
     unread = pieces.at(evidence.grades["combined"])["reason"].fill_null("invalid data").to_numpy()
     alone = ~by_map & ~(pieces.valid("ultrasonic") & expert)
 
+    thin = _thin_break(pieces)
+
     # The first that applies decides.
     rulings: list[tuple[Mask, State, object]] = [
         (pieces.tagged("channel"), "channel", "tagged"),
-        ((pieces.detected("channel") > 0) & ~explained & ~invalid, "channel", "seen on the map"),
+        ((pieces.detected("channel") > 0) & ~explained & ~invalid, "channel", "detected"),
         (expert & ~good, "poor", ""),
         (tagged_bad, "unknown", "tagged as bad data"),
         (invalid | np.isnan(grade), "unknown", unread),
         (good & disputed, "doubtful", "the interpreters disagree"),
+        (expert & thin & ~_map_is_labelled(pieces), "poor", THIN_BREAK),
         (expert, "good", ""),
         (fast & ~by_map & (good | ~pieces.valid("ultrasonic")), "unknown", FAST),
         (~good, "poor", ""),
-        (_thin_break(pieces), "poor", THIN_BREAK),
+        (thin, "poor", THIN_BREAK),
         (pieces.count(unsure) > 0, "doubtful", "labelled lower, though unsure"),
         (pieces.count(evidence.poor_on_other_scales) > 0, "doubtful", "labelled lower on another scale"),
         (alone & pieces.tagged("eccentering"), "doubtful", "tagged as eccentering"),
@@ -110,7 +114,7 @@ def ledger(evidence: Evidence) -> pl.DataFrame:
             "author": np.where(told, author, "").tolist(),
             "mapped": pieces.valid("ultrasonic"),
             "sonic_alone": alone,
-            "lifted": expert & good & (pieces.grade("combined") < isolates),
+            "lifted": expert & good & ((pieces.grade("combined") < isolates) | thin),
             "index": np.where(invalid, np.nan, _index(pieces)),
         }
     )
@@ -204,7 +208,14 @@ def _thin_break(pieces: _Pieces) -> Mask:
     short = (
         pieces.feature("ultrasonic", "corrected") < evidence.scale.coverage_cutoffs[evidence.scale.isolates_from - 2]
     )
-    return short & ~(at_gap & (pieces.feature("ultrasonic", "gas") > 0))
+    gas, liquid = (pieces.feature("ultrasonic", name) for name in ("gas", "liquid"))
+    return short & ~(at_gap & (gas > DRY_GAS_PER_LIQUID * liquid))
+
+
+def _map_is_labelled(pieces: _Pieces) -> Mask:
+    """A label of the sonic log alone says nothing of what the map shows."""
+    own = [each for each in pieces.evidence.labels if not each.assisted]
+    return pieces.count([*settled(own, "ultrasonic"), *settled(own, "combined")]) > 0
 
 
 def _sureness(pieces: _Pieces) -> tuple[Mask, Mask]:
@@ -229,6 +240,7 @@ def _sureness(pieces: _Pieces) -> tuple[Mask, Mask]:
 def _maybe_mud(pieces: _Pieces) -> Mask:
     """Solid that is light enough to be a heavy mud, unless the casing is damped or the user set the threshold."""
     impedance, bond = pieces.feature("ultrasonic", "impedance"), pieces.feature("sonic", "index")
+    bond = np.where(pieces.feature("sonic", "eccentering") > 0, np.nan, bond)  # an off-centre tool imitates damping
     suspect = np.zeros(len(bond), bool)
     for each in pieces.evidence.references:
         if each.title == QUANTITIES["solid_mrayl"].title and each.origin != "user":

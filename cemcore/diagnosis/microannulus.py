@@ -9,6 +9,7 @@ from cemcore.domain.causes import Detection
 from cemcore.signals.depth import quantile, stretches, sustained
 from cemcore.signals.rings import FULL_COVER, LIGHT_MRAYL
 
+DRY_GAS_PER_LIQUID = 0.25  # the least that a dry gap shows
 _SHORTEST_M = 3.0
 
 
@@ -27,7 +28,7 @@ def microannulus(tops_m: Floats, sonic: pl.DataFrame, ultrasonic: pl.DataFrame) 
     wet = (cover >= 0.65) & (shortfall > np.where(cover >= 0.85, 0.17, 0.25)) & (bond < 0.7) & (fast < 0.5)
     # Pipe that rings freely against a weak solid may stand in heavy mud or settled barite.
     wet &= (impedance > 4) | (bond > 0.12)
-    dry = (bond >= 0.65) & (bond - (1 - gas - liquid) > 0.25) & (off_centre < 0.5) & (gas > 0.25 * liquid)
+    dry = (bond >= 0.65) & (bond - (1 - gas - liquid) > 0.25) & (off_centre < 0.5) & (gas > DRY_GAS_PER_LIQUID * liquid)
     return sustained(tops_m, wet, _SHORTEST_M, gap_m=1), sustained(tops_m, dry, _SHORTEST_M, gap_m=1)
 
 

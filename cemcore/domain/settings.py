@@ -33,6 +33,8 @@ QUANTITIES = {
     "sonic_shift_m": Quantity("Sonic depth shift", "m", -100, 100),
     "ultrasonic_shift_m": Quantity("Ultrasonic depth shift", "m", -100, 100),
 }
+CALIBRATIONS = tuple(QUANTITIES[key].title for key in ("free_pipe_mv", "full_bond_mv", "solid_mrayl"))
+"""The titles of the references that can turn a verdict."""
 
 
 @dataclass(frozen=True)

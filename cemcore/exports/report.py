@@ -13,7 +13,7 @@ from cemcore.diagnosis.isolation import VERDICT_TITLES, ZoneVerdict
 from cemcore.domain.cases import IDENTITY_TITLES, Case, CaseSummary
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
-from cemcore.domain.settings import QUANTITIES, Reference
+from cemcore.domain.settings import CALIBRATIONS, QUANTITIES, Reference
 from cemcore.domain.units import METRES_PER, DepthUnit, format_length, format_range
 from cemcore.exports.document import Block, Cell, Column, Document
 from cemcore.exports.log_sheet import BODY_MM, DOT_MM, log_sheet
@@ -22,7 +22,6 @@ from cemcore.figures.tracks import Track
 
 DEPTH_SCALES: dict[DepthUnit, tuple[int, ...]] = {"m": (500, 200, 1000), "ft": (600, 240, 1200)}
 MOST_SHEETS = 200
-CALIBRATIONS = ("free_pipe_mv", "full_bond_mv", "solid_mrayl")
 SIMULATED = "These logs are simulated. They describe no real well, and their scores are not field accuracy."
 LIMITS = (
     "A zone meets the rule only on cement that is good, free of channels and beyond doubt. Invalid, missing or "
@@ -104,14 +103,13 @@ def _facts(diagnosis: Diagnosis, header: Case, references: Sequence[Reference]) 
     typed = ", ".join(
         f"{QUANTITIES[each.key].title} {each.value:g} {QUANTITIES[each.key].unit}"
         for each in header.settings
-        if each.origin == "user" and each.key in CALIBRATIONS
+        if each.origin == "user" and QUANTITIES[each.key].title in CALIBRATIONS
     )
-    titles = [QUANTITIES[key].title for key in CALIBRATIONS]
     assumed = ", ".join(
         dict.fromkeys(
             f"{each.title} {each.value:.3g} {each.unit}"
             for each in references
-            if each.origin == "assumed" and each.title in titles
+            if each.origin == "assumed" and each.title in CALIBRATIONS
         )
     )
     return [

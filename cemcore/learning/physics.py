@@ -23,7 +23,7 @@ from cemcore.signals.sections import casing_sections
 from cemcore.signals.sonic import read_sonic
 from cemcore.signals.ultrasonic import read_map
 
-VERSION = 9
+VERSION = 10
 """Raise it whenever `assess` would answer differently, so that stored assessments are made again."""
 
 

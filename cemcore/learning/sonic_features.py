@@ -27,6 +27,7 @@ _GOOD = 0.8  # the bond index at which the doubt of the calibration is stated
 _USUAL_IN_FAST = 0.7  # with no cement in sight at either end: the formation is heard, so something couples it
 _OPEN_SECTOR = 0.12  # a sector whose bond index stays this far under the others' faces fluid
 _PAST_POCKETS_M = 4  # over this length a pocket fades from a sector, and a channel does not
+_UNMAPPED_M = 2.5  # a map sees channels better, so the sectors speak only where so much of one is off it
 _NOISE = 0.03  # a lone metre is moved this far towards its neighbours, so that noise does not cross a cut-off
 _LOSS_PER_US = 0.06  # how fast the logarithm of the amplitude falls as an off-centre arrival gets earlier
 
@@ -68,7 +69,7 @@ def assess_sonic(case: Case, log: SonicLog, slowness: Channel | None, ultrasonic
     bridged += (running_median(bridged, 3) - bridged).clip(-_NOISE, _NOISE)
     centred = (bridged - eccentered * _LOSS_PER_US * lead.clip(4, 20) / mean(span)).clip(0, 1)
     formation = running_mean(np.where(valid, log.formation, np.nan), rows_in(depth, 2))
-    uneven = smoothed(log.sector_excess / span[:, None], depth, 1)
+    uneven = smoothed(np.nan_to_num(log.sector_excess / span[:, None]), depth, 1)
     # Fast formation and an off-centre tool favour one side too.
     centred_rows = valid & ~(log.lead_us > EARLY_US)
     open_sectors = np.minimum(uneven, smoothed(uneven, depth, _PAST_POCKETS_M)) > _OPEN_SECTOR
@@ -85,14 +86,19 @@ def assess_sonic(case: Case, log: SonicLog, slowness: Channel | None, ultrasonic
         "formation": mean(formation / (quantile(formation, 0.9) or np.nan)),
         "ringing": mean(log.ringing),
         "sector_spread": mean(running_mean(log.loudest_excess / span, rows_in(depth, 1))),
-        "channel": mean(np.where(np.isnan(uneven[:, 0]), np.nan, channel_share)),
+        "channel": mean(np.where(np.isnan(log.sector_excess[:, 0]), np.nan, channel_share)),
     }
     found = [*fast, *off_centre, *elsewhere, *bad_data.detect_bad_data(depth, faults, "sonic")]
     return Assessment(
         {"sonic": feature_table(tops, metres, valid, faults, columns)},
         (*free.references, *full.references, *log.references),
-        tuple(found if "ultrasonic" in case.sources else found + channels),  # a map sees channels better
+        (*found, *(each for each in channels if _unmapped_m(each, ultrasonic) >= _UNMAPPED_M)),
     )
+
+
+def _unmapped_m(channel: Detection, ultrasonic: pl.DataFrame | None) -> float:
+    tops = np.array([]) if ultrasonic is None else ultrasonic.drop_nulls("index")["top_m"].to_numpy()
+    return channel.length_m - float(covered_share([channel], tops).sum())
 
 
 def _rings(depth_m: Floats, ultrasonic: pl.DataFrame | None) -> Rings:

@@ -1,18 +1,16 @@
 """Where fits run: on this machine's cores, or on a Dask cluster. Workers only compute, and never open a workspace."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from concurrent.futures import BrokenExecutor, CancelledError, Executor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, version
 from itertools import starmap
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
 from cemcore.domain.errors import InputError
-
-if TYPE_CHECKING:
-    from multiprocessing.pool import Pool
 
 Answer = TypeVar("Answer")
 
@@ -26,13 +24,15 @@ class Workers:
     """With no client, this machine's cores."""
 
     client: object = None  # of a Dask scheduler
-    spare: "Pool | None" = None  # takes the work that is too short for more
+    spare: Executor | None = None  # takes the work that is too short for more
 
     def map(self, work: Callable[..., Answer], jobs: Sequence[tuple[Any, ...]], job_s: float) -> Iterator[Answer]:
         """`work(*job)` for each job, in order. Work that would be done before local workers had started gets none."""
         if not self.client and len(jobs) * job_s < _WORTH_WORKERS_S:
-            # As one chunk, so that the datasets which the jobs share are sent once.
-            return iter(self.spare.starmap(work, jobs, len(jobs))) if self.spare and jobs else starmap(work, jobs)
+            if self.spare and jobs:
+                with suppress(BrokenExecutor):  # as one chunk, so that the datasets which the jobs share are sent once
+                    return iter(list(self.spare.map(work, *zip(*jobs, strict=True), chunksize=len(jobs))))
+            return starmap(work, jobs)
         from joblib import Parallel, delayed, parallel_config
 
         backend = {"backend": "dask", "client": self.client} if self.client else _CORES
@@ -44,7 +44,7 @@ LOCAL = Workers()
 
 
 @contextmanager
-def workers_at(scheduler: str | None, spare: "Pool | None" = None) -> Iterator[Workers]:
+def workers_at(scheduler: str | None, spare: Executor | None = None) -> Iterator[Workers]:
     """The workers of the Dask scheduler at an address or, with none, this machine's cores."""
     if scheduler is None:
         with threadpool_limits(1, "blas"):
@@ -54,7 +54,6 @@ def workers_at(scheduler: str | None, spare: "Pool | None" = None) -> Iterator[W
         from distributed import Client, KilledWorker
     except ImportError:
         raise InputError("Training on a cluster needs Dask: pip install 'dask[distributed]'") from None
-    from concurrent.futures import CancelledError
 
     try:
         if not scheduler.strip():  # Dask would start a cluster of its own

@@ -159,7 +159,7 @@ def _sector_excess(case: Case, depth_m: Floats, amplitude: Floats) -> Floats:
         return np.full((len(depth_m), 1), np.nan)
     sectors = np.column_stack([resample(channel.depth_m, sector, depth_m) for sector in channel.values.T])
     sectors[~np.isfinite(sectors) | (sectors < 0)] = np.nan
-    middle = np.median(sectors, axis=1)
+    middle = _known_mean(sectors)
     together = np.nansum((middle - quantile(middle)) * (amplitude - quantile(amplitude)))
     varied = quantile(amplitude, 0.95) > 2 * quantile(amplitude, 0.05)
     if "db" in channel.unit.lower() or channel.name.upper().startswith("AT") or (varied and together < 0):
@@ -167,7 +167,14 @@ def _sector_excess(case: Case, depth_m: Floats, amplitude: Floats) -> Floats:
         levels = -sectors * three_feet * np.log(10) / 20
     else:
         levels = np.log(np.where(sectors > 0, sectors, np.nan))
-    return levels - np.quantile(levels, 0.3, axis=1, keepdims=True)
+    # A dead pad says nothing of its own arc, and must not silence the others.
+    quiet = np.quantile(np.where(np.isnan(levels), _known_mean(levels)[:, None], levels), 0.3, axis=1, keepdims=True)
+    return np.where(np.isnan(levels), quiet, levels) - quiet
+
+
+def _known_mean(sectors: Floats) -> Floats:
+    known = np.isfinite(sectors).sum(axis=1)
+    return np.nansum(sectors, axis=1) / np.where(known, known, np.nan)
 
 
 def _loudest_excess(case: Case, depth_m: Floats, sector_excess: Floats) -> Floats:

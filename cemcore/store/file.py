@@ -53,13 +53,18 @@ def connect(path: Path) -> Cursor:
     return connection
 
 
-def commit(db: Cursor) -> None:
-    """A commit is safe once it is in the log, even if there is then no room to move the log into the file."""
+def commit(db: Cursor) -> bool:
+    """A commit is safe once it is in the log, even if there is then no room to move the log into the file.
+
+    Returns False in that case, after which the connection is of no more use.
+    """
     try:
         db.commit()
     except duckdb.Error as error:
         if "succeeded and is durable" not in str(error):
             raise
+        return False
+    return True
 
 
 def copy(source: Path, draft: Path) -> None:

@@ -41,6 +41,7 @@ class Lease:
         self._copiers = 0
         self._opened_at = 0.0
         self._lingers = False
+        self._sound = True  # a connection that has met a fault may be dead, so it does not linger
         self._closer: threading.Timer | None = None
 
     @contextmanager
@@ -54,6 +55,9 @@ class Lease:
             try:
                 with connection.cursor() as self._thread.cursor:
                     yield self._thread.cursor
+            except Exception:
+                self._sound = False
+                raise
             finally:
                 self._thread.cursor = None
                 self._leave()
@@ -119,7 +123,8 @@ class Lease:
                     raise
                 finally:
                     self._thread.in_transaction = False
-                file.commit(cursor)
+                if not file.commit(cursor):
+                    self._sound = False
 
     def _join(self) -> Cursor:
         with self._changed:
@@ -134,7 +139,7 @@ class Lease:
                 except BaseException:
                     self._lock.release()
                     raise
-                self._opened_at = time.monotonic()
+                self._opened_at, self._sound = time.monotonic(), True
             self._users += 1
             return self._connection
 
@@ -144,7 +149,7 @@ class Lease:
             if self._users:
                 return
             self._changed.notify_all()
-            if self._lingers and not self._is_wanted():
+            if self._lingers and self._sound and not self._is_wanted():
                 self._closer = threading.Timer(TURN_S, self._close_if_idle)
                 self._closer.start()
             else:

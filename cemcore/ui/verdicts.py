@@ -8,6 +8,7 @@ from cemcore import Workspace
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.diagnosis.isolation import Verdict, ZoneVerdict
 from cemcore.domain.intervals import Interval
+from cemcore.domain.settings import CALIBRATIONS
 from cemcore.domain.units import DepthUnit, format_length
 from cemcore.domain.zones import Zone
 from cemcore.figures.band_chart import band_chart
@@ -16,7 +17,6 @@ from cemcore.ui.links import set_link, window_link
 from cemcore.ui.page import show_chart
 from cemcore.ui.text import counted, plain
 from cemcore.ui.viewer import Action, Item, Scene, Tool, log_viewer
-from cemcore.workspace.diagnosing import CALIBRATIONS
 
 BADGES: dict[Verdict, tuple[Literal["blue", "red", "gray"], str]] = {
     "meets_rule": ("blue", ":material/check_circle:"),

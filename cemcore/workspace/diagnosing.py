@@ -11,7 +11,7 @@ from cemcore.domain.cases import SOURCES, CaseSummary
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
 from cemcore.domain.labels import settled
-from cemcore.domain.settings import QUANTITIES
+from cemcore.domain.settings import CALIBRATIONS
 from cemcore.domain.units import format_length
 from cemcore.domain.zones import Rule, Zone
 from cemcore.learning.method import Assessment
@@ -19,7 +19,6 @@ from cemcore.workspace.review import Review
 from cemcore.workspace.training import Reading
 from cemcore.workspace.zoning import Zoning, tidied
 
-CALIBRATIONS = tuple(QUANTITIES[key].title for key in ("free_pipe_mv", "full_bond_mv", "solid_mrayl"))
 OFF_DEPTH_M = 0.5
 
 

@@ -1,6 +1,7 @@
 """Running the study, and reading its results."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -21,8 +22,6 @@ from cemcore.workspace.labelling import Labelling
 from cemcore.workspace.remembering import remembered
 
 if TYPE_CHECKING:
-    from multiprocessing.pool import Pool
-
     from cemcore.learning.datasets import StudyCase
     from cemcore.learning.study import Study
 
@@ -67,7 +66,7 @@ class Training(Labelling):
         blind_only: bool = False,
         progress: Progress = quiet,
         scheduler: str | None = None,
-        spare: "Pool | None" = None,
+        spare: Executor | None = None,
     ) -> Run:
         """Run the cross-case study, and predict every case. What has not changed since the last run is reused.
 
@@ -132,7 +131,7 @@ class Training(Labelling):
             now = {case.name: case.revision for case in _trainable(self.cases())}
             relabelled = edits.label_revision(db, run.scale.name) != run.label_revision
             rescaled = self.scale(run.scale.name) != run.scale
-            upgraded = runs.versions(db, run.id).get("physics") != str(physics.VERSION)
+            upgraded = self._has_old_physics(run)
         return [
             *(["a newer cemcore reads the logs differently"] if upgraded else []),
             *(["the labels have changed"] if relabelled else []),
@@ -157,13 +156,17 @@ class Training(Labelling):
             return runs.predictions(db, self.run(run).id, case_id, "main" if main_only else "all")
 
     def reading(self, case: str, run: int | None = None, scale: str | None = None) -> Reading:
-        """The grades on which decisions rest: the latest `default` run's, unless the case has changed, else `rules`."""
+        """The grades on which decisions rest: the latest `default` run's, else `rules`.
+
+        A run is passed over once the case has changed, or once cemcore reads the logs differently.
+        """
         with self.held():
             summary, used = self.summary(case), self.scale(scale)
             candidates = (
                 [self.run(run)] if run else [r for r in self.runs() if (r.method, r.scale) == ("default", used)]
             )
-            if candidates and candidates[0].cases.get(summary.name) == summary.revision:
+            usable = candidates and (run or not self._has_old_physics(candidates[0]))
+            if usable and candidates[0].cases.get(summary.name) == summary.revision:
                 series = self.predictions(candidates[0].id, case)
                 grades = {source: series.filter(source=source).select(GRADES.names()) for source in SOURCES}
                 return Reading(candidates[0], candidates[0].scale, {s: g for s, g in grades.items() if g.height})
@@ -177,6 +180,10 @@ class Training(Labelling):
 
         features = self.assessment(case).features
         return rules.draft(features, self.scale(scale)) if features else {}
+
+    def _has_old_physics(self, run: Run) -> bool:
+        with self._lease.read() as db:
+            return runs.versions(db, run.id).get("physics") != str(physics.VERSION)
 
     @remembered("runs", "cases")
     def _runs(self) -> list[Run]:

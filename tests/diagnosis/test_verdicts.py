@@ -102,8 +102,11 @@ def test_one_metre_short_of_cover_breaks_the_length_though_the_model_smooths_it_
     assert (verdict(GOOD).verdict, verdict((1117, 1155)).verdict) == ("fails_rule", "meets_rule")
     broken = workspace.diagnose("Test").intervals.filter(reason="the map reads under the cut-off")
     assert broken.select("top_m", "bottom_m", "grade").rows() == [(1115, 1116, 5)]
+    workspace.add_labels("Test", [Label(1110, 1120, "sonic", 5, "Ada")])
+    assert verdict(GOOD).verdict == "fails_rule"
     workspace.add_labels("Test", [Label(1110, 1120, "combined", 5, "Ada")])
     assert verdict(GOOD).verdict == "meets_rule"
+    assert "rests on labels" in verdict(GOOD).reason
 
 
 def test_missing_unlogged_and_tagged_depth_never_counts_whatever_the_labels(workspace, verdict):
@@ -261,3 +264,24 @@ def test_a_second_heavier_mud_never_passes_on_the_map_alone(workspace, verdict, 
     workspace.add_case(Case("Test", "Test", (Channel("AIBK", "MRayl", depth_m, image, "impedance"),), settings=header))
     assert verdict((1102, 1148)).verdict == "cannot_tell"
     assert verdict((1200, 1280)).verdict == ("meets_rule" if cement > 3 else "cannot_tell")
+
+
+def with_a_loud_sector(well):
+    sectors = np.repeat(well.case().channel("amplitude").values[:, None], 8, axis=1)
+    sectors[well.within((85, 145)), 3] *= 2
+    return sectors
+
+
+@pytest.mark.parametrize(("rows", "dead"), [(slice(None), np.nan), (slice(None), 0), (slice(None, None, 40), np.nan)])
+def test_a_dead_pad_hides_no_channel_at_another(workspace, verdict, rows, dead):
+    sectors = with_a_loud_sector(SONIC)
+    sectors[rows, 7] = dead
+    workspace.add_case(SONIC.case(sectors=sectors))
+    assert "A channel connects" in verdict(GOOD).reason
+
+
+def test_the_sectors_show_a_channel_below_the_end_of_the_map(workspace, verdict):
+    image = impedance(BOTH)
+    image[BOTH.within((80, 200))] = np.nan
+    workspace.add_case(BOTH.case(sectors=with_a_loud_sector(BOTH), impedance=image))
+    assert "A channel connects" in verdict(GOOD).reason

@@ -162,3 +162,12 @@ except KeyboardInterrupt:
 """
     assert subprocess.check_output([sys.executable, "-c", interrupted], text=True, timeout=60) == "interrupted\n"
     assert len(north.cases()) == 1
+
+
+def test_a_connection_that_found_the_disk_full_does_not_linger(north, monkeypatch):
+    monkeypatch.setattr(lease, "TURN_S", 60)
+    monkeypatch.setattr(lease.file, "commit", lambda db: db.commit() and False)
+    north.linger()
+    north.add_labels("North", LABELS)
+    with python("import duckdb; duckdb.connect(path); print(flush=True)", north.path):
+        north.linger(False)
