@@ -20,8 +20,7 @@ with workspace.held():
             train_menu(workspace)
         training_progress(workspace)
         if workspace.scales_in_use():
-            st.info("Nothing has been trained yet. Press **Train** above.", icon=":material/info:")
-            st.stop()
+            empty_state("Nothing has been trained yet. Press **Train** above.")
         empty_state("Nothing has been trained yet. Press **Train** above. Scores need labels.", "label", "Label a case")
 
     with page.controls:

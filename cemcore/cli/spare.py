@@ -7,17 +7,16 @@ import os
 import signal
 import sys
 import threading
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
+from multiprocessing import parent_process
 
 
 def spare_process() -> AbstractContextManager[Executor | None]:
     """Only before NumPy is loaded, since a process with threads cannot be forked safely."""
     if "numpy" in sys.modules:
         return nullcontext()
-    from concurrent.futures import ProcessPoolExecutor
-
     spare = ProcessPoolExecutor(1, initializer=_follow_the_command)
     spare.submit(_load)
     return spare
@@ -25,7 +24,6 @@ def spare_process() -> AbstractContextManager[Executor | None]:
 
 def _follow_the_command() -> None:
     """Ctrl-C is the command's to answer, and if the command is killed this process ends too."""
-    from multiprocessing import parent_process
 
     def outlive_nobody() -> None:
         if parent := parent_process():

@@ -18,7 +18,6 @@ from cemcore.cli.shell import (
     say,
     scale_option,
 )
-from cemcore.cli.spare import spare_process
 from cemcore.domain.units import format_range
 
 
@@ -32,6 +31,8 @@ from cemcore.domain.units import format_range
 @db_option
 def train(method: str, scale: str | None, seed: int, blind_only: bool, scheduler: str | None, as_json: bool) -> None:
     """Run the cross-case study, and predict every case."""
+    from cemcore.cli.spare import spare_process
+
     with spare_process() if method == "default" and scheduler is None else nullcontext() as spare:
         import polars as pl
 

@@ -59,6 +59,11 @@ class Diagnosis:
         """The depths to rule across a picture of the log, by name."""
         return {} if self.top_of_cement.depth_m is None else {"Top of cement": self.top_of_cement.depth_m}
 
+    @property
+    def marked(self) -> dict[str, ZoneVerdict]:
+        """The verdicts by the mark that their zones bear in lists and on logs. A bare number reads as a grade."""
+        return {f"Z{number}": each for number, each in enumerate(self.verdicts, 1)}
+
     def count(self, verdict: Verdict) -> int:
         return sum(each.verdict == verdict for each in self.verdicts)
 

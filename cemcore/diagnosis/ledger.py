@@ -52,6 +52,11 @@ class Evidence:
     tags: Sequence[Tag] = ()
     poor_on_other_scales: Sequence[Interval] = ()
 
+    @property
+    def own_labels(self) -> list[Label]:
+        """The experts' own word, which an accepted draft is not."""
+        return [each for each in self.labels if not each.assisted]
+
 
 def ledger(evidence: Evidence) -> pl.DataFrame:
     """Touching pieces from the top of the log to its bottom.
@@ -178,7 +183,7 @@ def _expert_grades(pieces: _Pieces, fast: Mask) -> tuple[Floats, np.ndarray, Mas
     A combined label decides. A label of one source stands in for the model on that source, and the worse source wins.
     """
     evidence, model = pieces.evidence, pieces.grade("combined")
-    own = [each for each in evidence.labels if not each.assisted]
+    own = evidence.own_labels
     lower = [each for each in own if not each.unsure and each.label < evidence.scale.isolates_from]
 
     def objection(source: Source, author: np.ndarray) -> Mask:
@@ -205,16 +210,14 @@ def _thin_break(pieces: _Pieces) -> Mask:
     evidence = pieces.evidence
     gaps = (each for each in evidence.detections if each.cause == "microannulus")
     at_gap = pieces.count(Interval(each.top_m - 1, each.bottom_m + 1) for each in gaps) > 0
-    short = (
-        pieces.feature("ultrasonic", "corrected") < evidence.scale.coverage_cutoffs[evidence.scale.isolates_from - 2]
-    )
+    short = pieces.feature("ultrasonic", "corrected") < evidence.scale.isolating_cutoff("ultrasonic")
     gas, liquid = (pieces.feature("ultrasonic", name) for name in ("gas", "liquid"))
     return short & ~(at_gap & (gas > DRY_GAS_PER_LIQUID * liquid))
 
 
 def _map_is_labelled(pieces: _Pieces) -> Mask:
     """A label of the sonic log alone says nothing of what the map shows."""
-    own = [each for each in pieces.evidence.labels if not each.assisted]
+    own = pieces.evidence.own_labels
     return pieces.count([*settled(own, "ultrasonic"), *settled(own, "combined")]) > 0
 
 
@@ -223,7 +226,7 @@ def _sureness(pieces: _Pieces) -> tuple[Mask, Mask]:
     scale = pieces.evidence.scale
     calibrated, certain = [], []
     for source in MEASURED_BY:
-        margin = pieces.feature(source, "context") - scale.cutoffs(source)[scale.isolates_from - 2]
+        margin = pieces.feature(source, "context") - scale.isolating_cutoff(source)
         doubt, confidence = pieces.feature(source, "doubt"), pieces.grade(source, "confidence")
         within_doubt = (doubt > 0) & (margin < doubt)
         sure = np.where(np.isnan(confidence), margin >= _NOISE, confidence >= _LEAST_CONFIDENCE)

@@ -48,6 +48,9 @@ class Scale:
         """Sonic is graded on the bond index, the other sources on solid coverage."""
         return self.bond_cutoffs if source == "sonic" else self.coverage_cutoffs
 
+    def isolating_cutoff(self, source: str) -> float:
+        return self.cutoffs(source)[self.isolates_from - 2]
+
     def grade(self, values: Floats, source: str) -> Ints:
         """The class of each bond index or solid coverage. The values must not be NaN."""
         return np.digitize(values, self.cutoffs(source)) + 1

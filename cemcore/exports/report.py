@@ -83,11 +83,7 @@ def log_sheets(diagnosis: Diagnosis, tracks: Tracks, depth_scale: int | None) ->
     if len(windows) > 1:
         yield sheet(Interval(case.top_m, case.bottom_m), heading="The whole log", text="Fitted to the page.")
     for number, window in enumerate(windows, 1):
-        zones = [
-            f"Z{index} {each.zone.name}"
-            for index, each in enumerate(diagnosis.verdicts, 1)
-            if each.zone.overlap_m(window)
-        ]
+        zones = [f"{mark} {each.zone.name}" for mark, each in diagnosis.marked.items() if each.zone.overlap_m(window)]
         listed = shorten(f"Zones: {'; '.join(zones)}", 70, placeholder=" …") if zones else ""
         text = f"Sheet {number} of {len(windows)}, at 1:{depth_scale} when printed at full size. {listed}"
         yield sheet(window, heading="The log" * (number == 1), text=text)
@@ -130,9 +126,9 @@ def _facts(diagnosis: Diagnosis, header: Case, references: Sequence[Reference]) 
 def _verdicts(diagnosis: Diagnosis) -> Block:
     unit = diagnosis.case.depth_unit
 
-    def row(number: int, each: ZoneVerdict) -> list[Cell]:
+    def row(mark: str, each: ZoneVerdict) -> list[Cell]:
         return [
-            Cell(f"Z{number}"),
+            Cell(mark),
             Cell(each.zone.name, "\n".join(each.zone.details(unit)), strong=True),
             Cell(each.title, each.against_report, VERDICTS[each.verdict].colour, strong=True),
             *map(Cell, each.lengths(unit)),
@@ -142,5 +138,5 @@ def _verdicts(diagnosis: Diagnosis) -> Block:
     counts = "; ".join(f"{title.lower()}: {diagnosis.count(verdict)}" for verdict, title in VERDICT_TITLES.items())
     columns = [Column("", 1.0), Column("Zone", 3.3), Column("Verdict", 2.9)]
     columns += [Column("Longest", 1.9, True), Column("Cumulative", 2.1, True), Column("Reason", 6.9)]
-    rows = [row(number, each) for number, each in enumerate(diagnosis.verdicts, 1)]
+    rows = [row(mark, each) for mark, each in diagnosis.marked.items()]
     return Block("Verdicts", f"{counts.capitalize()}. {diagnosis.agreement}", columns=columns, rows=rows, note=LIMITS)

@@ -104,13 +104,13 @@ def _whose(diagnosis: Diagnosis) -> Track:
 
 
 def _zones(diagnosis: Diagnosis) -> list[Track]:
-    """Each band bears its zone's number. Zones that overlap get tracks of their own, so that none hides another."""
+    """Each band bears its zone's mark. Zones that overlap get tracks of their own, so that none hides another."""
     if is_unzoned(diagnosis):  # one good stretch would paint the whole well as passed, free pipe and all
         return [Track(ZONES, BAND_WIDTH)]
     lanes: list[list[Band]] = []
-    for number, each in enumerate(diagnosis.verdicts, 1):
+    for mark, each in diagnosis.marked.items():
         about = f"{each.zone.name}: {each.title}"
-        band = _band(each.zone.top_m, each.zone.bottom_m, VERDICTS[each.verdict], about, f"Z{number}")
+        band = _band(each.zone.top_m, each.zone.bottom_m, VERDICTS[each.verdict], about, mark)
         if (lane := next((lane for lane in lanes if _is_free(lane, band)), None)) is None:
             lanes.append(lane := [])
         lane.append(band)

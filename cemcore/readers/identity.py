@@ -14,7 +14,7 @@ SPELLINGS = {
     "SRVC": ("SRVC",),
     "DATE": ("DATE",),
 }
-UNSTATED = ("", "unknown", "na", "none", "null", "99925", "wildcat")  # the last is the default of a DLIS field name
+UNSTATED = (*names.PLACEHOLDERS, "wildcat")  # the last is the default of a DLIS field name
 LONGEST = 120
 
 

@@ -28,7 +28,7 @@ from cemcore.readers.roles import CEMENT_ROLES, find_name, guess_roles
 
 COPY_CELLS = 2**18
 # Taken as a name, one of these would join the logs of different wells into one case.
-UNNAMED = ("", "unknown", "na", "none", "null", "99925", "well", "wellname")
+UNNAMED = (*names.PLACEHOLDERS, "well", "wellname")
 
 
 @dataclass(frozen=True)

@@ -85,9 +85,9 @@ def _error_item(
 ) -> Item:
     interval = Interval(error["top_m"], error["bottom_m"])
     kind = band_tracks.error_kind(error["false_good"], error["label"], error["predicted"])
-    lines = [_describe(error, grades, scale)]
-    middle = grades["top_m"].search_sorted((error["top_m"] + error["bottom_m"]) // 2)
-    if evidence := grades["evidence"][middle]:
+    inside = grades.slice(grades["top_m"].search_sorted(error["top_m"]), error["bottom_m"] - error["top_m"])
+    lines = [_describe(error, inside, scale)]
+    if evidence := inside["evidence"][inside.height // 2]:
         lines.append(f"Why, at its middle: {evidence}")
     suggested = None if error["cause"] else likely_cause(interval, error["source"], detections)
     if suggested:
@@ -98,9 +98,8 @@ def _error_item(
     return Item(interval.top_m, interval.bottom_m, kind.title, kind.colour, lines, bool(error["cause"]), actions)
 
 
-def _describe(error: Mapping[str, Any], grades: pl.DataFrame, scale: Scale) -> str:
+def _describe(error: Mapping[str, Any], inside: pl.DataFrame, scale: Scale) -> str:
     """An error names its worst metre, which may be unlike the rest."""
-    inside = grades.filter(pl.col("top_m").is_between(error["top_m"], error["bottom_m"], closed="left"))
     ((usual, _),) = Counter(inside.select("label", "predicted").iter_rows()).most_common(1)
     worst = error["label"], error["predicted"]
     sure = f" ({error['confidence']:.0%} sure)" if error["confidence"] is not None else ""

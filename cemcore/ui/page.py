@@ -108,10 +108,11 @@ def link_to(page: str, label: str, icon: str = ":material/arrow_forward:", **par
     st.page_link(page_path(page), label=label, icon=icon, query_params=parameters)
 
 
-def empty_state(message: str, page: str, label: str) -> NoReturn:
-    """Say why there is nothing to show and where to go, and stop."""
+def empty_state(message: str, page: str = "", label: str = "") -> NoReturn:
+    """Say why there is nothing to show and, if the next step is on another page, where to go. Then stop."""
     st.info(message, icon=":material/info:")
-    link_to(page, label)
+    if page:
+        link_to(page, label)
     st.stop()
 
 

@@ -39,8 +39,8 @@ def summary(workspace: Workspace, diagnosis: Diagnosis) -> None:
             st.warning(f"{UNZONED} Add zones under **Zones**, or drag them on the **Log**.", icon=":material/warning:")
         if diagnosis.agreement:
             st.markdown(f"**{plain(diagnosis.agreement)}**")
-        for number, each in enumerate(diagnosis.verdicts, 1):
-            _card(number, each, unit)
+        for mark, each in diagnosis.marked.items():
+            _card(mark, each, unit)
     with right:
         show_chart(band_chart(diagnosis_tracks(diagnosis), diagnosis.case.extent, unit, diagnosis.marks_m), "well")
     with notices:  # last, since the first look after training has to measure the model's reliability
@@ -54,9 +54,7 @@ def log(workspace: Workspace, diagnosis: Diagnosis) -> None:
     def scene() -> Scene:
         now = workspace.diagnose(case.name, scale=diagnosis.scale.name)
         add = Action("Enter", "Add as a zone", {"op": "page", "name": "zone"})
-        items = (
-            [] if is_unzoned(now) else [_item(*numbered, case.depth_unit) for numbered in enumerate(now.verdicts, 1)]
-        )
+        items = [] if is_unzoned(now) else [_item(mark, each, case.depth_unit) for mark, each in now.marked.items()]
         hint = f"Top of cement: {now.top_of_cement.title(case.depth_unit)}. "
         hint += "Choose a zone below, or drag a new one." if items else "Drag a zone that must be isolated."
         tool = Tool(hint, [add], items, "Zones", counts_done=False, note="Name for the new zone (T)")
@@ -99,16 +97,16 @@ def _lengths(each: ZoneVerdict, unit: DepthUnit) -> str:
     return f"Longest {longest} · Cumulative {total} · Decided by labels {format_length(each.labelled_m, unit)}"
 
 
-def _card(number: int, each: ZoneVerdict, unit: DepthUnit) -> None:
+def _card(mark: str, each: ZoneVerdict, unit: DepthUnit) -> None:
     zone, (colour, icon) = each.zone, BADGES[each.verdict]
     with st.container(border=True, gap="xxsmall"):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            heading = f"**Z{number} · {plain(zone.name)}** :gray[{plain(' · '.join(zone.details(unit)))}]"
+            heading = f"**{mark} · {plain(zone.name)}** :gray[{plain(' · '.join(zone.details(unit)))}]"
             st.markdown(f":{colour}-badge[{icon} **{each.title}**] {heading}", width="stretch")
             link = {"view": "log", **window_link(each.look_at)}
             st.button(
                 "Show on the log",
-                f"show-{number}",
+                f"show-{mark}",
                 on_click=set_link,
                 kwargs=link,
                 type="tertiary",
@@ -119,7 +117,7 @@ def _card(number: int, each: ZoneVerdict, unit: DepthUnit) -> None:
         st.markdown(f":small[{plain(_lengths(each, unit))}] {reported}")
 
 
-def _item(number: int, each: ZoneVerdict, unit: DepthUnit) -> Item:
+def _item(mark: str, each: ZoneVerdict, unit: DepthUnit) -> Item:
     zone, lines = each.zone, [each.reason, _lengths(each, unit), each.against_report]
-    title = f"Z{number} {zone.name}, {each.title.lower()}"
+    title = f"{mark} {zone.name}, {each.title.lower()}"
     return Item(zone.top_m, zone.bottom_m, title, VERDICTS[each.verdict].colour, [line for line in lines if line])

@@ -77,8 +77,8 @@ def scales(workspace: Workspace) -> None:
         save = st.button("Save scale", type="primary")
     if size == old.size and (
         isolates < old.isolates_from
-        or bond_starts[isolates - 1] < old.bond_cutoffs[old.isolates_from - 2]
-        or coverage_starts[isolates - 1] < old.coverage_cutoffs[old.isolates_from - 2]
+        or bond_starts[isolates - 1] < old.isolating_cutoff("sonic")
+        or coverage_starts[isolates - 1] < old.isolating_cutoff("ultrasonic")
     ):
         st.warning(
             "This lowers the bar for good cement. Zones that fail the rule may then meet it, in every case.",
