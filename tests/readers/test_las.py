@@ -174,3 +174,9 @@ def test_a_file_of_many_blocks_reads_back_whole(read):
 )
 def test_another_section_never_names_the_curves(read, clean, section):
     assert contents(read(las_text(parameters=section))) == clean
+
+
+def test_in_las_1_2_only_an_items_own_caption_gives_way_to_the_text_after_the_colon(read):
+    header = "~V\nVERS. 1.2 :\n~W\nWELL. Field : WELL\nFLD. FIELD : Edam\n"
+    case = read(header + "~C\nDEPT.M :\nGR. :\n~A\n1 50\n2 60\n")
+    assert (case.well, case.identity) == ("Field", {"FLD": "Edam"})

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lasio.reader import read_header_line
 
-from cemcore.domain.cases import IDENTITY_TITLES, Finding
+from cemcore.domain.cases import Finding
 from cemcore.domain.errors import InputError
 from cemcore.readers import units
 from cemcore.readers.files import check_lines, text_lines
@@ -21,8 +21,16 @@ from cemcore.readers.tables import is_number
 DELIMITERS = {"COMMA": ",", "TAB": "\t"}
 # What LAS 3.0 can hold beside logs, and the comments that some writers add.
 NOT_LOGS = ("comment", "core", "drilling", "inclinometry", "test", "tops", "perforation")
-CAPTIONED = ("WELL", *IDENTITY_TITLES)
-CAPTION = re.compile(r"(well|name|company|service|field|location|log|date|unique|id|uwi|\W)*", re.IGNORECASE)
+# What LAS 1.2 has before the colon, where later versions have the value.
+CAPTIONS = {
+    "WELL": r"(well)?\W*(name)?",
+    "COMP": r"(company)?\W*(name)?",
+    "FLD": r"(field)?\W*(name)?",
+    "UWI": r"(uwi|unique\W*well\W*id)?",
+    "LOC": r"(location)?",
+    "SRVC": r"(service\W*company)?",
+    "DATE": r"(log)?\W*(date)?",
+}
 
 
 @dataclass(frozen=True)
@@ -176,7 +184,8 @@ def _timings(curves: list[Item]) -> dict[str, Timing]:
 def _stated(item: Item, header: dict[str, Item]) -> str:
     """LAS 1.2 has a caption before the colon and the value after it, though many such files do not keep to that."""
     is_old = header.get("VERS", Item("")).value.startswith("1")
-    return item.descr if is_old and item.name.upper() in CAPTIONED and CAPTION.fullmatch(item.value) else item.value
+    caption = CAPTIONS.get(item.name.upper())
+    return item.descr if is_old and caption and re.fullmatch(caption, item.value.lower()) else item.value
 
 
 def _number(text: str) -> float | None:
