@@ -46,10 +46,8 @@ def inspector_scene(workspace: Workspace, case: CaseSummary, source: Source, run
         hint = "Step through the errors with →, or drag any range." if items else "No prediction differs from a label."
     else:
         items = [_detection_item(each, actions[each.cause]) for each in detections if each.cause != "collar"]
-        why = (
-            "Train on the Cross-case errors page to list its errors" if labels else "With no labels there are no errors"
-        )
-        hint = f"{why}. Drag any range to tag it."
+        step = "Train on the Cross-case errors page" if labels else "Label this case and train"
+        hint = f"{step} to see where the model is wrong. Drag any range to tag it."
     title = "Errors" if scored else "Detected"
     tool = Tool(hint, list(actions.values()), items, title, counts_done=scored, note="Note for the tag (T)")
     return Scene(tracks, ["Error" if scored else "Detected", "Predicted" if run else "Rules draft"], tool)
@@ -104,4 +102,6 @@ def _describe(error: Mapping[str, Any], inside: pl.DataFrame, scale: Scale) -> s
     worst = error["label"], error["predicted"]
     sure = f" ({error['confidence']:.0%} sure)" if error["confidence"] is not None else ""
     words = f"{scale.title(usual[0])}, predicted {scale.title(usual[1])}{sure}."
-    return f"Labelled {words}" if usual == worst else f"Mostly labelled {words} At worst {worst[1]} for {worst[0]}."
+    if usual == worst:
+        return f"Labelled {words}"
+    return f"Mostly labelled {words} Its worst metre is labelled {worst[0]} and predicted {worst[1]}."
