@@ -14,12 +14,12 @@ import polars as pl
 from cemcore.domain.cases import MEASURED_BY, SOURCES
 from cemcore.domain.intervals import covered_share
 from cemcore.domain.scales import FIVE
-from cemcore.learning.datasets import StudyCase, datasets_of
-from cemcore.learning.default import DEFAULT
-from cemcore.learning.paper import PAPER
-from cemcore.learning.paper_features import paper_features
+from cemcore.learning.methods.default import DEFAULT
+from cemcore.learning.methods.paper import PAPER
+from cemcore.learning.methods.paper_features import paper_features
 from cemcore.learning.physics import assess
-from cemcore.learning.study import run_study
+from cemcore.learning.study.cross_case import run_study
+from cemcore.learning.study.datasets import StudyCase, datasets_of
 from cemcore.simulate import random_plan, simulate_well
 
 CAUSES = ("channel", "galaxy", "fast_formation", "microannulus", "eccentering")

@@ -16,15 +16,15 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 from cemcore import Workspace
 from cemcore.analysis.anomalies import LEVEL, AnomalySettings, find_anomalies
-from cemcore.analysis.anomaly_types import POISSON, poissons_ratio
+from cemcore.analysis.anomalies.anomaly_types import POISSON, poissons_ratio
+from cemcore.analysis.anomalies.one_class import CLASSIFIERS
 from cemcore.analysis.curves import Curves, usual_curves
 from cemcore.analysis.fitting import FitSettings
-from cemcore.analysis.kinds import kind_of
-from cemcore.analysis.one_class import CLASSIFIERS
 from cemcore.analysis.outliers import DETECTORS, OutlierSettings, find_outliers
 from cemcore.analysis.reliability import BOOK_CORRELATION
 from cemcore.domain.cases import Channel
 from cemcore.domain.intervals import Interval
+from cemcore.domain.kinds import kind_of
 from cemcore.readers import LogOptions
 
 LOGS = Path(__file__).parents[2] / "shared" / "logs" / "openhole"

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from cemcore.analysis.curves import Curves
-from cemcore.analysis.kinds import kind_of
+from cemcore.domain.kinds import kind_of
 
 SHARE = 0.02  # of the rows
 

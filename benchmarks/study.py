@@ -23,9 +23,9 @@ import polars as pl
 import cemcore
 from cemcore import Workspace
 from cemcore.domain.scales import FIVE
-from cemcore.learning.datasets import StudyCase, datasets_of
-from cemcore.learning.paper_features import SOLID_MRAYL, paper_features
+from cemcore.learning.methods.paper_features import SOLID_MRAYL, paper_features
 from cemcore.learning.physics import assess
+from cemcore.learning.study.datasets import StudyCase, datasets_of
 from cemcore.simulate import demo_wells
 
 TARGETS = {"default": 20, "paper": 2}

@@ -1,15 +1,15 @@
 """Correct a case after its import: its settings, roles, depths and name."""
 
-from cemcore.ui import case_forms
-from cemcore.ui.links import choose
+from cemcore.ui.cases import forms
 from cemcore.ui.page import empty_state, start_page
+from cemcore.ui.shared.links import choose
 
 PARTS = {
-    "settings": ("Casing and thresholds", case_forms.settings),
-    "roles": ("Channels", case_forms.channels),
-    "shift": ("Depth shift", case_forms.shift),
-    "findings": ("Findings", case_forms.findings),
-    "details": ("Rename or remove", case_forms.details),
+    "settings": ("Casing and thresholds", forms.settings),
+    "roles": ("Channels", forms.channels),
+    "shift": ("Depth shift", forms.shift),
+    "findings": ("Findings", forms.findings),
+    "details": ("Rename or remove", forms.details),
 }
 
 page = start_page("cases")

@@ -6,11 +6,11 @@ import polars as pl
 import streamlit as st
 
 from cemcore.domain.cases import SOURCES
-from cemcore.learning.errors import UNEXPLAINED
-from cemcore.ui import causes as parts
-from cemcore.ui.links import choose_run, choose_source
+from cemcore.learning.review.errors import UNEXPLAINED
+from cemcore.ui.causes import parts
 from cemcore.ui.page import empty_state, link_to, start_page
-from cemcore.ui.training import stale_notice, training_progress
+from cemcore.ui.shared.links import choose_run, choose_source
+from cemcore.ui.shared.training import stale_notice, training_progress
 
 page = start_page("causes")
 workspace = page.workspace

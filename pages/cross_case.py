@@ -3,11 +3,12 @@
 import streamlit as st
 
 from cemcore.domain.cases import SOURCES
-from cemcore.ui import comparing, matrix, reliability
-from cemcore.ui.links import choose_run, choose_source, switch
+from cemcore.ui.cross_case import comparing, matrix
 from cemcore.ui.page import empty_state, start_page
-from cemcore.ui.text import plain
-from cemcore.ui.training import stale_notice, train_menu, training_progress
+from cemcore.ui.shared import reliability
+from cemcore.ui.shared.links import choose_run, choose_source, switch
+from cemcore.ui.shared.text import plain
+from cemcore.ui.shared.training import stale_notice, train_menu, training_progress
 
 page = start_page("cross_case")
 workspace = page.workspace

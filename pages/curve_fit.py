@@ -3,10 +3,10 @@
 import streamlit as st
 
 from cemcore.domain.cases import SYNTHESISED
-from cemcore.ui import fit_forms, fit_results
-from cemcore.ui.curve_view import choose_part, notes_badge
-from cemcore.ui.links import choose_case
+from cemcore.ui.curve_fit import forms, results
 from cemcore.ui.page import empty_state, start_page
+from cemcore.ui.shared.curve_view import choose_part, notes_badge
+from cemcore.ui.shared.links import choose_case
 
 page = start_page("curve_fit")
 workspace = page.workspace
@@ -16,9 +16,9 @@ if not cases:
 with page.controls:
     case = choose_case(cases, clears=["curve"])
 fit = workspace.curve_fit(case.name)
-fit_forms.fit_form(workspace, case, fit, page.controls)
+forms.fit_form(workspace, case, fit, page.controls)
 
-parts = [*(fit_results.parts_of(fit) if fit else ())]
+parts = [*(results.parts_of(fit) if fit else ())]
 made = [each.name for each in case.channels if each.name.endswith(SYNTHESISED)]
 if not parts and not made:
     st.markdown("Press **Fit** to predict the curve from the others. You can then synthesise it where it is missing.")
@@ -29,11 +29,11 @@ with row:
     part = choose_part(*parts, *["Synthesised"] * bool(made))
 if fit and part in parts:
     with row:
-        st.markdown(fit_results.headline(workspace, case, fit), width="stretch")
+        st.markdown(results.headline(workspace, case, fit), width="stretch")
         notes_badge(fit.notes)
-        wanted = fit_forms.synthesis_menu(workspace, case, fit)
+        wanted = forms.synthesis_menu(workspace, case, fit)
     if wanted:
-        fit_forms.synthesise(workspace, case, fit, wanted)
-    fit_results.PARTS[part](workspace, case, fit)
+        forms.synthesise(workspace, case, fit, wanted)
+    results.PARTS[part](workspace, case, fit)
 else:
-    fit_results.synthesised(workspace, case, made, row)
+    results.synthesised(workspace, case, made, row)

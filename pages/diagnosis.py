@@ -1,10 +1,10 @@
 """Does this zone have enough good cement?"""
 
-from cemcore.ui import diagnosis_files, verdicts, zones
-from cemcore.ui.links import choose, choose_case, choose_scale
+from cemcore.ui.diagnosis import files, verdicts, zones
+from cemcore.ui.diagnosis.passes import compare_passes
 from cemcore.ui.page import empty_state, start_page
-from cemcore.ui.passes import compare_passes
-from cemcore.ui.provenance import references_menu
+from cemcore.ui.shared.links import choose, choose_case, choose_scale
+from cemcore.ui.shared.provenance import references_menu
 
 VIEWS = {"verdicts": "Verdicts", "log": "Log", "zones": "Zones", "passes": "Passes", "files": "Downloads"}
 
@@ -34,4 +34,4 @@ elif view == VIEWS["zones"]:
 elif view == VIEWS["passes"]:
     compare_passes(workspace, diagnosis)
 else:
-    diagnosis_files.files(workspace, diagnosis)
+    files.files(workspace, diagnosis)

@@ -1,9 +1,9 @@
 """Bring in logs, and tables of labels."""
 
-from cemcore.ui.import_labels import import_labels
-from cemcore.ui.import_logs import import_logs
-from cemcore.ui.links import choose
+from cemcore.ui.import_data.labels import import_labels
+from cemcore.ui.import_data.logs import import_logs
 from cemcore.ui.page import start_page
+from cemcore.ui.shared.links import choose
 
 KINDS = {"logs": import_logs, "labels": import_labels}
 

@@ -7,10 +7,10 @@ import streamlit as st
 from cemcore.domain.cases import Source
 from cemcore.figures.heatmaps import model_title
 from cemcore.learning.method import MODEL_NAME
-from cemcore.ui.inspecting import inspector_scene
-from cemcore.ui.links import WINDOW, choose, choose_case, choose_run, choose_source
+from cemcore.ui.inspector.scene import inspector_scene
 from cemcore.ui.page import empty_state, start_page
-from cemcore.ui.provenance import references_menu
+from cemcore.ui.shared.links import WINDOW, choose, choose_case, choose_run, choose_source
+from cemcore.ui.shared.provenance import references_menu
 from cemcore.ui.viewer import Scene, log_viewer
 
 page = start_page("inspector", signs=True)

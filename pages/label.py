@@ -6,10 +6,11 @@ import streamlit as st
 
 from cemcore.domain.cases import Source
 from cemcore.domain.intervals import Interval
-from cemcore.ui import identity, label_menus
-from cemcore.ui.labelling import MODES, Desk
-from cemcore.ui.links import WINDOW, choose, choose_case, choose_scale, choose_source
+from cemcore.ui.label import menus
+from cemcore.ui.label.scenes import MODES, Desk
 from cemcore.ui.page import empty_state, start_page
+from cemcore.ui.shared import identity
+from cemcore.ui.shared.links import WINDOW, choose, choose_case, choose_scale, choose_source
 from cemcore.ui.viewer import log_viewer
 
 FIRST_VIEW_M = 120
@@ -35,11 +36,11 @@ with workspace.held():
         scale = choose_scale(list(dict.fromkeys([workspace.scale(), *workspace.scales().values()])))
         desk = Desk(workspace, case, source, scale, identity.author())
         shown = case.sources if source == "combined" else [source]
-        signals = label_menus.signals_with_pin(desk, shown)
+        signals = menus.signals_with_pin(desk, shown)
         if mode == "compare" and st.button("Agreement"):
-            label_menus.agreement_dialog(desk)
+            menus.agreement_dialog(desk)
         if st.button("", icon=":material/history:", help="History", key="history"):
-            label_menus.history_dialog(desk, blind=mode == "blind")
+            menus.history_dialog(desk, blind=mode == "blind")
 
     log_viewer(
         workspace,
@@ -51,5 +52,5 @@ with workspace.held():
         start=Interval(case.extent.top_m, min(case.extent.top_m + FIRST_VIEW_M, case.extent.bottom_m))
         if mode == "blind"
         else None,
-        on_action=lambda name, interval, note: label_menus.pin(desk, interval),
+        on_action=lambda name, interval, note: menus.pin(desk, interval),
     )

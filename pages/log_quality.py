@@ -1,8 +1,8 @@
 """Which logs need attention, and which readings should not be trusted?"""
 
-from cemcore.ui import anomalies, log_checks, outliers
-from cemcore.ui.links import choose, choose_case
+from cemcore.ui.log_quality import anomalies, checks, outliers
 from cemcore.ui.page import empty_state, start_page
+from cemcore.ui.shared.links import choose, choose_case
 
 page = start_page("log_quality", signs=True)
 workspace = page.workspace
@@ -15,7 +15,7 @@ with page.controls:
     view = choose("Analysis", "analysis", views, buttons=True, clears=["part"])
 
 if view == "Checks":
-    log_checks.show(workspace, case)
+    checks.show(workspace, case)
 elif view == "Outliers":
     outliers.show(workspace, case, page.controls)
 else:

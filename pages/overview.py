@@ -5,10 +5,10 @@ import streamlit as st
 
 from cemcore.domain.cases import SOURCES
 from cemcore.domain.units import METRES_PER
-from cemcore.ui import overview
-from cemcore.ui.links import choose_scale
+from cemcore.ui.overview import parts
 from cemcore.ui.page import link_to, start_page
-from cemcore.ui.text import SOURCE_TITLES
+from cemcore.ui.shared.links import choose_scale
+from cemcore.ui.shared.text import SOURCE_TITLES
 
 page = start_page("overview")
 workspace = page.workspace
@@ -22,7 +22,7 @@ with workspace.held():
         st.stop()
     with page.controls:
         scale = choose_scale([workspace.scale(name) for name in workspace.scales_in_use()] or [workspace.scale()])
-    counts, tags, step = workspace.label_counts(scale.name), workspace.tags(), overview.next_step(workspace)
+    counts, tags, step = workspace.label_counts(scale.name), workspace.tags(), parts.next_step(workspace)
 
 labelled = counts.filter(pl.col("label") > 0, pl.col("metres") > 0)
 unit = cases[0].depth_unit if len({case.depth_unit for case in cases}) == 1 else "m"
@@ -35,7 +35,7 @@ figures[1].metric("Logged", f"{sum(case.bottom_m - case.top_m for case in cases)
 figures[2].metric("Cases with labels", labelled["case"].n_unique())
 figures[3].metric("Tags", len(tags))
 
-overview.cases_table(cases, counts)
+parts.cases_table(cases, counts)
 
 st.header("Labels by class", anchor=False)
 sources = [source for source in SOURCES if source in labelled["source"]]
@@ -46,4 +46,4 @@ tabs = st.tabs([SOURCE_TITLES[each] for each in sources], key="labels", on_chang
 for source, tab in zip(sources, tabs, strict=True):
     if tab.open:
         with tab:
-            overview.distribution(counts.filter(pl.col("label") > 0, source=source), scale, source, unit)
+            parts.distribution(counts.filter(pl.col("label") > 0, source=source), scale, source, unit)

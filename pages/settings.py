@@ -1,8 +1,8 @@
 """The team's scales and causes."""
 
-from cemcore.ui import vocabulary
-from cemcore.ui.links import choose
 from cemcore.ui.page import start_page
+from cemcore.ui.settings import vocabulary
+from cemcore.ui.shared.links import choose
 
 PARTS = {
     "scales": ("Scales", vocabulary.scales),

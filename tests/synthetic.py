@@ -8,10 +8,10 @@ import polars as pl
 from cemcore.domain.cases import Case, Channel
 from cemcore.domain.scales import FIVE
 from cemcore.domain.settings import Setting
-from cemcore.learning.default import DEFAULT
 from cemcore.learning.method import Dataset
+from cemcore.learning.methods.default import DEFAULT
+from cemcore.learning.methods.rules import draft
 from cemcore.learning.physics import assess
-from cemcore.learning.rules import draft
 
 TOP_M, BED_M, JOINT_M = 1000, 40, 12.2
 STAIRS = (0, 0.25, 0.5, 0.7, 1)  # one bed of each class

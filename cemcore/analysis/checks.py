@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from cemcore.analysis.curves import spans
-from cemcore.analysis.kinds import kind_of, usual_limits
 from cemcore.domain.arrays import Mask
 from cemcore.domain.cases import Channel
 from cemcore.domain.intervals import Interval, runs
+from cemcore.domain.kinds import kind_of, usual_limits
 from cemcore.signals.depth import step_m
 
 CHECKS = ("Gaps", "Flat or stuck", "Clipping", "Out of range")

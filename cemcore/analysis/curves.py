@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cemcore.analysis.kinds import KINDS, is_logarithmic, of_kind
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import SYNTHESISED, CaseSummary, Channel
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval, paint
+from cemcore.domain.kinds import KINDS, is_logarithmic, of_kind
 from cemcore.signals.depth import resample, step_m
 
 MOST_CURVES = 16

@@ -176,7 +176,7 @@ def anomalies(
 def reliability(case: str | None, run: int | None, as_json: bool) -> None:
     """Compare the ways to flag where a run can be trusted or, with a case, list its reliability by depth."""
     from cemcore.analysis.reliability import BOOK_CORRELATION, level_name
-    from cemcore.learning.stretches import stretches
+    from cemcore.learning.review.stretches import stretches
 
     workspace = open_workspace()
     if case:

@@ -35,5 +35,5 @@ def _follow_the_command() -> None:
 
 
 def _load() -> None:
-    for name in ("sklearn.linear_model", "cemcore.learning.default"):
+    for name in ("sklearn.linear_model", "cemcore.learning.methods.default"):
         import_module(name)

@@ -36,7 +36,7 @@ def train(method: str, scale: str | None, seed: int, blind_only: bool, scheduler
     with spare_process() if method == "default" and scheduler is None else nullcontext() as spare:
         import polars as pl
 
-        from cemcore.learning.metrics import overall
+        from cemcore.learning.study.metrics import overall
 
         signal.signal(signal.SIGTERM, lambda *_: sys.exit("Cancelled."))  # an orderly exit also stops the workers
         workspace = open_workspace()

@@ -1,1 +1,1 @@
-"""What the logs say beyond a grade."""
+"""From grades to decisions: the top of cement, what each depth counts as, verdicts and passes."""

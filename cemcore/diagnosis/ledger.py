@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from cemcore.diagnosis.microannulus import DRY_GAS_PER_LIQUID
+from cemcore.detectors.microannulus import DRY_GAS_PER_LIQUID
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import MEASURED_BY, Source
 from cemcore.domain.causes import Detection, Tag

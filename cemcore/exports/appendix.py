@@ -15,7 +15,7 @@ from cemcore.domain.units import METRES_PER, DepthUnit, format_length, format_ra
 from cemcore.domain.zones import DEFAULT_RULE
 from cemcore.exports.document import Block, Cell, Column
 from cemcore.figures.diagnosis_tracks import STATES
-from cemcore.learning.metrics import overall
+from cemcore.learning.study.metrics import overall
 
 ORIGINS = {"user": "Set by the user", "header": "File header", "measured": "Measured", "assumed": "Assumed"}
 MODEL = "The model and its held-out scores"

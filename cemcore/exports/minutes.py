@@ -11,7 +11,7 @@ from cemcore.domain.cases import CaseSummary
 from cemcore.domain.causes import Cause, Tag
 from cemcore.domain.runs import Run
 from cemcore.figures import review_tables as tables
-from cemcore.learning.errors import UNEXPLAINED
+from cemcore.learning.review.errors import UNEXPLAINED
 
 LISTED_ERRORS = 25
 

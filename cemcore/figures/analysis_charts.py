@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from cemcore.analysis.bootstrap import FALSE_RATES, Roc
-from cemcore.analysis.descent import Descent
-from cemcore.analysis.one_class import CLASSIFIERS
+from cemcore.analysis.anomalies.bootstrap import FALSE_RATES, Roc
+from cemcore.analysis.anomalies.one_class import CLASSIFIERS
+from cemcore.analysis.fitting.descent import Descent
 from cemcore.analysis.outliers import Limits
 from cemcore.analysis.reliability import BOOK_CORRELATION, Reliability
 from cemcore.analysis.sampling import sample

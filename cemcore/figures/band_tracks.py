@@ -8,7 +8,7 @@ from cemcore.domain.causes import Cause, Detection, Tag
 from cemcore.domain.labels import Label
 from cemcore.domain.scales import Scale
 from cemcore.figures.tracks import BAND_WIDTH, Band, Swatch, Track
-from cemcore.learning.stretches import stretches
+from cemcore.learning.review.stretches import stretches
 
 CANNOT_TELL = Swatch("Class", "Cannot tell", "#b4b9c0", hatched=True)
 FALSE_GOOD = Swatch("Error", "Bad called good", "#e6007e")

@@ -10,8 +10,8 @@ from cemcore.domain.scales import Scale
 from cemcore.domain.units import format_range
 from cemcore.figures.band_tracks import error_kind
 from cemcore.figures.heatmaps import SUMMARY_ROWS
-from cemcore.learning.errors import UNEXPLAINED
-from cemcore.learning.metrics import overall
+from cemcore.learning.review.errors import UNEXPLAINED
+from cemcore.learning.study.metrics import overall
 from cemcore.readers.names import unique
 
 METRIC_TITLES = {

@@ -1,1 +1,1 @@
-"""Features, methods, the cross-case study and its metrics."""
+"""Features by the metre, the methods that grade them, the study that scores them, and the review of errors."""

@@ -17,7 +17,7 @@ ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "l
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[None]:
+def naming_errors(path: Path) -> Iterator[None]:
     """Refuses an empty or oversized file, and puts the file's name before any message about it."""
     try:
         if path.is_dir():

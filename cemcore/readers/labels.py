@@ -12,7 +12,7 @@ from cemcore.domain.errors import InputError
 from cemcore.domain.labels import Label
 from cemcore.domain.scales import BUILT_IN_SCALES, Scale
 from cemcore.readers import names
-from cemcore.readers.files import reading
+from cemcore.readers.files import naming_errors
 from cemcore.readers.interval_depths import IntervalRow
 from cemcore.readers.interval_table import INTERVAL_FIELDS, Fields, read_intervals
 from cemcore.readers.tables import read_tables, unguarded
@@ -70,7 +70,7 @@ def read_labels(
     `case` and `source` stand in where the table names none, and pick their own rows where it names several.
     `columns` maps any of `LABEL_FIELDS` to a header, or to "" to leave that field out.
     """
-    with reading(path):
+    with naming_errors(path):
         table = read_intervals(path, _FIELDS, cases, case=case, columns=columns, series_by=("source", "author"))
         used = {f: h for f, h in table.columns.items() if "label" not in table.columns or not f.endswith("_label")}
         if not any(field.endswith("label") for field in used):
@@ -97,7 +97,7 @@ def read_labels(
 
 def stated_scale(path: Path) -> str | None:
     """The scale that the table's first row names, as our own exports do."""
-    with reading(path):
+    with naming_errors(path):
         table = read_tables(path)[0]
         _, cells = next(iter(table.rows), (0, []))
     return unguarded(dict(zip(map(names.key, table.headers), cells, strict=False)).get("scale", "")) or None

@@ -15,7 +15,7 @@ from cemcore.domain.cases import Case, Channel, Finding, SourceFile
 from cemcore.domain.errors import InputError
 from cemcore.domain.units import DepthUnit, format_range
 from cemcore.readers import names
-from cemcore.readers.files import reading, sha256
+from cemcore.readers.files import naming_errors, sha256
 from cemcore.readers.formats import read_raw
 from cemcore.readers.formats.parquet import from_frame
 from cemcore.readers.header import header_settings, waveform_settings
@@ -47,7 +47,7 @@ class PassSummary:
 
 def read_log(path: Path, options: LogOptions = DEFAULTS) -> Case:
     """One pass of a log file as a case, named by the options, else by the header's well, else by the file."""
-    with reading(path):
+    with naming_errors(path):
         pool = ThreadPoolExecutor(1)
         digest = pool.submit(sha256, path)
         pool.shutdown(wait=False)  # a refusal need not wait for the hash
@@ -57,7 +57,7 @@ def read_log(path: Path, options: LogOptions = DEFAULTS) -> Case:
 
 def list_passes(path: Path, options: LogOptions = DEFAULTS) -> list[PassSummary]:
     """The passes in a log file. Of the options, only the depth unit matters."""
-    with reading(path):
+    with naming_errors(path):
         passes = find_passes(read_raw(path), options)
     default = default_pass(passes)
     return [

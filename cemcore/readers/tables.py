@@ -14,7 +14,7 @@ import polars.selectors as cs
 
 from cemcore.domain.errors import InputError
 from cemcore.readers import limits, names, units
-from cemcore.readers.files import check_lines, head, reading, text_lines
+from cemcore.readers.files import check_lines, head, naming_errors, text_lines
 from cemcore.readers.numbers import Row
 
 WORKBOOK_SIGNATURE = rb"\A(PK\x03\x04|\xd0\xcf\x11\xe0)"
@@ -55,7 +55,7 @@ def read_tables(path: Path) -> list[Table]:
 
 def table_headers(path: Path) -> list[str]:
     """The headers of a table of labels or zones, for choosing its columns by hand."""
-    with reading(path):
+    with naming_errors(path):
         return [header for header in read_tables(path)[0].headers if header]
 
 

@@ -8,7 +8,7 @@ from cemcore.domain.cases import CaseSummary, Finding
 from cemcore.domain.errors import InputError
 from cemcore.domain.zones import MOST_ZONES, Reported, Zone
 from cemcore.readers import limits, names
-from cemcore.readers.files import reading
+from cemcore.readers.files import naming_errors
 from cemcore.readers.interval_depths import IntervalRow
 from cemcore.readers.interval_table import Fields, read_intervals
 
@@ -39,7 +39,7 @@ class ZoneTable:
 def read_zones(path: Path, cases: Sequence[CaseSummary], case: str | None = None) -> ZoneTable:
     """`case` stands in where the table names none, and picks its own rows where it names several."""
     zones: dict[str, list[Zone]] = {}
-    with reading(path):
+    with naming_errors(path):
         table = read_intervals(path, _FIELDS, cases, case=case, anywhere=True)
         if table.per_depth:
             raise InputError("It has one depth in each row. Zones need the columns Top and Bottom.")

@@ -12,12 +12,12 @@ import polars as pl
 from cemcore.domain.arrays import Floats
 from cemcore.domain.runs import Run
 from cemcore.learning.method import PREDICTIONS, Parameters
-from cemcore.learning.metrics import SCORES, SERIES
+from cemcore.learning.study.metrics import SCORES, SERIES
 from cemcore.store.sql import Cursor, frame, insert, records, scalar
 from cemcore.store.vocabulary import scale_from
 
 if TYPE_CHECKING:
-    from cemcore.learning.study import Study
+    from cemcore.learning.study.cross_case import Study
 
 NAMED = """JOIN run_case_names AS tested USING (run, case_id)
     LEFT JOIN run_case_names AS trained ON trained.run = tested.run AND trained.case_id = train_id"""

@@ -1,1 +1,1 @@
-"""What the pages share. Only this package imports Streamlit."""
+"""The dashboard: a folder for each page, and what the pages share. Only this package imports Streamlit."""

@@ -12,9 +12,9 @@ from streamlit.delta_generator import DeltaGenerator
 from cemcore import CemcoreError, Workspace
 from cemcore.figures.log import Spec
 from cemcore.location import APP, demo_path
-from cemcore.ui import identity, jobs
-from cemcore.ui.access import require_access, sign_out_button
-from cemcore.ui.text import plain, refusal
+from cemcore.ui.shared import identity, jobs
+from cemcore.ui.shared.access import require_access, sign_out_button
+from cemcore.ui.shared.text import plain, refusal
 
 TITLES = {
     "overview": "Overview",

@@ -5,9 +5,9 @@ import polars as pl
 from cemcore.domain.cases import Source
 from cemcore.domain.intervals import covered_share
 from cemcore.domain.labels import UNLABELLED
-from cemcore.learning import agreement
 from cemcore.learning.method import GRADES
-from cemcore.learning.stretches import stretches
+from cemcore.learning.review import agreement
+from cemcore.learning.review.stretches import stretches
 from cemcore.workspace.training import Training
 
 

@@ -19,7 +19,7 @@ from cemcore.learning.method import Assessment
 from cemcore.store import cases, features
 from cemcore.store.sql import Cursor
 from cemcore.workspace.base import Base, clean_name
-from cemcore.workspace.remembering import remembered
+from cemcore.workspace.cache import cached
 
 BATCH_CASES, BATCH_BYTES = 20, 100e6
 
@@ -120,7 +120,7 @@ class Cases(Base):
         """The channels, galaxies, fast formation and other scenarios that the detectors find, from the top down."""
         return sorted(self.assessment(case).detections, key=lambda detection: detection.top_m)
 
-    @remembered("cases", "channels", "settings")
+    @cached("cases", "channels", "settings")
     def _summaries(self) -> list[CaseSummary]:
         with self._lease.read() as db:
             return cases.summaries(db)

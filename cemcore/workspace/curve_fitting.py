@@ -7,7 +7,7 @@ import numpy as np
 
 from cemcore.analysis.curves import Curves, resolve
 from cemcore.analysis.fitting import Fit, FitSettings, Table, fit_curve
-from cemcore.analysis.synthesis import Synthesis, converted, counterparts, synthesise
+from cemcore.analysis.fitting.synthesis import Synthesis, converted, counterparts, synthesise
 from cemcore.domain.cases import SYNTHESISED, CaseSummary, Channel
 from cemcore.domain.errors import InputError
 from cemcore.store import analyses, cases

@@ -5,11 +5,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from cemcore.analysis.anomaly_types import POISSON, poissons_ratio
+from cemcore.analysis.anomalies.anomaly_types import POISSON, poissons_ratio
 from cemcore.analysis.curves import resolve
-from cemcore.analysis.kinds import of_kind
 from cemcore.domain.cases import CaseSummary, Channel
 from cemcore.domain.intervals import Interval
+from cemcore.domain.kinds import of_kind
 from cemcore.store import analyses, cases
 from cemcore.workspace.review import Review
 

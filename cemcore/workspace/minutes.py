@@ -3,7 +3,7 @@
 import polars as pl
 
 from cemcore.domain.runs import Run
-from cemcore.learning.errors import changes
+from cemcore.learning.review.errors import changes
 from cemcore.workspace.review import Review
 
 

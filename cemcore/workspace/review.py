@@ -14,12 +14,12 @@ from cemcore.domain.intervals import Interval
 from cemcore.domain.labels import UNLABELLED
 from cemcore.domain.runs import Run
 from cemcore.domain.units import format_range
-from cemcore.learning import errors
 from cemcore.learning.method import MODEL_NAME, Dataset, Parameters
-from cemcore.learning.metrics import SERIES, score_table
+from cemcore.learning.review import errors
+from cemcore.learning.study.metrics import SERIES, score_table
 from cemcore.store import cases, edits, runs
 from cemcore.workspace.base import signed
-from cemcore.workspace.remembering import remembered
+from cemcore.workspace.cache import cached
 from cemcore.workspace.training import Training
 
 LONGEST_NOTE = 2000
@@ -63,8 +63,8 @@ class Review(Training):
 
         Those of another case's model are made now, as the run made them, and come with the labels that it scored.
         """
-        from cemcore.learning.grading import grade
         from cemcore.learning.methods import METHODS
+        from cemcore.learning.study.grading import grade
 
         with self.held():
             used = self.run(run)
@@ -102,17 +102,17 @@ class Review(Training):
         tags = self.tags()
         return errors.detector_agreement(tags, {case: self.detections(case) for case in {tag.case for tag in tags}})
 
-    @remembered("runs", "cases", "tags")
+    @cached("runs", "cases", "tags")
     def _reviewed(self, run: int) -> tuple[pl.DataFrame, pl.DataFrame]:
         wrong, tags = self._wrong_metres(run), self.tags()
         return errors.error_intervals(wrong, self.run(run).scale, tags), errors.explained(wrong, tags)
 
-    @remembered("runs", "cases")
+    @cached("runs", "cases")
     def _wrong_metres(self, run: int) -> pl.DataFrame:
         with self._lease.read() as db:
             return runs.predictions(db, run, None, "wrong")
 
-    @remembered("runs", "cases", "tags", most=2)
+    @cached("runs", "cases", "tags", most=2)
     def _scores_without_tags(self, run: int) -> pl.DataFrame:
         scores, tags = self._scores(run), self.tags()
         tagged = sorted({tag.case for tag in tags} & set(self.run(run).cases))
@@ -120,11 +120,11 @@ class Review(Training):
         changed = pl.concat([scores.filter(~pl.col("test").is_in(tagged)), *columns])
         return scores.select(SERIES).join(changed, on=SERIES, nulls_equal=True, maintain_order="left")
 
-    @remembered("runs", "cases", most=500)
+    @cached("runs", "cases", most=500)
     def _rescored(self, run: int, case: str, tags: Sequence[Tag]) -> pl.DataFrame:
         """Every score on one case, without its tagged metres."""
-        from cemcore.learning.grading import score_pairs
         from cemcore.learning.methods import METHODS
+        from cemcore.learning.study.grading import score_pairs
 
         used, stored = self.run(run), errors.with_causes(self.predictions(run, case, main_only=False), tags)
         stored = stored.with_columns(label=pl.when(pl.col("cause").is_null()).then("label")).drop("cause")
@@ -136,7 +136,7 @@ class Review(Training):
             tables.append(score_pairs(METHODS[used.method], others, dataset, used.scale, used.seed))
         return pl.concat(tables)
 
-    @remembered("runs", "cases", most=2)
+    @cached("runs", "cases", most=2)
     def _models(self, run: int) -> dict[str, dict[str, Parameters]]:
         """By source and by the case that each was trained on."""
         with self._lease.read() as db:
@@ -148,9 +148,9 @@ class Review(Training):
 
     def _as_graded(self, run: Run, rules: pl.DataFrame) -> Dataset:
         """The dataset that a run graded, with the labels of its `rules` series."""
-        from cemcore.learning.datasets import datasets_of
-        from cemcore.learning.fitting import inputs_digest
         from cemcore.learning.methods import METHODS
+        from cemcore.learning.study.datasets import datasets_of
+        from cemcore.learning.study.fitting import inputs_digest
 
         case, source = rules["case"][0], rules["source"][0]
         with self._lease.read() as db:

@@ -7,16 +7,15 @@ from typing import TypeVar
 
 import polars as pl
 
-from cemcore.analysis import reference_set
 from cemcore.analysis.anomalies import Anomalies, AnomalySettings, find_anomalies
-from cemcore.analysis.anomaly_types import TYPES
+from cemcore.analysis.anomalies.anomaly_types import TYPES
 from cemcore.analysis.checks import Problem, check_channel
 from cemcore.analysis.curves import Curves, resolve, usual_curves
-from cemcore.analysis.kinds import KINDS, of_kind
-from cemcore.analysis.outliers import Outliers, OutlierSettings, find_outliers
+from cemcore.analysis.outliers import Outliers, OutlierSettings, find_outliers, reference_set
 from cemcore.domain.cases import SYNTHESISED, CaseSummary
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
+from cemcore.domain.kinds import KINDS, of_kind
 from cemcore.store import analyses, cases
 from cemcore.workspace.base import signed
 from cemcore.workspace.curves import CurveReading

@@ -18,12 +18,12 @@ from cemcore.learning import physics
 from cemcore.learning.method import GRADES, Assessment
 from cemcore.store import cases, edits, runs
 from cemcore.workspace.base import Progress, quiet
+from cemcore.workspace.cache import cached
 from cemcore.workspace.labelling import Labelling
-from cemcore.workspace.remembering import remembered
 
 if TYPE_CHECKING:
-    from cemcore.learning.datasets import StudyCase
-    from cemcore.learning.study import Study
+    from cemcore.learning.study.cross_case import Study
+    from cemcore.learning.study.datasets import StudyCase
 
 FEATURES_SHARE = 0.2  # of the progress bar
 
@@ -74,8 +74,8 @@ class Training(Labelling):
         `spare` process that has loaded scikit-learn saves this one from loading it for a small study.
         """
         from cemcore.learning.methods import METHODS
-        from cemcore.learning.study import run_study
-        from cemcore.learning.workers import workers_at
+        from cemcore.learning.study.cross_case import run_study
+        from cemcore.learning.study.workers import workers_at
 
         if method not in METHODS:
             raise InputError(f"There is no method {method!r}. The methods are: {', '.join(METHODS)}.")
@@ -176,7 +176,7 @@ class Training(Labelling):
 
     def draft(self, case: str, scale: str | None = None) -> dict[Source, pl.DataFrame]:
         """The grades of the `rules` method, which needs no labels and no training."""
-        from cemcore.learning import rules
+        from cemcore.learning.methods import rules
 
         features = self.assessment(case).features
         return rules.draft(features, self.scale(scale)) if features else {}
@@ -185,20 +185,20 @@ class Training(Labelling):
         with self._lease.read() as db:
             return runs.versions(db, run.id).get("physics") != str(physics.VERSION)
 
-    @remembered("runs", "cases")
+    @cached("runs", "cases")
     def _runs(self) -> list[Run]:
         with self._lease.read() as db:
             return runs.runs(db)
 
-    @remembered("runs", "cases")
+    @cached("runs", "cases")
     def _scores(self, run: int) -> pl.DataFrame:
         with self._lease.read() as db:
             return runs.scores(db, run).rechunk()
 
     def _study_cases(self, summaries: Sequence[CaseSummary], method: str) -> Iterator["StudyCase"]:
         """With no labels."""
-        from cemcore.learning.datasets import StudyCase
-        from cemcore.learning.paper_features import VERSION, paper_features
+        from cemcore.learning.methods.paper_features import VERSION, paper_features
+        from cemcore.learning.study.datasets import StudyCase
 
         names = [case.name for case in summaries]
         published = self._computed(names, "paper", VERSION, lambda signals: Assessment(paper_features(signals)))
@@ -207,7 +207,7 @@ class Training(Labelling):
             yield StudyCase(case.name, case.well, own.features, assessment.features, {})
 
     def _earlier(self, run: Run, versions: Mapping[str, str]) -> "Study | None":
-        from cemcore.learning.study import Study
+        from cemcore.learning.study.cross_case import Study
 
         with self._lease.snapshot() as db:
             if (number := runs.latest_like(db, run, versions)) is None:

@@ -14,7 +14,7 @@ from cemcore.store import analyses
 from cemcore.workspace.training import Training
 
 if TYPE_CHECKING:
-    from cemcore.learning.trust import RunReliability
+    from cemcore.learning.review.trust import RunReliability
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,10 +51,10 @@ class Trusting(Training):
         """
         if not self.runs():
             return None
-        from cemcore.analysis.likeness import WARNING_SHARE
         from cemcore.analysis.reliability import UNLIKE
+        from cemcore.analysis.reliability.likeness import WARNING_SHARE
         from cemcore.figures.analysis_tracks import reliability_track
-        from cemcore.learning import trust
+        from cemcore.learning.review import trust
 
         with self.held():
             summary, reading, features = self.summary(case), self.reading(case, run), self.assessment(case).features
@@ -82,14 +82,14 @@ class Trusting(Training):
         return CaseReliability(metres, track, warning if warnings else "")
 
     def _stored_reliability(self, run: Run, source: Source, grades: str) -> "RunReliability | None":
-        from cemcore.learning import trust
+        from cemcore.learning.review import trust
 
         with self._lease.read() as db:
             return analyses.read_reliability(db, run.id, source, grades, physics.VERSION, trust.RunReliability)
 
     def _reliability(self, run: Run, source: Source, grades: str) -> "RunReliability | None":
         """`grades` is `main` for the run's own answers, or `rules`."""
-        from cemcore.learning import trust
+        from cemcore.learning.review import trust
 
         if stored := self._stored_reliability(run, source, grades):
             return stored

@@ -6,7 +6,7 @@ from dataclasses import replace
 from cemcore.domain.causes import Cause
 from cemcore.domain.errors import InputError
 from cemcore.domain.scales import FIVE, Scale
-from cemcore.learning.errors import UNEXPLAINED
+from cemcore.learning.review.errors import UNEXPLAINED
 from cemcore.store import edits, vocabulary
 from cemcore.workspace.base import Base, clean_name
 

@@ -3,8 +3,8 @@ import pytest
 
 from cemcore import InputError
 from cemcore.analysis.anomalies import AnomalySettings, find_anomalies
-from cemcore.analysis.anomaly_types import POISSON, TYPES, poissons_ratio
-from cemcore.analysis.one_class import CLASSIFIERS, classify
+from cemcore.analysis.anomalies.anomaly_types import POISSON, TYPES, poissons_ratio
+from cemcore.analysis.anomalies.one_class import CLASSIFIERS, classify
 from cemcore.domain.intervals import Interval
 from tests.openhole import case_of, curves_of, depth_of, rock
 

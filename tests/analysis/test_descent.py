@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cemcore import InputError
-from cemcore.analysis.descent import descend, least_squares
+from cemcore.analysis.fitting.descent import descend, least_squares
 
 X, Y = np.array([[2.0], [3.0], [4.0]]), np.array([11.0, 14.0, 17.0])
 

@@ -6,8 +6,7 @@ from sklearn.cluster import DBSCAN
 from sklearn.metrics import roc_auc_score
 
 from cemcore import InputError
-from cemcore.analysis import detectors
-from cemcore.analysis.outliers import BY_LIMIT, DETECTORS, OutlierSettings, find_outliers
+from cemcore.analysis.outliers import BY_LIMIT, DETECTORS, OutlierSettings, detectors, find_outliers
 from tests.openhole import curves_of, rock
 
 

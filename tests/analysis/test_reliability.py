@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from cemcore.analysis.likeness import Likeness
 from cemcore.analysis.reliability import CONFIDENCE, Errors, study_reliability, window_numbers
+from cemcore.analysis.reliability.likeness import Likeness
 
 ROWS = 1200
 WELLS = np.arange(ROWS) // 400

@@ -3,7 +3,7 @@ import pytest
 
 from cemcore.domain.causes import Cause
 from cemcore.figures.review_tables import explained_table
-from cemcore.learning.errors import UNEXPLAINED
+from cemcore.learning.review.errors import UNEXPLAINED
 
 
 @pytest.mark.parametrize("title", ["Source", "Not tagged"])

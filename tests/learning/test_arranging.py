@@ -1,8 +1,8 @@
 import numpy as np
 import polars as pl
 
-from cemcore.learning.arranging import arrange, error_matrix
-from cemcore.learning.metrics import SCORES
+from cemcore.learning.review.arranging import arrange, error_matrix
+from cemcore.learning.study.metrics import SCORES
 
 CASES = ["North 1", "South 1", "North 2", "South 2", "North 3", "New"]
 HELD_OUT = dict(zip(CASES, [0.1, 0.4, 0.2, 0.3, 0.0, None], strict=True))

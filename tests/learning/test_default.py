@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cemcore.domain.scales import FIVE, Scale
-from cemcore.learning.default import DEFAULT
-from cemcore.learning.flicker import settle
 from cemcore.learning.method import GRADES
+from cemcore.learning.methods.default import DEFAULT
+from cemcore.learning.methods.flicker import settle
 from tests.synthetic import BED_M, CURVES, Well, classes, dataset, default_grades, relabelled, rows_of
 
 LEVELS = (0, 0.05, 0.2, 0.35, 0.44, 0.5, 0.56, 0.64, 0.7, 0.75, 0.83, 0.87, 0.95, 1)

@@ -5,10 +5,10 @@ import polars as pl
 import pytest
 
 from cemcore.domain.scales import BUILT_IN_SCALES, FIVE
-from cemcore.learning.fusion import fuse
 from cemcore.learning.method import GRADES
+from cemcore.learning.methods.fusion import fuse
+from cemcore.learning.methods.rules import draft
 from cemcore.learning.physics import assess
-from cemcore.learning.rules import draft
 from tests.synthetic import CURVES, Well, by_bed, default_grades, header, impedance, rows_of
 
 BOTH = (*CURVES, "impedance")

@@ -7,7 +7,15 @@ from sklearn import metrics as reference
 
 from cemcore.domain.scales import BUILT_IN_SCALES, FIVE, GOOD_BAD
 from cemcore.learning.method import PREDICTIONS
-from cemcore.learning.metrics import METRICS, SCORES, confusion_matrix, overall, score_table, summarise, weighted_kappa
+from cemcore.learning.study.metrics import (
+    METRICS,
+    SCORES,
+    confusion_matrix,
+    overall,
+    score_table,
+    summarise,
+    weighted_kappa,
+)
 
 
 def series(labels, predicted, case="A"):

@@ -7,7 +7,7 @@ from sklearn.preprocessing import MinMaxScaler
 
 from cemcore.domain.scales import FIVE
 from cemcore.learning.method import GRADES, Dataset
-from cemcore.learning.paper import PAPER
+from cemcore.learning.methods.paper import PAPER
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")

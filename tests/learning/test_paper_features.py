@@ -5,7 +5,7 @@ import pytest
 
 from cemcore.domain.cases import Case, Channel
 from cemcore.domain.settings import Setting
-from cemcore.learning.paper_features import paper_features
+from cemcore.learning.methods.paper_features import paper_features
 
 
 def case_of(role, depth_m, values):

@@ -10,8 +10,8 @@ from polars.testing import assert_frame_equal
 from cemcore.domain.cases import Case, Channel
 from cemcore.domain.scales import FIVE
 from cemcore.learning.method import GRADES
+from cemcore.learning.methods.rules import draft
 from cemcore.learning.physics import assess
-from cemcore.learning.rules import draft
 from cemcore.readers import read_log
 from tests.synthetic import (
     CURVES,

@@ -2,8 +2,8 @@ import polars as pl
 import pytest
 
 from cemcore.domain.scales import FIVE
-from cemcore.learning.published import published_scores
-from cemcore.learning.ranking import rank_bases
+from cemcore.learning.review.published import published_scores
+from cemcore.learning.study.ranking import rank_bases
 
 PUBLISHED = published_scores().filter(experiment="five")
 

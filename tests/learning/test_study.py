@@ -19,10 +19,10 @@ from cemcore.domain.labels import Label
 from cemcore.domain.scales import FIVE, GOOD_BAD, SIX
 from cemcore.learning.method import GRADES, PREDICTIONS, Method
 from cemcore.learning.methods import METHODS
-from cemcore.learning.paper_features import paper_features
+from cemcore.learning.methods.paper_features import paper_features
 from cemcore.learning.physics import assess
-from cemcore.learning.ranking import rank_bases
-from cemcore.learning.study import StudyCase, run_study
+from cemcore.learning.study.cross_case import StudyCase, run_study
+from cemcore.learning.study.ranking import rank_bases
 from cemcore.simulate import WellPlan, simulate_well
 
 SEEN, SAME_WELL, UNSEEN = 1, 2, 3
@@ -61,8 +61,8 @@ class Watched:
     def __init__(self, method, cases, scale=FIVE, **options):
         self.fitted, self.graded, self.pairs = [], [], []
 
-        def fit(*lesson):
-            self.fitted.append(method.fit(*lesson))
+        def fit(*training_set):
+            self.fitted.append(method.fit(*training_set))
             return self.fitted[-1]
 
         def predict(model, dataset, scale):
@@ -255,7 +255,9 @@ def test_only_slow_fits_go_to_workers_and_they_give_the_same_study():
     def processes(study):
         return {model["process"] for model in study.models.values()}
 
-    method = replace(METHODS["paper"], fit=lambda *lesson: {**METHODS["paper"].fit(*lesson), "process": os.getpid()})
+    method = replace(
+        METHODS["paper"], fit=lambda *training_set: {**METHODS["paper"].fit(*training_set), "process": os.getpid()}
+    )
     cases = [case("A", method="paper", has_ultrasonic=False), case("B", method="paper", labels=[])]
     here, spread = (run_study(replace(method, fit_s=fit_s), cases, FIVE) for fit_s in (0, 100))
     assert processes(here) == {os.getpid()}
@@ -310,5 +312,5 @@ def test_a_case_with_no_cement_log_is_explained():
 
 
 def test_importing_the_study_does_not_load_scikit_learn():
-    script = "import sys, cemcore.learning.study, cemcore.learning.methods; sys.exit('sklearn' in sys.modules)"
+    script = "import sys, cemcore.learning.study.cross_case; sys.exit('sklearn' in sys.modules)"
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -6,7 +6,7 @@ from cemcore import InputError
 from cemcore.domain.labels import Label
 from cemcore.domain.settings import Setting
 from cemcore.domain.zones import PRESETS, Zone
-from cemcore.ui.zones import edited_zones
+from cemcore.ui.diagnosis.zones import edited_zones
 from tests.screens import metrics, press, viewer, words
 from tests.synthetic import CURVES, Well
 

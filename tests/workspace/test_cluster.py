@@ -51,7 +51,7 @@ def test_a_cluster_that_cannot_be_used_gets_a_plain_message(wells, cemcore, monk
     def message(address):
         return cemcore("train", "--scheduler", address, code=1).stderr
 
-    monkeypatch.setattr("cemcore.learning.workers._CONNECT_S", 1)
+    monkeypatch.setattr("cemcore.learning.study.workers._CONNECT_S", 1)
     with socket.socket() as deaf:  # it is ours, and does not listen
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"

@@ -9,9 +9,9 @@ from polars.testing import assert_frame_equal
 from cemcore import InputError, Workspace
 from cemcore.domain.labels import Label
 from cemcore.domain.settings import Setting
-from cemcore.learning import study
 from cemcore.learning.method import MODEL_NAME, PREDICTIONS
-from cemcore.learning.metrics import score_table
+from cemcore.learning.study import cross_case
+from cemcore.learning.study.metrics import score_table
 from cemcore.simulate import WellPlan, simulate_well
 from tests.small_workspace import contents
 
@@ -81,13 +81,13 @@ def test_a_changed_case_gets_a_message_but_its_model_and_a_deleted_one_still_gra
 
 
 def test_training_again_builds_on_the_stored_run_and_stores_only_the_new_case_s_model(field, monkeypatch):
-    pairs, score_pairs = [], study.score_pairs
+    pairs, score_pairs = [], cross_case.score_pairs
 
     def counted(method, models, test, *rest):
         pairs.extend(train + test.case for train in models)
         return score_pairs(method, models, test, *rest)
 
-    monkeypatch.setattr(study, "score_pairs", counted)
+    monkeypatch.setattr(cross_case, "score_pairs", counted)
     before = contents(field.path)["models"]
     again = field.train()
     assert (pairs, contents(field.path)["models"]) == ([], before)

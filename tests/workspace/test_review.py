@@ -9,8 +9,8 @@ from cemcore.domain.causes import Detection, Tag
 from cemcore.domain.intervals import Interval
 from cemcore.domain.scales import FIVE
 from cemcore.domain.settings import Setting
-from cemcore.learning import errors
 from cemcore.learning.method import PREDICTIONS
+from cemcore.learning.review import errors
 from tests.cases import sonic, sonic_case
 
 #          0  1  2  3  4  5  6  7  8     9

@@ -18,7 +18,7 @@ from cemcore.domain.errors import InputError
 from cemcore.ui.server.password import TICKET_LIFE_S, Guesses, new_ticket
 from cemcore.ui.server.rules import NO_SIGN_IN, TICKET_COOKIE, SignIn, Visit, is_loopback
 
-DOOR = Template(Path(__file__).with_name("door.html").read_text(encoding="utf-8"), autoescape=True)
+SIGN_IN_PAGE = Template(Path(__file__).with_name("sign_in.html").read_text(encoding="utf-8"), autoescape=True)
 LINK_COOKIE = "cemcore_link"
 PUBLIC = ("/_stcore/health", "/_stcore/host-config")
 PRIVATE = ("/_stcore/", "/media/", "/component/", "/app/")
@@ -38,9 +38,9 @@ class Gate:
             try:
                 answer = await self._answer(request)
             except InputError as error:
-                answer = _door(503, str(error))
+                answer = _sign_in_page(503, str(error))
             except HTTPException as error:  # an oversized form
-                answer = _door(error.status_code, error.detail)
+                answer = _sign_in_page(error.status_code, error.detail)
             await _with_header(answer, "content-security-policy", POLICY)(scope, receive, send)
         else:
             await self._app(scope, receive, send)
@@ -79,9 +79,9 @@ class Gate:
         if route in PUBLIC or (_admitted(request) and not (sign_in.password and request.method == "POST")):
             return self._app
         if not sign_in.required:
-            return _door(403, NO_SIGN_IN)
+            return _sign_in_page(403, NO_SIGN_IN)
         if route.startswith(PRIVATE) or _visit(request).from_another_site:
-            return _door(403, "Sign in to the dashboard first.")
+            return _sign_in_page(403, "Sign in to the dashboard first.")
         if sign_in.password:
             return await self._ask(request, sign_in.password)
         if "text/html" in request.headers.get("accept", "") and not route.startswith(("/auth/", "/oauth2callback")):
@@ -92,13 +92,13 @@ class Gate:
 
     async def _ask(self, request: Request, password: str) -> Response:
         if request.method != "POST":
-            return _door(403, form=True)
+            return _sign_in_page(403, form=True)
         guess = str((await request.form(max_files=0, max_fields=10)).get("password", ""))
         address, now_s = request.client.host if request.client else "", time.monotonic()
         if wait_s := self._guesses.wait_s(address, now_s):
-            return _door(429, f"Too many wrong passwords. Try again in {math.ceil(wait_s)} s.", form=True)
+            return _sign_in_page(429, f"Too many wrong passwords. Try again in {math.ceil(wait_s)} s.", form=True)
         if not self._guesses.right(guess, password, address, now_s):
-            return _door(403, "That is not the team password.", form=True)
+            return _sign_in_page(403, "That is not the team password.", form=True)
         response = RedirectResponse(_link(request), 303)
         secure = request.headers.get("origin", "").startswith("https:")
         response.set_cookie(TICKET_COOKIE, new_ticket(password), TICKET_LIFE_S, secure=secure, httponly=True)
@@ -128,8 +128,8 @@ def _on_this_site(link: str) -> str:
     return "/" + quote(link.lstrip("/"), safe="/?&=%+,:")
 
 
-def _door(status: int, message: str = "", form: bool = False) -> Response:
-    return HTMLResponse(DOOR.render(message=message, form=form), status, {"Cache-Control": "no-store"})
+def _sign_in_page(status: int, message: str = "", form: bool = False) -> Response:
+    return HTMLResponse(SIGN_IN_PAGE.render(message=message, form=form), status, {"Cache-Control": "no-store"})
 
 
 def _with_header(app: ASGIApp, name: str, value: str) -> ASGIApp:

@@ -21,9 +21,9 @@ from cemcore.figures.log import log_figure
 from cemcore.figures.probe import probe_figures
 from cemcore.figures.signal_tracks import standard_tracks
 from cemcore.figures.tracks import Track, edges
-from cemcore.ui import identity
-from cemcore.ui.links import linked_window
 from cemcore.ui.server.assets import PLOTLY_URL
+from cemcore.ui.shared import identity
+from cemcore.ui.shared.links import linked_window
 from cemcore.ui.viewer.edits import OnAction, store_edit
 from cemcore.ui.viewer.scene import Scene
 

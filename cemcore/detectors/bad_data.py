@@ -1,0 +1,40 @@
+"""Stretches in which a measurement says nothing about the cement."""
+
+from collections.abc import Mapping
+
+from cemcore.detectors.detector import Found, Logs, detection
+from cemcore.domain.arrays import Floats, Mask
+from cemcore.domain.causes import Detection
+from cemcore.signals.depth import stretches
+from cemcore.signals.faults import ABOVE_FLUID, FAILED_FITS, NO_DATA, NO_SIGNAL
+
+_EVIDENCE = {
+    ABOVE_FLUID: "The sonic tool is above the fluid level. The log is quiet because no sound reaches the casing.",
+    NO_SIGNAL: "The sonic tool recorded next to nothing, not even formation or fluid arrivals.",
+    FAILED_FITS: "Too much of the map is failed fits.",
+}
+
+
+def detect_on_sonic(logs: Logs) -> Found:
+    """Find where the sonic log is invalid."""
+    return Found(_invalid_stretches(logs.sonic.log.depth_m, logs.sonic.faults, "sonic"))
+
+
+def detect_on_map(logs: Logs) -> Found:
+    """Find where the impedance map is invalid."""
+    return Found(_invalid_stretches(logs.ultrasonic.image.depth_m, logs.ultrasonic.faults, "ultrasonic"))
+
+
+def _invalid_stretches(depth_m: Floats, faults: Mapping[str, Mask], source: str) -> list[Detection]:
+    """`faults` marks the rows that are invalid for each reason. Nulls at either end of the log are not reported."""
+    found = [
+        detection(depth_m, rows, "bad_data", 0.9, evidence)
+        for reason, evidence in _EVIDENCE.items()
+        if reason in faults
+        for rows in stretches(depth_m, faults[reason], 0.5, gap_m=0.5)
+    ]
+    return found + [
+        detection(depth_m, rows, "bad_data", 0.99, f"The {source} log is null here.")
+        for rows in stretches(depth_m, faults[NO_DATA], 1)
+        if rows.start > 0 and rows.stop < len(depth_m)
+    ]

@@ -1,0 +1,88 @@
+"""Channels: fluid that is connected along the pipe, through rings that are otherwise cemented."""
+
+import numpy as np
+import scipy
+
+from cemcore.detectors.detector import Found, Logs, detection
+from cemcore.domain.arrays import Floats, Mask
+from cemcore.domain.intervals import covered_share
+from cemcore.domain.units import DepthUnit, format_length
+from cemcore.signals.depth import rows_in, running_mean, running_median, stretches
+from cemcore.signals.timing import EARLY_US
+from cemcore.signals.ultrasonic import bearing_deg, bodies_of, smoothed
+
+_SHORTEST_M = 3.0
+_SHORTEST_WINDING_M = 7.0  # pockets and noise join up by chance over less than this
+_LEAST_COVER = 0.2  # with less cement than this there is no channel, only bad cement
+_GOOD_COVER = 0.62  # from here a winding path is a channel too; in poorer cement only a stripe is
+_NARROWEST_DEG = 4
+_OPEN_SECTOR = 0.12  # a sector whose bond index stays this far under the others' faces fluid
+_PAST_POCKETS_M = 4  # over this length a pocket fades from a sector, and a channel does not
+_UNMAPPED_M = 2.5  # a map sees channels better, so the sectors speak only where so much of one is off it
+
+
+def detect_on_map(logs: Logs) -> Found:
+    """Find channels among the fluid pixels of the map. The troughs of a galaxy are not fluid."""
+    image, fringes = logs.ultrasonic.image, logs.found["galaxy"].pixels
+    fluid = ~logs.ultrasonic.materials.solid
+    return _channels(image.depth_m, image.valid, fluid if fringes is None else fluid & ~fringes, logs.case.depth_unit)
+
+
+def detect_on_sectors(logs: Logs) -> Found:
+    """Find channels as sectors that stay louder than the others, where no map covers them."""
+    log, depth_m = logs.sonic.log, logs.sonic.log.depth_m
+    uneven = smoothed(np.nan_to_num(log.sector_excess / logs.sonic.span[:, None]), depth_m, 1)
+    open_sectors = np.minimum(uneven, smoothed(uneven, depth_m, _PAST_POCKETS_M)) > _OPEN_SECTOR
+    centred = logs.sonic.valid & ~(log.lead_us > EARLY_US)  # fast formation and an off-centre tool favour one side too
+    found = _channels(depth_m, centred, open_sectors, logs.case.depth_unit)
+    table = logs.features.get("ultrasonic")
+    mapped_m = np.array([]) if table is None else table.drop_nulls("index")["top_m"].to_numpy()
+    unmapped = [
+        each for each in found.detections if each.length_m - covered_share([each], mapped_m).sum() >= _UNMAPPED_M
+    ]
+    return Found(unmapped, pixels=found.pixels)
+
+
+def _channels(depth_m: Floats, valid: Mask, fluid: Mask, unit: DepthUnit) -> Found:
+    """`fluid` is rows by azimuths or sectors."""
+    cover, striped = 1 - fluid.mean(axis=1), _persistence(depth_m, fluid) > 0.4
+    hosts = striped | (running_median(cover, rows_in(depth_m, _SHORTEST_M)) >= _GOOD_COVER)
+    fluid = fluid & (valid & hosts & (cover >= _LEAST_COVER))[:, None]
+    # Noise breaks a narrow stripe, so pixels that nearly touch are taken as connected.
+    bodies = bodies_of(smoothed(fluid, depth_m, 0.4) > 0) * fluid
+    channel = np.zeros_like(fluid)
+    for number, box in enumerate(scipy.ndimage.find_objects(bodies), 1):
+        if not box or (length_m := depth_m[box[0].stop - 1] - depth_m[box[0].start]) < _SHORTEST_M:
+            continue
+        body = bodies[box[0]] == number
+        long = length_m >= _SHORTEST_WINDING_M or striped[box[0]].mean() > 0.5
+        if long and 360 * body.mean() >= _NARROWEST_DEG and body.any(axis=1).mean() > 0.8:
+            channel[box[0]] |= body
+    share = channel.mean(axis=1)
+
+    found = []
+    for rows in stretches(depth_m, share > 0, _SHORTEST_M, gap_m=1):
+        length_m, width = depth_m[rows.stop - 1] - depth_m[rows.start], 360 * np.median(share[rows])
+        evidence = (
+            f"Fluid connects over {format_length(round(length_m, 1), unit)}, "
+            f"about {width:.0f}° wide, at a bearing of {bearing_deg(channel[rows])}°."
+        )
+        found.append(detection(depth_m, rows, "channel", 1 - 1.5 / length_m, evidence))
+    return Found(found, pixels=channel)
+
+
+def widest_gap(fluid: Mask) -> Floats:
+    """The longest unbroken arc of fluid in each ring, as a share of the ring."""
+    azimuths = fluid.shape[1]
+    columns = np.arange(azimuths, dtype=np.int16)
+    arcs = columns - np.maximum.accumulate(np.where(fluid, np.int16(-1), columns), axis=1)
+    across_seam = arcs[:, -1] + fluid.argmin(axis=1)
+    return np.maximum(arcs.max(axis=1), across_seam) / azimuths
+
+
+def _persistence(depth_m: Floats, fluid: Mask) -> Floats:
+    """How well each ring's fluid matches that of the rings further up or down: 0 by chance, 1 for a straight stripe."""
+    lag, share = rows_in(depth_m, 1.5), fluid.mean(axis=1)
+    shared = (fluid & np.roll(fluid, lag, axis=0)).mean(axis=1) - share * np.roll(share, lag)
+    with_above = running_mean(shared / (share * (1 - share) + 0.01), rows_in(depth_m, 2))
+    return np.maximum(with_above, np.roll(with_above, -lag))

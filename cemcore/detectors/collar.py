@@ -1,0 +1,32 @@
+"""Collars, which disturb both measurements for under a metre or two."""
+
+import numpy as np
+
+from cemcore.detectors.detector import Found, Logs
+from cemcore.domain.cases import MEASURED_BY
+from cemcore.domain.causes import Detection
+from cemcore.signals.depth import distance_m
+from cemcore.signals.joints import SHORTEST_JOINT_M
+
+
+def detect(logs: Logs) -> Found:
+    """Give one detection for each collar, whichever sources saw it."""
+    sonic, ultrasonic = (logs.collars_m.get(source, np.empty(0)) for source in MEASURED_BY)
+    same_m = SHORTEST_JOINT_M / 2
+    found = [
+        _collar(depth, 0.7, 0.95, "A joint's length from the next, on the sonic log and as a ring on the map.")
+        if on_map
+        else _collar(depth, 0.7, 0.85, "A brief disturbance of the sonic log, a joint's length from the next.")
+        for depth, on_map in zip(sonic, distance_m(sonic, ultrasonic) < same_m, strict=True)
+    ]
+    found += [
+        _collar(depth, 0.4, 0.85, "A ring of noise on the map, a joint's length from the next.")
+        for depth in ultrasonic[distance_m(ultrasonic, sonic) >= same_m]
+    ]
+    return Found(found)
+
+
+def _collar(depth_m: float, reach_m: float, confidence: float, evidence: str) -> Detection:
+    return Detection(
+        round(float(depth_m - reach_m), 3), round(float(depth_m + reach_m), 3), "collar", confidence, evidence
+    )

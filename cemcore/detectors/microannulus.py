@@ -1,0 +1,53 @@
+"""Micro-annulus: a hairline gap at the casing. Wet, it fools the sonic tool; dry, the ultrasonic one."""
+
+import numpy as np
+import polars as pl
+
+from cemcore.detectors.detector import Found, Logs, detection
+from cemcore.domain.arrays import Floats, Mask
+from cemcore.domain.cases import MEASURED_BY
+from cemcore.signals.depth import quantile, stretches, sustained
+from cemcore.signals.rings import FULL_COVER, LIGHT_MRAYL
+
+DRY_GAS_PER_LIQUID = 0.25  # the least that a dry gap shows
+_SHORTEST_M = 3.0
+
+
+def expected_bond(impedance: Floats) -> Floats:
+    """The bond index, on the references for neat cement, that a full ring of this impedance gives. A rule of thumb."""
+    return np.interp(impedance, [2.5, 5.0], [0.7, 1.0])
+
+
+def microannulus(tops_m: Floats, sonic: pl.DataFrame, ultrasonic: pl.DataFrame) -> tuple[Mask, Mask]:
+    """The wet and the dry metres. The two tables are features with a row for each of `tops_m`."""
+    bond, fast, off_centre = (sonic[name].to_numpy() for name in ("index", "fast_formation", "eccentering"))
+    cover, gas, liquid, impedance = (ultrasonic[name].to_numpy() for name in ("context", "gas", "liquid", "impedance"))
+    # Light cement with a full-bond reference of its own reads higher than the rule of thumb expects.
+    usual = quantile(bond[(cover >= FULL_COVER) & (impedance < LIGHT_MRAYL) & (fast == 0)])
+    shortfall = cover * np.fmax(expected_bond(impedance), usual) - bond
+    wet = (cover >= 0.65) & (shortfall > np.where(cover >= 0.85, 0.17, 0.25)) & (bond < 0.7) & (fast < 0.5)
+    # Pipe that rings freely against a weak solid may stand in heavy mud or settled barite.
+    wet &= (impedance > 4) | (bond > 0.12)
+    dry = (bond >= 0.65) & (bond - (1 - gas - liquid) > 0.25) & (off_centre < 0.5) & (gas > DRY_GAS_PER_LIQUID * liquid)
+    return sustained(tops_m, wet, _SHORTEST_M, gap_m=1), sustained(tops_m, dry, _SHORTEST_M, gap_m=1)
+
+
+def detect(logs: Logs) -> Found:
+    """Find where the two sources disagree as they do at a wet or a dry gap."""
+    if len(logs.features) < len(MEASURED_BY):
+        return Found()
+    sonic = logs.features["sonic"]
+    ultrasonic = sonic.select("top_m").join(logs.features["ultrasonic"], "top_m", "left", maintain_order="left")
+    tops_m = sonic["top_m"].to_numpy().astype(float)
+    wet, dry = microannulus(tops_m, sonic, ultrasonic)
+    bond, cover, gas = sonic["index"].to_numpy(), ultrasonic["corrected"].to_numpy(), ultrasonic["gas"].to_numpy()
+    centres, found = tops_m + 0.5, []
+    for rows in stretches(centres, wet):
+        index, solid = quantile(bond[rows]), quantile(cover[rows])
+        evidence = f"The bond index is {index:.2f} where the map is {solid:.0%} solid, as with a liquid-filled gap."
+        found.append(detection(centres, rows, "microannulus", min(0.9, 0.3 + solid - index), evidence))
+    for rows in stretches(centres, dry):
+        index, share = quantile(bond[rows]), quantile(gas[rows])
+        evidence = f"The map reads {share:.0%} gas where the bond index is {index:.2f}, as with a dry gap."
+        found.append(detection(centres, rows, "microannulus", 0.4 + share / 2, evidence))
+    return Found(found)

@@ -1,0 +1,50 @@
+"""Checks detections of fast formation against a formation slowness curve.
+
+Slow rock lowers the confidence of a detection or removes it. Fast rock never adds a detection.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from cemcore.domain.cases import SYNTHESISED, Case, Channel
+from cemcore.domain.causes import Detection
+from cemcore.domain.kinds import KINDS, factor, of_kind
+from cemcore.signals.depth import quantile, resample
+
+CASING_US_FT = 57
+_NEAR_CASING_US_FT = 62  # a slowness log averages over about a metre, and so reads a thin fast bed too slow
+_SURELY_SLOW_US_FT = 70
+_MISMATCH_M = 2  # between the depths of an open-hole and a cased-hole log
+
+
+def formation_slowness(case: Case) -> Channel | None:
+    """In µs/ft; a measured curve before a synthesised one. A namesake whose values no rock has is something else."""
+    low, high = KINDS["slowness"].limits
+    curves = (
+        replace(each, unit="µs/ft", values=each.values * factor("slowness", each.unit))
+        for each in of_kind(case.channels, "slowness")
+    )
+    return next((each for each in curves if low <= quantile(each.values) <= high), None)
+
+
+def check_against_slowness(detections: list[Detection], slowness: Channel | None) -> list[Detection]:
+    """Fast rock raises the confidence and slow rock lowers it. Only a measured curve can rule a detection out."""
+    return [kept for each in detections if (kept := _checked(each, slowness) if slowness else each)]
+
+
+def _checked(detection: Detection, slowness: Channel) -> Detection | None:
+    depth_m = np.arange(detection.top_m - _MISMATCH_M, detection.bottom_m + _MISMATCH_M, 0.1)
+    values = resample(slowness.depth_m, slowness.values, depth_m)
+    if np.isfinite(values).mean() < 0.8:
+        return detection
+    fastest, measured = quantile(values, 0.1), not slowness.name.endswith(SYNTHESISED)
+    if measured and fastest > _SURELY_SLOW_US_FT:
+        return None
+    agrees, weight = fastest <= _NEAR_CASING_US_FT, 0.5 if measured else 0.25
+    return replace(
+        detection,
+        confidence=detection.confidence + weight * (agrees - detection.confidence),
+        evidence=f"{detection.evidence} {slowness.name} {'agrees' if agrees else 'casts doubt on that'}: "
+        f"it reads {fastest:.0f} µs/ft, and the casing {CASING_US_FT}.",
+    )

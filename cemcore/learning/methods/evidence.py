@@ -1,0 +1,69 @@
+"""The features of a metre, in an interpreter's words."""
+
+import polars as pl
+
+from cemcore.domain.cases import Source
+
+
+def describe(source: Source) -> pl.Expr:
+    """What was measured, and what disturbs it."""
+    return joined(_sonic() if source == "sonic" else _ultrasonic())
+
+
+def corrections(source: Source) -> list[pl.Expr]:
+    """How the default model departs from the reading. Null where it does not."""
+    moved = (pl.col("corrected") - pl.col("index")).abs() > 0.03
+    beside = (pl.col("context") - pl.col("corrected")).abs() > 0.04
+    if source == "sonic":
+        return [
+            pl.when(moved & (pl.col("fast_formation") > 0))
+            .then(pl.format("the cement above and below suggests {}", _decimal("corrected")))
+            .when(moved)
+            .then(pl.format("{} if centred", _decimal("corrected"))),
+            pl.when(beside).then(pl.format("{} with the metres around", _decimal("context"))),
+        ]
+    return [
+        pl.when(pl.col("patchy_gas") > 0.5)
+        .then(pl.lit("the gas is patchy, and may be only a dry micro-annulus"))
+        .when(moved)
+        .then(pl.format("{}% without its troughs", _whole("corrected", 100))),
+        pl.when(beside).then(pl.format("{}% with the metres around", _whole("context", 100))),
+    ]
+
+
+def _sonic() -> list[pl.Expr]:
+    return [
+        pl.format("Bond index {}", _decimal("index")),
+        _if(pl.col("fast_formation") > 0.25, "fast formation raises the amplitude"),
+        _if(pl.col("eccentering") > 0.25, "the tool is off centre, which lowers the amplitude"),
+        _if(pl.col("channel") > 0.01, "some sectors ring, as at a channel"),
+        _if(pl.col("collar") > 0.25, "collar bridged"),
+    ]
+
+
+def _ultrasonic() -> list[pl.Expr]:
+    return [
+        pl.format("{}% solid", _whole("index", 100)),
+        pl.when(pl.col("gas") >= 0.05).then(pl.format("{}% gas", _whole("gas", 100))),
+        pl.when(pl.col("channel") > 0.01).then(pl.format("channel {}° wide", _whole("channel", 360))),
+        _if(pl.col("light_cement") > 0.1, "rough like light cement"),
+        _if(pl.col("galaxy") > 0.25, "galaxy pattern"),
+        _if(pl.col("collar") > 0.25, "collar bridged"),
+    ]
+
+
+def joined(phrases: list[pl.Expr]) -> pl.Expr:
+    """The phrases that are not null, as one text."""
+    return pl.concat_str(phrases, separator="; ", ignore_nulls=True)
+
+
+def _if(condition: pl.Expr, phrase: str) -> pl.Expr:
+    return pl.when(condition).then(pl.lit(phrase))
+
+
+def _decimal(column: str) -> pl.Expr:
+    return pl.col(column).cast(pl.Decimal(4, 2))
+
+
+def _whole(column: str, factor: int) -> pl.Expr:
+    return (pl.col(column) * factor).round().cast(pl.Int16)

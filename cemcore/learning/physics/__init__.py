@@ -1,0 +1,88 @@
+"""All that physics says about a case, with no labels: features by the metre, references and detections."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from itertools import chain
+
+import numpy as np
+import polars as pl
+
+from cemcore.detectors import detect
+from cemcore.detectors.detector import Found, Logs
+from cemcore.domain.arrays import Floats, Ints
+from cemcore.domain.cases import MEASURED_BY, Case, Source
+from cemcore.domain.causes import Detection
+from cemcore.domain.intervals import segments
+from cemcore.domain.settings import Reference
+from cemcore.domain.units import format_range
+from cemcore.learning.method import Assessment
+from cemcore.learning.physics.feature_table import on_segments
+from cemcore.learning.physics.sonic import rings_at, sonic_features
+from cemcore.learning.physics.ultrasonic import map_features
+from cemcore.signals.measured import measure_map, measure_sonic
+from cemcore.signals.sections import casing_sections
+from cemcore.signals.sonic import read_sonic
+
+VERSION = 10
+"""Raise it whenever `assess` would answer differently, so that stored assessments are made again."""
+
+
+def assess(case: Case) -> Assessment:
+    """Measure a case. Its map is assessed first and alone, as it shows where the sonic log reads its references."""
+    sections = casing_sections(case)
+    features: dict[Source, pl.DataFrame] = {}
+    collars: dict[Source, Floats] = {}
+    references: dict[Source, list[Reference]] = {source: [] for source in case.sources}
+    detections: list[Detection] = []
+    for source in reversed(case.sources):
+        parts = [_assess(Logs(each, features=features), source) for each in sections if source in each.sources]
+        if not parts:
+            continue
+        collars[source] = np.concatenate([part.collars_m for part in parts])
+        features[source] = on_segments(pl.concat(part.features for part in parts), _segments(case, source))
+        for part in parts:
+            references[source] += _located(case, part) if len(parts) > 1 else part.references
+            detections += _detections(part.found)
+    detections += _detections(detect("case", Logs(case, features=features, collars_m=collars)))
+    return Assessment(
+        dict(reversed(features.items())),
+        tuple(chain.from_iterable(references.values())),
+        tuple(sorted(detections, key=lambda each: each.top_m)),
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Part:
+    """One source of one casing section, assessed."""
+
+    features: pl.DataFrame
+    references: tuple[Reference, ...]
+    found: Mapping[str, Found]
+    collars_m: Floats
+
+
+def _assess(logs: Logs, source: Source) -> _Part:
+    if source == "sonic":
+        log = read_sonic(logs.case)
+        sonic = measure_sonic(logs.case, log, rings_at(log.depth_m, logs.features.get("ultrasonic")))
+        found = detect("sonic", replace(logs, measured=sonic))
+        references = (*sonic.free.references, *sonic.full.references, *log.references)
+        return _Part(sonic_features(sonic, found), references, found, log.collars_m)
+    measured = measure_map(logs.case)
+    found = detect("ultrasonic", replace(logs, measured=measured))
+    return _Part(map_features(measured, found), measured.materials.references, found, measured.image.collars_m)
+
+
+def _detections(found: Mapping[str, Found]) -> list[Detection]:
+    return [detection for each in found.values() for detection in (*each.detections, *each.unrelated)]
+
+
+def _segments(case: Case, source: Source) -> Ints:
+    axes = [each.depth_m for each in case.channels if each.role in MEASURED_BY[source] and len(each.depth_m)]
+    return segments(np.array([min(axis[0] for axis in axes), max(axis[-1] for axis in axes)]))
+
+
+def _located(case: Case, part: _Part) -> tuple[Reference, ...]:
+    tops = part.features["top_m"]
+    where = format_range(tops[0], tops[-1] + 1, case.depth_unit)
+    return tuple(replace(each, note=f"{where}: {each.note}") for each in part.references)

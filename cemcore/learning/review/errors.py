@@ -1,0 +1,109 @@
+"""Where a run was wrong: errors merged into ranked intervals, and how much of them the tags explain."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from cemcore.domain.causes import Detection, Tag
+from cemcore.domain.intervals import Interval, covered_share, paint
+from cemcore.domain.scales import Scale
+from cemcore.learning.review.stretches import stretches
+
+UNEXPLAINED = "unexplained"
+STEPS = (pl.col("predicted") - pl.col("label")).cast(pl.Int32)
+INVISIBLE_TO = {"galaxy": "sonic", "fast_formation": "ultrasonic"}
+
+
+def with_causes(predictions: pl.DataFrame, tags: Sequence[Tag]) -> pl.DataFrame:
+    """Add `cause`: that of the tag which covers most of the metre, the latest where tags overlap, else null."""
+    tagged = []
+    for (case,), rows in predictions.select("case", "top_m").unique().partition_by("case", as_dict=True).items():
+        visible = paint(tag for tag in tags if tag.case == case)
+        for cause in sorted({tag.cause for tag in visible}):
+            share = covered_share((tag for tag in visible if tag.cause == cause), rows["top_m"].to_numpy())
+            tagged.append(rows.with_columns(cause=pl.lit(cause), share=share.round(6)).filter(pl.col("share") >= 0.5))
+    if not tagged:
+        return predictions.with_columns(cause=pl.lit(None, pl.String))
+    causes = pl.concat(tagged).unique(["case", "top_m"], keep="first").drop("share")
+    return predictions.join(causes, on=["case", "top_m"], how="left", maintain_order="left")
+
+
+def error_intervals(predictions: pl.DataFrame, scale: Scale, tags: Sequence[Tag]) -> pl.DataFrame:
+    """Runs of metres that are wrong in the same direction, from one series per case and source, the gravest first.
+
+    Bad cement called good comes first. After that the order is by `weight`: thickness times mean `severity`, the
+    number of classes between label and prediction. `cause` is set once tags cover half of the interval.
+    """
+    wrong = with_causes(predictions.filter(STEPS != 0), tags).sort("case", "source", "top_m")
+    return (
+        stretches(
+            wrong.with_columns(direction=STEPS.sign()),
+            "case",
+            "source",
+            "direction",
+            label=pl.col("label").sort_by(STEPS.abs()).last(),
+            predicted=pl.col("predicted").sort_by(STEPS.abs()).last(),
+            severity=STEPS.abs().mean(),
+            weight=STEPS.abs().sum(),
+            false_good=((pl.col("label") <= scale.last_bad) & (pl.col("predicted") >= scale.first_good)).any(),
+            confidence=pl.col("confidence").mean(),
+            cause=pl.when(pl.col("cause").is_not_null().mean() >= 0.5).then(pl.col("cause").drop_nulls().mode().min()),
+        )
+        .drop("direction")
+        .sort("false_good", "weight", "case", "source", "top_m", descending=[True, True, False, False, False])
+        .with_row_index("rank", offset=1)
+    )
+
+
+def explained(predictions: pl.DataFrame, tags: Sequence[Tag]) -> pl.DataFrame:
+    """Per case, source and cause: the wrong `metres`, their class `steps`, and those steps' `share` of the error."""
+    return (
+        with_causes(predictions.filter(STEPS != 0), tags)
+        .group_by("case", "source", pl.col("cause").fill_null(UNEXPLAINED))
+        .agg(metres=pl.len(), steps=STEPS.abs().sum())
+        .with_columns(share=pl.col("steps") / pl.col("steps").sum().over("case", "source"))
+        .sort("case", "source", "cause")
+    )
+
+
+def likely_cause(interval: Interval, source: str, detections: Sequence[Detection]) -> Detection | None:
+    """The detection that best accounts for an interval: it must cover a third, and be visible to the source."""
+    candidates = [
+        each
+        for each in detections
+        if each.overlap_m(interval) >= interval.length_m / 3 and INVISIBLE_TO.get(each.cause) != source
+    ]
+    return max(candidates, key=lambda each: each.overlap_m(interval) * each.confidence, default=None)
+
+
+def detector_agreement(tags: Sequence[Tag], detections: dict[str, Sequence[Detection]]) -> pl.DataFrame:
+    """Per cause: the experts' `tags`, on how many the detectors `agreed`, and how often a tag `overruled` them.
+
+    Only tagged intervals count, since nobody has looked at the rest.
+    """
+    rows = []
+    for tag in tags:
+        found = {each.cause for each in detections[tag.case] if each.overlap_m(tag) >= tag.length_m / 3}
+        rows += [(tag.cause, 1, int(tag.cause in found), 0)]
+        rows += [(cause, 0, 0, 1) for cause in found if tag.cause not in found]
+    schema = pl.Schema({"cause": pl.String, "tags": pl.Int32, "agreed": pl.Int32, "overruled": pl.Int32})
+    return pl.DataFrame(rows, schema, orient="row").group_by("cause").sum().sort("cause")
+
+
+def changes(before: pl.DataFrame, after: pl.DataFrame, scale: Scale) -> pl.DataFrame:
+    """What differs between two runs' main predictions, per case and source. Counts are in metres."""
+    keys = ["case", "source", "top_m"]
+    old, new = (table.select(*keys, "label", "predicted", steps=STEPS.abs()) for table in (before, after))
+    return (
+        new.join(old, on=keys, how="left", suffix="_before")
+        .group_by("case", "source")
+        .agg(
+            before=pl.col("steps_before").mean() / (scale.size - 1),
+            after=pl.col("steps").mean() / (scale.size - 1),
+            regraded=pl.col("predicted").ne_missing(pl.col("predicted_before")).sum(),
+            relabelled=pl.col("label").ne_missing(pl.col("label_before")).sum(),
+            fixed=((pl.col("steps_before") > 0) & (pl.col("steps") == 0)).sum(),
+            broken=((pl.col("steps_before") == 0) & (pl.col("steps") > 0)).sum(),
+        )
+        .sort("case", "source")
+    )

@@ -1,0 +1,1 @@
+"""The cross-case study: datasets, folds, workers and scores."""

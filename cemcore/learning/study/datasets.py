@@ -1,0 +1,80 @@
+"""Lines up a case's features, rules draft and labels, metre by metre, and says what is odd about them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from cemcore.domain.cases import MEASURED_BY, Source
+from cemcore.domain.intervals import Interval, covered_share
+from cemcore.domain.labels import UNLABELLED, Label, segment_labels
+from cemcore.domain.scales import Scale
+from cemcore.learning.method import Dataset, Features
+from cemcore.learning.methods.rules import draft as draft_by_rules
+
+FEW_LABELS_M = 30
+
+
+@dataclass(frozen=True, eq=False)
+class StudyCase:
+    """All that a study needs of one case."""
+
+    name: str
+    well: str
+    features: Features  # the method's
+    physics: Features  # the assessment's, for the rules draft and the fusion
+    labels: Mapping[Source, Sequence[Label]]  # not overlapping
+    excluded: Sequence[Interval] = ()  # bad data: left out of training, still scored
+
+
+def datasets_of(case: StudyCase, scale: Scale) -> tuple[list[Dataset], list[str]]:
+    """A dataset for each source that the rules can draft, `combined` included, and notes for the user.
+
+    The `reason` of its features is set wherever either the rules or the method cannot tell.
+    """
+    drafts = draft_by_rules(case.physics, scale)
+    datasets = [_dataset(case, source, draft) for source, draft in drafts.items()]
+    notes = [f"{case.name} has no {source} log." for source in MEASURED_BY if source not in drafts]
+    for dataset in datasets:
+        if dataset.source in MEASURED_BY:
+            notes += [f"{case.name}, {dataset.source}: {note}" for note in _notes(case, dataset, scale)]
+    return datasets, notes
+
+
+def _dataset(case: StudyCase, source: Source, draft: pl.DataFrame) -> Dataset:
+    tops_m = draft["top_m"].to_numpy()
+    features = draft.select("top_m", reason=pl.when(pl.col("predicted").is_null()).then("reason"))
+    if source in MEASURED_BY:
+        own = case.features.get(source, features.clear()).rename({"reason": "own_reason"})
+        absent = pl.when(~pl.col("top_m").is_in(own["top_m"].implode())).then(pl.lit(_lacking(source)))
+        features = (
+            features.join(own, on="top_m", how="left", maintain_order="left")
+            .with_columns(reason=pl.coalesce("reason", "own_reason", absent))
+            .drop("own_reason")
+        )
+    labels = segment_labels(case.labels.get(source) or case.labels.get("combined", ()), tops_m)
+    usable = features["reason"].is_null().to_numpy() & (covered_share(case.excluded, tops_m).round(6) == 0)
+    return Dataset(case.name, case.well, source, features, labels, np.where(usable, labels, UNLABELLED), draft)
+
+
+def _lacking(source: Source) -> str:
+    return f"no {MEASURED_BY[source][0]}, which this method needs"
+
+
+def _notes(case: StudyCase, dataset: Dataset, scale: Scale) -> list[str]:
+    if dataset.source not in case.features:
+        return [f"it has {_lacking(dataset.source)}, so it is neither trained on nor graded."]
+    if not dataset.labels.any():
+        return ["it has no labels, so it is graded but not scored or trained on."]
+    classes = np.unique(dataset.targets[dataset.targets != UNLABELLED])
+    if not len(classes):
+        return ["every labelled metre is invalid or tagged as bad data, so it is not trained on."]
+    notes = []
+    if not case.labels.get(dataset.source):
+        notes.append("it has no labels of its own, so it is trained on its combined labels.")
+    if (metres := np.count_nonzero(dataset.targets)) < FEW_LABELS_M:
+        notes.append(f"it has few labels ({metres} m), so its model and its scores are uncertain.")
+    if len(classes) == 1:
+        notes.append(f"its labels hold one class ({scale.title(classes[0])}), so it cannot teach the difference.")
+    return notes

@@ -1,0 +1,1 @@
+"""The Cross-case errors page."""

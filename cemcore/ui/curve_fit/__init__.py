@@ -1,0 +1,1 @@
+"""The Curve fit page."""

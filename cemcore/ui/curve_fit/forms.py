@@ -1,0 +1,82 @@
+"""Choosing what to fit, and where to synthesise it."""
+
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from cemcore import Workspace
+from cemcore.analysis.curves import MOST_CURVES
+from cemcore.analysis.fitting import MODELS, Fit, FitSettings, usual_fit
+from cemcore.analysis.fitting.descent import MOST_STEPS
+from cemcore.domain.cases import SYNTHESISED, CaseSummary
+from cemcore.domain.kinds import is_logarithmic
+from cemcore.ui.page import saved
+from cemcore.ui.shared.curve_view import attempt
+from cemcore.ui.shared.links import WINDOW, set_link
+from cemcore.ui.shared.text import plain
+
+
+def fit_form(workspace: Workspace, case: CaseSummary, fit: Fit | None, controls: DeltaGenerator) -> None:
+    """It opens on the last fit, else on the usual one."""
+    names = workspace.curve_names(case.name)
+    if len(names) < 2:
+        st.info(f"{plain(case.name)} has too few curves to predict one from another. Choose another case.")
+        st.stop()
+    usual_target, usual_inputs = usual_fit(case)
+    last = fit.settings if fit else FitSettings(usual_target or names[0], usual_inputs or names[1:2])
+    key = f"{workspace.path} {case.name}"
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
+        st.markdown("Predict", width="content")
+        targets = [name for name in names if not name.endswith(SYNTHESISED)]
+        hidden: dict[str, Any] = {"label_visibility": "collapsed"}
+        target = st.selectbox("Predict", targets, targets.index(last.target), key=f"target {key}", width=190, **hidden)
+        st.markdown("from", width="content")
+        others = [name for name in names if name not in (target, target + SYNTHESISED)]
+        first = [name for name in last.inputs if name in others]
+        inputs = st.multiselect("From", others, first, max_selections=MOST_CURVES, key=f"from {key} {target}", **hidden)
+        pressed = st.button("Fit", type="primary")
+
+    chosen = [target, *inputs]
+    # A curve of the last fit stays as it was. A new one is logged if its kind spans decades.
+    seen = (last.target, *last.inputs) if fit else ()
+    usual = [each.name for each in case.channels if is_logarithmic(each) and each.name not in seen]
+    wells = {None: "Blocks of depth"} | {each.name: each.name for each in workspace.cases() if each.well != case.well}
+    models = {None: "The best on held-out data"} | MODELS
+    with controls, st.popover("Settings", icon=":material/settings:"):
+        logged = st.multiselect("Take the logarithm of", chosen, [n for n in chosen if n in (*last.logged, *usual)])
+        model = st.selectbox("Model", list(models), list(models).index(last.model), models.__getitem__)
+        index = list(wells).index(last.held_out if last.held_out in wells else None)
+        held_out = st.selectbox("Compare the models on", list(wells), index, wells.__getitem__)
+        left, right = st.columns(2)
+        about = (
+            "Of gradient descent, on the curves as they are. Left empty, the curves are scaled and the rate is safe."
+        )
+        rate = left.number_input("Learning rate", 0.0, None, last.rate, 0.01, "%g", help=about, placeholder="Automatic")
+        steps = right.number_input("Steps", 1, MOST_STEPS, last.steps, 1000)
+
+    def work() -> None:
+        workspace.fit_curve(case.name, FitSettings(target, inputs, logged, model, held_out, rate, steps))
+
+    if pressed and attempt("Fitting and comparing the models", work):
+        if st.query_params.get("part") == "synthesised":
+            set_link(part=None)
+        st.rerun()
+
+
+def synthesis_menu(workspace: Workspace, case: CaseSummary, fit: Fit) -> str | None:
+    """The case to synthesise in, once the user has asked for it."""
+    names = [each.name for each in workspace.cases()]
+    with st.popover("Synthesise", icon=":material/add:", key=f"synthesise {case.name} {case.revision}"):
+        into = st.selectbox("In the case", names, names.index(case.name))
+        st.caption(f"It is added as {plain(fit.settings.target + SYNTHESISED)}, beside any measured curve.")
+        if workspace.summary(into).sources:
+            st.caption("That changes a case with a cement log, so train again afterwards.")
+        return into if st.button("Add the curve", type="primary") else None
+
+
+def synthesise(workspace: Workspace, case: CaseSummary, fit: Fit, into: str) -> None:
+    if attempt("Synthesising", lambda: workspace.synthesise(case.name, fit, into)):
+        curve = fit.settings.target + SYNTHESISED
+        set_link(case=into, part="synthesised", curve=curve, **dict.fromkeys(WINDOW))
+        saved(f"Added {curve} to {into}.")

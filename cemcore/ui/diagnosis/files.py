@@ -1,0 +1,103 @@
+"""The Diagnosis page's files: the report and the exports, made only when asked for, and zones and tags coming in."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+import streamlit as st
+
+from cemcore import Workspace
+from cemcore.diagnosis.diagnosis import Diagnosis
+from cemcore.domain.cases import Finding
+from cemcore.domain.units import METRES_PER
+from cemcore.exports.report import depth_scales_for
+from cemcore.ui.import_data.labels import SUFFIXES
+from cemcore.ui.page import link_to, plain_errors
+from cemcore.ui.shared import identity
+from cemcore.ui.shared.files import choose_files, forget_files
+from cemcore.ui.shared.provenance import findings_table
+from cemcore.ui.shared.text import counted, plain
+from cemcore.workspace.exporting import Table, kinds_of
+
+TABLES: dict[Table, str] = {
+    "intervals": "Final grades, by interval",
+    "segments": "Predictions, by the metre",
+    "labels": "Labels of every author",
+    "zones": "Zones",
+    "tags": "Tags",
+}
+KIND_TITLES = {"parquet": "Parquet", "las": "LAS 2.0"}
+
+
+def files(workspace: Workspace, diagnosis: Diagnosis) -> None:
+    case, scale = diagnosis.case, diagnosis.scale.name
+    stem = re.sub(r"[^\w.-]+", "_", case.name).strip("._") or "case"
+
+    def download(kind: str, name: str, make: Callable[[], bytes], empty: bool = False) -> None:
+        st.download_button(
+            KIND_TITLES.get(kind, kind.upper()),
+            make,
+            f"{stem}_{name}.{kind}",
+            key=f"{name}.{kind}",
+            on_click="ignore",
+            type="primary" if kind == "pdf" else "secondary",
+            icon=":material/download:",
+            disabled=empty,
+            help=f"This case has no {name} yet." if empty else None,
+        )
+
+    left, right = st.columns([1.7, 1], gap="large")
+    with left:
+        st.subheader("Report", anchor=False)
+        st.markdown("The verdicts, the log, the interval table and all that they rest on, with lines to sign.")
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            depth_scale = st.selectbox("Depth scale", depth_scales_for(case), format_func="1:{}".format, width=130)
+            for kind in ("pdf", "html"):
+                download(kind, "report", partial(workspace.report_bytes, diagnosis, kind, depth_scale))
+
+        st.subheader("Tables", anchor=False)
+        unit = st.segmented_control("Depths in", list(METRES_PER), default=case.depth_unit, required=True)
+        with workspace.held():
+            stored = {"labels": workspace.layers(case.name, scale), "zones": workspace.zones(case.name)}
+            lacking = [name for name, rows in {**stored, "tags": workspace.tags(case.name)}.items() if not rows]
+        for table, title in TABLES.items():
+            with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+                st.markdown(title, width=220)
+                for kind in kinds_of(table):
+                    make = partial(workspace.export_bytes, case.name, kind, unit, table=table, scale=scale)
+                    download(kind, table, make, table in lacking)
+        st.caption(
+            "The verdicts rest on the column “state” of the final grades. A prediction can be good in a channel, "
+            "or where a label says otherwise."
+        )
+
+    def import_tags(path: Path) -> tuple[str, Sequence[Finding]]:
+        table = workspace.import_tags(path, case.name, identity.author())
+        return counted(len(table.tags), "new tag"), table.findings
+
+    with right:
+        hint = f"Columns: Top ({case.depth_unit}), Bottom ({case.depth_unit}), Cause, and any of Note, Author and Time."
+        import_box("tags", hint, import_tags, signs=True)
+        link_to("import_data", "Import labels")
+
+
+def import_box(
+    what: str, hint: str, store: Callable[[Path], tuple[str, Sequence[Finding]]], signs: bool = False
+) -> None:
+    """`store` imports one file, and answers with how much it held and what was repaired."""
+    st.subheader(f"Import {what}", anchor=False)
+    paths, unsigned = choose_files(hint, SUFFIXES, what), signs and not identity.author()
+    if paths and unsigned:
+        st.caption(f"Type your name at the top of the page first. It signs the {what} that name no author.")
+    if paths and st.button(
+        f"Import {counted(len(paths), 'table')}", f"import-{what}", type="primary", disabled=unsigned
+    ):
+        with plain_errors():
+            st.session_state[f"{what}-imported"] = [(path.name, *store(path)) for path in paths]
+            forget_files(what)
+            st.rerun()
+    for name, count, findings in st.session_state.pop(f"{what}-imported", []):
+        st.success(plain(f"Imported {count} from {name}."), icon=":material/check:")
+        if findings:
+            findings_table(findings)

@@ -1,0 +1,108 @@
+"""Importing a table of labels, with a preview and a way to say which column is which."""
+
+from pathlib import Path
+
+import polars as pl
+import streamlit as st
+
+from cemcore import InputError, Workspace
+from cemcore.domain.cases import SOURCES, CaseSummary
+from cemcore.domain.scales import Scale
+from cemcore.domain.units import format_range
+from cemcore.exports.tables import in_unit, table_bytes
+from cemcore.readers import LabelTable, table_headers
+from cemcore.ui.page import link_to
+from cemcore.ui.shared import identity
+from cemcore.ui.shared.files import choose_files, forget_files
+from cemcore.ui.shared.provenance import findings_table
+from cemcore.ui.shared.text import SOURCE_TITLES, counted, plain, refusal
+
+FIELDS = {"case": "Case", "source": "Source", "top": "Top", "bottom": "Bottom", "label": "Class", "author": "Author"}
+SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
+
+
+def import_labels(workspace: Workspace) -> None:
+    cases = [case for case in workspace.cases() if case.sources]
+    if not cases:
+        st.info("Labels belong to a log. Import a cement log first.", icon=":material/info:")
+        return
+    paths = choose_files("Drop a table with a row for each labelled interval: CSV or XLSX", SUFFIXES, "labels")
+    scales = workspace.scales()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        scale = scales[st.selectbox("Scale", list(scales), list(scales).index(workspace.scale().name), width=160)]
+        case = st.selectbox(
+            "Case", [None, *(c.name for c in cases)], format_func=lambda c: c or "As the table says", width=230
+        )
+        source = st.selectbox(
+            "Source", [None, *SOURCES], format_func=lambda s: SOURCE_TITLES[s] if s else "As the table says", width=190
+        )
+        template = table_bytes(_template(next(c for c in cases if case in (None, c.name)), scale), "csv")
+        st.download_button("Template", template, "labels.csv", "text/csv", icon=":material/download:")
+    if not paths and (stored := st.session_state.get("labels-imported")):
+        st.success(plain(stored), icon=":material/check:")
+        link_to("cross_case", "Train on them")
+
+    ready: dict[Path, dict[str, str]] = {}
+    action = st.container()
+    for path in paths:
+        with st.container(border=True):
+            st.markdown(f"**{plain(path.name)}**")
+            try:
+                columns = _mapping(path)
+                _preview(workspace.read_labels(path, case, source, scale.name, columns), scale, workspace.cases())
+                ready[path] = columns
+            except InputError as error:
+                st.error(refusal(error), icon=":material/error:")
+    if ready and action.button(
+        f"Import {counted(len(ready), 'table')}", type="primary", disabled=not identity.author()
+    ):
+        tables = [workspace.import_labels(p, case, source, scale.name, identity.author(), c) for p, c in ready.items()]
+        count = sum(len(labels) for table in tables for labels in table.labels.values())
+        st.session_state["labels-imported"] = (
+            f"Imported {counted(count, 'label')} from {', '.join(p.name for p in ready)}."
+        )
+        forget_files("labels")
+        st.rerun()
+    if ready and not identity.author():
+        action.caption("Type your name at the top of the page first. It signs the labels that name no author.")
+
+
+def _template(case: CaseSummary, scale: Scale) -> pl.DataFrame:
+    """Rows to fill in. The classes are blank, so that importing it untouched stores no invented labels."""
+    rows = [{"case": case.name, "source": source, **vars(case.extent), "label": None} for source in case.sources]
+    classes = ", ".join(map(scale.title, scale.numbers))
+    return in_unit(pl.DataFrame(rows), case.depth_unit).with_columns(
+        comment=pl.lit(f"A row for each interval. Classes: {classes}")
+    )
+
+
+def _mapping(path: Path) -> dict[str, str]:
+    headers = [None, "", *table_headers(path)]
+    names = {None: "Find it", "": "None"}
+    chosen = {
+        field: place.selectbox(f"{title} column", headers, format_func=lambda h: names.get(h, h), key=f"{field}-{path}")
+        for place, (field, title) in zip(st.columns(len(FIELDS)), FIELDS.items(), strict=True)
+    }
+    return {field: header for field, header in chosen.items() if header is not None}
+
+
+def _preview(table: LabelTable, scale: Scale, cases: list[CaseSummary]) -> None:
+    units = {case.name: case.depth_unit for case in cases}
+    st.caption(
+        "Read " + ", ".join(f"{FIELDS.get(f, f).lower()} from “{plain(h)}”" for f, h in table.columns.items()) + "."
+    )
+    rows = [
+        {
+            "Case": name,
+            "Source": SOURCE_TITLES[label.source],
+            "Depths": format_range(label.top_m, label.bottom_m, units[name]),
+            "Class": scale.title(label.label),
+            "Author": label.author or identity.author(),
+        }
+        for name, labels in table.labels.items()
+        for label in labels[:1000]
+    ]
+    left, right = st.columns(2)
+    left.dataframe(pl.DataFrame(rows), hide_index=True, height=260)
+    with right:
+        findings_table(table.findings)

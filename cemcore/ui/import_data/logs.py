@@ -1,0 +1,193 @@
+"""Importing logs: look at each file, correct what was guessed, and import them all."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import polars as pl
+import streamlit as st
+
+from cemcore import CemcoreError, InputError, Workspace
+from cemcore.domain.cases import Case, CaseSummary, Role
+from cemcore.domain.units import format_range
+from cemcore.figures.log import still_log
+from cemcore.figures.signal_tracks import Excerpt, shown_channels, standard_tracks
+from cemcore.learning.method import Assessment
+from cemcore.readers import LOG_SUFFIXES, DepthUnitNeeded, LogOptions, PassSummary, list_passes, read_log
+from cemcore.ui.page import link_to, show_chart
+from cemcore.ui.shared.channels import channel_table, role_boxes, setting_boxes
+from cemcore.ui.shared.files import choose_files, forget_files
+from cemcore.ui.shared.provenance import findings_table
+from cemcore.ui.shared.text import counted, plain, refusal
+from cemcore.workspace.importing import Imported
+
+DEPTH_UNITS = {
+    "": "As the file says",
+    "m": "Metres",
+    "ft": "Feet",
+    ".1in": "Tenths of an inch",
+    "rows": "No depths: count rows",
+}
+PREVIEW_PX = 520
+WHAT_FOLLOWS = """
+1. **Drop** one file or many. Files with the same well name become one case.
+2. **Check** the preview, and which channel was taken for what. Nothing is stored until you press Import.
+3. **See a draft grade** for every metre at once. It takes a CBL amplitude, a VDL or an impedance map, and no labels.
+
+Logs go to your own wells, never to the demo. The button at the top right switches between the two.
+"""
+
+
+def import_logs(workspace: Workspace) -> None:
+    paths = choose_files("Drop the files of a job: DLIS, LIS, LAS, CSV, XLSX or Parquet", LOG_SUFFIXES, "logs")
+    if not paths:
+        if results := st.session_state.get("import-results"):
+            _report(results)
+        else:
+            st.markdown(WHAT_FOLLOWS)
+        return
+    options: dict[Path, LogOptions] = st.session_state.setdefault("import-options", {})
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    outcome = st.container()
+    start = bar.button(f"Import {counted(len(paths), 'file')}", type="primary", icon=":material/upload:")
+    path = paths[0]
+    if len(paths) > 1:
+        path = bar.selectbox("File", paths, format_func=lambda each: f"Check {each.name}", label_visibility="collapsed")
+    try:
+        _review(path, options, [*workspace.cases(), *workspace.cases(archived=True)])
+    except DepthUnitNeeded as error:
+        st.warning(f"{refusal(error)}  \n**Choose the depth unit above.**", icon=":material/straighten:")
+    except InputError as error:
+        st.error(refusal(error), icon=":material/error:")
+    if start:
+        with outcome:
+            _import_all(workspace, paths, options)
+
+
+def _review(path: Path, options: dict[Path, LogOptions], known: list[CaseSummary]) -> None:
+    """The choices are kept in `options` as they are made, so that they outlast a look at another file."""
+    key, before = str(path), options.get(path, LogOptions())
+    stamp = path.stat().st_mtime_ns
+    row = st.container(horizontal=True)
+    unit = row.selectbox(
+        "Depth unit",
+        list(DEPTH_UNITS),
+        list(DEPTH_UNITS).index(before.depth_unit or ""),
+        DEPTH_UNITS.__getitem__,
+        f"unit-{key}",
+        width=210,
+    )
+    options[path] = replace(before, depth_unit=unit or None)
+    passes, number = _passes(path, stamp, unit), None
+    if len(passes) > 1:
+        usual = min(before.pass_number or next(each.number for each in passes if each.is_default), len(passes))
+        number = row.selectbox("Pass", passes, usual - 1, _pass_title, f"pass-{key}-{unit}").number
+    options[path] = base = LogOptions(pass_number=number, depth_unit=unit or None)
+    guessed, key = _summary(path, stamp, base), f"{key}-{unit}-{number}"
+    kept = before if (before.pass_number, before.depth_unit) == (number, base.depth_unit) else base
+    name = row.text_input(
+        "Case", kept.case or guessed.name, key=f"name-{key}", help="Files with one name make one case."
+    )
+
+    if name.strip().casefold() in {each.name.casefold() for each in known}:
+        st.caption("That case exists. New channels and depths are added to it, and a repeat becomes a pass of its own.")
+
+    left, right = st.columns([1, 1.15])
+    with left:
+        shown = [replace(c, role=_role(c.name, guessed, kept)) for c in guessed.channels]
+        roles = {**kept.roles, **role_boxes(shown, f"role-{key}")}
+        table = channel_table(guessed.channels).drop("Role")
+        with st.expander(
+            f"{counted(table.height, 'channel')}; you can correct their units", expanded=not guessed.sources
+        ):
+            stated = table.with_columns(
+                pl.col("Channel").replace_strict(dict(kept.units), default=pl.col("Unit")).alias("Unit")
+            )
+            edited = st.data_editor(stated, key=f"units-{key}", hide_index=True, disabled=table.drop("Unit").columns)
+        units = {
+            c: new or ""
+            for c, old, new in zip(table["Channel"], table["Unit"], edited["Unit"], strict=True)
+            if new != old
+        }
+        with st.expander("Casing, amplitudes and thresholds, if you know them"):
+            settings = setting_boxes(kept.settings, key)
+    options[path] = replace(
+        base, case=name if name != guessed.name else None, roles=roles, units=units, settings=settings
+    )
+    case = _case(path, stamp, replace(options[path], case=None))
+    with left.expander(f"Findings: {len(case.findings)}", expanded=bool(case.findings)):
+        findings_table(case.findings)
+    with right:
+        _preview(case)
+
+
+def _role(channel: str, guessed: CaseSummary, options: LogOptions) -> Role | None:
+    players = {each.role: each.name for each in guessed.channels if each.role} | dict(options.roles)
+    return next((role for role, name in reversed(players.items()) if name == channel), None)
+
+
+def _pass_title(each: PassSummary) -> str:
+    depths = format_range(each.top_m, each.bottom_m, each.depth_unit)
+    return (
+        f"{each.number}: {each.description}, {depths}, {counted(len(each.channels), 'channel')}"
+        + ", cement" * each.has_cement
+    )
+
+
+@st.cache_data(max_entries=50, ttl="1h", show_spinner="Reading the file")
+def _passes(path: Path, stamp: int, unit: str) -> list[PassSummary]:
+    return list_passes(path, LogOptions(depth_unit=unit or None))
+
+
+@st.cache_data(max_entries=50, ttl="1h", show_spinner=False, hash_funcs={LogOptions: repr})
+def _summary(path: Path, stamp: int, options: LogOptions) -> CaseSummary:
+    return _case(path, stamp, options).summary()
+
+
+@st.cache_resource(max_entries=2, ttl="10m", show_spinner="Reading the file", hash_funcs={LogOptions: repr})
+def _case(path: Path, stamp: int, options: LogOptions) -> Case:
+    """`stamp` is the file's time of change, so that a rewritten file is read again."""
+    return read_log(path, options)
+
+
+def _preview(case: Case) -> None:
+    summary = case.summary()
+    names, window = shown_channels(summary), summary.extent
+    shown = replace(case, channels=tuple(each for each in case.channels if each.name in names))
+    tracks = standard_tracks(Excerpt(shown, summary, Assessment({}), window.length_m / PREVIEW_PX))
+    sources = " and ".join(summary.sources).capitalize() or "Curves only, with no cement log"
+    st.markdown(f"**{sources}**, {format_range(summary.top_m, summary.bottom_m, case.depth_unit)}")
+    if tracks:
+        show_chart(still_log(tracks, window, case.depth_unit, PREVIEW_PX), "preview")
+
+
+def _import_all(workspace: Workspace, paths: list[Path], options: dict[Path, LogOptions]) -> None:
+    """A bad file does not stop the others. The files stay on the page until all are in, so that it can be corrected."""
+    bar, results = st.progress(0.0), list[tuple[str, Imported | str]]()
+    for index, path in enumerate(paths):
+        bar.progress(index / len(paths), f"Importing {plain(path.name)}")
+        try:
+            results.append((path.name, workspace.import_log(path, options.get(path))))
+        except CemcoreError as error:
+            results.append((path.name, str(error)))
+    bar.empty()
+    if any(isinstance(result, str) for _, result in results):
+        _report(results)
+        if len(paths) > 1:
+            st.caption("To correct a file, choose it in the list beside the Import button, and import again.")
+        return
+    st.session_state["import-results"], st.session_state["import-options"] = results, {}
+    _case.clear()
+    forget_files("logs")
+    st.rerun()
+
+
+def _report(results: list[tuple[str, Imported | str]]) -> None:
+    for name, result in results:
+        if isinstance(result, str):
+            st.error(f"Not imported. {refusal(result)}", icon=":material/error:")
+            continue
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.success(plain(f"{name}: {result.sentence}"), icon=":material/check:")
+            link_to("inspector", "See the log", case=result.case)
+            if result.findings:
+                link_to("cases", counted(len(result.findings), "finding"), case=result.case, part="findings")

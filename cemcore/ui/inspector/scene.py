@@ -1,0 +1,107 @@
+"""The inspector's scene: one source's labels, predictions and errors, and the tools to tag them."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from cemcore import Workspace
+from cemcore.domain.cases import CaseSummary, Source
+from cemcore.domain.causes import Cause, Detection
+from cemcore.domain.intervals import Interval
+from cemcore.domain.runs import Run
+from cemcore.domain.scales import Scale
+from cemcore.figures import band_tracks
+from cemcore.learning.review.errors import error_intervals, likely_cause
+from cemcore.ui.viewer import Action, Item, Scene, Tool
+from cemcore.ui.viewer.scene import class_actions, digit_key
+
+TAGS = "Tags"
+
+
+def inspector_scene(workspace: Workspace, case: CaseSummary, source: Source, run: Run | None, model: str) -> Scene:
+    """With no run, the grades are the `rules` draft and the list holds the detected scenarios."""
+    causes, tags, detections = workspace.causes(), workspace.tags(case.name), workspace.detections(case.name)
+    if run:
+        scale, grades = run.scale, workspace.series(case.name, source, run.id, model)
+        errors = error_intervals(grades, scale, tags)
+    else:
+        scale = workspace.scale()
+        grades, errors = workspace.draft(case.name, scale.name)[source], pl.DataFrame()
+    # A source with no labels of its own learns from the combined ones. Correcting it instead would set those aside.
+    own, combined = (workspace.labels(case.name, each, scale.name) for each in (source, "combined"))
+    labels, actions = own or combined, _tag_actions(causes, scale, "combined" if combined and not own else source)
+    scored = run is not None and grades["label"].is_not_null().any()
+
+    tracks = [band_tracks.label_track("Label", labels, scale)] if labels else []
+    tracks.append(band_tracks.grade_track("Predicted" if run else "Rules draft", grades, scale))
+    tracks += [band_tracks.error_track(errors)] if scored else []
+    tracks += [band_tracks.disagreement_track(grades)] if source == "combined" and len(case.sources) > 1 else []
+    tracks += [band_tracks.detection_track(detections, causes), band_tracks.tag_track(tags, causes)]
+
+    if scored:
+        items = [_error_item(error, grades, scale, detections, actions) for error in errors.iter_rows(named=True)]
+        hint = "Step through the errors with →, or drag any range." if items else "No prediction differs from a label."
+    else:
+        items = [_detection_item(each, actions[each.cause]) for each in detections if each.cause != "collar"]
+        step = "Train on the Cross-case errors page" if labels else "Label this case and train"
+        hint = f"{step} to see where the model is wrong. Drag any range to tag it."
+    title = "Errors" if scored else "Detected"
+    tool = Tool(hint, list(actions.values()), items, title, counts_done=scored, note="Note for the tag (T)")
+    return Scene(tracks, ["Error" if scored else "Detected", "Predicted" if run else "Rules draft"], tool)
+
+
+def _tag_actions(causes: Mapping[str, Cause], scale: Scale, source: Source) -> dict[str, Action]:
+    actions = {
+        name: Action(
+            digit_key(number), cause.title, {"op": "tag", "cause": name}, cause.colour, TAGS, about=cause.meaning
+        )
+        for number, (name, cause) in enumerate(causes.items(), 1)
+    }
+    relabel = [*class_actions(scale, source, "Label"), Action("Escape", "Leave the label", None)]
+    actions["label_error"] = replace(actions["label_error"], prompt="What should the label be?", then=relabel)
+    return actions
+
+
+def _confirm(action: Action) -> Action:
+    return replace(action, key="Enter", title=f"Confirm: {action.title}")
+
+
+def _detection_item(detection: Detection, action: Action) -> Item:
+    lines = [detection.evidence, f"The detector is {detection.confidence:.0%} sure."]
+    return Item(detection.top_m, detection.bottom_m, action.title, action.colour, lines, actions=[_confirm(action)])
+
+
+def _error_item(
+    error: Mapping[str, Any],
+    grades: pl.DataFrame,
+    scale: Scale,
+    detections: Sequence[Detection],
+    tag: Mapping[str, Action],
+) -> Item:
+    interval = Interval(error["top_m"], error["bottom_m"])
+    kind = band_tracks.error_kind(error["false_good"], error["label"], error["predicted"])
+    inside = grades.slice(grades["top_m"].search_sorted(error["top_m"]), error["bottom_m"] - error["top_m"])
+    lines = [_describe(error, inside, scale)]
+    if evidence := inside["evidence"][inside.height // 2]:
+        lines.append(f"Why, at its middle: {evidence}")
+    suggested = None if error["cause"] else likely_cause(interval, error["source"], detections)
+    if suggested:
+        lines.append(f"Likely cause: {suggested.evidence}")
+    if error["cause"]:
+        lines.append(f"Tagged as {tag[error['cause']].title}.")
+    actions = [_confirm(tag[suggested.cause])] if suggested else []
+    return Item(interval.top_m, interval.bottom_m, kind.title, kind.colour, lines, bool(error["cause"]), actions)
+
+
+def _describe(error: Mapping[str, Any], inside: pl.DataFrame, scale: Scale) -> str:
+    """An error names its worst metre, which may be unlike the rest."""
+    ((usual, _),) = Counter(inside.select("label", "predicted").iter_rows()).most_common(1)
+    worst = error["label"], error["predicted"]
+    sure = f" ({error['confidence']:.0%} sure)" if error["confidence"] is not None else ""
+    words = f"{scale.title(usual[0])}, predicted {scale.title(usual[1])}{sure}."
+    if usual == worst:
+        return f"Labelled {words}"
+    return f"Mostly labelled {words} Its worst metre is labelled {worst[0]} and predicted {worst[1]}."

@@ -1,0 +1,93 @@
+"""Beside the Label page's log: the pinned free pipe, the agreement between experts, and the history."""
+
+from collections.abc import Sequence
+
+import polars as pl
+import streamlit as st
+
+from cemcore.domain.cases import Source
+from cemcore.domain.intervals import Interval
+from cemcore.domain.settings import Setting
+from cemcore.domain.units import format_range
+from cemcore.figures.free_pipe import pinned_track, typical_amplitude
+from cemcore.figures.signal_tracks import standard_tracks
+from cemcore.figures.tracks import Track
+from cemcore.ui.label.scenes import Desk
+from cemcore.ui.page import plain_errors
+from cemcore.ui.shared.text import plain
+from cemcore.ui.viewer.component import Signals
+
+LONGEST_PIN_M = 100
+
+
+def pin(desk: Desk, interval: Interval) -> None:
+    pinned = Interval(interval.top_m, min(interval.bottom_m, interval.top_m + LONGEST_PIN_M))
+    st.session_state.setdefault("pins", {})[desk.case.name] = pinned
+
+
+def signals_with_pin(desk: Desk, sources: Sequence[Source]) -> Signals:
+    """The sources' tracks and, beside them, any pinned free pipe. It also draws the pin's menu."""
+    workspace, case, pins = desk.workspace, desk.case, st.session_state.get("pins", {})
+    interval = pins.get(case.name) if desk.pinning else None
+    pinned = interval and workspace.excerpt(case.name, interval, sources=["sonic"])
+    if interval and pinned:
+        with st.popover("", icon=":material/push_pin:", help="The pinned free pipe"), plain_errors():
+            st.markdown(f"Free pipe is pinned from {format_range(interval.top_m, interval.bottom_m, case.depth_unit)}.")
+            if (amplitude := typical_amplitude(pinned)) and st.button(
+                f"Grade this case against its {amplitude:.1f} mV"
+            ):
+                own = [each for each in workspace.header(case.name).settings if each.origin == "user"]
+                sections = [s for s in own if s.key != "free_pipe_mv" or not s.is_for_whole_case]
+                workspace.set_settings(case.name, [Setting("free_pipe_mv", round(amplitude, 2)), *sections])
+                st.rerun()
+            st.button("Unpin", on_click=pins.pop, args=(case.name,))
+
+    def signals(window: Interval, pixel_m: float) -> list[Track]:
+        tracks = standard_tracks(workspace.excerpt(case.name, window, pixel_m, sources))
+        return [*tracks, pinned_track(pinned, window)] if pinned else tracks
+
+    return signals
+
+
+@st.dialog("Agreement", width="large")
+def agreement_dialog(desk: Desk) -> None:
+    table = desk.workspace.agreement(desk.case.name, desk.source, desk.scale.name)
+    titles = {"first": "One", "second": "The other", "n": "Metres", "kappa": "Weighted kappa"}
+    for kind, heading, lacking in (
+        ("experts", "Expert against expert", "No two people have labelled the same depths."),
+        ("model", "Model against expert", "Nobody has labelled this source."),
+    ):
+        st.subheader(heading, anchor=False)
+        rows = table.filter(kind=kind).drop("kind").with_columns(pl.col(pl.Float64).round(3)).rename(titles)
+        if rows.height:
+            st.dataframe(rows, hide_index=True, placeholder="–")
+        else:
+            st.caption(lacking)
+    st.caption(
+        "The experts' disagreement is the floor for a model's error. Unsure labels and accepted drafts are left out."
+    )
+
+
+@st.dialog("History", width="large")
+def history_dialog(desk: Desk, blind: bool) -> None:
+    workspace = desk.workspace
+    edits = workspace.history(desk.case.name, (desk.source, desk.author) if blind else None)
+    if blind:
+        st.caption("Blind, you see only changes to your own layer. Choose **Compare experts** to see and restore all.")
+    if not edits:
+        st.caption("Nothing has been changed yet.")
+        return
+    rows = [
+        {"When": f"{e.time.astimezone():%d %b %Y %H:%M:%S}", "Who": e.author, "What": e.summary, "Undone": e.undone}
+        for e in edits
+    ]
+    st.dataframe(pl.DataFrame(rows), hide_index=True, height=280)
+    if blind:
+        return
+    titles = {e.id: f"{row['When']}, {e.author}: {e.summary}" for e, row in zip(edits, rows, strict=True)}
+    chosen = st.selectbox("Go back to just after", list(titles), format_func=titles.__getitem__)
+    st.caption(f"This restores everybody's labels of {plain(desk.case.name)} on this scale. Nothing is lost.")
+    with plain_errors():
+        if st.button("Restore", type="primary", disabled=not desk.author):
+            workspace.restore(desk.case.name, chosen, desk.scale.name, desk.author)
+            st.rerun()

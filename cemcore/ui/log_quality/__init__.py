@@ -1,0 +1,1 @@
+"""The Log quality page."""

@@ -1,0 +1,48 @@
+"""What a page shows to a visitor who is not let in, and the way out for one who is."""
+
+import streamlit as st
+from streamlit.errors import StreamlitAuthError
+
+from cemcore.domain.errors import InputError
+from cemcore.ui.server.rules import NO_SIGN_IN, SignIn, Visit
+from cemcore.ui.shared.text import plain
+
+
+def require_access() -> None:
+    """Stop the page unless the visitor is let in. It holds without the server's gate, as when a page is run alone."""
+    visit = Visit({name.lower(): value for name, value in st.context.headers.items()}, st.context.cookies)
+    try:
+        sign_in = SignIn.current()
+    except InputError as error:
+        st.error(plain(error))
+        st.stop()
+    if sign_in.admits(visit) and (not sign_in.providers or st.user.get("is_logged_in")):
+        return
+    st.html("<style>[data-testid=stHeader] { display: none }</style>")
+    with st.container(horizontal_alignment="center"), st.container(width=420):
+        st.space(100)
+        st.title("cemcore", anchor=False)
+        st.space("xsmall")
+        if sign_in.providers:
+            _offer(sign_in.providers)
+        elif sign_in.password:
+            st.info("You are not signed in. Reload this page to sign in.")
+            st.caption("If that does not help, the server's log and docs/deployment.md say what is wrong.")
+        else:
+            st.error(plain(NO_SIGN_IN))
+    st.stop()
+
+
+def sign_out_button() -> None:
+    if SignIn.current().required:
+        st.button("Sign out", icon=":material/logout:", on_click=st.logout, width="stretch")
+
+
+def _offer(providers: tuple[str, ...]) -> None:
+    for provider in providers:
+        label = "Sign in" if provider == "default" else f"Sign in with {plain(provider.title())}"
+        if st.button(label, type="primary", width="stretch"):
+            try:
+                st.login(provider)
+            except StreamlitAuthError as error:
+                st.error(plain(" ".join(str(error).split())))

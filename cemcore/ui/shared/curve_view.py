@@ -1,0 +1,59 @@
+"""What the Log quality and Curve fit pages share: chosen curves in the log viewer, and running an analysis."""
+
+from collections.abc import Callable, Sequence
+
+import streamlit as st
+
+from cemcore import CemcoreError, Workspace
+from cemcore.domain.cases import CaseSummary, Channel
+from cemcore.domain.intervals import Interval
+from cemcore.domain.kinds import is_logarithmic
+from cemcore.figures.analysis_tracks import curve_track
+from cemcore.figures.signal_tracks import standard_tracks
+from cemcore.figures.tracks import Track
+from cemcore.ui.shared.links import choose
+from cemcore.ui.shared.text import plain
+from cemcore.ui.viewer.component import Signals
+
+MOST_DRAWN, MOST_LISTED = 8, 200
+
+
+def curve_signals(workspace: Workspace, case: CaseSummary, names: Sequence[str]) -> Signals:
+    """A track for each curve, and then the case's VDL and map, against which an odd reading is judged."""
+    channels = workspace.curves(case.name, names[:MOST_DRAWN])
+    tracks = [curve_track([each], is_logarithmic(each)) for each in channels]
+    images = [each.name for each in case.channels if each.role in ("waveform", "impedance")]
+
+    def signals(window: Interval, pixel_m: float) -> list[Track]:
+        drawn = standard_tracks(workspace.excerpt(case.name, window, pixel_m, channels=images)) if images else []
+        return [*tracks, *(track for track in drawn if track.picture)]
+
+    return signals
+
+
+def titled(channel: Channel, logarithmic: bool = False) -> str:
+    """For an axis."""
+    name = f"{channel.name}, {channel.unit}" if channel.unit.strip("_") else channel.name
+    return f"log10({name})" if logarithmic else name
+
+
+def choose_part(*titles: str) -> str:
+    """Which part of a result to show."""
+    return choose("Show", "part", {title.lower().replace(" ", "_"): title for title in titles}, buttons=True)
+
+
+def attempt(doing: str, work: Callable[[], object]) -> bool:
+    """Whether it worked. A refusal is shown, and leaves the rest of the page standing."""
+    try:
+        with st.spinner(doing):
+            work()
+    except CemcoreError as error:
+        st.error(plain(error), icon=":material/error:")
+        return False
+    return True
+
+
+def notes_badge(notes: Sequence[str]) -> None:
+    if notes:
+        with st.popover("Notes", icon=":material/info:", type="tertiary"):
+            st.markdown("\n".join(f"- {plain(note)}" for note in notes))

@@ -1,0 +1,33 @@
+"""What a case's grades rest on, for the interpreter to check."""
+
+from collections.abc import Sequence
+
+import polars as pl
+import streamlit as st
+
+from cemcore import Workspace
+from cemcore.domain.cases import CaseSummary, Finding
+from cemcore.domain.settings import Reference
+from cemcore.ui.page import link_to
+from cemcore.ui.shared.text import plain
+
+
+def references_menu(workspace: Workspace, case: CaseSummary) -> None:
+    with st.popover("", icon=":material/straighten:", help="References: what the grades rest on"):
+        list_references(workspace.assessment(case.name).references)
+        link_to("cases", "Correct them", case=case.name, part="settings")
+
+
+def list_references(references: Sequence[Reference]) -> None:
+    for each in references:
+        colour = "orange" if each.origin == "assumed" else "gray"
+        value = plain(f"{each.title}: {each.value:.4g} {each.unit}")
+        st.markdown(f"**{value}** :{colour}-badge[{each.origin}]  \n{plain(each.note)}")
+
+
+def findings_table(findings: Sequence[Finding]) -> None:
+    rows = [{"Where": each.where, "What was found": each.what, "What was done": each.action} for each in findings]
+    if rows:
+        st.dataframe(pl.DataFrame(rows), hide_index=True)
+    else:
+        st.caption("Nothing needed repair.")

@@ -1,0 +1,69 @@
+"""The comparison of reliability flags, for a run's grades and for a curve fit."""
+
+import polars as pl
+import streamlit as st
+
+from cemcore import Workspace
+from cemcore.analysis.reliability import BOOK_CORRELATION, CONFIDENCE, FITTED_ROWS, LEVELS, Reliability
+from cemcore.domain.runs import Run
+from cemcore.figures.analysis_charts import correlation_chart, windows_chart
+from cemcore.ui.page import link_to, show_chart
+from cemcore.ui.shared.curve_view import attempt
+from cemcore.ui.shared.text import SOURCE_TITLES, counted, plain
+
+WEAK = 0.3
+
+
+def run_reliability(workspace: Workspace, run: Run, source: str) -> None:
+    """The combined grade is as reliable as the less reliable of its sources, so both are shown for it."""
+    studies = workspace.stored_reliability(run.id)
+    if not studies:
+        st.markdown("Find out at which depths this run's grades can be trusted, from its errors on unseen wells.")
+        pressed = st.button("Measure reliability", type="primary")
+        if pressed and attempt("Clustering the depths", lambda: workspace.reliability(run.id)):
+            st.rerun()
+        return
+    shown = {name: study for name, study in studies.items() if source in (name, "combined")}
+    if not shown:
+        st.info(f"Fewer than two wells have {source} labels, so none can be held out. Label another, and train again.")
+    for name, study in shown.items():
+        wells = f"{counted(len(study.wells), 'well')}, each left out of the fit that flags it"
+        st.subheader(SOURCE_TITLES[name], anchor=False)
+        comparison(study.reliability, name, wells, "err_normalized")
+    if shown:
+        link_to("diagnosis", "See the reliability of a well beside its log")
+
+
+def comparison(reliability: Reliability, key: str, scored_on: str, error_title: str) -> None:
+    best = reliability.best
+    if best.correlation is None:
+        verdict = "**No method tells the errors apart here.** There may be too few of them."
+    else:
+        verdict = (
+            f"**{best.method} marks the errors best, and is used.** Its correlation with the error is "
+            f"**{best.correlation:.2f}**, against the {BOOK_CORRELATION} that Misra, Li and He report on other data."
+            + " That is weak, so read the track as a hint."
+            * (best.correlation < WEAK)
+        )
+    st.markdown(verdict)
+    bars, dots, levels = st.columns([1.25, 1, 0.95])
+    with bars:
+        show_chart(correlation_chart(reliability), f"correlation-{key}")
+    with dots:
+        show_chart(windows_chart(reliability, error_title), f"windows-{key}")
+    table = pl.DataFrame(
+        {
+            "Reliability": [each.title() for each in LEVELS],
+            "Depths": [100 * each for each in best.shares],
+            "Error": best.errors,
+        }
+    )
+    formats = {
+        "Depths": st.column_config.NumberColumn(format="%.0f%%"),
+        "Error": st.column_config.NumberColumn(format="%.3g", help=f"The mean {plain(error_title)}"),
+    }
+    levels.dataframe(table, hide_index=True, column_config=formats, placeholder="–")
+    levels.caption(
+        f"Scored on {scored_on}. The clusters{' (not the confidence)' * (best.method == CONFIDENCE)} are of "
+        f"{plain(', '.join(reliability.features))}, fitted on a sample of up to {FITTED_ROWS} rows."
+    )

@@ -1,0 +1,69 @@
+"""Starting a study, following it, and saying when its run is out of date."""
+
+import streamlit as st
+
+from cemcore import Workspace
+from cemcore.domain.runs import Run
+from cemcore.ui.shared import jobs
+from cemcore.ui.shared.links import set_link
+from cemcore.ui.shared.text import plain
+
+METHODS = {
+    "default": "Physical features, trained on all labelled wells together. Takes seconds.",
+    "paper": "The published method, for comparison. Takes a minute or more.",
+}
+
+
+def _start(workspace: Workspace, method: str, scale: str, blind_only: bool) -> None:
+    jobs.start_training(workspace.path, method, scale, blind_only)
+    st.session_state["awaits-run"] = True
+    st.session_state["train-menu"] = False
+
+
+def _running(workspace: Workspace) -> bool:
+    return bool((job := jobs.training(workspace.path)) and job.running)
+
+
+def train_menu(workspace: Workspace) -> None:
+    def start() -> None:
+        # Read at the click: arguments bound when the button was drawn would miss a choice made a moment before.
+        _start(workspace, *(st.session_state[f"train-{choice}"] for choice in ("method", "scale", "blind")))
+
+    with st.popover("Train", icon=":material/model_training:", type="primary", key="train-menu", on_change="rerun"):
+        st.radio("Method", list(METHODS), captions=list(METHODS.values()), key="train-method")
+        st.selectbox("Scale", workspace.scales_in_use() or [workspace.scale().name], key="train-scale")
+        why = "Leaves out accepted drafts, and labels made in sight of others."
+        st.checkbox("Blind labels only", help=why, key="train-blind")
+        st.button("Start training", type="primary", on_click=start, disabled=_running(workspace))
+
+
+def training_progress(workspace: Workspace) -> None:
+    """Everybody sees the progress. Whoever started the study is moved to its run when it ends."""
+    job = jobs.training(workspace.path)
+    if job and job.running:
+        _progress(job)
+    elif job and st.session_state.pop("awaits-run", False):
+        if job.error:
+            st.error(f"Training failed. {plain(job.error)}", icon=":material/error:")
+        elif job.succeeded:
+            set_link(run=str(workspace.runs()[0].id))
+            st.rerun()
+
+
+@st.fragment(run_every=0.5)
+def _progress(job: jobs.TrainingJob) -> None:
+    if not job.running:
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.progress(job.done, f"Training the {job.method} method. {plain(job.doing)}")
+        st.button("Cancel", on_click=job.cancel)
+
+
+def stale_notice(workspace: Workspace, run: Run) -> None:
+    if (changes := workspace.changes_since(run)) and not _running(workspace):
+        listed = "; ".join(changes[:3]) + (f"; and {len(changes) - 3} more changes" if len(changes) > 3 else "")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(
+                f":orange-badge[:material/history: Out of date] Since this run, {plain(listed)}.", width="content"
+            )
+            st.button("Train again", on_click=_start, args=(workspace, run.method, run.scale.name, run.blind_only))

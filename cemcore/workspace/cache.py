@@ -1,0 +1,43 @@
+"""Answers that grow with the number of cases are kept, for every user of this process, until their sources change."""
+
+import threading
+from collections.abc import Callable, Hashable
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+from cemcore.store.fingerprint import fingerprint
+from cemcore.workspace.base import Base
+
+Reader = TypeVar("Reader", bound=Callable[..., Any])
+
+
+def cached(*tables: str, most: int = 8) -> Callable[[Reader], Reader]:
+    """Keep a method's `most` recent answers, by file and arguments. Callers must leave an answer as it is.
+
+    `tables` are small ones, of ids and revisions, that change whenever the answer does. A run never changes, so `runs`
+    stands for all that belongs to one, and `edits` for all labels and tags.
+    """
+
+    def decorate(method: Reader) -> Reader:
+        answers: dict[Hashable, tuple[object, Any]] = {}
+        lock = threading.Lock()
+
+        @wraps(method)
+        def answer(self: Base, *arguments: Hashable) -> Any:
+            key = (self.path, arguments)
+            with self._lease.read() as db:
+                state, kept = fingerprint(db, tables), answers.get(key)
+                if kept is None or kept[0] != state:
+                    kept = (state, method(self, *arguments))
+                    if fingerprint(db, tables) != state:  # someone wrote meanwhile
+                        return kept[1]
+            with lock:
+                answers.pop(key, None)
+                answers[key] = kept
+                if len(answers) > most:
+                    del answers[next(iter(answers))]
+            return kept[1]
+
+        return cast(Reader, answer)
+
+    return decorate
