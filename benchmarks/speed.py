@@ -205,7 +205,7 @@ def main():
         )
 
     if "--peers" in sys.argv:
-        for name in ("study", "reading", "viewer", *["fractal"] * bool(find_spec("FreeAeonFractal"))):
+        for name in ("study", "reading", "viewer", *(["fractal"] if find_spec("FreeAeonFractal") else [])):
             print(f"\nbenchmarks/{name}.py", flush=True)
             subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)
 

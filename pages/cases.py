@@ -18,6 +18,6 @@ cases = {case.name: case for case in (*workspace.cases(), *workspace.cases(archi
 if not cases:
     empty_state("There are no cases yet.", "import_data", "Import a log")
 with page.controls:
-    case = choose("Case", "case", cases, lambda each: each.name + " (archived)" * each.archived, width=260)
+    case = choose("Case", "case", cases, lambda each: each.name + (" (archived)" if each.archived else ""), width=260)
     _, form = choose("Part", "part", PARTS, lambda part: part[0], buttons=True)
 form(workspace, case)

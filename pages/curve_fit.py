@@ -26,7 +26,7 @@ if not parts and not made:
 
 row = st.container(horizontal=True, vertical_alignment="center", wrap=False)
 with row:
-    part = choose_part(*parts, *["Synthesised"] * bool(made))
+    part = choose_part(*parts, *(["Synthesised"] if made else []))
 if fit and part in parts:
     with row:
         st.markdown(results.headline(workspace, case, fit), width="stretch")

@@ -276,7 +276,9 @@ def fit(
         return
     click.echo(f"{found.equation(found.line)}\nR² is {found.r2:.4f}, by least squares on {found.count:,} rows.")
     click.echo(f"{found.descent.sentence}\n{found.equation(found.descent.steps[-1].line)}\n")
-    rows = [row | {"model": MODELS[row["model"]], "used": "yes" * (row["model"] == found.model)} for row in scores]
+    rows = [
+        row | {"model": MODELS[row["model"]], "used": "yes" if row["model"] == found.model else ""} for row in scores
+    ]
     if rows:
         click.echo(f"Held out: {found.settings.held_out or 'blocks of depth'}")
         print_rows(rows)

@@ -136,7 +136,7 @@ def cases(as_json: bool) -> None:
     rows = [
         {
             "case": case.name,
-            "well": case.well + " (simulated)" * case.simulated,
+            "well": case.well + (" (simulated)" if case.simulated else ""),
             "depths": format_range(case.top_m, case.bottom_m, case.depth_unit),
             "sources": ", ".join(case.sources) or "curves only",
             "channels": len(case.channels),

@@ -103,7 +103,7 @@ def diagnose(as_json: bool, **options: Any) -> None:
         print_json(_as_json(diagnosis))
         return
     case, top, unit = diagnosis.case, diagnosis.top_of_cement, diagnosis.case.depth_unit
-    click.echo(f"{case.name}{' (simulated data)' * case.simulated}, graded by {diagnosis.graded_by}.")
+    click.echo(f"{case.name}{' (simulated data)' if case.simulated else ''}, graded by {diagnosis.graded_by}.")
     click.echo(f"Top of cement: {top.title(unit)}. {top.note}")
     click.echo(f"Rule: {diagnosis.rule.title(unit)} of good, channel-free cement.\n")
     print_rows(
@@ -165,7 +165,7 @@ def import_zones(file: Path, case: str | None) -> None:
     """Import a table with the columns name, top_m and bottom_m, and any of purpose, criticality and reported."""
     table = open_workspace(importing=True).import_zones(file, case)
     for name, zones in table.zones.items():
-        click.echo(f"{name}: {len(zones)} zone{'s' * (len(zones) != 1)}.")
+        click.echo(f"{name}: {len(zones)} zone{'s' if len(zones) != 1 else ''}.")
     say_findings(table.findings)
 
 

@@ -58,7 +58,7 @@ def train(method: str, scale: str | None, seed: int, blind_only: bool, scheduler
         )
         return
     simulated = any(case.simulated for case in workspace.cases() if case.name in run.cases)
-    click.echo(run.title + " (simulated data: these scores are not field accuracy)" * simulated)
+    click.echo(run.title + (" (simulated data: these scores are not field accuracy)" if simulated else ""))
     print_rows(
         overall(scores).drop("confusion").sort("source", "kind").to_dicts(), "With no labels, there are no scores."
     )
@@ -88,7 +88,7 @@ def errors(case: str | None, run: int | None, as_json: bool) -> None:
             **{key: error[key] for key in ("rank", "case", "source")},
             "depths": format_range(error["top_m"], error["bottom_m"], units.get(error["case"], "m")),
             **{key: error[key] for key in ("label", "predicted")},
-            "warning": "bad called good" * error["false_good"],
+            "warning": "bad called good" if error["false_good"] else "",
             "tags": ", ".join(tag["cause"] for tag in error["tags"]),
         }
         for error in found

@@ -52,7 +52,8 @@ class Diagnosis:
             "cannot tell": untold,
         }
         rest = "".join(f"; {what}: {count}" for what, count in parts.items() if count)
-        return f"Agrees with the earlier report in {agreed} of {len(reported)} zone{'s' * (len(reported) > 1)}{rest}."
+        zones = "zones" if len(reported) > 1 else "zone"
+        return f"Agrees with the earlier report in {agreed} of {len(reported)} {zones}{rest}."
 
     @property
     def marks_m(self) -> dict[str, float]:

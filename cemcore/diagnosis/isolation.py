@@ -60,7 +60,7 @@ class ZoneVerdict:
         """The longest and the cumulative length in words, as `45 m (22 m sure)`."""
 
         def words(good_m: float, sure_m: float) -> str:
-            return _rounded_down(good_m, unit) + f" ({_rounded_down(sure_m, unit)} sure)" * (sure_m < good_m)
+            return _rounded_down(good_m, unit) + (f" ({_rounded_down(sure_m, unit)} sure)" if sure_m < good_m else "")
 
         return words(self.good.longest_m, self.sure.longest_m), words(self.good.cumulative_m, self.sure.cumulative_m)
 
@@ -181,7 +181,7 @@ class _Words:
         place = f" at {self._range(lengths.longest)}" if located and lengths.longest else ""
         runs = f"runs unbroken for {self._length(lengths.longest_m)}{place}"
         totals = f"totals {self._length(lengths.cumulative_m)}"
-        return " and ".join([runs] * bool(self.rule.continuous_m) + [totals] * bool(self.rule.cumulative_m))
+        return " and ".join(([runs] if self.rule.continuous_m else []) + ([totals] if self.rule.cumulative_m else []))
 
     def _against(self) -> str:
         return f"where the rule asks for {self.rule.title(self.unit)}"

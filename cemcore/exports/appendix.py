@@ -57,7 +57,7 @@ def parameters(diagnosis: Diagnosis, references: Sequence[Reference], settings: 
 
     def holds(setting: Setting) -> str:
         top_m, bottom_m = max(setting.top_m, case.top_m), min(setting.bottom_m, case.bottom_m)
-        return f"For {format_range(top_m, bottom_m, unit)}." * ((top_m, bottom_m) != (case.top_m, case.bottom_m))
+        return f"For {format_range(top_m, bottom_m, unit)}." if (top_m, bottom_m) != (case.top_m, case.bottom_m) else ""
 
     stated = [
         Reference(quantity.title, each.value, quantity.unit, each.origin, holds(each))
@@ -88,7 +88,7 @@ def scores(run: Run, case: str, table: pl.DataFrame, stale: bool) -> Block:
     made = f"Run {run.id} of the {run.method} method, made on {run.time.astimezone():%d %b %Y at %H:%M} "
     made += f"with seed {run.seed} and label revision {run.label_revision}, on {len(run.cases)} case"
     made += "s." if len(run.cases) > 1 else "."
-    made += " Labels, cases or cemcore have changed since." * stale
+    made += " Labels, cases or cemcore have changed since." if stale else ""
     table = table.filter(pl.col("n") > 0)
     unseen = table.filter(kind="held_out") if "held_out" in table["kind"] else table.filter(kind="cross")
     if unseen["test"].n_unique() < 2:  # with its only labelled case held out, a model has learnt nothing

@@ -75,7 +75,7 @@ def _las(
         name, values = column.name, column.cast(pl.Float64).to_numpy()
         las.append_curve(name.upper(), values, unit.upper() * name.startswith("interval_"), name.replace("_", " "))
     heading = f"Graded by cemcore, method {method}. Classes: {_numbered(scale.classes)}."
-    las.other = "\n".join([*["SIMULATED DATA."] * case.simulated, heading, *notes])
+    las.other = "\n".join([*(["SIMULATED DATA."] if case.simulated else []), heading, *notes])
     text = io.StringIO()
     las.write(text, version=2.0, wrap=False, STEP=step, fmt=f"%.{_DECIMALS}f")
     return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig")

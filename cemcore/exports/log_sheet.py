@@ -175,4 +175,4 @@ def _line(path: str, colour: str, width: float = 0.12, extra: str = "") -> str:
 
 def _box(x: float, y: float, width: float, height: float, colour: str, hatched: bool = False) -> str:
     place = f'x="{x:.2f}" y="{y:.2f}" width="{width:.2f}" height="{height:.2f}"'
-    return f'<rect {place} fill="{colour}"/>' + f'<rect {place} fill="url(#hatch)"/>' * hatched
+    return f'<rect {place} fill="{colour}"/>' + (f'<rect {place} fill="url(#hatch)"/>' if hatched else "")

@@ -43,7 +43,13 @@ def report(
 ) -> Document:
     case = diagnosis.case
     blocks = [
-        Block(warnings=[*[SIMULATED] * case.simulated, *[UNZONED] * is_unzoned(diagnosis), *warnings]),
+        Block(
+            warnings=[
+                *([SIMULATED] if case.simulated else []),
+                *([UNZONED] if is_unzoned(diagnosis) else []),
+                *warnings,
+            ]
+        ),
         Block(facts=_facts(diagnosis, header, references)),
         _verdicts(diagnosis),
         Block(signatures=["Interpreted by", "Checked by"]),
@@ -51,7 +57,7 @@ def report(
         *appendix,
     ]
     footer = f"Made on {date.today():%d %b %Y} by cemcore {version('cemcore')}, with {diagnosis.graded_by}"
-    return Document("Cement evaluation", case.name, footer, "SIMULATED DATA" * case.simulated, blocks)
+    return Document("Cement evaluation", case.name, footer, "SIMULATED DATA" if case.simulated else "", blocks)
 
 
 def depth_scales_for(case: CaseSummary) -> list[int]:
@@ -86,7 +92,7 @@ def log_sheets(diagnosis: Diagnosis, tracks: Tracks, depth_scale: int | None) ->
         zones = [f"{mark} {each.zone.name}" for mark, each in diagnosis.marked.items() if each.zone.overlap_m(window)]
         listed = shorten(f"Zones: {'; '.join(zones)}", 70, placeholder=" …") if zones else ""
         text = f"Sheet {number} of {len(windows)}, at 1:{depth_scale} when printed at full size. {listed}"
-        yield sheet(window, heading="The log" * (number == 1), text=text)
+        yield sheet(window, heading=("The log" if number == 1 else ""), text=text)
 
 
 def _facts(diagnosis: Diagnosis, header: Case, references: Sequence[Reference]) -> list[tuple[str, Cell]]:
@@ -118,8 +124,8 @@ def _facts(diagnosis: Diagnosis, header: Case, references: Sequence[Reference]) 
         ("Rule", Cell(diagnosis.rule.title(unit), "Of good, channel-free cement", strong=True)),
         ("Graded by", Cell(diagnosis.graded_by.capitalize(), labelled)),
         ("Good cement", Cell(f"From class {diagnosis.scale.title(diagnosis.scale.isolates_from)}")),
-        *[("Set by the user", Cell(typed, "In place of what the log shows", strong=True))] * bool(typed),
-        *[("Assumed", Cell(assumed, "Not stated, and not measured on the log", strong=True))] * bool(assumed),
+        *([("Set by the user", Cell(typed, "In place of what the log shows", strong=True))] if typed else []),
+        *([("Assumed", Cell(assumed, "Not stated, and not measured on the log", strong=True))] if assumed else []),
     ]
 
 

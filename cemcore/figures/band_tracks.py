@@ -25,9 +25,9 @@ def label_track(title: str, labels: Sequence[Label], scale: Scale) -> Track:
     def band(label: Label) -> Band:
         remarks = [
             label.author,
-            *["unsure"] * label.unsure,
-            *["accepted draft"] * label.assisted,
-            *["blind"] * label.blind,
+            *(["unsure"] if label.unsure else []),
+            *(["accepted draft"] if label.assisted else []),
+            *(["blind"] if label.blind else []),
         ]
         about = f"{scale.title(label.label)} ({', '.join(remarks)})"
         return Band(label.top_m, label.bottom_m, scale.colours[label.label - 1], str(label.label), about, label.unsure)

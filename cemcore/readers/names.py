@@ -65,4 +65,4 @@ def folded(name: str) -> str:
 def on_rows(lines: Iterable[int]) -> str:
     """For example `Row 4` or `Rows 4, 9`."""
     numbers = [str(line) for line in sorted(set(lines))]
-    return f"Row{'s' * (len(numbers) > 1)} {listing(numbers, 8)}"
+    return f"Row{'s' if len(numbers) > 1 else ''} {listing(numbers, 8)}"

@@ -96,7 +96,7 @@ def runs(db: Cursor) -> list[Run]:
 
 
 def scores(db: Cursor, run: int, keyed: bool = False) -> pl.DataFrame:
-    numbers = [name for name in SCORES if name not in SERIES] + ["key"] * keyed
+    numbers = [name for name in SCORES if name not in SERIES] + (["key"] if keyed else [])
     return frame(
         db,
         f"""SELECT source, kind, trained.name AS train, tested.name AS test, {", ".join(numbers)}

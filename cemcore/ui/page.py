@@ -57,7 +57,7 @@ def start_page(name: str, signs: bool = False, own: bool = False) -> Page:
     st.set_page_config(f"{TITLES[name]} · cemcore", "🛢️", "wide")
     presenting = _sticky("present", ("0", "1"), "0", usual="0") == "1"
     with st.container(key="unseen-style"):
-        for sheet in ("page.css", *["presenter.css"] * presenting):
+        for sheet in ("page.css", *(["presenter.css"] if presenting else [])):
             st.html(f"<style>{Path(__file__).with_name(sheet).read_text(encoding='utf-8')}</style>")
         identity.remember_name()
 

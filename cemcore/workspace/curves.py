@@ -31,7 +31,7 @@ class CurveReading(Review):
         derived = [
             f"{source}.{name}" for source, table in features.items() for name in table.drop("top_m", "reason").columns
         ]
-        return list(dict.fromkeys([*logged, *[POISSON] * bool(_slownesses(summary)), *derived]))
+        return list(dict.fromkeys([*logged, *([POISSON] if _slownesses(summary) else []), *derived]))
 
     def curves(self, case: str, names: Sequence[str]) -> list[Channel]:
         """The curves of these names, in any letter case. A feature has a row at the middle of each metre."""

@@ -40,7 +40,7 @@ def save(path: AnyPath, content: bytes) -> None:
 
 
 def _method(method: str, case: CaseSummary) -> pl.Expr:
-    return pl.lit(method + " (simulated data)" * case.simulated)
+    return pl.lit(method + (" (simulated data)" if case.simulated else ""))
 
 
 class Exporting(Diagnosing):

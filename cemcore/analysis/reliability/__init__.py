@@ -92,7 +92,7 @@ def study_reliability(known: Errors) -> Reliability:
 
     from cemcore.analysis.reliability.clusterers import CLUSTERERS
 
-    methods = [*CLUSTERERS, *[CONFIDENCE] * (known.confidence is not None)]
+    methods = [*CLUSTERERS, *([CONFIDENCE] if known.confidence is not None else [])]
     table = _with_confidence(known.features, known.confidence)
     folds = np.unique(known.parts, return_inverse=True)[1] % MOST_FOLDS
     levels = {method: np.zeros(len(table), int) for method in methods}

@@ -52,7 +52,7 @@ def read(path: Path) -> list[RawLog]:
         name, _, definition = (part.strip().lower() for part in title.partition("|"))
         kind = _kind(name)
         if name.startswith(NOT_LOGS):
-            skipped += [Finding(f"~{title}", "This section is not a log", "Skipped")] * (kind == "a")
+            skipped += [Finding(f"~{title}", "This section is not a log", "Skipped")] if kind == "a" else []
         elif kind == "c":
             curves = definitions[name] = list(_items(lines, "Curves"))
         elif kind == "a":

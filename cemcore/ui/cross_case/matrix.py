@@ -53,7 +53,7 @@ def headline(scores: pl.DataFrame, run: Run, source: str, with_tags: pl.DataFram
     if is_alone:
         advice.markdown("**Only one case has labels.** Label a second well to see how the model does on unseen ones.")
     elif source != "combined" and (ranked := rank_bases(scores, source, run.scale)).height:
-        pooling = " New wells get the model of all wells together." * ("held_out" in pooled)
+        pooling = " New wells get the model of all wells together." if "held_out" in pooled else ""
         advice.markdown(f"**Recommended base case: {plain(ranked['case'][0])}.** {plain(ranked['why'][0])}{pooling}")
     if with_tags is not None:
         before, after = (int(table.filter(kind="rules")["n"].sum()) for table in (with_tags, scores))

@@ -27,7 +27,7 @@ from cemcore.ui.viewer import Scene, log_viewer
 
 
 def parts_of(fit: Fit) -> list[str]:
-    return [*["Models"] * bool(fit.scores), "Line", "Log", *["Reliability"] * bool(fit.reliability)]
+    return [*(["Models"] if fit.scores else []), "Line", "Log", *(["Reliability"] if fit.reliability else [])]
 
 
 def headline(workspace: Workspace, case: CaseSummary, fit: Fit) -> str:
@@ -38,7 +38,7 @@ def headline(workspace: Workspace, case: CaseSummary, fit: Fit) -> str:
     where = f"in {fit.settings.held_out}" if fit.settings.held_out else "on held-out depths"
     claim = f"{MODELS[fit.model]} predicts {fit.settings.target} with an error of {off}"
     verdict = f"**{plain(claim)}** (RMSE) {plain(where)}."
-    return verdict + " That is no better than its mean." * ((used.r2 or 0) <= 0)
+    return verdict + (" That is no better than its mean." if (used.r2 or 0) <= 0 else "")
 
 
 def _target(workspace: Workspace, case: CaseSummary, fit: Fit) -> Channel:
@@ -52,7 +52,7 @@ def _error_unit(workspace: Workspace, case: CaseSummary, fit: Fit) -> str:
 def _models(workspace: Workspace, case: CaseSummary, fit: Fit) -> None:
     left, right = st.columns(2)
     rows = [
-        (MODELS[each.model] + " (used)" * (each.model == fit.model), each.rmse, each.mae, each.r2)
+        (MODELS[each.model] + (" (used)" if each.model == fit.model else ""), each.rmse, each.mae, each.r2)
         for each in fit.scores
     ]
     table = pl.DataFrame(rows, ["Model", "RMSE", "Mean error", "R²"], orient="row")
@@ -67,7 +67,7 @@ def _models(workspace: Workspace, case: CaseSummary, fit: Fit) -> None:
             if fit.settings.held_out
             else blocks
         )
-        + " The blend is used unless another model clearly beats it." * (fit.settings.model is None)
+        + (" The blend is used unless another model clearly beats it." if fit.settings.model is None else "")
     )
     logged = fit.settings.target in fit.settings.logged
     values = fit.rows.select("measured", "predicted").to_numpy().T

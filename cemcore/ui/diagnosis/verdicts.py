@@ -79,7 +79,11 @@ def _basis(workspace: Workspace, diagnosis: Diagnosis) -> str:
     return " ".join(
         [
             f"**{plain(diagnosis.case.name)}** is graded by {diagnosis.graded_by}, unless a label says otherwise.",
-            *["**The trained model has not seen this case as it is now: train again to use it.**"] * passed_over,
+            *(
+                ["**The trained model has not seen this case as it is now: train again to use it.**"]
+                if passed_over
+                else []
+            ),
             f"Cement is good from class {plain(scale.title(scale.isolates_from))}.",
             *references,
             "Only a pressure test shows a seal.",
@@ -113,7 +117,7 @@ def _card(mark: str, each: ZoneVerdict, unit: DepthUnit) -> None:
                 icon=":material/search:",
             )
         st.markdown(plain(each.reason))
-        reported = f":{'red' if each.agrees is False else 'gray'}-badge[{each.against_report}]" * bool(zone.reported)
+        reported = f":{'red' if each.agrees is False else 'gray'}-badge[{each.against_report}]" if zone.reported else ""
         st.markdown(f":small[{plain(_lengths(each, unit))}] {reported}")
 
 

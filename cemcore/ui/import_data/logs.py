@@ -127,9 +127,8 @@ def _role(channel: str, guessed: CaseSummary, options: LogOptions) -> Role | Non
 
 def _pass_title(each: PassSummary) -> str:
     depths = format_range(each.top_m, each.bottom_m, each.depth_unit)
-    return (
-        f"{each.number}: {each.description}, {depths}, {counted(len(each.channels), 'channel')}"
-        + ", cement" * each.has_cement
+    return f"{each.number}: {each.description}, {depths}, {counted(len(each.channels), 'channel')}" + (
+        ", cement" if each.has_cement else ""
     )
 
 

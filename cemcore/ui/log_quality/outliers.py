@@ -85,7 +85,7 @@ def _review(workspace: Workspace, case: CaseSummary, found: Outliers) -> None:
         verdict, column = VERDICTS[each.verdict], curves.names.index(each.curve)
         value = curves.values[np.searchsorted(curves.depth_m, each.depth_m), column]
         reading = f"It reads {value:.4g}, and its median is {medians[column]:.4g}."
-        lines = [reading, f"Found by {each.found_by}.", *[f"{verdict.title}."] * (each.verdict != "open")]
+        lines = [reading, f"Found by {each.found_by}.", *([f"{verdict.title}."] if each.verdict != "open" else [])]
         return Item(each.top_m, each.bottom_m, f"Odd {each.curve}", verdict.colour, lines, each.verdict != "open")
 
     def scene() -> Scene:

@@ -28,7 +28,7 @@ def channel_table(channels: Sequence[ChannelSummary]) -> pl.DataFrame:
             "Channel": each.name,
             "Unit": each.unit,
             "Role": ROLE_TITLES[each.role] if each.role else "",
-            "Size": f"{each.rows:,}" + f" × {each.width}" * (each.width > 1),
+            "Size": f"{each.rows:,}" + (f" × {each.width}" if each.width > 1 else ""),
             "Null": f"{each.nulls / (each.rows * each.width):.0%}",
             "Usual values": f"{each.low:.4g} to {each.high:.4g}",
         }

@@ -74,7 +74,7 @@ def training(workspace: Path) -> TrainingJob | None:
 
 def start_training(workspace: Path, method: str, scale: str | None = None, blind_only: bool = False) -> None:
     """Does nothing while a job is running on the workspace."""
-    options = [f"--scale={scale}"] * bool(scale) + ["--blind-only"] * blind_only
+    options = ([f"--scale={scale}"] if scale else []) + (["--blind-only"] if blind_only else [])
     with _STARTING:
         if not (job := training(workspace)) or not job.running:
             _JOBS[workspace] = TrainingJob(workspace, method, options)

@@ -42,8 +42,7 @@ def comparison(reliability: Reliability, key: str, scored_on: str, error_title: 
         verdict = (
             f"**{best.method} marks the errors best, and is used.** Its correlation with the error is "
             f"**{best.correlation:.2f}**, against the {BOOK_CORRELATION} that Misra, Li and He report on other data."
-            + " That is weak, so read the track as a hint."
-            * (best.correlation < WEAK)
+            + (" That is weak, so read the track as a hint." if best.correlation < WEAK else "")
         )
     st.markdown(verdict)
     bars, dots, levels = st.columns([1.25, 1, 0.95])
@@ -64,6 +63,6 @@ def comparison(reliability: Reliability, key: str, scored_on: str, error_title: 
     }
     levels.dataframe(table, hide_index=True, column_config=formats, placeholder="–")
     levels.caption(
-        f"Scored on {scored_on}. The clusters{' (not the confidence)' * (best.method == CONFIDENCE)} are of "
+        f"Scored on {scored_on}. The clusters{' (not the confidence)' if best.method == CONFIDENCE else ''} are of "
         f"{plain(', '.join(reliability.features))}, fitted on a sample of up to {FITTED_ROWS} rows."
     )
