@@ -8,6 +8,7 @@ from hypothesis import settings
 
 from cemcore import Workspace
 from cemcore.cli import main
+from tests.needs import require
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -15,13 +16,22 @@ settings.load_profile("seeded")
 ROOT = Path(__file__).parent.parent
 
 
+def shared_folder(name):
+    folder = ROOT.parent / "shared" / name
+    require(folder.is_dir(), f"there is no folder ../shared/{name}")
+    return folder
+
+
 @pytest.fixture(scope="session")
 def logs():
     """Public field logs. They are other people's data, so they are kept beside the checkout, not in it."""
-    folder = ROOT.parent / "shared" / "logs"
-    if not folder.is_dir():
-        pytest.skip("the public logs are not in ../shared/logs")
-    return folder
+    return shared_folder("logs")
+
+
+@pytest.fixture(scope="session")
+def shared_cases():
+    """Small files that each show one fault. They are kept beside the checkout too."""
+    return shared_folder("cases")
 
 
 @pytest.fixture(autouse=True)

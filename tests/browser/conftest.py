@@ -1,17 +1,15 @@
-import os
-
 import pytest
 from playwright.sync_api import expect
 
 from tests.dashboard import CHROMIUM, Server, chromium, visitor
+from tests.needs import require
 
 expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
 def browser():
-    if not CHROMIUM and not os.environ.get("CI"):
-        pytest.skip("Chromium is not on the PATH; install it, or name it in CHROMIUM")
+    require(CHROMIUM, "Chromium is not on the PATH; install it, or name it in CHROMIUM")
     with chromium() as launched:
         yield launched
 

@@ -13,10 +13,10 @@ from websockets.sync.client import connect
 from cemcore.ui.page import TITLES
 from tests.browser.intranet import nginx, provider, recipe, watch_network
 from tests.dashboard import ROOT, Server, drag, free_port, viewer_ready, visitor
+from tests.needs import require
 
 PASSWORD = "four or more random words"
 STREAMLIT = (sys.executable, "-m", "streamlit", "run")
-FRONT = "nginx" if shutil.which("nginx") else "direct"
 DEEP_LINK = "inspector?case=Simulated+B"
 
 
@@ -41,11 +41,9 @@ def write_secrets(folder, text):
 
 
 @contextmanager
-def front(kind, server, folder):
+def front(server, folder):
     """The address at which people reach the server."""
-    if kind == "direct":
-        yield f"http://127.0.0.1:{server.port}"
-        return
+    require(shutil.which("nginx"), "nginx is not on the PATH")
     with nginx(folder, port := free_port(), server.port):
         yield f"https://127.0.0.1:{port}"
 
@@ -75,19 +73,18 @@ def check_sign_out_holds_in_every_tab(page, site, door):
     assert "Simulated" not in other.inner_text("body")
 
 
-@pytest.mark.parametrize("kind", [FRONT])
-def test_the_team_password(kind, demo, serve, browser, data_folder):
+def test_the_team_password(demo, serve, browser, data_folder):
     demo.add_tag("Simulated B", 2000, 2001, "channel")
     write_secrets(data_folder, recipe("CEMCORE_PASSWORD", {}))
     page = visitor(browser, ignore_https_errors=True)
-    with serve() as server, front(kind, server, data_folder) as site, page.context:
+    with serve() as server, front(server, data_folder) as site, page.context:
         page.goto(f"{site}/{DEEP_LINK}")
         page.get_by_label("Team password").fill(PASSWORD)
         page.keyboard.press("Enter")
         viewer_ready(page)
         assert "case=Simulated+B" in page.url
         (ticket,) = (cookie for cookie in page.context.cookies() if cookie["name"] == "cemcore_ticket")
-        assert (ticket["httpOnly"], ticket["secure"]) == (True, kind == "nginx")
+        assert (ticket["httpOnly"], ticket["secure"]) == (True, True)
 
         check_downloads_and_uploads_need_a_sign_in(page, site)
         check_sign_out_holds_in_every_tab(page, site, "You are not signed in. Reload this page to sign in.")
@@ -95,10 +92,9 @@ def test_the_team_password(kind, demo, serve, browser, data_folder):
         assert stranger(site, headers={"Cookie": f"cemcore_ticket={ticket['value']}"}).status_code == 403
 
 
-@pytest.mark.parametrize("kind", [FRONT])
-def test_openid_connect_signs_the_work(kind, demo, serve, browser, data_folder):
+def test_openid_connect_signs_the_work(demo, serve, browser, data_folder):
     server, page = serve(), visitor(browser, "Somebody else", ignore_https_errors=True)
-    with provider(name="Kari Nordmann", email="kari@example.com") as issuer, front(kind, server, data_folder) as site:
+    with provider(name="Kari Nordmann", email="kari@example.com") as issuer, front(server, data_folder) as site:
         addresses = {"https://cement.example.com": site, "https://login.example.com": issuer, "COOKIE_SECRET": "7" * 64}
         write_secrets(data_folder, recipe("[auth]", addresses))
         with server, page.context:
