@@ -186,6 +186,6 @@ def spans(case, cause):
     return [(round(each.top_m - TOP_M), round(each.bottom_m - TOP_M)) for each in detections(case, cause)]
 
 
-def reference(case, title):
-    (only,) = (each for each in assess(case).references if each.title == title)
+def reference(case, key):
+    (only,) = (each for each in assess(case).references if each.key == key)
     return only

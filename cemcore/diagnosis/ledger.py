@@ -17,7 +17,7 @@ from cemcore.domain.causes import Detection, Tag
 from cemcore.domain.intervals import Interval, paint, segments
 from cemcore.domain.labels import SETTLED, Label, settled
 from cemcore.domain.scales import Scale
-from cemcore.domain.settings import QUANTITIES, SOLID_MRAYL, Reference
+from cemcore.domain.settings import SOLID_MRAYL, Reference
 
 State = Literal["good", "doubtful", "channel", "poor", "unknown"]
 Basis = Literal["label", "draft", "model"]
@@ -246,7 +246,7 @@ def _maybe_mud(pieces: _Pieces) -> Mask:
     bond = np.where(pieces.feature("sonic", "eccentering") > 0, np.nan, bond)  # an off-centre tool imitates damping
     suspect = np.zeros(len(bond), bool)
     for each in pieces.evidence.references:
-        if each.title == QUANTITIES["solid_mrayl"].title and each.origin != "user":
+        if each.key == "solid_mrayl" and each.origin != "user":
             suspect |= (impedance < max(each.value, SOLID_MRAYL) + _MUD_MRAYL) & ~(bond >= _DAMPED[each.origin])
     return suspect
 

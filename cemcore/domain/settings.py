@@ -33,8 +33,13 @@ QUANTITIES = {
     "sonic_shift_m": Quantity("Sonic depth shift", "m", -100, 100),
     "ultrasonic_shift_m": Quantity("Ultrasonic depth shift", "m", -100, 100),
 }
-CALIBRATIONS = tuple(QUANTITIES[key].title for key in ("free_pipe_mv", "full_bond_mv", "solid_mrayl"))
-"""The titles of the references that can turn a verdict."""
+CALIBRATIONS = ("free_pipe_mv", "full_bond_mv", "solid_mrayl")
+"""The keys of the references that can turn a verdict."""
+REFERENCE_TITLES = {key: each.title for key, each in QUANTITIES.items()} | {
+    "casing_time": "Casing transit time",
+    "casing_gate": "Casing gate",
+}
+"""Every setting can be a reference. The others can only be measured."""
 
 
 @dataclass(frozen=True)
@@ -64,10 +69,17 @@ class Setting:
 
 @dataclass(frozen=True)
 class Reference:
-    """A value that a grade rests on, and how it was arrived at, for the interpreter to check."""
+    """A value that a grade rests on, and how it was arrived at, for the interpreter to check.
 
-    title: str
+    Code tells references apart by their `key`, one of `REFERENCE_TITLES`. The `title` is only for display.
+    """
+
+    key: str
     value: float
     unit: str
     origin: Origin
     note: str = ""
+
+    @property
+    def title(self) -> str:
+        return REFERENCE_TITLES[self.key]

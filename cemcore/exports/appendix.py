@@ -53,16 +53,16 @@ def intervals(diagnosis: Diagnosis) -> Block:
 
 def parameters(diagnosis: Diagnosis, references: Sequence[Reference], settings: Sequence[Setting]) -> Block:
     case, scale, unit = diagnosis.case, diagnosis.scale, diagnosis.case.depth_unit
-    used = {each.title for each in references}
+    used = {each.key for each in references}
 
     def holds(setting: Setting) -> str:
         top_m, bottom_m = max(setting.top_m, case.top_m), min(setting.bottom_m, case.bottom_m)
         return f"For {format_range(top_m, bottom_m, unit)}." if (top_m, bottom_m) != (case.top_m, case.bottom_m) else ""
 
     stated = [
-        Reference(quantity.title, each.value, quantity.unit, each.origin, holds(each))
+        Reference(each.key, each.value, QUANTITIES[each.key].unit, each.origin, holds(each))
         for each in settings
-        if (quantity := QUANTITIES[each.key]).title not in used
+        if each.key not in used
     ]
     rows: list[Sequence[Cell | str]] = [
         [

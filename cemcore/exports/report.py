@@ -105,13 +105,13 @@ def _facts(diagnosis: Diagnosis, header: Case, references: Sequence[Reference]) 
     typed = ", ".join(
         f"{QUANTITIES[each.key].title} {each.value:g} {QUANTITIES[each.key].unit}"
         for each in header.settings
-        if each.origin == "user" and QUANTITIES[each.key].title in CALIBRATIONS
+        if each.origin == "user" and each.key in CALIBRATIONS
     )
     assumed = ", ".join(
         dict.fromkeys(
             f"{each.title} {each.value:.3g} {each.unit}"
             for each in references
-            if each.origin == "assumed" and each.title in CALIBRATIONS
+            if each.origin == "assumed" and each.key in CALIBRATIONS
         )
     )
     return [

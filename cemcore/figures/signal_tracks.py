@@ -40,7 +40,7 @@ class Excerpt:
 
     def thresholds(self, depth_m: Floats) -> tuple[Floats, Floats]:
         """The impedances above which there is solid, and below which gas, as the grades use them."""
-        measured = [each for each in self.assessment.references if (each.unit, each.origin) == ("MRayl", "measured")]
+        measured = [r for r in self.assessment.references if (r.key, r.origin) == ("solid_mrayl", "measured")]
         stated = replace(self.case, settings=tuple(s for s in self.case.settings if s.origin == "user" or not measured))
         solid_mrayl = stated.setting_at("solid_mrayl", depth_m, measured[0].value if measured else SOLID_MRAYL)
         return solid_mrayl, self.case.setting_at("gas_mrayl", depth_m, GAS_MRAYL)

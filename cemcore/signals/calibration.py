@@ -17,7 +17,7 @@ from cemcore.signals.sections import as_reference, stated
 from cemcore.signals.sonic import SonicLog
 from cemcore.signals.timing import EARLY_US
 
-FREE, FULL = "Free-pipe amplitude", "Full-bond amplitude"
+FREE, FULL = "free_pipe_mv", "full_bond_mv"
 FULL_BOND_SHARE = 0.05
 FREE_PIPE_MV_BY_OD_IN = {4.5: 81, 5.5: 72, 7: 62, 7.625: 59, 9.625: 51, 10.75: 48, 13.375: 42}
 _UNKNOWN_OD_IN = 9.625
@@ -151,7 +151,7 @@ def _expected(case: Case, log: SonicLog, by_map: float) -> Reference | None:
     if not _in_millivolts(log):
         return None
     if header := stated(case, "free_pipe_mv", "header").setting("free_pipe_mv"):
-        return as_reference(case, header, FREE, log.unit)
+        return as_reference(case, header, log.unit)
     if size := case.setting("casing_od_in"):
         od_in, basis = size.value, f"{size.value:g} in casing"
     elif np.isfinite(log.due_us).any():
@@ -210,9 +210,8 @@ def _overlaid(case: Case, log: SonicLog, level: Level, key: str, origin: Origin)
     only = stated(case, key, origin)
     values = only.setting_at(key, log.depth_m)
     given = np.isfinite(values)
-    title = FREE if key == "free_pipe_mv" else FULL
     holding = {each.value: each for each in only.settings if each.value in values}
-    references = tuple(as_reference(case, each, title, log.unit) for each in holding.values())
+    references = tuple(as_reference(case, each, log.unit) for each in holding.values())
     return Level(
         np.where(given, values, level.values),
         np.where(given, _DOUBT[origin], level.doubt),

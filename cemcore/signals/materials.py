@@ -6,7 +6,7 @@ import numpy as np
 
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import Case
-from cemcore.domain.settings import GAS_MRAYL, QUANTITIES, SOLID_MRAYL, Reference
+from cemcore.domain.settings import GAS_MRAYL, SOLID_MRAYL, Reference
 from cemcore.signals.depth import quantile, rows_in, running_mean
 from cemcore.signals.likelihood import refined
 from cemcore.signals.populations import ROUGH, Population, find_populations, roughness
@@ -34,7 +34,7 @@ def classify(case: Case, image: ImpedanceMap) -> Materials:
     rough = roughness(image)
     fluid, cement = find_populations(image, rough)
     threshold, solid_references = _threshold(case, "solid_mrayl", depth, _solid_above(fluid, cement))
-    usual_gas = Reference(QUANTITIES["gas_mrayl"].title, GAS_MRAYL, "MRayl", "assumed", "The usual limit for gas.")
+    usual_gas = Reference("gas_mrayl", GAS_MRAYL, "MRayl", "assumed", "The usual limit for gas.")
     gas_threshold, gas_references = _threshold(case, "gas_mrayl", depth, usual_gas)
 
     # Clipped alike on both sides, strong cement cannot outvote the fluid beside it, so an edge stays where it is.
@@ -56,7 +56,7 @@ def classify(case: Case, image: ImpedanceMap) -> Materials:
 
 
 def _solid_above(fluid: Population | None, cement: Population | None) -> Reference:
-    title = QUANTITIES["solid_mrayl"].title
+    key = "solid_mrayl"
     if fluid:
         above_fluid = fluid.impedance + max(0.35, 1.5 * fluid.roughness)
         midway = (fluid.impedance + cement.impedance) / 2 if cement else np.inf
@@ -68,11 +68,11 @@ def _solid_above(fluid: Population | None, cement: Population | None) -> Referen
             note = f"Between smooth fluid of {fluid.impedance:.1f} and rough cement of {cement.impedance:.1f} MRayl."
             # Rough cement strays further than smooth fluid, so where the two are close it is given more room.
             room = 0.08 * (cement.impedance - fluid.impedance < 1)
-            return Reference(title, round(max(midway - room, _LIGHTEST_CEMENT_MRAYL), 2), "MRayl", "measured", note)
+            return Reference(key, round(max(midway - room, _LIGHTEST_CEMENT_MRAYL), 2), "MRayl", "measured", note)
         if min(above_fluid, midway) > SOLID_MRAYL:
             note = f"Raised above a smooth, heavy fluid of {fluid.impedance:.1f} MRayl."
-            return Reference(title, round(min(above_fluid, midway), 2), "MRayl", "measured", note)
-    return Reference(title, SOLID_MRAYL, "MRayl", "assumed", "The usual limit between liquid and solid.")
+            return Reference(key, round(min(above_fluid, midway), 2), "MRayl", "measured", note)
+    return Reference(key, SOLID_MRAYL, "MRayl", "assumed", "The usual limit between liquid and solid.")
 
 
 def _threshold(case: Case, key: str, depth_m: Floats, own: Reference) -> tuple[Floats, tuple[Reference, ...]]:
@@ -83,7 +83,7 @@ def _threshold(case: Case, key: str, depth_m: Floats, own: Reference) -> tuple[F
         given = only.setting_at(key, depth_m)
         holds = np.isfinite(given) & ((origin, own.origin) != ("header", "measured"))
         values[holds] = given[holds]
-        used = [as_reference(case, each, own.title, "MRayl") for each in only.settings if each.value in given[holds]]
+        used = [as_reference(case, each, "MRayl") for each in only.settings if each.value in given[holds]]
         references = used if holds.all() else used + references
     return values[:, None].astype(np.float32), tuple(references)
 

@@ -28,14 +28,14 @@ def stated(case: Case, key: str, origin: Origin) -> Case:
     return replace(case, settings=tuple(each for each in case.settings if (each.key, each.origin) == (key, origin)))
 
 
-def as_reference(case: Case, setting: Setting, title: str, unit: str) -> Reference:
+def as_reference(case: Case, setting: Setting, unit: str) -> Reference:
     """A setting as it is shown among the references."""
     note = "Set by the user" if setting.origin == "user" else "From the file"
     top_m = max(setting.top_m, min(channel.depth_m[0] for channel in case.channels))
     bottom_m = min(setting.bottom_m, max(channel.depth_m[-1] for channel in case.channels))
     if np.isfinite([setting.top_m, setting.bottom_m]).any():
         note += f", for {format_range(top_m, bottom_m, case.depth_unit)}"
-    return Reference(title, setting.value, unit, setting.origin, f"{note}.")
+    return Reference(setting.key, setting.value, unit, setting.origin, f"{note}.")
 
 
 def _crop(case: Case, top_m: float, bottom_m: float) -> Case:

@@ -76,7 +76,7 @@ def read_sonic(case: Case) -> SonicLog:
     due = casing_time_us(depth, believable, amplitude * like_casing)
     if np.isfinite(due).any():
         references.append(
-            Reference("Casing transit time", round(quantile(due), 1), "µs", "measured", "The time that the log keeps.")
+            Reference("casing_time", round(quantile(due), 1), "µs", "measured", "The time that the log keeps.")
         )
     wave_lead += casing_time_us(depth, -wave_lead, np.sqrt(casing) * like_casing)
     time_lead, wave_lead = (
@@ -147,9 +147,9 @@ def _gate_reference(case: Case, gate: Gate) -> Reference:
     sample, delay = case.setting("sample_us"), case.setting("delay_us")
     note = "The first peak that keeps its time from depth to depth."
     if sample is None:
-        return Reference("Casing gate", round(gate.peak, 1), "samples", "measured", note)
+        return Reference("casing_gate", round(gate.peak, 1), "samples", "measured", note)
     time_us = gate.peak * sample.value + (delay.value if delay else 0)
-    return Reference("Casing gate", round(time_us, 1), "µs", "measured", note)
+    return Reference("casing_gate", round(time_us, 1), "µs", "measured", note)
 
 
 def _sector_excess(case: Case, depth_m: Floats, amplitude: Floats) -> Floats:

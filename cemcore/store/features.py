@@ -27,7 +27,7 @@ def read(db: Cursor, case_id: int, name: str, version: int, window: Interval) ->
             for source, names in db.execute(f"SELECT source, names FROM feature_names {OF_SET}", key).fetchall()
         },
         references=tuple(
-            records(db, Reference, f"SELECT * EXCLUDE (case_id, feature_set) FROM reference_values {OF_SET}", *key)
+            records(db, Reference, f"SELECT key, value, unit, origin, note FROM reference_values {OF_SET}", *key)
         ),
         detections=tuple(records(db, Detection, detections, *near)),
     )
@@ -44,7 +44,8 @@ def write(db: Cursor, case_id: int, name: str, version: int, assessment: Assessm
         db.execute("INSERT INTO feature_names VALUES (?, ?, ?, ?)", [case_id, name, source, names])
         rows = table_rows.select("top_m", "reason", vector=pl.concat_list(names))
         insert(db, "feature_rows", rows, source=source, **key)
-    insert(db, "reference_values", as_frame(assessment.references), **key)
+    titles = pl.Series([each.title for each in assessment.references], dtype=pl.String)
+    insert(db, "reference_values", as_frame(assessment.references).with_columns(title=titles), **key)
     insert(db, "detections", as_frame(assessment.detections), **key)
 
 

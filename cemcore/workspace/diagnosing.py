@@ -90,12 +90,12 @@ class Diagnosing(Zoning, Review):
 
 
 def _recalibrated(before: Assessment, after: Assessment, one: CaseSummary, other: CaseSummary) -> list[str]:
-    old, new = ({each.title: each for each in side.references} for side in (before, after))
+    old, new = ({each.key: each for each in side.references} for side in (before, after))
     return [
-        f"{title}: {old[title].value:.3g} {old[title].unit} in {one.name} and {new[title].value:.3g} "
-        f"{new[title].unit} in {other.name}, so some of the difference may be calibration."
-        for title in CALIBRATIONS
-        if title in old and title in new and not 0.9 < old[title].value / new[title].value < 1.1
+        f"{old[key].title}: {old[key].value:.3g} {old[key].unit} in {one.name} and {new[key].value:.3g} "
+        f"{new[key].unit} in {other.name}, so some of the difference may be calibration."
+        for key in CALIBRATIONS
+        if key in old and key in new and not 0.9 < old[key].value / new[key].value < 1.1
     ]
 
 

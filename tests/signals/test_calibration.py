@@ -92,7 +92,7 @@ def test_a_stated_light_cement_raises_full_bond():
 
 def test_the_users_values_win_over_the_log_and_a_later_header():
     case = Well(roles=CURVES, settings=user(free_pipe_mv=81.95, full_bond_mv=1) + header(free_pipe_mv=50)).case()
-    assert [(reference(case, title).value, reference(case, title).origin) for title in (FREE, FULL)] == [
+    assert [(reference(case, key).value, reference(case, key).origin) for key in (FREE, FULL)] == [
         (81.95, "user"),
         (1, "user"),
     ]
@@ -103,7 +103,7 @@ def test_the_users_values_win_over_the_log_and_a_later_header():
 def test_a_setting_holds_only_in_its_section():
     case = Well((0, 0.5, 0.5), CURVES, settings=(Setting("full_bond_mv", 13, "user", TOP_M + 80),)).case()
     assert by_bed(rules_grades(case)) == [1, 3, 5]
-    assert [each.origin for each in assess(case).references if each.title == FULL] == ["user", "assumed"]
+    assert [each.origin for each in assess(case).references if each.key == FULL] == ["user", "assumed"]
 
 
 def test_each_casing_size_has_its_own_gate_and_free_pipe():
@@ -115,7 +115,7 @@ def test_each_casing_size_has_its_own_gate_and_free_pipe():
     )
     sizes = (Setting("casing_od_in", 13.375), Setting("casing_od_in", 4.5, "user", TOP_M + 80))
     case = replace(case, settings=sizes)
-    assert [each.value for each in assess(case).references if each.title == FREE] == pytest.approx([42, 81], rel=0.02)
+    assert [each.value for each in assess(case).references if each.key == FREE] == pytest.approx([42, 81], rel=0.02)
     assert by_bed(rules_grades(case)) == [1, 5, 1, 5]
 
 

@@ -32,7 +32,7 @@ def test_steady_fast_formation_does_not_set_the_casing_time():
     well = Well((0.7, 1, 1), ("amplitude", *WAVEFORM), fast=(50, 110))
     noise = np.random.default_rng(0).normal(0, 0.5, len(well.depth))
     case = well.case(transit_time=np.where(well.within(well.fast), 248, 275) + noise)
-    assert reference(case, "Casing transit time").value == pytest.approx(275, abs=1)
+    assert reference(case, "casing_time").value == pytest.approx(275, abs=1)
 
 
 def test_poor_cement_that_is_early_only_against_stretched_times_is_not_fast_formation():

@@ -31,7 +31,7 @@ def test_each_pair_of_materials_is_told_apart(fluid, cement):
 def test_a_well_of_only_heavy_mud_is_free_pipe_whatever_the_header_says():
     well = Well((0, 0), MAP, fluid=(2.8, 0.4), settings=header(solid_mrayl=2.6))
     assert grades(well) == [1, 1]
-    assert reference(well.case(), "Solid above").origin == "measured"
+    assert reference(well.case(), "solid_mrayl").origin == "measured"
 
 
 def test_a_second_mud_that_is_heavier_and_noisier_is_not_light_cement():
@@ -109,7 +109,7 @@ def test_a_small_peak_beside_the_fluids_is_not_taken_for_the_cement():
     well = Well((0, 0, 0, 1, 1), MAP, fluid=(2.22, 0.16), cement=(4, 0.45))
     blurred = impedance(Well((1,) * 5, cement=(2.72, 0.4)))
     case = well.case(impedance=np.where(well.within((95, 120))[:, None], blurred, impedance(well)))
-    assert reference(case, "Solid above").value == 2.6
+    assert reference(case, "solid_mrayl").value == 2.6
 
 
 def pockets(well, share):

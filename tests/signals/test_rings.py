@@ -39,7 +39,7 @@ def test_the_level_of_a_light_lead_does_not_flatter_a_poor_neat_tail():
     image = np.where(well.within((0, 80))[:, None], impedance(Well(beds, cement=LIGHT)), impedance(Well(beds)))
     case = well.case(impedance=image)
     assert by_bed(rules_grades(case)) == [1, 5, 2, 4]
-    assert [each.origin for each in assess(case).references if each.title == FULL] == ["measured", "assumed"]
+    assert [each.origin for each in assess(case).references if each.key == FULL] == ["measured", "assumed"]
 
 
 @pytest.mark.parametrize(("bond", "cement", "grade"), [(0.35, LIGHT, 2), (0.7, (6, 0.55), 4)])

@@ -23,7 +23,7 @@ from cemcore.signals.measured import measure_map, measure_sonic
 from cemcore.signals.sections import casing_sections
 from cemcore.signals.sonic import read_sonic
 
-VERSION = 10
+VERSION = 11
 """Raise it whenever `assess` would answer differently, so that stored assessments are made again."""
 
 

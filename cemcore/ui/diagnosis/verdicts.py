@@ -72,7 +72,7 @@ def _basis(workspace: Workspace, diagnosis: Diagnosis) -> str:
     passed_over = not diagnosis.run and any((run.method, run.scale) == ("default", scale) for run in workspace.runs())
     references = []
     for each in workspace.assessment(diagnosis.case.name).references:
-        if each.title in CALIBRATIONS:
+        if each.key in CALIBRATIONS:
             origin = "set by the user" if each.origin == "user" else each.origin
             value = plain(f"{each.title} {each.value:.3g} {each.unit} ({origin}).")
             references.append(f":orange[**{value}**]" if each.origin == "user" else value)
