@@ -13,7 +13,9 @@ from cemcore.learning.physics.feature_table import feature_table
 from cemcore.signals.depth import Metres, rows_in, running_mean
 from cemcore.signals.materials import Materials
 from cemcore.signals.measured import MeasuredMap
+from cemcore.signals.ultrasonic import smoothed
 
+_ARC = (0.5, 60)  # metres by degrees: one side of the pipe, as a pad of a six-arm tool sees it
 _UNDECIDED = 0.43  # a coverage that is neither bad nor, with all the help that a model may give, good
 
 
@@ -34,6 +36,7 @@ def map_features(measured: MeasuredMap, found: Mapping[str, Found]) -> pl.DataFr
     solid, gas = mean(materials.solid.mean(axis=1)), mean(materials.gas.mean(axis=1))
     cover = mean(_cover(depth, fluid, fringes, channel_share))
     patchy_gas, light_cement = mean(_patchy_gas(depth, materials)), mean(materials.by_texture.mean(axis=1))
+    arcs = smoothed(image.bridged, depth, *_ARC)
     columns = {
         "solid": solid,
         "liquid": (1 - solid - gas).clip(0),
@@ -44,6 +47,11 @@ def map_features(measured: MeasuredMap, found: Mapping[str, Found]) -> pl.DataFr
         "patchy_gas": patchy_gas,
         "collar": metres.share(image.in_collar),
         "impedance": mean(image.bridged.mean(axis=1)),
+        "median_mrayl": mean(np.median(image.bridged, axis=1)),
+        "weakest_arc_mrayl": mean(arcs.min(axis=1)),
+        "strongest_arc_mrayl": mean(arcs.max(axis=1)),
+        "over_2_6": mean((image.bridged > 2.6).mean(axis=1)),
+        "over_3_5": mean((image.bridged > 3.5).mean(axis=1)),
         "solid_impedance": mean((image.bridged * materials.solid).mean(axis=1)) / np.where(solid > 0.1, solid, np.nan),
         "light_cement": light_cement,
         "widest_gap": mean(widest_gap(fluid)),
