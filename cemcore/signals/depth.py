@@ -8,6 +8,9 @@ import scipy  # it loads `ndimage` on first use, which a command that reads stor
 from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.intervals import runs
 
+WIDEST_STEP_M = 2.001  # between rows further apart than 2 m, a break in the cement could go unseen
+_LONE_REACH_M = 0.1  # how far a row speaks into such a gap: less than a tool averages over
+
 
 def step_m(depth_m: Floats) -> float:
     """The usual step, from a sample of the rows."""
@@ -65,7 +68,9 @@ def distance_m(depth_m: Floats, marks_m: Floats) -> Floats:
 def resample(depth_m: Floats, values: Floats, to_m: Floats) -> Floats:
     """The nearest value at each of `to_m`; NaN in gaps and past the ends."""
     rows = nearest(depth_m, to_m)
-    return np.where(np.abs(depth_m[rows] - to_m) <= 0.75 * step_m(depth_m), values[rows], np.nan).astype(float)
+    step = step_m(depth_m)
+    reach_m = 0.75 * step if step <= WIDEST_STEP_M else _LONE_REACH_M
+    return np.where(np.abs(depth_m[rows] - to_m) <= reach_m, values[rows], np.nan).astype(float)
 
 
 def bridge(depth_m: Floats, values: Floats, across: Mask) -> Floats:
@@ -81,7 +86,7 @@ def stretches(depth_m: Floats, mask: Mask, shortest_m: float = 0, gap_m: float =
     rows = np.flatnonzero(mask)
     if not len(rows):
         return []
-    step = step_m(depth_m)
+    step = min(step_m(depth_m), WIDEST_STEP_M)
     apart = np.diff(depth_m[rows]) > np.where(np.diff(rows) == 1, max(gap_m, 1.0) + 1.5 * step, gap_m + step)
     firsts, lasts = rows[np.r_[True, apart]], rows[np.r_[apart, True]]
     long = depth_m[lasts] - depth_m[firsts] + step >= shortest_m
@@ -103,12 +108,16 @@ def leading(mask: Mask) -> int:
 
 
 class Metres:
-    """Averages the rows of a log over whole metres. A row stands for the depths within half a step of it."""
+    """Averages the rows of a log over whole metres.
+
+    A row stands for the depths within half a step of it, but not for those between rows over `WIDEST_STEP_M` apart.
+    """
 
     def __init__(self, depth_m: Floats, tops_m: Ints) -> None:
-        half = step_m(depth_m) / 2
-        reach = np.minimum(np.diff(depth_m) / 2, 1.5 * half)
-        self._tops, self._bottoms = depth_m - np.r_[half, reach], depth_m + np.r_[reach, half]
+        step, gaps = step_m(depth_m), np.diff(depth_m)
+        reach = np.where(gaps > WIDEST_STEP_M, min(0.75 * step, _LONE_REACH_M), np.minimum(gaps / 2, 0.75 * step))
+        end = step / 2 if step <= WIDEST_STEP_M else _LONE_REACH_M
+        self._tops, self._bottoms = depth_m - np.r_[end, reach], depth_m + np.r_[reach, end]
         self._depth, self._edges = depth_m, np.append(tops_m, tops_m[-1] + 1)
 
     def share(self, values: Floats | Mask) -> Floats:
