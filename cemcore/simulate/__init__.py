@@ -1,9 +1,10 @@
 """Simulated wells: an annulus is modelled first, and the logs, the labels and the truth all follow from it."""
 
 from cemcore.simulate.demo import demo_wells
+from cemcore.simulate.labelling import Standard
 from cemcore.simulate.layout import Scenario
 from cemcore.simulate.plan import WellPlan, random_plan
 from cemcore.simulate.truth import Truth
 from cemcore.simulate.well import SimulatedWell, simulate_well
 
-__all__ = ["Scenario", "SimulatedWell", "Truth", "WellPlan", "demo_wells", "random_plan", "simulate_well"]
+__all__ = ["Scenario", "SimulatedWell", "Standard", "Truth", "WellPlan", "demo_wells", "random_plan", "simulate_well"]

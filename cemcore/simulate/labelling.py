@@ -1,5 +1,6 @@
 """Simulated labels: the true condition, in the long strokes and with the small mistakes of a person."""
 
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -19,22 +20,36 @@ SHORTEST_M = 3.0
 JITTER_M = 0.8
 SLIP_SHARE = 0.04
 SLIP_M = 5.0
+WEAK_CLASS = 3
 
 
-def label_source(plan: WellPlan, annulus: Annulus, source: Source, rng: Generator) -> list[Label]:
-    """Only the plan's classes are used, so a class that the well lacks stays missing."""
+@dataclass(frozen=True)
+class Standard:
+    """How a simulated team grades, where that differs from the five-class scale."""
+
+    cutoffs: tuple[float, ...] | None = None  # the solid coverage at which each of the classes 2 to 5 starts
+    weak_mrayl: float = 0.0  # cement under this impedance is never graded better than `WEAK_CLASS`
+
+
+USUAL = Standard()
+
+
+def label_source(plan: WellPlan, annulus: Annulus, source: Source, standard: Standard, rng: Generator) -> list[Label]:
+    """Label one source. With the scale's own cut-offs, a class that the plan lacks is not used."""
     edges_m = np.arange(np.ceil(plan.top_m / GRID_M), plan.bottom_m / GRID_M) * GRID_M
     rows = annulus.rows_at(edges_m[:-1] + GRID_M / 2)
     coverage = smooth(annulus.coverage, annulus.depth_m, 1.0)[rows]
-    scale = FIVE.cutoffs(source)
-    cutoffs = np.array([(scale[worse - 1] + scale[better - 2]) / 2 for worse, better in pairwise(plan.classes)])
+    used = np.array(FIVE.numbers if standard.cutoffs else plan.classes)
+    scale = standard.cutoffs or FIVE.cutoffs(source)
+    cutoffs = np.array([(scale[worse - 1] + scale[better - 2]) / 2 for worse, better in pairwise(used)])
     ranks = _strokes(np.digitize(coverage, cutoffs), rng)
     if len(cutoffs):
-        _slip(ranks, coverage, cutoffs, np.array(plan.classes), rng)
-    classes = np.where(annulus.valid[rows], np.array(plan.classes)[ranks], UNLABELLED)
+        _slip(ranks, coverage, cutoffs, used, rng)
+    best = WEAK_CLASS if plan.cement_mrayl < standard.weak_mrayl else FIVE.size
+    classes = np.where(annulus.valid[rows], np.minimum(used[ranks], best), UNLABELLED)
     labels = [
         Label(round(float(edges_m[start]), 1), round(float(edges_m[stop]), 1), source, number, "simulated", blind=True)
-        for number in plan.classes
+        for number in FIVE.numbers
         for start, stop in zip(*runs(classes == number), strict=True)
     ]
     return sorted(labels, key=lambda label: label.top_m)

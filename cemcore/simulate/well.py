@@ -10,7 +10,7 @@ from cemcore.domain.labels import Label
 from cemcore.domain.settings import Setting
 from cemcore.simulate.annulus import Annulus, build_annulus
 from cemcore.simulate.fields import smooth
-from cemcore.simulate.labelling import label_source
+from cemcore.simulate.labelling import USUAL, Standard, label_source
 from cemcore.simulate.layout import lay_out
 from cemcore.simulate.plan import WellPlan, random_plan
 from cemcore.simulate.sonic import log_sonic
@@ -28,8 +28,8 @@ class SimulatedWell:
     truth: Truth
 
 
-def simulate_well(plan_or_seed: WellPlan | int) -> SimulatedWell:
-    """The well of a plan, or of `random_plan(seed)`."""
+def simulate_well(plan_or_seed: WellPlan | int, standard: Standard = USUAL) -> SimulatedWell:
+    """The well of a plan, or of `random_plan(seed)`, labelled to a team's standard."""
     plan = plan_or_seed if isinstance(plan_or_seed, WellPlan) else random_plan(plan_or_seed)
     # A stream each, so that changing a tool changes neither the cement nor the other logs.
     layout_rng, annulus_rng, sonic_rng, ultrasonic_rng, curve_rng, *label_rngs = np.random.default_rng(plan.seed).spawn(
@@ -48,7 +48,7 @@ def simulate_well(plan_or_seed: WellPlan | int) -> SimulatedWell:
         label
         for source, rng in zip(logged, label_rngs, strict=True)
         if logged[source]
-        for label in label_source(plan, annulus, source, rng)
+        for label in label_source(plan, annulus, source, standard, rng)
     )
     return SimulatedWell(plan, case, labels, read_truth(layout, annulus))
 
