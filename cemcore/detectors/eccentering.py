@@ -9,7 +9,8 @@ from cemcore.domain.arrays import Floats
 from cemcore.domain.cases import Case
 from cemcore.domain.causes import Detection
 from cemcore.signals.depth import quantile, rows_in, running_median, stretches
-from cemcore.signals.sonic import SonicLog, eccentering_in
+from cemcore.signals.offset import eccentering_in, offset_unit
+from cemcore.signals.sonic import SonicLog
 
 _TOLERATED_SHARE_OF_OD = 0.02
 _ON_TIME_US = 1.5  # about the scatter of a transit-time pick
@@ -55,7 +56,12 @@ def _recorded(case: Case, depth_m: Floats, offset_in: Floats) -> list[Detection]
     """Where the tool's own eccentering curve is over the limit."""
     limit = (_TOLERATED_SHARE_OF_OD * case.setting_at("casing_od_in", depth_m, 9.0)).clip(0.12, 0.22)
     offset = running_median(offset_in, rows_in(depth_m, 1.5))
+    channel, doubt = case.channel("eccentering"), ""
+    if channel and channel.unit != "in":
+        doubt = f", if {channel.name} is in {offset_unit(channel)}; its unit is not known"
     return [
-        detection(depth_m, rows, "eccentering", 0.9, f"The tool records {quantile(offset[rows]):.2f} in off centre.")
+        detection(
+            depth_m, rows, "eccentering", 0.9, f"The tool records {quantile(offset[rows]):.2f} in off centre{doubt}."
+        )
         for rows in stretches(depth_m, offset > limit, 2, gap_m=2)
     ]

@@ -22,8 +22,9 @@ def formation_slowness(case: Case) -> Channel | None:
     """In µs/ft; a measured curve before a synthesised one. A namesake whose values no rock has is something else."""
     low, high = KINDS["slowness"].limits
     curves = (
-        replace(each, unit="µs/ft", values=each.values * factor("slowness", each.unit))
+        replace(each, unit="µs/ft", values=each.values * scale)
         for each in of_kind(case.channels, "slowness")
+        if (scale := factor("slowness", each.unit))
     )
     return next((each for each in curves if low <= quantile(each.values) <= high), None)
 

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
 import numpy as np
 
+from cemcore.domain import units
 from cemcore.domain.arrays import Floats, Ints
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
@@ -14,7 +15,18 @@ from cemcore.domain.settings import Setting
 from cemcore.domain.units import DepthUnit
 
 Role = Literal[
-    "amplitude", "transit_time", "waveform", "impedance", "sectors", "gamma", "collars", "eccentering", "flags"
+    "amplitude",
+    "transit_time",
+    "waveform",
+    "impedance",
+    "attenuation",
+    "attenuation_sectors",
+    "sectors",
+    "gamma",
+    "collars",
+    "eccentering",
+    "flags",
+    "tension",
 ]
 Source = Literal["sonic", "ultrasonic", "combined"]
 ROLES: tuple[Role, ...] = get_args(Role)
@@ -26,10 +38,21 @@ LOGGED_WITH: dict[Role | None, Source] = {
     "transit_time": "sonic",
     "waveform": "sonic",
     "sectors": "sonic",
+    "attenuation": "sonic",
+    "attenuation_sectors": "sonic",
     "impedance": "ultrasonic",
     "eccentering": "ultrasonic",
     "flags": "ultrasonic",
 }
+ROLE_UNITS: dict[Role | None, dict[str, units.Factors]] = {
+    "amplitude": {"mV": units.MILLIVOLTS, "%": units.PER_CENT},
+    "transit_time": {"µs": units.MICROSECONDS},
+    "impedance": {"MRayl": units.MRAYL},
+    "attenuation": {"dB/m": units.DECIBELS_PER_METRE},
+    "attenuation_sectors": {"dB/m": units.DECIBELS_PER_METRE},
+    "eccentering": {"in": units.INCHES},
+}
+"""The units that a channel is put into when it takes a role. The other roles stay as they were logged."""
 IDENTITY_TITLES = {
     "COMP": "Operator",
     "FLD": "Field",
@@ -51,7 +74,7 @@ def sources_of(roles: Iterable[Role | None]) -> tuple[Source, ...]:
 class Channel:
     """A curve `(rows,)` or an array `(rows, width)` in float32, NaN where null, on strictly increasing depths.
 
-    With a role, transit time is in µs and impedance in MRayl. A waveform's timing is in the case's settings.
+    With a role, it is in the unit of `ROLE_UNITS`. A waveform's timing is in the case's settings.
     """
 
     name: str
@@ -69,6 +92,13 @@ class Channel:
     @property
     def width(self) -> int:
         return 1 if self.values.ndim == 1 else self.values.shape[1]
+
+    def in_unit_of(self, role: Role | None) -> "Channel":
+        """Convert the channel to a role's unit. It comes back as it is if its own unit is not known for that role."""
+        for unit, factors in ROLE_UNITS.get(role, {}).items():
+            if unit != self.unit and (scale := units.factor(self.unit, factors)):
+                return replace(self, unit=unit, values=self.values if scale == 1 else self.values * np.float32(scale))
+        return self
 
     def summary(self) -> "ChannelSummary":
         sample = self.values[:: max(1, self.values.size // 100_000)]
@@ -108,6 +138,7 @@ class Case:
     files: tuple[SourceFile, ...] = ()
     simulated: bool = False
     identity: Mapping[str, str] = field(default_factory=dict)  # by the keys of IDENTITY_TITLES
+    remarks: tuple[str, ...] = ()  # what the logging crew wrote in the files' headers
 
     @property
     def sources(self) -> tuple[Source, ...]:
@@ -120,7 +151,8 @@ class Case:
         return CaseSummary(self.name, self.well, top_m, bottom_m, self.depth_unit, channels, self.simulated)
 
     def channel(self, role: Role) -> Channel | None:
-        return next((channel for channel in self.channels if channel.role == role), None)
+        """Find the channel that plays a role, in that role's unit even if it was built or stored in another."""
+        return next((channel.in_unit_of(role) for channel in self.channels if channel.role == role), None)
 
     def setting(self, key: str) -> Setting | None:
         """The last setting of this key, whichever depths it holds for."""

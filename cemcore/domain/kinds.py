@@ -2,13 +2,13 @@
 
 import math
 import re
-import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 import numpy as np
 
+from cemcore.domain import units
 from cemcore.domain.cases import SYNTHESISED, Channel, ChannelSummary
 
 
@@ -19,32 +19,34 @@ class Kind:
     title: str
     names: str
     limits: tuple[float, float] = (-math.inf, math.inf)
-    factors: Mapping[str, float] = field(default_factory=dict)
+    factors: units.Factors = field(default_factory=dict)
     logarithmic: bool = False
 
 
-_PER_METRE = {"usm": 0.3048, "usecm": 0.3048}
-_DENSITY = {"kgm3": 0.001, "km3": 0.001}
-_PER_CENT = {"%": 0.01, "pu": 0.01, "percent": 0.01}
-
 # The upper limits of gamma ray, density correction and photoelectric factor are those of Misra, Li and He.
 KINDS = {
-    "amplitude": Kind("Amplitude", "cbl amp3ft", (0, 150)),
-    "transit_time": Kind("Transit time", "tt tt3ft", (150, 1200)),
-    "gamma": Kind("Gamma ray", "gr ecgr sgr cgr", (0, 350)),
-    "eccentering": Kind("Eccentering", "ecce"),
-    "density": Kind("Bulk density", "rhob zden rhoz den", (1.2, 3.2), _DENSITY),
-    "neutron": Kind("Neutron porosity", "nphi cnc tnph npor neu", (-0.1, 1), _PER_CENT),
-    "slowness": Kind("Compressional slowness", "dtc dtco dt ac dt4p dtp dt24", (40, 240), _PER_METRE),
-    "shear": Kind("Shear slowness", "dts dtsm acs dt4s dtsh", (60, 900), _PER_METRE),
+    "amplitude": Kind("Amplitude", "cbl amp3ft", (0, 150), units.MILLIVOLTS),
+    "transit_time": Kind("Transit time", "tt tt3ft", (150, 1200), units.MICROSECONDS),
+    "gamma": Kind("Gamma ray", "gr ecgr sgr cgr", (0, 350), units.API),
+    "eccentering": Kind("Eccentering", "ecce", factors=units.INCHES),
+    "density": Kind("Bulk density", "rhob zden rhoz den", (1.2, 3.2), units.GRAMS_PER_CC),
+    "neutron": Kind("Neutron porosity", "nphi cnc tnph npor neu", (-0.1, 1), units.FRACTION),
+    "slowness": Kind("Compressional slowness", "dtc dtco dt ac dt4p dtp dt24", (40, 240), units.MICROSECONDS_PER_FOOT),
+    "shear": Kind("Shear slowness", "dts dtsm acs dt4s dtsh", (60, 900), units.MICROSECONDS_PER_FOOT),
     "resistivity": Kind(
-        "Resistivity", "rt rdep rd ild lld hrd at90 rmed ilm hrm lls rsha rs rxo msfl sfl", (0.02, 20_000), {}, True
+        "Resistivity",
+        "rt rdep rd ild lld hrd at90 rmed ilm hrm lls rsha rs rxo msfl sfl",
+        (0.02, 20_000),
+        units.OHM_METRES,
+        True,
     ),
-    "caliper": Kind("Caliper", "cali cal hcal", (2, 40), {"mm": 1 / 25.4, "cm": 1 / 2.54}),
-    "correction": Kind("Density correction", "drho hdra zcor", (-0.12, 0.12), _DENSITY),
-    "photoelectric": Kind("Photoelectric factor", "pef pe pefz", (0.5, 8)),
-    "porosity": Kind("Porosity", "phie phit cpor por poro porosity", factors=_PER_CENT),
-    "permeability": Kind("Permeability", "perm permeability ckhg ckhl ckvg ckvl klogh kh", (0, math.inf), {}, True),
+    "caliper": Kind("Caliper", "cali cal hcal", (2, 40), units.INCHES),
+    "correction": Kind("Density correction", "drho hdra zcor", (-0.12, 0.12), units.GRAMS_PER_CC),
+    "photoelectric": Kind("Photoelectric factor", "pef pe pefz", (0.5, 8), units.BARNS_PER_ELECTRON),
+    "porosity": Kind("Porosity", "phie phit cpor por poro porosity", factors=units.FRACTION),
+    "permeability": Kind(
+        "Permeability", "perm permeability ckhg ckhl ckvg ckvl klogh kh", (0, math.inf), units.MILLIDARCIES, True
+    ),
 }
 _BY_NAME = {name: key for key, kind in KINDS.items() for name in kind.names.split()}
 
@@ -81,16 +83,18 @@ def of_kind(channels: Iterable[Named], kind: str) -> list[Named]:
     return sorted((each for each in channels if kind_of(each) == kind), key=rank)
 
 
-def factor(kind: str, unit: str) -> float:
-    """What turns a value into the kind's usual unit."""
-    plain = unicodedata.normalize("NFKC", unit).casefold().replace("\u03bc", "u")
-    return KINDS[kind].factors.get(re.sub(r"[^a-z0-9%]", "", plain), 1)
+def factor(kind: str, unit: str) -> float | None:
+    """Find what turns a value into the kind's usual unit, which a curve with no unit is taken to be in.
+
+    It is None for a unit that is not known.
+    """
+    return units.factor(unit, KINDS[kind].factors) if units.is_stated(unit) else 1.0
 
 
 def usual_limits(channel: Channel) -> tuple[float, float]:
     """In the curve's own unit. A curve that lies mostly outside them is in some other unit, and has none."""
-    if (kind := kind_of(channel)) and np.isfinite(channel.values).any():
-        low, high = (limit / factor(kind, channel.unit) for limit in KINDS[kind].limits)
+    if (kind := kind_of(channel)) and (scale := factor(kind, channel.unit)) and np.isfinite(channel.values).any():
+        low, high = (limit / scale for limit in KINDS[kind].limits)
         if low <= np.nanmedian(channel.values) <= high:
             return low, high
     return -math.inf, math.inf

@@ -28,6 +28,7 @@ QUANTITIES = {
     "full_bond_mv": Quantity("Full-bond amplitude", "mV", 0.001, 100_000),
     "solid_mrayl": Quantity("Solid above", "MRayl", 0.5, 8),
     "gas_mrayl": Quantity("Gas below", "MRayl", 0, 1.5),
+    "mud_mrayl": Quantity("Mud impedance", "MRayl", 0.1, 6),
     "sample_us": Quantity("Waveform sample interval", "µs", 0.1, 100),
     "delay_us": Quantity("Waveform delay", "µs", -1000, 5000),
     "sonic_shift_m": Quantity("Sonic depth shift", "m", -100, 100),

@@ -127,7 +127,9 @@ def _waveform(excerpt: Excerpt) -> Iterator[Track]:
 
 
 def _sectors(excerpt: Excerpt) -> Iterator[Track]:
-    if (sectors := excerpt.case.channel("sectors")) and sectors.width > 1:
+    if (
+        sectors := excerpt.case.channel("sectors") or excerpt.case.channel("attenuation_sectors")
+    ) and sectors.width > 1:
         yield array_track(excerpt, sectors, "Sectors, high is dark")
 
 
@@ -170,7 +172,7 @@ def _plain(excerpt: Excerpt) -> Iterator[Track]:
 
 def shown_channels(summary: CaseSummary, sources: Sequence[Source] | None = None) -> list[str]:
     """The names of the channels to draw. With `sources`, nothing that the other tool measured is among them."""
-    drawn = [each for each in summary.channels if each.role not in (None, "flags", "eccentering")]
+    drawn = [each for each in summary.channels if each.role not in (None, "flags", "eccentering", "tension")]
     if not summary.sources:
         drawn += [each for each in summary.channels if each.role is None and each.high > each.low][:PLAIN_CURVES]
     return [each.name for each in drawn if sources is None or LOGGED_WITH.get(each.role) in (None, *sources)]

@@ -6,11 +6,12 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
+from cemcore.domain import units
 from cemcore.domain.arrays import Floats, Ints
 from cemcore.domain.cases import Finding
 from cemcore.domain.errors import InputError
 from cemcore.domain.units import DepthUnit, format_length, format_range
-from cemcore.readers import limits, names, units
+from cemcore.readers import limits, names
 from cemcore.readers.nulls import blank_nulls
 from cemcore.readers.raw import RawChannel, RawFrame
 

@@ -1,6 +1,7 @@
 """Opening a user's file: its size, its text, its hash, and its name in every message."""
 
 import hashlib
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,7 @@ import numpy as np
 from cemcore.domain.errors import InputError
 from cemcore.readers import limits
 
+AnyPath = str | os.PathLike[str]
 SAMPLE_BYTES = 2**20
 HEADER_LINES = 50_000
 # Among all code pages, a few accented letters are too little to go on, and Norwegian names come out as Czech.
@@ -17,8 +19,9 @@ ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "l
 
 
 @contextmanager
-def naming_errors(path: Path) -> Iterator[None]:
+def naming_errors(name: AnyPath) -> Iterator[Path]:
     """Refuses an empty or oversized file, and puts the file's name before any message about it."""
+    path = Path(name)
     try:
         if path.is_dir():
             raise InputError("This is a folder. Name the files in it.")
@@ -26,7 +29,7 @@ def naming_errors(path: Path) -> Iterator[None]:
         if not size:
             raise InputError("The file is empty. Copy or export it again.")
         limits.check(size, limits.FILE_BYTES, "bytes")
-        yield
+        yield path
     except InputError as error:
         raise type(error)(f"{path.name}: {error}") from error
     except OSError as error:

@@ -10,10 +10,11 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from cemcore.domain import units
 from cemcore.domain.arrays import Floats
 from cemcore.domain.cases import CaseSummary, Finding
 from cemcore.domain.errors import InputError
-from cemcore.readers import limits, names, units
+from cemcore.readers import limits, names
 from cemcore.readers.interval_cases import row_cases
 from cemcore.readers.interval_depths import Entry, IntervalRow, from_intervals, from_samples, in_metres
 from cemcore.readers.numbers import Block, NumberParser, ragged

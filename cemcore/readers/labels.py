@@ -5,14 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from pathlib import Path
 
 from cemcore.domain.cases import SOURCES, CaseSummary, Finding, Source
 from cemcore.domain.errors import InputError
 from cemcore.domain.labels import Label
 from cemcore.domain.scales import BUILT_IN_SCALES, Scale
 from cemcore.readers import names
-from cemcore.readers.files import naming_errors
+from cemcore.readers.files import AnyPath, naming_errors
 from cemcore.readers.interval_depths import IntervalRow
 from cemcore.readers.interval_table import INTERVAL_FIELDS, Fields, read_intervals
 from cemcore.readers.tables import read_tables, unguarded
@@ -57,7 +56,7 @@ class _Graded:
 
 
 def read_labels(
-    path: Path,
+    path: AnyPath,
     scale: Scale,
     cases: Sequence[CaseSummary],
     *,
@@ -70,7 +69,7 @@ def read_labels(
     `case` and `source` stand in where the table names none, and pick their own rows where it names several.
     `columns` maps any of `LABEL_FIELDS` to a header, or to "" to leave that field out.
     """
-    with naming_errors(path):
+    with naming_errors(path) as path:
         table = read_intervals(path, _FIELDS, cases, case=case, columns=columns, series_by=("source", "author"))
         used = {f: h for f, h in table.columns.items() if "label" not in table.columns or not f.endswith("_label")}
         if not any(field.endswith("label") for field in used):
@@ -95,9 +94,9 @@ def read_labels(
     return LabelTable(dict(labels), tuple(findings), used)
 
 
-def stated_scale(path: Path) -> str | None:
+def stated_scale(path: AnyPath) -> str | None:
     """The scale that the table's first row names, as our own exports do."""
-    with naming_errors(path):
+    with naming_errors(path) as path:
         table = read_tables(path)[0]
         _, cells = next(iter(table.rows), (0, []))
     return unguarded(dict(zip(map(names.key, table.headers), cells, strict=False)).get("scale", "")) or None

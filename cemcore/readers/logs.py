@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -13,9 +12,10 @@ from numpy.typing import ArrayLike
 from cemcore.domain.arrays import Floats, Ints
 from cemcore.domain.cases import Case, Channel, Finding, SourceFile
 from cemcore.domain.errors import InputError
+from cemcore.domain.kinds import factor, kind_of
 from cemcore.domain.units import DepthUnit, format_range
 from cemcore.readers import names
-from cemcore.readers.files import naming_errors, sha256
+from cemcore.readers.files import AnyPath, naming_errors, sha256
 from cemcore.readers.formats import read_raw
 from cemcore.readers.formats.parquet import from_frame
 from cemcore.readers.header import header_settings, waveform_settings
@@ -24,6 +24,7 @@ from cemcore.readers.nulls import blank_nulls
 from cemcore.readers.options import DEFAULTS, LogOptions
 from cemcore.readers.passes import NO_DEPTH, Pass, default_pass, find_passes
 from cemcore.readers.raw import RawChannel, RawFrame, RawLog
+from cemcore.readers.remarks import header_remarks
 from cemcore.readers.roles import CEMENT_ROLES, find_name, guess_roles
 
 COPY_CELLS = 2**18
@@ -45,9 +46,9 @@ class PassSummary:
     is_default: bool
 
 
-def read_log(path: Path, options: LogOptions = DEFAULTS) -> Case:
+def read_log(path: AnyPath, options: LogOptions = DEFAULTS) -> Case:
     """One pass of a log file as a case, named by the options, else by the header's well, else by the file."""
-    with naming_errors(path):
+    with naming_errors(path) as path:
         pool = ThreadPoolExecutor(1)
         digest = pool.submit(sha256, path)
         pool.shutdown(wait=False)  # a refusal need not wait for the hash
@@ -55,9 +56,9 @@ def read_log(path: Path, options: LogOptions = DEFAULTS) -> Case:
         return replace(case, files=(SourceFile(path.name, digest.result()),))
 
 
-def list_passes(path: Path, options: LogOptions = DEFAULTS) -> list[PassSummary]:
+def list_passes(path: AnyPath, options: LogOptions = DEFAULTS) -> list[PassSummary]:
     """The passes in a log file. Of the options, only the depth unit matters."""
-    with naming_errors(path):
+    with naming_errors(path) as path:
         passes = find_passes(read_raw(path), options)
     default = default_pass(passes)
     return [
@@ -127,9 +128,17 @@ def _case(logs: Sequence[RawLog], fallback_name: str, options: LogOptions) -> Ca
     if not case.sources:
         what = "No cement channel (amplitude, waveform or impedance) was found"
         findings.append(Finding("Channels", what, "Imported as curves only; give a channel its role if it is one"))
-    identity = header_identity(chosen.log.parameters)
+    findings += [
+        Finding(each.name, f"Has an unknown unit ({each.unit})", "Kept as logged, and not used where its unit matters")
+        for each in case.channels
+        if not each.role and (kind := kind_of(each)) and factor(kind, each.unit) is None
+    ]
     return replace(
-        case, settings=(*settings, *options.settings), findings=tuple(dict.fromkeys(findings)), identity=identity
+        case,
+        settings=(*settings, *options.settings),
+        findings=tuple(dict.fromkeys(findings)),
+        identity=header_identity(chosen.log.parameters),
+        remarks=header_remarks(chosen.log.parameters),
     )
 
 

@@ -23,12 +23,17 @@ def merge_cases(existing: Case, new: Case) -> Case | None:
     Sonic and ultrasonic files each bring their own gamma ray and collars. So a file that adds cement data may
     overlap in the other roles, and its copies of them are kept without a role.
     """
-    channels = {channel.name: channel for channel in existing.channels}
+    existing_channels = tuple(channel.in_unit_of(channel.role) for channel in existing.channels)
+    channels = {channel.name: channel for channel in existing_channels}
     findings = []
     adds_cement = repeats_a_role = False
     for channel in new.channels:
         rival = next((old for old in channels.values() if channel.role and old.role == channel.role), None)
-        namesakes = [old for old in existing.channels if names.original(old.name) == names.original(channel.name)]
+        namesakes = [
+            old.in_unit_of(old.role or channel.role)
+            for old in existing_channels
+            if names.original(old.name) == names.original(channel.name)
+        ]
         if holder := next((old for old in [*filter(None, [rival]), *namesakes] if _holds(old, channel)), None):
             if channel.role and not rival and not holder.role:
                 channels[holder.name] = replace(holder, role=channel.role, unit=channel.unit)
@@ -48,10 +53,11 @@ def merge_cases(existing: Case, new: Case) -> Case | None:
     if repeats_a_role and not adds_cement:
         return None
     identity = {**new.identity, **existing.identity}
-    if tuple(channels.values()) == existing.channels:
+    remarks = tuple(dict.fromkeys(existing.remarks + new.remarks))
+    if tuple(channels.values()) == existing_channels:
         settings = (*existing.settings, *_new_user_settings(existing, new))
-        is_same = (settings, identity) == (existing.settings, existing.identity)
-        return existing if is_same else replace(existing, settings=settings, identity=identity)
+        is_same = (settings, identity, remarks) == (existing.settings, existing.identity, existing.remarks)
+        return existing if is_same else replace(existing, settings=settings, identity=identity, remarks=remarks)
     axes: dict[bytes, Floats] = {}
     source = ", ".join(file.name for file in new.files) or new.name
     return replace(
@@ -62,6 +68,7 @@ def merge_cases(existing: Case, new: Case) -> Case | None:
         + tuple(replace(each, where=f"{source}: {each.where}") for each in (*new.findings, *findings)),
         files=tuple(dict.fromkeys(existing.files + new.files)),
         identity=identity,
+        remarks=remarks,
     )
 
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Container, Iterable
 
-from cemcore.readers import units
+from cemcore.domain import units
 
 # In order of preference.
 DEPTH_NAMES = ("dept", "depth", "tdep", "md", "depthmd", "measureddepth", "mdepth", "dep", "dpth", "logdepth")

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from cemcore.domain import units
 from cemcore.domain.cases import Finding
 from cemcore.domain.errors import InputError
 from cemcore.domain.units import DepthUnit
-from cemcore.readers import limits, names, units
+from cemcore.readers import limits, names
 from cemcore.readers.columns import gather_arrays
 from cemcore.readers.depth import Axis, DepthUnitNeeded, depth_axes, depth_channel, row_axis
 from cemcore.readers.options import LogOptions

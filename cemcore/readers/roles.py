@@ -1,49 +1,43 @@
 """Which channel plays which role: guessed from the names, checked against the values, and put into our units."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
+from cemcore.domain import units
 from cemcore.domain.arrays import Floats
-from cemcore.domain.cases import ROLES, Case, Channel, Finding, Role
+from cemcore.domain.cases import ROLE_UNITS, ROLES, Case, Channel, Finding, Role
 from cemcore.domain.errors import InputError
-from cemcore.readers import names, units
+from cemcore.readers import names
+from cemcore.signals.offset import offset_unit
 
-CEMENT_ROLES: tuple[Role, ...] = ("amplitude", "waveform", "impedance", "sectors")
+CEMENT_ROLES: tuple[Role, ...] = ("amplitude", "waveform", "impedance", "sectors", "attenuation", "attenuation_sectors")
 TIMING_KEYS = ("sample_us", "delay_us")
-FAINTEST_MV = 0.3
+FAINTEST_MV = 0.3  # above what the idle CBL channel of an open-hole file reads, and under any cased hole's loudest
 
 # Names in order of preference, as `names.key` gives them.
 CURVE_NAMES: dict[Role, str] = {
     "amplitude": "cbl cblf cbl3 dcbl amp3ft am3f amp3 cbla cblamp cblamplitude amp amplitude",
     "transit_time": "tt tt3ft tt3f tt3 tm3 tt2 transittime traveltime",
+    "attenuation": "atav attenuation",
     "gamma": "gr gk1 ecgrstgc ecgr gredtc gamma gammaray",
     "collars": "ccl cclc cclu wccl collars",
-    "eccentering": "ecce eccentering",
+    "eccentering": "ecce eccn ecc ecty eccentering",
     "flags": "uflg flags",
+    "tension": "tens ten lten tension",
 }
 ARRAY_NAMES: dict[Role, str] = {
     "waveform": "vdl wf1 msg wmsg wvf5ft waveform wf",
     "impedance": "aibk zc zp impedance",
+    "attenuation_sectors": "atc attenuation attenuationsectors",
     "sectors": "amps atc sectors sector amp",
     "flags": "uflg flags",
 }
 
-
-@dataclass(frozen=True)
-class Measure:
-    """Our unit for a role, and the range in which a median must lie for an unstated unit to be taken as ours."""
-
-    unit: str
-    factors: units.Factors
-    believable: tuple[float, float]
-
-
-MEASURES: dict[Role, Measure] = {
-    "transit_time": Measure("µs", units.MICROSECONDS, (100, 3000)),
-    "impedance": Measure("MRayl", units.MRAYL, (-1, 20)),
-}
+# The range in which the median must lie for a channel with no known unit to be taken as µs or MRayl. The other units
+# of these roles are a thousand times larger or smaller, so the values tell.
+BELIEVABLE: dict[Role, tuple[float, float]] = {"transit_time": (100, 3000), "impedance": (-1, 20)}
 
 
 def is_curve_name(name: str) -> bool:
@@ -55,7 +49,7 @@ def is_array_name(name: str) -> bool:
 
 
 def role_by_name(name: str, width: int) -> Role | None:
-    known = CURVE_NAMES if width == 1 else ARRAY_NAMES
+    known = _names_for(width)
     return next((role for role, spellings in known.items() if _rank(name, spellings) is not None), None)
 
 
@@ -70,8 +64,8 @@ def guess_roles(case: Case, chosen: Mapping[Role, str | None]) -> Case:
     for role in ROLES:
         if role in chosen:
             continue
-        candidates = [c for c in case.channels if c.role is None and role_by_name(c.name, c.width) == role]
-        candidates.sort(key=lambda c: _rank(c.name, (CURVE_NAMES if c.width == 1 else ARRAY_NAMES)[role]) or 0)
+        ranks = {c: _rank(c.name, _names_for(c.width).get(role, "")) for c in case.channels if c.role is None}
+        candidates = sorted((c for c in ranks if ranks[c] is not None), key=lambda c: ranks[c] or 0)
         for place, channel in enumerate(candidates, 1):
             try:
                 if role == "amplitude" and not shows_a_signal(channel.values, channel.unit):
@@ -128,36 +122,46 @@ def _assigned(case: Case, roles: Mapping[Role, str | None]) -> Case:
 
 def _in_role(channel: Channel, role: Role, findings: list[Finding]) -> Channel:
     name, values = channel.name, channel.values
-    if role not in (CURVE_NAMES if channel.width == 1 else ARRAY_NAMES):
+    if role not in _names_for(channel.width):
         shape, needed = ("a single curve", "an array") if channel.width == 1 else ("an array", "a single curve")
         raise InputError(f"{name} is {shape}, but the {_title(role)} must be {needed}.")
-    if role in CEMENT_ROLES or role in MEASURES:
+    if role in CEMENT_ROLES or role in BELIEVABLE:
         lowest, highest = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
         if np.isnan(highest) or lowest == highest == 0:
             raise InputError(f"{name} is zero or null throughout, so it measured nothing.")
     if role == "amplitude" and "db" in channel.unit.casefold():
         raise InputError(f"{name} is in {channel.unit}, which is an attenuation and not an amplitude.")
-    unit, scale = channel.unit, 1.0
-    if role in MEASURES:
-        unit, scale = MEASURES[role].unit, _scale(channel, MEASURES[role], findings)
-    elif role == "amplitude" and (to_millivolts := units.factor(unit, units.MILLIVOLTS)):
-        unit, scale = "mV", to_millivolts
-    if scale != 1:
-        findings.append(Finding(name, f"In {channel.unit}", f"Converted to {unit}"))
-        values = values * np.float32(scale)
-    return replace(channel, role=role, unit=unit, values=values)
+    converted = channel.in_unit_of(role)
+    if converted.values is not values:
+        findings.append(Finding(name, f"In {channel.unit}", f"Converted to {converted.unit}"))
+    if role in ROLE_UNITS and converted.unit not in ROLE_UNITS[role]:
+        converted = _without_known_unit(channel, role, findings)
+    return replace(converted, role=role)
 
 
-def _scale(channel: Channel, measure: Measure, findings: list[Finding]) -> float:
-    if scale := units.factor(channel.unit, measure.factors):
-        return scale
+def _without_known_unit(channel: Channel, role: Role, findings: list[Finding]) -> Channel:
+    """Let the values show the unit where they can. Otherwise read the channel so that it cannot flatter the cement."""
+    stated = f"an unknown unit ({channel.unit})" if units.is_stated(channel.unit) else "no unit"
+    if role == "amplitude":
+        if channel.unit:
+            findings.append(Finding(channel.name, f"Has {stated}", "Not taken for mV: graded against free pipe alone"))
+        return channel
+    if role == "eccentering":
+        findings.append(Finding(channel.name, f"Has {stated}", f"Taken as {offset_unit(channel)}; check that"))
+        return channel
+    if role not in BELIEVABLE:
+        raise InputError(f"{channel.name} has {stated}, and could be in dB/ft or dB/m. Give its unit.")
+    (unit,), (lowest, highest) = ROLE_UNITS[role], BELIEVABLE[role]
     sample = channel.values[:: max(1, len(channel.values) // 2000)]
     readings = sample[np.isfinite(sample) & (sample != 0)]
-    stated = f"an unknown unit ({channel.unit})" if channel.unit else "no unit"
-    if len(readings) and not measure.believable[0] <= np.median(readings) <= measure.believable[1]:
-        raise InputError(f"{channel.name} has {stated}, and its values are not in {measure.unit}. Give its unit.")
-    findings.append(Finding(channel.name, f"Has {stated}", f"Taken as {measure.unit}, which its values fit"))
-    return 1.0
+    if len(readings) and not lowest <= np.median(readings) <= highest:
+        raise InputError(f"{channel.name} has {stated}, and its values are not in {unit}. Give its unit.")
+    findings.append(Finding(channel.name, f"Has {stated}", f"Taken as {unit}, which its values fit"))
+    return replace(channel, unit=unit)
+
+
+def _names_for(width: int) -> dict[Role, str]:
+    return CURVE_NAMES if width == 1 else ARRAY_NAMES
 
 
 def _rank(name: str, spellings: str) -> int | None:

@@ -12,9 +12,10 @@ from pathlib import Path
 import polars as pl
 import polars.selectors as cs
 
+from cemcore.domain import units
 from cemcore.domain.errors import InputError
-from cemcore.readers import limits, names, units
-from cemcore.readers.files import check_lines, head, naming_errors, text_lines
+from cemcore.readers import limits, names
+from cemcore.readers.files import AnyPath, check_lines, head, naming_errors, text_lines
 from cemcore.readers.numbers import Row
 
 WORKBOOK_SIGNATURE = rb"\A(PK\x03\x04|\xd0\xcf\x11\xe0)"
@@ -53,9 +54,9 @@ def read_tables(path: Path) -> list[Table]:
     return [table for table in tables if _names_a_depth(table.headers)] or tables
 
 
-def table_headers(path: Path) -> list[str]:
+def table_headers(path: AnyPath) -> list[str]:
     """The headers of a table of labels or zones, for choosing its columns by hand."""
-    with naming_errors(path):
+    with naming_errors(path) as path:
         return [header for header in read_tables(path)[0].headers if header]
 
 

@@ -3,13 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from pathlib import Path
 
 from cemcore.domain.cases import CaseSummary, Finding
 from cemcore.domain.causes import Cause, Tag
 from cemcore.domain.errors import InputError
 from cemcore.readers import names
-from cemcore.readers.files import naming_errors
+from cemcore.readers.files import AnyPath, naming_errors
 from cemcore.readers.interval_depths import IntervalRow
 from cemcore.readers.interval_table import Fields, read_intervals
 
@@ -29,9 +28,9 @@ class TagTable:
     findings: tuple[Finding, ...]
 
 
-def read_tags(path: Path, causes: Mapping[str, Cause], cases: Sequence[CaseSummary], case: str | None) -> TagTable:
+def read_tags(path: AnyPath, causes: Mapping[str, Cause], cases: Sequence[CaseSummary], case: str | None) -> TagTable:
     """A cause may be given by its name or its title. A row with no time is tagged now."""
-    with naming_errors(path):
+    with naming_errors(path) as path:
         table = read_intervals(path, _FIELDS, cases, case=case, series_by=("cause", "author"))
         if table.per_depth or "cause" not in table.columns:
             raise InputError("Tags need the columns Top, Bottom and Cause.")

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from cemcore.domain.cases import CaseSummary, Finding
 from cemcore.domain.errors import InputError
 from cemcore.domain.zones import MOST_ZONES, Reported, Zone
 from cemcore.readers import limits, names
-from cemcore.readers.files import naming_errors
+from cemcore.readers.files import AnyPath, naming_errors
 from cemcore.readers.interval_depths import IntervalRow
 from cemcore.readers.interval_table import Fields, read_intervals
 
@@ -36,10 +35,10 @@ class ZoneTable:
     findings: tuple[Finding, ...]
 
 
-def read_zones(path: Path, cases: Sequence[CaseSummary], case: str | None = None) -> ZoneTable:
+def read_zones(path: AnyPath, cases: Sequence[CaseSummary], case: str | None = None) -> ZoneTable:
     """`case` stands in where the table names none, and picks its own rows where it names several."""
     zones: dict[str, list[Zone]] = {}
-    with naming_errors(path):
+    with naming_errors(path) as path:
         table = read_intervals(path, _FIELDS, cases, case=case, anywhere=True)
         if table.per_depth:
             raise InputError("It has one depth in each row. Zones need the columns Top and Bottom.")

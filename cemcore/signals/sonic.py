@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cemcore.domain import units
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import Case, Channel, Role
 from cemcore.domain.settings import Reference
 from cemcore.signals.depth import bridge, distance_m, quantile, resample, rows_in, running_median, step_m
 from cemcore.signals.gate import Gate, find_gate
 from cemcore.signals.joints import sonic_collars
+from cemcore.signals.offset import eccentering_in
 from cemcore.signals.timing import casing_time_us, vouched_lead_us
 from cemcore.signals.waveform import measure
 
@@ -17,7 +19,6 @@ _CASING_PERIOD_US = 50.0
 _BELIEVABLE_TIME_US = (150, 600)
 _OFF_GATE_US = 10.0
 _CHEVRON_M = 2.5  # how far the echo from a collar reaches
-_INCHES_PER = {"mm": 1 / 25.4, "cm": 1 / 2.54, "m": 1 / 0.0254}
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,12 +105,6 @@ def read_sonic(case: Case) -> SonicLog:
     )
 
 
-def eccentering_in(case: Case, depth_m: Floats) -> Floats:
-    """The tool's own record of how far it is off centre."""
-    channel = case.channel("eccentering")
-    return np.abs(_curve(case, "eccentering", depth_m)) * _INCHES_PER.get(channel.unit.lower() if channel else "", 1)
-
-
 def _axis(channels: list[Channel]) -> Floats:
     """The depths of the first channel, and those of the second that lie outside it."""
     depth = channels[0].depth_m.astype(float)
@@ -154,7 +149,7 @@ def _gate_reference(case: Case, gate: Gate) -> Reference:
 
 def _sector_excess(case: Case, depth_m: Floats, amplitude: Floats) -> Floats:
     """Attenuation is known by its unit or its name, or by falling where the amplitude rises."""
-    channel = case.channel("sectors")
+    channel = case.channel("sectors") or case.channel("attenuation_sectors")
     if channel is None or channel.width < 3:
         return np.full((len(depth_m), 1), np.nan)
     sectors = np.column_stack([resample(channel.depth_m, sector, depth_m) for sector in channel.values.T])
@@ -163,7 +158,9 @@ def _sector_excess(case: Case, depth_m: Floats, amplitude: Floats) -> Floats:
     together = np.nansum((middle - quantile(middle)) * (amplitude - quantile(amplitude)))
     varied = quantile(amplitude, 0.95) > 2 * quantile(amplitude, 0.05)
     if "db" in channel.unit.lower() or channel.name.upper().startswith("AT") or (varied and together < 0):
-        three_feet = 0.9144 if channel.unit.lower().endswith("/m") else 3.0
+        three_feet = 0.9144 * (
+            units.factor(channel.unit, units.DECIBELS_PER_METRE) or units.DECIBELS_PER_METRE["db/ft"]
+        )
         levels = -sectors * three_feet * np.log(10) / 20
     else:
         levels = np.log(np.where(sectors > 0, sectors, np.nan))

@@ -103,6 +103,7 @@ def read_case(
         findings=tuple(records(db, Finding, "SELECT * EXCLUDE (case_id) FROM findings WHERE case_id = ?", key)),
         files=tuple(records(db, SourceFile, "SELECT * EXCLUDE (case_id) FROM files WHERE case_id = ?", key)),
         identity=dict(db.execute("SELECT key, value FROM identities WHERE case_id = ?", [key]).fetchall()),
+        remarks=tuple(text for (text,) in db.execute("SELECT remark FROM remarks WHERE case_id = ?", [key]).fetchall()),
     )
 
 
@@ -158,7 +159,7 @@ def _revise(db: Cursor, key: int) -> None:
 
 def _delete_contents(db: Cursor, key: int) -> None:
     signals.drop_signals(db, key)
-    for table in ("channels", "settings", "findings", "files", "identities"):
+    for table in ("channels", "settings", "findings", "files", "identities", "remarks"):
         db.execute(f"DELETE FROM {table} WHERE case_id = ?", [key])
 
 
@@ -188,5 +189,6 @@ def _write_contents(db: Cursor, key: int, case: Case) -> None:
     insert(db, "channels", pl.DataFrame(rows, infer_schema_length=None), case_id=key)
     insert(db, "settings", as_frame(case.settings).with_row_index("position"), case_id=key)
     insert(db, "findings", as_frame(case.findings), case_id=key)
+    insert(db, "remarks", pl.DataFrame({"remark": case.remarks}, {"remark": pl.String}), case_id=key)
     insert(db, "files", as_frame(case.files), case_id=key)
     insert(db, "identities", pl.DataFrame(list(case.identity.items()), ["key", "value"], orient="row"), case_id=key)

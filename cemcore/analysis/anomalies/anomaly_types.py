@@ -43,8 +43,8 @@ TYPES = {
 
 
 def poissons_ratio(slowness: Channel, shear: Channel) -> Channel:
-    """Null where the two slownesses give no physical ratio."""
-    shear_factor = factor("shear", shear.unit) / factor("slowness", slowness.unit)
+    """Null where the two slownesses give no physical ratio, and throughout if the unit of either is not known."""
+    shear_factor = (factor("shear", shear.unit) or np.nan) / (factor("slowness", slowness.unit) or np.nan)
     with np.errstate(divide="ignore", invalid="ignore"):
         squared: Floats = (
             shear_factor * resample(shear.depth_m, shear.values, slowness.depth_m) / slowness.values

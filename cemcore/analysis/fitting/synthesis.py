@@ -48,12 +48,13 @@ def counterparts(inputs: Sequence[Channel], offered: Sequence[str], case: CaseSu
 def converted(channel: Channel, like: Channel, case: str) -> Channel:
     """The channel under the name, and in the unit, of the one that the model was fitted on."""
     kind = kind_of(like)
-    if not kind and channel.unit and like.unit and key(channel.unit) != key(like.unit):
+    own, fitted = (factor(kind, each.unit) if kind else None for each in (channel, like))
+    if not (own and fitted) and channel.unit and like.unit and key(channel.unit) != key(like.unit):
         raise InputError(
             f"{channel.name} is in {channel.unit} in {case}, but the model was fitted on {like.unit}. "
             "Leave it out, or import it in the same unit."
         )
-    ratio = factor(kind, channel.unit) / factor(kind, like.unit) if kind else 1
+    ratio = own / fitted if own and fitted else 1
     return replace(like, depth_m=channel.depth_m, values=channel.values * ratio)
 
 

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 from dlisio import dlis
 
+from cemcore.domain import units
 from cemcore.domain.cases import Finding
-from cemcore.readers import limits, units
+from cemcore.readers import limits
 from cemcore.readers.formats.binary import text, using_dlisio
 from cemcore.readers.header import PARAMETER_NAMES
 from cemcore.readers.identity import SPELLINGS
 from cemcore.readers.raw import Parameter, RawChannel, RawFrame, RawLog, Timing
+from cemcore.readers.remarks import REMARK, is_remark
 
 WANTED = {*PARAMETER_NAMES, "WN"}.union(*SPELLINGS.values())
 OF_THE_ORIGIN = {"COMP": "company", "FLD": "field_name", "UWI": "well_id", "SRVC": "producer_name"}
@@ -28,6 +30,7 @@ def _log(file: Any) -> RawLog:
     parameters += [
         Parameter(key, text(getattr(origin, name))) for origin in file.origins for key, name in OF_THE_ORIGIN.items()
     ]
+    parameters += [Parameter(REMARK, text(line)) for comment in file.comments for line in comment.text]
     wells = [text(origin.well_name) for origin in file.origins] + [p.value for p in parameters if p.name == "WN"]
     listed = [frame for frame in file.frames if frame.channels]
     frames = [_frame(file, frame) for frame in listed]
@@ -72,10 +75,12 @@ def _timing(channel: Any) -> Timing | None:
 
 def _parameters(parameter: Any) -> Iterator[Parameter]:
     name = text(parameter.name).upper()
-    if name not in WANTED or "VALUES" not in parameter.attic.keys():  # noqa: SIM118
+    if not (name in WANTED or is_remark(name)) or "VALUES" not in parameter.attic.keys():  # noqa: SIM118
         return
     values = [text(value) for value in np.ravel(parameter.attic["VALUES"].value)]
     unit = _unit(parameter, "VALUES")
+    if is_remark(name):
+        values = ["\n".join(values)]
     if len(set(values)) == 1:
         yield Parameter(name, values[0], unit)
         return

@@ -9,13 +9,14 @@ from pathlib import Path
 
 from lasio.reader import read_header_line
 
+from cemcore.domain import units
 from cemcore.domain.cases import Finding
 from cemcore.domain.errors import InputError
-from cemcore.readers import units
 from cemcore.readers.files import check_lines, text_lines
 from cemcore.readers.formats.las_data import Line, data_blocks
 from cemcore.readers.numbers import read_columns
 from cemcore.readers.raw import Parameter, RawChannel, RawFrame, RawLog, Timing
+from cemcore.readers.remarks import REMARK, is_remark
 from cemcore.readers.tables import is_number
 
 DELIMITERS = {"COMMA": ",", "TAB": "\t"}
@@ -51,7 +52,9 @@ def read(path: Path) -> list[RawLog]:
     for title, lines in _sections(path):
         name, _, definition = (part.strip().lower() for part in title.partition("|"))
         kind = _kind(name)
-        if name.startswith(NOT_LOGS):
+        if name.startswith(("o", "comment", "remark")) and "_" not in name:
+            parameters += [Parameter(REMARK, text) for _, text in lines]
+        elif name.startswith(NOT_LOGS):
             skipped += [Finding(f"~{title}", "This section is not a log", "Skipped")] if kind == "a" else []
         elif kind == "c":
             curves = definitions[name] = list(_items(lines, "Curves"))
@@ -103,6 +106,9 @@ def _items(lines: Iterable[Line], section: str) -> Iterator[Item]:
             if section == "Curves":
                 raise InputError(f"Line {number} should define a curve, like `CBL.MV : Amplitude`.") from None
             continue
+        if section != "Curves" and is_remark(item.name):  # free text, in which a colon need not start a caption
+            remark = re.sub(r"(?i):\s*((remarks?|comments?)( line)?[\s#\d]*)?$", "", text.strip()[len(item.name) :])
+            item = Item(item.name, value=remark.lstrip(" \t.:"))
         # lasio cuts the units of `DEPT..1IN` and `DEPT.0.1 in` in the wrong place.
         if item.name.endswith(".") and item.unit[:1].isdigit():
             item = replace(item, name=item.name[:-1], unit=f".{item.unit}")

@@ -10,6 +10,7 @@ from dlisio import lis
 from cemcore.domain.cases import Finding
 from cemcore.readers.formats.binary import text, using_dlisio
 from cemcore.readers.raw import Parameter, RawChannel, RawFrame, RawLog
+from cemcore.readers.remarks import REMARK
 
 # The representation codes that the standard defines for numbers and text.
 STANDARD_CODES = (49, 50, 56, 65, 66, 68, 70, 73, 79)
@@ -65,6 +66,7 @@ def _frame(file: Any, layout: Any, rate: int) -> RawFrame:
 
 
 def _parameters(file: Any) -> Iterator[Parameter]:
+    yield from (Parameter(REMARK, text(comment.message)) for comment in file.flic_comment())
     for record in file.wellsite_data():
         if not record.isstructured():
             continue

@@ -4,3 +4,4 @@ UPDATE reference_values SET key = CASE title
     WHEN 'Solid above' THEN 'solid_mrayl' WHEN 'Gas below' THEN 'gas_mrayl'
     WHEN 'Casing transit time' THEN 'casing_time' WHEN 'Casing gate' THEN 'casing_gate'
 END;
+CREATE TABLE remarks (case_id INTEGER NOT NULL, remark TEXT NOT NULL);

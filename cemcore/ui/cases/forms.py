@@ -14,7 +14,7 @@ from cemcore.domain.units import METRES_PER, format_length
 from cemcore.ui.page import plain_errors, saved
 from cemcore.ui.shared.channels import SETTING_TITLES, channel_table, role_boxes, setting_boxes
 from cemcore.ui.shared.links import set_link
-from cemcore.ui.shared.provenance import findings_table, list_references
+from cemcore.ui.shared.provenance import findings_table, list_references, show_remarks
 from cemcore.ui.shared.text import SOURCE_TITLES, counted, plain
 
 REGRADED = "Saved. The draft is graded anew, and earlier runs are out of date."
@@ -30,6 +30,7 @@ def settings(workspace: Workspace, case: CaseSummary) -> None:
     with right:
         st.subheader("What the grades rest on", anchor=False)
         list_references(workspace.assessment(case.name).references)
+        show_remarks(workspace.header(case.name).remarks)
         if not case.sources:
             st.caption("This case has no cement log to grade. If it holds one, give it its role under **Channels**.")
     with left, plain_errors():

@@ -13,11 +13,14 @@ ROLE_TITLES: dict[Role, str] = {
     "transit_time": "Transit time",
     "waveform": "VDL waveform",
     "impedance": "Impedance map",
+    "attenuation": "Attenuation",
+    "attenuation_sectors": "Attenuation pads",
     "sectors": "Sectors",
     "gamma": "Gamma ray",
     "collars": "Collar locator",
     "eccentering": "Eccentering",
     "flags": "Map flags",
+    "tension": "Cable tension",
 }
 SETTING_TITLES = {key: f"{each.title} ({each.unit})" for key, each in QUANTITIES.items() if "shift" not in key}
 

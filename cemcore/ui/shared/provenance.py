@@ -11,10 +11,13 @@ from cemcore.domain.settings import Reference
 from cemcore.ui.page import link_to
 from cemcore.ui.shared.text import plain
 
+REMARK_LINES, REMARKS_PX = 8, 220  # more lines than this scroll in a box of this height
+
 
 def references_menu(workspace: Workspace, case: CaseSummary) -> None:
     with st.popover("", icon=":material/straighten:", help="References: what the grades rest on"):
         list_references(workspace.assessment(case.name).references)
+        show_remarks(workspace.header(case.name).remarks)
         link_to("cases", "Correct them", case=case.name, part="settings")
 
 
@@ -23,6 +26,15 @@ def list_references(references: Sequence[Reference]) -> None:
         colour = "orange" if each.origin == "assumed" else "gray"
         value = plain(f"{each.title}: {each.value:.4g} {each.unit}")
         st.markdown(f"**{value}** :{colour}-badge[{each.origin}]  \n{plain(each.note)}")
+
+
+def show_remarks(remarks: Sequence[str]) -> None:
+    """Show the logging crew's remarks as plain text, if there are any."""
+    if remarks:
+        st.markdown("**Remarks in the file**")
+        st.container(height=REMARKS_PX if len(remarks) > REMARK_LINES else "content", border=True).text(
+            "\n".join(remarks)
+        )
 
 
 def findings_table(findings: Sequence[Finding]) -> None:
