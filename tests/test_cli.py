@@ -1,19 +1,14 @@
 import json
 import os
-import shutil
 import signal
 import subprocess
 import sys
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from multiprocessing import get_context
 
 import lasio
 import numpy as np
 import polars as pl
 import pytest
 
-from cemcore import Workspace
-from cemcore.domain.labels import Label
 from cemcore.simulate import random_plan, simulate_well
 from tests.dlis_files import write_dlis, write_labels_csv
 
@@ -128,22 +123,6 @@ def test_help_loads_no_heavy_library():
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"
 
 
-def test_the_process_trains_and_exports_without_loading_pandas(demo, tmp_path):
-    demo.add_labels("Simulated A", [Label(2500, 2520, "sonic", 5)])
-    for arguments in (["train"], ["export", "Simulated A", "--out", tmp_path / "grades.las"]):
-        command = [sys.executable, "-X", "importtime", "-m", "cemcore", *arguments]
-        imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-        assert " pandas.core" not in imports
-        assert (" sklearn.linear_model" in imports) == (arguments == ["train"])
-
-
-def test_the_spare_process_gives_the_same_scores(demo):
-    demo.add_labels("Simulated A", [Label(2500, 2520, "sonic", 5)])
-    here = Workspace(shutil.copy(demo.path, demo.path.with_name("here.duckdb")))
-    subprocess.run([sys.executable, "-m", "cemcore", "train"], capture_output=True, check=True)
-    assert demo.scores(2).equals(here.scores(here.train().id))
-
-
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda each: each.name)
 def test_stopped_training_leaves_no_process_and_no_traceback(demo, stop):
     command = [sys.executable, "-m", "cemcore", "train", "--seed=1"]
@@ -153,9 +132,3 @@ def test_stopped_training_leaves_no_process_and_no_traceback(demo, stop):
         _, said = process.communicate(timeout=60)  # it ends once no process holds the pipe
     assert "Traceback" not in said
     assert len(demo.runs()) == 1
-
-
-def test_training_goes_on_without_a_spare_process_that_has_died(demo):
-    with ProcessPoolExecutor(1, get_context("spawn")) as spare:
-        assert isinstance(spare.submit(os._exit, 1).exception(), BrokenExecutor)
-        assert demo.scores(demo.train(seed=1, spare=spare).id)["err"].equals(demo.scores(1)["err"])

@@ -242,7 +242,7 @@ def fit(
     """Predict a curve from others, and synthesise it where it is missing."""
     from cemcore.analysis.fitting import MODELS, FitSettings
     from cemcore.exports.tables import WRITERS, table_bytes
-    from cemcore.workspace.exporting import ending, save
+    from cemcore.workspace.base import ending, save
 
     kind = ending(out) if out else None
     if kind is not None and not (apply_to and kind in WRITERS):

@@ -149,11 +149,12 @@ def report(out: Path, depth_scale: int | None, **options: Any) -> None:
 @db_option
 def export(case: str, out: Path, table: "Table", unit: DepthUnit | None, run: int | None, scale: str | None) -> None:
     """Write a case's grades by the metre or by the interval, or its labels, zones or tags."""
+    from cemcore.workspace.diagnosing import decisive_grades
     from cemcore.workspace.exporting import GRADED
 
     workspace = open_workspace()
     workspace.export(case, out, unit, run, table, scale)
-    graded = f", graded by the {workspace.decisive_reading(case, run, scale).method} method" if table in GRADED else ""
+    graded = f", graded by the {decisive_grades(workspace, case, run, scale).method} method" if table in GRADED else ""
     click.echo(f"Wrote {out}{graded}.")
 
 

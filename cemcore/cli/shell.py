@@ -44,11 +44,8 @@ class _PlainErrors(click.Group):
 @click.group(cls=_PlainErrors, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(package_name="cemcore")
 @db_option
-@click.pass_context
-def main(context: click.Context) -> None:
+def main() -> None:
     """Grade the cement behind well casing, train classifiers on the grades, and learn from their errors."""
-    if context.obj and context.invoked_subcommand != "app":
-        context.obj()
 
 
 def named_db() -> Path | None:
@@ -57,9 +54,9 @@ def named_db() -> Path | None:
 
 def open_workspace(importing: bool = False) -> "Workspace":
     """The workspace to use. Only an import may create one, and it never goes to the demo unless told to."""
-    from cemcore import Workspace
+    from cemcore.workspace import Workspace, preferred_workspace
 
-    workspace = Workspace(named_db()) if importing or named_db() else Workspace.preferred()
+    workspace = Workspace(named_db()) if importing or named_db() else preferred_workspace()
     if not importing and not workspace.path.exists():
         raise click.ClickException(
             f"There is no workspace at {workspace.path}. Run `cemcore import` or `cemcore demo`."

@@ -2,7 +2,6 @@
 
 import signal
 import sys
-from contextlib import nullcontext
 from dataclasses import asdict
 
 import click
@@ -22,7 +21,9 @@ from cemcore.domain.units import format_range
 
 
 @click.command()
-@click.option("--method", type=click.Choice(["default", "paper"]), default="default", show_default=True)
+@click.option(
+    "--method", metavar="NAME", default="default", show_default=True, help="The method to study, such as paper."
+)
 @scale_option
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True)
 @click.option("--blind-only", is_flag=True, help="Use only the labels that were made blind.")
@@ -31,16 +32,13 @@ from cemcore.domain.units import format_range
 @db_option
 def train(method: str, scale: str | None, seed: int, blind_only: bool, scheduler: str | None, as_json: bool) -> None:
     """Run the cross-case study, and predict every case."""
-    from cemcore.cli.spare import spare_process
+    import polars as pl
 
-    with spare_process() if method == "default" and scheduler is None else nullcontext() as spare:
-        import polars as pl
+    from cemcore.learning.study.metrics import overall
 
-        from cemcore.learning.study.metrics import overall
-
-        signal.signal(signal.SIGTERM, lambda *_: sys.exit("Cancelled."))  # an orderly exit also stops the workers
-        workspace = open_workspace()
-        run = workspace.train(method, scale, seed, blind_only, ProgressLines(), scheduler, spare)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("Cancelled."))  # an orderly exit also stops the workers
+    workspace = open_workspace()
+    run = workspace.train(method, scale, seed, blind_only, ProgressLines(), scheduler)
     scores = workspace.scores(run.id).filter(pl.col("n") > 0)
     for note in run.notes:
         say(f"Note: {note}")

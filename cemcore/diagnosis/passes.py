@@ -3,12 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
-from cemcore.domain.cases import MEASURED_BY, Source
+from cemcore.domain.cases import MEASURED_BY, CaseSummary, Source
+from cemcore.domain.settings import CALIBRATIONS
+from cemcore.domain.units import format_length
+from cemcore.learning.method import Assessment
 
 MEASURES: dict[Source, str] = {"sonic": "bond index", "ultrasonic": "solid coverage"}
 REPEATS_WITHIN = 0.1  # a smaller difference is taken for the scatter between passes
+OFF_DEPTH_M = 0.5  # half a segment: a larger shift compares different metres
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,3 +47,33 @@ def differences(
         for source in MEASURED_BY
         if source in first and source in second
     }
+
+
+def compare(before: Assessment, after: Assessment, first: CaseSummary, second: CaseSummary) -> PassDifference:
+    """Compare the assessments of two passes, and warn where their calibrations or their depths disagree."""
+    warnings = _recalibrated(before, after, first, second) + _off_depth(before, after, second)
+    return PassDifference(differences(before.features, after.features), tuple(warnings))
+
+
+def _recalibrated(before: Assessment, after: Assessment, one: CaseSummary, other: CaseSummary) -> list[str]:
+    old, new = ({each.key: each for each in side.references} for side in (before, after))
+    return [
+        f"{old[key].title}: {old[key].value:.3g} {old[key].unit} in {one.name} and {new[key].value:.3g} "
+        f"{new[key].unit} in {other.name}, so some of the difference may be calibration."
+        for key in CALIBRATIONS
+        if key in old and key in new and not 0.9 < old[key].value / new[key].value < 1.1
+    ]
+
+
+def _off_depth(before: Assessment, after: Assessment, other: CaseSummary) -> list[str]:
+    from cemcore.signals.alignment import best_shift
+
+    fixed_m, moving_m = (
+        np.sort([(each.top_m + each.bottom_m) / 2 for each in side.detections if each.cause == "collar"])
+        for side in (before, after)
+    )
+    shift_m = best_shift(moving_m, fixed_m)
+    if shift_m is None or abs(shift_m) < OFF_DEPTH_M:
+        return []
+    way = f"{format_length(abs(shift_m), other.depth_unit)} {'shallower' if shift_m > 0 else 'deeper'}"
+    return [f"The collars of {other.name} lie {way}. Give it a depth shift before trusting a thin difference."]

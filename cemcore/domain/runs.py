@@ -20,6 +20,7 @@ class Run:
     label_revision: int
     cases: Mapping[str, int]
     notes: tuple[str, ...]
+    versions: Mapping[str, str]  # of the code and the libraries that made it
 
     @property
     def title(self) -> str:

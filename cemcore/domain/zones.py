@@ -1,7 +1,9 @@
 """Zones that must be isolated, and the rule by which they are judged."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Literal
 
 from cemcore.domain.errors import InputError
@@ -69,3 +71,16 @@ PRESETS = {
     "5 ft continuous, for 4½ in casing": Rule(continuous_m=5 * METRES_PER["ft"]),
     "18 ft continuous, for 10¾ in casing": Rule(continuous_m=18 * METRES_PER["ft"]),
 }
+
+
+def tidied(new: Sequence[Zone], beside: Sequence[Zone] = ()) -> list[Zone]:
+    """Return zones with no stray spaces, depths to the micrometre, and a name like `Zone 3` where one is missing."""
+    taken = {zone.name for zone in (*new, *beside)}
+    unused = (name for number in count(1) if (name := f"Zone {number}") not in taken)
+
+    def tidy(zone: Zone) -> Zone:
+        name, purpose, criticality = (" ".join(text.split()) for text in (zone.name, zone.purpose, zone.criticality))
+        depths = (round(float(depth_m), 6) for depth_m in (zone.top_m, zone.bottom_m))
+        return Zone(next(depths), next(depths), name or next(unused), purpose, criticality, zone.reported)
+
+    return [tidy(zone) for zone in new]

@@ -7,8 +7,9 @@ from typing import Literal
 import polars as pl
 
 from cemcore.domain.arrays import Floats, Ints
-from cemcore.domain.cases import Source
+from cemcore.domain.cases import Case, Source
 from cemcore.domain.causes import Detection
+from cemcore.domain.runs import Run
 from cemcore.domain.scales import Scale
 from cemcore.domain.settings import Reference
 
@@ -70,8 +71,17 @@ class Dataset:
 
 
 @dataclass(frozen=True)
+class FeatureSet:
+    """Features that are computed from a case's signals, and stored. Raise `version` whenever they would differ."""
+
+    name: str
+    version: int
+    compute: Callable[[Case], Assessment]
+
+
+@dataclass(frozen=True)
 class Method:
-    """A way to learn grades from labels. Raise `version` when a change makes stored models obsolete."""
+    """A way to learn grades from labels. Raise `version` whenever it would answer differently."""
 
     name: str
     version: int
@@ -82,3 +92,18 @@ class Method:
     folds: Literal["shuffled", "blocks"]  # how a case is split to be tested on itself
     pooled: bool  # whether it also trains on all the other wells together
     fit_s: float  # about how long one fit takes, which decides whether starting workers pays
+    features: FeatureSet | None = None  # what it learns from, if not the physical features
+    about: str = ""  # a line for the person who chooses a method
+
+
+@dataclass(frozen=True, eq=False)
+class CaseGrades:
+    """A method's grades of one case, per source. `run` is None when they are the `rules` draft."""
+
+    run: Run | None
+    scale: Scale
+    grades: dict[Source, pl.DataFrame]
+
+    @property
+    def method(self) -> str:
+        return self.run.method if self.run else "rules"

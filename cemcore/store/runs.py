@@ -30,7 +30,7 @@ SELECTIONS = {
 }
 
 
-def add_run(db: Cursor, run: Run, case_ids: Mapping[str, int], versions: Mapping[str, str], study: "Study") -> Run:
+def add_run(db: Cursor, run: Run, case_ids: Mapping[str, int], study: "Study") -> Run:
     """Store a run under the next number, and return it with that number."""
     run = replace(run, id=scalar(db, "SELECT coalesce(max(id), 0) + 1 FROM runs"))
     time, scale = run.time.astimezone(UTC).replace(tzinfo=None), json.dumps(asdict(run.scale))
@@ -44,7 +44,7 @@ def add_run(db: Cursor, run: Run, case_ids: Mapping[str, int], versions: Mapping
             run.seed,
             run.blind_only,
             run.label_revision,
-            json.dumps(versions),
+            json.dumps(run.versions),
             run.notes,
         ],
     )
@@ -60,37 +60,35 @@ def add_run(db: Cursor, run: Run, case_ids: Mapping[str, int], versions: Mapping
     return run
 
 
-def latest_like(db: Cursor, run: Run, versions: Mapping[str, str]) -> int | None:
+def latest_like(db: Cursor, run: Run) -> int | None:
     """The latest run that was made in the same way, by the same software."""
     return scalar(
         db,
         """SELECT max(id) FROM runs
            WHERE method = ? AND scale = ? AND seed = ? AND blind_only = ? AND versions = ?""",
-        *(run.method, json.dumps(asdict(run.scale)), run.seed, run.blind_only, json.dumps(versions)),
+        *(run.method, json.dumps(asdict(run.scale)), run.seed, run.blind_only, json.dumps(run.versions)),
     )
-
-
-def versions(db: Cursor, run: int) -> dict[str, str]:
-    """Of the software that made a run."""
-    return json.loads(scalar(db, "SELECT versions FROM runs WHERE id = ?", run) or "{}")
 
 
 def runs(db: Cursor) -> list[Run]:
     """Newest first."""
 
-    def build(time: datetime, scale: str, cases: list[tuple[str, int]], notes: list[str], **rest: Any) -> Run:
+    def build(
+        time: datetime, scale: str, cases: list[tuple[str, int]], notes: list[str], versions: str, **rest: Any
+    ) -> Run:
         return Run(
             time=time.replace(tzinfo=UTC),
             scale=scale_from(**json.loads(scale)),
             cases=dict(cases),
             notes=tuple(notes),
+            versions=json.loads(versions),
             **rest,
         )
 
     return records(
         db,
         build,
-        """SELECT runs.* EXCLUDE (versions), list((name, revision) ORDER BY lower(name)) AS cases
+        """SELECT runs.*, list((name, revision) ORDER BY lower(name)) AS cases
            FROM runs JOIN run_case_names ON run = id GROUP BY ALL ORDER BY id DESC""",
     )
 

@@ -15,6 +15,7 @@ from cemcore.location import APP, demo_path
 from cemcore.ui.shared import identity, jobs
 from cemcore.ui.shared.access import require_access, sign_out_button
 from cemcore.ui.shared.text import plain, refusal
+from cemcore.workspace import preferred_workspace
 
 TITLES = {
     "overview": "Overview",
@@ -65,7 +66,7 @@ def start_page(name: str, signs: bool = False, own: bool = False) -> Page:
 
     if own:
         _change("workspace", "own")
-    first = st.session_state.get("workspace") or ("demo" if Workspace.preferred().path != Workspace().path else "own")
+    first = st.session_state.get("workspace") or ("demo" if preferred_workspace().path != Workspace().path else "own")
     demo = _sticky("workspace", tuple(WORKSPACES), first) == "demo"
     workspace = Workspace(demo_path() if demo else None)
     workspace.linger()

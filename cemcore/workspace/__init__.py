@@ -1,26 +1,199 @@
-"""The use cases, which are also the public Python API. Whatever a page or a command does, it does through here."""
+"""The use cases, which are also the public Python API. Whatever a page or a command does, it does through here.
 
-from cemcore.location import demo_path, named_path
-from cemcore.workspace.agreement import Agreement
-from cemcore.workspace.analysing import Analysing
-from cemcore.workspace.demo import Demo
-from cemcore.workspace.importing import Importing
-from cemcore.workspace.minutes import Minutes
-from cemcore.workspace.reporting import Reporting
+Each module holds plain functions of a workspace. One whose first parameter is `self` is a public method: it is listed
+in `Workspace` below, and named in the manual. One whose first parameter is `workspace` serves pages and other modules.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from cemcore.domain.errors import InputError
+from cemcore.location import demo_path, named_path, own_path
+from cemcore.store.lease import lease_of
+from cemcore.workspace import (
+    analysing,
+    assessing,
+    catalogue,
+    curve_fitting,
+    demo,
+    diagnosing,
+    exporting,
+    importing,
+    label_checks,
+    labelling,
+    meeting,
+    reporting,
+    results,
+    review,
+    screening,
+    tagging,
+    training,
+    trust,
+    vocabulary,
+    zoning,
+)
+from cemcore.workspace.base import AnyPath
 
 
-class Workspace(Reporting, Analysing, Agreement, Minutes, Demo, Importing):
+class Workspace:
     """One DuckDB file of cases, labels, runs and tags. It is created when first used, and held only during a call.
 
-    With no path, it is the file named by `CEMCORE_DB`, else your own workspace.
+    Depths are in metres and tables are Polars frames. Bad input raises `InputError`, and trouble with the file raises
+    `WorkspaceError`. In the examples, `workspace` is the simulated demo, which `build_demo` makes.
+
+    Args:
+        path: The file. The default is the one named by `CEMCORE_DB`, else your own workspace.
     """
 
-    @classmethod
-    def preferred(cls) -> "Workspace":
-        """What the dashboard and the commands open: the file named, else your own if it has cases, else the demo."""
-        own = cls()
-        return (
-            own
-            if named_path() or (own.path.exists() and (own.cases() or own.cases(archived=True)))
-            else cls(demo_path())
-        )
+    def __init__(self, path: AnyPath | None = None) -> None:
+        self.path = (Path(path) if path else own_path()).expanduser().resolve()
+        self._lease = lease_of(self.path)
+
+    def __repr__(self) -> str:
+        return f"Workspace({str(self.path)!r})"
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Keep the file open over several quick calls, which saves opening it for each. Other programs must wait."""
+        with self._lease.read():
+            yield
+
+    def linger(self, lingers: bool = True) -> None:
+        """From now on, keep the file open for a moment after each call, which makes a series of calls much quicker.
+
+        Other cemcore processes still get their turns. It holds for every `Workspace` of this file in this process.
+
+        Args:
+            lingers: False to go back to closing the file at once.
+        """
+        self._lease.linger(lingers)
+
+    def backup(self, target: AnyPath) -> None:
+        """Write a consistent copy, even while others use the workspace. It never overwrites a file.
+
+        Args:
+            target: The file to write, in a folder that exists.
+        """
+        target = Path(target).expanduser()
+        if target.exists():
+            raise InputError(f"{target} exists already. Choose another name for the backup.")
+        if not target.parent.is_dir():
+            raise InputError(f"There is no folder {target.parent}.")
+        self._lease.copy_to(target)
+
+    import_log = importing.import_log
+    add_case = importing.add_case
+    set_roles = importing.set_roles
+    read_labels = importing.read_labels
+    import_labels = importing.import_labels
+
+    cases = catalogue.cases
+    summary = catalogue.summary
+    case = catalogue.case
+    header = catalogue.header
+    update_case = catalogue.update_case
+    set_settings = catalogue.set_settings
+    shifts = catalogue.shifts
+    suggested_shift = catalogue.suggested_shift
+    delete_case = catalogue.delete_case
+
+    assessment = assessing.assessment
+    detections = assessing.detections
+
+    layers = labelling.layers
+    labels = labelling.labels
+    add_labels = labelling.add_labels
+    map_labels = labelling.map_labels
+    undo = labelling.undo
+    redo = labelling.redo
+    history = labelling.history
+    restore = labelling.restore
+    revision = labelling.revision
+    label_counts = labelling.label_counts
+
+    agreement = label_checks.agreement
+    disputes = label_checks.disputes
+    contradictions = label_checks.contradictions
+    drafts = label_checks.drafts
+
+    scales = vocabulary.scales
+    scale = vocabulary.scale
+    scales_in_use = vocabulary.scales_in_use
+    use_scale = vocabulary.use_scale
+    save_scale = vocabulary.save_scale
+    causes = vocabulary.causes
+    save_causes = vocabulary.save_causes
+
+    train = training.train
+
+    runs = results.runs
+    run = results.run
+    changes_since = results.changes_since
+    scores = results.scores
+    predictions = results.predictions
+    reading = results.reading
+    draft = results.draft
+
+    tags = tagging.tags
+    add_tag = tagging.add_tag
+    import_tags = tagging.import_tags
+
+    series = review.series
+    errors = review.errors
+    explained = review.explained
+    scores_without_tags = review.scores_without_tags
+    detector_agreement = review.detector_agreement
+
+    run_changes = meeting.run_changes
+    minutes = meeting.minutes
+
+    zones = zoning.zones
+    change_zones = zoning.change_zones
+    read_zones = zoning.read_zones
+    import_zones = zoning.import_zones
+    rule = zoning.rule
+    set_rule = zoning.set_rule
+
+    diagnose = diagnosing.diagnose
+    compare_passes = diagnosing.compare_passes
+
+    segments = exporting.segments
+    intervals = exporting.intervals
+    export = exporting.export
+    export_bytes = exporting.export_bytes
+
+    report = reporting.report
+    report_bytes = reporting.report_bytes
+
+    curve_names = analysing.curve_names
+    curves = analysing.curves
+
+    check_log = screening.check_log
+    find_outliers = screening.find_outliers
+    outliers = screening.outliers
+    outlier_candidates = screening.outlier_candidates
+    compare_detectors = screening.compare_detectors
+    confirm_outlier = screening.confirm_outlier
+    reject_outlier = screening.reject_outlier
+    find_anomalies = screening.find_anomalies
+    anomalies = screening.anomalies
+
+    reliability = trust.reliability
+    reliability_of = trust.reliability_of
+
+    fit_curve = curve_fitting.fit_curve
+    curve_fit = curve_fitting.curve_fit
+    synthesise = curve_fitting.synthesise
+    synthesis = curve_fitting.synthesis
+    remove_synthesised = curve_fitting.remove_synthesised
+
+    build_demo = demo.build_demo
+
+
+def preferred_workspace() -> Workspace:
+    """Return what the dashboard and the commands open: the file named, else your own if it has cases, else the demo."""
+    own = Workspace()
+    if named_path() or (own.path.exists() and (own.cases() or own.cases(archived=True))):
+        return own
+    return Workspace(demo_path())

@@ -1,9 +1,76 @@
-"""The four analyses: outliers, anomalies, reliability and curve fitting."""
+"""The curves and features that the analyses read, and the results that they keep."""
 
-from cemcore.workspace.curve_fitting import CurveFitting
-from cemcore.workspace.screening import Screening
-from cemcore.workspace.trusting import Trusting
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+
+from cemcore import store
+from cemcore.analysis.anomalies.anomaly_types import POISSON, poissons_ratio
+from cemcore.analysis.curves import resolve
+from cemcore.domain.cases import CaseSummary, Channel
+from cemcore.domain.intervals import Interval
+from cemcore.domain.kinds import of_kind
+
+if TYPE_CHECKING:
+    from cemcore.workspace import Workspace
+
+Result = TypeVar("Result")
 
 
-class Analysing(Screening, CurveFitting, Trusting):
-    """Each analysis has a file of its own."""
+def _slownesses(case: CaseSummary) -> list[str]:
+    """The compressional and the shear slowness, if the case has both."""
+    names = [each.name for kind in ("slowness", "shear") for each in of_kind(case.channels, kind)[:1]]
+    return names if len(names) == 2 else []
+
+
+def curve_names(self: "Workspace", case: str) -> list[str]:
+    """Return the names that an analysis can take: curves, Poisson's ratio, and features like `sonic.bond_index`.
+
+    Args:
+        case: The name of the case.
+    """
+    summary = self.summary(case)
+    logged = [each.name for each in summary.channels if each.width == 1]
+    features = self.assessment(case, Interval(summary.top_m, summary.top_m + 1)).features if summary.sources else {}
+    derived = [
+        f"{source}.{name}" for source, table in features.items() for name in table.drop("top_m", "reason").columns
+    ]
+    return list(dict.fromkeys([*logged, *([POISSON] if _slownesses(summary) else []), *derived]))
+
+
+def curves(self: "Workspace", case: str, names: Sequence[str]) -> list[Channel]:
+    """Return curves or features as channels. A feature has a row at the middle of each metre.
+
+    Args:
+        case: The name of the case.
+        names: Names from `curve_names`, in any letter case.
+    """
+    summary = self.summary(case)
+    logged = [each.name for each in summary.channels if each.width == 1]
+    # The features take long to compute the first time, so they are looked at only if need be.
+    plain = {name.strip().casefold() for name in names} <= {name.casefold() for name in logged}
+    names = resolve(names, logged if plain else self.curve_names(case), summary.name)
+    pair = _slownesses(summary) if POISSON in names else []
+    with self._lease.snapshot() as db:
+        found = {each.name: each for each in store.cases.read_case(db, case, [*names, *pair]).channels}
+    if pair:
+        found.setdefault(POISSON, poissons_ratio(found[pair[0]], found[pair[1]]))
+    for source, table in self.assessment(case).features.items() if set(names) - set(found) else ():
+        for column in table.drop("top_m", "reason"):
+            name, depth_m = f"{source}.{column.name}", table["top_m"].to_numpy() + 0.5
+            found.setdefault(name, Channel(name, "", depth_m, column.to_numpy().astype(np.float32)))
+    return [found[name] for name in names]
+
+
+def stored_result(workspace: "Workspace", case: str, kind: str, shape: type[Result]) -> Result | None:
+    """Return the latest result of an analysis, or None if there is none that is up to date."""
+    with workspace._lease.snapshot() as db:
+        return store.analyses.read(db, store.cases.case_id(db, case), kind, workspace.summary(case).revision, shape)
+
+
+def store_result(workspace: "Workspace", case: CaseSummary, kind: str, result: Result) -> Result:
+    """Store a result under the revision that the analysis saw, so that a change made meanwhile outdates it."""
+    with workspace._lease.write() as db:
+        store.analyses.write(db, store.cases.case_id(db, case.name), kind, case.revision, result)
+    return result

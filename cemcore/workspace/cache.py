@@ -3,32 +3,34 @@
 import threading
 from collections.abc import Callable, Hashable
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from cemcore.store.fingerprint import fingerprint
-from cemcore.workspace.base import Base
+
+if TYPE_CHECKING:
+    from cemcore.workspace import Workspace
 
 Reader = TypeVar("Reader", bound=Callable[..., Any])
 
 
 def cached(*tables: str, most: int = 8) -> Callable[[Reader], Reader]:
-    """Keep a method's `most` recent answers, by file and arguments. Callers must leave an answer as it is.
+    """Keep a function's `most` recent answers, by file and arguments. Callers must leave an answer as it is.
 
     `tables` are small ones, of ids and revisions, that change whenever the answer does. A run never changes, so `runs`
     stands for all that belongs to one, and `edits` for all labels and tags.
     """
 
-    def decorate(method: Reader) -> Reader:
+    def decorate(function: Reader) -> Reader:
         answers: dict[Hashable, tuple[object, Any]] = {}
         lock = threading.Lock()
 
-        @wraps(method)
-        def answer(self: Base, *arguments: Hashable) -> Any:
-            key = (self.path, arguments)
-            with self._lease.read() as db:
+        @wraps(function)
+        def answer(workspace: "Workspace", *arguments: Hashable) -> Any:
+            key = (workspace.path, arguments)
+            with workspace._lease.read() as db:
                 state, kept = fingerprint(db, tables), answers.get(key)
                 if kept is None or kept[0] != state:
-                    kept = (state, method(self, *arguments))
+                    kept = (state, function(workspace, *arguments))
                     if fingerprint(db, tables) != state:  # someone wrote meanwhile
                         return kept[1]
             with lock:

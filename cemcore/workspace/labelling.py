@@ -4,21 +4,22 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
+from cemcore import store
 from cemcore.domain.cases import CaseSummary, Source
 from cemcore.domain.errors import InputError
 from cemcore.domain.labels import UNLABELLED, Label, segment_labels, settled, standing
 from cemcore.domain.runs import Edit
 from cemcore.domain.scales import Scale
 from cemcore.domain.units import format_range
-from cemcore.store import cases, edits
-from cemcore.workspace.base import signed
-from cemcore.workspace.cases import Cases
-from cemcore.workspace.vocabulary import Vocabulary
+from cemcore.workspace.base import author_name
+
+if TYPE_CHECKING:
+    from cemcore.workspace import Workspace
 
 THINNEST_M = 1e-6
 COUNTS = pl.Schema({"case": pl.String, "source": pl.String, "label": pl.Int8, "metres": pl.Int64})
@@ -55,109 +56,191 @@ def _count(events: Sequence[Label], case: CaseSummary, scale: Scale) -> list[_Co
     return rows
 
 
-class Labelling(Cases, Vocabulary):
-    def layers(self, case: str, scale: str | None = None) -> list[Label]:
-        """Everybody's labels as they stand, oldest first. Those of different authors may overlap."""
-        with self._lease.read() as db:
-            events = edits.label_events(db, self.scale(scale).name, cases.case_id(db, case))
-        return standing(next(iter(events.values()), []))
+def layers(self: "Workspace", case: str, scale: str | None = None) -> list[Label]:
+    """Return everybody's labels as they stand, oldest first. Those of different authors may overlap.
 
-    def labels(self, case: str, source: Source, scale: str | None = None, blind_only: bool = False) -> list[Label]:
-        """The labels that train and score a model: at each depth, the latest that is not marked unsure."""
-        return settled(self.layers(case, scale), source, blind_only)
+    Args:
+        case: The name of the case.
+        scale: The name of a scale. The default is the team's.
+    """
+    with self._lease.read() as db:
+        events = store.edits.label_events(db, self.scale(scale).name, store.cases.case_id(db, case))
+    return standing(next(iter(events.values()), []))
 
-    def add_labels(
-        self,
-        case: str,
-        labels: Sequence[Label],
-        scale: str | None = None,
-        author: str | None = None,
-        token: str | None = None,
-    ) -> int:
-        """Paint labels, in order, over their authors' earlier ones. Returns the edit, which `undo` takes back whole.
 
-        `author` signs the edit and any label that has no author. A repeated `token` stores nothing more, so that a
-        browser can safely send an edit again.
-        """
-        with self._lease.write() as db:
-            if token and (edit := edits.with_token(db, token)):
-                return edit
-            summary, used = self.summary(case), self.scale(scale)
-            _check(labels, summary, used)
-            return self._paint(case, labels, used, author or labels[0].author, _describe(labels, summary, used), token)
+def labels(
+    self: "Workspace", case: str, source: Source, scale: str | None = None, blind_only: bool = False
+) -> list[Label]:
+    """Return the labels that train and score a model: at each depth, the latest that is not marked unsure.
 
-    def map_labels(self, scale: str, onto: str, classes: Mapping[int, int], author: str | None = None) -> int:
-        """Copy all labels onto another scale, class by class, beneath any that it has. Returns how many."""
-        with self._lease.write():
-            old, new = self.scale(scale), self.scale(onto)
-            if old == new or set(classes) != set(old.numbers) or not set(classes.values()) <= set(new.numbers):
-                raise InputError(f"Give each class of {old.name!r} a class of another scale.")
-            count = 0
-            for case in self.cases():
-                if mapped := [replace(each, label=classes[each.label]) for each in self.layers(case.name, old.name)]:
-                    kept = self.layers(case.name, new.name)
-                    self._paint(case.name, [*mapped, *kept], new, author, f"Mapped {old.name} onto {new.name}")
-                    count += len(mapped)
-            return count
+    Args:
+        case: The name of the case.
+        source: `sonic`, `ultrasonic` or `combined`.
+        scale: The name of a scale. The default is the team's.
+        blind_only: Whether to use only the labels that were made blind.
+    """
+    return settled(self.layers(case, scale), source, blind_only)
 
-    def undo(self, edit: int | str, author: str | None = None, token: str | None = None) -> None:
-        """Take back labels or a tag, by the edit's number or token. The history keeps both the edit and its undoing."""
-        self._revisit(edit, author, token, undo=True)
 
-    def redo(self, edit: int | str, author: str | None = None, token: str | None = None) -> None:
-        self._revisit(edit, author, token, undo=False)
+def add_labels(
+    self: "Workspace",
+    case: str,
+    labels: Sequence[Label],
+    scale: str | None = None,
+    author: str | None = None,
+    token: str | None = None,
+) -> int:
+    """Store labels over their authors' earlier ones, and return the number of the edit, which `undo` takes.
 
-    def history(self, case: str, layer: tuple[Source, str] | None = None) -> list[Edit]:
-        """Who changed the labels and tags of a case, or one `layer` (source, author), and when. Newest first."""
-        with self._lease.read() as db:
-            return edits.history(db, cases.case_id(db, case), layer)
+    Args:
+        case: The name of the case.
+        labels: The labels. Where they overlap the later one holds, and class 0 erases.
+        scale: The name of a scale. The default is the team's.
+        author: Who signs the edit, and any label that has no author. The default is the first label's author, else the
+            name of the account.
+        token: Any unique text. A call that repeats a token changes nothing, so it is safe to retry.
 
-    def restore(self, case: str, edit: int, scale: str | None = None, author: str | None = None) -> int:
-        """Bring back the labels as they were just after an edit. That is one more edit, so it can be undone."""
-        with self._lease.write() as db:
-            used = self.scale(scale)
-            then = edits.label_events(db, used.name, cases.case_id(db, case), as_of=edit)
-            erased = [replace(label, label=UNLABELLED) for label in self.layers(case, used.name)]
-            restored = [*erased, *standing(next(iter(then.values()), []))]
-            if not restored:
-                raise InputError(f"{case} had no labels on the scale {used.name!r} then, and has none now.")
-            return self._paint(case, restored, used, author, f"Restored the labels as of change {edit}")
+    Example:
+        >>> from cemcore.domain.labels import Label
+        >>> edit = workspace.add_labels("Simulated A", [Label(2500, 2510, "sonic", 2)], author="Ada")
+        >>> [each.label for each in workspace.layers("Simulated A") if each.author == "Ada"]
+        [2]
+        >>> workspace.undo(edit)
+        >>> [each.label for each in workspace.layers("Simulated A") if each.author == "Ada"]
+        []
+    """
+    with self._lease.write() as db:
+        if token and (edit := store.edits.with_token(db, token)):
+            return edit
+        summary, used = self.summary(case), self.scale(scale)
+        _check(labels, summary, used)
+        return _store_labels(
+            self, case, labels, used, author or labels[0].author, _describe(labels, summary, used), token
+        )
 
-    def revision(self) -> int:
-        """A number that rises with every change to labels or tags."""
-        with self._lease.read() as db:
-            return edits.latest(db)
 
-    def label_counts(self, scale: str | None = None) -> pl.DataFrame:
-        """The `metres` in each class for every case and source. Label 0 counts the unlabelled ones."""
-        with self._lease.snapshot() as db:
-            used, kept = self.scale(scale), _COUNTED.get(self.path, {})
-            changes = edits.last_label_changes(db, used.name)
-            states = [(case, used, changes.get(case.name)) for case in self.cases()]
-            stale = [state[0].name for state in states if state not in kept]
-            events = edits.label_events(db, used.name, names=stale) if stale else {}
-        counted = {state: kept.get(state) or _count(events.get(state[0].name, []), *state[:2]) for state in states}
-        _COUNTED[self.path] = counted
-        return pl.DataFrame([row for rows in counted.values() for row in rows], COUNTS, orient="row")
+def map_labels(self: "Workspace", scale: str, onto: str, classes: Mapping[int, int], author: str | None = None) -> int:
+    """Copy all labels onto another scale, beneath any that it has, and return how many were copied.
 
-    def _paint(
-        self, case: str, labels: Sequence[Label], scale: Scale, author: str | None, what: str, token: str | None = None
-    ) -> int:
-        author = signed(author)
-        labels = [replace(label, author=signed(label.author or author)) for label in labels]
-        with self._lease.write() as db:
-            edit = edits.start(db, author, what, token)
-            edits.add_labels(db, edit, cases.case_id(db, case), scale.name, labels)
-        return edit
+    Args:
+        scale: The name of the scale to copy from.
+        onto: The name of the scale to copy to.
+        classes: The new class for each old one.
+        author: Who makes the change. The default is the name of the account.
+    """
+    with self._lease.write():
+        old, new = self.scale(scale), self.scale(onto)
+        if old == new or set(classes) != set(old.numbers) or not set(classes.values()) <= set(new.numbers):
+            raise InputError(f"Give each class of {old.name!r} a class of another scale.")
+        count = 0
+        for case in self.cases():
+            if mapped := [replace(each, label=classes[each.label]) for each in self.layers(case.name, old.name)]:
+                kept = self.layers(case.name, new.name)
+                _store_labels(self, case.name, [*mapped, *kept], new, author, f"Mapped {old.name} onto {new.name}")
+                count += len(mapped)
+        return count
 
-    def _revisit(self, edit: int | str, author: str | None, token: str | None, undo: bool) -> None:
-        with self._lease.write() as db:
-            if token and edits.with_token(db, token):
-                return
-            number = edits.with_token(db, edit) if isinstance(edit, str) else edit
-            if number is None or (what := edits.summary_of(db, number)) is None:
-                raise InputError("That change made no labels and no tag.")
-            if undo:
-                edits.start(db, signed(author), f"Undid: {what}", token, undoes=number)
-            else:
-                edits.start(db, signed(author), f"Redid: {what}", token, redoes=number)
+
+def undo(self: "Workspace", edit: int | str, author: str | None = None, token: str | None = None) -> None:
+    """Take back labels or a tag. The history keeps both the edit and its undoing.
+
+    Args:
+        edit: The number of the edit, or its token.
+        author: Who makes the change. The default is the name of the account.
+        token: Any unique text. A call that repeats a token changes nothing, so it is safe to retry.
+    """
+    _undo_or_redo(self, edit, author, token, undo=True)
+
+
+def redo(self: "Workspace", edit: int | str, author: str | None = None, token: str | None = None) -> None:
+    """Bring back an edit that was undone.
+
+    Args:
+        edit: The number of the edit, or its token.
+        author: Who makes the change. The default is the name of the account.
+        token: Any unique text. A call that repeats a token changes nothing, so it is safe to retry.
+    """
+    _undo_or_redo(self, edit, author, token, undo=False)
+
+
+def history(self: "Workspace", case: str, layer: tuple[Source, str] | None = None) -> list[Edit]:
+    """Return who changed the labels and tags of a case and when, newest first.
+
+    Args:
+        case: The name of the case.
+        layer: A source and an author, to list only the changes to those labels.
+    """
+    with self._lease.read() as db:
+        return store.edits.history(db, store.cases.case_id(db, case), layer)
+
+
+def restore(self: "Workspace", case: str, edit: int, scale: str | None = None, author: str | None = None) -> int:
+    """Bring back the labels as they were just after an edit. This is a new edit, whose number is returned.
+
+    Args:
+        case: The name of the case.
+        edit: The number of the edit to go back to.
+        scale: The name of a scale. The default is the team's.
+        author: Who makes the change. The default is the name of the account.
+    """
+    with self._lease.write() as db:
+        used = self.scale(scale)
+        then = store.edits.label_events(db, used.name, store.cases.case_id(db, case), as_of=edit)
+        erased = [replace(label, label=UNLABELLED) for label in self.layers(case, used.name)]
+        restored = [*erased, *standing(next(iter(then.values()), []))]
+        if not restored:
+            raise InputError(f"{case} had no labels on the scale {used.name!r} then, and has none now.")
+        return _store_labels(self, case, restored, used, author, f"Restored the labels as of change {edit}")
+
+
+def revision(self: "Workspace") -> int:
+    """Return a number that rises with every change to labels or tags."""
+    with self._lease.read() as db:
+        return store.edits.latest(db)
+
+
+def label_counts(self: "Workspace", scale: str | None = None) -> pl.DataFrame:
+    """Return the `metres` in each class for every case and source. Label 0 counts the unlabelled ones.
+
+    Args:
+        scale: The name of a scale. The default is the team's.
+    """
+    with self._lease.snapshot() as db:
+        used, kept = self.scale(scale), _COUNTED.get(self.path, {})
+        changes = store.edits.last_label_changes(db, used.name)
+        states = [(case, used, changes.get(case.name)) for case in self.cases()]
+        stale = [state[0].name for state in states if state not in kept]
+        events = store.edits.label_events(db, used.name, names=stale) if stale else {}
+    counted = {state: kept.get(state) or _count(events.get(state[0].name, []), *state[:2]) for state in states}
+    _COUNTED[self.path] = counted
+    return pl.DataFrame([row for rows in counted.values() for row in rows], COUNTS, orient="row")
+
+
+def _store_labels(
+    workspace: "Workspace",
+    case: str,
+    labels: Sequence[Label],
+    scale: Scale,
+    author: str | None,
+    what: str,
+    token: str | None = None,
+) -> int:
+    author = author_name(author)
+    labels = [replace(label, author=author_name(label.author or author)) for label in labels]
+    with workspace._lease.write() as db:
+        edit = store.edits.start(db, author, what, token)
+        store.edits.add_labels(db, edit, store.cases.case_id(db, case), scale.name, labels)
+    return edit
+
+
+def _undo_or_redo(workspace: "Workspace", edit: int | str, author: str | None, token: str | None, undo: bool) -> None:
+    with workspace._lease.write() as db:
+        if token and store.edits.with_token(db, token):
+            return
+        number = store.edits.with_token(db, edit) if isinstance(edit, str) else edit
+        if number is None or (what := store.edits.summary_of(db, number)) is None:
+            raise InputError("That change made no labels and no tag.")
+        if undo:
+            store.edits.start(db, author_name(author), f"Undid: {what}", token, undoes=number)
+        else:
+            store.edits.start(db, author_name(author), f"Redid: {what}", token, redoes=number)

@@ -1,4 +1,5 @@
 from cemcore.analysis.fitting import FitSettings
+from cemcore.workspace.trust import stored_reliability
 from tests.openhole import case_of, rock
 from tests.screens import charts, press, viewer, words
 
@@ -38,9 +39,9 @@ def test_the_reliability_tab_measures_a_run_on_request(demo, open_page):
     app = open_page("cross_case")
     app.session_state["details"] = "Reliability"
     assert not app.run().exception
-    assert not demo.stored_reliability()
+    assert not stored_reliability(demo)
     app.session_state["details"] = "Reliability"
     press(app, "Measure reliability")
     app.session_state["details"] = "Reliability"
-    best = demo.stored_reliability()["sonic"].reliability.best
+    best = stored_reliability(demo)["sonic"].reliability.best
     assert f"**{best.correlation:.2f}**, against the 0.76" in words(app.run())

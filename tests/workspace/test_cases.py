@@ -10,6 +10,7 @@ from cemcore.domain.cases import Channel
 from cemcore.domain.intervals import Interval
 from cemcore.domain.settings import Setting
 from cemcore.simulate import simulate_well
+from cemcore.workspace.viewing import read_excerpt
 from tests.cases import CALIBRATED, sonic, sonic_case, spans
 
 AWKWARD = "O'Hara\"; DROP TABLE cases; -- <b>Ø</b>"
@@ -40,10 +41,10 @@ def test_stored_features_equal_fresh_ones(workspace, well):
 
 def test_a_zoomed_out_excerpt_reads_an_overview(demo):
     case = demo.summary("Simulated B")
-    coarse = demo.excerpt(case.name, case.extent, pixel_m=3).case
+    coarse = read_excerpt(demo, case.name, case.extent, pixel_m=3).case
     assert len(coarse.channel("waveform").depth_m) == math.ceil(10_613 / 8)
     assert len(coarse.channel("amplitude").depth_m) == 10_613
-    assert 60 < len(demo.excerpt(case.name, Interval(2000, 2010), 0.02).case.channel("waveform").depth_m) < 70
+    assert 60 < len(read_excerpt(demo, case.name, Interval(2000, 2010), 0.02).case.channel("waveform").depth_m) < 70
 
 
 def test_the_same_log_adds_nothing_a_new_channel_extends_and_a_repeat_is_a_new_pass(workspace):

@@ -13,6 +13,7 @@ from cemcore.learning.method import MODEL_NAME, PREDICTIONS
 from cemcore.learning.study import cross_case
 from cemcore.learning.study.metrics import score_table
 from cemcore.simulate import WellPlan, simulate_well
+from cemcore.workspace.review import _models
 from tests.small_workspace import contents
 
 PAPER = 2  # the run
@@ -97,7 +98,7 @@ def test_training_again_builds_on_the_stored_run_and_stores_only_the_new_case_s_
     add_well(field, "D", 3)
     field.train()
     assert sorted(pairs) == ["AD", "BD", "CD", "DA", "DB", "DC"]
-    assert contents(field.path)["models"][0] == before[0] + len(field._models(1)["sonic"]["A"])
+    assert contents(field.path)["models"][0] == before[0] + len(_models(field, 1)["sonic"]["A"])
 
 
 def test_remembered_answers_follow_every_change(field):

@@ -7,6 +7,7 @@ from cemcore.analysis.anomalies import AnomalySettings
 from cemcore.analysis.outliers import OutlierSettings
 from cemcore.domain.intervals import Interval
 from cemcore.domain.settings import Setting
+from cemcore.workspace.screening import check_logs
 from tests.openhole import case_of, depth_of, rock
 
 
@@ -81,10 +82,10 @@ def test_a_log_is_checked_once_and_again_after_a_change(workspace, monkeypatch):
     values = rock()
     values["GR"][100:200] = 60
     name = workspace.add_case(case_of(values)).case
-    first = workspace.check_logs()
+    first = check_logs(workspace)
     assert [(each.curve, each.check) for each in first[workspace.summary(name)]] == [("GR", "Flat or stuck")]
 
     monkeypatch.setattr("cemcore.workspace.screening.check_channel", lambda channel: [])
-    assert workspace.check_logs() == first
+    assert check_logs(workspace) == first
     workspace.set_settings(name, [Setting("casing_od_in", 7)])
-    assert list(workspace.check_logs().values()) == [[]]
+    assert list(check_logs(workspace).values()) == [[]]

@@ -4,12 +4,13 @@ import polars as pl
 import pytest
 
 from cemcore import InputError
+from cemcore.workspace.trust import stored_reliability
 
 
 def test_metres_flagged_as_unreliable_are_wrong_more_often(demo):
-    assert demo.stored_reliability() == {}
+    assert stored_reliability(demo) == {}
     studies = demo.reliability()
-    assert demo.stored_reliability() == studies
+    assert stored_reliability(demo) == studies
     for study in studies.values():
         assert (len(study.wells), len(study.reliability.candidates), len(study.reliability.features)) == (5, 6, 3)
         assert study.reliability.best.errors[2] > 2 * study.reliability.best.errors[0]

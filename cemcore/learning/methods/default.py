@@ -88,7 +88,17 @@ def classify(models: Sequence[Parameters], dataset: Dataset, scale: Scale) -> li
     return [_settled(_margins(model, inputs, cutoffs), inputs) for model in models]
 
 
-DEFAULT = Method("default", 4, fit, predict, classify, folds="blocks", pooled=True, fit_s=0.002)
+DEFAULT = Method(
+    "default",
+    4,
+    fit,
+    predict,
+    classify,
+    folds="blocks",
+    pooled=True,
+    fit_s=0.002,
+    about="Physical features, trained on all labelled wells together. Takes seconds.",
+)
 
 
 @lru_cache(maxsize=1)  # the models of a case's folds ask one after the other

@@ -1,6 +1,5 @@
 """The published classifier: a multilayer perceptron with one hidden layer, on min-max scaled features."""
 
-import operator
 import warnings
 from collections.abc import Sequence
 
@@ -10,7 +9,8 @@ import polars as pl
 from cemcore.domain.arrays import Floats, Ints
 from cemcore.domain.labels import UNLABELLED
 from cemcore.domain.scales import Scale
-from cemcore.learning.method import GRADES, Dataset, Method, Parameters
+from cemcore.learning.method import GRADES, Assessment, Dataset, FeatureSet, Method, Parameters
+from cemcore.learning.methods import paper_features
 
 HIDDEN_UNITS = 200
 
@@ -20,8 +20,6 @@ def _inputs(dataset: Dataset) -> Floats:
 
 
 def _fit(datasets: Sequence[Dataset], scale: Scale, seed: int) -> Parameters:
-    from unittest.mock import patch
-
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.neural_network import MLPClassifier
     from sklearn.preprocessing import MinMaxScaler
@@ -34,9 +32,7 @@ def _fit(datasets: Sequence[Dataset], scale: Scale, seed: int) -> Parameters:
         # scikit-learn answers Ctrl-C with a warning and a half-trained network, which must never be stored.
         warnings.filterwarnings("error", "Training interrupted")
         try:
-            # For each batch, scikit-learn asks anew if the array is a data frame. That is a sixth of the time.
-            with patch(f"{MLPClassifier.__module__}._safe_indexing", operator.getitem, create=True):
-                network.fit(scaler.fit_transform(inputs), targets)
+            network.fit(scaler.fit_transform(inputs), targets)
         except UserWarning:
             raise KeyboardInterrupt from None
     model = {
@@ -81,4 +77,15 @@ def _predict(model: Parameters, dataset: Dataset, scale: Scale) -> pl.DataFrame:
     )
 
 
-PAPER = Method("paper", 1, _fit, _predict, _classify, folds="shuffled", pooled=False, fit_s=0.3)
+PAPER = Method(
+    "paper",
+    1,
+    _fit,
+    _predict,
+    _classify,
+    folds="shuffled",
+    pooled=False,
+    fit_s=0.3,
+    features=FeatureSet("paper", paper_features.VERSION, lambda case: Assessment(paper_features.paper_features(case))),
+    about="The published method, for comparison. Takes a minute or more.",
+)

@@ -1,13 +1,13 @@
 """The reliability of a run's grades: its errors on wells that it did not train on, as the analysis takes them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from cemcore.analysis.reliability import UNLIKE, Errors, Reliability, study_reliability, window_numbers
-from cemcore.analysis.reliability.likeness import Likeness
+from cemcore.analysis.reliability.likeness import WARNING_SHARE, Likeness
 from cemcore.domain.cases import Source
 from cemcore.domain.scales import Scale
 
@@ -106,3 +106,18 @@ def _table(case: Graded, source: Source, scale: Scale) -> pl.DataFrame:
     if source == "sonic":
         features = features.with_columns(waveform=pl.col("ringing").is_not_null().any())
     return features.fill_null(0).join(case.grades.drop_nulls("predicted"), on="top_m", maintain_order="left")
+
+
+def combine_flags(flags: Mapping[Source, tuple[pl.DataFrame, str]]) -> tuple[pl.DataFrame, str]:
+    """From each source's `flag`, return the worse level at each metre, and a warning if the well is unlike the rest."""
+    metres = pl.concat(table for table, _ in flags.values()).group_by("top_m").agg(pl.col("level").max()).sort("top_m")
+    unlike = [
+        f"{share:.0%} of its {source} log, most of all in the {feature}"
+        for source, (table, feature) in flags.items()
+        if (share := (table["level"] == UNLIKE).sum() / max(table.height, 1)) >= WARNING_SHARE
+    ]
+    warning = (
+        f"This well is unlike every training well over {', and '.join(unlike)}. "
+        "The errors measured on those wells may not hold here, so check its grades against the log."
+    )
+    return metres, warning if unlike else ""

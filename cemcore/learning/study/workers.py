@@ -1,8 +1,8 @@
 """Where fits run: on this machine's cores, or on a Dask cluster. Workers only compute, and never open a workspace."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, CancelledError, Executor
-from contextlib import contextmanager, suppress
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, version
 from itertools import starmap
@@ -21,17 +21,13 @@ _CORES = {"backend": "loky", "inner_max_num_threads": 1}  # the matrices are too
 
 @dataclass(frozen=True)
 class Workers:
-    """With no client, this machine's cores."""
+    """Runs jobs on the workers of a Dask client or, if there is none, on this machine's cores."""
 
     client: object = None  # of a Dask scheduler
-    spare: Executor | None = None  # takes the work that is too short for more
 
     def map(self, work: Callable[..., Answer], jobs: Sequence[tuple[Any, ...]], job_s: float) -> Iterator[Answer]:
         """`work(*job)` for each job, in order. Work that would be done before local workers had started gets none."""
         if not self.client and len(jobs) * job_s < _WORTH_WORKERS_S:
-            if self.spare and jobs:
-                with suppress(BrokenExecutor):  # as one chunk, so that the datasets which the jobs share are sent once
-                    return iter(list(self.spare.map(work, *zip(*jobs, strict=True), chunksize=len(jobs))))
             return starmap(work, jobs)
         from joblib import Parallel, delayed, parallel_config
 
@@ -44,11 +40,11 @@ LOCAL = Workers()
 
 
 @contextmanager
-def workers_at(scheduler: str | None, spare: Executor | None = None) -> Iterator[Workers]:
+def workers_at(scheduler: str | None) -> Iterator[Workers]:
     """The workers of the Dask scheduler at an address or, with none, this machine's cores."""
     if scheduler is None:
         with threadpool_limits(1, "blas"):
-            yield Workers(spare=spare)
+            yield LOCAL
         return
     try:
         from distributed import Client, KilledWorker

@@ -20,6 +20,8 @@ from cemcore.learning.review.errors import UNEXPLAINED
 from cemcore.ui.page import link_to, page_path, show_chart
 from cemcore.ui.shared.links import around, choose, window_link
 from cemcore.ui.shared.text import plain
+from cemcore.workspace.meeting import previous_run
+from cemcore.workspace.viewing import read_excerpt
 
 MOST_CHARTED, GALLERY, THUMBNAIL_PX = 20, 6, 260
 UNTAGGED_COLOUR = "#dee2e6"
@@ -85,7 +87,7 @@ def gallery(workspace: Workspace, tags: Sequence[Tag], causes: Mapping[str, Caus
 
 def _example(workspace: Workspace, tag: Tag, cause: Cause) -> None:
     window = around(tag)
-    excerpt = workspace.excerpt(tag.case, window, window.length_m / THUMBNAIL_PX)
+    excerpt = read_excerpt(workspace, tag.case, window, window.length_m / THUMBNAIL_PX)
     unit = excerpt.summary.depth_unit
     tracks = [track for track in standard_tracks(excerpt) if track.title not in ("Correlation", "Shares")]
     st.markdown(f"**{plain(cause.title)}** · {plain(tag.case)}, {format_range(tag.top_m, tag.bottom_m, unit)}")
@@ -108,7 +110,7 @@ def detectors(workspace: Workspace, causes: Mapping[str, Cause]) -> None:
 
 
 def changes(workspace: Workspace, run: Run) -> None:
-    if not (before := workspace.previous_run(run)):
+    if not (before := previous_run(workspace, run)):
         st.caption("Correct some labels or tag bad data, and train again. What that changed will appear here.")
         return
     table = tables.changes_table(workspace.run_changes(before.id, run.id))

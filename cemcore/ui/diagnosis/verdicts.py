@@ -17,6 +17,7 @@ from cemcore.ui.page import show_chart
 from cemcore.ui.shared.links import set_link, window_link
 from cemcore.ui.shared.text import counted, plain
 from cemcore.ui.viewer import Action, Item, Scene, Tool, log_viewer
+from cemcore.workspace.reporting import interpretation
 
 BADGES: dict[Verdict, tuple[Literal["blue", "red", "gray"], str]] = {
     "meets_rule": ("blue", ":material/check_circle:"),
@@ -44,12 +45,12 @@ def summary(workspace: Workspace, diagnosis: Diagnosis) -> None:
     with right:
         show_chart(band_chart(diagnosis_tracks(diagnosis), diagnosis.case.extent, unit, diagnosis.marks_m), "well")
     with notices:  # last, since the first look after training has to measure the model's reliability
-        _warn(workspace.interpretation(diagnosis)[1])
+        _warn(interpretation(workspace, diagnosis)[1])
 
 
 def log(workspace: Workspace, diagnosis: Diagnosis) -> None:
     case = diagnosis.case
-    _warn(workspace.interpretation(diagnosis)[1])
+    _warn(interpretation(workspace, diagnosis)[1])
 
     def scene() -> Scene:
         now = workspace.diagnose(case.name, scale=diagnosis.scale.name)
@@ -58,7 +59,7 @@ def log(workspace: Workspace, diagnosis: Diagnosis) -> None:
         hint = f"Top of cement: {now.top_of_cement.title(case.depth_unit)}. "
         hint += "Choose a zone below, or drag a new one." if items else "Drag a zone that must be isolated."
         tool = Tool(hint, [add], items, "Zones", counts_done=False, note="Name for the new zone (T)")
-        return Scene(workspace.interpretation(now)[0], [COUNTS_AS, ZONES], tool)
+        return Scene(interpretation(workspace, now)[0], [COUNTS_AS, ZONES], tool)
 
     def add_zone(_: str, interval: Interval, name: str) -> None:
         workspace.change_zones(case.name, [Zone(interval.top_m, interval.bottom_m, name)])

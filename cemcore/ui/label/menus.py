@@ -16,6 +16,7 @@ from cemcore.ui.label.scenes import Desk
 from cemcore.ui.page import plain_errors
 from cemcore.ui.shared.text import plain
 from cemcore.ui.viewer.component import Signals
+from cemcore.workspace.viewing import read_excerpt
 
 LONGEST_PIN_M = 100
 
@@ -29,7 +30,7 @@ def signals_with_pin(desk: Desk, sources: Sequence[Source]) -> Signals:
     """The sources' tracks and, beside them, any pinned free pipe. It also draws the pin's menu."""
     workspace, case, pins = desk.workspace, desk.case, st.session_state.get("pins", {})
     interval = pins.get(case.name) if desk.pinning else None
-    pinned = interval and workspace.excerpt(case.name, interval, sources=["sonic"])
+    pinned = interval and read_excerpt(workspace, case.name, interval, sources=["sonic"])
     if interval and pinned:
         with st.popover("", icon=":material/push_pin:", help="The pinned free pipe"), plain_errors():
             st.markdown(f"Free pipe is pinned from {format_range(interval.top_m, interval.bottom_m, case.depth_unit)}.")
@@ -43,7 +44,7 @@ def signals_with_pin(desk: Desk, sources: Sequence[Source]) -> Signals:
             st.button("Unpin", on_click=pins.pop, args=(case.name,))
 
     def signals(window: Interval, pixel_m: float) -> list[Track]:
-        tracks = standard_tracks(workspace.excerpt(case.name, window, pixel_m, sources))
+        tracks = standard_tracks(read_excerpt(workspace, case.name, window, pixel_m, sources))
         return [*tracks, pinned_track(pinned, window)] if pinned else tracks
 
     return signals

@@ -14,6 +14,7 @@ from cemcore.ui.shared.curve_view import MOST_DRAWN, choose_part, curve_signals
 from cemcore.ui.shared.links import WINDOW, set_link
 from cemcore.ui.shared.text import counted, plain
 from cemcore.ui.viewer import Item, Scene, Tool, log_viewer
+from cemcore.workspace.screening import check_logs
 
 
 def show(workspace: Workspace, case: CaseSummary) -> None:
@@ -21,7 +22,7 @@ def show(workspace: Workspace, case: CaseSummary) -> None:
     with row:
         part = choose_part("All cases", "This log")
     if part == "All cases":
-        found = workspace.check_logs()
+        found = check_logs(workspace)
         failing = sum(map(bool, found.values()))
         row.markdown(
             f"**{failing} of {counted(len(found), 'case')} {'needs' if failing == 1 else 'need'} attention.** "

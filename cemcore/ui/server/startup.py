@@ -1,6 +1,5 @@
 """What happens when the server starts."""
 
-import gc
 import sys
 import threading
 import webbrowser
@@ -23,14 +22,8 @@ _LOADING = threading.Lock()
 def load_libraries() -> None:
     """It runs while the browser loads its own half. The lock keeps a page from meeting a half-loaded module."""
     with _LOADING:
-        if "cemcore.ui.page" not in sys.modules:
-            gc.disable()  # modules are never garbage, so searching them for it only delays the first page
-            try:
-                for name in ("pandas.io.formats.style", "cemcore.ui.page"):
-                    import_module(name)
-                gc.freeze()
-            finally:
-                gc.enable()
+        for name in ("pandas.io.formats.style", "cemcore.ui.page"):
+            import_module(name)
 
 
 def middleware() -> list[Middleware]:

@@ -10,13 +10,14 @@ from cemcore.figures.analysis_charts import correlation_chart, windows_chart
 from cemcore.ui.page import link_to, show_chart
 from cemcore.ui.shared.curve_view import attempt
 from cemcore.ui.shared.text import SOURCE_TITLES, counted, plain
+from cemcore.workspace.trust import stored_reliability
 
 WEAK = 0.3
 
 
 def run_reliability(workspace: Workspace, run: Run, source: str) -> None:
     """The combined grade is as reliable as the less reliable of its sources, so both are shown for it."""
-    studies = workspace.stored_reliability(run.id)
+    studies = stored_reliability(workspace, run.id)
     if not studies:
         st.markdown("Find out at which depths this run's grades can be trusted, from its errors on unseen wells.")
         pressed = st.button("Measure reliability", type="primary")

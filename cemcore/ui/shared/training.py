@@ -4,14 +4,10 @@ import streamlit as st
 
 from cemcore import Workspace
 from cemcore.domain.runs import Run
+from cemcore.learning.methods import METHODS
 from cemcore.ui.shared import jobs
 from cemcore.ui.shared.links import set_link
 from cemcore.ui.shared.text import plain
-
-METHODS = {
-    "default": "Physical features, trained on all labelled wells together. Takes seconds.",
-    "paper": "The published method, for comparison. Takes a minute or more.",
-}
 
 
 def _start(workspace: Workspace, method: str, scale: str, blind_only: bool) -> None:
@@ -30,7 +26,7 @@ def train_menu(workspace: Workspace) -> None:
         _start(workspace, *(st.session_state[f"train-{choice}"] for choice in ("method", "scale", "blind")))
 
     with st.popover("Train", icon=":material/model_training:", type="primary", key="train-menu", on_change="rerun"):
-        st.radio("Method", list(METHODS), captions=list(METHODS.values()), key="train-method")
+        st.radio("Method", list(METHODS), captions=[each.about for each in METHODS.values()], key="train-method")
         st.selectbox("Scale", workspace.scales_in_use() or [workspace.scale().name], key="train-scale")
         why = "Leaves out accepted drafts, and labels made in sight of others."
         st.checkbox("Blind labels only", help=why, key="train-blind")

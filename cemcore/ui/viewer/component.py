@@ -26,6 +26,7 @@ from cemcore.ui.shared import identity
 from cemcore.ui.shared.links import linked_window
 from cemcore.ui.viewer.edits import OnAction, store_edit
 from cemcore.ui.viewer.scene import Scene
+from cemcore.workspace.viewing import read_excerpt
 
 WEB = Path(__file__).with_name("web")
 SCRIPTS = ("dom", "link", "paint", "log", "tool", "layer", "panel", "viewer")  # joined into one module, in this order
@@ -65,7 +66,7 @@ def log_viewer(
     """
 
     def standard(window: Interval, pixel_m: float) -> Sequence[Track]:
-        return standard_tracks(workspace.excerpt(case.name, window, pixel_m, sources))
+        return standard_tracks(read_excerpt(workspace, case.name, window, pixel_m, sources))
 
     linked = linked_window()
     start = linked if linked and linked.overlap_m(case.extent) else start
@@ -182,7 +183,7 @@ class _Viewer:
         if depth_m is None:
             return {}
         near = Interval(depth_m - PROBE_REACH_M, depth_m + PROBE_REACH_M)
-        excerpt = self.workspace.excerpt(self.case.name, near, sources=self.sources)
+        excerpt = read_excerpt(self.workspace, self.case.name, near, sources=self.sources)
         readings = [
             f"{each.name} {value:.4g} {each.unit}".strip()
             for each in excerpt.case.channels

@@ -1,0 +1,169 @@
+"""Reading and managing cases."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from cemcore import store
+from cemcore.domain.cases import Case, CaseSummary, Source
+from cemcore.domain.checks import check_settings
+from cemcore.domain.errors import InputError
+from cemcore.domain.settings import Setting
+from cemcore.domain.units import DepthUnit
+from cemcore.store.sql import Cursor
+from cemcore.workspace.base import clean_name
+from cemcore.workspace.cache import cached
+
+if TYPE_CHECKING:
+    from cemcore.workspace import Workspace
+
+
+def _check_unused(db: Cursor, name: str) -> None:
+    if name.casefold() in {case.name.casefold() for case in store.cases.summaries(db)}:
+        raise InputError(f"There is a case named {name!r} already. Choose another name.")
+
+
+def cases(self: "Workspace", archived: bool = False) -> list[CaseSummary]:
+    """Return a summary of each case, sorted by name.
+
+    Args:
+        archived: Whether to list the archived cases instead of those in use.
+
+    Example:
+        >>> [case.name for case in workspace.cases()][:2]
+        ['Simulated A', 'Simulated B']
+    """
+    return [case for case in all_summaries(self) if case.archived == archived]
+
+
+def summary(self: "Workspace", case: str) -> CaseSummary:
+    """Return the well, depths, sources and channel names of a case, without reading its signals.
+
+    Args:
+        case: The name of the case.
+    """
+    with self._lease.read() as db:
+        return store.cases.summaries(db, store.cases.case_id(db, case))[0]
+
+
+def case(self: "Workspace", name: str) -> Case:
+    """Return a case with all its signals, and with its depth shifts applied.
+
+    Args:
+        name: The name of the case.
+
+    Example:
+        >>> workspace.case("Simulated A").channel("impedance").values.ndim
+        2
+    """
+    with self._lease.snapshot() as db:
+        return store.cases.read_case(db, name)
+
+
+def header(self: "Workspace", case: str) -> Case:
+    """Return a case with its settings, findings and files, but without its signals.
+
+    Args:
+        case: The name of the case.
+    """
+    with self._lease.snapshot() as db:
+        return store.cases.read_case(db, case, channel_names=(), as_logged=True)
+
+
+def update_case(
+    self: "Workspace",
+    case: str,
+    *,
+    name: str | None = None,
+    well: str | None = None,
+    depth_unit: DepthUnit | None = None,
+    archived: bool | None = None,
+) -> None:
+    """Change how a case is filed and shown. Whatever is not given stays as it is.
+
+    Args:
+        case: The name of the case.
+        name: A new name.
+        well: The well that it belongs to. Cases of one well are held out together.
+        depth_unit: The unit in which its depths are shown, `m` or `ft`.
+        archived: True to take it out of use, and False to restore it.
+    """
+    with self._lease.write() as db:
+        old = self.summary(case)
+        new = replace(
+            old,
+            name=old.name if name is None else clean_name(name, "A case's name"),
+            well=old.well if well is None else clean_name(well, "A well's name"),
+            depth_unit=depth_unit or old.depth_unit,
+            archived=old.archived if archived is None else archived,
+        )
+        if new.name.casefold() != old.name.casefold():
+            _check_unused(db, new.name)
+        # Wells are held out together, so a run made before the move no longer describes the case.
+        store.cases.update_case(db, case, replace(new, revision=old.revision + (new.well != old.well)))
+
+
+def set_settings(self: "Workspace", case: str, settings: Sequence[Setting]) -> None:
+    """Replace the settings that people have given a case. Those from its files' headers stay beneath them.
+
+    Args:
+        case: The name of the case.
+        settings: All of the user's settings for the case. An empty list clears them.
+
+    Example:
+        >>> from cemcore.domain.settings import Setting
+        >>> workspace.set_settings("Simulated A", [Setting("sonic_shift_m", 0.5)])
+        >>> workspace.shifts("Simulated A")["sonic"]
+        0.5
+    """
+    with self._lease.write() as db:
+        header = self.header(case)
+        merged = (*(each for each in header.settings if each.origin != "user"), *settings)
+        check_settings(replace(header, settings=merged))
+        if merged != header.settings:
+            store.cases.replace_settings(db, case, merged)
+
+
+def shifts(self: "Workspace", case: str) -> dict[str, float]:
+    """Return how far down each shifted source has been moved, in metres.
+
+    Args:
+        case: The name of the case.
+    """
+    with self._lease.read() as db:
+        return store.cases.shifts(db, store.cases.case_id(db, case))
+
+
+def suggested_shift(self: "Workspace", case: str, source: Source) -> float | None:
+    """Return how much further down to move a source, in metres, for its collars to meet the other source's.
+
+    The answer is None if the collars cannot be matched.
+
+    Args:
+        case: The name of the case.
+        source: The source to move, `sonic` or `ultrasonic`.
+    """
+    from cemcore.signals.alignment import best_shift
+    from cemcore.signals.collars import find_collars
+
+    signals = self.case(case)
+    return best_shift(
+        find_collars(signals, source), find_collars(signals, "ultrasonic" if source == "sonic" else "sonic")
+    )
+
+
+def delete_case(self: "Workspace", case: str) -> None:
+    """Remove a case with its labels and tags. This cannot be undone.
+
+    Args:
+        case: The name of the case.
+    """
+    with self._lease.write() as db:
+        store.cases.delete_case(db, case)
+
+
+@cached("cases", "channels", "settings")
+def all_summaries(workspace: "Workspace") -> list[CaseSummary]:
+    """Return the summary of every case, archived or not."""
+    with workspace._lease.read() as db:
+        return store.cases.summaries(db)

@@ -1,0 +1,102 @@
+"""Tags, which put a cause on an interval."""
+
+import math
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cemcore import store
+from cemcore.domain.causes import Tag
+from cemcore.domain.errors import InputError
+from cemcore.domain.intervals import Interval
+from cemcore.domain.units import format_range
+from cemcore.readers.tags import TagTable, read_tags
+from cemcore.workspace.base import AnyPath, author_name
+
+if TYPE_CHECKING:
+    from cemcore.workspace import Workspace
+
+LONGEST_NOTE = 2000
+
+
+def tags(self: "Workspace", case: str | None = None) -> list[Tag]:
+    """Return the tags, oldest first.
+
+    Args:
+        case: The name of a case. The default is every case.
+    """
+    with self._lease.read() as db:
+        return store.edits.tags(db, store.cases.case_id(db, case) if case else None)
+
+
+def add_tag(
+    self: "Workspace",
+    case: str,
+    top_m: float,
+    bottom_m: float,
+    cause: str,
+    note: str = "",
+    author: str | None = None,
+    token: str | None = None,
+    time: datetime | None = None,
+) -> int:
+    """Put a cause on an interval, and return the number of the edit, which `undo` takes.
+
+    Args:
+        case: The name of the case.
+        top_m: The top of the interval, in metres.
+        bottom_m: The bottom of the interval, in metres.
+        cause: The name of one of the `causes`.
+        note: Any remark.
+        author: Who makes the change. The default is the name of the account.
+        token: Any unique text. A call that repeats a token changes nothing, so it is safe to retry.
+        time: When the tag was made. The default is now.
+
+    Example:
+        >>> edit = workspace.add_tag("Simulated A", 2500, 2504, "channel", "On the low side")
+        >>> workspace.tags("Simulated A")[-1].note
+        'On the low side'
+    """
+    interval = Interval(top_m, bottom_m)
+    if not math.isfinite(interval.length_m):
+        raise InputError("A tag needs a top and a bottom.")
+    if len(note) > LONGEST_NOTE:
+        raise InputError(f"A note can have {LONGEST_NOTE:,} characters, and this one has {len(note):,}.")
+    with self._lease.write() as db:
+        if token and (edit := store.edits.with_token(db, token)):
+            return edit
+        if cause not in (causes := self.causes()):
+            raise InputError(f"There is no cause {cause!r}. The causes are: {', '.join(causes)}.")
+        depths = format_range(top_m, bottom_m, self.summary(case).depth_unit)
+        edit = store.edits.start(db, author_name(author), f"Tagged {depths} as {causes[cause].title}", token, time=time)
+        store.edits.add_tag(db, edit, store.cases.case_id(db, case), interval, cause, note.strip())
+    return edit
+
+
+def tagged_intervals(workspace: "Workspace", case: str, cause: str) -> list[Interval]:
+    """Return the intervals of a case that are tagged with a cause."""
+    return [tag for tag in workspace.tags(case) if tag.cause == cause]
+
+
+def import_tags(self: "Workspace", path: AnyPath, case: str | None = None, author: str | None = None) -> TagTable:
+    """Store a table of tags, and return those that were new. If any row has a fault, nothing is stored.
+
+    Args:
+        path: The file to read.
+        case: The case of the rows, for a file that does not name it.
+        author: Who signs the rows that name nobody. The default is the name of the account.
+    """
+    with self.held():
+        causes, known, case = self.causes(), self.cases(), case and self.summary(case).name
+    table = read_tags(Path(path), causes, known, case)
+
+    def identity(tag: Tag) -> tuple[object, ...]:
+        depths = (round(tag.top_m, 5), round(tag.bottom_m, 5))
+        return (tag.case, *depths, tag.cause, tag.note, author_name(tag.author or author))
+
+    with self._lease.write():
+        stored = set(map(identity, self.tags()))
+        new = [tag for tag in table.tags if identity(tag) not in stored]
+        for tag in new:
+            self.add_tag(tag.case, tag.top_m, tag.bottom_m, tag.cause, tag.note, tag.author or author, time=tag.time)
+    return TagTable(new, table.findings)
