@@ -17,6 +17,7 @@ from tests.needs import require
 
 PASSWORD = "four or more random words"
 STREAMLIT = (sys.executable, "-m", "streamlit", "run")
+KARI = {"name": "Kari Nordmann", "email": "kari@example.com", "email_verified": True}
 DEEP_LINK = "inspector?case=Simulated+B"
 
 
@@ -36,8 +37,13 @@ def serve(data_folder):
 
 
 def write_secrets(folder, text):
-    (folder / ".streamlit").mkdir()
+    (folder / ".streamlit").mkdir(exist_ok=True)
     (folder / ".streamlit" / "secrets.toml").write_text(text)
+
+
+def oidc_secrets(site, issuer):
+    addresses = {"https://cement.example.com": site, "https://login.example.com": issuer, "COOKIE_SECRET": "7" * 64}
+    return recipe("[auth]", addresses)
 
 
 @contextmanager
@@ -94,9 +100,8 @@ def test_the_team_password(demo, serve, browser, data_folder):
 
 def test_openid_connect_signs_the_work(demo, serve, browser, data_folder):
     server, page = serve(), visitor(browser, "Somebody else", ignore_https_errors=True)
-    with provider(name="Kari Nordmann", email="kari@example.com") as issuer, front(server, data_folder) as site:
-        addresses = {"https://cement.example.com": site, "https://login.example.com": issuer, "COOKIE_SECRET": "7" * 64}
-        write_secrets(data_folder, recipe("[auth]", addresses))
+    with provider(**KARI) as issuer, front(server, data_folder) as site:
+        write_secrets(data_folder, oidc_secrets(site, issuer))
         with server, page.context:
             page.goto(f"{site}/{DEEP_LINK}")
             expect(page.get_by_role("button", name="Sign in")).to_be_visible()
@@ -115,17 +120,54 @@ def test_openid_connect_signs_the_work(demo, serve, browser, data_folder):
             assert demo.layers("Simulated B")[-1].author == "kari@example.com"
 
             check_downloads_and_uploads_need_a_sign_in(page, site)
+            copied = {cookie["name"]: cookie["value"] for cookie in page.context.cookies()}
+            assert stranger(f"{site}/media/none", cookies=copied).status_code == 404
             check_sign_out_holds_in_every_tab(page, site, "Sign in")
+            server.kill()
+            server.start()
+            assert stranger(f"{site}/media/none", cookies=copied).status_code == 403
     assert [tag.author for tag in demo.tags()] == ["kari@example.com"]
+
+
+def test_an_account_that_is_taken_off_the_list_is_out_at_once_also_under_a_base_path(demo, serve, tab, data_folder):
+    demo.add_tag("Simulated B", 2000, 2001, "channel")
+    server, page = serve(STREAMLIT_SERVER_BASE_URL_PATH="wells/cement"), tab()
+    site = server.url("wells/cement").removesuffix("?")
+    with provider(**KARI) as issuer:
+        write_secrets(data_folder, oidc_secrets(site, issuer))
+        with server:
+            page.goto(f"{site}/{DEEP_LINK}")
+            page.get_by_role("button", name="Sign in").click()
+            viewer_ready(page)
+            other = page.context.new_page()
+            other.goto(f"{site}/causes")
+            with other.expect_download() as download:
+                other.get_by_role("button", name="Minutes").click()
+            assert page.request.get(download.value.url).ok
+
+            write_secrets(data_folder, oidc_secrets(site, issuer).replace('["example.com"]', '["example.org"]'))
+            page.bring_to_front()
+            expect(page.get_by_role("button", name="Sign in")).to_be_visible()
+            assert "Simulated" not in page.inner_text("body")
+            assert page.request.get(download.value.url).status == 403
+            assert "Sign in" in page.request.put(f"{site}/_stcore/upload_file/a/b").text()
+
+            page.get_by_role("button", name="Sign in").click()
+            expect(page.get_by_role("alert")).to_contain_text("kari@example.com is not allowed")
+            page.get_by_role("link", name="Sign in with another account").click()
+            expect(page.get_by_role("button", name="Sign in")).to_be_visible()
 
 
 def test_on_a_wildcard_address_a_ticket_is_needed_everywhere_and_outlives_a_restart(serve):
     with serve(*STREAMLIT, ROOT / "app.py", "--server.address=0.0.0.0", CEMCORE_PASSWORD=PASSWORD) as server:
         assert all("Team password" in stranger(server.url(page)).text for page in ("", *TITLES))
         cookies = stranger(server.url(), "POST", data={"password": PASSWORD}).cookies
+        signed_out = stranger(server.url(), "POST", data={"password": PASSWORD}).cookies
+        stranger(server.url("auth/logout"), cookies=signed_out)
         server.kill()
         server.start()
         assert stranger(server.url(), cookies=cookies).status_code == 200
+        assert stranger(server.url(), cookies=signed_out).status_code == 403
         assert stranger(server.url(), cookies=cookies, headers={"Origin": "http://other.test"}).status_code == 403
         assert stranger(server.url(), "POST", data=dict.fromkeys("abcdefghijkl", "x")).status_code == 400
 

@@ -1,15 +1,44 @@
+import os
+import random
+from functools import partial
+
 import pytest
 import streamlit as st
 from itsdangerous import TimestampSigner
+from streamlit.auth_util import set_cookie_with_chunks
 from streamlit.testing.v1.util import patch_config_options
+from streamlit.web.server.starlette.starlette_app_utils import create_signed_value
 
 from cemcore.ui.page import TITLES
-from cemcore.ui.server import password
+from cemcore.ui.server import password, sign_outs
 from cemcore.ui.server.password import Guesses, new_ticket, ticket_id
 from cemcore.ui.server.rules import SignIn, Visit
 from tests.screens import words
 
-OPEN = SignIn((), "")
+OPEN = SignIn({}, "")
+SECRET = "7" * 32
+TWO_PROVIDERS = f"""
+[auth]
+cookie_secret = "{SECRET}"
+entra = {{ client_id = "a", allowed_groups = ["cement"] }}
+okta = {{ client_id = "b", allowed_domains = ["example.com"] }}
+"""
+
+
+def signed_in(**claims):
+    """A visit with the cookies that Streamlit sets after an OpenID Connect sign-in."""
+    cookies, sign = {}, partial(create_signed_value, SECRET)
+
+    def keep(name, value):
+        cookies[name] = sign(name, value).decode()
+
+    set_cookie_with_chunks(keep, sign, "_streamlit_user", claims, cookie_attr_size=60, max_header_bytes=16_000)
+    return Visit({}, cookies)
+
+
+def pass_time(monkeypatch, seconds):
+    later = TimestampSigner("").get_timestamp() + seconds
+    monkeypatch.setattr(TimestampSigner, "get_timestamp", lambda _: later)
 
 
 @pytest.fixture
@@ -54,8 +83,56 @@ def test_the_cookie_secret_of_an_example_lets_nobody_in(secrets_file, open_page)
     assert "32 or more random characters" in words(open_page("overview"))
 
 
+def test_a_provider_with_no_allowlist_lets_nobody_in(secrets_file, open_page):
+    secrets_file.write_text(TWO_PROVIDERS + "google.client_id = 'c'")
+    assert "says who may sign in" in words(open_page("overview"))
+
+
+def test_an_allowlist_holds_only_for_its_own_provider(secrets_file):
+    secrets_file.write_text(TWO_PROVIDERS)
+    visits = [signed_in(provider=name, groups=["cement"]) for name in ("entra", "okta", "removed")]
+    assert [SignIn.current().admits(visit) for visit in visits] == [True, False, False]
+
+
+def test_an_oidc_sign_in_ends_after_twelve_hours(secrets_file, monkeypatch):
+    secrets_file.write_text(TWO_PROVIDERS)
+    visit = signed_in(provider="entra", groups=["cement"])
+    pass_time(monkeypatch, 12 * 3600 - 60)
+    assert SignIn.current().admits(visit)
+    pass_time(monkeypatch, 120)
+    assert not SignIn.current().admits(visit)
+
+
+def test_a_cookie_in_parts_is_read_and_cannot_be_revived_with_a_part_of_another(secrets_file):
+    secrets_file.write_text(TWO_PROVIDERS)
+    groups = ["cement", random.Random(0).randbytes(3000).hex()]
+    mine, other = (signed_in(provider="entra", groups=groups, nonce=nonce) for nonce in "ab")
+    sign_in = SignIn.current()
+    assert len(mine.cookies) > 2
+    assert sign_in.admits(mine)
+    sign_in.sign_out(mine)
+    assert sign_in.admits(other)
+    assert not sign_in.admits(Visit({}, {**mine.cookies, "_streamlit_user": other.cookies["_streamlit_user"]}))
+    assert not sign_in.admits(mine)
+
+
+def test_a_sign_out_is_forgotten_only_once_its_cookie_has_expired(data_folder):
+    sign_outs.record(b"old")
+    os.utime(*(data_folder / "signed-out").iterdir(), (0, 0))
+    sign_outs.record(b"recent")
+    sign_outs.record(b"new")
+    assert [sign_outs.is_recorded(each) for each in (b"old", b"recent", b"new")] == [False, True, True]
+
+
+def test_a_sign_out_that_cannot_be_stored_still_holds_and_is_logged(data_folder, caplog):
+    (data_folder / "signed-out").touch()
+    sign_outs.record(b"mine")
+    assert sign_outs.is_recorded(b"mine")
+    assert "not stored" in caplog.text
+
+
 def test_each_provider_gets_a_button(secrets_file, open_page):
-    secrets_file.write_text(f"[auth]\ncookie_secret = '{'7' * 32}'\nentra.client_id = 'a'\nokta.client_id = 'b'")
+    secrets_file.write_text(TWO_PROVIDERS)
     assert [button.label for button in open_page("overview").button] == ["Sign in with Entra", "Sign in with Okta"]
 
 
@@ -87,8 +164,7 @@ def test_a_ticket_holds_only_for_its_password_its_server_and_a_week(tmp_path, mo
     with monkeypatch.context() as patch:
         patch.setenv("CEMCORE_DATA", str(tmp_path / "elsewhere"))
         assert not ticket_id(ticket, "blåbær")
-    later = TimestampSigner("").get_timestamp() + password.TICKET_LIFE_S + 1
-    monkeypatch.setattr(TimestampSigner, "get_timestamp", lambda _: later)
+    pass_time(monkeypatch, password.TICKET_LIFE_S + 1)
     assert not ticket_id(ticket, "blåbær")
 
 

@@ -20,6 +20,10 @@ from cemcore.ui.server.rules import NO_SIGN_IN, TICKET_COOKIE, SignIn, Visit, is
 
 SIGN_IN_PAGE = Template(Path(__file__).with_name("sign_in.html").read_text(encoding="utf-8"), autoescape=True)
 LINK_COOKIE = "cemcore_link"
+NOT_ALLOWED = (
+    "{account} is not allowed to use this dashboard. Ask its administrator to add you. "
+    "An e-mail address counts only if your sign-in provider has verified it."
+)
 PUBLIC = ("/_stcore/health", "/_stcore/host-config")
 PRIVATE = ("/_stcore/", "/media/", "/component/", "/app/")
 # The browser then refuses to call any other address, whatever a library or a user's text asks of it.
@@ -85,6 +89,8 @@ class Gate:
         if sign_in.password:
             return await self._ask(request, sign_in.password)
         if "text/html" in request.headers.get("accept", "") and not route.startswith(("/auth/", "/oauth2callback")):
+            if account := sign_in.refused_account(_visit(request)):
+                return _sign_in_page(403, NOT_ALLOWED.format(account=account), sign_out=f"{base}/auth/logout")
             # Streamlit ends every sign-in on the first page, so the link that was asked for waits in a cookie.
             cookie = f"{LINK_COOKIE}={quote(_link(request), safe='')}; Path=/; Max-Age=600; HttpOnly; SameSite=Lax"
             return _with_header(self._app, "set-cookie", cookie)
@@ -128,8 +134,9 @@ def _on_this_site(link: str) -> str:
     return "/" + quote(link.lstrip("/"), safe="/?&=%+,:")
 
 
-def _sign_in_page(status: int, message: str = "", form: bool = False) -> Response:
-    return HTMLResponse(SIGN_IN_PAGE.render(message=message, form=form), status, {"Cache-Control": "no-store"})
+def _sign_in_page(status: int, message: str = "", form: bool = False, sign_out: str = "") -> Response:
+    page = SIGN_IN_PAGE.render(message=message, form=form, sign_out=sign_out)
+    return HTMLResponse(page, status, {"Cache-Control": "no-store"})
 
 
 def _with_header(app: ASGIApp, name: str, value: str) -> ASGIApp:

@@ -1,19 +1,22 @@
-"""Who is let in. With a sign-in set up, whoever has signed in. With none, only the user of this machine."""
+"""Who is let in: people who have signed in and are allowed or, with no sign-in set up, the user of this machine."""
 
+import json
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from ipaddress import ip_address
+from typing import Any
 from urllib.parse import urlsplit
 
 import streamlit as st
-from streamlit.errors import StreamlitSecretNotFoundError
-from streamlit.web.server.server_util import AUTH_COOKIE_NAME, get_cookie_secret
-from streamlit.web.server.starlette.starlette_app_utils import decode_signed_value
 
 from cemcore.domain.errors import InputError
+from cemcore.ui.server import sign_outs
+from cemcore.ui.server.allowlist import Allowlist
 from cemcore.ui.server.password import ticket_id
+from cemcore.ui.streamlit_internals import is_missing_secrets_file, oidc_claims
 
+OIDC_LIFE_S = 12 * 3600  # a working day, which offshore is a shift of 12 hours
 PASSWORD_KEY = "CEMCORE_PASSWORD"
 TICKET_COOKIE = "cemcore_ticket"
 NO_SIGN_IN = (
@@ -22,7 +25,6 @@ NO_SIGN_IN = (
     "under [auth] in ~/.streamlit/secrets.toml, and start it again. docs/deployment.md has the details."
 )
 _PROXY_HEADERS = ("forwarded", "x-forwarded-", "x-real-ip", "via")
-_SIGNED_OUT: set[bytes] = set()
 
 
 @dataclass(frozen=True)
@@ -46,25 +48,22 @@ class Visit:
 
 @dataclass(frozen=True)
 class SignIn:
-    """What is set up. `providers` are the OpenID Connect ones, and with any of those the password is not used."""
+    """The sign-in settings. `providers` has each OpenID Connect provider's allowlist, and overrides the password."""
 
-    providers: tuple[str, ...]
+    providers: Mapping[str, Allowlist]
     password: str
 
     @classmethod
     def current(cls) -> "SignIn":
         try:
             secrets = st.secrets.to_dict()
-        except (StreamlitSecretNotFoundError, OSError, UnicodeError) as error:
-            if getattr(error, "error_id", None) != "no-secrets-found":
+        except (OSError, UnicodeError) as error:
+            if not is_missing_secrets_file(error):
                 raise InputError(f"Nobody is let in until the secrets file can be read. {error}") from error
             secrets = {}
         if "auth" in secrets:
-            if len(str(secrets["auth"].get("cookie_secret", ""))) < 32:  # whoever guesses it can sign in as anyone
-                raise InputError("Nobody is let in until cookie_secret under [auth] has 32 or more random characters.")
-            named = [name for name, keys in secrets["auth"].items() if isinstance(keys, dict) and "client_id" in keys]
-            return cls(tuple(named or ["default"]), "")
-        return cls((), str(secrets.get(PASSWORD_KEY) or os.environ.get(PASSWORD_KEY, "")))
+            return cls(_providers(secrets["auth"]), "")
+        return cls({}, str(secrets.get(PASSWORD_KEY) or os.environ.get(PASSWORD_KEY, "")))
 
     @property
     def required(self) -> bool:
@@ -74,20 +73,46 @@ class SignIn:
         if visit.from_another_site:
             return False
         if self.required:
-            return (proof := self._proof(visit)) is not None and proof not in _SIGNED_OUT
+            return self._is_signed_in(visit) and not self.refused_account(visit)
         return listens_on_loopback() and not visit.proxied
 
-    def sign_out(self, visit: Visit) -> None:
-        """Ends the sign-in in the visitor's other tabs too, which still hold the cookie."""
-        if self.required and (proof := self._proof(visit)):
-            _SIGNED_OUT.add(proof)
+    def refused_account(self, visit: Visit) -> str:
+        """Return the visitor's account if a provider has signed it in but it is not allowed, and otherwise ""."""
+        if (claims := self._claims(visit)) is None:
+            return ""
+        allowlist = self.providers.get(claims.get("provider", ""))
+        if allowlist is not None and allowlist.allows(claims):
+            return ""
+        return str(claims.get("email") or claims.get("preferred_username") or "Your account")
 
-    def _proof(self, visit: Visit) -> bytes | None:
+    def sign_out(self, visit: Visit) -> None:
+        """End the sign-in for good, also in the visitor's other tabs and for any copy of the cookie."""
+        if self.required and (session_id := self._session_id(visit)):
+            sign_outs.record(session_id)
+
+    def _is_signed_in(self, visit: Visit) -> bool:
+        session_id = self._session_id(visit)
+        return session_id is not None and not sign_outs.is_recorded(session_id)
+
+    def _session_id(self, visit: Visit) -> bytes | None:
+        """Identify a valid sign-in by what its cookie holds, since one cookie can be spelled in several ways."""
         if not self.providers:
             return ticket_id(visit.cookies.get(TICKET_COOKIE, ""), self.password)
-        cookie = visit.cookies.get(AUTH_COOKIE_NAME, "")
-        signed = decode_signed_value(get_cookie_secret(), AUTH_COOKIE_NAME, cookie)
-        return signed and cookie.rpartition(".")[0].encode()  # a signature can be spelled in several ways
+        claims = self._claims(visit)  # their nonce differs for every sign-in
+        return None if claims is None else json.dumps(claims, sort_keys=True).encode()
+
+    def _claims(self, visit: Visit) -> dict[str, Any] | None:
+        return oidc_claims(visit.cookies, OIDC_LIFE_S) if self.providers else None
+
+
+def _providers(auth: Mapping[str, Any]) -> dict[str, Allowlist]:
+    """Read the section `[auth]`. Each provider has its own allowlist, since a group's name means nothing at another."""
+    if len(str(auth.get("cookie_secret", ""))) < 32:  # whoever guesses it can sign in as anyone
+        raise InputError("Nobody is let in until cookie_secret under [auth] has 32 or more random characters.")
+    named = {name: keys for name, keys in auth.items() if isinstance(keys, dict) and "client_id" in keys}
+    if not named:
+        return {"default": Allowlist.read(auth, "auth")}
+    return {name: Allowlist.read(keys, f"auth.{name}") for name, keys in named.items()}
 
 
 def is_loopback(host: str) -> bool:

@@ -1,11 +1,11 @@
 """What a page shows to a visitor who is not let in, and the way out for one who is."""
 
 import streamlit as st
-from streamlit.errors import StreamlitAuthError
 
 from cemcore.domain.errors import InputError
 from cemcore.ui.server.rules import NO_SIGN_IN, SignIn, Visit
 from cemcore.ui.shared.text import plain
+from cemcore.ui.streamlit_internals import start_oidc_sign_in
 
 
 def require_access() -> None:
@@ -24,7 +24,7 @@ def require_access() -> None:
         st.title("cemcore", anchor=False)
         st.space("xsmall")
         if sign_in.providers:
-            _offer(sign_in.providers)
+            _offer(tuple(sign_in.providers))
         elif sign_in.password:
             st.info("You are not signed in. Reload this page to sign in.")
             st.caption("If that does not help, the server's log and docs/deployment.md say what is wrong.")
@@ -43,6 +43,6 @@ def _offer(providers: tuple[str, ...]) -> None:
         label = "Sign in" if provider == "default" else f"Sign in with {plain(provider.title())}"
         if st.button(label, type="primary", width="stretch"):
             try:
-                st.login(provider)
-            except StreamlitAuthError as error:
-                st.error(plain(" ".join(str(error).split())))
+                start_oidc_sign_in(provider)
+            except InputError as error:
+                st.error(plain(error))
