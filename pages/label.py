@@ -7,7 +7,7 @@ import streamlit as st
 from cemcore.domain.cases import Source
 from cemcore.domain.intervals import Interval
 from cemcore.ui.label import menus
-from cemcore.ui.label.scenes import MODES, Desk
+from cemcore.ui.label.scenes import MODES, LabelTask
 from cemcore.ui.page import empty_state, start_page
 from cemcore.ui.shared import identity
 from cemcore.ui.shared.links import WINDOW, choose, choose_case, choose_scale, choose_source
@@ -34,23 +34,23 @@ with workspace.held():
             width=165,
         )
         scale = choose_scale(list(dict.fromkeys([workspace.scale(), *workspace.scales().values()])))
-        desk = Desk(workspace, case, source, scale, identity.author())
+        task = LabelTask(workspace, case, source, scale, identity.author())
         shown = case.sources if source == "combined" else [source]
-        signals = menus.signals_with_pin(desk, shown)
+        signals = menus.signals_with_pin(task, shown)
         if mode == "compare" and st.button("Agreement"):
-            menus.agreement_dialog(desk)
+            menus.agreement_dialog(task)
         if st.button("", icon=":material/history:", help="History", key="history"):
-            menus.history_dialog(desk, blind=mode == "blind")
+            menus.history_dialog(task, blind=mode == "blind")
 
     log_viewer(
         workspace,
         case,
-        partial(MODES[mode][1], desk),
+        partial(MODES[mode][1], task),
         key=f"label {source} {scale.name} {mode}",
         sources=shown,
         signals=signals,
         start=Interval(case.extent.top_m, min(case.extent.top_m + FIRST_VIEW_M, case.extent.bottom_m))
         if mode == "blind"
         else None,
-        on_action=lambda name, interval, note: menus.pin(desk, interval),
+        on_action=lambda name, interval, note: menus.pin(task, interval),
     )

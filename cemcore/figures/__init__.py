@@ -1,1 +1,1 @@
-"""Data in, pictures out. The log viewer and the report draw the same tracks."""
+"""Functions that turn data into figures. The log viewer and the report draw the same tracks."""

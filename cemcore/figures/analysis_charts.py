@@ -37,10 +37,10 @@ def _dots(x: Floats, y: Floats) -> Spec:
 
 
 def spread_chart(title: str, values: Floats, limits: Limits) -> Spec:
-    """A histogram under a box plot. Counts are on a logarithmic scale, where a few stray values still show."""
+    """Draw a histogram under a box plot. Counts are on a logarithmic scale, so that a few stray values show."""
     values = values[np.isfinite(values)]
     lowest, low, median, high, highest = np.percentile(values, [0.1, 25, 50, 75, 99.9]).tolist()
-    # The bars at the ends hold all beyond them, or one wild value would squeeze the rest into one bar.
+    # The end bins collect all values beyond them, so that one extreme value cannot squeeze the rest into one bin.
     counts, edges = np.histogram(values.clip(lowest, highest), 50)
     fences = {"lowerfence": [max(lowest, 2.5 * low - 1.5 * high)], "upperfence": [min(highest, 2.5 * high - 1.5 * low)]}
     box = {"type": "box", "orientation": "h", "y": [0], "q1": [low], "median": [median], "q3": [high], **fences}
@@ -64,7 +64,7 @@ def spread_chart(title: str, values: Floats, limits: Limits) -> Spec:
 
 
 def triple_chart(titles: Sequence[str], values: Floats, added: Mask, earlier: Mask) -> Spec:
-    """Three curves in space, or fewer on a plane, with what this pass of DBSCAN adds to the earlier ones."""
+    """Draw up to three curves as a scatter plot, marking the outliers that this pass of DBSCAN adds."""
     groups = (
         ("Not flagged so far", GREY, ~added & ~earlier),
         ("Found before", BLUE, earlier),
@@ -147,7 +147,7 @@ def cost_chart(descent: Descent) -> Spec:
 
 
 def cross_plot(x: Floats, y: Floats, titles: tuple[str, str], weight: float = 1, intercept: float = 0) -> Spec:
-    """Points, and the line on which they would lie if it were exact."""
+    """Draw a scatter plot with the line `y = weight * x + intercept`."""
     ends = np.array([x.min(), x.max()])
     line = _line(ends.tolist(), (weight * ends + intercept).tolist(), "", {"color": ORANGE, "width": 2})
     return chart([_dots(x, y), line], 320, showlegend=False, xaxis=_axis(titles[0]), yaxis=_axis(titles[1]))

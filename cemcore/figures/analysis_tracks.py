@@ -33,7 +33,7 @@ RELIABILITY = (
 
 
 def reliability_track(depth_m: Floats, levels: Ints, step_m: float) -> Track:
-    """Each row stands for the depths within half a step of it."""
+    """Draw reliability levels as bands. Each row covers the depths within half a step of it."""
     starts = np.flatnonzero((np.diff(levels, prepend=-1) != 0) | (np.diff(depth_m, prepend=-np.inf) > 1.5 * step_m))
     lasts = np.append(starts, len(levels))[1:] - 1
     edges = zip((depth_m[starts] - step_m / 2).tolist(), (depth_m[lasts] + step_m / 2).tolist(), strict=True)
@@ -50,7 +50,7 @@ def marks_track(title: str, marks: Iterable[tuple[Interval, Swatch]], legend: It
 
 
 def curve_track(channels: Sequence[Channel], logarithmic: bool = False) -> Track:
-    """One curve, or two on one scale, which is the usual range of the first, widened to round numbers."""
+    """Draw one or two curves on one scale, which is the first curve's usual range widened to round numbers."""
     drawn = [np.log10(np.where(c.values > 0, c.values, np.nan)) if logarithmic else c.values for c in channels]
     known = drawn[0][np.isfinite(drawn[0])]
     low, high = np.percentile(known, [1, 99]).tolist() if len(known) else (0.0, 1.0)
@@ -71,7 +71,7 @@ def curve_track(channels: Sequence[Channel], logarithmic: bool = False) -> Track
 
 
 def score_track(title: str, depth_m: Floats, scores: Floats, cutoff: float | None = None) -> Track:
-    """Stranger is to the right. The scale leaves the few highest scores at the edge, so that the rest can be read."""
+    """Draw anomaly scores, rising to the right. The few highest are clipped, so that the rest can be read."""
     low, high = np.percentile(scores, [1, 99.7]).tolist()
     high = max(high, low + 1e-6) if cutoff is None else cutoff + 3 * abs(cutoff - low) + 1e-6
     curves = [Curve(Axis("Score", "", low, high, ORANGE), depth_m, scores)]

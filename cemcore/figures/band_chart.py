@@ -14,7 +14,7 @@ HEIGHT_PX = 590
 
 
 def band_chart(tracks: Sequence[Track], window: Interval, unit: DepthUnit, marks_m: Mapping[str, float]) -> Spec:
-    """The legend lists only what is drawn. Each of `marks_m` is a named line across the chart."""
+    """Draw the tracks with a legend of the colours in use, and a named line at each depth in `marks_m`."""
     metres, bars, listed = METRES_PER[unit], [], set()
     for column, track in enumerate(tracks):
         alike: dict[str, list[Band]] = defaultdict(list)

@@ -36,7 +36,7 @@ def label_track(title: str, labels: Sequence[Label], scale: Scale) -> Track:
 
 
 def grade_track(title: str, grades: pl.DataFrame, scale: Scale, column: str = "predicted") -> Track:
-    """The classes in a column of a per-metre table. A null prediction is "cannot tell"; a null label is blank."""
+    """Draw a column of a per-metre table as classes. A null prediction is "cannot tell"; a null label is blank."""
     if column == "label":
         grades = grades.drop_nulls("label").with_columns(reason=None, confidence=None)
     merged = stretches(grades, column, "reason", confidence=pl.col("confidence").cast(pl.Float32).mean())
@@ -51,7 +51,7 @@ def grade_track(title: str, grades: pl.DataFrame, scale: Scale, column: str = "p
 
 
 def validity_track(features: pl.DataFrame) -> Track:
-    """Where a measurement means nothing, however good it may look."""
+    """Mark the depths at which the measurement is invalid, however good the cement looks there."""
     merged = stretches(features.drop_nulls("reason"), "reason")
     bands = [
         Band(top_m, bottom_m, CANNOT_TELL.colour, "?", f"Invalid: {reason}", hatched=True)
@@ -84,7 +84,7 @@ def detection_track(detections: Sequence[Detection], causes: Mapping[str, Cause]
         about = f"{cause.title}? {found.evidence}"
         return Band(found.top_m, found.bottom_m, cause.colour, about=about, minor=found.cause == "collar")
 
-    bands = [band(each) for each in sorted(detections, key=lambda each: -each.length_m)]  # none hides a shorter one
+    bands = [band(each) for each in sorted(detections, key=lambda each: -each.length_m)]  # short ones on top
     return Track("Detected", BAND_WIDTH, bands=bands, legend=_cause_legend(detections, causes))
 
 

@@ -7,7 +7,7 @@ from cemcore.figures.log import Spec
 
 
 def literal(text: str) -> str:
-    """Plotly reads tags and `%{...}` in its labels. This keeps a user's text as it was typed."""
+    """Escape a user's text for Plotly, which would otherwise interpret HTML tags and `%{...}` in it."""
     return escape(text, quote=False).replace("%", "&#37;").replace("$", "&#36;")
 
 
@@ -23,13 +23,13 @@ def chart(data: list[Spec], height: int, **layout: Any) -> Spec:
 
 
 def name_axis(names: list[str], **options: Any) -> Spec:
-    """An axis on which position 0, 1, ... bears each name, so that names are never read as numbers or dates."""
+    """Return an axis with a name at each of 0, 1, ..., so that Plotly never reads names as numbers or dates."""
     ticks = {"tickvals": list(range(len(names))), "ticktext": [literal(name) for name in names]}
     return {**ticks, "showgrid": False, "zeroline": False, "automargin": True, **options}
 
 
 def share_bars(rows: list[str], parts: list[tuple[str, str, list[float]]], axis_title: str) -> Spec:
-    """A bar for each row, split into parts given as title, colour and share in each row."""
+    """Draw a stacked bar for each row. Each part is a title, a colour and its share in each row."""
     bars = [
         {
             "type": "bar",

@@ -62,7 +62,7 @@ def state_track(diagnosis: Diagnosis, title: str = COUNTS_AS) -> Track:
 
 
 def difference_tracks(difference: PassDifference, source: Source) -> list[Track]:
-    """Both passes' readings over each other, and the second less the first."""
+    """Overlay the measurements of two passes, and draw the second minus the first."""
     metres, measure = difference.metres[source], MEASURES[source].capitalize()
     both = [
         metre_curve(Axis(name, "", 0, 1, colour), metres, column)
@@ -104,7 +104,7 @@ def _whose(diagnosis: Diagnosis) -> Track:
 
 
 def _zones(diagnosis: Diagnosis) -> list[Track]:
-    """Each band bears its zone's mark. Zones that overlap get tracks of their own, so that none hides another."""
+    """Draw the zones as numbered bands. Zones that overlap get separate tracks, so that none is hidden."""
     if is_unzoned(diagnosis):  # one good stretch would paint the whole well as passed, free pipe and all
         return [Track(ZONES, BAND_WIDTH)]
     lanes: list[list[Band]] = []

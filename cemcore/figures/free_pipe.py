@@ -10,14 +10,14 @@ from cemcore.figures.tracks import Track
 
 
 def typical_amplitude(pinned: Excerpt) -> float | None:
-    """The median, which collars do not move."""
+    """Return the median amplitude, which the short dips at collars do not affect."""
     amplitude = pinned.case.channel("amplitude")
     values = amplitude.values[np.isfinite(amplitude.values)] if amplitude else ()
     return float(np.median(values)) if len(values) else None
 
 
 def pinned_track(pinned: Excerpt, window: Interval) -> Track:
-    """The excerpt's typical waveform or, with none, its typical amplitude, repeated down the whole window."""
+    """Repeat the excerpt's typical waveform down the window, or its typical amplitude if it has no waveforms."""
     depth_m = np.array([window.top_m, window.bottom_m])
     channel = pinned.case.channel("waveform") or pinned.case.channel("amplitude")
     if channel is None or not np.isfinite(channel.values).any():

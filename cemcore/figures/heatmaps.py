@@ -23,7 +23,7 @@ _CHOSEN = "#f08c00"
 
 
 def matrix_rows(scores: pl.DataFrame, cases: Sequence[str]) -> list[str]:
-    """The names of the models that have scores: those of single cases first."""
+    """Return the names of the models that have scores, starting with those trained on a single case."""
     scored = set(scores.select("kind", "train").unique().select(MODEL_NAME)["model"])
     return [model for model in (*(f"on {case}" for case in cases), *SUMMARY_ROWS) if model in scored]
 
@@ -40,7 +40,10 @@ def model_title(model: str) -> str:
 def error_heatmap(
     scores: pl.DataFrame, metric: str, rows: Sequence[str], tests: Sequence[str], chosen: tuple[int, int] | None = None
 ) -> Spec:
-    """Up to MOST_LETTERED cases. A heatmap cannot be clicked, so each cell has an invisible point at (column, row)."""
+    """Draw the error matrix for up to `MOST_LETTERED` cases.
+
+    Plotly reports no clicks on a heatmap, so each cell has an invisible point at (column, row).
+    """
     shown = scores.select("kind", "train", "test", metric).filter(pl.col("test").is_in(tests))
     found = {(model, test): value for model, test, value in shown.select(MODEL_NAME, "test", metric).iter_rows()}
     z = [[found.get((row, test)) for test in tests] for row in rows]
@@ -91,7 +94,7 @@ def error_heatmap(
 
 
 def field_heatmap(matrix: Floats, metric: str, block: int, chosen: tuple[int, int], height: int) -> Spec:
-    """Every pair of many cases, without their names. Each square `block` has an invisible point at its middle."""
+    """Draw the error matrix of many cases, without names. Each square `block` has an invisible point to click."""
     rows, columns = matrix.shape
     middles = [(x, y) for y in range(0, rows, block) for x in range(0, columns, block)]
     points = {
@@ -118,7 +121,7 @@ def field_heatmap(matrix: Floats, metric: str, block: int, chosen: tuple[int, in
 
 
 def confusion_heatmap(confusion: Sequence[int], scale: Scale) -> Spec:
-    """Metres by label and prediction, shaded by their share of the label. Bad called good is outlined."""
+    """Draw metres by label and prediction, shaded by their share of the label, and outline bad called good."""
     counts = np.reshape(confusion, (scale.size, scale.size))
     heat = {
         "type": "heatmap",

@@ -21,7 +21,10 @@ GRID = "rgba(128,128,128,0.25)"
 
 
 def outline(curve: Curve, window: Interval, pixel_m: float) -> tuple[Floats, Floats]:
-    """The depths and the shares of the track's width to draw. A filled curve returns to the edge at every gap."""
+    """Return the points of a curve as depths and fractions of the track's width.
+
+    A filled curve returns to the track's edge at every gap.
+    """
     first, last = np.searchsorted(curve.depth_m, [window.top_m, window.bottom_m])
     near = slice(max(first - 1, 0), last + 1)
     depth_m, values = envelope(curve.depth_m[near], curve.values[near], pixel_m)
@@ -36,7 +39,7 @@ def png_uri(png: bytes) -> str:
 
 
 def log_figure(tracks: Sequence[Track], window: Interval, pixel_m: float, unit: DepthUnit) -> Spec:
-    """The curves and pictures within a window. Bands and headers are the viewer's to draw."""
+    """Draw the curves and pictures within a window. The viewer adds the bands and the headers."""
     metres = METRES_PER[unit]
     traces, images = [], []
     quarters: list[float] = []
@@ -69,7 +72,7 @@ def log_figure(tracks: Sequence[Track], window: Interval, pixel_m: float, unit: 
 
 
 def still_log(tracks: Sequence[Track], window: Interval, unit: DepthUnit, height: int) -> Spec:
-    """A log that stands alone as a chart, with a title over each track."""
+    """Draw a log as a static chart, with a title over each track."""
     figure = log_figure(tracks, window, window.length_m / height, unit)
     layout, sides = figure["layout"], list(pairwise(edges(tracks)))
 

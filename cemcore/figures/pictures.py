@@ -17,19 +17,19 @@ WIDEST_PX = 340
 
 
 def shaded(shares: Floats, ramp: Sequence[str] = GREYS) -> bytes:
-    """Values from 0 to 1 along a ramp of colours. Nulls are transparent."""
+    """Colour values from 0 to 1 along a colour ramp. Nulls are transparent."""
     return _png(_levels(shares), _palette(ramp))
 
 
 def waveform_png(traces: Floats, low: float, high: float) -> bytes:
-    """Positive is dark. The soft limit keeps faint formation arrivals visible beside a ringing casing."""
+    """Draw waveforms with positive values dark. Soft clipping keeps faint formation arrivals visible."""
     if traces.shape[1] > WIDEST_PX:
         traces = np.asarray(Image.fromarray(traces).resize((WIDEST_PX, len(traces)), Image.Resampling.BOX))
     return shaded(0.5 + 0.5 * np.tanh(6 * (traces - (low + high) / 2) / (high - low or 1)))
 
 
 def impedance_png(mrayl: Floats, solid_mrayl: Floats, gas_mrayl: Floats) -> bytes:
-    """Solid from pale yellow to dark brown, liquid blue and gas red. The thresholds are given for each row."""
+    """Draw solid from pale yellow to dark brown, liquid blue and gas red. Each row has its own thresholds."""
     solid, gas = solid_mrayl[:, None], gas_mrayl[:, None]
     levels = _levels(np.clip((mrayl - 2) / (HIGHEST_MRAYL - 2), 0, 1))
     levels[mrayl < solid] = LEVELS + 1

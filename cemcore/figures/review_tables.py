@@ -47,7 +47,7 @@ def pooled_scores(scores: pl.DataFrame) -> pl.DataFrame:
 
 
 def explained_table(explained: pl.DataFrame, causes: Mapping[str, Cause]) -> pl.DataFrame:
-    """A row for each case and source, and a column for each cause's share of its error."""
+    """Return a row for each case and source, with each cause's share of the error in a column."""
     titles: dict[str, str] = {}
     for name, title in cause_titles(causes).items():
         if name in explained["cause"]:
@@ -101,7 +101,7 @@ def agreement_table(agreement: pl.DataFrame, causes: Mapping[str, Cause]) -> pl.
 
 
 def changes_table(changes: pl.DataFrame) -> pl.DataFrame:
-    """Only the rows in which something changed."""
+    """Return the table of changes, leaving out the rows in which nothing changed."""
     return changes.filter(pl.col("regraded") + pl.col("relabelled") > 0).select(
         pl.col("case").alias("Case"),
         SOURCE,

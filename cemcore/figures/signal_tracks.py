@@ -39,14 +39,14 @@ class Excerpt:
         return next(each for each in self.summary.channels if each.name == channel.name)
 
     def thresholds(self, depth_m: Floats) -> tuple[Floats, Floats]:
-        """The impedances above which there is solid, and below which gas, as the grades use them."""
+        """Return the solid and gas impedance thresholds at each depth, as the grades use them."""
         measured = [r for r in self.assessment.references if (r.key, r.origin) == ("solid_mrayl", "measured")]
         stated = replace(self.case, settings=tuple(s for s in self.case.settings if s.origin == "user" or not measured))
         solid_mrayl = stated.setting_at("solid_mrayl", depth_m, measured[0].value if measured else SOLID_MRAYL)
         return solid_mrayl, self.case.setting_at("gas_mrayl", depth_m, GAS_MRAYL)
 
     def picture(self, channel: Channel, draw: Callable[[Floats, Floats], bytes]) -> Picture | None:
-        """`draw` gets the evenly spaced rows and their depths."""
+        """Resample a channel to evenly spaced rows, and pass those and their depths to `draw` for a PNG."""
         if not len(channel.depth_m):
             return None
         top_m, bottom_m, rows = raster(channel.depth_m, channel.values, self.pixel_m)
@@ -54,27 +54,27 @@ class Excerpt:
 
 
 def metre_curve(axis: Axis, table: pl.DataFrame, value: str | pl.Expr, fill: bool = False) -> Curve:
-    """A stepped curve from a table with a row for each metre."""
+    """Make a stepped curve from a table that has a row for each metre."""
     tops_m, values = table.select(pl.col("top_m").cast(pl.Float64), value).to_numpy().T
     return Curve(axis, np.column_stack([tops_m, tops_m + 1]).ravel(), np.repeat(values, 2), fill)
 
 
 def standard_tracks(excerpt: Excerpt) -> list[Track]:
-    """A track for everything that the excerpt holds."""
+    """Return a track for each measurement in the excerpt."""
     return [
         track for build in (_correlation, _amplitude, _waveform, _sectors, _map, _plain) for track in build(excerpt)
     ]
 
 
 def waveform_times(case: Case, waveform: Channel) -> tuple[Floats, str]:
-    """The time of each sample in µs or, where the file does not say, its number."""
+    """Return the time of each sample in µs, or its index if the file gives no timing."""
     step, delay = case.setting("sample_us"), case.setting("delay_us")
     samples = np.arange(waveform.width, dtype=float)
     return (samples * step.value + (delay.value if delay else 0), "µs") if step else (samples, "sample")
 
 
 def without_failed_fits(impedance: Channel) -> Channel:
-    """A failed fit is no reading. Left in, a negative one would be drawn as gas."""
+    """Blank out failed impedance fits, since a negative value would be drawn as gas."""
     return replace(impedance, values=np.where(failed_fits(impedance.values), np.nan, impedance.values))
 
 
@@ -96,7 +96,7 @@ def _correlation(excerpt: Excerpt) -> Iterator[Track]:
         about = excerpt.about(collars)
         middle, reach = (about.low + about.high) / 2, 2 * (about.high - about.low) or 1
         axis = Axis(collars.name, collars.unit, middle - 3 * reach, middle + reach / 2, GREY)
-        curves.append(Curve(axis, collars.depth_m, collars.values.clip(middle - reach / 2)))  # kept to its own lane
+        curves.append(Curve(axis, collars.depth_m, collars.values.clip(middle - reach / 2)))  # off the other curves
     if curves:
         yield Track("Correlation", 1.1, curves)
 
@@ -159,7 +159,7 @@ def _map(excerpt: Excerpt) -> Iterator[Track]:
 
 
 def _plain(excerpt: Excerpt) -> Iterator[Track]:
-    """Channels with no role, each on its own usual range."""
+    """Yield a track for each channel that has no role, scaled to the channel's usual range."""
     for channel in (each for each in excerpt.case.channels if each.role is None):
         if channel.width > 1:
             yield array_track(excerpt, channel, "High is dark")
@@ -171,7 +171,7 @@ def _plain(excerpt: Excerpt) -> Iterator[Track]:
 
 
 def shown_channels(summary: CaseSummary, sources: Sequence[Source] | None = None) -> list[str]:
-    """The names of the channels to draw. With `sources`, nothing that the other tool measured is among them."""
+    """Return the names of the channels to draw. With `sources`, the other tool's channels are left out."""
     drawn = [each for each in summary.channels if each.role not in (None, "flags", "eccentering", "tension")]
     if not summary.sources:
         drawn += [each for each in summary.channels if each.role is None and each.high > each.low][:PLAIN_CURVES]

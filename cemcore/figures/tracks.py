@@ -24,7 +24,7 @@ class Axis:
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """`fill` shades the track from its left edge to the curve."""
+    """A curve in a track. With `fill`, the track is shaded from its left edge to the curve."""
 
     axis: Axis
     depth_m: Floats
@@ -32,7 +32,7 @@ class Curve:
     fill: bool = False
 
     def shares(self, values: Floats) -> Floats:
-        """How far across the track each value lies, from 0 to 1."""
+        """Return each value's position across the track, from 0 to 1."""
         return np.clip((values - self.axis.left) / (self.axis.right - self.axis.left), 0, 1)
 
 
@@ -43,7 +43,7 @@ class Picture(Interval):
 
 @dataclass(frozen=True)
 class Band(Interval):
-    """`text` is written in the band where it fits, and `about` appears on pointing at it."""
+    """A coloured depth interval. `text` is written in it where it fits, and `about` is its tooltip."""
 
     colour: str
     text: str = ""
@@ -65,7 +65,7 @@ class Swatch:
 
 @dataclass(frozen=True, eq=False)
 class Track:
-    """`width` is relative to the other tracks. `axis` stands in for the curves' own, and `legend` explains colours."""
+    """One column of the log. `width` is relative to the other tracks, and `axis` replaces the curves' axes."""
 
     title: str
     width: float = 1.0
@@ -81,6 +81,6 @@ class Track:
 
 
 def edges(tracks: Sequence[Track]) -> list[float]:
-    """Where each track starts, and where the last ends, from 0 to 1."""
+    """Return the left edge of each track and the right edge of the last, as fractions of the total width."""
     widths = np.array([0, *(track.width for track in tracks)])
     return (widths.cumsum() / widths.sum()).tolist()

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NoReturn
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from cemcore import CemcoreError, Workspace
 from cemcore.figures.log import Spec
@@ -15,6 +14,7 @@ from cemcore.location import APP, demo_path
 from cemcore.ui.shared import identity, jobs
 from cemcore.ui.shared.access import require_access, sign_out_button
 from cemcore.ui.shared.text import plain, refusal
+from cemcore.ui.streamlit_internals import Container
 from cemcore.workspace import preferred_workspace
 
 TITLES = {
@@ -37,10 +37,10 @@ CHART_CONFIG = {"displayModeBar": False, "showSendToCloud": False}
 
 @dataclass(frozen=True)
 class Page:
-    """`controls` is the row beside the title."""
+    """What `start_page` gives a page: its workspace, and the row for `controls` beside the title."""
 
     workspace: Workspace
-    controls: DeltaGenerator
+    controls: Container
 
 
 def run_dashboard() -> None:
@@ -50,7 +50,7 @@ def run_dashboard() -> None:
 
 
 def start_page(name: str, signs: bool = False, own: bool = False) -> Page:
-    """Every page's first call. With `signs` it asks for a name, and with `own` it leaves the demo."""
+    """Check access and draw the frame. With `signs` it asks for a name, and with `own` it leaves the demo."""
     if "navigated" not in st.session_state:
         # A deep link to a fresh server runs a page without app.py. Once there is navigation, app.py always runs.
         _navigation()
@@ -128,7 +128,7 @@ def _navigation() -> st.Page:
 
 
 def _sticky(name: str, allowed: tuple[str, ...], first: str, usual: str | None = None) -> str:
-    """A choice that holds on every page, and is in the address unless it is the usual one."""
+    """Return a choice that holds on every page, and keep it in the address unless it is the `usual` one."""
     linked = st.query_params.get(name)
     value = linked if linked and linked in allowed else st.session_state.get(name, first)
     if value != st.session_state.get(name) or linked != (None if value == usual else value):

@@ -28,7 +28,7 @@ UNTAGGED_COLOUR = "#dee2e6"
 
 
 def shares(explained: pl.DataFrame, causes: Mapping[str, Cause], source: str) -> None:
-    """The cases with the most error, and all cases together."""
+    """Chart each cause's share of the error, for all cases together and for those with the most error."""
     own = explained.filter(source=source)
     names = own.group_by("case").agg(pl.col("steps").sum()).top_k(MOST_CHARTED, by="steps")["case"].sort().to_list()
     steps: Counter[tuple[str | None, str | None]] = Counter()  # None stands for all

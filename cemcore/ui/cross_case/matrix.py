@@ -34,7 +34,7 @@ BLOCK, FIELD_PX = 8, 400
 
 def headline(scores: pl.DataFrame, run: Run, source: str, with_tags: pl.DataFrame | None) -> None:
     pooled = {row["kind"]: row for row in overall(scores).iter_rows(named=True)}
-    is_alone = scores.filter(pl.col("n") > 0)["test"].n_unique() == 1  # held out, it leaves nothing to learn from
+    is_alone = scores.filter(pl.col("n") > 0)["test"].n_unique() == 1  # holding it out leaves no training data
     unseen = {} if is_alone else pooled.get("held_out") or pooled.get("cross") or {}
 
     def shown(row: Mapping[str, Any], metric: str = "err_normalized", form: str = ".3f") -> str:
@@ -61,7 +61,7 @@ def headline(scores: pl.DataFrame, run: Run, source: str, with_tags: pl.DataFram
 
 
 def heatmaps(scores: pl.DataFrame, run: Run, source: str) -> list[str]:
-    """Returns the tested cases that are shown by name. Of many, those are the block around the chosen cell."""
+    """Draw the heatmaps, and return the tested cases shown by name: if many, those around the chosen cell."""
     tested = set(scores["test"].unique())
     tests, metric = [case for case in run.cases if case in tested], "err_normalized"
     if len(tests) > SIDE_BY_SIDE:
@@ -96,7 +96,7 @@ def heatmaps(scores: pl.DataFrame, run: Run, source: str) -> list[str]:
 
 
 def _arranged(scores: pl.DataFrame, cases: list[str]) -> tuple[list[str], str]:
-    """The cases that the user wants, in their order, and the metric."""
+    """Draw the sort and filter controls, and return the chosen cases in order and the chosen metric."""
     cell = ("row", "case")
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         order = choose("Order", "order", {name: name for name in ORDERS}, ORDERS.__getitem__, buttons=True, clears=cell)
@@ -146,7 +146,7 @@ def _lettered(scores: pl.DataFrame, metric: str, rows: list[str], tests: list[st
 
 
 def _clickable(figure: Spec, key: str, clicked: Callable[[Mapping[str, Any]], None]) -> None:
-    """The key must change with each click. That clears Plotly's own selection, which would dim the other cells."""
+    """Draw a chart that reports clicks. Change `key` after each, or Plotly's selection dims the other cells."""
 
     def selected() -> None:
         for point in st.session_state[key]["selection"]["points"]:

@@ -3,7 +3,6 @@
 from typing import Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from cemcore import Workspace
 from cemcore.analysis.curves import MOST_CURVES
@@ -15,10 +14,11 @@ from cemcore.ui.page import saved
 from cemcore.ui.shared.curve_view import attempt
 from cemcore.ui.shared.links import WINDOW, set_link
 from cemcore.ui.shared.text import plain
+from cemcore.ui.streamlit_internals import Container
 
 
-def fit_form(workspace: Workspace, case: CaseSummary, fit: Fit | None, controls: DeltaGenerator) -> None:
-    """It opens on the last fit, else on the usual one."""
+def fit_form(workspace: Workspace, case: CaseSummary, fit: Fit | None, controls: Container) -> None:
+    """Draw the form for a curve fit, filled in from the last fit or else with the usual curves."""
     names = workspace.curve_names(case.name)
     if len(names) < 2:
         st.info(f"{plain(case.name)} has too few curves to predict one from another. Choose another case.")
@@ -38,7 +38,7 @@ def fit_form(workspace: Workspace, case: CaseSummary, fit: Fit | None, controls:
         pressed = st.button("Fit", type="primary")
 
     chosen = [target, *inputs]
-    # A curve of the last fit stays as it was. A new one is logged if its kind spans decades.
+    # Curves of the last fit keep their transform. A new one is taken as a logarithm if its kind spans decades.
     seen = (last.target, *last.inputs) if fit else ()
     usual = [each.name for each in case.channels if is_logarithmic(each) and each.name not in seen]
     wells = {None: "Blocks of depth"} | {each.name: each.name for each in workspace.cases() if each.well != case.well}
@@ -65,7 +65,7 @@ def fit_form(workspace: Workspace, case: CaseSummary, fit: Fit | None, controls:
 
 
 def synthesis_menu(workspace: Workspace, case: CaseSummary, fit: Fit) -> str | None:
-    """The case to synthesise in, once the user has asked for it."""
+    """Draw the Synthesise menu, and return the chosen case when its button is pressed."""
     names = [each.name for each in workspace.cases()]
     with st.popover("Synthesise", icon=":material/add:", key=f"synthesise {case.name} {case.revision}"):
         into = st.selectbox("In the case", names, names.index(case.name))

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from cemcore import Workspace
 from cemcore.analysis.curves import Curves
@@ -23,6 +22,7 @@ from cemcore.ui.shared.curve_view import curve_signals, titled
 from cemcore.ui.shared.links import choose
 from cemcore.ui.shared.reliability import comparison
 from cemcore.ui.shared.text import plain
+from cemcore.ui.streamlit_internals import Container
 from cemcore.ui.viewer import Scene, log_viewer
 
 
@@ -107,7 +107,7 @@ def _levels(rows: pl.DataFrame) -> list[Track]:
 
 
 def _log(workspace: Workspace, case: CaseSummary, fit: Fit) -> None:
-    """The rows are those that were held out, which may be another well's."""
+    """Show the measured and predicted curves on the held-out rows, which may belong to another well."""
     target, depth_m = _target(workspace, case, fit), fit.rows["depth_m"].to_numpy()
     pair = [
         replace(target, name=name, depth_m=depth_m, values=fit.rows[column].to_numpy())
@@ -126,7 +126,7 @@ def _reliability(workspace: Workspace, case: CaseSummary, fit: Fit) -> None:
 PARTS = {"Models": _models, "Line": _line, "Log": _log, "Reliability": _reliability}
 
 
-def synthesised(workspace: Workspace, case: CaseSummary, names: Sequence[str], row: DeltaGenerator) -> None:
+def synthesised(workspace: Workspace, case: CaseSummary, names: Sequence[str], row: Container) -> None:
     with row:
         name = choose("Curve", "curve", {name: name for name in names}, width=200)
         made = workspace.synthesis(case.name, name)

@@ -85,7 +85,7 @@ def files(workspace: Workspace, diagnosis: Diagnosis) -> None:
 def import_box(
     what: str, hint: str, store: Callable[[Path], tuple[str, Sequence[Finding]]], signs: bool = False
 ) -> None:
-    """`store` imports one file, and answers with how much it held and what was repaired."""
+    """Draw an upload box. `store` imports one file, and returns how much it held and what was repaired."""
     st.subheader(f"Import {what}", anchor=False)
     paths, unsigned = choose_files(hint, SUFFIXES, what), signs and not identity.author()
     if paths and unsigned:

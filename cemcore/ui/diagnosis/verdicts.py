@@ -68,7 +68,7 @@ def log(workspace: Workspace, diagnosis: Diagnosis) -> None:
 
 
 def _basis(workspace: Workspace, diagnosis: Diagnosis) -> str:
-    """All that could turn a verdict, so that a mistyped value is seen beside the pass that it caused."""
+    """Describe the model and references behind the verdicts, so that a mistyped value is seen beside its effect."""
     scale = diagnosis.scale
     passed_over = not diagnosis.run and any((run.method, run.scale) == ("default", scale) for run in workspace.runs())
     references = []

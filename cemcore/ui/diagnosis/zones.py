@@ -75,7 +75,7 @@ def zone_editor(workspace: Workspace, case: CaseSummary) -> None:
 
 
 def edited_zones(rows: Sequence[Mapping[str, Any]], stored: Sequence[Zone], unit: DepthUnit) -> list[Zone]:
-    """The zones in the editor's rows. A depth that was left as shown keeps its exact value."""
+    """Return the zones in the editor's rows. A depth that was not edited keeps its unrounded value."""
     exact_m = {_shown(depth_m, unit): depth_m for zone in stored for depth_m in (zone.top_m, zone.bottom_m)}
     zones = []
     for number, row in enumerate(rows, 1):

@@ -68,7 +68,7 @@ def import_labels(workspace: Workspace) -> None:
 
 
 def _template(case: CaseSummary, scale: Scale) -> pl.DataFrame:
-    """Rows to fill in. The classes are blank, so that importing it untouched stores no invented labels."""
+    """Return a label table to fill in. Its classes are blank, so importing it unchanged stores no labels."""
     rows = [{"case": case.name, "source": source, **vars(case.extent), "label": None} for source in case.sources]
     classes = ", ".join(map(scale.title, scale.numbers))
     return in_unit(pl.DataFrame(rows), case.depth_unit).with_columns(

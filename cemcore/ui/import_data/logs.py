@@ -64,7 +64,7 @@ def import_logs(workspace: Workspace) -> None:
 
 
 def _review(path: Path, options: dict[Path, LogOptions], known: list[CaseSummary]) -> None:
-    """The choices are kept in `options` as they are made, so that they outlast a look at another file."""
+    """Preview one file. Its choices are stored in `options` at once, so they are kept while another is shown."""
     key, before = str(path), options.get(path, LogOptions())
     stamp = path.stat().st_mtime_ns
     row = st.container(horizontal=True)
@@ -144,7 +144,7 @@ def _summary(path: Path, stamp: int, options: LogOptions) -> CaseSummary:
 
 @st.cache_resource(max_entries=2, ttl="10m", show_spinner="Reading the file", hash_funcs={LogOptions: repr})
 def _case(path: Path, stamp: int, options: LogOptions) -> Case:
-    """`stamp` is the file's time of change, so that a rewritten file is read again."""
+    """Read a log through the cache. `stamp` is its modification time, so a rewritten file is read again."""
     return read_log(path, options)
 
 
@@ -160,7 +160,7 @@ def _preview(case: Case) -> None:
 
 
 def _import_all(workspace: Workspace, paths: list[Path], options: dict[Path, LogOptions]) -> None:
-    """A bad file does not stop the others. The files stay on the page until all are in, so that it can be corrected."""
+    """Import every file, going on past a bad one. All stay listed until each is in, so it can be corrected."""
     bar, results = st.progress(0.0), list[tuple[str, Imported | str]]()
     for index, path in enumerate(paths):
         bar.progress(index / len(paths), f"Importing {plain(path.name)}")

@@ -22,7 +22,7 @@ TAGS = "Tags"
 
 
 def inspector_scene(workspace: Workspace, case: CaseSummary, source: Source, run: Run | None, model: str) -> Scene:
-    """With no run, the grades are the `rules` draft and the list holds the detected scenarios."""
+    """Build the scene. With no run, it shows the grades of `rules` and lists detections instead of errors."""
     causes, tags, detections = workspace.causes(), workspace.tags(case.name), workspace.detections(case.name)
     if run:
         scale, grades = run.scale, workspace.series(case.name, source, run.id, model)
@@ -97,7 +97,7 @@ def _error_item(
 
 
 def _describe(error: Mapping[str, Any], inside: pl.DataFrame, scale: Scale) -> str:
-    """An error names its worst metre, which may be unlike the rest."""
+    """Describe an error by its worst metre, which may differ from the rest of it."""
     ((usual, _),) = Counter(inside.select("label", "predicted").iter_rows()).most_common(1)
     worst = error["label"], error["predicted"]
     sure = f" ({error['confidence']:.0%} sure)" if error["confidence"] is not None else ""

@@ -12,7 +12,7 @@ from cemcore.domain.units import format_range
 from cemcore.figures.free_pipe import pinned_track, typical_amplitude
 from cemcore.figures.signal_tracks import standard_tracks
 from cemcore.figures.tracks import Track
-from cemcore.ui.label.scenes import Desk
+from cemcore.ui.label.scenes import LabelTask
 from cemcore.ui.page import plain_errors
 from cemcore.ui.shared.text import plain
 from cemcore.ui.viewer.component import Signals
@@ -21,15 +21,15 @@ from cemcore.workspace.viewing import read_excerpt
 LONGEST_PIN_M = 100
 
 
-def pin(desk: Desk, interval: Interval) -> None:
+def pin(task: LabelTask, interval: Interval) -> None:
     pinned = Interval(interval.top_m, min(interval.bottom_m, interval.top_m + LONGEST_PIN_M))
-    st.session_state.setdefault("pins", {})[desk.case.name] = pinned
+    st.session_state.setdefault("pins", {})[task.case.name] = pinned
 
 
-def signals_with_pin(desk: Desk, sources: Sequence[Source]) -> Signals:
-    """The sources' tracks and, beside them, any pinned free pipe. It also draws the pin's menu."""
-    workspace, case, pins = desk.workspace, desk.case, st.session_state.get("pins", {})
-    interval = pins.get(case.name) if desk.pinning else None
+def signals_with_pin(task: LabelTask, sources: Sequence[Source]) -> Signals:
+    """Draw the menu for pinning free pipe, and return the sources' tracks with any pinned pipe beside them."""
+    workspace, case, pins = task.workspace, task.case, st.session_state.get("pins", {})
+    interval = pins.get(case.name) if task.pinning else None
     pinned = interval and read_excerpt(workspace, case.name, interval, sources=["sonic"])
     if interval and pinned:
         with st.popover("", icon=":material/push_pin:", help="The pinned free pipe"), plain_errors():
@@ -51,8 +51,8 @@ def signals_with_pin(desk: Desk, sources: Sequence[Source]) -> Signals:
 
 
 @st.dialog("Agreement", width="large")
-def agreement_dialog(desk: Desk) -> None:
-    table = desk.workspace.agreement(desk.case.name, desk.source, desk.scale.name)
+def agreement_dialog(task: LabelTask) -> None:
+    table = task.workspace.agreement(task.case.name, task.source, task.scale.name)
     titles = {"first": "One", "second": "The other", "n": "Metres", "kappa": "Weighted kappa"}
     for kind, heading, lacking in (
         ("experts", "Expert against expert", "No two people have labelled the same depths."),
@@ -70,9 +70,9 @@ def agreement_dialog(desk: Desk) -> None:
 
 
 @st.dialog("History", width="large")
-def history_dialog(desk: Desk, blind: bool) -> None:
-    workspace = desk.workspace
-    edits = workspace.history(desk.case.name, (desk.source, desk.author) if blind else None)
+def history_dialog(task: LabelTask, blind: bool) -> None:
+    workspace = task.workspace
+    edits = workspace.history(task.case.name, (task.source, task.author) if blind else None)
     if blind:
         st.caption("Blind, you see only changes to your own layer. Choose **Compare experts** to see and restore all.")
     if not edits:
@@ -87,8 +87,8 @@ def history_dialog(desk: Desk, blind: bool) -> None:
         return
     titles = {e.id: f"{row['When']}, {e.author}: {e.summary}" for e, row in zip(edits, rows, strict=True)}
     chosen = st.selectbox("Go back to just after", list(titles), format_func=titles.__getitem__)
-    st.caption(f"This restores everybody's labels of {plain(desk.case.name)} on this scale. Nothing is lost.")
+    st.caption(f"This restores everybody's labels of {plain(task.case.name)} on this scale. Nothing is lost.")
     with plain_errors():
-        if st.button("Restore", type="primary", disabled=not desk.author):
-            workspace.restore(desk.case.name, chosen, desk.scale.name, desk.author)
+        if st.button("Restore", type="primary", disabled=not task.author):
+            workspace.restore(task.case.name, chosen, task.scale.name, task.author)
             st.rerun()

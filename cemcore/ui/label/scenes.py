@@ -19,7 +19,7 @@ PIN = Action(
 
 
 @dataclass(frozen=True)
-class Desk:
+class LabelTask:
     """What is being labelled, and by whom."""
 
     workspace: Workspace
@@ -35,7 +35,7 @@ class Desk:
         return replace(label_track(title, [each for each in labels if each.author == author], self.scale), width=width)
 
     def actions(self, track: str, blind: bool = False, layer: str = "") -> list[Action]:
-        """A key for each class, and one that erases."""
+        """Return an action for each class, and one that erases."""
         classes = class_actions(self.scale, self.source, track, blind, layer)
         erase = Action("Delete", "Erase", {**(classes[0].edit or {}), "label": UNLABELLED}, track=track)
         return [*classes, erase]
@@ -49,24 +49,24 @@ class Desk:
         return [PIN] if self.source != "ultrasonic" and "sonic" in self.case.sources else []
 
 
-def blind(desk: Desk) -> Scene:
-    """It holds only the author's own labels and where the source is invalid, so no more can reach the browser."""
-    measure = "bond index" if desk.source == "sonic" else "solid share"
-    cutoffs = ", ".join(f"{each:g}" for each in desk.scale.cutoffs(desk.source))
+def blind(task: LabelTask) -> Scene:
+    """Build the scene for blind labelling. Only the author's labels and invalid depths reach the browser."""
+    measure = "bond index" if task.source == "sonic" else "solid share"
+    cutoffs = ", ".join(f"{each:g}" for each in task.scale.cutoffs(task.source))
     hint = (
         "Click where a stretch ends, or drag a range. Then press its class. Drag a boundary in your track to move it. "
         f"As a guide, the classes part at a {measure} of {cutoffs}."
     )
-    tool = Tool(hint, [*desk.actions(MINE, blind=True), *desk.pinning], counts_done=False, layer=MINE)
-    features = desk.workspace.assessment(desk.case.name).features
-    own = features.get(desk.source, features.get(desk.case.sources[0]))
+    tool = Tool(hint, [*task.actions(MINE, blind=True), *task.pinning], counts_done=False, layer=MINE)
+    features = task.workspace.assessment(task.case.name).features
+    own = features.get(task.source, features.get(task.case.sources[0]))
     invalid = [validity_track(own)] if own is not None and own["reason"].is_not_null().any() else []
-    return Scene([*invalid, desk.track(MINE, desk.labels(), desk.author)], [MINE], tool)
+    return Scene([*invalid, task.track(MINE, task.labels(), task.author)], [MINE], tool)
 
 
-def assisted(desk: Desk) -> Scene:
-    actions, items = desk.actions(MINE), []
-    for draft in desk.workspace.drafts(desk.case.name, desk.source, desk.author, desk.scale.name).iter_rows(named=True):
+def assisted(task: LabelTask) -> Scene:
+    actions, items = task.actions(MINE), []
+    for draft in task.workspace.drafts(task.case.name, task.source, task.author, task.scale.name).iter_rows(named=True):
         same = actions[draft["predicted"] - 1]
         accept = replace(same, key="Enter", title=f"Accept: {same.title}", edit={**(same.edit or {}), "assisted": True})
         sure = f"The model is {draft['confidence']:.0%} sure. " if draft["confidence"] is not None else ""
@@ -82,17 +82,17 @@ def assisted(desk: Desk) -> Scene:
             )
         )
     hint = "Press → for the most uncertain draft." if items else "Every draft has your label."
-    tracks = [desk.model_track(), desk.track(MINE, desk.labels(), desk.author)]
+    tracks = [task.model_track(), task.track(MINE, task.labels(), task.author)]
     return Scene(
-        tracks, [track.title for track in tracks], Tool(hint, [*actions, *desk.pinning], items, "Drafts", layer=MINE)
+        tracks, [track.title for track in tracks], Tool(hint, [*actions, *task.pinning], items, "Drafts", layer=MINE)
     )
 
 
-def compare(desk: Desk) -> Scene:
-    labels, items = desk.labels(), []
+def compare(task: LabelTask) -> Scene:
+    labels, items = task.labels(), []
     authors = sorted({label.author for label in labels} - {SETTLED})
-    for each in desk.workspace.disputes(desk.case.name, desk.source, desk.scale.name).iter_rows(named=True):
-        lines = [f"{view['author']}: {desk.scale.title(view['label'])}" for view in each["views"]]
+    for each in task.workspace.disputes(task.case.name, task.source, task.scale.name).iter_rows(named=True):
+        lines = [f"{view['author']}: {task.scale.title(view['label'])}" for view in each["views"]]
         title = " or ".join(sorted({str(view["label"]) for view in each["views"]}))
         items.append(Item(each["top_m"], each["bottom_m"], title, DISAGREE.colour, lines, each["settled"]))
     hint = "Step through them with →, and press the class that you agree on."
@@ -101,28 +101,28 @@ def compare(desk: Desk) -> Scene:
             "Nobody disagrees." if len(authors) > 1 else "It takes two people's labels on this source to compare them."
         )
     # The zero-width space keeps a name apart from the title of any other track.
-    layers = [desk.track(f"{author}\u200b", labels, author, 0.3) for author in authors]
-    tracks = [*layers, desk.track(DECIDED, labels, SETTLED, 0.3)]
-    tool = Tool(hint, desk.actions(DECIDED, layer=SETTLED), items, "Disagreements")
+    layers = [task.track(f"{author}\u200b", labels, author, 0.3) for author in authors]
+    tracks = [*layers, task.track(DECIDED, labels, SETTLED, 0.3)]
+    tool = Tool(hint, task.actions(DECIDED, layer=SETTLED), items, "Disagreements")
     return Scene(tracks, [track.title for track in tracks[-4:]], tool)
 
 
-def check(desk: Desk) -> Scene:
-    actions, items = desk.actions("Label", layer=SETTLED)[:-1], []
-    for each in desk.workspace.contradictions(desk.case.name, desk.source, desk.scale.name).iter_rows(named=True):
-        label, predicted = desk.scale.title(each["label"]), desk.scale.title(each["predicted"])
+def check(task: LabelTask) -> Scene:
+    actions, items = task.actions("Label", layer=SETTLED)[:-1], []
+    for each in task.workspace.contradictions(task.case.name, task.source, task.scale.name).iter_rows(named=True):
+        label, predicted = task.scale.title(each["label"]), task.scale.title(each["predicted"])
         lines = [f"Labelled {label}. The model says {predicted}, and is {each['confidence']:.0%} sure."]
         keep = replace(actions[each["label"] - 1], key="Enter", title=f"Keep: {label}")
         items.append(Item(each["top_m"], each["bottom_m"], f"{label}?", keep.colour, lines, actions=[keep]))
-    model = desk.model_track()
+    model = task.model_track()
     hint = "Keep each label, or press another class." if items else "The model contradicts no label with confidence."
     if model.title != "Model":
         hint = "Train the default method first, on the Cross-case errors page."
-    tracks = [label_track("Label", settled(desk.labels(), desk.source), desk.scale), model]
+    tracks = [label_track("Label", settled(task.labels(), task.source), task.scale), model]
     return Scene(tracks, [track.title for track in tracks], Tool(hint, actions, items, "Doubted labels"))
 
 
-MODES: dict[str, tuple[str, Callable[[Desk], Scene]]] = {
+MODES: dict[str, tuple[str, Callable[[LabelTask], Scene]]] = {
     "blind": ("Blind", blind),
     "assisted": ("From the draft", assisted),
     "compare": ("Compare experts", compare),

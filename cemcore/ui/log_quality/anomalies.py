@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import polars as pl
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from cemcore import Workspace
 from cemcore.analysis.anomalies import LEAST_RECORDS, Anomalies, AnomalySettings, Departure
@@ -21,6 +20,7 @@ from cemcore.ui.page import show_chart
 from cemcore.ui.shared.curve_view import MOST_LISTED, attempt, choose_part, curve_signals, notes_badge
 from cemcore.ui.shared.links import choose
 from cemcore.ui.shared.text import plain
+from cemcore.ui.streamlit_internals import Container
 from cemcore.ui.viewer import Action, Item, Scene, Tool, log_viewer
 
 WANTED = "anomalies-wanted"
@@ -29,7 +29,7 @@ TRUST_TOO = Action("2", "Trust this as well", {"op": "page", "name": "trust too"
 EXAMINE = Action("3", "Examine only this", {"op": "page", "name": "examine"}, DEPARTS.colour, wide=True)
 
 
-def show(workspace: Workspace, case: CaseSummary, controls: DeltaGenerator) -> None:
+def show(workspace: Workspace, case: CaseSummary, controls: Container) -> None:
     # The viewer holds the workspace while it acts, so it only asks for a search, which is made here.
     if wanted := st.session_state.pop(WANTED, None):
         attempt("Searching", lambda: workspace.find_anomalies(case.name, wanted))

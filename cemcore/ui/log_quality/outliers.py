@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from cemcore import Workspace
 from cemcore.analysis.curves import MOST_CURVES, Curves, usual_curves
@@ -22,6 +21,7 @@ from cemcore.ui.shared import identity
 from cemcore.ui.shared.curve_view import MOST_LISTED, attempt, choose_part, curve_signals, notes_badge, titled
 from cemcore.ui.shared.links import choose
 from cemcore.ui.shared.text import counted, plain
+from cemcore.ui.streamlit_internals import Container
 from cemcore.ui.viewer import Action, Item, Scene, Tool, log_viewer
 
 METRIC_TITLES = {
@@ -37,7 +37,7 @@ CONFIRM = Action(
 REJECT = Action("r", "Reject: it is real", {"op": "page", "name": "reject"}, VERDICTS["rejected"].colour, wide=True)
 
 
-def show(workspace: Workspace, case: CaseSummary, controls: DeltaGenerator) -> None:
+def show(workspace: Workspace, case: CaseSummary, controls: Container) -> None:
     found = workspace.outliers(case.name)
     with controls:
         wanted = _settings(workspace, case, found.settings if found else OutlierSettings(usual_curves(case)))
@@ -59,7 +59,7 @@ def show(workspace: Workspace, case: CaseSummary, controls: DeltaGenerator) -> N
 
 
 def _search(workspace: Workspace, case: CaseSummary, settings: Callable[[], OutlierSettings]) -> None:
-    """The settings are made inside the attempt, since they may be refused."""
+    """Search for outliers. `settings` is called inside `attempt`, so that invalid ones are shown as an error."""
     if attempt("Searching", lambda: workspace.find_outliers(case.name, settings())):
         st.rerun()
 
@@ -95,7 +95,7 @@ def _review(workspace: Workspace, case: CaseSummary, found: Outliers) -> None:
             marks_track("Outliers", ((each, VERDICTS[each.verdict]) for each in candidates), VERDICTS.values()),
             tag_track(workspace.tags(case.name), workspace.causes()),
         ]
-        # Settled ones make room, so that every stretch is reached in the end.
+        # Reviewed outliers give way to open ones in the list, so that all are shown eventually.
         listed = candidates[: MOST_LISTED + sum(each.verdict != "open" for each in candidates)]
         hint = "Step through the outliers with →, or drag a range that was missed."
         tool = Tool(hint, [CONFIRM, REJECT], [item(each) for each in listed], "Outliers", note="Note for the tag (T)")

@@ -84,7 +84,7 @@ def cases_table(cases: Sequence[CaseSummary], counts: pl.DataFrame) -> None:
 
 
 def distribution(counts: pl.DataFrame, scale: Scale, source: str, unit: DepthUnit) -> None:
-    """One source's labelled metres by case and class, as a chart and as a table in which missing classes stand out."""
+    """Show one source's labelled metres by case and class, as a chart and a table that marks missing classes."""
     counts = counts.filter(pl.col("metres").sum().over("case") > 0)
     names, metres = (
         counts["case"].unique(maintain_order=True).to_list(),

@@ -63,8 +63,8 @@ class Gate:
             return
         if _visit(connection).from_another_site:
             logging.getLogger(__name__).warning("Origin and Host differ. A proxy must pass the Host header on.")
-        # A stranger gets a new session, in which the page says how to get in. Without its headers it can resume no
-        # other session, and show no foreign Origin, which makes Streamlit ask a website for this machine's address.
+        # A refused visitor gets a new session, whose page says how to sign in. Its headers are dropped so it cannot
+        # resume another session, and because a foreign Origin makes Streamlit look up this machine's address online.
         host = connection.headers.get("host", "").encode("latin-1")
         headers = [(b"host", host), (b"forwarded", b"for=unknown"), (b"sec-websocket-protocol", b"streamlit")]
         await self._app({**connection.scope, "headers": headers}, receive, send)
@@ -130,7 +130,7 @@ def _link(request: Request) -> str:
 
 
 def _on_this_site(link: str) -> str:
-    """A browser takes two leading slashes for another site."""
+    """Return the link as a path on this site. A browser would take two leading slashes for another host."""
     return "/" + quote(link.lstrip("/"), safe="/?&=%+,:")
 
 

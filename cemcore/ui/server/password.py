@@ -1,4 +1,4 @@
-"""The team password: checking it, slowing guesses, and the signed ticket that a browser keeps in its place."""
+"""The team password: checking it, rate-limiting guesses, and the signed session cookie, called a ticket."""
 
 import hashlib
 import hmac
@@ -20,7 +20,7 @@ CROWD_WAIT_S = 5.0
 
 
 class Guesses:
-    """Each wrong guess doubles its address's wait. Many of them slow everybody, so changing address gains little."""
+    """A rate limit. Each wrong guess doubles its address's wait, and many wrong guesses delay every address."""
 
     def __init__(self) -> None:
         self._wrong: deque[tuple[float, str]] = deque()
@@ -36,7 +36,7 @@ class Guesses:
         return max(due_s) - now_s
 
     def right(self, guess: str, password: str, address: str, now_s: float) -> bool:
-        """A guess that comes too soon is not even compared."""
+        """Return whether the guess is the password. A guess made during the wait is refused without comparing it."""
         if self.wait_s(address, now_s):
             return False
         if hmac.compare_digest(_digest(guess), _digest(password)):
@@ -50,7 +50,7 @@ def new_ticket(password: str) -> str:
 
 
 def ticket_id(ticket: str, password: str) -> bytes | None:
-    """None if the ticket is forged, has expired, or was given for another password."""
+    """Return a ticket's random ID, or None if it is forged, has expired, or was issued for another password."""
     try:
         return _signer(password).unsign(ticket, max_age=TICKET_LIFE_S)
     except BadSignature:
@@ -69,7 +69,7 @@ def _signer(password: str) -> TimestampSigner:
 
 @cache
 def _stored_key(path: Path) -> bytes:
-    """It is kept in a file so that a restart signs nobody out."""
+    """Return the signing key, making it on first use. It is kept in a file so that a restart signs nobody out."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with open(path, "a+b", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         if not file.tell():

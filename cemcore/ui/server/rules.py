@@ -41,7 +41,7 @@ class Visit:
 
     @property
     def proxied(self) -> bool:
-        """Under DNS rebinding the connection is local too, but the host's name is not."""
+        """Whether the request came through a proxy, or names a host that is not local, as in DNS rebinding."""
         forwarded = any(name.startswith(_PROXY_HEADERS) for name in self.headers)
         return forwarded or not is_loopback(self.headers.get("host", "localhost"))
 
@@ -116,7 +116,7 @@ def _providers(auth: Mapping[str, Any]) -> dict[str, Allowlist]:
 
 
 def is_loopback(host: str) -> bool:
-    """`host` is a name or an address, with or without a port."""
+    """Return whether a host name or address, with or without a port, means this machine."""
     try:
         name = host if host == "::1" else urlsplit(f"//{host}").hostname or ""
         return name == "localhost" or ip_address(name).is_loopback

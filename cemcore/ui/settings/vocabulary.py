@@ -17,7 +17,7 @@ MOST_CLASSES = 10  # one for each digit key
 
 
 def _heading(row: int) -> Literal["visible", "collapsed"]:
-    """Only the first row of boxes has titles."""
+    """Return the visibility of a row's labels, which are shown only above the first row."""
     return "collapsed" if row else "visible"
 
 
@@ -100,7 +100,7 @@ def mapping(workspace: Workspace) -> None:
     with st.container(horizontal=True):
         old = known[st.selectbox("From the scale", used, width=220)]
         new = known[st.selectbox("Onto the scale", [name for name in known if name != old.name], width=220)]
-    # To start from: the class in which the worst cement of the old class would fall, so that nothing gets better.
+    # The default is the new class of the old class's worst cement, so that mapping never improves a label.
     worst = new.grade(np.array([0, *old.bond_cutoffs]), "sonic")
     classes = {
         number: st.selectbox(

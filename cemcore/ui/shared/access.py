@@ -9,7 +9,7 @@ from cemcore.ui.streamlit_internals import start_oidc_sign_in
 
 
 def require_access() -> None:
-    """Stop the page unless the visitor is let in. It holds without the server's gate, as when a page is run alone."""
+    """Stop the page unless the visitor is let in. This also protects a page that is run without the gate."""
     visit = Visit({name.lower(): value for name, value in st.context.headers.items()}, st.context.cookies)
     try:
         sign_in = SignIn.current()

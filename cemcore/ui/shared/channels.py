@@ -40,7 +40,7 @@ def channel_table(channels: Sequence[ChannelSummary]) -> pl.DataFrame:
 
 
 def role_boxes(channels: Sequence[ChannelSummary], key: str) -> dict[Role, str | None]:
-    """A box for each role. Returns the choices that differ from the channels' present roles."""
+    """Draw a box for each role, and return the choices that differ from the channels' present roles."""
     names = [each.name for each in channels if not each.name.endswith(SYNTHESISED)]
     present = {each.role: each.name for each in channels}
     places, chosen = st.columns(3), {}
@@ -55,7 +55,7 @@ def role_boxes(channels: Sequence[ChannelSummary], key: str) -> dict[Role, str |
 
 
 def setting_boxes(settings: Sequence[Setting], key: str) -> tuple[Setting, ...]:
-    """A box for each setting of the whole case. Returns those that are filled in."""
+    """Draw a box for each setting of the whole case, and return those that are filled in."""
     given, places = {each.key: each.value for each in settings}, st.columns(3)
     values = {}
     for index, (name, title) in enumerate(SETTING_TITLES.items()):

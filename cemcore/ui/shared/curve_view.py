@@ -20,7 +20,7 @@ MOST_DRAWN, MOST_LISTED = 8, 200
 
 
 def curve_signals(workspace: Workspace, case: CaseSummary, names: Sequence[str]) -> Signals:
-    """A track for each curve, and then the case's VDL and map, against which an odd reading is judged."""
+    """Return a track for each curve, followed by the case's VDL and map to judge an odd value against."""
     channels = workspace.curves(case.name, names[:MOST_DRAWN])
     tracks = [curve_track([each], is_logarithmic(each)) for each in channels]
     images = [each.name for each in case.channels if each.role in ("waveform", "impedance")]
@@ -33,18 +33,18 @@ def curve_signals(workspace: Workspace, case: CaseSummary, names: Sequence[str])
 
 
 def titled(channel: Channel, logarithmic: bool = False) -> str:
-    """For an axis."""
+    """Return a channel's name and unit as the title of an axis."""
     name = f"{channel.name}, {channel.unit}" if channel.unit.strip("_") else channel.name
     return f"log10({name})" if logarithmic else name
 
 
 def choose_part(*titles: str) -> str:
-    """Which part of a result to show."""
+    """Draw buttons for the parts of a result, and return the chosen part."""
     return choose("Show", "part", {title.lower().replace(" ", "_"): title for title in titles}, buttons=True)
 
 
 def attempt(doing: str, work: Callable[[], object]) -> bool:
-    """Whether it worked. A refusal is shown, and leaves the rest of the page standing."""
+    """Run `work` under a spinner, and return whether it succeeded. An error is shown and the page goes on."""
     try:
         with st.spinner(doing):
             work()

@@ -8,13 +8,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
+from streamlit.typing import UploadedFile
 
 MOST_LISTED = 5000
 
 
 def choose_files(label: str, suffixes: Sequence[str], key: str) -> list[Path]:
-    """`forget_files` empties it."""
+    """Draw the file picker, and return the paths of the chosen files. `forget_files` clears it."""
     round_key = f"{key}-{st.session_state.get(f'{key}-round', 0)}"
     dropped = st.file_uploader(label, accept_multiple_files=True, key=f"dropped-{round_key}")
     paths = _on_disk(dropped, key)
@@ -31,13 +31,13 @@ def forget_files(key: str) -> None:
 
 
 def _inside(folder: Path, suffixes: Sequence[str]) -> list[Path]:
-    """A link that leads out of the folder is not followed."""
+    """List the folder's files that have these suffixes, leaving out symbolic links that lead out of it."""
     found = (path for path in folder.rglob("*") if path.suffix.lower() in suffixes and path.is_file())
     return list(islice((path for path in found if path.resolve().is_relative_to(folder)), MOST_LISTED))
 
 
 def _on_disk(dropped: Sequence[UploadedFile], key: str) -> list[Path]:
-    """The readers need paths. Each copy is deleted when its file is taken off the page, or the visitor leaves."""
+    """Copy uploads to temporary files for the readers. A copy is deleted with its upload, or with the session."""
     before: dict[str, TemporaryDirectory[str]] = st.session_state.get(f"{key}-copies", {})
     folders = {file.file_id: before.get(file.file_id) or TemporaryDirectory(prefix="cemcore-") for file in dropped}
     st.session_state[f"{key}-copies"] = folders

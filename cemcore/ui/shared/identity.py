@@ -11,13 +11,13 @@ COOKIE = "cemcore_name"
 
 
 def verified() -> str:
-    """Who a sign-in provider vouches for, if anyone. An address comes first, since two people can share a name."""
+    """Return the signed-in OpenID Connect account, or "". The address is preferred, since names can repeat."""
     claims = ("email", "preferred_username", "name", "sub") if st.user.get("is_logged_in") else ()
     return next((str(st.user[claim]) for claim in claims if st.user.get(claim)), "")[:LONGEST_NAME]
 
 
 def author() -> str:
-    """Empty until the visitor has given a name."""
+    """Return the name that signs the visitor's work, which is empty until they have given one."""
     if "author" not in st.session_state:
         st.session_state.author = unquote(str(st.context.cookies.get(COOKIE) or ""))[:LONGEST_NAME]
     return verified() or st.session_state.author

@@ -36,7 +36,7 @@ class TrainingJob:
             encoding="utf-8",
         )
         if sys.platform != "win32":
-            with suppress(OSError):  # pages come first
+            with suppress(OSError):  # a lower priority keeps the pages responsive
                 os.setpriority(os.PRIO_PROCESS, self._process.pid, 19)
         self._reader = threading.Thread(target=self._follow, daemon=True)
         self._reader.start()
@@ -68,12 +68,12 @@ class TrainingJob:
 
 
 def training(workspace: Path) -> TrainingJob | None:
-    """The latest job on a workspace, running or not."""
+    """Return the latest training job on a workspace, whether it is running or has ended."""
     return _JOBS.get(workspace)
 
 
 def start_training(workspace: Path, method: str, scale: str | None = None, blind_only: bool = False) -> None:
-    """Does nothing while a job is running on the workspace."""
+    """Start a training job, unless one is already running on the workspace."""
     options = ([f"--scale={scale}"] if scale else []) + (["--blind-only"] if blind_only else [])
     with _STARTING:
         if not (job := training(workspace)) or not job.running:

@@ -14,7 +14,7 @@ from cemcore.ui.shared.text import SOURCE_TITLES, plain
 
 Option = TypeVar("Option")
 WINDOW = ("top_m", "bottom_m")
-PRESENTER_ZOOM = 1.2  # of the text, in presenter.css
+PRESENTER_ZOOM = 1.2  # how much presenter.css enlarges the text
 
 
 def choose(
@@ -28,15 +28,15 @@ def choose(
     buttons: bool = False,
     width: int = 180,
 ) -> Option:
-    """A select box, or a row of buttons, whose choice is the parameter `name` of the address.
+    """Draw a select box or a row of buttons, and keep the choice in the query parameter `name`.
 
-    A choice follows the user from page to page. Making one forgets the parameters in `clears`.
+    The choice carries over to other pages. Changing it removes the parameters in `clears`.
     """
-    remembered = st.session_state.setdefault("choices", {})
-    wishes = (st.query_params.get(name), remembered.get(name), default, *options)
-    current = next(wish for wish in wishes if wish in options)
+    last_choices = st.session_state.setdefault("choices", {})
+    candidates = (st.query_params.get(name), last_choices.get(name), default, *options)
+    current = next(each for each in candidates if each in options)
     key = f"choose-{name}"
-    st.session_state[key] = remembered[name] = current
+    st.session_state[key] = last_choices[name] = current
     if st.query_params.get(name) != current:
         st.query_params[name] = current
 
@@ -56,7 +56,7 @@ def choose(
 
 
 def switch(label: str, name: str, help_text: str) -> bool:
-    """A toggle that is on while the address has `name=1`."""
+    """Draw a toggle that is on while the address has `name=1`."""
     key = f"switch-{name}"
     st.session_state[key] = st.query_params.get(name) == "1"
     return st.toggle(
@@ -65,7 +65,7 @@ def switch(label: str, name: str, help_text: str) -> bool:
 
 
 def set_link(**parameters: str | None) -> None:
-    """Change the address in one step. None forgets a parameter."""
+    """Change several query parameters in one step. None removes a parameter."""
     for name in parameters:
         st.session_state.get("choices", {}).pop(name, None)
     merged = {**st.query_params.to_dict(), **parameters}
@@ -97,7 +97,7 @@ def choose_run(runs: Sequence[Run], clears: Sequence[str] = ()) -> Run:
 
 
 def choose_scale(scales: Sequence[Scale]) -> Scale:
-    """The first is the default. With only one there is nothing to ask."""
+    """Return the chosen scale, which is the first by default. No box is drawn if there is only one."""
     if len(scales) == 1:
         return scales[0]
     return choose("Scale", "scale", {each.name: each for each in scales}, lambda each: f"Scale: {each.name}", width=160)
@@ -112,11 +112,11 @@ def linked_window() -> Interval | None:
 
 
 def around(interval: Interval) -> Interval:
-    """An interval with room around it."""
+    """Return the interval with a margin above and below it."""
     margin_m = max(0.4 * interval.length_m, (40 - interval.length_m) / 2)
     return Interval(interval.top_m - margin_m, interval.bottom_m + margin_m)
 
 
 def window_link(interval: Interval) -> dict[str, str]:
-    """The parameters that show an interval."""
+    """Return the query parameters that open the viewer on an interval."""
     return {name: f"{getattr(around(interval), name):.2f}" for name in WINDOW}

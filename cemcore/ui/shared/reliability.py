@@ -16,7 +16,7 @@ WEAK = 0.3
 
 
 def run_reliability(workspace: Workspace, run: Run, source: str) -> None:
-    """The combined grade is as reliable as the less reliable of its sources, so both are shown for it."""
+    """Show a source's reliability. The combined grade is only as reliable as its weaker source, so it shows both."""
     studies = stored_reliability(workspace, run.id)
     if not studies:
         st.markdown("Find out at which depths this run's grades can be trusted, from its errors on unseen wells.")

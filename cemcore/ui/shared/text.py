@@ -1,4 +1,4 @@
-"""Words for the screen."""
+"""Formatting of users' text and of error messages for the screen."""
 
 import re
 
@@ -6,13 +6,13 @@ SOURCE_TITLES = {"sonic": "Sonic", "ultrasonic": "Ultrasonic", "combined": "Comb
 
 
 def plain(text: object) -> str:
-    """Text that Markdown shows as it was typed. The word joiner keeps `:smile:` and addresses from being converted."""
+    """Escape text so that Markdown shows it as typed. A word joiner stops emoji codes and automatic links."""
     escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(str(text).split()))
     return re.sub(r"(\\[:@]|www)(?=\S)", "\\1\u2060", escaped)
 
 
 def refusal(error: object) -> str:
-    """An error's message, without the option of the command line that it names: the page has a box for that."""
+    """Return an error's message without the command-line option that it names, since the page has a box for it."""
     return plain(re.sub(r" \(--[^)]*\)", "", str(error)))
 
 

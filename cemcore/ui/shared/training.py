@@ -34,7 +34,7 @@ def train_menu(workspace: Workspace) -> None:
 
 
 def training_progress(workspace: Workspace) -> None:
-    """Everybody sees the progress. Whoever started the study is moved to its run when it ends."""
+    """Show the progress to every visitor. When the study ends, open its run for whoever started it."""
     job = jobs.training(workspace.path)
     if job and job.running:
         _progress(job)

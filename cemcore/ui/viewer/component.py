@@ -80,7 +80,7 @@ def _digest(*parts: object) -> str:
 
 @dataclass
 class _Viewer:
-    """It lives from one run of the page to the next. In between, only `answer` runs."""
+    """The viewer's state between two runs of the page. Messages from the browser rerun only `answer`."""
 
     workspace: Workspace
     case: CaseSummary
@@ -126,7 +126,7 @@ class _Viewer:
         _component()(key=self.key, data=data | parts, on_message_change=lambda: None)
 
     def _store(self, edits: Sequence[Mapping[str, Any]], handled: dict[str, str]) -> None:
-        """Note in `handled` why each edit was refused, or nothing once it is committed."""
+        """Store the edits. `handled` gets each one's token, with the reason for a refusal or "" for success."""
         for edit in edits:
             try:
                 signed = {**edit, "author": identity.verified() or edit["author"]}

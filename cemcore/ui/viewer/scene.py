@@ -30,7 +30,7 @@ class Action:
 
 @dataclass(frozen=True)
 class Item(Interval):
-    """One stop of the list, with the actions that apply only to it."""
+    """An entry of the list that the user steps through, with the actions that apply only to it."""
 
     title: str
     colour: str
@@ -54,7 +54,7 @@ class Tool:
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """`strip` names the tracks whose bands are also drawn on the overview strip. Titles must differ."""
+    """What a page adds to the viewer. Track titles must differ, and `strip` names those on the overview strip."""
 
     tracks: Sequence[Track] = ()
     strip: Sequence[str] = ()
@@ -62,12 +62,12 @@ class Scene:
 
 
 def digit_key(number: int) -> str:
-    """Keys 1 to 9, and 0 for the tenth."""
+    """Return the key for a class: 1 to 9, 0 for the tenth, and none beyond that."""
     return str(number % 10) if number <= 10 else ""
 
 
 def class_actions(scale: Scale, source: str, track: str = "", blind: bool = False, layer: str = "") -> list[Action]:
-    """One action for each class, which labels the range in the author's own layer unless another is named."""
+    """Return an action for each class, which labels the range in the author's layer unless `layer` is given."""
     edit = {"op": "label", "source": source, "scale": scale.name, "blind": blind, "layer": layer}
     return [
         Action(digit_key(number), name, {**edit, "label": number}, colour, track, str(number))
