@@ -8,11 +8,14 @@ import msgspec
 import polars as pl
 
 from cemcore.domain.intervals import Interval
+from cemcore.learning import physics
 from cemcore.store.edits import now
 from cemcore.store.sql import Cursor, frame, insert, records, scalar
 
 Result = TypeVar("Result")
 OF_KIND = "WHERE case_id = ? AND kind = ?"
+SAME_PHYSICS = """(physics = ? OR NOT regexp_matches(facts, '"(ultra)?sonic[.]'))"""
+"""A result that names a physical feature, such as `sonic.index`, holds only for the physics that computed it."""
 
 
 def write(db: Cursor, case_id: int, kind: str, revision: int, result: Any) -> None:
@@ -25,7 +28,8 @@ def write(db: Cursor, case_id: int, kind: str, revision: int, result: Any) -> No
 
 def read(db: Cursor, case_id: int, kind: str, revision: int, shape: type[Result]) -> Result | None:
     """None unless the analysis saw the case as it is now."""
-    facts = scalar(db, f"SELECT facts FROM analyses {OF_KIND} AND revision = ?", case_id, kind, revision)
+    query = f"SELECT facts FROM analyses {OF_KIND} AND revision = ? AND {SAME_PHYSICS}"
+    facts = scalar(db, query, case_id, kind, revision, physics.VERSION)
     if facts is None:
         return None
     curves = frame(db, f"SELECT name, numbers FROM analysis_curves {OF_KIND} ORDER BY rowid", case_id, kind)
@@ -36,7 +40,7 @@ def read(db: Cursor, case_id: int, kind: str, revision: int, shape: type[Result]
 def write_facts(db: Cursor, case_id: int, kind: str, revision: int, facts: object) -> None:
     """A result that has no curves."""
     db.execute(f"DELETE FROM analyses {OF_KIND}", [case_id, kind])
-    db.execute("INSERT INTO analyses VALUES (?, ?, ?, ?)", [case_id, kind, revision, _json(facts)])
+    db.execute("INSERT INTO analyses VALUES (?, ?, ?, ?, ?)", [case_id, kind, revision, _json(facts), physics.VERSION])
 
 
 def facts_by_case(db: Cursor, kind: str, shape: type[Result]) -> dict[str, Result]:

@@ -5,3 +5,4 @@ UPDATE reference_values SET key = CASE title
     WHEN 'Casing transit time' THEN 'casing_time' WHEN 'Casing gate' THEN 'casing_gate'
 END;
 CREATE TABLE remarks (case_id INTEGER NOT NULL, remark TEXT NOT NULL);
+ALTER TABLE analyses ADD COLUMN physics INTEGER;
