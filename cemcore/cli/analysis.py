@@ -46,7 +46,7 @@ def _interval(text: str, option: str, unit: DepthUnit) -> "Interval":
 
 
 def _given(**options: Any) -> dict[str, Any]:
-    """The options that were typed. The others keep the defaults of the settings."""
+    """Keep the options that were typed, so that the others take the defaults of the settings."""
     return {name: value for name, value in options.items() if value is not None}
 
 

@@ -29,8 +29,8 @@ ANY_FILE = click.Path(path_type=Path)
 case_option = click.option("--case", help="The case, where the table names none.")
 
 
-def _judging(command: Callable[..., None]) -> Callable[..., None]:
-    """The options that `_diagnosis` takes."""
+def _diagnosis_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add to a command the options that `_diagnosis` takes."""
     for option in (
         db_option,
         scale_option,
@@ -94,7 +94,7 @@ def _as_json(diagnosis: "Diagnosis") -> dict[str, object]:
 
 
 @click.command()
-@_judging
+@_diagnosis_options
 @json_option
 def diagnose(as_json: bool, **options: Any) -> None:
     """Give the top of cement, and judge each zone by the rule. With no zones, the whole log is one."""
@@ -123,7 +123,7 @@ def diagnose(as_json: bool, **options: Any) -> None:
 
 
 @click.command()
-@_judging
+@_diagnosis_options
 @click.option("--out", required=True, type=FILE, help="Ends in .pdf or .html.")
 @click.option("--depth-scale", type=click.IntRange(20), help="200 for 1:200. Default: 500 in metres, 600 in feet.")
 def report(out: Path, depth_scale: int | None, **options: Any) -> None:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 FILE = click.Path(dir_okay=False, path_type=Path)
 
 
-def _remember_db(context: click.Context, _: click.Parameter, path: Path | None) -> None:
+def _store_db_option(context: click.Context, _: click.Parameter, path: Path | None) -> None:
     if path:
         context.meta["db"] = path
 
@@ -24,7 +24,7 @@ def _remember_db(context: click.Context, _: click.Parameter, path: Path | None) 
 db_option = click.option(
     "--db",
     type=FILE,
-    callback=_remember_db,
+    callback=_store_db_option,
     expose_value=False,
     help="The workspace file. Default: CEMCORE_DB, else your workspace if it has cases, else the demo.",
 )
@@ -53,7 +53,7 @@ def named_db() -> Path | None:
 
 
 def open_workspace(importing: bool = False) -> "Workspace":
-    """The workspace to use. Only an import may create one, and it never goes to the demo unless told to."""
+    """Open the workspace to use. Only an import may create one, and it goes to the demo only if told to."""
     from cemcore.workspace import Workspace, preferred_workspace
 
     workspace = Workspace(named_db()) if importing or named_db() else preferred_workspace()
@@ -69,7 +69,7 @@ def open_workspace(importing: bool = False) -> "Workspace":
 
 
 def say(text: str) -> None:
-    """Everything but the result goes to standard error."""
+    """Print to standard error, where everything but the result goes."""
     click.echo(text, err=True)
 
 

@@ -84,7 +84,7 @@ def parameters(diagnosis: Diagnosis, references: Sequence[Reference], settings: 
 
 
 def scores(run: Run, case: str, table: pl.DataFrame, stale: bool) -> Block:
-    """No other well is named, since the report may go to a client."""
+    """List the run's scores. No other well is named, since the report may go to a client."""
     made = f"Run {run.id} of the {run.method} method, made on {run.time.astimezone():%d %b %Y at %H:%M} "
     made += f"with seed {run.seed} and label revision {run.label_revision}, on {len(run.cases)} case"
     made += "s." if len(run.cases) > 1 else "."

@@ -11,7 +11,7 @@ FONT_PACKAGES = ("fontpkg_noto_sans", "fontpkg_noto_sans_arabic", "noto_cjk_sans
 
 @dataclass(frozen=True)
 class Cell:
-    """`colour` puts a swatch before the text, and `note` is a smaller line beneath it."""
+    """A cell of a table. `colour` puts a swatch before the text, and `note` is a smaller line beneath it."""
 
     text: str
     note: str = ""
@@ -21,7 +21,7 @@ class Cell:
 
 @dataclass(frozen=True)
 class Column:
-    """`width` is relative to the other columns. A `number` is set to the right."""
+    """A column of a table. `width` is relative to the other columns, and a `number` is set to the right."""
 
     title: str
     width: float
@@ -46,7 +46,7 @@ class Block:
 
 @dataclass(frozen=True)
 class Document:
-    """`stamp` is on every page."""
+    """A whole report, ready to be drawn as PDF or HTML. `stamp` is on every page."""
 
     title: str
     subject: str

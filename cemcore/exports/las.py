@@ -21,7 +21,7 @@ _DECIMALS = 5
 
 
 def segments_las(table: pl.DataFrame, case: Case, method: str, scale: Scale, unit: DepthUnit) -> bytes:
-    """Each row's depth is the top of its metre. LAS holds no text, so "cannot tell" is just a null."""
+    """Write a LAS row for the top of each metre. LAS holds no text, so "cannot tell" is just a null."""
     step = round(1 / METRES_PER[unit], _DECIMALS)
     first, last = (_whole_steps(table["top_m"][end], way, step) for end, way in ((0, -1), (-1, 1)))
     rows = pl.DataFrame({"top_m": np.arange(first, last + 1, dtype=np.int32)})
@@ -32,7 +32,7 @@ def segments_las(table: pl.DataFrame, case: Case, method: str, scale: Scale, uni
 
 
 def intervals_las(diagnosis: Diagnosis, case: Case, unit: DepthUnit) -> bytes:
-    """The intervals sampled at a regular step. Each row also holds the exact top and bottom of its interval."""
+    """Write the intervals as LAS at a regular step. Each row also holds its interval's exact top and bottom."""
     table, step, metres = diagnosis.intervals, INTERVAL_STEPS[unit], METRES_PER[unit]
     first, stop = (math.ceil(depth_m / metres / step - 1e-6) for depth_m in (table["top_m"][0], table["bottom_m"][-1]))
     depth_m = np.arange(first, max(stop, first + 1)) * step * metres
@@ -48,7 +48,7 @@ def intervals_las(diagnosis: Diagnosis, case: Case, unit: DepthUnit) -> bytes:
 
 
 def _whole_steps(steps: int, way: int, step: float) -> int:
-    """STRT and STOP must be whole steps to a checker that divides in binary. In feet that can take a null row more."""
+    """Make STRT and STOP whole steps for a checker that divides in binary. In feet that can add a null row."""
     unit = 10**_DECIMALS
     return next(each for each in count(steps, way) if round(each * step, _DECIMALS) * unit % (step * unit) == 0)
 

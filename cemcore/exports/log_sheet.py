@@ -25,7 +25,7 @@ _HATCH = (
 
 
 def log_sheet(tracks: Sequence[Track], window: Interval, unit: DepthUnit, marks_m: Mapping[str, float]) -> str:
-    """The window fills `BODY_MM`. Each of `marks_m` is a named line across the log."""
+    """Draw a window of the log so that it fills `BODY_MM`. Each of `marks_m` is a named line across it."""
     sheet = _Sheet(window, unit)
     sides = list(pairwise(_DEPTHS_MM + (WIDTH_MM - _DEPTHS_MM - 0.2) * np.array(edges(tracks))))
     placed = list(zip(tracks, sides, strict=True))
@@ -147,7 +147,7 @@ def _axis(axis: Axis, left: float, right: float, y: float) -> Iterator[str]:
 
 
 def _legend(swatches: Sequence[Swatch]) -> Iterator[str]:
-    """A line for each group, or more where it does not fit."""
+    """Draw the legend, with a line for each group, or more where one does not fit."""
     for group in dict.fromkeys(swatch.group for swatch in swatches):
         line, x = _text(_DEPTHS_MM, 0, group, "start", extra='font-weight="600"'), _DEPTHS_MM + 16
         for swatch in dict.fromkeys(each for each in swatches if each.group == group):

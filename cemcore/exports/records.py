@@ -12,7 +12,7 @@ from cemcore.domain.zones import Zone
 
 
 def label_table(case: str, layers: Sequence[Label], scale: Scale) -> pl.DataFrame:
-    """Every author's layer, oldest first, so that the same labels hold once they are imported."""
+    """Tabulate every author's labels, oldest first, so that the same ones hold once they are imported."""
     flags = dict.fromkeys(("blind", "unsure", "assisted"), pl.Boolean)
     table = _table(case, layers, source=pl.String, label=pl.Int8, author=pl.String, **flags)
     names = pl.col("label").replace_strict(scale.numbers, scale.classes, return_dtype=pl.String)
@@ -24,7 +24,7 @@ def zone_table(case: str, zones: Sequence[Zone]) -> pl.DataFrame:
 
 
 def tag_table(case: str, tags: Sequence[Tag]) -> pl.DataFrame:
-    """The time is text, since a spreadsheet would drop its zone and its microseconds."""
+    """Tabulate the tags. The time is text, since a spreadsheet would drop its zone and its microseconds."""
     table = _table(case, tags, cause=pl.String, note=pl.String, author=pl.String)
     return _exact(table.with_columns(time=pl.Series([tag.time.isoformat() for tag in tags], dtype=pl.String)))
 
@@ -36,5 +36,5 @@ def _table(case: str, records: Sequence[Interval], **fields: type[pl.DataType]) 
 
 
 def _exact(table: pl.DataFrame) -> pl.DataFrame:
-    """Without this, a reader takes 150-177, 178-187 for inclusive bottoms, and closes the gap."""
+    """Mark the bounds as exact. Otherwise a reader takes 150-177, 178-187 as inclusive, and closes the gap."""
     return table.with_columns(bounds=pl.lit("exact"))

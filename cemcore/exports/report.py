@@ -61,12 +61,12 @@ def report(
 
 
 def depth_scales_for(case: CaseSummary) -> list[int]:
-    """The standard scales at which the log fits in a report, the default first."""
+    """Return the standard scales at which the log fits in a report, the default first."""
     return [each for each in (*DEPTH_SCALES[case.depth_unit], 5000) if _windows(case, each)]
 
 
 def _windows(case: CaseSummary, depth_scale: int) -> list[Interval]:
-    """The depths of each sheet, from a round one. There are none if the log would take too many."""
+    """Return the depths of each sheet, from a round depth. There are none if the log would take too many."""
     sheet_m, round_m = BODY_MM * depth_scale / 1000, 10 * METRES_PER[case.depth_unit]
     first_m = math.floor(case.top_m / round_m) * round_m
     if case.bottom_m - first_m > MOST_SHEETS * sheet_m:
@@ -75,7 +75,7 @@ def _windows(case: CaseSummary, depth_scale: int) -> list[Interval]:
 
 
 def log_sheets(diagnosis: Diagnosis, tracks: Tracks, depth_scale: int | None) -> Iterator[Block]:
-    """The whole log on one page if it takes several, and then page by page at 1:`depth_scale`."""
+    """Draw the whole log on one page if it takes several, and then page by page at 1:`depth_scale`."""
     case, unit = diagnosis.case, diagnosis.case.depth_unit
     depth_scale = depth_scale or depth_scales_for(case)[0]
     windows = _windows(case, depth_scale)

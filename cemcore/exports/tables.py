@@ -14,7 +14,7 @@ _FORMULA = r"^([=+\-@\t\r])"
 
 
 def in_unit(table: pl.DataFrame, unit: DepthUnit) -> pl.DataFrame:
-    """Every `..._m` column in this unit, and named for it."""
+    """Convert every `..._m` column to this unit, and rename it to match."""
     lengths = [name for name in table.columns if name.endswith("_m")]
     converted = table.with_columns((pl.col(lengths) / METRES_PER[unit]).round(6))
     return converted.rename({name: f"{name.removesuffix('_m')}_{unit}" for name in lengths})

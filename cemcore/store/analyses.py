@@ -19,7 +19,7 @@ SAME_PHYSICS = """(physics = ? OR NOT regexp_matches(facts, '"(ultra)?sonic[.]')
 
 
 def write(db: Cursor, case_id: int, kind: str, revision: int, result: Any) -> None:
-    """`result` is a dataclass whose `rows` hold numbers by depth. Its other fields are stored as JSON."""
+    """Store a result, a dataclass whose `rows` hold numbers by depth. Its other fields are stored as JSON."""
     write_facts(db, case_id, kind, revision, replace(result, rows=None))
     db.execute(f"DELETE FROM analysis_curves {OF_KIND}", [case_id, kind])
     curves = result.rows.select(pl.all().cast(pl.Float64).implode()).unpivot(variable_name="name", value_name="numbers")
@@ -27,7 +27,7 @@ def write(db: Cursor, case_id: int, kind: str, revision: int, result: Any) -> No
 
 
 def read(db: Cursor, case_id: int, kind: str, revision: int, shape: type[Result]) -> Result | None:
-    """None unless the analysis saw the case as it is now."""
+    """Return a stored result, or None unless it was made from the case and its features as they are now."""
     query = f"SELECT facts FROM analyses {OF_KIND} AND revision = ? AND {SAME_PHYSICS}"
     facts = scalar(db, query, case_id, kind, revision, physics.VERSION)
     if facts is None:
@@ -38,13 +38,13 @@ def read(db: Cursor, case_id: int, kind: str, revision: int, shape: type[Result]
 
 
 def write_facts(db: Cursor, case_id: int, kind: str, revision: int, facts: object) -> None:
-    """A result that has no curves."""
+    """Store a result that has no curves."""
     db.execute(f"DELETE FROM analyses {OF_KIND}", [case_id, kind])
     db.execute("INSERT INTO analyses VALUES (?, ?, ?, ?, ?)", [case_id, kind, revision, _json(facts), physics.VERSION])
 
 
 def facts_by_case(db: Cursor, kind: str, shape: type[Result]) -> dict[str, Result]:
-    """Of the cases that the analysis saw as they are now."""
+    """Return the stored results by case name, for the cases that have not changed since."""
     query = """SELECT name, facts FROM analyses JOIN cases ON id = case_id AND analyses.revision = cases.revision
                WHERE kind = ?"""
     return {name: msgspec.json.decode(facts, type=shape) for name, facts in db.execute(query, [kind]).fetchall()}

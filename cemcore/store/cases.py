@@ -27,7 +27,7 @@ class _StoredChannel:
     shift_m: float
 
     def stride(self, pixel_m: float) -> int:
-        """The coarsest stored copy that still has a row for each pixel."""
+        """Choose the coarsest stored copy that still has a row for each pixel."""
         strides = signals.overview_strides(self.rows) if self.width > 1 else []
         return max([1, *(stride for stride in strides if stride * self.span_m / self.rows <= pixel_m)])
 
@@ -47,7 +47,7 @@ def summaries(db: Cursor, only: int | None = None) -> list[CaseSummary]:
 
 
 def case_id(db: Cursor, name: str) -> int:
-    """Names match in any letter case."""
+    """Return the id of the case with this name, in any letter case."""
     found: int | None = scalar(db, "SELECT id FROM cases WHERE lower(name) = lower(trim(?))", name)
     if found is None:
         known = scalar(db, "SELECT string_agg(name, ', ' ORDER BY name) FROM cases")
@@ -67,7 +67,7 @@ def read_case(
     pixel_m: float = 0,
     as_logged: bool = False,
 ) -> Case:
-    """A case, or only some channels over some depths. With `pixel_m`, arrays may come at that coarser step.
+    """Read a case, or some channels over some depths. With `pixel_m`, arrays may come at that coarser step.
 
     Depth shifts come applied to the depths or, `as_logged`, listed among the settings: never both.
     """
@@ -117,7 +117,7 @@ def add_case(db: Cursor, case: Case) -> None:
 
 
 def replace_case(db: Cursor, case: Case) -> None:
-    """New signals, as logged, and settings for a stored case. Its labels and tags stay."""
+    """Replace the signals, as logged, and the settings of a stored case. Its labels and tags stay."""
     key = case_id(db, case.name)
     _delete_contents(db, key)
     _write_contents(db, key, case)

@@ -14,7 +14,7 @@ from cemcore.store.sql import Cursor, as_frame, insert, records, scalar
 
 
 def now() -> datetime:
-    """Times are stored in UTC, without a zone."""
+    """Return the time as it is stored: in UTC, without a zone."""
     return datetime.now(UTC).replace(tzinfo=None)
 
 
@@ -27,7 +27,7 @@ def start(
     redoes: int | None = None,
     time: datetime | None = None,
 ) -> int:
-    """`time` is for an edit that was made elsewhere and is imported."""
+    """Record a new edit and return its number. `time` is for one that was made elsewhere and is imported."""
     edit, time = latest(db) + 1, time.astimezone(UTC).replace(tzinfo=None) if time else now()
     db.execute("INSERT INTO edits VALUES (?, ?, ?, ?, ?, ?, ?)", [edit, time, author, summary, token, undoes, redoes])
     return edit
@@ -42,12 +42,12 @@ def with_token(db: Cursor, token: str) -> int | None:
 
 
 def summary_of(db: Cursor, edit: int) -> str | None:
-    """None unless the edit made labels or a tag."""
+    """Return the description of an edit, or None unless it made labels or a tag."""
     return scalar(db, "SELECT summary FROM edits WHERE id = ? AND coalesce(undoes, redoes) IS NULL", edit)
 
 
 def history(db: Cursor, case_id: int, layer: tuple[str, str] | None = None) -> list[Edit]:
-    """Every edit that touched a case, or one source's layer of one author, undos included, newest first."""
+    """Return every edit of a case, or of one author's labels of one source, undos included, newest first."""
     return records(
         db,
         lambda time, **rest: Edit(time=time.replace(tzinfo=UTC), **rest),
@@ -62,7 +62,7 @@ def history(db: Cursor, case_id: int, layer: tuple[str, str] | None = None) -> l
 
 
 def label_revision(db: Cursor, scale: str, tags: bool = True) -> int:
-    """The last edit that changed what a model on this scale learns from: labels and, with `tags`, bad data."""
+    """Return the last edit to what a model on this scale learns from: labels and, with `tags`, bad data."""
     return scalar(
         db,
         """SELECT coalesce(max(id), 0) FROM edits WHERE coalesce(undoes, redoes, id) IN (
@@ -74,7 +74,7 @@ def label_revision(db: Cursor, scale: str, tags: bool = True) -> int:
 
 
 def add_labels(db: Cursor, edit: int, case_id: int, scale: str, labels: Sequence[Label]) -> None:
-    """Labels are stored at the depths as logged, so that they move with their source's depth shift."""
+    """Store labels at the depths as logged, so that they move with their source's depth shift."""
     shift_m = pl.col("source").replace_strict(shifts(db, case_id), default=0.0, return_dtype=pl.Float64)
     rows = as_frame(labels).drop("order").with_row_index("position").with_columns(pl.col("top_m", "bottom_m") - shift_m)
     insert(db, "label_events", rows, edit=edit, case_id=case_id, scale=scale)
@@ -83,7 +83,7 @@ def add_labels(db: Cursor, edit: int, case_id: int, scale: str, labels: Sequence
 def label_events(
     db: Cursor, scale: str, case_id: int | None = None, as_of: int | None = None, names: Sequence[str] | None = None
 ) -> dict[str, list[Label]]:
-    """The events that are not undone, or were not just after the edit `as_of`, oldest first, by case name."""
+    """Return the events that are not undone, or were not just after the edit `as_of`, oldest first, by case."""
     rows = db.execute(
         """SELECT name, top_m, bottom_m, source, label, author, blind, unsure, assisted
            FROM label_history JOIN cases ON id = case_id
@@ -101,14 +101,14 @@ def label_events(
 
 
 def last_label_changes(db: Cursor, scale: str) -> dict[str, tuple[int, datetime]]:
-    """The number and time of the last edit to each case's labels, undos included."""
+    """Return the number and time of the last edit to each case's labels, undos included."""
     query = """SELECT name, max((edits.id, time)) FROM (SELECT DISTINCT edit, case_id FROM label_events WHERE scale = ?)
                JOIN edits ON coalesce(undoes, redoes, edits.id) = edit JOIN cases ON cases.id = case_id GROUP BY name"""
     return dict(db.execute(query, [scale]).fetchall())
 
 
 def scales_in_use(db: Cursor) -> list[str]:
-    """The scales that have labels, in the order they were first used."""
+    """Return the names of the scales that have labels, in the order they were first used."""
     query = "SELECT scale FROM labels WHERE label > 0 GROUP BY scale ORDER BY min(edit)"
     return [name for (name,) in db.execute(query).fetchall()]
 

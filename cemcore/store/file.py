@@ -54,7 +54,7 @@ def connect(path: Path) -> Cursor:
 
 
 def commit(db: Cursor) -> bool:
-    """A commit is safe once it is in the log, even if there is then no room to move the log into the file.
+    """Commit. The change is safe once it is in DuckDB's write-ahead log, even if the file then has no room for it.
 
     Returns False in that case, after which the connection is of no more use.
     """
@@ -68,7 +68,7 @@ def commit(db: Cursor) -> bool:
 
 
 def copy(source: Path, draft: Path) -> None:
-    """Nobody may be connected: reading the file with plain I/O would silently drop DuckDB's own lock."""
+    """Copy the file. Nobody may be connected, since plain I/O on it would silently drop DuckDB's own lock."""
     for old, new in ((source, draft), (_log_of(source), _log_of(draft))):
         if old.exists():
             new.touch(old.stat().st_mode & 0o777)
@@ -77,7 +77,7 @@ def copy(source: Path, draft: Path) -> None:
 
 @contextmanager
 def draft_of(target: Path) -> Iterator[Path]:
-    """Where to write a workspace that gets its name only once it is whole and on disk."""
+    """Return a temporary path for a workspace that gets its name only once it is whole and on disk."""
     draft = target.with_name(f"{target.name}.part")
 
     def discard() -> None:
@@ -99,7 +99,7 @@ def draft_of(target: Path) -> Iterator[Path]:
 
 @contextmanager
 def plain_errors(path: Path) -> Iterator[None]:
-    """Faults of the file or the disk become messages. A fault in a query is a bug, and stays as it is."""
+    """Turn faults of the file or the disk into messages. A fault in a query is a bug, and stays as it is."""
     try:
         yield
     except RuntimeError as error:
@@ -110,12 +110,12 @@ def plain_errors(path: Path) -> Iterator[None]:
         raise
     except (OSError, duckdb.Error) as error:
         text = str(error).replace(str(path), "").lower()
-        advice = (advice for clues, advice in ADVICE.items() if any(clue in text for clue in clues))
+        advice = (advice for phrases, advice in ADVICE.items() if any(phrase in text for phrase in phrases))
         raise WorkspaceError(f"{path} {next(advice, f'cannot be used: {error}')}") from error
 
 
 def _open(path: Path) -> Cursor:
-    """Only ATTACH can set the size of a row group. The usual one would buffer a whole waveform three times over."""
+    """Open the file with ATTACH, to set smaller row groups. The usual size buffers a waveform three times over."""
     connection = duckdb.connect(":memory:", config=CONFIG | {"temp_directory": f"{path}.tmp"})
     literal = "'" + str(path).replace("'", "''") + "'"
     try:

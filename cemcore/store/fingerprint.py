@@ -6,7 +6,7 @@ from cemcore.store.sql import Cursor, scalar
 
 
 def fingerprint(db: Cursor, tables: Sequence[str]) -> object:
-    """A value that differs whenever the rows of these tables or views do.
+    """Return a value that differs whenever the rows of these tables or views do.
 
     It is taken from the rows, and not from a counter, so it also differs after the file is replaced by a backup.
     """

@@ -27,7 +27,7 @@ POLL_S = 0.005
 
 
 class Lease:
-    """Get one through `lease_of`, so that a process has a single lease on each file."""
+    """Shares one file among threads and processes. Get it from `lease_of`, so that a process has only one a file."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -46,7 +46,7 @@ class Lease:
 
     @contextmanager
     def read(self) -> Iterator[Cursor]:
-        """This thread's cursor. It may be nested."""
+        """Open the file, and yield this thread's cursor. Calls may be nested."""
         if (cursor := getattr(self._thread, "cursor", None)) is not None:
             yield cursor
             return
@@ -64,13 +64,13 @@ class Lease:
 
     @contextmanager
     def snapshot(self) -> Iterator[Cursor]:
-        """Several reads that see one state, whatever other threads write meanwhile. It must not hold a write."""
+        """Yield a cursor whose reads see one state, whatever other threads write. No write may be nested in it."""
         with self._transaction(nullcontext()) as cursor:
             yield cursor
 
     @contextmanager
     def write(self) -> Iterator[Cursor]:
-        """One transaction, which is on disk when the block ends. A nested one joins the outer one."""
+        """Run the block as one transaction, which is on disk when it ends. A nested one joins the outer one."""
         with self._transaction(self._writer) as cursor:
             yield cursor
 
@@ -85,14 +85,14 @@ class Lease:
         """Copy the file in a turn of its own. Others wait only for the bytes to be read, not for the target's disk."""
         if getattr(self._thread, "cursor", None) is not None:
             raise WorkspaceError("A backup cannot be made while this thread holds the workspace.")
-        with file.plain_errors(target), file.draft_of(target) as draft, self._plain_errors(), self._alone():
+        with file.plain_errors(target), file.draft_of(target) as draft, self._plain_errors(), self._exclusive():
             file.connect(self.path).close()
             with file.plain_errors(target):
                 file.copy(self.path, draft)
 
     @contextmanager
-    def _alone(self) -> Iterator[None]:
-        """The turn of this thread alone, with the file closed."""
+    def _exclusive(self) -> Iterator[None]:
+        """Give this thread sole use of the file, with the connection closed."""
         with self._changed:
             self._copiers += 1
             try:
@@ -178,7 +178,7 @@ class Lease:
             self._lock.acquire(TIMEOUT_S, POLL_S)
 
     def _is_wanted(self) -> bool:
-        """Whether this process has had its turn, and another stands in the gate."""
+        """Say whether this process has had its turn, and another is waiting for the file."""
         if time.monotonic() - self._opened_at < TURN_S:
             return False
         with suppress(Timeout), self._gate.acquire(blocking=False):

@@ -61,7 +61,7 @@ def add_run(db: Cursor, run: Run, case_ids: Mapping[str, int], study: "Study") -
 
 
 def latest_like(db: Cursor, run: Run) -> int | None:
-    """The latest run that was made in the same way, by the same software."""
+    """Return the number of the latest run that was made in the same way, by the same software."""
     return scalar(
         db,
         """SELECT max(id) FROM runs
@@ -71,7 +71,7 @@ def latest_like(db: Cursor, run: Run) -> int | None:
 
 
 def runs(db: Cursor) -> list[Run]:
-    """Newest first."""
+    """Return every run, newest first."""
 
     def build(
         time: datetime, scale: str, cases: list[tuple[str, int]], notes: list[str], versions: str, **rest: Any
@@ -104,7 +104,7 @@ def scores(db: Cursor, run: int, keyed: bool = False) -> pl.DataFrame:
 
 
 def predictions(db: Cursor, run: int, case_id: int | None, which: str) -> pl.DataFrame:
-    """`which` is a key of `SELECTIONS`."""
+    """Return the predictions of a run that `which`, a key of `SELECTIONS`, selects."""
     return frame(
         db,
         f"""SELECT tested.name AS "case", trained.name AS train, predictions.* FROM predictions {NAMED}
@@ -116,7 +116,7 @@ def predictions(db: Cursor, run: int, case_id: int | None, which: str) -> pl.Dat
 
 
 def inputs(db: Cursor, run: int) -> pl.DataFrame:
-    """For each case and source, the `digest` of what the run graded, and the key of its own `model`, if it has one."""
+    """Return, by case and source, the `digest` of what the run graded and the key of its own `model`, if any."""
     query = """SELECT name AS "case", source, digest, model FROM run_inputs JOIN run_case_names USING (run, case_id)
                WHERE run = ? ORDER BY run_inputs.rowid"""
     return frame(db, query, run)

@@ -15,7 +15,7 @@ OVERVIEW_ROWS = 2000  # fewer rows than this are quick to read whole
 
 
 def overview_strides(rows: int) -> list[int]:
-    """How many logged rows make one row of each overview that an array of this length has."""
+    """Return how many logged rows make one row of each overview that an array of this length has."""
     return [OVERVIEW_FACTOR ** (level + 1) for level in range(6) if rows / OVERVIEW_FACTOR**level > OVERVIEW_ROWS]
 
 
@@ -34,7 +34,7 @@ def write_axis(db: Cursor, table: str, depth_m: Floats, columns: Mapping[int, Fl
 def read_axis(
     db: Cursor, table: str, positions: list[int], window: Interval, stride: int = 1
 ) -> tuple[Floats, dict[int, Floats]]:
-    """The depths within the window, and the values there of the channels at these positions."""
+    """Read the depths within the window, and the values there of the channels at these positions."""
     rows = frame(
         db,
         f"SELECT depth_m, {', '.join(f'c{position:d}' for position in positions)} "

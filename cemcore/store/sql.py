@@ -21,7 +21,7 @@ def frame(db: Cursor, query: str, *params: object) -> pl.DataFrame:
 
 
 def records(db: Cursor, build: Callable[..., Record], query: str, *params: object) -> list[Record]:
-    """One `build(**row)` for each row."""
+    """Run a query, and return `build(**row)` for each row."""
     result = db.execute(query, params)
     names = [column[0] for column in result.description]
     return [build(**dict(zip(names, row, strict=True))) for row in result.fetchall()]
@@ -42,10 +42,10 @@ def insert(db: Cursor, table: str, rows: pl.DataFrame, **constants: object) -> N
 
 
 def quoted(name: str) -> str:
-    """A table's name that was read from the file, made safe to write into a statement."""
+    """Quote a table's name that was read from the file, so that it is safe in a statement."""
     return '"' + name.replace('"', '""') + '"'
 
 
 def as_frame(items: Iterable[Any]) -> pl.DataFrame:
-    """A frame with a row for each dataclass."""
+    """Return a frame with a row for each dataclass."""
     return pl.DataFrame([asdict(item) for item in items], infer_schema_length=None)

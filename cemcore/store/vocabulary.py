@@ -8,7 +8,7 @@ from cemcore.store.sql import Cursor, as_frame, insert, records, scalar
 
 
 def scale_from(**fields: Any) -> Scale:
-    """A scale from stored fields, whose tuples came back as lists."""
+    """Build a scale from stored fields, whose tuples came back as lists."""
     frozen: dict[str, Any] = {key: tuple(value) if isinstance(value, list) else value for key, value in fields.items()}
     return Scale(**frozen)
 

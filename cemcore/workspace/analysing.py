@@ -19,7 +19,7 @@ Result = TypeVar("Result")
 
 
 def _slownesses(case: CaseSummary) -> list[str]:
-    """The compressional and the shear slowness, if the case has both."""
+    """Return the names of the compressional and the shear slowness, if the case has both."""
     names = [each.name for kind in ("slowness", "shear") for each in of_kind(case.channels, kind)[:1]]
     return names if len(names) == 2 else []
 

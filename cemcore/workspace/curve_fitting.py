@@ -107,7 +107,7 @@ def remove_synthesised(self: "Workspace", case: str, curve: str) -> None:
 def _prepare(
     workspace: "Workspace", summary: CaseSummary, settings: FitSettings
 ) -> tuple[Table, FitSettings, Table | None]:
-    """The rows to fit, the settings with the names as the case spells them, and the rows of a held-out well."""
+    """Return the rows to fit, the settings with names as the case spells them, and the rows of a held-out well."""
     (target,), inputs = (
         workspace.curves(summary.name, [settings.target]),
         workspace.curves(summary.name, settings.inputs),
@@ -133,7 +133,7 @@ def _prepare(
 def _counterparts(
     workspace: "Workspace", case: CaseSummary, channels: Sequence[Channel]
 ) -> tuple[list[str], list[Channel]]:
-    """The names of the case's curves that stand for these, and those curves under these names and units."""
+    """Return the names of the case's curves that stand for these, and those curves in these names and units."""
     names = counterparts(channels, workspace.curve_names(case.name), case)
     return names, [
         converted(*pair, case.name) for pair in zip(workspace.curves(case.name, names), channels, strict=True)

@@ -23,7 +23,7 @@ GRADED = ("segments", "intervals")
 
 
 def kinds_of(table: Table) -> tuple[str, ...]:
-    """The file endings that a table can be saved with. LAS holds no text, so it serves only for grades."""
+    """Return the file endings that a table can be saved with. LAS holds no text, so it serves only for grades."""
     return (*WRITERS, "las") if table in GRADED else tuple(WRITERS)
 
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class CaseReliability:
-    """`metres` has a `level` for each graded metre: 0 good, 1 intermediate, 2 bad, 3 unlike the training wells."""
+    """Each graded metre's `level`, in `metres`: 0 good, 1 intermediate, 2 bad, 3 unlike the training wells."""
 
     metres: pl.DataFrame
     track: Track

@@ -6,12 +6,12 @@ from cemcore.domain.cases import Source
 
 
 def describe(source: Source) -> pl.Expr:
-    """What was measured, and what disturbs it."""
+    """Put into words what was measured, and what disturbs it."""
     return joined(_sonic() if source == "sonic" else _ultrasonic())
 
 
 def corrections(source: Source) -> list[pl.Expr]:
-    """How the default model departs from the reading. Null where it does not."""
+    """Put into words how the default model departs from the measured index. They are null where it does not."""
     moved = (pl.col("corrected") - pl.col("index")).abs() > 0.03
     beside = (pl.col("context") - pl.col("corrected")).abs() > 0.04
     if source == "sonic":
@@ -53,7 +53,7 @@ def _ultrasonic() -> list[pl.Expr]:
 
 
 def joined(phrases: list[pl.Expr]) -> pl.Expr:
-    """The phrases that are not null, as one text."""
+    """Join the phrases that are not null into one text."""
     return pl.concat_str(phrases, separator="; ", ignore_nulls=True)
 
 

@@ -23,7 +23,7 @@ GLIDING_SIZES = (2, 3, 4, 6, 8, 12, 16)
 
 
 def paper_features(case: Case) -> Features:
-    """A case without a waveform has no sonic features, whatever amplitude curve it has."""
+    """Compute the published features. A case needs a waveform for the sonic ones; an amplitude will not do."""
     features: dict[Source, pl.DataFrame] = {}
     if (waveform := case.channel("waveform")) and not np.isnan(waveform.values).all():
         features["sonic"] = _vdl(waveform)
@@ -59,7 +59,7 @@ def _vdl(waveform: Channel) -> pl.DataFrame:
 
 
 def _first_peak_gate(traces: Floats) -> tuple[slice, float]:
-    """The first run of samples above the "high" threshold in free pipe, and that threshold."""
+    """Return the first run of samples above the "high" threshold in free pipe, and that threshold."""
     loudest = np.argsort(np.vecdot(traces, traces), kind="stable")[-max(1, round(RINGING_SHARE * len(traces))) :]
     free_pipe = np.median(traces[loudest], axis=0)
     high = HIGH_SHARE * float(free_pipe.max())
@@ -68,7 +68,7 @@ def _first_peak_gate(traces: Floats) -> tuple[slice, float]:
 
 
 def _sum_of_peaks(traces: Floats, high: float) -> Floats:
-    """For each trace, the sum of the maxima of its runs above `high`."""
+    """Return, for each trace, the sum of the maxima of its runs above `high`."""
     above = np.flatnonzero(traces > high)
     trace, sample = np.divmod(above, traces.shape[1])
     starts = np.flatnonzero((np.diff(above, prepend=-2) > 1) | (sample == 0))

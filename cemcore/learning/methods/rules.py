@@ -14,13 +14,13 @@ OFF_CENTRE_SHARE = 0.25  # of a metre
 
 
 def draft(features: Features, scale: Scale) -> dict[Source, pl.DataFrame]:
-    """GRADES for each measured source and for `combined`; nothing for a case with no cement log."""
+    """Return GRADES for each measured source and for `combined`, or nothing for a case with no cement log."""
     grades = {source: _grade(table, source, scale) for source, table in features.items()}
     return {**grades, "combined": fuse(grades, features, scale)} if grades else {}
 
 
 def worst_good(scale: Scale) -> int:
-    """The first class that is on the good side of the scale or isolates."""
+    """Return the first class that is on the good side of the scale or isolates."""
     return min(scale.first_good, scale.isolates_from)
 
 

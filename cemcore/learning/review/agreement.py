@@ -26,7 +26,7 @@ CONFIDENT = 0.8
 
 
 def opinions(layers: Sequence[Label], source: Source, tops_m: Ints) -> dict[str, Ints]:
-    """Each expert's own class for every metre. Unsure labels and accepted drafts are nobody's opinion."""
+    """Return each expert's own class for every metre, leaving out unsure labels and accepted drafts."""
     own = [each for each in layers if each.source == source and each.author != SETTLED and not each.assisted]
     authors = sorted({label.author for label in own})
     return {
@@ -36,7 +36,7 @@ def opinions(layers: Sequence[Label], source: Source, tops_m: Ints) -> dict[str,
 
 
 def agreement_table(experts: dict[str, Ints], model: tuple[str, Ints], scale: Scale) -> pl.DataFrame:
-    """A row for each pair of experts, and for the model with each expert, over the metres that both graded."""
+    """Score each pair of experts, and the model against each expert, over the metres that both graded."""
     pairs = [("experts", *pair) for pair in combinations(experts.items(), 2)]
     pairs += [("model", model, expert) for expert in experts.items()]
     rows = []
@@ -49,7 +49,7 @@ def agreement_table(experts: dict[str, Ints], model: tuple[str, Ints], scale: Sc
 
 
 def disputes(layers: Sequence[Label], source: Source, tops_m: Ints) -> pl.DataFrame:
-    """The intervals on which experts differ, the widest differences first, with who says what and if it is settled."""
+    """Return the intervals on which experts differ, the widest gap first, with who says what and if it is settled."""
     experts = opinions(layers, source, tops_m)
     classes = np.array(list(experts.values()), dtype=int).reshape(len(experts), len(tops_m))
     spread = classes.max(axis=0, initial=0) - classes.min(axis=0, initial=127, where=classes != UNLABELLED)
@@ -63,7 +63,7 @@ def disputes(layers: Sequence[Label], source: Source, tops_m: Ints) -> pl.DataFr
 
 
 def contradictions(layers: Sequence[Label], source: Source, grades: pl.DataFrame) -> pl.DataFrame:
-    """Labels, not yet settled, that a model which never saw them confidently contradicts. The gravest come first."""
+    """Return the unsettled labels that a model which never saw them confidently contradicts, gravest first."""
     tops_m = grades["top_m"].to_numpy()
     table = grades.with_columns(label=segment_labels(settled(layers, source), tops_m)).filter(
         ~_is_settled(layers, source, tops_m),

@@ -18,7 +18,7 @@ FILTERS = {
 
 
 def error_matrix(scores: pl.DataFrame, metric: str, rows: Sequence[str], tests: Sequence[str]) -> Floats:
-    """A row for each model's name and a column for each tested case, NaN where there is no score."""
+    """Return a matrix with a row for each model and a column for each tested case, NaN where there is no score."""
     places = scores.select(
         MODEL_NAME.cast(pl.Enum(rows), strict=False).to_physical(),
         pl.col("test").cast(pl.Enum(tests), strict=False).to_physical(),
@@ -30,7 +30,7 @@ def error_matrix(scores: pl.DataFrame, metric: str, rows: Sequence[str], tests: 
 
 
 def arrange(scores: pl.DataFrame, cases: Sequence[str], order: str, only: str, names: str) -> list[str]:
-    """The cases that pass one of FILTERS and whose name holds any of the comma-separated `names`, in one of ORDERS."""
+    """List the cases that pass one of FILTERS and match any of the comma-separated `names`, in one of ORDERS."""
     words = [word for part in names.casefold().split(",") if (word := part.strip())] or [""]
     named = [case for case in cases if any(word in case.casefold() for word in words)]
     table = pl.DataFrame({"test": named}, {"test": pl.String}).join(_by_case(scores), on="test", maintain_order="left")
@@ -38,11 +38,11 @@ def arrange(scores: pl.DataFrame, cases: Sequence[str], order: str, only: str, n
     if order == "error":
         table = table.sort("unseen", descending=True, nulls_last=True, maintain_order=True)
     chosen = table["test"].to_list()
-    return _alike_together(scores, chosen) if order == "likeness" and len(chosen) > 2 else chosen
+    return _clustered_order(scores, chosen) if order == "likeness" and len(chosen) > 2 else chosen
 
 
 def _by_case(scores: pl.DataFrame) -> pl.DataFrame:
-    """How each case fares as an unseen well: under the model of all other wells if there is one, else on average."""
+    """Score each case as an unseen well: under the model of all other wells if there is one, else on average."""
     kind = "held_out" if "held_out" in scores.filter(pl.col("n") > 0, pl.col("kind") != "cross")["kind"] else "cross"
     return scores.group_by("test").agg(
         unseen=pl.col("err_normalized").filter(kind=kind).mean(),
@@ -51,8 +51,8 @@ def _by_case(scores: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _alike_together(scores: pl.DataFrame, cases: Sequence[str]) -> list[str]:
-    """Ward's clustering, on the errors that each case gets from every model and that its own model makes."""
+def _clustered_order(scores: pl.DataFrame, cases: Sequence[str]) -> list[str]:
+    """Order cases by Ward's clustering of the errors that each gets from every model and that its own makes."""
     from scipy.cluster.hierarchy import leaves_list, linkage
 
     matrix = error_matrix(scores, "err_normalized", [f"on {case}" for case in cases], cases)

@@ -29,7 +29,7 @@ def with_causes(predictions: pl.DataFrame, tags: Sequence[Tag]) -> pl.DataFrame:
 
 
 def error_intervals(predictions: pl.DataFrame, scale: Scale, tags: Sequence[Tag]) -> pl.DataFrame:
-    """Runs of metres that are wrong in the same direction, from one series per case and source, the gravest first.
+    """Merge metres that are wrong in one direction, gravest first. It takes one series per case and source.
 
     Bad cement called good comes first. After that the order is by `weight`: thickness times mean `severity`, the
     number of classes between label and prediction. `cause` is set once tags cover half of the interval.
@@ -56,7 +56,7 @@ def error_intervals(predictions: pl.DataFrame, scale: Scale, tags: Sequence[Tag]
 
 
 def explained(predictions: pl.DataFrame, tags: Sequence[Tag]) -> pl.DataFrame:
-    """Per case, source and cause: the wrong `metres`, their class `steps`, and those steps' `share` of the error."""
+    """Count, by case, source and cause, the wrong `metres`, their class `steps`, and their `share` of the error."""
     return (
         with_causes(predictions.filter(STEPS != 0), tags)
         .group_by("case", "source", pl.col("cause").fill_null(UNEXPLAINED))
@@ -67,7 +67,7 @@ def explained(predictions: pl.DataFrame, tags: Sequence[Tag]) -> pl.DataFrame:
 
 
 def likely_cause(interval: Interval, source: str, detections: Sequence[Detection]) -> Detection | None:
-    """The detection that best accounts for an interval: it must cover a third, and be visible to the source."""
+    """Return the detection that best explains an interval. It must cover a third, and be visible to the source."""
     candidates = [
         each
         for each in detections
@@ -77,7 +77,7 @@ def likely_cause(interval: Interval, source: str, detections: Sequence[Detection
 
 
 def detector_agreement(tags: Sequence[Tag], detections: dict[str, Sequence[Detection]]) -> pl.DataFrame:
-    """Per cause: the experts' `tags`, on how many the detectors `agreed`, and how often a tag `overruled` them.
+    """Count, by cause, the experts' `tags`, those where detectors `agreed`, and those that `overruled` them.
 
     Only tagged intervals count, since nobody has looked at the rest.
     """
@@ -91,7 +91,7 @@ def detector_agreement(tags: Sequence[Tag], detections: dict[str, Sequence[Detec
 
 
 def changes(before: pl.DataFrame, after: pl.DataFrame, scale: Scale) -> pl.DataFrame:
-    """What differs between two runs' main predictions, per case and source. Counts are in metres."""
+    """Return what differs between two runs' main predictions, by case and source. Counts are in metres."""
     keys = ["case", "source", "top_m"]
     old, new = (table.select(*keys, "label", "predicted", steps=STEPS.abs()) for table in (before, after))
     return (

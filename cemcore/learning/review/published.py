@@ -80,7 +80,7 @@ _ERR_NORMALIZED = _ERR | {  # with two classes it is the same as err
 
 
 def published_scores() -> pl.DataFrame:
-    """A row for each cell of the paper's tables. `classes_seen` is null where the paper does not give it."""
+    """Return a row for each cell of the paper's tables. `classes_seen` is null where the paper omits it."""
     return pl.DataFrame(
         {
             "experiment": experiment,

@@ -16,8 +16,8 @@ _AROUND_M = 15
 _CLEAR = 0.15  # an index further than this from every cut-off is as clear as any
 
 # What a well is compared on, with the least difference that matters. The bond is not among them, since a well that
-# is better or worse cemented than the others is no stranger to the physics.
-_CHARACTER = {
+# is better or worse cemented than the others is not thereby unlike them.
+_WELL_FEATURES = {
     "sonic": {"doubt": 0.3, "lead_us": 40, "waveform": 1, "fast_formation": 1, "eccentering": 1},
     "ultrasonic": {"doubt": 0.4, "impedance": 6, "light_cement": 1, "patchy_gas": 1, "gas": 1},
 }
@@ -60,7 +60,7 @@ def feature_title(name: str) -> str:
 
 
 def measure(cases: Sequence[Graded], source: Source, scale: Scale) -> RunReliability | None:
-    """None with too few labelled wells to hold one out."""
+    """Measure the reliability of one source's grades. The answer is None if no labelled well can be held out."""
     tables = [_table(case, source, scale).drop_nulls("label") for case in cases]
     kept = [(case, table) for case, table in zip(cases, tables, strict=True) if table.height >= LEAST_METRES]
     wells = sorted({case.well for case, _ in kept})
@@ -79,27 +79,27 @@ def measure(cases: Sequence[Graded], source: Source, scale: Scale) -> RunReliabi
         window_numbers(rows["top_m"].to_numpy(), rows["case"].to_numpy()),
         None if confidence.has_nulls() else confidence.to_numpy(),
     )
-    likeness = Likeness.of(_character(rows, source).to_numpy(), parts, least_range=1)
+    likeness = Likeness.of(_well_features(rows, source).to_numpy(), parts, least_range=1)
     return RunReliability(wells, rows.height, inputs, study_reliability(errors), likeness)
 
 
 def flag(study: RunReliability, case: Graded, source: Source, scale: Scale) -> tuple[pl.DataFrame, str]:
-    """The `level` of each graded metre, and the feature in which the well differs most from the other wells."""
+    """Return the `level` of each graded metre, and the feature in which the well differs most from the others."""
     rows = _table(case, source, scale)
     levels = study.reliability.levels(rows.select(study.inputs).to_numpy(), rows["confidence"].to_numpy())
     own = study.wells.index(case.well) if case.well in study.wells else None
-    character = _character(rows, source)
+    character = _well_features(rows, source)
     unlike, feature = study.likeness.unlike(character.to_numpy(), without=own)
     table = rows.select("top_m", level=pl.Series(np.where(unlike, UNLIKE, levels), dtype=pl.Int8))
     return table, feature_title(character.columns[feature])
 
 
-def _character(rows: pl.DataFrame, source: Source) -> pl.DataFrame:
-    return rows.select(pl.col(name) / size for name, size in _CHARACTER[source].items())
+def _well_features(rows: pl.DataFrame, source: Source) -> pl.DataFrame:
+    return rows.select(pl.col(name) / size for name, size in _WELL_FEATURES[source].items())
 
 
 def _table(case: Graded, source: Source, scale: Scale) -> pl.DataFrame:
-    """The graded metres, with some more features that the grades depend on."""
+    """Return the graded metres, with some more features that the grades depend on."""
     margin = pl.min_horizontal(_CLEAR, *((pl.col("context") - cutoff).abs() for cutoff in scale.cutoffs(source)))
     variation = pl.col("corrected").rolling_std(_AROUND_M, min_samples=2, center=True)
     features = case.features.drop("reason").with_columns(margin=margin, variation=variation)

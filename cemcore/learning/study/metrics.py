@@ -28,17 +28,17 @@ _DRAWS = 500
 
 
 def confusion_matrix(labels: Ints, predicted: Ints, scale: Scale) -> Ints:
-    """How many metres have each label (rows) and each prediction (columns)."""
+    """Count the metres that have each label (rows) and each prediction (columns)."""
     return _confusions(np.zeros(len(labels), dtype=int), labels, predicted, scale)[0]
 
 
 def summarise(confusion: ArrayLike, scale: Scale) -> dict[str, float | None]:
-    """`n` and the six metrics of one confusion matrix, flat or square. An undefined metric is None."""
+    """Return `n` and the six metrics of one confusion matrix, flat or square. An undefined metric is None."""
     return _summary(np.reshape(confusion, (scale.size, scale.size)))
 
 
 def weighted_kappa(confusion: ArrayLike) -> float | None:
-    """Cohen's kappa with linear weights, as in `err_normalized`. None if chance alone would never disagree."""
+    """Return Cohen's kappa with linear weights, or None if chance alone would never disagree."""
     matrix = _square(confusion).astype(float)
     distance = _distances(len(matrix))
     by_chance = (np.outer(matrix.sum(axis=1), matrix.sum(axis=0)) * distance).sum()
@@ -46,7 +46,7 @@ def weighted_kappa(confusion: ArrayLike) -> float | None:
 
 
 def score_table(predictions: pl.DataFrame, scale: Scale, seed: int = 0) -> pl.DataFrame:
-    """SCORES for each series of PREDICTIONS, with 95% intervals from a bootstrap over depth blocks."""
+    """Return SCORES for each series of PREDICTIONS, with 95% intervals from a bootstrap over depth blocks."""
     scored = (pl.col("label") != UNLABELLED) & pl.col("predicted").is_not_null()
     series = (
         predictions.rename({"case": "test"})
@@ -62,7 +62,7 @@ def score_table(predictions: pl.DataFrame, scale: Scale, seed: int = 0) -> pl.Da
 
 
 def overall(scores: pl.DataFrame) -> pl.DataFrame:
-    """One row per source and kind, in which every scored metre counts alike. It has no intervals."""
+    """Pool the scores into one row per source and kind, in which every metre counts alike. It has no intervals."""
     rows = []
     counts = scores.select("source", "kind", "confusion")
     for (source, kind), group in counts.group_by("source", "kind", maintain_order=True):
@@ -76,7 +76,7 @@ def _summary(matrix: Ints) -> dict[str, float | None]:
 
 
 def score(tops_m: Ints, labels: Ints, predicted: Ints, scale: Scale, seed: int) -> dict[str, object]:
-    """The numbers of one row of SCORES, from metres that all have a label and a prediction."""
+    """Return the numbers of one row of SCORES, from metres that all have a label and a prediction."""
     block_m = min(_BLOCK_M, max(1, len(tops_m) // _FEWEST_BLOCKS))
     blocks = _confusions(np.unique(tops_m // block_m, return_inverse=True)[1], labels, predicted, scale)
     matrix = blocks.sum(axis=0)
@@ -91,19 +91,19 @@ def score(tops_m: Ints, labels: Ints, predicted: Ints, scale: Scale, seed: int) 
 
 @lru_cache(maxsize=64)
 def _draws(blocks: int, seed: int) -> Floats:
-    """How often each resample takes each block. Series over the same metres share them, so they compare fairly."""
+    """Draw how often each resample takes each block. Series over the same metres share them, to compare fairly."""
     return np.random.default_rng(seed).multinomial(blocks, np.full(blocks, 1 / blocks), _DRAWS).astype(float)
 
 
 def _confusions(block: Ints, labels: Ints, predicted: Ints, scale: Scale) -> Ints:
-    """A confusion matrix for each block, and at least one."""
+    """Return a confusion matrix for each block, and at least one."""
     shape = (block.max(initial=0) + 1, scale.size, scale.size)
     cells = np.ravel_multi_index((block, labels - 1, predicted - 1), shape)
     return np.bincount(cells, minlength=math.prod(shape)).reshape(shape)
 
 
 def _metrics(confusions: Ints | Floats) -> dict[str, Floats]:
-    """The metrics of one matrix or of a stack of them, NaN where undefined."""
+    """Return the metrics of one matrix or of a stack of them, NaN where undefined."""
     size = confusions.shape[-1]
     side = size // 2  # how many classes are bad, and how many good, on any scale
     distance = _distances(size)

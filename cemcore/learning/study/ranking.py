@@ -6,7 +6,7 @@ from cemcore.domain.scales import Scale
 
 
 def rank_bases(scores: pl.DataFrame, source: str, scale: Scale) -> pl.DataFrame:
-    """The cases trained on, best first: the most classes seen, then the lowest worst error on another case.
+    """Rank the cases trained on: the most classes seen first, then the lowest worst error on another case.
 
     The columns are `case`, `classes_seen`, `worst_err_normalized`, `worst_case`, `rank` and `why`. The worst are null
     where no other case has labels.
