@@ -9,11 +9,12 @@ run: .venv/installed
 test: .venv/installed
 	$(BIN)/pytest -n auto --dist loadfile -rfEs
 
-lint: .venv/linters
+lint: .venv/linters node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
 
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -23,4 +24,8 @@ lint: .venv/linters
 
 .venv/linters: .venv/installed
 	$(BIN)/python -m pip install -e ".[lint]"
+	touch $@
+
+node_modules/.package-lock.json: package.json package-lock.json
+	npm ci --no-audit --no-fund
 	touch $@

@@ -5,13 +5,11 @@ from dataclasses import asdict, dataclass, field
 from functools import cache
 from hashlib import sha256
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
 import numpy as np
 import streamlit as st
-from streamlit.components.v2.types import ComponentRenderer
 
 from cemcore import CemcoreError, InputError, Workspace
 from cemcore.domain.cases import CaseSummary, Source
@@ -21,15 +19,14 @@ from cemcore.figures.log import log_figure
 from cemcore.figures.probe import probe_figures
 from cemcore.figures.signal_tracks import standard_tracks
 from cemcore.figures.tracks import Track, edges
-from cemcore.ui.server.assets import PLOTLY_URL
+from cemcore.ui.server.assets import PLOTLY_URL, VIEWER_FOLDER, VIEWER_URL
 from cemcore.ui.shared import identity
 from cemcore.ui.shared.links import linked_window
+from cemcore.ui.streamlit_internals import Component
 from cemcore.ui.viewer.edits import OnAction, store_edit
 from cemcore.ui.viewer.scene import Scene
 from cemcore.workspace.viewing import read_excerpt
 
-WEB = Path(__file__).with_name("web")
-SCRIPTS = ("dom", "link", "paint", "log", "tool", "layer", "panel", "viewer")  # joined into one module, in this order
 USUAL_HEIGHT_PX, MOST_ROWS = 500, 1500
 PROBE_REACH_M = 0.5
 
@@ -38,11 +35,12 @@ Signals = Callable[[Interval, float], Sequence[Track]]
 
 
 @cache
-def _component() -> ComponentRenderer:
+def _component() -> Component:
     def read(name: str) -> str:
-        return (WEB / name).read_text(encoding="utf-8")
+        return (VIEWER_FOLDER / name).read_text(encoding="utf-8")
 
-    js = "\n".join(read(f"{name}.js") for name in SCRIPTS)
+    # Streamlit runs this from a blob: address, against which a relative import would not resolve.
+    js = f'const viewer = await import(new URL("{VIEWER_URL}", document.baseURI));\nexport default viewer.default;'
     return st.components.v2.component(
         "log", html=read("viewer.html"), css=read("viewer.css"), js=js, isolate_styles=False
     )

@@ -1,38 +1,56 @@
 // The tool of the Label page, which paints the interpreter's own layer.
+import { between, clamp, overlap, thickness } from "./intervals.js";
+import { Tool } from "./tool.js";
+
+/** @import { Interval, Place } from "./types.js" */
+
 const GRIP_PX = 5;
 
-class LayerTool extends Tool {
+export class LayerTool extends Tool {
+  /** @type {number | null} */
+  resume_m = null; // where the next selection starts
+
+  /** @param {number} depth_m */
   labelAt(depth_m) {
-    const band = this.bandAt(this.spec.layer, depth_m);
+    const band = this.bandAt(this.spec?.layer, depth_m);
     return band?.colour ? band : null;
   }
 
   // Every depth at which the layer may change, from the top down.
   get edges() {
     const { top_m, bottom_m } = this.log.extent;
-    const edges = this.bandsOf(this.spec.layer).flatMap((band) => [band.top_m, band.bottom_m]);
+    const edges = this.bandsOf(this.spec?.layer).flatMap((band) => [band.top_m, band.bottom_m]);
     return [...new Set([top_m, bottom_m, ...edges.map((edge) => clamp(edge, top_m, bottom_m))])].sort((a, b) => a - b);
   }
 
   get gaps() {
+    /** @type {Interval[]} */
     const gaps = [];
     this.edges.forEach((edge, index, edges) => {
       if (!index || this.labelAt((edges[index - 1] + edge) / 2)) return;
-      if (gaps.at(-1)?.bottom_m === edges[index - 1]) gaps.at(-1).bottom_m = edge;
+      const last = gaps.at(-1);
+      if (last?.bottom_m === edges[index - 1]) last.bottom_m = edge;
       else gaps.push(between(edges[index - 1], edge));
     });
     return gaps;
   }
 
-  // A click in unlabelled depth selects down to there, so that a well is labelled as click, key, click, key.
+  /**
+   * A click in unlabelled depth selects down to there, so that a well is labelled as click, key, click, key.
+   * @param {Place} place
+   */
   click(place) {
     const gap = this.gaps.find(({ top_m, bottom_m }) => top_m < place.depth_m && place.depth_m <= bottom_m);
     if (!gap || place.inspect) return super.click(place);
-    const bottom_m = gap.bottom_m - place.depth_m < 2 * GRIP_PX * this.log.pixel_m ? gap.bottom_m : this.snap(place.depth_m);
+    const bottom_m =
+      gap.bottom_m - place.depth_m < 2 * GRIP_PX * this.log.pixel_m ? gap.bottom_m : this.snap(place.depth_m);
     if (bottom_m > gap.top_m) this.select(between(gap.top_m, Math.min(bottom_m, gap.bottom_m)));
   }
 
-  // Keeps the depth to be labelled next on screen.
+  /**
+   * Keeps the depth to be labelled next on screen.
+   * @param {Interval} selection
+   */
   moveOn(selection) {
     this.select(null);
     this.resume_m = selection.bottom_m;
@@ -50,25 +68,36 @@ class LayerTool extends Tool {
     this.log.show(gap.top_m - 0.15 * thickness(this.log.view));
   }
 
-  // Moves the bottom of the selection, which starts where the last label ended.
+  /**
+   * Moves the bottom of the selection, which starts where the last label ended.
+   * @param {number} units
+   */
   stretch(units) {
-    const start_m = this.resume_m ?? this.gaps.find((gap) => overlap(gap, this.log.view))?.top_m ?? this.snap(this.log.view.top_m);
+    const start_m =
+      this.resume_m ?? this.gaps.find((gap) => overlap(gap, this.log.view))?.top_m ?? this.snap(this.log.view.top_m);
     const { top_m, bottom_m } = this.selection ?? between(start_m, start_m);
     const to_m = Math.min(this.snap(bottom_m + units * this.log.metres), this.log.extent.bottom_m);
     this.select(to_m > top_m ? between(top_m, to_m) : null);
     if (to_m > this.log.view.bottom_m) this.log.scroll(0.3);
   }
 
+  /** @param {Place} place */
   gripAt({ track, depth_m }) {
-    const near = (edge) => Math.abs(edge - depth_m) < GRIP_PX * this.log.pixel_m;
+    const near = (/** @type {number} */ edge) => Math.abs(edge - depth_m) < GRIP_PX * this.log.pixel_m;
+    /** @param {number} edge */
     const divides = (edge) => this.labelAt(edge - 1e-6)?.text !== this.labelAt(edge + 1e-6)?.text;
-    return track === this.spec.layer ? this.edges.find((edge) => near(edge) && divides(edge)) : undefined;
+    return track === this.spec?.layer ? this.edges.find((edge) => near(edge) && divides(edge)) : undefined;
   }
 
-  // The side that grows paints over the other. If that side is unlabelled, it erases.
+  /**
+   * The side that grows paints over the other. If that side is unlabelled, it erases.
+   * @param {number} from_m
+   * @param {number} to_m
+   */
   moveEdge(from_m, to_m) {
     const grows = this.labelAt(from_m + (to_m > from_m ? -1e-6 : 1e-6));
-    const action = this.spec.actions.find(({ track, text }) => track && text === (grows?.text ?? ""));
+    const action = this.spec?.actions.find(({ track, text }) => track && text === (grows?.text ?? ""));
+    if (!action) return;
     if (!this.context.author) return this.act(action);
     const unsure = this.unsure;
     this.unsure = Boolean(grows?.hatched);

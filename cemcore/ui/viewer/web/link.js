@@ -1,16 +1,30 @@
-// The line to the server. One request is in flight at a time, and each carries everything that is still wanted, so a
+// The connection to the server. One request is in flight at a time, and each carries everything that is still wanted, so a
 // lost request costs nothing. Edits wait in an outbox, which outlives the page, until the server has committed them.
+
+/** @import { Answer, Edit, PostedEdit, Send, Wants } from "./types.js" */
+
 const POLL_MS = 2500;
 const SILENCE_MS = 3000;
 const PAINT_MS = 35;
 
-class Link {
+export class Link {
+  /** @type {Wants} */
+  wants = { have: {} };
+  request = Date.now();
+  sentAt = 0;
+  waitingSince = 0;
+
+  /**
+   * @param {string} workspace
+   * @param {Send} send
+   * @param {() => void} onChange
+   */
   constructor(workspace, send, onChange) {
-    Object.assign(this, { send, onChange, storage: `cemcore-outbox-${workspace}` });
+    this.send = send;
+    this.onChange = onChange;
+    this.storage = `cemcore-outbox-${workspace}`;
+    /** @type {PostedEdit[]} */
     this.outbox = JSON.parse(sessionStorage.getItem(this.storage) ?? "[]");
-    this.wants = { have: {} };
-    this.request = Date.now();
-    this.sentAt = this.waitingSince = 0;
     this.dirty = this.outbox.length > 0;
     this.timer = setInterval(() => this.tick(), 250);
   }
@@ -19,12 +33,14 @@ class Link {
     return this.waitingSince > 0 && Date.now() - this.waitingSince > SILENCE_MS;
   }
 
+  /** @param {Partial<Wants>} changes */
   want(changes) {
     Object.assign(this.wants, changes);
     this.dirty = true;
     this.flush();
   }
 
+  /** @param {Edit} edit */
   post(edit) {
     const token = crypto.getRandomValues(new Uint32Array(4)).join("-");
     this.keep([...this.outbox, { ...edit, token }]);
@@ -33,6 +49,7 @@ class Link {
     return token;
   }
 
+  /** @param {Answer} answer */
   receive({ request, handled }) {
     this.keep(this.outbox.filter((edit) => !(edit.token in handled)));
     if (request === this.request) this.waitingSince = 0;
@@ -56,6 +73,7 @@ class Link {
     this.send({ ...structuredClone(this.wants), outbox: this.outbox, request: this.request, sent: this.sentAt });
   }
 
+  /** @param {PostedEdit[]} outbox */
   keep(outbox) {
     this.outbox = outbox;
     sessionStorage.setItem(this.storage, JSON.stringify(outbox));

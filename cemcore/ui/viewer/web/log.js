@@ -1,24 +1,53 @@
 // The log itself: the depth window, and the figure, headers and probe within it.
+import { element, find } from "./dom.js";
+import { between, clamp, overlap, thickness } from "./intervals.js";
+
+/** @import { Link } from "./link.js" */
+/** @import { Answer, Axis, Figure, Interval, LogPart, Place, ProbePart, Track } from "./types.js" */
+
 const NARROWEST_M = 2;
 // These logs are confidential, and plotly.js would otherwise offer to upload them.
 const PLOT_CONFIG = { staticPlot: true, showSendToCloud: false, displayModeBar: false };
 
-class Log {
-  constructor(root, link, data) {
-    Object.assign(this, { root, link, extent: data.extent, unit: data.unit, metres: data.metres_per_unit });
-    for (const name of ["body", "plot", "heads", "marks", "tip", "probe"]) this[name] = root.querySelector(`.cc-${name}`);
+export class Log {
+  /** @type {Track[]} */
+  tracks = [];
+  /** @type {Figure | null} */
+  figure = null;
+  /** The size and theme in which the figure was last drawn. */
+  drawn = "";
+  drawnRange = "";
+
+  /**
+   * @param {HTMLElement} root
+   * @param {Link} link
+   * @param {Answer} data
+   * @param {() => void} onMove
+   */
+  constructor(root, link, data, onMove) {
+    this.root = root;
+    this.link = link;
+    this.onMove = onMove;
+    this.extent = data.extent;
+    this.unit = data.unit;
+    this.metres = data.metres_per_unit;
     this.view = data.start ?? data.extent;
-    this.tracks = [];
-    this.probe.querySelector("button").onclick = () => this.probeAt(null);
+    this.body = find(root, ".cc-body", HTMLElement);
+    this.plot = find(root, ".cc-plot", HTMLElement);
+    this.heads = find(root, ".cc-heads", HTMLElement);
+    this.marks = find(root, ".cc-marks", HTMLCanvasElement);
+    this.tip = find(root, ".cc-tip", HTMLElement);
+    this.probe = find(root, ".cc-probe", HTMLElement);
+    find(this.probe, "button", HTMLElement).onclick = () => this.probeAt(null);
   }
 
   get axisWidth() {
-    return this.heads.firstChild?.offsetWidth ?? 0;
+    return this.heads.querySelector("div")?.offsetWidth ?? 0;
   }
 
   // The tracks, with their edges in pixels.
   get columns() {
-    const x = (share) => this.axisWidth + share * (this.body.clientWidth - this.axisWidth);
+    const x = (/** @type {number} */ share) => this.axisWidth + share * (this.body.clientWidth - this.axisWidth);
     return this.tracks.map((track) => ({ ...track, left: x(track.left), right: x(track.right) }));
   }
 
@@ -26,14 +55,20 @@ class Log {
     return thickness(this.view) / this.body.clientHeight;
   }
 
+  /** @param {number} depth_m */
   number(depth_m) {
     return (depth_m / this.metres).toLocaleString("en", { maximumFractionDigits: 1 });
   }
 
+  /** @param {Interval} interval */
   range({ top_m, bottom_m }) {
     return `${this.number(top_m)}–${this.number(bottom_m)} ${this.unit}`;
   }
 
+  /**
+   * @param {MouseEvent} event
+   * @returns {Place}
+   */
   at(event) {
     const box = this.body.getBoundingClientRect();
     const [x, y] = [event.clientX - box.left, event.clientY - box.top];
@@ -41,6 +76,7 @@ class Log {
     return { x, y, track, depth_m: clamp(this.view.top_m + y * this.pixel_m, this.extent.top_m, this.extent.bottom_m) };
   }
 
+  /** @param {number} top_m */
   show(top_m, length_m = thickness(this.view)) {
     const length = clamp(length_m, NARROWEST_M, Math.max(thickness(this.extent), NARROWEST_M));
     const top = clamp(top_m, this.extent.top_m, Math.max(this.extent.bottom_m - length, this.extent.top_m));
@@ -50,16 +86,21 @@ class Log {
     this.onMove();
   }
 
+  /** @param {number} screens */
   scroll(screens) {
     this.show(this.view.top_m + screens * thickness(this.view));
   }
 
+  /** @param {number} factor */
   zoom(factor, anchor_m = (this.view.top_m + this.view.bottom_m) / 2) {
     const scale = Math.max(factor, NARROWEST_M / thickness(this.view));
     this.show(anchor_m - (anchor_m - this.view.top_m) * scale, thickness(this.view) * scale);
   }
 
-  // Centres an interval with room around it.
+  /**
+   * Centres an interval with room around it.
+   * @param {Interval} interval
+   */
   frame(interval) {
     const length = Math.max(thickness(interval) * 1.8, 40);
     this.show((interval.top_m + interval.bottom_m - length) / 2, length);
@@ -67,7 +108,7 @@ class Log {
 
   // Half a screen is fetched beyond each edge, so that scrolling finds the picture already there.
   fetch() {
-    const around = (share) => ({
+    const around = (/** @type {number} */ share) => ({
       top_m: Math.max(this.view.top_m - share * thickness(this.view), this.extent.top_m),
       bottom_m: Math.min(this.view.bottom_m + share * thickness(this.view), this.extent.bottom_m),
     });
@@ -77,15 +118,21 @@ class Log {
     this.link.want({ log: { ...around(0.5), pixel_m: this.pixel_m } });
   }
 
+  /** @param {LogPart} part */
   load({ figure, tracks }) {
-    Object.assign(this, { figure, tracks, drawn: null });
+    this.figure = figure;
+    this.tracks = tracks;
+    this.drawn = "";
+    /** @param {Axis} axis */
     const axis = ({ name, unit, left, right, colour }) => {
+      /** @param {number} value */
       const edge = (value) => element("span", {}, `${+value.toPrecision(value >= 1000 ? 4 : 3)}`);
       const title = unit ? `${name} (${unit})` : name;
       const line = element("div", { className: "cc-axis", title }, edge(left), element("span", {}, title), edge(right));
       line.style.borderColor = colour;
       return line;
     };
+    /** @param {Track} track */
     const head = ({ title, axes, left, right }) => {
       const node = element("div", { className: axes.length ? "" : "cc-upright", title });
       node.append(element("b", {}, title), ...axes.map(axis));
@@ -97,6 +144,10 @@ class Log {
     this.heads.replaceChildren(depth, ...tracks.map(head));
   }
 
+  /**
+   * @param {HTMLElement} node
+   * @param {Figure["layout"]} layout
+   */
   themed(node, layout) {
     const style = getComputedStyle(this.root);
     const font = { color: style.color, family: style.fontFamily, size: parseFloat(style.fontSize) };
@@ -113,39 +164,55 @@ class Log {
       const { data, layout } = this.figure;
       const margin = { l: this.axisWidth, r: 0, t: 0, b: 0 };
       const yaxis = { ...layout.yaxis, range, ticklabeloverflow: "hide past div" };
-      Plotly.react(this.plot, data, this.themed(this.plot, { ...layout, margin, yaxis }), PLOT_CONFIG);
+      window.Plotly.react(this.plot, data, this.themed(this.plot, { ...layout, margin, yaxis }), PLOT_CONFIG);
     } else if (`${range}` !== this.drawnRange) {
-      Plotly.relayout(this.plot, { "yaxis.range": range });
+      window.Plotly.relayout(this.plot, { "yaxis.range": range });
     }
-    Object.assign(this, { drawn: look, drawnRange: `${range}` });
+    this.drawn = look;
+    this.drawnRange = `${range}`;
   }
 
+  /** @param {number | null} depth_m */
   probeAt(depth_m) {
     this.probe.hidden ||= depth_m === null;
     this.link.want({ probe_m: depth_m });
     this.onMove();
   }
 
+  /** @param {ProbePart} part */
   loadProbe({ depth_m, text, figures }) {
     if (depth_m === null || depth_m !== this.link.wants.probe_m) return;
     this.probe.hidden = false;
-    this.probe.querySelector("b").textContent = `At ${this.number(depth_m)} ${this.unit}`;
-    this.probe.querySelector("p").textContent = text;
-    this.probe.querySelectorAll(":scope > div").forEach((node, index) => {
+    find(this.probe, "b", HTMLElement).textContent = `At ${this.number(depth_m)} ${this.unit}`;
+    find(this.probe, "p", HTMLElement).textContent = text;
+    /** @type {NodeListOf<HTMLElement>} */
+    const charts = this.probe.querySelectorAll(":scope > div");
+    charts.forEach((node, index) => {
       node.hidden = !figures[index];
-      if (figures[index]) Plotly.react(node, figures[index].data, this.themed(node, figures[index].layout), PLOT_CONFIG);
+      if (figures[index])
+        window.Plotly?.react(node, figures[index].data, this.themed(node, figures[index].layout), PLOT_CONFIG);
     });
   }
 
-  // What the scales of a track read at the pointer, so that it can be laid against a curve.
+  /**
+   * What the scales of a track read at the pointer, so that it can be laid against a curve.
+   * @param {number} x
+   */
   ruler(x) {
     const track = this.columns.find(({ left, right }) => left <= x && x < right);
-    const share = track && (x - track.left) / (track.right - track.left);
-    const axes = track?.axes.filter((axis, index, all) => all.findIndex(({ name }) => name === axis.name) === index) ?? [];
-    const reading = ({ name, unit, left, right }) => `${name} ${+(left + share * (right - left)).toPrecision(3)} ${unit}`;
+    if (!track) return "";
+    const share = (x - track.left) / (track.right - track.left);
+    const axes = track.axes.filter((axis, index, all) => all.findIndex(({ name }) => name === axis.name) === index);
+    /** @param {Axis} axis */
+    const reading = ({ name, unit, left, right }) =>
+      `${name} ${+(left + share * (right - left)).toPrecision(3)} ${unit}`;
     return axes.length ? `Ruler, not the log's reading: ${axes.map(reading).join(" · ")}` : "";
   }
 
+  /**
+   * @param {MouseEvent} event
+   * @param {string} [about]
+   */
   point(event, about) {
     const { x, y, depth_m } = this.at(event);
     this.tip.hidden = false;

@@ -1,24 +1,47 @@
 // What is drawn over the Plotly figure: bands, the selection and the overview strip. A canvas answers within a frame.
+import { clamp, overlap, thickness } from "./intervals.js";
+
+/** @import { Band, Interval, Track } from "./types.js" */
+
+/** @typedef {ReturnType<typeof prepare>} Sheet */
+
+/** @param {HTMLCanvasElement} canvas */
 function prepare(canvas) {
   const { clientWidth: width, clientHeight: height } = canvas;
   const size = { width: Math.round(width * devicePixelRatio), height: Math.round(height * devicePixelRatio) };
   if (canvas.width !== size.width || canvas.height !== size.height) Object.assign(canvas, size);
   const style = getComputedStyle(canvas);
   const pen = canvas.getContext("2d");
+  if (!pen) throw new Error("The browser cannot draw on a canvas.");
   pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
   pen.clearRect(0, 0, width, height);
-  Object.assign(pen, { font: `600 ${style.fontSize} ${style.fontFamily}`, textAlign: "center", textBaseline: "middle" });
-  return { pen, width, height, colour: (name) => style.getPropertyValue(name) };
+  Object.assign(pen, {
+    font: `600 ${style.fontSize} ${style.fontFamily}`,
+    textAlign: "center",
+    textBaseline: "middle",
+  });
+  return { pen, width, height, colour: (/** @type {string} */ name) => style.getPropertyValue(name) };
 }
 
+/** @param {string} colour */
 function inkOn(colour) {
   const [red, green, blue] = [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
   return 0.3 * red + 0.59 * green + 0.11 * blue > 135 ? "#111" : "#fff";
 }
 
-// Later bands cover earlier ones, and one with no colour erases.
+/**
+ * Later bands cover earlier ones, and one with no colour erases.
+ * @param {Sheet} sheet
+ * @param {Band[]} bands
+ * @param {Interval} view
+ * @param {number} left
+ * @param {number} width
+ * @param {boolean} lettered
+ */
 function paintBands({ pen, height }, bands, view, left, width, lettered) {
-  const y = (depth_m) => clamp(((depth_m - view.top_m) / thickness(view)) * height, -2, height + 2);
+  const y = (/** @type {number} */ depth_m) =>
+    clamp(((depth_m - view.top_m) / thickness(view)) * height, -2, height + 2);
+  /** @param {Band} band */
   const visible = (band) => overlap(band, view) && !(band.minor && thickness(band) * height < thickness(view));
   for (const band of bands.filter(visible)) {
     const top = Math.round(y(band.top_m));
@@ -36,17 +59,38 @@ function paintBands({ pen, height }, bands, view, left, width, lettered) {
   }
 }
 
+/**
+ * @param {Sheet} sheet
+ * @param {Interval} interval
+ * @param {Interval} view
+ * @param {number} left
+ * @param {number} opacity
+ */
 function outline({ pen, width, height, colour }, interval, view, left, opacity) {
   const top = ((interval.top_m - view.top_m) / thickness(view)) * height;
   const tall = Math.max((thickness(interval) / thickness(view)) * height, 2);
-  Object.assign(pen, { strokeStyle: colour("--st-primary-color"), fillStyle: colour("--st-primary-color"), lineWidth: 2 });
+  Object.assign(pen, {
+    strokeStyle: colour("--st-primary-color"),
+    fillStyle: colour("--st-primary-color"),
+    lineWidth: 2,
+  });
   pen.globalAlpha = opacity;
   pen.fillRect(0, top, left || width, tall);
   pen.globalAlpha = 1;
   pen.strokeRect(1, top, width - 2, tall);
 }
 
-function paintMarks(canvas, { columns, bandsOf, view, axisWidth, selection, probe_m }) {
+/**
+ * @param {HTMLCanvasElement} canvas
+ * @param {object} marks
+ * @param {Track[]} marks.columns
+ * @param {(track: string) => Band[]} marks.bandsOf
+ * @param {Interval} marks.view
+ * @param {number} marks.axisWidth
+ * @param {Interval | null} marks.selection
+ * @param {number | null} [marks.probe_m]
+ */
+export function paintMarks(canvas, { columns, bandsOf, view, axisWidth, selection, probe_m }) {
   const sheet = prepare(canvas);
   const { pen, width, height, colour } = sheet;
   for (const { title, left, right } of columns) {
@@ -56,14 +100,19 @@ function paintMarks(canvas, { columns, bandsOf, view, axisWidth, selection, prob
   }
   // Only the depth axis is tinted, since a tint over the map would falsify its colours.
   if (selection) outline(sheet, selection, view, axisWidth, 0.25);
+  if (typeof probe_m !== "number") return;
   pen.fillStyle = colour("--st-text-color");
   const y = ((probe_m - view.top_m) / thickness(view)) * height;
-  for (let x = axisWidth; probe_m != null && x < width; x += 8) pen.fillRect(x, y, 4, 1);
+  for (let x = axisWidth; x < width; x += 8) pen.fillRect(x, y, 4, 1);
 }
 
-function paintStrip(canvas, { lanes, extent, view }) {
+/**
+ * @param {HTMLCanvasElement} canvas
+ * @param {{ lanes: Band[][], extent: Interval, view: Interval }} strip
+ */
+export function paintStrip(canvas, { lanes, extent, view }) {
   const sheet = prepare(canvas);
   const lane = (sheet.width - 8) / lanes.length;
-  lanes.forEach((bands, index) => paintBands(sheet, bands, extent, 4 + index * lane, lane - 1, false));
+  for (const [index, bands] of lanes.entries()) paintBands(sheet, bands, extent, 4 + index * lane, lane - 1, false);
   outline(sheet, view, extent, 0, 0.12);
 }

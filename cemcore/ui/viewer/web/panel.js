@@ -1,23 +1,67 @@
 // The panel beside the log, and the legend and keys beneath it.
+import { dropFocus, element, find, swatch } from "./dom.js";
+import { overlap } from "./intervals.js";
+
+/** @import { Tool } from "./tool.js" */
+/** @import { Action, Interval, Swatch, ToolSpec } from "./types.js" */
+
 const LISTED_ITEMS = 200;
+/** @type {Record<string, string>} */
 const KEY_NAMES = { Delete: "Del", Escape: "Esc" };
 
-class Panel {
+export class Panel {
+  trouble = "";
+  /** @type {Interval | null} */
+  shownSelection = null;
+  /** @type {Map<HTMLElement, string>} */
+  signatures = new Map();
+
+  /**
+   * @param {HTMLElement} root
+   * @param {Tool} tool
+   */
   constructor(root, tool) {
-    Object.assign(this, { tool, log: tool.log, link: tool.link });
-    const parts = "panel card place lines range top bottom unit note prompt actions history undo redo status alert items legend keys previous next";
-    for (const name of parts.split(" ")) this[name] = root.querySelector(`.cc-${name}`);
+    this.tool = tool;
+    this.log = tool.log;
+    this.link = tool.link;
+    this.panel = find(root, ".cc-panel", HTMLElement);
+    this.place = find(root, ".cc-place", HTMLElement);
+    this.lines = find(root, ".cc-lines", HTMLElement);
+    this.range = find(root, ".cc-range", HTMLElement);
+    this.top = find(root, ".cc-top", HTMLInputElement);
+    this.bottom = find(root, ".cc-bottom", HTMLInputElement);
+    this.unit = find(root, ".cc-unit", HTMLElement);
+    this.note = find(root, ".cc-note", HTMLInputElement);
+    this.prompt = find(root, ".cc-prompt", HTMLElement);
+    this.actions = find(root, ".cc-actions", HTMLElement);
+    this.history = find(root, ".cc-history", HTMLElement);
+    this.undo = find(root, ".cc-undo", HTMLButtonElement);
+    this.redo = find(root, ".cc-redo", HTMLButtonElement);
+    this.status = find(root, ".cc-status", HTMLElement);
+    this.alert = find(root, ".cc-alert", HTMLElement);
+    this.items = find(root, ".cc-items", HTMLElement);
+    this.legend = find(root, ".cc-legend", HTMLElement);
+    this.keys = find(root, ".cc-keys", HTMLElement);
+    this.previous = find(root, ".cc-previous", HTMLButtonElement);
+    this.next = find(root, ".cc-next", HTMLButtonElement);
+    this.stepper = find(root, ".cc-card > .cc-row", HTMLElement);
     this.unit.textContent = this.log.unit;
     this.previous.onclick = () => tool.step(-1);
     this.next.onclick = () => tool.step(1);
     this.undo.onclick = () => tool.undo();
     this.redo.onclick = () => tool.redo();
-    this.note.oninput = () => (tool.note = this.note.value);
+    this.note.oninput = () => {
+      tool.note = this.note.value;
+    };
     this.top.onchange = this.bottom.onchange = () => this.typed();
     // A clicked button must not take the focus, or Enter would press it again.
-    this.panel.onmousedown = (event) => event.target.closest("button") && (event.preventDefault(), document.activeElement.blur());
+    this.panel.onmousedown = (event) => {
+      if (!(event.target instanceof Element && event.target.closest("button"))) return;
+      event.preventDefault();
+      dropFocus();
+    };
     this.panel.onkeydown = (event) => {
-      if (event.target.tagName !== "INPUT" || !["Enter", "Escape"].includes(event.key)) return;
+      if (!(event.target instanceof HTMLInputElement) || !["Enter", "Escape"].includes(event.key)) return;
       event.stopPropagation();
       if (event.target === this.top && event.key === "Enter") this.bottom.select();
       else event.target.blur();
@@ -30,15 +74,28 @@ class Panel {
     if (Number.isNaN(top_m + bottom_m)) return;
     const inside = overlap({ top_m, bottom_m }, this.log.extent);
     this.tool.selection = this.tool.item = this.shownSelection = null;
-    if (!inside) return this.tool.say(typing ? "" : `Type a top and a deeper bottom within ${this.log.range(this.log.extent)}.`);
-    this.tool.select({ top_m: Math.max(top_m, this.log.extent.top_m), bottom_m: Math.min(bottom_m, this.log.extent.bottom_m) });
-    if (!overlap(this.tool.selection, this.log.view)) this.log.frame(this.tool.selection);
+    if (!inside)
+      return this.tool.say(typing ? "" : `Type a top and a deeper bottom within ${this.log.range(this.log.extent)}.`);
+    const selection = {
+      top_m: Math.max(top_m, this.log.extent.top_m),
+      bottom_m: Math.min(bottom_m, this.log.extent.bottom_m),
+    };
+    this.tool.select(selection);
+    if (!overlap(selection, this.log.view)) this.log.frame(selection);
   }
 
+  /**
+   * @param {Swatch[]} legend
+   * @param {string[][]} keys
+   */
   load(legend, keys) {
-    const group = (name) => legend.filter((each) => each.group === name).map((each) => element("span", {}, swatch(each), each.title));
+    /** @param {string} name */
+    const group = (name) =>
+      legend.filter((each) => each.group === name).map((each) => element("span", {}, swatch(each), each.title));
     const names = new Set(legend.map((each) => each.group));
-    this.legend.replaceChildren(...[...names].map((name) => element("div", {}, element("b", {}, name), ...group(name))));
+    this.legend.replaceChildren(
+      ...[...names].map((name) => element("div", {}, element("b", {}, name), ...group(name))),
+    );
     this.keys.replaceChildren(...keys.map(([key, what]) => element("span", {}, element("kbd", {}, key), ` ${what}`)));
   }
 
@@ -46,15 +103,15 @@ class Panel {
     const { spec, selection, followUp, actions } = this.tool;
     this.panel.hidden = !spec;
     if (!spec) return;
-    this.drawItems();
+    this.drawItems(spec);
     if (selection !== this.shownSelection) {
       this.shownSelection = selection;
-      for (const [input, depth_m] of [[this.top, selection?.top_m], [this.bottom, selection?.bottom_m]]) {
-        input.value = selection ? +(depth_m / this.log.metres).toFixed(1) : "";
-      }
+      const rounded = (/** @type {number} */ depth_m) => `${+(depth_m / this.log.metres).toFixed(1)}`;
+      this.top.value = selection ? rounded(selection.top_m) : "";
+      this.bottom.value = selection ? rounded(selection.bottom_m) : "";
     }
     this.range.hidden = !spec.actions.length;
-    this.history.hidden = ![...spec.actions].some((action) => action.track);
+    this.history.hidden = !spec.actions.some((action) => action.track);
     Object.assign(this.note, { hidden: !spec.note || Boolean(followUp), placeholder: spec.note });
     if (this.note.value !== this.tool.note) this.note.value = this.tool.note;
     this.prompt.textContent = followUp?.prompt ?? (this.tool.unsure ? "Marking as unsure (U to stop)" : "");
@@ -64,45 +121,58 @@ class Panel {
     this.drawStatus();
   }
 
-  // A button that is replaced between press and release loses its click, so only real changes are drawn.
+  /**
+   * A button that is replaced between press and release loses its click, so only real changes are drawn.
+   * Returns whether the content had changed.
+   * @param {HTMLElement} parent
+   * @param {unknown} content
+   * @param {() => Node[]} build
+   */
   refill(parent, content, build) {
     const signature = JSON.stringify(content);
-    if (parent.signature !== signature) parent.replaceChildren(...build());
-    parent.signature = signature;
+    if (this.signatures.get(parent) === signature) return false;
+    parent.replaceChildren(...build());
+    this.signatures.set(parent, signature);
+    return true;
   }
 
+  /** @param {Action} action */
   button(action) {
     const className = [action.key === "Enter" && "cc-suggested", (action.wide || action.key === "Enter") && "cc-wide"];
     const node = element("button", { className: className.filter(Boolean).join(" "), title: action.about ?? "" });
-    if (action.key) node.append(element("kbd", {}, KEY_NAMES[action.key] ?? action.key.replace(/^.$/, (key) => key.toUpperCase())));
+    if (action.key)
+      node.append(element("kbd", {}, KEY_NAMES[action.key] ?? action.key.replace(/^.$/, (key) => key.toUpperCase())));
     node.append(...(action.colour ? [swatch(action)] : []), action.title);
     // The item's own action under the same key comes first, for the button as for the key.
-    node.onclick = () => this.tool.act((action.key && this.tool.actions.find(({ key }) => key === action.key)) || action);
+    node.onclick = () =>
+      this.tool.act((action.key && this.tool.actions.find(({ key }) => key === action.key)) || action);
     return node;
   }
 
-  drawItems() {
-    const { spec, items, item } = this.tool;
-    const [at, left] = [items.indexOf(item), items.filter((each) => !this.tool.isDone(each)).length];
-    this.place.parentElement.hidden = !items.length;
+  /** @param {ToolSpec} spec */
+  drawItems(spec) {
+    const { items, item } = this.tool;
+    const [at, left] = [this.tool.itemIndex, items.filter((each) => !this.tool.isDone(each)).length];
+    this.stepper.hidden = !items.length;
     this.place.textContent = `${spec.items_title}: ${item ? `${at + 1} of ` : ""}${items.length}${spec.counts_done ? `, ${left} to do` : ""}`;
     const heading = item && element("b", {}, swatch(item), ` ${this.log.range(item)}: ${item.title}`);
-    const lines = item?.lines ?? (this.tool.picked ? [this.tool.picked.about] : [spec.hint]);
+    const lines = item?.lines ?? (this.tool.picked ? [this.tool.picked.about ?? ""] : [spec.hint]);
     this.lines.replaceChildren(...(heading ? [heading] : []), ...lines.map((line) => element("div", {}, line)));
 
     const first = Math.max(0, at - LISTED_ITEMS / 2);
     const listed = items.slice(first, first + LISTED_ITEMS);
-    const classes = listed.map((each) => `${each === item ? "cc-current" : ""} ${this.tool.isDone(each) ? "cc-done" : ""}`);
-    const before = this.items.signature;
-    this.refill(this.items, [classes, listed.map((each) => [each.top_m, each.title])], () =>
+    const classes = listed.map(
+      (each) => `${each === item ? "cc-current" : ""} ${this.tool.isDone(each) ? "cc-done" : ""}`,
+    );
+    const changed = this.refill(this.items, [classes, listed.map((each) => [each.top_m, each.title])], () =>
       listed.map((each, index) => {
         const onclick = () => this.tool.visit(this.tool.items[first + index]);
         const text = `${this.log.range(each)} · ${each.title}`;
         return element("li", {}, element("button", { className: classes[index], onclick }, swatch(each), text));
       }),
     );
-    const current = before !== this.items.signature && this.items.querySelector(".cc-current");
-    if (current) this.items.scrollTop = current.offsetTop - this.items.clientHeight / 3;
+    const current = changed && this.items.querySelector(".cc-current");
+    if (current instanceof HTMLElement) this.items.scrollTop = current.offsetTop - this.items.clientHeight / 3;
   }
 
   drawStatus() {

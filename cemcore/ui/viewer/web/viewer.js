@@ -1,43 +1,96 @@
 // Puts the parts together, and turns the mouse and the keys into their calls.
+import { drag, dropFocus, element, find } from "./dom.js";
+import { between, clamp, overlap, thickness } from "./intervals.js";
+import { LayerTool } from "./layer.js";
+import { Link } from "./link.js";
+import { Log } from "./log.js";
+import { paintMarks, paintStrip } from "./paint.js";
+import { Panel } from "./panel.js";
+import { Tool } from "./tool.js";
+
+/** @import { Answer, Send, Swatch } from "./types.js" */
+
+/** @typedef {Record<string, () => void>} Commands */
+
 const DRAG_PX = 4;
 const LOWEST_PX = 430;
 const REMOUNT_MS = 1500;
 
-class Viewer {
+export class Viewer {
+  /** @type {string[]} */
+  lanes = [];
+  /** @type {{ log?: Swatch[], scene?: Swatch[] }} */
+  legends = {};
+  /** @type {HTMLElement | null} */
+  heldLink = null;
+  /** @type {number | null} */
+  frame = null;
+  /** @type {number | null} */
+  closedAt = null;
+  closed = new AbortController();
+  started = false;
+  look = "";
+
+  /**
+   * @param {HTMLElement} root
+   * @param {Answer} data
+   * @param {Send} send
+   */
   constructor(root, data, send) {
     this.root = root;
-    this.link = new Link(data.workspace, send, () => this.tick());
-    this.log = new Log(root, this.link, data);
+    this.id = data.key;
+    this.send = send;
+    this.link = new Link(
+      data.workspace,
+      (message) => this.send(message),
+      () => this.tick(),
+    );
+    this.log = new Log(root, this.link, data, () => {
+      this.frame ??= requestAnimationFrame(() => this.draw());
+    });
     this.tool = new (data.paints_layer ? LayerTool : Tool)(this.log, this.link, () => this.drawMarks());
     this.panel = new Panel(root, this.tool);
-    this.strip = root.querySelector(".cc-strip");
-    this.log.onMove = () => (this.frame ??= requestAnimationFrame(() => this.draw()));
+    this.strip = find(root, ".cc-strip", HTMLElement);
+    this.stripCanvas = find(this.strip, "canvas", HTMLCanvasElement);
     this.placed = Boolean(data.start);
-
-    this.closed = new AbortController();
-    const on = (target, type, handle) => target.addEventListener(type, handle, { signal: this.closed.signal, passive: false });
-    on(this.log.body, "wheel", (event) => this.wheel(event));
-    on(this.log.body, "pointerdown", (event) => this.press(event));
-    // Otherwise the page would take the focus, and the next key would draw a ring around it.
-    for (const part of [this.log.body, this.strip]) on(part, "mousedown", (event) => event.preventDefault());
-    on(this.log.body, "pointermove", (event) => this.hover(event));
-    on(this.log.body, "pointerleave", () => (this.log.tip.hidden = true));
-    on(this.strip, "pointerdown", (event) => (document.activeElement.blur(), this.jump(event), drag(event, (moved) => this.jump(moved))));
-    on(document.body, "keydown", (event) => this.key(event));
-    on(window, "resize", () => this.tick());
-    document.addEventListener("click", (event) => this.holdLink(event), { signal: this.closed.signal, capture: true });
-    // It stays when the viewer goes, since its outbox may not have.
-    window.onbeforeunload = (event) => void (this.link.outbox.length && event.preventDefault());
+    this.listen();
     if (!window.Plotly) document.head.append(element("script", { src: data.plotly_url, onload: () => this.tick() }));
     this.fit();
-    this.takeOver(window.cemcoreViewer, data.key);
+    this.takeOver(window.cemcoreViewer);
   }
 
-  // Streamlit mounts a component anew when something appears above it. That must not cost the place or the undos.
-  takeOver(former, key) {
-    this.id = key;
+  /** The tool, if it is the Label page's. */
+  get layerTool() {
+    return this.tool instanceof LayerTool ? this.tool : null;
+  }
+
+  listen() {
+    const { body, tip } = this.log;
+    const options = { signal: this.closed.signal, passive: false };
+    body.addEventListener("wheel", (event) => this.wheel(event), options);
+    body.addEventListener("pointerdown", (event) => this.press(event), options);
+    body.addEventListener("pointermove", (event) => this.hover(event), options);
+    body.addEventListener("pointerleave", () => tip.toggleAttribute("hidden", true), options);
+    this.strip.addEventListener("pointerdown", (event) => this.pressStrip(event), options);
+    // Otherwise the page would take the focus, and the next key would draw a ring around it.
+    for (const part of [body, this.strip])
+      part.addEventListener("mousedown", (event) => event.preventDefault(), options);
+    document.body.addEventListener("keydown", (event) => this.key(event), options);
+    document.addEventListener("click", (event) => this.holdLink(event), { ...options, capture: true });
+    window.addEventListener("resize", () => this.tick(), options);
+    // This handler outlives the viewer, since the outbox may still hold edits.
+    window.onbeforeunload = (event) => {
+      if (this.link.outbox.length) event.preventDefault();
+    };
+  }
+
+  /**
+   * Streamlit mounts a component anew when something appears above it. That must not cost the place or the undos.
+   * @param {Viewer | undefined} former
+   */
+  takeOver(former) {
     window.cemcoreViewer = this;
-    if (former?.id === key && !(Date.now() - former.closedAt > REMOUNT_MS)) {
+    if (former?.id === this.id && (former.closedAt === null || Date.now() - former.closedAt <= REMOUNT_MS)) {
       const { done, undone, finished, selection, note, unsure } = former.tool;
       Object.assign(this.tool, { done, undone, finished, selection, note, unsure });
       this.log.view = former.log.view;
@@ -46,6 +99,7 @@ class Viewer {
     former?.close();
   }
 
+  /** @param {Answer} data */
   receive(data) {
     const { link, log, tool, panel } = this;
     for (const { token } of link.outbox) if (data.handled[token]) tool.refused(token, data.handled[token]);
@@ -53,19 +107,27 @@ class Viewer {
     log.extent = data.extent;
     if (!link.outbox.length) this.heldLink?.click();
     panel.trouble = data.trouble;
-    for (const part of ["scene", "log", "probe"]) if (data[part]) link.wants.have[part] = data[part].signature;
+    for (const [name, part] of Object.entries({ scene: data.scene, log: data.log, probe: data.probe })) {
+      if (part) link.wants.have[name] = part.signature;
+    }
     if (data.log) log.load(data.log);
     if (data.scene) {
       this.lanes = data.scene.strip;
       tool.load(data.scene, data);
     }
-    this.legends = { ...this.legends, ...(data.log && { log: data.log.legend }), ...(data.scene && { scene: data.scene.legend }) };
+    this.legends = {
+      ...this.legends,
+      ...(data.log && { log: data.log.legend }),
+      ...(data.scene && { scene: data.scene.legend }),
+    };
     if (data.log || data.scene) panel.load(Object.values(this.legends).flat(), this.keys());
     if (data.probe) log.loadProbe(data.probe);
     if (tool.bands && !this.started) {
       this.started = true;
       this.drawMarks();
-      const here = tool.items.find((item) => overlap(item, log.view) && (!this.placed || thickness(item) < thickness(log.view)));
+      const here = tool.items.find(
+        (item) => overlap(item, log.view) && (!this.placed || thickness(item) < thickness(log.view)),
+      );
       if (this.placed && here && !data.paints_layer) tool.select(between(here.top_m, here.bottom_m), here);
       if (!this.placed && tool.spec?.counts_done) tool.step(1);
     }
@@ -76,9 +138,12 @@ class Viewer {
     this.draw();
   }
 
-  // Only a viewer can send the outbox, so a link to another page is followed once it is empty.
+  /**
+   * Only a viewer can send the outbox, so a link to another page is followed once it is empty.
+   * @param {MouseEvent} event
+   */
   holdLink(event) {
-    this.heldLink = this.link.outbox.length ? event.target.closest("a") : null;
+    this.heldLink = this.link.outbox.length && event.target instanceof Element ? event.target.closest("a") : null;
     if (!this.heldLink) return;
     event.preventDefault();
     event.stopPropagation();
@@ -86,12 +151,29 @@ class Viewer {
 
   keys() {
     const { spec } = this.tool;
-    const looking = [["Wheel", "or ↑ ↓ scroll"], ["Ctrl+wheel", "or + − zoom"], ["F", "whole log"]];
+    const looking = [
+      ["Wheel", "or ↑ ↓ scroll"],
+      ["Ctrl+wheel", "or + − zoom"],
+      ["F", "whole log"],
+    ];
     const stepping = spec?.items.length ? [["← →", "step"]] : [];
     const acting = spec?.actions.length ? [["Drag", "select"]] : [];
-    const labelling = [["Click", "select down to here"], ["Shift+↓ ↑", "stretch"], ["N", "next unlabelled"], ["U", "unsure"], ["Shift+click", "readings"]];
+    const labelling = [
+      ["Click", "select down to here"],
+      ["Shift+↓ ↑", "stretch"],
+      ["N", "next unlabelled"],
+      ["U", "unsure"],
+      ["Shift+click", "readings"],
+    ];
     const undoing = spec?.actions.some((action) => action.track) ? [["Ctrl+Z", "undo"]] : [];
-    return [...looking, ...stepping, ...acting, ...(spec?.layer ? labelling : [["Click", "readings at a depth"]]), ...(spec?.note ? [["T", "type"]] : []), ...undoing];
+    return [
+      ...looking,
+      ...stepping,
+      ...acting,
+      ...(spec?.layer ? labelling : [["Click", "readings at a depth"]]),
+      ...(spec?.note ? [["T", "type"]] : []),
+      ...undoing,
+    ];
   }
 
   // The viewer takes the height that the window has left for it.
@@ -116,9 +198,9 @@ class Viewer {
 
   // The address always reopens what is on screen.
   remember() {
-    const address = new URL(location);
-    address.searchParams.set("top_m", +this.log.view.top_m.toFixed(2));
-    address.searchParams.set("bottom_m", +this.log.view.bottom_m.toFixed(2));
+    const address = new URL(location.href);
+    address.searchParams.set("top_m", `${+this.log.view.top_m.toFixed(2)}`);
+    address.searchParams.set("bottom_m", `${+this.log.view.bottom_m.toFixed(2)}`);
     if (this.started && address.href !== location.href && !this.root.closest('[data-stale="true"]')) {
       history.replaceState(history.state, "", address);
     }
@@ -135,18 +217,35 @@ class Viewer {
     if (!tool.bands) return;
     this.panel.draw();
     const { columns, view, axisWidth, extent } = log;
-    const bandsOf = (track) => tool.bandsOf(track);
-    paintMarks(log.marks, { columns, bandsOf, view, axisWidth, selection: tool.selection, probe_m: this.link.wants.probe_m });
-    paintStrip(this.strip.firstChild, { lanes: this.lanes.map(bandsOf), extent, view });
+    const bandsOf = (/** @type {string} */ track) => tool.bandsOf(track);
+    paintMarks(log.marks, {
+      columns,
+      bandsOf,
+      view,
+      axisWidth,
+      selection: tool.selection,
+      probe_m: this.link.wants.probe_m,
+    });
+    paintStrip(this.stripCanvas, { lanes: this.lanes.map(bandsOf), extent, view });
   }
 
+  /** @param {WheelEvent} event */
   wheel(event) {
     event.preventDefault();
     const pixels = (event.deltaY || event.deltaX) * (event.deltaMode ? 30 : 1);
-    if (event.ctrlKey || event.metaKey) this.log.zoom(Math.exp(clamp(pixels, -60, 60) / 200), this.log.at(event).depth_m);
+    if (event.ctrlKey || event.metaKey)
+      this.log.zoom(Math.exp(clamp(pixels, -60, 60) / 200), this.log.at(event).depth_m);
     else this.log.scroll(pixels / this.log.body.clientHeight);
   }
 
+  /** @param {PointerEvent} event */
+  pressStrip(event) {
+    dropFocus();
+    this.jump(event);
+    drag(this.strip, event, (moved) => this.jump(moved));
+  }
+
+  /** @param {PointerEvent} event */
   jump(event) {
     const box = this.strip.getBoundingClientRect();
     const { extent, view } = this.log;
@@ -154,39 +253,45 @@ class Viewer {
     this.log.show(extent.top_m + ((event.clientY - box.top) / box.height) * thickness(extent) - length_m / 2, length_m);
   }
 
+  /** @param {PointerEvent} event */
   hover(event) {
     const place = this.log.at(event);
     this.log.point(event, this.tool.bandAt(place.track, place.depth_m)?.about);
-    this.log.body.style.cursor = this.tool.gripAt?.(place) === undefined ? "" : "ns-resize";
+    this.log.body.style.cursor = this.layerTool?.gripAt(place) === undefined ? "" : "ns-resize";
   }
 
+  /** @param {PointerEvent} event */
   press(event) {
     if (event.button || !this.tool.bands) return;
-    document.activeElement.blur();
+    dropFocus();
     const { log, tool } = this;
     const start = log.at(event);
-    const grip_m = tool.gripAt?.(start);
+    const grip_m = this.layerTool?.gripAt(start);
     const from_m = grip_m ?? tool.snap(start.depth_m);
+    /** @type {number | null} */
     let to_m = null;
+    /** @param {PointerEvent} moved */
     const move = (moved) => {
       const place = log.at(moved);
       if (to_m === null && Math.abs(place.y - start.y) < DRAG_PX) return;
       to_m = tool.snap(place.depth_m);
       tool.select(to_m === from_m ? null : between(from_m, to_m));
     };
-    drag(event, move, () => {
+    drag(log.body, event, move, () => {
       if (to_m === null) tool.click({ ...start, inspect: event.shiftKey });
-      else if (grip_m !== undefined && to_m !== from_m) tool.moveEdge(from_m, to_m);
+      else if (grip_m !== undefined && to_m !== from_m) this.layerTool?.moveEdge(from_m, to_m);
     });
   }
 
+  /** @param {KeyboardEvent} event */
   key(event) {
     const busy = 'input:not([type="checkbox"], [type="radio"]), textarea, [role="dialog"] *, [role="listbox"] *';
-    if (event.target.matches(busy) || event.altKey || !this.tool.bands) return;
+    if (!(event.target instanceof Element) || event.target.matches(busy) || event.altKey || !this.tool.bands) return;
     if (event.key === "Enter" && event.target.matches("button, a, summary")) return;
     // By position, so that the digits need no Shift on any keyboard.
     const digit = event.code.match(/^Digit(\d)$/)?.[1];
-    const key = event.key === "Backspace" ? "Delete" : (digit ?? event.key.replace(/^.$/, (letter) => letter.toLowerCase()));
+    const key =
+      event.key === "Backspace" ? "Delete" : (digit ?? event.key.replace(/^.$/, (letter) => letter.toLowerCase()));
     const command = event.ctrlKey || event.metaKey ? this.controlKeys(event)[key] : this.plainKeys(event)[key];
     if (!command) return;
     event.preventDefault();
@@ -194,13 +299,20 @@ class Viewer {
     command();
   }
 
+  /**
+   * @param {KeyboardEvent} event
+   * @returns {Commands}
+   */
   controlKeys({ shiftKey }) {
     return { z: () => (shiftKey ? this.tool.redo() : this.tool.undo()), y: () => this.tool.redo() };
   }
 
+  /** @param {KeyboardEvent} event */
   plainKeys({ shiftKey, repeat }) {
-    const { log, tool } = this;
-    const move = (screens, units) => () => (shiftKey && tool.stretch ? tool.stretch(units) : log.scroll(screens));
+    const { log, tool, layerTool } = this;
+    /** @type {(screens: number, units: number) => () => void} */
+    const move = (screens, units) => () => (shiftKey && layerTool ? layerTool.stretch(units) : log.scroll(screens));
+    /** @type {Commands} */
     const keys = {
       ArrowDown: move(0.1, 1),
       ArrowUp: move(-0.1, -1),
@@ -217,8 +329,15 @@ class Viewer {
       t: () => this.panel.note.focus(),
       Escape: () => (log.probe.hidden ? tool.select(null) : log.probeAt(null)),
     };
-    if (tool.nextGap) Object.assign(keys, { n: () => tool.nextGap(), u: () => ((tool.unsure = !tool.unsure), tool.say("")) });
-    for (const action of tool.actions.toReversed()) keys[action.key] = () => repeat || tool.act(action); // a held key would grade unseen depths
+    if (layerTool) {
+      keys.n = () => layerTool.nextGap();
+      keys.u = () => {
+        tool.unsure = !tool.unsure;
+        tool.say("");
+      };
+    }
+    // A key that is held down must not repeat, or it would grade depths that nobody has seen.
+    for (const action of tool.actions.toReversed()) keys[action.key] = () => repeat || tool.act(action);
     return keys;
   }
 
@@ -230,9 +349,19 @@ class Viewer {
   }
 }
 
-export default function ({ parentElement, data, setStateValue }) {
-  const root = parentElement.querySelector(".cc-viewer");
-  root.send = (message) => setStateValue("message", message);
-  root.viewer ??= new Viewer(root, data, (message) => root.send(message));
-  root.viewer.receive(data);
+/** @type {WeakMap<HTMLElement, Viewer>} */
+const viewers = new WeakMap();
+
+/**
+ * Streamlit calls this with each answer from the server.
+ * @param {{ parentElement: ParentNode, data: Answer, setStateValue: (name: string, value: unknown) => void }} component
+ */
+export default function render({ parentElement, data, setStateValue }) {
+  const root = find(parentElement, ".cc-viewer", HTMLElement);
+  /** @type {Send} */
+  const send = (message) => setStateValue("message", message);
+  const viewer = viewers.get(root) ?? new Viewer(root, data, send);
+  viewers.set(root, viewer);
+  viewer.send = send;
+  viewer.receive(data);
 }

@@ -1,0 +1,177 @@
+// The shapes that the modules share. Those that come from the server follow scene.py, component.py and figures/tracks.py.
+import type { Viewer } from "./viewer.js";
+
+export interface Interval {
+  top_m: number;
+  bottom_m: number;
+}
+
+/** How a band is drawn. A band with no colour erases what lies beneath it. */
+export interface Look {
+  colour?: string;
+  text?: string;
+  hatched?: boolean;
+}
+
+export interface Band extends Interval, Look {
+  about?: string;
+  minor?: boolean;
+  /** The ID of the stored edit that made the band, if it can be removed. */
+  edit?: number | null;
+}
+
+export interface Axis {
+  name: string;
+  unit: string;
+  left: number;
+  right: number;
+  colour: string;
+}
+
+export interface Track {
+  title: string;
+  left: number;
+  right: number;
+  axes: Axis[];
+}
+
+export interface Swatch extends Look {
+  group: string;
+  title: string;
+}
+
+export interface Action extends Look {
+  key: string;
+  title: string;
+  edit?: { op: string } | null;
+  track?: string;
+  about?: string;
+  wide?: boolean;
+  prompt?: string;
+  then?: Action[];
+  removes?: Band;
+}
+
+export interface Item extends Interval {
+  title: string;
+  colour: string;
+  lines: string[];
+  done: boolean;
+  actions: Action[];
+}
+
+export interface ToolSpec {
+  hint: string;
+  actions: Action[];
+  items: Item[];
+  items_title: string;
+  counts_done: boolean;
+  note: string;
+  layer: string;
+}
+
+/** A change for the server to store. Until it is stored, it is drawn as `shown`. */
+export interface Edit extends Partial<Interval> {
+  op: string;
+  /** The token or the ID of the edit to undo or redo. */
+  target?: string | number | null;
+  case?: string;
+  note?: string;
+  unsure?: boolean;
+  shown?: Look & { track?: string };
+}
+
+export interface PostedEdit extends Edit {
+  token: string;
+}
+
+/** An entry of the undo history. `back` and `forth` are the ops that undo and redo it. */
+export interface Step {
+  token: string;
+  target: string | number;
+  back: string;
+  forth: string;
+  shown: Edit["shown"];
+  selection?: Interval;
+  item?: Item | null;
+  dropped?: boolean;
+}
+
+/** Where the pointer is. With `inspect`, a click asks for the readings there. */
+export interface Place {
+  x: number;
+  y: number;
+  track: string | undefined;
+  depth_m: number;
+  inspect?: boolean;
+}
+
+export interface Figure {
+  data: object[];
+  layout: { yaxis?: object; margin?: object };
+}
+
+export interface ScenePart {
+  signature: string;
+  bands: Record<string, Band[]>;
+  shifts_m: Record<string, number>;
+  strip: string[];
+  tool: ToolSpec | null;
+  legend: Swatch[];
+}
+
+export interface LogPart {
+  signature: string;
+  figure: Figure;
+  legend: Swatch[];
+  tracks: Track[];
+}
+
+export interface ProbePart {
+  signature: string;
+  depth_m: number | null;
+  text: string;
+  figures: Figure[];
+}
+
+/** What the browser asks for. `have` holds the signature of each part that it has already. */
+export interface Wants {
+  have: Record<string, string>;
+  log?: Interval & { pixel_m: number };
+  probe_m?: number | null;
+}
+
+export type Send = (message: Wants & { outbox: PostedEdit[]; request: number; sent: number }) => void;
+
+/** The server's answer. A part is left out if the browser has it already. */
+export interface Answer {
+  workspace: string;
+  key: string;
+  plotly_url: string;
+  case: string;
+  author: string;
+  unit: string;
+  metres_per_unit: number;
+  extent: Interval;
+  start: Interval | null;
+  paints_layer: boolean;
+  request: number | null;
+  /** By token, why an edit was refused, or "" if it was stored. */
+  handled: Record<string, string>;
+  trouble: string;
+  scene?: ScenePart;
+  log?: LogPart;
+  probe?: ProbePart;
+}
+
+declare global {
+  interface Window {
+    cemcoreViewer?: Viewer;
+    /** It is absent until plotly.js has loaded. */
+    Plotly?: {
+      react(node: HTMLElement, data: object[], layout: object, config: object): void;
+      relayout(node: HTMLElement, changes: object): void;
+      purge(node: HTMLElement): void;
+    };
+  }
+}
