@@ -34,7 +34,7 @@ def band_chart(tracks: Sequence[Track], window: Interval, unit: DepthUnit, marks
                         "x": [column] * len(bands),
                         "base": [band.top_m / metres for band in bands],
                         "y": [band.length_m / metres for band in bands],
-                        "text": [band.text * (band.length_m > window.length_m / 30) for band in bands],
+                        "text": [band.text if band.length_m > window.length_m / 30 else "" for band in bands],
                         "textposition": "inside",
                         "insidetextanchor": "middle",
                         "textangle": 0,
