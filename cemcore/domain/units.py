@@ -58,7 +58,9 @@ MICROSECONDS_PER_FOOT = _ratios(MICROSECONDS, _FEET)
 GRAMS_PER_CC = _ratios(
     _spellings({"g gm gr": 1, "kg k": 1e3}), _spellings({"cc cm3 c3 ml": 1, "l dm3": 1e3, "m3": 1e6})
 )
-FRACTION = _spellings({"v/v vv dec decp frac fraction m3/m3 ft3/ft3 cfcf": 1, " ".join(("pu", *PER_CENT)): 0.01})
+FRACTION = _spellings(
+    {"v/v vv v/v_decimal decimal dec decp frac fraction m3/m3 ft3/ft3 cfcf": 1, " ".join(("pu", *PER_CENT)): 0.01}
+)
 API = _spellings({"api gapi apig": 1})
 OHM_METRES = _spellings({"ohmm ohm-m ohm_m ohm/m ωm": 1})
 MILLIDARCIES = _spellings({"md": 1, "d darcy": 1e3, "m2": 1.01325e15})
