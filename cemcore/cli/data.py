@@ -108,13 +108,20 @@ def import_logs(
 @click.option("--source", help="sonic, ultrasonic or combined, where the table names none.")
 @scale_option
 @click.option("--author", help="Who made the labels. Default: your account's name.")
+@click.option("--exact-bottoms", is_flag=True, help="Keep bottoms as typed, even in 150-177, 178-187.")
 @db_option
-def import_labels(file: Path, case: str | None, source: "Source | None", scale: str | None, author: str | None) -> None:
+def import_labels(
+    file: Path, case: str | None, source: "Source | None", scale: str | None, author: str | None, exact_bottoms: bool
+) -> None:
     """Import a table with the columns case, source, top_m, bottom_m and label."""
-    table = open_workspace(importing=True).import_labels(file, case, source, scale, author)
+    from cemcore.readers.interval_depths import INCLUSIVE
+
+    table = open_workspace(importing=True).import_labels(file, case, source, scale, author, exact_bottoms=exact_bottoms)
     for name, labels in table.labels.items():
         click.echo(f"{name}: {len(labels):,} labels, {sum(label.length_m for label in labels):,.0f} m.")
     say_findings(table.findings)
+    if INCLUSIVE in table.findings:
+        say("  To keep the bottoms as typed, import with --exact-bottoms.")
 
 
 @click.command()

@@ -7,11 +7,21 @@ from itertools import pairwise
 
 import numpy as np
 
+from cemcore.domain.arrays import Floats
 from cemcore.domain.cases import CaseSummary, Finding
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
 from cemcore.domain.units import METRES_PER, DepthUnit, format_range
 from cemcore.readers import limits, names
+
+WIDEST_SAMPLING = 2.0  # in the file's unit: grades are sampled every half foot to every two metres
+EVEN_SHARE = 0.35  # rounding a half-foot step to one decimal of a metre makes it vary by a third or so
+GAP_STEPS = 1.5  # a longer step than this many has skipped a sample
+INCLUSIVE = Finding(
+    "Bottoms",
+    "Each ends one short of the next top, so they are inclusive",
+    "Moved down by one, to close the false gaps",
+)
 
 
 @dataclass(frozen=True)
@@ -25,7 +35,10 @@ class IntervalRow(Interval):
 
 @dataclass(frozen=True)
 class Entry:
-    """A row in the file's own numbers. `scale` takes them to metres, and is None if the file has no unit."""
+    """A row in the file's own numbers. `scale` takes them to metres, and is None if the file has no unit.
+
+    An entry that `is_open` holds to the bottom of the log, if that is deeper than its own bottom.
+    """
 
     line: int
     case: CaseSummary
@@ -33,43 +46,77 @@ class Entry:
     bottom: float
     scale: float | None
     cells: dict[str, str]
+    is_open: bool = False
 
 
-def from_samples(series: list[list[Entry]], findings: list[Finding]) -> list[Entry]:
-    """Each depth holds down to the next one, or for one step before a gap and at the end."""
+def from_depths(series: list[list[Entry]], findings: list[Finding]) -> list[Entry]:
+    """Turn rows of one depth each into intervals. Each depth holds down to the next.
+
+    Samples at an even step hold for only one step before a gap and at the end. In a list of tops there are no gaps, and
+    the last top holds to the bottom of the log.
+    """
     entries = []
-    for samples in series:
-        tops = np.unique([sample.top for sample in samples])
-        steps = np.diff(tops)
-        step = float(np.quantile(steps, 0.5, method="lower")) if len(steps) else 1.0
-        bottoms = np.append(np.where(steps <= 1.5 * step, tops[1:], tops[:-1] + step), tops[-1] + step)
+    for rows in series:
+        tops = np.unique([row.top for row in rows])
+        step = _sample_step(tops, rows)
+        if step:
+            bottoms = np.append(
+                np.where(np.diff(tops) <= GAP_STEPS * step, tops[1:], tops[:-1] + step), tops[-1] + step
+            )
+            finding = Finding("Depths", "One row for each depth", "Each holds down to the next; gaps stay")
+        else:
+            bottoms = np.append(tops[1:], tops[-1] + 1)
+            action = "Each holds down to the next, and the last to the bottom of the log"
+            finding = Finding("Depths", "Only tops are given", action)
         bottom_of = dict(zip(tops.tolist(), bottoms.tolist(), strict=True))
-        entries += [replace(sample, bottom=bottom_of[sample.top]) for sample in samples]
-    findings.append(Finding("Depths", "One row for each depth", "Each holds down to the next; gaps stay"))
+        entries += [replace(row, bottom=bottom_of[row.top], is_open=not step and row.top == tops[-1]) for row in rows]
+        if finding not in findings:
+            findings.append(finding)
     return entries
 
 
-def from_intervals(series: list[list[Entry]], findings: list[Finding]) -> list[Entry]:
-    """Where most intervals end one whole unit above the next, as in 150-177, 178-187, bottoms are inclusive."""
+def _sample_step(tops: Floats, rows: list[Entry]) -> float | None:
+    """Return the step of rows that sample the log evenly, or None if they are the tops of intervals.
+
+    It takes two of three signs: the step is even, the step is small, and most rows repeat the row above, which a list
+    of tops does not.
+    """
+    steps = np.diff(tops)
+    if not len(steps):
+        return 1.0
+    step = float(np.quantile(steps, 0.5, method="lower"))
+    is_even = np.mean(np.isclose(steps, step, rtol=EVEN_SHARE)) > 0.5
+    repeats = np.mean([{**a.cells, "depth": ""} == {**b.cells, "depth": ""} for a, b in pairwise(rows)]) >= 0.5
+    is_close = step <= WIDEST_SAMPLING
+    return step if np.count_nonzero([is_even, repeats, is_close]) >= 2 else None
+
+
+def from_intervals(series: list[list[Entry]]) -> list[Entry]:
+    """Return the rows as they were typed, unless one is upside down."""
     if upside_down := [entry.line for entries in series for entry in entries if entry.top > entry.bottom]:
         raise InputError(f"{names.on_rows(upside_down)}: the top is deeper than the bottom. Correct or swap them.")
+    return [entry for entries in series for entry in entries]
+
+
+def closing_gaps(series: list[list[Entry]], findings: list[Finding]) -> list[list[Entry]]:
+    """Read bottoms as inclusive where most intervals end one whole unit above the next, as in 150-177, 178-187."""
     votes = [
         sum((b.top - a.bottom == 1 and a.bottom.is_integer()) - (b.top == a.bottom) for a, b in pairwise(entries))
         * (entries[0].cells.get("bounds") != "exact")
         for entries in series
     ]
-    result = []
+    result: list[list[Entry]] = []
     for entries, vote in zip(series, votes, strict=True):
         inclusive = sum(votes) > 0 and vote >= 0
         tops = np.array([*(entry.top for entry in entries), np.inf])
+        result.append([])
         for entry in entries:
-            if inclusive and entry.bottom.is_integer():
+            if inclusive and entry.bottom.is_integer() and entry.top <= entry.bottom:
                 next_top = tops[np.searchsorted(tops, entry.bottom, "right" if entry.top == entry.bottom else "left")]
                 entry = replace(entry, bottom=min(entry.bottom + 1, float(next_top)))
-            result.append(entry)
+            result[-1].append(entry)
     if sum(votes) > 0:
-        what = "Each ends one short of the next top, so they are inclusive"
-        findings.append(Finding("Bottoms", what, "Moved down by one, to close the false gaps"))
+        findings.append(INCLUSIVE)
     return result
 
 
@@ -85,6 +132,8 @@ def in_metres(entries: list[Entry], findings: list[Finding], anywhere: bool) -> 
             top_m, bottom_m = (
                 round(d * (entry.scale or METRES_PER[case.depth_unit]), 6) for d in (entry.top, entry.bottom)
             )
+            if entry.is_open:
+                bottom_m = max(bottom_m, round(case.bottom_m, 6))
             if top_m == bottom_m:
                 raise InputError(f"Row {entry.line}: the top and the bottom are the same. Give it a thickness.")
             if top_m < limits.SHALLOWEST_M or bottom_m > max(limits.DEEPEST_M, case.bottom_m + 1):

@@ -16,7 +16,7 @@ from cemcore.domain.cases import CaseSummary, Finding
 from cemcore.domain.errors import InputError
 from cemcore.readers import limits, names
 from cemcore.readers.interval_cases import row_cases
-from cemcore.readers.interval_depths import Entry, IntervalRow, from_intervals, from_samples, in_metres
+from cemcore.readers.interval_depths import Entry, IntervalRow, closing_gaps, from_depths, from_intervals, in_metres
 from cemcore.readers.numbers import Block, NumberParser, ragged
 from cemcore.readers.tables import Table, read_tables, unguarded
 
@@ -52,12 +52,14 @@ def read_intervals(
     columns: Mapping[str, str] | None = None,
     series_by: Sequence[str] = (),
     anywhere: bool = False,
+    exact_bottoms: bool = True,
 ) -> IntervalTable:
     """The rows in metres, each with its case. Call it inside `files.reading`, which names the file in messages.
 
     `fields` are the table's other columns. `columns` overrules the headers that would be chosen; an empty header
     leaves a field out. Rows of a case that agree in the `series_by` fields follow each other down the well.
-    A table that misses the log altogether is refused, unless its intervals may lie `anywhere`.
+    A table that misses the log altogether is refused, unless its intervals may lie `anywhere`. Without
+    `exact_bottoms`, bottoms that look inclusive move down by one.
     """
     findings: list[Finding] = []
     tables = read_tables(path)
@@ -68,6 +70,8 @@ def read_intervals(
         findings.append(Finding(f"Sheet {table.sheet}", f"It also has {names.listing(others)}", "Read only this sheet"))
     places = _places(table, {**INTERVAL_FIELDS, **fields}, columns or {})
     rows = _rows(table, places, findings)
+    if len(rows) == 1 and "depth" in places and _header_key(table.headers[places["depth"]]) in names.TOP_NAMES:
+        raise InputError("A single interval needs the columns Top and Bottom.")
     edges = ("depth", "depth") if "depth" in places else ("top", "bottom")
     depths, scales = _depths(rows, edges, [_header_unit(table, places[edge]) for edge in edges])
     owners = row_cases(rows, cases, case, findings)
@@ -77,7 +81,10 @@ def read_intervals(
             key = (owner.name, *(names.key(cells.get(field, "")) for field in series_by))
             series[key].append(Entry(line, owner, top, bottom, scale, cells))
     ordered = [sorted(entries, key=lambda entry: (entry.top, entry.bottom)) for entries in series.values()]
-    entries = from_samples(ordered, findings) if "depth" in places else from_intervals(ordered, findings)
+    if "depth" in places:
+        entries = from_depths(ordered, findings)
+    else:
+        entries = from_intervals(ordered if exact_bottoms else closing_gaps(ordered, findings))
     headers = {field: table.headers[place] for field, place in places.items()}
     return IntervalTable(in_metres(entries, findings, anywhere), headers, "depth" in places, findings)
 
@@ -92,7 +99,7 @@ def _places(table: Table, fields: Fields, chosen: Mapping[str, str]) -> dict[str
             raise InputError(f"It has no column {header!r}. {found}")
         if header:
             places[field] = table.headers.index(header)
-    keys = [names.key(names.split_unit(header)[0]) for header in table.headers]
+    keys = [_header_key(header) for header in table.headers]
     for field, spellings in fields.items():
         free = [
             i for spelling in spellings for i, key in enumerate(keys) if key == spelling and i not in places.values()
@@ -105,6 +112,8 @@ def _places(table: Table, fields: Fields, chosen: Mapping[str, str]) -> dict[str
         places["top"] = places.pop("depth")
     if "top" in places and "bottom" in places:
         places.pop("depth", None)
+    elif "top" in places and "depth" not in places and set(range(len(keys))) == set(places.values()):
+        places["depth"] = places.pop("top")  # only if every column is known, since an unknown one may be the bottom
     elif "depth" not in places:
         raise InputError(f"It needs the columns Top and Bottom, or one column Depth. {found}")
     return places
@@ -130,6 +139,10 @@ def _rows(table: Table, places: Mapping[str, int], findings: list[Finding]) -> l
     if skipped:
         findings.append(Finding(names.on_rows(skipped), "A note or a header among the data", "Skipped"))
     return rows
+
+
+def _header_key(header: str) -> str:
+    return names.key(names.split_unit(header)[0])
 
 
 def _header_unit(table: Table, place: int) -> str:

@@ -63,14 +63,24 @@ def read_labels(
     case: str | None = None,
     source: str | None = None,
     columns: Mapping[str, str] | None = None,
+    exact_bottoms: bool = False,
 ) -> LabelTable:
     """The labels in a CSV, workbook or Parquet file.
 
     `case` and `source` stand in where the table names none, and pick their own rows where it names several.
-    `columns` maps any of `LABEL_FIELDS` to a header, or to "" to leave that field out.
+    `columns` maps any of `LABEL_FIELDS` to a header, or to "" to leave that field out. With `exact_bottoms`, no
+    bottom is read as inclusive.
     """
     with naming_errors(path) as path:
-        table = read_intervals(path, _FIELDS, cases, case=case, columns=columns, series_by=("source", "author"))
+        table = read_intervals(
+            path,
+            _FIELDS,
+            cases,
+            case=case,
+            columns=columns,
+            series_by=("source", "author"),
+            exact_bottoms=exact_bottoms,
+        )
         used = {f: h for f, h in table.columns.items() if "label" not in table.columns or not f.endswith("_label")}
         if not any(field.endswith("label") for field in used):
             raise InputError("It has no column of classes. Name that column Label, Class or Quality.")

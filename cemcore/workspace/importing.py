@@ -94,6 +94,7 @@ def read_labels(
     source: Source | None = None,
     scale: str | None = None,
     columns: Mapping[str, str] | None = None,
+    exact_bottoms: bool = False,
 ) -> LabelTable:
     """Return what `import_labels` would store, without storing it.
 
@@ -103,11 +104,14 @@ def read_labels(
         source: The source of the rows, for a file that does not name it.
         scale: The name of a scale. The default is the one that the file states, else the team's.
         columns: The file's column for each field that is not recognised, such as `{"label": "Grade"}`.
+        exact_bottoms: Whether to keep the bottoms as typed even if they look inclusive, as in 150-177, 178-187.
     """
     scale = scale or stated_scale(Path(path))
     with self.held():
         used, known, case = self.scale(scale), self.cases(), case and self.summary(case).name
-    return readers.read_labels(Path(path), used, known, case=case, source=source, columns=columns)
+    return readers.read_labels(
+        Path(path), used, known, case=case, source=source, columns=columns, exact_bottoms=exact_bottoms
+    )
 
 
 def import_labels(
@@ -118,6 +122,7 @@ def import_labels(
     scale: str | None = None,
     author: str | None = None,
     columns: Mapping[str, str] | None = None,
+    exact_bottoms: bool = False,
 ) -> LabelTable:
     """Store a table of labelled intervals, and return it. If any row has a fault, nothing is stored.
 
@@ -128,9 +133,10 @@ def import_labels(
         scale: The name of a scale. The default is the one that the file states, else the team's.
         author: Who makes the change. The default is the name of the account.
         columns: The file's column for each field that is not recognised, such as `{"label": "Grade"}`.
+        exact_bottoms: Whether to keep the bottoms as typed even if they look inclusive, as in 150-177, 178-187.
     """
     scale = self.scale(scale or stated_scale(Path(path))).name
-    table = self.read_labels(path, case, source, scale, columns)
+    table = self.read_labels(path, case, source, scale, columns, exact_bottoms)
     with self._lease.write():
         for name, labels in table.labels.items():
             self.add_labels(name, labels, scale, author)

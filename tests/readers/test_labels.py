@@ -203,3 +203,25 @@ def test_a_parquet_column_that_has_no_text_is_passed_over(tmp_path):
     frame = pl.DataFrame({"top_m": [150], "bottom_m": [160], "label": [2], "took": [timedelta(seconds=5)]})
     frame.write_parquet(path := tmp_path / "labels.parquet")
     assert spans(read_labels(path, FIVE, CASES, case="F-9")) == [(150, 160, 2)]
+
+
+@pytest.mark.parametrize("header", ["Depth", "Top (m)"])
+@pytest.mark.parametrize("tops", [(150, 260, 300, 480, 550, 700, 729), (200, 250, 300, 350, 600), (150, 151, 400)])
+def test_tops_hold_down_to_the_next_and_the_last_to_the_bottom_of_the_log(labels, header, tops):
+    rows = "".join(f"{top},{1 + row % 5}\n" for row, top in enumerate(tops))
+    read = spans(labels(f"{header},Class\n{rows}", case="F-9"))
+    assert [each[:2] for each in read] == list(zip(tops, (*tops[1:], CASES[0].bottom_m), strict=True))
+
+
+def test_a_top_with_no_class_ends_the_one_above(labels):
+    assert spans(labels("Top,Class\n150,1\n260,5\n300,\n", case="F-9")) == [(150, 260, 1), (260, 300, 5)]
+
+
+def test_widely_spaced_samples_keep_their_gap(labels):
+    table = labels("Depth,Class\n150,5\n160,5\n170,5\n300,5\n310,1\n", case="F-9")
+    assert spans(table) == [(150, 180, 5), (300, 310, 5), (310, 320, 1)]
+
+
+def test_a_top_beside_an_unknown_column_is_not_taken_for_a_list_of_tops(labels):
+    with pytest.raises(InputError, match="needs the columns Top and Bottom"):
+        labels("Top,Bunn,Class\n150,160,5\n300,310,1\n", case="F-9")

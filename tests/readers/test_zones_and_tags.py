@@ -82,3 +82,10 @@ def test_a_zone_with_no_name_is_kept_where_a_named_one_moves_away(workspace, tab
     workspace.import_zones(table("name,top_m,bottom_m\nA,1000,1050"))
     workspace.import_zones(table("name,top_m,bottom_m\nA,1100,1150\n,1000,1050"))
     assert workspace.zones("Test") == [Zone(1000, 1050, "Zone 1"), Zone(1100, 1150, "A")]
+
+
+def test_zones_and_tags_are_never_read_as_inclusive(workspace, table):
+    typed = [(290, 370), (480, 509), (510, 530), (690, 760)]
+    path = table("Top (m),Bottom (m),Cause\n" + "".join(f"{top + 500},{base + 500},channel\n" for top, base in typed))
+    for read in (workspace.import_zones(path).zones["Test"], workspace.import_tags(path).tags):
+        assert [(each.top_m - 500, each.bottom_m - 500) for each in read] == typed

@@ -1,6 +1,7 @@
 """Importing a table of labels, with a preview and a way to say which column is which."""
 
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 import streamlit as st
@@ -11,6 +12,7 @@ from cemcore.domain.scales import Scale
 from cemcore.domain.units import format_range
 from cemcore.exports.tables import in_unit, table_bytes
 from cemcore.readers import LabelTable, table_headers
+from cemcore.readers.interval_depths import INCLUSIVE
 from cemcore.ui.page import link_to
 from cemcore.ui.shared import identity
 from cemcore.ui.shared.files import choose_files, forget_files
@@ -19,6 +21,7 @@ from cemcore.ui.shared.text import SOURCE_TITLES, counted, plain, refusal
 
 FIELDS = {"case": "Case", "source": "Source", "top": "Top", "bottom": "Bottom", "label": "Class", "author": "Author"}
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
+READ_AS_INCLUSIVE = "The bottoms are inclusive: read 150–177, 178–187 as 150–178, 178–188"
 
 
 def import_labels(workspace: Workspace) -> None:
@@ -42,21 +45,30 @@ def import_labels(workspace: Workspace) -> None:
         st.success(plain(stored), icon=":material/check:")
         link_to("cross_case", "Train on them")
 
-    ready: dict[Path, dict[str, str]] = {}
+    ready: dict[Path, dict[str, Any]] = {}
     action = st.container()
     for path in paths:
         with st.container(border=True):
             st.markdown(f"**{plain(path.name)}**")
             try:
-                columns = _mapping(path)
-                _preview(workspace.read_labels(path, case, source, scale.name, columns), scale, workspace.cases())
-                ready[path] = columns
+                reading: dict[str, Any] = {
+                    "case": case,
+                    "source": source,
+                    "scale": scale.name,
+                    "columns": _mapping(path),
+                }
+                table = workspace.read_labels(path, **reading)
+                if INCLUSIVE in table.findings and not st.checkbox(READ_AS_INCLUSIVE, True, key=f"inclusive-{path}"):
+                    reading["exact_bottoms"] = True
+                    table = workspace.read_labels(path, **reading)
+                _preview(table, scale, workspace.cases())
+                ready[path] = reading
             except InputError as error:
                 st.error(refusal(error), icon=":material/error:")
     if ready and action.button(
         f"Import {counted(len(ready), 'table')}", type="primary", disabled=not identity.author()
     ):
-        tables = [workspace.import_labels(p, case, source, scale.name, identity.author(), c) for p, c in ready.items()]
+        tables = [workspace.import_labels(path, author=identity.author(), **ready[path]) for path in ready]
         count = sum(len(labels) for table in tables for labels in table.labels.values())
         st.session_state["labels-imported"] = (
             f"Imported {counted(count, 'label')} from {', '.join(p.name for p in ready)}."
