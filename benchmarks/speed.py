@@ -22,7 +22,7 @@ from statistics import median
 from cemcore import Workspace
 from cemcore.analysis.fitting import FitSettings
 from cemcore.simulate import random_plan, simulate_well
-from tests.dashboard import ROOT, VIEWER, Server, chromium, viewer_ready, visitor
+from tests.dashboard import ROOT, VIEWER, Server, chromium, page_link, viewer_ready, visitor
 from tests.dlis_files import write_dlis, write_labels_csv
 
 SIZES = (3000, 30_000)
@@ -109,12 +109,12 @@ def page_times(job, page):
         page.get_by_role(role, name=name).first.click()
 
     def visit(title):
-        page.get_by_role("link", name=title, exact=True).click()
+        page_link(page, title).click()
         settled(page, title)
 
     def change_to(title):
         """Finding the link is the test driver's time, not the dashboard's."""
-        page.get_by_role("link", name=title, exact=True).hover()
+        page_link(page, title).hover()
         page.wait_for_timeout(1000)  # so that the server has closed the workspace, as it has when a person has read on
         return seconds(lambda: (page.mouse.down(), page.mouse.up(), settled(page, title)))
 
@@ -171,7 +171,7 @@ def start_times(folder, browser):
             page.wait_for_function("document.body?.innerText.includes('Labels by class')", polling=20)
             times.setdefault(title, []).append(time.perf_counter() - start)
             if "First" in title:  # the demo's `paper` study would go on, and slow what follows
-                page.get_by_role("link", name="Cross-case errors", exact=True).click()
+                page_link(page, "Cross-case errors").click()
                 page.get_by_role("button", name="Cancel").click()
                 page.get_by_role("button", name="Cancel").wait_for(state="detached")
             page.goto("about:blank")

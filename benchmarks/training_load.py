@@ -11,15 +11,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from cemcore import Workspace
-from tests.dashboard import Server, chromium, visitor
+from tests.dashboard import Server, chromium, page_link, visitor
 
 PAGES = ("Causes", "Inspector", "Overview")
 
 
 def page_changes_s(page):
     for title in cycle(PAGES):
-        start = time.perf_counter()
-        page.get_by_role("link", name=title, exact=True).click()
+        link, start = page_link(page, title), time.perf_counter()
+        link.click()
         page.wait_for_function(
             """title => document.querySelector('h1')?.textContent === title
                 && document.querySelector('[data-test-script-state=notRunning]')""",

@@ -2,7 +2,7 @@
 
 from cemcore.ui.cases import forms
 from cemcore.ui.page import empty_state, start_page
-from cemcore.ui.shared.links import choose
+from cemcore.ui.shared.links import choose, choose_case
 
 PARTS = {
     "settings": ("Casing and thresholds", forms.settings),
@@ -14,10 +14,10 @@ PARTS = {
 
 page = start_page("cases")
 workspace = page.workspace
-cases = {case.name: case for case in (*workspace.cases(), *workspace.cases(archived=True))}
+cases = [*workspace.cases(), *workspace.cases(archived=True)]
 if not cases:
     empty_state("There are no cases yet.", "import_data", "Import a log")
 with page.controls:
-    case = choose("Case", "case", cases, lambda each: each.name + (" (archived)" if each.archived else ""), width=260)
+    case = choose_case(cases)
     _, form = choose("Part", "part", PARTS, lambda part: part[0], buttons=True)
 form(workspace, case)

@@ -9,7 +9,7 @@ from cemcore.domain.cases import SOURCES
 from cemcore.learning.review.errors import UNEXPLAINED
 from cemcore.ui.causes import parts
 from cemcore.ui.page import empty_state, link_to, start_page
-from cemcore.ui.shared.links import choose_run, choose_source
+from cemcore.ui.shared.links import choose_run, choose_source, tabs
 from cemcore.ui.shared.training import stale_notice, training_progress
 
 page = start_page("causes")
@@ -46,14 +46,10 @@ with workspace.held():
         )
     parts.shares(explained, causes, source)
 
-    titles = ["Still unexplained", "Tagged examples", "Detectors against tags", "What retraining changed"]
-    views = [
-        partial(parts.unexplained, workspace, untagged, run),
-        partial(parts.gallery, workspace, tags, causes),
-        partial(parts.detectors, workspace, causes),
-        partial(parts.changes, workspace, run),
-    ]
-    for tab, view in zip(st.tabs(titles, key="view", on_change="rerun", bind="query-params"), views, strict=True):
-        if tab.open:
-            with tab:
-                view()
+    views = {
+        "Still unexplained": partial(parts.unexplained, workspace, untagged, run),
+        "Tagged examples": partial(parts.gallery, workspace, tags, causes, source),
+        "Detectors against tags": partial(parts.detectors, workspace, causes),
+        "What retraining changed": partial(parts.changes, workspace, run),
+    }
+    tabs("view", views)

@@ -6,7 +6,7 @@ from cemcore.domain.cases import SOURCES
 from cemcore.ui.cross_case import comparing, matrix
 from cemcore.ui.page import empty_state, start_page
 from cemcore.ui.shared import reliability
-from cemcore.ui.shared.links import choose_run, choose_source, switch
+from cemcore.ui.shared.links import choose_run, choose_source, switch, tabs
 from cemcore.ui.shared.text import plain
 from cemcore.ui.shared.training import stale_notice, train_menu, training_progress
 
@@ -39,26 +39,13 @@ shown = matrix.heatmaps(scores, run, source)
 for note in run.notes[:3]:
     st.caption(f":material/info: {plain(note)}")
 
-full, trust, bases, compare, published, notes = st.tabs(
-    ["All scores", "Reliability", "Base cases", "Compare runs", "Published results", "Notes"],
-    key="details",
-    on_change="rerun",
-)
-if full.open:
-    with full:
-        comparing.score_list(scores, shown)
-if trust.open:
-    with trust:
-        reliability.run_reliability(workspace, run, source)
-if bases.open:
-    with bases:
-        comparing.base_ranking(scores, run, source)
-if compare.open:
-    with compare:
-        comparing.side_by_side(workspace, run, runs, source, shown)
-if published.open:
-    with published:
-        comparing.published(source, run)
-if notes.open:
-    with notes:
-        st.markdown("\n".join(f"- {plain(note)}" for note in run.notes) or "The run has nothing to remark.")
+notes = "\n".join(f"- {plain(note)}" for note in run.notes) or "The run has nothing to remark."
+views = {
+    "All scores": lambda: comparing.score_list(scores, shown),
+    "Reliability": lambda: reliability.run_reliability(workspace, run, source),
+    "Base cases": lambda: comparing.base_ranking(scores, run, source),
+    "Compare runs": lambda: comparing.side_by_side(workspace, run, runs, source, shown),
+    "Published results": lambda: comparing.published(source, run),
+    "Notes": lambda: st.markdown(notes),
+}
+tabs("details", views)

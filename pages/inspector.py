@@ -9,7 +9,7 @@ from cemcore.figures.heatmaps import model_title
 from cemcore.learning.method import MODEL_NAME
 from cemcore.ui.inspector.scene import inspector_scene
 from cemcore.ui.page import empty_state, start_page
-from cemcore.ui.shared.links import WINDOW, choose, choose_case, choose_run, choose_source
+from cemcore.ui.shared.links import WINDOW, choose, choose_case, choose_run_of, choose_source
 from cemcore.ui.shared.provenance import references_menu
 from cemcore.ui.viewer import Scene, log_viewer
 
@@ -29,11 +29,10 @@ with workspace.held():
     with page.controls:
         sources: list[Source] = [*case.sources, "combined"]
         source = choose_source(sources, clears=["model", *WINDOW])
-        runs = [run for run in workspace.runs() if run.cases.get(case.name) == case.revision]
-        run, model = choose_run(runs, clears=["model"]) if runs else None, "main"
+        run, model = choose_run_of(case, workspace.runs(), clears=["model"]), "main"
         if run:
             names = workspace.scores(run.id).filter(source=source, test=case.name).select(MODEL_NAME)["model"]
-            model = choose("Model", "model", {name: name for name in ("main", *names)}, model_title)
+            model = choose("Model", "model", {name: name for name in ("main", *names)}, model_title, strict=True)
             if workspace.changes_since(run):
                 st.badge("Out of date", color="orange", help="Train again on the Cross-case errors page.")
         else:
@@ -41,4 +40,4 @@ with workspace.held():
         references_menu(workspace, case)
 
     scene = partial(inspector_scene, workspace, case, source, run, model)
-    log_viewer(workspace, case, scene, key=f"inspect {source} {run and run.id} {model}")
+    log_viewer(workspace, case, scene, key=f"inspect {source}")

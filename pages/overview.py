@@ -1,5 +1,7 @@
 """Which cases do we have, how are they labelled, and what should I do next?"""
 
+from functools import partial
+
 import polars as pl
 import streamlit as st
 
@@ -7,7 +9,7 @@ from cemcore.domain.cases import SOURCES
 from cemcore.domain.units import METRES_PER
 from cemcore.ui.overview import parts
 from cemcore.ui.page import link_to, start_page
-from cemcore.ui.shared.links import choose_scale
+from cemcore.ui.shared.links import choose_scale, tabs
 from cemcore.ui.shared.text import SOURCE_TITLES
 
 page = start_page("overview")
@@ -42,8 +44,8 @@ sources = [source for source in SOURCES if source in labelled["source"]]
 if not sources:
     st.caption("Nothing is labelled yet.")
     st.stop()
-tabs = st.tabs([SOURCE_TITLES[each] for each in sources], key="labels", on_change="rerun", bind="query-params")
-for source, tab in zip(sources, tabs, strict=True):
-    if tab.open:
-        with tab:
-            parts.distribution(counts.filter(pl.col("label") > 0, source=source), scale, source, unit)
+views = {
+    SOURCE_TITLES[each]: partial(parts.distribution, counts.filter(pl.col("label") > 0, source=each), scale, each, unit)
+    for each in sources
+}
+tabs("labels", views)

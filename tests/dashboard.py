@@ -12,6 +12,8 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import sync_playwright
 
+from cemcore.ui.page import GROUPS
+
 ROOT = Path(__file__).parent.parent
 CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
 VIEWER = "window.cemcoreViewer"
@@ -68,6 +70,13 @@ def visitor(browser, name="Tester", **options):
     if name:
         context.add_cookies([{"name": "cemcore_name", "value": name, "url": "http://127.0.0.1"}])
     return context.new_page()
+
+
+def page_link(page, title):
+    """Opens the group of pages that holds this one, and returns its link."""
+    group = next(group for group, titles in GROUPS.items() if title in titles.values())
+    page.get_by_role("navigation").get_by_role("button", name=group).click()
+    return page.get_by_role("menuitem", name=title, exact=True)
 
 
 def viewer_ready(page):

@@ -194,6 +194,7 @@ class CaseSummary:
     simulated: bool = False
     revision: int = 0
     archived: bool = False
+    id: int = 0  # stays when the case is renamed, and is never given to another
 
     @property
     def extent(self) -> Interval:

@@ -25,7 +25,8 @@ def chart(data: list[Spec], height: int, **layout: Any) -> Spec:
 def name_axis(names: list[str], **options: Any) -> Spec:
     """Return an axis with a name at each of 0, 1, ..., so that Plotly never reads names as numbers or dates."""
     ticks = {"tickvals": list(range(len(names))), "ticktext": [literal(name) for name in names]}
-    return {**ticks, "showgrid": False, "zeroline": False, "automargin": True, **options}
+    # By default Plotly drops a name that would overflow before it is slanted, which loses that of the last column.
+    return {**ticks, "showgrid": False, "zeroline": False, "automargin": True, "ticklabeloverflow": "allow", **options}
 
 
 def share_bars(rows: list[str], parts: list[tuple[str, str, list[float]]], axis_title: str) -> Spec:

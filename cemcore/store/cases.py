@@ -36,7 +36,7 @@ def summaries(db: Cursor, only: int | None = None) -> list[CaseSummary]:
     found = records(
         db,
         lambda channels, **rest: CaseSummary(channels=tuple(ChannelSummary(*each) for each in channels), **rest),
-        """SELECT cases.name, well, depth_unit, simulated, revision, archived,
+        """SELECT id, cases.name, well, depth_unit, simulated, revision, archived,
                min(top_m + coalesce(shift_m, 0)) AS top_m, max(bottom_m + coalesce(shift_m, 0)) AS bottom_m,
                list((channels.name, role, unit, rows, width, nulls, low, high) ORDER BY position) AS channels
            FROM cases JOIN channels ON id = channels.case_id LEFT JOIN shifts USING (case_id, source)

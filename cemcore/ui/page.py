@@ -1,10 +1,10 @@
 """The frame around every page: navigation, the choice of workspace, and plain errors."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import streamlit as st
 
@@ -13,24 +13,24 @@ from cemcore.figures.log import Spec
 from cemcore.location import APP, demo_path
 from cemcore.ui.shared import identity, jobs
 from cemcore.ui.shared.access import require_access, sign_out_button
+from cemcore.ui.shared.forms import reopen_forms
 from cemcore.ui.shared.text import plain, refusal
 from cemcore.ui.streamlit_internals import Container
 from cemcore.workspace import preferred_workspace
 
-TITLES = {
-    "overview": "Overview",
-    "cross_case": "Cross-case errors",
-    "inspector": "Inspector",
-    "causes": "Causes",
-    "label": "Label",
-    "diagnosis": "Diagnosis",
-    "import_data": "Import",
-    "cases": "Cases",
-    "log_quality": "Log quality",
-    "curve_fit": "Curve fit",
-    "settings": "Settings",
+GROUPS = {
+    "Review": {
+        "overview": "Overview",
+        "cross_case": "Cross-case errors",
+        "inspector": "Inspector",
+        "causes": "Causes",
+    },
+    "Wells": {"import_data": "Import", "cases": "Cases", "label": "Label", "diagnosis": "Diagnosis"},
+    "Tools": {"log_quality": "Log quality", "curve_fit": "Curve fit", "settings": "Settings"},
 }
-REVIEW_PAGES = ("overview", "cross_case", "inspector", "causes", "diagnosis")
+"""The title of each page, by the name of its file in `pages/`, which is also its address."""
+TITLES = {name: title for group in GROUPS.values() for name, title in group.items()}
+PRESENTED_PAGES = (*GROUPS["Review"], "diagnosis")
 WORKSPACES = {"own": "Your wells", "demo": "Demo"}
 CHART_CONFIG = {"displayModeBar": False, "showSendToCloud": False}
 
@@ -50,7 +50,10 @@ def run_dashboard() -> None:
 
 
 def start_page(name: str, signs: bool = False, own: bool = False) -> Page:
-    """Check access and draw the frame. With `signs` it asks for a name, and with `own` it leaves the demo."""
+    """Check access and draw the frame. With `signs` it asks for a name.
+
+    With `own` the page works on the user's own wells, even on a tour of the demo. The tour goes on until `leave_demo`.
+    """
     if "navigated" not in st.session_state:
         # A deep link to a fresh server runs a page without app.py. Once there is navigation, app.py always runs.
         _navigation()
@@ -59,17 +62,19 @@ def start_page(name: str, signs: bool = False, own: bool = False) -> Page:
     presenting = _sticky("present", ("0", "1"), "0", usual="0") == "1"
     with st.container(key="unseen-style"):
         for sheet in ("page.css", *(["presenter.css"] if presenting else [])):
-            st.html(f"<style>{Path(__file__).with_name(sheet).read_text(encoding='utf-8')}</style>")
+            st.html(f"<style>{_source(sheet)}</style>")
+        st.html(f"<script>{_source('page.js')}</script>", unsafe_allow_javascript=True)
         identity.remember_name()
 
     require_access()
 
-    if own:
-        _change("workspace", "own")
     first = st.session_state.get("workspace") or ("demo" if preferred_workspace().path != Workspace().path else "own")
-    demo = _sticky("workspace", tuple(WORKSPACES), first) == "demo"
+    in_demo = _sticky("workspace", tuple(WORKSPACES), first) == "demo"
+    demo = in_demo and not own
     workspace = Workspace(demo_path() if demo else None)
     workspace.linger()
+    if (name, demo) != (st.session_state.get("page"), st.session_state.get("page-of-demo")):
+        st.session_state.update({"page": name, "page-of-demo": demo, "listed-cases": {}})
 
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
         controls = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
@@ -77,7 +82,7 @@ def start_page(name: str, signs: bool = False, own: bool = False) -> Page:
         if signs and not identity.author():
             identity.name_box("name-asked")
         badge = st.container(width="content")
-        _menu(demo, presenting)
+        _menu(in_demo, presenting)
     if demo and not workspace.runs():
         _build_demo(workspace)
     if demo or any(case.simulated for case in workspace.cases()):
@@ -98,7 +103,13 @@ def plain_errors() -> Iterator[None]:
 def saved(message: str) -> NoReturn:
     """Draw the page again after a change, and confirm the change there."""
     st.session_state["saved"] = message
+    reopen_forms()
     st.rerun()
+
+
+def leave_demo() -> None:
+    """Show the user's own wells on every page from now on."""
+    _change("workspace", "own")
 
 
 def page_path(name: str) -> Path:
@@ -107,6 +118,18 @@ def page_path(name: str) -> Path:
 
 def link_to(page: str, label: str, icon: str = ":material/arrow_forward:", **parameters: str) -> None:
     st.page_link(page_path(page), label=label, icon=icon, query_params=parameters)
+
+
+def link_column(page: str, links: Sequence[Mapping[str, str]], key: str) -> Any:
+    """Return a table's column of buttons, which open a page with the query parameters in `links`, one for each row."""
+
+    def clicked() -> None:
+        # A callback has the rows that were on screen. By the next run, a colleague may have changed them.
+        st.session_state[f"{key}-link"] = links[st.session_state[key]["row"]]
+
+    if link := st.session_state.pop(f"{key}-link", None):
+        st.switch_page(page_path(page), query_params=link)
+    return st.column_config.ButtonColumn(key=key, on_click=clicked)
 
 
 def empty_state(message: str, page: str = "", label: str = "") -> NoReturn:
@@ -123,8 +146,15 @@ def show_chart(figure: Spec, key: str) -> None:
 
 def _navigation() -> st.Page:
     st.session_state.navigated = True
-    pages = [st.Page(page_path(name), title=title, default=name == "overview") for name, title in TITLES.items()]
+    pages = {
+        group: [st.Page(page_path(name), title=title, default=name == "overview") for name, title in titles.items()]
+        for group, titles in GROUPS.items()
+    }
     return st.navigation(pages, position="top")
+
+
+def _source(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
 
 
 def _sticky(name: str, allowed: tuple[str, ...], first: str, usual: str | None = None) -> str:
@@ -164,7 +194,7 @@ def _menu(demo: bool, presenting: bool) -> None:
         st.toggle(
             "Presenter layout", key="menu-present", on_change=_change, args=("present", "0" if presenting else "1", "0")
         )
-        for name in REVIEW_PAGES if presenting else ():  # the presenter layout hides the bar of pages
+        for name in PRESENTED_PAGES if presenting else ():  # the presenter layout hides the bar of pages
             link_to(name, TITLES[name])
         sign_out_button()
 

@@ -1,6 +1,6 @@
 """Reading and managing cases."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -44,6 +44,15 @@ def summary(self: "Workspace", case: str) -> CaseSummary:
     """
     with self._lease.read() as db:
         return store.cases.summaries(db, store.cases.case_id(db, case))[0]
+
+
+def summary_by_id(workspace: "Workspace", case_id: int) -> CaseSummary:
+    """Return the summary of a case as it is now, whatever it has been renamed to."""
+    with workspace._lease.read() as db:
+        found = store.cases.summaries(db, case_id)
+    if not found:
+        raise InputError("Somebody has deleted this case.")
+    return found[0]
 
 
 def case(self: "Workspace", name: str) -> Case:
@@ -122,6 +131,17 @@ def set_settings(self: "Workspace", case: str, settings: Sequence[Setting]) -> N
         check_settings(replace(header, settings=merged))
         if merged != header.settings:
             store.cases.replace_settings(db, case, merged)
+
+
+def change_settings(
+    workspace: "Workspace", case: str, added: Sequence[Setting], removed: Collection[Setting] = ()
+) -> None:
+    """Change some of the user's settings and keep the rest. An added one replaces that of its key and depths."""
+    with workspace._lease.write():
+        own = [each for each in workspace.header(case).settings if each.origin == "user" and each not in removed]
+        merged = {(each.key, each.top_m, each.bottom_m): each for each in (*own, *added)}
+        # The later setting holds, so those for the whole case come before those for a section.
+        workspace.set_settings(case, sorted(merged.values(), key=lambda each: not each.is_for_whole_case))
 
 
 def shifts(self: "Workspace", case: str) -> dict[str, float]:

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from cemcore.domain.settings import Setting
 from tests.cases import CALIBRATED, sonic_case, spans
-from tests.dashboard import VIEWER, drag, point_at, viewer_ready
+from tests.dashboard import VIEWER, drag, page_link, point_at, viewer_ready
 
 # Selects a metre and presses its class, many times over, with no pause.
 BURST = f"""([tops, shift]) => tops.forEach((top_m, index) => {{
@@ -138,7 +138,7 @@ def test_waiting_edits_follow_a_shift_and_are_saved_before_the_page_is_left(work
     page = desk()
     with workspace.held():  # as a long import would
         page.evaluate(BURST, [[1010, 1020, 1030], 0])
-        page.get_by_role("link", name="Overview").click()
+        page_link(page, "Overview").click()
         workspace.set_settings("A", [*CALIBRATED, Setting("sonic_shift_m", 8)])
     expect(page.get_by_text("Labels by class")).to_be_visible()
     assert spans(workspace.labels("A", "sonic")) == [(1018, 1019, 1), (1028, 1029, 2), (1038, 1039, 3)]

@@ -32,9 +32,14 @@ def test_a_real_log_shows_in_feet_with_a_rules_draft(workspace, logs, open_page)
     assert "Simulated" not in words(app)
 
 
-def test_a_broken_link_falls_back_to_the_first_case(demo, open_page):
-    sent = viewer(open_page("inspector", case="gone", run="99", top_m="nan", bottom_m="x"))
-    assert (sent["case"], sent["start"]) == ("Simulated A", None)
+def test_a_link_to_what_is_missing_opens_nothing_else(demo, open_page):
+    for name, value in {"case": "gone", "run": "99", "model": "on gone"}.items():
+        app = open_page("inspector", **{name: value})
+        assert f"no {name} “{value}”" in words(app)
+        assert not app.get("bidi_component")
+        app.selectbox(f"choose-{name}").select_index(0).run()
+        assert viewer(app)["case"] == "Simulated A"
+    assert viewer(open_page("inspector", top_m="nan", bottom_m="x"))["start"] is None
 
 
 def test_a_relabel_goes_to_the_combined_labels_that_a_source_learns_from(workspace, open_page):

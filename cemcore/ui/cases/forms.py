@@ -2,6 +2,7 @@
 
 import math
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 import streamlit as st
@@ -10,14 +11,18 @@ from cemcore import InputError, Workspace
 from cemcore.domain.cases import CaseSummary, Source
 from cemcore.domain.intervals import Interval
 from cemcore.domain.settings import Setting
-from cemcore.domain.units import METRES_PER, format_length
+from cemcore.domain.units import METRES_PER, DepthUnit, format_length
 from cemcore.ui.page import plain_errors, saved
 from cemcore.ui.shared.channels import SETTING_TITLES, channel_table, role_boxes, setting_boxes
+from cemcore.ui.shared.forms import as_opened
 from cemcore.ui.shared.links import set_link
 from cemcore.ui.shared.provenance import findings_table, list_references, show_remarks
 from cemcore.ui.shared.text import SOURCE_TITLES, counted, plain
+from cemcore.workspace.catalogue import change_settings, summary_by_id
 
 REGRADED = "Saved. The draft is graded anew, and earlier runs are out of date."
+_Row = tuple[str | None, float | None, float | None, float | None]
+"""A row of the table of sections: the title of a setting, its value, and its top and bottom as they are shown."""
 
 
 def _own_settings(workspace: Workspace, case: CaseSummary) -> list[Setting]:
@@ -25,7 +30,6 @@ def _own_settings(workspace: Workspace, case: CaseSummary) -> list[Setting]:
 
 
 def settings(workspace: Workspace, case: CaseSummary) -> None:
-    unit, metres, own = case.depth_unit, METRES_PER[case.depth_unit], _own_settings(workspace, case)
     left, right = st.columns([3, 2], gap="large")
     with right:
         st.subheader("What the grades rest on", anchor=False)
@@ -36,31 +40,38 @@ def settings(workspace: Workspace, case: CaseSummary) -> None:
     with left, plain_errors():
         st.subheader("Your values", anchor=False)
         st.caption("They override the header's and the measured values. Leave a box empty if you do not know.")
-        key, listed = f"{case.name}-{case.revision}", [each for each in own if each.key in SETTING_TITLES]
-        whole = [each for each in listed if each.is_for_whole_case]
-        typed = setting_boxes(whole, key)
-        rows = [
-            (
-                SETTING_TITLES[s.key],
-                s.value,
-                *(round(d / metres, 4) if math.isfinite(d) else None for d in (s.top_m, s.bottom_m)),
-            )
-            for s in listed
-            if s not in whole
-        ]
-        with st.expander("Other values for a section, such as another casing or slurry", expanded=bool(rows)):
-            numbers = dict.fromkeys(("Value", f"Top ({unit})", f"Bottom ({unit})"), pl.Float64())
-            edited = st.data_editor(
-                pl.DataFrame(rows or [(None,) * 4], {"Setting": pl.String(), **numbers}, orient="row"),
-                key=f"sections-{key}",
-                num_rows="dynamic",
-                hide_index=True,
-                column_config={"Setting": st.column_config.SelectboxColumn(options=list(SETTING_TITLES.values()))},
-            )
-        if st.button("Save values", type="primary"):
-            sections = [_setting(metres, *row) for row in edited.iter_rows() if any(cell is not None for cell in row)]
-            workspace.set_settings(case.name, [*(each for each in own if each not in listed), *typed, *sections])
+        button = f"save-values-{case.id}"
+        opened, own = as_opened(button, (case, _own_settings(workspace, case)))
+        key, listed = f"{case.id}-{opened.revision}", [each for each in own if each.key in SETTING_TITLES]
+        typed = setting_boxes([each for each in listed if each.is_for_whole_case], key)
+        sections = {_row(each, opened.depth_unit): each for each in listed if not each.is_for_whole_case}
+        rows = _section_editor(list(sections), opened.depth_unit, key)
+        if st.button("Save values", key=button, type="primary"):
+            # A row that was left alone keeps its unrounded depths.
+            typed += tuple(sections.get(row) or _setting(METRES_PER[opened.depth_unit], *row) for row in rows)
+            added, removed = [each for each in typed if each not in listed], set(listed) - set(typed)
+            change_settings(workspace, case.name, added, removed)
             saved(REGRADED)
+
+
+def _section_editor(rows: list[_Row], unit: DepthUnit, key: str) -> list[_Row]:
+    """Draw the table of the values that hold for a section, and return its rows that are not blank."""
+    with st.expander("Other values for a section, such as another casing or slurry", expanded=bool(rows)):
+        numbers = dict.fromkeys(("Value", f"Top ({unit})", f"Bottom ({unit})"), pl.Float64())
+        edited = st.data_editor(
+            pl.DataFrame(rows or [(None,) * 4], {"Setting": pl.String(), **numbers}, orient="row"),
+            key=f"sections-{key}",
+            num_rows="dynamic",
+            hide_index=True,
+            column_config={"Setting": st.column_config.SelectboxColumn(options=list(SETTING_TITLES.values()))},
+        )
+    return [row for row in edited.iter_rows() if any(cell is not None for cell in row)]
+
+
+def _row(setting: Setting, unit: DepthUnit) -> _Row:
+    ends_m = (setting.top_m, setting.bottom_m)
+    top, bottom = (round(end_m / METRES_PER[unit], 4) if math.isfinite(end_m) else None for end_m in ends_m)
+    return SETTING_TITLES[setting.key], setting.value, top, bottom
 
 
 def _setting(metres: float, title: str | None, value: float | None, top: float | None, bottom: float | None) -> Setting:
@@ -75,24 +86,27 @@ def channels(workspace: Workspace, case: CaseSummary) -> None:
     left, right = st.columns(2, gap="large")
     right.dataframe(channel_table(case.channels), hide_index=True)
     with left, plain_errors():
-        roles = role_boxes(case.channels, f"role-{case.name}-{case.revision}")
-        if st.button("Save roles", type="primary", disabled=not roles):
+        button = f"save-roles-{case.id}"
+        opened = as_opened(button, case)
+        roles = role_boxes(opened.channels, f"role-{case.id}-{opened.revision}")
+        if st.button("Save roles", key=button, type="primary", disabled=not roles):
             workspace.set_roles(case.name, roles)
             saved(REGRADED)
 
 
 def shift(workspace: Workspace, case: CaseSummary) -> None:
-    unit, metres, own = case.depth_unit, METRES_PER[case.depth_unit], _own_settings(workspace, case)
     st.caption("A shift moves a source, and its labels with it. Positive is deeper. The logged depths are kept.")
     if not case.sources:
         st.info("This case has no cement log to shift.")
+    shifts_m = workspace.shifts(case.name)
     for source in case.sources:
-        key = f"{source}_shift_m"
-        now_m = next((each.value for each in own if each.key == key), 0.0)
+        now_m, button = shifts_m.get(source, 0.0), f"shift-{source}-{case.id}"
+        unit, opened_m = as_opened(button, (case.depth_unit, now_m))
+        metres = METRES_PER[unit]
         with st.container(horizontal=True, vertical_alignment="bottom"), plain_errors():
-            title, box = f"{SOURCE_TITLES[source]} shift ({unit})", f"{key}-{case.name}-{case.revision}"
-            typed_m = st.number_input(title, value=round(now_m / metres, 3), step=0.1, key=box, width=200) * metres
-            wanted_m = typed_m if st.button("Shift", key=f"shift-{source}") else None
+            title, box = f"{SOURCE_TITLES[source]} shift ({unit})", f"{button}-{unit}-{opened_m}"
+            typed_m = st.number_input(title, value=round(opened_m / metres, 3), step=0.1, key=box, width=200) * metres
+            wanted_m = typed_m if st.button("Shift", key=button) else None
             more_m = _suggested(workspace, workspace.path, case, source) if len(case.sources) > 1 else None
             if more_m is None:
                 st.caption("No shift can be suggested: that takes the same collars in both sources.")
@@ -101,7 +115,7 @@ def shift(workspace: Workspace, case: CaseSummary) -> None:
             elif st.button(f"Shift by {(now_m + more_m) / metres:+.2f} {unit}, to meet the other source's collars"):
                 wanted_m = now_m + more_m
             if wanted_m is not None:
-                workspace.set_settings(case.name, [*(s for s in own if s.key != key), Setting(key, round(wanted_m, 4))])
+                change_settings(workspace, case.name, [Setting(f"{source}_shift_m", round(wanted_m, 4))])
                 saved("Shifted. Runs made before are out of date.")
 
 
@@ -120,26 +134,37 @@ def findings(workspace: Workspace, case: CaseSummary) -> None:
 
 
 def details(workspace: Workspace, case: CaseSummary) -> None:
-    with st.form(f"details-{case.name}", width=560), plain_errors():
-        name = st.text_input("Name", case.name)
-        well = st.text_input("Well", case.well, help="Cases of one well are held out together when a model is scored.")
-        unit = st.radio("Show depths in", list(METRES_PER), list(METRES_PER).index(case.depth_unit), horizontal=True)
-        if st.form_submit_button("Save", type="primary"):
-            workspace.update_case(case.name, name=name, well=well, depth_unit=unit)
-            set_link(case=workspace.summary(" ".join(name.split())).name)
+    button = f"save-details-{case.id}"
+    opened = as_opened(button, case)
+    before = {"name": opened.name, "well": opened.well, "depth_unit": opened.depth_unit}
+    with st.form(f"details-{case.id}-{before}", width=560), plain_errors():
+        about, units = "Cases of one well are held out together when a model is scored.", list(METRES_PER)
+        typed: dict[str, Any] = {
+            "name": st.text_input("Name", opened.name),
+            "well": st.text_input("Well", opened.well, help=about),
+            "depth_unit": st.radio("Show depths in", units, units.index(opened.depth_unit), horizontal=True),
+        }
+        if st.form_submit_button("Save", key=button, type="primary"):
+            workspace.update_case(case.name, **{field: new for field, new in typed.items() if new != before[field]})
+            set_link(case=summary_by_id(workspace, case.id).name)
             saved("Saved.")
     with st.container(horizontal=True):
-        if st.button(
-            "Restore" if case.archived else "Archive", help="An archived case is kept, but is not shown or trained on."
-        ):
+        # The key says what the button does, and to which case. One that a colleague has overtaken does nothing.
+        action, about = (
+            "Restore" if case.archived else "Archive",
+            "An archived case is kept, but not shown or trained on.",
+        )
+        if st.button(action, key=f"{action}-{case.id}", help=about):
             workspace.update_case(case.name, archived=not case.archived)
-            saved("Restored." if case.archived else "Archived. You can restore it here.")
-        if st.button("Delete…", icon=":material/delete:"):
-            _confirm_delete(workspace, case)
+            saved(f"Restored {case.name}." if case.archived else f"Archived {case.name}. You can restore it here.")
+        if st.button("Delete…", key=f"delete-{case.id}", icon=":material/delete:"):
+            _confirm_delete(workspace, case.id)
 
 
 @st.dialog("Delete this case for good?")
-def _confirm_delete(workspace: Workspace, case: CaseSummary) -> None:
+@plain_errors()
+def _confirm_delete(workspace: Workspace, case_id: int) -> None:
+    case = summary_by_id(workspace, case_id)
     lost: dict[str, list[float]] = {}
     for scale in workspace.scales_in_use():
         for label in workspace.layers(case.name, scale):
@@ -161,4 +186,5 @@ def _confirm_delete(workspace: Workspace, case: CaseSummary) -> None:
     st.caption("This cannot be undone. Archiving keeps everything.")
     if st.button("Delete it", type="primary"):
         workspace.delete_case(case.name)
+        set_link(case=None)
         saved(f"Deleted {case.name}.")

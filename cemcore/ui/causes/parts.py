@@ -17,13 +17,14 @@ from cemcore.figures.charts import share_bars
 from cemcore.figures.log import still_log
 from cemcore.figures.signal_tracks import standard_tracks
 from cemcore.learning.review.errors import UNEXPLAINED
-from cemcore.ui.page import link_to, page_path, show_chart
-from cemcore.ui.shared.links import around, choose, window_link
+from cemcore.ui.page import link_column, link_to, show_chart
+from cemcore.ui.shared.links import around, choose, item_link, window_link
 from cemcore.ui.shared.text import plain
 from cemcore.workspace.meeting import previous_run
 from cemcore.workspace.viewing import read_excerpt
 
-MOST_CHARTED, GALLERY, THUMBNAIL_PX = 20, 6, 260
+MOST_CHARTED, MOST_LISTED, GALLERY, THUMBNAIL_PX = 20, 200, 6, 260
+MOST_BESIDE = 4  # the most causes whose columns fit beside the chart, on a screen 1280 pixels wide
 UNTAGGED_COLOUR = "#dee2e6"
 
 
@@ -43,28 +44,27 @@ def shares(explained: pl.DataFrame, causes: Mapping[str, Cause], source: str) ->
     if not parts:
         st.caption("This source has no errors, or no labels to find them by.")
         return
-    left, right = st.columns([5, 6])
-    with left:
+    chart, table = st.columns([5, 6]) if len(parts) <= MOST_BESIDE else (st.container(), st.container())
+    with chart:
         show_chart(share_bars(["All cases", *names], parts, "Share of the error"), "causes")
-    right.dataframe(tables.explained_table(own, causes).drop("Source"), hide_index=True)
+    table.dataframe(tables.explained_table(own, causes).drop("Source"), hide_index=True)
 
 
 def unexplained(workspace: Workspace, errors: pl.DataFrame, run: Run) -> None:
     if errors.is_empty():
         st.caption("Every error has a cause.")
         return
-    table = tables.error_table(errors.head(200), run.scale, workspace.cases()).drop("Source")
-    button = st.column_config.ButtonColumn(key="open-error")
+    listed = errors.head(MOST_LISTED)
+    table = tables.error_table(listed, run.scale, workspace.cases()).drop("Source")
+    links = [
+        {"case": case, "source": source, "run": str(run.id), "model": "main", **item_link(Interval(top_m, bottom_m))}
+        for case, source, top_m, bottom_m in listed.select("case", "source", "top_m", "bottom_m").iter_rows()
+    ]
+    button = link_column("inspector", links, "open-error")
     st.dataframe(table.with_columns(Log=pl.lit("Inspect")), hide_index=True, height=250, column_config={"Log": button})
-    if clicked := st.session_state.get("open-error"):
-        error = errors.row(clicked["row"], named=True)
-        place = {"case": error["case"], "source": error["source"], "run": str(run.id), "model": "main"}
-        st.switch_page(
-            page_path("inspector"), query_params=place | window_link(Interval(error["top_m"], error["bottom_m"]))
-        )
 
 
-def gallery(workspace: Workspace, tags: Sequence[Tag], causes: Mapping[str, Cause]) -> None:
+def gallery(workspace: Workspace, tags: Sequence[Tag], causes: Mapping[str, Cause], source: str) -> None:
     if not tags:
         st.caption("Tagged examples will appear here, with their notes.")
         return
@@ -82,10 +82,10 @@ def gallery(workspace: Workspace, tags: Sequence[Tag], causes: Mapping[str, Caus
         if index % 3 == 0:
             places = st.columns(3)
         with places[index % 3].container(border=True, gap="xsmall"):
-            _example(workspace, tag, causes[tag.cause])
+            _example(workspace, tag, causes[tag.cause], source)
 
 
-def _example(workspace: Workspace, tag: Tag, cause: Cause) -> None:
+def _example(workspace: Workspace, tag: Tag, cause: Cause, source: str) -> None:
     window = around(tag)
     excerpt = read_excerpt(workspace, tag.case, window, window.length_m / THUMBNAIL_PX)
     unit = excerpt.summary.depth_unit
@@ -97,7 +97,7 @@ def _example(workspace: Workspace, tag: Tag, cause: Cause) -> None:
         figure["layout"]["shapes"] = [{"x0": 0, "x1": 1, **depths, "line": {"color": cause.colour, "width": 3}}]
         show_chart(figure, f"example-{tag.id}")
     st.caption((f"“{plain(tag.note)}” " if tag.note else "") + f"— {plain(tag.author)}")
-    link_to("inspector", "Open the log", case=tag.case, **window_link(tag))
+    link_to("inspector", "Open the log", case=tag.case, source=source, **window_link(tag))
 
 
 def detectors(workspace: Workspace, causes: Mapping[str, Cause]) -> None:

@@ -13,7 +13,7 @@ from cemcore.figures.log import still_log
 from cemcore.figures.signal_tracks import Excerpt, shown_channels, standard_tracks
 from cemcore.learning.method import Assessment
 from cemcore.readers import LOG_SUFFIXES, DepthUnitNeeded, LogOptions, PassSummary, list_passes, read_log
-from cemcore.ui.page import link_to, show_chart
+from cemcore.ui.page import leave_demo, link_to, show_chart
 from cemcore.ui.shared.channels import channel_table, role_boxes, setting_boxes
 from cemcore.ui.shared.files import choose_files, forget_files
 from cemcore.ui.shared.provenance import findings_table
@@ -177,6 +177,7 @@ def _import_all(workspace: Workspace, paths: list[Path], options: dict[Path, Log
     st.session_state["import-results"], st.session_state["import-options"] = results, {}
     _case.clear()
     forget_files("logs")
+    leave_demo()
     st.rerun()
 
 
@@ -187,6 +188,12 @@ def _report(results: list[tuple[str, Imported | str]]) -> None:
             continue
         with st.container(horizontal=True, vertical_alignment="center"):
             st.success(plain(f"{name}: {result.sentence}"), icon=":material/check:")
-            link_to("inspector", "See the log", case=result.case)
+            link_to("inspector", "See the log", case=result.case, workspace="own")
             if result.findings:
-                link_to("cases", counted(len(result.findings), "finding"), case=result.case, part="findings")
+                link_to(
+                    "cases",
+                    counted(len(result.findings), "finding"),
+                    case=result.case,
+                    part="findings",
+                    workspace="own",
+                )

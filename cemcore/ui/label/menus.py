@@ -16,6 +16,7 @@ from cemcore.ui.label.scenes import LabelTask
 from cemcore.ui.page import plain_errors
 from cemcore.ui.shared.text import plain
 from cemcore.ui.viewer.component import Signals
+from cemcore.workspace.catalogue import change_settings
 from cemcore.workspace.viewing import read_excerpt
 
 LONGEST_PIN_M = 100
@@ -23,13 +24,13 @@ LONGEST_PIN_M = 100
 
 def pin(task: LabelTask, interval: Interval) -> None:
     pinned = Interval(interval.top_m, min(interval.bottom_m, interval.top_m + LONGEST_PIN_M))
-    st.session_state.setdefault("pins", {})[task.case.name] = pinned
+    st.session_state.setdefault("pins", {})[task.workspace.path, task.case.id] = pinned
 
 
 def signals_with_pin(task: LabelTask, sources: Sequence[Source]) -> Signals:
     """Draw the menu for pinning free pipe, and return the sources' tracks with any pinned pipe beside them."""
     workspace, case, pins = task.workspace, task.case, st.session_state.get("pins", {})
-    interval = pins.get(case.name) if task.pinning else None
+    interval = pins.get((workspace.path, case.id)) if task.pinning else None
     pinned = interval and read_excerpt(workspace, case.name, interval, sources=["sonic"])
     if interval and pinned:
         with st.popover("", icon=":material/push_pin:", help="The pinned free pipe"), plain_errors():
@@ -37,11 +38,9 @@ def signals_with_pin(task: LabelTask, sources: Sequence[Source]) -> Signals:
             if (amplitude := typical_amplitude(pinned)) and st.button(
                 f"Grade this case against its {amplitude:.1f} mV"
             ):
-                own = [each for each in workspace.header(case.name).settings if each.origin == "user"]
-                sections = [s for s in own if s.key != "free_pipe_mv" or not s.is_for_whole_case]
-                workspace.set_settings(case.name, [Setting("free_pipe_mv", round(amplitude, 2)), *sections])
+                change_settings(workspace, case.name, [Setting("free_pipe_mv", round(amplitude, 2))])
                 st.rerun()
-            st.button("Unpin", on_click=pins.pop, args=(case.name,))
+            st.button("Unpin", on_click=pins.pop, args=((workspace.path, case.id),))
 
     def signals(window: Interval, pixel_m: float) -> list[Track]:
         tracks = standard_tracks(read_excerpt(workspace, case.name, window, pixel_m, sources))

@@ -12,7 +12,7 @@ from cemcore.domain.cases import SOURCES, CaseSummary
 from cemcore.domain.scales import Scale
 from cemcore.domain.units import METRES_PER, DepthUnit, format_range
 from cemcore.figures.charts import share_bars
-from cemcore.ui.page import page_path, show_chart
+from cemcore.ui.page import link_column, show_chart
 from cemcore.ui.shared.text import SOURCE_TITLES, counted, plain
 
 SIGNALS = {
@@ -73,14 +73,13 @@ def cases_table(cases: Sequence[CaseSummary], counts: pl.DataFrame) -> None:
 
     table = pl.DataFrame([row(case) for case in cases], schema_overrides=dict.fromkeys(columns.values(), pl.Float64))
     bar = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1, step=0.01)
+    button = link_column("inspector", [{"case": case.name} for case in cases], "open-case")
     st.dataframe(
         table.drop("Well") if table["Well"].equals(table["Case"]) else table,
         hide_index=True,
         placeholder="no log",
-        column_config={**dict.fromkeys(columns.values(), bar), "Log": st.column_config.ButtonColumn(key="open-case")},
+        column_config={**dict.fromkeys(columns.values(), bar), "Log": button},
     )
-    if clicked := st.session_state.get("open-case"):
-        st.switch_page(page_path("inspector"), query_params={"case": cases[clicked["row"]].name})
 
 
 def distribution(counts: pl.DataFrame, scale: Scale, source: str, unit: DepthUnit) -> None:
@@ -111,7 +110,7 @@ def distribution(counts: pl.DataFrame, scale: Scale, source: str, unit: DepthUni
         if len(names) > MOST_CHARTED:  # styling takes a tenth of a millisecond a cell
             st.dataframe(table, hide_index=True, height=110 + 32 * MOST_CHARTED)
         else:
-            st.dataframe(table.to_pandas().style.map(lambda cell: marked * (cell == MISSING)), hide_index=True)
+            st.dataframe(table.to_pandas().style.map(lambda cell: marked if cell == MISSING else ""), hide_index=True)
         if lacking := int((metres == 0).any(axis=1).sum()):
             st.caption(
                 f"A class is missing in {lacking} of {counted(len(names), 'case')}. No model can learn an unseen class."

@@ -1,47 +1,54 @@
-"""Choices kept in the address, so that every view has a link which reopens it."""
+"""Choices kept in the address, so that every view has a link which reopens it.
+
+The address belongs to this module, and no widget is bound to it. A widget shows what the address says and changes it
+through `set_link`, so any code may change any parameter at any time.
+"""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import streamlit as st
 
 from cemcore.domain.cases import CaseSummary
+from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
 from cemcore.domain.runs import Run
 from cemcore.domain.scales import Scale
 from cemcore.ui.shared.text import SOURCE_TITLES, plain
 
 Option = TypeVar("Option")
-WINDOW = ("top_m", "bottom_m")
+WINDOW = ("top_m", "bottom_m", "item")
+"""The viewer's parameters: the depths on screen, and the chosen entry of its list."""
+CARRIED = ("case", "source", "run")
+"""The choices that follow the user from page to page. Any other is remembered only by the page where it was made."""
 PRESENTER_ZOOM = 1.2  # how much presenter.css enlarges the text
 
 
 def choose(
     label: str,
     name: str,
-    options: dict[str, Option],
+    options: Mapping[str, Option],
     titles: Callable[[Option], str] = str,
     *,
     default: str | None = None,
     clears: Sequence[str] = (),
     buttons: bool = False,
     width: int = 180,
+    strict: bool = False,
 ) -> Option:
     """Draw a select box or a row of buttons, and keep the choice in the query parameter `name`.
 
-    The choice carries over to other pages. Changing it removes the parameters in `clears`.
+    Changing it removes the parameters in `clears`. If the address names something that is not on offer, the usual
+    choice is made instead, or with `strict` the box stays empty and the page ends with an error.
     """
-    last_choices = st.session_state.setdefault("choices", {})
-    candidates = (st.query_params.get(name), last_choices.get(name), default, *options)
-    current = next(each for each in candidates if each in options)
-    key = f"choose-{name}"
-    st.session_state[key] = last_choices[name] = current
-    if st.query_params.get(name) != current:
-        st.query_params[name] = current
+    key, linked, remembered = f"choose-{name}", st.query_params.get(name), _remembered(name)
+    candidates = (linked,) if strict and linked else (linked, remembered.get(name), default, *options)
+    current = st.session_state[key] = next((each for each in candidates if each in options), None)
 
     def chosen() -> None:
         set_link(**{name: st.session_state[key]}, **dict.fromkeys(clears))
+        remembered[name] = st.session_state[key]
 
     def title(option: str) -> str:
         return titles(options[option])
@@ -51,8 +58,22 @@ def choose(
         st.segmented_control(label, list(options), required=True, **shared)
     else:
         larger = PRESENTER_ZOOM if st.session_state.get("present") == "1" else 1
-        st.selectbox(label, list(options), width=round(width * larger), **shared)
+        st.selectbox(label, list(options), 0 if current else None, width=round(width * larger), **shared)
+    if current is None:
+        what = label.lower()
+        raise InputError(f"This page has no {what} “{linked}” to show. Choose a {what} above.")
+    if linked != current:
+        st.query_params[name] = current
+    if name in CARRIED:
+        remembered[name] = current
     return options[current]
+
+
+def _remembered(name: str) -> dict[str, str]:
+    """Return the last choices of the page that remembers the parameter `name`."""
+    page = "" if name in CARRIED else st.session_state.get("page")
+    remembered: dict[str, str] = st.session_state.setdefault("choices", {}).setdefault(page, {})
+    return remembered
 
 
 def switch(label: str, name: str, help_text: str) -> bool:
@@ -64,36 +85,61 @@ def switch(label: str, name: str, help_text: str) -> bool:
     )
 
 
+def tabs(name: str, views: Mapping[str, Callable[[], object]]) -> None:
+    """Draw a tab for each title in `views`, fill only the open one, and keep its title in the parameter `name`."""
+    titles, drawn = list(views), f"drawn-tab-{name}"
+    if (clicked := st.session_state.get(name)) in views and clicked != st.session_state.get(drawn):
+        set_link(**{name: clicked})
+    current = next(each for each in (st.query_params.get(name, ""), *titles) if each in views)
+    st.session_state[name] = st.session_state[drawn] = current
+    with st.tabs(titles, key=name, on_change="rerun")[titles.index(current)]:
+        views[current]()
+
+
 def set_link(**parameters: str | None) -> None:
     """Change several query parameters in one step. None removes a parameter."""
     for name in parameters:
-        st.session_state.get("choices", {}).pop(name, None)
+        _remembered(name).pop(name, None)
     merged = {**st.query_params.to_dict(), **parameters}
     st.query_params.from_dict({name: value for name, value in merged.items() if value is not None})
 
 
 def choose_case(cases: Sequence[CaseSummary], default: str | None = None, clears: Sequence[str] = ()) -> CaseSummary:
-    options = {case.name: case for case in cases}
-    if (linked := st.query_params.get("case")) and linked not in options:
-        st.toast(
-            f"This page has no case named {plain(linked)} to show. Check which one is chosen.",
-            icon=":material/warning:",
-        )
-    width = min(max(180, 60 + 8 * max(map(len, options))), 330)
-    return choose(
-        "Case", "case", options, lambda case: case.name, default=default, clears=(*WINDOW, *clears), width=width
-    )
+    """Return the chosen case. It stays the same case when somebody renames it, and the address follows."""
+    options, linked = {case.name: case for case in cases}, st.query_params.get("case", "")
+    listed_id = st.session_state.get("listed-cases", {}).get(linked)
+    if renamed := next((case.name for case in cases if case.id == listed_id and case.name != linked), None):
+        st.toast(f"{plain(linked)} is now named {plain(renamed)}.", icon=":material/info:")
+        set_link(case=renamed)
+    st.session_state["listed-cases"] = {case.name: case.id for case in cases}
+
+    def title(case: CaseSummary) -> str:
+        return f"{case.name} (archived)" if case.archived else case.name
+
+    width = min(max(180, 60 + 8 * max(len(title(case)) for case in cases)), 330)
+    return choose("Case", "case", options, title, default=default, clears=(*WINDOW, *clears), width=width, strict=True)
 
 
 def choose_source(sources: Sequence[Option], clears: Sequence[str] = ()) -> Option:
-    options = {str(source): source for source in sources}
-    return choose("Source", "source", options, lambda each: SOURCE_TITLES[str(each)], buttons=True, clears=clears)
+    options, cleared = {str(source): source for source in sources}, ("item", *clears)
+    return choose("Source", "source", options, lambda each: SOURCE_TITLES[str(each)], buttons=True, clears=cleared)
 
 
 def choose_run(runs: Sequence[Run], clears: Sequence[str] = ()) -> Run:
-    best = max(runs, key=lambda run: (run.method == "default", run.id))
+    best = str(max(runs, key=lambda run: (run.method == "default", run.id)).id)
     options = {str(run.id): run for run in runs}
-    return choose("Run", "run", options, lambda run: run.title, default=str(best.id), clears=clears, width=225)
+    return choose("Run", "run", options, lambda run: run.title, default=best, clears=clears, width=225, strict=True)
+
+
+def choose_run_of(case: CaseSummary, runs: Sequence[Run], clears: Sequence[str] = ()) -> Run | None:
+    """Return the chosen one of the runs that saw a case as it is now, if any did. A link to another run is told so."""
+    usable = [run for run in runs if run.cases.get(case.name) == case.revision]
+    linked = st.query_params.get("run")
+    unusable = linked in [str(run.id) for run in runs if run not in usable]
+    if unusable or (linked and not usable):
+        st.toast(f"There is no run {plain(linked)} of {plain(case.name)} as it is now.", icon=":material/warning:")
+        set_link(run=None, item=None, **dict.fromkeys(clears))
+    return choose_run(usable, clears) if usable else None
 
 
 def choose_scale(scales: Sequence[Scale]) -> Scale:
@@ -105,7 +151,7 @@ def choose_scale(scales: Sequence[Scale]) -> Scale:
 
 def linked_window() -> Interval | None:
     try:
-        top_m, bottom_m = (float(st.query_params[name]) for name in WINDOW)
+        top_m, bottom_m = float(st.query_params["top_m"]), float(st.query_params["bottom_m"])
     except (KeyError, ValueError):
         return None
     return Interval(top_m, bottom_m) if 0 < bottom_m - top_m < math.inf else None
@@ -119,4 +165,15 @@ def around(interval: Interval) -> Interval:
 
 def window_link(interval: Interval) -> dict[str, str]:
     """Return the query parameters that open the viewer on an interval."""
-    return {name: f"{getattr(around(interval), name):.2f}" for name in WINDOW}
+    window = around(interval)
+    return {"top_m": f"{window.top_m:.2f}", "bottom_m": f"{window.bottom_m:.2f}"}
+
+
+def item_id(interval: Interval) -> str:
+    """Return what identifies an entry of the viewer's list, such as an error: its exact depths."""
+    return f"{interval.top_m:.9g}_{interval.bottom_m:.9g}"
+
+
+def item_link(interval: Interval) -> dict[str, str]:
+    """Return the query parameters that open the viewer with this entry of its list chosen, and no other."""
+    return {**window_link(interval), "item": item_id(interval)}
