@@ -1,12 +1,12 @@
 """Commands that bring data in and take it out."""
 
-from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
+from cemcore.cli.file_options import columns_option, encoding_option, pairs
 from cemcore.cli.shell import (
     FILE,
     db_option,
@@ -24,12 +24,7 @@ from cemcore.domain.units import format_range
 
 if TYPE_CHECKING:
     from cemcore.domain.cases import Case, Source
-
-
-def _pairs(given: Iterable[str], option: str, form: str) -> dict[Any, str]:
-    if wrong := [each for each in given if "=" not in each]:
-        raise InputError(f"Write {option} as {form}, not as {wrong[0]!r}.")
-    return {key.strip().lower(): value.strip() for key, value in (each.split("=", 1) for each in given)}
+    from cemcore.domain.units import DepthUnit
 
 
 def _setting(key: str, text: str) -> Setting:
@@ -59,9 +54,23 @@ def _print_channels(case: "Case") -> None:
 @click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option("--case", help="The case's name. Default: the well in the header, else the file's name.")
 @click.option("--pass", "pass_number", type=int, help="Which pass of the file, counted from 1.")
-@click.option("--map", "roles", multiple=True, metavar="ROLE=CHANNEL", help="Give a channel a role.")
+@click.option(
+    "--map",
+    "roles",
+    multiple=True,
+    metavar="ROLE=CHANNEL",
+    help="Give a channel a role, or name the depth: depth=COLUMN.",
+)
 @click.option("--depth-unit", help="m, ft or .1in where the file does not say; rows for a table with no depths.")
 @click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help=f"One of {', '.join(QUANTITIES)}.")
+@click.option("--unit", "units", multiple=True, metavar="CHANNEL=UNIT", help="The unit that a channel is really in.")
+@click.option(
+    "--display-unit", type=click.Choice(["m", "ft"]), help="What to show depths in. Default: as the file does."
+)
+@click.option(
+    "--keep", multiple=True, metavar="NAME", help="Import a large array that has no role. '*' keeps them all."
+)
+@encoding_option
 @click.option("--dry-run", is_flag=True, help="Show what would be imported, and store nothing.")
 @db_option
 def import_logs(
@@ -71,17 +80,27 @@ def import_logs(
     roles: tuple[str, ...],
     depth_unit: str | None,
     settings: tuple[str, ...],
+    units: tuple[str, ...],
+    display_unit: "DepthUnit | None",
+    keep: tuple[str, ...],
+    encoding: str | None,
     dry_run: bool,
 ) -> None:
     """Import logs: DLIS, LIS, LAS, CSV, XLSX or Parquet. A bad file does not stop the others."""
     from cemcore.readers import LogOptions, read_log
 
+    mapped = pairs(roles, "--map", "ROLE=CHANNEL")
     options = LogOptions(
+        depth_column=mapped.pop("depth", None),
         case=case,
         pass_number=pass_number,
-        roles={role: name or None for role, name in _pairs(roles, "--map", "ROLE=CHANNEL").items()},
+        roles={role: name or None for role, name in mapped.items()},
         depth_unit=depth_unit,
-        settings=tuple(_setting(key, text) for key, text in _pairs(settings, "--set", "KEY=VALUE").items()),
+        settings=tuple(_setting(key, text) for key, text in pairs(settings, "--set", "KEY=VALUE").items()),
+        units=pairs(units, "--unit", "CHANNEL=UNIT"),
+        encoding=encoding,
+        keep=keep,
+        display_unit=display_unit,
     )
     workspace, failed = None if dry_run else open_workspace(importing=True), False
     for file in files:
@@ -108,15 +127,38 @@ def import_logs(
 @click.option("--source", help="sonic, ultrasonic or combined, where the table names none.")
 @scale_option
 @click.option("--author", help="Who made the labels. Default: your account's name.")
+@columns_option
+@click.option(
+    "--class", "classes", multiple=True, metavar="WORD=CLASS", help="Say which class one of the file's words means."
+)
+@encoding_option
 @click.option("--exact-bottoms", is_flag=True, help="Keep bottoms as typed, even in 150-177, 178-187.")
 @db_option
 def import_labels(
-    file: Path, case: str | None, source: "Source | None", scale: str | None, author: str | None, exact_bottoms: bool
+    file: Path,
+    case: str | None,
+    source: "Source | None",
+    scale: str | None,
+    author: str | None,
+    columns: tuple[str, ...],
+    classes: tuple[str, ...],
+    encoding: str | None,
+    exact_bottoms: bool,
 ) -> None:
     """Import a table with the columns case, source, top_m, bottom_m and label."""
     from cemcore.readers.interval_depths import INCLUSIVE
 
-    table = open_workspace(importing=True).import_labels(file, case, source, scale, author, exact_bottoms=exact_bottoms)
+    table = open_workspace(importing=True).import_labels(
+        file,
+        case,
+        source,
+        scale,
+        author,
+        pairs(columns, "--map", "FIELD=COLUMN"),
+        exact_bottoms=exact_bottoms,
+        classes=pairs(classes, "--class", "WORD=CLASS"),
+        encoding=encoding,
+    )
     for name, labels in table.labels.items():
         click.echo(f"{name}: {len(labels):,} labels, {sum(label.length_m for label in labels):,.0f} m.")
     say_findings(table.findings)

@@ -2,7 +2,7 @@
 
 from cemcore.readers.depth import DepthUnitNeeded
 from cemcore.readers.formats import LOG_SUFFIXES
-from cemcore.readers.labels import LABEL_FIELDS, LabelTable, read_labels
+from cemcore.readers.labels import LABEL_FIELDS, LabelTable, UnknownClasses, read_labels
 from cemcore.readers.logs import PassSummary, case_from_arrays, case_from_frame, list_passes, read_log
 from cemcore.readers.merge import merge_cases
 from cemcore.readers.options import LogOptions
@@ -16,6 +16,7 @@ __all__ = [
     "LabelTable",
     "LogOptions",
     "PassSummary",
+    "UnknownClasses",
     "case_from_arrays",
     "case_from_frame",
     "list_passes",

@@ -22,7 +22,12 @@ PASS_STEPS = 4
 
 
 class DepthUnitNeeded(InputError):
-    """The file does not say what its depths are in, or has none. The same import with `depth_unit` can succeed."""
+    """The file does not say what its depths are in, or has none. The same import with `depth_unit` can succeed.
+
+    Where no depth was found, `columns` lists those that `depth_column` could name.
+    """
+
+    columns: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,13 +40,17 @@ class Axis:
     findings: list[Finding]
 
 
-def depth_channel(frame: RawFrame) -> RawChannel | None:
-    """The index if it is named as a depth, else another channel so named, else an index in a unit of length."""
+def depth_channel(frame: RawFrame, column: str | None = None) -> RawChannel | None:
+    """Find the depth: the column that the user named, else a channel named as a depth, else an index that is a length.
+
+    Among channels named as depths, the index comes first.
+    """
     curves = [c for c in frame.channels if c.width == 1 and not units.factor(c.unit, units.MICROSECONDS)]
     index = [channel for channel in curves[:1] if frame.indexed and channel is frame.channels[0]]
     named = [channel for name in names.DEPTH_NAMES for channel in curves if names.key(channel.name) == name]
-    measured = [channel for channel in index if units.factor(channel.unit, units.METRES)]
-    return next(iter([channel for channel in index if channel in named] + named + measured), None)
+    measured = [c for c in index if any(units.factor(word, units.METRES) for word in (c.unit, *c.unit.split()))]
+    chosen = [c for c in curves if column and names.key(c.name) in (names.key(column), names.header_key(column))]
+    return next(iter(chosen + [channel for channel in index if channel in named] + named + measured), None)
 
 
 def row_axis(rows: int) -> Axis:
@@ -50,14 +59,14 @@ def row_axis(rows: int) -> Axis:
     return Axis(np.arange(rows, dtype=float), np.arange(rows), "m", [finding])
 
 
-def depth_axes(channel: RawChannel, unit: str, null: float | None) -> list[Axis]:
-    """One axis for each pass that the tool made."""
+def depth_axes(channel: RawChannel, unit: str, null: float | None, shown_in: DepthUnit) -> list[Axis]:
+    """Make one axis for each pass that the tool made."""
     scale = units.factor(unit, units.METRES)
     if scale is None:
         stated = f"an unclear unit ({unit})" if unit else "no unit"
         raise DepthUnitNeeded(f"The depth {channel.name} has {stated}. Give the depth unit (--depth-unit m or ft).")
     depth = _as_written(channel.parts[0].ravel())
-    blank_nulls(depth, null if null is not None and null < 0 else None)
+    blank_nulls(depth, null if null is not None and null < 0 else None, is_depth=True)
     rows = np.flatnonzero(np.isfinite(depth))
     if not len(rows):
         return []
@@ -73,7 +82,7 @@ def depth_axes(channel: RawChannel, unit: str, null: float | None) -> list[Axis]
     if len(rows) < len(depth):
         dropped = [Finding(channel.name, f"Rows with no depth: {len(depth) - len(rows):,}", "Left out")]
     return [
-        _sorted(channel.name, depth_m[start:stop], rows[start:stop], units.display_unit(unit), dropped)
+        _sorted(channel.name, depth_m[start:stop], rows[start:stop], shown_in, dropped)
         for start, stop in pairwise([0, *_pass_starts(depth_m), len(rows)])
     ]
 

@@ -2,25 +2,30 @@
 
 import hashlib
 import os
+import threading
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from cemcore.domain.cases import Finding
 from cemcore.domain.errors import InputError
 from cemcore.readers import limits
 
 AnyPath = str | os.PathLike[str]
-SAMPLE_BYTES = 2**20
-HEADER_LINES = 50_000
+BLOCK_BYTES = 2**20
 # Among all code pages, a few accented letters are too little to go on, and Norwegian names come out as Czech.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
+UNICODE = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+WESTERN = ["cp1252", "latin_1"]
+_ANY_CHAOS = 10  # charset_normalizer would otherwise reject a table of symbols for not resembling prose
 
 
 @contextmanager
 def naming_errors(name: AnyPath) -> Iterator[Path]:
-    """Refuses an empty or oversized file, and puts the file's name before any message about it."""
+    """Refuse an empty or oversized file, and put the file's name before any message about it."""
     path = Path(name)
     try:
         if path.is_dir():
@@ -31,49 +36,93 @@ def naming_errors(name: AnyPath) -> Iterator[Path]:
         limits.check(size, limits.FILE_BYTES, "bytes")
         yield path
     except InputError as error:
-        raise type(error)(f"{path.name}: {error}") from error
+        error.args = (f"{path.name}: {error}",)
+        raise
     except OSError as error:
         raise InputError(f"{path.name}: The file cannot be opened ({error.strerror or error}).") from error
 
 
 def head(path: Path, size: int = 4096) -> bytes:
+    """Read the first bytes of a file."""
     with path.open("rb") as file:
         return file.read(size)
 
 
-def check_lines(path: Path) -> None:
-    """Counting line ends refuses too long a table in a fraction of the time that parsing it would take."""
-    if path.stat().st_size <= 2 * limits.ROWS:
+def check_rows(path: Path, lines_before: int, limit: int) -> None:
+    """Refuse too long a table by counting its lines that are not empty, in a fraction of the time of parsing them."""
+    if path.stat().st_size <= 2 * limit:
         return
-    lines = -HEADER_LINES
+    line_end = ord("\n" if b"\n" in head(path, BLOCK_BYTES) else "\r")
+    rows, last_end = -lines_before, -1
     with path.open("rb") as file:
-        while block := file.read(SAMPLE_BYTES):
-            lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
-            limits.check(lines, limits.ROWS, "rows")
+        while block := file.read(BLOCK_BYTES):
+            ends = np.flatnonzero(np.frombuffer(block, np.uint8) == line_end)
+            rows += int(np.count_nonzero(np.diff(ends, prepend=last_end) > len("\r\n")))
+            last_end = (ends[-1] if len(ends) else last_end) - len(block)
+            limits.check(rows, limit, "rows")
+    limits.check(rows + int(-last_end > len("\r\n")), limit, "rows")  # the last line need not have an end
 
 
-def text_lines(path: Path) -> Iterator[str]:
-    """The lines of a text file with their ends, one at a time, so that a large file is never held whole."""
+def check_encoding(name: str) -> str:
+    """Refuse a name that is not that of a text encoding."""
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise InputError(f"There is no encoding {name!r}. Use a name such as utf-8, cp1251 or gbk.") from None
+    return name
+
+
+def text_lines(path: Path, encoding: str | None, findings: list[Finding]) -> Iterator[str]:
+    """Read the lines of a text file with their ends, one at a time, so that a large file is never held whole."""
+    chosen = check_encoding(encoding) if encoding else _detect_encoding(path, findings)
+    try:
+        with path.open(encoding=chosen, errors="strict" if encoding else "replace") as file:
+            for number, line in enumerate(iter(partial(file.readline, limits.LINE_CHARACTERS + 1), ""), 1):
+                limits.check(len(line), limits.LINE_CHARACTERS, "characters in a line")
+                if "\0" in line:
+                    raise InputError(
+                        f"Line {number} holds zero bytes, so the file is damaged or is not text. "
+                        "Copy or export it again."
+                    )
+                yield line.strip("\ufeff\x1a")
+    except UnicodeError:
+        raise InputError(f"Its text is not in {chosen}. Choose another encoding (--encoding).") from None
+
+
+def _detect_encoding(path: Path, findings: list[Finding]) -> str:
     from charset_normalizer import from_bytes
 
-    sample = head(path, SAMPLE_BYTES)
-    if len(sample) == SAMPLE_BYTES:
+    sample = head(path, BLOCK_BYTES)
+    if len(sample) == BLOCK_BYTES:
         sample = sample.rstrip(bytes(range(128, 256)))  # the cut may have split a character
-    # The library ranks by how much the text resembles prose, which a table of symbols does not. Bytes that form
-    # UTF-8 characters never do so by chance.
-    matches = from_bytes(sample, cp_isolation=ENCODINGS, threshold=10)
-    match = max(matches, key=lambda each: each.encoding == "utf_8" and each.multi_byte_usage > 0, default=None)
+    match = from_bytes(sample, cp_isolation=UNICODE + WESTERN, threshold=_ANY_CHAOS, preemptive_behaviour=False).best()
     if match is None:
         raise InputError("This is not a text file, or it is damaged. Copy or export it again.")
-    with path.open(encoding="utf_8" if match.encoding == "ascii" else match.encoding, errors="replace") as file:
-        for number, line in enumerate(file, 1):
-            if "\0" in line:
-                raise InputError(
-                    f"Line {number} holds zero bytes, so the file is damaged or is not text. Copy or export it again."
-                )
-            yield line.strip("\ufeff\x1a")
+    if match.encoding not in UNICODE:
+        findings.append(western_text_finding())
+    return "utf_8" if match.encoding == "ascii" else match.encoding
 
 
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def western_text_finding() -> Finding:
+    """Say that the code page was assumed: the bytes of a short name do not tell one from another."""
+    advice = "If names look wrong, import it with another encoding (--encoding cp1251 or gbk, for example)"
+    return Finding("Text", "It is not Unicode, and does not name its code page", f"Read as Western European. {advice}")
+
+
+@contextmanager
+def hashing(path: Path) -> Iterator[Future[str]]:
+    """Compute the file's SHA-256 while the block reads it. A block that fails does not wait for the rest."""
+    ended = threading.Event()
+
+    def digest() -> str:
+        sha256 = hashlib.sha256()
+        with path.open("rb") as file:
+            while not ended.is_set() and (block := file.read(BLOCK_BYTES)):
+                sha256.update(block)
+        return sha256.hexdigest()
+
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            yield thread.submit(digest)
+        finally:
+            ended.set()

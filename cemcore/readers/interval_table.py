@@ -50,19 +50,21 @@ def read_intervals(
     *,
     case: str | None = None,
     columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
     series_by: Sequence[str] = (),
     anywhere: bool = False,
     exact_bottoms: bool = True,
 ) -> IntervalTable:
-    """The rows in metres, each with its case. Call it inside `files.reading`, which names the file in messages.
+    """The rows in metres, each with its case. Call it inside `files.naming_errors`, which names the file in messages.
 
     `fields` are the table's other columns. `columns` overrules the headers that would be chosen; an empty header
     leaves a field out. Rows of a case that agree in the `series_by` fields follow each other down the well.
     A table that misses the log altogether is refused, unless its intervals may lie `anywhere`. Without
     `exact_bottoms`, bottoms that look inclusive move down by one.
     """
-    findings: list[Finding] = []
-    tables = read_tables(path)
+    named_depths = [names.header_key(header) for field, header in (columns or {}).items() if field in ("top", "depth")]
+    tables = read_tables(path, limits.INTERVAL_ROWS, encoding, named_depths)
+    findings = list(tables[0].findings)
     table = next((each for each in tables if case and names.folded(each.sheet) == names.folded(case)), tables[0])
     if others := [each.sheet for each in tables if each is not table]:
         if case is None and all(any(names.folded(t.sheet) == names.folded(c.name) for c in cases) for t in tables):
@@ -70,7 +72,7 @@ def read_intervals(
         findings.append(Finding(f"Sheet {table.sheet}", f"It also has {names.listing(others)}", "Read only this sheet"))
     places = _places(table, {**INTERVAL_FIELDS, **fields}, columns or {})
     rows = _rows(table, places, findings)
-    if len(rows) == 1 and "depth" in places and _header_key(table.headers[places["depth"]]) in names.TOP_NAMES:
+    if len(rows) == 1 and "depth" in places and names.header_key(table.headers[places["depth"]]) in names.TOP_NAMES:
         raise InputError("A single interval needs the columns Top and Bottom.")
     edges = ("depth", "depth") if "depth" in places else ("top", "bottom")
     depths, scales = _depths(rows, edges, [_header_unit(table, places[edge]) for edge in edges])
@@ -91,15 +93,17 @@ def read_intervals(
 
 def _places(table: Table, fields: Fields, chosen: Mapping[str, str]) -> dict[str, int]:
     found = f"Its columns are {names.listing([header for header in table.headers if header])}."
+    keys = [names.header_key(header) for header in table.headers]
     places: dict[str, int] = {}
     for field, header in chosen.items():
         if field not in fields:
             raise InputError(f"There is no field {field!r}. The fields are {', '.join(fields)}.")
-        if header and header not in table.headers:
-            raise InputError(f"It has no column {header!r}. {found}")
-        if header:
+        if header and header in table.headers:
             places[field] = table.headers.index(header)
-    keys = [_header_key(header) for header in table.headers]
+        elif header and keys.count(names.header_key(header)) == 1:
+            places[field] = keys.index(names.header_key(header))
+        elif header:
+            raise InputError(f"It has no column {header!r}. {found}")
     for field, spellings in fields.items():
         free = [
             i for spelling in spellings for i, key in enumerate(keys) if key == spelling and i not in places.values()
@@ -115,7 +119,10 @@ def _places(table: Table, fields: Fields, chosen: Mapping[str, str]) -> dict[str
     elif "top" in places and "depth" not in places and set(range(len(keys))) == set(places.values()):
         places["depth"] = places.pop("top")  # only if every column is known, since an unknown one may be the bottom
     elif "depth" not in places:
-        raise InputError(f"It needs the columns Top and Bottom, or one column Depth. {found}")
+        raise InputError(
+            f"It needs the columns Top and Bottom, or one column Depth. {found} "
+            "Say which is which (--map top=COLUMN --map bottom=COLUMN)."
+        )
     return places
 
 
@@ -139,10 +146,6 @@ def _rows(table: Table, places: Mapping[str, int], findings: list[Finding]) -> l
     if skipped:
         findings.append(Finding(names.on_rows(skipped), "A note or a header among the data", "Skipped"))
     return rows
-
-
-def _header_key(header: str) -> str:
-    return names.key(names.split_unit(header)[0])
 
 
 def _header_unit(table: Table, place: int) -> str:

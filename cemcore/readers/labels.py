@@ -10,7 +10,7 @@ from cemcore.domain.cases import SOURCES, CaseSummary, Finding, Source
 from cemcore.domain.errors import InputError
 from cemcore.domain.labels import Label
 from cemcore.domain.scales import BUILT_IN_SCALES, Scale
-from cemcore.readers import names
+from cemcore.readers import limits, names
 from cemcore.readers.files import AnyPath, naming_errors
 from cemcore.readers.interval_depths import IntervalRow
 from cemcore.readers.interval_table import INTERVAL_FIELDS, Fields, read_intervals
@@ -35,6 +35,12 @@ LABEL_FIELDS = (*INTERVAL_FIELDS, *_FIELDS)
 _SYNONYMS = {"moderate": "medium", "fair": "medium", "poor": "bad", "freepipe": "free", "pipe": "free"}
 _FILLERS = {"to", "class", "cement", "bond"}
 _YES, _NO = ("yes", "y", "true"), ("no", "n", "false")
+
+
+class UnknownClasses(InputError):
+    """The table has `words` that are no classes of the scale. The same import with `classes` can succeed."""
+
+    words: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -63,13 +69,16 @@ def read_labels(
     case: str | None = None,
     source: str | None = None,
     columns: Mapping[str, str] | None = None,
+    classes: Mapping[str, str] | None = None,
+    encoding: str | None = None,
     exact_bottoms: bool = False,
 ) -> LabelTable:
     """The labels in a CSV, workbook or Parquet file.
 
     `case` and `source` stand in where the table names none, and pick their own rows where it names several.
     `columns` maps any of `LABEL_FIELDS` to a header, or to "" to leave that field out. With `exact_bottoms`, no
-    bottom is read as inclusive.
+    bottom is read as inclusive. `classes` translates the file's own words to classes of the scale, by number or name.
+    `encoding` is the code page of a text file.
     """
     with naming_errors(path) as path:
         table = read_intervals(
@@ -78,16 +87,19 @@ def read_labels(
             cases,
             case=case,
             columns=columns,
+            encoding=encoding,
             series_by=("source", "author"),
             exact_bottoms=exact_bottoms,
         )
         used = {f: h for f, h in table.columns.items() if "label" not in table.columns or not f.endswith("_label")}
         if not any(field.endswith("label") for field in used):
-            raise InputError("It has no column of classes. Name that column Label, Class or Quality.")
+            raise InputError(
+                "It has no column of classes. Name that column Label or Class, or say which it is (--map label=COLUMN)."
+            )
         findings = list(table.findings)
         _check_scale(table.rows, scale)
         graded = _graded(table.rows, _source(source, "") if source else None, findings)
-        numbers = _class_numbers(graded, scale)
+        numbers = _class_numbers(graded, scale, classes or {})
         series: dict[tuple[str, Source, str], list[tuple[Label, int]]] = defaultdict(list)
         for each in graded:
             row, author = each.row, each.row.cells.get("author", "")
@@ -104,10 +116,10 @@ def read_labels(
     return LabelTable(dict(labels), tuple(findings), used)
 
 
-def stated_scale(path: AnyPath) -> str | None:
+def stated_scale(path: AnyPath, encoding: str | None = None) -> str | None:
     """The scale that the table's first row names, as our own exports do."""
     with naming_errors(path) as path:
-        table = read_tables(path)[0]
+        table = read_tables(path, limits.INTERVAL_ROWS, encoding)[0]
         _, cells = next(iter(table.rows), (0, []))
     return unguarded(dict(zip(map(names.key, table.headers), cells, strict=False)).get("scale", "")) or None
 
@@ -146,16 +158,24 @@ def _source(name: str, place: str) -> Source:
     raise InputError(f"{place}{name!r} is not a source. Use sonic (CBL, VDL), ultrasonic (US, USIT) or combined.")
 
 
-def _class_numbers(graded: Sequence[_Graded], scale: Scale) -> dict[str, int]:
-    numbers = {text: _class_number(text, scale) for text in dict.fromkeys(each.text for each in graded)}
+def _class_numbers(graded: Sequence[_Graded], scale: Scale, classes: Mapping[str, str]) -> dict[str, int]:
+    known = ", ".join(map(scale.title, scale.numbers))
+    translated = {names.folded(word): _class_number(str(meaning), scale) for word, meaning in classes.items()}
+    if wrong := [meaning for meaning in classes.values() if not _class_number(str(meaning), scale)]:
+        raise InputError(f"{wrong[0]!r} is not a class of the scale {scale.name}, which has {known}.")
+    texts = dict.fromkeys(each.text for each in graded)
+    numbers = {text: translated.get(names.folded(text)) or _class_number(text, scale) for text in texts}
     if unknown := [text for text, number in numbers.items() if not number]:
         fitting = [other.name for other in BUILT_IN_SCALES if all(_class_number(text, other) for text in numbers)]
-        advice = f"Its classes fit the scale {fitting[0]} (--scale {fitting[0]})." if fitting else "Use one of them."
+        advice = "Use one of them, or say which it means (--class WORD=CLASS)."
+        if fitting:
+            advice = f"Its classes fit the scale {fitting[0]} (--scale {fitting[0]})."
         rows = names.on_rows(each.row.line for each in graded if each.text == unknown[0])
-        raise InputError(
-            f"{rows}: {unknown[0][:60]!r} is not a class of the scale {scale.name}, which has "
-            f"{', '.join(map(scale.title, scale.numbers))}. {advice}"
+        error = UnknownClasses(
+            f"{rows}: {unknown[0][:60]!r} is not a class of the scale {scale.name}, which has {known}. {advice}"
         )
+        error.words = tuple(unknown)
+        raise error
     return numbers
 
 

@@ -15,8 +15,22 @@ INTERVAL_ROWS = 500_000
 SHALLOWEST_M = -1_000
 DEEPEST_M = 20_000
 ROWS_WITHOUT_DEPTH = 200_000
+LINE_CHARACTERS = 4_000_000
+# Raw echoes are most of an ultrasonic file, and nothing here reads them. This is the size of a 5,000 m map.
+ARRAYS_WITHOUT_ROLE_BYTES = 20 * 10**6
+
+
+def parser_bytes(file_bytes: int) -> int:
+    """Give the memory that a native parser may take. A compressed file can grow a hundredfold."""
+    return min(10**9 + 100 * file_bytes, 3 * FILE_BYTES)
+
+
+def parser_seconds(file_bytes: int) -> float:
+    """Give the time that a native parser may take, which is about ten times what a workbook, the slowest, needs."""
+    return min(20 + 2 * file_bytes / 10**6, 1200)
 
 
 def check(count: int, limit: int, what: str) -> None:
+    """Refuse the file if it has more of something than the limit."""
     if count > limit:
         raise InputError(f"It has more than {limit:,} {what}, which is the limit. Export a smaller part of it.")

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,14 +14,14 @@ from cemcore.domain.errors import InputError
 from cemcore.domain.kinds import factor, kind_of
 from cemcore.domain.units import DepthUnit, format_range
 from cemcore.readers import names
-from cemcore.readers.files import AnyPath, naming_errors, sha256
+from cemcore.readers.files import AnyPath, hashing, naming_errors
 from cemcore.readers.formats import read_raw
 from cemcore.readers.formats.parquet import from_frame
 from cemcore.readers.header import header_settings, waveform_settings
 from cemcore.readers.identity import header_identity
 from cemcore.readers.nulls import blank_nulls
 from cemcore.readers.options import DEFAULTS, LogOptions
-from cemcore.readers.passes import NO_DEPTH, Pass, default_pass, find_passes
+from cemcore.readers.passes import Pass, default_pass, find_passes
 from cemcore.readers.raw import RawChannel, RawFrame, RawLog
 from cemcore.readers.remarks import header_remarks
 from cemcore.readers.roles import CEMENT_ROLES, find_name, guess_roles
@@ -44,22 +43,20 @@ class PassSummary:
     channels: tuple[str, ...]
     has_cement: bool
     is_default: bool
+    left_out: tuple[str, ...] = ()  # the large arrays with no role, which `LogOptions.keep` can ask for
 
 
 def read_log(path: AnyPath, options: LogOptions = DEFAULTS) -> Case:
     """One pass of a log file as a case, named by the options, else by the header's well, else by the file."""
-    with naming_errors(path) as path:
-        pool = ThreadPoolExecutor(1)
-        digest = pool.submit(sha256, path)
-        pool.shutdown(wait=False)  # a refusal need not wait for the hash
-        case = _case(read_raw(path), path.stem, options)
+    with naming_errors(path) as path, hashing(path) as digest:
+        case = _case(read_raw(path, options), path.stem, options)
         return replace(case, files=(SourceFile(path.name, digest.result()),))
 
 
 def list_passes(path: AnyPath, options: LogOptions = DEFAULTS) -> list[PassSummary]:
-    """The passes in a log file. Of the options, only the depth unit matters."""
+    """The passes in a log file. Of the options, only those that say how to read it matter."""
     with naming_errors(path) as path:
-        passes = find_passes(read_raw(path), options)
+        passes = find_passes(read_raw(path, options), options)
     default = default_pass(passes)
     return [
         PassSummary(
@@ -71,6 +68,7 @@ def list_passes(path: AnyPath, options: LogOptions = DEFAULTS) -> list[PassSumma
             tuple(name for name, _, _ in each.named_channels()),
             each.has_cement,
             each is default,
+            tuple(name for sweep in each.sweeps for name in sweep.frame.left_out),
         )
         for number, each in enumerate(passes, 1)
     ]
@@ -86,14 +84,20 @@ def case_from_arrays(
     for column in columns:
         if column.rows != columns[0].rows:
             raise InputError(f"{column.name} has {column.rows} rows for {columns[0].rows} depths.")
-    return _case([RawLog([RawFrame(columns, indexed=True)])], name, replace(options, case=name, depth_unit=depth_unit))
+    return _case(
+        [RawLog([RawFrame(columns, indexed=True)])],
+        name,
+        replace(options, case=name, depth_unit=depth_unit, keep=("*",)),
+    )
 
 
 def case_from_frame(
     name: str, frame: pl.DataFrame, *, depth_unit: str | None = None, options: LogOptions = DEFAULTS
 ) -> Case:
     """A case from a frame with a depth column, such as `depth_m`. Columns of lists, or numbered ones, are arrays."""
-    return _case([from_frame(frame)], name, replace(options, case=name, depth_unit=depth_unit or options.depth_unit))
+    return _case(
+        [from_frame(frame)], name, replace(options, case=name, depth_unit=depth_unit or options.depth_unit, keep=("*",))
+    )
 
 
 def _from_array(header: str, values: ArrayLike) -> RawChannel:
@@ -115,7 +119,7 @@ def _case(logs: Sequence[RawLog], fallback_name: str, options: LogOptions) -> Ca
     well = "" if names.key(chosen.log.well) in UNNAMED else " ".join(chosen.log.well.split())
     name = (options.case or "").strip() or well or fallback_name
     roles = options.roles
-    if (options.depth_unit or "").lower() == NO_DEPTH:
+    if options.counts_rows:
         roles = {**dict.fromkeys(CEMENT_ROLES), **roles}  # grades are by the metre, and rows are not metres
     case = guess_roles(Case(name, well or name, channels, chosen.depth_unit, findings=tuple(findings)), roles)
 

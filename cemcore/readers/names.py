@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 
 from cemcore.domain import units
 
@@ -37,6 +37,11 @@ def split_unit(header: str) -> tuple[str, str]:
     return header, ""
 
 
+def header_key(header: str) -> str:
+    """Give the key of a column's name without its unit, so that `Top (ft)` and `top` are one name."""
+    return key(split_unit(header.strip())[0])
+
+
 def unique(name: str, taken: Container[str]) -> str:
     """The second `CBL` is `CBL:2`."""
     candidate, copy = name, 1
@@ -51,7 +56,7 @@ def original(name: str) -> str:
     return re.sub(r":\d+$", "", name)
 
 
-def listing(names: list[str], most: int = 12) -> str:
+def listing(names: Sequence[str], most: int = 12) -> str:
     """For a message: the first few, and how many more there are."""
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more

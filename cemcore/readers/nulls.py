@@ -8,16 +8,19 @@ from cemcore.domain.arrays import Floats, Mask
 
 STANDARD = -999.25
 OTHERS = (-999.0, -999.99, -9999.0, -9999.25, -9999.99, -99999.0, -999999.0)
+# These are also readings: a waveform is clipped at the lowest 16-bit integer, and a cable may pull 9999 lb. They are
+# null only in a channel whose other values all stay under half their size.
+EXTREMES = (-32768.0, -32767.0, 999.25, 9999.0, 9999.25, 9999.99, 99999.0, 999999.0)
 HUGE = 1e29
 ROUNDING = 0.004  # a null that went through a change of unit and back comes out as -999.252
-NEARBY = 50
+NEARBY = 50  # a signal that passes through a null's value has other values this close to it
 BLOCK_CELLS = 2**16  # stays in the processor's cache, and spares a mask as large as the array
 
 Test = Callable[[Floats], Mask]
 
 
-def blank_nulls(values: Floats, declared: float | None) -> dict[str, int]:
-    """Sets the nulls to NaN in place, and counts each kind."""
+def blank_nulls(values: Floats, declared: float | None, is_depth: bool = False) -> dict[str, int]:
+    """Set the nulls to NaN in place, and count each kind. Any positive number can be a depth."""
     counts = {"blank or not a number": _count(values, np.isnan)}
     lowest, highest = float(np.fmin.reduce(values, axis=None)), float(np.fmax.reduce(values, axis=None))
     if lowest <= -HUGE or highest >= HUGE:
@@ -26,6 +29,11 @@ def blank_nulls(values: Floats, declared: float | None) -> dict[str, int]:
         if abs(null) < HUGE and lowest - ROUNDING <= null <= highest + ROUNDING:
             kind = f"{null:g}" + ("" if declared in (None, null) else " (not the header's null)")
             counts[kind] = _blank_value(values, null, is_certain=null in (declared, STANDARD))
+    for null in EXTREMES:
+        if lowest - ROUNDING <= null <= highest + ROUNDING and null != declared and not (is_depth and null > 0):
+            counts[f"{null:g}" + ("" if declared is None else " (not the header's null)")] = _blank_extreme(
+                values, null
+            )
     return {kind: count for kind, count in counts.items() if count}
 
 
@@ -44,6 +52,20 @@ def _blank_value(values: Floats, null: float, is_certain: bool) -> int:
     )
     if near <= 2 * count:
         return _blank(values, lambda block: block == null)
+    return _blank_rows(values, null)
+
+
+def _blank_extreme(values: Floats, null: float) -> int:
+    if not _count(values, lambda block: block == null):
+        return 0
+    extremes = np.array(EXTREMES, values.dtype)
+    if _count(values, lambda block: (np.abs(block) > abs(null) / 2) & ~np.isin(block, extremes)):
+        return _blank_rows(values, null)
+    return _blank(values, lambda block: block == null)
+
+
+def _blank_rows(values: Floats, null: float) -> int:
+    """Blank the rows of an array that hold nothing else."""
     if values.ndim == 1:
         return 0
     rows = [row for row in np.flatnonzero(values[:, 0] == null) if (values[row] == null).all()]

@@ -1,6 +1,6 @@
 """Cells of text as numbers, whichever marks they use for decimals and thousands."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -113,14 +113,18 @@ def ragged(line: int, expected: int, found: int) -> InputError:
 
 
 def read_columns(
-    headers: Sequence[tuple[str, str]], table: Iterable[Block], findings: list[Finding], thousands: bool = True
+    headers: Sequence[tuple[str, str]],
+    table: Iterable[Block],
+    findings: list[Finding],
+    depth_names: Container[str] = names.DEPTH_NAMES,
+    thousands: bool = True,
 ) -> list[RawChannel]:
     """One curve for each name and unit, leaving out the columns that are mostly text."""
     width = len(headers)
     limits.check(width, limits.COLUMNS, "columns")
     parser = NumberParser(width, thousands)
     # Single precision halves the memory, but has too few digits for depths.
-    precise = [i for i, (name, _) in enumerate(headers) if i == 0 or names.key(name) in names.DEPTH_NAMES]
+    precise = [i for i, (name, _) in enumerate(headers) if i == 0 or names.key(name) in depth_names]
     singles, doubles = bytearray(), bytearray()  # these grow in place, where joining arrays would need a second copy
     rows, blanks, texts = 0, np.zeros(width, dtype=int), np.zeros(width, dtype=int)
     examples: dict[int, str] = {}
@@ -128,6 +132,7 @@ def read_columns(
         values, is_text = parser.parse(block)
         rows += len(values)
         limits.check(rows, limits.ROWS, "rows")
+        limits.check(rows * width, limits.CELLS, "values")
         blanks += np.isnan(values).sum(axis=0)
         texts += is_text.sum(axis=0)
         for column in set(np.flatnonzero(texts).tolist()) - set(examples):

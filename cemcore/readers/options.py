@@ -5,6 +5,10 @@ from dataclasses import dataclass, field
 
 from cemcore.domain.cases import Role
 from cemcore.domain.settings import Setting
+from cemcore.domain.units import DepthUnit
+from cemcore.readers import limits, names
+
+NO_DEPTH = "rows"
 
 
 @dataclass(frozen=True)
@@ -13,7 +17,9 @@ class LogOptions:
 
     `pass_number` counts from 1. `roles` maps a role to a channel's name, or to None to clear a guess. `depth_unit` is
     a length such as `m`, `ft` or `.1in`, or `rows` for a table with no depths. `units` maps a channel's name to the
-    unit that its values are really in.
+    unit that its values are really in. `depth_column` names the column that holds the depth, and `encoding` the code
+    page of the text. `keep` names the large arrays with no role to import all the same; `*` in a name stands for any
+    letters. `display_unit` is the unit to show the case's depths in.
     """
 
     case: str | None = None
@@ -22,6 +28,25 @@ class LogOptions:
     depth_unit: str | None = None
     settings: tuple[Setting, ...] = ()
     units: Mapping[str, str] = field(default_factory=dict)
+    depth_column: str | None = None
+    encoding: str | None = None
+    keep: tuple[str, ...] = ()
+    display_unit: DepthUnit | None = None
+
+    @property
+    def counts_rows(self) -> bool:
+        """Whether the table is read with no depths."""
+        return (self.depth_unit or "").lower() == NO_DEPTH
+
+    @property
+    def most_rows(self) -> int:
+        return limits.ROWS_WITHOUT_DEPTH if self.counts_rows else limits.ROWS
+
+    @property
+    def depth_names(self) -> tuple[str, ...]:
+        """The names of a depth column in order of preference, as `names.key` gives them."""
+        given = [names.header_key(self.depth_column)] if self.depth_column else []
+        return (*given, *names.DEPTH_NAMES)
 
 
 DEFAULTS = LogOptions()

@@ -9,13 +9,13 @@ from cemcore.domain.cases import Finding
 from cemcore.domain.errors import InputError
 from cemcore.domain.units import DepthUnit
 from cemcore.readers import limits, names
+from cemcore.readers.bulk import left_out_finding, places_to_leave_out
 from cemcore.readers.columns import gather_arrays
 from cemcore.readers.depth import Axis, DepthUnitNeeded, depth_axes, depth_channel, row_axis
+from cemcore.readers.display_unit import is_counted_in_inches, well_unit
 from cemcore.readers.options import LogOptions
 from cemcore.readers.raw import RawChannel, RawFrame, RawLog
 from cemcore.readers.roles import CEMENT_ROLES, role_by_name, shows_a_signal
-
-NO_DEPTH = "rows"
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ class Pass:
 
     @property
     def depth_unit(self) -> DepthUnit:
-        """Tenths of an inch are how some tools count even in metric wells, so any metric frame decides."""
+        """The unit to show its depths in. Where its frames differ, that is metres."""
         return "m" if any(sweep.axis.unit == "m" for sweep in self.sweeps) else "ft"
 
     @property
@@ -75,35 +75,53 @@ class Pass:
 
 
 def find_passes(logs: Sequence[RawLog], options: LogOptions) -> list[Pass]:
-    unit = options.depth_unit
-    if unit and unit.lower() != NO_DEPTH and not units.factor(unit, units.METRES):
-        raise InputError(f"The depth unit {unit!r} is not known. Use m, ft, cm, mm, in, .1in, or rows.")
+    """Give each frame its depths, and group the frames into passes.
+
+    A faulty frame is skipped, unless that would leave the file with no pass, or without its cement log.
+    """
+    if options.depth_unit and not options.counts_rows and not units.factor(options.depth_unit, units.METRES):
+        raise InputError(f"The depth unit {options.depth_unit!r} is not known. Use m, ft, cm, mm, in, .1in, or rows.")
     frames = [frame for log in logs for frame in log.frames if frame.channels and frame.channels[0].rows]
-    depths = [depth for frame in frames if (depth := depth_channel(frame))]
-    if frames and not depths and (unit or "").lower() != NO_DEPTH:
-        found = names.listing([channel.name for channel in frames[0].channels])
-        raise DepthUnitNeeded(
-            f"It has no depth among its numeric columns ({found}). Name the depth column DEPTH, or import the rows "
-            "without depths (--depth-unit rows)."
-        )
+    depths = [depth for frame in frames if (depth := depth_channel(frame, options.depth_column))]
+    _check_depth_column(frames, depths, options)
     # A unit given to fill a blank must not overrule the frames that state theirs.
     overrule = all(units.factor(depth.unit, units.METRES) for depth in depths)
     has_cement = any(_is_cement(channel) for frame in frames for channel in frame.channels)
-    passes = []
+    passes, faults, shown = [], dict[Finding, InputError](), well_unit(logs)
     for log in logs:
         findings, by_frame = list(log.findings), []
         for frame in log.frames:
             try:
-                by_frame.append(_sweeps(frame, options, overrule, findings))
+                by_frame.append(_sweeps(frame, options, overrule, shown, findings))
             except InputError as error:
-                # A fault in a frame of other curves must not keep the cement log out.
-                if not has_cement or any(map(_is_cement, frame.channels)):
+                if isinstance(error, DepthUnitNeeded) and (not has_cement or any(map(_is_cement, frame.channels))):
                     raise
-                findings.append(Finding(f"Frame {frame.name}".strip(), str(error).rstrip("."), "Skipped"))
+                action = f"Skipped, with its channels {names.listing([each.name for each in frame.channels], 40)}"
+                faults[Finding(f"Frame {frame.name}".strip(), str(error).rstrip("."), action)] = error
         passes += _passes(log, by_frame, findings)
+    if faults and not any(each.has_cement or not has_cement for each in passes):
+        raise next(iter(faults.values()))
     if not passes:
         raise InputError("It has a header but no curves with data. Export it again with its data.")
-    return passes
+    return [replace(each, findings=[*each.findings, *faults]) for each in passes]
+
+
+def _check_depth_column(frames: list[RawFrame], depths: list[RawChannel], options: LogOptions) -> None:
+    columns = tuple(dict.fromkeys(each.name for frame in frames for each in frame.channels if each.width == 1))
+    found, column = names.listing(list(columns)), options.depth_column
+    if not frames or options.counts_rows:
+        return
+    if column and not {names.key(column), names.header_key(column)} & {names.key(each.name) for each in depths}:
+        error = DepthUnitNeeded(f"It has no column {column!r} that can be a depth. Its numeric columns are {found}.")
+    elif not depths:
+        error = DepthUnitNeeded(
+            f"It has no depth among its numeric columns ({found}). Say which it is (--map depth=COLUMN), or import "
+            "the rows without depths (--depth-unit rows)."
+        )
+    else:
+        return
+    error.columns = columns
+    raise error
 
 
 def default_pass(passes: Sequence[Pass]) -> Pass:
@@ -142,25 +160,40 @@ def _without_repeats(sweeps: list[Sweep]) -> list[list[Sweep]]:
     return [sorted(group, key=sweeps.index) for group in groups]
 
 
-def _sweeps(frame: RawFrame, options: LogOptions, overrule: bool, log_findings: list[Finding]) -> list[Sweep]:
+def _sweeps(
+    frame: RawFrame, options: LogOptions, overrule: bool, shown: tuple[DepthUnit, Finding], log_findings: list[Finding]
+) -> list[Sweep]:
     if not frame.channels or not frame.channels[0].rows:
         return []
-    limits.check(frame.channels[0].rows, limits.ROWS, "rows")
+    rows = frame.channels[0].rows
+    limits.check(rows, limits.ROWS, "rows")
     findings: list[Finding] = []
     frame = replace(frame, channels=[channel for channel in frame.channels if _is_usable(channel, findings)])
     depth = None
-    if (options.depth_unit or "").lower() == NO_DEPTH:
+    if options.counts_rows:
         axes = [row_axis(channel.rows) for channel in frame.channels[:1]]
-    elif depth := depth_channel(frame):
-        axes = depth_axes(depth, _depth_unit(depth, options, overrule, findings), frame.null)
+    elif depth := depth_channel(frame, options.depth_column):
+        unit = _depth_unit(depth, options, overrule, findings)
+        shown_in = options.display_unit or units.display_unit(unit)
+        if is_counted_in_inches(unit) and not options.display_unit:
+            shown_in = shown[0]
+            findings.append(shown[1])
+        axes = depth_axes(depth, unit, frame.null, shown_in)
         if frame.indexed and depth is not frame.channels[0]:
             findings.append(Finding(depth.name, f"The index is {frame.channels[0].name}", "Used as the depth instead"))
-        elif names.key(depth.name) not in names.DEPTH_NAMES:
+        elif names.key(depth.name) not in options.depth_names:
             findings.append(Finding(depth.name, "The index is a length", "Taken as measured depth"))
     else:
         log_findings.append(Finding(f"Frame {frame.name}".strip(), "Has no depth channel", "Skipped"))
         return []
     channels = gather_arrays([channel for channel in frame.channels if channel is not depth], findings)
+    bulky = places_to_leave_out([(each.name, each.width) for each in channels], rows, options)
+    frame = replace(frame, left_out=(*frame.left_out, *(channels[place].name for place in sorted(bulky))))
+    channels = [channel for place, channel in enumerate(channels) if place not in bulky]
+    if frame.left_out and not channels:
+        raise InputError(f"It has only large arrays with no role: {names.listing(frame.left_out)}. Keep one (--keep).")
+    if frame.left_out:
+        findings.append(left_out_finding(frame.left_out))
     limits.check(len(channels), limits.CHANNELS, "channels on one depth axis")
     for channel in channels:
         limits.check(channel.width, limits.ARRAY_WIDTH, f"values in each row of {channel.name}")

@@ -43,6 +43,7 @@ class RawFrame:
     name: str = ""
     indexed: bool = False
     null: float | None = None
+    left_out: tuple[str, ...] = ()  # the names of large arrays that were not kept
 
 
 @dataclass(frozen=True)

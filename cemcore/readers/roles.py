@@ -94,8 +94,9 @@ def with_roles(case: Case, roles: Mapping[Role, str | None]) -> Case:
 
 
 def find_name(wanted: str, known: Sequence[str]) -> str:
-    """A channel's name as the user typed it, in any letter case."""
-    matches = [wanted] if wanted in known else [name for name in known if name.casefold() == wanted.strip().casefold()]
+    """Find the channel that the user means, whatever the letter case, and with or without its unit."""
+    typed = (wanted.strip(), names.split_unit(wanted.strip())[0])
+    matches = [wanted] if wanted in known else [n for each in typed for n in known if n.casefold() == each.casefold()]
     if not matches:
         raise InputError(f"There is no channel {wanted!r}. The channels are {names.listing(list(known), 40)}.")
     return matches[0]

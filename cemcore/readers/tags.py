@@ -28,10 +28,20 @@ class TagTable:
     findings: tuple[Finding, ...]
 
 
-def read_tags(path: AnyPath, causes: Mapping[str, Cause], cases: Sequence[CaseSummary], case: str | None) -> TagTable:
+def read_tags(
+    path: AnyPath,
+    causes: Mapping[str, Cause],
+    cases: Sequence[CaseSummary],
+    case: str | None,
+    *,
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+) -> TagTable:
     """A cause may be given by its name or its title. A row with no time is tagged now."""
     with naming_errors(path) as path:
-        table = read_intervals(path, _FIELDS, cases, case=case, series_by=("cause", "author"))
+        table = read_intervals(
+            path, _FIELDS, cases, case=case, columns=columns, encoding=encoding, series_by=("cause", "author")
+        )
         if table.per_depth or "cause" not in table.columns:
             raise InputError("Tags need the columns Top, Bottom and Cause.")
         return TagTable([_tag(row, causes) for row in table.rows], tuple(table.findings))

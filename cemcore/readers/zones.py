@@ -1,6 +1,6 @@
 """Zones from a table: their names, purposes and reported verdicts on top of `interval_table`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from cemcore.domain.cases import CaseSummary, Finding
@@ -35,11 +35,18 @@ class ZoneTable:
     findings: tuple[Finding, ...]
 
 
-def read_zones(path: AnyPath, cases: Sequence[CaseSummary], case: str | None = None) -> ZoneTable:
+def read_zones(
+    path: AnyPath,
+    cases: Sequence[CaseSummary],
+    case: str | None = None,
+    *,
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+) -> ZoneTable:
     """`case` stands in where the table names none, and picks its own rows where it names several."""
     zones: dict[str, list[Zone]] = {}
     with naming_errors(path) as path:
-        table = read_intervals(path, _FIELDS, cases, case=case, anywhere=True)
+        table = read_intervals(path, _FIELDS, cases, case=case, columns=columns, encoding=encoding, anywhere=True)
         if table.per_depth:
             raise InputError("It has one depth in each row. Zones need the columns Top and Bottom.")
         for row in table.rows:

@@ -95,6 +95,8 @@ def read_labels(
     scale: str | None = None,
     columns: Mapping[str, str] | None = None,
     exact_bottoms: bool = False,
+    classes: Mapping[str, str] | None = None,
+    encoding: str | None = None,
 ) -> LabelTable:
     """Return what `import_labels` would store, without storing it.
 
@@ -105,12 +107,22 @@ def read_labels(
         scale: The name of a scale. The default is the one that the file states, else the team's.
         columns: The file's column for each field that is not recognised, such as `{"label": "Grade"}`.
         exact_bottoms: Whether to keep the bottoms as typed even if they look inclusive, as in 150-177, 178-187.
+        classes: The class, by number or name, that each of the file's own words means, such as `{"bueno": "5"}`.
+        encoding: The code page of a text file that is neither Unicode nor Western European, such as `gbk`.
     """
-    scale = scale or stated_scale(Path(path))
+    scale = scale or stated_scale(path, encoding)
     with self.held():
         used, known, case = self.scale(scale), self.cases(), case and self.summary(case).name
     return readers.read_labels(
-        Path(path), used, known, case=case, source=source, columns=columns, exact_bottoms=exact_bottoms
+        Path(path),
+        used,
+        known,
+        case=case,
+        source=source,
+        columns=columns,
+        exact_bottoms=exact_bottoms,
+        classes=classes,
+        encoding=encoding,
     )
 
 
@@ -123,6 +135,8 @@ def import_labels(
     author: str | None = None,
     columns: Mapping[str, str] | None = None,
     exact_bottoms: bool = False,
+    classes: Mapping[str, str] | None = None,
+    encoding: str | None = None,
 ) -> LabelTable:
     """Store a table of labelled intervals, and return it. If any row has a fault, nothing is stored.
 
@@ -134,9 +148,11 @@ def import_labels(
         author: Who makes the change. The default is the name of the account.
         columns: The file's column for each field that is not recognised, such as `{"label": "Grade"}`.
         exact_bottoms: Whether to keep the bottoms as typed even if they look inclusive, as in 150-177, 178-187.
+        classes: The class, by number or name, that each of the file's own words means, such as `{"bueno": "5"}`.
+        encoding: The code page of a text file that is neither Unicode nor Western European, such as `gbk`.
     """
-    scale = self.scale(scale or stated_scale(Path(path))).name
-    table = self.read_labels(path, case, source, scale, columns, exact_bottoms)
+    scale = self.scale(scale or stated_scale(path, encoding)).name
+    table = self.read_labels(path, case, source, scale, columns, exact_bottoms, classes, encoding)
     with self._lease.write():
         for name, labels in table.labels.items():
             self.add_labels(name, labels, scale, author)

@@ -99,7 +99,8 @@ def test_a_text_column_is_skipped_and_nothing_shifts(read, clean, cell):
 @pytest.mark.parametrize("well", ["Bjørn Å-1", "Préfère 2", "O’Neil 3"])
 def test_any_usual_encoding_gives_the_same_case(read, clean, encoding, well):
     case = read(las_text(curves=("DEPT.M", "CBL.MV", "TT.µs", "GR."), well=f"WELL. {well} :").encode(encoding))
-    assert (case.well, contents(case), case.findings) == (well, clean, ())
+    assert (case.well, contents(case)) == (well, clean)
+    assert [each.where for each in case.findings] == (["Text"] if encoding == "cp1252" else [])
 
 
 @pytest.mark.parametrize(

@@ -1,24 +1,29 @@
 """LAS 1.2, 2.0 and 3.0. lasio parses the lines of the header; `las_data` reads the values."""
 
+import math
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from itertools import chain, groupby, islice, pairwise
 from pathlib import Path
 
+import numpy as np
 from lasio.reader import read_header_line
 
 from cemcore.domain import units
 from cemcore.domain.cases import Finding
 from cemcore.domain.errors import InputError
-from cemcore.readers.files import check_lines, text_lines
+from cemcore.readers.files import check_rows, text_lines
 from cemcore.readers.formats.las_data import Line, data_blocks
+from cemcore.readers.header import PARAMETER_NAMES
 from cemcore.readers.numbers import read_columns
+from cemcore.readers.options import LogOptions
 from cemcore.readers.raw import Parameter, RawChannel, RawFrame, RawLog, Timing
 from cemcore.readers.remarks import REMARK, is_remark
 from cemcore.readers.tables import is_number
 
+_ROUNDED_DEPTH = 0.01  # STRT is often rounded, and the nearest two units of depth differ by a factor of two
 DELIMITERS = {"COMMA": ",", "TAB": "\t"}
 # What LAS 3.0 can hold beside logs, and the comments that some writers add.
 NOT_LOGS = ("comment", "core", "drilling", "inclinometry", "test", "tops", "perforation")
@@ -42,41 +47,90 @@ class Item:
     descr: str = ""
 
 
-def read(path: Path) -> list[RawLog]:
+@dataclass(frozen=True, eq=False)
+class _HeaderSection:
+    """The parameters of one section. `run` is the number in a title such as `~Log_Parameter[2]`."""
+
+    kind: str
+    run: str
+    parameters: list[Parameter]
+
+    def describes(self, run: str) -> bool:
+        return not run or self.run in ("", run)
+
+
+def read(path: Path, options: LogOptions) -> list[RawLog]:
+    """Read each data section with the header that stands before it."""
     header: dict[str, Item] = {}
     definitions: dict[str, list[Item]] = {}
     curves: list[Item] = []
-    logs: list[RawLog] = []
-    skipped: list[Finding] = []
-    parameters: list[Parameter] = []
-    for title, lines in _sections(path):
+    logs: list[tuple[str, RawLog]] = []
+    findings: list[Finding] = []
+    skipped: list[str] = []
+    in_force: list[_HeaderSection] = []
+    unused: list[_HeaderSection] = []
+    for title, lines in _sections(text_lines(path, options.encoding, findings)):
         name, _, definition = (part.strip().lower() for part in title.partition("|"))
-        kind = _kind(name)
+        kind, run = _kind(name), "".join(re.findall(r"\[(\d+)]", name))
         if name.startswith(("o", "comment", "remark")) and "_" not in name:
-            parameters += [Parameter(REMARK, text) for _, text in lines]
+            unused.append(_HeaderSection("o", run, [Parameter(REMARK, text) for _, text in lines]))
         elif name.startswith(NOT_LOGS):
-            skipped += [Finding(f"~{title}", "This section is not a log", "Skipped")] if kind == "a" else []
+            skipped += [f"~{title}"] if kind == "a" else []
         elif kind == "c":
-            curves = definitions[name] = list(_items(lines, "Curves"))
+            curves = definitions[name] = list(_curves(lines, findings))
         elif kind == "a":
-            if not _is_wrapped(header):
-                check_lines(path)
-            log = _log(definitions.get(definition, curves), lines, header)
-            logs.append(replace(log, description=header.get("SET", Item("")).value))
+            # A section that comes again after data, as in a file of two runs, takes the place of the earlier one.
+            in_force = [
+                old for old in in_force if (old.kind, old.run) not in {(s.kind, s.run) for s in unused}
+            ] + unused
+            unused = []
+            log = _log(path, definitions.get(definition, curves), lines, header, options)
+            logs.append((run, _with_parameters(log, run, in_force)))
         elif kind in ("v", "w", "p"):
-            for item in _items(lines, "Parameter" if kind == "p" else "Well"):
-                header[item.name.upper()] = item
-                parameters.append(Parameter(item.name, _stated(item, header), item.unit))
+            items = list(_items(lines, "Parameter" if kind == "p" else "Well"))
+            header |= {item.name.upper(): item for item in items}
+            unused.append(_HeaderSection(kind, run, [Parameter(i.name, _stated(i, header), i.unit) for i in items]))
     if not header and not definitions:
         raise InputError("It is not a LAS well log: it has no ~Version, ~Well or ~Curve section.")
     if not logs:
-        found = f", only {', '.join(each.where for each in skipped)}" if skipped else ""
+        found = f", only {', '.join(skipped)}" if skipped else ""
         raise InputError(f"It has a header but no log data (no ~A section){found}. Export it again with its curves.")
-    return [replace(log, parameters=parameters, findings=log.findings + skipped) for log in logs]
+    findings += [Finding(title, "This section is not a log", "Skipped") for title in skipped]
+    joined = _joined([_with_parameters(log, run, unused) for run, log in logs])
+    return [replace(log, findings=log.findings + findings) for log in joined]
 
 
-def _sections(path: Path) -> Iterator[tuple[str, Iterator[Line]]]:
-    """Each section's title, and its lines other than blanks and comments."""
+def _with_parameters(log: RawLog, run: str, sections: list[_HeaderSection]) -> RawLog:
+    added = [parameter for section in sections if section.describes(run) for parameter in section.parameters]
+    return replace(log, parameters=log.parameters + added)
+
+
+def _joined(logs: list[RawLog]) -> list[RawLog]:
+    """Make one log of consecutive sections that hold different curves of a well, as a writer does for two steps."""
+    joined = logs[:1]
+    for log in logs[1:]:
+        last = joined[-1]
+        earlier, later = ({each.name for frame in one.frames for each in frame.channels[1:]} for one in (last, log))
+        if log.well != last.well or earlier & later or _contradict(last.parameters, log.parameters):
+            joined.append(log)
+            continue
+        parameters = list(dict.fromkeys(last.parameters + log.parameters))
+        joined[-1] = replace(
+            last, frames=last.frames + log.frames, parameters=parameters, findings=last.findings + log.findings
+        )
+    return joined
+
+
+def _contradict(ones: list[Parameter], others: list[Parameter]) -> bool:
+    """Tell whether two sections are of different jobs, by their well, date or casing."""
+    one, other = ({each.name.upper(): each.value for each in parameters} for parameters in (ones, others))
+    return any(
+        one[name] != other[name] for name in one.keys() & other.keys() & {"UWI", "API", "DATE", *PARAMETER_NAMES}
+    )
+
+
+def _sections(lines: Iterable[str]) -> Iterator[tuple[str, Iterator[Line]]]:
+    """Give each section's title, and its lines other than blanks and comments."""
     section = (0, "")
 
     def section_of(line: Line) -> tuple[int, str]:
@@ -85,17 +139,30 @@ def _sections(path: Path) -> Iterator[tuple[str, Iterator[Line]]]:
             section = (line[0], line[1].strip()[1:])
         return section
 
-    for (_, title), lines in groupby(enumerate(text_lines(path), 1), section_of):
-        yield title, (line for line in lines if line[1].lstrip()[:1] not in ("", "#", "~"))
+    for (_, title), own in groupby(enumerate(lines, 1), section_of):
+        yield title, (line for line in own if line[1].lstrip()[:1] not in ("", "#", "~"))
 
 
 def _kind(name: str) -> str:
-    """The letter that LAS 2.0 would give the section."""
+    """Find the letter that LAS 2.0 would give the section."""
     first_word = "".join(name.split()[:1])
     for word, letter in (("_definition", "c"), ("_data", "a"), ("_parameter", "p")):
         if word in first_word:
             return letter
     return name[:1]
+
+
+def _curves(lines: Iterable[Line], findings: list[Finding]) -> Iterator[Item]:
+    """Read the definitions of the curves, and skip the rules and column titles that writers put among them."""
+    known = {"mnem", "unit"}
+    for number, text in lines:
+        words = {word.casefold() for word in re.findall(r"[^\W_]+", text)}
+        is_title = not re.search(r"[.:]", text) and words <= known
+        if not words or is_title or re.match(r"(?i)\s*mnem\w*\s*\.\s*unit", text):
+            findings.append(Finding(f"Line {number}", "A rule or a row of titles among the curves", "Skipped"))
+            continue
+        known |= words
+        yield from _items([(number, text)], "Curves")
 
 
 def _items(lines: Iterable[Line], section: str) -> Iterator[Item]:
@@ -111,22 +178,24 @@ def _items(lines: Iterable[Line], section: str) -> Iterator[Item]:
             item = Item(item.name, value=remark.lstrip(" \t.:"))
         # lasio cuts the units of `DEPT..1IN` and `DEPT.0.1 in` in the wrong place.
         if item.name.endswith(".") and item.unit[:1].isdigit():
-            item = replace(item, name=item.name[:-1], unit=f".{item.unit}")
+            item = replace(item, name=item.name[:-1].strip(), unit=f".{item.unit}")
         elif is_number(item.unit) and (words := item.value.split()) and units.factor(words[0], units.METRES):
             item = replace(item, unit=item.unit + words[0], value=" ".join(words[1:]))
         yield item
 
 
-def _log(curves: list[Item], lines: Iterator[Line], header: dict[str, Item]) -> RawLog:
+def _log(path: Path, curves: list[Item], lines: Iterator[Line], header: dict[str, Item], options: LogOptions) -> RawLog:
     if not curves:
         raise InputError("It has data but no ~Curve section before them to name the columns. Export it again.")
     delimiter, null, start, stop = (header.get(key, Item(key)) for key in ("DLM", "NULL", "STRT", "STOP"))
     headers = [(curve.name or f"Column {column}", curve.unit) for column, curve in enumerate(curves, 1)]
-    headers[0] = (headers[0][0], _index_unit(curves[0].unit, start.unit))
+    first = list(islice(lines, 1))
+    if first and not _is_wrapped(header):
+        check_rows(path, first[0][0] - 1, options.most_rows)
     last_lines: deque[str] = deque(maxlen=2)
 
     def remembered() -> Iterator[Line]:
-        for line in lines:
+        for line in chain(first, lines):
             last_lines.append(line[1])
             yield line
 
@@ -134,17 +203,19 @@ def _log(curves: list[Item], lines: Iterator[Line], header: dict[str, Item]) -> 
     table = data_blocks(
         remembered(), len(curves), _is_wrapped(header), DELIMITERS.get(delimiter.value.upper()), findings
     )
-    channels = read_columns(headers, table, findings, thousands=False)
-    if channels and (shortfall := _shortfall(channels[0], _number(stop.value))):
-        if _ends_in_a_cut_value(*last_lines):
+    channels = read_columns(headers, table, findings, options.depth_names, thousands=False)
+    indexed = bool(channels) and channels[0].name == headers[0][0]
+    if indexed:
+        channels[0] = replace(channels[0], unit=_index_unit(channels[0], start))
+    if indexed and (shortfall := _shortfall(channels[0], stop)):
+        if len(last_lines) == 2 and _ends_in_a_cut_value(*last_lines):
             raise InputError(f"It is cut short in the middle of a value. {shortfall}. Copy it again.")
         findings.append(Finding(channels[0].name, shortfall, "Read as far as it goes; check that the file is whole"))
     timings = _timings(curves)
     channels = [replace(channel, timing=timings.get(channel.name)) for channel in channels]
-    indexed = bool(channels) and channels[0].name == headers[0][0]
     return RawLog(
         [RawFrame(channels, "", indexed, _number(null.value))],
-        "",
+        header.get("SET", Item("")).value,
         _stated(header.get("WELL", Item("")), header),
         [],
         findings,
@@ -155,19 +226,26 @@ def _is_wrapped(header: dict[str, Item]) -> bool:
     return header.get("WRAP", Item("")).value.upper().startswith("Y")
 
 
-def _index_unit(of_curve: str, of_start: str) -> str:
-    """The header states it twice. If the two disagree, neither can be trusted."""
-    factors = {units.factor(unit, units.METRES) for unit in (of_curve, of_start)} - {None}
-    return f"{of_curve} for the curve but {of_start} for STRT" if len(factors) > 1 else of_curve or of_start
+def _index_unit(index: RawChannel, start: Item) -> str:
+    """The header states the unit twice. Where they differ, the first depth must be STRT, or neither can be trusted."""
+    own, of_start = (units.factor(unit, units.METRES) for unit in (index.unit, start.unit))
+    if not own or not of_start or own == of_start:
+        return index.unit or start.unit
+    first = _number(start.value)
+    agree = first and index.rows and math.isclose(index.parts[0][0] * own, first * of_start, rel_tol=_ROUNDED_DEPTH)
+    return index.unit if agree else f"{index.unit} for the curve but {start.unit} for STRT"
 
 
-def _shortfall(index: RawChannel, stop: float | None) -> str:
-    values = index.parts[0]
-    if stop is None or len(values) < 2:
+def _shortfall(index: RawChannel, stop: Item) -> str:
+    """Say where the data end, if that is more than a row before the header's STOP."""
+    values, last = index.parts[0], _number(stop.value)
+    if last is None or len(values) < 2 or not np.isfinite(values[[0, -1]]).all():
         return ""
-    step = (values[-1] - values[0]) / (len(values) - 1)
-    is_short = step and (stop - values[-1]) / step > 1.5
-    return f"The data end at {values[-1]:g}, but the header's STOP is {stop:g}" if is_short else ""
+    own, of_stop = (units.factor(unit, units.METRES) for unit in (index.unit, stop.unit))
+    last *= of_stop / own if own and of_stop else 1
+    step = (float(values[-1]) - float(values[0])) / (len(values) - 1)
+    is_short = step and (last - float(values[-1])) / step > 1.5
+    return f"The data end at {values[-1]:g}, but the header's STOP is {last:g}" if is_short else ""
 
 
 def _ends_in_a_cut_value(line_before: str, last_line: str) -> bool:

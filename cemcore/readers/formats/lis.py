@@ -1,14 +1,17 @@
 """LIS79. Each set of data records is a log, with a frame for each of its sample rates."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
+import numpy as np
 from dlisio import lis
 
 from cemcore.domain.cases import Finding
-from cemcore.readers.formats.binary import text, using_dlisio
+from cemcore.readers.formats.binary import code_page_findings, text, using_dlisio
+from cemcore.readers.options import LogOptions
 from cemcore.readers.raw import Parameter, RawChannel, RawFrame, RawLog
 from cemcore.readers.remarks import REMARK
 
@@ -17,9 +20,11 @@ STANDARD_CODES = (49, 50, 56, 65, 66, 68, 70, 73, 79)
 BYTE_CODE = 66
 
 
-def read(path: Path) -> list[RawLog]:
-    with using_dlisio("LIS"), lis.load(str(path)) as files:
-        return [log for file in files for log in _logs(file)]
+def read(path: Path, options: LogOptions) -> list[RawLog]:
+    """Read every logical file."""
+    with using_dlisio("LIS", options.encoding), lis.load(str(path)) as files:
+        logs = [log for file in files for log in _logs(file)]
+    return [replace(log, findings=log.findings + code_page_findings(path, log.well, options.encoding)) for log in logs]
 
 
 def _logs(file: Any) -> Iterator[RawLog]:
@@ -59,7 +64,7 @@ def _frame(file: Any, layout: Any, rate: int) -> RawFrame:
         if not spec or spec.reserved_size > 0
     ]
     channels = [
-        RawChannel(text(name), text(unit), (curves[field],))
+        RawChannel(text(name), text(unit), (np.ascontiguousarray(curves[field]),))
         for (name, unit), field in zip(headers, curves.dtype.names, strict=True)
     ]
     return RawFrame(channels, indexed=True, null=layout.absent_value)

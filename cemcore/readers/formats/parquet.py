@@ -1,22 +1,28 @@
 """Logs in Parquet or in a Polars frame. A column of lists is an array."""
 
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from cemcore.domain.cases import Finding
 from cemcore.domain.errors import InputError
 from cemcore.readers import names
+from cemcore.readers.native_tables import read_parquet
 from cemcore.readers.numbers import Block, read_columns
+from cemcore.readers.options import LogOptions
 from cemcore.readers.raw import RawChannel, RawFrame, RawLog
-from cemcore.readers.tables import read_parquet
 
 
-def read(path: Path) -> list[RawLog]:
-    return [from_frame(read_parquet(path))]
+def read(path: Path, options: LogOptions) -> list[RawLog]:
+    """Read the file as one log."""
+    return [from_frame(read_parquet(path, options.most_rows))]
 
 
 def from_frame(frame: pl.DataFrame) -> RawLog:
+    """Make a channel of each column. A column of well names gives the well."""
     channels: list[RawChannel] = []
     findings: list[Finding] = []
     well = ""
@@ -29,7 +35,7 @@ def from_frame(frame: pl.DataFrame) -> RawLog:
         elif column.dtype == pl.String:
             channels += read_columns([(name, unit)], [Block(range(1, len(column) + 1), column)], findings)
         else:
-            channels.append(RawChannel(name, unit, (_numeric(column).to_numpy(),)))
+            channels.append(RawChannel(name, unit, (_values(column),)))
     return RawLog([RawFrame(channels)], well=well, findings=findings)
 
 
@@ -40,8 +46,13 @@ def _only_well(column: pl.Series) -> str:
     return "".join(wells)
 
 
+def _values(column: pl.Series) -> NDArray[Any]:
+    values = _numeric(column).to_numpy()
+    return values if values.dtype.kind in "fiub" else np.zeros(len(values), "S1")  # which is skipped as text
+
+
 def _numeric(column: pl.Series) -> pl.Series:
-    """A column that NumPy can hold as numbers, if it has numbers at all."""
+    """Cast a column so that NumPy can hold it as numbers, if it has numbers at all."""
     if isinstance(column.dtype, pl.List) and column.dtype.inner.is_numeric():
         widths = set(column.list.len().drop_nulls().unique()) - {0}
         if len(widths) > 1:

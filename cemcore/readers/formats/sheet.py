@@ -11,22 +11,24 @@ from cemcore.domain.cases import Finding
 from cemcore.domain.errors import InputError
 from cemcore.readers import names
 from cemcore.readers.numbers import Row, blocks, ragged, read_columns
+from cemcore.readers.options import LogOptions
 from cemcore.readers.raw import Parameter, RawFrame, RawLog
 from cemcore.readers.tables import Table, is_number, read_tables, unguarded
 
 _QUANTITY = re.compile(r"\s*['(]?[-+−]?[\d.,'’\s]{0,60}\d\.?(?:[eE][-+]?\d+)?[-)]?\s*((?:[^\W\d]|%)[^\s\d]{0,7})?\s*")
 
 
-def read(path: Path) -> list[RawLog]:
-    tables = read_tables(path)
-    logs = [log for table in tables for log in _logs(table, len(tables) > 1)]
+def read(path: Path, options: LogOptions) -> list[RawLog]:
+    """Read a log from each sheet that has rows of numbers."""
+    tables = read_tables(path, options.most_rows, options.encoding, options.depth_names)
+    logs = [log for table in tables for log in _logs(table, len(tables) > 1, options)]
     if not logs:
         raise InputError("It has no rows of numbers under its header. Export it again with its data.")
     return logs
 
 
-def _logs(table: Table, name_sheet: bool) -> Iterator[RawLog]:
-    findings: list[Finding] = []
+def _logs(table: Table, name_sheet: bool, options: LogOptions) -> Iterator[RawLog]:
+    findings = list(table.findings)
     rows = _data_rows(table, findings)
     first = list(islice(rows, 1))
     if not first:
@@ -51,7 +53,7 @@ def _logs(table: Table, name_sheet: bool) -> Iterator[RawLog]:
     unnamed = {name for (name, _), header in zip(headers, table.headers, strict=True) if not header}
     channels = [
         channel
-        for channel in read_columns(headers, blocks(rows), findings)
+        for channel in read_columns(headers, blocks(rows), findings, options.depth_names)
         if channel.name not in unnamed or np.isfinite(channel.parts[0]).any()
     ]
     yield RawLog([RawFrame(channels)], f"Sheet {table.sheet}" if name_sheet else "", well, parameters, findings)

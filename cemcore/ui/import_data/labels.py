@@ -11,16 +11,18 @@ from cemcore.domain.cases import SOURCES, CaseSummary
 from cemcore.domain.scales import Scale
 from cemcore.domain.units import format_range
 from cemcore.exports.tables import in_unit, table_bytes
-from cemcore.readers import LabelTable, table_headers
+from cemcore.readers import LabelTable, UnknownClasses, table_headers
 from cemcore.readers.interval_depths import INCLUSIVE
 from cemcore.ui.page import link_to
 from cemcore.ui.shared import identity
+from cemcore.ui.shared.encodings import encoding_box
 from cemcore.ui.shared.files import choose_files, forget_files
 from cemcore.ui.shared.provenance import findings_table
 from cemcore.ui.shared.text import SOURCE_TITLES, counted, plain, refusal
 
 FIELDS = {"case": "Case", "source": "Source", "top": "Top", "bottom": "Bottom", "label": "Class", "author": "Author"}
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
+MOST_WORDS = 30  # a column with more words than this is not one of classes
 READ_AS_INCLUSIVE = "The bottoms are inclusive: read 150–177, 178–187 as 150–178, 178–188"
 
 
@@ -51,12 +53,15 @@ def import_labels(workspace: Workspace) -> None:
         with st.container(border=True):
             st.markdown(f"**{plain(path.name)}**")
             try:
+                encoding = encoding_box(st.container(), str(path))
                 reading: dict[str, Any] = {
                     "case": case,
                     "source": source,
                     "scale": scale.name,
-                    "columns": _mapping(path),
+                    "columns": _mapping(path, encoding),
+                    "encoding": encoding,
                 }
+                reading["classes"] = _translations(workspace, path, reading, scale)
                 table = workspace.read_labels(path, **reading)
                 if INCLUSIVE in table.findings and not st.checkbox(READ_AS_INCLUSIVE, True, key=f"inclusive-{path}"):
                     reading["exact_bottoms"] = True
@@ -88,14 +93,30 @@ def _template(case: CaseSummary, scale: Scale) -> pl.DataFrame:
     )
 
 
-def _mapping(path: Path) -> dict[str, str]:
-    headers = [None, "", *table_headers(path)]
+def _mapping(path: Path, encoding: str | None) -> dict[str, str]:
+    headers = [None, "", *table_headers(path, encoding)]
     names = {None: "Find it", "": "None"}
     chosen = {
         field: place.selectbox(f"{title} column", headers, format_func=lambda h: names.get(h, h), key=f"{field}-{path}")
         for place, (field, title) in zip(st.columns(len(FIELDS)), FIELDS.items(), strict=True)
     }
     return {field: header for field, header in chosen.items() if header is not None}
+
+
+def _translations(workspace: Workspace, path: Path, reading: dict[str, Any], scale: Scale) -> dict[str, str]:
+    """Show a box for each word of the table that is no class of the scale, and return the classes chosen."""
+    try:
+        workspace.read_labels(path, **reading)
+    except UnknownClasses as error:
+        row, titles = st.container(horizontal=True), [scale.title(number) for number in scale.numbers]
+        chosen = {
+            word: row.selectbox(
+                f"“{plain(word[:40])}” means", titles, None, key=f"class-{word}-{scale.name}-{path}", width=190
+            )
+            for word in error.words[:MOST_WORDS]
+        }
+        return {word: title for word, title in chosen.items() if title}
+    return {}
 
 
 def _preview(table: LabelTable, scale: Scale, cases: list[CaseSummary]) -> None:

@@ -12,7 +12,8 @@ from cemcore.domain.units import format_range
 from cemcore.figures.log import still_log
 from cemcore.figures.signal_tracks import Excerpt, shown_channels, standard_tracks
 from cemcore.learning.method import Assessment
-from cemcore.readers import LOG_SUFFIXES, DepthUnitNeeded, LogOptions, PassSummary, list_passes, read_log
+from cemcore.readers import LOG_SUFFIXES, DepthUnitNeeded, LogOptions, PassSummary, read_log
+from cemcore.ui.import_data.reading import passes_of, reading_boxes, same_reading
 from cemcore.ui.page import leave_demo, link_to, show_chart
 from cemcore.ui.shared.channels import channel_table, role_boxes, setting_boxes
 from cemcore.ui.shared.files import choose_files, forget_files
@@ -20,13 +21,6 @@ from cemcore.ui.shared.provenance import findings_table
 from cemcore.ui.shared.text import counted, plain, refusal
 from cemcore.workspace.importing import Imported
 
-DEPTH_UNITS = {
-    "": "As the file says",
-    "m": "Metres",
-    "ft": "Feet",
-    ".1in": "Tenths of an inch",
-    "rows": "No depths: count rows",
-}
 PREVIEW_PX = 520
 WHAT_FOLLOWS = """
 1. **Drop** one file or many. Files with the same well name become one case.
@@ -55,7 +49,8 @@ def import_logs(workspace: Workspace) -> None:
     try:
         _review(path, options, [*workspace.cases(), *workspace.cases(archived=True)])
     except DepthUnitNeeded as error:
-        st.warning(f"{refusal(error)}  \n**Choose the depth unit above.**", icon=":material/straighten:")
+        wanted = "depth column" if error.columns else "depth unit"
+        st.warning(f"{refusal(error)}  \n**Choose the {wanted} above.**", icon=":material/straighten:")
     except InputError as error:
         st.error(refusal(error), icon=":material/error:")
     if start:
@@ -68,22 +63,16 @@ def _review(path: Path, options: dict[Path, LogOptions], known: list[CaseSummary
     key, before = str(path), options.get(path, LogOptions())
     stamp = path.stat().st_mtime_ns
     row = st.container(horizontal=True)
-    unit = row.selectbox(
-        "Depth unit",
-        list(DEPTH_UNITS),
-        list(DEPTH_UNITS).index(before.depth_unit or ""),
-        DEPTH_UNITS.__getitem__,
-        f"unit-{key}",
-        width=210,
-    )
-    options[path] = replace(before, depth_unit=unit or None)
-    passes, number = _passes(path, stamp, unit), None
+    reading = reading_boxes(row, path, before)
+    options[path] = before if same_reading(replace(before, pass_number=None), reading) else reading
+    passes, number = passes_of(path, stamp, reading), None
+    key = f"{key}-{reading.depth_unit}-{reading.depth_column}-{reading.encoding}-{reading.keep}"
     if len(passes) > 1:
         usual = min(before.pass_number or next(each.number for each in passes if each.is_default), len(passes))
-        number = row.selectbox("Pass", passes, usual - 1, _pass_title, f"pass-{key}-{unit}").number
-    options[path] = base = LogOptions(pass_number=number, depth_unit=unit or None)
-    guessed, key = _summary(path, stamp, base), f"{key}-{unit}-{number}"
-    kept = before if (before.pass_number, before.depth_unit) == (number, base.depth_unit) else base
+        number = row.selectbox("Pass", passes, usual - 1, _pass_title, f"pass-{key}").number
+    options[path] = base = replace(reading, pass_number=number)
+    guessed, key = _summary(path, stamp, base), f"{key}-{number}"
+    kept = before if same_reading(before, base) else base
     name = row.text_input(
         "Case", kept.case or guessed.name, key=f"name-{key}", help="Files with one name make one case."
     )
@@ -130,11 +119,6 @@ def _pass_title(each: PassSummary) -> str:
     return f"{each.number}: {each.description}, {depths}, {counted(len(each.channels), 'channel')}" + (
         ", cement" if each.has_cement else ""
     )
-
-
-@st.cache_data(max_entries=50, ttl="1h", show_spinner="Reading the file")
-def _passes(path: Path, stamp: int, unit: str) -> list[PassSummary]:
-    return list_passes(path, LogOptions(depth_unit=unit or None))
 
 
 @st.cache_data(max_entries=50, ttl="1h", show_spinner=False, hash_funcs={LogOptions: repr})

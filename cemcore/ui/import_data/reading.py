@@ -1,0 +1,83 @@
+"""The choices that decide how a log file is read, before any of its channels gets a role."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from cemcore import InputError
+from cemcore.domain.units import DepthUnit
+from cemcore.readers import DepthUnitNeeded, LogOptions, PassSummary, list_passes
+from cemcore.ui.shared.encodings import encoding_box
+
+DEPTH_UNITS = {
+    "": "As the file says",
+    "m": "Metres",
+    "ft": "Feet",
+    ".1in": "Tenths of an inch",
+    "rows": "No depths: count rows",
+}
+DISPLAY_UNITS: dict[DepthUnit | None, str] = {None: "As the file suggests", "m": "Metres", "ft": "Feet"}
+ALL_ARRAYS = "*"
+
+
+def reading_boxes(row: DeltaGenerator, path: Path, before: LogOptions) -> LogOptions:
+    """Show the boxes, starting from the choices made `before`. The result holds these choices and no others."""
+    units = list(DEPTH_UNITS)
+    unit = row.selectbox(
+        "Depth unit", units, units.index(before.depth_unit or ""), DEPTH_UNITS.__getitem__, f"unit-{path}", width=170
+    )
+    column_place = row.container(width=160)
+    options = LogOptions(depth_unit=unit or None, encoding=encoding_box(row, str(path), before.encoding))
+    stamp = path.stat().st_mtime_ns
+    columns = [None, *_contents(path, stamp, options)[0]]
+    column = column_place.selectbox(
+        "Depth column",
+        columns,
+        columns.index(before.depth_column) if before.depth_column in columns else 0,
+        lambda name: name or "Find it",
+        f"depth-{path}-{options.encoding}",
+    )
+    options = replace(options, depth_column=column)
+    left_out = _contents(path, stamp, options)[1]
+    with row.container(width="content", height="stretch", vertical_alignment="bottom").popover("More"):
+        shown = list(DISPLAY_UNITS)
+        display_unit = st.selectbox(
+            "Show depths in", shown, shown.index(before.display_unit), DISPLAY_UNITS.__getitem__, f"shown-{path}"
+        )
+        arrays = [ALL_ARRAYS, *left_out]
+        keep = st.multiselect(
+            "Large arrays with no role to keep",
+            arrays,
+            [name for name in before.keep if name in arrays],
+            lambda name: "All of them" if name == ALL_ARRAYS else name,
+            f"keep-{path}",
+            help="Raw echoes and the like are left out, as they take much room and are not graded.",
+        )
+    return replace(options, display_unit=display_unit, keep=tuple(keep))
+
+
+def same_reading(one: LogOptions, other: LogOptions) -> bool:
+    """Tell whether two sets of choices give the same channels, so that roles chosen for one hold for the other."""
+    return all(
+        getattr(one, name) == getattr(other, name)
+        for name in ("pass_number", "depth_unit", "depth_column", "encoding", "keep")
+    )
+
+
+@st.cache_data(max_entries=50, ttl="1h", show_spinner="Reading the file", hash_funcs={LogOptions: repr})
+def passes_of(path: Path, stamp: int, options: LogOptions) -> list[PassSummary]:
+    """List a file's passes. `stamp` is its time of change, so that a rewritten file is read again."""
+    return list_passes(path, options)
+
+
+@st.cache_data(max_entries=50, ttl="1h", show_spinner=False, hash_funcs={LogOptions: repr})
+def _contents(path: Path, stamp: int, options: LogOptions) -> tuple[list[str], list[str]]:
+    """List the columns that could be the depth, and the arrays that are left out. The preview reports any fault."""
+    try:
+        passes = passes_of(path, stamp, options)
+    except InputError as error:
+        return list(error.columns if isinstance(error, DepthUnitNeeded) else ()), []
+    columns = dict.fromkeys(name for each in passes for name in each.channels)
+    return list(columns), list(dict.fromkeys(name for each in passes for name in each.left_out))
