@@ -1,11 +1,15 @@
 """Why a model was wrong: the causes, a detector's suggestion of one, and an expert's tag."""
 
 import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from cemcore.domain.errors import InputError
-from cemcore.domain.intervals import Interval
+from cemcore.domain.intervals import Interval, paint
+
+REJECTED = "(rejected outlier)"
+"""The cause of a tag event which says that odd values are real. It is no tag, but erases earlier ones of bad data."""
 
 
 @dataclass(frozen=True)
@@ -53,3 +57,18 @@ class Tag(Interval):
     note: str
     author: str
     time: datetime
+
+
+def standing_tags(events: Iterable[Tag]) -> list[Tag]:
+    """Return what is left of the events, oldest first, once each has covered the earlier ones of its case."""
+    by_case: dict[str, list[Tag]] = {}
+    for event in events:
+        by_case.setdefault(event.case, []).append(event)
+    return sorted((tag for own in by_case.values() for tag in _visible(own)), key=lambda tag: tag.id)
+
+
+def _visible(events: Sequence[Tag]) -> Iterator[Tag]:
+    rejections = [each for each in events if each.cause == REJECTED]
+    for tag in paint(each for each in events if each.cause != REJECTED):
+        erasing = [each for each in rejections if each.id > tag.id] if tag.cause == "bad_data" else []
+        yield from (part for part in paint([tag, *erasing]) if part.cause != REJECTED)

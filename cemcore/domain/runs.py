@@ -36,3 +36,4 @@ class Edit:
     author: str
     summary: str
     undone: bool
+    scale: str | None = None  # of its labels

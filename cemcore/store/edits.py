@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import polars as pl
 
-from cemcore.domain.causes import Tag
+from cemcore.domain.causes import Tag, standing_tags
 from cemcore.domain.intervals import Interval
 from cemcore.domain.labels import Label
 from cemcore.domain.runs import Edit
@@ -41,6 +41,12 @@ def with_token(db: Cursor, token: str) -> int | None:
     return scalar(db, "SELECT id FROM edits WHERE token = ?", token)
 
 
+def with_summary(db: Cursor, summary: str) -> list[int]:
+    """Return the edits that have this description and are not undone, oldest first."""
+    query = "SELECT id FROM edits WHERE summary = ? AND id NOT IN (FROM undone_edits) ORDER BY id"
+    return [edit for (edit,) in db.execute(query, [summary]).fetchall()]
+
+
 def summary_of(db: Cursor, edit: int) -> str | None:
     """Return the description of an edit, or None unless it made labels or a tag."""
     return scalar(db, "SELECT summary FROM edits WHERE id = ? AND coalesce(undoes, redoes) IS NULL", edit)
@@ -51,7 +57,9 @@ def history(db: Cursor, case_id: int, layer: tuple[str, str] | None = None) -> l
     return records(
         db,
         lambda time, **rest: Edit(time=time.replace(tzinfo=UTC), **rest),
-        """SELECT id, time, author, summary, id IN (FROM undone_edits) AS undone FROM edits
+        """SELECT id, time, author, summary, id IN (FROM undone_edits) AS undone,
+               (SELECT any_value(scale) FROM label_events WHERE edit = coalesce(undoes, redoes, id)) AS scale
+           FROM edits
            WHERE coalesce(undoes, redoes, id) IN (
                SELECT edit FROM label_events WHERE case_id = $1 AND coalesce(source = $2 AND author = $3, true)
                UNION SELECT edit FROM tag_events WHERE case_id = $1 AND $2 IS NULL)
@@ -62,12 +70,17 @@ def history(db: Cursor, case_id: int, layer: tuple[str, str] | None = None) -> l
 
 
 def label_revision(db: Cursor, scale: str, tags: bool = True) -> int:
-    """Return the last edit to what a model on this scale learns from: labels and, with `tags`, bad data."""
+    """Return the last edit to what a model on this scale learns from: labels and, with `tags`, bad data.
+
+    A tag that covers one of bad data counts too, since it brings those depths back.
+    """
     return scalar(
         db,
         """SELECT coalesce(max(id), 0) FROM edits WHERE coalesce(undoes, redoes, id) IN (
                SELECT edit FROM label_events WHERE scale = ?
-               UNION SELECT edit FROM tag_events WHERE ? AND cause = 'bad_data')""",
+               UNION SELECT edit FROM tag_events AS later WHERE ? AND EXISTS (
+                   FROM tag_events WHERE cause = 'bad_data' AND case_id = later.case_id AND edit <= later.edit
+                       AND top_m < later.bottom_m AND bottom_m > later.top_m))""",
         scale,
         tags,
     )
@@ -81,18 +94,26 @@ def add_labels(db: Cursor, edit: int, case_id: int, scale: str, labels: Sequence
 
 
 def label_events(
-    db: Cursor, scale: str, case_id: int | None = None, as_of: int | None = None, names: Sequence[str] | None = None
+    db: Cursor,
+    scale: str,
+    case_id: int | None = None,
+    as_of: int | None = None,
+    names: Sequence[str] | None = None,
+    without: Sequence[int] = (),
 ) -> dict[str, list[Label]]:
-    """Return the events that are not undone, or were not just after the edit `as_of`, oldest first, by case."""
+    """Return the events that are not undone, or were not just after the edit `as_of`, oldest first, by case.
+
+    The edits in `without` are left out.
+    """
     rows = db.execute(
         """SELECT name, top_m, bottom_m, source, label, author, blind, unsure, assisted
            FROM label_history JOIN cases ON id = case_id
            WHERE scale = $1 AND case_id = coalesce($2, case_id) AND edit <= $3 AND edit NOT IN (
                SELECT coalesce(undoes, redoes) FROM edits WHERE id <= $3 AND coalesce(undoes, redoes) IS NOT NULL
                GROUP BY ALL HAVING arg_max(undoes IS NOT NULL, id))
-               AND ($4::TEXT[] IS NULL OR list_contains($4, name))
+               AND ($4::TEXT[] IS NULL OR list_contains($4, name)) AND NOT list_contains($5::INTEGER[], edit)
            ORDER BY edit, position""",
-        [scale, case_id, latest(db) if as_of is None else as_of, names],
+        [scale, case_id, latest(db) if as_of is None else as_of, names, without],
     ).fetchall()
     events: dict[str, list[Label]] = {}
     for name, *fields in rows:
@@ -119,6 +140,12 @@ def add_tag(db: Cursor, edit: int, case_id: int, interval: Interval, cause: str,
 
 
 def tags(db: Cursor, case_id: int | None = None) -> list[Tag]:
+    """Return the tags as they are shown: at each depth, the latest."""
+    return standing_tags(tag_events(db, case_id))
+
+
+def tag_events(db: Cursor, case_id: int | None = None) -> list[Tag]:
+    """Return the tag events that are not undone, oldest first, whether or not later ones cover them."""
     return records(
         db,
         lambda time, **rest: Tag(time=time.replace(tzinfo=UTC), **rest),

@@ -20,7 +20,9 @@ LONGEST_NOTE = 2000
 
 
 def tags(self: "Workspace", case: str | None = None) -> list[Tag]:
-    """Return the tags, oldest first.
+    """Return the tags that count, oldest first. A depth has one cause: a later tag covers the earlier ones.
+
+    A tag that is partly covered comes as the parts that are left, each with its `id`.
 
     Args:
         case: The name of a case. The default is every case.
@@ -40,7 +42,7 @@ def add_tag(
     token: str | None = None,
     time: datetime | None = None,
 ) -> int:
-    """Put a cause on an interval, and return the number of the edit, which `undo` takes.
+    """Put a cause on an interval, over any earlier one, and return the number of the edit, which `undo` takes.
 
     Args:
         case: The name of the case.
@@ -94,8 +96,8 @@ def import_tags(self: "Workspace", path: AnyPath, case: str | None = None, autho
         depths = (round(tag.top_m, 5), round(tag.bottom_m, 5))
         return (tag.case, *depths, tag.cause, tag.note, author_name(tag.author or author))
 
-    with self._lease.write():
-        stored = set(map(identity, self.tags()))
+    with self._lease.write() as db:
+        stored = set(map(identity, [*self.tags(), *store.edits.tag_events(db)]))
         new = [tag for tag in table.tags if identity(tag) not in stored]
         for tag in new:
             self.add_tag(tag.case, tag.top_m, tag.bottom_m, tag.cause, tag.note, tag.author or author, time=tag.time)

@@ -95,7 +95,7 @@ def _example(workspace: Workspace, tag: Tag, cause: Cause, source: str) -> None:
         figure = still_log(tracks, window, unit, THUMBNAIL_PX)
         depths = {"y0": tag.top_m / METRES_PER[unit], "y1": tag.bottom_m / METRES_PER[unit]}
         figure["layout"]["shapes"] = [{"x0": 0, "x1": 1, **depths, "line": {"color": cause.colour, "width": 3}}]
-        show_chart(figure, f"example-{tag.id}")
+        show_chart(figure, f"example-{tag.id}-{tag.top_m}")
     st.caption((f"“{plain(tag.note)}” " if tag.note else "") + f"— {plain(tag.author)}")
     link_to("inspector", "Open the log", case=tag.case, source=source, **window_link(tag))
 
