@@ -10,6 +10,7 @@ from cemcore.learning.review.errors import UNEXPLAINED
 from cemcore.ui.causes import parts
 from cemcore.ui.page import empty_state, link_to, start_page
 from cemcore.ui.shared.links import choose_run, choose_source, tabs
+from cemcore.ui.shared.text import plain
 from cemcore.ui.shared.training import stale_notice, training_progress
 
 page = start_page("causes")
@@ -37,7 +38,7 @@ with workspace.held():
 
     figures = st.columns(4)
     figures[0].metric("Error explained", f"{sum(steps.values()) / total:.0%}" if total else "no errors")
-    figures[1].metric("Main cause", causes[max(steps, key=steps.__getitem__)].title if steps else "none tagged")
+    figures[1].metric("Main cause", plain(causes[max(steps, key=steps.__getitem__)].title) if steps else "none tagged")
     figures[2].metric("Errors still to tag", untagged.height)
     figures[3].metric("Of those, bad called good", int(untagged["false_good"].sum()))
     if not tags:

@@ -2,11 +2,13 @@
 
 import streamlit as st
 
+from cemcore.analysis.fitting import FitSettings
 from cemcore.domain.cases import SYNTHESISED
 from cemcore.ui.curve_fit import forms, results
 from cemcore.ui.page import empty_state, start_page
 from cemcore.ui.shared.curve_view import choose_part, notes_badge
 from cemcore.ui.shared.links import choose_case
+from cemcore.workspace.analysing import last_settings
 
 page = start_page("curve_fit")
 workspace = page.workspace
@@ -16,12 +18,18 @@ if not cases:
 with page.controls:
     case = choose_case(cases, clears=["curve"])
 fit = workspace.curve_fit(case.name)
-forms.fit_form(workspace, case, fit, page.controls)
+last = last_settings(workspace, case.name, "fit", FitSettings)
+forms.fit_form(workspace, case, last, page.controls)
+if last and not fit:
+    st.info(
+        "The curves or their bad data have changed since the last fit. Press **Fit** again.", icon=":material/info:"
+    )
 
 parts = [*(results.parts_of(fit) if fit else ())]
 made = [each.name for each in case.channels if each.name.endswith(SYNTHESISED)]
 if not parts and not made:
-    st.markdown("Press **Fit** to predict the curve from the others. You can then synthesise it where it is missing.")
+    if not last:
+        st.markdown("Press **Fit** to predict the curve from the others, and then synthesise it where it is missing.")
     st.stop()
 
 row = st.container(horizontal=True, vertical_alignment="center", wrap=False)

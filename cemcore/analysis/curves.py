@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cemcore.domain.arrays import Floats, Mask
-from cemcore.domain.cases import SYNTHESISED, CaseSummary, Channel
+from cemcore.domain.cases import SYNTHESISED, CaseSummary, Channel, ChannelSummary
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval, paint
 from cemcore.domain.kinds import KINDS, is_logarithmic, of_kind
@@ -79,10 +79,14 @@ def resolve(wanted: Iterable[str], available: Sequence[str], case: str) -> list[
     return found
 
 
+def measured(case: CaseSummary) -> list[ChannelSummary]:
+    """Return the curves of a case that a tool logged, leaving out arrays and synthesised curves."""
+    return [each for each in case.channels if each.width == 1 and not each.name.endswith(SYNTHESISED)]
+
+
 def usual_curves(case: CaseSummary) -> list[str]:
     """A well-covered measured curve of each kind or, where few names are known, the first curves that vary."""
-    curves = [each for each in case.channels if each.width == 1 and each.high > each.low and each.role != "collars"]
-    curves = [each for each in curves if not each.name.endswith(SYNTHESISED)]
+    curves = [each for each in measured(case) if each.high > each.low and each.role != "collars"]
     covered = [each for each in curves if 3 * (each.rows - each.nulls) >= each.rows] or curves
     known = [each.name for kind in KINDS for each in of_kind(covered, kind)[:1]]
     return (known if len(known) >= 2 else [each.name for each in covered])[:_USUAL_CURVES]

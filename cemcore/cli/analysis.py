@@ -105,8 +105,9 @@ def outliers(case: str, curves: tuple[str, ...], limits: tuple[str, ...], as_jso
 @click.command()
 @click.argument("case")
 @click.option(
-    "--trusted", multiple=True, metavar="TOP:BOTTOM", help="In the case's depth unit. Default: its most typical fifth."
+    "--trusted", multiple=True, metavar="TOP:BOTTOM", help="In the case's depth unit. Default: a typical fifth."
 )
+@click.option("--trusted-well", "wells", multiple=True, metavar="CASE", help="Trust the untagged rows of another case.")
 @click.option("--examine", metavar="TOP:BOTTOM", help="Look only here. Default: everywhere else.")
 @curves_option
 @click.option("--false-rate", type=float, help="The share of regular rows that may be flagged. Default: 0.05.")
@@ -127,7 +128,7 @@ def anomalies(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Find the departures from an interval that you trust, and test what type they are."""
+    """Find the departures from the ranges or wells that you trust, and test what type they are."""
     from cemcore.analysis.anomalies import AnomalySettings
 
     workspace = open_workspace()
@@ -145,9 +146,13 @@ def anomalies(
         shares = {name: found.flagged_share(name) for name in found.cutoffs}
         print_json(asdict(found) | {"flagged_shares": shares, "rows": found.scores.to_dicts()})
         return
-    click.echo(
-        "Trusted: " + ", ".join(format_range(each.top_m, each.bottom_m, unit) for each in found.settings.trusted)
+    trusts, skipped = (
+        [format_range(each.top_m, each.bottom_m, unit) for each in ranges]
+        for ranges in (found.settings.trusted, found.unexamined)
     )
+    click.echo(f"Trusted: {', '.join([*trusts, *found.settings.wells])}")
+    if skipped:
+        click.echo(f"Not examined: {', '.join(skipped)}")
     click.echo(f"{found.headline}\n{found.type_sentence}\n")
     print_rows(
         [

@@ -13,6 +13,11 @@ from cemcore.domain.units import METRES_PER, DepthUnit
 _FORMULA = r"^([=+\-@\t\r])"
 
 
+def file_stem(name: str) -> str:
+    """Turn the name of a case or a curve into a safe part of a file's name."""
+    return re.sub(r"[^\w.-]+", "_", name).strip("._") or "unnamed"
+
+
 def in_unit(table: pl.DataFrame, unit: DepthUnit) -> pl.DataFrame:
     """Convert every `..._m` column to this unit, and rename it to match."""
     lengths = [name for name in table.columns if name.endswith("_m")]

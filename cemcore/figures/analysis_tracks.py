@@ -18,6 +18,7 @@ VERDICTS = {
     "rejected": Swatch("Outlier", "Rejected", "#b4b9c0"),
 }
 TRUSTED, DEPARTS = Swatch("Anomaly", "Trusted", "#7fbf7b"), Swatch("Anomaly", "Departs from it", ORANGE)
+UNEXAMINED = Swatch("Anomaly", "Too few curves to examine", "#b4b9c0")
 PROBLEMS = {
     check: Swatch("Check", check, colour)
     for check, colour in zip(CHECKS, ("#999999", "#332288", "#ddcc77", ORANGE), strict=True)

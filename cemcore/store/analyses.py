@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 import msgspec
 import polars as pl
 
+from cemcore.domain.causes import REJECTED
 from cemcore.domain.intervals import Interval
 from cemcore.learning import physics
-from cemcore.store.edits import now
 from cemcore.store.sql import Cursor, frame, insert, records, scalar
 
 Result = TypeVar("Result")
@@ -26,15 +26,24 @@ def write(db: Cursor, case_id: int, kind: str, revision: int, result: Any) -> No
     insert(db, "analysis_curves", curves, case_id=case_id, kind=kind)
 
 
-def read(db: Cursor, case_id: int, kind: str, revision: int, shape: type[Result]) -> Result | None:
-    """Return a stored result, or None unless it was made from the case and its features as they are now."""
-    query = f"SELECT facts FROM analyses {OF_KIND} AND revision = ? AND {SAME_PHYSICS}"
-    facts = scalar(db, query, case_id, kind, revision, physics.VERSION)
+def read(db: Cursor, case_id: int, kind: str, revision: int | None, shape: type[Result]) -> Result | None:
+    """Return a stored result if it was made from the case and its features as they are now.
+
+    With no `revision`, it is returned however old it is.
+    """
+    query = f"SELECT facts FROM analyses {OF_KIND} AND (revision = ? AND {SAME_PHYSICS} OR ?)"
+    facts = scalar(db, query, case_id, kind, revision, physics.VERSION, revision is None)
     if facts is None:
         return None
     curves = frame(db, f"SELECT name, numbers FROM analysis_curves {OF_KIND} ORDER BY rowid", case_id, kind)
     rows = pl.DataFrame(dict(zip(curves["name"], curves["numbers"], strict=True)))
     return msgspec.convert(json.loads(facts) | {"rows": rows}, shape)
+
+
+def settings(db: Cursor, case_id: int, kind: str, shape: type[Result]) -> Result | None:
+    """Return the settings of the stored result, whichever revision of the case it saw."""
+    facts = scalar(db, f"SELECT facts FROM analyses {OF_KIND}", case_id, kind)
+    return None if facts is None else msgspec.convert(json.loads(facts)["settings"], shape)
 
 
 def write_facts(db: Cursor, case_id: int, kind: str, revision: int, facts: object) -> None:
@@ -51,21 +60,33 @@ def facts_by_case(db: Cursor, kind: str, shape: type[Result]) -> dict[str, Resul
 
 
 def carry_over(db: Cursor, case_id: int, old_revision: int, new_revision: int, curve: str) -> None:
-    """After one curve has changed, keep the results that name neither it nor anything derived from curves."""
+    """After one curve has changed, keep the results that name neither it nor a sonic feature, which it may move."""
     db.execute(
         """UPDATE analyses SET revision = ? WHERE case_id = ? AND revision = ?
-           AND NOT contains(facts, ?) AND NOT regexp_matches(facts, '"(sonic[.]|Poisson)')""",
+           AND NOT contains(facts, ?) AND NOT contains(facts, '"sonic.')""",
         [new_revision, case_id, old_revision, _json(curve)],
     )
 
 
-def reject(db: Cursor, case_id: int, interval: Interval, author: str) -> None:
-    row = [case_id, interval.top_m, interval.bottom_m, author, now()]
-    db.execute("INSERT INTO rejected_outliers VALUES (?, ?, ?, ?, ?)", row)
+def rename_case(db: Cursor, old: str, new: str) -> None:
+    """Make the results that name another case, as their held-out well, reference or origin, follow its new name."""
+
+    def renamed(fields: dict[str, Any]) -> dict[str, Any]:
+        named = {key: new for key in ("held_out", "fitted_on") if fields.get(key) == old}
+        wells = {"wells": [new if each == old else each for each in fields["wells"]]} if "wells" in fields else {}
+        return fields | named | wells
+
+    query = "SELECT case_id, kind, facts FROM analyses WHERE contains(facts, ?)"
+    for case_id, kind, facts in db.execute(query, [_json(old)]).fetchall():
+        changed = _json(json.loads(facts, object_hook=renamed))
+        db.execute(f"UPDATE analyses SET facts = ? {OF_KIND}", [changed, case_id, kind])
 
 
 def rejected(db: Cursor, case_id: int) -> list[Interval]:
-    return records(db, Interval, "SELECT top_m, bottom_m FROM rejected_outliers WHERE case_id = ?", case_id)
+    """Return the outliers that somebody found to be real. Format 2 kept them in a table of their own."""
+    query = """SELECT top_m, bottom_m FROM tags WHERE case_id = $1 AND cause = $2
+               UNION ALL SELECT top_m, bottom_m FROM rejected_outliers WHERE case_id = $1"""
+    return records(db, Interval, query, case_id, REJECTED)
 
 
 def write_reliability(db: Cursor, run: int, source: str, grades: str, version: int, study: object) -> None:

@@ -10,7 +10,7 @@ from cemcore.domain.cases import LOGGED_WITH, Case, CaseSummary, Channel, Channe
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import EVERYTHING, Interval
 from cemcore.domain.settings import Setting
-from cemcore.store import features, signals
+from cemcore.store import analyses, features, signals
 from cemcore.store.sql import Cursor, as_frame, insert, quoted, records, scalar
 
 
@@ -133,11 +133,12 @@ def replace_settings(db: Cursor, name: str, settings: Sequence[Setting]) -> None
 
 def update_case(db: Cursor, name: str, changed: CaseSummary) -> None:
     """Store a case's name, well, display unit, revision and whether it is archived."""
+    key = case_id(db, name)
+    analyses.rename_case(db, scalar(db, "SELECT name FROM cases WHERE id = ?", key), changed.name)
     db.execute(
         "UPDATE cases SET name = ?, well = ?, depth_unit = ?, archived = ?, revision = ? WHERE id = ?",
-        [changed.name, changed.well, changed.depth_unit, changed.archived, changed.revision, case_id(db, name)],
+        [changed.name, changed.well, changed.depth_unit, changed.archived, changed.revision, key],
     )
-    features.forget(db, case_id(db, changed.name))  # the detectors word their evidence in the display unit
 
 
 def delete_case(db: Cursor, name: str) -> None:

@@ -7,7 +7,8 @@ import numpy as np
 
 from cemcore import store
 from cemcore.analysis.anomalies.anomaly_types import POISSON, poissons_ratio
-from cemcore.analysis.curves import resolve
+from cemcore.analysis.curves import measured, resolve
+from cemcore.analysis.fitting.synthesis import converted, counterparts
 from cemcore.domain.cases import CaseSummary, Channel
 from cemcore.domain.intervals import Interval
 from cemcore.domain.kinds import of_kind
@@ -19,8 +20,8 @@ Result = TypeVar("Result")
 
 
 def _slownesses(case: CaseSummary) -> list[str]:
-    """Return the names of the compressional and the shear slowness, if the case has both."""
-    names = [each.name for kind in ("slowness", "shear") for each in of_kind(case.channels, kind)[:1]]
+    """Return the names of the compressional and the shear slowness, if both were measured."""
+    names = [each.name for kind in ("slowness", "shear") for each in of_kind(measured(case), kind)[:1]]
     return names if len(names) == 2 else []
 
 
@@ -61,6 +62,22 @@ def curves(self: "Workspace", case: str, names: Sequence[str]) -> list[Channel]:
             name, depth_m = f"{source}.{column.name}", table["top_m"].to_numpy() + 0.5
             found.setdefault(name, Channel(name, "", depth_m, column.to_numpy().astype(np.float32)))
     return [found[name] for name in names]
+
+
+def matching_curves(
+    workspace: "Workspace", case: CaseSummary, channels: Sequence[Channel]
+) -> tuple[list[str], list[Channel]]:
+    """Return the names of the case's curves that stand for these, and those curves under these names and units."""
+    names = counterparts(channels, workspace.curve_names(case.name), case)
+    return names, [
+        converted(*pair, case.name) for pair in zip(workspace.curves(case.name, names), channels, strict=True)
+    ]
+
+
+def last_settings(workspace: "Workspace", case: str, kind: str, shape: type[Result]) -> Result | None:
+    """Return the settings of the latest analysis of a kind, even if its result is out of date."""
+    with workspace._lease.read() as db:
+        return store.analyses.settings(db, store.cases.case_id(db, case), kind, shape)
 
 
 def stored_result(workspace: "Workspace", case: str, kind: str, shape: type[Result]) -> Result | None:

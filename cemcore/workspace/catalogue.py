@@ -10,6 +10,8 @@ from cemcore.domain.checks import check_settings
 from cemcore.domain.errors import InputError
 from cemcore.domain.settings import Setting
 from cemcore.domain.units import DepthUnit
+from cemcore.learning import physics
+from cemcore.learning.method import Assessment
 from cemcore.store.sql import Cursor
 from cemcore.workspace.base import clean_name
 from cemcore.workspace.cache import cached
@@ -97,6 +99,8 @@ def update_case(
         depth_unit: The unit in which its depths are shown, `m` or `ft`.
         archived: True to take it out of use, and False to restore it.
     """
+    seen = self.summary(case)
+    reworded = _worded_in(self, case, depth_unit) if depth_unit and depth_unit != seen.depth_unit else None
     with self._lease.write() as db:
         old = self.summary(case)
         new = replace(
@@ -110,6 +114,19 @@ def update_case(
             _check_unused(db, new.name)
         # Wells are held out together, so a run made before the move no longer describes the case.
         store.cases.update_case(db, case, replace(new, revision=old.revision + (new.well != old.well)))
+        if reworded and old.revision == seen.revision:
+            store.features.write(db, old.id, "physics", physics.VERSION, reworded)
+
+
+def _worded_in(workspace: "Workspace", case: str, unit: DepthUnit) -> Assessment | None:
+    """Return a case's assessment with its notes and its evidence in another unit, if it has a cement log.
+
+    The features are not computed again. Their last digits could differ, and runs know a case by them.
+    """
+    if not workspace.summary(case).sources:
+        return None
+    features = workspace.assessment(case).features
+    return replace(physics.assess(replace(workspace.case(case), depth_unit=unit)), features=features)
 
 
 def set_settings(self: "Workspace", case: str, settings: Sequence[Setting]) -> None:

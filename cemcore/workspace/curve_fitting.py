@@ -5,15 +5,16 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+import polars as pl
 
 from cemcore import store
 from cemcore.analysis import fitting
 from cemcore.analysis.curves import Curves, resolve
 from cemcore.analysis.fitting import Fit, FitSettings, Table
-from cemcore.analysis.fitting.synthesis import Synthesis, converted, counterparts
+from cemcore.analysis.fitting.synthesis import Synthesis, in_unit_of_case
 from cemcore.domain.cases import SYNTHESISED, CaseSummary, Channel
 from cemcore.domain.errors import InputError
-from cemcore.workspace.analysing import store_result, stored_result
+from cemcore.workspace.analysing import matching_curves, store_result, stored_result
 from cemcore.workspace.tagging import tagged_intervals
 
 if TYPE_CHECKING:
@@ -36,16 +37,20 @@ def fit_curve(self: "Workspace", case: str, settings: FitSettings) -> Fit:
 def curve_fit(self: "Workspace", case: str) -> Fit | None:
     """Return the latest result of `fit_curve`, or None if there is none that is up to date.
 
+    A fit is out of date once its rows have changed, as they do when some are tagged as bad data.
+
     Args:
         case: The name of the case.
     """
-    return stored_result(self, case, "fit", Fit)
+    fit = stored_result(self, case, "fit", Fit)
+    return fit if fit and _current_rows(self, case, fit) else None
 
 
 def synthesise(self: "Workspace", case: str, fit: Fit, apply_to: str | None = None) -> Synthesis:
     """Add the curve that a fit predicts to a case, as `<target> (synthesised)`.
 
-    It replaces an earlier synthesised curve of that name, and never a measured one.
+    It replaces an earlier synthesised curve of that name, and never a measured one. It is in the unit in which the
+    case has such curves. A fit that is out of date is refused.
 
     Args:
         case: The name of the case that was fitted.
@@ -55,12 +60,14 @@ def synthesise(self: "Workspace", case: str, fit: Fit, apply_to: str | None = No
     source, into, settings = self.summary(case), self.summary(apply_to or case), fit.settings
     if source.simulated and not into.simulated:
         raise InputError(f"{source.name} is simulated, so its model may not make a curve for a real well.")
+    if (training := _current_rows(self, case, fit)) is None:
+        raise InputError(f"The curves of {source.name} or its bad data have changed since this fit. Fit it again.")
     target, *inputs = self.curves(case, [settings.target, *settings.inputs])
-    names, theirs = _counterparts(self, into, inputs)
+    names, theirs = matching_curves(self, into, inputs)
     new = Table.of(Curves.of(into.name, theirs), settings.logged)
-    made = fitting.synthesis.synthesise(
-        fit, _table(self, source.name, [target, *inputs], settings.logged), new, source.name, names
-    )
+    made = fitting.synthesis.synthesise(fit, training, new, source.name, names)
+    curve = in_unit_of_case(Channel(made.curve, target.unit, new.depth_m, made.rows["value"].to_numpy()), into)
+    made = replace(made, rows=made.rows.with_columns(pl.Series("value", curve.values, nan_to_null=True)))
     axis = next(name for name, each in zip(names, theirs, strict=True) if each.depth_m is new.depth_m)
     with self._lease.write() as db:
         if self.summary(into.name) != into:
@@ -68,7 +75,7 @@ def synthesise(self: "Workspace", case: str, fit: Fit, apply_to: str | None = No
         logged = store.cases.read_case(db, into.name, as_logged=True)
         # On its input's depths as logged, it follows that input's depth shift.
         depth_m = next((each.depth_m for each in logged.channels if each.name == axis), new.depth_m)
-        channel = Channel(made.curve, target.unit, depth_m, made.rows["value"].to_numpy().astype(np.float32))
+        channel = replace(curve, depth_m=depth_m, values=curve.values.astype(np.float32))
         others = tuple(each for each in logged.channels if each.name != made.curve)
         store.cases.replace_case(db, replace(logged, channels=(*others, channel)))
         revised = self.summary(into.name)
@@ -77,13 +84,18 @@ def synthesise(self: "Workspace", case: str, fit: Fit, apply_to: str | None = No
 
 
 def synthesis(self: "Workspace", case: str, curve: str) -> Synthesis | None:
-    """Return where a synthesised curve came from and how reliable it is, or None if that is out of date.
+    """Return where a synthesised curve came from and how reliable it is, or None if the case has no such curve.
 
     Args:
         case: The name of the case.
         curve: The name of the synthesised curve.
     """
-    return stored_result(self, case, curve, Synthesis)
+    with self._lease.snapshot() as db:
+        made = store.analyses.read(db, store.cases.case_id(db, case), curve, None, Synthesis)
+        channels = store.cases.read_case(db, case, [curve]).channels
+    if not made or [len(each.depth_m) for each in channels] != [made.rows.height]:
+        return None
+    return replace(made, rows=made.rows.with_columns(depth_m=channels[0].depth_m))  # it may have been shifted since
 
 
 def remove_synthesised(self: "Workspace", case: str, curve: str) -> None:
@@ -102,6 +114,16 @@ def remove_synthesised(self: "Workspace", case: str, curve: str) -> None:
         store.analyses.carry_over(
             db, store.cases.case_id(db, case), summary.revision, self.summary(case).revision, curve
         )
+
+
+def _current_rows(workspace: "Workspace", case: str, fit: Fit) -> Table | None:
+    """Return the rows that a fit was made on, or None if the same settings would now take others."""
+    try:
+        with workspace.held():
+            training, _, held_out = _prepare(workspace, workspace.summary(case), fit.settings)
+    except InputError:  # a curve or the held-out well is gone
+        return None
+    return training if fit.rests_on(training, held_out) else None
 
 
 def _prepare(
@@ -123,21 +145,11 @@ def _prepare(
         other = workspace.summary(settings.held_out)
         if other.well == summary.well:
             raise InputError(f"{other.name} is of the same well as {summary.name}. Hold out another well.")
-        theirs = _counterparts(workspace, other, [target, *inputs])[1]
+        theirs = matching_curves(workspace, other, [target, *inputs])[1]
         settings, held_out = replace(settings, held_out=other.name), _table(workspace, other.name, theirs, logged)
         if not len(held_out.target):
             raise InputError(f"{other.name} has no depth with {target.name} and all of the inputs.")
     return _table(workspace, summary.name, [target, *inputs], logged), settings, held_out
-
-
-def _counterparts(
-    workspace: "Workspace", case: CaseSummary, channels: Sequence[Channel]
-) -> tuple[list[str], list[Channel]]:
-    """Return the names of the case's curves that stand for these, and those curves in these names and units."""
-    names = counterparts(channels, workspace.curve_names(case.name), case)
-    return names, [
-        converted(*pair, case.name) for pair in zip(workspace.curves(case.name, names), channels, strict=True)
-    ]
 
 
 def _table(workspace: "Workspace", case: str, channels: Sequence[Channel], logged: Sequence[str]) -> Table:

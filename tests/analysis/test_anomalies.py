@@ -72,12 +72,58 @@ def test_tags_on_ordinary_rows_score_like_chance():
     assert all(0.35 < each.auc[1] < 0.65 for each in seek_gas(rock(), [BED]).roc)
 
 
-def test_with_nothing_trusted_the_typical_part_stands_in():
-    values = rock()
-    values["GR"][:300] += 60
+def test_with_nothing_trusted_every_formation_is_sampled_and_an_odd_bed_is_not():
+    values = rock(2000)
+    values["GR"][:900] += 60
+    values["RHOB"][1400:1500] -= 0.4
     found = find_anomalies(curves_of(values), AnomalySettings())
-    assert found.settings.trusted[0].top_m > depth_of(299)
-    assert "most typical fifth" in found.notes[0]
+    bed = Interval(depth_of(1400), depth_of(1500))
+    assert found.departures[0].overlap_m(bed) > 0.95 * bed.length_m
+    assert found.scores.filter(~found.scores["depth_m"].is_between(bed.top_m, bed.bottom_m))["flagged"].mean() < 0.08
+    assert "Chance alone" in found.headline
+    assert "typical fifth" in found.notes[0]
+
+
+def test_a_reference_of_other_rock_is_said_not_to_represent_the_log():
+    values = rock()
+    assert seek_gas(values).unrepresented is None
+    values["GR"][400:] += 30
+    found = seek_gas(values)
+    assert found.unrepresented == "GR"
+    assert "5% cannot hold" in found.headline
+    assert "Chance alone" not in found.headline
+
+
+@pytest.mark.parametrize("classifier", CLASSIFIERS)
+def test_a_gas_bed_is_found_where_a_curve_is_missing(classifier):
+    values = rock()
+    values["DTC"][600:700] += 20
+    values["RHOB"][600:700] -= 0.15
+    values["GR"][550:] = np.nan
+    found = seek_gas(values, sought="gas_sand", classifier=classifier)
+    assert found.departures[0].overlap_m(BED) > 0.9 * BED.length_m
+    assert (found.rows.height, found.unexamined) == (800, [])
+    assert found.type_sentence.startswith("They fit gas sand")
+
+
+def test_rows_with_fewer_curves_are_flagged_at_the_same_rate():
+    shares = []
+    for seed in range(8):
+        values = rock(seed=seed)
+        values["GR"][500:], values["NPHI"][500:] = np.nan, np.nan
+        shares.append(seek_gas(values, false_rate=0.2).scores["flagged"][500:].mean())
+    assert np.mean(shares) == pytest.approx(0.2, abs=0.04)
+
+
+def test_depths_with_none_of_the_trusted_curves_are_listed():
+    values = rock()
+    values["GR"][:400] = np.nan
+    for name in ("RHOB", "NPHI", "DTC", "DTS"):
+        values[name][600:700] = np.nan
+    found = seek_gas(values)
+    assert found.unexamined == [Interval(depth_of(599.5), depth_of(699.5))]
+    assert "Some depths lack" in found.headline
+    assert "The trusted rows lack GR, so it is left out." in found.notes
 
 
 def test_an_interval_off_the_log_is_refused():

@@ -47,7 +47,7 @@ def test_anomalies_ask_for_a_trusted_range_and_then_show_their_roc(wells, open_p
     link = {"case": "Well", "analysis": "anomalies"}
     app = open_page("log_quality", **link)
     assert "Drag a range that you trust" in words(app)
-    press(app, "Or use the most typical fifth")
+    press(app, "Or use a typical fifth")
     assert "Chance alone would give 5%" in words(app)
     assert viewer(app)["scene"]["tool"]["items"][0]["title"] == "GR is high"
 

@@ -89,6 +89,39 @@ def test_confirmed_bad_data_is_left_out_and_other_spikes_stay(workspace):
     assert (fit.count, *fit.line.weights) == pytest.approx((99, 2))
 
 
+def test_a_fit_is_neither_shown_nor_applied_once_its_rows_are_tagged_as_bad_data(wells):
+    fit = wells.fit_curve("Well", LINE)
+    wells.add_tag("Well", 1010, 1020, "channel")
+    assert wells.curve_fit("Well").line == fit.line
+    edit = wells.confirm_outlier("Well", 1050, 1060)
+    assert wells.curve_fit("Well") is None
+    with pytest.raises(InputError, match="Fit it again"):
+        wells.synthesise("Well", fit)
+    wells.undo(edit)
+    assert wells.curve_fit("Well").line == fit.line
+
+
+def test_a_fit_follows_the_name_and_the_bad_data_of_its_held_out_well(wells):
+    wells.add_case(case_of(rock(seed=2), "Second"))
+    wells.fit_curve("Well", replace(LINE, held_out="Second"))
+    wells.update_case("Second", name="Renamed")
+    assert wells.curve_fit("Well").settings.held_out == "Renamed"
+    wells.confirm_outlier("Renamed", 1050, 1060)
+    assert wells.curve_fit("Well") is None
+
+
+def test_a_synthesised_curve_is_in_the_unit_of_its_case_and_outlives_a_change(wells):
+    values = rock(seed=2)
+    metric = {"NPHI": values["NPHI"], "RHOB": values["RHOB"], "DTS": values["DTS"] / 0.3048}
+    wells.add_case(case_of(metric, "Metric", {"DTS": "us/m"}))
+    made = wells.synthesise("Well", wells.fit_curve("Well", LINE), "Metric")
+    (curve,) = wells.curves("Metric", [MADE])
+    assert (curve.unit, curve.values.mean()) == ("us/m", pytest.approx(values["DTC"].mean() / 0.3048, rel=0.02))
+    assert made.table[MADE].to_numpy() == pytest.approx(curve.values)
+    wells.set_settings("Metric", [Setting("casing_od_in", 7)])
+    assert wells.synthesis("Metric", MADE).table.equals(made.table)
+
+
 def test_plugs_count_once_and_the_curve_follows_its_inputs_shift(workspace):
     depth_m, amplitude = depth_of(np.arange(400)), rock(400)["GR"].astype(np.float32)
     log = Channel("CBL", "mV", depth_m, amplitude, "amplitude")

@@ -1,12 +1,15 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from cemcore import InputError
 from cemcore.analysis.anomalies import AnomalySettings
+from cemcore.analysis.fitting import FitSettings
 from cemcore.analysis.outliers import OutlierSettings
 from cemcore.domain.intervals import Interval
 from cemcore.domain.settings import Setting
+from cemcore.workspace.analysing import last_settings
 from cemcore.workspace.screening import check_logs
 from tests.openhole import case_of, depth_of, rock
 
@@ -48,6 +51,68 @@ def test_only_a_confirmed_outlier_becomes_bad_data(faulty):
     table = faulty.compare_detectors("Well")
     assert table.shape == (4, 5)
     assert min(table.row(0)[1:]) > 0.8
+
+
+def test_a_verdict_is_stored_once_overrules_the_last_and_is_undone_alone(faulty):
+    faulty.find_outliers("Well")
+    first = faulty.outlier_candidates("Well")[0]
+    depths = first.top_m, first.bottom_m
+    wide = faulty.confirm_outlier("Well", first.top_m - 2, first.bottom_m + 2)
+    assert faulty.confirm_outlier("Well", *depths) == wide
+    rejected = faulty.reject_outlier("Well", *depths)
+    assert faulty.outlier_candidates("Well")[0].verdict == "rejected"
+    assert [tag.length_m for tag in faulty.tags()] == [2, 2]
+    faulty.undo(rejected)
+    assert faulty.outlier_candidates("Well")[0].verdict == "confirmed"
+    faulty.undo(wide)
+    assert faulty.outlier_candidates("Well")[0].verdict == "open"
+
+
+def test_an_outlier_is_blamed_on_the_spike_and_not_on_the_curve_of_its_bed(workspace):
+    values = rock(2000)
+    values["GR"][1000:1300] += 150
+    values["RHOB"][1100] = 2.55
+    workspace.add_case(case_of(values))
+    workspace.find_outliers("Well")
+    (spike,) = (each for each in workspace.outlier_candidates("Well") if each.top_m < depth_of(1100) < each.bottom_m)
+    assert spike.curve == "RHOB"
+
+
+def test_another_well_can_be_the_reference_in_its_own_names_and_units(workspace):
+    other, values = rock(seed=1), rock()
+    other["RHOB"][:100] -= 0.5
+    values["RHOB"][600:700] -= 0.3
+    workspace.add_case(case_of(values))
+    workspace.add_case(case_of({"GR": other["GR"], "ZDEN": 1000 * other["RHOB"]}, "Other", {"ZDEN": "kg/m3"}))
+    workspace.add_tag("Other", depth_of(0), depth_of(100), "bad_data")
+    found = workspace.find_anomalies("Well", AnomalySettings(wells=["other"]))
+    assert (found.rows.height, found.rows["trusted"].sum(), found.unrepresented) == (800, 0, None)
+    assert (found.departures[0].curve, found.departures[0].length_m) == ("RHOB", pytest.approx(25, abs=1))
+    assert np.mean(found.scores["flagged"][:600].to_numpy()) < 0.1
+    workspace.update_case("Other", name="Offset")
+    assert workspace.anomalies("Well").settings.wells == ["Offset"]
+
+    workspace.add_case(case_of(other, "Made up", simulated=True))
+    for well, message in (("Well", "its own reference"), ("Made up", "is simulated")):
+        with pytest.raises(InputError, match=message):
+            workspace.find_anomalies("Well", AnomalySettings(wells=[well]))
+
+
+def test_a_synthesised_curve_tests_no_type_and_wipes_no_search(faulty):
+    settings = AnomalySettings([Interval(1000, 1100)], sought="gas_sand")
+    found, fit = (
+        faulty.find_anomalies("Well", settings),
+        faulty.fit_curve("Well", FitSettings("DTS", ["DTC"], model="linear")),
+    )
+    faulty.synthesise("Well", fit)
+    assert same(found, faulty.anomalies("Well"))
+    faulty.set_settings("Well", [Setting("casing_od_in", 7)])
+    assert last_settings(faulty, "Well", "anomalies", AnomalySettings).trusted == settings.trusted
+
+    faulty.add_case(case_of({name: each for name, each in rock(seed=1).items() if name != "DTS"}, "No shear"))
+    faulty.synthesise("Well", fit, "No shear")
+    assert faulty.find_anomalies("No shear", settings).type_test is None
+    assert "Poisson's ratio" not in faulty.curve_names("No shear")
 
 
 def test_names_match_in_any_case_and_a_wrong_one_lists_the_curves(faulty):

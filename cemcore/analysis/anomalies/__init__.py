@@ -1,4 +1,4 @@
-"""Departures from an interval that the expert trusts, at a chosen false rate. After Katz et al."""
+"""Departures from the ranges or the wells that the expert trusts, at a chosen false rate. After Katz et al."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,24 +8,24 @@ import polars as pl
 
 from cemcore.analysis.anomalies.anomaly_types import TYPES
 from cemcore.analysis.anomalies.bootstrap import Roc, TypeTest, block_rows, roc_bands, type_p_value
-from cemcore.analysis.anomalies.one_class import CLASSIFIERS, classify
+from cemcore.analysis.anomalies.one_class import CLASSIFIERS
+from cemcore.analysis.anomalies.reference import LEAST_RECORDS, deviations, typical_ranges, unrepresented_curve
+from cemcore.analysis.anomalies.scoring import FITTED_ROWS, score_rows
 from cemcore.analysis.curves import Curves, complete_rows, spans, within
-from cemcore.analysis.sampling import Scaling, sample
+from cemcore.analysis.sampling import Scaling
 from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.cases import Channel
 from cemcore.domain.errors import InputError
-from cemcore.domain.intervals import Interval
+from cemcore.domain.intervals import Interval, runs
 from cemcore.signals.depth import resample, step_m, stretches
 
-LEAST_RECORDS = 10
-FITTED_ROWS = 1000  # sparsity is quadratic
 LEVEL = 0.05
-_FOLDS = 10
 
 
 @dataclass(frozen=True)
 class AnomalySettings:
-    """With no `trusted` interval, the most typical fifth of the log; with no `examined` one, all the rest.
+    """The reference is the `trusted` intervals and the cases named in `wells` or, with neither, a typical fifth of
+    the log. With no `examined` interval, all the rest is examined.
 
     `sought` is a key of `TYPES`, and `signs` overrule its own. The known anomalies, for the ROC curves, are the
     tags of the `cause` or, with none, all the case's tags but label errors.
@@ -39,6 +39,7 @@ class AnomalySettings:
     signs: Mapping[str, int] = field(default_factory=dict)
     examined: Interval | None = None
     cause: str | None = None
+    wells: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if not 0.001 <= self.false_rate <= 0.5:
@@ -59,7 +60,11 @@ class Departure(Interval):
 
 @dataclass(frozen=True, eq=False)
 class Anomalies:
-    """`rows` has `depth_m`, `trusted` (0 or 1) and each classifier's score, which flags a row above its cut-off."""
+    """`rows` has `depth_m`, `trusted` (0 or 1) and each classifier's score, which flags a row above its cut-off.
+
+    `unexamined` lists the depths that have too few curves to be scored. If the reference does not represent the log,
+    `unrepresented` names the curve that differs most.
+    """
 
     settings: AnomalySettings
     signs: dict[str, int]
@@ -69,6 +74,8 @@ class Anomalies:
     type_test: TypeTest | None
     notes: list[str]
     rows: pl.DataFrame
+    unexamined: list[Interval] = field(default_factory=list)
+    unrepresented: str | None = None
 
     @property
     def scores(self) -> pl.DataFrame:
@@ -83,21 +90,48 @@ class Anomalies:
     @property
     def headline(self) -> str:
         share, rate = self.flagged_share(self.settings.classifier), self.settings.false_rate
-        return (
-            f"{share:.1%} of the examined rows depart from the trusted ones. Chance alone would give {100 * rate:g}%."
-        )
+        if self.unrepresented:
+            chance = (
+                f"The false rate of {100 * rate:g}% cannot hold: they do not represent this log, "
+                f"least of all in {self.unrepresented}."
+            )
+        else:
+            chance = f"Chance alone would give {100 * rate:g}%."
+        skipped = " Some depths lack the curves to be examined." if self.unexamined else ""
+        return f"{share:.1%} of the examined rows depart from the trusted ones. {chance}{skipped}"
 
     @property
     def type_sentence(self) -> str:
         if not self.settings.sought:
-            return "No type can be tested, since that needs two slownesses, a transit time or an impedance map."
+            return (
+                "No type can be tested, since that needs two measured slownesses, a transit time or an impedance map."
+            )
         title, test = TYPES[self.settings.sought].title, self.type_test
         if not test:
-            return f"{title} cannot be tested: nothing is flagged, or the quantity that shows it was not logged there."
+            return (
+                f"{title} cannot be tested: nothing is flagged, or the quantity that shows it was not measured there."
+            )
         verdict = f"They fit {title.lower()}" if test.p_value < LEVEL else f"There is no evidence of {title.lower()}"
         detected, trusted = (f"{value:.3g} {test.unit}".strip() for value in (test.detected, test.trusted))
         p_value = "p < 0.001" if test.p_value < 0.001 else f"p = {test.p_value:.3f}"
         return f"{verdict} ({p_value}): {test.quantity} is {detected} in the departures, and {trusted} where trusted."
+
+
+@dataclass(frozen=True, eq=False)
+class Records:
+    """The rows of a log: its curves as the search takes them, and the quantity on which a type is tested."""
+
+    values: Floats
+    quantity: Floats
+
+    @classmethod
+    def of(cls, curves: Curves, quantity: Channel | None) -> "Records":
+        depth_m = curves.depth_m
+        shown = resample(quantity.depth_m, quantity.values, depth_m) if quantity else np.full(len(depth_m), np.nan)
+        return cls(curves.prepared(curves.logarithmic), shown)
+
+    def __getitem__(self, rows: Mask) -> "Records":
+        return Records(self.values[rows], self.quantity[rows])
 
 
 def find_anomalies(
@@ -106,72 +140,87 @@ def find_anomalies(
     known: Sequence[Interval] = (),
     moved: Mapping[str, int] | None = None,
     quantity: Channel | None = None,
+    wells: Sequence[Records] = (),
 ) -> Anomalies:
-    """`known` anomalies are never trusted. `moved` is the way that the type moves each curve, the `quantity` too."""
+    """Score the rows of a log against the trusted ones, which include all those of the other `wells`.
+
+    `known` anomalies are never trusted. `moved` is the way that the type moves each curve, the `quantity` too.
+    """
     from threadpoolctl import threadpool_limits
 
-    values = curves.prepared(curves.logarithmic)
-    tagged = within(curves.depth_m, known)
-    complete, notes = complete_rows(values), []
-    if not settings.trusted and (complete & ~tagged).sum() >= LEAST_RECORDS:
-        settings = replace(settings, trusted=_typical(curves.depth_m[complete & ~tagged], values[complete & ~tagged]))
-        notes.append("No interval was marked as trusted, so the most typical fifth of the log stands in. Check it.")
-    trusted = within(curves.depth_m, settings.trusted) & ~tagged
-    examined = within(curves.depth_m, [settings.examined]) if settings.examined else True
-    used = complete & (trusted | examined)
-    depth_m, values, trusted, tagged = curves.depth_m[used], values[used], trusted[used], tagged[used]
-    for count, where in ((trusted.sum(), "that are trusted and untagged"), ((~trusted).sum(), "to examine")):
-        if count < LEAST_RECORDS:
-            raise InputError(
-                f"The search needs {LEAST_RECORDS} rows with all of {', '.join(curves.names)} {where}, "
-                f"and {curves.case} has {count}. Change the trusted interval, or choose fewer curves."
-            )
-    values, block = Scaling.of(values)(values).clip(-1e3, 1e3), block_rows(values[trusted])
-    moved = moved or {}
-    signs = np.array([{**moved, **settings.signs}.get(name, 0) for name in curves.names])
+    logs, notes, moved = [Records.of(curves, quantity), *wells], [], moved or {}
+    values, shown = np.vstack([each.values for each in logs]), np.concatenate([each.quantity for each in logs])
+    depth_m = np.pad(curves.depth_m, (0, len(values) - len(curves.depth_m)), constant_values=np.nan)
+    own, tagged = np.isfinite(depth_m), within(depth_m, known)
+    for name, count in zip(curves.names, np.isfinite(values[own]).sum(axis=0), strict=True):
+        _require(count, f"of {name}", curves.case)
+    values = Scaling.of(values)(values).clip(-1e3, 1e3)
+
+    usable = np.isfinite(values).any(axis=1) & ~tagged
+    if not settings.trusted and not wells:
+        _require(usable.sum(), "that are untagged", curves.case)
+        settings = replace(settings, trusted=typical_ranges(depth_m[usable], values[usable]))
+        notes.append("Nothing was marked as trusted, so a typical fifth, from all over the log, stands in. Check it.")
+    trusted = usable & (~own | within(depth_m, settings.trusted))
+    _require(trusted.sum(), "that are trusted and untagged", curves.case)
+    shared = np.isfinite(values[trusted]).sum(axis=0) >= LEAST_RECORDS
+    names = [name for name, kept in zip(curves.names, shared, strict=True) if kept]
+    notes += [f"The trusted rows lack {name}, so it is left out." for name in curves.names if name not in names]
+    values = values[:, shared]
+    logged = np.isfinite(values).any(axis=1)
+    trusted &= logged
+
+    signs = np.array([{**moved, **settings.signs}.get(name, 0) for name in names], int)
     if not signs.any():
         signs -= 1
         notes.append("No type or direction applies to these curves, so divergence seeks low values of them all.")
+    examined = own & ~trusted & (within(depth_m, [settings.examined]) if settings.examined else True)
+    used = trusted | (examined & logged)
     with threadpool_limits(1):
-        scores = _cross_fitted(values, trusted, signs, block)
-        roc = roc_bands(values[trusted], values[tagged], signs, block) if tagged.sum() >= LEAST_RECORDS else []
-    # A new regular record is as likely to rank anywhere among the trusted ones, hence the quantile at (n + 1).
-    rank = 1 - settings.false_rate
-    cutoffs = {name: float(np.quantile(each[trusted], rank, method="weibull")) for name, each in scores.items()}
-    flagged = scores[settings.classifier] > cutoffs[settings.classifier]
+        scores, cutoffs = score_rows(values[used], trusted[used], signs, settings.false_rate)
+        roc = _roc(values[trusted], values[used & tagged], signs)
+    scored = np.isfinite(scores[settings.classifier])
+    scores, used[used] = {name: each[scored] for name, each in scores.items()}, scored
+    _require((used & examined).sum(), "to examine that have the curves of the trusted ones", curves.case)
 
-    test = _type_test(quantity, moved[quantity.name], depth_m, flagged, trusted) if quantity else None
-    departures = _departures(curves.names, depth_m, values, trusted, flagged & ~trusted)
-    rows = pl.DataFrame({"depth_m": depth_m, "trusted": trusted.astype(float), **scores})
-    notes += _notes(trusted, settings)
-    used_signs = dict(zip(curves.names, signs.tolist(), strict=True))
-    return Anomalies(replace(settings, curves=curves.names), used_signs, cutoffs, departures, roc, test, notes, rows)
-
-
-def _typical(depth_m: Floats, values: Floats) -> list[Interval]:
-    length = max(len(values) // 5, LEAST_RECORDS)
-    total = np.r_[0, np.linalg.norm(Scaling.of(values)(values), axis=1).cumsum()]
-    start = int((total[length:] - total[:-length]).argmin())
-    return spans(depth_m, [slice(start, start + length)])
-
-
-def _cross_fitted(values: Floats, trusted: Mask, signs: Ints, block: int) -> dict[str, Floats]:
-    """Each block is scored by classifiers that never saw it. A record alone is too like its neighbours."""
-    folds = np.where(trusted, trusted.cumsum() - 1, (~trusted).cumsum() - 1) // block % _FOLDS
-    scores: dict[str, Floats] = {name: np.zeros(len(values)) for name in CLASSIFIERS}
-    for fold in np.unique(folds):
-        unknown = ~trusted & (folds != fold)
-        if not unknown.any():  # all that is examined is shorter than a block
-            unknown = ~trusted
-        sets = (sample(np.flatnonzero(rows), FITTED_ROWS) for rows in (trusted & (folds != fold), unknown))
-        training, others = (values[None, rows] for rows in sets)
-        for name, part in classify(training, others, values[None, folds == fold], signs).items():
-            scores[name][folds == fold] = part[0]
-    return scores
+    flagged = np.zeros(len(values), bool)
+    flagged[used] = scores[settings.classifier] > cutoffs[settings.classifier]
+    test = _type_test(quantity, moved[quantity.name], shown[used], flagged[used], trusted[used]) if quantity else None
+    departures = _departures(names, curves.depth_m, deviations(values[own], values[trusted]), (flagged & examined)[own])
+    rows = pl.DataFrame({"depth_m": depth_m[used], "trusted": trusted[used].astype(float), **scores}).filter(own[used])
+    notes += _notes(int(trusted.sum()), int((used & examined & ~complete_rows(values)).sum()), settings)
+    odd = unrepresented_curve(values[logged & ~trusted & ~tagged], values[trusted])
+    return Anomalies(
+        replace(settings, curves=curves.names),
+        dict(zip(names, signs.tolist(), strict=True)),
+        cutoffs,
+        departures,
+        roc,
+        test,
+        notes,
+        rows,
+        unexamined=spans(curves.depth_m, map(slice, *runs((examined & ~used)[own]))),
+        unrepresented=None if odd is None else names[odd],
+    )
 
 
-def _type_test(channel: Channel, sign: int, depth_m: Floats, flagged: Mask, trusted: Mask) -> TypeTest | None:
-    values = resample(channel.depth_m, channel.values, depth_m)
+def _require(count: int | np.integer, which: str, case: str) -> None:
+    if count < LEAST_RECORDS:
+        raise InputError(
+            f"The search needs {LEAST_RECORDS} rows {which}, and {case} has {count}. "
+            "Change the trusted ranges, or choose other curves."
+        )
+
+
+def _roc(regular: Floats, anomalous: Floats, signs: Ints) -> list[Roc]:
+    """Make the ROC bands from the rows that have every curve, if there are enough of both kinds."""
+    regular, anomalous = (each[complete_rows(each)] for each in (regular, anomalous))
+    if min(len(regular), len(anomalous)) < LEAST_RECORDS:
+        return []
+    return roc_bands(regular, anomalous, signs, block_rows(regular))
+
+
+def _type_test(channel: Channel, sign: int, values: Floats, flagged: Mask, trusted: Mask) -> TypeTest | None:
     known = np.isfinite(values)
     values, flagged, trusted = values[known], flagged[known], trusted[known]
     if min(trusted.sum(), (~trusted).sum()) < LEAST_RECORDS or not (flagged & ~trusted).any():
@@ -181,21 +230,24 @@ def _type_test(channel: Channel, sign: int, depth_m: Floats, flagged: Mask, trus
     return TypeTest(channel.name, channel.unit, *means, type_p_value(sign * values, flagged, trusted, block))
 
 
-def _departures(names: list[str], depth_m: Floats, values: Floats, trusted: Mask, flagged: Mask) -> list[Departure]:
-    """The greatest first, by length times size."""
-    deviations = (values - values[trusted].mean(axis=0)) / np.maximum(values[trusted].std(axis=0), 0.01)
+def _departures(names: list[str], depth_m: Floats, deviating: Floats, flagged: Mask) -> list[Departure]:
+    """List the stretches of flagged rows, the greatest first by length times size."""
     parts, found = stretches(depth_m, flagged, gap_m=3 * step_m(depth_m)), []
     for part, span in zip(parts, spans(depth_m, parts), strict=True):
-        means = deviations[part][flagged[part]].mean(axis=0)
-        column = np.abs(means).argmax()
-        found.append(Departure(span.top_m, span.bottom_m, names[column], float(means[column])))
+        rows = deviating[part][flagged[part]]
+        totals = np.nansum(rows, axis=0)
+        column = np.abs(totals).argmax()
+        mean = totals[column] / max(np.isfinite(rows[:, column]).sum(), 1)
+        found.append(Departure(span.top_m, span.bottom_m, names[column], float(mean)))
     return sorted(found, key=lambda each: -each.length_m * abs(each.deviations))
 
 
-def _notes(trusted: Mask, settings: AnomalySettings) -> list[str]:
-    count, notes = int(trusted.sum()), []
-    if count > FITTED_ROWS:
-        notes.append(f"The classifiers were fitted on a sample of {FITTED_ROWS:,} of the {count:,} trusted rows.")
-    if (count + 1) * settings.false_rate < 1:
-        notes.append(f"{count} trusted rows allow no false rate under {1 / (count + 1):.1%}. Trust a longer interval.")
+def _notes(trusted: int, incomplete: int, settings: AnomalySettings) -> list[str]:
+    notes = []
+    if incomplete:
+        notes.append(f"{incomplete:,} rows lack some of the curves, and are examined on those that they have.")
+    if trusted > FITTED_ROWS:
+        notes.append(f"The classifiers were fitted on a sample of {FITTED_ROWS:,} of the {trusted:,} trusted rows.")
+    if (trusted + 1) * settings.false_rate < 1:
+        notes.append(f"{trusted} trusted rows allow no false rate under {1 / (trusted + 1):.1%}. Trust a longer range.")
     return notes

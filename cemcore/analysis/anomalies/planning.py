@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from cemcore.analysis.anomalies import AnomalySettings
 from cemcore.analysis.anomalies.anomaly_types import TYPES
-from cemcore.analysis.curves import usual_curves
+from cemcore.analysis.curves import measured, usual_curves
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.kinds import KINDS, of_kind
 
@@ -23,7 +23,7 @@ class SearchPlan:
 def plan_search(summary: CaseSummary, names: Sequence[str], settings: AnomalySettings) -> SearchPlan:
     """Plan a search of a case that has the curves and features in `names`."""
     offered = {name: name for name in names}
-    offered |= {kind: each.name for kind in KINDS for each in of_kind(summary.channels, kind)[:1]}
+    offered |= {kind: each.name for kind in KINDS for each in of_kind(measured(summary), kind)[:1]}
     testable = [key for key, each in TYPES.items() if offered.keys() & set(each.quantities)]
     sought = settings.sought or next(iter(testable), None)
     moved = {offered[key]: sign for key, sign in TYPES[sought].signs.items() if key in offered} if sought else {}

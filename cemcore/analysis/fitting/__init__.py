@@ -88,6 +88,18 @@ class Fit:
     notes: list[str]
     rows: pl.DataFrame
 
+    def rests_on(self, training: "Table", held_out: "Table | None") -> bool:
+        """Tell whether fitting and scoring on these rows would give this fit again."""
+        tested = held_out or training
+        if (len(training.target), len(tested.target)) != (self.count, self.rows.height):
+            return False
+        line = least_squares(training.inputs, training.target)
+        return (
+            np.allclose(line(training.inputs), self.line(training.inputs), rtol=1e-9, atol=1e-12)
+            and np.array_equal(tested.depth_m, self.rows["depth_m"])
+            and np.allclose(in_own_unit(tested.target, self.settings), self.rows["measured"])
+        )
+
     def term(self, curve: str) -> str:
         return f"log10({curve})" if curve in self.settings.logged else curve
 

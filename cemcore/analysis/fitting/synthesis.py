@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from cemcore.analysis.curves import complete_rows
+from cemcore.analysis.curves import complete_rows, measured
 from cemcore.analysis.fitting import FITTED_ROWS, Fit, Table, in_own_unit, predict
 from cemcore.analysis.reliability import UNLIKE, level_name
 from cemcore.domain.cases import SYNTHESISED, CaseSummary, Channel
 from cemcore.domain.errors import InputError
 from cemcore.domain.kinds import factor, kind_of, of_kind
+from cemcore.domain.units import is_stated
 from cemcore.readers.names import key
 
 
@@ -56,6 +57,23 @@ def converted(channel: Channel, like: Channel, case: str) -> Channel:
         )
     ratio = own / fitted if own and fitted else 1
     return replace(like, depth_m=channel.depth_m, values=channel.values * ratio)
+
+
+def in_unit_of_case(curve: Channel, case: CaseSummary) -> Channel:
+    """Convert a curve to the unit in which a case measured that kind of curve. Slownesses share one unit."""
+    kind = kind_of(curve)
+    kinds = [kind, "slowness", "shear"] if kind in ("slowness", "shear") else [kind]
+    model = next((each for alike in kinds if alike for each in of_kind(measured(case), alike)), None)
+    if (
+        kind
+        and model
+        and is_stated(model.unit)
+        and (own := factor(kind, curve.unit))
+        and (theirs := factor(kind, model.unit))
+        and own != theirs
+    ):
+        return replace(curve, unit=model.unit, values=curve.values * (own / theirs))
+    return curve
 
 
 def synthesise(fit: Fit, training: Table, new: Table, fitted_on: str, inputs: list[str]) -> Synthesis:

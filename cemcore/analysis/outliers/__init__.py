@@ -25,6 +25,7 @@ LEAST_ROWS = 30
 MOST_TRIPLES = 4
 BY_LIMIT, BY_DETECTOR = 0, MOST_TRIPLES + 1  # `found_by` of a row; between them are the triples, from 1
 _AROUND_ROWS, _SHARPNESS = 41, 1.5
+_ALIKE_ROWS = 5  # an outlier is set against so many ordinary rows
 
 Limits = tuple[float | None, float | None]
 
@@ -63,7 +64,7 @@ class Triple:
 
 @dataclass(frozen=True, eq=False)
 class Outliers:
-    """`rows` has `depth_m`, a score for each detector, `found_by` (null if not flagged) and the `oddest` curve."""
+    """`rows` has `depth_m`, a score for each detector, and for a flagged row `found_by` and the `oddest` curve."""
 
     settings: OutlierSettings
     triples: list[Triple]
@@ -111,8 +112,8 @@ def find_outliers(curves: Curves, settings: OutlierSettings) -> Outliers:
         triples.append(Triple([curves.names[column] for column in columns], int(noise.sum()), int(added.sum())))
     found_by[strangest(scores[settings.detector], settings.share) & np.isnan(found_by)] = BY_DETECTOR
 
-    strangeness = np.abs(points).reshape(len(points), 2, -1).sum(axis=1) * np.isfinite(curves.values)
-    oddest = np.where(outside.any(axis=1), outside.argmax(axis=1), strangeness.argmax(axis=1))
+    suspects = np.where(outside.any(axis=1, keepdims=True), outside, np.isfinite(curves.values))
+    oddest = _oddest(points, np.isfinite(found_by), suspects)
     rows = pl.DataFrame({"depth_m": curves.depth_m, **scores, "found_by": found_by, "oddest": oddest}, nan_to_null=True)
     notes = [
         f"{what} fitted on a sample of {most:,} of the {len(points):,} rows, and then applied to all."
@@ -126,6 +127,24 @@ def find_outliers(curves: Curves, settings: OutlierSettings) -> Outliers:
 
 def strangest(scores: Floats, share: float) -> Mask:
     return scores > np.quantile(scores, 1 - share)
+
+
+def _oddest(points: Floats, flagged: Mask, suspects: Mask) -> Floats:
+    """Find the suspect curve in which each flagged row differs most from the ordinary rows that are most like it.
+
+    A curve that is far from its median is not to blame if whole beds read like that.
+    """
+    from scipy.spatial import KDTree
+
+    ordinary = points[sample(np.flatnonzero(~flagged), FITTED_ROWS)]
+    if len(ordinary) < _ALIKE_ROWS:
+        ordinary = np.zeros((_ALIKE_ROWS, points.shape[1]))  # the medians
+    # By the sum of the differences, one wild curve cannot draw the match towards another kind of rock.
+    alike = ordinary[KDTree(ordinary).query(points[flagged], _ALIKE_ROWS, p=1)[1]]
+    apart = np.abs(points[flagged] - np.median(alike, axis=1)).reshape(-1, 2, suspects.shape[1]).sum(axis=1)
+    oddest = np.full(len(points), np.nan)
+    oddest[flagged] = np.where(suspects[flagged], apart, -1).argmax(axis=1)
+    return oddest
 
 
 def _finite(limits: Sequence[float]) -> Limits:

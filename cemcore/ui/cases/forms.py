@@ -112,7 +112,7 @@ def shift(workspace: Workspace, case: CaseSummary) -> None:
                 st.caption("No shift can be suggested: that takes the same collars in both sources.")
             elif abs(more_m) < 0.1:
                 st.caption("The collars of the two sources meet.")
-            elif st.button(f"Shift by {(now_m + more_m) / metres:+.2f} {unit}, to meet the other source's collars"):
+            elif st.button(f"Shift to {(now_m + more_m) / metres:+.2f} {unit}, to meet the other source's collars"):
                 wanted_m = now_m + more_m
             if wanted_m is not None:
                 change_settings(workspace, case.name, [Setting(f"{source}_shift_m", round(wanted_m, 4))])

@@ -17,14 +17,15 @@ from cemcore.ui.shared.text import plain
 from cemcore.ui.streamlit_internals import Container
 
 
-def fit_form(workspace: Workspace, case: CaseSummary, fit: Fit | None, controls: Container) -> None:
+def fit_form(workspace: Workspace, case: CaseSummary, fitted: FitSettings | None, controls: Container) -> None:
     """Draw the form for a curve fit, filled in from the last fit or else with the usual curves."""
     names = workspace.curve_names(case.name)
     if len(names) < 2:
         st.info(f"{plain(case.name)} has too few curves to predict one from another. Choose another case.")
         st.stop()
     usual_target, usual_inputs = usual_fit(case)
-    last = fit.settings if fit else FitSettings(usual_target or names[0], usual_inputs or names[1:2])
+    fitted = fitted if fitted and fitted.target in names else None
+    last = fitted or FitSettings(usual_target or names[0], usual_inputs or names[1:2])
     key = f"{workspace.path} {case.name}"
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
         st.markdown("Predict", width="content")
@@ -39,7 +40,7 @@ def fit_form(workspace: Workspace, case: CaseSummary, fit: Fit | None, controls:
 
     chosen = [target, *inputs]
     # Curves of the last fit keep their transform. A new one is taken as a logarithm if its kind spans decades.
-    seen = (last.target, *last.inputs) if fit else ()
+    seen = (last.target, *last.inputs) if fitted else ()
     usual = [each.name for each in case.channels if is_logarithmic(each) and each.name not in seen]
     wells = {None: "Blocks of depth"} | {each.name: each.name for each in workspace.cases() if each.well != case.well}
     models = {None: "The best on held-out data"} | MODELS

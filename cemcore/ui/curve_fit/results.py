@@ -12,7 +12,7 @@ from cemcore.analysis.curves import Curves
 from cemcore.analysis.fitting import BLOCKS, MODELS, Fit
 from cemcore.domain.cases import SYNTHESISED, CaseSummary, Channel
 from cemcore.domain.kinds import is_logarithmic
-from cemcore.exports.tables import table_bytes
+from cemcore.exports.tables import file_stem, in_unit, table_bytes
 from cemcore.figures.analysis_charts import cost_chart, cross_plot
 from cemcore.figures.analysis_tracks import curve_track, reliability_track
 from cemcore.figures.tracks import Track
@@ -55,7 +55,7 @@ def _models(workspace: Workspace, case: CaseSummary, fit: Fit) -> None:
         (MODELS[each.model] + (" (used)" if each.model == fit.model else ""), each.rmse, each.mae, each.r2)
         for each in fit.scores
     ]
-    table = pl.DataFrame(rows, ["Model", "RMSE", "Mean error", "R²"], orient="row")
+    table = pl.DataFrame(rows, ["Model", "RMSE", "Mean absolute error", "R²"], orient="row")
     formats = {
         name: st.column_config.NumberColumn(format="%.3f" if name == "R²" else "%.4g") for name in table.columns[1:]
     }
@@ -130,12 +130,12 @@ def synthesised(workspace: Workspace, case: CaseSummary, names: Sequence[str], r
     with row:
         name = choose("Curve", "curve", {name: name for name in names}, width=200)
         made = workspace.synthesis(case.name, name)
-        origin = (
-            f"by {MODELS[made.model].lower()}, fitted on {made.fitted_on}" if made else "before the case last changed"
-        )
-        st.markdown(f"**Not measured.** Made {plain(origin)}.", width="stretch")
+        origin = f" Made by {MODELS[made.model].lower()}, fitted on {made.fitted_on}." if made else ""
+        st.markdown(f"**Not measured.** {plain(origin)}", width="stretch")
         if made:
-            st.download_button("Download", lambda: table_bytes(made.table, "csv"), "synthesised.csv", "text/csv")
+            content = table_bytes(in_unit(made.table, case.depth_unit), "csv")
+            file = f"{file_stem(case.name)}_{file_stem(name)}.csv"
+            st.download_button("Download", content, file, "text/csv", on_click="ignore", icon=":material/download:")
         if st.button("Remove"):
             workspace.remove_synthesised(case.name, name)
             saved(f"Removed {name}.")

@@ -1,20 +1,22 @@
 """The anomalies of a case: marking what is trusted, the departures on the log, and the ROC bands."""
 
 from dataclasses import replace
+from functools import partial
 
 import polars as pl
 import streamlit as st
 
 from cemcore import Workspace
-from cemcore.analysis.anomalies import LEAST_RECORDS, Anomalies, AnomalySettings, Departure
+from cemcore.analysis.anomalies import Anomalies, AnomalySettings, Departure
 from cemcore.analysis.anomalies.anomaly_types import TYPES
 from cemcore.analysis.anomalies.bootstrap import DRAWS
 from cemcore.analysis.anomalies.one_class import CLASSIFIERS
+from cemcore.analysis.anomalies.reference import LEAST_RECORDS
 from cemcore.analysis.curves import MOST_CURVES, usual_curves
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.intervals import Interval
 from cemcore.figures.analysis_charts import auc_chart, roc_chart
-from cemcore.figures.analysis_tracks import DEPARTS, TRUSTED, marks_track, score_track
+from cemcore.figures.analysis_tracks import DEPARTS, TRUSTED, UNEXAMINED, marks_track, score_track
 from cemcore.figures.band_tracks import tag_track
 from cemcore.ui.page import show_chart
 from cemcore.ui.shared.curve_view import MOST_LISTED, attempt, choose_part, curve_signals, notes_badge
@@ -22,6 +24,7 @@ from cemcore.ui.shared.links import choose
 from cemcore.ui.shared.text import plain
 from cemcore.ui.streamlit_internals import Container
 from cemcore.ui.viewer import Action, Item, Scene, Tool, log_viewer
+from cemcore.workspace.analysing import last_settings
 
 WANTED = "anomalies-wanted"
 TRUST = Action("1", "Trust this range", {"op": "page", "name": "trust"}, TRUSTED.colour, wide=True)
@@ -34,7 +37,7 @@ def show(workspace: Workspace, case: CaseSummary, controls: Container) -> None:
     if wanted := st.session_state.pop(WANTED, None):
         attempt("Searching", lambda: workspace.find_anomalies(case.name, wanted))
     found = workspace.anomalies(case.name)
-    last = found.settings if found else AnomalySettings()
+    last = _last_settings(workspace, case)
     with controls:
         _settings(workspace, case, last)
 
@@ -46,16 +49,34 @@ def show(workspace: Workspace, case: CaseSummary, controls: Container) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         part = choose_part("Log", "ROC") if found else "Log"
         if found:
-            st.markdown(f"**{plain(found.headline)}**  \n{plain(found.type_sentence)}", width="stretch")
+            headline = f"**{plain(found.headline)}**"
+            headline = f":orange[:material/warning: {headline}]" if found.unrepresented else headline
+            st.markdown(f"{headline}  \n{plain(found.type_sentence)}", width="stretch")
             notes_badge(found.notes)
+        elif last.trusted or last.wells:
+            st.markdown("**The case has changed since the last search.** What you trusted is kept.")
+            st.button("Search again", type="primary", on_click=st.session_state.update, args=({WANTED: last},))
         else:
             st.markdown("**Drag a range that you trust, and press 1.** You get the depths that depart from it.")
-            st.button("Or use the most typical fifth", on_click=st.session_state.update, args=({WANTED: last},))
+            st.button("Or use a typical fifth", on_click=st.session_state.update, args=({WANTED: last},))
     if found and part == "ROC":
         _roc(found)
         return
     signals = curve_signals(workspace, case, last.curves or usual_curves(case))
-    log_viewer(workspace, case, lambda: _scene(workspace, case, found), key="anomalies", signals=signals, on_action=act)
+    scene = partial(_scene, workspace, case, found, last)
+    log_viewer(workspace, case, scene, key="anomalies", signals=signals, on_action=act)
+
+
+def _last_settings(workspace: Workspace, case: CaseSummary) -> AnomalySettings:
+    """Return the settings of the last search, without the curves and the wells that are no longer there."""
+    last = last_settings(workspace, case.name, "anomalies", AnomalySettings) or AnomalySettings()
+    names, cases = workspace.curve_names(case.name), [each.name for each in workspace.cases()]
+    return replace(
+        last,
+        curves=[name for name in last.curves if name in names],
+        signs={name: sign for name, sign in last.signs.items() if name in names},
+        wells=[name for name in last.wells if name in cases],
+    )
 
 
 def _settings(workspace: Workspace, case: CaseSummary, last: AnomalySettings) -> None:
@@ -64,6 +85,8 @@ def _settings(workspace: Workspace, case: CaseSummary, last: AnomalySettings) ->
     against = {None: "All tags"} | {key: each.title for key, each in causes.items() if key != "label_error"}
     with st.popover("Settings", icon=":material/settings:"), st.form(f"anomalies {case.name}", border=False, width=520):
         curves = st.multiselect("Curves", names, last.curves, max_selections=MOST_CURVES, placeholder="The usual ones")
+        others = [each.name for each in workspace.cases() if each != case]
+        wells = st.multiselect("Trust these wells", others, last.wells, placeholder="None")
         left, right = st.columns(2)
         rate = left.number_input("False rate, %", 0.1, 50.0, 100 * last.false_rate, 1.0) / 100
         index = list(CLASSIFIERS).index(last.classifier)
@@ -74,21 +97,25 @@ def _settings(workspace: Workspace, case: CaseSummary, last: AnomalySettings) ->
         given = {sign: [name for name in last.signs if last.signs[name] == sign] for sign in (1, -1)}
         higher = left.multiselect("It raises", names, given[1], placeholder="As the type does")
         lower = right.multiselect("It lowers", names, given[-1], placeholder="As the type does")
+        trust = last.trusted and st.checkbox("Trust the ranges that are marked in this log", True)
         keep = last.examined and st.checkbox("Examine only the range that I marked", True)
         if st.form_submit_button("Search with these", type="primary"):
             signs = dict.fromkeys(higher, 1) | dict.fromkeys(lower, -1)
             signs = {name: sign for name, sign in signs.items() if name in curves or not curves}
-            examined = last.examined if keep else None
-            wanted = AnomalySettings(last.trusted, curves, rate, classifier, sought, signs, examined, cause)
+            trusted, examined = last.trusted if trust else (), last.examined if keep else None
+            wanted = AnomalySettings(trusted, curves, rate, classifier, sought, signs, examined, cause, wells)
             st.session_state[WANTED] = wanted
             st.rerun()
 
 
-def _scene(workspace: Workspace, case: CaseSummary, found: Anomalies | None) -> Scene:
+def _scene(workspace: Workspace, case: CaseSummary, found: Anomalies | None, last: AnomalySettings) -> Scene:
     causes = workspace.causes()
     tags = tag_track(workspace.tags(case.name), causes)
+    marks = [(each, TRUSTED) for each in last.trusted]
     if not found:
-        return Scene([tags], tool=Tool("Drag a range where you trust the log, and the rock is ordinary.", [TRUST]))
+        kept = [marks_track("Anomalies", marks, [TRUSTED])] if marks else []
+        hint = "Drag a range where you trust the log, and the rock is ordinary. Other wells are under Settings."
+        return Scene([*kept, tags], tool=Tool(hint, [TRUST]))
 
     def item(each: Departure) -> Item:
         way = "high" if each.deviations > 0 else "low"
@@ -98,11 +125,11 @@ def _scene(workspace: Workspace, case: CaseSummary, found: Anomalies | None) -> 
     settings, scores = found.settings, found.scores
     cause = causes.get(settings.cause or "") or causes["unknown"]
     known = Action("4", "Tag as a known anomaly", {"op": "tag", "cause": cause.name}, cause.colour, "Tags", wide=True)
-    marks = [*((each, TRUSTED) for each in settings.trusted), *((each, DEPARTS) for each in found.departures)]
+    marks += [*((each, UNEXAMINED) for each in found.unexamined), *((each, DEPARTS) for each in found.departures)]
     depth_m, score = scores["depth_m"].to_numpy(), scores["score"].to_numpy()
     tracks = [
         score_track(CLASSIFIERS[settings.classifier], depth_m, score, found.cutoffs[settings.classifier]),
-        marks_track("Anomalies", marks, (TRUSTED, DEPARTS)),
+        marks_track("Anomalies", marks, [TRUSTED, DEPARTS, *([UNEXAMINED] if found.unexamined else [])]),
         tags,
     ]
     items = [item(each) for each in found.departures[:MOST_LISTED]]

@@ -12,12 +12,10 @@ from cemcore.analysis.curves import MOST_CURVES, Curves, usual_curves
 from cemcore.analysis.outliers import BY_DETECTOR, BY_LIMIT, DETECTORS, Outliers, OutlierSettings
 from cemcore.analysis.outliers.reference_set import Candidate
 from cemcore.domain.cases import CaseSummary
-from cemcore.domain.intervals import Interval
 from cemcore.figures.analysis_charts import spread_chart, triple_chart
 from cemcore.figures.analysis_tracks import VERDICTS, marks_track, score_track
 from cemcore.figures.band_tracks import tag_track
 from cemcore.ui.page import show_chart
-from cemcore.ui.shared import identity
 from cemcore.ui.shared.curve_view import MOST_LISTED, attempt, choose_part, curve_signals, notes_badge, titled
 from cemcore.ui.shared.links import choose
 from cemcore.ui.shared.text import counted, plain
@@ -31,10 +29,8 @@ METRIC_TITLES = {
     "roc_auc": "ROC-AUC",
     "pr_auc": "PR-AUC",
 }
-CONFIRM = Action(
-    "c", "Confirm: bad data", {"op": "tag", "cause": "bad_data"}, VERDICTS["confirmed"].colour, "Tags", wide=True
-)
-REJECT = Action("r", "Reject: it is real", {"op": "page", "name": "reject"}, VERDICTS["rejected"].colour, wide=True)
+CONFIRM = Action("c", "Confirm: bad data", {"op": "confirm"}, VERDICTS["confirmed"].colour, "Tags", wide=True)
+REJECT = Action("r", "Reject: it is real", {"op": "reject"}, VERDICTS["rejected"].colour, "Outliers", wide=True)
 
 
 def show(workspace: Workspace, case: CaseSummary, controls: Container) -> None:
@@ -101,11 +97,8 @@ def _review(workspace: Workspace, case: CaseSummary, found: Outliers) -> None:
         tool = Tool(hint, [CONFIRM, REJECT], [item(each) for each in listed], "Outliers", note="Note for the tag (T)")
         return Scene(tracks, ["Outliers"], tool)
 
-    def reject(name: str, interval: Interval, note: str) -> None:
-        workspace.reject_outlier(case.name, interval.top_m, interval.bottom_m, identity.author())
-
     signals = curve_signals(workspace, case, found.settings.curves)
-    log_viewer(workspace, case, scene, key=f"outliers {found.settings}", signals=signals, on_action=reject)
+    log_viewer(workspace, case, scene, key=f"outliers {found.settings}", signals=signals)
 
 
 def _curves(workspace: Workspace, case: CaseSummary, found: Outliers) -> Curves:

@@ -29,6 +29,10 @@ def store_edit(workspace: Workspace, edit: Mapping[str, Any], case: str, on_acti
             workspace.add_labels(edit["case"], [label], edit["scale"], **signed)
         case "tag":
             workspace.add_tag(edit["case"], edit["top_m"], edit["bottom_m"], edit["cause"], edit["note"], **signed)
+        case "confirm":
+            workspace.confirm_outlier(edit["case"], edit["top_m"], edit["bottom_m"], note=edit["note"], **signed)
+        case "reject":
+            workspace.reject_outlier(edit["case"], edit["top_m"], edit["bottom_m"], **signed)
         case "undo":
             workspace.undo(edit["target"], **signed)
         case "redo":
