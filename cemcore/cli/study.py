@@ -34,6 +34,7 @@ def train(method: str, scale: str | None, seed: int, blind_only: bool, scheduler
     """Run the cross-case study, and predict every case."""
     import polars as pl
 
+    from cemcore.learning.method import BASELINES
     from cemcore.learning.study.metrics import overall
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit("Cancelled."))  # an orderly exit also stops the workers
@@ -43,7 +44,7 @@ def train(method: str, scale: str | None, seed: int, blind_only: bool, scheduler
     for note in run.notes:
         say(f"Note: {note}")
     if as_json:
-        baseline, listed = pl.col("kind").is_in(["rules", "constant"]), scores.drop("confusion")
+        baseline, listed = pl.col("kind").is_in(BASELINES), scores.drop("confusion")
         print_json(
             {
                 "run": run.id,

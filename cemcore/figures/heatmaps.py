@@ -12,7 +12,12 @@ from cemcore.figures.charts import chart, literal, name_axis
 from cemcore.figures.log import Spec
 from cemcore.learning.method import MODEL_NAME
 
-SUMMARY_ROWS = {"held_out": "All other wells", "rules": "Rules", "constant": "Constant answer"}
+SUMMARY_ROWS = {
+    "held_out": "All other wells",
+    "untrained": "Untrained",
+    "rules": "Rules",
+    "constant": "Constant answer",
+}
 # The same in every run, so that a colour always means the same error.
 WORST = {"err": 1.0, "err_normalized": 0.5}
 PURPLES = [[0, "#f7f4fb"], [0.35, "#bfa5d9"], [0.7, "#7b4fb0"], [1, "#35155d"]]

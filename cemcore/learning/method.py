@@ -22,7 +22,8 @@ The columns are `top_m` (Int32), `reason` (why the segment cannot be graded, els
 Parameters = Mapping[str, Floats]
 """A fitted model, as plain arrays, so that storing and loading it runs no code."""
 
-Kind = Literal["within", "cross", "held_out", "rules", "constant"]  # the last two are baselines
+Kind = Literal["within", "cross", "held_out", "untrained", "rules", "constant"]
+BASELINES: tuple[Kind, ...] = ("untrained", "rules", "constant")
 
 GRADES = pl.Schema(
     {

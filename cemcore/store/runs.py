@@ -26,7 +26,7 @@ SELECTIONS = {
     "all": "true",
     "main": "main",
     "wrong": "main AND label != predicted",
-    "trials": "kind IN ('within', 'held_out') AND source != 'combined'",
+    "trials": "kind IN ('within', 'held_out')",
 }
 
 

@@ -10,8 +10,11 @@ from hypothesis import strategies as st
 
 from cemcore.domain.scales import FIVE, Scale
 from cemcore.learning.method import GRADES
-from cemcore.learning.methods.default import DEFAULT
-from cemcore.learning.methods.flicker import settle
+from cemcore.learning.methods.default import DEFAULT, forest, probabilities
+from cemcore.learning.methods.default.cutoffs import over
+from cemcore.learning.methods.default.flicker import settle
+from cemcore.learning.methods.default.metres import labelled_metres
+from cemcore.learning.methods.inputs import directions, input_names
 from tests.synthetic import BED_M, CURVES, Well, classes, dataset, default_grades, relabelled, rows_of
 
 LEVELS = (0, 0.05, 0.2, 0.35, 0.44, 0.5, 0.56, 0.64, 0.7, 0.75, 0.83, 0.87, 0.95, 1)
@@ -44,26 +47,69 @@ def test_the_class_shares_of_the_training_wells_are_not_learned():
     assert graded(wells(mostly_good, 8))["predicted"].equals(graded([])["predicted"])
 
 
-def test_a_stricter_standard_is_learned_from_several_wells_and_barely_from_one():
-    strict = np.digitize(TRUTH, (0.1, 0.4, 0.6, 0.91)) + 1
-    unfitted, one, several = (error(graded(wells(strict, count)), strict) for count in (0, 1, 10))
-    assert several < 0.02 < one <= unfitted
+STRICT = np.digitize(TRUTH, (0.1, 0.47, 0.72, 0.91)) + 1
+LENIENT = np.digitize(TRUTH, (0.1, 0.27, 0.47, 0.67)) + 1
 
 
-def test_a_clue_that_the_labels_bear_out_is_learned_and_named():
+@pytest.mark.parametrize("labels", [STRICT, LENIENT])
+def test_one_well_teaches_a_standard_that_carries_over_to_another(labels):
+    other = dataset(Well(LEVELS, (*CURVES, "impedance"), seed=9, free_mv=48).case(), "sonic")
+    grades = graded(wells(labels, 1), other)
+    assert error(grades, labels) < 0.1 < 0.3 < error(graded([], other), labels)
+    moved = grades["predicted"] != graded([], other)["predicted"]
+    assert grades["evidence"].str.contains("the team's labels say otherwise").to_list() == moved.to_list()
+
+
+def test_a_feature_that_the_physics_ignores_is_learned():
     loud = np.arange(len(TRUTH)) // 20 % 2 == 1
     data = replace(SONIC, features=SONIC.features.with_columns(sector_spread=pl.Series(0.4 * loud, dtype=pl.Float32)))
-    labels = FIVE.grade(TRUTH - 0.1 * loud, "sonic")
-    grades = graded(wells(labels, 10, data), data)
-    assert error(grades, labels) < 0.6 * error(graded([], data), labels)
-    assert grades["evidence"].str.contains("lowered by").to_numpy().tolist() == loud.tolist()
+    labels = np.where(loud, LABELS.clip(max=3), LABELS)
+    assert error(graded(wells(labels, 3, data), data), labels) < 0.25 * error(graded([], data), labels)
 
 
-@settings(max_examples=15)
-@given(st.lists(st.integers(0, 5), min_size=len(LEVELS), max_size=len(LEVELS)), st.integers(1, 12))
-def test_no_labels_can_teach_it_to_call_bad_cement_good(by_level, count):
-    grades = graded(wells(np.repeat(by_level, BED_M), count))
-    assert grades["predicted"].filter(TRUTH < 0.4).max() < FIVE.first_good
+def test_a_class_that_the_team_never_uses_is_dropped():
+    labels = np.digitize(TRUTH, (0.27, 0.6, 0.6, 0.91)) + 1
+    assert set(graded(wells(labels, 1))["predicted"]) == {1, 2, 4, 5}
+
+
+@pytest.mark.parametrize("label", FIVE.numbers)
+@pytest.mark.parametrize("top", [85, 225, 485])
+def test_thirty_metres_with_any_label_change_nothing(top, label):
+    labels = np.zeros_like(LABELS)
+    labels[top : top + 30] = label
+    assert graded(wells(labels, 1))["predicted"].equals(graded([])["predicted"])
+
+
+def test_labels_do_not_reach_cement_that_reads_far_worse_than_any_labelled():
+    grades = graded(wells(np.where(TRUTH >= 0.64, 5, 0), 1))["predicted"]
+    assert set(grades.filter(TRUTH == 0.7)) == {5}
+    assert error(graded([]).filter(TRUTH < 0.5), grades.filter(TRUTH < 0.5).to_numpy()) < 0.02
+
+
+@settings(max_examples=8)
+@given(st.lists(st.integers(1, 5), min_size=len(LEVELS), max_size=len(LEVELS)), st.data())
+def test_whatever_the_labels_more_cement_is_never_graded_worse(by_level, data):
+    model = DEFAULT.fit(wells(np.repeat(by_level, BED_M), 3), FIVE, 0)
+    names = input_names(SONIC.features)
+    name, sign = data.draw(st.sampled_from([each for each in zip(names, directions(names), strict=True) if each[1]]))
+    better = replace(SONIC, features=SONIC.features.with_columns(pl.col(name) + 0.2 * int(sign)))
+    before, after = (probabilities(model, each, FIVE) for each in (SONIC, better))
+    assert (after >= before - 1e-9).all()
+    assert (np.diff(after, axis=1) <= 0).all()
+
+
+def test_the_forest_alone_learns_a_standard():
+    metres = labelled_metres(wells(STRICT, 1))
+    trees, validated = forest.grow(metres, FIVE.size, 0)
+    assert validated.shape == (len(STRICT), FIVE.size - 1)
+    for answers in (validated, forest.apply(trees, metres.inputs)[metres.validated]):
+        assert np.mean(1 + (answers > 0.5).sum(axis=1) == STRICT[metres.validated]) > 0.9
+
+
+def test_depth_is_no_input():
+    model = DEFAULT.fit(wells(STRICT, 1), FIVE, 0)
+    deeper = replace(SONIC, features=SONIC.features.with_columns(pl.col("top_m") + 777))
+    assert (probabilities(model, deeper, FIVE) == probabilities(model, SONIC, FIVE)).all()
 
 
 @pytest.mark.parametrize("size", [2, 3, 10])
@@ -121,7 +167,9 @@ def test_a_thin_bad_streak_is_not_smoothed_away():
 )
 def test_a_short_run_goes_down_readily_and_up_only_by_a_hair(index, settled):
     index = np.array(index)
-    assert settle(FIVE.grade(index, "sonic"), index[:, None] - FIVE.bond_cutoffs).tolist() == settled
+    assert (
+        settle(FIVE.grade(index, "sonic"), over(index[:, None], np.array(FIVE.bond_cutoffs), 0.03)).tolist() == settled
+    )
 
 
 def test_the_evidence_says_why_fast_formation_is_graded_good():

@@ -19,7 +19,7 @@ def test_the_heatmaps_hold_the_scores_on_fixed_scales(demo, open_page):
     app = open_page("cross_case", source="ultrasonic")
     (err, _), (normalized, text) = (heatmap(chart) for chart in charts(app)[:2])
     assert (err["zmax"], normalized["zmax"]) == (1, 0.5)
-    assert list(text)[5:] == ["All other wells", "Rules", "Constant answer"]
+    assert list(text)[5:] == ["All other wells", "Untrained", "Rules", "Constant answer"]
     score = demo.scores().filter(source="ultrasonic", train="Simulated B", test="Simulated D")["err_normalized"].item()
     assert (normalized["z"][1][3], text["Simulated B"][3]) == (pytest.approx(score), f"{score:.2f}")
     assert float(metrics(app)["On unseen wells"]) < float(metrics(app)["Constant answer"])

@@ -60,6 +60,26 @@ def fuse(grades: Mapping[Source, pl.DataFrame], features: Features, scale: Scale
     ).cast(GRADES)
 
 
+def fused_features(features: Features, scale: Scale) -> pl.DataFrame:
+    """Set the features of both sources side by side, named like `sonic.index`, for learning the combined grade.
+
+    `context` is the index of the source that `fuse` would follow, on the scale's cut-offs for solid coverage.
+    """
+    tops = np.union1d(*(features[source]["top_m"].to_numpy() for source in MEASURED_BY))
+    tables = {source: on_segments(features[source], tops) for source in MEASURED_BY}
+    bond, cover = (table["context"].to_numpy() for table in tables.values())
+    bond = np.interp(bond, (0, *scale.bond_cutoffs, 1), (0, *scale.coverage_cutoffs, 1))
+    better = {"the map": cover > bond, "the sonic log": bond > cover}
+    excused = np.any([applies & better[decider] for applies, _, decider in _excuses(features, tops, scale)], axis=0)
+    context = pl.Series("context", np.where(excused, np.fmax(bond, cover), np.fmin(bond, cover)), pl.Float32)
+    columns = [
+        column.alias(f"{source}.{column.name}")
+        for source, table in tables.items()
+        for column in table.drop("top_m", "reason")
+    ]
+    return tables["sonic"].select("top_m").with_columns(context.fill_nan(None), *columns)
+
+
 def _excuses(features: Features, tops_m: Ints, scale: Scale) -> list[tuple[Mask, str, str]]:
     """Where one source is known to read too low, why, and which source decides there."""
     sonic, ultrasonic = (on_segments(features[source], tops_m) for source in MEASURED_BY)

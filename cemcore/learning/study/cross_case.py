@@ -1,18 +1,19 @@
 """The cross-case study: train on each case, test on every other, and give each case one honest answer."""
 
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
 
-from cemcore.domain.cases import MEASURED_BY, Source
+from cemcore.domain.cases import MEASURED_BY, SOURCES, Source
 from cemcore.domain.errors import InputError
 from cemcore.domain.labels import UNLABELLED
 from cemcore.domain.scales import Scale
 from cemcore.learning.method import GRADES, PREDICTIONS, Dataset, Kind, Method, Parameters
+from cemcore.learning.methods.default import DEFAULT, UNTRAINED
 from cemcore.learning.methods.fusion import fuse
-from cemcore.learning.study.datasets import StudyCase, datasets_of
+from cemcore.learning.study.datasets import StudyCase, datasets_of, has_physics
 from cemcore.learning.study.fitting import Fits, HashedDataset, inputs_digest
 from cemcore.learning.study.grading import grade, score_pairs, uniform, withhold
 from cemcore.learning.study.metrics import SCORES, SERIES, score_table
@@ -22,11 +23,11 @@ from cemcore.learning.study.workers import LOCAL, Workers
 
 __all__ = ["Study", "StudyCase", "run_study"]
 
-KEYED_SCORES = pl.Schema({**SCORES, "key": pl.Int64()})  # the trial's; null for baselines and `combined`
+KEYED_SCORES = pl.Schema({**SCORES, "key": pl.Int64()})  # the trial's; null for baselines and fused series
 INPUTS = pl.Schema(dict.fromkeys(("case", "source", "digest", "model"), pl.String()))
 
 _FITTING_SHARE = 0.7  # of the progress bar
-_CLOSEST_TO_THE_LABELS: tuple[Kind, ...] = ("within", "cross", "held_out")
+_CLOSEST_TO_THE_LABELS: tuple[Kind, ...] = ("within", "cross", "held_out", "untrained")
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,16 +80,21 @@ def run_study(
 
     series, tested = _test(trials, earlier, models, fits, progress)
     if method.pooled:
-        main = _main_pooled(series)
+        # A case has no held-out series only if its well is the only labelled one.
+        main = list(({each.test: each for each in series} | _of_kind(series, "held_out")).values())
     else:
         bases = {source: rank_bases(tested, source, scale)["case"].first() for source in MEASURED_BY}
         by_base = (trial for trial in trials if trial.kind == "cross" and trial.train == bases[trial.test.source])
         series += [_graded(trial, models, fits) for trial in by_base]
         main = [each for each in series if each.train in (None, bases[each.test.source])]
-    combined = list(_combine(cases, datasets, main, scale))
-    derived = [*combined, *_baselines(datasets, scale)]
-    predictions = _table([*series, *derived], main={*main, *combined})
-    scores = pl.concat([tested, score_table(_table(derived), scale, seed)], how="diagonal")
+    learned = {each.test: each for each in main if each.test.source == "combined"}
+    fused = list(_fused(cases, datasets, [each for each in main if each.test not in learned], scale))
+    combined = [_explained(learned[each.test], each) if each.test in learned else each for each in fused]
+    baselines = list(_baselines(cases, datasets, scale))
+    measured = [each for each in series if each.test.source in MEASURED_BY]
+    predictions = _table([*measured, *combined, *baselines], main={*main, *combined})
+    unscored = [*(each for each in combined if each.test not in learned), *baselines]
+    scores = pl.concat([tested, score_table(_table(unscored), scale, seed)], how="diagonal")
 
     own = {trial.test_set: trial.models[0] for trial in trials if trial.kind == "within"}
     test_sets = dict.fromkeys(trial.test_set for trial in trials)
@@ -107,12 +113,28 @@ def _plan(datasets: Sequence[Dataset], fits: Fits) -> tuple[list[Trial], list[st
         planned, remarks = plan_trials([HashedDataset(each, inputs_digest(method, each)) for each in of_source], fits)
         trials += planned
         notes += remarks + _source_notes(method, source, of_source)
+    if method.pooled and (both := _to_learn_combined(datasets)):
+        hashed = [HashedDataset(each, inputs_digest(method, each)) for each in both]
+        trials += plan_trials(hashed, fits, pairs=False)[0]
     if not method.pooled and not fits.wanted:
         raise InputError(
             f"The {method.name} method learns only from labels, and no case has any that it can use on the "
             f"{fits.scale.name} scale. Label a case or import labels, or train the default method, which needs none."
         )
     return trials, notes
+
+
+def _to_learn_combined(datasets: Sequence[Dataset]) -> list[Dataset]:
+    """Return the combined datasets that have both sources, if they have enough labels to learn from.
+
+    With under half the labelled metres of a source, the fusion of the two sources' models knows the team better.
+    """
+    both = [each for each in datasets if each.source == "combined" and has_physics(each.features)]
+    labelled_m = dict.fromkeys(SOURCES, 0)
+    for each in datasets:
+        if each.source in MEASURED_BY or each in both:
+            labelled_m[each.source] += int(np.count_nonzero(each.targets))
+    return both if 0 < 2 * labelled_m["combined"] >= max(labelled_m.values()) else []
 
 
 def _test(
@@ -175,20 +197,14 @@ def _graded(trial: Trial, models: Mapping[str, Parameters], fits: Fits) -> _Seri
     return _Series(trial.test, trial.kind, trial.train, grades)
 
 
-def _main_pooled(series: Sequence[_Series]) -> list[_Series]:
-    """The held-out series, except for the labelled cases of the only labelled well."""
-    within = [each for each in series if each.kind == "within"]
-    main = {each.test: each for each in series if each.kind == "held_out"}
-    for source in MEASURED_BY:
-        of_source = {each.test: each for each in within if each.test.source == source}
-        if len({dataset.well for dataset in of_source}) == 1:
-            main |= of_source
-    return list(main.values())
+def _of_kind(series: Sequence[_Series], kind: Kind) -> dict[Dataset, _Series]:
+    return {each.test: each for each in series if each.kind == kind}
 
 
-def _combine(
+def _fused(
     cases: Sequence[StudyCase], datasets: Sequence[Dataset], main: Sequence[_Series], scale: Scale
 ) -> Iterator[_Series]:
+    """Yield the combined series that the sources' series give each case."""
     physics = {case.name: case.physics for case in cases}
     for dataset in datasets:
         if dataset.source == "combined":
@@ -199,8 +215,25 @@ def _combine(
             yield _Series(dataset, origin.kind, origin.train, withhold(grades, dataset))
 
 
-def _baselines(datasets: Sequence[Dataset], scale: Scale) -> Iterator[_Series]:
-    """What a model has to beat: the rules, and the best single class for the other wells, if they have labels."""
+def _explained(learned: _Series, fused: _Series) -> _Series:
+    """Give a learned combined series the evidence of the two sources, and say where it departs from their fusion."""
+    departs = pl.col("predicted") != fused.grades["predicted"]
+    remark = pl.when(departs).then(pl.format("From both logs together, the team would say {}", "predicted"))
+    evidence = pl.concat_str(pl.lit(fused.grades["evidence"]), remark, separator=". ", ignore_nulls=True)
+    grades = learned.grades.with_columns(evidence=pl.when(pl.col("predicted").is_not_null()).then(evidence))
+    return replace(learned, grades=grades)
+
+
+def _baselines(cases: Sequence[StudyCase], datasets: Sequence[Dataset], scale: Scale) -> Iterator[_Series]:
+    """Yield what a model has to beat: itself with no labels, the rules, and the other wells' best single class."""
+    untrained = [
+        _Series(each, "untrained", None, grade(DEFAULT, [UNTRAINED], each, scale))
+        for each in datasets
+        if each.source in MEASURED_BY and has_physics(each.features)
+    ]
+    graded = {each.test.case for each in untrained}
+    yield from untrained
+    yield from _fused(cases, [each for each in datasets if each.case in graded], untrained, scale)
     counts = {each: np.bincount(each.targets, minlength=scale.size + 1)[1:] for each in datasets}
     for test in datasets:
         yield _Series(test, "rules", None, test.draft)

@@ -11,7 +11,10 @@ from cemcore.domain.intervals import Interval, covered_share
 from cemcore.domain.labels import UNLABELLED, Label, segment_labels
 from cemcore.domain.scales import Scale
 from cemcore.learning.method import Dataset, Features
+from cemcore.learning.methods.fusion import fused_features
+from cemcore.learning.methods.inputs import with_context
 from cemcore.learning.methods.rules import draft as draft_by_rules
+from cemcore.signals.faults import NO_DATA
 
 FEW_LABELS_M = 30
 
@@ -34,7 +37,10 @@ def datasets_of(case: StudyCase, scale: Scale) -> tuple[list[Dataset], list[str]
     The `reason` of its features is set wherever either the rules or the method cannot tell.
     """
     drafts = draft_by_rules(case.physics, scale)
-    datasets = [_dataset(case, source, draft) for source, draft in drafts.items()]
+    tables = {source: with_context(table) for source, table in case.features.items()}
+    if len(tables) == len(MEASURED_BY) and all(map(has_physics, tables.values())):
+        tables["combined"] = fused_features(tables, scale).with_columns(reason=pl.lit(None, pl.String))
+    datasets = [_dataset(case, source, tables.get(source), draft) for source, draft in drafts.items()]
     notes = [f"{case.name} has no {source} log." for source in MEASURED_BY if source not in drafts]
     for dataset in datasets:
         if dataset.source in MEASURED_BY:
@@ -42,11 +48,16 @@ def datasets_of(case: StudyCase, scale: Scale) -> tuple[list[Dataset], list[str]
     return datasets, notes
 
 
-def _dataset(case: StudyCase, source: Source, draft: pl.DataFrame) -> Dataset:
+def has_physics(features: pl.DataFrame) -> bool:
+    """Say whether these are the physical features, from which the untrained model can grade."""
+    return "context" in features
+
+
+def _dataset(case: StudyCase, source: Source, table: pl.DataFrame | None, draft: pl.DataFrame) -> Dataset:
     tops_m = draft["top_m"].to_numpy()
     features = draft.select("top_m", reason=pl.when(pl.col("predicted").is_null()).then("reason"))
-    if source in MEASURED_BY:
-        own = case.features.get(source, features.clear()).rename({"reason": "own_reason"})
+    if source in MEASURED_BY or table is not None:
+        own = (features.clear() if table is None else table).rename({"reason": "own_reason"})
         absent = pl.when(~pl.col("top_m").is_in(own["top_m"].implode())).then(pl.lit(_lacking(source)))
         features = (
             features.join(own, on="top_m", how="left", maintain_order="left")
@@ -59,7 +70,7 @@ def _dataset(case: StudyCase, source: Source, draft: pl.DataFrame) -> Dataset:
 
 
 def _lacking(source: Source) -> str:
-    return f"no {MEASURED_BY[source][0]}, which this method needs"
+    return f"no {MEASURED_BY[source][0]}, which this method needs" if source in MEASURED_BY else NO_DATA
 
 
 def _notes(case: StudyCase, dataset: Dataset, scale: Scale) -> list[str]:

@@ -37,27 +37,29 @@ class Trial:
         return int.from_bytes(digest.digest(), signed=True)
 
 
-def plan_trials(test_sets: Sequence[HashedDataset], fits: Fits) -> tuple[list[Trial], list[str]]:
-    """Every trial of one source, and notes for the user. The models that they need are added to `fits`."""
-    gradable = [test_set for test_set in test_sets if test_set.dataset.features["reason"].null_count()]
-    training_sets = {
-        test_set: test_set.with_labels(test_set.dataset.targets)
-        for test_set in gradable
-        if test_set.dataset.targets.any()
-    }
+def plan_trials(datasets: Sequence[HashedDataset], fits: Fits, pairs: bool = True) -> tuple[list[Trial], list[str]]:
+    """Return every trial of one source, and notes for the user. The models that they need are added to `fits`.
+
+    Without `pairs`, only the trials that give each case its main answer are planned.
+    """
+    gradable = [each for each in datasets if each.dataset.features["reason"].null_count()]
+    training = {each: each.with_labels(each.dataset.targets) for each in gradable if each.dataset.targets.any()}
+    one_well = len({each.dataset.well for each in training}) == 1
     trials, notes = [], []
-    for own, training_set in training_sets.items():
-        train, whole = own.dataset, fits.want([training_set])
+    for own in training if pairs or one_well else ():
+        train, whole = own.dataset, fits.want([training[own]])
         within = _within(own, whole, fits)
         trials.append(within)
-        trials += [Trial(test_set, "cross", train.case, [whole]) for test_set in gradable if test_set is not own]
+        trials += [Trial(each, "cross", train.case, [whole]) for each in gradable if pairs and each is not own]
         if (folds := len(within.models) - 1) < FOLDS[fits.method.folds]:
             notes.append(f"{train.case}, {train.source}: the folds are reduced to {folds}, one per labelled metre.")
     if fits.method.pooled:
-        trials += _held_out(gradable, list(training_sets.values()), fits)
+        # Holding out the only labelled well leaves nothing to learn from, so it would score the untrained model.
+        held_out = [each for each in gradable if not (one_well and each in training)]
+        trials += _held_out(held_out, list(training.values()), fits)
     # A case that no model can grade still has its one answer: "cannot tell".
     tested = {trial.test_set for trial in trials}
-    trials += [Trial(test_set, "held_out", None, [None]) for test_set in test_sets if test_set not in tested]
+    trials += [Trial(each, "held_out", None, [None]) for each in datasets if each not in tested]
     return trials, notes
 
 

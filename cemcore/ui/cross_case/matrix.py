@@ -34,24 +34,26 @@ BLOCK, FIELD_PX = 8, 400
 
 def headline(scores: pl.DataFrame, run: Run, source: str, with_tags: pl.DataFrame | None) -> None:
     pooled = {row["kind"]: row for row in overall(scores).iter_rows(named=True)}
-    is_alone = scores.filter(pl.col("n") > 0)["test"].n_unique() == 1  # holding it out leaves no training data
-    unseen = {} if is_alone else pooled.get("held_out") or pooled.get("cross") or {}
+    unseen = pooled.get("held_out", {} if "untrained" in pooled else pooled.get("cross", {}))
+    is_alone = not unseen.get("n") and bool(pooled.get("within", {}).get("n"))
 
     def shown(row: Mapping[str, Any], metric: str = "err_normalized", form: str = ".3f") -> str:
         return ("–" if is_alone else "no labels") if row.get(metric) is None else format(row[metric], form)
 
     *figures, advice = st.columns([1, 0.8, 1, 1, 2.6], vertical_alignment="center")
     figures[0].metric("On unseen wells", shown(unseen), help="err_normalized on wells that the model did not train on.")
-    figures[1].metric(
-        "Rules", shown(pooled.get("rules", {})), help="err_normalized of the rules, which need no training."
-    )
+    if "untrained" in pooled:
+        gain = "err_normalized of the default model with no labels. The difference is what the labels taught."
+        figures[1].metric("Untrained", shown(pooled["untrained"]), help=gain)
+    else:
+        figures[1].metric("Rules", shown(pooled.get("rules", {})), help="err_normalized of the rules.")
     figures[2].metric(
         "Constant answer", shown(pooled.get("constant", {})), help="err_normalized of one class everywhere."
     )
     good_for_bad = "Of the metres labelled bad or free pipe, the share called good on unseen wells."
     figures[3].metric("Bad called good", shown(unseen, "false_good", ".1%"), help=good_for_bad)
     if is_alone:
-        advice.markdown("**Only one case has labels.** Label a second well to see how the model does on unseen ones.")
+        advice.markdown("**Only one well has labels.** Label a second well to see how the model does on unseen ones.")
     elif source != "combined" and (ranked := rank_bases(scores, source, run.scale)).height:
         pooling = " New wells get the model of all wells together." if "held_out" in pooled else ""
         advice.markdown(f"**Recommended base case: {plain(ranked['case'][0])}.** {plain(ranked['why'][0])}{pooling}")

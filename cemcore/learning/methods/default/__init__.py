@@ -1,0 +1,140 @@
+"""The `default` method: the physics as a prior, blended with what the labels teach as far as validation bears it out.
+
+The model is ordinal. For each cut between two classes, three learners give the probability that a metre is over it: the
+physics with the scale's cut-offs, cut-offs learned from the labels, and a forest on all the features. All are monotone.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from cemcore.domain.arrays import Floats, Ints
+from cemcore.domain.cases import MEASURED_BY
+from cemcore.domain.scales import Scale
+from cemcore.learning.method import GRADES, Dataset, Method, Parameters
+from cemcore.learning.methods.default import cutoffs, forest
+from cemcore.learning.methods.default.flicker import settle
+from cemcore.learning.methods.default.metres import filled, labelled_metres
+from cemcore.learning.methods.default.weights import weigh
+from cemcore.learning.methods.evidence import corrections, joined
+from cemcore.learning.methods.inputs import input_matrix, input_names
+
+# How often a grade matches its label, by the probability that the model gives it. These rates are from our simulator,
+# and count as much as so many validated metres.
+_PROBABILITIES = np.array([0.4, 0.7, 0.9, 0.98, 1.0])
+_USUAL_HITS, _USUAL_HITS_M = np.array([0.42, 0.68, 0.82, 0.9, 0.95]), 40
+_REACH = 0.1  # of the index: how far beyond the labelled metres their standard is taken to hold. Our choice
+
+UNTRAINED: Parameters = {"hits": _USUAL_HITS}
+
+
+def fit(datasets: Sequence[Dataset], scale: Scale, seed: int) -> Parameters:
+    """Learn from the labelled metres of one source. With too few to validate on, the model is the physics."""
+    labelled = [each for each in datasets if each.targets.any()]
+    if not labelled or not (metres := labelled_metres(labelled)).folds:
+        return UNTRAINED
+    context = metres.inputs[:, metres.names.index("context")]
+    physics = _by_physics(context[metres.validated], scale, labelled[0].source)
+    thresholds, by_thresholds = cutoffs.fit(metres, scale.size)
+    trees, by_trees = forest.grow(metres, scale.size, seed)
+    answers = np.stack([physics, by_thresholds, _cautious(by_trees)], axis=2)
+    weights = weigh(answers, metres)
+    hits = {"hits": _hit_rates(_blended(answers, weights), metres.labels[metres.validated])}
+    if not weights[:, 1:].any():
+        return hits
+    labelled_range = np.array([context.min(), context.max()], float)
+    return {**hits, **thresholds, **trees, "weights": weights, "fill": metres.fill, "range": labelled_range}
+
+
+def probabilities(model: Parameters, dataset: Dataset, scale: Scale) -> Floats:
+    """Return metres by cuts: the probability that a metre's class is over each cut, worst cut first."""
+    return next(iter(_probabilities([model], dataset, scale)))
+
+
+def classify(models: Sequence[Parameters], dataset: Dataset, scale: Scale) -> list[Ints]:
+    """Return each model's classes, with 0 where there is none."""
+    return [_grades(over, dataset) for over in _probabilities(models, dataset, scale)]
+
+
+def predict(model: Parameters, dataset: Dataset, scale: Scale) -> pl.DataFrame:
+    """Return GRADES. The evidence says what the physics reads, and where the labels have moved the grade."""
+    over, untrained = _probabilities([model, UNTRAINED], dataset, scale)
+    grades, by_physics = _grades(over, dataset), _grades(untrained, dataset)
+    confidence = np.interp(_probability_of(grades.clip(1), over), _PROBABILITIES, model["hits"])
+    moved = pl.format("physics alone grades it {}, but the team's labels say otherwise", pl.lit(pl.Series(by_physics)))
+    phrases = [
+        pl.lit(dataset.draft["evidence"]),
+        *(corrections(dataset.source) if dataset.source in MEASURED_BY else []),
+        pl.when(pl.lit(pl.Series(grades != by_physics))).then(moved),
+    ]
+    graded = pl.lit(pl.Series(grades > 0))
+    return dataset.features.select(
+        "top_m",
+        predicted=pl.when(graded).then(pl.lit(pl.Series(grades))),
+        confidence=pl.when(graded).then(pl.lit(pl.Series(confidence))),
+        reason=pl.lit(dataset.draft["reason"]),
+        evidence=pl.when(graded).then(joined(phrases)),
+    ).cast(GRADES)
+
+
+DEFAULT = Method(
+    "default",
+    5,
+    fit,
+    predict,
+    classify,
+    folds="blocks",
+    pooled=True,
+    fit_s=0.03,
+    about="Starts from the physics, and learns from all labelled wells together. Takes seconds.",
+)
+
+
+def _probabilities(models: Sequence[Parameters], dataset: Dataset, scale: Scale) -> list[Floats]:
+    names, matrix = input_names(dataset.features), input_matrix(dataset.features)
+    context = np.nan_to_num(matrix[:, names.index("context")])
+    physics = _by_physics(context, scale, dataset.source)
+
+    def by_model(model: Parameters) -> Floats:
+        inputs = filled(matrix, names, model["fill"])
+        answers = [physics, cutoffs.apply(model, inputs), _cautious(forest.apply(model, inputs))]
+        # Labels say nothing of cement that reads worse or better than all that was labelled, so the physics stands.
+        edges = cutoffs.over(context[:, None], model["range"] + (-_REACH, _REACH), cutoffs.INDEX_SCATTER)
+        lowest, highest = np.minimum(physics, edges[:, 1:]), np.maximum(physics, edges[:, :1])
+        return _blended(np.stack(answers, axis=2), model["weights"]).clip(lowest, highest)
+
+    return [by_model(model) if "weights" in model else physics for model in models]
+
+
+def _by_physics(context: Floats, scale: Scale, source: str) -> Floats:
+    return cutoffs.over(context[:, None], np.array(scale.cutoffs(source)), cutoffs.INDEX_SCATTER)
+
+
+def _cautious(over: Floats) -> Floats:
+    """Lower the odds, so that one half is where too good a grade costs as much as one that is too poor."""
+    return over / (over + cutoffs.FALSE_GOOD_COST * (1 - over))
+
+
+def _blended(answers: Floats, weights: Floats) -> Floats:
+    """Blend the learners at each cut. Where two cuts contradict each other, the worse grade wins."""
+    return np.minimum.accumulate((answers * weights).sum(axis=2), axis=1)
+
+
+def _grades(over: Floats, dataset: Dataset) -> Ints:
+    gradable = dataset.draft["predicted"].is_not_null().to_numpy()
+    return settle((1 + (over >= 0.5).sum(axis=1)) * gradable, over)
+
+
+def _probability_of(grades: Ints, over: Floats) -> Floats:
+    padded, rows = np.pad(over, ((0, 0), (1, 1)), constant_values=((0, 0), (1, 0))), np.arange(len(over))
+    return padded[rows, grades - 1] - padded[rows, grades]
+
+
+def _hit_rates(over: Floats, labels: Ints) -> Floats:
+    """Count how often validated grades matched their labels, by their probability. The rates never fall."""
+    grades = 1 + (over >= 0.5).sum(axis=1)
+    place = np.interp(_probability_of(grades, over), _PROBABILITIES, np.arange(len(_PROBABILITIES)))
+    nearness = (1 - np.abs(place[:, None] - np.arange(len(_PROBABILITIES)))).clip(0)
+    rates = (_USUAL_HITS * _USUAL_HITS_M + (grades == labels) @ nearness) / (_USUAL_HITS_M + nearness.sum(axis=0))
+    return (np.maximum.accumulate(rates) + np.minimum.accumulate(rates[::-1])[::-1]) / 2

@@ -1,0 +1,67 @@
+"""One threshold for each cut between two classes, on the one measure that separates the labels best.
+
+It learns from very few labels, and it finds a standard that is written in mV or per cent of free pipe exactly.
+"""
+
+import numpy as np
+
+from cemcore.domain.arrays import Floats, Mask
+from cemcore.learning.method import Parameters
+from cemcore.learning.methods.default.metres import Metres
+
+FALSE_GOOD_COST = 1.5  # of too good a grade, where one that is too poor costs 1. Our choice
+
+INDEX_SCATTER = 0.03  # of a metre's index about its true value, as a logistic scale. From our simulator
+_DAMPING = 3.0  # the logarithm of free pipe over full bond, at the usual 5%
+_SCATTER = {
+    "context": INDEX_SCATTER,
+    "index": INDEX_SCATTER,
+    "free_pipe_share": INDEX_SCATTER * _DAMPING,
+    "amplitude": INDEX_SCATTER * _DAMPING,
+}
+"""The measures in which teams state a standard. The first carry over best between wells, so they win a close call."""
+_CLOSE_M = 2
+
+
+def over(values: Floats, thresholds: Floats, scatter: Floats | float) -> Floats:
+    """Return the probability that noisy values are truly over their thresholds."""
+    return 0.5 + 0.5 * np.tanh((values - thresholds) / (2 * scatter))
+
+
+def best_threshold(ordered: Floats, is_over: Mask) -> tuple[float, float]:
+    """Return the threshold that best separates rising values, and its cost. With only one side it is infinite."""
+    costs = np.r_[0, np.where(is_over, 1, -FALSE_GOOD_COST).cumsum()] + FALSE_GOOD_COST * np.sum(~is_over)
+    edges = np.r_[-np.inf, ordered, np.inf]
+    costs[edges[:-1] == edges[1:]] = np.inf  # nothing separates equal values
+    best = int(costs.argmin())
+    return float(edges[best : best + 2].mean()), float(costs[best])
+
+
+def fit(metres: Metres, classes: int) -> tuple[Parameters, Floats]:
+    """Return the thresholds, and the answers for each fold of those that were found without it."""
+    columns = [metres.names.index(name) for name in _SCATTER if name in metres.names]
+    scatters = np.array([_SCATTER[metres.names[column]] for column in columns])
+    signs = metres.directions[columns]
+    values = metres.inputs[:, columns] * signs
+    orders = values.argsort(axis=0).T
+
+    def fitted(seen: Mask) -> Parameters:
+        found = np.empty((len(columns), classes - 1, 2))
+        for measure, order in enumerate(orders):
+            rows = order[seen[order]]
+            ordered, labels = values[rows, measure], metres.labels[rows]
+            found[measure] = [best_threshold(ordered, labels > cut) for cut in range(1, classes)]
+        chosen = (found[..., 1] + _CLOSE_M * np.arange(len(columns))[:, None]).argmin(axis=0)
+        return {
+            "cutoff_inputs": np.array(columns, float)[chosen],
+            "cutoff_values": found[chosen, np.arange(classes - 1), 0] * signs[chosen],
+            "cutoff_scatters": (scatters * signs)[chosen],
+        }
+
+    validated = np.concatenate([apply(fitted(~unseen), metres.inputs[unseen]) for unseen in metres.folds])
+    return fitted(np.ones(len(values), bool)), validated
+
+
+def apply(cutoffs: Parameters, inputs: Floats) -> Floats:
+    """Return metres by cuts: the probability that the class is over the cut."""
+    return over(inputs[:, cutoffs["cutoff_inputs"].astype(int)], cutoffs["cutoff_values"], cutoffs["cutoff_scatters"])

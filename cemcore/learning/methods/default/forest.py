@@ -1,0 +1,88 @@
+"""Extremely randomised trees on the rank of the class. scikit-learn grows them, and they are kept as plain arrays.
+
+Each tree is grown without one fold, so the forest is validated by the same trees that it predicts with.
+
+The trees are made monotone as they are applied: a metre is put to both sides of every split, and where the side with
+more cement gives the worse answer, both get their weighted mean. scikit-learn's own constraint refuses any split whose
+sides leave the bounds of those above it, so it cannot learn a rule with two conditions, such as "full and strong".
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from cemcore.domain.arrays import Floats, Ints
+from cemcore.learning.method import Parameters
+from cemcore.learning.methods.default.metres import Metres
+
+# These were chosen on simulated wells. More trees, leaves or metres scored little better.
+_TREES, _LEAVES, _LEAF_M = 30, 32, 3
+_SHARE_OF_INPUTS = 1.0  # tried at each split
+_FEWEST_M, _SHARE_OF_METRES, _MOST_M = 600, 0.3, 8000  # that a tree is grown on
+_CHUNK_M = 512  # metres that are graded at once, which keeps the nodes' answers in the processor's cache
+
+
+def grow(metres: Metres, classes: int, seed: int) -> tuple[Parameters, Floats]:
+    """Return the forest, and the answers for each fold of the trees that did not see it."""
+    import sklearn
+    from sklearn.tree import ExtraTreeRegressor
+
+    # Ranks leave no room between the classes for one that the team does not use.
+    used, ranks = np.unique(metres.labels, return_inverse=True)
+    below_cut = np.searchsorted(used, np.arange(1, classes), side="right")
+    random, directions = np.random.RandomState(seed), metres.directions
+    size = int(np.clip(_SHARE_OF_METRES * len(ranks), _FEWEST_M, _MOST_M))
+
+    def tree(seen: Ints) -> Any:
+        rows = random.choice(seen, min(size, len(seen)), replace=False)
+        learner = ExtraTreeRegressor(
+            max_features=_SHARE_OF_INPUTS, min_samples_leaf=_LEAF_M, max_leaf_nodes=_LEAVES, random_state=random
+        )
+        with sklearn.config_context(skip_parameter_validation=True):
+            return learner.fit(metres.inputs[rows], ranks[rows], check_input=False).tree_
+
+    trees, validated = [], []
+    for unseen in metres.folds:
+        own = [tree(np.flatnonzero(~unseen)) for _ in range(_TREES // len(metres.folds))]
+        validated.append(apply(_as_arrays(own, directions, below_cut), metres.inputs[unseen]))
+        trees += own
+    return _as_arrays(trees, directions, below_cut), np.concatenate(validated)
+
+
+def apply(forest: Parameters, inputs: Floats) -> Floats:
+    """Return metres by cuts: the probability that the class is over the cut."""
+    chunks = np.array_split(inputs, 1 + len(inputs) // _CHUNK_M)
+    ranks = np.hstack([_ranks(forest, np.ascontiguousarray(chunk.T)) for chunk in chunks])
+    # A mean rank of 1.3 is read as 30% for rank 2 and 70% for rank 1.
+    return np.column_stack([(ranks - (below - 1)).clip(0, 1).mean(axis=0) for below in forest["classes_below_cut"]])
+
+
+def _ranks(forest: Parameters, inputs: Floats) -> Floats:
+    """Return trees by metres, from inputs by metres. The nodes are answered from the deepest up."""
+    depth, left, right, column = forest["tree_nodes"].astype(np.intp)
+    value, threshold, direction, right_share = forest["tree_values"].astype(np.float32)[..., None]
+    answers = value.repeat(inputs.shape[1], axis=1)
+    for level in range(depth.max() - 1, 0, -1):
+        nodes = np.flatnonzero((depth == level) & (left >= 0))
+        lower = answers[left[nodes]]
+        rise = answers[right[nodes]] - lower
+        goes_right = inputs[column[nodes]] > threshold[nodes]
+        answers[nodes] = lower + rise * np.where(rise * direction[nodes] < 0, right_share[nodes], goes_right)
+    return answers[depth == 1]
+
+
+def _as_arrays(trees: Sequence[Any], directions: Ints, below_cut: Ints) -> Parameters:
+    """Number the nodes of scikit-learn's trees in one series. A leaf's children are negative."""
+    nodes, values, first = [], [], 0
+    for tree in trees:
+        children = np.array([tree.children_left, tree.children_right])
+        column, metres = tree.feature.clip(0), tree.n_node_samples
+        nodes.append([tree.compute_node_depths(), *np.where(children < 0, -1, children + first), column])
+        values.append([tree.value.ravel(), tree.threshold, directions[column], metres[children[1]] / metres])
+        first += tree.node_count
+    return {
+        "tree_nodes": np.hstack(nodes, dtype=float),
+        "tree_values": np.hstack(values),
+        "classes_below_cut": below_cut.astype(float),
+    }
