@@ -6,11 +6,14 @@ from cemcore.detectors.detector import Found, Logs, detection
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.causes import Detection
 from cemcore.signals.depth import stretches
-from cemcore.signals.faults import ABOVE_FLUID, FAILED_FITS, NO_DATA, NO_SIGNAL
+from cemcore.signals.faults import ABOVE_FLUID, FAILED_FITS, IMPOSSIBLE, NO_DATA, NO_SIGNAL, REPEATED, STANDING
 
 _EVIDENCE = {
     ABOVE_FLUID: "The sonic tool is above the fluid level. The log is quiet because no sound reaches the casing.",
     NO_SIGNAL: "The sonic tool recorded next to nothing, not even formation or fluid arrivals.",
+    REPEATED: "One reading is repeated, so the tool was not measuring these depths.",
+    STANDING: "The tool is not moving: the cable tension is off its trend, or the log goes flat at its end.",
+    IMPOSSIBLE: "No casing can give these readings.",
     FAILED_FITS: "Too much of the map is failed fits.",
 }
 

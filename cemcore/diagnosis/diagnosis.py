@@ -6,11 +6,14 @@ from dataclasses import dataclass
 import polars as pl
 
 from cemcore.diagnosis.isolation import Verdict, ZoneVerdict, judge
-from cemcore.diagnosis.ledger import Evidence, ledger, merged
+from cemcore.diagnosis.ledger import ledger, merged
+from cemcore.diagnosis.pieces import Evidence
+from cemcore.diagnosis.remedies import requirement
 from cemcore.diagnosis.top_of_cement import TopOfCement, top_of_cement
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.runs import Run
 from cemcore.domain.scales import Scale
+from cemcore.domain.settings import Reference, Section
 from cemcore.domain.zones import Rule, Zone
 
 WHOLE_LOG = "Whole log"
@@ -18,7 +21,10 @@ WHOLE_LOG = "Whole log"
 
 @dataclass(frozen=True, eq=False)
 class Diagnosis:
-    """`run` is None when the grades are the `rules` draft. `intervals` says what every logged depth counts as."""
+    """`run` is None when the grades are the `rules` draft. `intervals` says what every logged depth counts as.
+
+    `sections` are the suggested liners and slurries, and `requirement` says what the isolating class needs of the log.
+    """
 
     case: CaseSummary
     run: Run | None
@@ -28,6 +34,9 @@ class Diagnosis:
     collars_m: tuple[float, ...]
     verdicts: tuple[ZoneVerdict, ...]
     intervals: pl.DataFrame
+    references: tuple[Reference, ...]
+    sections: tuple[Section, ...]
+    requirement: str
 
     @property
     def method(self) -> str:
@@ -81,6 +90,9 @@ def diagnose(case: CaseSummary, run: Run | None, evidence: Evidence, zones: Sequ
         rule,
         top_of_cement(pieces, evidence.scale),
         tuple(sorted(round((each.top_m + each.bottom_m) / 2, 2) for each in collars)),
-        tuple(judge(zone, pieces, rule, case.depth_unit) for zone in zones),
+        tuple(judge(zone, pieces, rule, case.depth_unit, evidence.references) for zone in zones),
         merged(pieces, "state", "reason", "grade", "basis", "author"),
+        tuple(evidence.references),
+        tuple(evidence.sections),
+        requirement(pieces, evidence.references, evidence.scale),
     )

@@ -1,13 +1,18 @@
-"""A zone's verdict. It meets the rule on sure cement alone, and fails only if no doubt or gap could save it."""
+"""A zone's verdict. It meets the rule on sure cement alone, and fails only if nothing unknown could save it."""
 
 import math
+from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import polars as pl
 
-from cemcore.diagnosis.ledger import NOT_LOGGED, State, merged
+from cemcore.diagnosis.ledger import State, merged
+from cemcore.diagnosis.pieces import NOT_LOGGED
+from cemcore.diagnosis.remedies import remedy
 from cemcore.domain.intervals import Interval
+from cemcore.domain.settings import Reference
 from cemcore.domain.units import METRES_PER, DepthUnit, format_length, format_range
 from cemcore.domain.zones import Rule, Zone
 
@@ -20,6 +25,9 @@ VERDICT_TITLES: dict[Verdict, str] = {
 SONIC_ALONE = "narrow channels cannot be seen"
 
 _LENGTH = pl.col("bottom_m") - pl.col("top_m")
+_SURE, _GOOD = pl.col("state") == "good", pl.col("state").is_in(["good", "doubtful"])
+_IN_RANGE = _GOOD | (pl.col("turns_on") != "")  # good on some plausible references
+_BEYOND_THE_LOG = {"state": "unknown", "reason": NOT_LOGGED, "turns_on": "", "unchecked": False}
 
 
 @dataclass(frozen=True)
@@ -42,6 +50,8 @@ class ZoneVerdict:
     """`good` reads as good and free of channels, and `sure` is the part of that which is beyond doubt.
 
     `labelled_m` is the length that experts graded, and `look_at` is the part of the log that the verdict turns on.
+    `isolating_mv` is the amplitude that the isolating class needs there, if the log is in mV. `unchecked` says that
+    confirming the calibration could settle the verdict.
     """
 
     zone: Zone
@@ -51,6 +61,8 @@ class ZoneVerdict:
     labelled_m: float
     reason: str
     look_at: Interval
+    isolating_mv: float | None = None
+    unchecked: bool = False
 
     @property
     def title(self) -> str:
@@ -84,34 +96,64 @@ def _rounded_down(length_m: float, unit: DepthUnit) -> str:
     return format_length(math.floor((length_m + 1e-3) / tenth_m) * tenth_m, unit)
 
 
-def judge(zone: Zone, ledger: pl.DataFrame, rule: Rule, unit: DepthUnit) -> ZoneVerdict:
+def judge(
+    zone: Zone, ledger: pl.DataFrame, rule: Rule, unit: DepthUnit, references: Sequence[Reference] = ()
+) -> ZoneVerdict:
+    """Give a zone its verdict. The `references` serve only to word the remedy."""
     pieces = _within(zone, ledger)
-    sure, good = _lengths(pieces, "good"), _lengths(pieces, "good", "doubtful")
-    possible = _lengths(pieces, "good", "doubtful", "unknown")
+    sure, good, in_range = (_lengths(pieces, counts) for counts in (_SURE, _GOOD, _IN_RANGE))
+    possible = _lengths(pieces, _IN_RANGE | (pl.col("state") == "unknown"))
     words, graded = _Words(pieces, rule, unit), pieces.filter(pl.col("state") != "unknown")
 
     verdict: Verdict
     if sure.meet(rule):
-        verdict, reason, turns_on = "meets_rule", words.met(sure), sure.longest
+        verdict, reason, deciding = "meets_rule", words.met(sure), sure
     elif good.meet(rule):
-        verdict, reason, turns_on = "cannot_tell", words.in_doubt(good, sure), good.longest
+        verdict, reason, deciding = "cannot_tell", words.in_doubt(good, sure), good
+    elif in_range.meet(rule):
+        verdict, reason, deciding = "cannot_tell", words.savable(good, in_range), in_range
     elif possible.meet(rule) or graded.is_empty():
-        verdict, reason, turns_on = "cannot_tell", words.unread(good, possible), possible.longest
+        verdict, reason, deciding = "cannot_tell", words.unread(good, possible), possible
     else:
-        verdict, reason, turns_on = "fails_rule", words.failed(zone, good), None
-    labelled_m = _total_m(pieces.filter(basis="label"))
-    look_at = turns_on if turns_on and rule.continuous_m else Interval(zone.top_m, zone.bottom_m)
-    return ZoneVerdict(zone, verdict, good, sure, labelled_m, " ".join([reason, *words.caveats()]), look_at)
+        verdict, reason, deciding = "fails_rule", words.failed(zone, good), Lengths(0, None)
+    open_pieces = words.within(deciding).filter(pl.col("turns_on") != "", verdict == "cannot_tell")
+    sentences = [reason, *remedy(open_pieces, references, _passes_from_mv(pieces, open_pieces, rule)), *words.caveats()]
+    needed_mv = pieces.select(pl.col("isolating_mv").median()).item()
+    return ZoneVerdict(
+        zone,
+        verdict,
+        good,
+        sure,
+        _total_m(pieces.filter(basis="label")),
+        " ".join(sentences),
+        deciding.longest if deciding.longest and rule.continuous_m else Interval(zone.top_m, zone.bottom_m),
+        None if needed_mv is None else round(needed_mv, 2),
+        open_pieces["unchecked"].any(),
+    )
+
+
+def _passes_from_mv(pieces: pl.DataFrame, open_pieces: pl.DataFrame, rule: Rule) -> float | None:
+    """The lowest full bond with which the zone would meet the rule, if that alone could make it."""
+    by_sonic = pl.col("turns_on") == "sonic"
+    tried = open_pieces.filter(by_sonic)["passes_from_mv"].drop_nulls().unique().sort().to_list()
+
+    def meets(full_mv: float) -> bool:
+        return _lengths(pieces, _SURE | (by_sonic & (pl.col("passes_from_mv") <= full_mv))).meet(rule)
+
+    first = bisect_left(tried, True, key=meets)
+    return float(tried[first]) if first < len(tried) else None
 
 
 def _within(zone: Zone, ledger: pl.DataFrame) -> pl.DataFrame:
     """The ledger cut to the zone, and filled out where the zone runs past the log."""
-    beyond = [
-        pl.DataFrame({"top_m": float(top_m), "bottom_m": float(bottom_m), "state": "unknown", "reason": NOT_LOGGED})
+    above, below = (
+        pl.DataFrame({"top_m": float(top_m), "bottom_m": float(bottom_m), **_BEYOND_THE_LOG}).with_columns(
+            pl.lit(None, pl.Float64).alias(name) for name in ("isolating_mv", "passes_from_mv")
+        )
         for top_m, bottom_m in ((zone.top_m, ledger["top_m"][0]), (ledger["bottom_m"][-1], zone.bottom_m))
-    ]
+    )
     return (
-        pl.concat([beyond[0], ledger, beyond[1]], how="diagonal")
+        pl.concat([above, ledger, below], how="diagonal")
         .with_columns(pl.col("top_m", "bottom_m").clip(zone.top_m, zone.bottom_m))
         .filter(_LENGTH > 0)
     )
@@ -121,8 +163,8 @@ def _total_m(pieces: pl.DataFrame) -> float:
     return round(pieces.select(_LENGTH.sum()).item(), 6)
 
 
-def _lengths(pieces: pl.DataFrame, *states: State) -> Lengths:
-    found = merged(pieces.with_columns(counts=pl.col("state").is_in(states)), "counts").filter("counts")
+def _lengths(pieces: pl.DataFrame, counts: pl.Expr) -> Lengths:
+    found = merged(pieces.with_columns(counts=counts.fill_null(False)), "counts").filter("counts")
     stretches = [Interval(top_m, bottom_m) for top_m, bottom_m, _ in found.iter_rows()]
     return Lengths(_total_m(found), max(stretches, key=lambda each: each.length_m, default=None))
 
@@ -138,8 +180,7 @@ class _Words:
     def met(self, sure: Lengths) -> str:
         found = f"Good, channel-free cement {self._amount(sure, located=True)}, {self._against()}."
         lifted = pl.col("lifted").fill_null(False) & (pl.col("state") == "good")
-        unaided = self.pieces.with_columns(state=pl.when(lifted).then(pl.lit("poor")).otherwise("state"))
-        if _lengths(unaided, "good").meet(self.rule):
+        if _lengths(self.pieces, _SURE & ~lifted).meet(self.rule):
             return found
         lifted_m = _total_m(self.pieces.filter(lifted))
         return f"{found} The pass rests on labels: the model reads {self._length(lifted_m)} of it as less than good."
@@ -148,6 +189,11 @@ class _Words:
         doubts = self._reasons("doubtful", good)
         left = f"what is left {self._amount(sure)}" if sure.longest else "none is left"
         return f"Cement that reads good {self._amount(good)}, but without the doubtful part ({doubts}) {left}."
+
+    def savable(self, good: Lengths, in_range: Lengths) -> str:
+        found = f"Good cement {self._amount(good)}" if good.longest else "No cement reads good"
+        best = self._amount(in_range, located=True)
+        return f"{found}, but that rests on an assumed calibration. At best, good cement {best}."
 
     def unread(self, good: Lengths, possible: Lengths) -> str:
         unknown = self._reasons("unknown", possible)
@@ -164,18 +210,24 @@ class _Words:
             if good.longest
             else "No cement is good and channel-free"
         )
-        channel = _lengths(self.pieces, "channel").longest
+        channel = _lengths(self.pieces, pl.col("state") == "channel").longest
         return f"{found}, {self._against()}." + (f" A channel connects {self._range(channel)}." if channel else "")
 
     def caveats(self) -> list[str]:
         graded = self.pieces.filter(pl.col("state") != "unknown")
-        counted = graded.filter(pl.col("state").is_in(["good", "doubtful"]))
+        counted = graded.filter(_GOOD)
         caveats = []
         if graded.height and not graded["mapped"].any():
             caveats.append(f"This is from sonic alone, so {SONIC_ALONE}.")
         elif alone_m := _total_m(counted.filter("sonic_alone")):
             caveats.append(f"{self._length(alone_m)} of the good cement is from sonic alone, where {SONIC_ALONE}.")
         return caveats
+
+    def within(self, lengths: Lengths) -> pl.DataFrame:
+        """The pieces of the stretch that decides, where the rule has one."""
+        if not lengths.longest or self.rule.cumulative_m:
+            return self.pieces
+        return self.pieces.filter(pl.col("top_m").is_between(lengths.longest.top_m, lengths.longest.bottom_m, "left"))
 
     def _amount(self, lengths: Lengths, located: bool = False) -> str:
         place = f" at {self._range(lengths.longest)}" if located and lengths.longest else ""
@@ -188,9 +240,7 @@ class _Words:
 
     def _reasons(self, state: State, lengths: Lengths) -> str:
         """The main reasons for this state, within the stretch that decides where the rule has one."""
-        pieces = self.pieces.filter(state=state)
-        if lengths.longest and not self.rule.cumulative_m:
-            pieces = pieces.filter(pl.col("top_m").is_between(lengths.longest.top_m, lengths.longest.bottom_m))
+        pieces = self.within(lengths).filter(state=state)
         totals = pieces.group_by("reason").agg(length_m=_LENGTH.sum()).sort("length_m", "reason", descending=True)
         return "; ".join(f"{self._length(length_m)}: {reason}" for reason, length_m in totals.head(3).iter_rows())
 

@@ -32,7 +32,10 @@ Source = Literal["sonic", "ultrasonic", "combined"]
 ROLES: tuple[Role, ...] = get_args(Role)
 SOURCES: tuple[Source, ...] = get_args(Source)
 SYNTHESISED = " (synthesised)"  # ends the name of a channel that a model made, so that it is marked wherever it goes
-MEASURED_BY: dict[Source, tuple[Role, ...]] = {"sonic": ("waveform", "amplitude"), "ultrasonic": ("impedance",)}
+MEASURED_BY: dict[Source, tuple[Role, ...]] = {
+    "sonic": ("waveform", "amplitude", "attenuation", "attenuation_sectors"),
+    "ultrasonic": ("impedance",),
+}
 LOGGED_WITH: dict[Role | None, Source] = {
     "amplitude": "sonic",
     "transit_time": "sonic",

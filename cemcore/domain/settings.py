@@ -1,10 +1,11 @@
 """Numbers that a case needs beside its logs. Each may hold for the whole case or for one section."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from cemcore.domain.errors import InputError
+from cemcore.domain.units import DepthUnit, format_range
 
 Origin = Literal["user", "header", "measured", "assumed"]
 
@@ -20,12 +21,16 @@ class Quantity:
 
 
 SOLID_MRAYL, GAS_MRAYL = 2.6, 0.3  # the usual thresholds, where nothing better is known
+CONFIRMED = "calibration_confirmed"  # set to 1 by someone who knows that the amplitude curve is in true mV
 QUANTITIES = {
     "casing_od_in": Quantity("Casing outer diameter", "in", 1, 40),
     "casing_weight_lb_ft": Quantity("Casing weight", "lb/ft", 1, 500),
     "casing_wall_in": Quantity("Casing wall", "in", 0.05, 2.5),
     "free_pipe_mv": Quantity("Free-pipe amplitude", "mV", 0.01, 100_000),
     "full_bond_mv": Quantity("Full-bond amplitude", "mV", 0.001, 100_000),
+    "free_pipe_db_ft": Quantity("Attenuation of free pipe", "dB/ft", 0.01, 10),
+    "full_bond_db_ft": Quantity("Attenuation at full bond", "dB/ft", 1, 30),
+    CONFIRMED: Quantity("Amplitude calibration confirmed", "", 0, 1),
     "solid_mrayl": Quantity("Solid above", "MRayl", 0.5, 8),
     "gas_mrayl": Quantity("Gas below", "MRayl", 0, 1.5),
     "mud_mrayl": Quantity("Mud impedance", "MRayl", 0.1, 6),
@@ -34,7 +39,7 @@ QUANTITIES = {
     "sonic_shift_m": Quantity("Sonic depth shift", "m", -100, 100),
     "ultrasonic_shift_m": Quantity("Ultrasonic depth shift", "m", -100, 100),
 }
-CALIBRATIONS = ("free_pipe_mv", "full_bond_mv", "solid_mrayl")
+CALIBRATIONS = ("free_pipe_mv", "full_bond_mv", "free_pipe_db_ft", "full_bond_db_ft", "solid_mrayl")
 """The keys of the references that can turn a verdict."""
 REFERENCE_TITLES = {key: each.title for key, each in QUANTITIES.items()} | {
     "casing_time": "Casing transit time",
@@ -73,6 +78,8 @@ class Reference:
     """A value that a grade rests on, and how it was arrived at, for the interpreter to check.
 
     Code tells references apart by their `key`, one of `REFERENCE_TITLES`. The `title` is only for display.
+    One that is not known has a plausible range from `low` to `high`, across which verdicts are tried. Where the depths
+    of two references of one key overlap, the one that is listed first holds.
     """
 
     key: str
@@ -80,7 +87,51 @@ class Reference:
     unit: str
     origin: Origin
     note: str = ""
+    low: float | None = None
+    high: float | None = None
+    top_m: float = -math.inf
+    bottom_m: float = math.inf
 
     @property
     def title(self) -> str:
         return REFERENCE_TITLES[self.key]
+
+    @property
+    def plausible(self) -> str:
+        """The range in words, such as `2.4–6 mV`. It is empty for a value that is known."""
+        return "" if self.low is None else f"{self.low:.3g}–{self.high:.3g} {self.unit}".strip()
+
+    @property
+    def explained(self) -> str:
+        """The note, followed by the range if there is one."""
+        return f"{self.note} Verdicts try {self.plausible}.".strip() if self.plausible else self.note
+
+    def widened(self, value: float) -> "Reference":
+        """Return the reference with a range that takes in this value."""
+        ends = [each for each in (self.low, self.high, self.value, value) if each is not None]
+        return replace(self, low=min(ends), high=max(ends))
+
+
+@dataclass(frozen=True)
+class Section:
+    """A stretch that seems to need a reference of its own, such as a liner or a lead slurry. It is a suggestion."""
+
+    top_m: float
+    bottom_m: float
+    title: str
+    evidence: str
+    key: str
+    value: float
+
+    @property
+    def offer(self) -> str:
+        """The setting in words, such as `Full-bond amplitude 4.2 mV`."""
+        return f"{QUANTITIES[self.key].title} {self.value:g} {QUANTITIES[self.key].unit}"
+
+    def line(self, unit: DepthUnit) -> str:
+        """The whole suggestion in words."""
+        return f"{self.title} at {format_range(self.top_m, self.bottom_m, unit)}: {self.offer}. {self.evidence}"
+
+    def setting(self, origin: Origin = "user") -> Setting:
+        """Return the setting that accepts the suggestion."""
+        return Setting(self.key, self.value, origin, self.top_m, self.bottom_m)

@@ -69,7 +69,7 @@ def parameters(diagnosis: Diagnosis, references: Sequence[Reference], settings: 
             each.title,
             f"{each.value:.5g} {each.unit}",
             Cell(ORIGINS[each.origin], strong=each.origin == "assumed"),
-            each.note,
+            each.explained,
         ]
         for each in (*references, *stated)
     ]

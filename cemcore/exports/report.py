@@ -123,8 +123,15 @@ def _facts(diagnosis: Diagnosis, header: Case, references: Sequence[Reference]) 
         ("Top of cement", Cell(top.title(unit).capitalize(), top.note, strong=True)),
         ("Rule", Cell(diagnosis.rule.title(unit), "Of good, channel-free cement", strong=True)),
         ("Graded by", Cell(diagnosis.graded_by.capitalize(), labelled)),
-        ("Good cement", Cell(f"From class {diagnosis.scale.title(diagnosis.scale.isolates_from)}")),
+        (
+            "Good cement",
+            Cell(f"From class {diagnosis.scale.title(diagnosis.scale.isolates_from)}", diagnosis.requirement),
+        ),
         *([("Set by the user", Cell(typed, "In place of what the log shows", strong=True))] if typed else []),
+        *(
+            ("Suggested", Cell(each.title, each.line(unit).removeprefix(f"{each.title} ")))
+            for each in diagnosis.sections
+        ),
         *([("Assumed", Cell(assumed, "Not stated, and not measured on the log", strong=True))] if assumed else []),
     ]
 

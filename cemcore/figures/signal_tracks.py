@@ -12,10 +12,12 @@ from cemcore.domain.settings import GAS_MRAYL, SOLID_MRAYL
 from cemcore.figures import pictures
 from cemcore.figures.tracks import Axis, Curve, Picture, Swatch, Track
 from cemcore.learning.method import Assessment
+from cemcore.signals.amplitude import attenuation_db_ft
 from cemcore.signals.reduce import raster
 from cemcore.signals.ultrasonic import failed_fits
 
 VDL_US = (200.0, 1200.0)
+ATTENUATION_DB_FT = (20.0, 0.0)  # good bond lies to the left, as it does for an amplitude
 GREEN, BLUE, PURPLE, ORANGE, GREY = "#2f9e44", "#2f7ed8", "#a259d9", "#e8730c", "#7d8590"
 PLAIN_CURVES = 6
 DETAIL_PIXEL_M = 0.75  # zoomed out further, the magnified amplitude would only hide the other curves
@@ -108,10 +110,13 @@ def _amplitude(excerpt: Excerpt) -> Iterator[Track]:
         full = 100 * 10 ** max(0, np.ceil(np.log10(max(excerpt.about(amplitude).high, 1) / 150)))
         curves = _curves(excerpt.case, ("amplitude", "mV", 0, full, BLUE), ("amplitude", "mV", 0, full / 10, GREY))
         curves = curves if excerpt.pixel_m < DETAIL_PIXEL_M else curves[:1]
+    if attenuation := attenuation_db_ft(excerpt.case):
+        axis = Axis(attenuation.name, attenuation.unit, *ATTENUATION_DB_FT, PURPLE)
+        curves.append(Curve(axis, attenuation.depth_m, attenuation.values))
     if (sonic := _measured(excerpt, "sonic")) is not None:
         curves.append(metre_curve(Axis("Bond index", "", 0, 1, ORANGE), sonic, "bond_index"))
     if curves:
-        yield Track("Amplitude", 1.1, curves)
+        yield Track("Attenuation" if attenuation and not amplitude else "Amplitude", 1.1, curves)
 
 
 def _waveform(excerpt: Excerpt) -> Iterator[Track]:

@@ -11,7 +11,7 @@ from cemcore.domain.cases import Case, Source
 from cemcore.domain.causes import Detection
 from cemcore.domain.runs import Run
 from cemcore.domain.scales import Scale
-from cemcore.domain.settings import Reference
+from cemcore.domain.settings import Reference, Section
 
 Features = Mapping[Source, pl.DataFrame]
 """For each measured source, one row for every segment from its first depth to its last, gaps included.
@@ -56,6 +56,7 @@ class Assessment:
     features: Features
     references: tuple[Reference, ...] = ()
     detections: tuple[Detection, ...] = ()
+    sections: tuple[Section, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,9 +31,11 @@ def running_median(values: Floats, rows: int) -> Floats:
     medians = scipy.ndimage.median_filter(values[known].astype(float), min(rows, (len(known) - 1) | 1), mode="mirror")
     if len(known) == len(values):
         return medians
-    each = np.arange(len(values))
-    closest = nearest(known.astype(float), each.astype(float))
-    return np.where(np.abs(known[closest] - each) <= rows // 2, medians[closest], np.nan)
+    missing, spread = np.flatnonzero(~np.isfinite(values)), np.empty(len(values))
+    closest = nearest(known.astype(float), missing.astype(float))
+    spread[known] = medians
+    spread[missing] = np.where(np.abs(known[closest] - missing) <= rows // 2, medians[closest], np.nan)
+    return spread
 
 
 def running_mean(values: Floats | Mask, rows: int) -> Floats:
@@ -65,7 +67,7 @@ def distance_m(depth_m: Floats, marks_m: Floats) -> Floats:
     return np.abs(depth_m - marks_m[nearest(marks_m, depth_m)]) if len(marks_m) else np.full(len(depth_m), np.inf)
 
 
-def resample(depth_m: Floats, values: Floats, to_m: Floats) -> Floats:
+def resample(depth_m: Floats, values: Floats | Mask, to_m: Floats) -> Floats:
     """The nearest value at each of `to_m`; NaN in gaps and past the ends."""
     rows = nearest(depth_m, to_m)
     step = step_m(depth_m)

@@ -10,10 +10,21 @@ import numpy as np
 from cemcore.domain.arrays import Floats, Ints
 from cemcore.signals.depth import quantile, rows_in
 
-_BLOCK_M = 3.0
-_MOST_BLOCKS = 300
-_FEWEST_SAMPLES = 32
 _WILDEST = 1e15  # a sample beyond this is a null of some kind
+_FEWEST_SAMPLES = 32  # an array with fewer is no waveform
+
+# Set on our simulator, and checked on the two field waveforms.
+_BLOCK_M, _MOST_ROWS, _MOST_BLOCKS = 3.0, 25, 300  # the groups of traces that are stacked
+_NOISE_SIGMAS, _LEAST_OF_TRACE = 5.5, 0.01  # an arrival stands so far out of the noise, and is so much of its trace
+_LOUDEST, _NEARLY_AS_LOUD = 0.95, 0.7  # the quantile of the loudest blocks, and the share of it that joins them
+_TRAIN_PERIODS, _LEAST_OF_TRAIN = 2.5, 0.18  # the first peak is this much of the highest within so many periods
+_LEAST_LIKENESS = 0.95  # the cosine between two openings that are alike
+_LEAD_IN_SHARE, _LEAST_WINDOW = 1 / 3, 4  # the quiet lies in this much of a trace, and is so many samples or more
+_CALM_FACTOR, _CALM_SHARE = 1.3, 1e-4  # a window is calm within this factor of the calmest, plus this of the loudest
+_CAP_SHARE = 0.3  # a lobe's cap is its part above this share of its height
+_CROSSINGS, _USUAL_PERIODS, _SHORTEST_PERIOD = 4, 25, 3.0  # those timed; the periods in a trace that has none; samples
+_STEADY_PERIODS, _VOTE_PERIODS, _SAME_PERIODS = 0.02, 0.03, 0.1  # how near times must be, in periods
+_LOUDNESS_POWER = 0.25  # so that loud blocks count for more, and yet cannot outvote many steady ones
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +57,7 @@ def find_gate(depth_m: Floats, traces: Floats) -> Gate | None:
     stacks = blocks.mean(axis=1)
     stacks -= stacks[:, quiet].mean(axis=1, keepdims=True)
     stacks[:, : quiet.start] = 0
-    floor = np.maximum(5.5 * noise / np.sqrt(blocks.shape[1]), 0.01 * np.abs(stacks).max(axis=1))
+    floor = np.maximum(_NOISE_SIGMAS * noise / np.sqrt(blocks.shape[1]), _LEAST_OF_TRACE * np.abs(stacks).max(axis=1))
     heard = np.abs(stacks).max(axis=1) > floor
     if not heard.any():
         return None
@@ -54,12 +65,12 @@ def find_gate(depth_m: Floats, traces: Floats) -> Gate | None:
 
     times, heights = _first_peaks(stacks, floor)
     chosen = _steadiest(times, heights, _period(stacks.mean(axis=0), quantile(times)))
-    loudest = chosen[heights[chosen] >= 0.7 * quantile(heights[chosen], 0.95)]
+    loudest = chosen[heights[chosen] >= _NEARLY_AS_LOUD * quantile(heights[chosen], _LOUDEST)]
     casing, onset = stacks[loudest].mean(axis=0), quantile(times[loudest])
     period = _period(casing, onset)
     # A faint ripple ahead of the train is too small to measure cement by.
-    train = np.abs(casing[: round(onset + 2.5 * period) + 1]).max()
-    peaks, _ = _first_peaks(casing[None], np.array([0.18 * train]))
+    train = np.abs(casing[: round(onset + _TRAIN_PERIODS * period) + 1]).max()
+    peaks, _ = _first_peaks(casing[None], np.array([_LEAST_OF_TRAIN * train]))
     peak = float(peaks[0])
     return Gate(peak, period, quiet, noise, _most_ringing(stacks, casing, peak, period), stacks.mean(axis=0))
 
@@ -77,7 +88,7 @@ def _blocks(depth_m: Floats, traces: Floats) -> Floats:
     """Groups of neighbouring traces, spread over the log: `(blocks, rows, samples)`."""
     sample = traces[:, :: traces.shape[1] // _FEWEST_SAMPLES]
     alive = np.flatnonzero(np.fmax.reduce(sample, axis=1) > np.fmin.reduce(sample, axis=1))
-    rows = max(1, min(rows_in(depth_m, _BLOCK_M), 25, len(alive)))
+    rows = max(1, min(rows_in(depth_m, _BLOCK_M), _MOST_ROWS, len(alive)))
     firsts = np.linspace(0, len(alive) - rows, min(len(alive) // rows, _MOST_BLOCKS)).astype(int)
     return filled(traces[alive[firsts[:, None] + np.arange(rows)]])
 
@@ -89,16 +100,17 @@ def _most_ringing(stacks: Floats, casing: Floats, peak: float, period: float) ->
     """
     front = slice(0, round(peak + period) + 1)
     heights = stacks[:, front] @ casing[front] / np.linalg.norm(casing[front])
-    alike = heights >= 0.95 * np.linalg.norm(stacks[:, front], axis=1)
-    return stacks[alike & (heights >= 0.7 * quantile(heights[alike], 0.95))].mean(axis=0) if alike.any() else casing
+    alike = heights >= _LEAST_LIKENESS * np.linalg.norm(stacks[:, front], axis=1)
+    loud = heights >= _NEARLY_AS_LOUD * quantile(heights[alike], _LOUDEST)
+    return stacks[alike & loud].mean(axis=0) if alike.any() else casing
 
 
 def _lead_in(blocks: Floats) -> slice:
     samples = blocks.shape[2]
-    width = max(4, samples // 32)
-    windows = np.lib.stride_tricks.sliding_window_view(blocks[:, 0, : samples // 3], width, axis=1)
+    width = max(_LEAST_WINDOW, samples // _FEWEST_SAMPLES)
+    windows = np.lib.stride_tricks.sliding_window_view(blocks[:, 0, : int(_LEAD_IN_SHARE * samples)], width, axis=1)
     unrest = windows.std(axis=2).mean(axis=0)
-    calm = unrest <= 1.3 * unrest.min() + 1e-4 * unrest.max()
+    calm = unrest <= _CALM_FACTOR * unrest.min() + _CALM_SHARE * unrest.max()
     start = int(calm.argmax())
     length = int(np.append(calm[start:], False).argmin())
     return slice(start, start + width + length // 2)
@@ -114,24 +126,24 @@ def _first_peaks(stacks: Floats, floor: Floats) -> tuple[Floats, Floats]:
     lobe = np.where(before | past, 0, upright)
     heights = lobe.max(axis=1)
     # The centre of the lobe's cap is as good for a clipped peak as for a round one.
-    cap = (lobe - 0.3 * heights[:, None]).clip(0)
+    cap = (lobe - _CAP_SHARE * heights[:, None]).clip(0)
     return cap @ samples / cap.sum(axis=1).clip(1e-30), heights
 
 
 def _period(trace: Floats, onset: float) -> float:
     """Twice the distance between the zero crossings that follow the onset."""
     tail = trace[int(onset) :]
-    before = np.flatnonzero(np.signbit(tail[:-1]) != np.signbit(tail[1:]))[:4]
+    before = np.flatnonzero(np.signbit(tail[:-1]) != np.signbit(tail[1:]))[:_CROSSINGS]
     if len(before) < 2:
-        return len(trace) / 25
+        return len(trace) / _USUAL_PERIODS
     crossings = before + tail[before] / (tail[before] - tail[before + 1] + 1e-30)
-    return max(3.0, 2 * quantile(np.diff(crossings)))
+    return max(_SHORTEST_PERIOD, 2 * quantile(np.diff(crossings)))
 
 
 def _steadiest(times: Floats, heights: Floats, period: float) -> Ints:
     """The blocks that share the best-kept arrival time."""
     apart = np.abs(times[:, None] - times) / period
     jitter = np.abs(np.diff(times, prepend=times[0], append=times[-1])) / period
-    steady = 1 / (1 + (np.maximum(jitter[1:], jitter[:-1]) / 0.02) ** 2)
-    votes = np.exp(-((apart / 0.03) ** 2)) @ (steady * heights**0.25)
-    return np.flatnonzero(apart[votes.argmax()] < 0.1)
+    steady = 1 / (1 + (np.maximum(jitter[1:], jitter[:-1]) / _STEADY_PERIODS) ** 2)
+    votes = np.exp(-((apart / _VOTE_PERIODS) ** 2)) @ (steady * heights**_LOUDNESS_POWER)
+    return np.flatnonzero(apart[votes.argmax()] < _SAME_PERIODS)

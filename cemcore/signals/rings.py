@@ -10,9 +10,19 @@ import numpy as np
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.signals.depth import quantile, rows_in
 
-LIGHT_MRAYL = 4.6
+# Rules of thumb.
+LIGHT_MRAYL = 4.6  # light cement reaches 4.5 MRayl, and neat cement starts at 5
+FULL_BOND_SHARE = 0.05  # what neat cement leaves of the free-pipe amplitude
+LOUDEST_FULL_BOND_SHARE = 0.25  # and the most that any cement does
+_HEAVY_MRAYL = 7.0  # a cement this heavy leaves no more than the usual share
+
+# Set on our simulator.
 FULL_COVER = 0.9
 _LEAST_M = 10
+_TYPICAL_FULL_RING = 0.4  # a quantile under the median, as a micro-annulus makes some full rings loud
+_ALIKE_COVER = 0.05
+_POOREST_COVER, _LEAST_GAINED_COVER = 0.55, 0.35  # a line through the rings must start this low, and run this far
+_LEAST_LOSS_PER_COVER = 1.2  # of the logarithm of the amplitude; the loudest full bond gives 1.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,11 +42,11 @@ class Rings:
         full = among & (self.cover >= FULL_COVER) & (shares < self.loudest_full_bond())
         if full.sum() < rows_in(self.depth_m, _LEAST_M):
             return np.nan
-        return quantile(shares[full] ** (1 / self.cover[full]), 0.4)
+        return quantile(shares[full] ** (1 / self.cover[full]), _TYPICAL_FULL_RING)
 
     def loudest_full_bond(self) -> Floats:
         """As a share of free pipe. The decibels that cement takes from the casing grow with its impedance."""
-        return np.minimum(0.05 ** (self.cement_mrayl / 7), 0.25)
+        return np.minimum(FULL_BOND_SHARE ** (self.cement_mrayl / _HEAVY_MRAYL), LOUDEST_FULL_BOND_SHARE)
 
     def free_pipe(self, amplitude: Floats) -> float:
         """The amplitude at no cover, on the line through the poorest and the best rings; NaN if they are too alike."""
@@ -45,9 +55,9 @@ class Rings:
         if len(cover) < 2 * rows:
             return np.nan
         ordered = np.sort(cover)
-        poor, best = cover <= ordered[rows] + 0.05, cover >= ordered[-rows] - 0.05
+        poor, best = cover <= ordered[rows] + _ALIKE_COVER, cover >= ordered[-rows] - _ALIKE_COVER
         least, gained = quantile(cover[poor]), quantile(cover[best]) - quantile(cover[poor])
         loudest, lost = quantile(level[poor]), quantile(level[poor]) - quantile(level[best])
-        if least > 0.55 or gained < 0.35 or lost < 1.2 * gained:
+        if least > _POOREST_COVER or gained < _LEAST_GAINED_COVER or lost < _LEAST_LOSS_PER_COVER * gained:
             return np.nan
         return float(np.exp(loudest + lost * least / gained))

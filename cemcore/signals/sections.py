@@ -35,7 +35,9 @@ def as_reference(case: Case, setting: Setting, unit: str) -> Reference:
     bottom_m = min(setting.bottom_m, max(channel.depth_m[-1] for channel in case.channels))
     if np.isfinite([setting.top_m, setting.bottom_m]).any():
         note += f", for {format_range(top_m, bottom_m, case.depth_unit)}"
-    return Reference(setting.key, setting.value, unit, setting.origin, f"{note}.")
+    return Reference(
+        setting.key, setting.value, unit, setting.origin, f"{note}.", top_m=setting.top_m, bottom_m=setting.bottom_m
+    )
 
 
 def _crop(case: Case, top_m: float, bottom_m: float) -> Case:

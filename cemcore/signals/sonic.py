@@ -1,24 +1,36 @@
-"""The sonic channels of a case on one depth axis, from the amplitude curve, the waveform or both."""
+"""The sonic channels of a case on one depth axis, from the amplitude or attenuation curve, the waveform or both."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from cemcore.domain import units
 from cemcore.domain.arrays import Floats, Mask
-from cemcore.domain.cases import Case, Channel, Role
+from cemcore.domain.cases import Case, Role
 from cemcore.domain.settings import Reference
+from cemcore.signals import faults, sectors
+from cemcore.signals.amplitude import BondCurve, Gauge, bond_curve
 from cemcore.signals.depth import bridge, distance_m, quantile, resample, rows_in, running_median, step_m
 from cemcore.signals.gate import Gate, find_gate
 from cemcore.signals.joints import sonic_collars
 from cemcore.signals.offset import eccentering_in
-from cemcore.signals.timing import casing_time_us, vouched_lead_us
+from cemcore.signals.repeats import isolated, repeated
+from cemcore.signals.standing import flat_ends, moving, slack, stuck
+from cemcore.signals.timing import BELIEVABLE_US, casing_time_us, vouched_lead_us
 from cemcore.signals.waveform import measure
 
-_CASING_PERIOD_US = 50.0
-_BELIEVABLE_TIME_US = (150, 600)
-_OFF_GATE_US = 10.0
+_CASING_PERIOD_US = 50.0  # casing rings near 20 kHz
+_PERIOD_FACTORS = (0.6, 1.7)  # and not at half or twice that, as the sample interval of another channel would have it
+# A collar disturbs every reading for which it lies between the transmitter and the receiver, at 3 or at 5 ft.
+_COLLAR_M, _FAR_COLLAR_M = 0.7, 0.9
+_TIMEABLE_MV = 0.2  # under this, the well-bonded field log has only formation arrivals at the gate of its waveform
+
+# Set on our simulator.
 _CHEVRON_M = 2.5  # how far the echo from a collar reaches
+_OFF_GATE_US = 10.0
+_LEAD_WINDOW_M = 1.5
+_LEAST_RINGING = 0.1  # as a weight, so that well-bonded pipe still has a say in the casing's time
+_FEWEST_SHARED_ROWS, _LEAST_VARIED, _LEAST_CORRELATION = 50, 0.3, 0.9  # of a curve and a waveform that agree
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,8 +40,9 @@ class SonicLog:
     depth_m: Floats
     amplitude: Floats
     bridged: Floats  # the amplitude without the dips at collars
-    unit: str
-    from_waveform: bool  # the amplitude has the waveform's arbitrary gain
+    gauge: Gauge
+    faults: Mapping[str, Mask]  # the rows that are no measurement, whatever the references, for each reason
+    sound: Mask  # the other rows
     collars_m: Floats
     in_collar: Mask
     transit_us: Floats
@@ -43,15 +56,19 @@ class SonicLog:
     eccentering_in: Floats
     references: tuple[Reference, ...]
 
+    @property
+    def from_waveform(self) -> bool:
+        """Whether the amplitude was read on the waveform, and so has its arbitrary gain."""
+        return self.gauge.kind == "waveform"
+
 
 def read_sonic(case: Case) -> SonicLog:
-    """The case must have a sonic source and one size of casing."""
-    curve, waveform = case.channel("amplitude"), case.channel("waveform")
-    depth = _axis([channel for channel in (curve, waveform) if channel])
-    amplitude = _curve(case, "amplitude", depth)
-    amplitude[amplitude <= 0] = np.nan
+    """Read a case that has a sonic source and one size of casing."""
+    curve, waveform = bond_curve(case), case.channel("waveform")
+    axes = [each.depth_m for each in (curve, waveform) if each]
+    depth = _axis(axes or [each.depth_m for each in case.channels if each.role == "amplitude"])
+    amplitude, casing, wave_lead, formation, loudness, ringing = np.full((6, len(depth)), np.nan)
     gate = find_gate(waveform.depth_m, waveform.values) if waveform else None
-    casing, wave_lead, formation, loudness, ringing = np.full((5, len(depth)), np.nan)
     references = []
     if waveform and gate:
         arrivals = measure(waveform.depth_m, waveform.values, gate)
@@ -60,20 +77,26 @@ def read_sonic(case: Case) -> SonicLog:
         )
         wave_lead *= _period_us(case, gate)
         references.append(_gate_reference(case, gate))
-    from_waveform = waveform is not None and not np.isfinite(amplitude).any()
-    amplitude = casing if from_waveform else _patched(amplitude, casing)
-
-    collars = sonic_collars(depth, amplitude, _curve(case, "collars", depth))
-    # A collar disturbs every reading for which it lies between the transmitter and the receiver.
-    to_collar = distance_m(depth, collars)
-    in_collar = to_collar <= (0.9 if from_waveform else 0.7)
-    formation, ringing = (bridge(depth, values, to_collar <= _CHEVRON_M) for values in (formation, ringing))
+    if curve and (waveform is None or np.isfinite(curve.amplitude).any()):
+        gauge, amplitude = curve.gauge, _patched(resample(curve.depth_m, curve.amplitude, depth), casing)
+    else:
+        curve, gauge, amplitude = None, Gauge("waveform", waveform.unit.strip() if waveform else ""), casing
+    if gauge.kind == "millivolts":
+        wave_lead[running_median(amplitude, rows_in(depth, _LEAD_WINDOW_M)) < _TIMEABLE_MV] = np.nan
 
     transit = _curve(case, "transit_time", depth)
-    believable = np.where((transit > _BELIEVABLE_TIME_US[0]) & (transit < _BELIEVABLE_TIME_US[1]), transit, np.nan)
+    invalid = _faults(case, curve, depth, amplitude, transit, loudness)
+    sound = ~np.logical_or.reduce(list(invalid.values()))
+    collars = sonic_collars(depth, np.where(sound, amplitude, np.nan), _curve(case, "collars", depth), transit)
+    to_collar = distance_m(depth, collars)
+    in_collar = to_collar <= (_COLLAR_M if curve else _FAR_COLLAR_M)
+    formation, ringing = (bridge(depth, values, to_collar <= _CHEVRON_M) for values in (formation, ringing))
+
+    believable = np.where((transit > BELIEVABLE_US[0]) & (transit < BELIEVABLE_US[1]), transit, np.nan)
     # Fast formation can be the loudest and steadiest thing on a log, but it is off the gate and does not ring.
-    at_gate = ~(np.abs(running_median(wave_lead, rows_in(depth, 1.5))) > _OFF_GATE_US)
-    like_casing = at_gate * np.nan_to_num(ringing, nan=1).clip(0.1)
+    lead_rows = rows_in(depth, _LEAD_WINDOW_M)
+    at_gate = sound & ~(np.abs(running_median(wave_lead, lead_rows)) > _OFF_GATE_US)
+    like_casing = at_gate * np.nan_to_num(ringing, nan=1).clip(_LEAST_RINGING)
     due = casing_time_us(depth, believable, amplitude * like_casing)
     if np.isfinite(due).any():
         references.append(
@@ -81,15 +104,16 @@ def read_sonic(case: Case) -> SonicLog:
         )
     wave_lead += casing_time_us(depth, -wave_lead, np.sqrt(casing) * like_casing)
     time_lead, wave_lead = (
-        running_median(bridge(depth, lead, in_collar), rows_in(depth, 1.5)) for lead in (due - believable, wave_lead)
+        running_median(bridge(depth, lead, in_collar), lead_rows) for lead in (due - believable, wave_lead)
     )
-    sector_excess = _sector_excess(case, depth, amplitude)
+    sector_excess = sectors.sector_excess(case, depth, amplitude)
     return SonicLog(
         depth_m=depth,
         amplitude=amplitude,
         bridged=np.exp(bridge(depth, np.log(amplitude), in_collar)),
-        unit=(waveform.unit if waveform and from_waveform else curve.unit if curve else "").strip(),
-        from_waveform=from_waveform,
+        gauge=gauge,
+        faults=invalid,
+        sound=sound,
         collars_m=collars,
         in_collar=in_collar,
         transit_us=transit,
@@ -99,17 +123,42 @@ def read_sonic(case: Case) -> SonicLog:
         loudness=loudness,
         ringing=ringing,
         sector_excess=sector_excess,
-        loudest_excess=_loudest_excess(case, depth, sector_excess),
+        loudest_excess=sectors.loudest_excess(case, depth, sector_excess),
         eccentering_in=eccentering_in(case, depth),
         references=tuple(references),
     )
 
 
-def _axis(channels: list[Channel]) -> Floats:
-    """The depths of the first channel, and those of the second that lie outside it."""
-    depth = channels[0].depth_m.astype(float)
-    extra = channels[-1].depth_m[distance_m(channels[-1].depth_m, depth) > step_m(depth)]
-    return np.union1d(depth, extra)
+def _faults(
+    case: Case, curve: BondCurve | None, depth_m: Floats, amplitude: Floats, transit_us: Floats, loudness: Floats
+) -> dict[str, Mask]:
+    """Mark the rows that are no measurement. Each bears the first reason that applies to it."""
+    held, impossible = np.zeros((2, len(depth_m)), dtype=bool)
+    if waveform := case.channel("waveform"):
+        # A blank trace is a missing one, which does not speak against the curve.
+        held = (resample(waveform.depth_m, repeated(waveform.depth_m, waveform.values), depth_m) > 0) & (loudness > 0)
+    if curve:
+        held |= stuck(curve, depth_m, alive=moving(depth_m, transit_us) | moving(depth_m, loudness))
+        impossible = resample(curve.depth_m, curve.impossible, depth_m) > 0
+    reasons = {
+        faults.IMPOSSIBLE: impossible,
+        faults.NO_DATA: np.isnan(amplitude),
+        faults.SPARSE: isolated(depth_m),
+        faults.STANDING: slack(case, depth_m),
+        faults.REPEATED: held,
+    }
+    reasons[faults.STANDING] |= flat_ends(depth_m, amplitude) & ~held
+    taken = np.zeros(len(depth_m), dtype=bool)
+    for rows in reasons.values():
+        rows &= ~taken
+        taken |= rows
+    return reasons
+
+
+def _axis(axes: list[Floats]) -> Floats:
+    """The depths of the first axis, and those of the second that lie outside it."""
+    depth = axes[0].astype(float)
+    return np.union1d(depth, axes[-1][distance_m(axes[-1], depth) > step_m(depth)])
 
 
 def _curve(case: Case, role: Role, depth_m: Floats) -> Floats:
@@ -123,10 +172,10 @@ def _curve(case: Case, role: Role, depth_m: Floats) -> Floats:
 def _patched(amplitude: Floats, casing: Floats) -> Floats:
     """Fills gaps in the curve from the waveform, if the two agree where both exist."""
     both = np.isfinite(amplitude) & np.isfinite(casing)
-    if both.sum() < 50 or not (np.isnan(amplitude) & np.isfinite(casing)).any():
+    if both.sum() < _FEWEST_SHARED_ROWS or not (np.isnan(amplitude) & np.isfinite(casing)).any():
         return amplitude
     curve, wave = np.log(amplitude[both]), np.log(casing[both])
-    if min(curve.std(), wave.std()) < 0.3 or np.corrcoef(curve, wave)[0, 1] < 0.9:
+    if min(curve.std(), wave.std()) < _LEAST_VARIED or np.corrcoef(curve, wave)[0, 1] < _LEAST_CORRELATION:
         return amplitude
     return np.where(np.isnan(amplitude), np.exp(np.interp(np.log(casing), np.sort(wave), np.sort(curve))), amplitude)
 
@@ -135,7 +184,7 @@ def _period_us(case: Case, gate: Gate) -> float:
     """A stated sample interval that puts the casing far from 20 kHz belongs to another channel."""
     sample = case.setting("sample_us")
     period = gate.period * sample.value if sample else _CASING_PERIOD_US
-    return period if 0.6 < period / _CASING_PERIOD_US < 1.7 else _CASING_PERIOD_US
+    return period if _PERIOD_FACTORS[0] < period / _CASING_PERIOD_US < _PERIOD_FACTORS[1] else _CASING_PERIOD_US
 
 
 def _gate_reference(case: Case, gate: Gate) -> Reference:
@@ -145,40 +194,3 @@ def _gate_reference(case: Case, gate: Gate) -> Reference:
         return Reference("casing_gate", round(gate.peak, 1), "samples", "measured", note)
     time_us = gate.peak * sample.value + (delay.value if delay else 0)
     return Reference("casing_gate", round(time_us, 1), "µs", "measured", note)
-
-
-def _sector_excess(case: Case, depth_m: Floats, amplitude: Floats) -> Floats:
-    """Attenuation is known by its unit or its name, or by falling where the amplitude rises."""
-    channel = case.channel("sectors") or case.channel("attenuation_sectors")
-    if channel is None or channel.width < 3:
-        return np.full((len(depth_m), 1), np.nan)
-    sectors = np.column_stack([resample(channel.depth_m, sector, depth_m) for sector in channel.values.T])
-    sectors[~np.isfinite(sectors) | (sectors < 0)] = np.nan
-    middle = _known_mean(sectors)
-    together = np.nansum((middle - quantile(middle)) * (amplitude - quantile(amplitude)))
-    varied = quantile(amplitude, 0.95) > 2 * quantile(amplitude, 0.05)
-    if "db" in channel.unit.lower() or channel.name.upper().startswith("AT") or (varied and together < 0):
-        three_feet = 0.9144 * (
-            units.factor(channel.unit, units.DECIBELS_PER_METRE) or units.DECIBELS_PER_METRE["db/ft"]
-        )
-        levels = -sectors * three_feet * np.log(10) / 20
-    else:
-        levels = np.log(np.where(sectors > 0, sectors, np.nan))
-    # A dead pad says nothing of its own arc, and must not silence the others.
-    quiet = np.quantile(np.where(np.isnan(levels), _known_mean(levels)[:, None], levels), 0.3, axis=1, keepdims=True)
-    return np.where(np.isnan(levels), quiet, levels) - quiet
-
-
-def _known_mean(sectors: Floats) -> Floats:
-    known = np.isfinite(sectors).sum(axis=1)
-    return np.nansum(sectors, axis=1) / np.where(known, known, np.nan)
-
-
-def _loudest_excess(case: Case, depth_m: Floats, sector_excess: Floats) -> Floats:
-    """Many files of a radial tool hold only the summaries of its sectors."""
-    curves = {each.name.upper(): each for each in case.channels if each.width == 1}
-    loudest, usual = curves.get("AMPMAX"), curves.get("AMPAVG") or curves.get("AMPMIN")
-    if sector_excess.shape[1] > 1 or not (loudest and usual):
-        return sector_excess.max(axis=1) - np.median(sector_excess, axis=1)
-    high, low = (resample(each.depth_m, each.values, depth_m) for each in (loudest, usual))
-    return np.log(np.where((high > 0) & (low > 0), high, np.nan) / low)

@@ -6,7 +6,19 @@ from cemcore.domain.arrays import Floats
 from cemcore.signals.depth import quantile, rows_in, running_mean, running_median, stretches
 
 EARLY_US = 4.0  # the usual limit for a centred tool
-_STRETCH_US, _SKIP_US = 13, (35, 65)
+BELIEVABLE_US = (150, 600)  # from under 3 ft of steel alone, to over the widest casing with a skipped cycle
+_STRETCH_US, _SKIP_US = 13, (35, 65)  # a quarter of a period at 20 kHz, and about a whole one
+
+# Set on our simulator, and checked on the two full-length field logs.
+_PAST_COLLARS_M, _WANDER_M, _SCATTER_M = 2.5, 15.0, 10.0  # the lengths of running medians
+_LEAST_WANDER_US = 0.3
+_BINS_PER_US, _VOTE_SPREAD = 2, (1, 2, 3, 4, 3, 2, 1)
+_FITS, _NEAR_US = 4, 0.7 * EARLY_US  # the line is fitted so many times to the times this near to it
+_STIFFNESS_M = 100.0  # keeps a short stretch from tilting the line for the whole well
+_VOUCHING_M, _VOUCHED_FACTOR = 3.0, 2.5  # so much pipe that is on time vouches for pipe up to so much louder
+_EVEN_US = 1.5  # the interquartile range of a time that is the casing's
+_GAP_M = 2.0
+_SIGMA_PER_MEDIAN_DEVIATION = 1.5
 
 
 def casing_time_us(depth_m: Floats, time_us: Floats, strength: Floats) -> Floats:
@@ -17,23 +29,22 @@ def casing_time_us(depth_m: Floats, time_us: Floats, strength: Floats) -> Floats
     usable = np.isfinite(time_us) & (strength > 0)
     if not usable.any():
         return np.full(len(depth_m), np.nan)
-    time = running_median(time_us, rows_in(depth_m, 2.5))
-    span = rows_in(depth_m, 15)
+    time = running_median(time_us, rows_in(depth_m, _PAST_COLLARS_M))
+    span = rows_in(depth_m, _WANDER_M)
     wander = running_mean(np.abs(time - running_median(time, span)), span)
-    weights = (strength / (0.3 + wander) ** 2)[usable]
+    weights = (strength / (_LEAST_WANDER_US + wander) ** 2)[usable]
     depth, time = depth_m[usable] - depth_m[usable].mean(), time[usable]
 
-    bins = np.round(2 * (time - time.min())).astype(int)
-    votes = np.convolve(np.bincount(bins, weights), [1, 2, 3, 4, 3, 2, 1])[3:-3]
-    level, slope = time.min() + votes.argmax() / 2, 0.0
-    for _ in range(4):
-        near = np.abs(time - level - slope * depth) <= 0.7 * EARLY_US
+    bins = np.round(_BINS_PER_US * (time - time.min())).astype(int)
+    votes = np.convolve(np.bincount(bins, weights), _VOTE_SPREAD)[len(_VOTE_SPREAD) // 2 :][: bins.max() + 1]
+    level, slope = time.min() + votes.argmax() / _BINS_PER_US, 0.0
+    for _ in range(_FITS):
+        near = np.abs(time - level - slope * depth) <= _NEAR_US
         if not near.any():
             break
         centre = np.average(depth[near], weights=weights[near])
         offsets, level = depth[near] - centre, np.average(time[near], weights=weights[near])
-        # The added spread keeps a short stretch from tilting the line for the whole well.
-        slope = (weights[near] * offsets) @ (time[near] - level) / (weights[near] @ (offsets**2 + 100**2))
+        slope = (weights[near] * offsets) @ (time[near] - level) / (weights[near] @ (offsets**2 + _STIFFNESS_M**2))
         level -= slope * centre
     return level + slope * (depth_m - depth_m[usable].mean())
 
@@ -45,14 +56,14 @@ def vouched_lead_us(depth_m: Floats, lead_us: Floats, amplitude: Floats, wave_le
     looks early and loud, just like fast formation, and would be excused.
     """
     on_time = np.sort(amplitude[(np.abs(lead_us) < EARLY_US) & np.isfinite(amplitude)])
-    vouched = on_time[-rows_in(depth_m, 3) :].min(initial=np.inf)
+    vouched = on_time[-rows_in(depth_m, _VOUCHING_M) :].min(initial=np.inf)
     kept, has_waveform = lead_us.copy(), np.isfinite(wave_lead_us).any()
-    for rows in stretches(depth_m, lead_us > EARLY_US / 2, gap_m=2):
+    for rows in stretches(depth_m, lead_us > EARLY_US / 2, gap_m=_GAP_M):
         lower, middle, upper = (quantile(lead_us[rows], share) for share in (0.25, 0.5, 0.75))
-        like_casing = upper - lower < 1.5 or middle < _STRETCH_US or _SKIP_US[0] < middle < _SKIP_US[1]
+        like_casing = upper - lower < _EVEN_US or middle < _STRETCH_US or _SKIP_US[0] < middle < _SKIP_US[1]
         # Rock that is a little early at 3 ft is earlier still at 5 ft, so there the waveform would not be on time.
         denied = middle < _STRETCH_US and abs(quantile(wave_lead_us[rows])) < EARLY_US / 2
-        usual = quantile(on_time) if denied else 2.5 * vouched
+        usual = quantile(on_time) if denied else _VOUCHED_FACTOR * vouched
         if quantile(amplitude[rows]) > usual and (like_casing or has_waveform):
             kept[rows] = np.nan
     return kept
@@ -60,4 +71,6 @@ def vouched_lead_us(depth_m: Floats, lead_us: Floats, amplitude: Floats, wave_le
 
 def scatter_us(depth_m: Floats, lead_us: Floats) -> float:
     """How much the smoothed time of a centred tool jitters."""
-    return 1.5 * quantile(np.abs(lead_us - running_median(lead_us, rows_in(depth_m, 10))))
+    return _SIGMA_PER_MEDIAN_DEVIATION * quantile(
+        np.abs(lead_us - running_median(lead_us, rows_in(depth_m, _SCATTER_M)))
+    )

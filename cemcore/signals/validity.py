@@ -5,27 +5,43 @@ import numpy as np
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.signals.depth import leading, quantile, rows_in, running_median, sustained
 from cemcore.signals.sonic import SonicLog
+from cemcore.signals.standing import moving
 
-_LONGEST_SKIP_US = 130
-_QUIET_SHARE = 0.15  # of free pipe
-_DEAD_SHARE = 0.04
-_RINGING_SHARE = 0.8
+# Rules of thumb, checked on the dry tops of the two full-length field logs. Shares are of free pipe.
+_LONGEST_SKIP_US = 130  # two cycles and a stretch
+_QUIET_SHARE, _DEAD_SHARE, _RINGING_SHARE = 0.15, 0.04, 0.8  # those dry tops read 0.03
 _NEAR_SURFACE_M = 100
+_TOP_M, _SETTLED_M = 3.0, 5.0  # what stands for the top of a log; how long it must stay settled
+_FALL_US, _FALL_M = 4, 12  # a transit time that falls so much within so far is still settling
+_RISE_SHARE, _RISE_M = 0.8, 8  # and so is a signal that is under this share of itself so much deeper
+_DRIFT_M, _RAMP_M = 10, 30  # how far the time drifts, and the amplitude ramps, before the pipe rings
+_STUCK_LATE_US, _STUCK_M = 15, 2
+_STILL_DEAD = 1.3  # times the dead share
+
+# Set on our simulator. Loudness is against that of the log's loud traces.
+_WINDOW_M = 0.5
+_LOUD, _FAIRLY_LOUD = 0.9, 0.8  # quantiles
+_DEAD_LOUDNESS, _FAINT_LOUDNESS = 0.02, 0.06
+_UNHEARD_SHARE, _UNTIMED_SHARE = 0.003, 0.01  # an amplitude that needs a witness; more if the transit time is lost
+_WET_LOUDNESS_BY_LATE_US = {15: 0.02, 30: 0.15, 130: 0.15, 200: 0.3}
+_WET_LOUDNESS = 0.15  # with no transit time
 
 
 def silent(log: SonicLog, free: Floats) -> Mask:
-    """Rows with nothing on the waveform, or with less amplitude than any cement leaves.
+    """Mark the rows with nothing on the waveform, or with next to no amplitude and no sign that the tool is alive.
 
-    Behind double casing, good cement is nearly as quiet, but the casing arrival can still be timed.
+    Good cement can be as quiet, but then the casing arrival is still timed, or the waveform holds other arrivals.
     """
-    depth = log.depth_m
-    share = running_median(log.bridged / free, rows_in(depth, 0.5))
-    loudness = running_median(log.loudness, rows_in(depth, 0.5)) / (quantile(log.loudness, 0.9) or np.nan)
+    depth, rows = log.depth_m, rows_in(log.depth_m, _WINDOW_M)
+    share = running_median(log.bridged / free, rows)
+    loudness = running_median(log.loudness, rows) / (quantile(log.loudness, _LOUD) or np.nan)
     timely = np.abs(log.transit_us - log.due_us) < _LONGEST_SKIP_US
-    dead = ~timely & ((loudness < 0.02) | ((loudness < 0.06) & np.isnan(log.lead_us))) & ~(share > _QUIET_SHARE)
+    faint = (loudness < _DEAD_LOUDNESS) | ((loudness < _FAINT_LOUDNESS) & np.isnan(log.lead_us))
+    dead = ~timely & faint & ~(share > _QUIET_SHARE)
+    alive = (timely & moving(depth, log.transit_us)) | (loudness > _FAINT_LOUDNESS)
     lost = ~timely & np.isfinite(log.transit_us).any()
-    flat = ~(loudness > 0.06) & (share < np.where(lost, 0.01, 0.003))
-    return sustained(depth, dead | flat, 0.5, gap_m=0.5)
+    unheard = ~alive & (share < np.where(lost, _UNTIMED_SHARE, _UNHEARD_SHARE))
+    return sustained(depth, dead | unheard, _WINDOW_M, gap_m=_WINDOW_M)
 
 
 def above_fluid(log: SonicLog, free: Floats) -> Mask:
@@ -39,7 +55,7 @@ def above_fluid(log: SonicLog, free: Floats) -> Mask:
 
 def _dry_rows(log: SonicLog, free: Floats, first: int) -> int:
     depth = log.depth_m[first:]
-    rows = rows_in(log.depth_m, 3)
+    rows = rows_in(log.depth_m, _TOP_M)
     share, loudness, transit = (
         running_median(values[first:], rows) for values in (log.bridged / free, log.loudness, log.transit_us)
     )
@@ -50,36 +66,40 @@ def _dry_rows(log: SonicLog, free: Floats, first: int) -> int:
     rings = share > _RINGING_SHARE
     timed = np.isfinite(log.transit_us).any()
     untimely = ~(np.abs(late) < _LONGEST_SKIP_US)
+    falling = late - _further(depth, late, _FALL_M) > _FALL_US
 
     if np.isfinite(loudness[top]).any():
         # The later the transit time, the louder the waveform has to be to show that the tool is wet.
-        least = np.nan_to_num(
-            np.interp(quantile(np.abs(late[top])), [15, 30, 130, 200], [0.02, 0.15, 0.15, 0.3]), nan=0.15
-        )
-        if quantile(loudness[top]) > least * quantile(loudness, 0.8):
+        wet = np.interp(quantile(np.abs(late[top])), [*_WET_LOUDNESS_BY_LATE_US], [*_WET_LOUDNESS_BY_LATE_US.values()])
+        least = np.nan_to_num(wet, nan=_WET_LOUDNESS) * quantile(loudness, _FAIRLY_LOUD)
+        if quantile(loudness[top]) > least:
             return 0
-        unsettled = (loudness < least * quantile(loudness, 0.8)) | (loudness < 0.8 * _further(depth, loudness, 8))
+        unsettled = (loudness < least) | _rising(depth, loudness)
         if timed and untimely[top].mean() > 0.5:
-            unsettled |= late - _further(depth, late, 12) > 4
+            unsettled |= falling
     elif timed:
-        falling = late - _further(depth, late, 12) > 4
-        stuck = sustained(depth, (np.diff(transit, append=np.nan) == 0) & (np.ptp(log.transit_us[first:][top]) == 0), 2)
-        stuck &= late > 15
+        held = (np.diff(transit, append=np.nan) == 0) & (np.ptp(log.transit_us[first:][top]) == 0)
+        stuck = sustained(depth, held, _STUCK_M) & (late > _STUCK_LATE_US)
         # A log that starts in the last of the drift has a late time that falls all the way to ringing pipe.
-        drifting = falling[: rows_in(depth, 10)].all() and rings[: leading(falling) + rows_in(depth, 10)].any()
+        drift = rows_in(depth, _DRIFT_M)
+        drifting = falling[:drift].all() and rings[: leading(falling) + drift].any()
         if not ((untimely | stuck)[top].mean() > 0.5 or drifting):
             return 0
         unsettled = untimely | stuck | falling
     else:
         # With the amplitude alone, the signs are a quiet top that gives way to ringing pipe, or a dead one at surface.
         quiet = leading(~(share > _QUIET_SHARE))
-        if rings[quiet : quiet + rows_in(depth, 30)].any():
+        if rings[quiet : quiet + rows_in(depth, _RAMP_M)].any():
             unsettled = ~rings
         elif depth[0] < _NEAR_SURFACE_M and quantile(share[top]) < _DEAD_SHARE:
-            unsettled = (share < 1.3 * _DEAD_SHARE) | (share < 0.8 * _further(depth, share, 8))
+            unsettled = (share < _STILL_DEAD * _DEAD_SHARE) | _rising(depth, share)
         else:
             return 0
-    return leading(~(sustained(depth, ~unsettled, 5) | rings))
+    return leading(~(sustained(depth, ~unsettled, _SETTLED_M) | rings))
+
+
+def _rising(depth_m: Floats, signal: Floats) -> Mask:
+    return signal < _RISE_SHARE * _further(depth_m, signal, _RISE_M)
 
 
 def _further(depth_m: Floats, values: Floats, by_m: float) -> Floats:

@@ -9,10 +9,24 @@ from cemcore.domain.arrays import Floats, Mask
 from cemcore.signals.depth import quantile, rows_in
 from cemcore.signals.gate import Gate, filled
 
-_CHUNK_ROWS = 2048
+_CHUNK_ROWS = 2048  # traces are read so many at a time, so that memory does not grow with the well
 _LAGS = np.arange(-100, 11) / 40  # the front of a trace, in periods from the first casing peak
 _NEAR, _AHEAD = slice(72, None), slice(0, 68)  # of the lags: from 0.7 periods early, and before 0.8
 _AT_GATE = 100
+
+# Set on our simulator. Windows are in periods before and after the first casing peak.
+_FIRST_LOBE, _OPENING, _BODY = (0.5, 0.25), (0.5, 2), (0.5, 10)
+_SAMPLES_PER_PERIOD = 5  # a trace is filtered down to about this many
+_BODY_OVER_OPENING = 1.5  # the RMS of ringing pipe is at most this many times that of its opening
+_STACK_M, _DEEP_STACKS = 0.75, 4  # traces are averaged over this length, and a faint one is timed on so many times it
+_NOISE_SIGMAS = 4.5  # a peak must stand this far out of the noise of a stack
+_AHEAD_SHARE = 0.2  # of the peak at the gate: what comes ahead of it beats it from this height
+_LEAST_OF_FLOOR, _LEAST_OF_GATE = 1 / 9, 1e-3  # what a peak that is lost in noise is taken as
+_FEWEST_TRACES = 10  # clipped and whole, to restore the first from the shape of the second
+_WHOLE_SHARE, _MOST_CLIPPED = (
+    0.3,
+    6,
+)  # whole peaks this high lend their shape; a peak is restored by at most this factor
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,20 +41,25 @@ class Arrivals:
 
 
 def measure(depth_m: Floats, traces: Floats, gate: Gate) -> Arrivals:
-    sampler = _sampler(gate)
-    chunks = [_read(traces[row : row + _CHUNK_ROWS], gate, sampler) for row in range(0, len(traces), _CHUNK_ROWS)]
-    front, formation, loudness, ringing = (np.concatenate(part) for part in zip(*chunks, strict=True))
+    """Read every trace of a waveform at its gate."""
+    sampler, rows = _sampler(gate), rows_in(depth_m, _STACK_M)
     precursor = np.abs(gate.casing @ sampler[:, _AHEAD]).max() / abs(gate.height)
-    casing, lead = _first_arrival(front, rows_in(depth_m, 0.75), gate, precursor)
+    margin, read = (_DEEP_STACKS + 1) * rows // 2 + 1, np.empty((5, len(traces)))
+    for top in range(0, len(traces), _CHUNK_ROWS):
+        first = max(0, top - margin)  # the stacks at a chunk's ends reach into its neighbours
+        front, *rest = _read(traces[first : top + _CHUNK_ROWS + margin], gate, sampler)
+        chunk = np.array([*_first_arrival(front, rows, gate, precursor), *rest])
+        read[:, top : top + _CHUNK_ROWS] = chunk[:, top - first :][:, :_CHUNK_ROWS]
+    casing, lead, formation, loudness, ringing = read
     casing *= _lost_to_clipping(traces, gate, casing)
-    missing = np.isnan(traces[:, gate.window(0.5, 0.25)]).any(axis=1)
+    missing = np.isnan(traces[:, gate.window(*_FIRST_LOBE)]).any(axis=1)
     return Arrivals(*(np.where(missing, np.nan, each) for each in (casing, lead, formation, loudness, ringing)))
 
 
 def _sampler(gate: Gate) -> Floats:
     """The matrix that reads a trace at `_LAGS`, upright and without the noise above the casing's band."""
     times = gate.peak + _LAGS * gate.period
-    offsets = min(1.0, 5 / gate.period) * (np.arange(len(gate.casing))[:, None] - times)
+    offsets = min(1.0, _SAMPLES_PER_PERIOD / gate.period) * (np.arange(len(gate.casing))[:, None] - times)
     weights = np.sinc(offsets) * np.sinc(offsets / 2) * (np.abs(offsets) < 2)
     weights *= (times >= gate.quiet.start) / np.maximum(weights.sum(axis=0), 0.5)
     return (np.sign(gate.height) * weights).astype(np.float32)
@@ -50,7 +69,7 @@ def _read(raw: Floats, gate: Gate, sampler: Floats) -> tuple[Floats, Floats, Flo
     """The front of each trace, then its formation, loudness and ringing."""
     traces = filled(raw)
     traces -= traces[:, gate.quiet].mean(axis=1, keepdims=True)
-    body = gate.window(0.5, 10)
+    body = gate.window(*_BODY)
     casing = gate.casing[body]
     straight = np.linalg.qr(np.column_stack([casing, np.gradient(casing), gate.common[body], np.ones_like(casing)]))[0]
     power = _power(traces[:, body])
@@ -58,9 +77,14 @@ def _read(raw: Floats, gate: Gate, sampler: Floats) -> tuple[Floats, Floats, Flo
     formation = np.sqrt((wandering - gate.noise**2).clip(0))
     loudness = np.sqrt((_power(traces[:, body.start :]) - gate.noise**2).clip(0))
     # A formation that keeps its speed is straight too, but unlike ringing pipe it is quiet at the gate.
-    opening = np.sqrt(_power(traces[:, gate.window(0.5, 2)]))
+    opening = np.sqrt(_power(traces[:, gate.window(*_OPENING)]))
     rms = np.sqrt(power) + 1e-30
-    return traces @ sampler, formation, loudness, np.minimum(1 - formation / rms, 1.5 * opening / rms).clip(0, 1)
+    return (
+        traces @ sampler,
+        formation,
+        loudness,
+        np.minimum(1 - formation / rms, _BODY_OVER_OPENING * opening / rms).clip(0, 1),
+    )
 
 
 def _power(traces: Floats) -> Floats:
@@ -70,30 +94,30 @@ def _power(traces: Floats) -> Floats:
 def _first_arrival(front: Floats, rows: int, gate: Gate, precursor: float) -> tuple[Floats, Floats]:
     """Its height and its lead. A trace is read where its neighbours peak, so that noise cannot inflate a faint one."""
     stacked = scipy.ndimage.uniform_filter1d(front, rows, axis=0, mode="nearest")
-    floor = 4.5 * gate.noise / np.sqrt(rows)
+    floor = _NOISE_SIGMAS * gate.noise / np.sqrt(rows)
     each, picks = np.arange(len(front)), _NEAR.start + stacked[:, _NEAR].argmax(axis=1)
     faint = stacked[each, picks] <= floor
     height = front[each, np.where(faint, _AT_GATE, picks)]
     # An off-centre tool in good cement is faintest of all, and can be timed only on more traces.
-    deeper = scipy.ndimage.uniform_filter1d(stacked[:, _NEAR], 4 * rows + 1, axis=0, mode="nearest")
+    deeper = scipy.ndimage.uniform_filter1d(stacked[:, _NEAR], _DEEP_STACKS * rows + 1, axis=0, mode="nearest")
     lead = np.where(deeper.max(axis=1) > floor / 2, -_LAGS[_NEAR][deeper.argmax(axis=1)], np.nan)
     lead = np.where(faint, lead, -_LAGS[picks])
 
-    limit = np.maximum(floor, (0.2 + 2 * precursor) * np.abs(stacked[:, _NEAR]).max(axis=1))
+    limit = np.maximum(floor, (_AHEAD_SHARE + 2 * precursor) * np.abs(stacked[:, _NEAR]).max(axis=1))
     ahead = np.abs(stacked[:, _AHEAD]) > limit[:, None]
     beaten = ahead.any(axis=1)
     lead[beaten] = -_LAGS[ahead[beaten].argmax(axis=1)]
     height[beaten] = np.abs(front[beaten]).max(axis=1)
-    return np.maximum(height, max(floor / 9, 1e-3 * abs(gate.height))), lead
+    return np.maximum(height, max(_LEAST_OF_FLOOR * floor, _LEAST_OF_GATE * abs(gate.height))), lead
 
 
 def _lost_to_clipping(traces: Floats, gate: Gate, casing: Floats) -> Floats:
     """By what factor each clipped peak is higher than it reads, judged from the samples on its flanks."""
-    lobes = traces[:, gate.window(0.5, 0.25)]
+    lobes = traces[:, gate.window(*_FIRST_LOBE)]
     railed = (lobes <= np.fmin.reduce(traces, axis=None)) | (lobes >= np.fmax.reduce(traces, axis=None))
     cut, factor = railed.sum(axis=1) > 0, np.ones(len(traces))
-    whole = ~cut & (casing > 0.3 * quantile(casing[cut]))
-    if min(cut.sum(), whole.sum()) < 10:
+    whole = ~cut & (casing > _WHOLE_SHARE * quantile(casing[cut]))
+    if min(cut.sum(), whole.sum()) < _FEWEST_TRACES:
         return factor
 
     def centred(rows: Mask) -> Floats:
@@ -101,5 +125,5 @@ def _lost_to_clipping(traces: Floats, gate: Gate, casing: Floats) -> Floats:
 
     shapes = np.median(centred(whole) / casing[whole, None], axis=0) * ~railed[cut]
     heights = (shapes * centred(cut)).sum(axis=1) / (shapes**2).sum(axis=1).clip(1e-6)
-    factor[cut] = (heights / casing[cut]).clip(1, 6)
+    factor[cut] = (heights / casing[cut]).clip(1, _MOST_CLIPPED)
     return factor

@@ -4,11 +4,11 @@ import polars as pl
 
 from cemcore.domain.causes import Detection
 from cemcore.domain.intervals import Interval
-from cemcore.domain.settings import Reference
+from cemcore.domain.settings import Reference, Section
 from cemcore.learning.method import Assessment
 from cemcore.store.sql import Cursor, as_frame, frame, insert, records, scalar
 
-TABLES = ("feature_names", "feature_rows", "reference_values", "detections")
+TABLES = ("feature_names", "feature_rows", "reference_values", "detections", "suggested_sections")
 OF_SET = "WHERE case_id = ? AND feature_set = ?"
 
 
@@ -19,6 +19,8 @@ def read(db: Cursor, case_id: int, name: str, version: int, window: Interval) ->
     near = (*key, window.top_m, window.bottom_m)
     rows = frame(db, f"FROM feature_rows {OF_SET} AND top_m + 1 > ? AND top_m < ?", *near)
     detections = f"SELECT * EXCLUDE (case_id, feature_set) FROM detections {OF_SET} AND bottom_m > ? AND top_m < ?"
+    references = f"SELECT * EXCLUDE (case_id, feature_set, title) FROM reference_values {OF_SET} ORDER BY rowid"
+    sections = f"SELECT * EXCLUDE (case_id, feature_set) FROM suggested_sections {OF_SET} ORDER BY top_m"
     return Assessment(
         features={
             source: rows.filter(source=source).select(
@@ -26,10 +28,9 @@ def read(db: Cursor, case_id: int, name: str, version: int, window: Interval) ->
             )
             for source, names in db.execute(f"SELECT source, names FROM feature_names {OF_SET}", key).fetchall()
         },
-        references=tuple(
-            records(db, Reference, f"SELECT key, value, unit, origin, note FROM reference_values {OF_SET}", *key)
-        ),
+        references=tuple(records(db, Reference, references, *key)),
         detections=tuple(records(db, Detection, detections, *near)),
+        sections=tuple(records(db, Section, sections, *key)),
     )
 
 
@@ -47,6 +48,7 @@ def write(db: Cursor, case_id: int, name: str, version: int, assessment: Assessm
     titles = pl.Series([each.title for each in assessment.references], dtype=pl.String)
     insert(db, "reference_values", as_frame(assessment.references).with_columns(title=titles), **key)
     insert(db, "detections", as_frame(assessment.detections), **key)
+    insert(db, "suggested_sections", as_frame(assessment.sections), **key)
 
 
 def forget(db: Cursor, case_id: int) -> None:

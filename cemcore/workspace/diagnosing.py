@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from cemcore.diagnosis import diagnosis, passes
 from cemcore.diagnosis.diagnosis import Diagnosis
-from cemcore.diagnosis.ledger import Evidence
 from cemcore.diagnosis.other_scales import poor_labels
 from cemcore.diagnosis.passes import PassDifference
+from cemcore.diagnosis.pieces import Evidence
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
@@ -58,6 +58,7 @@ def diagnose(
         labels,
         tags,
         poor_labels(layers, scales),
+        assessment.sections,
     )
     return diagnosis.diagnose(summary, case_grades.run, evidence, zones, rule)
 

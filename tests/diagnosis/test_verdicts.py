@@ -132,7 +132,12 @@ def test_a_pass_within_the_doubt_of_an_assumed_calibration_cannot_be_told(worksp
 
 
 def test_a_pass_on_uncertain_grades_cannot_be_told(workspace, verdict):
-    workspace.add_case(SONIC.case(amplitude=np.full(len(SONIC.depth), 62 * 0.05**0.805)))
+    workspace.add_case(
+        SONIC.case(
+            amplitude=np.random.default_rng(0).normal(62 * 0.05**0.805, 0.05, len(SONIC.depth)),
+            transit_time=np.full(len(SONIC.depth), 275.0),
+        )
+    )
     assert verdict(GOOD).verdict == "cannot_tell"
     assert "uncertain" in verdict(GOOD).reason
 

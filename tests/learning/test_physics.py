@@ -54,7 +54,7 @@ def test_how_the_waveform_was_recorded_does_not_change_the_grade(gain, polarity,
 @settings(max_examples=20)
 @given(st.floats(0.01, 1000), STEPS_M, st.sampled_from([CURVES, ("amplitude",)]), st.integers(0, 99))
 def test_the_gain_and_step_of_the_amplitude_do_not_change_the_grade(free_mv, step_m, roles, seed):
-    case = Well(roles=roles, free_mv=free_mv, step_m=step_m, seed=seed).case()
+    case = Well(roles=roles, free_mv=free_mv, unit="mV" if free_mv < 120 else "counts", step_m=step_m, seed=seed).case()
     assert by_bed(default_grades(case)) == [1, 2, 3, 4, 5]
 
 

@@ -1,6 +1,6 @@
 """All that physics says about a case, with no labels: features by the metre, references and detections."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -13,12 +13,13 @@ from cemcore.domain.arrays import Floats, Ints
 from cemcore.domain.cases import MEASURED_BY, Case, Source
 from cemcore.domain.causes import Detection
 from cemcore.domain.intervals import segments
-from cemcore.domain.settings import Reference
+from cemcore.domain.settings import Reference, Section
 from cemcore.domain.units import format_range
 from cemcore.learning.method import Assessment
 from cemcore.learning.physics.feature_table import on_segments
 from cemcore.learning.physics.sonic import rings_at, sonic_features
 from cemcore.learning.physics.ultrasonic import map_features
+from cemcore.signals.liners import with_liners
 from cemcore.signals.measured import measure_map, measure_sonic
 from cemcore.signals.sections import casing_sections
 from cemcore.signals.sonic import read_sonic
@@ -29,6 +30,7 @@ VERSION = 11
 
 def assess(case: Case) -> Assessment:
     """Measure a case. Its map is assessed first and alone, as it shows where the sonic log reads its references."""
+    case, suggested = with_liners(case)
     sections = casing_sections(case)
     features: dict[Source, pl.DataFrame] = {}
     collars: dict[Source, Floats] = {}
@@ -43,11 +45,13 @@ def assess(case: Case) -> Assessment:
         for part in parts:
             references[source] += _located(case, part) if len(parts) > 1 else part.references
             detections += _detections(part.found)
+            suggested += part.sections
     detections += _detections(detect("case", Logs(case, features=features, collars_m=collars)))
     return Assessment(
         dict(reversed(features.items())),
         tuple(chain.from_iterable(references.values())),
         tuple(sorted(detections, key=lambda each: each.top_m)),
+        tuple(sorted(suggested, key=lambda each: each.top_m)),
     )
 
 
@@ -59,6 +63,7 @@ class _Part:
     references: tuple[Reference, ...]
     found: Mapping[str, Found]
     collars_m: Floats
+    sections: Sequence[Section] = ()
 
 
 def _assess(logs: Logs, source: Source) -> _Part:
@@ -67,7 +72,7 @@ def _assess(logs: Logs, source: Source) -> _Part:
         sonic = measure_sonic(logs.case, log, rings_at(log.depth_m, logs.features.get("ultrasonic")))
         found = detect("sonic", replace(logs, measured=sonic))
         references = (*sonic.free.references, *sonic.full.references, *log.references)
-        return _Part(sonic_features(sonic, found), references, found, log.collars_m)
+        return _Part(sonic_features(sonic, found), references, found, log.collars_m, sonic.slurries)
     measured = measure_map(logs.case)
     found = detect("ultrasonic", replace(logs, measured=measured))
     return _Part(map_features(measured, found), measured.materials.references, found, measured.image.collars_m)
@@ -83,6 +88,9 @@ def _segments(case: Case, source: Source) -> Ints:
 
 
 def _located(case: Case, part: _Part) -> tuple[Reference, ...]:
-    tops = part.features["top_m"]
-    where = format_range(tops[0], tops[-1] + 1, case.depth_unit)
-    return tuple(replace(each, note=f"{where}: {each.note}") for each in part.references)
+    top_m, bottom_m = float(part.features["top_m"][0]), float(part.features["top_m"][-1] + 1)
+    where = format_range(top_m, bottom_m, case.depth_unit)
+    return tuple(
+        replace(each, note=f"{where}: {each.note}", top_m=max(each.top_m, top_m), bottom_m=min(each.bottom_m, bottom_m))
+        for each in part.references
+    )

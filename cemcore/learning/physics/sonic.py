@@ -14,10 +14,17 @@ from cemcore.signals.depth import Metres, quantile, resample, rows_in, running_m
 from cemcore.signals.measured import MeasuredSonic
 from cemcore.signals.rings import Rings
 
-_GOOD = 0.8  # the bond index at which the doubt of the calibration is stated
+_GOOD = 0.8  # the bond index at which the doubt of the calibration is stated: the usual cut-off
+
+# Set on our simulator.
 _USUAL_IN_FAST = 0.7  # with no cement in sight at either end: the formation is heard, so something couples it
+_BED_END_M = 4  # how much of the cement beside a fast bed speaks for it
 _NOISE = 0.03  # a lone metre is moved this far towards its neighbours, so that noise does not cross a cut-off
 _LOSS_PER_US = 0.06  # how fast the logarithm of the amplitude falls as an off-centre arrival gets earlier
+_OFF_CENTRE_US = (4, 20)  # the least and the most lead that is put down to that
+_FORMATION_M, _STRONG_FORMATION = 2.0, 0.9  # the length of a running mean, and the quantile that it is set against
+_MOST_GAS = 0.1  # a ring with more may be a dry micro-annulus
+_CEMENT_M = 5  # the length over which a map's cement is judged light or neat
 
 
 def sonic_features(measured: MeasuredSonic, found: Mapping[str, Found]) -> pl.DataFrame:
@@ -29,28 +36,41 @@ def sonic_features(measured: MeasuredSonic, found: Mapping[str, Found]) -> pl.Da
     tops = segments(depth)
     metres = Metres(depth, tops)
 
-    def mean(values: Floats) -> Floats:
+    def mean(values: Floats | Mask) -> Floats:
         return metres.mean(np.where(valid, values, np.nan))
 
-    def index(amplitude: Floats) -> Floats:
-        return np.where(valid, bond_index(amplitude, free.values, full.values).clip(0, 1), np.nan)
+    def in_mv(values: Floats) -> Floats:
+        return mean(values) if log.gauge.kind == "millivolts" else np.full(len(tops), np.nan)
 
-    lead = np.nan_to_num(mean(log.lead_us))
     in_fast, eccentered = (covered_share(found[cause].detections, tops) for cause in ("fast_formation", "eccentering"))
-    bridged = metres.mean(index(log.bridged))
-    bridged += (running_median(bridged, 3) - bridged).clip(-_NOISE, _NOISE)
-    centred = (bridged - eccentered * _LOSS_PER_US * lead.clip(4, 20) / mean(span)).clip(0, 1)
-    formation = running_mean(np.where(valid, log.formation, np.nan), rows_in(depth, 2))
+    flattery = eccentered * _LOSS_PER_US * np.nan_to_num(mean(log.lead_us)).clip(*_OFF_CENTRE_US) / mean(span)
+
+    def indices(free: Floats, full: Floats) -> tuple[Floats, Floats]:
+        """The bond index of each metre on these references, before and after the corrections."""
+        index = mean(bond_index(log.bridged, free, full).clip(0, 1))
+        index += (running_median(index, 3) - index).clip(-_NOISE, _NOISE)
+        return index, _through_fast_formation(tops + 0.5, (index - flattery).clip(0, 1), in_fast > 0)
+
+    index, corrected = indices(free.values, full.values)
+    as_logged = np.where(valid, bond_index(log.amplitude, free.values, full.values).clip(0, 1), np.nan)
+    formation = running_mean(np.where(valid, log.formation, np.nan), rows_in(depth, _FORMATION_M))
     columns = {
-        "bond_index": metres.mean_of_rows(index(log.amplitude)),
-        "index": bridged,
-        "corrected": _through_fast_formation(tops + 0.5, centred, in_fast > 0),
-        "doubt": mean((np.log(free.doubt) * (1 - _GOOD) + np.log(full.doubt) * _GOOD) / span),
+        "bond_index": metres.mean_of_rows(as_logged),
+        "index": index,
+        "corrected": corrected,
+        "index_low": np.minimum(corrected, np.nan_to_num(indices(free.low, full.low)[1])),
+        "index_high": np.fmax(corrected, indices(free.high, full.high)[1]),
+        "doubt": mean((np.log(free.values / free.low) * (1 - _GOOD) + np.log(full.values / full.low) * _GOOD) / span),
+        "unchecked": mean(measured.unchecked),
+        "amplitude": in_mv(log.bridged),
+        "free_pipe_share": mean(log.bridged / free.values),
+        "free_pipe_mv": in_mv(free.values),
+        "full_bond_mv": in_mv(full.values),
         "collar": metres.share(log.in_collar),
         "fast_formation": in_fast,
         "eccentering": eccentered,
         "lead_us": mean(log.lead_us),
-        "formation": mean(formation / (quantile(formation, 0.9) or np.nan)),
+        "formation": mean(formation / (quantile(formation, _STRONG_FORMATION) or np.nan)),
         "ringing": mean(log.ringing),
         "sector_spread": mean(running_mean(log.loudest_excess / span, rows_in(depth, 1))),
         "channel": mean(np.where(np.isnan(log.sector_excess[:, 0]), np.nan, channels.mean(axis=1))),
@@ -65,9 +85,11 @@ def rings_at(depth_m: Floats, ultrasonic: pl.DataFrame | None) -> Rings:
     tops, cover, gas, cement = (ultrasonic[n].to_numpy() for n in ("top_m", "corrected", "gas", "solid_impedance"))
     # Bare pipe has no solid of its own, and is judged like the cement beside it.
     if (known := np.isfinite(cement)).any():
-        cement = running_median(np.where(np.isnan(cover), np.nan, np.interp(tops, tops[known], cement[known])), 5)
+        cement = running_median(
+            np.where(np.isnan(cover), np.nan, np.interp(tops, tops[known], cement[known])), _CEMENT_M
+        )
     return Rings(
-        depth_m, *(resample(tops + 0.5, each, depth_m) for each in (np.where(gas < 0.1, cover, np.nan), cement))
+        depth_m, *(resample(tops + 0.5, each, depth_m) for each in (np.where(gas < _MOST_GAS, cover, np.nan), cement))
     )
 
 
@@ -75,7 +97,12 @@ def _through_fast_formation(centres_m: Floats, index: Floats, fast: Mask) -> Flo
     """In fast formation the amplitude is only a floor on the bond, so the cement is judged from its two ends."""
     corrected, outside = index.copy(), np.where(fast, np.nan, index)
     for rows in stretches(centres_m, fast):
-        ends = np.array([quantile(outside[max(0, rows.start - 4) : rows.start]), quantile(outside[rows.stop :][:4])])
+        ends = np.array(
+            [
+                quantile(outside[max(0, rows.start - _BED_END_M) : rows.start]),
+                quantile(outside[rows.stop :][:_BED_END_M]),
+            ]
+        )
         ends = np.where(np.isnan(ends), np.nan_to_num(quantile(ends), nan=_USUAL_IN_FAST), ends)
         corrected[rows] = np.maximum(index[rows], np.interp(centres_m[rows], centres_m[rows][[0, -1]], ends))
     return corrected

@@ -1,4 +1,8 @@
 ALTER TABLE reference_values ADD COLUMN key TEXT;
+ALTER TABLE reference_values ADD COLUMN low DOUBLE;
+ALTER TABLE reference_values ADD COLUMN high DOUBLE;
+ALTER TABLE reference_values ADD COLUMN top_m DOUBLE DEFAULT '-infinity';
+ALTER TABLE reference_values ADD COLUMN bottom_m DOUBLE DEFAULT 'infinity';
 UPDATE reference_values SET key = CASE title
     WHEN 'Free-pipe amplitude' THEN 'free_pipe_mv' WHEN 'Full-bond amplitude' THEN 'full_bond_mv'
     WHEN 'Solid above' THEN 'solid_mrayl' WHEN 'Gas below' THEN 'gas_mrayl'
@@ -6,3 +10,7 @@ UPDATE reference_values SET key = CASE title
 END;
 CREATE TABLE remarks (case_id INTEGER NOT NULL, remark TEXT NOT NULL);
 ALTER TABLE analyses ADD COLUMN physics INTEGER;
+CREATE TABLE suggested_sections (
+    case_id INTEGER NOT NULL, feature_set TEXT NOT NULL, top_m DOUBLE NOT NULL, bottom_m DOUBLE NOT NULL,
+    title TEXT NOT NULL, evidence TEXT NOT NULL, key TEXT NOT NULL, value DOUBLE NOT NULL
+);

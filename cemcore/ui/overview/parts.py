@@ -18,6 +18,8 @@ from cemcore.ui.shared.text import SOURCE_TITLES, counted, plain
 SIGNALS = {
     "amplitude": "CBL",
     "waveform": "VDL",
+    "attenuation": "Attenuation",
+    "attenuation_sectors": "Pads",
     "sectors": "Sectors",
     "impedance": "Map",
     "transit_time": "TT",

@@ -6,7 +6,7 @@ import polars as pl
 import streamlit as st
 
 from cemcore.domain.cases import ROLES, SYNTHESISED, ChannelSummary, Role
-from cemcore.domain.settings import QUANTITIES, Setting
+from cemcore.domain.settings import CONFIRMED, QUANTITIES, Setting
 
 ROLE_TITLES: dict[Role, str] = {
     "amplitude": "CBL amplitude",
@@ -22,7 +22,9 @@ ROLE_TITLES: dict[Role, str] = {
     "flags": "Map flags",
     "tension": "Cable tension",
 }
-SETTING_TITLES = {key: f"{each.title} ({each.unit})" for key, each in QUANTITIES.items() if "shift" not in key}
+SETTING_TITLES = {
+    key: f"{each.title} ({each.unit})" for key, each in QUANTITIES.items() if "shift" not in key and key != CONFIRMED
+}
 
 
 def channel_table(channels: Sequence[ChannelSummary]) -> pl.DataFrame:

@@ -25,7 +25,7 @@ def list_references(references: Sequence[Reference]) -> None:
     for each in references:
         colour = "orange" if each.origin == "assumed" else "gray"
         value = plain(f"{each.title}: {each.value:.4g} {each.unit}")
-        st.markdown(f"**{value}** :{colour}-badge[{each.origin}]  \n{plain(each.note)}")
+        st.markdown(f"**{value}** :{colour}-badge[{each.origin}]  \n{plain(each.explained)}")
 
 
 def show_remarks(remarks: Sequence[str]) -> None:

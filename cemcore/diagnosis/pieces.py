@@ -1,0 +1,99 @@
+"""All that is known of a case, and the pieces into which it cuts the log."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from cemcore.domain.arrays import Floats, Mask
+from cemcore.domain.cases import Source
+from cemcore.domain.causes import Detection, Tag
+from cemcore.domain.intervals import Interval, paint, segments
+from cemcore.domain.labels import Label
+from cemcore.domain.scales import Scale
+from cemcore.domain.settings import Reference, Section
+
+NOT_LOGGED = "not logged"
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """All that is known of a case. `grades` and `features` have a row for each metre, and `labels` are all layers."""
+
+    logged: Interval
+    scale: Scale
+    grades: Mapping[Source, pl.DataFrame]
+    features: Mapping[Source, pl.DataFrame]
+    references: Sequence[Reference] = ()
+    detections: Sequence[Detection] = ()
+    labels: Sequence[Label] = ()
+    tags: Sequence[Tag] = ()
+    poor_on_other_scales: Sequence[Interval] = ()
+    sections: Sequence[Section] = ()
+
+    @property
+    def own_labels(self) -> list[Label]:
+        """The experts' own word, which an accepted draft is not."""
+        return [each for each in self.labels if not each.assisted]
+
+
+class Pieces:
+    """Looks the evidence up for each piece. A number that does not exist is NaN, which fails every comparison."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence, logged = evidence, evidence.logged
+        breaks = [each for each in evidence.detections if each.cause in ("channel", "bad_data")]
+        marked = [logged, *breaks, *evidence.labels, *evidence.tags, *evidence.poor_on_other_scales]
+        edges = [edge for each in marked for edge in (each.top_m, each.bottom_m)]
+        metres = segments(np.array([logged.top_m, logged.bottom_m]))
+        self.edges_m = np.unique(np.r_[edges, metres].clip(logged.top_m, logged.bottom_m).round(6))
+        self._middles_m = (self.edges_m[:-1] + self.edges_m[1:]) / 2
+        self._metres = pl.DataFrame({"top_m": np.floor(self._middles_m).astype(np.int32)})
+        self._nothing = np.full(len(self._middles_m), np.nan)
+
+    def at(self, table: pl.DataFrame) -> pl.DataFrame:
+        joined = self._metres.join(table.with_columns(logged=True), on="top_m", how="left", maintain_order="left")
+        return joined.with_columns(reason=pl.when("logged").then("reason").otherwise(pl.lit(NOT_LOGGED)))
+
+    def feature(self, source: Source, name: str) -> Floats:
+        return self._column(self.evidence.features.get(source), name)
+
+    def grade(self, source: Source, name: str = "predicted") -> Floats:
+        return self._column(self.evidence.grades.get(source), name)
+
+    def valid(self, source: Source) -> Mask:
+        return np.isfinite(self.feature(source, "index"))
+
+    def count(self, intervals: Iterable[Interval]) -> Floats:
+        """How many of the intervals cover each piece."""
+        edges = np.sort(np.array([(each.top_m, each.bottom_m) for each in intervals]).reshape(-1, 2), axis=0)
+        return np.subtract(*(np.searchsorted(column, self._middles_m) for column in edges.T))
+
+    def tagged(self, *causes: str) -> Mask:
+        return self.count(each for each in self.evidence.tags if each.cause in causes) > 0
+
+    def detected(self, cause: str) -> Floats:
+        return self.count(each for each in self.evidence.detections if each.cause == cause)
+
+    def labelled(self, labels: Sequence[Label]) -> tuple[Floats, np.ndarray]:
+        """The class and the author of the last label on each piece."""
+        flat = paint(labels)
+        which = np.searchsorted([each.bottom_m for each in flat], self._middles_m)
+        which[self.count(flat) == 0] = len(flat)
+        classes, authors = [each.label for each in flat], [each.author or "unnamed" for each in flat]
+        return np.array([*classes, np.nan])[which], np.array([*authors, ""], dtype=object)[which]
+
+    def lowest_share(self, key: str) -> Floats:
+        """The lowest plausible value of a reference, as a share of its value. It is 1 for a known one."""
+        ratios = np.ones(len(self._middles_m))
+        for each in reversed(self.evidence.references):
+            if each.key == key:
+                holds = (self._middles_m >= each.top_m) & (self._middles_m < each.bottom_m)
+                ratios[holds] = (each.low or each.value) / each.value
+        return ratios
+
+    def _column(self, table: pl.DataFrame | None, name: str) -> Floats:
+        if table is None or name not in table.columns:
+            return self._nothing
+        return self.at(table.select("top_m", "reason", name))[name].cast(pl.Float64).to_numpy()

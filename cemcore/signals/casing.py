@@ -1,0 +1,38 @@
+"""What the size and the wall of a casing say about its sonic log. All but the weight of steel are rules of thumb."""
+
+import numpy as np
+
+from cemcore.domain.cases import Case
+
+FREE_PIPE_MV_BY_OD_IN = {4.5: 81, 5.5: 72, 7: 62, 7.625: 59, 9.625: 51, 10.75: 48, 13.375: 42}
+COMMON_OD_IN = 9.625
+US_PER_INCH = 16.7  # sound crosses the water to the wall and back, at 200 µs/ft
+_STEEL_US = 171.0  # 3 ft of casing at 57 µs/ft
+_USUAL_WALL_IN = 0.4
+_STEEL_LB_FT_PER_IN2 = 10.69  # a pipe weighs this times its wall times its mean diameter
+
+
+def usual_free_pipe_mv(od_in: float) -> float:
+    return float(np.interp(od_in, list(FREE_PIPE_MV_BY_OD_IN), list(FREE_PIPE_MV_BY_OD_IN.values())))
+
+
+def od_from_time_in(transit_us: float) -> float:
+    """The outer diameter of the casing whose 3 ft arrival comes at this time, in water."""
+    return (transit_us - _STEEL_US) / US_PER_INCH + 2 * _USUAL_WALL_IN
+
+
+def wall_in(case: Case) -> float | None:
+    """The wall as stated, or as the weight and the outer diameter give it."""
+    wall, weight, size = (case.setting(key) for key in ("casing_wall_in", "casing_weight_lb_ft", "casing_od_in"))
+    if size and size.origin == "assumed":  # what is stated belongs to the casing above
+        return None
+    if wall:
+        return wall.value
+    if not (weight and size) or (bore_squared := size.value**2 - 4 * weight.value / _STEEL_LB_FT_PER_IN2) <= 0:
+        return None
+    return float(size.value - np.sqrt(bore_squared)) / 2
+
+
+def damped_share(usual_share: float, wall: float) -> float:
+    """What full bond leaves of free pipe behind this wall. The decibels lost go inversely with the wall's thickness."""
+    return float(usual_share ** (_USUAL_WALL_IN / wall))

@@ -1,0 +1,86 @@
+"""Where the depth counter ran on while the tool stood still, or while its curve was stuck."""
+
+import numpy as np
+
+from cemcore.domain.arrays import Floats, Mask
+from cemcore.domain.cases import Case
+from cemcore.signals.amplitude import BondCurve
+from cemcore.signals.depth import leading, quantile, resample, rows_in, running_mean, running_median, sustained
+from cemcore.signals.repeats import repeated
+
+# Tension. The one field log that has it scatters by 0.6% near its bottom, and by 8% near the surface.
+_TENSION_WINDOW_M = 100.0  # over twice the longest stand, so that the median is that of a moving tool
+_SLACK_SHARE, _SLACK_SCATTERS = 0.02, 5.0  # the fall that shows the tool's weight going onto the bottom
+_OVERPULL_SHARE, _OVERPULL_SCATTERS = 0.2, 10.0  # the rise or fall that shows it caught anywhere else
+_SHORTEST_STAND_M = 1.0
+
+# A flat end. A moving tool's amplitude changes by 1 to 10% from row to row on the field logs.
+_LONGEST_STAND_M = 30.0
+_FEWEST_ROWS = 5
+_FLAT_RANGE = 0.08  # of the logarithm of the amplitude, over the whole stand
+_FLAT_CHANGE = 0.15  # its change from row to row, over that of the moving tool beside it
+_BESIDE_M = 5.0
+
+# A curve that cannot show a change.
+_COARSE_SHARE = 0.05  # its last digit is worth this much of the reading
+_UNRESOLVED_MV = 0.1  # the well-bonded field log sits at one value under this for metres on end
+_MOVING_WINDOW_M, _MOVING_SHARE = 3.0, 0.15  # a live transit time changes in over half of the rows of that log
+
+
+def slack(case: Case, depth_m: Floats) -> Mask:
+    """Mark the depths at which the cable tension shows the tool lying on the bottom, or caught on its way."""
+    channel = case.channel("tension")
+    if channel is None or channel.width > 1:
+        return np.zeros(len(depth_m), dtype=bool)
+    tension, rows = channel.values.ravel().astype(float), rows_in(channel.depth_m, _TENSION_WINDOW_M)
+    usual = running_median(tension, rows)
+    fall, scatter = usual - tension, running_median(np.abs(usual - tension), rows)
+    caught = np.abs(fall) > np.maximum(_OVERPULL_SHARE * np.abs(usual), _OVERPULL_SCATTERS * scatter)
+    stands = sustained(channel.depth_m, caught, _SHORTEST_STAND_M)
+    low = fall > np.maximum(_SLACK_SHARE * np.abs(usual), _SLACK_SCATTERS * scatter)
+    bottom = slice(len(low) - leading((low | np.isnan(tension))[::-1]), None)
+    stands[bottom] |= np.logical_or.accumulate(low[bottom])
+    return resample(channel.depth_m, stands, depth_m) > 0
+
+
+def flat_ends(depth_m: Floats, amplitude: Floats) -> Mask:
+    """Mark the rows at either end of a log in which the amplitude is far calmer than a moving tool leaves it."""
+    logged, flat = np.flatnonzero(np.isfinite(amplitude)), np.zeros(len(depth_m), dtype=bool)
+    for rows in (logged, logged[::-1]):
+        flat[rows[: _flat_rows(depth_m, np.log(amplitude[rows]))]] = True
+    return flat
+
+
+def stuck(curve: BondCurve, depth_m: Floats, alive: Mask) -> Mask:
+    """Mark where the curve holds one value, unless it cannot show a change there and the tool is seen to be `alive`."""
+    values = curve.logged
+    held = repeated(curve.depth_m, values) & np.isfinite(curve.amplitude)
+    if not held.any():
+        return np.zeros(len(depth_m), dtype=bool)
+    digit = np.diff(np.unique(values[np.isfinite(values)])).min(initial=np.inf)
+    blind = (_COARSE_SHARE * np.abs(values) < digit) & np.isfinite(digit)
+    if curve.gauge.kind == "millivolts":
+        blind |= values <= _UNRESOLVED_MV
+    held, blind = (resample(curve.depth_m, each, depth_m) > 0 for each in (held, blind))
+    return held & ~(blind & alive)
+
+
+def moving(depth_m: Floats, values: Floats) -> Mask:
+    """Mark the rows around which a curve keeps changing."""
+    changes = np.abs(np.diff(values, prepend=np.nan)) > 0
+    return np.isfinite(values) & (running_mean(changes, rows_in(depth_m, _MOVING_WINDOW_M)) > _MOVING_SHARE)
+
+
+def _flat_rows(depth_m: Floats, level: Floats) -> int:
+    """Count the flat rows at the start of `level`."""
+    most, beside = rows_in(depth_m, _LONGEST_STAND_M), max(_FEWEST_ROWS, rows_in(depth_m, _BESIDE_M))
+    start = level[:most]
+    within = leading(np.maximum.accumulate(start) - np.minimum.accumulate(start) < _FLAT_RANGE)
+    changes = np.abs(np.diff(level[: most + beside]))
+    for count in range(within, max(_FEWEST_ROWS, rows_in(depth_m, _SHORTEST_STAND_M)) - 1, -1):
+        # A reading that repeats exactly is judged by `stuck`, which knows when a curve cannot show a change.
+        if np.median(changes[: count - 1]) > 0 and changes[: count - 1].mean() < _FLAT_CHANGE * quantile(
+            changes[count : count + beside]
+        ):
+            return count
+    return 0
