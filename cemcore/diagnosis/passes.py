@@ -7,12 +7,13 @@ import numpy as np
 import polars as pl
 
 from cemcore.domain.cases import MEASURED_BY, CaseSummary, Source
-from cemcore.domain.settings import CALIBRATIONS
+from cemcore.domain.settings import CALIBRATIONS, QUANTITIES, Setting
 from cemcore.domain.units import format_length
 from cemcore.learning.method import Assessment
 
 MEASURES: dict[Source, str] = {"sonic": "bond index", "ultrasonic": "solid coverage"}
 REPEATS_WITHIN = 0.1  # a smaller difference is taken for the scatter between passes
+FREE_PIPE_INDEX = 0.1  # below this bond index a metre is taken for free pipe
 OFF_DEPTH_M = 0.5  # half a segment: a larger shift compares different metres
 
 
@@ -49,17 +50,46 @@ def differences(
     }
 
 
-def compare(before: Assessment, after: Assessment, first: CaseSummary, second: CaseSummary) -> PassDifference:
-    """Compare the assessments of two passes, and warn where their calibrations or their depths disagree."""
-    warnings = _recalibrated(before, after, first, second) + _off_depth(before, after, second)
-    return PassDifference(differences(before.features, after.features), tuple(warnings))
+def common_references(before: Assessment, after: Assessment) -> tuple[list[Setting], list[Setting]]:
+    """Return the settings that put each of two passes on the references of the first.
+
+    A reference that the passes have in different units is left to each.
+    """
+    units = {each.key: each.unit for each in after.references if each.key in CALIBRATIONS and each.key in QUANTITIES}
+    # Of references the first holds, and of settings the last.
+    shared = [r for r in reversed(before.references) if units.get(r.key) == r.unit]
+
+    def settings(gain: float) -> list[Setting]:
+        values = (each.value * (gain if each.key.endswith("_mv") else 1) for each in shared)
+        return [
+            Setting(each.key, value, "user", each.top_m, each.bottom_m)
+            for each, value in zip(shared, values, strict=True)
+            if QUANTITIES[each.key].lowest <= value <= QUANTITIES[each.key].highest
+        ]
+
+    return settings(1), settings(_gain(before, after))
+
+
+def _gain(before: Assessment, after: Assessment) -> float:
+    """Find how much louder the second tool reads, if both passes show free pipe at the same depths. Else it is 1."""
+    old, new = ([each.value for each in side.references if each.key == "free_pipe_mv"] for side in (before, after))
+    if not (old and new):
+        return 1
+    metres = differences(before.features, after.features)["sonic"].drop_nulls()
+    still_free = metres.filter(pl.col("first") < FREE_PIPE_INDEX)["second"].to_numpy() < FREE_PIPE_INDEX
+    return float(np.median(new) / np.median(old)) if 2 * still_free.sum() > len(still_free) else 1
+
+
+def caveats(before: Assessment, after: Assessment, first: CaseSummary, second: CaseSummary) -> tuple[str, ...]:
+    """Warn where the calibrations or the depths of two passes disagree."""
+    return (*_recalibrated(before, after, first, second), *_off_depth(before, after, second))
 
 
 def _recalibrated(before: Assessment, after: Assessment, one: CaseSummary, other: CaseSummary) -> list[str]:
     old, new = ({each.key: each for each in side.references} for side in (before, after))
     return [
         f"{old[key].title}: {old[key].value:.3g} {old[key].unit} in {one.name} and {new[key].value:.3g} "
-        f"{new[key].unit} in {other.name}, so some of the difference may be calibration."
+        f"{new[key].unit} in {other.name}, so a change of verdict may be calibration."
         for key in CALIBRATIONS
         if key in old and key in new and not 0.9 < old[key].value / new[key].value < 1.1
     ]

@@ -1,18 +1,24 @@
 """From grades to a decision, and from one pass of a well to the next."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
+
+import polars as pl
 
 from cemcore.diagnosis import diagnosis, passes
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.diagnosis.other_scales import poor_labels
 from cemcore.diagnosis.passes import PassDifference
 from cemcore.diagnosis.pieces import Evidence
-from cemcore.domain.cases import CaseSummary
+from cemcore.domain.cases import CaseSummary, Source
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
 from cemcore.domain.zones import Rule, Zone, tidied
+from cemcore.learning import physics
 from cemcore.learning.method import CaseGrades
+from cemcore.workspace.cache import cached
+from cemcore.workspace.viewing import one_state
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -41,8 +47,8 @@ def diagnose(
         >>> [each.zone.name for each in diagnosis.verdicts]
         ['Seal']
     """
-    assessment, case_grades = self.assessment(case), decisive_grades(self, case, run, scale)
-    with self.held():
+    with one_state(self, case):
+        assessment, case_grades = self.assessment(case), decisive_grades(self, case, run, scale)
         summary, scales = self.summary(case), self.scales()
         layers = {name: self.layers(case, name) for name in self.scales_in_use()}
         tags, rule = self.tags(case), rule or self.rule()
@@ -80,17 +86,34 @@ def other_passes(workspace: "Workspace", case: str) -> list[CaseSummary]:
         return [each for each in workspace.cases() if each.well == this.well and each != this and each.sources]
 
 
-def compare_passes(self: "Workspace", first: str, second: str) -> PassDifference:
-    """Return how two passes of one well differ by the metre. Each is measured against its own references.
+def compare_passes(self: "Workspace", first: str, second: str, own_references: bool = False) -> PassDifference:
+    """Return how two passes of one well differ by the metre, both measured against the references of the first.
 
     Args:
         first: The name of the earlier case.
         second: The name of the later case.
+        own_references: Whether to measure each against its own references instead, as its diagnosis does.
     """
     one, other = self.summary(first), self.summary(second)
     if other not in other_passes(self, first):
         raise InputError(f"{other.name} is not another pass of the well {one.well}. If it is, set its well.")
-    return passes.compare(self.assessment(first), self.assessment(second), one, other)
+    before, after = self.assessment(first), self.assessment(second)
+    if own_references:
+        metres = passes.differences(before.features, after.features)
+    else:
+        metres = {source: rows.clone() for source, rows in _on_common_references(self, one.name, other.name).items()}
+    return PassDifference(metres, passes.caveats(before, after, one, other))
+
+
+@cached("cases", "channels", "settings", most=4)
+def _on_common_references(workspace: "Workspace", first: str, second: str) -> dict[Source, pl.DataFrame]:
+    """Assess both passes again with the same settings, so that the same reading gets the same index in each."""
+    common = passes.common_references(workspace.assessment(first), workspace.assessment(second))
+    cases = (
+        replace(case, settings=(*case.settings, *settings))
+        for case, settings in zip(map(workspace.case, (first, second)), common, strict=True)
+    )
+    return passes.differences(*(physics.assess(case).features for case in cases))
 
 
 def scale_of_case(workspace: "Workspace", case: str, scale: str | None) -> str:

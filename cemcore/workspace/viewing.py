@@ -1,6 +1,7 @@
 """Reading just as much of a case as a picture of it needs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from cemcore import store
@@ -10,6 +11,14 @@ from cemcore.figures.signal_tracks import Excerpt, shown_channels
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
+
+
+@contextmanager
+def one_state(workspace: "Workspace", case: str) -> Iterator[None]:
+    """Let the block read a case as it is at one moment, whatever other people store meanwhile."""
+    workspace.assessment(case, Interval(0, 1))  # it may have to be stored first, which a snapshot cannot do
+    with workspace._lease.snapshot():
+        yield
 
 
 def read_excerpt(

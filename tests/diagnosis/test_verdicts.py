@@ -207,6 +207,21 @@ def test_no_planted_channel_counts_as_good(workspace):
     assert "meets_rule" not in {each.verdict for each in verdicts}
 
 
+def test_identical_readings_are_the_same_in_two_passes_whatever_their_own_references(workspace):
+    before = Well(beds=(0, 0.3, 0.5, 0.6, 0.6, 0.6)).case()
+    workspace.add_case(before)
+    workspace.set_settings("Test", user(full_bond_mv=10))
+    cbl = before.channel("amplitude")
+    for name, gain in (("Squeezed", 1), ("Quieter tool", 0.7)):
+        values = gain * np.where((cbl.depth_m >= 1040) & (cbl.depth_m < 1080), 0.2, 1) * cbl.values
+        channels = [replace(cbl, values=values) if each.role == "amplitude" else each for each in before.channels]
+        workspace.add_case(replace(before, name=name, channels=tuple(channels)))
+        workspace.set_settings(name, user(full_bond_mv=2 * gain))
+        assert workspace.compare_passes("Test", name, own_references=True).lengths_m("sonic")["worse"] > 100
+        lengths_m = workspace.compare_passes("Test", name).lengths_m("sonic")
+        assert lengths_m == pytest.approx({"better": 40, "the same": 200, "worse": 0}, abs=2)
+
+
 def test_two_passes_differ_only_where_the_squeeze_went(workspace):
     workspace.add_case(BOTH.case())
     squeezed = workspace.add_case(replace(BOTH, beds=(0, 1, 1, 1), seed=1).case()).case

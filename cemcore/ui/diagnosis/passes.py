@@ -15,7 +15,7 @@ from cemcore.figures.diagnosis_tracks import VERDICTS, difference_tracks, is_unz
 from cemcore.figures.signal_tracks import standard_tracks
 from cemcore.figures.tracks import Track
 from cemcore.ui.page import empty_state
-from cemcore.ui.shared.links import choose, choose_source
+from cemcore.ui.shared.links import choose, choose_source, switch
 from cemcore.ui.shared.text import plain
 from cemcore.ui.viewer import Item, Scene, Tool, log_viewer
 from cemcore.workspace.diagnosing import other_passes
@@ -36,7 +36,9 @@ def compare_passes(workspace: Workspace, first: Diagnosis) -> None:
         )
     with st.container(horizontal=True, vertical_alignment="center"):
         other = choose("Second pass", "pass", others, lambda each: f"Compare with {each.name}", width=360)
-        difference = workspace.compare_passes(case.name, other.name)
+        about = f"Read each pass against its own references, instead of both against those of {plain(case.name)}."
+        own = switch("Own references", "own", about)
+        difference = workspace.compare_passes(case.name, other.name, own)
         sources = list(difference.metres) or list(case.sources[:1])
         source = choose_source(sources) if len(sources) > 1 else sources[0]
         if difference.metres:
@@ -70,7 +72,7 @@ def compare_passes(workspace: Workspace, first: Diagnosis) -> None:
     items = [_item(*pair) for pair in zip(first.verdicts, second.verdicts, strict=True)]
     hint = f"Log 1 is {case.name}, and log 2 is {other.name}. Choose a zone to see its verdict in both."
     scene = Scene(bands, [bands[0].title], Tool(hint, items=items, items_title="Zones", counts_done=False))
-    log_viewer(workspace, case, lambda: scene, key=f"passes {other.name} {source}", signals=signals)
+    log_viewer(workspace, case, lambda: scene, key=f"passes {other.name} {source} {own}", signals=signals)
 
 
 def _item(before: ZoneVerdict, after: ZoneVerdict) -> Item:
