@@ -180,7 +180,7 @@ def anomalies(
 @db_option
 def reliability(case: str | None, run: int | None, as_json: bool) -> None:
     """Compare the ways to flag where a run can be trusted or, with a case, list its reliability by depth."""
-    from cemcore.analysis.reliability import BOOK_CORRELATION, level_name
+    from cemcore.analysis.reliability import BOOK_CORRELATION, LEVEL_TITLES, level_name
     from cemcore.learning.review.stretches import stretches
 
     workspace = open_workspace()
@@ -188,7 +188,7 @@ def reliability(case: str | None, run: int | None, as_json: bool) -> None:
         unit, flagged = workspace.summary(case).depth_unit, workspace.reliability_of(case, run)
         if flagged is None:
             raise InputError(f"{case} needs a cement log, and a run with labels of that log in two wells or more.")
-        named = flagged.metres.select("top_m", reliability=level_name())
+        named = flagged.metres.select("top_m", reliability=level_name() if as_json else level_name(LEVEL_TITLES))
         if as_json:
             print_json({"warning": flagged.warning, "metres": named.to_dicts()})
             return

@@ -90,7 +90,7 @@ class Channel:
         if len(self.depth_m) != len(self.values):
             raise InputError(f"{self.name} has {len(self.values)} rows for {len(self.depth_m)} depths.")
         if self.role and self.name.endswith(SYNTHESISED):
-            raise InputError(f"{self.name} was not measured, so it cannot play the role {self.role}.")
+            raise InputError(f"{self.name} was not measured, so it cannot play a role in grading.")
 
     @property
     def width(self) -> int:

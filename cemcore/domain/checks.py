@@ -4,6 +4,7 @@ import numpy as np
 
 from cemcore.domain.cases import Case
 from cemcore.domain.errors import InputError
+from cemcore.domain.settings import QUANTITIES
 
 
 def check_settings(case: Case) -> None:
@@ -15,4 +16,4 @@ def check_settings(case: Case) -> None:
         ("gas_mrayl", "solid_mrayl"),
     ):
         if (case.setting_at(low, depth_m) >= case.setting_at(high, depth_m)).any():
-            raise InputError(f"{case.name}: {low} must be lower than {high}.")
+            raise InputError(f"{case.name}: “{QUANTITIES[low].title}” must be lower than “{QUANTITIES[high].title}”.")

@@ -21,7 +21,7 @@ class Interval:
 
     def __post_init__(self) -> None:
         if not self.top_m < self.bottom_m:
-            raise InputError(f"The top ({self.top_m:g} m) must be shallower than the bottom ({self.bottom_m:g} m).")
+            raise InputError("The top must be shallower than the bottom.")
 
     @property
     def length_m(self) -> float:

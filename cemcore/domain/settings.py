@@ -64,7 +64,7 @@ class Setting:
         quantity = QUANTITIES[self.key]
         if not quantity.lowest <= self.value <= quantity.highest:
             raise InputError(
-                f"{self.key} must be from {quantity.lowest:g} to {quantity.highest:g} {quantity.unit}, "
+                f"“{quantity.title}” must be from {quantity.lowest:g} to {quantity.highest:g} {quantity.unit}, "
                 f"not {self.value:g}."
             )
 

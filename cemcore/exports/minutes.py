@@ -30,7 +30,7 @@ def minutes_html(
     changes: pl.DataFrame | None,
 ) -> str:
     untagged = errors.filter(pl.col("cause").is_null())
-    steps = explained["steps"]
+    tagged_share = pl.col("steps").filter(pl.col("cause") != UNEXPLAINED).sum() / pl.col("steps").sum()
     sections = {
         "Scores": tables.pooled_scores(scores),
         "Share of the error by cause": tables.explained_table(explained, causes),
@@ -46,8 +46,9 @@ def minutes_html(
         stale=stale,
         simulated=any(case.simulated for case in cases if case.name in run.cases),
         authors=sorted({tag.author for tag in tags}),
-        share=float(steps.filter(explained["cause"] != UNEXPLAINED).sum()) / float(steps.sum() or 1),
-        errors=errors.height,
-        untagged=untagged.height,
+        sources=[
+            (source, share, errors.filter(source=source).height, untagged.filter(source=source).height)
+            for source, share in explained.group_by("source").agg(tagged_share).sort("source").iter_rows()
+        ],
         sections=sections,
     )

@@ -10,7 +10,7 @@ import polars.selectors as cs
 from cemcore.domain.errors import InputError
 from cemcore.domain.units import METRES_PER, DepthUnit
 
-_FORMULA = r"^([=+\-@\t\r])"
+_FORMULA = r"^('*[=+\-@\t\r])"  # text that looks guarded already is guarded too, since reading takes one apostrophe off
 
 
 def file_stem(name: str) -> str:

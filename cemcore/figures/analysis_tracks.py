@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from cemcore.analysis.checks import CHECKS
+from cemcore.analysis.reliability import LEVEL_TITLES, UNLIKE
 from cemcore.domain.arrays import Floats, Ints
 from cemcore.domain.cases import Channel
 from cemcore.domain.intervals import Interval
@@ -24,13 +25,13 @@ PROBLEMS = {
     for check, colour in zip(CHECKS, ("#999999", "#332288", "#ddcc77", ORANGE), strict=True)
 }
 
-# Greys, and not the words good and bad, so that reliability is never mistaken for a class of cement.
-RELIABILITY = (
-    Swatch("Reliability", "Reliable", "#e9ecef"),
-    Swatch("Reliability", "Intermediate", "#a3abb5"),
-    Swatch("Reliability", "Unreliable", "#495057"),
-    Swatch("Reliability", "Unlike the training data", "#495057", hatched=True),
-)
+# Greys, so that reliability is never mistaken for a class of cement.
+RELIABILITY = [
+    Swatch("Reliability", title, colour, hatched=level == UNLIKE)
+    for level, (title, colour) in enumerate(
+        zip(LEVEL_TITLES, ("#e9ecef", "#a3abb5", "#495057", "#495057"), strict=True)
+    )
+]
 
 
 def reliability_track(depth_m: Floats, levels: Ints, step_m: float) -> Track:

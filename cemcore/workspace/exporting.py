@@ -13,6 +13,7 @@ from cemcore.exports.tables import WRITERS, in_unit, table_bytes
 from cemcore.learning.method import CaseGrades
 from cemcore.workspace.base import AnyPath, ending, save
 from cemcore.workspace.diagnosing import decisive_grades, scale_of_case
+from cemcore.workspace.viewing import one_state
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -41,7 +42,8 @@ def segments(self: "Workspace", case: str, run: int | None = None, scale: str | 
         >>> workspace.segments("Simulated A").columns[:4]
         ['top_m', 'bottom_m', 'bond_index', 'sonic_label']
     """
-    return _segments(self, case, decisive_grades(self, case, run, scale))
+    with one_state(self, case):
+        return _segments(self, case, decisive_grades(self, case, run, scale))
 
 
 def intervals(self: "Workspace", case: str, run: int | None = None, scale: str | None = None) -> pl.DataFrame:
@@ -108,10 +110,11 @@ def export_bytes(
     if kind == "las" and table == "intervals":
         return intervals_las(self.diagnose(case, run=run, scale=scale), self.header(case), shown)
     if kind == "las":
-        case_grades = decisive_grades(self, case, run, scale)
-        return segments_las(
-            _segments(self, case, case_grades), self.header(case), case_grades.method, case_grades.scale, shown
-        )
+        with one_state(self, case):
+            case_grades, header = decisive_grades(self, case, run, scale), self.header(case)
+            return segments_las(
+                _segments(self, case, case_grades), header, case_grades.method, case_grades.scale, shown
+            )
     used = self.scale(scale_of_case(self, case, scale))
     rows = {
         "segments": lambda: self.segments(case, run, scale),

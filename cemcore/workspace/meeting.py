@@ -38,8 +38,8 @@ def minutes(self: "Workspace", run: int | None = None) -> str:
     """
     from cemcore.exports.minutes import minutes_html
 
-    agreement = self.detector_agreement()
-    with self.held():
+    self.detector_agreement()  # it may have to store the detections first, which a snapshot cannot do
+    with self._lease.snapshot():
         used = self.run(run)
         before = previous_run(self, used)
         return minutes_html(
@@ -51,6 +51,6 @@ def minutes(self: "Workspace", run: int | None = None) -> str:
             explained=self.explained(used.id),
             errors=self.errors(run=used.id),
             tags=self.tags(),
-            agreement=agreement,
+            agreement=self.detector_agreement(),
             changes=self.run_changes(before.id, used.id) if before else None,
         )

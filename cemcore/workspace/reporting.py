@@ -11,7 +11,7 @@ from cemcore.figures.diagnosis_tracks import diagnosis_tracks
 from cemcore.figures.signal_tracks import standard_tracks
 from cemcore.figures.tracks import Track
 from cemcore.workspace.base import AnyPath, ending, save
-from cemcore.workspace.viewing import read_excerpt
+from cemcore.workspace.viewing import one_state, read_excerpt
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -31,11 +31,17 @@ def interpretation(workspace: "Workspace", diagnosis: Diagnosis) -> tuple[list[T
     return [*tracks, *diagnosis_tracks(diagnosis)], warnings
 
 
+def _renewed(workspace: "Workspace", old: Diagnosis) -> Diagnosis:
+    """Make a diagnosis again, on the labels and the tags as they are now."""
+    zones = [each.zone for each in old.verdicts]
+    return workspace.diagnose(old.case.name, zones, old.rule, old.run.id if old.run else None, old.scale.name)
+
+
 def report(self: "Workspace", case: str | Diagnosis, out: AnyPath, depth_scale: int | None = None) -> None:
     """Write the report of a case to a file.
 
     Args:
-        case: The name of a case, or a diagnosis that has been made already.
+        case: The name of a case, or a diagnosis, whose zones and rule are applied to the case as it is now.
         out: The file to write. Its ending chooses PDF or HTML.
         depth_scale: The log is drawn at 1 to this number. The default is 500 in metres and 600 in feet.
     """
@@ -46,7 +52,7 @@ def report_bytes(self: "Workspace", case: str | Diagnosis, kind: str, depth_scal
     """Return the content of the file that `report` would write.
 
     Args:
-        case: The name of a case, or a diagnosis that has been made already.
+        case: The name of a case, or a diagnosis, whose zones and rule are applied to the case as it is now.
         kind: `pdf` or `html`.
         depth_scale: The log is drawn at 1 to this number. The default is 500 in metres and 600 in feet.
     """
@@ -57,15 +63,19 @@ def report_bytes(self: "Workspace", case: str | Diagnosis, kind: str, depth_scal
 
     if kind not in RENDERERS:
         raise InputError("The name of a report must end in .pdf or .html.")
-    diagnosis = self.diagnose(case) if isinstance(case, str) else case
-    name, unit, run = diagnosis.case.name, diagnosis.case.depth_unit, diagnosis.run
-    beside, warnings = interpretation(self, diagnosis)
+    name = case if isinstance(case, str) else case.case.name
+    self.reliability_of(
+        name, None if isinstance(case, str) or not case.run else case.run.id
+    )  # it is stored on first use
 
     def tracks(window: Interval, dot_m: float) -> Sequence[Track]:
         wider = Interval(window.top_m - 1, window.bottom_m + 1)  # so that curves run to the edge
         return [*standard_tracks(read_excerpt(self, name, wider, dot_m)), *beside]
 
-    with self.held():
+    with one_state(self, name):
+        diagnosis = self.diagnose(name) if isinstance(case, str) else _renewed(self, case)
+        unit, run = diagnosis.case.depth_unit, diagnosis.run
+        beside, warnings = interpretation(self, diagnosis)
         header, references = self.header(name), self.assessment(name).references
         sheets = list(log_sheets(diagnosis, tracks, depth_scale))
         back = [

@@ -29,6 +29,15 @@ def case(workspace):
     return "Test"
 
 
+def test_a_report_of_an_earlier_diagnosis_counts_the_tags_that_it_lists(workspace, case):
+    earlier = workspace.diagnose(case)
+    assert earlier.verdicts[1].verdict == "meets_rule"
+    workspace.add_tag(case, 1161, 1199, "channel", "Seen later")
+    first, *rest = pages(workspace.report_bytes(earlier, "pdf"))
+    assert re.search(r"Seal.*Fails the rule", first)
+    assert "Seen later" in " ".join(rest)
+
+
 def pages(pdf):
     return [" ".join(page.get_textpage().get_text_range().split()) for page in pypdfium2.PdfDocument(pdf)]
 

@@ -95,6 +95,10 @@ def test_las_is_refused_for_text(workspace, tmp_path):
     assert not (tmp_path / "tags.las").exists()
 
 
+def test_text_that_looks_guarded_is_guarded_again():
+    assert table_bytes(pl.DataFrame({"note": ["'@x", "'x"]}), "csv") == b"note\n''@x\n'x\n"
+
+
 def test_a_curve_named_like_a_formula_is_text_in_a_header():
     assert table_bytes(pl.DataFrame({"depth_m": [1], "=DTC": [2]}), "csv") == b"depth_m,'=DTC\n1,2\n"
 

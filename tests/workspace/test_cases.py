@@ -91,7 +91,7 @@ def test_a_setting_for_a_section_regrades_only_that_section(workspace):
 
 def test_contradictory_settings_are_refused(workspace):
     workspace.add_case(sonic_case())
-    with pytest.raises(InputError, match="full_bond_mv must be lower than free_pipe_mv"):
+    with pytest.raises(InputError, match="“Full-bond amplitude” must be lower than “Free-pipe amplitude”"):
         workspace.set_settings("A", [*CALIBRATED, Setting("full_bond_mv", 70, top_m=1100, bottom_m=1110)])
     assert workspace.header("A").settings == CALIBRATED
 

@@ -12,7 +12,8 @@ import polars as pl
 from cemcore.analysis.sampling import Scaling, correlation, sample
 from cemcore.domain.arrays import Floats, Ints
 
-LEVELS = ("good", "intermediate", "bad")
+LEVELS = ("good", "intermediate", "bad")  # the book's names, which programs get
+LEVEL_TITLES = ("Reliable", "Intermediate", "Unreliable", "Unlike the training data")  # people must not read a grade
 UNLIKE = len(LEVELS)  # the level of a depth that is unlike all the training data, where no error was measured
 CONFIDENCE = "The model's confidence"
 BOOK_CORRELATION = 0.76
@@ -76,9 +77,9 @@ class Reliability:
         return self.flag(_with_confidence(features, confidence))
 
 
-def level_name() -> pl.Expr:
-    """The column `level` in words."""
-    return pl.col("level").cast(pl.Int8).replace_strict(dict(enumerate((*LEVELS, "unlike"))), return_dtype=pl.String)
+def level_name(names: Sequence[str] = (*LEVELS, "unlike")) -> pl.Expr:
+    """Turn the column `level` into words."""
+    return pl.col("level").cast(pl.Int8).replace_strict(dict(enumerate(names)), return_dtype=pl.String)
 
 
 def window_numbers(depth_m: Floats, cases: Ints) -> Ints:

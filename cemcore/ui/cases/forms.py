@@ -10,7 +10,7 @@ import streamlit as st
 from cemcore import InputError, Workspace
 from cemcore.domain.cases import CaseSummary, Source
 from cemcore.domain.intervals import Interval
-from cemcore.domain.settings import Setting
+from cemcore.domain.settings import QUANTITIES, Setting
 from cemcore.domain.units import METRES_PER, DepthUnit, format_length
 from cemcore.ui.page import plain_errors, saved
 from cemcore.ui.shared.channels import SETTING_TITLES, channel_table, role_boxes, setting_boxes
@@ -105,7 +105,9 @@ def shift(workspace: Workspace, case: CaseSummary) -> None:
         metres = METRES_PER[unit]
         with st.container(horizontal=True, vertical_alignment="bottom"), plain_errors():
             title, box = f"{SOURCE_TITLES[source]} shift ({unit})", f"{button}-{unit}-{opened_m}"
-            typed_m = st.number_input(title, value=round(opened_m / metres, 3), step=0.1, key=box, width=200) * metres
+            most = math.floor(10 * QUANTITIES[f"{source}_shift_m"].highest / metres) / 10
+            shown = min(max(round(opened_m / metres, 3), -most), most)
+            typed_m = st.number_input(title, -most, most, shown, 0.1, key=box, width=200) * metres
             wanted_m = typed_m if st.button("Shift", key=button) else None
             more_m = _suggested(workspace, workspace.path, case, source) if len(case.sources) > 1 else None
             if more_m is None:

@@ -10,6 +10,7 @@ import streamlit as st
 from cemcore import Workspace
 from cemcore.analysis.curves import Curves
 from cemcore.analysis.fitting import BLOCKS, MODELS, Fit
+from cemcore.analysis.reliability import LEVEL_TITLES, level_name
 from cemcore.domain.cases import SYNTHESISED, CaseSummary, Channel
 from cemcore.domain.kinds import is_logarithmic
 from cemcore.exports.tables import file_stem, in_unit, table_bytes
@@ -133,7 +134,8 @@ def synthesised(workspace: Workspace, case: CaseSummary, names: Sequence[str], r
         origin = f" Made by {MODELS[made.model].lower()}, fitted on {made.fitted_on}." if made else ""
         st.markdown(f"**Not measured.** {plain(origin)}", width="stretch")
         if made:
-            content = table_bytes(in_unit(made.table, case.depth_unit), "csv")
+            table = made.table.with_columns(made.rows.select(reliability=level_name(LEVEL_TITLES)))
+            content = table_bytes(in_unit(table, case.depth_unit), "csv")
             file = f"{file_stem(case.name)}_{file_stem(name)}.csv"
             st.download_button("Download", content, file, "text/csv", on_click="ignore", icon=":material/download:")
         if st.button("Remove"):

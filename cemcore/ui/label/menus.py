@@ -78,15 +78,25 @@ def history_dialog(task: LabelTask, blind: bool) -> None:
         st.caption("Nothing has been changed yet.")
         return
     rows = [
-        {"When": f"{e.time.astimezone():%d %b %Y %H:%M:%S}", "Who": e.author, "What": e.summary, "Undone": e.undone}
+        {
+            "Change": e.id,
+            "When": f"{e.time.astimezone():%d %b %Y %H:%M:%S}",
+            "Who": e.author,
+            "What": e.summary,
+            "Scale": e.scale or "",
+            "Undone": e.undone,
+        }
         for e in edits
     ]
     st.dataframe(pl.DataFrame(rows), hide_index=True, height=280)
     if blind:
         return
-    titles = {e.id: f"{row['When']}, {e.author}: {e.summary}" for e, row in zip(edits, rows, strict=True)}
+    titles = {
+        e.id: f"Change {e.id}, {row['When']}, {e.author}: {e.summary}" for e, row in zip(edits, rows, strict=True)
+    }
     chosen = st.selectbox("Go back to just after", list(titles), format_func=titles.__getitem__)
-    st.caption(f"This restores everybody's labels of {plain(task.case.name)} on this scale. Nothing is lost.")
+    restored = f"everybody's labels of {task.case.name} on the scale {task.scale.name}"
+    st.caption(f"This restores {plain(restored)}. Nothing is lost.")
     with plain_errors():
         if st.button("Restore", type="primary", disabled=not task.author):
             workspace.restore(task.case.name, chosen, task.scale.name, task.author)

@@ -4,7 +4,8 @@ import polars as pl
 import streamlit as st
 
 from cemcore import Workspace
-from cemcore.analysis.reliability import BOOK_CORRELATION, CONFIDENCE, FITTED_ROWS, LEVELS, Reliability
+from cemcore.analysis.reliability import BOOK_CORRELATION, CONFIDENCE, FITTED_ROWS, LEVEL_TITLES, LEVELS, Reliability
+from cemcore.domain.cases import MEASURED_BY
 from cemcore.domain.runs import Run
 from cemcore.figures.analysis_charts import correlation_chart, windows_chart
 from cemcore.ui.page import link_to, show_chart
@@ -17,16 +18,25 @@ WEAK = 0.3
 
 def run_reliability(workspace: Workspace, run: Run, source: str) -> None:
     """Show a source's reliability. The combined grade is only as reliable as its weaker source, so it shows both."""
-    studies = stored_reliability(workspace, run.id)
-    if not studies:
-        st.markdown("Find out at which depths this run's grades can be trusted, from its errors on unseen wells.")
-        pressed = st.button("Measure reliability", type="primary")
-        if pressed and attempt("Clustering the depths", lambda: workspace.reliability(run.id)):
+    studies, pressed = stored_reliability(workspace, run.id), f"measured {workspace.path} {run.id}"
+    wanted = [
+        each for each in MEASURED_BY if source in (each, "combined") and each in workspace.scores(run.id)["source"]
+    ]
+    # Diagnosing a well measures only the sources that it has, so a missing one may not have been tried yet.
+    if (missing := [each for each in wanted if each not in studies]) and not st.session_state.get(pressed):
+        st.markdown(
+            f"Find out where this run's {' and '.join(missing)} grades can be trusted, from its errors on unseen wells."
+        )
+        if st.button("Measure reliability", type="primary") and attempt(
+            "Clustering the depths", lambda: workspace.reliability(run.id)
+        ):
+            st.session_state[pressed] = True
             st.rerun()
-        return
-    shown = {name: study for name, study in studies.items() if source in (name, "combined")}
-    if not shown:
-        st.info(f"Fewer than two wells have {source} labels, so none can be held out. Label another, and train again.")
+    elif missing:
+        st.info(
+            f"Fewer than two wells have {missing[0]} labels, so none can be held out. Label another, and train again."
+        )
+    shown = {name: studies[name] for name in wanted if name in studies}
     for name, study in shown.items():
         wells = f"{counted(len(study.wells), 'well')}, each left out of the fit that flags it"
         st.subheader(SOURCE_TITLES[name], anchor=False)
@@ -53,7 +63,7 @@ def comparison(reliability: Reliability, key: str, scored_on: str, error_title: 
         show_chart(windows_chart(reliability, error_title), f"windows-{key}")
     table = pl.DataFrame(
         {
-            "Reliability": [each.title() for each in LEVELS],
+            "Reliability": list(LEVEL_TITLES[: len(LEVELS)]),
             "Depths": [100 * each for each in best.shares],
             "Error": best.errors,
         }

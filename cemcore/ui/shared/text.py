@@ -6,9 +6,9 @@ SOURCE_TITLES = {"sonic": "Sonic", "ultrasonic": "Ultrasonic", "combined": "Comb
 
 
 def plain(text: object) -> str:
-    """Escape text so that Markdown shows it as typed. A word joiner stops emoji codes and automatic links."""
+    """Escape text so that Markdown shows it as typed. A word joiner stops emoji codes, automatic links and arrows."""
     escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(str(text).split()))
-    return re.sub(r"(\\[:@]|www)(?=\S)", "\\1\u2060", escaped)
+    return re.sub(r"(\\[:@](?=\S)|\\[<>~-](?=\\[>=-])|www(?=\S))", "\\1\u2060", escaped)
 
 
 def refusal(error: object) -> str:
