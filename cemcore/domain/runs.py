@@ -24,7 +24,7 @@ class Run:
 
     @property
     def title(self) -> str:
-        return f"Run {self.id}: {self.method}, {self.time.astimezone():%d %b %H:%M}"
+        return f"Run {self.id}: {self.method.rpartition(':')[2]}, {self.time.astimezone():%d %b %H:%M}"
 
 
 @dataclass(frozen=True)

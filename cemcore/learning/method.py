@@ -96,6 +96,7 @@ class Method:
     fit_s: float  # about how long one fit takes, which decides whether starting workers pays
     features: FeatureSet | None = None  # what it learns from, if not the physical features
     about: str = ""  # a line for the person who chooses a method
+    needs_labels: bool = True  # false if it can grade with nothing to learn from
 
 
 @dataclass(frozen=True, eq=False)

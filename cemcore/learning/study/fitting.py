@@ -50,9 +50,9 @@ class Fits:
         self._recipe = repr((method.name, method.version, scale, seed)).encode()
 
     def want(self, training_sets: Iterable[HashedDataset]) -> str | None:
-        """The key of the model of these datasets. Only a pooled method has one with nothing to learn from."""
+        """The key of the model of these datasets. A method that needs labels has none if they have none."""
         training_sets = [training_set for training_set in training_sets if training_set.dataset.targets.any()]
-        if not training_sets and not self.method.pooled:
+        if not training_sets and self.method.needs_labels:
             return None
         key = hashlib.sha256(self._recipe + b"".join(training_set.digest for training_set in training_sets)).hexdigest()
         self.wanted[key] = [training_set.dataset for training_set in training_sets]

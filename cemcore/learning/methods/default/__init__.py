@@ -88,6 +88,7 @@ DEFAULT = Method(
     pooled=True,
     fit_s=0.03,
     about="Starts from the physics, and learns from all labelled wells together. Takes seconds.",
+    needs_labels=False,
 )
 
 
