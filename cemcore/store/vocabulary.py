@@ -31,6 +31,20 @@ def set_team_scale(db: Cursor, name: str) -> None:
 
 
 def save(db: Cursor, item: Scale | Cause) -> None:
-    table = "scales" if isinstance(item, Scale) else "causes"
-    db.execute(f"DELETE FROM {table} WHERE name = ?", [item.name])
-    insert(db, table, as_frame([item]))
+    remove(db, item)
+    insert(db, _table(item), as_frame([item]))
+
+
+def remove(db: Cursor, item: Scale | Cause) -> None:
+    """Remove the stored scale or cause of this name. A built-in one is then as it was at first."""
+    db.execute(f"DELETE FROM {_table(item)} WHERE name = ?", [item.name])
+
+
+def cases_tagged(db: Cursor, cause: str) -> list[str]:
+    """Return the names of the cases that have a tag of this cause, even one that a later tag covers."""
+    query = "SELECT DISTINCT name FROM tags JOIN cases ON id = case_id WHERE cause = ? ORDER BY name"
+    return [name for (name,) in db.execute(query, [cause]).fetchall()]
+
+
+def _table(item: Scale | Cause) -> str:
+    return "scales" if isinstance(item, Scale) else "causes"

@@ -1,5 +1,6 @@
 """The scales and causes that a team works with."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -16,7 +17,13 @@ if TYPE_CHECKING:
 
 
 def _key(name: str) -> str:
-    return "".join(filter(str.isalnum, name.casefold()))
+    """Return what two spellings of one name share. "Good/bad" is "good_bad", but "Field 1.2" is not "Field 12"."""
+    return " ".join(re.findall(r"[^\W_]+", name.casefold())) or name
+
+
+def scale_named(workspace: "Workspace", name: str) -> Scale | None:
+    """Return the scale that a name refers to, and which saving under that name would replace."""
+    return next((scale for scale in workspace.scales().values() if _key(scale.name) == _key(name)), None)
 
 
 def scales(self: "Workspace") -> dict[str, Scale]:
@@ -32,12 +39,10 @@ def scale(self: "Workspace", name: str | None = None) -> Scale:
         name: Its name. The default is the team's scale: the one chosen, else the first that was labelled on.
     """
     with self._lease.read() as db:
-        scales = self.scales()
         name = name or store.vocabulary.team_scale(db) or next(iter(store.edits.scales_in_use(db)), FIVE.name)
-    for scale in scales.values():
-        if _key(scale.name) == _key(name):
-            return scale
-    raise InputError(f"There is no scale {name!r}. The scales are: {', '.join(scales)}.")
+        if found := scale_named(self, name):
+            return found
+        raise InputError(f"There is no scale {name!r}. The scales are: {', '.join(self.scales())}.")
 
 
 def scales_in_use(self: "Workspace") -> list[str]:
@@ -65,13 +70,29 @@ def save_scale(self: "Workspace", scale: Scale) -> None:
     """
     with self._lease.write() as db:
         name = clean_name(scale.name, "A scale's name")
-        old = next((each for each in self.scales().values() if _key(each.name) == _key(name)), None)
+        old = scale_named(self, name)
         if old and old.classes != scale.classes and store.edits.label_revision(db, old.name, tags=False):
             raise InputError(
                 f"Labels have been made on {old.name!r}, so its classes cannot change. "
                 "Save it under a new name, and map the old labels onto it."
             )
         store.vocabulary.save(db, replace(scale, name=old.name if old else name))
+
+
+def remove_scale(workspace: "Workspace", name: str) -> None:
+    """Remove one of the team's own scales, or reset a built-in one. It is refused if labels would lose their meaning.
+
+    Args:
+        name: The name of the scale.
+    """
+    with workspace._lease.write() as db:
+        old = workspace.scale(name)
+        store.vocabulary.remove(db, old)
+        built_in = workspace.scales().get(old.name)
+        if (not built_in or built_in.classes != old.classes) and store.edits.label_revision(db, old.name, tags=False):
+            raise InputError(f"Labels have been made on {old.name!r}, and the history keeps them. So it must stay.")
+        if not built_in and store.vocabulary.team_scale(db) == old.name:
+            raise InputError(f"{old.name!r} is the team's scale. Choose another for the team first.")
 
 
 def causes(self: "Workspace") -> dict[str, Cause]:
@@ -90,7 +111,27 @@ def save_causes(self: "Workspace", causes: Sequence[Cause]) -> None:
         for cause in causes:
             title = clean_name(cause.title, "A cause's title")
             name = cause.name or "_".join(title.casefold().split())
-            others = [each for each in self.causes().values() if each.name != cause.name]
-            if name == UNEXPLAINED or any(name == each.name or _key(title) == _key(each.title) for each in others):
-                raise InputError(f"There is a cause like {title!r} already.")
+            _check_distinct(self, name, title, is_new=not cause.name)
             store.vocabulary.save(db, replace(cause, name=name, title=title))
+
+
+def remove_cause(workspace: "Workspace", name: str) -> None:
+    """Remove one of the team's own causes, unless a tag has it, or reset a built-in one.
+
+    Args:
+        name: The name of the cause.
+    """
+    with workspace._lease.write() as db:
+        if name not in (known := workspace.causes()):
+            raise InputError(f"There is no cause {name!r}. The causes are: {', '.join(known)}.")
+        store.vocabulary.remove(db, known[name])
+        if built_in := workspace.causes().get(name):
+            _check_distinct(workspace, name, built_in.title, is_new=False)
+        elif cases := store.vocabulary.cases_tagged(db, name):
+            raise InputError(f"{known[name].title!r} has tags in {', '.join(cases)}. Remove those first.")
+
+
+def _check_distinct(workspace: "Workspace", name: str, title: str, is_new: bool) -> None:
+    others = [each for each in workspace.causes().values() if is_new or each.name != name]
+    if name == UNEXPLAINED or any(name == each.name or _key(title) == _key(each.title) for each in others):
+        raise InputError(f"There is a cause like {title!r} already.")

@@ -13,7 +13,7 @@ from cemcore.domain.units import format_range
 from cemcore.exports.tables import in_unit, table_bytes
 from cemcore.readers import LabelTable, UnknownClasses, table_headers
 from cemcore.readers.interval_depths import INCLUSIVE
-from cemcore.ui.page import link_to
+from cemcore.ui.page import leave_demo, link_to
 from cemcore.ui.shared import identity
 from cemcore.ui.shared.encodings import encoding_box
 from cemcore.ui.shared.files import choose_files, forget_files
@@ -79,6 +79,7 @@ def import_labels(workspace: Workspace) -> None:
             f"Imported {counted(count, 'label')} from {', '.join(p.name for p in ready)}."
         )
         forget_files("labels")
+        leave_demo()
         st.rerun()
     if ready and not identity.author():
         action.caption("Type your name at the top of the page first. It signs the labels that name no author.")

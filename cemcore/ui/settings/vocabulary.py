@@ -1,17 +1,21 @@
 """The forms of the Settings page: scales, mapping one onto another, and causes."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Literal
 
 import numpy as np
 import streamlit as st
 
 from cemcore import Workspace
-from cemcore.domain.causes import Cause
-from cemcore.domain.scales import Scale
+from cemcore.domain.causes import BUILT_IN_CAUSES, Cause
+from cemcore.domain.scales import BUILT_IN_SCALES, Scale
 from cemcore.ui.page import plain_errors, saved
 from cemcore.ui.shared import identity
+from cemcore.ui.shared.forms import as_opened
 from cemcore.ui.shared.links import choose, set_link
 from cemcore.ui.shared.text import counted, plain
+from cemcore.workspace.vocabulary import remove_cause, remove_scale, scale_named
 
 MOST_CLASSES = 10  # one for each digit key
 
@@ -24,7 +28,8 @@ def _heading(row: int) -> Literal["visible", "collapsed"]:
 def scales(workspace: Workspace) -> None:
     known = workspace.scales()
     with st.container(horizontal=True, vertical_alignment="center"):
-        old = choose("Scale", "scale", known, lambda each: each.name, default=workspace.scale().name)
+        stored = choose("Scale", "scale", known, lambda each: each.name, default=workspace.scale().name, strict=True)
+        old = as_opened(button := f"save-scale-{stored.name}", stored)
         if old.name == workspace.scale().name:
             st.badge("The team's scale", help="It is used wherever no other is chosen.")
         else:
@@ -74,7 +79,11 @@ def scales(workspace: Workspace) -> None:
             width=180,
         )
         name = st.text_input("Save as", old.name, key=f"as-{key}", width=260)
-        save = st.button("Save scale", type="primary")
+        save = st.button("Save scale", key=button, type="primary")
+        if stored not in BUILT_IN_SCALES:
+            verb = "Reset" if stored.name in [each.name for each in BUILT_IN_SCALES] else "Remove"
+            if st.button(f"{verb}…", key=f"remove-scale-{stored.name}"):
+                _confirm_removal(verb, f"the scale {stored.name}", partial(_remove_scale, workspace, stored.name))
     if size == old.size and (
         isolates < old.isolates_from
         or bond_starts[isolates - 1] < old.isolating_cutoff("sonic")
@@ -86,9 +95,42 @@ def scales(workspace: Workspace) -> None:
         )
     with plain_errors():
         if save:
-            workspace.save_scale(Scale(name, names, colours, bond_starts[1:], coverage_starts[1:], isolates))
-            set_link(scale=workspace.scale(name).name)
-            saved("Saved the scale.")
+            new = Scale(name, names, colours, bond_starts[1:], coverage_starts[1:], isolates)
+            if (replaced := scale_named(workspace, name)) and replaced != old:
+                _confirm_replacing(workspace, replaced, new)
+            else:
+                _save_scale(workspace, new)
+
+
+def _save_scale(workspace: Workspace, scale: Scale) -> None:
+    workspace.save_scale(scale)
+    set_link(scale=(name := workspace.scale(scale.name).name))
+    saved(f"Saved the scale {name}.")
+
+
+def _remove_scale(workspace: Workspace, name: str) -> None:
+    remove_scale(workspace, name)
+    if name not in workspace.scales():
+        set_link(scale=None)
+
+
+@st.dialog("Replace this scale?")
+@plain_errors()
+def _confirm_replacing(workspace: Workspace, replaced: Scale, new: Scale) -> None:
+    """Ask before saving over any scale but the one that the form was filled from, as it was then."""
+    st.markdown(f"There is a scale **{plain(replaced.name)}** already: {plain(', '.join(replaced.classes))}.")
+    st.caption("To keep both, close this and save yours under another name.")
+    if st.button("Replace it", type="primary"):
+        _save_scale(workspace, new)
+
+
+@st.dialog("Are you sure?")
+@plain_errors()
+def _confirm_removal(verb: str, what: str, remove: Callable[[], None]) -> None:
+    st.markdown(f"{verb} {plain(what)}? What the team has entered for it is lost.")
+    if st.button(f"{verb} it", type="primary"):
+        remove()
+        saved(f"{'Reset' if verb == 'Reset' else 'Removed'} {what}.")
 
 
 def mapping(workspace: Workspace) -> None:
@@ -120,7 +162,7 @@ def mapping(workspace: Workspace) -> None:
 
 
 def causes(workspace: Workspace) -> None:
-    known = workspace.causes()
+    known = as_opened("save-causes", workspace.causes())
     st.caption("Why a model was wrong. The first ten have the keys 1 to 9 and 0 in the inspector.")
     with st.form("causes", border=False, clear_on_submit=False), plain_errors():
         edited = []
@@ -142,6 +184,12 @@ def causes(workspace: Workspace) -> None:
                 meaning = st.text_input("Meaning", cause.meaning, key=f"meaning-{key}", label_visibility=heading)
             if (new := Cause(cause.name, title, colour, meaning)) != cause:
                 edited.append(new)
-        if st.form_submit_button("Save causes", type="primary"):
+        if st.form_submit_button("Save causes", key="save-causes", type="primary"):
             workspace.save_causes(edited)
             saved("Saved the causes.")
+    built_in = {cause.name for cause in BUILT_IN_CAUSES}
+    with st.container(horizontal=True):
+        for cause in workspace.causes().values():
+            verb = "Reset" if cause.name in built_in else "Remove"
+            if cause not in BUILT_IN_CAUSES and st.button(f"{verb} {plain(cause.title)}…", key=f"remove-{cause.name}"):
+                _confirm_removal(verb, f"the cause {cause.title}", partial(remove_cause, workspace, cause.name))

@@ -11,7 +11,6 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from cemcore.domain.cases import CaseSummary
-from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
 from cemcore.domain.runs import Run
 from cemcore.domain.scales import Scale
@@ -60,8 +59,8 @@ def choose(
         larger = PRESENTER_ZOOM if st.session_state.get("present") == "1" else 1
         st.selectbox(label, list(options), 0 if current else None, width=round(width * larger), **shared)
     if current is None:
-        what = label.lower()
-        raise InputError(f"This page has no {what} “{linked}” to show. Choose a {what} above.")
+        st.error(f"This page has no {label.lower()} “{plain(linked)}” to show. Choose one.", icon=":material/error:")
+        st.stop()
     if linked != current:
         st.query_params[name] = current
     if name in CARRIED:
