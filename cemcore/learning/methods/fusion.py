@@ -18,7 +18,7 @@ _TRUST_EXPLAINED, _TRUST_UNEXPLAINED = 0.95, 0.6  # what is left of the deciding
 
 
 def fuse(grades: Mapping[Source, pl.DataFrame], features: Features, scale: Scale) -> pl.DataFrame:
-    """GRADES for `combined`, over every segment that either source has."""
+    """Return the GRADES of `combined`, over every segment that either source has."""
     measured = [grades[source].select(GRADES.names()) for source in MEASURED_BY if source in grades]
     if len(measured) < 2:
         return measured[0] if measured else GRADES.to_frame()
@@ -29,17 +29,17 @@ def fuse(grades: Mapping[Source, pl.DataFrame], features: Features, scale: Scale
     by_sonic, by_map = pl.col("predicted"), pl.col("map_predicted")
     sure, map_sure = pl.col("confidence"), pl.col("map_confidence")
     better = {"the map": by_map > by_sonic, "the sonic log": by_sonic > by_map}
-    excuse = pl.coalesce(
+    explanation = pl.coalesce(
         pl.when(better[decider] & pl.lit(pl.Series(applies))).then(pl.lit(f"{why}, so {decider} decides"))
-        for applies, why, decider in _excuses(features, tops, scale)
+        for applies, why, decider in _explanations(features, tops, scale)
     )
-    both = both.with_columns(excuse=excuse)
-    explained = pl.col("excuse").is_not_null()
+    both = both.with_columns(explanation=explanation)
+    explained = pl.col("explanation").is_not_null()
     predicted = (
         pl.when(explained).then(pl.max_horizontal(by_sonic, by_map)).otherwise(pl.min_horizontal(by_sonic, by_map))
     )
     trust = pl.when(explained).then(_TRUST_EXPLAINED).otherwise(_TRUST_UNEXPLAINED)
-    settled = pl.col("excuse").fill_null("nothing explains it, so the worse grade wins")
+    settled = pl.col("explanation").fill_null("nothing explains it, so the worse grade wins")
     return both.select(
         "top_m",
         predicted=predicted,
@@ -70,7 +70,9 @@ def fused_features(features: Features, scale: Scale) -> pl.DataFrame:
     bond, cover = (table["context"].to_numpy() for table in tables.values())
     bond = np.interp(bond, (0, *scale.bond_cutoffs, 1), (0, *scale.coverage_cutoffs, 1))
     better = {"the map": cover > bond, "the sonic log": bond > cover}
-    excused = np.any([applies & better[decider] for applies, _, decider in _excuses(features, tops, scale)], axis=0)
+    excused = np.any(
+        [applies & better[decider] for applies, _, decider in _explanations(features, tops, scale)], axis=0
+    )
     context = pl.Series("context", np.where(excused, np.fmax(bond, cover), np.fmin(bond, cover)), pl.Float32)
     columns = [
         column.alias(f"{source}.{column.name}")
@@ -80,8 +82,8 @@ def fused_features(features: Features, scale: Scale) -> pl.DataFrame:
     return tables["sonic"].select("top_m").with_columns(context.fill_nan(None), *columns)
 
 
-def _excuses(features: Features, tops_m: Ints, scale: Scale) -> list[tuple[Mask, str, str]]:
-    """Where one source is known to read too low, why, and which source decides there."""
+def _explanations(features: Features, tops_m: Ints, scale: Scale) -> list[tuple[Mask, str, str]]:
+    """Say where one source is known to read too low, why, and which source decides there."""
     sonic, ultrasonic = (on_segments(features[source], tops_m) for source in MEASURED_BY)
     wet, dry = microannulus(tops_m.astype(float), sonic, ultrasonic)
     bond, fast = sonic["context"].to_numpy(), sonic["fast_formation"].to_numpy()
@@ -98,7 +100,7 @@ def _excuses(features: Features, tops_m: Ints, scale: Scale) -> list[tuple[Mask,
 
 
 def _with_edges(metres: Mask) -> Mask:
-    """A scenario seldom ends on a whole metre, so the metre beside it is misread in part."""
+    """Widen a scenario by a metre. It seldom ends on a whole metre, so the next one is misread in part."""
     padded = np.pad(metres, 1)
     return padded[:-2] | metres | padded[2:]
 

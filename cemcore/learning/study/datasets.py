@@ -32,7 +32,7 @@ class StudyCase:
 
 
 def datasets_of(case: StudyCase, scale: Scale) -> tuple[list[Dataset], list[str]]:
-    """A dataset for each source that the rules can draft, `combined` included, and notes for the user.
+    """Return a dataset for each source that the rules can draft, `combined` included, and notes for the user.
 
     The `reason` of its features is set wherever either the rules or the method cannot tell.
     """

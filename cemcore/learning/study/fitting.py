@@ -15,7 +15,7 @@ from cemcore.learning.study.workers import Workers
 
 
 def inputs_digest(method: Method, dataset: Dataset) -> str:
-    """Names all that decides a dataset's grades, apart from the model."""
+    """Return a hash of all that decides a dataset's grades, apart from the model."""
     reasons = dataset.features["reason"].to_list()
     digest = hashlib.sha256(repr((method.name, method.version, dataset.features.columns, reasons)).encode())
     for frame in (dataset.features, dataset.draft):
@@ -32,7 +32,7 @@ class HashedDataset:
     inputs: str
 
     def with_labels(self, targets: Ints) -> "HashedDataset":
-        """The same inputs with these labels alone, so that a method cannot see the ones it is tested on."""
+        """Return the same inputs with these labels alone, so that a method cannot see those it is tested on."""
         return replace(self, dataset=replace(self.dataset, labels=targets, targets=targets))
 
     @cached_property
@@ -47,19 +47,21 @@ class Fits:
     def __init__(self, method: Method, scale: Scale, seed: int) -> None:
         self.method, self.scale, self.seed = method, scale, seed
         self.wanted: dict[str, list[Dataset]] = {}
-        self._recipe = repr((method.name, method.version, scale, seed)).encode()
+        self._settings = repr((method.name, method.version, scale, seed)).encode()
 
     def want(self, training_sets: Iterable[HashedDataset]) -> str | None:
-        """The key of the model of these datasets. A method that needs labels has none if they have none."""
+        """Ask for a model of these datasets, and return its key. Only a pooled method has one without labels."""
         training_sets = [training_set for training_set in training_sets if training_set.dataset.targets.any()]
         if not training_sets and self.method.needs_labels:
             return None
-        key = hashlib.sha256(self._recipe + b"".join(training_set.digest for training_set in training_sets)).hexdigest()
+        key = hashlib.sha256(
+            self._settings + b"".join(training_set.digest for training_set in training_sets)
+        ).hexdigest()
         self.wanted[key] = [training_set.dataset for training_set in training_sets]
         return key
 
     def run(self, keys: Iterable[str], workers: Workers) -> Iterator[tuple[str, Parameters]]:
-        """The largest go first, so that no core is left waiting at the end."""
+        """Fit the models with these keys. The largest go first, so that no core is left waiting at the end."""
         keys = sorted(keys, key=lambda key: -sum(np.count_nonzero(each.targets) for each in self.wanted[key]))
         jobs = [(self.wanted[key], self.scale, self.seed) for key in keys]
         return zip(keys, workers.map(self.method.fit, jobs, self.method.fit_s), strict=True)

@@ -16,7 +16,7 @@ from cemcore.learning.study.metrics import SCORES, score
 def grade(
     method: Method, models: Sequence[Parameters | None], test: Dataset, scale: Scale, model_of_row: Ints | None = None
 ) -> pl.DataFrame:
-    """GRADES by one model or, with `model_of_row`, row `i` by `models[model_of_row[i]]`."""
+    """Return GRADES by one model or, with `model_of_row`, row `i` by `models[model_of_row[i]]`."""
     blind = _blind(test)
     grades = pl.concat(
         uniform(test, reason="too few labels to learn from") if model is None else method.predict(model, blind, scale)
@@ -30,7 +30,7 @@ def grade(
 def score_pairs(
     method: Method, models: Mapping[str, Parameters], test: Dataset, scale: Scale, seed: int
 ) -> pl.DataFrame:
-    """The `cross` SCORES of one dataset under the models of other cases, by their names."""
+    """Return the `cross` SCORES of one dataset under the models of other cases, which come by their names."""
     tops_m = test.features["top_m"].to_numpy()
     scorable = (test.labels != UNLABELLED) & test.features["reason"].is_null().to_numpy()
     answers = method.classify(list(models.values()), _blind(test), scale)
@@ -44,7 +44,7 @@ def score_pairs(
 
 
 def uniform(dataset: Dataset, predicted: int | None = None, reason: str | None = None) -> pl.DataFrame:
-    """GRADES with the same answer for every metre."""
+    """Return GRADES with the same answer for every metre."""
     answer = {"predicted": predicted, "confidence": None, "reason": reason, "evidence": None}
     return dataset.draft.select("top_m", *(pl.lit(value, GRADES[name]).alias(name) for name, value in answer.items()))
 
