@@ -33,6 +33,7 @@ _ORDERED = {
     ("gas_mrayl", "solid_mrayl"): "ZTGS (gas) is not below ZTCM (solid)",
 }
 _STEEL_LB_FT_PER_IN2 = 10.69  # plain pipe weighs this times its wall times its mean diameter, both in inches
+_LONGEST_QUANTITY = 100
 # 7, 9.625, 9,625, 9 5/8 or 9-5/8, and perhaps a unit.
 _QUANTITY = re.compile(r"([-+]?\d*[.,]?\d+(?:e[-+]?\d+)?)(?:\.|[ -]+(\d+)/([1-9]\d*))?\s*(\D*)", re.IGNORECASE)
 
@@ -106,20 +107,24 @@ def _settings(parameters: Sequence[Parameter], findings: list[Finding], timing: 
             settings.append(Setting(key, value, "header", parameter.top_m, parameter.bottom_m))
         elif number != 0:
             stated = f"{parameter.name} is {parameter.value} {parameter.unit}".strip()
-            findings.append(Finding("Header", f"{stated}, which is not believable for {key}", "Not used"))
+            findings.append(Finding("Header", f"{stated}, which is not believable for the {_title(key)}", "Not used"))
     distinct = list(dict.fromkeys(settings))
     stated_times = Counter((s.key, s.top_m, s.bottom_m) for s in distinct)
     unclear = dict.fromkeys(key for (key, _, _), times in stated_times.items() if times > 1)
-    findings += [Finding("Header", f"It gives several values for {key}", "None is used") for key in unclear]
+    findings += [Finding("Header", f"It gives several values for the {_title(key)}", "None is used") for key in unclear]
     return [setting for setting in distinct if setting.key not in unclear]
 
 
 def _quantity(parameter: Parameter) -> tuple[float | None, str]:
-    match = _QUANTITY.fullmatch(parameter.value.strip())
+    match = len(parameter.value) <= _LONGEST_QUANTITY and _QUANTITY.fullmatch(parameter.value.strip())
     if not match:
         return None, ""
     fraction = int(match[2]) / int(match[3]) if match[2] else 0
     return float(match[1].replace(",", ".")) + fraction, match[4] or parameter.unit
+
+
+def _title(key: str) -> str:
+    return QUANTITIES[key].title.lower()
 
 
 def _is_believable(key: str, value: float) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from string import ascii_letters
 
 import numpy as np
 import polars as pl
@@ -18,7 +19,7 @@ from cemcore.readers import limits, names
 from cemcore.readers.interval_cases import row_cases
 from cemcore.readers.interval_depths import Entry, IntervalRow, closing_gaps, from_depths, from_intervals, in_metres
 from cemcore.readers.numbers import Block, NumberParser, ragged
-from cemcore.readers.tables import Table, read_tables, unguarded
+from cemcore.readers.tables import Table, read_tables
 
 # Each field, and its headers in order of preference, as `names.key` gives them.
 Fields = Mapping[str, Sequence[str]]
@@ -131,7 +132,7 @@ def _rows(table: Table, places: Mapping[str, int], findings: list[Finding]) -> l
     edges = [field for field in ("top", "bottom", "depth") if field in places]
     rows, skipped = [], []
     for line, cells in islice(table.rows, limits.INTERVAL_ROWS + 1):
-        texts = {field: unguarded(cells[i]) if i < len(cells) else "" for field, i in places.items()}
+        texts = {field: table.text_of(cells[i]) if i < len(cells) else "" for field, i in places.items()}
         is_header = all(texts[field] == table.headers[places[field]] for field in edges)
         is_note = sum(bool(cell.strip()) for cell in cells) == 1 and not any(texts[e][:1].isdigit() for e in edges)
         if is_header or is_note:
@@ -156,8 +157,9 @@ def _depths(
     rows: list[tuple[int, dict[str, str]]], edges: tuple[str, str], header_units: list[str]
 ) -> tuple[Floats, list[float | None]]:
     """The two depths of each row, and the factor to metres that a cell, a unit column or a header states."""
-    texts = [re.fullmatch(r"(?s)(.*?)\s*([a-zA-Z]*'?)", cells[edge]) for _, cells in rows for edge in edges]
-    numbers, suffixes = ([match[group] for match in texts if match] for group in (1, 2))
+    texts = [cells[edge] for _, cells in rows for edge in edges]
+    numbers = [text.removesuffix("'").rstrip(ascii_letters).rstrip() for text in texts]
+    suffixes = [text[len(number) :].strip() for text, number in zip(texts, numbers, strict=True)]
     lines = [line for line, _ in rows for _ in edges]
     depths = NumberParser(1).parse(Block(lines, pl.Series(numbers, dtype=pl.String)))[0].reshape(-1, 2)
     if len(bad := np.argwhere(~np.isfinite(depths))):

@@ -14,7 +14,7 @@ from cemcore.readers import limits, names
 from cemcore.readers.files import AnyPath, naming_errors
 from cemcore.readers.interval_depths import IntervalRow
 from cemcore.readers.interval_table import INTERVAL_FIELDS, Fields, read_intervals
-from cemcore.readers.tables import read_tables, unguarded
+from cemcore.readers.tables import read_tables
 
 SOURCE_NAMES: dict[Source, tuple[str, ...]] = {
     "sonic": ("sonic", "vdl", "cbl", "cblvdl", "vdlcbl"),
@@ -121,7 +121,7 @@ def stated_scale(path: AnyPath, encoding: str | None = None) -> str | None:
     with naming_errors(path) as path:
         table = read_tables(path, limits.INTERVAL_ROWS, encoding)[0]
         _, cells = next(iter(table.rows), (0, []))
-    return unguarded(dict(zip(map(names.key, table.headers), cells, strict=False)).get("scale", "")) or None
+    return table.text_of(dict(zip(map(names.key, table.headers), cells, strict=False)).get("scale", "")) or None
 
 
 def _check_scale(rows: Sequence[IntervalRow], scale: Scale) -> None:

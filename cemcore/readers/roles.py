@@ -89,7 +89,10 @@ def with_roles(case: Case, roles: Mapping[Role, str | None]) -> Case:
         settings = tuple(s for s in case.settings if s.key not in TIMING_KEYS or s.origin == "user")
         if settings != case.settings:
             what = f"The header's timing was that of {before.name}"
-            return _noting(replace(changed, settings=settings), Finding(after.name, what, "Cleared; set sample_us"))
+            return _noting(
+                replace(changed, settings=settings),
+                Finding(after.name, what, "Cleared; enter this one's sample interval"),
+            )
     return changed
 
 

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -37,6 +37,7 @@ class Table:
     rows: Iterator[Row]
     lines_before: int  # the lines above the data that are not blank
     findings: list[Finding]
+    text_of: Callable[[str], str]  # gives a cell as it was typed
 
 
 def read_tables(
@@ -49,8 +50,9 @@ def read_tables(
     start, findings = head(path), list[Finding]()
     is_text = not re.match(WORKBOOK_SIGNATURE, start) and not re.match(PARQUET_SIGNATURE, start)
     sheets = {"": _delimited(path, encoding, findings)} if is_text else _native_sheets(path, most_rows)
+    text_of = _unguarded if is_text else str.strip
     depths = {*depth_names, *names.DEPTH_NAMES, *names.TOP_NAMES} - {""}
-    tables = [table for sheet, rows in sheets.items() if (table := _table(sheet, rows, depths, findings))]
+    tables = [table for sheet, rows in sheets.items() if (table := _table(sheet, rows, depths, findings, text_of))]
     if not tables:
         raise InputError("It holds no table. Export it again.")
     if is_text:
@@ -113,12 +115,14 @@ def _frame_rows(frame: pl.DataFrame, first_line: int) -> Iterator[Row]:
     return enumerate(map(list, frame.cast(pl.String).fill_null("").iter_rows()), first_line)
 
 
-def _table(sheet: str, all_rows: Iterator[Row], depths: Collection[str], findings: list[Finding]) -> Table | None:
+def _table(
+    sheet: str, all_rows: Iterator[Row], depths: Collection[str], findings: list[Finding], text_of: Callable[[str], str]
+) -> Table | None:
     rows = (row for row in all_rows if any(map(str.strip, row[1])))
     first = list(islice(rows, PREAMBLE_ROWS))
     if not first:
         return None
-    tidy = [[" ".join(unguarded(cell).split()) for cell in cells] for _, cells in first]
+    tidy = [[" ".join(text_of(cell).split()) for cell in cells] for _, cells in first]
     at = _header_row(tidy, depths)
     headers = tidy[at]
     if headers[0] == "#" and len(headers) > len(tidy[-1]):
@@ -128,7 +132,7 @@ def _table(sheet: str, all_rows: Iterator[Row], depths: Collection[str], finding
     below = [cell.strip("()[]-") for cell in tidy[at + 1]] if has_units else []
     stated = (below + [""] * len(headers))[: len(headers)]
     data = (row for row in chain(first[at + 1 + has_units :], rows) if not _is_comment(row[1]))
-    return Table(sheet, tidy[:at], headers, stated, _without_total(data), at + 1 + has_units, findings)
+    return Table(sheet, tidy[:at], headers, stated, _without_total(data), at + 1 + has_units, findings, text_of)
 
 
 def _without_total(rows: Iterator[Row]) -> Iterator[Row]:
@@ -169,6 +173,6 @@ def _is_comment(cells: list[str]) -> bool:
     return bool(re.match(r"\s*(#(?!N/A|\d|[A-Z/0]+[!?])|//)", cells[0]))
 
 
-def unguarded(cell: str) -> str:
-    """Without the apostrophe that keeps a spreadsheet from taking text for a formula."""
-    return re.sub(r"^'(?=[=+\-@\t\r])", "", cell.strip()).strip()
+def _unguarded(cell: str) -> str:
+    """Remove the apostrophe that keeps a spreadsheet from taking a cell of a text file for a formula."""
+    return re.sub(r"^'(?='*[=+\-@\t\r])", "", cell.strip()).strip()

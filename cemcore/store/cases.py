@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import count, groupby
 
 import polars as pl
 
@@ -59,6 +59,16 @@ def shifts(db: Cursor, key: int) -> dict[str, float]:
     return dict(db.execute("SELECT source, shift_m FROM shifts WHERE case_id = ?", [key]).fetchall())
 
 
+def spare_arrays(db: Cursor, name: str, besides: Collection[str | None] = ()) -> set[str]:
+    """Name the arrays that play no role. They can be most of a case, and few jobs need them.
+
+    Those named in `besides`, in any letter case, are not among them.
+    """
+    query = "SELECT name FROM channels WHERE case_id = ? AND role IS NULL AND width > 1"
+    needed = {each.strip().casefold() for each in besides if each}
+    return {each for (each,) in db.execute(query, [case_id(db, name)]).fetchall() if each.casefold() not in needed}
+
+
 def read_case(
     db: Cursor,
     name: str,
@@ -66,10 +76,12 @@ def read_case(
     window: Interval = EVERYTHING,
     pixel_m: float = 0,
     as_logged: bool = False,
+    without: Collection[str] = (),
 ) -> Case:
     """Read a case, or some channels over some depths. With `pixel_m`, arrays may come at that coarser step.
 
     Depth shifts come applied to the depths or, `as_logged`, listed among the settings: never both.
+    The channels named in `without` are not read.
     """
     key = case_id(db, name)
     stored = records(
@@ -86,7 +98,7 @@ def read_case(
         return channel.signal_table, channel.stride(pixel_m), channel.shift_m
 
     channels: dict[int, Channel] = {}
-    wanted = [channel for channel in stored if channel_names is None or channel.name in channel_names]
+    wanted = [c for c in stored if (channel_names is None or c.name in channel_names) and c.name not in without]
     for (table, stride, shift_m), members in groupby(sorted(wanted, key=axis), axis):
         group = list(members)
         logged = Interval(window.top_m - shift_m, window.bottom_m - shift_m)
@@ -116,10 +128,13 @@ def add_case(db: Cursor, case: Case) -> None:
     _write_contents(db, key, case)
 
 
-def replace_case(db: Cursor, case: Case) -> None:
-    """Replace the signals, as logged, and the settings of a stored case. Its labels and tags stay."""
+def replace_case(db: Cursor, case: Case, keeping: Collection[str] = ()) -> None:
+    """Replace the signals, as logged, and the settings of a stored case. Its labels and tags stay.
+
+    So do the stored channels named in `keeping`, which `case` was read without. They are not written again.
+    """
     key = case_id(db, case.name)
-    _delete_contents(db, key)
+    _delete_contents(db, key, keeping)
     _write_contents(db, key, case)
     _revise(db, key)
 
@@ -158,20 +173,27 @@ def _revise(db: Cursor, key: int) -> None:
     features.forget(db, key)
 
 
-def _delete_contents(db: Cursor, key: int) -> None:
-    signals.drop_signals(db, key)
-    for table in ("channels", "settings", "findings", "files", "identities", "remarks"):
+def _delete_contents(db: Cursor, key: int, keeping: Collection[str]) -> None:
+    db.execute("DELETE FROM channels WHERE case_id = ? AND NOT list_contains(?::TEXT[], name)", [key, list(keeping)])
+    signals.drop_signals(db, key, _stored_positions(db, key))
+    for table in ("settings", "findings", "files", "identities", "remarks"):
         db.execute(f"DELETE FROM {table} WHERE case_id = ?", [key])
 
 
+def _stored_positions(db: Cursor, key: int) -> dict[int, str]:
+    return dict(db.execute("SELECT position, signal_table FROM channels WHERE case_id = ?", [key]).fetchall())
+
+
 def _write_contents(db: Cursor, key: int, case: Case) -> None:
+    kept = _stored_positions(db, key)
+    free_positions = (position for position in count() if position not in kept)
+    free_tables = (table for number in count() if (table := f"case{key}_axis{number}") not in kept.values())
     axes: dict[bytes, dict[int, Channel]] = {}
-    for position, channel in enumerate(case.channels):
+    for position, channel in zip(free_positions, case.channels, strict=False):
         axes.setdefault(channel.depth_m.tobytes(), {})[position] = channel
 
     rows = []
-    for number, members in enumerate(axes.values()):
-        table = f"case{key}_axis{number}"
+    for table, members in zip(free_tables, axes.values(), strict=False):
         depth_m = next(iter(members.values())).depth_m
         signals.write_axis(db, table, depth_m, {position: each.values for position, each in members.items()})
         # A gamma ray or collar locator was run with the one tool that shares its depths, and shifts with it.

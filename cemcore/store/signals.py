@@ -1,6 +1,6 @@
 """The samples of a case: one table for each depth axis, and coarser copies of its arrays for zoomed-out views."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 import polars as pl
@@ -45,10 +45,17 @@ def read_axis(
     return rows["depth_m"].to_numpy(), {position: rows[f"c{position}"].to_numpy() for position in positions}
 
 
-def drop_signals(db: Cursor, case_id: int) -> None:
-    query = "SELECT table_name FROM duckdb_tables() WHERE schema_name = 'signals' AND starts_with(table_name, ?)"
-    for (table,) in db.execute(query, [f"case{case_id}_"]).fetchall():
-        db.execute(f"DROP TABLE {_in_schema(table)}")
+def drop_signals(db: Cursor, case_id: int, keeping: Collection[int] = ()) -> None:
+    """Drop the samples of a case, but for the channels at these positions."""
+    query = """SELECT table_name, list(column_name) FROM duckdb_columns()
+               WHERE schema_name = 'signals' AND starts_with(table_name, ?) AND column_name != 'depth_m' GROUP BY ALL"""
+    kept = {f"c{position}" for position in keeping}
+    for table, columns in db.execute(query, [f"case{case_id}_"]).fetchall():
+        if kept.isdisjoint(columns):
+            db.execute(f"DROP TABLE {_in_schema(table)}")
+            continue
+        for column in set(columns) - kept:
+            db.execute(f"ALTER TABLE {_in_schema(table)} DROP COLUMN {quoted(column)}")
 
 
 def _create(db: Cursor, table: str, depth_m: Floats, columns: Mapping[int, Floats]) -> None:

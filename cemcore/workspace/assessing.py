@@ -70,7 +70,7 @@ def stored_features(
                     store.features.read(db, store.cases.case_id(db, name), features.name, features.version, window)
                 )
                 if found[-1] is None:
-                    case = workspace.case(name)
+                    case = store.cases.read_case(db, name, without=store.cases.spare_arrays(db, name))
                     loaded_bytes += sum(channel.values.nbytes for channel in case.channels)
                     started.append((workspace.summary(name), threads.submit(features.compute, case)))
         computed = [future.result() for _, future in started]

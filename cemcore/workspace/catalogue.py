@@ -183,7 +183,8 @@ def suggested_shift(self: "Workspace", case: str, source: Source) -> float | Non
     from cemcore.signals.alignment import best_shift
     from cemcore.signals.collars import find_collars
 
-    signals = self.case(case)
+    with self._lease.snapshot() as db:
+        signals = store.cases.read_case(db, case, without=store.cases.spare_arrays(db, case))
     return best_shift(
         find_collars(signals, source), find_collars(signals, "ultrasonic" if source == "sonic" else "sonic")
     )

@@ -72,12 +72,13 @@ def synthesise(self: "Workspace", case: str, fit: Fit, apply_to: str | None = No
     with self._lease.write() as db:
         if self.summary(into.name) != into:
             raise InputError(f"{into.name} was changed meanwhile. Try again.")
-        logged = store.cases.read_case(db, into.name, as_logged=True)
+        spare = store.cases.spare_arrays(db, into.name)
+        logged = store.cases.read_case(db, into.name, as_logged=True, without=spare)
         # On its input's depths as logged, it follows that input's depth shift.
         depth_m = next((each.depth_m for each in logged.channels if each.name == axis), new.depth_m)
         channel = replace(curve, depth_m=depth_m, values=curve.values.astype(np.float32))
         others = tuple(each for each in logged.channels if each.name != made.curve)
-        store.cases.replace_case(db, replace(logged, channels=(*others, channel)))
+        store.cases.replace_case(db, replace(logged, channels=(*others, channel)), spare)
         revised = self.summary(into.name)
         store.analyses.carry_over(db, store.cases.case_id(db, into.name), into.revision, revised.revision, made.curve)
         return store_result(self, revised, made.curve, made)
@@ -106,11 +107,14 @@ def remove_synthesised(self: "Workspace", case: str, curve: str) -> None:
         curve: The name of the synthesised curve.
     """
     with self._lease.write() as db:
-        summary, logged = self.summary(case), store.cases.read_case(db, case, as_logged=True)
+        spare = store.cases.spare_arrays(db, case)
+        summary, logged = self.summary(case), store.cases.read_case(db, case, as_logged=True, without=spare)
         made = [each.name for each in logged.channels if each.name.endswith(SYNTHESISED)]
         if curve not in made:
             raise InputError(f"{summary.name} has no synthesised curve {curve!r}.")
-        store.cases.replace_case(db, replace(logged, channels=tuple(c for c in logged.channels if c.name != curve)))
+        store.cases.replace_case(
+            db, replace(logged, channels=tuple(c for c in logged.channels if c.name != curve)), spare
+        )
         store.analyses.carry_over(
             db, store.cases.case_id(db, case), summary.revision, self.summary(case).revision, curve
         )

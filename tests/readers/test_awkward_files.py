@@ -262,3 +262,12 @@ def test_the_commands_name_columns_and_classes(cemcore, workspace, write):
     assert "'9' is not a class" in cemcore(*command, "--class", "差=9", code=1).stderr
     cemcore(*command, "--class", "差=2")
     assert [(each.top_m, each.label) for each in workspace.labels("pozo", "combined")] == [(1235, 5), (1237, 2)]
+
+
+def test_very_long_cells_are_refused_or_passed_over(workspace, read, write):
+    """Fuzzing found patterns that took minutes over such cells."""
+    case = read(f"CSIZ,9 {'9' * 400}/1\nCBRA,{'9' * 100_000}x1\nDepth (m),CBL\n1,50\n2,40\n", "log.csv")
+    assert case.settings == ()
+    workspace.add_case(case)
+    with pytest.raises(InputError, match="Row 2: the top"):
+        workspace.read_labels(write(f"Top,Base,Class\n1{' ' * 100_000}.x1,2,Good\n", "labels.csv"))

@@ -1,7 +1,7 @@
 """Logs in delimited text or in a workbook: a column for each curve, a log for each sheet."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from cemcore.readers import names
 from cemcore.readers.numbers import Row, blocks, ragged, read_columns
 from cemcore.readers.options import LogOptions
 from cemcore.readers.raw import Parameter, RawFrame, RawLog
-from cemcore.readers.tables import Table, is_number, read_tables, unguarded
+from cemcore.readers.tables import Table, is_number, read_tables
 
 _QUANTITY = re.compile(r"\s*['(]?[-+−]?[\d.,'’\s]{0,60}\d\.?(?:[eE][-+]?\d+)?[-)]?\s*((?:[^\W\d]|%)[^\s\d]{0,7})?\s*")
 
@@ -48,8 +48,8 @@ def _logs(table: Table, name_sheet: bool, options: LogOptions) -> Iterator[RawLo
     well = next((each.value for each in parameters if names.key(each.name) in names.WELL_NAMES), "")
     rows = _without_units(chain(first, rows), typed)
     if well_column is not None:
-        well = unguarded(first[0][1][well_column]) or well
-        rows = _of_one_well(rows, well_column, well)
+        well = table.text_of(first[0][1][well_column]) or well
+        rows = _of_one_well(rows, well_column, well, table.text_of)
     unnamed = {name for (name, _), header in zip(headers, table.headers, strict=True) if not header}
     channels = [
         channel
@@ -88,9 +88,9 @@ def _without_units(rows: Iterator[Row], typed: dict[int, str]) -> Iterator[Row]:
         yield line, cells
 
 
-def _of_one_well(rows: Iterator[Row], column: int, well: str) -> Iterator[Row]:
+def _of_one_well(rows: Iterator[Row], column: int, well: str, text_of: Callable[[str], str]) -> Iterator[Row]:
     for line, cells in rows:
-        other = unguarded(cells[column])
+        other = text_of(cells[column])
         if other and other.casefold() != well.casefold():
             raise InputError(f"It holds several wells: {well}, then {other} from line {line}. Save a file for each.")
         yield line, cells
