@@ -9,6 +9,12 @@ from cemcore.signals.depth import quantile, rows_in, stretches
 from cemcore.signals.sonic import SonicLog
 from cemcore.signals.timing import EARLY_US, scatter_us
 
+# Set on our simulator.
+_SCATTERS = 4  # on a noisy log, an arrival is early only by this many times its jitter
+_EDGE_SHARE = 0.6  # of that limit: a stretch runs on while the lead is over it
+_SHORTEST_M, _GAP_M, _EARLY_M = 1.5, 2.0, 1.0  # a stretch; a break within it; how much of it is over the limit
+_BESIDE_M = 3.0  # how much pipe stands for the amplitude outside a stretch
+
 
 @dataclass(frozen=True)
 class EarlyStretch:
@@ -22,18 +28,18 @@ class EarlyStretch:
 
 def early_stretches(log: SonicLog, valid: Mask) -> list[EarlyStretch]:
     depth, lead = log.depth_m, np.where(valid, log.lead_us, np.nan)
-    limit = max(EARLY_US, 4 * scatter_us(depth, lead))
+    limit = max(EARLY_US, _SCATTERS * scatter_us(depth, lead))
     level = np.where(valid, np.log(log.bridged), np.nan)
     return [
         EarlyStretch(
             rows,
             quantile(lead[rows], 0.75),
             quantile(lead[rows], 0.75) - quantile(lead[rows], 0.25),
-            *_rises(level, lead > limit, rows, rows_in(depth, 3)),
+            *_rises(level, lead > limit, rows, rows_in(depth, _BESIDE_M)),
             quantile(log.ringing[rows]),
         )
-        for rows in stretches(depth, lead > 0.6 * limit, 1.5, gap_m=2)
-        if (lead[rows] > limit).sum() >= rows_in(depth, 1)
+        for rows in stretches(depth, lead > _EDGE_SHARE * limit, _SHORTEST_M, _GAP_M)
+        if (lead[rows] > limit).sum() >= rows_in(depth, _EARLY_M)
     ]
 
 

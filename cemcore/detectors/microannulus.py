@@ -10,12 +10,21 @@ from cemcore.signals.depth import quantile, stretches, sustained
 from cemcore.signals.rings import FULL_COVER, LIGHT_MRAYL
 
 DRY_GAS_PER_LIQUID = 0.25  # the least that a dry gap shows
+_BOND_BY_MRAYL = {2.5: 0.7, 5.0: 1.0}  # a rule of thumb: what a full ring of foam gives, and one of neat cement
+
+# Set on our simulator.
 _SHORTEST_M = 3.0
+_WET_COVER, _WET_SHORTFALL = 0.65, 0.25  # the least cover of the map, and how far the bond index is under its due
+_SOLID_COVER, _SOLID_SHORTFALL = 0.85, 0.17  # a smaller shortfall will do where the map is this solid
+_MOST_WET_BOND = 0.7
+_SURELY_CEMENT_MRAYL, _DAMPED_BOND = 4.0, 0.12
+_DRY_BOND, _DRY_SHORTFALL = 0.65, 0.25  # the least bond index, and how far the map's solid share is under it
+_WET_CONFIDENCE, _DRY_CONFIDENCE, _MOST_CONFIDENCE = 0.3, 0.4, 0.9  # before the disagreement is added; after
 
 
 def expected_bond(impedance: Floats) -> Floats:
     """The bond index, on the references for neat cement, that a full ring of this impedance gives. A rule of thumb."""
-    return np.interp(impedance, [2.5, 5.0], [0.7, 1.0])
+    return np.interp(impedance, [*_BOND_BY_MRAYL], [*_BOND_BY_MRAYL.values()])
 
 
 def microannulus(tops_m: Floats, sonic: pl.DataFrame, ultrasonic: pl.DataFrame) -> tuple[Mask, Mask]:
@@ -25,10 +34,12 @@ def microannulus(tops_m: Floats, sonic: pl.DataFrame, ultrasonic: pl.DataFrame) 
     # Light cement with a full-bond reference of its own reads higher than the rule of thumb expects.
     usual = quantile(bond[(cover >= FULL_COVER) & (impedance < LIGHT_MRAYL) & (fast == 0)])
     shortfall = cover * np.fmax(expected_bond(impedance), usual) - bond
-    wet = (cover >= 0.65) & (shortfall > np.where(cover >= 0.85, 0.17, 0.25)) & (bond < 0.7) & (fast < 0.5)
+    short = shortfall > np.where(cover >= _SOLID_COVER, _SOLID_SHORTFALL, _WET_SHORTFALL)
+    wet = (cover >= _WET_COVER) & short & (bond < _MOST_WET_BOND) & (fast < 0.5)
     # Pipe that rings freely against a weak solid may stand in heavy mud or settled barite.
-    wet &= (impedance > 4) | (bond > 0.12)
-    dry = (bond >= 0.65) & (bond - (1 - gas - liquid) > 0.25) & (off_centre < 0.5) & (gas > DRY_GAS_PER_LIQUID * liquid)
+    wet &= (impedance > _SURELY_CEMENT_MRAYL) | (bond > _DAMPED_BOND)
+    dry = (bond >= _DRY_BOND) & (bond - (1 - gas - liquid) > _DRY_SHORTFALL) & (off_centre < 0.5)
+    dry &= gas > DRY_GAS_PER_LIQUID * liquid
     return sustained(tops_m, wet, _SHORTEST_M, gap_m=1), sustained(tops_m, dry, _SHORTEST_M, gap_m=1)
 
 
@@ -45,9 +56,11 @@ def detect(logs: Logs) -> Found:
     for rows in stretches(centres, wet):
         index, solid = quantile(bond[rows]), quantile(cover[rows])
         evidence = f"The bond index is {index:.2f} where the map is {solid:.0%} solid, as with a liquid-filled gap."
-        found.append(detection(centres, rows, "microannulus", min(0.9, 0.3 + solid - index), evidence))
+        found.append(
+            detection(centres, rows, "microannulus", min(_MOST_CONFIDENCE, _WET_CONFIDENCE + solid - index), evidence)
+        )
     for rows in stretches(centres, dry):
         index, share = quantile(bond[rows]), quantile(gas[rows])
         evidence = f"The map reads {share:.0%} gas where the bond index is {index:.2f}, as with a dry gap."
-        found.append(detection(centres, rows, "microannulus", 0.4 + share / 2, evidence))
+        found.append(detection(centres, rows, "microannulus", _DRY_CONFIDENCE + share / 2, evidence))
     return Found(found)

@@ -16,6 +16,10 @@ CASING_US_FT = 57
 _NEAR_CASING_US_FT = 62  # a slowness log averages over about a metre, and so reads a thin fast bed too slow
 _SURELY_SLOW_US_FT = 70
 _MISMATCH_M = 2  # between the depths of an open-hole and a cased-hole log
+# Our own choices.
+_STEP_M, _LEAST_LOGGED = 0.1, 0.8  # the curve is read at this step, and must cover this share of a detection
+_FASTEST = 0.1  # the quantile that stands for a bed's fastest rock
+_MEASURED_WEIGHT, _SYNTHESISED_WEIGHT = 0.5, 0.25  # how far the curve moves a confidence towards its own verdict
 
 
 def formation_slowness(case: Case) -> Channel | None:
@@ -35,14 +39,14 @@ def check_against_slowness(detections: list[Detection], slowness: Channel | None
 
 
 def _checked(detection: Detection, slowness: Channel) -> Detection | None:
-    depth_m = np.arange(detection.top_m - _MISMATCH_M, detection.bottom_m + _MISMATCH_M, 0.1)
+    depth_m = np.arange(detection.top_m - _MISMATCH_M, detection.bottom_m + _MISMATCH_M, _STEP_M)
     values = resample(slowness.depth_m, slowness.values, depth_m)
-    if np.isfinite(values).mean() < 0.8:
+    if np.isfinite(values).mean() < _LEAST_LOGGED:
         return detection
-    fastest, measured = quantile(values, 0.1), not slowness.name.endswith(SYNTHESISED)
+    fastest, measured = quantile(values, _FASTEST), not slowness.name.endswith(SYNTHESISED)
     if measured and fastest > _SURELY_SLOW_US_FT:
         return None
-    agrees, weight = fastest <= _NEAR_CASING_US_FT, 0.5 if measured else 0.25
+    agrees, weight = fastest <= _NEAR_CASING_US_FT, _MEASURED_WEIGHT if measured else _SYNTHESISED_WEIGHT
     return replace(
         detection,
         confidence=detection.confidence + weight * (agrees - detection.confidence),

@@ -31,7 +31,7 @@ _SAME_LEVEL, _SAME_PIPE = 1.08, 1.2  # factors: within one plateau; within free 
 _MOST_DRIFT_PER_M = 0.0002
 _SHORTEST_DRIFT_M, _LEAST_DRIFT = 200.0, 0.03
 _DRIFT_BLOCKS = 20
-_WILD_M = 30.0  # a loud stretch shorter than this, below longer free pipe, is a fault of the tool
+_WILD_M = 30.0  # a shorter loud stretch is a fault of the tool, if it is too loud or lies below longer free pipe
 
 # What a plateau must show. Scatters are medians of its departure from its own 10 m level. Set on our simulator; the
 # free pipe of the field logs scatters by 0.008 to 0.012.
@@ -70,6 +70,10 @@ def free_pipe(case: Case, log: SonicLog, rings: Rings) -> Level:
     """Take the user's value; else free pipe that the log shows; else the header's; else an assumption."""
     casing = casing_level(log, log.sound)
     expected = _expected(case, log, rings.free_pipe(casing))
+    if expected and not log.from_waveform:
+        too_loud = casing > _CHART_SPREAD * expected.high
+        if too_loud.sum() * step_m(log.depth_m) < _WILD_M and not too_loud.mean() > 0.5:
+            casing[too_loud] = np.nan
     level = _measured(case, log, rings, casing, expected) or _unseen(case, log, casing, expected)
     return with_settings(level, case, log, log.gauge.free_key, "user")
 
@@ -166,7 +170,13 @@ def _measured(case: Case, log: SonicLog, rings: Rings, casing: Floats, expected:
         note += f" It drifts from {log.gauge.shown(values[0]):.3g} to {log.gauge.shown(values[-1]):.3g}."
     if expected and expected.origin == "header":
         note += f" {expected.note}"
-    level = Level(values, np.minimum(values, typical), np.maximum(values, typical), np.zeros(len(depth), dtype=bool))
+    # A weak plateau may yet be poor cement, unless the waveform, the map or a full span of amplitudes says otherwise.
+    shown = (
+        np.isfinite([log.ringing[rows], rings.cover[rows]]).any()
+        or quantile(broad, _LOWEST) < _BOND_SHARES[1] * typical
+    )
+    high = expected.value if expected and not shown and typical < _AS_EXPECTED * expected.value else typical
+    level = Level(values, np.minimum(values, typical), np.maximum(values, high), np.zeros(len(depth), dtype=bool))
     (reference,) = level.described(log.gauge, log.gauge.free_key, "measured", note).references
     return replace(level, references=(replace(reference, value=log.gauge.shown(typical)),))
 

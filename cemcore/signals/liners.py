@@ -89,7 +89,7 @@ def _is_step(above: _Blocks, below: _Blocks, old_us: float, new_us: float, in_mv
     old, new = above.at(old_us), below.at(new_us)
     if not _STEP_US[0] < abs(new_us - old_us) < _STEP_US[1] or min(len(old), len(new)) < _FEWEST_BLOCKS:
         return False
-    if len(below[:_FEWEST_BLOCKS].at(new_us)) < _FEWEST_BLOCKS / 2:
+    if len(below[:_FEWEST_BLOCKS].at(new_us)) < _FEWEST_BLOCKS - 1:
         return False
     early, early_us, late_us = (below, new_us, old_us) if new_us < old_us else (above, old_us, new_us)
     if len(early.at(early_us)) < _KEPT_SHARE * np.count_nonzero(early.time_us < (early_us + late_us) / 2):

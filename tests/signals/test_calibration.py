@@ -139,3 +139,47 @@ def test_an_unbelievably_loud_full_bond_is_doubted():
     ]
     assert doubts[0] == 0
     assert doubts[1] > 0.3
+
+
+def test_free_pipe_follows_its_drift_and_passes_over_a_bump_and_a_sag():
+    well = Well((0,) * 25 + (1,), CURVES, step_m=0.3)
+    drift = 0.85 ** ((well.depth - TOP_M).clip(max=1000) / 1000)
+    uneven = np.select([well.within((100, 160)), well.within((400, 700))], [1.2, 0.67], 1)
+    table = assess(well.case(amplitude=well.case().channel("amplitude").values * drift * uneven)).features["sonic"]
+    assert table["free_pipe_mv"][[10, 500, 1020]].to_list() == pytest.approx([62, 57.2, 52.7], rel=0.02)
+
+
+@pytest.mark.parametrize(("wild_mv", "span"), [(2000, (0, 30)), (2000, (130, 170)), (120, (130, 145))])
+def test_a_wild_stretch_is_invalid_and_sets_nothing(wild_mv, span):
+    well = Well((0, 0, 0.25, 0.5, 0.5), CURVES)
+    wild = np.random.default_rng(0).normal(wild_mv, 1, len(well.depth))
+    case = well.case(amplitude=np.where(well.within(span), wild, well.case().channel("amplitude").values))
+    assert reference(case, FREE).value == pytest.approx(62, rel=0.02)
+    assert set(rows_of(rules_grades(case), *span)["reason"]) == {"a reading that no casing can give"}
+
+
+def test_a_thick_wall_raises_full_bond_whether_it_is_stated_or_follows_from_the_weight():
+    stated = ({}, {"casing_wall_in": 0.472}, {"casing_weight_lb_ft": 47, "casing_od_in": 9.625})
+    usual, by_wall, by_weight = (reference(Well(roles=CURVES, settings=header(**s)).case(), FULL).value for s in stated)
+    assert by_weight == pytest.approx(by_wall, rel=0.03)
+    assert by_wall > 1.3 * usual
+
+
+@pytest.mark.parametrize(
+    ("role", "unit"), [("attenuation", "dB/ft"), ("attenuation", "dB/m"), ("attenuation_sectors", "dB/ft")]
+)
+def test_the_bond_index_of_an_attenuation_is_linear(role, unit):
+    well = Well(roles=(), settings=user(free_pipe_db_ft=1, full_bond_db_ft=11))
+    pads = np.random.default_rng(0).normal(1 + 10 * well.coverage[:, None], 0.1, (len(well.depth), 6))
+    case = well.case(**{role: (pads[:, 0] if role == "attenuation" else pads) / (0.3048 if unit == "dB/m" else 1)})
+    table = assess(replace(case, channels=(replace(case.channels[0], unit=unit),))).features["sonic"]
+    assert table["index"][20::40].to_list() == pytest.approx(well.beds, abs=0.02)
+    assert table["amplitude"].is_null().all()
+
+
+@pytest.mark.parametrize(("beds", "step_us", "liners"), [((0, 1, 0.25, 0.25), -30, 1), ((1, 1, 0.25, 0.25), 0, 0)])
+def test_a_step_of_the_transit_time_is_a_liner_unless_it_is_the_end_of_a_cycle_skip(beds, step_us, liners):
+    well = Well(beds, CURVES)
+    transit_us = well.case().channel("transit_time").values + np.where(well.within((80, 160)), step_us, 0)
+    found = [each.top_m for each in assess(well.case(transit_time=transit_us)).sections]
+    assert found == pytest.approx([TOP_M + 80] * liners, abs=1)

@@ -1,0 +1,70 @@
+"""Readings that are no measurement, and faint ones that are. Beds are 40 m thick."""
+
+import numpy as np
+import pytest
+
+from cemcore.signals.calibration import FREE
+from tests.synthetic import CURVES, WAVEFORM, Well, by_bed, classes, reference, rows_of, rules_grades
+
+WELL = Well((0, 1, 1), CURVES)
+NOISE = np.random.default_rng(0).normal(size=len(WELL.depth))
+
+
+def reasons(case, top_m, bottom_m):
+    return set(rows_of(rules_grades(case), top_m, bottom_m)["reason"])
+
+
+def amplitude_with(span, values):
+    return np.where(WELL.within(span), values, WELL.case().channel("amplitude").values)
+
+
+@pytest.mark.parametrize(
+    ("roles", "role"), [(CURVES, "amplitude"), (WAVEFORM, "waveform"), (CURVES + WAVEFORM, "waveform")]
+)
+def test_a_held_reading_has_no_grade(roles, role):
+    well = Well((0, 1, 1), roles)
+    values, held = well.case().channel(role).values.copy(), well.within((60, 70))
+    values[held] = values[held][0]
+    case = well.case(**{role: values})
+    assert reasons(case, 60, 70) == {"a repeated reading"}
+    assert classes(rules_grades(case), 71, 119) == {5}
+
+
+def test_a_loud_held_reading_is_not_free_pipe():
+    assert reference(WELL.case(amplitude=amplitude_with((0, 25), 75)), FREE).value == pytest.approx(62, rel=0.02)
+
+
+@pytest.mark.parametrize(("span", "level"), [((110, 120), 3), ((0, 10), 40)])
+def test_a_log_that_goes_flat_at_either_end_is_standing_there(span, level):
+    case = WELL.case(amplitude=amplitude_with(span, level * (1 + 0.002 * NOISE)))
+    assert reasons(case, *span) == {"the tool is not moving"}
+    assert reasons(case, 11, 109) == {None}
+
+
+@pytest.mark.parametrize(("span", "pull"), [((112, 120), -200), ((60, 68), 900)])
+def test_the_tension_shows_a_tool_that_stands_though_its_readings_vary(span, pull):
+    case = WELL.case(tension=WELL.depth + 8 * NOISE + np.where(WELL.within(span), pull, 0))
+    assert reasons(case, *span) == {"the tool is not moving"}
+    assert rules_grades(case)["predicted"].null_count() == 8
+
+
+@pytest.mark.parametrize("faint", [0.03 + 0.06 * NOISE, (0.02 + 0.04 * NOISE).round(2), 0.08])
+@pytest.mark.parametrize(("roles", "grade"), [(CURVES, 5), (("amplitude", "waveform"), 5), (("amplitude",), None)])
+def test_next_to_no_amplitude_is_good_bond_only_if_the_tool_is_seen_to_be_alive(faint, roles, grade):
+    case = Well(WELL.beds, roles).case(amplitude=amplitude_with((80, 120), faint))
+    assert by_bed(rules_grades(case)) == [1, 5, grade]
+
+
+def test_a_stuck_transit_time_is_no_sign_of_life():
+    transit_us = np.where(WELL.within((75, 120)), 300, WELL.case().channel("transit_time").values)
+    case = WELL.case(amplitude=amplitude_with((80, 120), 0.03 + 0.06 * NOISE), transit_time=transit_us)
+    assert by_bed(rules_grades(case)) == [1, 5, None]
+
+
+@pytest.mark.parametrize("dropout", [0, -20])
+def test_a_dropout_in_free_pipe_is_not_good_bond_though_the_tool_is_alive(dropout):
+    assert classes(rules_grades(WELL.case(amplitude=amplitude_with((20, 30), dropout))), 0, 39) == {1, None}
+
+
+def test_a_curve_in_whole_millivolts_may_repeat():
+    assert by_bed(rules_grades(WELL.case(amplitude=amplitude_with((0, 0), 0).round()))) == [1, 5, 5]
