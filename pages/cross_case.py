@@ -9,6 +9,7 @@ from cemcore.ui.shared import reliability
 from cemcore.ui.shared.links import choose_run, choose_source, switch, tabs
 from cemcore.ui.shared.text import plain
 from cemcore.ui.shared.training import stale_notice, train_menu, training_progress
+from cemcore.workspace.catalogue import all_summaries
 
 page = start_page("cross_case")
 workspace = page.workspace
@@ -33,8 +34,9 @@ with workspace.held():
     training_progress(workspace)
     stale_notice(workspace, run)
     scores = (workspace.scores_without_tags(run.id) if untagged else everything).filter(source=source)
+    wells = {case.name: case.well for case in all_summaries(workspace)}
 
-matrix.headline(scores, run, source, everything.filter(source=source) if untagged else None)
+matrix.headline(scores, run, source, everything.filter(source=source) if untagged else None, wells)
 shown = matrix.heatmaps(scores, run, source)
 for note in run.notes[:3]:
     st.caption(f":material/info: {plain(note)}")

@@ -58,9 +58,8 @@ def train(method: str, scale: str | None, seed: int, blind_only: bool, scheduler
         return
     simulated = any(case.simulated for case in workspace.cases() if case.name in run.cases)
     click.echo(run.title + (" (simulated data: these scores are not field accuracy)" if simulated else ""))
-    print_rows(
-        overall(scores).drop("confusion").sort("source", "kind").to_dicts(), "With no labels, there are no scores."
-    )
+    pooled = overall(scores, run.scale).drop("confusion").sort("source", pl.col("kind").is_in(BASELINES), "kind")
+    print_rows(pooled.to_dicts(), "With no labels, there are no scores.")
 
 
 @click.command()

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from cemcore.domain.arrays import Floats, Ints
+from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.errors import InputError
 
 
@@ -64,6 +64,16 @@ class Scale:
     def first_good(self) -> int:
         """Classes from this one are the good side of the scale: 4 and 5 of five, 2 of two."""
         return self.size - self.size // 2 + 1
+
+    @property
+    def false_good(self) -> Mask:
+        """Labels by grades: whether that grade for that label is "bad called good".
+
+        It is so if the label does not isolate and the grade does, or if it takes the bad side for the good side.
+        """
+        label, grade = np.meshgrid(self.numbers, self.numbers, indexing="ij")
+        crosses = (label <= self.last_bad) & (grade >= self.first_good)
+        return (label < self.isolates_from) & ((grade >= self.isolates_from) | crosses)
 
 
 # Red to blue, so that the order survives red-green colour blindness.

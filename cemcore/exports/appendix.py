@@ -15,7 +15,7 @@ from cemcore.domain.units import METRES_PER, DepthUnit, format_length, format_ra
 from cemcore.domain.zones import DEFAULT_RULE
 from cemcore.exports.document import Block, Cell, Column
 from cemcore.figures.diagnosis_tracks import STATES
-from cemcore.learning.study.metrics import overall
+from cemcore.learning.study.metrics import on_unseen_wells, overall
 
 ORIGINS = {"user": "Set by the user", "header": "File header", "measured": "Measured", "assumed": "Assumed"}
 MODEL = "The model and its held-out scores"
@@ -83,36 +83,36 @@ def parameters(diagnosis: Diagnosis, references: Sequence[Reference], settings: 
     return _table("Parameters and their origin", columns, rows, "")
 
 
-def scores(run: Run, case: str, table: pl.DataFrame, stale: bool) -> Block:
+def scores(run: Run, case: str, table: pl.DataFrame, wells: Mapping[str, str], stale: bool) -> Block:
     """List the run's scores. No other well is named, since the report may go to a client."""
     made = f"Run {run.id} of the {run.method} method, made on {run.time.astimezone():%d %b %Y at %H:%M} "
     made += f"with seed {run.seed} and label revision {run.label_revision}, on {len(run.cases)} case"
     made += "s." if len(run.cases) > 1 else "."
     made += " Labels, cases or cemcore have changed since." if stale else ""
-    table = table.filter(pl.col("n") > 0)
-    unseen = table.filter(kind="held_out") if "held_out" in table["kind"] else table.filter(kind="cross")
-    if unseen["test"].n_unique() < 2:  # with its only labelled case held out, a model has learnt nothing
-        unseen = unseen.clear()
+    unseen = on_unseen_wells(table, wells)
+    alike = table.join(unseen, on=["source", "test"], how="semi")
     parts = {
         "This well, held out": unseen.filter(test=case),
         "All wells, each held out": unseen,
-        "All wells, by the rules": table.filter(kind="rules") if unseen.height else unseen,
+        "All wells, untrained": alike.filter(kind="untrained"),
+        "All wells, by the rules": alike.filter(kind="rules"),
     }
 
     def share(value: float | None) -> Cell:
         return Cell("–" if value is None else f"{value:.1%}")
 
     rows = [
-        [Cell(title), Cell(each["source"].title()), Cell(f"{each['n']:,}"), Cell(f"{each['err']:.2f}")]
+        [Cell(title), Cell(each["source"].title()), Cell(f"{each['n']:,}")]
+        + [Cell(f"{each['err_normalized'] * (run.scale.size - 1):.2f}")]
         + [share(each[name]) for name in ("exact", "within_one", "false_good")]
         for title, part in parts.items()
-        for each in overall(part).sort("source", descending=True).iter_rows(named=True)
+        for each in overall(part, run.scale).sort("source", descending=True).iter_rows(named=True)
     ]
     if not rows:
         return Block(MODEL, f"{made} It has no held-out scores, which need labels in two wells or more.")
     titles = ("Metres", "Mean error (classes)", "Exact", "Within one class", "Bad called good")
     columns = [Column("Tested on", 4.4), Column("Source", 2.2), *(Column(title, 2.2, True) for title in titles)]
-    note = "A held-out well is graded by a model that saw none of its labels."
+    note = "A held-out well is graded by a model that saw none of its labels. The untrained model saw no labels at all."
     return Block(MODEL, made, columns=columns, rows=rows, note=note)
 
 

@@ -32,7 +32,7 @@ def minutes_html(
     untagged = errors.filter(pl.col("cause").is_null())
     tagged_share = pl.col("steps").filter(pl.col("cause") != UNEXPLAINED).sum() / pl.col("steps").sum()
     sections = {
-        "Scores": tables.pooled_scores(scores),
+        "Scores": tables.pooled_scores(scores, run.scale),
         "Share of the error by cause": tables.explained_table(explained, causes),
         "Tags": tables.tag_table(tags, causes, cases),
         "Detectors against the tags": tables.agreement_table(agreement, causes),

@@ -29,7 +29,8 @@ _CHOSEN = "#f08c00"
 
 def matrix_rows(scores: pl.DataFrame, cases: Sequence[str]) -> list[str]:
     """Return the names of the models that have scores, starting with those trained on a single case."""
-    scored = set(scores.select("kind", "train").unique().select(MODEL_NAME)["model"])
+    with_scores = scores.drop_nulls("err_normalized")
+    scored = set((with_scores if with_scores.height else scores).select(MODEL_NAME.unique())["model"])
     return [model for model in (*(f"on {case}" for case in cases), *SUMMARY_ROWS) if model in scored]
 
 
@@ -38,7 +39,7 @@ def row_title(model: str) -> str:
 
 
 def model_title(model: str) -> str:
-    special = {"main": "The run's answer", "held_out": "Trained on other wells"}
+    special = {"main": "The run's answer", "held_out": "Trained on other wells", "untrained": "Untrained model"}
     return special.get(model) or SUMMARY_ROWS.get(model) or f"Trained {model}"
 
 
@@ -142,13 +143,16 @@ def confusion_heatmap(confusion: Sequence[int], scale: Scale) -> Spec:
         "ygap": 2,
         "hovertemplate": "%{z:.0%} of this label<extra></extra>",
     }
-    corner = {"x0": scale.first_good - 1.5, "x1": scale.size - 0.5, "y0": -0.5, "y1": scale.last_bad - 0.5}
+    # The outline runs down the left edge of the marked cells, which form a staircase in the upper right corner.
+    lefts = [int(row.argmax()) - 0.5 for row in scale.false_good if row.any()]
+    stairs = "".join(f"L{left},{y - 0.5}L{left},{y + 0.5}" for y, left in enumerate(lefts))
+    outline = f"M{scale.size - 0.5},-0.5{stairs}L{scale.size - 0.5},{len(lefts) - 0.5}Z"
     legend = {"name": FALSE_GOOD.title, "showlegend": True}
     return chart(
         [heat],
         90 + 28 * max(scale.size, 4),
         showlegend=True,
-        shapes=[{"type": "rect", **corner, **legend, "line": {"color": FALSE_GOOD.colour, "width": 2}}],
+        shapes=[{"type": "path", "path": outline, **legend, "line": {"color": FALSE_GOOD.colour, "width": 2}}],
         xaxis=name_axis(
             [str(number) for number in scale.numbers], title={"text": "Predicted class (metres)", "standoff": 4}
         ),

@@ -9,7 +9,6 @@ from cemcore.domain.causes import Cause, Tag
 from cemcore.domain.scales import Scale
 from cemcore.domain.units import format_range
 from cemcore.figures.band_tracks import error_kind
-from cemcore.figures.heatmaps import SUMMARY_ROWS
 from cemcore.learning.review.errors import UNEXPLAINED
 from cemcore.learning.study.metrics import overall
 from cemcore.readers.names import unique
@@ -22,7 +21,14 @@ METRIC_TITLES = {
     "balanced": "Balanced accuracy",
     "false_good": "Bad called good",
 }
-KIND_TITLES = {"held_out": "", "cross": "One other case", "within": "The case itself"} | SUMMARY_ROWS
+TRAINED_ON = {
+    "held_out": "All other wells",
+    "cross": "One other case",
+    "within": "The case itself",
+    "untrained": "Nothing (untrained model)",
+    "rules": "Nothing (rules)",
+    "constant": "Nothing (constant answer)",
+}
 DETECTED = ("galaxy", "channel", "fast_formation", "microannulus", "eccentering", "collar", "bad_data")
 SOURCE = pl.col("source").str.to_titlecase().alias("Source")
 
@@ -31,15 +37,15 @@ def cause_titles(causes: Mapping[str, Cause]) -> dict[str, str]:
     return {name: cause.title for name, cause in causes.items()} | {UNEXPLAINED: "Not tagged"}
 
 
-def pooled_scores(scores: pl.DataFrame) -> pl.DataFrame:
-    order = pl.col("kind").replace_strict(list(KIND_TITLES), range(len(KIND_TITLES)))
+def pooled_scores(scores: pl.DataFrame, scale: Scale) -> pl.DataFrame:
+    order = pl.col("kind").replace_strict(list(TRAINED_ON), range(len(TRAINED_ON)))
     return (
-        overall(scores)
+        overall(scores, scale)
         .filter(pl.col("n") > 0)
         .sort("source", order)
         .select(
             SOURCE,
-            pl.col("kind").replace(KIND_TITLES).alias("Trained on"),
+            pl.col("kind").replace(TRAINED_ON).alias("Trained on"),
             pl.col("n").alias("Metres"),
             *(pl.col(metric).round(3).alias(title) for metric, title in METRIC_TITLES.items()),
         )

@@ -11,6 +11,7 @@ from cemcore.figures.diagnosis_tracks import diagnosis_tracks
 from cemcore.figures.signal_tracks import standard_tracks
 from cemcore.figures.tracks import Track
 from cemcore.workspace.base import AnyPath, ending, save
+from cemcore.workspace.catalogue import all_summaries
 from cemcore.workspace.viewing import one_state, read_excerpt
 
 if TYPE_CHECKING:
@@ -78,10 +79,11 @@ def report_bytes(self: "Workspace", case: str | Diagnosis, kind: str, depth_scal
         beside, warnings = interpretation(self, diagnosis)
         header, references = self.header(name), self.assessment(name).references
         sheets = list(log_sheets(diagnosis, tracks, depth_scale))
+        wells = {each.name: each.well for each in all_summaries(self)}
         back = [
             appendix.intervals(diagnosis),
             appendix.parameters(diagnosis, references, header.settings),
-            appendix.scores(run, name, self.scores(run.id), bool(self.changes_since(run)))
+            appendix.scores(run, name, self.scores(run.id), wells, bool(self.changes_since(run)))
             if run
             else appendix.UNTRAINED,
             appendix.labellers(self.layers(name, diagnosis.scale.name), unit),

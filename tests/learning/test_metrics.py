@@ -1,3 +1,6 @@
+from dataclasses import replace
+from itertools import product
+
 import numpy as np
 import polars as pl
 import pytest
@@ -5,12 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics as reference
 
-from cemcore.domain.scales import BUILT_IN_SCALES, FIVE, GOOD_BAD
+from cemcore.domain.scales import FIVE, GOOD_BAD
 from cemcore.learning.method import PREDICTIONS
+from cemcore.learning.review.errors import error_intervals
 from cemcore.learning.study.metrics import (
     METRICS,
     SCORES,
     confusion_matrix,
+    on_unseen_wells,
     overall,
     score_table,
     summarise,
@@ -43,7 +48,7 @@ def test_no_labels_differs_from_no_errors():
 
 def test_no_predictions_give_empty_tables():
     scores = score_table(PREDICTIONS.to_frame(), FIVE)
-    assert (scores.schema, scores.height, overall(scores).height) == (SCORES, 0, 0)
+    assert (scores.schema, scores.height, overall(scores, FIVE).height) == (SCORES, 0, 0)
 
 
 def test_two_classes():
@@ -51,12 +56,26 @@ def test_two_classes():
     assert (row["err"], row["err_normalized"], row["false_good"]) == (0.25, 0.25, 0.5)
 
 
-@pytest.mark.parametrize("scale", BUILT_IN_SCALES, ids=lambda scale: scale.name)
-def test_false_good_follows_the_sides_of_the_scale(scale):
-    for label in scale.numbers:
-        for predicted in scale.numbers:
-            expected = predicted >= scale.first_good if label <= scale.last_bad else None
-            assert score([label], [predicted], scale)["false_good"] == expected
+@pytest.mark.parametrize(
+    ("isolates_from", "pairs"),
+    [(5, {15, 25, 35, 45, 14, 24}), (4, {14, 15, 24, 25, 34, 35}), (2, {12, 13, 14, 15})],
+)
+def test_a_label_that_does_not_isolate_and_is_graded_as_isolating_is_bad_called_good(isolates_from, pairs):
+    scale = replace(FIVE, isolates_from=isolates_from)
+    for label, predicted in product(scale.numbers, repeat=2):
+        expected = 10 * label + predicted in pairs
+        assert score([label], [predicted], scale)["false_good"] == (expected if label < isolates_from else None)
+        errors = error_intervals(series([label], [predicted]), scale, [])
+        assert errors["false_good"].to_list() == ([expected] if label != predicted else [])
+
+
+def test_one_labelled_well_has_no_score_on_unseen_wells():
+    pairs = [
+        series([1], [1], test).with_columns(kind=pl.lit("cross"), train=pl.lit(train)) for train, test in ("AB", "BA")
+    ]
+    scores = score_table(pl.concat([*pairs, series([None], [1], "C")]), FIVE)
+    assert on_unseen_wells(scores, {"A": "North", "B": "North", "C": "South"}).is_empty()
+    assert on_unseen_wells(scores, {"A": "North", "B": "East", "C": "South"})["test"].to_list() == ["B", "A"]
 
 
 def test_errors_in_one_stretch_give_a_wider_interval_than_scattered_ones():
@@ -75,7 +94,7 @@ def test_a_series_scores_the_same_alone_and_among_others():
 
 def test_overall_counts_every_metre_alike():
     parts = [series([1, 1, 1], [5, 1, 1], "A"), series([2], [4], "B"), series([5], [5], "C"), series([None], [5], "D")]
-    pooled = overall(score_table(pl.concat(parts), FIVE)).row(0, named=True)
+    pooled = overall(score_table(pl.concat(parts), FIVE), FIVE).row(0, named=True)
     together = score([1, 1, 1, 2, 5], [5, 1, 1, 4, 5])
     assert pooled == {name: together[name] for name in pooled}
 

@@ -150,6 +150,16 @@ def test_a_pooled_method_answers_held_out_unless_only_one_well_has_labels():
     assert answers(together, main=True) == {UNSEEN}
 
 
+def test_labels_that_cannot_train_do_not_give_the_only_labelled_well_a_held_out_score():
+    invalid = case("B", dry_m=25, has_ultrasonic=False, labels=[(1500, 1515, "sonic", 1)])
+    bad_data = replace(case("A2", well="A"), excluded=[Interval(0, 9000)])
+    study = run_study(POOLED, [case("A1", well="A"), bad_data, invalid], FIVE)
+    assert study.scores.filter(kind="held_out")["n"].sum() == 0
+    expected = [("A1", "within", "A1"), ("A2", "cross", "A1"), ("B", "held_out", None)]
+    assert main_series(study) == main_series(study, "combined") == expected
+    assert not study.scores.select("source", "kind", "train", "test").is_duplicated().any()
+
+
 def test_a_single_case_method_answers_with_the_best_base():
     study = run_study(SINGLE, [case("A", labels=[(1500, 1590, "sonic", 5)]), case("B"), case("C", labels=[])], FIVE)
     assert rank_bases(study.scores, "sonic", FIVE).select("case", "classes_seen").rows() == [("B", 5), ("A", 1)]

@@ -35,17 +35,18 @@ def error_intervals(predictions: pl.DataFrame, scale: Scale, tags: Sequence[Tag]
     number of classes between label and prediction. `cause` is set once tags cover half of the interval.
     """
     wrong = with_causes(predictions.filter(STEPS != 0), tags).sort("case", "source", "top_m")
+    false_good = scale.false_good[wrong["label"].to_numpy() - 1, wrong["predicted"].to_numpy() - 1]
     return (
         stretches(
-            wrong.with_columns(direction=STEPS.sign()),
+            wrong.with_columns(direction=STEPS.sign(), false_good=false_good),
             "case",
             "source",
             "direction",
-            label=pl.col("label").sort_by(STEPS.abs()).last(),
-            predicted=pl.col("predicted").sort_by(STEPS.abs()).last(),
+            label=pl.col("label").sort_by("false_good", STEPS.abs()).last(),
+            predicted=pl.col("predicted").sort_by("false_good", STEPS.abs()).last(),
             severity=STEPS.abs().mean(),
             weight=STEPS.abs().sum(),
-            false_good=((pl.col("label") <= scale.last_bad) & (pl.col("predicted") >= scale.first_good)).any(),
+            false_good=pl.col("false_good").any(),
             confidence=pl.col("confidence").mean(),
             cause=pl.when(pl.col("cause").is_not_null().mean() >= 0.5).then(pl.col("cause").drop_nulls().mode().min()),
         )

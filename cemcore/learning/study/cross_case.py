@@ -81,7 +81,12 @@ def run_study(
     series, tested = _test(trials, earlier, models, fits, progress)
     if method.pooled:
         # A case has no held-out series only if its well is the only labelled one.
-        main = list(({each.test: each for each in series} | _of_kind(series, "held_out")).values())
+        answers = {each.test: each for each in series} | _of_kind(series, "held_out")
+        for trial in trials:
+            if trial.test not in answers:  # none of its own labels can train, so another pass's model answers
+                answers[trial.test] = _graded(trial, models, fits)
+                series.append(answers[trial.test])
+        main = list(answers.values())
     else:
         bases = {source: rank_bases(tested, source, scale)["case"].first() for source in MEASURED_BY}
         by_base = (trial for trial in trials if trial.kind == "cross" and trial.train == bases[trial.test.source])

@@ -1,6 +1,7 @@
 """Scores of predictions against labels. Every metric is a function of a confusion matrix, label by prediction."""
 
 import math
+from collections.abc import Mapping
 from functools import lru_cache
 
 import numpy as np
@@ -34,7 +35,7 @@ def confusion_matrix(labels: Ints, predicted: Ints, scale: Scale) -> Ints:
 
 def summarise(confusion: ArrayLike, scale: Scale) -> dict[str, float | None]:
     """Return `n` and the six metrics of one confusion matrix, flat or square. An undefined metric is None."""
-    return _summary(np.reshape(confusion, (scale.size, scale.size)))
+    return _summary(np.reshape(confusion, (scale.size, scale.size)), scale)
 
 
 def weighted_kappa(confusion: ArrayLike) -> float | None:
@@ -61,18 +62,29 @@ def score_table(predictions: pl.DataFrame, scale: Scale, seed: int = 0) -> pl.Da
     return pl.DataFrame(rows, schema=SCORES)
 
 
-def overall(scores: pl.DataFrame) -> pl.DataFrame:
+def overall(scores: pl.DataFrame, scale: Scale) -> pl.DataFrame:
     """Pool the scores into one row per source and kind, in which every metre counts alike. It has no intervals."""
     rows = []
     counts = scores.select("source", "kind", "confusion")
     for (source, kind), group in counts.group_by("source", "kind", maintain_order=True):
         matrix = _square(group["confusion"].explode().to_numpy().reshape(group.height, -1).sum(axis=0))
-        rows.append({"source": source, "kind": kind, **_summary(matrix), "confusion": matrix.ravel().tolist()})
+        rows.append({"source": source, "kind": kind, **_summary(matrix, scale), "confusion": matrix.ravel().tolist()})
     return pl.DataFrame(rows, schema={name: SCORES[name] for name in ("source", "kind", "n", *METRICS, "confusion")})
 
 
-def _summary(matrix: Ints) -> dict[str, float | None]:
-    return {"n": int(matrix.sum())} | {name: _number(value) for name, value in _metrics(matrix).items()}
+def on_unseen_wells(scores: pl.DataFrame, wells: Mapping[str, str]) -> pl.DataFrame:
+    """Keep the scores that say how a new well would fare. `wells` gives the well of each case.
+
+    They are the held-out ones or, for a method that has none, those between cases of different wells.
+    """
+    trained, tested = (pl.col(name).replace(dict(wells)) for name in ("train", "test"))
+    held_out = pl.col("kind") == "held_out"
+    between_wells = (pl.col("kind") == "cross") & (trained != tested) & ~held_out.any().over("source")
+    return scores.filter(pl.col("n") > 0).filter(held_out | between_wells, tested.n_unique().over("source") > 1)
+
+
+def _summary(matrix: Ints, scale: Scale) -> dict[str, float | None]:
+    return {"n": int(matrix.sum())} | {name: _number(value) for name, value in _metrics(matrix, scale).items()}
 
 
 def score(tops_m: Ints, labels: Ints, predicted: Ints, scale: Scale, seed: int) -> dict[str, object]:
@@ -80,8 +92,8 @@ def score(tops_m: Ints, labels: Ints, predicted: Ints, scale: Scale, seed: int) 
     block_m = min(_BLOCK_M, max(1, len(tops_m) // _FEWEST_BLOCKS))
     blocks = _confusions(np.unique(tops_m // block_m, return_inverse=True)[1], labels, predicted, scale)
     matrix = blocks.sum(axis=0)
-    row: dict[str, object] = {**_summary(matrix), "confusion": matrix.ravel().tolist()}
-    for name, draws in _metrics(np.tensordot(_draws(len(blocks), seed), blocks.astype(float), 1)).items():
+    row: dict[str, object] = {**_summary(matrix, scale), "confusion": matrix.ravel().tolist()}
+    for name, draws in _metrics(np.tensordot(_draws(len(blocks), seed), blocks.astype(float), 1), scale).items():
         ordered = np.sort(draws[~np.isnan(draws)])
         if len(ordered):
             tail = len(ordered) // 40
@@ -102,13 +114,12 @@ def _confusions(block: Ints, labels: Ints, predicted: Ints, scale: Scale) -> Int
     return np.bincount(cells, minlength=math.prod(shape)).reshape(shape)
 
 
-def _metrics(confusions: Ints | Floats) -> dict[str, Floats]:
+def _metrics(confusions: Ints | Floats, scale: Scale) -> dict[str, Floats]:
     """Return the metrics of one matrix or of a stack of them, NaN where undefined."""
-    size = confusions.shape[-1]
-    side = size // 2  # how many classes are bad, and how many good, on any scale
-    distance = _distances(size)
+    distance = _distances(scale.size)
     labelled = confusions.sum(axis=-1)
     n = labelled.sum(axis=-1)
+    not_isolating = labelled[..., : scale.isolates_from - 1].sum(axis=-1)
     recalls = confusions.diagonal(axis1=-2, axis2=-1) / np.maximum(labelled, 1)
 
     def mean(per_cell: ArrayLike) -> Floats:
@@ -116,11 +127,11 @@ def _metrics(confusions: Ints | Floats) -> dict[str, Floats]:
 
     return {
         "err": mean(distance > 0),
-        "err_normalized": mean(distance) / (size - 1),
+        "err_normalized": mean(distance) / (scale.size - 1),
         "exact": mean(distance == 0),
         "within_one": mean(distance <= 1),
         "balanced": _share(recalls.sum(axis=-1), (labelled > 0).sum(axis=-1)),
-        "false_good": _share(confusions[..., :side, -side:].sum(axis=(-2, -1)), labelled[..., :side].sum(axis=-1)),
+        "false_good": _share(confusions[..., scale.false_good].sum(axis=-1), not_isolating),
     }
 
 

@@ -7,8 +7,8 @@ import streamlit as st
 
 from cemcore import Workspace
 from cemcore.domain.runs import Run
-from cemcore.figures.heatmaps import SIDE_BY_SIDE, SUMMARY_ROWS, error_heatmap, matrix_rows
-from cemcore.figures.review_tables import METRIC_TITLES, pooled_scores
+from cemcore.figures.heatmaps import SIDE_BY_SIDE, error_heatmap, matrix_rows
+from cemcore.figures.review_tables import METRIC_TITLES, TRAINED_ON, pooled_scores
 from cemcore.learning.review.published import CAVEATS, CITATION, published_scores
 from cemcore.learning.study.ranking import rank_bases
 from cemcore.ui.page import show_chart
@@ -24,7 +24,7 @@ def score_list(scores: pl.DataFrame, shown: Sequence[str]) -> None:
     table = scores.filter(pl.col("test").is_in(shown), pl.col("n") > 0).sort(
         pl.col("kind") != "held_out", maintain_order=True
     )
-    trained = pl.coalesce("train", pl.col("kind").replace(SUMMARY_ROWS))
+    trained = pl.coalesce("train", pl.col("kind").replace(TRAINED_ON))
     metrics = (with_interval(metric).alias(title) for metric, title in METRIC_TITLES.items())
     columns = (trained.alias("Trained on"), pl.col("test").alias("Tested on"), pl.col("n").alias("Metres"), *metrics)
     st.dataframe(table.select(columns), hide_index=True, placeholder="–")
@@ -50,7 +50,7 @@ def side_by_side(workspace: Workspace, run: Run, runs: Sequence[Run], source: st
             st.markdown(f"**{plain(each.title)}**: err_normalized")
             if tests:
                 show_chart(error_heatmap(scores, "err_normalized", matrix_rows(scores, tests), tests), f"run-{each.id}")
-                st.dataframe(pooled_scores(scores).drop("Source"), hide_index=True, placeholder="–")
+                st.dataframe(pooled_scores(scores, each.scale).drop("Source"), hide_index=True, placeholder="–")
 
 
 def published(source: str, run: Run) -> None:

@@ -22,7 +22,7 @@ from cemcore.figures.heatmaps import (
 from cemcore.figures.log import Spec
 from cemcore.learning.method import MODEL_NAME
 from cemcore.learning.review.arranging import FILTERS, ORDERS, arrange, error_matrix
-from cemcore.learning.study.metrics import overall
+from cemcore.learning.study.metrics import on_unseen_wells, overall
 from cemcore.learning.study.ranking import rank_bases
 from cemcore.ui.page import CHART_CONFIG, link_to, show_chart
 from cemcore.ui.shared.links import choose, set_link
@@ -32,10 +32,12 @@ MEANINGS = {"err": "share of metres in the wrong class", "err_normalized": "how 
 BLOCK, FIELD_PX = 8, 400
 
 
-def headline(scores: pl.DataFrame, run: Run, source: str, with_tags: pl.DataFrame | None) -> None:
-    pooled = {row["kind"]: row for row in overall(scores).iter_rows(named=True)}
-    unseen = pooled.get("held_out", {} if "untrained" in pooled else pooled.get("cross", {}))
-    is_alone = not unseen.get("n") and bool(pooled.get("within", {}).get("n"))
+def headline(
+    scores: pl.DataFrame, run: Run, source: str, with_tags: pl.DataFrame | None, wells: Mapping[str, str]
+) -> None:
+    pooled = {row["kind"]: row for row in overall(scores, run.scale).iter_rows(named=True)}
+    unseen = next(overall(on_unseen_wells(scores, wells), run.scale).iter_rows(named=True), {})
+    is_alone = not unseen and bool(scores["n"].sum())
 
     def shown(row: Mapping[str, Any], metric: str = "err_normalized", form: str = ".3f") -> str:
         return ("–" if is_alone else "no labels") if row.get(metric) is None else format(row[metric], form)
@@ -50,7 +52,7 @@ def headline(scores: pl.DataFrame, run: Run, source: str, with_tags: pl.DataFram
     figures[2].metric(
         "Constant answer", shown(pooled.get("constant", {})), help="err_normalized of one class everywhere."
     )
-    good_for_bad = "Of the metres labelled bad or free pipe, the share called good on unseen wells."
+    good_for_bad = "Of the metres whose label does not isolate, the share called good on unseen wells."
     figures[3].metric("Bad called good", shown(unseen, "false_good", ".1%"), help=good_for_bad)
     if is_alone:
         advice.markdown("**Only one well has labels.** Label a second well to see how the model does on unseen ones.")
