@@ -62,7 +62,7 @@ def outliers(workspace, development):
 
 
 def half_of_the_blocks(curves, seed):
-    depth_m = curves.depth_m[np.isfinite(curves.values).all(axis=1)]
+    depth_m = curves.depth_m[np.isfinite(curves.values).any(axis=1)]
     tops = np.random.default_rng(seed).permutation(np.unique(depth_m // BLOCK_M) * BLOCK_M)
     return [Interval(top, top + BLOCK_M) for top in tops[::2].tolist()]
 
@@ -98,6 +98,12 @@ def anomalies(workspace, development):
             found = [find_anomalies(curves, AnomalySettings(trusted, false_rate=rate)) for curves, trusted in splits]
             shares = 100 * np.array([[each.flagged_share(name) for name in CLASSIFIERS] for each in found])
             print(f"{title:36}asked {rate:4.0%}", *(f"{each.mean():6.1f} ±{each.std():4.1f}" for each in shares.T))
+        print(f"{'':36}said not to represent the log in {sum(bool(f.unrepresented) for f in found)} of {len(found)}")
+
+    print("With nothing trusted, at 5%: the share flagged, and the curve if the reference does not represent the log")
+    for curves in (usual(workspace, file) for file in WELLS[development]):
+        found = find_anomalies(curves, AnomalySettings())
+        print(f"{curves.case:36}{found.flagged_share('distance'):6.1%}", found.unrepresented or "")
 
     print(f"Share of {len(seeds)} trials in which the gas-sand test says gas, at a level of {LEVEL:.0%}")
     trials = {

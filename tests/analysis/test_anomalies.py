@@ -115,6 +115,14 @@ def test_rows_with_fewer_curves_are_flagged_at_the_same_rate():
     assert np.mean(shares) == pytest.approx(0.2, abs=0.04)
 
 
+def test_a_formation_that_lacks_a_curve_is_set_against_its_own_trusted_rows():
+    values = rock(2000)
+    values["RHOB"][:300] -= 0.2
+    values["GR"][:300] = np.nan
+    found = find_anomalies(curves_of(values), AnomalySettings([Interval(depth_of(150), depth_of(1900))]))
+    assert found.scores["flagged"][:150].mean() < 0.12
+
+
 def test_depths_with_none_of_the_trusted_curves_are_listed():
     values = rock()
     values["GR"][:400] = np.nan

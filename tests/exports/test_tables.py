@@ -44,7 +44,7 @@ def test_labels_zones_and_tags_come_back_unchanged(workspace, tmp_path, kind, un
         each.add_case(CASE)
     workspace.add_labels(CASE.name, LABELS, "six")
     workspace.change_zones(CASE.name, ZONES)
-    for top_m, note in ((1010, '@two\nlines; "quoted"'), (1021, ""), (1032, "بئر")):
+    for top_m, note in ((1010, '@two\nlines; "quoted"'), (1021, ""), (1032, "بئر"), (1043, "'@x")):
         workspace.add_tag(CASE.name, top_m, top_m + 10, "channel", note, "Åse")
     for table in ("labels", "zones", "tags"):
         workspace.export(CASE.name, tmp_path / f"{table}.{kind}", unit, table=table)

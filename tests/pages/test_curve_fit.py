@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from cemcore.analysis.fitting import FitSettings
 from cemcore.workspace.trust import stored_reliability
 from tests.openhole import case_of, rock
@@ -33,6 +35,19 @@ def test_the_steps_are_shown_and_divergence_is_explained(workspace, open_page):
     next(each for each in app.number_input if each.label == "Learning rate").set_value(1.0)
     press(app, "Fit")
     assert "diverges" in app.error[0].value
+
+
+def test_the_reliability_tab_offers_the_source_that_a_diagnosis_left_unmeasured(demo, open_page):
+    case = demo.case("Simulated C")
+    sonic = tuple(each for each in case.channels if each.role in ("amplitude", "transit_time", "waveform"))
+    demo.add_case(replace(case, name="Sonic only", well="Sonic only", channels=sonic))
+    demo.train()
+    demo.reliability_of("Sonic only")
+    assert list(stored_reliability(demo)) == ["sonic"]
+    app = open_page("cross_case", source="ultrasonic", details="Reliability")
+    assert "Fewer than two wells" not in words(app)
+    assert "marks the errors best" in words(press(app, "Measure reliability"))
+    assert app.dataframe[-1].value["Reliability"].tolist() == ["Reliable", "Intermediate", "Unreliable"]
 
 
 def test_the_reliability_tab_measures_a_run_on_request(demo, open_page):

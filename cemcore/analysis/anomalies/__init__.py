@@ -92,7 +92,7 @@ class Anomalies:
         share, rate = self.flagged_share(self.settings.classifier), self.settings.false_rate
         if self.unrepresented:
             chance = (
-                f"The false rate of {100 * rate:g}% cannot hold: they do not represent this log, "
+                f"The false rate of {100 * rate:g}% cannot hold: the trusted rows do not represent this log, "
                 f"least of all in {self.unrepresented}."
             )
         else:

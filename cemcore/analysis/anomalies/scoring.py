@@ -29,9 +29,12 @@ def score_rows(
         rows = np.isfinite(values[:, columns]).all(axis=1) & (trusted | unscored)
         if not (rows & ~trusted).any():
             continue
+        # A curve is often missing over a formation of its own, so trusted rows that lack it too set the cut-off.
+        peers = trusted & rows & unscored
+        peers = peers if peers.sum() >= max(LEAST_RECORDS, 1 / false_rate) else trusted
         for name, found in _cross_fitted(values[rows][:, columns], trusted[rows], signs[columns]).items():
             # A new regular record is as likely to rank anywhere among the trusted ones, hence the quantile at (n + 1).
-            cutoff = float(np.quantile(found[trusted[rows]], 1 - false_rate, method="weibull"))
+            cutoff = float(np.quantile(found[peers[rows]], 1 - false_rate, method="weibull"))
             scores[name][rows & unscored] = (found + (cutoffs.setdefault(name, cutoff) - cutoff))[unscored[rows]]
         unscored &= ~rows
     return scores, cutoffs
