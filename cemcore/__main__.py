@@ -2,12 +2,15 @@
 
 import os
 
-from cemcore.cli import main
+from cemcore.interrupts import quiet_interrupts
 
 
 def run() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are too small to gain from more
-    main(prog_name="cemcore")
+    with quiet_interrupts():
+        from cemcore.cli import main
+
+        main(prog_name="cemcore")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Correct a case after its import: its settings, roles, depths and name."""
 
 from cemcore.ui.cases import forms
+from cemcore.ui.cases.files import files
 from cemcore.ui.page import empty_state, start_page
 from cemcore.ui.shared.links import choose, choose_case
 
@@ -9,6 +10,7 @@ PARTS = {
     "roles": ("Channels", forms.channels),
     "shift": ("Depth shift", forms.shift),
     "findings": ("Findings", forms.findings),
+    "files": ("Files", files),
     "details": ("Rename or remove", forms.details),
 }
 

@@ -1,7 +1,9 @@
 """Does this zone have enough good cement?"""
 
-from cemcore.ui.diagnosis import files, verdicts, zones
+from cemcore.ui.diagnosis import files, verdicts
 from cemcore.ui.diagnosis.passes import compare_passes
+from cemcore.ui.diagnosis.rule import rule_menu
+from cemcore.ui.diagnosis.zone_table import zone_editor
 from cemcore.ui.page import empty_state, start_page
 from cemcore.ui.shared.links import choose, choose_case, choose_scale
 from cemcore.ui.shared.provenance import references_menu
@@ -17,7 +19,7 @@ with workspace.held():
     with page.controls:
         case = choose_case(cases, clears=["pass"])
         view = choose("View", "view", VIEWS, buttons=True)
-        zones.rule_menu(workspace, case.depth_unit)
+        rule_menu(workspace, case.depth_unit)
         labelled = [scales[name] for name in workspace.scales_in_use() if workspace.layers(case.name, name)]
         scale = choose_scale(labelled or [workspace.scale()])
 
@@ -30,7 +32,7 @@ if view == VIEWS["verdicts"]:
 elif view == VIEWS["log"]:
     verdicts.log(workspace, diagnosis)
 elif view == VIEWS["zones"]:
-    zones.zone_editor(workspace, case)
+    zone_editor(workspace, case)
 elif view == VIEWS["passes"]:
     compare_passes(workspace, diagnosis)
 else:

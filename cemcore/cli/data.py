@@ -20,7 +20,7 @@ from cemcore.cli.shell import (
 )
 from cemcore.domain.errors import InputError
 from cemcore.domain.settings import QUANTITIES, Setting
-from cemcore.domain.units import format_range
+from cemcore.domain.units import format_length, format_range
 
 if TYPE_CHECKING:
     from cemcore.domain.cases import Case, Source
@@ -53,6 +53,7 @@ def _print_channels(case: "Case") -> None:
 @click.command("import")
 @click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option("--case", help="The case's name. Default: the well in the header, else the file's name.")
+@click.option("--into", metavar="CASE", help="Put the files in this very case, whatever their headers say.")
 @click.option("--pass", "pass_number", type=int, help="Which pass of the file, counted from 1.")
 @click.option(
     "--map",
@@ -71,11 +72,12 @@ def _print_channels(case: "Case") -> None:
     "--keep", multiple=True, metavar="NAME", help="Import a large array that has no role. '*' keeps them all."
 )
 @encoding_option
-@click.option("--dry-run", is_flag=True, help="Show what would be imported, and store nothing.")
+@click.option("--dry-run", is_flag=True, help="Show the plan, and store nothing.")
 @db_option
 def import_logs(
     files: tuple[Path, ...],
     case: str | None,
+    into: str | None,
     pass_number: int | None,
     roles: tuple[str, ...],
     depth_unit: str | None,
@@ -86,8 +88,9 @@ def import_logs(
     encoding: str | None,
     dry_run: bool,
 ) -> None:
-    """Import logs: DLIS, LIS, LAS, CSV, XLSX or Parquet. A bad file does not stop the others."""
-    from cemcore.readers import LogOptions, read_log
+    """Import logs: DLIS, LIS, LAS, CSV, XLSX or Parquet. They are planned together, and a bad one stops no other."""
+    from cemcore.readers import Incoming, LogOptions, read_log
+    from cemcore.readers.spill import spilled
 
     mapped = pairs(roles, "--map", "ROLE=CHANNEL")
     options = LogOptions(
@@ -102,23 +105,41 @@ def import_logs(
         keep=keep,
         display_unit=display_unit,
     )
-    workspace, failed = None if dry_run else open_workspace(importing=True), False
+    workspace, logs = open_workspace(importing=True), []
     for file in files:
         try:
-            if workspace:
-                imported = workspace.import_log(file, options)
-                click.echo(f"{file.name}: {imported.sentence}")
-                say_findings(imported.findings)
-            else:
-                read = read_log(file, options)
-                click.echo(f"{file.name} would be imported as {read.name}.")
-                _print_channels(read)
-                say_findings(read.findings)
+            read = read_log(file, options)
+            logs.append(Incoming(spilled(read) if len(files) > 1 else read, bool((case or "").strip()), into))
         except InputError as error:
             say(f"Error: {error}")
-            failed = True
-    if failed:
+    steps = workspace.plan_import(logs) if dry_run or not logs else workspace.import_logs(logs)
+    for log, step in zip(logs, steps, strict=True):
+        if step.outcome == "refused":
+            say(f"Error: {step.file}: {step.reason}")
+            continue
+        click.echo(f"{step.file}: {step.sentence}\n  {step.reason}")
+        if dry_run:
+            _print_channels(log.case)
+        say_findings(step.findings)
+    if dry_run:
+        say("This was a dry run. Nothing was stored.")
+    if sum(step.outcome != "refused" for step in steps) < len(files):
         raise SystemExit(1)
+
+
+@click.command("remove-file")
+@click.argument("case")
+@click.argument("file")
+@click.option(
+    "--channel", "channels", multiple=True, help="A channel of the file, for a case that has no record of them."
+)
+@db_option
+def remove_file(case: str, file: str, channels: tuple[str, ...]) -> None:
+    """Take an imported file back out of a case. The case keeps its labels, tags and zones."""
+    workspace = open_workspace()
+    workspace.remove_file(case, Path(file).name, channels)
+    left = workspace.summary(case)
+    click.echo(f"Took {file} out of {left.name}, which now has: {', '.join(each.name for each in left.channels)}.")
 
 
 @click.command("import-labels")
@@ -148,7 +169,8 @@ def import_labels(
     """Import a table with the columns case, source, top_m, bottom_m and label."""
     from cemcore.readers.interval_depths import INCLUSIVE
 
-    table = open_workspace(importing=True).import_labels(
+    workspace = open_workspace(importing=True)
+    table = workspace.import_labels(
         file,
         case,
         source,
@@ -160,7 +182,8 @@ def import_labels(
         encoding=encoding,
     )
     for name, labels in table.labels.items():
-        click.echo(f"{name}: {len(labels):,} labels, {sum(label.length_m for label in labels):,.0f} m.")
+        length = format_length(sum(label.length_m for label in labels), workspace.summary(name).depth_unit)
+        click.echo(f"{name}: {len(labels):,} labels, {length}.")
     say_findings(table.findings)
     if INCLUSIVE in table.findings:
         say("  To keep the bottoms as typed, import with --exact-bottoms.")
@@ -204,4 +227,4 @@ def backup(file: Path) -> None:
     click.echo(f"Wrote {file}. To restore it, open it with --db.")
 
 
-COMMANDS = (import_logs, import_labels, cases, backup)
+COMMANDS = (import_logs, remove_file, import_labels, cases, backup)

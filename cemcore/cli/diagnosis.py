@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from cemcore.cli.file_options import columns_option, encoding_option, pairs
 from cemcore.cli.shell import (
     FILE,
     db_option,
@@ -23,6 +24,7 @@ from cemcore.domain.units import DepthUnit, format_length, format_range
 if TYPE_CHECKING:
     from cemcore import Workspace
     from cemcore.diagnosis.diagnosis import Diagnosis
+    from cemcore.domain.zones import ZoneChange
     from cemcore.workspace.exporting import Table
 
 ANY_FILE = click.Path(path_type=Path)
@@ -161,25 +163,54 @@ def export(case: str, out: Path, table: "Table", unit: DepthUnit | None, run: in
 @click.command("import-zones")
 @click.argument("file", type=ANY_FILE)
 @case_option
+@columns_option
+@encoding_option
+@click.option("--dry-run", is_flag=True, help="Show what would change, and store nothing.")
 @db_option
-def import_zones(file: Path, case: str | None) -> None:
+def import_zones(file: Path, case: str | None, columns: tuple[str, ...], encoding: str | None, dry_run: bool) -> None:
     """Import a table with the columns name, top_m and bottom_m, and any of purpose, criticality and reported."""
-    table = open_workspace(importing=True).import_zones(file, case)
-    for name, zones in table.zones.items():
-        click.echo(f"{name}: {len(zones)} zone{'s' if len(zones) != 1 else ''}.")
+    workspace = open_workspace(importing=True)
+    read = workspace.read_zones if dry_run else workspace.import_zones
+    table = read(file, case, pairs(columns, "--map", "FIELD=COLUMN"), encoding)
+    for name, change in table.changes.items():
+        click.echo(f"{name}: {change.title or 'nothing new'}{', if this were no dry run' if dry_run else ''}.")
+        _print_change(change, workspace.summary(name).depth_unit)
     say_findings(table.findings)
+
+
+@click.command("undo-zones")
+@click.argument("case")
+@db_option
+def undo_zones(case: str) -> None:
+    """Take back the last import or edit of a case's zones."""
+    workspace = open_workspace()
+    change = workspace.undo_zones(case)
+    click.echo(f"Undone: {change.title}.")
+    _print_change(change, workspace.summary(case).depth_unit)
+
+
+def _print_change(change: "ZoneChange", unit: DepthUnit) -> None:
+    for verb, zones in (("added", change.added), ("removed", change.removed)):
+        for zone in zones:
+            click.echo(f"  {zone.name}, {format_range(zone.top_m, zone.bottom_m, unit)}: {verb}")
 
 
 @click.command("import-tags")
 @click.argument("file", type=ANY_FILE)
 @case_option
 @click.option("--author", help="Who made the tags that name nobody. Default: your account's name.")
+@columns_option
+@encoding_option
 @db_option
-def import_tags(file: Path, case: str | None, author: str | None) -> None:
+def import_tags(
+    file: Path, case: str | None, author: str | None, columns: tuple[str, ...], encoding: str | None
+) -> None:
     """Import a table with the columns top_m, bottom_m and cause, and any of note, author and time."""
-    table = open_workspace(importing=True).import_tags(file, case, author)
+    table = open_workspace(importing=True).import_tags(
+        file, case, author, pairs(columns, "--map", "FIELD=COLUMN"), encoding
+    )
     click.echo(f"New tags: {len(table.tags):,}.")
     say_findings(table.findings)
 
 
-COMMANDS = (diagnose, report, export, import_zones, import_tags)
+COMMANDS = (diagnose, report, export, import_zones, undo_zones, import_tags)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from cemcore.domain.errors import CemcoreError
+from cemcore.interrupts import ignore_interrupts
 
 if TYPE_CHECKING:
     from cemcore import Workspace
@@ -55,6 +56,7 @@ def named_db() -> Path | None:
 def open_workspace(importing: bool = False) -> "Workspace":
     """Open the workspace to use. Only an import may create one, and it goes to the demo only if told to."""
     from cemcore.workspace import Workspace, preferred_workspace
+    from cemcore.workspace.base import before_commit
 
     workspace = Workspace(named_db()) if importing or named_db() else preferred_workspace()
     if not importing and not workspace.path.exists():
@@ -62,7 +64,9 @@ def open_workspace(importing: bool = False) -> "Workspace":
             f"There is no workspace at {workspace.path}. Run `cemcore import` or `cemcore demo`."
         )
     say(f"Workspace: {workspace.path}")
-    if not importing:  # an open file keeps in memory what was written to it
+    if importing:
+        before_commit(workspace, ignore_interrupts)
+    else:  # an open file keeps in memory what was written to it
         workspace.linger()
         click.get_current_context().call_on_close(lambda: workspace.linger(False))
     return workspace

@@ -32,6 +32,7 @@ Source = Literal["sonic", "ultrasonic", "combined"]
 ROLES: tuple[Role, ...] = get_args(Role)
 SOURCES: tuple[Source, ...] = get_args(Source)
 SYNTHESISED = " (synthesised)"  # ends the name of a channel that a model made, so that it is marked wherever it goes
+NO_LOG = "(no log)"  # the empty channel that keeps the depths of a case whose files were all taken out
 MEASURED_BY: dict[Source, tuple[Role, ...]] = {
     "sonic": ("waveform", "amplitude", "attenuation", "attenuation_sectors"),
     "ultrasonic": ("impedance",),
@@ -63,6 +64,7 @@ IDENTITY_TITLES = {
     "LOC": "Location",
     "SRVC": "Logged by",
     "DATE": "Log date",
+    "RUN": "Run",
 }
 """What a header says of the well and the job beside the well's name, by LAS mnemonic."""
 
@@ -121,11 +123,24 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class Share:
+    """What a case has from one file. `spans` gives the first and last logged depth of each channel's parts."""
+
+    spans: dict[str, list[tuple[float, float]]] = field(default_factory=dict)
+    roles: dict[str, Role] = field(default_factory=dict)
+    settings: tuple[Setting, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    identity: tuple[tuple[str, str], ...] = ()
+    remarks: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class SourceFile:
-    """A file that a case was read from."""
+    """A file that a case was read from. Its `share` is recorded once the case has something from elsewhere too."""
 
     name: str
     sha256: str
+    share: Share | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, eq=False)

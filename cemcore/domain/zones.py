@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import Literal
 
@@ -37,6 +37,23 @@ class Zone(Interval):
         """Its depths, and its purpose and criticality where it has them."""
         criticality = self.criticality and f"Criticality: {self.criticality}"
         return [text for text in (format_range(self.top_m, self.bottom_m, unit), self.purpose, criticality) if text]
+
+
+@dataclass(frozen=True)
+class ZoneChange:
+    """One step in the editing of a case's zones, which is undone as a whole. It is false if it changes nothing."""
+
+    added: tuple[Zone, ...] = ()
+    removed: tuple[Zone, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.added or self.removed)
+
+    @property
+    def title(self) -> str:
+        """For example `2 zones added, 1 zone removed`."""
+        counts = {"added": len(self.added), "removed": len(self.removed)}
+        return ", ".join(f"{n} {'zone' if n == 1 else 'zones'} {verb}" for verb, n in counts.items() if n)
 
 
 @dataclass(frozen=True)
@@ -84,3 +101,25 @@ def tidied(new: Sequence[Zone], beside: Sequence[Zone] = ()) -> list[Zone]:
         return Zone(next(depths), next(depths), name or next(unused), purpose, criticality, zone.reported)
 
     return [tidy(zone) for zone in new]
+
+
+def import_change(stored: Sequence[Zone], new: Sequence[Zone]) -> ZoneChange:
+    """Return what importing zones does to the stored ones.
+
+    A name may recur, as formations do. So a new zone replaces a stored one only as its correction: they have one name,
+    and share more than half of the shorter one. A zone with no name is not added again where it is stored under any.
+    """
+    named = tidied([zone for zone in new if zone.name.strip()])
+    removed = [
+        old
+        for old in stored
+        if old not in named
+        and any(
+            zone.name == old.name and zone not in stored and 2 * zone.overlap_m(old) > min(zone.length_m, old.length_m)
+            for zone in named
+        )
+    ]
+    kept = [zone for zone in stored if zone not in removed]
+    nameless = {replace(zone, name="") for zone in kept}
+    fresh = tidied([zone for zone in dict.fromkeys(new) if zone not in nameless], kept)
+    return ZoneChange(tuple(zone for zone in dict.fromkeys(fresh) if zone not in kept), tuple(removed))

@@ -12,7 +12,7 @@ import polars as pl
 
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.diagnosis.ledger import Basis, State
-from cemcore.domain.cases import Case
+from cemcore.domain.cases import IDENTITY_TITLES, Case
 from cemcore.domain.scales import Scale
 from cemcore.domain.units import METRES_PER, DepthUnit
 
@@ -68,6 +68,8 @@ def _las(
     las = lasio.LASFile()
     del las.version["DLM"]  # lasio adds this LAS 3.0 item
     for key, value in {"WELL": case.well, **case.identity}.items():
+        if key not in las.well:
+            las.well.append(lasio.HeaderItem(key, descr=IDENTITY_TITLES[key]))
         las.well[key].value = unicodedata.normalize("NFC", value).replace(":", " ")  # a colon ends the value
     las.well["NULL"].value = -999.25
     las.append_curve("DEPT", (first + np.arange(curves.height)) * step, unit.upper(), "Measured depth")

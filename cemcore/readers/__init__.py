@@ -6,6 +6,7 @@ from cemcore.readers.labels import LABEL_FIELDS, LabelTable, UnknownClasses, rea
 from cemcore.readers.logs import PassSummary, case_from_arrays, case_from_frame, list_passes, read_log
 from cemcore.readers.merge import merge_cases
 from cemcore.readers.options import LogOptions
+from cemcore.readers.planning import Imported, Incoming
 from cemcore.readers.roles import with_roles
 from cemcore.readers.tables import table_headers
 
@@ -13,6 +14,8 @@ __all__ = [
     "LABEL_FIELDS",
     "LOG_SUFFIXES",
     "DepthUnitNeeded",
+    "Imported",
+    "Incoming",
     "LabelTable",
     "LogOptions",
     "PassSummary",

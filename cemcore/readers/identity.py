@@ -9,10 +9,11 @@ from cemcore.readers.raw import Parameter
 SPELLINGS = {
     "COMP": ("COMP", "CN", "COMPANY", "OPERATOR"),
     "FLD": ("FLD", "FN", "FIELD"),
-    "UWI": ("UWI", "UWID", "API", "APIN"),
+    "UWI": ("UWI", "UWID", "API", "APIN", "WELL ID", "API NUMBER"),
     "LOC": ("LOC", "FL", "LOCATION"),
     "SRVC": ("SRVC",),
-    "DATE": ("DATE",),
+    "DATE": ("DATE", "DLAB", "LOG DATE", "DATE LOGGED"),
+    "RUN": ("RUN", "RUNN", "RUN NO", "RUN NUMBER"),
 }
 UNSTATED = (*names.PLACEHOLDERS, "wildcat")  # the last is the default of a DLIS field name
 LONGEST = 120

@@ -88,7 +88,7 @@ def _sample_step(tops: Floats, rows: list[Entry]) -> float | None:
     is_even = np.mean(np.isclose(steps, step, rtol=EVEN_SHARE)) > 0.5
     repeats = np.mean([{**a.cells, "depth": ""} == {**b.cells, "depth": ""} for a, b in pairwise(rows)]) >= 0.5
     is_close = step <= WIDEST_SAMPLING
-    return step if np.count_nonzero([is_even, repeats, is_close]) >= 2 else None
+    return step if sum(map(bool, (is_even, repeats, is_close))) >= 2 else None
 
 
 def from_intervals(series: list[list[Entry]]) -> list[Entry]:

@@ -19,6 +19,7 @@ from cemcore.readers.formats import read_raw
 from cemcore.readers.formats.parquet import from_frame
 from cemcore.readers.header import header_settings, waveform_settings
 from cemcore.readers.identity import header_identity
+from cemcore.readers.logical_files import joined_passes, left_out
 from cemcore.readers.nulls import blank_nulls
 from cemcore.readers.options import DEFAULTS, LogOptions
 from cemcore.readers.passes import Pass, default_pass, find_passes
@@ -56,7 +57,7 @@ def read_log(path: AnyPath, options: LogOptions = DEFAULTS) -> Case:
 def list_passes(path: AnyPath, options: LogOptions = DEFAULTS) -> list[PassSummary]:
     """The passes in a log file. Of the options, only those that say how to read it matter."""
     with naming_errors(path) as path:
-        passes = find_passes(read_raw(path, options), options)
+        passes = joined_passes(find_passes(read_raw(path, options), options))
     default = default_pass(passes)
     return [
         PassSummary(
@@ -112,7 +113,7 @@ def _from_array(header: str, values: ArrayLike) -> RawChannel:
 
 def _case(logs: Sequence[RawLog], fallback_name: str, options: LogOptions) -> Case:
     findings: list[Finding] = []
-    chosen = _choose(find_passes(logs, options), options.pass_number, findings)
+    chosen = _choose(joined_passes(find_passes(logs, options)), options.pass_number, findings)
     findings += [*chosen.findings, *(finding for sweep in chosen.sweeps for finding in sweep.findings)]
     channels = _channels(chosen, options.units, findings)
     settings = header_settings(chosen.log.parameters, findings)
@@ -128,7 +129,11 @@ def _case(logs: Sequence[RawLog], fallback_name: str, options: LogOptions) -> Ca
         own = next(raw.timing for name, raw, _ in chosen.named_channels() if name == waveform.name)
         settings += waveform_settings(chosen.log.parameters, waveform.width, own, findings)
         if not any(setting.key == "sample_us" for setting in (*settings, *options.settings)):
-            findings.append(Finding(waveform.name, "Its sample interval is not stated", "Set sample_us if you know it"))
+            findings.append(
+                Finding(
+                    waveform.name, "Its sample interval is not stated", "Enter it if you know it (--set sample_us=US)"
+                )
+            )
     if not case.sources:
         what = "No cement channel (amplitude, waveform or impedance) was found"
         findings.append(Finding("Channels", what, "Imported as curves only; give a channel its role if it is one"))
@@ -155,6 +160,7 @@ def _choose(passes: list[Pass], number: int | None, findings: list[Finding]) -> 
         why = "as asked" if number else "the longest with cement channels" if chosen.has_cement else "the longest"
         what = f"It holds {len(passes)} passes: {names.listing(ranges)}"
         findings.append(Finding("File", what, f"Read pass {passes.index(chosen) + 1}, {why}"))
+        findings += left_out(chosen, passes)
     return chosen
 
 

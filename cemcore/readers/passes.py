@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from cemcore.domain import units
-from cemcore.domain.cases import Finding
+from cemcore.domain.cases import Finding, Role, sources_of
 from cemcore.domain.errors import InputError
 from cemcore.domain.units import DepthUnit
 from cemcore.readers import limits, names
@@ -16,6 +16,8 @@ from cemcore.readers.display_unit import is_counted_in_inches, well_unit
 from cemcore.readers.options import LogOptions
 from cemcore.readers.raw import RawChannel, RawFrame, RawLog
 from cemcore.readers.roles import CEMENT_ROLES, role_by_name, shows_a_signal
+
+AS_LONG = 0.9  # tools of one job start and stop at slightly different depths
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +38,22 @@ class Sweep:
             if _is_cement(channel) and any(shows_a_signal(part[sample], channel.unit) for part in channel.parts)
         }
 
+    @cached_property
+    def cement_roles(self) -> set[Role]:
+        measured = (channel for channel in self.frame.channels if channel.name in self.cement_names)
+        return {role for channel in measured if (role := role_by_name(channel.name, channel.width))}
+
+    @property
+    def top_m(self) -> float:
+        return float(self.axis.depth_m[0])
+
+    @property
+    def bottom_m(self) -> float:
+        return float(self.axis.depth_m[-1])
+
     @property
     def length_m(self) -> float:
-        return float(self.axis.depth_m[-1] - self.axis.depth_m[0])
+        return self.bottom_m - self.top_m
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,11 +65,19 @@ class Pass:
 
     @property
     def top_m(self) -> float:
-        return min(float(sweep.axis.depth_m[0]) for sweep in self.sweeps)
+        return min(sweep.top_m for sweep in self.sweeps)
 
     @property
     def bottom_m(self) -> float:
-        return max(float(sweep.axis.depth_m[-1]) for sweep in self.sweeps)
+        return max(sweep.bottom_m for sweep in self.sweeps)
+
+    @property
+    def length_m(self) -> float:
+        return self.bottom_m - self.top_m
+
+    @property
+    def cement_roles(self) -> set[Role]:
+        return {role for sweep in self.sweeps for role in sweep.cement_roles}
 
     @property
     def depth_unit(self) -> DepthUnit:
@@ -125,8 +148,16 @@ def _check_depth_column(frames: list[RawFrame], depths: list[RawChannel], option
 
 
 def default_pass(passes: Sequence[Pass]) -> Pass:
-    """The longest of those with cement channels, else the longest."""
-    return max(passes, key=lambda each: (each.has_cement, round(each.bottom_m - each.top_m, 1)))
+    """Choose the longest of those with cement channels, else the longest. If about as long, both sources win."""
+    best = [each for each in passes if each.has_cement] or passes
+    longest_m = max(each.length_m for each in best)
+    best = [each for each in best if each.length_m >= AS_LONG * longest_m]
+    return max(best, key=lambda each: (len(sources_of(each.cement_roles)), round(each.length_m, 1)))
+
+
+def share_depths(one: Sweep | Pass, other: Sweep | Pass) -> bool:
+    """Tell whether at least half of the shorter lies beside the other."""
+    return 2 * (min(one.bottom_m, other.bottom_m) - max(one.top_m, other.top_m)) >= min(one.length_m, other.length_m)
 
 
 def _is_cement(channel: RawChannel) -> bool:
@@ -149,15 +180,24 @@ def _passes(log: RawLog, by_frame: list[list[Sweep]], findings: list[Finding]) -
 
 
 def _without_repeats(sweeps: list[Sweep]) -> list[list[Sweep]]:
-    """A frame that logs the same cement channel as a longer one is a repeat, and so a pass of its own."""
+    """Group frames into passes. A frame that repeats a channel comes last, so that the longer keeps its name."""
     groups: list[list[Sweep]] = []
+    seconds = set()
     for sweep in sorted(sweeps, key=lambda each: -each.length_m):
-        fits = (group for group in groups if not any(sweep.cement_names & other.cement_names for other in group))
-        if group := next(fits, None):
+        if group := next((group for group in groups if not _is_repeat(sweep, group)), None):
+            if any(sweep.cement_names & other.cement_names for other in group):
+                seconds.add(sweep)
             group.append(sweep)
         else:
             groups.append([sweep])
-    return [sorted(group, key=sweeps.index) for group in groups]
+    return [sorted(group, key=lambda each: (each in seconds, sweeps.index(each))) for group in groups]
+
+
+def _is_repeat(sweep: Sweep, group: list[Sweep]) -> bool:
+    """A frame that logs a cement channel of longer ones is a repeat, unless it adds a measurement over their depths."""
+    twins = [other for other in group if sweep.cement_names & other.cement_names]
+    adds_a_role = sweep.cement_roles - {role for other in group for role in other.cement_roles}
+    return bool(twins) and not (adds_a_role and all(share_depths(sweep, twin) for twin in twins))
 
 
 def _sweeps(
@@ -184,7 +224,9 @@ def _sweeps(
         elif names.key(depth.name) not in options.depth_names:
             findings.append(Finding(depth.name, "The index is a length", "Taken as measured depth"))
     else:
-        log_findings.append(Finding(f"Frame {frame.name}".strip(), "Has no depth channel", "Skipped"))
+        cement = [channel.name for channel in frame.channels if _is_cement(channel)]
+        action = f"Skipped, with {names.listing(cement)}" if cement else "Skipped"
+        log_findings.append(Finding(f"Frame {frame.name}".strip(), "Has no depth channel", action))
         return []
     channels = gather_arrays([channel for channel in frame.channels if channel is not depth], findings)
     bulky = places_to_leave_out([(each.name, each.width) for each in channels], rows, options)

@@ -1,11 +1,11 @@
 """Zones from a table: their names, purposes and reported verdicts on top of `interval_table`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from cemcore.domain.cases import CaseSummary, Finding
 from cemcore.domain.errors import InputError
-from cemcore.domain.zones import MOST_ZONES, Reported, Zone
+from cemcore.domain.zones import MOST_ZONES, Reported, Zone, ZoneChange
 from cemcore.readers import limits, names
 from cemcore.readers.files import AnyPath, naming_errors
 from cemcore.readers.interval_depths import IntervalRow
@@ -29,10 +29,11 @@ _REPORTED: dict[str, Reported | None] = {
 
 @dataclass(frozen=True)
 class ZoneTable:
-    """The zones of each case, by its name."""
+    """The zones of each case, by its name. A workspace adds the `changes` that they make to its stored zones."""
 
     zones: dict[str, list[Zone]]
     findings: tuple[Finding, ...]
+    changes: dict[str, ZoneChange] = field(default_factory=dict)
 
 
 def read_zones(
@@ -55,11 +56,16 @@ def read_zones(
     return ZoneTable(zones, tuple(table.findings))
 
 
+def reported_as(text: str) -> Reported | None:
+    """Read an earlier report's word on a zone, such as `yes` or `Failed`."""
+    if names.key(text) not in _REPORTED or (names.key(text) and "?" in text):
+        raise InputError(f"{text[:60]!r} is neither good nor bad. Write one of those, or leave it empty.")
+    return _REPORTED[names.key(text)]
+
+
 def _zone(row: IntervalRow) -> Zone:
-    name, purpose, criticality, reported = (row.cells.get(field, "") for field in _FIELDS)
+    name, purpose, criticality, reported = (row.cells.get(each, "") for each in _FIELDS)
     try:
-        if names.key(reported) not in _REPORTED or (names.key(reported) and "?" in reported):
-            raise InputError(f"{reported[:60]!r} is neither good nor bad. Write one of those, or leave it empty.")
-        return Zone(row.top_m, row.bottom_m, name, purpose, criticality, _REPORTED[names.key(reported)])
+        return Zone(row.top_m, row.bottom_m, name, purpose, criticality, reported_as(reported))
     except InputError as error:
         raise InputError(f"Row {row.line}: {error}") from error

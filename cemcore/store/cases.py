@@ -1,12 +1,25 @@
 """Cases, with their channels, settings, findings and files."""
 
+import json
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from itertools import count, groupby
 
+import msgspec
+import numpy as np
 import polars as pl
 
-from cemcore.domain.cases import LOGGED_WITH, Case, CaseSummary, Channel, ChannelSummary, Finding, Role, SourceFile
+from cemcore.domain.cases import (
+    LOGGED_WITH,
+    Case,
+    CaseSummary,
+    Channel,
+    ChannelSummary,
+    Finding,
+    Role,
+    Share,
+    SourceFile,
+)
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import EVERYTHING, Interval
 from cemcore.domain.settings import Setting
@@ -53,6 +66,12 @@ def case_id(db: Cursor, name: str) -> int:
         known = scalar(db, "SELECT string_agg(name, ', ' ORDER BY name) FROM cases")
         raise InputError(f"There is no case {name!r}. " + (f"The cases are: {known}." if known else "Import a log."))
     return found
+
+
+def identities(db: Cursor) -> dict[int, dict[str, str]]:
+    """Return what the headers say of the well and the job, for each case by its id."""
+    query = "SELECT case_id, list((key, value)) FROM identities GROUP BY case_id"
+    return {key: dict(items) for key, items in db.execute(query).fetchall()}
 
 
 def shifts(db: Cursor, key: int) -> dict[str, float]:
@@ -113,10 +132,28 @@ def read_case(
         channels=tuple(channels[position] for position in sorted(channels)),
         settings=tuple(each for each in settings if as_logged or not each.key.endswith("_shift_m")),
         findings=tuple(records(db, Finding, "SELECT * EXCLUDE (case_id) FROM findings WHERE case_id = ?", key)),
-        files=tuple(records(db, SourceFile, "SELECT * EXCLUDE (case_id) FROM files WHERE case_id = ?", key)),
+        files=tuple(records(db, _source_file, "SELECT * EXCLUDE (case_id) FROM files WHERE case_id = ?", key)),
         identity=dict(db.execute("SELECT key, value FROM identities WHERE case_id = ?", [key]).fetchall()),
         remarks=tuple(text for (text,) in db.execute("SELECT remark FROM remarks WHERE case_id = ?", [key]).fetchall()),
     )
+
+
+def read_outlined(db: Cursor, name: str, arrays: Collection[str]) -> Case:
+    """Read a case as logged, with only the first and the last depth of these arrays, and none of their values."""
+    case = read_case(db, name, as_logged=True, without=arrays)
+    query = "SELECT name, unit, [top_m, bottom_m] FROM channels WHERE case_id = ? ORDER BY position"
+    outlines = (
+        Channel(channel, unit, np.array(ends_m), np.zeros(2, dtype=np.float32))
+        for channel, unit, ends_m in db.execute(query, [case_id(db, name)]).fetchall()
+        if channel in arrays
+    )
+    return replace(case, channels=(*case.channels, *outlines))
+
+
+def replace_outlined(db: Cursor, case: Case, arrays: Collection[str]) -> None:
+    """Replace a case that `read_outlined` gave. Those of its outlined arrays that it still has stay as stored."""
+    kept = {channel.name for channel in case.channels if channel.name in arrays}
+    replace_case(db, replace(case, channels=tuple(each for each in case.channels if each.name not in kept)), kept)
 
 
 def add_case(db: Cursor, case: Case) -> None:
@@ -168,6 +205,15 @@ def delete_case(db: Cursor, name: str) -> None:
     db.execute("DELETE FROM cases WHERE id = ?", [key])
 
 
+def _source_file(name: str, sha256: str, share: str | None) -> SourceFile:
+    return SourceFile(name, sha256, msgspec.convert(json.loads(share), Share) if share else None)
+
+
+def _file_row(file: SourceFile) -> dict[str, str | None]:
+    """The share is written by `json`, which unlike msgspec keeps the infinite depths of a setting."""
+    return {"name": file.name, "sha256": file.sha256, "share": json.dumps(asdict(file.share)) if file.share else None}
+
+
 def _revise(db: Cursor, key: int) -> None:
     db.execute("UPDATE cases SET revision = revision + 1 WHERE id = ?", [key])
     features.forget(db, key)
@@ -213,5 +259,5 @@ def _write_contents(db: Cursor, key: int, case: Case) -> None:
     insert(db, "settings", as_frame(case.settings).with_row_index("position"), case_id=key)
     insert(db, "findings", as_frame(case.findings), case_id=key)
     insert(db, "remarks", pl.DataFrame({"remark": case.remarks}, {"remark": pl.String}), case_id=key)
-    insert(db, "files", as_frame(case.files), case_id=key)
+    insert(db, "files", pl.DataFrame(map(_file_row, case.files), infer_schema_length=None), case_id=key)
     insert(db, "identities", pl.DataFrame(list(case.identity.items()), ["key", "value"], orient="row"), case_id=key)

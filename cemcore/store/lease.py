@@ -31,6 +31,7 @@ class Lease:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.before_commit: Callable[[], None] = lambda: None
         self._gate = FileLock(f"{path}.gate", thread_local=False)
         self._lock = FileLock(f"{path}.lock", thread_local=False)
         self._changed = threading.Condition()
@@ -118,6 +119,8 @@ class Lease:
                 self._thread.in_transaction = True
                 try:
                     yield cursor
+                    if turn is self._writer:
+                        self.before_commit()
                 except BaseException:
                     cursor.rollback()
                     raise

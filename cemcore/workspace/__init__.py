@@ -84,6 +84,9 @@ class Workspace:
 
     import_log = importing.import_log
     add_case = importing.add_case
+    plan_import = importing.plan_import
+    import_logs = importing.import_logs
+    remove_file = importing.remove_file
     set_roles = importing.set_roles
     read_labels = importing.read_labels
     import_labels = importing.import_labels
@@ -150,6 +153,8 @@ class Workspace:
 
     zones = zoning.zones
     change_zones = zoning.change_zones
+    last_zone_change = zoning.last_zone_change
+    undo_zones = zoning.undo_zones
     read_zones = zoning.read_zones
     import_zones = zoning.import_zones
     rule = zoning.rule

@@ -1,11 +1,18 @@
 """The arguments that many use cases share: paths, names, authors and progress."""
 
 import getpass
+import os
+import secrets
+import shutil
 from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cemcore.domain.errors import InputError
+
+if TYPE_CHECKING:
+    from cemcore.workspace import Workspace
 
 AnyPath = str | PathLike[str]
 Progress = Callable[[float, str], None]
@@ -35,7 +42,33 @@ def ending(path: AnyPath) -> str:
 
 
 def save(path: AnyPath, content: bytes) -> None:
+    """Write a file whole or not at all. A file that is there already stays until the new one is on disk."""
+    target = Path(path).expanduser()
     try:
-        Path(path).expanduser().write_bytes(content)
+        if target.exists() and not target.is_file():  # a pipe or a device cannot be replaced
+            target.write_bytes(content)
+        else:
+            _replace(target.resolve(), content)
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror}.") from error
+
+
+def _replace(target: Path, content: bytes) -> None:
+    if target.exists():
+        target.open("ab").close()  # a file that may not be written must not be replaced either
+    draft = target.with_name(f".cemcore-{secrets.token_hex(4)}.part")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def before_commit(workspace: "Workspace", action: Callable[[], None]) -> None:
+    """Have `action` called whenever this process is about to commit a change to the workspace."""
+    workspace._lease.before_commit = action

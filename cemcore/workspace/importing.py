@@ -1,34 +1,23 @@
 """Bringing logs and labels in. Files are read before the workspace is touched, and stored in one transaction."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from itertools import count
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from cemcore import readers, store
-from cemcore.domain.cases import Case, Finding, Role, Source
-from cemcore.domain.checks import check_settings
-from cemcore.readers import LabelTable, LogOptions, merge_cases, read_log, with_roles
+from cemcore.domain.cases import Case, Role, Source
+from cemcore.domain.errors import InputError
+from cemcore.readers import Imported, Incoming, LabelTable, LogOptions, names, read_log, with_roles
 from cemcore.readers.labels import stated_scale
+from cemcore.readers.planning import Filed, Plan
+from cemcore.readers.shares import without_file
+from cemcore.readers.spill import spilled
+from cemcore.store.sql import Cursor
 from cemcore.workspace.base import AnyPath, clean_name
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
-
-
-@dataclass(frozen=True)
-class Imported:
-    """What became of a log: a new case, more of an existing one, or nothing, as it was there already."""
-
-    case: str
-    outcome: Literal["created", "extended", "unchanged"]
-    findings: tuple[Finding, ...]
-
-    @property
-    def sentence(self) -> str:
-        verb = {"created": "imported as", "extended": "added to", "unchanged": "nothing new for"}[self.outcome]
-        return f"{verb} {self.case}."
 
 
 def import_log(self: "Workspace", path: AnyPath, options: LogOptions | None = None) -> Imported:
@@ -45,35 +34,116 @@ def import_log(self: "Workspace", path: AnyPath, options: LogOptions | None = No
         >>> workspace.import_log("bond.csv").outcome
         'created'
     """
-    return self.add_case(read_log(Path(path), options or LogOptions()))
+    options = options or LogOptions()
+    return _import_one(self, Incoming(read_log(Path(path), options), named=bool((options.case or "").strip())))
 
 
 def add_case(self: "Workspace", case: Case) -> Imported:
-    """Store a case, and return what became of it.
+    """Store a case, and return what became of it and why.
 
-    If its name is taken, its new channels or depths are added to that case, whose labels stay. A log that measures the
-    same thing over the same depths is another pass, and becomes a new case of that well.
+    If there is a case of the same well and job, the new channels or depths are added to it, and its labels stay. A log
+    of another job, or one that measures the same thing over the same depths, becomes a new case of that well. To have
+    several logs planned together, use `import_logs`.
 
     Args:
         case: The case, as a reader or the simulator gives it.
     """
-    name, well = clean_name(case.name, "A case's name"), clean_name(case.well, "A well's name")
-    check_settings(case)
+    return _import_one(self, _incoming(case))
+
+
+def plan_import(self: "Workspace", logs: Sequence[AnyPath | Case | Incoming]) -> list[Imported]:
+    """Return what `import_logs` would do with each log, and why, without storing anything.
+
+    Args:
+        logs: Files, or cases from a reader. Wrap a case in `Incoming` to say which case it goes `into`.
+    """
+    incoming = _read_all(logs)
+    if not self.path.exists():
+        return Plan(incoming, [], self.case).steps
+    with self._lease.snapshot() as db:
+        return _plan(db, incoming).steps
+
+
+def import_logs(
+    self: "Workspace", logs: Sequence[AnyPath | Case | Incoming], expected: Sequence[Imported] | None = None
+) -> list[Imported]:
+    """Plan several logs together, store them in one step, and return what became of each.
+
+    A log that cannot go where it was sent has the outcome `refused`, and does not stop the others.
+
+    Args:
+        logs: Files, or cases from a reader. Wrap a case in `Incoming` to say which case it goes `into`.
+        expected: A plan from `plan_import`. If the logs would now go elsewhere, nothing is stored.
+    """
+    incoming = _read_all(logs)
     with self._lease.write() as db:
-        taken = {each.name.casefold() for each in store.cases.summaries(db)}
-        candidates = (name if number == 1 else f"{name} (pass {number})" for number in count(1))
-        while (candidate := next(candidates)).casefold() in taken:
-            existing = store.cases.read_case(db, candidate, as_logged=True)
-            merged = merge_cases(existing, case) if existing.simulated == case.simulated else None
-            if merged is existing:
-                return Imported(existing.name, "unchanged", ())
-            if merged is not None:
-                check_settings(merged)
-                store.cases.replace_case(db, merged)
-                return Imported(existing.name, "extended", merged.findings[len(existing.findings) :])
-            well = existing.well
-        store.cases.add_case(db, replace(case, name=candidate, well=well))
-    return Imported(candidate, "created", case.findings)
+        plan = _plan(db, incoming)
+        if expected is not None and _destinations(expected) != _destinations(plan.steps):
+            raise InputError("The cases have changed since this plan was made, so nothing was stored. Check it again.")
+        created = {step.case for step in plan.steps if step.outcome == "created"}
+        for name, case in plan.changed.items():
+            if name in created:
+                store.cases.add_case(db, case)
+            else:
+                store.cases.replace_outlined(db, case, _untouched_arrays(db, name, incoming))
+    return plan.steps
+
+
+def remove_file(self: "Workspace", case: str, file: str, channels: Sequence[str] = ()) -> None:
+    """Take a file's readings, and what its header said, back out of a case. Labels, tags, zones and user settings stay.
+
+    Args:
+        case: The name of the case.
+        file: The name of the file as it was imported, or its SHA-256.
+        channels: The channels to take out. Only a case that cemcore 0.2 made from several files needs them.
+    """
+    with self._lease.write() as db:
+        shares = [each.share for each in self.header(case).files if each.share and file in (each.name, each.sha256)]
+        spare = store.cases.spare_arrays(db, case, [name for share in shares for name in share.spans])
+        smaller = without_file(store.cases.read_outlined(db, case, spare), file, channels)
+        store.cases.replace_outlined(db, smaller, spare)
+
+
+def _import_one(workspace: "Workspace", log: Incoming) -> Imported:
+    (imported,) = workspace.import_logs([log])
+    if imported.outcome == "refused":
+        raise InputError(imported.reason)
+    return imported
+
+
+def _incoming(case: Case) -> Incoming:
+    """Take a case's name as chosen, unless it is just what its file calls the well."""
+    return Incoming(case, named=not case.files or case.name != case.well)
+
+
+def _read_all(logs: Sequence[AnyPath | Case | Incoming]) -> list[Incoming]:
+    incoming = []
+    for given in logs:
+        log = given if isinstance(given, Case | Incoming) else spilled(read_log(given))
+        log = log if isinstance(log, Incoming) else _incoming(log)
+        name, well = clean_name(log.case.name, "A case's name"), clean_name(log.case.well, "A well's name")
+        into = log.into and clean_name(log.into, "A case's name")
+        incoming.append(Incoming(replace(log.case, name=name, well=well), log.named, into))
+    return incoming
+
+
+def _plan(db: Cursor, logs: Sequence[Incoming]) -> Plan:
+    identities = store.cases.identities(db)
+    filed = [
+        Filed(each.name, each.well, identities.get(each.id, {}), each.simulated, each.archived)
+        for each in sorted(store.cases.summaries(db), key=lambda each: each.id)
+    ]
+    return Plan(logs, filed, lambda name: store.cases.read_outlined(db, name, _untouched_arrays(db, name, logs)))
+
+
+def _untouched_arrays(db: Cursor, case: str, logs: Sequence[Incoming]) -> set[str]:
+    """Name a case's arrays that have no role and no namesake in these logs. They can be large, and need not be read."""
+    arriving = {names.original(channel.name) for log in logs for channel in log.case.channels}
+    return {name for name in store.cases.spare_arrays(db, case) if names.original(name) not in arriving}
+
+
+def _destinations(steps: Sequence[Imported]) -> list[tuple[str, str]]:
+    return [(step.case, step.outcome) for step in steps]
 
 
 def set_roles(self: "Workspace", case: str, roles: Mapping[Role, str | None]) -> None:
@@ -84,7 +154,10 @@ def set_roles(self: "Workspace", case: str, roles: Mapping[Role, str | None]) ->
         roles: The name of the channel for each role to change, or None for no channel.
     """
     with self._lease.write() as db:
-        store.cases.replace_case(db, with_roles(store.cases.read_case(db, case, as_logged=True), roles))
+        spare = store.cases.spare_arrays(db, case, besides=roles.values())
+        old = store.cases.read_case(db, case, as_logged=True, without=spare)
+        unchanged = {channel.role: channel.name for channel in old.channels if channel.role}
+        store.cases.replace_case(db, with_roles(old, {**unchanged, **roles}), keeping=spare)
 
 
 def read_labels(

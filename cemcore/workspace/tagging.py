@@ -1,6 +1,7 @@
 """Tags, which put a cause on an interval."""
 
 import math
+from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -80,17 +81,26 @@ def tagged_intervals(workspace: "Workspace", case: str, cause: str) -> list[Inte
     return [tag for tag in workspace.tags(case) if tag.cause == cause]
 
 
-def import_tags(self: "Workspace", path: AnyPath, case: str | None = None, author: str | None = None) -> TagTable:
+def import_tags(
+    self: "Workspace",
+    path: AnyPath,
+    case: str | None = None,
+    author: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+) -> TagTable:
     """Store a table of tags, and return those that were new. If any row has a fault, nothing is stored.
 
     Args:
         path: The file to read.
         case: The case of the rows, for a file that does not name it.
         author: Who signs the rows that name nobody. The default is the name of the account.
+        columns: The file's column for each field that is not recognised, such as `{"top": "Techo"}`.
+        encoding: The code page of a text file that is neither Unicode nor Western European, such as `gbk`.
     """
     with self.held():
         causes, known, case = self.causes(), self.cases(), case and self.summary(case).name
-    table = read_tags(Path(path), causes, known, case)
+    table = read_tags(Path(path), causes, known, case, columns=columns, encoding=encoding)
 
     def identity(tag: Tag) -> tuple[object, ...]:
         depths = (round(tag.top_m, 5), round(tag.bottom_m, 5))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from cemcore import store
 from cemcore.domain.cases import SOURCES, CaseSummary
-from cemcore.domain.errors import InputError
+from cemcore.domain.errors import InputError, WorkspaceError
 from cemcore.domain.labels import settled, standing
 from cemcore.domain.runs import Run
 from cemcore.learning.method import Method
@@ -55,14 +55,15 @@ def train(
         (2, 'default', [])
     """
     chosen = method_named(method)
-    with self._lease.snapshot() as db:
+    with self._lease.write() as db:
         used, everything = self.scale(scale), self.cases()
         summaries = trainable(everything)
         ids = {case.name: store.cases.case_id(db, case.name) for case in summaries}
         events, tags = store.edits.label_events(db, used.name), store.edits.tags(db)
         revision = store.edits.label_revision(db, used.name)
-    if not summaries:
-        raise InputError("There is no cement log to train on. Import one first.")
+        if not summaries:
+            raise InputError("There is no cement log to train on. Import one first.")
+        mark = store.run_marks.leave(db)
     revisions = {case.name: case.revision for case in summaries}
     versions = {name: version(name) for name in ("cemcore", "numpy", "scikit-learn")} | answer_versions(chosen)
     run = Run(0, datetime.now(UTC), method, used, seed, blind_only, revision, revisions, (), versions)
@@ -87,6 +88,8 @@ def train(
         )
     run = replace(run, time=datetime.now(UTC), notes=(*selection_notes(everything, study_cases), *study.notes))
     with self._lease.write() as db:
+        if not store.run_marks.take(db, mark):
+            raise WorkspaceError(f"{self.path} was replaced during the training, so no run was stored. Train again.")
         return store.runs.add_run(db, run, ids, study)
 
 

@@ -1,13 +1,13 @@
 """Zones, and the rule that they are judged by."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cemcore import store
 from cemcore.domain.errors import InputError
-from cemcore.domain.zones import MOST_ZONES, Rule, Zone, tidied
+from cemcore.domain.zones import MOST_ZONES, Rule, Zone, ZoneChange, import_change, tidied
 from cemcore.readers import zones as zone_files
 from cemcore.readers.zones import ZoneTable
 from cemcore.workspace.base import AnyPath
@@ -26,8 +26,10 @@ def zones(self: "Workspace", case: str) -> list[Zone]:
         return store.zones.zones(db, store.cases.case_id(db, case))
 
 
-def change_zones(self: "Workspace", case: str, add: Sequence[Zone] = (), remove: Sequence[Zone] = ()) -> None:
-    """Remove some zones and add others, in one step. The rest stay, so that two people can work at once.
+def change_zones(self: "Workspace", case: str, add: Sequence[Zone] = (), remove: Sequence[Zone] = ()) -> ZoneChange:
+    """Remove some zones and add others, in one step, and return what changed.
+
+    The rest stay, so that two people can work at once.
 
     Args:
         case: The name of the case.
@@ -35,42 +37,93 @@ def change_zones(self: "Workspace", case: str, add: Sequence[Zone] = (), remove:
         remove: The zones to remove, as `zones` returns them.
     """
     with self._lease.write() as db:
-        kept = [zone for zone in self.zones(case) if zone not in remove]
+        stored = self.zones(case)
+        kept = [zone for zone in stored if zone not in remove]
         merged = list(dict.fromkeys([*kept, *tidied(add, kept)]))
         if len(merged) > MOST_ZONES:
             raise InputError(f"A case can have {MOST_ZONES} zones, and this would make {len(merged):,}.")
+        change = ZoneChange(
+            tuple(zone for zone in merged if zone not in stored), tuple(zone for zone in stored if zone not in merged)
+        )
         store.zones.replace_zones(db, store.cases.case_id(db, case), merged)
+        store.zones.record_change(db, store.cases.case_id(db, case), change)
+    return change
 
 
-def read_zones(self: "Workspace", path: AnyPath, case: str | None = None) -> ZoneTable:
+def last_zone_change(self: "Workspace", case: str) -> ZoneChange:
+    """Return the change that `undo_zones` would take back. It is empty if there is none.
+
+    Args:
+        case: The name of the case.
+    """
+    with self._lease.snapshot() as db:
+        return store.zones.last_change(db, store.cases.case_id(db, case))
+
+
+def undo_zones(self: "Workspace", case: str) -> ZoneChange:
+    """Take back the last import or edit of a case's zones, and return it. Each call goes one step further back.
+
+    Args:
+        case: The name of the case.
+    """
+    with self._lease.write() as db:
+        if not (change := self.last_zone_change(case)):
+            raise InputError(f"There is no change to the zones of {case} to undo.")
+        key = store.cases.case_id(db, case)
+        store.zones.replace_zones(db, key, [*(z for z in self.zones(case) if z not in change.added), *change.removed])
+        store.zones.forget_last_change(db, key)
+    return change
+
+
+def read_zones(
+    self: "Workspace",
+    path: AnyPath,
+    case: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+) -> ZoneTable:
     """Return what `import_zones` would store, without storing it.
 
     Args:
         path: The file to read.
         case: The case of the rows, for a file that does not name it.
+        columns: The file's column for each field that is not recognised, such as `{"top": "Techo"}`.
+        encoding: The code page of a text file that is neither Unicode nor Western European, such as `gbk`.
     """
     with self.held():
         known, case = self.cases(), case and self.summary(case).name
-    return zone_files.read_zones(Path(path), known, case)
+    return _with_changes(self, zone_files.read_zones(Path(path), known, case, columns=columns, encoding=encoding))
 
 
-def import_zones(self: "Workspace", path: AnyPath, case: str | None = None) -> ZoneTable:
+def import_zones(
+    self: "Workspace",
+    path: AnyPath,
+    case: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+) -> ZoneTable:
     """Store a table of zones, and return it. If any row has a fault, nothing is stored.
 
-    A zone replaces a stored one of its name.
+    A zone replaces a stored one only if that has its name and lies over much the same depths.
 
     Args:
         path: The file to read.
         case: The case of the rows, for a file that does not name it.
+        columns: The file's column for each field that is not recognised, such as `{"top": "Techo"}`.
+        encoding: The code page of a text file that is neither Unicode nor Western European, such as `gbk`.
     """
-    table = self.read_zones(path, case)
+    table = self.read_zones(path, case, columns, encoding)
     with self._lease.write():
-        for name, new in table.zones.items():
-            stored, named = self.zones(name), {zone.name for zone in new}
-            unnamed = {replace(zone, name="") for zone in stored if zone.name not in named}
-            fresh = [zone for zone in new if zone not in unnamed]
-            self.change_zones(name, fresh, [zone for zone in stored if zone.name in named])
+        table = _with_changes(self, table)  # someone may have changed the zones meanwhile
+        for name, change in table.changes.items():
+            self.change_zones(name, change.added, change.removed)
     return table
+
+
+def _with_changes(workspace: "Workspace", table: ZoneTable) -> ZoneTable:
+    with workspace.held():
+        changes = {name: import_change(workspace.zones(name), new) for name, new in table.zones.items()}
+    return replace(table, changes=changes)
 
 
 def rule(self: "Workspace") -> Rule:

@@ -17,7 +17,7 @@ def test_zones_are_dragged_and_imported_and_the_report_downloads(workspace, serv
     (tmp_path / "zones.csv").write_text("Zone,Top,Base\nOpen,1000,1040")
     page.goto(server.url("diagnosis", view="zones"))
     page.locator("input[type=file]").set_input_files(tmp_path / "zones.csv")
-    page.get_by_role("button", name="Import 1 table").click()
+    page.get_by_role("button", name="Import 1 zone").click()
     expect(page.get_by_text("Imported 1 zone from zones.csv")).to_be_visible()
 
     page.goto(server.url("diagnosis", view="files"))

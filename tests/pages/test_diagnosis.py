@@ -2,11 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from cemcore import InputError
 from cemcore.domain.labels import Label
 from cemcore.domain.settings import Setting
 from cemcore.domain.zones import PRESETS, Zone
-from cemcore.ui.diagnosis.zones import edited_zones
 from tests.screens import metrics, press, viewer, words
 from tests.synthetic import CURVES, Well
 
@@ -77,9 +75,6 @@ def test_saving_the_editor_moves_no_depth_that_was_left_alone(zoned, open_page):
     before = zoned.zones("Test")
     press(app, "Save zones")
     assert zoned.zones("Test") == before
-    blank = dict.fromkeys(("name", "top", "bottom", "purpose", "criticality", "reported"))
-    with pytest.raises(InputError, match="Row 2 needs a top"):
-        edited_zones([blank, blank | {"top": 5.0}], [], "ft")
 
 
 def test_a_whole_log_that_meets_the_rule_is_not_painted_as_passed(workspace, open_page):

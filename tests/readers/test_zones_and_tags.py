@@ -4,6 +4,7 @@ import pytest
 
 from cemcore import InputError
 from cemcore.domain.zones import Zone
+from cemcore.readers.typed_zones import ZoneRow, typed_depth_m, typed_zones
 from tests.synthetic import CURVES, Well
 
 
@@ -29,7 +30,7 @@ def test_zones_as_people_type_them(workspace, table):
     ]
 
 
-def test_importing_again_replaces_by_name_and_adds_no_copies(workspace, table):
+def test_importing_again_corrects_a_zone_and_adds_no_copies(workspace, table):
     workspace.import_zones(table("name,top_m,bottom_m\nA,1000,1050\nB,1020,1100\n,1100,1150"))
     workspace.import_zones(table("name,top_m,bottom_m\nA,1000,1060\n,1100,1150"))
     assert [(zone.name, zone.bottom_m) for zone in workspace.zones("Test")] == [
@@ -78,10 +79,46 @@ def test_a_faulty_table_of_tags_stores_nothing(workspace, table, row, message):
     assert workspace.tags() == []
 
 
-def test_a_zone_with_no_name_is_kept_where_a_named_one_moves_away(workspace, table):
-    workspace.import_zones(table("name,top_m,bottom_m\nA,1000,1050"))
-    workspace.import_zones(table("name,top_m,bottom_m\nA,1100,1150\n,1000,1050"))
-    assert workspace.zones("Test") == [Zone(1000, 1050, "Zone 1"), Zone(1100, 1150, "A")]
+def test_a_name_may_recur_and_an_import_can_be_undone(workspace, table, cemcore):
+    stored = [Zone(1000, 1020, "Shale"), Zone(1100, 1120, "Seal")]
+    workspace.change_zones("Test", stored)
+    path = table("name,top_m,bottom_m\nShale,1030,1050\nShale,1060,1080\nSeal,1100,1125")
+    assert "Seal, 3,608.9–3,674.5 ft: removed" in cemcore("import-zones", path, "--dry-run").stdout
+    assert workspace.zones("Test") == stored
+    assert "3 zones added, 1 zone removed" in cemcore("import-zones", path).stdout
+    assert "nothing new" in cemcore("import-zones", path).stdout
+    assert [(zone.name, zone.bottom_m) for zone in workspace.zones("Test")] == [
+        *(("Shale", 1020), ("Shale", 1050), ("Shale", 1080), ("Seal", 1125))
+    ]
+    cemcore("undo-zones", "Test")
+    assert workspace.zones("Test") == stored
+    cemcore("undo-zones", "Test")
+    assert "no change" in cemcore("undo-zones", "Test", code=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "depth_m"),
+    [
+        *(("480,5", 480.5), ("2,100", 2100), ("2,100.5", 2100.5), ("2.100,5", 2100.5), ("2 100", 2100)),
+        *(("480,125", 480.125), ("0", 0), ("-3,5", -3.5), ("480 m", 480), ("1,000 ft", 304.8)),
+    ],
+)
+def test_a_typed_depth_is_read_as_it_was_meant(text, depth_m):
+    assert typed_depth_m(text, "m") == pytest.approx(depth_m)
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        (ZoneRow("A", "5"), "It needs a top and a bottom"),
+        (ZoneRow("A", "5", "4"), "must be deeper"),
+        *((ZoneRow("A", "1", text), "is not a depth") for text in ("TD", "4,80,5", "480-509", "1e9", "5 kg", "nan")),
+        (ZoneRow("A", "1", "2", reported="maybe"), "neither good nor bad"),
+    ],
+)
+def test_a_typed_row_that_cannot_be_read_is_named(row, message):
+    with pytest.raises(InputError, match=f"Row 2: .*{message}"):
+        typed_zones([ZoneRow(), row], [], "m")
 
 
 def test_zones_and_tags_are_never_read_as_inclusive(workspace, table):

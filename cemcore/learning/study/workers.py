@@ -1,8 +1,9 @@
 """Where fits run: on this machine's cores, or on a Dask cluster. Workers only compute, and never open a workspace."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, version
 from itertools import starmap
@@ -11,6 +12,7 @@ from typing import Any, TypeVar
 from threadpoolctl import threadpool_limits
 
 from cemcore.domain.errors import InputError
+from cemcore.learning.study.local_workers import deaf_to_interrupts, end_with
 
 Answer = TypeVar("Answer")
 
@@ -31,8 +33,9 @@ class Workers:
             return starmap(work, jobs)
         from joblib import Parallel, delayed, parallel_config
 
-        backend = {"backend": "dask", "client": self.client} if self.client else _CORES
-        with parallel_config(**backend):
+        local = {**_CORES, "initializer": end_with, "initargs": (os.getpid(),)}
+        backend = {"backend": "dask", "client": self.client} if self.client else local
+        with parallel_config(**backend), nullcontext() if self.client else deaf_to_interrupts():
             return Parallel(n_jobs=-1, return_as="generator")(delayed(work)(*job) for job in jobs)
 
 

@@ -14,3 +14,9 @@ CREATE TABLE suggested_sections (
     case_id INTEGER NOT NULL, feature_set TEXT NOT NULL, top_m DOUBLE NOT NULL, bottom_m DOUBLE NOT NULL,
     title TEXT NOT NULL, evidence TEXT NOT NULL, key TEXT NOT NULL, value DOUBLE NOT NULL
 );
+ALTER TABLE files ADD COLUMN share TEXT;
+CREATE TABLE zone_changes (
+    case_id INTEGER NOT NULL, step INTEGER NOT NULL, added BOOLEAN NOT NULL, top_m DOUBLE NOT NULL,
+    bottom_m DOUBLE NOT NULL, name TEXT NOT NULL, purpose TEXT NOT NULL, criticality TEXT NOT NULL, reported TEXT
+);
+CREATE TABLE started_runs (token TEXT NOT NULL);

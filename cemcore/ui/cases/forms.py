@@ -127,12 +127,7 @@ def _suggested(_workspace: Workspace, path: Path, case: CaseSummary, source: Sou
 
 
 def findings(workspace: Workspace, case: CaseSummary) -> None:
-    header = workspace.header(case.name)
-    findings_table(header.findings)
-    if header.files:
-        st.dataframe(
-            pl.DataFrame({"Read from": file.name, "SHA-256": file.sha256} for file in header.files), hide_index=True
-        )
+    findings_table(workspace.header(case.name).findings)
 
 
 def details(workspace: Workspace, case: CaseSummary) -> None:

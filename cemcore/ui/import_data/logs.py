@@ -5,26 +5,28 @@ from pathlib import Path
 
 import polars as pl
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from cemcore import CemcoreError, InputError, Workspace
+from cemcore import InputError, Workspace
 from cemcore.domain.cases import Case, CaseSummary, Role
 from cemcore.domain.units import format_range
 from cemcore.figures.log import still_log
 from cemcore.figures.signal_tracks import Excerpt, shown_channels, standard_tracks
 from cemcore.learning.method import Assessment
-from cemcore.readers import LOG_SUFFIXES, DepthUnitNeeded, LogOptions, PassSummary, read_log
+from cemcore.readers import LOG_SUFFIXES, DepthUnitNeeded, Imported, LogOptions, PassSummary, read_log
+from cemcore.ui.import_data.plan import Drop, show_plan
 from cemcore.ui.import_data.reading import passes_of, reading_boxes, same_reading
-from cemcore.ui.page import leave_demo, link_to, show_chart
+from cemcore.ui.page import leave_demo, link_to, plain_errors, show_chart
 from cemcore.ui.shared.channels import channel_table, role_boxes, setting_boxes
 from cemcore.ui.shared.files import choose_files, forget_files
 from cemcore.ui.shared.provenance import findings_table
 from cemcore.ui.shared.text import counted, plain, refusal
-from cemcore.workspace.importing import Imported
+from cemcore.workspace.base import LONGEST_NAME
 
 PREVIEW_PX = 520
 WHAT_FOLLOWS = """
-1. **Drop** one file or many. Files with the same well name become one case.
-2. **Check** the preview, and which channel was taken for what. Nothing is stored until you press Import.
+1. **Drop** one file or many. The files of one well and one job become one case.
+2. **Check** each file's case, and which channel was taken for what. Nothing is stored until you press Import.
 3. **See a draft grade** for every metre at once. It takes a CBL amplitude, a VDL or an impedance map, and no labels.
 
 Logs go to your own wells, never to the demo. The button at the top right switches between the two.
@@ -34,35 +36,52 @@ Logs go to your own wells, never to the demo. The button at the top right switch
 def import_logs(workspace: Workspace) -> None:
     paths = choose_files("Drop the files of a job: DLIS, LIS, LAS, CSV, XLSX or Parquet", LOG_SUFFIXES, "logs")
     if not paths:
+        st.session_state.pop("import-drop", None)
         if results := st.session_state.get("import-results"):
             _report(results)
         else:
             st.markdown(WHAT_FOLLOWS)
         return
-    options: dict[Path, LogOptions] = st.session_state.setdefault("import-options", {})
+    drop: Drop = st.session_state.setdefault("import-drop", Drop())
+    outcome, plan = st.container(), st.container()
     bar = st.container(horizontal=True, vertical_alignment="center")
-    outcome = st.container()
     start = bar.button(f"Import {counted(len(paths), 'file')}", type="primary", icon=":material/upload:")
     path = paths[0]
     if len(paths) > 1:
         path = bar.selectbox("File", paths, format_func=lambda each: f"Check {each.name}", label_visibility="collapsed")
+    row = st.container(horizontal=True)
     try:
-        _review(path, options, [*workspace.cases(), *workspace.cases(archived=True)])
+        _review(row, path, drop.options)
     except DepthUnitNeeded as error:
         wanted = "depth column" if error.columns else "depth unit"
         st.warning(f"{refusal(error)}  \n**Choose the {wanted} above.**", icon=":material/straighten:")
     except InputError as error:
         st.error(refusal(error), icon=":material/error:")
+    drop.read(paths, _case)
+    if path in drop.logs:
+        _name_box(row, path, drop)
     if start:
-        with outcome:
-            _import_all(workspace, paths, options)
+        with outcome, plain_errors():
+            drop.plan(workspace, as_shown=True)
+            _import_all(workspace, drop)
+    with plan, plain_errors():
+        drop.plan(workspace, as_shown=False)
+        show_plan(workspace, drop)
 
 
-def _review(path: Path, options: dict[Path, LogOptions], known: list[CaseSummary]) -> None:
+def _name_box(row: DeltaGenerator, path: Path, drop: Drop) -> None:
+    own = drop.own_name(path)
+    before = drop.name_of(path) or own
+    about = "The name holds for every file of this well in the drop."
+    typed = row.text_input("Case", before, LONGEST_NAME, key=f"name-{path}-{own}", help=about).strip()
+    if typed != before:
+        drop.rename(path, "" if typed == own else typed)
+
+
+def _review(row: DeltaGenerator, path: Path, options: dict[Path, LogOptions]) -> None:
     """Preview one file. Its choices are stored in `options` at once, so they are kept while another is shown."""
     key, before = str(path), options.get(path, LogOptions())
     stamp = path.stat().st_mtime_ns
-    row = st.container(horizontal=True)
     reading = reading_boxes(row, path, before)
     options[path] = before if same_reading(replace(before, pass_number=None), reading) else reading
     passes, number = passes_of(path, stamp, reading), None
@@ -73,12 +92,6 @@ def _review(path: Path, options: dict[Path, LogOptions], known: list[CaseSummary
     options[path] = base = replace(reading, pass_number=number)
     guessed, key = _summary(path, stamp, base), f"{key}-{number}"
     kept = before if same_reading(before, base) else base
-    name = row.text_input(
-        "Case", kept.case or guessed.name, key=f"name-{key}", help="Files with one name make one case."
-    )
-
-    if name.strip().casefold() in {each.name.casefold() for each in known}:
-        st.caption("That case exists. New channels and depths are added to it, and a repeat becomes a pass of its own.")
 
     left, right = st.columns([1, 1.15])
     with left:
@@ -99,10 +112,8 @@ def _review(path: Path, options: dict[Path, LogOptions], known: list[CaseSummary
         }
         with st.expander("Casing, amplitudes and thresholds, if you know them"):
             settings = setting_boxes(kept.settings, key)
-    options[path] = replace(
-        base, case=name if name != guessed.name else None, roles=roles, units=units, settings=settings
-    )
-    case = _case(path, stamp, replace(options[path], case=None))
+    options[path] = replace(base, roles=roles, units=units, settings=settings)
+    case = _case(path, stamp, options[path])
     with left.expander(f"Findings: {len(case.findings)}", expanded=bool(case.findings)):
         findings_table(case.findings)
     with right:
@@ -129,7 +140,7 @@ def _summary(path: Path, stamp: int, options: LogOptions) -> CaseSummary:
 @st.cache_resource(max_entries=2, ttl="10m", show_spinner="Reading the file", hash_funcs={LogOptions: repr})
 def _case(path: Path, stamp: int, options: LogOptions) -> Case:
     """Read a log through the cache. `stamp` is its modification time, so a rewritten file is read again."""
-    return read_log(path, options)
+    return read_log(path, replace(options, case=path.name))
 
 
 def _preview(case: Case) -> None:
@@ -143,35 +154,30 @@ def _preview(case: Case) -> None:
         show_chart(still_log(tracks, window, case.depth_unit, PREVIEW_PX), "preview")
 
 
-def _import_all(workspace: Workspace, paths: list[Path], options: dict[Path, LogOptions]) -> None:
-    """Import every file, going on past a bad one. All stay listed until each is in, so it can be corrected."""
-    bar, results = st.progress(0.0), list[tuple[str, Imported | str]]()
-    for index, path in enumerate(paths):
-        bar.progress(index / len(paths), f"Importing {plain(path.name)}")
-        try:
-            results.append((path.name, workspace.import_log(path, options.get(path))))
-        except CemcoreError as error:
-            results.append((path.name, str(error)))
-    bar.empty()
-    if any(isinstance(result, str) for _, result in results):
+def _import_all(workspace: Workspace, drop: Drop) -> None:
+    """Import by the plan, going on past a bad file. All stay listed until each is in, so it can be corrected."""
+    with st.spinner("Importing"):
+        steps = workspace.import_logs(drop.incoming(), list(drop.steps.values()))
+    refusals = [*drop.faults.values(), *(f"{s.file}: {s.reason}" for s in steps if s.outcome == "refused")]
+    results = [step for step in steps if step.outcome != "refused"]
+    if refusals:
+        for each in refusals:
+            st.error(f"Not imported. {refusal(each)}", icon=":material/error:")
         _report(results)
-        if len(paths) > 1:
+        if results:
             st.caption("To correct a file, choose it in the list beside the Import button, and import again.")
         return
-    st.session_state["import-results"], st.session_state["import-options"] = results, {}
+    st.session_state["import-results"] = results
     _case.clear()
     forget_files("logs")
     leave_demo()
     st.rerun()
 
 
-def _report(results: list[tuple[str, Imported | str]]) -> None:
-    for name, result in results:
-        if isinstance(result, str):
-            st.error(f"Not imported. {refusal(result)}", icon=":material/error:")
-            continue
+def _report(results: list[Imported]) -> None:
+    for result in results:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.success(plain(f"{name}: {result.sentence}"), icon=":material/check:")
+            st.success(plain(f"{result.file}: {result.sentence}"), icon=":material/check:")
             link_to("inspector", "See the log", case=result.case, workspace="own")
             if result.findings:
                 link_to(

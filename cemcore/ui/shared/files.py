@@ -10,6 +10,9 @@ from tempfile import TemporaryDirectory
 import streamlit as st
 from streamlit.typing import UploadedFile
 
+from cemcore.ui.page import plain_errors
+from cemcore.workspace.base import save
+
 MOST_LISTED = 5000
 
 
@@ -17,7 +20,9 @@ def choose_files(label: str, suffixes: Sequence[str], key: str) -> list[Path]:
     """Draw the file picker, and return the paths of the chosen files. `forget_files` clears it."""
     round_key = f"{key}-{st.session_state.get(f'{key}-round', 0)}"
     dropped = st.file_uploader(label, accept_multiple_files=True, key=f"dropped-{round_key}")
-    paths = _on_disk(dropped, key)
+    paths = []
+    with plain_errors():
+        paths = _on_disk(dropped, key)
     if named := os.environ.get("CEMCORE_IMPORT_DIR"):
         folder = Path(named).resolve()
         listed = {str(path.relative_to(folder)): path for path in _inside(folder, suffixes)}
@@ -48,5 +53,5 @@ def _on_disk(dropped: Sequence[UploadedFile], key: str) -> list[Path]:
         name = re.sub(r'[\x00-\x1f/\\:*?"<>|]', "_", file.name).strip(". ")[-80:] or "file"
         paths.append(Path(folders[file.file_id].name) / name)
         if not paths[-1].exists():
-            paths[-1].write_bytes(file.getbuffer())
+            save(paths[-1], file.getvalue())
     return paths

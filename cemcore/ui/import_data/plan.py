@@ -1,0 +1,126 @@
+"""The plan for a drop of logs: the case that each file goes to, why, and a way to choose another."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import streamlit as st
+
+from cemcore import InputError, Workspace
+from cemcore.domain.cases import Case
+from cemcore.readers import Imported, Incoming, LogOptions, jobs, names
+from cemcore.readers.spill import spilled
+from cemcore.ui.shared.text import plain, refusal
+
+BADGES = {
+    "created": ":green-badge[New case]",
+    "extended": ":blue-badge[Added to]",
+    "unchanged": ":gray-badge[Already in]",
+    "refused": ":red-badge[Not imported]",
+}
+ROWS_SHOWN, PLAN_PX = 4, 300  # more rows than this scroll in a box of this height
+
+
+@dataclass
+class Drop:
+    """The files on the page, what has been chosen for them, and their plan. It lives in the session."""
+
+    options: dict[Path, LogOptions] = field(default_factory=dict)
+    names: dict[Path, str] = field(default_factory=dict)
+    logs: dict[Path, Case] = field(default_factory=dict)
+    faults: dict[Path, str] = field(default_factory=dict)
+    steps: dict[Path, Imported] = field(default_factory=dict)
+    _read_as: dict[Path, tuple[int, LogOptions]] = field(default_factory=dict)
+    _choices: object = None
+    _cases: object = None
+
+    def read(self, paths: Sequence[Path], read_log: Callable[[Path, int, LogOptions], Case]) -> None:
+        """Read the files that are new, or whose options have changed, and forget those that are gone."""
+        reading = {path: (path.stat().st_mtime_ns, self.options.get(path, LogOptions())) for path in paths}
+        logs, faults = {}, {}
+        for path in paths:
+            if reading[path] == self._read_as.get(path) and path in self.logs:
+                logs[path] = self.logs[path]
+            elif reading[path] == self._read_as.get(path):
+                faults[path] = self.faults[path]
+            else:
+                try:
+                    case = read_log(path, *reading[path])
+                    logs[path] = spilled(case) if len(paths) > 1 else case
+                except InputError as error:
+                    faults[path] = str(error)
+        self.logs, self.faults, self._read_as = logs, faults, reading
+
+    def own_name(self, path: Path) -> str:
+        return self.logs[path].well if _names_its_well(self.logs[path]) else path.stem
+
+    def name_of(self, path: Path) -> str:
+        """Return the name that was typed for a file, or for another file of its well."""
+        return next((self.names[each] for each in (path, *self._kin(path)) if each in self.names), "")
+
+    def rename(self, path: Path, name: str) -> None:
+        """Give a name to a file and the others of its well. An empty one gives them their own names back."""
+        for each in (path, *self._kin(path)):
+            self.names[each] = name
+
+    def plan(self, workspace: Workspace, as_shown: bool) -> None:
+        """Make the plan again if a choice has changed or, unless it is wanted `as_shown`, if the cases have."""
+        choices = (self._read_as, [(self.name_of(path), _into(path)) for path in self.logs])
+        cases = (workspace.cases(), workspace.cases(archived=True))
+        if choices != self._choices or (cases != self._cases and not as_shown):
+            self.steps = dict(zip(self.logs, workspace.plan_import(self.incoming()), strict=True))
+            self._choices, self._cases = choices, cases
+
+    def incoming(self) -> list[Incoming]:
+        logs = []
+        for path, case in self.logs.items():
+            name = self.name_of(path) or self.own_name(path)
+            case = replace(case, name=name, well=case.well if _names_its_well(case) else name)
+            logs.append(Incoming(case, named=bool(self.name_of(path)), into=_into(path)))
+        return logs
+
+    def _kin(self, path: Path) -> list[Path]:
+        return [each for each in self.logs if path in self.logs and _of_one_well(self.logs, path, each)]
+
+
+def show_plan(workspace: Workspace, drop: Drop) -> None:
+    choices = sorted({*(case.name for case in workspace.cases()), *(step.case for step in drop.steps.values())})
+    rows = len(drop.steps) + len(drop.faults)
+    with st.container(border=True, height=PLAN_PX if rows > ROWS_SHOWN else "content", gap="xsmall"):
+        for fault in drop.faults.values():
+            st.markdown(f"{BADGES['refused']} {refusal(fault)}")
+        for path, step in drop.steps.items():
+            with st.container(horizontal=True, vertical_alignment="center"):
+                heading = f"{plain(path.name)} {BADGES[step.outcome]} **{plain(step.case)}**"
+                st.markdown(f"{heading}  \n:small[{refusal(step.reason)}]", width="stretch")
+                st.selectbox(
+                    f"Case for {plain(path.name)}",
+                    list(dict.fromkeys([*choices, *filter(None, [_into(path)])])),
+                    None,
+                    key=f"into-{path}",
+                    placeholder="Choose or type another case",
+                    accept_new_options=True,
+                    label_visibility="collapsed",
+                    width=270,
+                )
+
+
+def _into(path: Path) -> str | None:
+    return (st.session_state.get(f"into-{path}") or "").strip() or None
+
+
+def _names_its_well(case: Case) -> bool:
+    """The page reads a log under its file's whole name, which its well takes too if the header names none."""
+    return case.well != case.name
+
+
+def _of_one_well(logs: Mapping[Path, Case], path: Path, other: Path) -> bool:
+    """A file that names no well goes with the other of a pair, and else with the only log of another kind."""
+    ours, theirs = logs[path], logs[other]
+    if jobs.other_well(ours.identity, theirs.identity):
+        return False
+    if names.folded(ours.well) == names.folded(theirs.well):
+        return True
+    if _names_its_well(ours) and _names_its_well(theirs):
+        return jobs.well_id(ours.identity) == jobs.well_id(theirs.identity) != ""
+    return len(logs) == 2 or [case.sources for case in logs.values()].count(theirs.sources) == 1

@@ -1,0 +1,110 @@
+"""A full disk, a swapped workspace, a kill and Ctrl-C leave nothing half done, and tell the truth."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from cemcore import InputError, Workspace, WorkspaceError
+from cemcore.workspace.base import save
+from tests.cases import sonic_case
+from tests.jobs import job_file
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="it takes POSIX signals and limits")
+
+INTERRUPTED_IMPORT = """
+import signal, sys
+from cemcore.__main__ import run
+from cemcore.store import file, signals
+
+module, name = {{"writing": (signals, "write_axis"), "committing": (file, "commit")}}["{moment}"]
+step = getattr(module, name)
+
+def interrupted(*arguments):
+    result = step(*arguments)
+    if name == "write_axis" or arguments[0].sql("FROM cases").fetchall():
+        signal.raise_signal(signal.SIGINT)
+    return result
+
+setattr(module, name, interrupted)
+run()
+"""
+BUSY_WORKERS = """
+import time
+from cemcore.interrupts import quiet_interrupts
+from cemcore.learning.study.workers import LOCAL
+
+def work():
+    print("working", flush=True)
+    time.sleep(100)
+
+with quiet_interrupts():
+    results = LOCAL.map(work, [()] * 4, job_s=100)
+    print("starting", flush=True)
+    list(results)
+"""
+
+
+def test_a_file_that_does_not_fit_leaves_the_one_before_it(workspace, tmp_path):
+    import resource
+
+    workspace.add_case(sonic_case())
+    (folder := tmp_path / "out").mkdir()
+    workspace.export("A", out := folder / "grades.csv")
+    before, limits = out.read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2**26, limits[1]))
+    try:
+        with pytest.raises(InputError, match="cannot be written"):
+            save(out, bytes(2**26 + 1))
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert (out.read_bytes(), list(folder.iterdir())) == (before, [out])
+
+
+def test_a_rewritten_file_keeps_its_permissions_and_its_links(tmp_path):
+    (tmp_path / "report.pdf").touch(0o600)
+    (tmp_path / "link.pdf").symlink_to("report.pdf")
+    save(tmp_path / "link.pdf", b"new")
+    assert ((tmp_path / "report.pdf").read_bytes(), (tmp_path / "report.pdf").stat().st_mode & 0o777) == (b"new", 0o600)
+
+
+def test_a_run_is_not_stored_in_a_file_that_was_swapped_in_though_it_be_a_backup(workspace, tmp_path):
+    workspace.add_case(sonic_case())
+    workspace.backup(tmp_path / "backup.duckdb")
+
+    def swap(done, doing):
+        if not done:
+            shutil.copy(tmp_path / "backup.duckdb", workspace.path)
+
+    with pytest.raises(WorkspaceError, match="was replaced during the training"):
+        workspace.train(progress=swap)
+    assert Workspace(workspace.path).runs() == []
+
+
+@pytest.mark.parametrize(("moment", "is_stored"), [("writing", False), ("committing", True)])
+def test_ctrl_c_says_aborted_only_of_an_import_that_was_not_stored(workspace, tmp_path, moment, is_stored):
+    command = [sys.executable, "-c", INTERRUPTED_IMPORT.format(moment=moment), "import", job_file(tmp_path, "cbl.las")]
+    result = subprocess.run(command, capture_output=True, text=True, preexec_fn=_as_in_a_terminal)
+    assert "Traceback" not in result.stderr
+    told = ("Aborted" not in result.stderr, "imported as" in result.stdout, not result.returncode)
+    assert (*told, bool(workspace.cases())) == (is_stored,) * 4
+
+
+@pytest.mark.skipif((os.cpu_count() or 1) < 2, reason="one core gets no workers")
+@pytest.mark.parametrize(("stop", "when"), [(signal.SIGKILL, "working"), (signal.SIGINT, "starting")])
+def test_workers_end_with_their_parent_and_print_no_traceback(stop, when):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    command = [sys.executable, "-c", BUSY_WORKERS]
+    with subprocess.Popen(command, start_new_session=True, preexec_fn=_as_in_a_terminal, **pipes) as process:
+        assert any(when in line for line in process.stdout)
+        (os.killpg if stop == signal.SIGINT else os.kill)(process.pid, stop)  # a terminal interrupts the whole group
+        _, said = process.communicate(timeout=60)  # it ends once no process holds the pipes
+    assert "Traceback" not in said
+
+
+def _as_in_a_terminal():
+    """Undo the ignoring of Ctrl-C that a test run in the background passes on."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
