@@ -3,7 +3,7 @@
 import numpy as np
 
 from cemcore.domain.arrays import Floats
-from cemcore.signals.depth import quantile, rows_in, running_mean, running_median, stretches
+from cemcore.signals.depth import quantile, rows_in, running_mean, running_median, stretches, sustained
 
 EARLY_US = 4.0  # the usual limit for a centred tool
 BELIEVABLE_US = (150, 600)  # from under 3 ft of steel alone, to over the widest casing with a skipped cycle
@@ -18,14 +18,31 @@ _STIFFNESS_M = 100.0  # keeps a short stretch from tilting the line for the whol
 _VOUCHING_M, _VOUCHED_FACTOR = 3.0, 2.5  # so much pipe that is on time vouches for pipe up to so much louder
 _EVEN_US = 1.5  # the interquartile range of a time that is the casing's
 _GAP_M = 2.0
+_LEAST_SKIP_US = 22.0  # the field logs skip by 25 to 60 µs
+_STREAK_M, _FEWEST_STREAKS, _MOST_OF = 1.0, 2, 0.7  # so long, so many apart, and so much of them at one time
 _SIGMA_PER_MEDIAN_DEVIATION = 1.5
 
 
 def casing_time_us(depth_m: Floats, time_us: Floats, strength: Floats) -> Floats:
     """The time that the log keeps returning to, with its slow drift; NaN if there are no times.
 
-    Skipped cycles are weak and fast formation wanders, so strong and steady rows count for most.
+    A log with no free pipe may skip a cycle nearly everywhere. Its loud streaks then keep one earlier time, wherever
+    they lie, and that time is the casing's. Beds of fast formation would each have their own.
     """
+    due = _kept_time_us(depth_m, time_us, strength)
+    early = sustained(depth_m, (due - time_us > _LEAST_SKIP_US) & (strength > 0), _STREAK_M)
+    if len(stretches(depth_m, early, gap_m=_WANDER_M)) < _FEWEST_STREAKS:
+        return due
+    earlier = _kept_time_us(depth_m, np.where(early, time_us, np.nan), strength)
+    kept = quantile(np.abs(time_us - earlier)[early], _MOST_OF) < _NEAR_US
+    # Only a weak arrival skips, so pipe that is on time and as loud as the streaks rules a skip out.
+    on_time = np.sort(strength[(np.abs(time_us - due) < _NEAR_US) & (strength > 0)])
+    loudest = on_time[-rows_in(depth_m, _WANDER_M) :].min(initial=np.inf)
+    return earlier if kept and loudest < quantile(strength[early]) else due
+
+
+def _kept_time_us(depth_m: Floats, time_us: Floats, strength: Floats) -> Floats:
+    """Skipped cycles are weak and fast formation wanders, so strong and steady rows count for most."""
     usable = np.isfinite(time_us) & (strength > 0)
     if not usable.any():
         return np.full(len(depth_m), np.nan)
