@@ -11,27 +11,37 @@ from cemcore.signals.depth import rows_in, running_mean, running_median, stretch
 from cemcore.signals.timing import EARLY_US
 from cemcore.signals.ultrasonic import bearing_deg, bodies_of, smoothed
 
+# Set on our simulator, and checked on the wide channel of the Volve map.
 _SHORTEST_M = 3.0
 _SHORTEST_WINDING_M = 7.0  # pockets and noise join up by chance over less than this
 _LEAST_COVER = 0.2  # with less cement than this there is no channel, only bad cement
 _GOOD_COVER = 0.62  # from here a winding path is a channel too; in poorer cement only a stripe is
 _NARROWEST_DEG = 4
+_BREAK_M, _GAP_M = 0.4, 1.0  # noise breaks a narrow stripe for up to the first, and a collar for up to the second
+_UNBROKEN = 0.8  # the share of its rings in which a channel must show
+_STRIPE_LAG_M, _STRIPE_M = 1.5, 2.0  # a ring is matched with those this far away, and the match averaged over this
+_STRIPED = 0.4  # the match from which fluid lies in a stripe
+_LEAST_VARIANCE = 0.01  # keeps a speck in a full ring from matching perfectly
+_CHANCE_M = 1.5  # the length of a pocket; the confidence grows with the length beyond it
+_PAD_M = 1.0  # about the length that a sector averages over
 _OPEN_SECTOR = 0.12  # a sector whose bond index stays this far under the others' faces fluid
 _PAST_POCKETS_M = 4  # over this length a pocket fades from a sector, and a channel does not
 _UNMAPPED_M = 2.5  # a map sees channels better, so the sectors speak only where so much of one is off it
 
 
 def detect_on_map(logs: Logs) -> Found:
-    """Find channels among the fluid pixels of the map. The troughs of a galaxy are not fluid."""
-    image, fringes = logs.ultrasonic.image, logs.found["galaxy"].pixels
-    fluid = ~logs.ultrasonic.materials.solid
-    return _channels(image.depth_m, image.valid, fluid if fringes is None else fluid & ~fringes, logs.case.depth_unit)
+    """Find channels among the fluid pixels of the map. The fringes of a galaxy are neither fluid nor cement."""
+    image, materials, fringes = logs.ultrasonic.image, logs.ultrasonic.materials, logs.found["galaxy"].pixels
+    assert fringes is not None
+    cover = running_mean((materials.cement & ~fringes).mean(axis=1), rows_in(image.depth_m, _SHORTEST_M))
+    hosts = image.valid & (cover >= _LEAST_COVER)
+    return _channels(image.depth_m, hosts, ~materials.solid & ~fringes, logs.case.depth_unit)
 
 
 def detect_on_sectors(logs: Logs) -> Found:
     """Find channels as sectors that stay louder than the others, where no map covers them."""
     log, depth_m = logs.sonic.log, logs.sonic.log.depth_m
-    uneven = smoothed(np.nan_to_num(log.sector_excess / logs.sonic.span[:, None]), depth_m, 1)
+    uneven = smoothed(np.nan_to_num(log.sector_excess / logs.sonic.span[:, None]), depth_m, _PAD_M)
     open_sectors = np.minimum(uneven, smoothed(uneven, depth_m, _PAST_POCKETS_M)) > _OPEN_SECTOR
     centred = logs.sonic.valid & ~(log.lead_us > EARLY_US)  # fast formation and an off-centre tool favour one side too
     found = _channels(depth_m, centred, open_sectors, logs.case.depth_unit)
@@ -45,29 +55,28 @@ def detect_on_sectors(logs: Logs) -> Found:
 
 def _channels(depth_m: Floats, valid: Mask, fluid: Mask, unit: DepthUnit) -> Found:
     """`fluid` is rows by azimuths or sectors."""
-    cover, striped = 1 - fluid.mean(axis=1), _persistence(depth_m, fluid) > 0.4
+    cover, striped = 1 - fluid.mean(axis=1), _persistence(depth_m, fluid) > _STRIPED
     hosts = striped | (running_median(cover, rows_in(depth_m, _SHORTEST_M)) >= _GOOD_COVER)
     fluid = fluid & (valid & hosts & (cover >= _LEAST_COVER))[:, None]
-    # Noise breaks a narrow stripe, so pixels that nearly touch are taken as connected.
-    bodies = bodies_of(smoothed(fluid, depth_m, 0.4) > 0) * fluid
+    bodies = bodies_of(smoothed(fluid, depth_m, _BREAK_M) > 0) * fluid
     channel = np.zeros_like(fluid)
     for number, box in enumerate(scipy.ndimage.find_objects(bodies), 1):
         if not box or (length_m := depth_m[box[0].stop - 1] - depth_m[box[0].start]) < _SHORTEST_M:
             continue
         body = bodies[box[0]] == number
         long = length_m >= _SHORTEST_WINDING_M or striped[box[0]].mean() > 0.5
-        if long and 360 * body.mean() >= _NARROWEST_DEG and body.any(axis=1).mean() > 0.8:
+        if long and 360 * body.mean() >= _NARROWEST_DEG and body.any(axis=1).mean() > _UNBROKEN:
             channel[box[0]] |= body
     share = channel.mean(axis=1)
 
     found = []
-    for rows in stretches(depth_m, share > 0, _SHORTEST_M, gap_m=1):
+    for rows in stretches(depth_m, share > 0, _SHORTEST_M, gap_m=_GAP_M):
         length_m, width = depth_m[rows.stop - 1] - depth_m[rows.start], 360 * np.median(share[rows])
         evidence = (
             f"Fluid connects over {format_length(round(length_m, 1), unit)}, "
             f"about {width:.0f}° wide, at a bearing of {bearing_deg(channel[rows])}°."
         )
-        found.append(detection(depth_m, rows, "channel", 1 - 1.5 / length_m, evidence))
+        found.append(detection(depth_m, rows, "channel", 1 - _CHANCE_M / length_m, evidence))
     return Found(found, pixels=channel)
 
 
@@ -82,7 +91,7 @@ def widest_gap(fluid: Mask) -> Floats:
 
 def _persistence(depth_m: Floats, fluid: Mask) -> Floats:
     """How well each ring's fluid matches that of the rings further up or down: 0 by chance, 1 for a straight stripe."""
-    lag, share = rows_in(depth_m, 1.5), fluid.mean(axis=1)
+    lag, share = rows_in(depth_m, _STRIPE_LAG_M), fluid.mean(axis=1)
     shared = (fluid & np.roll(fluid, lag, axis=0)).mean(axis=1) - share * np.roll(share, lag)
-    with_above = running_mean(shared / (share * (1 - share) + 0.01), rows_in(depth_m, 2))
+    with_above = running_mean(shared / (share * (1 - share) + _LEAST_VARIANCE), rows_in(depth_m, _STRIPE_M))
     return np.maximum(with_above, np.roll(with_above, -lag))

@@ -1,6 +1,7 @@
-"""Galaxy patterns: fringes in one sector of a solid map, echoed from the next interface.
+"""Galaxy patterns: fringes in one sector of a map, echoed from the next interface, in cement or in fluid.
 
-Fluid can only lower the impedance. Fringes swing it both ways, so their crests give them away.
+Fringes swing up and down along the pipe, far more than the rest of the ring does. So do the ragged edge and the end
+of a channel, but they have different materials on their two sides.
 """
 
 import numpy as np
@@ -9,64 +10,106 @@ import scipy
 from cemcore.detectors.detector import Found, Logs, detection
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.units import format_length
-from cemcore.signals.depth import rows_in, running_median, step_m, stretches
-from cemcore.signals.ultrasonic import ImpedanceMap, bearing_deg, bodies_of, smoothed
+from cemcore.signals.depth import rows_in, step_m, stretches
+from cemcore.signals.ultrasonic import bearing_deg, bodies_of, columns_in, smoothed
 
-_WINDOW = (1.7, 40)  # metres by degrees: a fringe or two
-_FINEST_M = 0.22  # rows closer than this add only time
-_LEAST_COVER = 0.5
-_FAINTEST_MRAYL = 0.35
-_OVER_TEXTURE = 1.85
-_EDGE, _CORE = 0.95, 1.35  # strengths
-_SHORTEST_M = 2.5
+# Set on the galaxies of the Volve map, which are 6 to 10 m long and about 70° wide, and on our simulator.
+_FINEST_M, _FINEST_DEG = 0.3, 5  # finer pixels add only time
+_COARSEST_M = 0.6  # rings further apart cannot show fringes, and layers of cement pass for them
+_BACKGROUND_M = 3.6  # longer than a fringe
+_WINDOW = (6, 45)  # metres by degrees: a few fringes
+_SIDES, _SIDES_APART_DEG = (12, 15), 70  # the material on either side of a galaxy, over a joint
+_RAGGED = 0.22  # the swing that an edge explains, as a share of the step across it
+_FAINTEST_MRAYL = 0.12
+_RIM, _FAINT, _CLEAR, _CERTAIN = 1.35, 1.6, 2.1, 3.4  # strengths
+_SAME_BEARING_DEG = 30  # the casing sags towards one side, so faint galaxies count where the clear ones lie
+_POCKETED = (0.45, 0.85)  # pockets drown the troughs where the worst side has more cement, and the usual side less
+_TAIL = 0.6  # of its peak strength; the window spreads a galaxy further than it reaches
+_CREST, _CREST_MRAYL = 0.9, 0.2  # a crest exceeds this quantile of its azimuth above and below, by this much
+_CREST_SHARE = 0.11  # of the pixels of a galaxy
+_SHORTEST_M, _GAP_M = 2.5, 1.5
 
 
 def detect(logs: Logs) -> Found:
     """Find the galaxies on a map, and the pixels that they cover."""
-    image, solid, unit = logs.ultrasonic.image, logs.ultrasonic.materials.solid, logs.case.depth_unit
-    every = max(1, round(_FINEST_M / step_m(image.depth_m)))
-    depth, strength = image.depth_m[::every], _strength(image, solid, slice(None, None, every))
-    bodies = bodies_of(strength > _EDGE)
-    boxes, covered = scipy.ndimage.find_objects(bodies), np.zeros(strength.shape, bool)
-    for number in np.unique(bodies[strength > _CORE]):
-        rows = boxes[number - 1][0]
-        body = bodies[rows] == number
-        core_rows = (body & (strength[rows] > _CORE)).any(axis=1).sum()
-        if depth[rows.stop - 1] - depth[rows.start] >= _SHORTEST_M and core_rows >= rows_in(depth, 1.8):
-            covered[rows] |= body
+    image, unit = logs.ultrasonic.image, logs.case.depth_unit
+    length, azimuths = image.bridged.shape
+    if step_m(image.depth_m) > _COARSEST_M:
+        return Found(pixels=np.zeros((length, azimuths), bool))
+    down, aside = max(1, round(_FINEST_M / step_m(image.depth_m))), int(azimuths * _FINEST_DEG / 360)
+    depth, values = image.depth_m[::down], image.bridged[::down]
+    if aside:
+        values = _despeckled(values)[:, ::aside]
+    cement = logs.ultrasonic.materials.cement[::down, :: max(aside, 1)]
+    strength = np.maximum(_strength(depth, values), _crests(depth, values, cement))
+    strength *= image.valid[::down, None]
+    covered = _galaxies(depth, values, strength)
 
     found = []
-    for rows in stretches(depth, covered.sum(axis=1) > 0, gap_m=1.5):
-        length = format_length(round(depth[rows.stop - 1] - depth[rows.start], 1), unit)
+    for rows in stretches(depth, covered.sum(axis=1) > 0, gap_m=_GAP_M):
+        extent = format_length(round(depth[rows.stop - 1] - depth[rows.start], 1), unit)
         evidence = (
-            f"Fringes swing above and below the cement's impedance for {length} around {bearing_deg(covered[rows])}°. "
-            "Their troughs are not fluid."
+            f"Fringes swing up and down for {extent} around {bearing_deg(covered[rows])}°. "
+            "Their troughs are not fluid, and their crests are not cement."
         )
-        found.append(detection(depth, rows, "galaxy", 0.2 + 0.3 * float(strength[rows].max()), evidence))
-    return Found(found, pixels=covered.repeat(every, axis=0)[: len(solid)])
+        found.append(detection(depth, rows, "galaxy", float(strength[rows].max()) / _CERTAIN, evidence))
+    return Found(found, pixels=covered.repeat(down, axis=0).repeat(max(aside, 1), axis=1)[:length, :azimuths])
 
 
-def _strength(image: ImpedanceMap, solid: Mask, rows: slice) -> Floats:
-    """How far the impedance swings both ways around each pixel of these rows, against the cement's own texture."""
-    depth, solid, azimuths = image.depth_m[rows], solid[rows], solid.shape[1]
-    values = smoothed(image.bridged, image.depth_m, 0.3, 6)[rows]
-    cover = solid.mean(axis=1)
-    cement = running_median(_among_solid(values, solid, 0.5), rows_in(depth, 3))
-    swing = values - np.nan_to_num(cement).astype(np.float32)[:, None]
-
-    # Squares let narrow crests count. Fluid has no crests, so it is left out of their mean.
-    crests = np.sqrt(
-        (smoothed(swing.clip(0, 3) ** 2, depth, *_WINDOW) / smoothed(solid, depth, *_WINDOW).clip(0.6)).clip(0)
-    )
-    troughs = np.sqrt(smoothed(swing.clip(-3, 0) ** 2, depth, *_WINDOW).clip(0))
-    every = slice(None, None, max(1, azimuths // 36))
-    texture = running_median(_among_solid(crests[:, every], solid[:, every], 0.4), rows_in(depth, 8))
-    clear = np.fmax(_OVER_TEXTURE * texture + 0.05, _FAINTEST_MRAYL).astype(np.float32)
-    hosted = image.valid[rows] & (running_median(cover, rows_in(depth, 3)) >= _LEAST_COVER) & np.isfinite(cement)
-    return np.minimum(crests, troughs) * (hosted / clear)[:, None].astype(np.float32)
+def _despeckled(values: Floats) -> Floats:
+    """The median of each pixel and the two beside it."""
+    left, right = np.roll(values, 1, axis=1), np.roll(values, -1, axis=1)
+    return values.clip(np.minimum(left, right), np.maximum(left, right))
 
 
-def _among_solid(values: Floats, solid: Mask, share: float) -> Floats:
-    """A quantile of each ring's solid pixels; NaN if it has none."""
-    ordered = np.sort(np.where(solid, values, np.float32(np.nan)), axis=1)
-    return ordered[np.arange(len(values)), (share * solid.sum(axis=1)).astype(int)]
+def _strength(depth_m: Floats, values: Floats) -> Floats:
+    """How far the impedance swings both ways around each pixel, over the swing that its ring and an edge explain."""
+    swing = values - smoothed(values, depth_m, _BACKGROUND_M)
+    swing -= np.median(swing, axis=1, keepdims=True)  # a layer goes all round the pipe
+    crests, troughs = (smoothed(each.clip(0) ** 2, depth_m, *_WINDOW) for each in (swing, -swing))
+    usual = np.median(crests + troughs, axis=1, keepdims=True) / 2
+    sides, reach = smoothed(values, depth_m, *_SIDES), columns_in(values, _SIDES_APART_DEG) // 2
+    rows, lag = np.arange(len(values)), rows_in(depth_m, _BACKGROUND_M)
+    along = sides[(rows + lag).clip(max=len(rows) - 1)] - sides[(rows - lag).clip(0)]
+    along -= np.median(along, axis=1, keepdims=True)
+    edge = _RAGGED * np.hypot(np.roll(sides, reach, axis=1) - np.roll(sides, -reach, axis=1), along)
+    return np.sqrt(np.minimum(crests, troughs) / (usual + edge**2 + _FAINTEST_MRAYL**2))
+
+
+def _crests(depth_m: Floats, values: Floats, cement: Mask) -> Floats:
+    """How far the cement of pocketed rings rises over its own level, against the rest of the ring."""
+    share = smoothed(cement, depth_m, *_WINDOW)
+    pocketed = (share.min(axis=1) > _POCKETED[0]) & (np.median(share, axis=1) < _POCKETED[1])
+    level = smoothed(values * cement, depth_m, *_WINDOW) / share.clip(_POCKETED[0])
+    crests = smoothed(cement * (values - level).clip(0) ** 2, depth_m, *_WINDOW) / share.clip(_POCKETED[0])
+    usual = np.median(crests, axis=1, keepdims=True) + _FAINTEST_MRAYL**2
+    return np.sqrt(crests / usual) * pocketed[:, None]
+
+
+def _galaxies(depth_m: Floats, values: Floats, strength: Floats) -> Mask:
+    """The clear patches of fringes, and the faint ones at the bearing of a clear one."""
+    bodies = bodies_of(strength > _RIM)
+    boxes, patches = scipy.ndimage.find_objects(bodies), []
+    for number in np.unique(bodies[strength > _FAINT]):
+        rows = boxes[number - 1][0]
+        body = bodies[rows] == number
+        along = (strength[rows] * body).max(axis=1, keepdims=True)
+        body &= along > _TAIL * along.max()
+        if depth_m[rows.stop - 1] - depth_m[rows.start] >= _SHORTEST_M and _has_crests(depth_m, values, rows, body):
+            patches.append((rows, body, bearing_deg(body), along.max()))
+    clear_deg = np.array([bearing for _, _, bearing, peak in patches if peak > _CLEAR])
+    covered = np.zeros(strength.shape, bool)
+    for rows, body, bearing, _ in patches:
+        if (np.abs((clear_deg - bearing + 180) % 360 - 180) <= _SAME_BEARING_DEG).any():
+            covered[rows] |= body
+    return covered
+
+
+def _has_crests(depth_m: Floats, values: Floats, rows: slice, body: Mask) -> bool:
+    """Fluid can only lower the impedance, so a pocket, or a channel that ends or turns, has none."""
+    reach, sector = rows_in(depth_m, _SIDES[0]), body.sum(axis=0) > 0
+    beyond = np.r_[max(0, rows.start - reach) : rows.start, rows.stop : min(len(depth_m), rows.stop + reach)]
+    if not len(beyond):
+        return False
+    crest = np.quantile(values[beyond][:, sector], _CREST, axis=0) + _CREST_MRAYL
+    return bool(np.mean((values[rows][:, sector] > crest)[body[:, sector]]) > _CREST_SHARE)

@@ -63,10 +63,9 @@ def ledger(evidence: Evidence) -> pl.DataFrame:
     thin = _thin_break(pieces)
 
     sonic, ultrasonic = ranges.tried(pieces, "sonic"), ranges.tried(pieces, "ultrasonic")
-    by_impedance = ultrasonic.holds & ~_maybe_mud(pieces)
     by_sonic = sonic.holds & ~(pieces.feature("sonic", "fast_formation") > 0)
     unchecked = (pieces.feature("sonic", "unchecked") > 0.5) & ~by_map
-    certain = (by_sonic & sonic.certain) | (by_impedance & ultrasonic.certain)
+    certain = (by_sonic & sonic.certain) | (ultrasonic.holds & ultrasonic.certain)
 
     # The first that applies decides.
     rulings: list[tuple[Mask, State, object]] = [
@@ -85,7 +84,7 @@ def ledger(evidence: Evidence) -> pl.DataFrame:
         (pieces.count(evidence.poor_on_other_scales) > 0, "doubtful", "labelled lower on another scale"),
         (alone & pieces.tagged("eccentering"), "doubtful", "tagged as eccentering"),
         (alone & (pieces.feature("sonic", "sector_spread") > _LOUD_SECTOR), "doubtful", LOUD_SECTOR),
-        (~by_sonic & ~by_impedance, "doubtful", CALIBRATION),
+        (~by_sonic & ~ultrasonic.holds, "doubtful", CALIBRATION),
         (unchecked, "doubtful", UNCHECKED),
         (coarse & ~by_sonic, "doubtful", FEW_AZIMUTHS),
         (~certain, "doubtful", UNCERTAIN),
@@ -167,12 +166,6 @@ def _map_is_labelled(pieces: Pieces) -> Mask:
     """A label of the sonic log alone says nothing of what the map shows."""
     own = pieces.evidence.own_labels
     return pieces.count([*settled(own, "ultrasonic"), *settled(own, "combined")]) > 0
-
-
-def _maybe_mud(pieces: Pieces) -> Mask:
-    """Solid that is light enough to be a heavy mud, on a map that gives no range for its threshold."""
-    unranged = np.isnan(pieces.feature("ultrasonic", "index_low"))
-    return unranged & (pieces.feature("ultrasonic", "impedance") < 3) & ~(pieces.feature("sonic", "index") >= 0.5)
 
 
 def _index(pieces: Pieces) -> Floats:

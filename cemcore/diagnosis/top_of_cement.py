@@ -1,51 +1,139 @@
-"""The top of cement: the first sustained departure from free pipe. It does not mean good cement."""
+"""The top of cement: the base of the deepest long stretch of free pipe that has no more than patches of bond above it.
+
+It does not mean good cement. Too shallow a top is the dangerous error, so doubt moves it down.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from cemcore.domain.intervals import runs
+from cemcore.domain.arrays import Floats, Mask
+from cemcore.domain.intervals import Interval, runs
 from cemcore.domain.scales import Scale
 from cemcore.domain.units import METRES_PER, DepthUnit
 
-_FREE_PIPE = 0.1  # of bond index or solid coverage
-_SHORTEST_FREE_M = 3.0
-_SUSTAINED_M, _SUSTAINED_SHARE = 12.0, 0.8
+# Of the bond index, or of the cemented share of the ring.
+_FREE = 0.1  # the usual end of the free-pipe class
+_BONDED = 0.22  # real free pipe can sag by a third, to 0.14, and the poorest cement of the field logs reads 0.3
+_CEMENTED = 0.4  # the usual end of the bad class, where a transition is over at the latest
+_SURE = 0.1  # a reading this far from a level counts in full for its side
+
+# Our rules of thumb, checked on the field logs and on our simulator.
+_LONG_FREE_M = 20.0
+_BOND_WEIGHT = 0.6  # bond is only a patch if the free pipe below it is at least this share of its length
+_SETTLED_M, _SETTLED_SHARE = 100.0, 0.75  # a transition also ends at this share of what so much cement below reads
+_GRADUAL_M = 10.0  # a shorter transition is one depth
+_SHORTEST_M = 3.0  # of a patch, of good cement, and of the cement at the bottom of a log
+_PATCH_GAP_M = 5.0
+_PATCHES_NAMED = 4
 
 
 @dataclass(frozen=True)
 class TopOfCement:
-    """`note` says what lies above it or, with no depth, why there is none."""
+    """Where the cement starts. `depth_m` is None if that is not on the log, and `note` then says why.
+
+    `transition` is the depth over which free pipe fades into cement, where that is gradual. `patches` are bonded
+    stretches in the free pipe above, and `good_m` is the top of the first good, channel-free cement below.
+    """
 
     depth_m: float | None
     note: str
+    transition: Interval | None = None
+    patches: tuple[Interval, ...] = ()
+    good_m: float | None = None
 
     def title(self, unit: DepthUnit) -> str:
-        """To the whole metre or foot, since it is found by the metre."""
-        return "not on the log" if self.depth_m is None else f"{self.depth_m / METRES_PER[unit]:,.0f} {unit}"
+        """Give the depth to the whole metre or foot, since it is found by the metre."""
+        return _depth(self.depth_m, unit)
+
+    def good_title(self, unit: DepthUnit) -> str:
+        """Give the top of good cement likewise."""
+        return _depth(self.good_m, unit)
+
+    def details(self, unit: DepthUnit) -> str:
+        """Give the note, the transition and the longest patches, in sentences."""
+        sentences = [self.note]
+        if self.transition:
+            sentences.append(f"The change from free pipe is gradual, over {_range(self.transition, unit)}.")
+        if self.patches:
+            longest = sorted(self.patches, key=lambda each: -each.length_m)[:_PATCHES_NAMED]
+            named = [_range(each, unit) for each in self.patches if each in longest]
+            others = len(self.patches) - len(named)
+            listed = "; ".join([*named, f"and {others} shorter"] if others else named)
+            sentences.append(f"Patches of bond in the free pipe: {listed}.")
+        return " ".join(sentences)
+
+
+def _depth(depth_m: float | None, unit: DepthUnit) -> str:
+    return "not on the log" if depth_m is None else f"{depth_m / METRES_PER[unit]:,.0f} {unit}"
+
+
+def _range(interval: Interval, unit: DepthUnit) -> str:
+    return f"{interval.top_m / METRES_PER[unit]:,.0f}–{_depth(interval.bottom_m, unit)}"
 
 
 def top_of_cement(ledger: pl.DataFrame, scale: Scale) -> TopOfCement:
-    """Invalid depth is skipped, and collars are bridged already. An expert's label counts on a scale with free pipe."""
-    labelled = (pl.col("basis") == "label") & (scale.bond_cutoffs[0] <= _FREE_PIPE)
-    valid = ledger.filter(pl.col("index").is_not_nan()).select(
-        "top_m",
-        length_m=pl.col("bottom_m") - pl.col("top_m"),
-        free=pl.when(labelled).then(pl.col("grade") == 1).otherwise(pl.col("index") < _FREE_PIPE),
-    )
+    """Find the top of cement in a case's ledger. Invalid depth is skipped, and collars are bridged already."""
+    valid = ledger.filter(pl.col("index").is_not_nan())
     if valid.is_empty():
         return TopOfCement(None, "No depth has valid data.")
-    tops_m, lengths_m, free = (column.to_numpy() for column in valid)
-    seen_m, cement_m = (np.r_[0, each.cumsum()] for each in (lengths_m, lengths_m * ~free))
+    tops_m, bottoms_m = valid["top_m"].to_numpy(), valid["bottom_m"].to_numpy()
+    index, lengths_m = valid.select(_as_labelled(scale)).to_series().to_numpy(), bottoms_m - tops_m
 
-    # A void that is shorter than the cement above it is no top of cement.
-    starts, stops = runs(free)
-    long = seen_m[stops] - seen_m[starts] >= np.maximum(_SHORTEST_FREE_M, cement_m[starts])
-    if not long.any():
-        return TopOfCement(None, "There is no free pipe above the cement.")
-    for stop in stops[(stops >= stops[long][0]) & (stops < len(free))]:
-        reach_m = min(_SUSTAINED_M, max(seen_m[-1] - seen_m[stop], _SHORTEST_FREE_M))
-        if np.interp(seen_m[stop] + reach_m, seen_m, cement_m) - cement_m[stop] >= _SUSTAINED_SHARE * reach_m:
-            return TopOfCement(float(tops_m[stop]), "Free pipe ends here. It does not mean good cement.")
-    return TopOfCement(None, "The pipe is free to the bottom of the valid log.")
+    top = _last_under(_BONDED, index, lengths_m)
+    if lengths_m[:top][index[:top] < _FREE].sum() < _LONG_FREE_M:
+        note = "There is no long stretch of free pipe above the cement."
+        return TopOfCement(None, note, good_m=_good_m(ledger, scale, -np.inf))
+    if lengths_m[top:].sum() < _SHORTEST_M:
+        patches = _stretches(tops_m, bottoms_m, index >= _FREE, _PATCH_GAP_M)
+        return TopOfCement(None, "The pipe is free to the bottom of the valid log.", patches=patches)
+
+    depth_m = float(tops_m[top])
+    settled = _SETTLED_SHARE * float(np.median(index[top:][tops_m[top:] < depth_m + _SETTLED_M]))
+    first = _last_under(_FREE, index[:top], lengths_m[:top]) or top
+    last = top + _last_under(min(settled, _CEMENTED), index[top:-1], lengths_m[top:-1])
+    gradual = tops_m[last] - bottoms_m[first - 1] >= _GRADUAL_M
+    return TopOfCement(
+        depth_m,
+        "Free pipe ends here. It does not mean good cement.",
+        Interval(float(bottoms_m[first - 1]), float(tops_m[last])) if gradual else None,
+        _stretches(tops_m[:first], bottoms_m[:first], index[:first] >= _FREE, _PATCH_GAP_M),
+        _good_m(ledger, scale, depth_m),
+    )
+
+
+def _as_labelled(scale: Scale) -> pl.Expr:
+    """The index, but for where an expert's class rules free pipe out, or in. A wide worst class does neither."""
+    labelled, index = pl.col("basis") == "label", pl.col("index")
+    return (
+        pl.when(labelled & (pl.col("grade") > 1))
+        .then(index.clip(_CEMENTED))
+        .when(labelled & (scale.bond_cutoffs[0] <= _BONDED))
+        .then(0.0)
+        .otherwise(index)
+    )
+
+
+def _last_under(level: float, index: Floats, lengths_m: Floats) -> int:
+    """How many pieces lie above the depth that best parts readings under the level from those over it."""
+    votes = ((level - index) / _SURE).clip(-1, 1) * np.where(index > level, _BOND_WEIGHT, 1)
+    return int(np.r_[0, (votes * lengths_m).cumsum()].argmax())
+
+
+def _good_m(ledger: pl.DataFrame, scale: Scale, from_m: float) -> float | None:
+    below = ledger.filter(pl.col("top_m") >= from_m)
+    good = below["state"].is_in(["good", "doubtful"]) & (below["grade"].fill_null(0) >= scale.isolates_from)
+    found = _stretches(below["top_m"].to_numpy(), below["bottom_m"].to_numpy(), good.to_numpy(), gap_m=0)
+    return found[0].top_m if found else None
+
+
+def _stretches(tops_m: Floats, bottoms_m: Floats, marked: Mask, gap_m: float) -> tuple[Interval, ...]:
+    """The runs of marked pieces that are long enough, joined over gaps up to the given length."""
+    found: list[Interval] = []
+    for start, stop in zip(*runs(marked), strict=True):
+        top_m, bottom_m = float(tops_m[start]), float(bottoms_m[stop - 1])
+        if bottom_m - top_m >= _SHORTEST_M:
+            joins = found and top_m - found[-1].bottom_m <= gap_m
+            found.append(Interval(found.pop().top_m if joins else top_m, bottom_m))
+    return tuple(found)

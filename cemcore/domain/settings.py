@@ -39,9 +39,10 @@ QUANTITIES = {
     "sonic_shift_m": Quantity("Sonic depth shift", "m", -100, 100),
     "ultrasonic_shift_m": Quantity("Ultrasonic depth shift", "m", -100, 100),
 }
-CALIBRATIONS = ("free_pipe_mv", "full_bond_mv", "free_pipe_db_ft", "full_bond_db_ft", "solid_mrayl")
+CALIBRATIONS = ("free_pipe_mv", "full_bond_mv", "free_pipe_db_ft", "full_bond_db_ft", "solid_mrayl", "cement_mrayl")
 """The keys of the references that can turn a verdict."""
 REFERENCE_TITLES = {key: each.title for key, each in QUANTITIES.items()} | {
+    "cement_mrayl": "Cement above",
     "casing_time": "Casing transit time",
     "casing_gate": "Casing gate",
 }

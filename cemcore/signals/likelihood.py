@@ -1,4 +1,4 @@
-"""Cement or fluid behind each pixel, by how likely each makes its reading and by what its neighbours are.
+"""Light cement or fluid behind each pixel, by how likely each makes its reading and by what its neighbours are.
 
 A threshold turns the low tail of a rough cement into pockets, and smoothing first wipes out the real ones.
 """
@@ -10,54 +10,57 @@ from cemcore.signals.depth import rows_in, running_mean
 from cemcore.signals.populations import Population
 from cemcore.signals.ultrasonic import ImpedanceMap, smoothed
 
+# Set on our simulator.
 _NEIGHBOURS = (0.5, 15)  # metres by degrees
-_STRIPE = (3, 6)
-_SAME_CEMENT = 0.7  # of its usual impedance; a lighter solid is another material
+_STRIPE = (3, 6)  # the thinnest and shortest channel
+_STRIPE_NOISE = 0.7  # of the cement's roughness: what noise may take from the mean of such a stripe
+_LEVEL_M = 4  # the length over which each material's impedance is followed
+_USUAL_FLUID, _USUAL_CEMENT = 0.3, 0.05  # there, the well's own level of each counts as this share of a ring
 _PULL = 4.0  # the log odds that unanimous neighbours add
 _ROUNDS = 3
 _SUREST = 8.0  # log odds; over the pull, so that a clear reading stands alone
 _BLUR = 0.1  # the share of the contrast that the beam mixes into a pixel near an edge
-_MOTTLE = 1.15  # cement also varies over more than the window in which its roughness is measured
+_MOTTLE = 1.15  # cement also varies over more than the cell in which its roughness is measured
 _LEAN = 0.3  # log odds in favour of cement, whose low tail would otherwise clump into pockets
-_USUAL_WEIGHT = 0.05  # the well's cement counts as this share of a ring
+_LEAN_SHARE = 1 / 3  # at most this share of what the mean pixel of fluid says, so that it cannot fill free pipe
+_FLUID_TAIL = 1.5  # standard deviations; a lower reading fits rough cement better, but may be gas or a lighter fluid
 
 
-def refined(image: ImpedanceMap, solid: Mask, threshold: Floats, fluid: Population, cement: Population) -> Mask:
-    """`solid`, which the threshold gave, decided again wherever the two populations account for the map."""
-    level = _cement_level(image, solid, cement)
-    likely = _likely_solid(image, fluid, cement, level)
-    # In rings that seem mostly solid, what stays under the threshold for metres may be a thin channel or a second mud.
-    cemented = running_mean(likely.mean(axis=1), rows_in(image.depth_m, _STRIPE[0])) > 0.5
-    suspect = cemented[:, None] & (smoothed(image.bridged, image.depth_m, *_STRIPE) < threshold)
-    suspect |= (level < _SAME_CEMENT * cement.impedance)[:, None]
-    return (suspect & solid) | (~suspect & likely)
+def likely_cement(image: ImpedanceMap, bias_mrayl: Floats, fluid: Population, cement: Population) -> Mask:
+    """Mark the pixels that are more likely cement than fluid, once the tool's bias at each azimuth is taken out."""
+    values, depth = image.bridged - bias_mrayl, image.depth_m
+    midway = (fluid.impedance + cement.impedance) / 2
+    over = smoothed(values, depth, *_NEIGHBOURS) > midway
+    levels = _level(depth, values, ~over, fluid, _USUAL_FLUID), _level(depth, values, over, cement, _USUAL_CEMENT)
+    likely = _vote(image, _log_odds(values, fluid, cement, *levels))
+    # What stays light for metres on end may be a thin channel, or a second mud.
+    stripe = smoothed(values, depth, *_STRIPE) < min(midway, cement.impedance - _STRIPE_NOISE * cement.roughness)
+    cemented = running_mean(likely.mean(axis=1), rows_in(depth, _STRIPE[0])) > 0.5
+    return np.where(stripe & cemented[:, None], over, likely)
 
 
-def _cement_level(image: ImpedanceMap, solid: Mask, cement: Population) -> Floats:
-    """The impedance of the solid around each row, which cure and a micro-annulus move. With none, it is the well's."""
-    rows = rows_in(image.depth_m, 4)
-    total, share = (running_mean(each.mean(axis=1), rows) for each in (image.bridged * solid, solid))
-    return ((total + _USUAL_WEIGHT * cement.impedance) / (share + _USUAL_WEIGHT)).astype(np.float32)
+def _level(depth_m: Floats, values: Floats, pixels: Mask, material: Population, usual_share: float) -> Floats:
+    """A column with a material's impedance around each ring, which mud solids, cure and a micro-annulus move."""
+    total, share = (running_mean(each.mean(axis=1), rows_in(depth_m, _LEVEL_M)) for each in (values * pixels, pixels))
+    return ((total + usual_share * material.impedance) / (share + usual_share)).astype(np.float32)[:, None]
 
 
-def _likely_solid(image: ImpedanceMap, fluid: Population, cement: Population, level: Floats) -> Mask:
-    """The mean-field solution of a Markov random field of two normal populations. `level` is the cement's by row."""
-    own = _log_odds(image.bridged, fluid, cement, level[:, None]).clip(-_SUREST, _SUREST) / 2
-    own[image.read_at != np.arange(len(level))] = 0  # a copy of a ring is no further evidence
-    belief = own  # half the log odds, whose tanh runs from -1 for fluid to 1 for cement
+def _vote(image: ImpedanceMap, log_odds: Floats) -> Mask:
+    """The mean-field solution of a Markov random field, in which each pixel leans towards its neighbours."""
+    own = log_odds.clip(-_SUREST, _SUREST) / 2  # half the log odds, whose tanh runs from -1 for fluid to 1 for cement
+    own[image.read_at != np.arange(len(own))] = 0  # a copy of a ring is no further evidence
+    belief = own
     for _ in range(_ROUNDS):
         belief = own + _PULL / 2 * smoothed(np.tanh(belief), image.depth_m, *_NEIGHBOURS)
     return (belief > 0)[image.read_at]
 
 
-def _log_odds(values: Floats, fluid: Population, cement: Population, level: Floats) -> Floats:
-    contrast = level - fluid.impedance
-    blur = (_BLUR * np.abs(contrast)).clip(0.01)
+def _log_odds(values: Floats, fluid: Population, cement: Population, fluid_level: Floats, level: Floats) -> Floats:
+    contrast = level - fluid_level
+    blur = _BLUR * np.abs(contrast) + np.finfo(np.float32).eps
     fluid_sd, cement_sd = np.hypot(blur, fluid.roughness), np.maximum(blur, _MOTTLE * cement.roughness)
     widening = np.log(cement_sd / fluid_sd)
-    # The lean stays well under what the mean pixel of fluid says against cement, so that it cannot fill free pipe.
     divergence = widening + ((fluid_sd**2 + contrast**2) / cement_sd**2 - 1) / 2
-    lean = np.minimum(_LEAN, divergence / 3)
-    # A reading far under the fluid's fits rough cement better, but may be gas or a lighter fluid.
-    values = np.maximum(values, fluid.impedance - 1.5 * fluid.roughness)
-    return (((values - fluid.impedance) / fluid_sd) ** 2 - ((values - level) / cement_sd) ** 2) / 2 + (lean - widening)
+    lean = np.minimum(_LEAN, _LEAN_SHARE * divergence)
+    values = np.maximum(values, fluid_level - _FLUID_TAIL * fluid.roughness)
+    return (((values - fluid_level) / fluid_sd) ** 2 - ((values - level) / cement_sd) ** 2) / 2 + (lean - widening)

@@ -85,5 +85,4 @@ def _unchecked(case: Case, log: SonicLog, free: Level, full: Level) -> Mask:
 def measure_map(case: Case) -> MeasuredMap:
     """Read the impedance map of a case, and classify its pixels."""
     image = read_map(case)
-    invalid = {faults.FAILED_FITS: image.logged & ~image.valid, faults.NO_DATA: ~image.logged & ~image.valid}
-    return MeasuredMap(image, classify(case, image), invalid)
+    return MeasuredMap(image, classify(case, image), image.faults)

@@ -1,22 +1,43 @@
-"""The fluid and the lightest cement of a well, as its impedance map shows them.
+"""The fluid and the light cement of a well, as its impedance map shows them.
 
-Impedance alone cannot part light cement from heavy mud. Texture can: cement is rough from pixel to pixel, fluid smooth.
+A material counts only if it makes a narrow peak of its own in the histogram of the map. Mud solids and contaminated
+cement spread over all impedances and make none, so they move no threshold. Impedance alone cannot part light cement
+from heavy mud. Texture can: cement is rougher from pixel to pixel.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 
-from cemcore.domain.arrays import Floats
-from cemcore.signals.depth import quantile, step_m
-from cemcore.signals.ultrasonic import ImpedanceMap, smoothed, window_shape
+from cemcore.domain.arrays import Floats, Ints, Mask
+from cemcore.domain.settings import SOLID_MRAYL
+from cemcore.signals.depth import quantile, rows_in, running_median, step_m
+from cemcore.signals.ultrasonic import ImpedanceMap, columns_in
 
-ROUGH = 1.35  # times the fluid's roughness
-_HEAVIEST_MUD_MRAYL = 3.1
-_NOISIEST_FLUID_MRAYL = 0.65
-_ROUGHEST_MRAYL = 1.1
-_WINDOW = (0.5, 12)  # metres by degrees: smaller than a pocket
-_MOST_ROWS = 1000
+# Rules of thumb, in MRayl.
+HEAVIEST_MUD_MRAYL = 3.1
+_LIGHTEST_LIQUID_MRAYL = 1.0
+_LIGHTEST_CEMENT_MRAYL = 2.25  # lighter foams exist, but the map cannot tell them from mud
+_NEAT_MRAYL = 4.5
+
+# Set on our simulator.
+_MOST_RINGS = 3000  # a longer map is sampled
+_BIAS_WAVES = 2  # an off-centre tool gives one wave round the pipe, and oval casing two
+_RAGGED_BIAS_MRAYL = 0.25  # the scatter beside those waves; the edges of a channel leave more
+_CELL_M, _CELL_DEG, _FEWEST_ACROSS = 0.5, 12, 3  # smaller than a pocket of fluid, but three pixels each way
+_MIXED_MRAYL = 1.1  # a cell that scatters more holds two materials
+_FLAT = 0.7  # so does one whose neighbours on opposite sides differ by more than this share of its scatter
+_BIN_MRAYL, _BLUR_MRAYL = 0.05, 0.12  # of the histogram
+_LEAST_SHARE = 0.03  # of the cells, for a peak to count
+_FLANK = 1.6  # the flank of a peak is followed up to this many times its impedance
+_WIDEST_PEAK = 0.15  # of its impedance: simulated cements vary by up to 0.12, and Volve's weak solids by 0.19 or more
+_SMOOTHEST = 0.1  # the share of the cells in which a little fluid is looked for
+_LEAST_MUD_M = 25  # and the least length of rings in which a heavy mud is
+_NOISIEST_MUD_MRAYL = 0.65
+_ROUGHER = 1.2  # materials whose roughness differs by less than this factor are equally rough
+_ROUGH_CELLS = 1.35  # times the fluid's roughness: the cells among which a foam is looked for
+_NEAT_M = 20  # a well has neat cement if most rings of so long a stretch do
 
 
 @dataclass(frozen=True)
@@ -26,56 +47,142 @@ class Population:
     impedance: float
     roughness: float
 
-    def rougher_than(self, fluid: "Population") -> bool:
-        """Noise may grow with impedance, so a second, heavier mud is rougher too, but only in proportion."""
-        return self.roughness > fluid.roughness * max(ROUGH, 1.08 * self.impedance / fluid.impedance)
+    def rougher_than(self, other: "Population") -> bool:
+        """Say whether its texture sets it apart from the other material."""
+        return self.roughness > _ROUGHER * other.roughness
 
 
-def roughness(image: ImpedanceMap) -> Floats:
-    """The standard deviation around each pixel, from steps along the pipe. A cap keeps an edge from ruling."""
-    lag = max(1, round(0.15 / step_m(image.depth_m)))
-    steps = np.abs(image.bridged - np.roll(image.bridged, lag, axis=0)).clip(0, 2.5)
-    # Bridged rows are copies of their neighbours, and say nothing about texture.
-    fresh = smoothed(steps.max(axis=1, keepdims=True) > 0, image.depth_m, 1.4).clip(0.2)
-    return smoothed(steps, image.depth_m, 1.4, 25) * (np.float32(np.sqrt(np.pi) / 2) / fresh)
+@dataclass(frozen=True, eq=False)
+class Populations:
+    """What a map shows of its materials. A population is None where the map has no clear peak for it."""
+
+    fluid: Population | None  # the heaviest
+    light_cement: Population | None  # the lightest
+    has_neat_cement: bool
+    bias_mrayl: Floats  # what the tool adds at each azimuth
 
 
-def find_populations(image: ImpedanceMap, rough: Floats) -> tuple[Population | None, Population | None]:
-    """The heaviest fluid, and the lightest cement that is common; None where the map shows none."""
+def find_populations(image: ImpedanceMap, heaviest_mud_mrayl: float) -> Populations:
+    """Find the materials on the valid rings of a map. A smooth one is fluid up to the given impedance."""
     rows = np.flatnonzero(image.valid & ~image.in_collar)
-    rows = rows[:: max(1, len(rows) // _MOST_ROWS)]
-    level, square = (
-        smoothed(each, image.depth_m, *_WINDOW)[rows].ravel() for each in (image.bridged, image.bridged**2)
-    )
-    pixels = np.prod(window_shape(image.bridged, image.depth_m, *_WINDOW))
-    # The median scatter of a few pixels falls short of their standard deviation by this factor.
-    scatter = np.sqrt((square - level**2).clip(0) * pixels / max(pixels - 5 / 3, 1))
-    # A window across an edge has the impedance of neither side.
-    pure = scatter < _ROUGHEST_MRAYL
-    ring_level, ring_rough = image.bridged[rows].mean(axis=1), rough[rows].mean(axis=1)
-    level, scatter, rough = level[pure], scatter[pure], rough[rows].ravel()[pure]
-
-    found = {}
-    # A little fluid hides in the shoulder of a light cement's peak, but not among the smoothest pixels.
-    for mode in np.union1d(_modes(level), _modes(level[rough <= quantile(rough, 0.08)])):
-        near = np.abs(level - mode) < 0.16
-        # The other two figures find smooth fluid that shares its impedance with rough cement.
-        rings = ring_rough[np.abs(ring_level - mode) < 0.3]
-        smoothest_rings = 1.1 * quantile(rings, 0.03) if len(rings) > 50 else np.inf
-        texture = min(quantile(scatter[near]), 1.5 * quantile(rough[near], 0.1), smoothest_rings)
-        found[Population(quantile(level[near]), texture)] = level[np.abs(level - mode) < 0.5]
-
-    limit = min(1.25 * min((each.roughness for each in found), default=0) + 0.02, _NOISIEST_FLUID_MRAYL)
-    fluids = [each for each in found if each.impedance < _HEAVIEST_MUD_MRAYL and each.roughness <= limit]
-    fluid = fluids[-1] if fluids else None
-    # The blurred edges of the fluid make a small peak beside it, which must not be credited with the fluid's pixels.
-    lightest = fluid.impedance + 0.45 if fluid else 2.2
-    solids = {each: np.sum(levels > lightest) for each, levels in found.items() if each.impedance > lightest}
-    return fluid, next((each for each, share in solids.items() if share >= 0.5 * max(solids.values())), None)
+    if not len(rows):
+        return Populations(None, None, False, np.zeros(image.bridged.shape[1], np.float32))
+    sample = rows[:: 1 + len(rows) // _MOST_RINGS]
+    bias = _bias(image.bridged[sample])
+    cells = _cells(image, sample, bias)
+    fluid = _fluid(cells, len(rows) * step_m(image.depth_m), heaviest_mud_mrayl)
+    sustained = running_median(image.bridged.mean(axis=1)[rows], rows_in(image.depth_m, _NEAT_M))
+    return Populations(fluid, _light_cement(cells, fluid), bool(sustained.max() > _NEAT_MRAYL), bias)
 
 
-def _modes(level: Floats) -> Floats:
-    edges = np.arange(0.7, 10, 0.1)
-    counts = np.convolve(np.histogram(level, edges)[0], [1, 2, 1], "same") / 4
-    highest = np.lib.stride_tricks.sliding_window_view(np.pad(counts, 3), 7).max(axis=1)
-    return edges[:-1][(counts == highest) & (counts > max(5, 0.002 * len(level)))] + 0.05
+def _bias(rings: Floats) -> Floats:
+    """The smooth waves round the pipe that most rings share. There are none if what they share has sharp edges."""
+    shared = np.median(rings - rings.mean(axis=1, keepdims=True), axis=0)
+    shared -= shared.mean()
+    spectrum = np.fft.rfft(shared)
+    waves = np.fft.irfft(spectrum[: _BIAS_WAVES + 1], len(shared)).astype(np.float32)
+    resolved = len(spectrum) > 2 * (_BIAS_WAVES + 1)  # on fewer azimuths any channel is such a wave
+    return waves if resolved and np.std(shared - waves) < _RAGGED_BIAS_MRAYL else np.zeros_like(waves)
+
+
+@dataclass(frozen=True, eq=False)
+class _Cells:
+    """Small patches of one material each, with their mean and scatter, the scatter beside them, and their ring's."""
+
+    level: Floats
+    scatter: Floats
+    texture: Floats
+    ring_texture: Floats
+    pixels: int
+
+    def among(self, chosen: Mask) -> "_Cells":
+        level, scatter, texture, ring_texture = self.level, self.scatter, self.texture, self.ring_texture
+        return _Cells(level[chosen], scatter[chosen], texture[chosen], ring_texture[chosen], self.pixels)
+
+
+def _cells(image: ImpedanceMap, rows: Ints, bias: Floats) -> _Cells:
+    length = max(rows_in(image.depth_m, _CELL_M), _FEWEST_ACROSS)
+    width = max(columns_in(image.bridged, _CELL_DEG), _FEWEST_ACROSS)
+
+    def mean(shift: int, power: int = 1) -> Floats:
+        window = (rows[:, None] + shift + np.arange(length) - length // 2).clip(0, len(image.depth_m) - 1)
+        along = ((image.bridged[window] - bias) ** power).mean(axis=1)
+        return scipy.ndimage.uniform_filter1d(along, width, axis=1, mode="wrap")
+
+    level, pixels = mean(0), length * width
+    scatter = np.sqrt((mean(0, power=2) - level**2).clip(0) * pixels / (pixels - 1))
+    down, aside = (length + 1) // 2, (width + 1) // 2
+    across = np.hypot(mean(down) - mean(-down), np.roll(level, aside, axis=1) - np.roll(level, -aside, axis=1))
+    # A cell that was chosen for its own scatter would seem smoother, or rougher, than its material.
+    texture = (np.roll(scatter, width, axis=1) + np.roll(scatter, -width, axis=1)) / 2
+    cells = _Cells(level, scatter, texture, np.broadcast_to(scatter.mean(axis=1, keepdims=True), level.shape), pixels)
+    return cells.among((scatter < _MIXED_MRAYL) & (across <= _FLAT * scatter))
+
+
+def _peaks(cells: _Cells) -> list[Population]:
+    """The materials that make a peak in the histogram of the cells, from the lightest, without gas.
+
+    A peak falls to half its height on both sides. One that is heavy enough for cement must be narrow too.
+    """
+    edges = np.arange(0, 2 * _NEAT_MRAYL, _BIN_MRAYL)
+    counts = np.histogram(cells.level, edges)[0].astype(float)
+    density, found = scipy.ndimage.gaussian_filter1d(counts, _BLUR_MRAYL / _BIN_MRAYL), []
+    for top in np.flatnonzero((density > np.roll(density, 1)) & (density >= np.roll(density, -1))):
+        low = np.flatnonzero(density < density[top] / 2)
+        first, last = low[low < top].max(initial=0), low[low > top].min(initial=len(density) - 1)
+        near = (cells.level > edges[first]) & (cells.level < edges[last + 1])
+        if density[first : last + 1].max() == density[top] and near.mean() >= _LEAST_SHARE:
+            found.append(Population(quantile(cells.level[near]), quantile(cells.scatter[near])))
+    following = [*(each.impedance for each in found), np.inf][1:]
+    return [
+        peak
+        for peak, next_mrayl in zip(found, following, strict=True)
+        if peak.impedance > _LIGHTEST_LIQUID_MRAYL
+        and (peak.impedance < _LIGHTEST_CEMENT_MRAYL or _is_narrow(cells, peak, next_mrayl))
+    ]
+
+
+def _is_narrow(cells: _Cells, peak: Population, next_mrayl: float) -> bool:
+    """Judged on the upper flank, as mixtures with fluid blur the lower one, and without what noise explains."""
+    end = min(_FLANK * peak.impedance, (peak.impedance + next_mrayl) / 2)
+    flank = cells.level[(cells.level >= peak.impedance) & (cells.level < end)] - peak.impedance
+    return bool(np.mean(flank**2) - peak.roughness**2 / cells.pixels < (_WIDEST_PEAK * peak.impedance) ** 2)
+
+
+def _fluid(cells: _Cells, length_m: float, heaviest_mud_mrayl: float) -> Population | None:
+    """The heaviest material that is too light for cement, or light enough for mud and as smooth as the smoothest."""
+    # A little fluid hides in the shoulder of a light cement's peak, but not among the smoothest cells.
+    pockets = _peaks(cells.among(cells.texture <= quantile(cells.texture, _SMOOTHEST)))
+    ring_share = float(np.clip(_LEAST_MUD_M / length_m, _SMOOTHEST, 1))
+    rings = _peaks(cells.among(cells.ring_texture <= quantile(cells.ring_texture, ring_share)))
+    # Any map has smooth spots of any impedance, so a heavy mud must fill whole rings or stand out among all cells.
+    found = [*(each for each in pockets if each.impedance < _LIGHTEST_CEMENT_MRAYL), *rings, *_peaks(cells)]
+    fluids = [
+        each
+        for each in found
+        if each.impedance < heaviest_mud_mrayl
+        and (each.impedance < _LIGHTEST_CEMENT_MRAYL or each.roughness < _NOISIEST_MUD_MRAYL)
+    ]
+    smooth = [each for each in fluids if not any(each.rougher_than(other) for other in fluids)]
+    return max(smooth, key=lambda each: each.impedance, default=None)
+
+
+def _light_cement(cells: _Cells, fluid: Population | None) -> Population | None:
+    """The lightest material that is no fluid, unless it is neat cement."""
+    found = _peaks(cells)
+    if fluid:
+        # Likewise, a foam that hides beside the fluid's peak shows among the rough cells.
+        rough = cells.texture > _ROUGH_CELLS * fluid.roughness
+        found = [each for each in found if _stands_out(each, fluid)]
+        blended = not found or found[0].impedance < SOLID_MRAYL
+        if blended and rough.mean() > _SMOOTHEST:
+            found = [each for each in _peaks(cells.among(rough)) if _stands_out(each, fluid)] or found
+    return next((each for each in found if _LIGHTEST_CEMENT_MRAYL < each.impedance < _NEAT_MRAYL), None)
+
+
+def _stands_out(material: Population, fluid: Population) -> bool:
+    """Noise may grow with impedance, so a second, heavier mud is rougher than the first too, but only in proportion."""
+    if material.impedance > max(HEAVIEST_MUD_MRAYL, fluid.impedance + fluid.roughness):
+        return True
+    in_proportion = material.roughness / fluid.roughness <= material.impedance / fluid.impedance
+    return material.rougher_than(fluid) and (material.impedance > SOLID_MRAYL or not in_proportion)

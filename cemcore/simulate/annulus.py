@@ -32,6 +32,7 @@ class Annulus:
     dry_gap: Floats  # likewise for gas
     standoff: Floats  # 1 where the casing is centred in the hole, 0 where it touches the wall
     narrow_side_deg: Floats
+    low_side_deg: float
     slowness_us_ft: Floats
     gamma_api: Floats
     eccentering_in: Floats  # of the tool string in the casing
@@ -83,6 +84,7 @@ def build_annulus(plan: WellPlan, layout: Layout, rng: Generator) -> Annulus:
         dry_gap=gaps["gas"],
         standoff=standoff,
         narrow_side_deg=narrow_side_deg,
+        low_side_deg=layout.low_side_deg,
         slowness_us_ft=slowness_us_ft,
         gamma_api=gamma_api,
         eccentering_in=eccentering_in,
@@ -136,8 +138,7 @@ def _narrow_side(layout: Layout, depth_m: Floats, coverage: Floats, rng: Generat
     for each in layout.of("galaxy"):
         rows = inside(each, depth_m)
         along = (depth_m[rows] - each.top_m) / each.length_m
-        eyes = max(1, round(each.length_m / rng.uniform(5, 9)))
-        standoff[rows] = rng.uniform(0, 0.04) + 0.2 * np.cos(np.pi * eyes * along) ** 2 + 0.1 * (2 * along - 1) ** 8
+        standoff[rows] = rng.uniform(0, 0.04) + 0.28 * (2 * along - 1) ** 2
         bearing_deg[rows] = each.bearing_deg
     return width_deg, bearing_deg + 12 * wander(rng, depth_m, 5) + 2.5 * wander(rng, depth_m, 0.8), standoff
 

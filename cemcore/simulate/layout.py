@@ -41,6 +41,7 @@ class Layout:
     beds: tuple[Bed, ...]
     scenarios: tuple[Scenario, ...]
     collars_m: Floats
+    low_side_deg: float  # where the casing sags towards the wall
 
     def of(self, cause: str) -> list[Scenario]:
         return [scenario for scenario in self.scenarios if scenario.cause == cause]
@@ -50,8 +51,9 @@ def lay_out(plan: WellPlan, rng: Generator) -> Layout:
     beds = _beds(plan, rng)
     joints_m = plan.joint_m + rng.normal(0, 0.25, int(plan.length_m / plan.joint_m * 1.2) + 2)
     collars_m = plan.top_m + joints_m.cumsum() - rng.uniform(0, 0.9) * joints_m[0]
-    scenarios = sorted(_scenarios(plan, beds, rng), key=lambda scenario: scenario.top_m)
-    return Layout(tuple(beds), tuple(scenarios), collars_m[collars_m < plan.bottom_m])
+    low_side_deg = rng.uniform(0, 360)
+    scenarios = sorted(_scenarios(plan, beds, collars_m, low_side_deg, rng), key=lambda scenario: scenario.top_m)
+    return Layout(tuple(beds), tuple(scenarios), collars_m[collars_m < plan.bottom_m], low_side_deg)
 
 
 def _beds(plan: WellPlan, rng: Generator) -> list[Bed]:
@@ -69,7 +71,9 @@ def _beds(plan: WellPlan, rng: Generator) -> list[Bed]:
     return [replace(beds[0], top_m=plan.top_m), *beds[1:]]
 
 
-def _scenarios(plan: WellPlan, beds: Sequence[Bed], rng: Generator) -> list[Scenario]:
+def _scenarios(
+    plan: WellPlan, beds: Sequence[Bed], collars_m: Floats, low_side_deg: float, rng: Generator
+) -> list[Scenario]:
     grid_m = np.arange(plan.top_m + plan.dry_m, plan.bottom_m - GRID_M, GRID_M)
     labels = np.array([bed.label for bed in beds])[np.searchsorted([bed.bottom_m for bed in beds], grid_m)]
     placed = [Scenario(plan.top_m, plan.top_m + plan.dry_m, "bad_data")] if plan.dry_m else []
@@ -94,8 +98,10 @@ def _scenarios(plan: WellPlan, beds: Sequence[Bed], rng: Generator) -> list[Scen
         placed.append(replace(each, width_deg=rng.uniform(20, 48), bearing_deg=rng.uniform(0, 360), fill=fill(0.1)))
     for each in place("microannulus", plan.microannulus_share, labels == 5, (7, 25)):
         placed.append(replace(each, fill=fill(0.35)))
-    for each in place("galaxy", plan.galaxy_share, labels >= 4, (5, 18)):
-        placed.append(replace(each, bearing_deg=rng.uniform(0, 360)))
+    # Collars hold the casing off the wall, so it comes nearest between them.
+    mid_joint = np.abs(grid_m[:, None] - collars_m).min(axis=1) > GRID_M
+    for each in place("galaxy", plan.galaxy_share, np.isin(labels, (1, 4, 5)) & mid_joint, (6, 12)):
+        placed.append(replace(each, bearing_deg=rng.normal(low_side_deg, 8) % 360))
     placed += place("fast_formation", plan.fast_formation_share, labels >= 4, (5, 25), over="channel")
     placed += place("eccentering", plan.eccentering_share, anywhere, (6, 22), over="channel")
     return placed

@@ -18,6 +18,9 @@ LIMITS = {
     "ultrasonic_step_m": (0.01, 0.5),
     "joint_m": (3, 18),
     "dry_m": (0, 5000),
+    "bias_mrayl": (0, 2),
+    "mud_solids_m": (0, 500),
+    "held_m": (0, 500),
     "sample_us": (0.5, 20),
     "samples": (50, 4096),
     "azimuths": (18, 360),
@@ -42,6 +45,7 @@ class WellPlan:
     slurry: Slurry = "neat"
     cure: float = 0.5  # places the cement in its slurry's range of impedance, from 0 to 1
     dry_m: float = 0.0  # logged above the fluid level
+    mud_solids_m: float = 30.0  # over which weak solids build up in the fluid above the cement
 
     calibration: float = 1.0  # free-pipe amplitude over the usual one for this casing
     lag_us: float = 0.0  # arrival time beyond what the geometry explains
@@ -55,6 +59,8 @@ class WellPlan:
     delay_us: float = 0.0
     azimuths: int = 72
     ultrasonic_step_m: float | None = None  # None shares the sonic depths
+    bias_mrayl: float = 0.4  # how far one side of the map reads high in fluid, and the other low
+    held_m: float = 0.0  # at the top of the map, where the tool repeats one ring
     noise: float = 1.0  # scales the noise of every tool
 
     has_amplitude: bool = True
@@ -194,5 +200,8 @@ def random_plan(seed: int, **overrides: Any) -> WellPlan:
         microannulus_share=uniform(0, 0.14),
         eccentering_share=uniform(0, 0.06),
         bad_data_share=uniform(0, 0.01),
+        mud_solids_m=one_of(0, 1, 1) * uniform(15, 60),
+        bias_mrayl=uniform(0.1, 0.6),
+        held_m=one_of(0, 0, 0, 1) * uniform(3, 17),
     )
     return replace(drawn, **overrides)

@@ -68,7 +68,7 @@ def test_a_verdict_from_sonic_alone_says_what_it_cannot_see(workspace, verdict):
 
 
 @pytest.mark.parametrize(
-    ("beds", "top_m"), [((1, 1), None), ((0, 0), None), ((1, 1, 0, 1), None), ((0, 0, 0.25, 0, 1), 1080)]
+    ("beds", "top_m"), [((1, 1), None), ((0, 0), None), ((1, 1, 0, 1), None), ((0, 0, 0.25, 0, 1), 1160)]
 )
 def test_the_top_of_cement_needs_free_pipe_above_and_cement_below(workspace, beds, top_m):
     workspace.add_case(replace(SONIC, beds=beds).case())

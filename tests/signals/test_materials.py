@@ -20,12 +20,17 @@ def grades(well, **values):
         pytest.param((1.5, 0.35), (3.2, 0.8), id="light"),
         pytest.param((1.5, 0.3), (2.5, 0.75), id="foam"),
         pytest.param((2.8, 0.4), (6, 0.55), id="heavy mud"),
-        pytest.param((2.4, 0.25), (2.6, 0.8), id="mud as heavy as the cement"),
         pytest.param((0.1, 0.3), (6, 0.55), id="gas"),
     ],
 )
 def test_each_pair_of_materials_is_told_apart(fluid, cement):
     assert grades(Well(roles=MAP, fluid=fluid, cement=cement)) == [1, 2, 3, 4, 5]
+
+
+def test_cement_no_heavier_than_the_mud_is_told_by_its_texture_and_never_overstated():
+    well = Well(roles=MAP, fluid=(2.4, 0.25), cement=(2.6, 0.8))
+    found = assess(well.case()).features["ultrasonic"]["index"].to_numpy().reshape(len(well.beds), -1).mean(axis=1)
+    assert found == pytest.approx(np.array(well.beds) - 0.02, abs=0.03)
 
 
 def test_a_well_of_only_heavy_mud_is_free_pipe_whatever_the_header_says():
@@ -109,7 +114,7 @@ def test_a_small_peak_beside_the_fluids_is_not_taken_for_the_cement():
     well = Well((0, 0, 0, 1, 1), MAP, fluid=(2.22, 0.16), cement=(4, 0.45))
     blurred = impedance(Well((1,) * 5, cement=(2.72, 0.4)))
     case = well.case(impedance=np.where(well.within((95, 120))[:, None], blurred, impedance(well)))
-    assert reference(case, "solid_mrayl").value == 2.6
+    assert reference(case, "solid_mrayl").value == pytest.approx((2.22 + 4) / 2, abs=0.05)
 
 
 def pockets(well, share):

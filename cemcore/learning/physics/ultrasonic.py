@@ -16,7 +16,16 @@ from cemcore.signals.measured import MeasuredMap
 from cemcore.signals.ultrasonic import smoothed
 
 _ARC = (0.5, 60)  # metres by degrees: one side of the pipe, as a pad of a six-arm tool sees it
+_FIXED_LEVELS_MRAYL = {"over_2_6": 2.6, "over_3_5": 3.5}  # the usual solid threshold, and one clear of all mud
+
+# Set on our simulator.
+_LEAST_SOLID = 0.1  # of a ring, for its solid to have an impedance
+_SURROUNDINGS_M = 3  # over which the share of pockets, and the speckle of gas, are judged
+_LEAST_BESIDE = 0.1  # of a ring, to judge by it what a galaxy hides
+_SPECKLE_EDGES = 3  # a channel has two edges in a ring
+_SPECKLE_GAS, _SPECKLE_GAS_OF_FLUID = 0.25, 0.45
 _UNDECIDED = 0.43  # a coverage that is neither bad nor, with all the help that a model may give, good
+_PATCHY_GAS_DOUBT, _LIGHT_CEMENT_DOUBT = 0.4, 0.03  # how much too high the index of a whole ring of each may be
 
 
 def map_features(measured: MeasuredMap, found: Mapping[str, Found]) -> pl.DataFrame:
@@ -25,54 +34,63 @@ def map_features(measured: MeasuredMap, found: Mapping[str, Found]) -> pl.DataFr
     fringes, channels = found["galaxy"].pixels, found["channel"].pixels
     assert fringes is not None
     assert channels is not None
-    fluid, channel_share = ~materials.solid & ~fringes, channels.mean(axis=1)
+    channel_share = channels.mean(axis=1)
 
     tops = segments(depth)
     metres = Metres(depth, tops)
 
     def mean(values: Floats | Mask) -> Floats:
-        return metres.mean(np.where(image.valid, values, np.nan))
+        """Of a value for each ring, or for each pixel."""
+        return metres.mean(np.where(image.valid, values.mean(axis=1) if values.ndim > 1 else values, np.nan))
 
-    solid, gas = mean(materials.solid.mean(axis=1)), mean(materials.gas.mean(axis=1))
-    cover = mean(_cover(depth, fluid, fringes, channel_share))
-    patchy_gas, light_cement = mean(_patchy_gas(depth, materials)), mean(materials.by_texture.mean(axis=1))
+    patchy_gas = mean(_patchy_gas(depth, materials))
+
+    def corrected(cement: Mask) -> Floats:
+        cover = mean(_cover(depth, cement, fringes, channel_share))
+        return np.where(patchy_gas > 0.5, np.maximum(cover, _UNDECIDED), cover)
+
+    solid, gas, light_cement = mean(materials.solid), mean(materials.gas), mean(materials.light)
     arcs = smoothed(image.bridged, depth, *_ARC)
     columns = {
         "solid": solid,
         "liquid": (1 - solid - gas).clip(0),
         "gas": gas,
-        "index": solid,
-        "corrected": np.where(patchy_gas > 0.5, np.maximum(cover, _UNDECIDED), cover),
-        "doubt": mean(image.unseen) + 0.4 * patchy_gas + 0.15 * light_cement,
+        "index": mean(materials.cement),
+        "corrected": corrected(materials.cement),
+        "index_low": corrected(materials.least_cement),
+        "index_high": corrected(materials.most_cement),
+        "doubt": mean(image.unseen) + _PATCHY_GAS_DOUBT * patchy_gas + _LIGHT_CEMENT_DOUBT * light_cement,
         "patchy_gas": patchy_gas,
         "collar": metres.share(image.in_collar),
-        "impedance": mean(image.bridged.mean(axis=1)),
+        "impedance": mean(image.bridged),
         "median_mrayl": mean(np.median(image.bridged, axis=1)),
         "weakest_arc_mrayl": mean(arcs.min(axis=1)),
         "strongest_arc_mrayl": mean(arcs.max(axis=1)),
-        "over_2_6": mean((image.bridged > 2.6).mean(axis=1)),
-        "over_3_5": mean((image.bridged > 3.5).mean(axis=1)),
-        "solid_impedance": mean((image.bridged * materials.solid).mean(axis=1)) / np.where(solid > 0.1, solid, np.nan),
+        **{name: mean(image.bridged > level) for name, level in _FIXED_LEVELS_MRAYL.items()},
+        "solid_impedance": mean(image.bridged * materials.solid) / np.where(solid > _LEAST_SOLID, solid, np.nan),
         "light_cement": light_cement,
-        "widest_gap": mean(widest_gap(fluid)),
+        "widest_gap": mean(widest_gap(~materials.cement & ~fringes)),
         "channel": mean(channel_share),
         "galaxy": covered_share(found["galaxy"].detections, tops),
+        "azimuth_step_deg": np.full(len(tops), 360 / image.bridged.shape[1]),
     }
     return feature_table(tops, metres, image.valid, measured.faults, columns)
 
 
-def _cover(depth_m: Floats, fluid: Mask, fringes: Mask, channel_share: Floats) -> Floats:
-    """The solid share of each ring. Fringes are taken to hide as many pockets as show beside them."""
-    seen, hidden, rows = fluid.mean(axis=1), fringes.mean(axis=1), rows_in(depth_m, 3)
-    pockets = running_mean(seen - channel_share, rows) / running_mean(1 - hidden - channel_share, rows).clip(0.1)
-    return 1 - seen - hidden * pockets
+def _cover(depth_m: Floats, cement: Mask, fringes: Mask, channel_share: Floats) -> Floats:
+    """The cemented share of each ring. Fringes are taken to hide as many pockets as show beside them."""
+    seen, hidden = (~cement & ~fringes).mean(axis=1), fringes.mean(axis=1)
+    pockets, beside = (
+        running_mean(each - channel_share, rows_in(depth_m, _SURROUNDINGS_M)) for each in (seen, 1 - hidden)
+    )
+    return (1 - seen - hidden * pockets / beside.clip(_LEAST_BESIDE)).clip(0, 1)
 
 
 def _patchy_gas(depth_m: Floats, materials: Materials) -> Mask:
     """Rings of gas speckled with solid. A dry micro-annulus looks so; gas in free pipe or a channel is one body."""
     edges = (materials.solid != np.roll(materials.solid, 1, axis=1)).sum(axis=1)
     edges, gas, solid = (
-        running_mean(each, rows_in(depth_m, 3))
+        running_mean(each, rows_in(depth_m, _SURROUNDINGS_M))
         for each in (edges, materials.gas.mean(axis=1), materials.solid.mean(axis=1))
     )
-    return (edges >= 3) & (gas > 0.25) & (gas > 0.45 * (1 - solid))
+    return (edges >= _SPECKLE_EDGES) & (gas > _SPECKLE_GAS) & (gas > _SPECKLE_GAS_OF_FLUID * (1 - solid))
