@@ -56,7 +56,10 @@ class Drop:
 
     def name_of(self, path: Path) -> str:
         """Return the name that was typed for a file, or for another file of its well."""
-        return next((self.names[each] for each in (path, *self._kin(path)) if each in self.names), "")
+        kin = [
+            each for each in self._kin(path) if _names_its_well(self.logs[each]) and _names_its_well(self.logs[path])
+        ]
+        return next((self.names[each] for each in (path, *kin) if each in self.names), "")
 
     def rename(self, path: Path, name: str) -> None:
         """Give a name to a file and the others of its well. An empty one gives them their own names back."""
