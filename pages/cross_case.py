@@ -46,7 +46,7 @@ views = {
     "All scores": lambda: comparing.score_list(scores, shown),
     "Reliability": lambda: reliability.run_reliability(workspace, run, source),
     "Base cases": lambda: comparing.base_ranking(scores, run, source),
-    "Compare runs": lambda: comparing.side_by_side(workspace, run, runs, source, shown),
+    "Compare runs": lambda: comparing.side_by_side(workspace, run, runs, source, shown, untagged),
     "Published results": lambda: comparing.published(source, run),
     "Notes": lambda: st.markdown(notes),
 }

@@ -65,6 +65,17 @@ def test_the_tabs(demo, open_page, tab, expected):
     assert expected in words(app.run())
 
 
+def test_runs_are_compared_without_the_tags_when_those_are_left_out(demo, open_page):
+    demo.train(seed=1)
+    demo.add_tag("Simulated D", 700, 800, "unknown")
+    every, untagged = (
+        [table.value["Metres"].max() for table in open_page("cross_case", details="Compare runs", **link).dataframe]
+        for link in ({}, {"untagged": "1"})
+    )
+    assert len(every) == 2
+    assert all(less < whole for less, whole in zip(untagged, every, strict=True))
+
+
 def test_a_first_well_without_labels(workspace, open_page):
     workspace.add_case(sonic_case())
     assert "Nothing has been trained yet" in words(open_page("cross_case"))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from cemcore.domain.cases import CaseSummary
+from cemcore.domain.units import format_length
 from cemcore.learning.study.datasets import StudyCase
 
 
@@ -14,10 +15,11 @@ def trainable(summaries: Sequence[CaseSummary]) -> list[CaseSummary]:
 
 def selection_notes(everything: Sequence[CaseSummary], used: Sequence[StudyCase]) -> Iterator[str]:
     """Say which cases were left out, and which have labels that flatter a model."""
-    names = {case.name for case in used}
+    names, units = {case.name for case in used}, {case.name: case.depth_unit for case in everything}
     for summary in everything:
         if summary.name not in names:
             yield f"{summary.name} is left out: " + ("it is simulated." if summary.sources else "it has no cement log.")
     for case in used:
         if accepted := sum(label.length_m for found in case.labels.values() for label in found if label.assisted):
-            yield f"{case.name}: {accepted:,.0f} m of its labels are accepted drafts, which flatter a model."
+            length = format_length(round(accepted), units[case.name])
+            yield f"{case.name}: {length} of its labels are accepted drafts, which flatter a model."

@@ -11,7 +11,7 @@ from cemcore.figures.heatmaps import SIDE_BY_SIDE, error_heatmap, matrix_rows
 from cemcore.figures.review_tables import METRIC_TITLES, TRAINED_ON, pooled_scores
 from cemcore.learning.review.published import CAVEATS, CITATION, published_scores
 from cemcore.learning.study.ranking import rank_bases
-from cemcore.ui.page import show_chart
+from cemcore.ui.page import plain_errors, show_chart
 from cemcore.ui.shared.links import choose
 from cemcore.ui.shared.text import plain
 
@@ -37,17 +37,20 @@ def base_ranking(scores: pl.DataFrame, run: Run, source: str) -> None:
     st.dataframe(rank_bases(scores, source, run.scale).select(*titles).rename(titles), hide_index=True)
 
 
-def side_by_side(workspace: Workspace, run: Run, runs: Sequence[Run], source: str, shown: Sequence[str]) -> None:
+def side_by_side(
+    workspace: Workspace, run: Run, runs: Sequence[Run], source: str, shown: Sequence[str], untagged: bool
+) -> None:
     others = {str(each.id): each for each in runs if each.id != run.id and each.scale.size == run.scale.size}
     if not others:
         st.caption("There is no other run on this scale. Train again, or train the other method.")
         return
     other = choose("Compare with", "versus", others, lambda each: f"Against {each.title}", width=320)
     for place, each in zip(st.columns(2), (run, other), strict=True):
-        scores = workspace.scores(each.id).filter(source=source)
-        tests = [case for case in (each.cases if len(each.cases) <= SIDE_BY_SIDE else shown) if case in scores["test"]]
-        with place:
-            st.markdown(f"**{plain(each.title)}**: err_normalized")
+        with place, plain_errors():
+            st.markdown(f"**{plain(each.title)}**: err_normalized" + (", tags left out" if untagged else ""))
+            scores = (workspace.scores_without_tags if untagged else workspace.scores)(each.id).filter(source=source)
+            named = each.cases if len(each.cases) <= SIDE_BY_SIDE else shown
+            tests = [case for case in named if case in scores["test"]]
             if tests:
                 show_chart(error_heatmap(scores, "err_normalized", matrix_rows(scores, tests), tests), f"run-{each.id}")
                 st.dataframe(pooled_scores(scores, each.scale).drop("Source"), hide_index=True, placeholder="–")

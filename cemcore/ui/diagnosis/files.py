@@ -1,6 +1,5 @@
 """The Diagnosis page's files: the report and the exports, made only when asked for, and zones and tags coming in."""
 
-import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -10,14 +9,16 @@ import streamlit as st
 from cemcore import Workspace
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.domain.cases import Finding
-from cemcore.domain.units import METRES_PER
+from cemcore.domain.units import METRES_PER, DepthUnit
 from cemcore.exports.report import depth_scales_for
+from cemcore.exports.tables import file_stem
 from cemcore.ui.import_data.labels import SUFFIXES
 from cemcore.ui.page import link_to, plain_errors
 from cemcore.ui.shared import identity
 from cemcore.ui.shared.files import choose_files, forget_files
 from cemcore.ui.shared.provenance import findings_table
 from cemcore.ui.shared.text import counted, plain
+from cemcore.workspace.catalogue import summary_by_id
 from cemcore.workspace.exporting import Table, kinds_of
 
 TABLES: dict[Table, str] = {
@@ -32,13 +33,20 @@ KIND_TITLES = {"parquet": "Parquet", "las": "LAS 2.0"}
 
 def files(workspace: Workspace, diagnosis: Diagnosis) -> None:
     case, scale = diagnosis.case, diagnosis.scale.name
-    stem = re.sub(r"[^\w.-]+", "_", case.name).strip("._") or "case"
+
+    # A file is made when its button is pressed, which may be long after the page was drawn.
+    def report(kind: str, depth_scale: int) -> bytes:
+        current = workspace.diagnose(summary_by_id(workspace, case.id).name, scale=scale)
+        return workspace.report_bytes(current, kind, depth_scale)
+
+    def export(kind: str, unit: DepthUnit, table: Table) -> bytes:
+        return workspace.export_bytes(summary_by_id(workspace, case.id).name, kind, unit, table=table, scale=scale)
 
     def download(kind: str, name: str, make: Callable[[], bytes], empty: bool = False) -> None:
         st.download_button(
             KIND_TITLES.get(kind, kind.upper()),
             make,
-            f"{stem}_{name}.{kind}",
+            f"{file_stem(case.name)}_{name}.{kind}",
             key=f"{name}.{kind}",
             on_click="ignore",
             type="primary" if kind == "pdf" else "secondary",
@@ -54,7 +62,7 @@ def files(workspace: Workspace, diagnosis: Diagnosis) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             depth_scale = st.selectbox("Depth scale", depth_scales_for(case), format_func="1:{}".format, width=130)
             for kind in ("pdf", "html"):
-                download(kind, "report", partial(workspace.report_bytes, diagnosis, kind, depth_scale))
+                download(kind, "report", partial(report, kind, depth_scale))
 
         st.subheader("Tables", anchor=False)
         unit = st.segmented_control("Depths in", list(METRES_PER), default=case.depth_unit, required=True)
@@ -65,8 +73,7 @@ def files(workspace: Workspace, diagnosis: Diagnosis) -> None:
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
                 st.markdown(title, width=220)
                 for kind in kinds_of(table):
-                    make = partial(workspace.export_bytes, case.name, kind, unit, table=table, scale=scale)
-                    download(kind, table, make, table in lacking)
+                    download(kind, table, partial(export, kind, unit, table), table in lacking)
         st.caption(
             "The verdicts rest on the column “state” of the final grades. A prediction can be good in a channel, "
             "or where a label says otherwise."
