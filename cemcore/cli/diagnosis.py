@@ -82,8 +82,12 @@ def _as_json(diagnosis: "Diagnosis") -> dict[str, object]:
         }
         for each in diagnosis.verdicts
     ]
+    top = diagnosis.top_of_cement
     return {
-        "top_of_cement_m": diagnosis.top_of_cement.depth_m,
+        "top_of_cement_m": top.depth_m,
+        "top_of_good_cement_m": top.good_m,
+        "transition": top.transition and asdict(top.transition),
+        "patches": [asdict(each) for each in top.patches],
         "zones": zones,
         "case": diagnosis.case.name,
         "simulated": diagnosis.case.simulated,
@@ -106,7 +110,8 @@ def diagnose(as_json: bool, **options: Any) -> None:
         return
     case, top, unit = diagnosis.case, diagnosis.top_of_cement, diagnosis.case.depth_unit
     click.echo(f"{case.name}{' (simulated data)' if case.simulated else ''}, graded by {diagnosis.graded_by}.")
-    click.echo(f"Top of cement: {top.title(unit)}. {top.note}")
+    click.echo(f"Top of cement: {top.title(unit)}. {top.details(unit)}")
+    click.echo(f"Top of good cement: {top.good_title(unit)}.")
     click.echo(f"Rule: {diagnosis.rule.title(unit)} of good, channel-free cement.\n")
     print_rows(
         [

@@ -120,7 +120,8 @@ def _facts(diagnosis: Diagnosis, header: Case, references: Sequence[Reference]) 
         ("Logged", Cell(format_range(case.top_m, case.bottom_m, unit), "Measured depth")),
         ("Measurements", Cell(" and ".join(case.sources).capitalize(), channels)),
         ("Casing", Cell(", ".join(sizes) or "Size not stated", f"{len(diagnosis.collars_m)} collars found")),
-        ("Top of cement", Cell(top.title(unit).capitalize(), top.note, strong=True)),
+        ("Top of cement", Cell(top.title(unit).capitalize(), top.details(unit), strong=True)),
+        ("Top of good cement", Cell(top.good_title(unit).capitalize())),
         ("Rule", Cell(diagnosis.rule.title(unit), "Of good, channel-free cement", strong=True)),
         ("Graded by", Cell(diagnosis.graded_by.capitalize(), labelled)),
         (

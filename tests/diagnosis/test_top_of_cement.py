@@ -1,5 +1,7 @@
 """The top of cement on made-up profiles of the bond index, and on the files whose answer is known."""
 
+import json
+
 import numpy as np
 import polars as pl
 import pytest
@@ -86,3 +88,14 @@ def test_a_real_log_that_fades_for_a_thousand_feet_has_its_top_where_the_fall_is
     top = top_of(workspace, logs / "cement" / "33847-CBL.las")
     assert 2150 <= top.depth_m / FT <= 2470
     assert top.transition.top_m < top.depth_m < top.transition.bottom_m <= 2500 * FT
+
+
+def test_the_command_and_the_report_give_the_patches_and_the_good_cement(workspace, shared_cases, cemcore, tmp_path):
+    case = workspace.import_log(shared_cases / "sag-in-free-pipe.csv").case
+    answer = json.loads(cemcore("diagnose", case, "--json").stdout)
+    assert (answer["top_of_good_cement_m"], answer["transition"]) == (pytest.approx(400, abs=1), None)
+    assert answer["patches"] == [pytest.approx({"top_m": 160, "bottom_m": 200}, abs=2)]
+    cemcore("report", case, "--out", tmp_path / "report.html")
+    for text in (cemcore("diagnose", case).stdout, (tmp_path / "report.html").read_text()):
+        assert "Patches of bond in the free pipe" in text
+        assert "Top of good cement" in text

@@ -26,7 +26,7 @@ def corrections(source: Source) -> list[pl.Expr]:
         pl.when(pl.col("patchy_gas") > 0.5)
         .then(pl.lit("the gas is patchy, and may be only a dry micro-annulus"))
         .when(moved)
-        .then(pl.format("{}% without its troughs", _whole("corrected", 100))),
+        .then(pl.format("{}% without its fringes", _whole("corrected", 100))),
         pl.when(beside).then(pl.format("{}% with the metres around", _whole("context", 100))),
     ]
 
@@ -43,10 +43,13 @@ def _sonic() -> list[pl.Expr]:
 
 def _ultrasonic() -> list[pl.Expr]:
     return [
-        pl.format("{}% solid", _whole("index", 100)),
+        pl.format("{}% solid", _whole("solid", 100)),
+        pl.when(pl.col("solid") - pl.col("index") >= 0.05).then(
+            pl.format("only {}% strong enough for cement", _whole("index", 100))
+        ),
         pl.when(pl.col("gas") >= 0.05).then(pl.format("{}% gas", _whole("gas", 100))),
         pl.when(pl.col("channel") > 0.01).then(pl.format("channel {}° wide", _whole("channel", 360))),
-        _if(pl.col("light_cement") > 0.1, "rough like light cement"),
+        _if(pl.col("light_cement") > 0.1, "light cement"),
         _if(pl.col("galaxy") > 0.25, "galaxy pattern"),
         _if(pl.col("collar") > 0.25, "collar bridged"),
     ]
