@@ -55,12 +55,12 @@ Named = TypeVar("Named", Channel, ChannelSummary)
 
 
 def _mnemonic(name: str) -> str:
-    """`DTC:2` and `DTC (synthesised)` are both `dtc`."""
+    """Reduce a name to its mnemonic, so that `DTC:2` and `DTC (synthesised)` are both `dtc`."""
     return re.sub(r":\d+$", "", name.removesuffix(SYNTHESISED)).casefold()
 
 
 def kind_of(channel: Channel | ChannelSummary) -> str | None:
-    """The key in `KINDS`. A role outranks the name."""
+    """Find a curve's key in `KINDS` from its role or, if it has none, from its name."""
     if channel.width > 1:
         return None
     if channel.role:
@@ -69,12 +69,12 @@ def kind_of(channel: Channel | ChannelSummary) -> str | None:
 
 
 def is_logarithmic(channel: Channel | ChannelSummary) -> bool:
-    """Whether the curve spans decades, as resistivity does."""
+    """Tell whether the curve spans decades, as resistivity does."""
     return (kind := kind_of(channel)) is not None and KINDS[kind].logarithmic
 
 
 def of_kind(channels: Iterable[Named], kind: str) -> list[Named]:
-    """The measured ones first, and then by the preference among names."""
+    """List the curves of one kind: the measured ones first, and then by the preference among names."""
 
     def rank(channel: Named) -> tuple[bool, bool, int]:
         name = _mnemonic(channel.name)
@@ -92,7 +92,7 @@ def factor(kind: str, unit: str) -> float | None:
 
 
 def usual_limits(channel: Channel) -> tuple[float, float]:
-    """In the curve's own unit. A curve that lies mostly outside them is in some other unit, and has none."""
+    """Give a curve's limits in its own unit. One that lies mostly outside them is in another unit, and has none."""
     if (kind := kind_of(channel)) and (scale := factor(kind, channel.unit)) and np.isfinite(channel.values).any():
         low, high = (limit / scale for limit in KINDS[kind].limits)
         if low <= np.nanmedian(channel.values) <= high:

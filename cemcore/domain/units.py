@@ -84,12 +84,12 @@ def display_unit(length_unit: str) -> DepthUnit:
 
 
 def format_length(length_m: float, unit: DepthUnit) -> str:
-    """For example `1,524 m` or `12.5 ft`."""
+    """Write a length for people, as `1,524 m` or `12.5 ft`."""
     return f"{_number(length_m, unit)} {unit}"
 
 
 def format_range(top_m: float, bottom_m: float, unit: DepthUnit) -> str:
-    """For example `5,000–5,010 ft`."""
+    """Write a range of depths for people, as `5,000–5,010 ft`."""
     return f"{_number(top_m, unit)}{'–' if top_m >= 0 else ' to '}{format_length(bottom_m, unit)}"
 
 
@@ -99,6 +99,6 @@ def _number(metres: float, unit: DepthUnit) -> str:
 
 @lru_cache(maxsize=1024)
 def _plain(unit: str) -> str:
-    """`0.1 in` and `.1IN` are one spelling, and so are `µs` and `US`, or `[ft]` and `ft.`."""
+    """Normalise a unit, so that `0.1 in` and `.1IN` are one spelling, as are `µs` and `US`, or `[ft]` and `ft.`."""
     text = unicodedata.normalize("NFKC", unit).casefold().replace("μ", "u")
     return re.sub(r"[\s()\[\]^*·]|^\W*0(?=\.)|\.(?!\d)", "", text)

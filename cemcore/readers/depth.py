@@ -19,6 +19,8 @@ from cemcore.readers.raw import RawChannel, RawFrame
 # of at least half a metre. Less than that is the tool sticking, or a slip of the hand.
 PASS_ROWS = 10
 PASS_STEPS = 4
+# A gap is longer than the metre that grades go by, and than this many of the log's usual steps.
+GAP_M, GAP_STEPS = 1.0, 3
 
 
 class DepthUnitNeeded(InputError):
@@ -54,6 +56,7 @@ def depth_channel(frame: RawFrame, column: str | None = None) -> RawChannel | No
 
 
 def row_axis(rows: int) -> Axis:
+    """Number the rows of a table that has no depths."""
     limits.check(rows, limits.ROWS_WITHOUT_DEPTH, "rows with no depths")
     finding = Finding("Depth", "The rows have no depths", "Numbered from 0, and shown as one metre each")
     return Axis(np.arange(rows, dtype=float), np.arange(rows), "m", [finding])
@@ -88,7 +91,7 @@ def depth_axes(channel: RawChannel, unit: str, null: float | None, shown_in: Dep
 
 
 def _as_written(depth: Floats) -> Floats:
-    """In double precision. Single-precision 2889.4 becomes 2889.4, not 2889.39990234."""
+    """Convert to double precision, so that single-precision 2889.4 becomes 2889.4 and not 2889.39990234."""
     if depth.dtype == np.float32:
         return pl.Series(np.ascontiguousarray(depth)).cast(pl.String).cast(pl.Float64).to_numpy(writable=True)
     return depth.astype(float)
@@ -131,8 +134,8 @@ def _sorted(name: str, logged_m: Floats, rows: Ints, unit: DepthUnit, earlier: l
 
 
 def longest_step_m(depth_m: Floats) -> float:
-    """Any more than this between two rows is a gap."""
-    return max(1.0, 3 * float(np.median(np.diff(depth_m)))) if len(depth_m) > 1 else 1.0
+    """Give the longest step between two rows that is not a gap."""
+    return max(GAP_M, GAP_STEPS * float(np.median(np.diff(depth_m)))) if len(depth_m) > 1 else GAP_M
 
 
 def _gaps(name: str, depth_m: Floats, unit: DepthUnit) -> list[Finding]:

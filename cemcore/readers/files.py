@@ -18,9 +18,9 @@ from cemcore.readers import limits
 AnyPath = str | os.PathLike[str]
 BLOCK_BYTES = 2**20
 # Among all code pages, a few accented letters are too little to go on, and Norwegian names come out as Czech.
-UNICODE = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-WESTERN = ["cp1252", "latin_1"]
-_ANY_CHAOS = 10  # charset_normalizer would otherwise reject a table of symbols for not resembling prose
+UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+WESTERN = "cp1252"
+_END_OF_FILE = b"\x1a"  # which DOS programs write
 
 
 @contextmanager
@@ -90,17 +90,15 @@ def text_lines(path: Path, encoding: str | None, findings: list[Finding]) -> Ite
 
 
 def _detect_encoding(path: Path, findings: list[Finding]) -> str:
-    from charset_normalizer import from_bytes
+    import chardet
 
-    sample = head(path, BLOCK_BYTES)
-    if len(sample) == BLOCK_BYTES:
-        sample = sample.rstrip(bytes(range(128, 256)))  # the cut may have split a character
-    match = from_bytes(sample, cp_isolation=UNICODE + WESTERN, threshold=_ANY_CHAOS, preemptive_behaviour=False).best()
-    if match is None:
-        raise InputError("This is not a text file, or it is damaged. Copy or export it again.")
-    if match.encoding not in UNICODE:
+    sample = head(path, BLOCK_BYTES).removesuffix(_END_OF_FILE)
+    found = chardet.detect(sample, max_bytes=BLOCK_BYTES, include_encodings=[*UNICODE, WESTERN], compat_names=False)
+    if found["encoding"] is None:
+        raise InputError("This is not a text file, or it is damaged. Copy it again, or name its encoding (--encoding).")
+    if found["encoding"] == WESTERN:
         findings.append(western_text_finding())
-    return "utf_8" if match.encoding == "ascii" else match.encoding
+    return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
 
 
 def western_text_finding() -> Finding:

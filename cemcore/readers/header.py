@@ -33,6 +33,7 @@ _ORDERED = {
     ("gas_mrayl", "solid_mrayl"): "ZTGS (gas) is not below ZTCM (solid)",
 }
 _STEEL_LB_FT_PER_IN2 = 10.69  # plain pipe weighs this times its wall times its mean diameter, both in inches
+_COUNT_TOLERANCE = 0.05  # a waveform may have a few samples more or fewer than DWCO, as 511 for twice 250
 _LONGEST_QUANTITY = 100
 # 7, 9.625, 9,625, 9 5/8 or 9-5/8, and perhaps a unit.
 _QUANTITY = re.compile(r"([-+]?\d*[.,]?\d+(?:e[-+]?\d+)?)(?:\.|[ -]+(\d+)/([1-9]\d*))?\s*(\D*)", re.IGNORECASE)
@@ -77,18 +78,18 @@ def _casing(bore: Setting, other: Setting) -> Iterator[Setting]:
 def waveform_settings(
     parameters: Sequence[Parameter], width: int, own: Timing | None, findings: list[Finding]
 ) -> list[Setting]:
-    """The waveform's own axis comes first. The header's DSIN describes a waveform of DWCO samples."""
+    """Find the timing of a waveform: from its own axis, or else from DSIN, which describes one of DWCO samples."""
     timing = {setting.key: setting.value for setting in _settings(parameters, findings, timing=True)}
     count = next((_quantity(p)[0] for p in parameters if p.name.upper() == SAMPLE_COUNT), None)
     if own and _is_believable("sample_us", own.sample_us):
         timing["sample_us"] = own.sample_us
         if own.delay_us is not None and _is_believable("delay_us", own.delay_us):
             timing["delay_us"] = own.delay_us
-    elif "sample_us" in timing and count and count > 0 and abs(width - 2 * count) <= 0.05 * width:
+    elif "sample_us" in timing and count and count > 0 and abs(width - 2 * count) <= _COUNT_TOLERANCE * width:
         timing["sample_us"] /= 2
         what = f"The waveform has {width} samples, twice the {count:g} of DWCO"
         findings.append(Finding("Header", what, "Took half of DSIN as its sample interval"))
-    elif "sample_us" in timing and count and count > 0 and abs(width - count) > 0.05 * width:
+    elif "sample_us" in timing and count and count > 0 and abs(width - count) > _COUNT_TOLERANCE * width:
         del timing["sample_us"]
         findings.append(Finding("Header", f"DSIN is for {count:g} samples, but the waveform has {width}", "Not used"))
     return [Setting(key, value, "header") for key, value in timing.items() if _is_believable(key, value)]

@@ -11,7 +11,7 @@ from cemcore.readers import names
 def row_cases(
     rows: list[tuple[int, dict[str, str]]], cases: Sequence[CaseSummary], chosen: str | None, findings: list[Finding]
 ) -> list[CaseSummary | None]:
-    """The case of each row; None for the rows of other cases than the chosen one."""
+    """Find the case of each row. It is None for the rows of other cases than the chosen one."""
     written, above = [], ""
     for _, cells in rows:
         above = cells.get("case") or above  # merged cells name the case once

@@ -56,7 +56,7 @@ def read_intervals(
     anywhere: bool = False,
     exact_bottoms: bool = True,
 ) -> IntervalTable:
-    """The rows in metres, each with its case. Call it inside `files.naming_errors`, which names the file in messages.
+    """Read the rows in metres, each with its case. Call it inside `files.naming_errors`, which names the file.
 
     `fields` are the table's other columns. `columns` overrules the headers that would be chosen; an empty header
     leaves a field out. Rows of a case that agree in the `series_by` fields follow each other down the well.
@@ -156,7 +156,7 @@ def _header_unit(table: Table, place: int) -> str:
 def _depths(
     rows: list[tuple[int, dict[str, str]]], edges: tuple[str, str], header_units: list[str]
 ) -> tuple[Floats, list[float | None]]:
-    """The two depths of each row, and the factor to metres that a cell, a unit column or a header states."""
+    """Read the two depths of each row, and the factor to metres that a cell, a unit column or a header states."""
     texts = [cells[edge] for _, cells in rows for edge in edges]
     numbers = [text.removesuffix("'").rstrip(ascii_letters).rstrip() for text in texts]
     suffixes = [text[len(number) :].strip() for text, number in zip(texts, numbers, strict=True)]

@@ -73,7 +73,7 @@ def read_labels(
     encoding: str | None = None,
     exact_bottoms: bool = False,
 ) -> LabelTable:
-    """The labels in a CSV, workbook or Parquet file.
+    """Read the labels in a CSV, workbook or Parquet file.
 
     `case` and `source` stand in where the table names none, and pick their own rows where it names several.
     `columns` maps any of `LABEL_FIELDS` to a header, or to "" to leave that field out. With `exact_bottoms`, no
@@ -117,7 +117,7 @@ def read_labels(
 
 
 def stated_scale(path: AnyPath, encoding: str | None = None) -> str | None:
-    """The scale that the table's first row names, as our own exports do."""
+    """Return the scale that the table's first row names, as our own exports do."""
     with naming_errors(path) as path:
         table = read_tables(path, limits.INTERVAL_ROWS, encoding)[0]
         _, cells = next(iter(table.rows), (0, []))
@@ -180,7 +180,7 @@ def _class_numbers(graded: Sequence[_Graded], scale: Scale, classes: Mapping[str
 
 
 def _class_number(text: str, scale: Scale) -> int:
-    """By name in any word order, by number, or by both if they agree. 0 if it is no class of the scale."""
+    """Find a class by its name in any word order, its number, or both if they agree. Return 0 if there is none."""
     for number, name in zip(scale.numbers, scale.classes, strict=True):
         if names.folded(name) == names.folded(text):
             return number
@@ -203,7 +203,7 @@ def _words(name: str) -> frozenset[str]:
 
 
 def _joined(lined: list[tuple[Label, int]], scale: Scale, join_touching: bool) -> list[Label]:
-    """One author's labels of one source from the top down, with those that overlap and agree made one."""
+    """Sort one author's labels of one source from the top down, and join those that overlap and agree."""
     labels: list[Label] = []
     deepest_line = 0
     for label, line in sorted(lined, key=lambda pair: pair[0].top_m):

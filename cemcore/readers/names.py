@@ -19,12 +19,12 @@ _UNITS_AFTER_A_NAME = {**units.METRES, **units.MILLIVOLTS, **units.MRAYL, "us": 
 
 
 def key(name: str) -> str:
-    """A name without its letter case, spaces and punctuation."""
+    """Reduce a name to its letters and digits in lower case, for comparing it with others."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def split_unit(header: str) -> tuple[str, str]:
-    """`Top (ft)`, `CBL [mV]` and `depth_m` as a name and a unit. `VDL[3]` and `AQAP_F` are only names."""
+    """Split `Top (ft)`, `CBL [mV]` or `depth_m` into a name and a unit. `VDL[3]` and `AQAP_F` are only names."""
     if len(header) > LONGEST_NAME:
         return header[:LONGEST_NAME], ""
     if bracketed := _BRACKETED_UNIT.fullmatch(header.translate(_PLAIN_BRACKETS)):
@@ -43,7 +43,7 @@ def header_key(header: str) -> str:
 
 
 def unique(name: str, taken: Container[str]) -> str:
-    """The second `CBL` is `CBL:2`."""
+    """Number a name that is taken, so that the second `CBL` becomes `CBL:2`."""
     candidate, copy = name, 1
     while candidate in taken:
         copy += 1
@@ -52,22 +52,22 @@ def unique(name: str, taken: Container[str]) -> str:
 
 
 def original(name: str) -> str:
-    """The name before `unique` numbered it."""
+    """Return the name as it was before `unique` numbered it."""
     return re.sub(r":\d+$", "", name)
 
 
 def listing(names: Sequence[str], most: int = 12) -> str:
-    """For a message: the first few, and how many more there are."""
+    """List the first few names for a message, and say how many more there are."""
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
 
 
 def folded(name: str) -> str:
-    """A case's name without its letter case and odd spaces or dashes. Punctuation stays: 1-11 is not 11-1."""
+    """Drop the letter case and odd spaces or dashes of a case's name. Punctuation stays, as 1-11 is not 11-1."""
     return " ".join(re.sub(r"[\u2010-\u2015\u2212]", "-", unicodedata.normalize("NFKC", name)).casefold().split())
 
 
 def on_rows(lines: Iterable[int]) -> str:
-    """For example `Row 4` or `Rows 4, 9`."""
+    """Name rows in a message, as `Row 4` or `Rows 4, 9`."""
     numbers = [str(line) for line in sorted(set(lines))]
     return f"Row{'s' if len(numbers) > 1 else ''} {listing(numbers, 8)}"

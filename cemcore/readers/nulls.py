@@ -38,7 +38,7 @@ def blank_nulls(values: Floats, declared: float | None, is_depth: bool = False) 
 
 
 def _blank_value(values: Floats, null: float, is_certain: bool) -> int:
-    """A waveform in counts passes through -999 like any other value. A null stands alone, with little near it."""
+    """Blank a null value if little lies near it. A waveform in counts passes through -999 like any other value."""
     if null == STANDARD:
         return _blank(values, _within(null, ROUNDING))
     if is_certain:

@@ -44,7 +44,7 @@ class NumberParser:
         self._shown = {mark: np.zeros(width, dtype=bool) for mark in _DECIMAL}
 
     def parse(self, block: Block) -> tuple[Floats, Mask]:
-        """The values as `(rows, width)`, NaN where there is none, and which cells hold text instead."""
+        """Return the values as `(rows, width)`, NaN where there is none, and a mask of the cells that hold text."""
         numbers = block.cells.cast(pl.Float64, strict=False)
         values = numbers.to_numpy(writable=True)
         is_text = np.zeros(len(values), dtype=bool)
@@ -92,7 +92,7 @@ class NumberParser:
 
 
 def blocks(rows: Iterable[Row]) -> Iterator[Block]:
-    """Rows of equal length, a block at a time."""
+    """Gather rows of equal length into blocks."""
     lines: list[int] = []
     cells: list[str] = []
     for line, row in rows:
@@ -106,6 +106,7 @@ def blocks(rows: Iterable[Row]) -> Iterator[Block]:
 
 
 def ragged(line: int, expected: int, found: int) -> InputError:
+    """Make the error for a row with too few or too many values."""
     return InputError(
         f"Line {line} has {found} values where {expected} are expected, so it is not known which column each belongs "
         "to. Correct that line, or copy the file again if it was cut short."
@@ -119,7 +120,7 @@ def read_columns(
     depth_names: Container[str] = names.DEPTH_NAMES,
     thousands: bool = True,
 ) -> list[RawChannel]:
-    """One curve for each name and unit, leaving out the columns that are mostly text."""
+    """Read one curve for each name and unit, leaving out the columns that are mostly text."""
     width = len(headers)
     limits.check(width, limits.COLUMNS, "columns")
     parser = NumberParser(width, thousands)

@@ -41,25 +41,28 @@ BELIEVABLE: dict[Role, tuple[float, float]] = {"transit_time": (100, 3000), "imp
 
 
 def is_curve_name(name: str) -> bool:
+    """Tell whether a single curve of this name would get a role."""
     return _rank(name, " ".join(CURVE_NAMES.values())) is not None
 
 
 def is_array_name(name: str) -> bool:
+    """Tell whether an array of this name would get a role."""
     return _rank(name, " ".join(ARRAY_NAMES.values())) is not None
 
 
 def role_by_name(name: str, width: int) -> Role | None:
+    """Find the role that a channel's name and shape suggest, before its values are looked at."""
     known = _names_for(width)
     return next((role for role, spellings in known.items() if _rank(name, spellings) is not None), None)
 
 
 def shows_a_signal(amplitude: Floats, unit: str) -> bool:
-    """Open-hole files carry a CBL channel that idles near zero, and would be graded as perfect bond."""
+    """Tell a real amplitude from the CBL channel of an open-hole file, which idles near zero like perfect bond."""
     return bool((amplitude > FAINTEST_MV / (units.factor(unit, units.MILLIVOLTS) or 1)).any())
 
 
 def guess_roles(case: Case, chosen: Mapping[Role, str | None]) -> Case:
-    """The chosen roles, and a guess for each of the others."""
+    """Assign the chosen roles, and guess each of the others from the channels' names."""
     case = _assigned(case, chosen)
     for role in ROLES:
         if role in chosen:
@@ -82,7 +85,7 @@ def guess_roles(case: Case, chosen: Mapping[Role, str | None]) -> Case:
 
 
 def with_roles(case: Case, roles: Mapping[Role, str | None]) -> Case:
-    """The case with these roles given to the named channels, or cleared by None. Other roles stay as they are."""
+    """Give these roles to the named channels, or clear them with None. Other roles stay as they are."""
     changed = _assigned(case, roles)
     before, after = case.channel("waveform"), changed.channel("waveform")
     if before and after and before.width != after.width:

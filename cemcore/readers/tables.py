@@ -67,7 +67,7 @@ def table_headers(path: AnyPath, encoding: str | None = None) -> list[str]:
 
 
 def split_lines(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
-    """Each row with the number of its line. A space as the delimiter stands for any run of blanks."""
+    """Yield each row with the number of its line. A space as the delimiter stands for any run of blanks."""
     if delimiter == " ":
         lines = (_BEFORE_A_UNIT.sub("", line.replace("\t", " ").strip()) for line in lines)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
@@ -81,6 +81,7 @@ def split_lines(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
 
 
 def is_number(cell: str) -> bool:
+    """Tell whether a cell looks like a number, with either decimal mark."""
     return bool(_NUMBER.fullmatch(cell.strip()))
 
 
@@ -92,7 +93,7 @@ def _delimited(path: Path, encoding: str | None, findings: list[Finding]) -> Ite
 
 
 def _even_rows(sample: list[str], delimiter: str) -> int:
-    """How many lines this delimiter cuts into the same number of cells. `csv.Sniffer` fails on titles and on 1,5."""
+    """Count the lines that this delimiter cuts into equally many cells. `csv.Sniffer` fails on titles and on 1,5."""
     if delimiter == " ":
         sample = [line.lstrip("#") for line in sample if not re.search(r"[;|]|(?<!\d),|,(?!\d)", line)]
     try:
@@ -148,7 +149,7 @@ def _without_total(rows: Iterator[Row]) -> Iterator[Row]:
 
 
 def _header_row(rows: list[list[str]], depths: Collection[str]) -> int:
-    """The fullest row that names a depth, else the first that is as full as most are. Titles are neither."""
+    """Find the fullest row that names a depth, or else the first that is as full as most. A title is neither."""
     filled = [sum(map(bool, cells)) for cells in rows]
     if named := [i for i, cells in enumerate(rows) if _names_a_depth(cells, depths)]:
         return max(named, key=lambda i: (filled[i], not _is_comment(rows[i])))

@@ -37,7 +37,7 @@ def read_tags(
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
 ) -> TagTable:
-    """A cause may be given by its name or its title. A row with no time is tagged now."""
+    """Read a table of tags. A cause may be given by its name or its title, and a row with no time is tagged now."""
     with naming_errors(path) as path:
         table = read_intervals(
             path, _FIELDS, cases, case=case, columns=columns, encoding=encoding, series_by=("cause", "author")

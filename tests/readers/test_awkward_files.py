@@ -240,9 +240,14 @@ def test_a_dlis_in_another_code_page(tmp_path):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-@pytest.mark.parametrize("well", ["Cañón Peña-2", "Ærø Øst", "Åsgård"])
+@pytest.mark.parametrize("well", ["Cañón Peña-2", "Ærø Øst", "Åsgård", "É-1"])
 def test_norwegian_and_spanish_names_need_no_option(read, encoding, well):
     assert read(f"Well;Depth (m);TT (µs)\n{well};1;250\n".encode(encoding), "log.csv").well == well
+
+
+def test_utf_8_is_known_however_little_it_resembles_prose(read):
+    assert read("Well;Depth (m);TT\n" + "".join(f"Å-1;{n},5;2,5\n" for n in range(60)), "log.csv").well == "Å-1"
+    assert read("Well;Depth (m);TT\nÅre 1;1;2\nÅre\xa01;2;3\n", "log.csv").well == "Åre 1"
 
 
 def test_the_commands_name_columns_and_classes(cemcore, workspace, write):

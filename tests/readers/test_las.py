@@ -141,7 +141,7 @@ def test_las_3_with_no_log_is_refused_by_name(read):
         (b"", "is empty"),
         (bytes(5000), "zero bytes"),
         (las_text().encode() + bytes(500), "zero bytes|damaged"),
-        (b"%PDF-1.4\nnot a log\n", "not a LAS well log"),
+        (b"A listing\nnot a log\n", "not a LAS well log"),
         (las_text().split("~A")[0], "header but no log data"),
         (las_text(""), "header but no curves with data"),
         (las_text()[:-12], "Line 16 has 3 values"),

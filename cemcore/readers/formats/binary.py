@@ -17,7 +17,7 @@ DLISIO_ERRORS = (RuntimeError, EOFError, OSError, ValueError, LookupError, TypeE
 @contextmanager
 def using_dlisio(format_name: str, encoding: str | None) -> Iterator[None]:
     """Set the code page of text that is not UTF-8, and turn dlisio's errors into one plain message."""
-    common.set_encodings([encoding, *WESTERN] if encoding else WESTERN)
+    common.set_encodings([encoding or WESTERN, "latin_1"])
     try:
         yield
     except DLISIO_ERRORS as error:

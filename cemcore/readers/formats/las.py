@@ -41,6 +41,8 @@ CAPTIONS = {
 
 @dataclass(frozen=True)
 class Item:
+    """One line of a header section, under the names that lasio gives its parts."""
+
     name: str
     unit: str = ""
     value: str = ""
@@ -249,7 +251,7 @@ def _shortfall(index: RawChannel, stop: Item) -> str:
 
 
 def _ends_in_a_cut_value(line_before: str, last_line: str) -> bool:
-    """Whether the file stops with no line end, in a value that has fewer decimals than the one above it."""
+    """Tell whether the file stops with no line end, in a value that has fewer decimals than the one above it."""
     above, last = (re.split(r"[\s,]+", line.strip())[-1].partition(".")[2] for line in (line_before, last_line))
     return not last_line[-1].isspace() and len(last) < len(above)
 

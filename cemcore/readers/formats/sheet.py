@@ -60,7 +60,7 @@ def _logs(table: Table, name_sheet: bool, options: LogOptions) -> Iterator[RawLo
 
 
 def _data_rows(table: Table, findings: list[Finding]) -> Iterator[Row]:
-    """Rows as wide as the header. Empty cells at the end of a row or of the header do not count."""
+    """Yield rows as wide as the header. Empty cells at the end of a row or of the header do not count."""
     width = len(table.headers)
     named = max(column for column, header in enumerate(table.headers, 1) if header)
     skipped = []
@@ -76,7 +76,7 @@ def _data_rows(table: Table, findings: list[Finding]) -> Iterator[Row]:
 
 
 def _typed_units(cells: list[str], headers: list[tuple[str, str]]) -> dict[int, str]:
-    """The columns whose numbers have a unit typed after them, as in `1500 m`, unless the header says another."""
+    """Find the columns whose numbers have a unit after them, as in `1500 m`, unless the header says another."""
     typed = {column: match[1] for column, cell in enumerate(cells) if (match := _QUANTITY.fullmatch(cell)) and match[1]}
     return {column: unit for column, unit in typed.items() if headers[column][1].casefold() in ("", unit.casefold())}
 
@@ -91,13 +91,13 @@ def _without_units(rows: Iterator[Row], typed: dict[int, str]) -> Iterator[Row]:
 def _of_one_well(rows: Iterator[Row], column: int, well: str, text_of: Callable[[str], str]) -> Iterator[Row]:
     for line, cells in rows:
         other = text_of(cells[column])
-        if other and other.casefold() != well.casefold():
+        if other and other != well and names.folded(other) != names.folded(well):
             raise InputError(f"It holds several wells: {well}, then {other} from line {line}. Save a file for each.")
         yield line, cells
 
 
 def _parameter(cells: list[str]) -> Parameter | None:
-    """A line above the header, such as `Well: F-9` or the cells `CSIZ`, `7`, `in`."""
+    """Read a line above the header, such as `Well: F-9` or the cells `CSIZ`, `7`, `in`."""
     filled = [cell for cell in cells if cell]
     if len(filled) == 1:
         filled = re.split(r"\s*[:=]\s*", filled[0], maxsplit=1)
