@@ -20,6 +20,7 @@ LONGEST = 120
 
 
 def header_identity(parameters: Sequence[Parameter]) -> dict[str, str]:
+    """Pick the facts of the well and the job from a header, by the keys of `IDENTITY_TITLES`."""
     stated = {
         each.name.upper(): " ".join(each.value.partition(" : ")[0].split())[:LONGEST]  # a caption may follow
         for each in reversed(parameters)

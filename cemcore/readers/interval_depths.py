@@ -121,6 +121,7 @@ def closing_gaps(series: list[list[Entry]], findings: list[Finding]) -> list[lis
 
 
 def in_metres(entries: list[Entry], findings: list[Finding], anywhere: bool) -> list[IntervalRow]:
+    """Convert the entries' depths to metres, and check them against their case's log."""
     by_case: dict[str, list[Entry]] = defaultdict(list)
     for entry in entries:
         by_case[entry.case.name].append(entry)

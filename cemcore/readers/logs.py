@@ -48,14 +48,14 @@ class PassSummary:
 
 
 def read_log(path: AnyPath, options: LogOptions = DEFAULTS) -> Case:
-    """One pass of a log file as a case, named by the options, else by the header's well, else by the file."""
+    """Read one pass of a log file as a case, named by the options, or else by the header's well or the file."""
     with naming_errors(path) as path, hashing(path) as digest:
         case = _case(read_raw(path, options), path.stem, options)
         return replace(case, files=(SourceFile(path.name, digest.result()),))
 
 
 def list_passes(path: AnyPath, options: LogOptions = DEFAULTS) -> list[PassSummary]:
-    """The passes in a log file. Of the options, only those that say how to read it matter."""
+    """List the passes in a log file. Of the options, only those that say how to read it matter."""
     with naming_errors(path) as path:
         passes = joined_passes(find_passes(read_raw(path, options), options))
     default = default_pass(passes)
@@ -78,7 +78,7 @@ def list_passes(path: AnyPath, options: LogOptions = DEFAULTS) -> list[PassSumma
 def case_from_arrays(
     name: str, depth: ArrayLike, channels: Mapping[str, ArrayLike], *, depth_unit: str, options: LogOptions = DEFAULTS
 ) -> Case:
-    """A case from curves `(rows,)` and arrays `(rows, width)`. A name may carry its unit, as in `TT (us)`."""
+    """Build a case from curves `(rows,)` and arrays `(rows, width)`. A name may carry its unit, as in `TT (us)`."""
     columns = [_from_array("DEPTH", depth), *(_from_array(header, values) for header, values in channels.items())]
     if columns[0].width != 1:
         raise InputError("The depths must be a single column of numbers.")
@@ -95,7 +95,7 @@ def case_from_arrays(
 def case_from_frame(
     name: str, frame: pl.DataFrame, *, depth_unit: str | None = None, options: LogOptions = DEFAULTS
 ) -> Case:
-    """A case from a frame with a depth column, such as `depth_m`. Columns of lists, or numbered ones, are arrays."""
+    """Build a case from a frame with a depth column, such as `depth_m`. Lists and numbered columns are arrays."""
     return _case(
         [from_frame(frame)], name, replace(options, case=name, depth_unit=depth_unit or options.depth_unit, keep=("*",))
     )
@@ -186,7 +186,7 @@ def _channels(chosen: Pass, corrections: Mapping[str, str], findings: list[Findi
 
 
 def _values(raw: RawChannel, rows: Ints) -> Floats:
-    """These rows in single precision. Copying a block at a time keeps the peak at the source and the result."""
+    """Copy these rows in single precision, a block at a time, so that only the source and the result are held."""
     values = np.empty((len(rows), raw.width), dtype=np.float32)
     step = max(1, COPY_CELLS // raw.width)
     with np.errstate(over="ignore", invalid="ignore"):

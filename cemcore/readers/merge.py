@@ -115,7 +115,7 @@ def _identity(existing: Case, new: Case) -> dict[str, str]:
 
 
 def _holds(old: Channel, new: Channel) -> bool:
-    """Whether every reading of the new channel is in the old one."""
+    """Tell whether every reading of the new channel is in the old one."""
     return old.width == new.width and _agree(old, new, np.flatnonzero(_has_data(new)))
 
 
@@ -158,7 +158,7 @@ def _has_data(channel: Channel) -> Mask:
 
 
 def _is_logged(logged_m: Floats, depth_m: Floats) -> Mask:
-    """Which depths lie on the logged ones or between two of them, gaps aside."""
+    """Mark the depths that lie on the logged ones or between two of them, gaps aside."""
     padded = np.concatenate([[-np.inf], logged_m, [np.inf]])
     below = np.searchsorted(padded, depth_m)
     up, down = depth_m - padded[below - 1], padded[below] - depth_m
@@ -166,7 +166,7 @@ def _is_logged(logged_m: Floats, depth_m: Floats) -> Mask:
 
 
 def _agree(old: Channel, new: Channel, rows: Ints) -> bool:
-    """Whether the old channel has the same values at these rows of the new one, but for rounding in an export."""
+    """Tell whether the old channel has the same values at these rows of the new one, but for rounding."""
     places = np.searchsorted(old.depth_m, new.depth_m[rows] - SAME_DEPTH_M).clip(max=len(old.depth_m) - 1)
     if not np.allclose(old.depth_m[places], new.depth_m[rows], rtol=0, atol=SAME_DEPTH_M):
         return False

@@ -58,6 +58,8 @@ class Sweep:
 
 @dataclass(frozen=True, eq=False)
 class Pass:
+    """The frames that were logged in one movement of the tool."""
+
     log: RawLog
     sweeps: list[Sweep]
     description: str
@@ -89,7 +91,7 @@ class Pass:
         return any(sweep.cement_names for sweep in self.sweeps)
 
     def named_channels(self) -> Iterator[tuple[str, RawChannel, Sweep]]:
-        """Each channel under a name of its own."""
+        """Yield each channel under a name of its own."""
         taken: set[str] = set()
         for sweep in self.sweeps:
             for channel in sweep.frame.channels:

@@ -44,7 +44,7 @@ def read_zones(
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
 ) -> ZoneTable:
-    """`case` stands in where the table names none, and picks its own rows where it names several."""
+    """Read a table of zones. `case` stands in where the table names none, and picks its rows where it names several."""
     zones: dict[str, list[Zone]] = {}
     with naming_errors(path) as path:
         table = read_intervals(path, _FIELDS, cases, case=case, columns=columns, encoding=encoding, anywhere=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 import duckdb
 
 from cemcore.domain.errors import WorkspaceError
-from cemcore.store import schema
+from cemcore.store import schema, space
 from cemcore.store.sql import Cursor
 
 CONFIG: dict[str, str | bool | int | float | list[str]] = {
@@ -47,6 +47,7 @@ def connect(path: Path) -> Cursor:
                 copy(path, draft)
             connection = _open(path)
             schema.migrate(connection, version)
+        space.tidy_after_kill(connection, path)
     except BaseException:
         connection.close()
         raise

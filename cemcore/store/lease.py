@@ -18,7 +18,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from cemcore.domain.errors import WorkspaceError
-from cemcore.store import file
+from cemcore.store import file, space
 from cemcore.store.sql import Cursor
 
 TIMEOUT_S = 120.0
@@ -115,6 +115,7 @@ class Lease:
                 yield cursor
                 return
             with turn:
+                size = self.path.stat().st_size if turn is self._writer else None
                 cursor.begin()
                 self._thread.in_transaction = True
                 try:
@@ -123,6 +124,8 @@ class Lease:
                         self.before_commit()
                 except BaseException:
                     cursor.rollback()
+                    if size is not None:
+                        space.shrink(cursor, self.path, size)
                     raise
                 finally:
                     self._thread.in_transaction = False

@@ -27,4 +27,4 @@ def shrink(db: Cursor, path: Path, needed_bytes: int) -> None:
     """Shorten a file that is much longer than needed. If that fails, the next opening tries again."""
     with suppress(duckdb.Error, OSError):
         if path.stat().st_size > needed_bytes + SLACK_BYTES:
-            db.execute("UPDATE cemcore_format SET version = version; CHECKPOINT")
+            db.execute("CREATE OR REPLACE TABLE a_change (empty BOOLEAN); DROP TABLE a_change; CHECKPOINT")

@@ -9,7 +9,7 @@ from cemcore import Workspace
 from cemcore.domain.cases import CaseSummary, Finding
 from cemcore.domain.settings import Reference
 from cemcore.ui.page import link_to
-from cemcore.ui.shared.text import plain
+from cemcore.ui.shared.text import plain, without_options
 
 REMARK_LINES, REMARKS_PX = 8, 220  # more lines than this scroll in a box of this height
 
@@ -38,7 +38,10 @@ def show_remarks(remarks: Sequence[str]) -> None:
 
 
 def findings_table(findings: Sequence[Finding]) -> None:
-    rows = [{"Where": each.where, "What was found": each.what, "What was done": each.action} for each in findings]
+    rows = [
+        {"Where": each.where, "What was found": each.what, "What was done": without_options(each.action)}
+        for each in findings
+    ]
     if rows:
         st.dataframe(pl.DataFrame(rows), hide_index=True)
     else:

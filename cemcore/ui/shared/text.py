@@ -12,8 +12,13 @@ def plain(text: object) -> str:
 
 
 def refusal(error: object) -> str:
-    """Return an error's message without the command-line option that it names, since the page has a box for it."""
-    return plain(re.sub(r" \(--[^)]*\)", "", str(error)))
+    """Return an error's message as it is shown on a page."""
+    return plain(without_options(str(error)))
+
+
+def without_options(message: str) -> str:
+    """Remove the command-line options that a message names, since the page has boxes for them."""
+    return re.sub(r" \(--[^)]*\)", "", message)
 
 
 def counted(number: int, noun: str) -> str:
