@@ -64,11 +64,12 @@ def standing_tags(events: Iterable[Tag]) -> list[Tag]:
     by_case: dict[str, list[Tag]] = {}
     for event in events:
         by_case.setdefault(event.case, []).append(event)
-    return sorted((tag for own in by_case.values() for tag in _visible(own)), key=lambda tag: tag.id)
+    return sorted((tag for own in by_case.values() for tag in paint(_not_erased(own))), key=lambda tag: tag.id)
 
 
-def _visible(events: Sequence[Tag]) -> Iterator[Tag]:
+def _not_erased(events: Sequence[Tag]) -> Iterator[Tag]:
+    """Yield the tags of one case in order, without the parts of bad data that a later rejection erased."""
     rejections = [each for each in events if each.cause == REJECTED]
-    for tag in paint(each for each in events if each.cause != REJECTED):
+    for tag in events:
         erasing = [each for each in rejections if each.id > tag.id] if tag.cause == "bad_data" else []
         yield from (part for part in paint([tag, *erasing]) if part.cause != REJECTED)

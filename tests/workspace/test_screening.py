@@ -68,6 +68,13 @@ def test_a_verdict_is_stored_once_overrules_the_last_and_is_undone_alone(faulty)
     assert faulty.outlier_candidates("Well")[0].verdict == "open"
 
 
+def test_rejecting_an_outlier_uncovers_the_channel_beneath_it(faulty):
+    faulty.add_tag("Well", 1000, 1030, "channel")
+    faulty.confirm_outlier("Well", 1010, 1012)
+    faulty.reject_outlier("Well", 1010, 1012)
+    assert [(tag.cause, tag.length_m) for tag in faulty.tags()] == [("channel", 30)]
+
+
 def test_an_outlier_is_blamed_on_the_spike_and_not_on_the_curve_of_its_bed(workspace):
     values = rock(2000)
     values["GR"][1000:1300] += 150
