@@ -100,7 +100,7 @@ async def _use_viewer(visitor, case, draw):
         label = {"op": "label", "source": "sonic", "label": 3, "scale": "five"}
         edit = label if visitor.page == "label" else {"op": "tag", "cause": "channel", "note": ""}
         edit |= {
-            "case": case.name,
+            "case_id": case.id,
             "top_m": top_m,
             "bottom_m": top_m + 5,
             "author": visitor.name,

@@ -29,7 +29,7 @@ class Run:
 
 @dataclass(frozen=True)
 class Edit:
-    """One step that can be undone as a whole: some labels, or a tag."""
+    """One change that is stored and undone as a whole: some labels, or a tag."""
 
     id: int
     time: datetime
@@ -37,3 +37,17 @@ class Edit:
     summary: str
     undone: bool
     scale: str | None = None  # of its labels
+
+
+@dataclass(frozen=True)
+class Step:
+    """What one undo in the log viewer takes back: an edit, with those that follow it up.
+
+    `id` is the edit's token if it has one, else its number. The depths are None if it changed many intervals.
+    """
+
+    id: int | str
+    summary: str
+    top_m: float | None
+    bottom_m: float | None
+    taken_back: bool

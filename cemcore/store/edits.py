@@ -1,6 +1,7 @@
 """Labels and tags, as append-only events. An edit groups the events of one step; an undo is one more edit."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import polars as pl
@@ -29,8 +30,15 @@ def start(
 ) -> int:
     """Record a new edit and return its number. `time` is for one that was made elsewhere and is imported."""
     edit, time = latest(db) + 1, time.astimezone(UTC).replace(tzinfo=None) if time else now()
+    author = _spellings(db).get(author.lower(), author)
     db.execute("INSERT INTO edits VALUES (?, ?, ?, ?, ?, ?, ?)", [edit, time, author, summary, token, undoes, redoes])
     return edit
+
+
+def _spellings(db: Cursor) -> dict[str, str]:
+    """Return each author's name as it was first spelled, by its lower case. "anna" and "Anna" are one person."""
+    query = "SELECT author FROM edits UNION SELECT author FROM label_events"
+    return {name.lower(): name for (name,) in db.execute(query).fetchall()}
 
 
 def latest(db: Cursor) -> int:
@@ -61,7 +69,8 @@ def history(db: Cursor, case_id: int, layer: tuple[str, str] | None = None) -> l
                (SELECT any_value(scale) FROM label_events WHERE edit = coalesce(undoes, redoes, id)) AS scale
            FROM edits
            WHERE coalesce(undoes, redoes, id) IN (
-               SELECT edit FROM label_events WHERE case_id = $1 AND coalesce(source = $2 AND author = $3, true)
+               SELECT edit FROM label_events
+               WHERE case_id = $1 AND coalesce(source = $2 AND lower(author) = lower($3), true)
                UNION SELECT edit FROM tag_events WHERE case_id = $1 AND $2 IS NULL)
            ORDER BY id DESC""",
         case_id,
@@ -88,6 +97,8 @@ def label_revision(db: Cursor, scale: str, tags: bool = True) -> int:
 
 def add_labels(db: Cursor, edit: int, case_id: int, scale: str, labels: Sequence[Label]) -> None:
     """Store labels at the depths as logged, so that they move with their source's depth shift."""
+    spellings = _spellings(db)
+    labels = [replace(each, author=spellings.setdefault(each.author.lower(), each.author)) for each in labels]
     shift_m = pl.col("source").replace_strict(shifts(db, case_id), default=0.0, return_dtype=pl.Float64)
     rows = as_frame(labels).drop("order").with_row_index("position").with_columns(pl.col("top_m", "bottom_m") - shift_m)
     insert(db, "label_events", rows, edit=edit, case_id=case_id, scale=scale)

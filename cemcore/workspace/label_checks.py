@@ -66,5 +66,5 @@ def drafts(self: "Workspace", case: str, source: Source, author: str, scale: str
     """
     case_grades = self.reading(case, scale=scale)
     grades = case_grades.grades.get(source, GRADES.to_frame())
-    own = [each for each in self.layers(case, scale) if (each.author, each.source) == (author, source)]
+    own = [each for each in self.layers(case, scale) if (each.author.lower(), each.source) == (author.lower(), source)]
     return label_agreement.drafts(grades, own, self.assessment(case).features, source, case_grades.scale)

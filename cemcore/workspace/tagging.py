@@ -104,7 +104,7 @@ def import_tags(
 
     def identity(tag: Tag) -> tuple[object, ...]:
         depths = (round(tag.top_m, 5), round(tag.bottom_m, 5))
-        return (tag.case, *depths, tag.cause, tag.note, author_name(tag.author or author))
+        return (tag.case, *depths, tag.cause, tag.note, author_name(tag.author or author).lower())
 
     with self._lease.write() as db:
         stored = set(map(identity, [*self.tags(), *store.edits.tag_events(db)]))

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from cemcore import InputError
+from cemcore.domain.cases import Channel
 from cemcore.domain.causes import BUILT_IN_CAUSES, Cause
 from cemcore.domain.scales import FIVE, SIX
 from cemcore.domain.settings import Setting
@@ -52,6 +53,17 @@ def test_a_typed_value_and_a_colleagues_changes_both_last(two_cases, open_page):
     press(app.run(), "Save values")
     assert set(two_cases.header("B").settings) == {Setting("free_pipe_mv", 55), *theirs}
     assert box(app.number_input, "Full-bond").value == 2
+
+
+def test_a_second_role_for_a_channel_is_refused(workspace, open_page):
+    (bond,) = sonic_case().channels
+    workspace.add_case(sonic_case(channels=(bond, Channel("X", "", bond.depth_m, bond.values))))
+    app = open_page("cases", part="roles")
+    box(app.selectbox, "Gamma").select("CBL").run()
+    assert "CBL cannot be both" in words(press(app, "Save roles"))
+    assert workspace.summary("A").sources == ("sonic",)
+    workspace.set_roles("A", {"gamma": "CBL", "amplitude": "X"})
+    assert workspace.case("A").channel("amplitude").name == "X"
 
 
 def test_saving_over_another_scale_asks_first_and_can_be_reset(workspace, open_page):

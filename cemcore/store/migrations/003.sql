@@ -20,3 +20,11 @@ CREATE TABLE zone_changes (
     bottom_m DOUBLE NOT NULL, name TEXT NOT NULL, purpose TEXT NOT NULL, criticality TEXT NOT NULL, reported TEXT
 );
 CREATE TABLE started_runs (token TEXT NOT NULL);
+CREATE TABLE step_parts (edit INTEGER NOT NULL, step INTEGER NOT NULL, part TEXT NOT NULL);
+-- A name is one person in any letter case, and keeps its first spelling.
+CREATE TEMPORARY TABLE spellings AS
+    SELECT lower(author) AS lowered, arg_min(author, id) AS spelling
+    FROM (SELECT id, author FROM edits UNION ALL SELECT edit, author FROM label_events) GROUP BY ALL;
+UPDATE edits SET author = spelling FROM spellings WHERE lower(author) = lowered AND author != spelling;
+UPDATE label_events SET author = spelling FROM spellings WHERE lower(author) = lowered AND author != spelling;
+DROP TABLE spellings;

@@ -9,7 +9,7 @@ import polars as pl
 
 from cemcore import Workspace
 from cemcore.domain.cases import CaseSummary, Source
-from cemcore.domain.causes import Cause, Detection
+from cemcore.domain.causes import Cause, Detection, Tag
 from cemcore.domain.intervals import Interval
 from cemcore.domain.runs import Run
 from cemcore.domain.scales import Scale
@@ -45,7 +45,7 @@ def inspector_scene(workspace: Workspace, case: CaseSummary, source: Source, run
         items = [_error_item(error, grades, scale, detections, actions) for error in errors.iter_rows(named=True)]
         hint = "Step through the errors with →, or drag any range." if items else "No prediction differs from a label."
     else:
-        items = [_detection_item(each, actions[each.cause]) for each in detections if each.cause != "collar"]
+        items = [_detection_item(each, actions[each.cause], tags) for each in detections if each.cause != "collar"]
         step = "Train on the Cross-case errors page" if labels else "Label this case and train"
         hint = f"{step} to see where the model is wrong. Drag any range to tag it."
     title = "Errors" if scored else "Detected"
@@ -69,9 +69,10 @@ def _confirm(action: Action) -> Action:
     return replace(action, key="Enter", title=f"Confirm: {action.title}")
 
 
-def _detection_item(detection: Detection, action: Action) -> Item:
+def _detection_item(detection: Detection, action: Action, tags: Sequence[Tag]) -> Item:
     lines = [detection.evidence, f"The detector is {detection.confidence:.0%} sure."]
-    return Item(detection.top_m, detection.bottom_m, action.title, action.colour, lines, actions=[_confirm(action)])
+    tagged = sum(tag.overlap_m(detection) for tag in tags) >= detection.length_m / 2
+    return Item(detection.top_m, detection.bottom_m, action.title, action.colour, lines, tagged, [_confirm(action)])
 
 
 def _error_item(

@@ -168,11 +168,6 @@ def window_link(interval: Interval) -> dict[str, str]:
     return {"top_m": f"{window.top_m:.2f}", "bottom_m": f"{window.bottom_m:.2f}"}
 
 
-def item_id(interval: Interval) -> str:
-    """Return what identifies an entry of the viewer's list, such as an error: its exact depths."""
-    return f"{interval.top_m:.9g}_{interval.bottom_m:.9g}"
-
-
 def item_link(interval: Interval) -> dict[str, str]:
-    """Return the query parameters that open the viewer with this entry of its list chosen, and no other."""
-    return {**window_link(interval), "item": item_id(interval)}
+    """Return the query parameters that open the viewer with one entry of its list chosen, such as an error."""
+    return {**window_link(interval), "item": f"{interval.top_m:.3f}_{interval.bottom_m:.3f}"}

@@ -14,6 +14,7 @@ import streamlit as st
 from cemcore import CemcoreError, InputError, Workspace
 from cemcore.domain.cases import CaseSummary, Source
 from cemcore.domain.intervals import Interval
+from cemcore.domain.runs import Step
 from cemcore.domain.units import METRES_PER
 from cemcore.figures.log import log_figure
 from cemcore.figures.probe import probe_figures
@@ -25,10 +26,13 @@ from cemcore.ui.shared.links import linked_window
 from cemcore.ui.streamlit_internals import Component
 from cemcore.ui.viewer.edits import OnAction, store_edit
 from cemcore.ui.viewer.scene import Scene
+from cemcore.workspace.catalogue import summary_by_id
+from cemcore.workspace.steps import own_steps
 from cemcore.workspace.viewing import read_excerpt
 
 USUAL_HEIGHT_PX, MOST_ROWS = 500, 1500
 PROBE_REACH_M = 0.5
+MOST_STEPS = 200  # sent at a time; earlier ones follow as these are undone
 
 Signals = Callable[[Interval, float], Sequence[Track]]
 """The tracks of the measurements within a window, at so many metres a pixel."""
@@ -68,7 +72,7 @@ def log_viewer(
 
     linked = linked_window()
     start = linked if linked and linked.overlap_m(case.extent) else start
-    key = "viewer-" + _digest(workspace.path, case.name, case.depth_unit, key)
+    key = "viewer-" + _digest(workspace.path, case.id, case.depth_unit, key)
     _Viewer(workspace, case, start, scene, signals or standard, sources, on_action, key).answer()
 
 
@@ -100,7 +104,9 @@ class _Viewer:
         try:
             with self.workspace.held():
                 self._store([edit for edit in outbox if edit["token"] not in handled], handled)
-                if self.workspace.summary(self.case.name) != self.case:
+                if (case := summary_by_id(self.workspace, self.case.id)).archived:
+                    trouble = "Somebody has archived this case. Your work on it is kept, but is not trained on."
+                elif case != self.case:
                     st.rerun()
                 parts = self._parts(message)
         except CemcoreError as error:
@@ -110,11 +116,13 @@ class _Viewer:
             "key": self.key,
             "plotly_url": PLOTLY_URL,
             "case": self.case.name,
+            "case_id": self.case.id,
             "author": identity.author(),
             "unit": self.case.depth_unit,
             "metres_per_unit": METRES_PER[self.case.depth_unit],
             "extent": asdict(self.case.extent),
             "start": self.start and asdict(self.start),
+            "item": st.query_params.get("item", ""),
             "paints_layer": bool(self.scene.tool and self.scene.tool.layer),
             "request": message.get("request"),
             "sent": message.get("sent"),
@@ -128,7 +136,7 @@ class _Viewer:
         for edit in edits:
             try:
                 signed = {**edit, "author": identity.verified() or edit["author"]}
-                store_edit(self.workspace, signed, self.case.name, self.on_action)
+                store_edit(self.workspace, signed, self.case.id, self.on_action)
                 handled[edit["token"]] = ""
             except InputError as error:
                 handled[edit["token"]] = str(error)
@@ -157,10 +165,20 @@ class _Viewer:
         return {
             "bands": {track.title: [vars(band) for band in track.bands] for track in self.scene.tracks},
             "shifts_m": self.workspace.shifts(self.case.name),
+            "steps": [vars(step) for step in self._steps()],
             "strip": list(self.scene.strip),
             "tool": self.scene.tool and asdict(self.scene.tool),
             "legend": _legend(self.scene.tracks),
         }
+
+    def _steps(self) -> list[Step]:
+        """Return the visitor's steps on what this scene edits: one layer of labels, or else the tags."""
+        author, actions = identity.author(), self.scene.tool.actions if self.scene.tool else ()
+        edits = [action.edit for action in actions if action.edit]
+        layers = [(f"{e['scale']}", f"{e['source']}", f"{e['layer'] or author}") for e in edits if e["op"] == "label"]
+        steps = own_steps(self.workspace, self.case.id, author, next(iter(layers), None)) if edits else []
+        done, undone = ([step for step in steps if step.taken_back == back] for back in (False, True))
+        return [*done[-MOST_STEPS:], *undone[-MOST_STEPS:]]
 
     def _log(self, top_m: float, bottom_m: float, pixel_m: float) -> dict[str, Any]:
         # A row beyond each end lets curves run to the edge.

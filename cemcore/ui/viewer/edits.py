@@ -6,38 +6,41 @@ from typing import Any
 from cemcore import InputError, Workspace
 from cemcore.domain.intervals import Interval
 from cemcore.domain.labels import Label
+from cemcore.workspace.catalogue import summary_by_id
+from cemcore.workspace.steps import follow_up, turn_step
 
 OnAction = Callable[[str, Interval, str], None]
 """A page's own handler, for edits of op `page`. It gets the edit's `name`, the range and the note."""
 
 
-def store_edit(workspace: Workspace, edit: Mapping[str, Any], case: str, on_action: OnAction | None) -> None:
-    signed = {"author": edit["author"], "token": edit["token"]}
+def store_edit(workspace: Workspace, edit: Mapping[str, Any], shown_id: int, on_action: OnAction | None) -> None:
+    """Store an edit in the case that it was made on, which need not be the one shown now, or have the same name."""
+    if "case_id" not in edit:
+        raise InputError("cemcore has been upgraded since. Reload the page, and do it again.")
+    case, signed = summary_by_id(workspace, edit["case_id"]).name, {"author": edit["author"], "token": edit["token"]}
     match edit["op"]:
         case "label":
-            flags = {name: edit.get(name, False) for name in ("blind", "unsure", "assisted")}
-            # The source may have been shifted since it was drawn. A label belongs to the signal that was seen.
-            moved_m = workspace.shifts(edit["case"]).get(edit["source"], 0) - edit["shifts_m"].get(edit["source"], 0)
-            label = Label(
-                edit["top_m"] + moved_m,
-                edit["bottom_m"] + moved_m,
-                edit["source"],
-                edit["label"],
-                edit.get("layer", ""),
-                **flags,
-            )
-            workspace.add_labels(edit["case"], [label], edit["scale"], **signed)
+            with follow_up(workspace, edit.get("step")):
+                workspace.add_labels(case, [_label(edit, workspace.shifts(case))], edit["scale"], **signed)
         case "tag":
-            workspace.add_tag(edit["case"], edit["top_m"], edit["bottom_m"], edit["cause"], edit["note"], **signed)
+            workspace.add_tag(case, edit["top_m"], edit["bottom_m"], edit["cause"], edit["note"], **signed)
         case "confirm":
-            workspace.confirm_outlier(edit["case"], edit["top_m"], edit["bottom_m"], note=edit["note"], **signed)
+            workspace.confirm_outlier(case, edit["top_m"], edit["bottom_m"], note=edit["note"], **signed)
         case "reject":
-            workspace.reject_outlier(edit["case"], edit["top_m"], edit["bottom_m"], **signed)
+            workspace.reject_outlier(case, edit["top_m"], edit["bottom_m"], **signed)
         case "undo":
             workspace.undo(edit["target"], **signed)
-        case "redo":
-            workspace.redo(edit["target"], **signed)
-        case "page" if on_action and edit["case"] == case:
+        case "take_back" | "bring_back":
+            turn_step(workspace, edit["step"], edit["op"] == "take_back", **signed)
+        case "page" if on_action and edit["case_id"] == shown_id:
             on_action(edit["name"], Interval(edit["top_m"], edit["bottom_m"]), edit["note"])
         case _:
-            raise InputError("that action belongs to another page.")
+            raise InputError("That action belongs to another page.")
+
+
+def _label(edit: Mapping[str, Any], shifts_m: Mapping[str, float]) -> Label:
+    # The source may have been shifted since it was drawn. A label belongs to the signal that was seen.
+    source, flags = edit["source"], {name: edit.get(name, False) for name in ("blind", "unsure", "assisted")}
+    moved_m = shifts_m.get(source, 0) - edit["shifts_m"].get(source, 0)
+    top_m, bottom_m = edit["top_m"] + moved_m, edit["bottom_m"] + moved_m
+    return Label(top_m, bottom_m, source, edit["label"], edit.get("layer", ""), **flags)

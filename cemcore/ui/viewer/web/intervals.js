@@ -12,3 +12,9 @@ export const thickness = (interval) => interval.bottom_m - interval.top_m;
 
 /** @type {(a: number, b: number) => Interval} */
 export const between = (a, b) => ({ top_m: Math.min(a, b), bottom_m: Math.max(a, b) });
+
+/**
+ * What identifies an item of the list, also in the address. `item_link` in links.py writes the same.
+ * @type {(interval: Interval) => string}
+ */
+export const itemId = ({ top_m, bottom_m }) => `${top_m.toFixed(3)}_${bottom_m.toFixed(3)}`;

@@ -5,6 +5,8 @@ import { clamp, overlap, thickness } from "./intervals.js";
 
 /** @typedef {ReturnType<typeof prepare>} Sheet */
 
+const THIN_PX = 8;
+
 /** @param {HTMLCanvasElement} canvas */
 function prepare(canvas) {
   const { clientWidth: width, clientHeight: height } = canvas;
@@ -77,7 +79,9 @@ function outline({ pen, width, height, colour }, interval, view, left, opacity) 
   pen.globalAlpha = opacity;
   pen.fillRect(0, top, left || width, tall);
   pen.globalAlpha = 1;
-  pen.strokeRect(1, top, width - 2, tall);
+  // The frame lies outside the interval, and well clear of a thin one, or it would hide a spike of one row.
+  const margin = tall < THIN_PX ? 5 : 1;
+  pen.strokeRect(1, top - margin, width - 2, tall + 2 * margin);
 }
 
 /**

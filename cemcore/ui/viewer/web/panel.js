@@ -6,6 +6,8 @@ import { overlap } from "./intervals.js";
 /** @import { Action, Interval, Swatch, ToolSpec } from "./types.js" */
 
 const LISTED_ITEMS = 200;
+const LISTED_REFUSALS = 3;
+const OUTCOMES = { "": "", stored: "✓ Saved", refused: "Not saved" };
 /** @type {Record<string, string>} */
 const KEY_NAMES = { Delete: "Del", Escape: "Esc" };
 
@@ -50,6 +52,7 @@ export class Panel {
     this.next.onclick = () => tool.step(1);
     this.undo.onclick = () => tool.undo();
     this.redo.onclick = () => tool.redo();
+    this.alert.onclick = () => tool.dismiss();
     this.note.oninput = () => {
       tool.note = this.note.value;
     };
@@ -114,10 +117,12 @@ export class Panel {
     this.history.hidden = !spec.actions.some((action) => action.track);
     Object.assign(this.note, { hidden: !spec.note || Boolean(followUp), placeholder: spec.note });
     if (this.note.value !== this.tool.note) this.note.value = this.tool.note;
-    this.prompt.textContent = followUp?.prompt ?? (this.tool.unsure ? "Marking as unsure (U to stop)" : "");
+    this.prompt.textContent =
+      followUp?.prompt ?? (this.tool.unsure ? "Marking as unsure (U to stop)" : this.tool.notice);
     this.refill(this.actions, actions, () => actions.filter(({ title }) => title).map((action) => this.button(action)));
-    this.undo.disabled = !this.tool.done.length;
-    this.redo.disabled = !this.tool.canRedo;
+    const { done, undone } = this.tool.steps;
+    Object.assign(this.undo, { disabled: !done.length, title: `Ctrl+Z ${done.at(-1)?.summary ?? ""}` });
+    Object.assign(this.redo, { disabled: !undone.length, title: `Ctrl+Y ${undone.at(-1)?.summary ?? ""}` });
     this.drawStatus();
   }
 
@@ -151,8 +156,8 @@ export class Panel {
 
   /** @param {ToolSpec} spec */
   drawItems(spec) {
-    const { items, item } = this.tool;
-    const [at, left] = [this.tool.itemIndex, items.filter((each) => !this.tool.isDone(each)).length];
+    const { items, item, doneItems } = this.tool;
+    const [at, left] = [this.tool.itemIndex, items.length - doneItems.size];
     this.stepper.hidden = !items.length;
     this.place.textContent = `${spec.items_title}: ${item ? `${at + 1} of ` : ""}${items.length}${spec.counts_done ? `, ${left} to do` : ""}`;
     const heading = item && element("b", {}, swatch(item), ` ${this.log.range(item)}: ${item.title}`);
@@ -162,14 +167,17 @@ export class Panel {
     const first = Math.max(0, at - LISTED_ITEMS / 2);
     const listed = items.slice(first, first + LISTED_ITEMS);
     const classes = listed.map(
-      (each) => `${each === item ? "cc-current" : ""} ${this.tool.isDone(each) ? "cc-done" : ""}`,
+      (each) => `${each === item ? "cc-current" : ""} ${doneItems.has(each) ? "cc-done" : ""}`,
     );
-    const changed = this.refill(this.items, [classes, listed.map((each) => [each.top_m, each.title])], () =>
-      listed.map((each, index) => {
-        const onclick = () => this.tool.visit(this.tool.items[first + index]);
-        const text = `${this.log.range(each)} · ${each.title}`;
-        return element("li", {}, element("button", { className: classes[index], onclick }, swatch(each), text));
-      }),
+    const changed = this.refill(
+      this.items,
+      [classes, listed.map((each) => [each.top_m, each.title, each.colour])],
+      () =>
+        listed.map((each, index) => {
+          const onclick = () => this.tool.visit(this.tool.items[first + index]);
+          const text = `${this.log.range(each)} · ${each.title}`;
+          return element("li", {}, element("button", { className: classes[index], onclick }, swatch(each), text));
+        }),
     );
     const current = changed && this.items.querySelector(".cc-current");
     if (current instanceof HTMLElement) this.items.scrollTop = current.offsetTop - this.items.clientHeight / 3;
@@ -179,10 +187,12 @@ export class Panel {
     const waiting = this.link.outbox.length;
     const stuck = this.trouble || (this.link.silent && "The server is not answering.");
     const changes = waiting === 1 ? "1 change is" : `${waiting} changes are`;
-    const idle = this.tool.done.length + this.tool.undone.length && !this.tool.message ? "✓ Saved" : "";
-    this.status.textContent = !waiting ? idle : stuck ? "Not saved" : "Saving…";
-    this.status.classList.toggle("cc-waiting", waiting > 0);
+    const { outcome, refusals, message } = this.tool;
+    this.status.textContent = !waiting ? OUTCOMES[outcome] : stuck ? "Not saved" : "Saving…";
+    this.status.classList.toggle("cc-waiting", waiting > 0 || outcome === "refused");
     const unsaved = waiting ? ` ${changes} not saved. Keep this tab open, and it will go on trying.` : "";
-    this.alert.textContent = stuck ? stuck + unsaved : this.tool.message;
+    const more = refusals.length > LISTED_REFUSALS && `Nor were ${refusals.length - LISTED_REFUSALS} more.`;
+    const lines = [stuck && stuck + unsaved, ...refusals.slice(0, LISTED_REFUSALS), more, message];
+    this.alert.textContent = lines.filter(Boolean).join("\n");
   }
 }

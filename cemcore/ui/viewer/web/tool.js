@@ -1,34 +1,39 @@
 // What the interpreter does on the log: select a range, step through a list, and act on it. The page decides what the
 // list and the actions are; see `Tool` in scene.py.
-import { between, overlap } from "./intervals.js";
+import { between, itemId, overlap, thickness } from "./intervals.js";
+import { replay } from "./steps.js";
 
 /** @import { Link } from "./link.js" */
 /** @import { Log } from "./log.js" */
-/** @import { Action, Answer, Band, Edit, Interval, Item, Place, ScenePart, Step, ToolSpec } from "./types.js" */
+/** @import { Action, Answer, Band, Edit, Interval, Item, Place, PostedEdit, ScenePart, Step, ToolSpec } from "./types.js" */
 
 export class Tool {
   /** @type {Step[]} */
-  done = [];
-  /** @type {Step[]} */
-  undone = [];
-  /** @type {Set<string>} */
-  finished = new Set();
+  storedSteps = [];
+  /** @type {Map<Step["id"], Edit["shown"]>} How the steps made here were drawn, so that a redo shows at once too. */
+  looks = new Map();
+  /** @type {Map<string, string>} The typed notes, by the id of their item. That of any other range is under "". */
+  notes = new Map();
+  /** @type {string[]} Why edits were not stored. They stay on screen until they are dismissed. */
+  refusals = [];
   /** @type {Interval | null} */
   selection = null;
   /** @type {Item | null} */
   item = null;
   /** @type {Band | null} */
   picked = null;
-  /** @type {Action | null} */
+  /** @type {(Action & { step?: string }) | null} The action whose `then` is on offer, and the step that it began. */
   followUp = null;
   /** @type {ScenePart["bands"] | null} */
   bands = null;
   /** @type {ToolSpec | null} */
   spec = null;
-  context = { case: "", author: "", shifts_m: {} };
+  context = { case_id: 0, viewer: "", author: "", shifts_m: {} };
+  /** @type {"" | "stored" | "refused"} What became of the last edit, once the outbox is empty. */
+  outcome = "";
   unsure = false;
   message = "";
-  note = "";
+  notice = "";
 
   /**
    * @param {Log} log
@@ -45,11 +50,12 @@ export class Tool {
    * @param {ScenePart} scene
    * @param {Answer} data
    */
-  load({ bands, tool, shifts_m }, data) {
+  load({ bands, tool, shifts_m, steps }, data) {
     this.bands = bands;
     this.spec = tool;
-    this.context = { case: data.case, author: data.author, shifts_m };
-    this.item = this.items.find((item) => this.selection && this.name(item) === this.name(this.selection)) ?? null;
+    this.context = { case_id: data.case_id, viewer: data.key, author: data.author, shifts_m };
+    this.storedSteps = steps;
+    this.item = this.picked ? null : this.itemAt(this.selection);
   }
 
   get items() {
@@ -61,14 +67,41 @@ export class Tool {
     return this.item ? this.items.indexOf(this.item) : -1;
   }
 
-  /** @param {Interval} interval */
-  name({ top_m, bottom_m }) {
-    return `${top_m} ${bottom_m}`;
+  get note() {
+    return this.notes.get(this.item ? itemId(this.item) : "") ?? "";
   }
 
-  /** @param {Item} item */
-  isDone(item) {
-    return item.done || this.finished.has(this.name(item));
+  set note(text) {
+    this.notes.set(this.item ? itemId(this.item) : "", text);
+  }
+
+  /** @param {Interval | null} interval */
+  itemAt(interval) {
+    return (interval && this.items.find((item) => itemId(item) === itemId(interval))) ?? null;
+  }
+
+  /** This viewer's edits that the server has not stored yet. */
+  get waiting() {
+    return this.link.outbox.filter((edit) => edit.viewer === this.context.viewer);
+  }
+
+  get steps() {
+    return replay(this.storedSteps, this.waiting);
+  }
+
+  /** The waiting edits of a range, less those that have been taken back again. */
+  get waitingMarks() {
+    const marks = this.waiting.filter((edit) => edit.shown && edit.op !== "page");
+    const done = new Set(marks.length ? this.steps.done.map(({ id }) => id) : []);
+    return marks
+      .filter(({ token, step }) => done.has(step ?? token))
+      .map(({ top_m = 0, bottom_m = 0, shown }) => ({ top_m, bottom_m, ...shown }));
+  }
+
+  /** The items that are stored as done, or about to be. */
+  get doneItems() {
+    const marked = new Set(this.waitingMarks.map(itemId));
+    return new Set(this.items.filter((item) => item.done || marked.has(itemId(item))));
   }
 
   /**
@@ -77,15 +110,7 @@ export class Tool {
    * @returns {Band[]}
    */
   bandsOf(track) {
-    const undone = new Set(this.undone.map(({ target }) => target));
-    const waiting = this.link.outbox.filter(
-      (edit) => edit.shown && edit.shown.track === track && edit.case === this.context.case,
-    );
-    const shown = waiting.filter(({ token, target }) => !undone.has(target ?? token));
-    return [
-      ...(this.bands?.[track ?? ""] ?? []),
-      ...shown.map(({ top_m = 0, bottom_m = 0, shown }) => ({ top_m, bottom_m, ...shown })),
-    ];
+    return [...(this.bands?.[track ?? ""] ?? []), ...this.waitingMarks.filter((mark) => mark.track === track)];
   }
 
   /**
@@ -115,7 +140,7 @@ export class Tool {
     this.item = item;
     this.picked = picked;
     this.followUp = null;
-    this.message = "";
+    this.message = this.notice = "";
     this.onChange();
   }
 
@@ -126,19 +151,34 @@ export class Tool {
     this.log.frame(item);
   }
 
+  /**
+   * Chooses the item that a link names. A link that gives only depths chooses the item at their middle.
+   * @param {Answer} link
+   */
+  open({ item: id, start }) {
+    const middle_m = start ? (start.top_m + start.bottom_m) / 2 : Number.NaN;
+    const atMiddle = (/** @type {Item} */ item) =>
+      item.top_m <= middle_m && middle_m < item.bottom_m && thickness(item) < thickness(this.log.view);
+    const item = this.items.find((each) => (id ? itemId(each) === id : !this.spec?.layer && atMiddle(each)));
+    if (item && start) this.select(between(item.top_m, item.bottom_m), item);
+    else if (item) this.visit(item);
+    else if (id) this.say("What this link points to is no longer in the list. Nothing is selected.");
+    else if (!start && this.spec?.counts_done) this.step(1);
+  }
+
   /** @param {number} by */
   step(by) {
-    const at = this.itemIndex;
+    const [at, done] = [this.itemIndex, this.doneItems];
     const to =
       at < 0
-        ? (this.items.find((item) => !this.isDone(item)) ?? this.items[0])
+        ? (this.items.find((item) => !done.has(item)) ?? this.items[0])
         : this.items.at((at + by) % this.items.length);
     if (to) this.visit(to);
   }
 
   advance() {
-    const at = this.itemIndex;
-    const next = [...this.items.slice(at + 1), ...this.items.slice(0, at + 1)].find((item) => !this.isDone(item));
+    const [at, done] = [this.itemIndex, this.doneItems];
+    const next = [...this.items.slice(at + 1), ...this.items.slice(0, at + 1)].find((item) => !done.has(item));
     if (next) this.visit(next);
     else this.select(null);
   }
@@ -164,17 +204,16 @@ export class Tool {
   /** @param {Action} action */
   act(action) {
     if (!this.context.author) return this.say("Type your name at the top of the page first. It signs your work.");
+    const { selection, item } = this;
+    if (!selection) return this.say("Drag a range on the log first, or type its top and bottom.");
     if (action.removes) {
-      this.post({ op: "undo", target: action.removes.edit });
+      this.post({ op: "undo", target: action.removes.edit, ...selection });
       return this.select(null);
     }
-    if (!this.selection) return this.say("Drag a range on the log first, or type its top and bottom.");
-    const { selection, item } = this;
-    this.apply(action, selection, item);
-    if (item) this.finished.add(this.name(item));
-    this.note = "";
+    const step = this.apply(action, selection);
+    this.notes.delete("");
     if (action.then?.length) {
-      this.followUp = action;
+      this.followUp = { ...action, step };
       this.onChange();
     } else if (item) this.advance();
     else this.moveOn(selection);
@@ -186,62 +225,64 @@ export class Tool {
   }
 
   /**
+   * Returns the token of the action's edit, if it has one.
    * @param {Action} action
    * @param {Interval} selection
-   * @param {Item | null} item
    */
-  apply({ edit, track, colour, text }, selection, item = null) {
-    if (!edit) return;
+  apply({ edit, track, colour, text }, selection) {
+    if (!edit) return undefined;
     const shown = { track, colour, text, hatched: this.unsure };
-    this.post({ ...edit, ...selection, note: this.note, unsure: this.unsure, shown }, { selection, item });
+    const step = this.followUp?.step;
+    const token = this.post({ ...edit, ...selection, note: this.note, unsure: this.unsure, shown, step });
+    this.looks.set(token, shown);
+    return token;
   }
 
-  /**
-   * @param {Edit} edit
-   * @param {Pick<Step, "selection" | "item">} place
-   */
-  post(edit, place = {}) {
-    const token = this.link.post({ ...edit, ...this.context });
-    if (edit.op === "page") return;
-    // To take back a removal is to redo the tag.
-    const [back, forth] = edit.op === "undo" ? ["redo", "undo"] : ["undo", "redo"];
-    this.done.push({ token, target: edit.target ?? token, back, forth, shown: edit.shown, ...place });
-    this.undone = this.undone.filter((step) => this.link.outbox.some(({ token }) => token === step.token));
-    for (const step of this.undone) step.dropped = true;
-  }
-
-  get canRedo() {
-    return this.undone.length > 0 && !this.undone.at(-1)?.dropped;
+  /** @param {Edit} edit */
+  post(edit) {
+    if (edit.op !== "page") this.outcome = "stored";
+    return this.link.post({ ...edit, ...this.context });
   }
 
   undo() {
-    const step = this.done.pop();
-    if (!step) return;
-    this.undone.push(step);
-    this.link.post({ op: step.back, target: step.target, ...this.context });
-    if (step.item) this.finished.delete(this.name(step.item));
-    this.select(
-      step.selection ?? null,
-      this.items.find((item) => step.item && this.name(item) === this.name(step.item)),
-    );
-    if (step.selection && !overlap(step.selection, this.log.view)) this.log.frame(step.selection);
+    this.turn(this.steps.done.at(-1), "take_back", "Undo");
   }
 
   redo() {
-    const step = this.canRedo && this.undone.pop();
-    if (!step) return;
-    this.done.push(step);
-    this.link.post({ op: step.forth, target: step.target, shown: step.shown, ...step.selection, ...this.context });
-    this.select(null);
+    this.turn(this.steps.undone.at(-1), "bring_back", "Redo");
   }
 
   /**
-   * @param {string} token
-   * @param {string} message
+   * Takes a step back or brings it back, and shows where. One that is taken back is selected, to be done anew.
+   * @param {Step | undefined} step
+   * @param {string} op
+   * @param {string} title
    */
-  refused(token, message) {
-    this.done = this.done.filter((step) => step.token !== token);
-    this.say(`Not saved: ${message}`);
+  turn(step, op, title) {
+    if (!step) return;
+    const range = step.top_m === null || step.bottom_m === null ? null : between(step.top_m, step.bottom_m);
+    this.post({ op, step: step.id, ...range, shown: op === "bring_back" ? this.looks.get(step.id) : undefined });
+    if (op === "take_back") this.select(range, this.itemAt(range));
+    else this.select(null);
+    if (range && !overlap(range, this.log.view)) this.log.frame(range);
+    this.notice = step.summary && `${title}: ${step.summary}`;
+    this.onChange();
+  }
+
+  /**
+   * @param {PostedEdit} edit
+   * @param {string} reason
+   */
+  refused({ top_m, bottom_m }, reason) {
+    const where = top_m === undefined || bottom_m === undefined ? "" : ` at ${this.log.range({ top_m, bottom_m })}`;
+    this.refusals.push(`Not saved${where}: ${reason}`);
+    this.outcome = "refused";
+    this.notice = "";
+  }
+
+  dismiss() {
+    this.refusals = [];
+    this.say("");
   }
 
   /** @param {string} message */

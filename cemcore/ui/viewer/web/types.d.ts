@@ -73,9 +73,12 @@ export interface ToolSpec {
 /** A change for the server to store. Until it is stored, it is drawn as `shown`. */
 export interface Edit extends Partial<Interval> {
   op: string;
-  /** The token or the ID of the edit to undo or redo. */
-  target?: string | number | null;
-  case?: string;
+  /** The ID of the tag to remove. */
+  target?: number | null;
+  /** The step that the edit follows up, takes back or brings back. */
+  step?: string | number;
+  /** The key of the viewer in which it was made. */
+  viewer?: string;
   note?: string;
   unsure?: boolean;
   shown?: Look & { track?: string };
@@ -85,16 +88,13 @@ export interface PostedEdit extends Edit {
   token: string;
 }
 
-/** An entry of the undo history. `back` and `forth` are the ops that undo and redo it. */
+/** An entry of the undo history. It has no depths if it changed many intervals. */
 export interface Step {
-  token: string;
-  target: string | number;
-  back: string;
-  forth: string;
-  shown: Edit["shown"];
-  selection?: Interval;
-  item?: Item | null;
-  dropped?: boolean;
+  id: string | number;
+  summary: string;
+  top_m: number | null;
+  bottom_m: number | null;
+  taken_back: boolean;
 }
 
 /** Where the pointer is. With `inspect`, a click asks for the readings there. */
@@ -115,6 +115,7 @@ export interface ScenePart {
   signature: string;
   bands: Record<string, Band[]>;
   shifts_m: Record<string, number>;
+  steps: Step[];
   strip: string[];
   tool: ToolSpec | null;
   legend: Swatch[];
@@ -149,11 +150,14 @@ export interface Answer {
   key: string;
   plotly_url: string;
   case: string;
+  case_id: number;
   author: string;
   unit: string;
   metres_per_unit: number;
   extent: Interval;
   start: Interval | null;
+  /** The id of the item that the address names, or "". */
+  item: string;
   paints_layer: boolean;
   request: number | null;
   /** By token, why an edit was refused, or "" if it was stored. */

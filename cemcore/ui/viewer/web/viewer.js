@@ -1,6 +1,6 @@
 // Puts the parts together, and turns the mouse and the keys into their calls.
 import { drag, dropFocus, element, find } from "./dom.js";
-import { between, clamp, overlap, thickness } from "./intervals.js";
+import { between, clamp, itemId, thickness } from "./intervals.js";
 import { LayerTool } from "./layer.js";
 import { Link } from "./link.js";
 import { Log } from "./log.js";
@@ -52,7 +52,6 @@ export class Viewer {
     this.panel = new Panel(root, this.tool);
     this.strip = find(root, ".cc-strip", HTMLElement);
     this.stripCanvas = find(this.strip, "canvas", HTMLCanvasElement);
-    this.placed = Boolean(data.start);
     this.listen();
     if (!window.Plotly) document.head.append(element("script", { src: data.plotly_url, onload: () => this.tick() }));
     this.fit();
@@ -85,14 +84,14 @@ export class Viewer {
   }
 
   /**
-   * Streamlit mounts a component anew when something appears above it. That must not cost the place or the undos.
+   * Streamlit mounts a component anew when something appears above it. That must not cost the place or the typing.
    * @param {Viewer | undefined} former
    */
   takeOver(former) {
     window.cemcoreViewer = this;
     if (former?.id === this.id && (former.closedAt === null || Date.now() - former.closedAt <= REMOUNT_MS)) {
-      const { done, undone, finished, selection, note, unsure } = former.tool;
-      Object.assign(this.tool, { done, undone, finished, selection, note, unsure });
+      const { selection, followUp, notes, refusals, outcome, unsure } = former.tool;
+      Object.assign(this.tool, { selection, followUp, notes, refusals, outcome, unsure });
       this.log.view = former.log.view;
       this.started = true;
     }
@@ -102,7 +101,7 @@ export class Viewer {
   /** @param {Answer} data */
   receive(data) {
     const { link, log, tool, panel } = this;
-    for (const { token } of link.outbox) if (data.handled[token]) tool.refused(token, data.handled[token]);
+    for (const edit of link.outbox) if (data.handled[edit.token]) tool.refused(edit, data.handled[edit.token]);
     link.receive(data);
     log.extent = data.extent;
     if (!link.outbox.length) this.heldLink?.click();
@@ -125,11 +124,7 @@ export class Viewer {
     if (tool.bands && !this.started) {
       this.started = true;
       this.drawMarks();
-      const here = tool.items.find(
-        (item) => overlap(item, log.view) && (!this.placed || thickness(item) < thickness(log.view)),
-      );
-      if (this.placed && here && !data.paints_layer) tool.select(between(here.top_m, here.bottom_m), here);
-      if (!this.placed && tool.spec?.counts_done) tool.step(1);
+      tool.open(data);
     }
     // A viewer that was mounted anew is sent only what changed, so it must say that it has nothing yet.
     if (!tool.bands || !log.figure) link.dirty = true;
@@ -201,6 +196,8 @@ export class Viewer {
     const address = new URL(location.href);
     address.searchParams.set("top_m", `${+this.log.view.top_m.toFixed(2)}`);
     address.searchParams.set("bottom_m", `${+this.log.view.bottom_m.toFixed(2)}`);
+    if (this.tool.item) address.searchParams.set("item", itemId(this.tool.item));
+    else address.searchParams.delete("item");
     if (this.started && address.href !== location.href && !this.root.closest('[data-stale="true"]')) {
       history.replaceState(history.state, "", address);
     }
@@ -327,7 +324,11 @@ export class Viewer {
       "-": () => log.zoom(1.5),
       f: () => log.show(-Infinity, Infinity),
       t: () => this.panel.note.focus(),
-      Escape: () => (log.probe.hidden ? tool.select(null) : log.probeAt(null)),
+      Escape: () => {
+        if (tool.refusals.length) tool.dismiss();
+        else if (log.probe.hidden) tool.select(null);
+        else log.probeAt(null);
+      },
     };
     if (layerTool) {
       keys.n = () => layerTool.nextGap();
