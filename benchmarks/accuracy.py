@@ -20,7 +20,7 @@ from cemcore.learning.methods.paper_features import paper_features
 from cemcore.learning.physics import assess
 from cemcore.learning.study.cross_case import run_study
 from cemcore.learning.study.datasets import StudyCase, datasets_of
-from cemcore.simulate import random_plan, simulate_well
+from cemcore.simulate import random_plan, simulate_well, with_field_traits
 
 CAUSES = ("channel", "galaxy", "fast_formation", "microannulus", "eccentering")
 POOLED_FOLDS = 4
@@ -165,7 +165,7 @@ def main():
     truths, cases, paper_cases, counts = [], [], [], defaultdict(lambda: np.zeros(4, dtype=int))
     for number in range(options.wells):
         delivery = list(DELIVERIES)[number % len(DELIVERIES)]
-        well = simulate_well(unseen_plan(options.first_seed + number, delivery))
+        well = simulate_well(with_field_traits(unseen_plan(options.first_seed + number, delivery)))
         assessment, name = assess(well.case), well.case.name
         labels = {source: [each for each in well.labels if each.source == source] for source in SOURCES}
         cases.append(StudyCase(name, name, assessment.features, assessment.features, labels))

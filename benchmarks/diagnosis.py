@@ -19,7 +19,7 @@ import polars as pl
 from cemcore import Workspace
 from cemcore.domain.intervals import covered_share, runs
 from cemcore.domain.zones import DEFAULT_RULE, Zone
-from cemcore.simulate import WellPlan, random_plan, simulate_well
+from cemcore.simulate import WellPlan, random_plan, simulate_well, with_field_traits
 
 ZONES_A_WELL = 12
 TRAINING_WELLS = 5
@@ -80,14 +80,14 @@ def verdicts(plan_of, seeds, folder):
     workspace, rng = Workspace(Path(folder) / f"{plan_of.__name__}.duckdb"), np.random.default_rng(seeds[0])
     scored = []
     for seed in seeds:
-        well = simulate_well(plan_of(seed, rng))
+        well = simulate_well(with_field_traits(plan_of(seed, rng)))
         workspace.add_case(well.case)
         scored.append((well.plan, [(zone, *planted(well, zone)) for zone in zones_of(well, rng)]))
     rows = []
     for method in ("rules", "default"):
         if method == "default":
             for seed in range(seeds[-1] + 1, seeds[-1] + 1 + TRAINING_WELLS):
-                well = simulate_well(plan_of(seed, rng))
+                well = simulate_well(with_field_traits(plan_of(seed, rng)))
                 workspace.add_labels(workspace.add_case(well.case).case, well.labels)
             workspace.train()
         for plan, zones in scored:

@@ -8,7 +8,7 @@ from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.units import METRES_PER
 from cemcore.simulate.annulus import Annulus
 from cemcore.simulate.fields import smooth
-from cemcore.simulate.plan import WellPlan
+from cemcore.simulate.plan import WellPlan, full_bond_share
 
 NEAR_FT, FAR_FT = 3.0, 5.0
 STEEL_US_FT = 57.0
@@ -49,7 +49,9 @@ def arrivals_at(
     # Off centre, the paths round the pipe differ in length, so they arrive early and partly cancel.
     received = valid * np.exp(-((eccentering_in / 0.36) ** 2))
     decay = plan.far_decay if spacing_ft == FAR_FT else 1.0
-    casing = (plan.full_bond_mv / plan.free_pipe_mv) ** (bond * decay) * (1 - 0.5 * on_collar * (1 - bond))
+    casing = full_bond_share(plan.cement_mrayl_at(plan.depths_m())) ** (bond * decay) * (
+        1 - 0.5 * on_collar * (1 - bond)
+    )
 
     fluid_us = (BORE_OVER_OD * plan.casing_od_in - 2 * eccentering_in) * plan.fluid_us_ft / 12 + plan.lag_us
     slowness_us_ft = averaged(annulus.slowness_us_ft)

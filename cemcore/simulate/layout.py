@@ -8,12 +8,14 @@ import numpy as np
 from numpy.random import Generator
 
 from cemcore.domain.arrays import Floats, Mask
-from cemcore.domain.intervals import Interval, runs
+from cemcore.domain.intervals import Interval, paint, runs
+from cemcore.domain.scales import FIVE
 from cemcore.simulate.fields import inside
 from cemcore.simulate.plan import WellPlan
 
 Fill = Literal["liquid", "gas"]
 BED_COVERAGE = {1: (0.0, 0.0), 2: (0.14, 0.37), 3: (0.43, 0.57), 4: (0.63, 0.81), 5: (0.92, 1.02)}
+FADE_STEP_M, FADE_COVERAGE = 4.0, 0.6
 GRID_M = 0.25
 CLEARANCE_M = 2.0
 
@@ -48,7 +50,7 @@ class Layout:
 
 
 def lay_out(plan: WellPlan, rng: Generator) -> Layout:
-    beds = _beds(plan, rng)
+    beds = _faded(plan, _beds(plan, rng))
     joints_m = plan.joint_m + rng.normal(0, 0.25, int(plan.length_m / plan.joint_m * 1.2) + 2)
     collars_m = plan.top_m + joints_m.cumsum() - rng.uniform(0, 0.9) * joints_m[0]
     low_side_deg = rng.uniform(0, 360)
@@ -69,6 +71,18 @@ def _beds(plan: WellPlan, rng: Generator) -> list[Bed]:
     for _, label, length_m in sorted(drawn):
         beds.append(Bed(bottom_m, bottom_m := bottom_m + length_m, label, rng.uniform(*BED_COVERAGE[label])))
     return [replace(beds[0], top_m=plan.top_m), *beds[1:]]
+
+
+def _faded(plan: WellPlan, beds: list[Bed]) -> list[Bed]:
+    """Replace the top of the cement by thin beds whose coverage builds up from nothing."""
+    free, steps = beds[0], round(plan.fade_m / FADE_STEP_M)
+    if free.label > 1 or len(beds) == 1 or not steps:
+        return beds
+    edges_m = np.linspace(free.bottom_m, min(free.bottom_m + plan.fade_m, beds[-1].bottom_m - FADE_STEP_M), steps + 1)
+    coverages = np.linspace(0, FADE_COVERAGE, steps + 1)[1:]
+    labels = FIVE.grade(coverages, "combined")
+    fade = zip(edges_m[:-1].tolist(), edges_m[1:].tolist(), labels.tolist(), coverages.tolist(), strict=True)
+    return paint([*beds, *(Bed(*each) for each in fade if each[0] < each[1])])
 
 
 def _scenarios(

@@ -12,6 +12,7 @@ from cemcore.domain.scales import FIVE
 Slurry = Literal["neat", "light", "foam"]
 SLURRY_MRAYL: dict[Slurry, tuple[float, float]] = {"neat": (5.0, 7.5), "light": (3.0, 4.5), "foam": (2.4, 3.4)}
 FREE_PIPE_MV = {4.5: 81.0, 5.5: 72.0, 7.0: 62.0, 7.625: 59.0, 9.625: 51.0, 10.75: 48.0, 13.375: 42.0}
+LEAD_MRAYL = 3.8
 SHORTEST_LOG_M = 20
 LIMITS = {
     "step_m": (0.01, 0.5),
@@ -21,6 +22,13 @@ LIMITS = {
     "bias_mrayl": (0, 2),
     "mud_solids_m": (0, 500),
     "held_m": (0, 500),
+    "drift_per_km": (-0.5, 0.5),
+    "bump": (0, 0.5),
+    "sag": (0, 0.5),
+    "fade_m": (0, 5000),
+    "lead_share": (0, 1),
+    "silent_m": (0, 5000),
+    "standing_m": (0, 50),
     "sample_us": (0.5, 20),
     "samples": (50, 4096),
     "azimuths": (18, 360),
@@ -44,10 +52,17 @@ class WellPlan:
     fluid_mrayl: float = 1.7  # behind it
     slurry: Slurry = "neat"
     cure: float = 0.5  # places the cement in its slurry's range of impedance, from 0 to 1
+    lead_share: float = 0.0  # of the cemented length, at its top: a light slurry ahead of this one
+    fade_m: float = 0.0  # over which the cement builds up below the free pipe
     dry_m: float = 0.0  # logged above the fluid level
     mud_solids_m: float = 30.0  # over which weak solids build up in the fluid above the cement
 
     calibration: float = 1.0  # free-pipe amplitude over the usual one for this casing
+    drift_per_km: float = 0.0  # the change of the casing arrival with depth, as a share of it
+    bump: float = 0.0  # by which a part of the free pipe is louder
+    sag: float = 0.0  # and another quieter
+    silent_m: float = 0.0  # of the deepest good bed, which reads under 0.1 mV
+    standing_m: float = 0.0  # at the bottom, where the tool lies still
     lag_us: float = 0.0  # arrival time beyond what the geometry explains
     casing_khz: float = 20.0
     far_decay: float = 1.35  # attenuation in dB at the 5 ft receiver over that at 3 ft
@@ -68,6 +83,7 @@ class WellPlan:
     has_waveform: bool = True
     has_ultrasonic: bool = True
     has_flags: bool = False
+    has_tension: bool = False
     sectors: int = 0
 
     states_casing: bool = True
@@ -127,7 +143,8 @@ class WellPlan:
     @property
     def solid_mrayl(self) -> float:
         """The threshold that a logging engineer would set for this fluid and slurry."""
-        return round(min(max(2.6, self.fluid_mrayl + 0.7), (self.fluid_mrayl + self.cement_mrayl) / 2), 1)
+        lightest = min(self.cement_mrayl, LEAD_MRAYL) if self.lead_share else self.cement_mrayl
+        return round(min(max(2.6, self.fluid_mrayl + 0.7), (self.fluid_mrayl + lightest) / 2), 1)
 
     @property
     def free_pipe_mv(self) -> float:
@@ -136,13 +153,23 @@ class WellPlan:
 
     @property
     def full_bond_mv(self) -> float:
-        """Lighter cement damps the casing less: 4% of free pipe at 6 MRayl, 9% at 3."""
-        return self.free_pipe_mv * 0.04 * (6 / self.cement_mrayl) ** 1.2
+        return self.free_pipe_mv * float(full_bond_share(np.array(self.cement_mrayl)))
+
+    def cement_mrayl_at(self, depth_m: Floats) -> Floats:
+        """The impedance of the slurry at each depth, lead or tail."""
+        cemented_m = (self.length_m - self.dry_m) * (1 - self.class_shares[0] / sum(self.class_shares))
+        in_lead = (depth_m < self.bottom_m - (1 - self.lead_share) * cemented_m) & (self.lead_share > 0)
+        return np.where(in_lead, LEAD_MRAYL, self.cement_mrayl)
 
     def depths_m(self, step_m: float | None = None) -> Floats:
         """The logged depths, at the sonic step or at another."""
         step_m = step_m or self.step_m
         return self.top_m + step_m * np.arange(int(self.length_m / step_m + 1e-6) + 1)
+
+
+def full_bond_share(cement_mrayl: Floats) -> Floats:
+    """Lighter cement damps the casing less: it leaves 4% of free pipe at 6 MRayl, and 9% at 3."""
+    return 0.04 * (6 / cement_mrayl) ** 1.2
 
 
 def random_plan(seed: int, **overrides: Any) -> WellPlan:

@@ -1,5 +1,7 @@
 """The sonic tool: amplitude and transit time at the 3 ft receiver, the waveform at 5 ft, and sector amplitudes."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.random import Generator
 
@@ -15,7 +17,8 @@ STUCK_LATE_US = 420.0
 SETTLING_M = 8.0
 
 
-def log_sonic(plan: WellPlan, annulus: Annulus, rng: Generator) -> list[Channel]:
+def log_sonic(plan: WellPlan, annulus: Annulus, gain: Floats, rng: Generator) -> list[Channel]:
+    """`gain` is a factor on the casing arrival at each depth."""
     depth_m = plan.depths_m()
     bond_rng, amplitude_rng, time_rng, waveform_rng, sector_rng = rng.spawn(5)
     # Sheath thickness, cure and the rock behind all move the amplitude a little at the same coverage.
@@ -23,7 +26,8 @@ def log_sonic(plan: WellPlan, annulus: Annulus, rng: Generator) -> list[Channel]
     contrast = np.exp(0.22 * wander(bond_rng, depth_m, 2) + 0.12 * wander(bond_rng, depth_m, 0.3))
 
     def arrivals(spacing_ft: float, coverage: Floats = annulus.coverage) -> Arrivals:
-        return arrivals_at(plan, annulus, coverage, spacing_ft, grip, contrast)
+        heard = arrivals_at(plan, annulus, coverage, spacing_ft, grip, contrast)
+        return replace(heard, casing=gain * heard.casing)
 
     near = arrivals(NEAR_FT)
     channels = []
@@ -52,7 +56,7 @@ def _in_gate(near: Arrivals) -> Floats:
 def _amplitude_mv(plan: WellPlan, near: Arrivals, rng: Generator) -> Floats:
     jitter, floor = plan.noise * rng.standard_normal((2, len(near.casing)))
     peak = np.hypot(near.casing, _in_gate(near)) * (1 + 0.015 * jitter) + 0.002 * floor
-    return (plan.free_pipe_mv * np.abs(peak)).astype(np.float32)
+    return (plan.free_pipe_mv * (peak if plan.silent_m else np.abs(peak))).astype(np.float32)
 
 
 def _transit_time_us(plan: WellPlan, near: Arrivals, rng: Generator) -> Floats:

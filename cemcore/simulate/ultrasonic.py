@@ -85,7 +85,7 @@ def _behind_casing(plan: WellPlan, annulus: Annulus, rows: Ints, rng: Generator)
         return blotches(rng, depth_m, plan.azimuths, sigma_m, sigma_deg)
 
     mottle = texture(0.4, 20)
-    cement = plan.cement_mrayl * (1 + 0.05 * wander(rng, depth_m, 8)[:, None] + 0.04 * mottle)
+    cement = plan.cement_mrayl_at(depth_m)[:, None] * (1 + 0.05 * wander(rng, depth_m, 8)[:, None] + 0.04 * mottle)
     cement *= 1 + LAYERING[plan.slurry] * texture(0.15, 25)
     cement += ROUGHNESS_MRAYL[plan.slurry] * texture(0.04, 2)
 

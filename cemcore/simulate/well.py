@@ -1,6 +1,6 @@
 """From a plan to a well: lay it out, fill the annulus, run the tools, label the logs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.random import Generator
@@ -14,6 +14,7 @@ from cemcore.simulate.labelling import USUAL, Standard, label_source
 from cemcore.simulate.layout import lay_out
 from cemcore.simulate.plan import WellPlan, random_plan
 from cemcore.simulate.sonic import log_sonic
+from cemcore.simulate.traits import casing_gain, standing, tension
 from cemcore.simulate.truth import Truth, read_truth
 from cemcore.simulate.ultrasonic import log_ultrasonic
 
@@ -38,10 +39,12 @@ def simulate_well(plan_or_seed: WellPlan | int, standard: Standard = USUAL) -> S
     layout = lay_out(plan, layout_rng)
     annulus = build_annulus(plan, layout, annulus_rng)
     channels = (
-        *(log_sonic(plan, annulus, sonic_rng) if plan.has_sonic else ()),
+        *(log_sonic(plan, annulus, casing_gain(plan, layout), sonic_rng) if plan.has_sonic else ()),
         *_correlation_curves(plan, annulus, curve_rng),
         *(log_ultrasonic(plan, annulus, ultrasonic_rng) if plan.has_ultrasonic else ()),
     )
+    channels = (*(standing(plan, each) for each in channels), *([tension(plan, curve_rng)] if plan.has_tension else []))
+    annulus = replace(annulus, valid=annulus.valid & (annulus.depth_m <= plan.bottom_m - plan.standing_m + 1e-6))
     case = Case(plan.name, plan.name, channels, settings=_header(plan), simulated=True)
     logged: dict[Source, bool] = {"sonic": plan.has_sonic, "ultrasonic": plan.has_ultrasonic, "combined": True}
     labels = tuple(
