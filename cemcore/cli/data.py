@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from cemcore.cli.calibration import parse_settings, settings_option
 from cemcore.cli.file_options import columns_option, encoding_option, pairs
 from cemcore.cli.shell import (
     FILE,
@@ -19,19 +20,11 @@ from cemcore.cli.shell import (
     scale_option,
 )
 from cemcore.domain.errors import InputError
-from cemcore.domain.settings import QUANTITIES, Setting
 from cemcore.domain.units import format_length, format_range
 
 if TYPE_CHECKING:
     from cemcore.domain.cases import Case, Source
     from cemcore.domain.units import DepthUnit
-
-
-def _setting(key: str, text: str) -> Setting:
-    try:
-        return Setting(key, float(text))
-    except ValueError:
-        raise InputError(f"{key} must be a number such as 7.625, not {text!r}.") from None
 
 
 def _print_channels(case: "Case") -> None:
@@ -63,7 +56,7 @@ def _print_channels(case: "Case") -> None:
     help="Give a channel a role, or name the depth: depth=COLUMN.",
 )
 @click.option("--depth-unit", help="m, ft or .1in where the file does not say; rows for a table with no depths.")
-@click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help=f"One of {', '.join(QUANTITIES)}.")
+@settings_option
 @click.option("--unit", "units", multiple=True, metavar="CHANNEL=UNIT", help="The unit that a channel is really in.")
 @click.option(
     "--display-unit", type=click.Choice(["m", "ft"]), help="What to show depths in. Default: as the file does."
@@ -99,7 +92,7 @@ def import_logs(
         pass_number=pass_number,
         roles={role: name or None for role, name in mapped.items()},
         depth_unit=depth_unit,
-        settings=tuple(_setting(key, text) for key, text in pairs(settings, "--set", "KEY=VALUE").items()),
+        settings=parse_settings(settings),
         units=pairs(units, "--unit", "CHANNEL=UNIT"),
         encoding=encoding,
         keep=keep,

@@ -14,6 +14,7 @@ from cemcore.store.lease import lease_of
 from cemcore.workspace import (
     analysing,
     assessing,
+    calibrating,
     catalogue,
     curve_fitting,
     demo,
@@ -103,6 +104,9 @@ class Workspace:
 
     assessment = assessing.assessment
     detections = assessing.detections
+
+    confirm_calibration = calibrating.confirm_calibration
+    accept_sections = calibrating.accept_sections
 
     layers = labelling.layers
     labels = labelling.labels

@@ -102,3 +102,21 @@ def test_one_labelled_well_has_no_held_out_scores_and_a_changed_case_asks_for_tr
     assert "train again" not in words(open_page("diagnosis"))
     zoned.set_settings("Test", [Setting("full_bond_mv", 2)])
     assert "train again" in words(open_page("diagnosis"))
+
+
+def test_a_calibration_is_confirmed_and_taken_back_on_the_page(workspace, open_page):
+    workspace.add_case(replace(WELL, beds=(0.5, 1)).case())
+    app = open_page("diagnosis")
+    assert metrics(app)["Cannot tell"] == "1 zone"
+    assert metrics(press(app, "Confirm the calibration"))["Meets the rule"] == "1 zone"
+    assert metrics(press(app, "Take it back"))["Cannot tell"] == "1 zone"
+
+
+def test_suggested_slurries_are_accepted_on_the_page(workspace, open_page):
+    workspace.add_case(replace(WELL, beds=(0, 0.75, 0.75, 1, 1)).case())
+    workspace.change_zones("Test", [Zone(1045, 1115)])
+    app = open_page("diagnosis")
+    assert "Lead slurry?" in words(app)
+    assert metrics(app)["Cannot tell"] == "1 zone"
+    assert metrics(press(app, "Accept"))["Meets the rule"] == "1 zone"
+    assert "Lead slurry?" not in words(app)

@@ -13,6 +13,7 @@ from cemcore.domain.units import DepthUnit, format_length
 from cemcore.domain.zones import Zone
 from cemcore.figures.band_chart import band_chart
 from cemcore.figures.diagnosis_tracks import COUNTS_AS, UNZONED, VERDICTS, ZONES, diagnosis_tracks, is_unzoned
+from cemcore.ui.diagnosis import assumptions
 from cemcore.ui.page import show_chart
 from cemcore.ui.shared.links import set_link, window_link
 from cemcore.ui.shared.text import counted, plain
@@ -31,13 +32,16 @@ def summary(workspace: Workspace, diagnosis: Diagnosis) -> None:
     left, right = st.columns([2.6, 1], gap="medium")
     with left:
         first, *others = st.columns([1.4, 1, 1, 1])
-        first.metric("Top of cement", top.title(unit).capitalize(), help=top.note)
+        first.metric("Top of cement", top.title(unit).capitalize())
         for place, (verdict, swatch) in zip(others, VERDICTS.items(), strict=True):
             place.metric(swatch.title, counted(diagnosis.count(verdict), "zone"))
+        st.caption(plain(f"Top of good cement: {top.good_title(unit)}. {top.details(unit)}"))
         st.caption(_basis(workspace, diagnosis))
         notices = st.container()
         if is_unzoned(diagnosis):
             st.warning(f"{UNZONED} Add zones under **Zones**, or drag them on the **Log**.", icon=":material/warning:")
+        assumptions.suggested_sections(workspace, diagnosis)
+        assumptions.calibration(workspace, diagnosis)
         if diagnosis.agreement:
             st.markdown(f"**{plain(diagnosis.agreement)}**")
         for mark, each in diagnosis.marked.items():
@@ -72,7 +76,7 @@ def _basis(workspace: Workspace, diagnosis: Diagnosis) -> str:
     scale = diagnosis.scale
     passed_over = not diagnosis.run and any((run.method, run.scale) == ("default", scale) for run in workspace.runs())
     references = []
-    for each in workspace.assessment(diagnosis.case.name).references:
+    for each in diagnosis.references:
         if each.key in CALIBRATIONS:
             origin = "set by the user" if each.origin == "user" else each.origin
             value = plain(f"{each.title} {each.value:.3g} {each.unit} ({origin}).")
@@ -86,6 +90,7 @@ def _basis(workspace: Workspace, diagnosis: Diagnosis) -> str:
                 else []
             ),
             f"Cement is good from class {plain(scale.title(scale.isolates_from))}.",
+            plain(diagnosis.requirement),
             *references,
             "Only a pressure test shows a seal.",
         ]

@@ -1,0 +1,78 @@
+"""The command that shows and corrects what a case's grades rest on."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import asdict
+
+import click
+
+from cemcore.cli.file_options import pairs
+from cemcore.cli.shell import db_option, json_option, open_workspace, print_json
+from cemcore.domain.errors import InputError
+from cemcore.domain.settings import QUANTITIES, Reference, Section, Setting
+from cemcore.domain.units import DepthUnit
+
+settings_option = click.option(
+    "--set", "settings", multiple=True, metavar="KEY=VALUE", help=f"One of {', '.join(QUANTITIES)}."
+)
+
+
+def parse_settings(given: Iterable[str]) -> tuple[Setting, ...]:
+    """Turn the values of `settings_option` into a user's settings for a whole case."""
+    return tuple(_setting(key, text) for key, text in pairs(given, "--set", "KEY=VALUE").items())
+
+
+def _setting(key: str, text: str) -> Setting:
+    try:
+        return Setting(key, float(text))
+    except ValueError:
+        raise InputError(f"{key} must be a number such as 7.625, not {text!r}.") from None
+
+
+def assumptions_json(references: Iterable[Reference], sections: Iterable[Section]) -> dict[str, object]:
+    """Give the references and the suggested sections. A depth is null where a reference has no top or bottom."""
+    return {
+        "references": [
+            {name: None if value in (-math.inf, math.inf) else value for name, value in asdict(each).items()}
+            for each in references
+        ],
+        "suggested_sections": [asdict(each) for each in sections],
+    }
+
+
+def section_lines(sections: Iterable[Section], unit: DepthUnit) -> list[str]:
+    """Word the suggested sections, and say how to accept them."""
+    lines = [f"Suggested: {each.line(unit)}" for each in sections]
+    return [*lines, "To accept them, run `cemcore calibrate` with --accept-sections."] if lines else []
+
+
+@click.command()
+@click.argument("case")
+@settings_option
+@click.option("--confirm/--unconfirm", default=None, help="Vouch that the amplitude is in true mV, or take that back.")
+@click.option("--accept-sections", is_flag=True, help="Give the suggested liners and slurries their own references.")
+@json_option
+@db_option
+def calibrate(case: str, settings: tuple[str, ...], confirm: bool | None, accept_sections: bool, as_json: bool) -> None:
+    """Show the references that a case's grades rest on, after making any changes."""
+    from cemcore.workspace.catalogue import change_settings
+
+    workspace, given = open_workspace(), parse_settings(settings)
+    if accept_sections:
+        workspace.accept_sections(case)
+    if given:
+        change_settings(workspace, case, given)
+    if confirm is not None:
+        workspace.confirm_calibration(case, confirm)
+    assessment = workspace.assessment(case)
+    if as_json:
+        print_json(assumptions_json(assessment.references, assessment.sections))
+        return
+    lines = [
+        f"{each.title}: {each.value:.4g} {each.unit} ({each.origin}). {each.explained}"
+        for each in assessment.references
+    ]
+    click.echo("\n".join([*lines, *section_lines(assessment.sections, workspace.summary(case).depth_unit)]))
+
+
+COMMANDS = (calibrate,)
