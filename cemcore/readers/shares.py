@@ -54,7 +54,8 @@ def files_after_merge(
             kept = {name: _rows(share, name, axes[name]) & ~each.added for name, each in supplies.items()}
             file = replace(file, share=replace(share, spans=share.spans | _spans(kept, axes)))
         files[file] = file
-    if len(new.files) != 1:
+    is_unrecorded = any(file in files and not files[file].share for file in new.files)  # and must stay so, not in part
+    if len(new.files) != 1 or is_unrecorded:
         return (*files.values(), *(replace(file, share=None) for file in new.files if file not in files))
     shares = [file.share for file in files.values() if file.share]
     own = (files[new.files[0]].share if new.files[0] in files else None) or Share()

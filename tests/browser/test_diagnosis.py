@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from cemcore.domain.zones import Zone
 from tests.dashboard import drag, viewer_ready
 from tests.synthetic import CURVES, Well
 
@@ -25,3 +26,30 @@ def test_zones_are_dragged_and_imported_and_the_report_downloads(workspace, serv
         page.get_by_role("button", name="HTML").click()
     report = download.value.path().read_text(encoding="utf-8")
     assert (download.value.suggested_filename, "Seal" in report, "Open" in report) == ("Test_report.html", True, True)
+
+
+def test_pasted_zones_are_read_as_meant_and_outlast_an_import_and_another_view(workspace, server, tab, tmp_path):
+    workspace.add_case(Well(roles=CURVES).case())
+    workspace.change_zones("Test", [Zone(1000, 1010, "Old")])
+    page = tab()
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.goto(server.url("diagnosis", view="zones"))
+    page.locator(".dvn-scroller").click(position={"x": 90, "y": 52})
+    page.evaluate("text => navigator.clipboard.writeText(text)", "Seal\t1080,5\t1,100\t\t\tyes\nCap\t1120\t2,100\t\t\t")
+    page.keyboard.press("Control+V")
+    expect(page.get_by_text("Not saved yet")).to_be_visible()
+
+    (tmp_path / "zones.csv").write_text("Zone,Top,Base\nOpen,1020,1040")
+    page.locator("input[type=file]").set_input_files(tmp_path / "zones.csv")
+    page.get_by_role("button", name="Import 1 zone").click()
+    expect(page.get_by_text("Imported 1 zone")).to_be_visible()
+    page.get_by_text("Verdicts", exact=True).click()
+    expect(page.get_by_role("button", name="Save zones")).to_be_hidden()
+    page.get_by_role("radiogroup").get_by_text("Zones", exact=True).click()
+    page.get_by_role("button", name="Save zones").click()
+    expect(page.get_by_role("button", name="Undo: 2 zones added, 1 zone removed")).to_be_visible()
+    assert workspace.zones("Test") == [
+        Zone(1020, 1040, "Open"),
+        Zone(1080.5, 1100, "Seal", reported="good"),
+        Zone(1120, 2100, "Cap"),
+    ]

@@ -227,9 +227,12 @@ def test_a_case_with_no_record_of_its_files_shares_needs_the_channels_named(work
     workspace.import_logs([file("cbl.las"), file("map.las", "map")])
     with duckdb.connect(workspace.path) as db:
         db.execute("UPDATE files SET share = NULL")  # as the migration leaves it
+    again = read_log(file("map.las", "map"))
+    more = replace(again, channels=(*again.channels, replace(again.channels[1], name="TENS", role="tension")))
+    assert workspace.add_case(more).outcome == "extended"
     assert "did not record what came from map.las" in cemcore("remove-file", "F-9", "map.las", code=1).stderr
     assert "Its files are cbl.las, map.las" in cemcore("remove-file", "F-9", "other.las", code=1).stderr
-    result = cemcore("remove-file", "F-9", "map.las", "--channel", "aibk", "--channel", "GR:2")
+    result = cemcore("remove-file", "F-9", "map.las", *(f"--channel={name}" for name in ("aibk", "GR:2", "TENS")))
     assert "which now has: CBL, GR." in result.stdout
 
 
