@@ -17,6 +17,8 @@ from cemcore.signals.sonic import SonicLog
 # Shares of free pipe, as rules of thumb. The simulator's slurries run from 3% for the best neat one to 12% for foam.
 _NEAT_SPREAD = 1.25  # neat cement lies within this factor of the usual share
 _LEAST_SHARE = 0.02  # however quiet the best of a log is, no more than this is asked of the rest
+_SILENT_SHARE = 0.01  # full rings that are quieter still are no standard for the rest of the well
+_RINGS_SPREAD = 1.25  # some full rings of one slurry read this much louder than its typical one
 _LIGHT_SHARE, _FOAM_SHARE = 0.1, 0.12
 _WALL_SHARES = (0.03, 0.08)  # as far as the casing's wall may move the usual share
 _LIGHT_SOLID_MRAYL = 2.5  # a solid threshold is set lower than this only for light or foamed cement
@@ -101,14 +103,16 @@ def _far_share(log: SonicLog, quietest: Ints, floor: float) -> tuple[float, Orig
 def _at_full_rings(log: SonicLog, rings: Rings, free: Level, shares: Floats, level: Level) -> Level:
     """A light lead and a neat tail each have their own level. That of the light one would flatter the other."""
     light = rings.cement_mrayl < LIGHT_MRAYL
+    audible = np.where((shares > _SILENT_SHARE) | log.from_waveform, shares, np.nan)
     for slurry, among, holds in (("cement", ~light, np.ones_like(light)), ("light cement", light, light)):
-        if np.isnan(share := rings.full_bond_share(shares, among)):
+        if np.isnan(share := rings.full_bond_share(audible, among)):
             continue
         note = f"What the casing reads where the map shows a full ring of {slurry}."
         typical = np.full(len(shares), share * quantile(free.values))
-        own = Level(typical, typical, typical, np.zeros_like(light))
+        own = Level(typical, typical, _RINGS_SPREAD * typical, np.zeros_like(light))
         values = np.fmin(share, rings.loudest_full_bond()) * free.values
         own = own.described(log.gauge, log.gauge.full_key, "measured", note)
+        own = replace(own, values=values, low=values, high=_RINGS_SPREAD * values)
         # Where nothing was heard the assumed level is not needed, and so is not listed.
-        level = level.under(replace(own, values=values, low=values, high=values), holds | np.isnan(shares))
+        level = level.under(own, holds | np.isnan(shares))
     return level

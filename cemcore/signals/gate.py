@@ -56,7 +56,7 @@ def find_gate(depth_m: Floats, traces: Floats) -> Gate | None:
     noise = quantile(blocks[:, :, quiet].std(axis=2, ddof=1))
     stacks = blocks.mean(axis=1)
     stacks -= stacks[:, quiet].mean(axis=1, keepdims=True)
-    stacks[:, : quiet.start] = 0
+    stacks[:, : quiet.stop] = 0  # stacking lifts the tail of the transmitter's pulse out of the noise
     floor = np.maximum(_NOISE_SIGMAS * noise / np.sqrt(blocks.shape[1]), _LEAST_OF_TRACE * np.abs(stacks).max(axis=1))
     heard = np.abs(stacks).max(axis=1) > floor
     if not heard.any():

@@ -40,3 +40,8 @@ def test_poor_cement_that_is_early_only_against_stretched_times_is_not_fast_form
     noise = np.random.default_rng(0).normal(0, 0.5, len(well.depth))
     case = well.case(transit_time=275 + 12 * well.coverage + noise)
     assert spans(case, "fast_formation") == []
+
+
+def test_the_tail_of_the_firing_pulse_is_not_the_gate_on_a_finely_sampled_log():
+    well = Well(roles=WAVEFORM, clip=1, sample_us=2, step_m=0.05, firing_pulse=True)
+    assert by_bed(rules_grades(well.case())) == [1, 2, 3, 4, 5]
