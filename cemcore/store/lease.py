@@ -157,6 +157,7 @@ class Lease:
             self._changed.notify_all()
             if self._lingers and self._sound and not self._is_wanted():
                 self._closer = threading.Timer(TURN_S, self._close_if_idle)
+                self._closer.daemon = False  # as a daemon, it could be killed inside DuckDB when the process exits
                 self._closer.start()
             else:
                 self._close_if_idle()
