@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 from pathlib import Path
 from string import ascii_letters
 
@@ -71,7 +71,9 @@ def read_intervals(
         if case is None and all(any(names.folded(t.sheet) == names.folded(c.name) for c in cases) for t in tables):
             raise InputError("It has a sheet for each case. Import it once for each, choosing the case (--case).")
         findings.append(Finding(f"Sheet {table.sheet}", f"It also has {names.listing(others)}", "Read only this sheet"))
-    places = _places(table, {**INTERVAL_FIELDS, **fields}, columns or {})
+    first = list(islice(table.rows, 1))
+    places = _places(replace(table, rows=iter(first)), {**INTERVAL_FIELDS, **fields}, columns or {})
+    table = replace(table, rows=chain(first, table.rows))
     rows = _rows(table, places, findings)
     if len(rows) == 1 and "depth" in places and names.header_key(table.headers[places["depth"]]) in names.TOP_NAMES:
         raise InputError("A single interval needs the columns Top and Bottom.")
@@ -117,8 +119,8 @@ def _places(table: Table, fields: Fields, chosen: Mapping[str, str]) -> dict[str
         places["top"] = places.pop("depth")
     if "top" in places and "bottom" in places:
         places.pop("depth", None)
-    elif "top" in places and "depth" not in places and set(range(len(keys))) == set(places.values()):
-        places["depth"] = places.pop("top")  # only if every column is known, since an unknown one may be the bottom
+    elif "top" in places and "depth" not in places and not _may_have_bottoms(table, places):
+        places["depth"] = places.pop("top")
     elif "depth" not in places:
         raise InputError(
             f"It needs the columns Top and Bottom, or one column Depth. {found} "
@@ -127,15 +129,33 @@ def _places(table: Table, fields: Fields, chosen: Mapping[str, str]) -> dict[str
     return places
 
 
+def _may_have_bottoms(table: Table, places: Mapping[str, int]) -> bool:
+    """Tell whether an unrecognised column starts with a number below the first top, so that it could be the bottom."""
+    _, cells = next(iter(table.rows), (0, []))
+    top = _rough_number(cells[places["top"]]) if places["top"] < len(cells) else 0
+    return any(_rough_number(cell) >= top for place, cell in enumerate(cells) if place not in places.values())
+
+
+def _rough_number(text: str) -> float:
+    digits = re.match(r"\s*(\d+)", re.sub(r"[,.\s](?=\d{3}\b)", "", text))
+    return float(digits[1]) if digits else -1
+
+
 def _rows(table: Table, places: Mapping[str, int], findings: list[Finding]) -> list[tuple[int, dict[str, str]]]:
     width = len(table.headers)
     edges = [field for field in ("top", "bottom", "depth") if field in places]
     rows, skipped = [], []
+    if "depth" in places and "label" in places:
+        depth, label = table.units[places["depth"]], table.units[places["label"]]
+        if label and not units.factor(depth, units.METRES):  # what was taken for a row of units is a row of data
+            raise InputError(f"Its first row has the class {label[:60]!r} but no depth. Give each row its depth.")
     for line, cells in islice(table.rows, limits.INTERVAL_ROWS + 1):
         texts = {field: table.text_of(cells[i]) if i < len(cells) else "" for field, i in places.items()}
         is_header = all(texts[field] == table.headers[places[field]] for field in edges)
         is_note = sum(bool(cell.strip()) for cell in cells) == 1 and not any(texts[e][:1].isdigit() for e in edges)
-        if is_header or is_note:
+        # The class of a row that has lost its depth must not be skipped, or the one above would hold over it.
+        lacks_depth = "depth" in places and not texts["depth"] and any(texts[f] for f in texts if f.endswith("label"))
+        if is_header or (is_note and not lacks_depth):
             skipped.append(line)
         elif any(map(str.strip, cells[width:])):
             raise ragged(line, width, len(cells))

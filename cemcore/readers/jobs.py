@@ -79,18 +79,20 @@ def run(identity: Identity) -> str:
     return str(RUN_WORDS.index(key) + 1) if key in RUN_WORDS else key
 
 
-def _readings(text: str) -> list[date]:
-    """Read a date day first and month first. A date that starts with its year has its month next."""
+def time_readings(text: str) -> list[datetime]:
+    """Read a time day first and month first, or return nothing if it is none. After a leading year comes the month."""
     year_first = bool(re.match(r"\d{4}", text))
     try:
         return [
-            parser.parse(
-                text, default=datetime(2000, 1, 1), dayfirst=day_first and not year_first, ignoretz=True
-            ).date()
+            parser.parse(text, default=datetime(2000, 1, 1), dayfirst=day_first and not year_first, ignoretz=True)
             for day_first in (True, False)
         ]
     except (ValueError, OverflowError):
         return []
+
+
+def _readings(text: str) -> list[date]:
+    return [each.date() for each in time_readings(text)]
 
 
 def _words(text: str) -> set[str]:

@@ -1,5 +1,6 @@
 """Tags from a table: their causes, notes, authors and times on top of `interval_table`."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -11,6 +12,7 @@ from cemcore.readers import names
 from cemcore.readers.files import AnyPath, naming_errors
 from cemcore.readers.interval_depths import IntervalRow
 from cemcore.readers.interval_table import Fields, read_intervals
+from cemcore.readers.jobs import time_readings
 
 _FIELDS: Fields = {
     "cause": ("cause", "tag", "scenario"),
@@ -54,9 +56,16 @@ def _tag(row: IntervalRow, causes: Mapping[str, Cause]) -> Tag:
         known = names.listing([cause.title for cause in causes.values()])
         raise InputError(f"Row {row.line}: there is no cause {written[:60]!r}. Add it in Settings, or use {known}.")
     try:
-        made = datetime.fromisoformat(time).astimezone(UTC) if time else datetime.now(UTC)
+        made = _time(time).astimezone(UTC) if time else datetime.now(UTC)
     except (ValueError, OverflowError):
         raise InputError(f"Row {row.line}: write the time like 2026-03-31 14:05, not {time[:60]!r}.") from None
     return Tag(
         row.top_m, row.bottom_m, row.line, row.case, written if written in causes else alike[0], note, author, made
     )
+
+
+def _time(text: str) -> datetime:
+    """Read a time in ISO form, or a local one with its whole year if its day cannot be taken for its month."""
+    is_local = re.fullmatch(r"(\d{4}/\d\d?/\d\d?|\w+\W+\w+\W+\d{4})([ ,]+\d\d?:[\d:]+( ?[AP]M)?)?", text)
+    readings = set(time_readings(text)) if is_local else set()
+    return readings.pop() if len(readings) == 1 else datetime.fromisoformat(text)

@@ -225,3 +225,14 @@ def test_widely_spaced_samples_keep_their_gap(labels):
 def test_a_top_beside_an_unknown_column_is_not_taken_for_a_list_of_tops(labels):
     with pytest.raises(InputError, match="needs the columns Top and Bottom"):
         labels("Top,Bunn,Class\n150,160,5\n300,310,1\n", case="F-9")
+
+
+def test_a_list_of_tops_may_have_other_columns(labels):
+    table = labels("No,Top,Class,Comment,\n1,150,1,free,\n2,260,5,,\n3,300,,end,\n", case="F-9")
+    assert spans(table) == [(150, 260, 1), (260, 300, 5)]
+
+
+@pytest.mark.parametrize("rows", ["150,Good\n,Bad\n300,Good\n", "n/a,Bad\n200,Good\n300,Bad\n"])
+def test_a_class_that_has_lost_its_top_is_refused(labels, rows):
+    with pytest.raises(InputError, match="Give each row its depth"):
+        labels(f"Top,Class\n{rows}", case="F-9")

@@ -126,3 +126,9 @@ def test_zones_and_tags_are_never_read_as_inclusive(workspace, table):
     path = table("Top (m),Bottom (m),Cause\n" + "".join(f"{top + 500},{base + 500},channel\n" for top, base in typed))
     for read in (workspace.import_zones(path).zones["Test"], workspace.import_tags(path).tags):
         assert [(each.top_m - 500, each.bottom_m - 500) for each in read] == typed
+
+
+@pytest.mark.parametrize("time", ["31.03.2026 14:05", "3/31/2026 2:05 PM", "2026/03/31 14:05", "31 Mar 2026 14:05"])
+def test_a_tags_time_may_be_written_in_any_way_that_leaves_no_doubt(workspace, table, time):
+    (tag,) = workspace.import_tags(table(f"Top,Base,Cause,Time\n3400,3410,channel,{time}")).tags
+    assert f"{tag.time.astimezone():%Y-%m-%d %H:%M}" == "2026-03-31 14:05"
