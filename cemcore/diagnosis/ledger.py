@@ -23,6 +23,7 @@ FAST = "fast formation with no ultrasonic or expert support"
 CALIBRATION = "within the doubt of an assumed calibration"
 UNCHECKED = "on an unchecked mV scale"
 UNCERTAIN = "an uncertain grade"
+LENIENT = "the model is more lenient than the scale; fit the scale to your labels in Settings to adopt that"
 THIN_BREAK = "the map reads under the cut-off"
 LOUD_SECTOR = "one loud sector, as over a channel"
 FEW_AZIMUTHS = "the map has too few azimuths to show a channel"
@@ -79,6 +80,7 @@ def ledger(evidence: Evidence) -> pl.DataFrame:
         (expert, "good", ""),
         (fast & ~by_map & (good | ~pieces.valid("ultrasonic")), "unknown", FAST),
         (~good, "poor", ""),
+        (ranges.lenient(pieces), "doubtful", LENIENT),
         (thin, "poor", THIN_BREAK),
         (pieces.count(unsure) > 0, "doubtful", "labelled lower, though unsure"),
         (pieces.count(evidence.poor_on_other_scales) > 0, "doubtful", "labelled lower on another scale"),

@@ -19,7 +19,10 @@ NOT_LOGGED = "not logged"
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """All that is known of a case. `grades` and `features` have a row for each metre, and `labels` are all layers."""
+    """All that is known of a case. `grades` and `features` have a row for each metre, and `labels` are all layers.
+
+    The `context` of the features is on the axis of the scale's cut-offs.
+    """
 
     logged: Interval
     scale: Scale
@@ -84,14 +87,14 @@ class Pieces:
         classes, authors = [each.label for each in flat], [each.author or "unnamed" for each in flat]
         return np.array([*classes, np.nan])[which], np.array([*authors, ""], dtype=object)[which]
 
-    def lowest_share(self, key: str) -> Floats:
-        """The lowest plausible value of a reference, as a share of its value. It is 1 for a known one."""
-        ratios = np.ones(len(self._middles_m))
+    def plausible_shares(self, key: str) -> tuple[Floats, Floats]:
+        """The lowest and the highest plausible value of a reference, as shares of its value; 1 if it is known."""
+        lowest, highest = np.ones((2, len(self._middles_m)))
         for each in reversed(self.evidence.references):
             if each.key == key:
                 holds = (self._middles_m >= each.top_m) & (self._middles_m < each.bottom_m)
-                ratios[holds] = (each.low or each.value) / each.value
-        return ratios
+                lowest[holds], highest[holds] = ((limit or each.value) / each.value for limit in (each.low, each.high))
+        return lowest, highest
 
     def _column(self, table: pl.DataFrame | None, name: str) -> Floats:
         if table is None or name not in table.columns:

@@ -6,11 +6,14 @@ import numpy as np
 
 from cemcore.diagnosis.pieces import Pieces
 from cemcore.domain.arrays import Floats, Mask
-from cemcore.domain.cases import Source
+from cemcore.domain.cases import MEASURED_BY, Source
+from cemcore.learning.methods.amplitude_scale import QUIETEST, placed
+from cemcore.learning.methods.fusion import fused_features
 from cemcore.signals.depth import quantile
 
 # Set on our simulator.
 _LEAST_CONFIDENCE = 0.6
+_SMOOTHED_CONFIDENCE = 0.45  # a metre that only smoothing has lifted gets no more than this
 _NOISE = 0.01  # a grade with no confidence is uncertain this near to the cut-off
 _STRAYS = 0.02  # the share of a model's grades that may lie on the wrong side of its own cut-off
 
@@ -29,34 +32,70 @@ def tried(pieces: Pieces, source: Source) -> Tried:
     scale, cutoff = pieces.evidence.scale, _cutoff(pieces, source)
     context, corrected, doubt = (pieces.feature(source, name) for name in ("context", "corrected", "doubt"))
     fall, rise = corrected - pieces.feature(source, "index_low"), pieces.feature(source, "index_high") - corrected
+    if source == "sonic" and scale.amplitude_cutoffs:
+        by_amplitude, (own_fall, own_rise) = np.isfinite(_amplitude(pieces)), _amplitude_range(pieces)
+        fall, rise = np.where(by_amplitude, own_fall, fall), np.where(by_amplitude, own_rise, rise)
+        corrected = np.where(by_amplitude, context, corrected)
     margin, confidence = context - cutoff, pieces.grade(source, "confidence")
-    certain = np.where(np.isnan(confidence), margin >= _NOISE, confidence >= _LEAST_CONFIDENCE)
+    certain = np.where(np.isnan(confidence), margin >= _NOISE, (margin >= 0) & (confidence >= _LEAST_CONFIDENCE))
     if source == "ultrasonic":  # its doubt is that of unseen pixels, which no reference removes
         certain &= ~((doubt > 0) & (margin < doubt))
     holds = (pieces.grade(source) >= scale.isolates_from) & ~((fall > 0) & (margin < fall))
     return Tried(holds, certain, (rise > 0) & (np.fmax(context, corrected) + rise >= cutoff))
 
 
+def lenient(pieces: Pieces) -> Mask:
+    """Find where a model gives a grade that isolates, although the physics reads under the scale's cut-off."""
+    scale, features = pieces.evidence.scale, pieces.evidence.features
+    if len(features) == len(MEASURED_BY):
+        fused = fused_features(features, scale).select("top_m", "context", reason=None)
+        short = pieces.at(fused)["context"].to_numpy() < scale.isolating_cutoff("combined")
+    else:
+        short = np.any([pieces.feature(each, "context") < scale.isolating_cutoff(each) for each in features], axis=0)
+    meant = pieces.grade("combined", "confidence") > _SMOOTHED_CONFIDENCE
+    return short & (pieces.grade("combined") >= scale.isolates_from) & meant
+
+
 def isolating_mv(pieces: Pieces) -> Floats:
-    """The highest amplitude that still has the bond index of the isolating class."""
+    """The highest amplitude that still has the isolating class."""
+    scale = pieces.evidence.scale
     free, full = (pieces.feature("sonic", name) for name in ("free_pipe_mv", "full_bond_mv"))
-    return free * (full / free) ** _cutoff(pieces, "sonic")
+    if not scale.amplitude_cutoffs:
+        return free * (full / free) ** _cutoff(pieces, "sonic")
+    cutoff = scale.amplitude_cutoffs[scale.isolates_from - 2]
+    return free * cutoff / 100 if scale.amplitude_unit == "%" else np.where(np.isnan(free), np.nan, cutoff)
 
 
 def passes_from_mv(pieces: Pieces) -> Floats:
     """The full bond from which each piece is good beyond doubt, even on the lowest plausible free pipe."""
     free, full = (pieces.feature("sonic", name) for name in ("free_pipe_mv", "full_bond_mv"))
     amplitude = free * (full / free) ** np.fmin(*(pieces.feature("sonic", name) for name in ("context", "corrected")))
-    lowest = free * pieces.lowest_share("free_pipe_mv")
-    return lowest * (amplitude / lowest) ** (1 / (_cutoff(pieces, "sonic") + 2 * _NOISE))
+    lowest = free * pieces.plausible_shares("free_pipe_mv")[0]
+    needed = lowest * (amplitude / lowest) ** (1 / (_cutoff(pieces, "sonic") + 2 * _NOISE))
+    return np.where(bool(pieces.evidence.scale.amplitude_cutoffs), np.nan, needed)  # those do not turn on full bond
+
+
+def _amplitude(pieces: Pieces) -> Floats:
+    """Each piece's amplitude in the unit of the scale's amplitude cut-offs."""
+    in_mv = pieces.evidence.scale.amplitude_unit == "mV"
+    amplitude = pieces.feature("sonic", "amplitude") if in_mv else 100 * pieces.feature("sonic", "free_pipe_share")
+    return amplitude.clip(QUIETEST)
+
+
+def _amplitude_range(pieces: Pieces) -> tuple[Floats, Floats]:
+    """How far a piece could fall and rise on amplitude cut-offs. Those in mV turn on no reference."""
+    scale, amplitude = pieces.evidence.scale, _amplitude(pieces)
+    lowest, highest = pieces.plausible_shares("free_pipe_mv") if scale.amplitude_unit == "%" else (1.0, 1.0)
+    now = placed(amplitude, scale)
+    return now - placed(amplitude / lowest, scale), placed(amplitude / highest, scale) - now
 
 
 def _cutoff(pieces: Pieces, source: Source) -> float:
-    """The index from which the grades isolate: the scale's, unless a model has learned to draw the line elsewhere."""
+    """The index from which the grades isolate: the scale's, unless a model has learned to be stricter."""
     scale, grade, index = pieces.evidence.scale, pieces.grade(source), pieces.feature(source, "context")
     cutoff = scale.isolating_cutoff(source)
     if np.isnan(pieces.grade(source, "confidence")).all():
         return cutoff
     best_poor = np.nan_to_num(quantile(index[grade < scale.isolates_from], 1 - _STRAYS), nan=0)
     worst_good = np.nan_to_num(quantile(index[grade >= scale.isolates_from], _STRAYS), nan=1)
-    return float(np.clip(cutoff, *sorted((best_poor, worst_good))))
+    return max(cutoff, float(min(best_poor, worst_good)))

@@ -3,16 +3,23 @@
 import re
 from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import Literal, get_args
 
 import numpy as np
 
 from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.errors import InputError
 
+AmplitudeUnit = Literal["%", "mV"]  # the first is per cent of free pipe
+
 
 @dataclass(frozen=True)
 class Scale:
-    """Classes are numbered from 1. Each cut-off is the value at which the next class starts."""
+    """Classes are numbered from 1. Each cut-off is the value at which the next class starts.
+
+    With `amplitude_cutoffs`, which fall from class to class, the sonic log is graded by those. If they are in
+    mV, `bond_cutoffs` still serve for a log that is not.
+    """
 
     name: str
     classes: tuple[str, ...]
@@ -20,6 +27,8 @@ class Scale:
     bond_cutoffs: tuple[float, ...]
     coverage_cutoffs: tuple[float, ...]
     isolates_from: int
+    amplitude_cutoffs: tuple[float, ...] = ()
+    amplitude_unit: AmplitudeUnit = "%"
 
     def __post_init__(self) -> None:
         if self.size < 2 or len({name.strip().casefold() for name in self.classes} - {""}) < self.size:
@@ -29,6 +38,11 @@ class Scale:
         for cutoffs in (self.bond_cutoffs, self.coverage_cutoffs):
             if len(cutoffs) != self.size - 1 or not all(a < b for a, b in pairwise((0, *cutoffs, 1))):
                 raise InputError(f"{self.size} classes need {self.size - 1} rising cut-offs between 0 and 1.")
+        falling = all(a > b for a, b in pairwise((np.inf, *self.amplitude_cutoffs, 0)))
+        if len(self.amplitude_cutoffs) not in (0, self.size - 1) or not falling:
+            raise InputError(f"{self.size} classes need {self.size - 1} amplitudes above 0, each lower than the last.")
+        if self.amplitude_unit not in get_args(AmplitudeUnit):
+            raise InputError(f"Amplitude cut-offs are in '%' of free pipe or in 'mV', not in {self.amplitude_unit!r}.")
         if not 2 <= self.isolates_from <= self.size:
             raise InputError(f"The class from which cement isolates must be from 2 to {self.size}.")
 
@@ -47,6 +61,12 @@ class Scale:
     def cutoffs(self, source: str) -> tuple[float, ...]:
         """Sonic is graded on the bond index, the other sources on solid coverage."""
         return self.bond_cutoffs if source == "sonic" else self.coverage_cutoffs
+
+    def stated_cutoffs(self, source: str) -> tuple[str, tuple[float, ...]]:
+        """Return the measure that a source is graded by, in words, and its cut-offs as the team wrote them."""
+        if source == "sonic" and self.amplitude_cutoffs:
+            return "Amplitude in mV" if self.amplitude_unit == "mV" else "Per cent of free pipe", self.amplitude_cutoffs
+        return "Bond index" if source == "sonic" else "Solid coverage", self.cutoffs(source)
 
     def isolating_cutoff(self, source: str) -> float:
         return self.cutoffs(source)[self.isolates_from - 2]

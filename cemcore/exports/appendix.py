@@ -76,8 +76,8 @@ def parameters(diagnosis: Diagnosis, references: Sequence[Reference], settings: 
     origin = "Default" if diagnosis.rule == DEFAULT_RULE else ORIGINS["user"]
     rows.append(["Rule", diagnosis.rule.title(unit), origin, "Of good, channel-free cement in each zone."])
     for source in case.sources:
-        measure = "Bond index" if source == "sonic" else "Solid coverage"
-        cutoffs = ", ".join(f"{cutoff:g}" for cutoff in scale.cutoffs(source))
+        measure, values = scale.stated_cutoffs(source)
+        cutoffs = ", ".join(f"{each:g}" for each in values)
         rows.append([f"{measure} cut-offs", cutoffs, f"Scale “{scale.name}”", "Where each next class starts."])
     columns = [Column("Parameter", 4.3), Column("Value", 3.2), Column("Origin", 2.6), Column("Note", 7.9)]
     return _table("Parameters and their origin", columns, rows, "")

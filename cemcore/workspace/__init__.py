@@ -27,6 +27,7 @@ from cemcore.workspace import (
     reporting,
     results,
     review,
+    scale_fitting,
     screening,
     tagging,
     training,
@@ -129,6 +130,7 @@ class Workspace:
     scales_in_use = vocabulary.scales_in_use
     use_scale = vocabulary.use_scale
     save_scale = vocabulary.save_scale
+    fit_scale = scale_fitting.fit_scale
     causes = vocabulary.causes
     save_causes = vocabulary.save_causes
 

@@ -17,6 +17,7 @@ from cemcore.domain.intervals import Interval
 from cemcore.domain.zones import Rule, Zone, tidied
 from cemcore.learning import physics
 from cemcore.learning.method import CaseGrades
+from cemcore.learning.methods.amplitude_scale import on_scale
 from cemcore.workspace.cache import cached
 from cemcore.workspace.viewing import one_state
 
@@ -58,7 +59,7 @@ def diagnose(
         Interval(summary.top_m, summary.bottom_m),
         case_grades.scale,
         case_grades.grades,
-        assessment.features,
+        {source: on_scale(table, source, case_grades.scale) for source, table in assessment.features.items()},
         assessment.references,
         assessment.detections,
         labels,

@@ -135,4 +135,4 @@ def test_lowering_the_bar_for_good_cement_is_pointed_out(open_page, lowered):
         by_label(app.selectbox, "Isolates").select(4).run()
     else:
         [box for box in app.number_input if lowered in box.label][-1].set_value(0.7).run()
-    assert "lowers the bar" in words(app)
+    assert "lower the bar" in words(app)

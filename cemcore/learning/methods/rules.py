@@ -6,6 +6,7 @@ import polars as pl
 from cemcore.domain.cases import Source
 from cemcore.domain.scales import Scale
 from cemcore.learning.method import GRADES, Features
+from cemcore.learning.methods.amplitude_scale import index_shift
 from cemcore.learning.methods.evidence import describe
 from cemcore.learning.methods.fusion import fuse
 
@@ -25,7 +26,8 @@ def worst_good(scale: Scale) -> int:
 
 
 def _grade(features: pl.DataFrame, source: Source, scale: Scale) -> pl.DataFrame:
-    grade = pl.Series(scale.grade(np.nan_to_num(features["index"].to_numpy()), source))
+    index = features["index"].to_numpy() + index_shift(features, source, scale)
+    grade = pl.Series(scale.grade(np.nan_to_num(index), source))
     reason = pl.col("reason")
     if source == "sonic":
         # An off-centre tool can only flatter the cement, so a poor reading stands and a good one does not.

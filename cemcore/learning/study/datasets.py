@@ -11,6 +11,7 @@ from cemcore.domain.intervals import Interval, covered_share
 from cemcore.domain.labels import UNLABELLED, Label, segment_labels
 from cemcore.domain.scales import Scale
 from cemcore.learning.method import Dataset, Features
+from cemcore.learning.methods.amplitude_scale import on_scale
 from cemcore.learning.methods.fusion import fused_features
 from cemcore.learning.methods.inputs import with_context
 from cemcore.learning.methods.rules import draft as draft_by_rules
@@ -37,7 +38,10 @@ def datasets_of(case: StudyCase, scale: Scale) -> tuple[list[Dataset], list[str]
     The `reason` of its features is set wherever either the rules or the method cannot tell.
     """
     drafts = draft_by_rules(case.physics, scale)
-    tables = {source: with_context(table) for source, table in case.features.items()}
+    tables = {
+        source: with_context(on_scale(table, source, scale)) if has_physics(table) else table
+        for source, table in case.features.items()
+    }
     if len(tables) == len(MEASURED_BY) and all(map(has_physics, tables.values())):
         tables["combined"] = fused_features(tables, scale).with_columns(reason=pl.lit(None, pl.String))
     datasets = [_dataset(case, source, tables.get(source), draft) for source, draft in drafts.items()]

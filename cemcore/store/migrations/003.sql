@@ -28,3 +28,5 @@ CREATE TEMPORARY TABLE spellings AS
 UPDATE edits SET author = spelling FROM spellings WHERE lower(author) = lowered AND author != spelling;
 UPDATE label_events SET author = spelling FROM spellings WHERE lower(author) = lowered AND author != spelling;
 DROP TABLE spellings;
+ALTER TABLE scales ADD COLUMN amplitude_cutoffs DOUBLE[] DEFAULT [];
+ALTER TABLE scales ADD COLUMN amplitude_unit TEXT DEFAULT '%';

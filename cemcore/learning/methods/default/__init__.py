@@ -10,7 +10,6 @@ import numpy as np
 import polars as pl
 
 from cemcore.domain.arrays import Floats, Ints
-from cemcore.domain.cases import MEASURED_BY
 from cemcore.domain.scales import Scale
 from cemcore.learning.method import GRADES, Dataset, Method, Parameters
 from cemcore.learning.methods.default import cutoffs, forest
@@ -63,9 +62,10 @@ def predict(model: Parameters, dataset: Dataset, scale: Scale) -> pl.DataFrame:
     grades, by_physics = _grades(over, dataset), _grades(untrained, dataset)
     confidence = np.interp(_probability_of(grades.clip(1), over), _PROBABILITIES, model["hits"])
     moved = pl.format("physics alone grades it {}, but the team's labels say otherwise", pl.lit(pl.Series(by_physics)))
+    by_index = dataset.source == "ultrasonic" or (dataset.source == "sonic" and not scale.amplitude_cutoffs)
     phrases = [
         pl.lit(dataset.draft["evidence"]),
-        *(corrections(dataset.source) if dataset.source in MEASURED_BY else []),
+        *(corrections(dataset.source) if by_index else []),
         pl.when(pl.lit(pl.Series(grades != by_physics))).then(moved),
     ]
     graded = pl.lit(pl.Series(grades > 0))

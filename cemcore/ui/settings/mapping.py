@@ -1,0 +1,37 @@
+"""Copying labels from one scale onto another."""
+
+import numpy as np
+import streamlit as st
+
+from cemcore import Workspace
+from cemcore.ui.page import plain_errors, saved
+from cemcore.ui.shared import identity
+from cemcore.ui.shared.text import counted, plain
+
+
+def mapping(workspace: Workspace) -> None:
+    known, used = workspace.scales(), workspace.scales_in_use()
+    if not used:
+        st.info("There are no labels to map yet.", icon=":material/info:")
+        return
+    st.caption("Copies every label onto another scale. The originals stay, and so do labels made on the other scale.")
+    with st.container(horizontal=True):
+        old = known[st.selectbox("From the scale", used, width=220)]
+        new = known[st.selectbox("Onto the scale", [name for name in known if name != old.name], width=220)]
+    # The default is the new class of the old class's worst cement, so that mapping never improves a label.
+    worst = new.grade(np.array([0, *old.bond_cutoffs]), "sonic")
+    classes = {
+        number: st.selectbox(
+            f"{plain(old.title(number))} becomes",
+            new.numbers,
+            int(first) - 1,
+            new.title,
+            f"{old}{new}{number}",
+            width=456,
+        )
+        for number, first in zip(old.numbers, worst, strict=True)
+    }
+    with plain_errors():
+        if st.button("Copy the labels", type="primary", disabled=not identity.author()):
+            count = workspace.map_labels(old.name, new.name, classes, identity.author())
+            saved(f"Copied {counted(count, 'label')} onto {new.name}.")

@@ -1,0 +1,141 @@
+"""Editing a scale: its classes, colours and cut-offs."""
+
+from contextlib import suppress
+from functools import partial
+
+import streamlit as st
+
+from cemcore import Workspace
+from cemcore.domain.errors import InputError
+from cemcore.domain.scales import BUILT_IN_SCALES, Scale
+from cemcore.learning.methods.amplitude_scale import USUAL_FREE_PIPE, usual_amplitudes
+from cemcore.learning.review.scale_fit import SONIC_MEASURES
+from cemcore.ui.page import plain_errors, saved
+from cemcore.ui.settings.parts import confirm_removal, row_heading, warn_if_lowered
+from cemcore.ui.shared.forms import as_opened
+from cemcore.ui.shared.links import choose, set_link
+from cemcore.ui.shared.text import plain
+from cemcore.workspace.vocabulary import remove_scale, scale_named
+
+MOST_CLASSES = 10  # one for each digit key
+_LOUDEST = 1000.0  # in mV or per cent
+
+
+def scales(workspace: Workspace) -> None:
+    known = workspace.scales()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        stored = choose("Scale", "scale", known, lambda each: each.name, default=workspace.scale().name, strict=True)
+        old = as_opened(button := f"save-scale-{stored.name}", stored)
+        if old.name == workspace.scale().name:
+            st.badge("The team's scale", help="It is used wherever no other is chosen.")
+        else:
+            st.button("Make it the team's scale", on_click=workspace.use_scale, args=(old.name,))
+        st.caption(
+            "From the worst class to the best. Once a scale has labels, its classes are fixed: "
+            "save a changed one under a new name, and map the labels onto it."
+        )
+    key = f"scale-{old}"
+    with st.container(horizontal=True):
+        size = st.number_input("Classes", 2, MOST_CLASSES, old.size, key=f"size-{key}", width=180)
+        stored_measure = old.amplitude_unit if old.amplitude_cutoffs else "bond_index"
+        measures = list(SONIC_MEASURES)
+        measure = st.selectbox(
+            "Sonic cut-offs in",
+            measures,
+            measures.index(stored_measure),
+            SONIC_MEASURES.__getitem__,
+            f"in-{key}",
+            width=220,
+        )
+    even = tuple(round(step / size, 2) for step in range(1, size))
+    bond, coverage = (old.bond_cutoffs, old.coverage_cutoffs) if size == old.size else (even, even)
+    columns = {"From bond index": (bond, 1.0, 0.05), "From solid coverage": (coverage, 1.0, 0.05)}
+    if measure != "bond_index":
+        is_stored = (size, measure) == (old.size, stored_measure)
+        amplitudes = old.amplitude_cutoffs if is_stored else usual_amplitudes(bond, USUAL_FREE_PIPE[measure])
+        columns = {f"Up to, in {'mV' if measure == 'mV' else '% of free pipe'}": (amplitudes, _LOUDEST, 0.5)} | columns
+    if measure == "%":  # every log has a share of free pipe, so the bond index is never needed
+        del columns["From bond index"]
+    rows = []
+    for index in range(size):
+        heading = row_heading(index)
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            at, place = index * (old.size - 1) // (size - 1), f"{index}-{size}-{key}"
+            colour = st.color_picker(
+                "Colour", old.colours[at], key=f"colour-{place}", label_visibility=heading, width=50
+            )
+            usual = old.classes[index] if index < old.size else ""
+            name = st.text_input("Class", usual, key=f"name-{place}", label_visibility=heading, width=260)
+            starts = [
+                st.number_input(
+                    title,
+                    0.0,
+                    highest,
+                    float(cutoffs[index - 1]) if index else None,
+                    step,
+                    key=f"{title}-{place}",
+                    width=180,
+                    label_visibility=heading,
+                    disabled=not index,
+                    placeholder="All the rest",
+                )
+                for title, (cutoffs, highest, step) in columns.items()
+            ]
+        rows.append((name.strip(), colour, *starts))
+    names, colours, *starts_by_column = zip(*rows, strict=True)
+    typed = {title: starts[1:] for title, starts in zip(columns, starts_by_column, strict=True)}
+    if measure == "mV":
+        st.caption("The bond index grades the sonic logs that are not in mV.")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        usual_class = old.isolates_from if size == old.size else size
+        isolates = st.selectbox(
+            "Isolates from class",
+            range(2, size + 1),
+            usual_class - 2,
+            key=f"iso-{size}-{key}",
+            help="The lowest class that counts as good cement in a verdict.",
+            width=180,
+        )
+        name = st.text_input("Save as", old.name, key=f"as-{key}", width=260)
+        save = st.button("Save scale", key=button, type="primary")
+        if stored not in BUILT_IN_SCALES:
+            verb = "Reset" if stored.name in [each.name for each in BUILT_IN_SCALES] else "Remove"
+            if st.button(f"{verb}…", key=f"remove-scale-{stored.name}"):
+                confirm_removal(verb, f"the scale {stored.name}", partial(_remove_scale, workspace, stored.name))
+
+    def edited() -> Scale:
+        cutoffs = typed.get("From bond index", bond), typed["From solid coverage"]
+        in_amplitude = () if measure == "bond_index" else (next(iter(typed.values())), measure)
+        return Scale(name, names, colours, *cutoffs, isolates, *in_amplitude)
+
+    with suppress(InputError):  # a half-edited scale is refused only when it is saved
+        warn_if_lowered(old, edited())
+    with plain_errors():
+        if save:
+            new = edited()
+            if (replaced := scale_named(workspace, name)) and replaced != old:
+                _confirm_replacing(workspace, replaced, new)
+            else:
+                _save_scale(workspace, new)
+
+
+def _save_scale(workspace: Workspace, scale: Scale) -> None:
+    workspace.save_scale(scale)
+    set_link(scale=(name := workspace.scale(scale.name).name))
+    saved(f"Saved the scale {name}.")
+
+
+def _remove_scale(workspace: Workspace, name: str) -> None:
+    remove_scale(workspace, name)
+    if name not in workspace.scales():
+        set_link(scale=None)
+
+
+@st.dialog("Replace this scale?")
+@plain_errors()
+def _confirm_replacing(workspace: Workspace, replaced: Scale, new: Scale) -> None:
+    """Ask before saving over any scale but the one that the form was filled from, as it was then."""
+    st.markdown(f"There is a scale **{plain(replaced.name)}** already: {plain(', '.join(replaced.classes))}.")
+    st.caption("To keep both, close this and save yours under another name.")
+    if st.button("Replace it", type="primary"):
+        _save_scale(workspace, new)

@@ -1,0 +1,45 @@
+"""Fitting a scale to the team's labels."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from cemcore.domain.cases import SOURCES
+from cemcore.domain.labels import settled
+from cemcore.learning.methods.default import DEFAULT
+from cemcore.learning.review import scale_fit
+from cemcore.learning.review.scale_fit import ScaleFit, SonicMeasure
+from cemcore.learning.study.selection import trainable
+from cemcore.workspace.tagging import tagged_intervals
+from cemcore.workspace.training import unlabelled_cases
+
+if TYPE_CHECKING:
+    from cemcore.workspace import Workspace
+
+
+def fit_scale(self: "Workspace", scale: str | None = None, measure: SonicMeasure = "bond_index") -> ScaleFit:
+    """Find the cut-offs that best match the team's own labels. Nothing is stored until `save_scale` adopts them.
+
+    Accepted drafts and bad data take no part.
+
+    Args:
+        scale: The name of a scale. The default is the team's.
+        measure: What the sonic cut-offs are in: `bond_index`, `%` of free pipe, or `mV`.
+
+    Example:
+        >>> fit = workspace.fit_scale(measure="%")
+        >>> fit.scale.amplitude_unit, fit.agreement["source"].to_list()
+        ('%', ['sonic', 'ultrasonic'])
+        >>> workspace.save_scale(fit.scale)
+    """
+    with self.held():
+        used, summaries = self.scale(scale), trainable(self.cases())
+        layers = {each.name: [x for x in self.layers(each.name, used.name) if not x.assisted] for each in summaries}
+    cases = [
+        replace(
+            case,
+            labels={source: settled(layers[case.name], source) for source in SOURCES},
+            excluded=tagged_intervals(self, case.name, "bad_data"),
+        )
+        for case in unlabelled_cases(self, [each for each in summaries if layers[each.name]], DEFAULT)
+    ]
+    return scale_fit.fit_scale(cases, used, measure)
