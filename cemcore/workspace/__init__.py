@@ -23,6 +23,7 @@ from cemcore.workspace import (
     importing,
     label_checks,
     labelling,
+    mapping,
     meeting,
     reporting,
     results,
@@ -112,13 +113,14 @@ class Workspace:
     layers = labelling.layers
     labels = labelling.labels
     add_labels = labelling.add_labels
-    map_labels = labelling.map_labels
     undo = labelling.undo
     redo = labelling.redo
     history = labelling.history
     restore = labelling.restore
     revision = labelling.revision
     label_counts = labelling.label_counts
+
+    map_labels = mapping.map_labels
 
     agreement = label_checks.agreement
     disputes = label_checks.disputes

@@ -1,7 +1,7 @@
 """Labels: making them, undoing them, and counting them."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -117,28 +117,6 @@ def add_labels(
         return _store_labels(
             self, case, labels, used, author or labels[0].author, _describe(labels, summary, used), token
         )
-
-
-def map_labels(self: "Workspace", scale: str, onto: str, classes: Mapping[int, int], author: str | None = None) -> int:
-    """Copy all labels onto another scale, beneath any that it has, and return how many were copied.
-
-    Args:
-        scale: The name of the scale to copy from.
-        onto: The name of the scale to copy to.
-        classes: The new class for each old one.
-        author: Who makes the change. The default is the name of the account.
-    """
-    with self._lease.write():
-        old, new = self.scale(scale), self.scale(onto)
-        if old == new or set(classes) != set(old.numbers) or not set(classes.values()) <= set(new.numbers):
-            raise InputError(f"Give each class of {old.name!r} a class of another scale.")
-        count = 0
-        for case in self.cases():
-            if mapped := [replace(each, label=classes[each.label]) for each in self.layers(case.name, old.name)]:
-                kept = self.layers(case.name, new.name)
-                _store_labels(self, case.name, [*mapped, *kept], new, author, f"Mapped {old.name} onto {new.name}")
-                count += len(mapped)
-        return count
 
 
 def undo(self: "Workspace", edit: int | str, author: str | None = None, token: str | None = None) -> None:

@@ -118,6 +118,9 @@ def test_a_team_defines_a_scale_and_maps_onto_it(workspace, open_page):
     by_label(app.selectbox, "Onto").select("Three").run()
     press(app, "Copy the labels")
     assert spans(workspace.labels("A", "sonic", "Three")) == [(1000, 1100, 1), (1100, 1200, 2)]
+    assert "Nothing was changed" in press(app, "Copy the labels").toast[0].value
+    press(app, "Undo the last copy")
+    assert workspace.labels("A", "sonic", "Three") == []
 
 
 def test_a_team_adds_a_cause(workspace, open_page):

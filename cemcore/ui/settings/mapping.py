@@ -7,6 +7,7 @@ from cemcore import Workspace
 from cemcore.ui.page import plain_errors, saved
 from cemcore.ui.shared import identity
 from cemcore.ui.shared.text import counted, plain
+from cemcore.workspace.mapping import mappings
 
 
 def mapping(workspace: Workspace) -> None:
@@ -14,7 +15,10 @@ def mapping(workspace: Workspace) -> None:
     if not used:
         st.info("There are no labels to map yet.", icon=":material/info:")
         return
-    st.caption("Copies every label onto another scale. The originals stay, and so do labels made on the other scale.")
+    st.caption(
+        "Copies every label onto another scale, in place of any earlier copies. "
+        "The originals stay, and so do labels made on the other scale."
+    )
     with st.container(horizontal=True):
         old = known[st.selectbox("From the scale", used, width=220)]
         new = known[st.selectbox("Onto the scale", [name for name in known if name != old.name], width=220)]
@@ -31,7 +35,14 @@ def mapping(workspace: Workspace) -> None:
         )
         for number, first in zip(old.numbers, worst, strict=True)
     }
+    earlier, unsigned = mappings(workspace, old, new), not identity.author()
     with plain_errors():
-        if st.button("Copy the labels", type="primary", disabled=not identity.author()):
+        row = st.container(horizontal=True)
+        if row.button("Copy the labels", type="primary", disabled=unsigned):
             count = workspace.map_labels(old.name, new.name, classes, identity.author())
-            saved(f"Copied {counted(count, 'label')} onto {new.name}.")
+            if mappings(workspace, old, new) == earlier:
+                saved(f"Nothing was changed: {new.name} has these labels already.")
+            saved(f"Copied {counted(count, 'label')} onto {new.name}." if count else "Brought the copies up to date.")
+        if earlier and row.button("Undo the last copy", key=f"undo-{earlier[-1]}", disabled=unsigned):
+            workspace.undo(earlier[-1], identity.author())
+            saved(f"Took back the last copy onto {new.name}.")
