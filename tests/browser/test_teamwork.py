@@ -13,6 +13,13 @@ from cemcore.ui.shared.links import window_link
 from tests.cases import sonic_case, spans
 from tests.dashboard import VIEWER, Server, drag, page_link, viewer_ready
 
+INK_OVER_A_THIN_SELECTION = f"""() => {{
+    const {{ log, tool }} = {VIEWER};
+    tool.select({{ top_m: 1050, bottom_m: 1050.25 }});
+    const y = Math.round((1050 - log.view.top_m) / log.pixel_m);
+    return Math.max(...log.marks.getContext("2d").getImageData(log.columns[0].left + 20, y - 1, 1, 4).data);
+}}"""
+
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory, built_demo):
@@ -77,6 +84,7 @@ def test_work_follows_a_case_that_a_colleague_renames_and_is_refused_once_it_is_
     for part in (".cc-status", ".cc-keys", ".cc-actions"):  # on this narrow window
         expect(anna.locator(part)).to_be_in_viewport(ratio=1)
     assert spans(server.own.labels("Renamed", "sonic")) == [(1010, 1020, 1)]
+    assert anna.evaluate(INK_OVER_A_THIN_SELECTION) == 0
 
     server.own.update_case("Renamed", name="Renamed again")
     click(bjorn, "Archive")
@@ -184,13 +192,19 @@ def test_a_presenter_keeps_the_cell_the_depth_and_the_keys(server, visit):
 
 
 def test_the_tabs_of_causes_take_other_choices_and_lead_to_the_log(server, visit):
-    server.demo.add_tag("Simulated B", 2300, 2310, "channel")
+    worst = server.demo.errors().filter(source="sonic").iter_rows(named=True)
+    for cause, error in zip(server.demo.causes(), worst, strict=False):
+        server.demo.add_tag(error["case"], error["top_m"], error["bottom_m"], cause)
     page = visit("", workspace="demo")
     page_link(page, "Causes").click()
+    expect(page.get_by_role("columnheader", name="Not tagged", include_hidden=True)).to_be_attached()
+    assert page.locator(".dvn-scroller").first.evaluate("table => table.scrollWidth <= table.clientWidth")
     page.get_by_role("tab", name="Tagged examples").click()
     choose(page, "Cause", "Channel")
     page.get_by_role("radio", name="Ultrasonic").click()
-    expect(page.get_by_role("link", name="Open the log")).to_have_attribute("href", re.compile("source=ultrasonic"))
+    expect(page.get_by_role("link", name="Open the log").first).to_have_attribute(
+        "href", re.compile("source=ultrasonic")
+    )
     page.get_by_role("tab", name="Still unexplained").click()
     table = page.get_by_test_id("stDataFrame").last
     expect(table.get_by_role("columnheader", name="Log", include_hidden=True)).to_be_attached()

@@ -67,13 +67,14 @@ def fit_form(workspace: Workspace, case: CaseSummary, fitted: FitSettings | None
 
 def synthesis_menu(workspace: Workspace, case: CaseSummary, fit: Fit) -> str | None:
     """Draw the Synthesise menu, and return the chosen case when its button is pressed."""
-    names = [each.name for each in workspace.cases()]
+    names = {each.id: each.name for each in workspace.cases()}
     with st.popover("Synthesise", icon=":material/add:", key=f"synthesise {case.name} {case.revision}"):
-        into = st.selectbox("In the case", names, names.index(case.name))
+        chosen = st.selectbox("In the case", names, list(names).index(case.id), names.__getitem__, f"into {case.id}")
+        into = names[chosen]
         st.caption(f"It is added as {plain(fit.settings.target + SYNTHESISED)}, beside any measured curve.")
         if workspace.summary(into).sources:
             st.caption("That changes a case with a cement log, so train again afterwards.")
-        return into if st.button("Add the curve", type="primary") else None
+        return into if st.button("Add the curve", key=f"add-curve {chosen}", type="primary") else None
 
 
 def synthesise(workspace: Workspace, case: CaseSummary, fit: Fit, into: str) -> None:

@@ -34,9 +34,10 @@ def import_labels(workspace: Workspace) -> None:
     paths = choose_files("Drop a table with a row for each labelled interval: CSV or XLSX", SUFFIXES, "labels")
     scales = workspace.scales()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        scale = scales[st.selectbox("Scale", list(scales), list(scales).index(workspace.scale().name), width=160)]
+        usual = list(scales).index(workspace.scale().name)
+        scale = scales[st.selectbox("Scale", list(scales), usual, key="labels-scale", width=160)]
         case = st.selectbox(
-            "Case", [None, *(c.name for c in cases)], format_func=lambda c: c or "As the table says", width=230
+            "Case", [None, *(c.name for c in cases)], 0, lambda c: c or "As the table says", "labels-case", width=230
         )
         source = st.selectbox(
             "Source", [None, *SOURCES], format_func=lambda s: SOURCE_TITLES[s] if s else "As the table says", width=190
@@ -71,7 +72,10 @@ def import_labels(workspace: Workspace) -> None:
             except InputError as error:
                 st.error(refusal(error), icon=":material/error:")
     if ready and action.button(
-        f"Import {counted(len(ready), 'table')}", type="primary", disabled=not identity.author()
+        f"Import {counted(len(ready), 'table')}",
+        key=f"import {case} {scale.name}",
+        type="primary",
+        disabled=not identity.author(),
     ):
         tables = [workspace.import_labels(path, author=identity.author(), **ready[path]) for path in ready]
         count = sum(len(labels) for table in tables for labels in table.labels.values())
