@@ -36,7 +36,7 @@ with workspace.held():
         scale = choose_scale(list(dict.fromkeys([workspace.scale(), *workspace.scales().values()])))
         task = LabelTask(workspace, case, source, scale, identity.author())
         shown = case.sources if source == "combined" else [source]
-        signals = menus.signals_with_pin(task, shown)
+        signals = menus.signals_with_pin(task, shown, blind=mode == "blind")
         if mode == "compare" and st.button("Agreement"):
             menus.agreement_dialog(task)
         if st.button("", icon=":material/history:", help="History", key="history"):

@@ -8,6 +8,8 @@ from cemcore.domain.cases import Source
 from cemcore.domain.labels import UNLABELLED
 from cemcore.learning.method import GRADES
 from cemcore.learning.review import agreement as label_agreement
+from cemcore.learning.review.live_draft import draft_intervals
+from cemcore.workspace.drafting import live_draft
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -56,15 +58,14 @@ def contradictions(self: "Workspace", case: str, source: Source, scale: str | No
 
 
 def drafts(self: "Workspace", case: str, source: Source, author: str, scale: str | None = None) -> pl.DataFrame:
-    """Return the model's intervals where an author has no label yet, the most uncertain first.
+    """Return the draft's intervals where an author has no label yet. It follows her labels, and needs no training.
+
+    Those that are `suggested` would teach it most, and come first. The others follow from the most uncertain.
 
     Args:
         case: The name of the case.
         source: `sonic`, `ultrasonic` or `combined`.
-        author: The person whose labelled intervals are left out.
+        author: The person whose labels the draft follows.
         scale: The name of a scale. The default is the team's.
     """
-    case_grades = self.reading(case, scale=scale)
-    grades = case_grades.grades.get(source, GRADES.to_frame())
-    own = [each for each in self.layers(case, scale) if (each.author.lower(), each.source) == (author.lower(), source)]
-    return label_agreement.drafts(grades, own, self.assessment(case).features, source, case_grades.scale)
+    return draft_intervals(live_draft(self, case, source, author, scale))

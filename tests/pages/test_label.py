@@ -15,7 +15,7 @@ def titles(sent):
 
 @pytest.mark.parametrize(
     ("source", "tracks", "hidden"),
-    [("sonic", ["Amplitude", "VDL"], "AIBK"), ("ultrasonic", ["Impedance, 0–8 MRayl", "Shares"], "TT")],
+    [("sonic", ["Amplitude", "VDL"], "AIBK"), ("ultrasonic", ["Impedance, 0–8 MRayl"], "TT")],
 )
 def test_blind_sends_one_source_and_only_ones_own_labels(demo, open_page, source, tracks, hidden):
     demo.add_labels("Simulated D", [sonic(700, 720, 1), sonic(700, 750, 2, "Colleague")])
@@ -24,7 +24,8 @@ def test_blind_sends_one_source_and_only_ones_own_labels(demo, open_page, source
     assert sent["scene"]["bands"]["Invalid"][0]["top_m"] == 640
     assert hidden not in [axis["name"] for track in sent["log"]["tracks"] for axis in track["axes"]]
     assert [band["text"] for band in sent["scene"]["bands"]["Your label"]] == ["1"] * (source == "sonic")
-    assert not any(name in json.dumps(sent) for name in ("Colleague", "simulated", "predicted"))
+    derived = ("Colleague", "simulated", "predicted", "ond index", "solid share", "0.4, 0.6")
+    assert not any(words in json.dumps(sent) for words in derived)
     assert all(action["edit"]["blind"] for action in sent["scene"]["tool"]["actions"][:5])
 
 
@@ -53,6 +54,14 @@ def test_an_accepted_draft_is_marked_and_a_correction_is_not(demo, open_page):
         None,
         False,
     )
+
+
+def test_the_draft_leads_to_what_teaches_most_and_says_why_it_has_not_followed_yet(demo, open_page):
+    demo.add_labels("Simulated D", [sonic(700, 706, 5)])
+    sent = viewer(open_page("label", **D, mode="assisted"))
+    assert sent["scene"]["tool"]["items"][0]["title"].endswith("★")
+    assert "You differ from the draft in 1 place. It follows once about five agree" in sent["scene"]["tool"]["remark"]
+    assert "Bond index" in [axis["name"] for track in sent["log"]["tracks"] for axis in track["axes"]]
 
 
 def test_experts_are_compared(demo, open_page):

@@ -158,13 +158,6 @@ def test_a_label_that_the_model_contradicts_is_queued_until_settled(demo):
     assert demo.contradictions("Simulated D", "sonic").filter(label=5, predicted=1).is_empty()
 
 
-def test_drafts_come_most_uncertain_first_and_skip_the_authors_labels(demo):
-    demo.add_labels("Simulated D", [sonic(640, 900, 1)])
-    drafts = demo.drafts("Simulated D", "sonic", "Tester")
-    assert drafts["confidence"].is_sorted()
-    assert drafts["top_m"].min() == 900
-
-
 def test_a_label_with_no_thickness_is_refused(workspace):
     with pytest.raises(InputError, match="deeper bottom"):
         workspace.add_labels("A", [sonic(1024, 1024 + 1e-12, 1)])

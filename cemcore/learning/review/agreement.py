@@ -11,7 +11,6 @@ from cemcore.domain.cases import Source
 from cemcore.domain.intervals import covered_share
 from cemcore.domain.labels import SETTLED, UNLABELLED, Label, segment_labels, settled
 from cemcore.domain.scales import Scale
-from cemcore.learning.method import Features
 from cemcore.learning.review.stretches import stretches
 from cemcore.learning.study.metrics import confusion_matrix, summarise, weighted_kappa
 
@@ -78,17 +77,3 @@ def contradictions(layers: Sequence[Label], source: Source, grades: pl.DataFrame
 
 def _is_settled(layers: Sequence[Label], source: Source, tops_m: Ints) -> np.ndarray:
     return covered_share((each for each in settled(layers, source) if each.author == SETTLED), tops_m) >= 0.5
-
-
-def drafts(
-    grades: pl.DataFrame, own: Sequence[Label], features: Features, source: Source, scale: Scale
-) -> pl.DataFrame:
-    """Return the graded intervals that the labels in `own` do not cover, the most uncertain first."""
-    grades = grades.drop_nulls("predicted")
-    grades = grades.filter(covered_share(own, grades["top_m"].to_numpy()) < 0.5)
-    # The rules give no confidence. They are least sure where the measurement lies close to a cut-off.
-    measured = source if source in features else max(features)
-    margin = pl.min_horizontal((pl.col("index") - cutoff).abs() for cutoff in scale.cutoffs(measured))
-    grades = grades.join(features[measured].select("top_m", margin=margin), "top_m", "left", maintain_order="left")
-    merged = stretches(grades, "predicted", confidence=pl.col("confidence").mean(), margin=pl.col("margin").mean())
-    return merged.sort("confidence", "margin", "top_m").drop("margin")

@@ -1,6 +1,7 @@
 """Beside the Label page's log: the pinned free pipe, the agreement between experts, and the history."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import polars as pl
 import streamlit as st
@@ -10,7 +11,7 @@ from cemcore.domain.intervals import Interval
 from cemcore.domain.settings import Setting
 from cemcore.domain.units import format_range
 from cemcore.figures.free_pipe import pinned_track, typical_amplitude
-from cemcore.figures.signal_tracks import standard_tracks
+from cemcore.figures.signal_tracks import Excerpt, standard_tracks
 from cemcore.figures.tracks import Track
 from cemcore.ui.label.scenes import LabelTask
 from cemcore.ui.page import plain_errors
@@ -27,11 +28,19 @@ def pin(task: LabelTask, interval: Interval) -> None:
     st.session_state.setdefault("pins", {})[task.workspace.path, task.case.id] = pinned
 
 
-def signals_with_pin(task: LabelTask, sources: Sequence[Source]) -> Signals:
-    """Draw the menu for pinning free pipe, and return the sources' tracks with any pinned pipe beside them."""
+def signals_with_pin(task: LabelTask, sources: Sequence[Source], blind: bool) -> Signals:
+    """Draw the menu for pinning free pipe, and return the sources' tracks with any pinned pipe beside them.
+
+    Blind, they hold only what was logged. A label made beside the bond index copies the rule that it should test.
+    """
+
+    def excerpt(window: Interval, pixel_m: float, shown: Sequence[Source]) -> Excerpt:
+        found = read_excerpt(workspace, case.name, window, pixel_m, shown)
+        return replace(found, assessment=replace(found.assessment, features={})) if blind else found
+
     workspace, case, pins = task.workspace, task.case, st.session_state.get("pins", {})
     interval = pins.get((workspace.path, case.id)) if task.pinning else None
-    pinned = interval and read_excerpt(workspace, case.name, interval, sources=["sonic"])
+    pinned = interval and excerpt(interval, 0, ["sonic"])
     if interval and pinned:
         with st.popover("", icon=":material/push_pin:", help="The pinned free pipe"), plain_errors():
             st.markdown(f"Free pipe is pinned from {format_range(interval.top_m, interval.bottom_m, case.depth_unit)}.")
@@ -43,7 +52,7 @@ def signals_with_pin(task: LabelTask, sources: Sequence[Source]) -> Signals:
             st.button("Unpin", on_click=pins.pop, args=((workspace.path, case.id),))
 
     def signals(window: Interval, pixel_m: float) -> list[Track]:
-        tracks = standard_tracks(read_excerpt(workspace, case.name, window, pixel_m, sources))
+        tracks = standard_tracks(excerpt(window, pixel_m, sources))
         return [*tracks, pinned_track(pinned, window)] if pinned else tracks
 
     return signals

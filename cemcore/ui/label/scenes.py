@@ -1,7 +1,8 @@
 """The Label page's scenes, one for each way of working."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from cemcore import Workspace
 from cemcore.domain.cases import CaseSummary, Source
@@ -9,8 +10,11 @@ from cemcore.domain.labels import SETTLED, UNLABELLED, Label, settled
 from cemcore.domain.scales import Scale
 from cemcore.figures.band_tracks import DISAGREE, grade_track, label_track, validity_track
 from cemcore.figures.tracks import Track
+from cemcore.learning.review.live_draft import LiveDraft, draft_intervals
+from cemcore.ui.shared.text import counted
 from cemcore.ui.viewer import Action, Item, Scene, Tool
 from cemcore.ui.viewer.scene import class_actions
+from cemcore.workspace.drafting import live_draft
 
 MINE, DECIDED = "Your label", "Settled"
 PIN = Action(
@@ -52,12 +56,7 @@ class LabelTask:
 
 def blind(task: LabelTask) -> Scene:
     """Build the scene for blind labelling. Only the author's labels and invalid depths reach the browser."""
-    measure = "bond index" if task.source == "sonic" else "solid share"
-    cutoffs = ", ".join(f"{each:g}" for each in task.scale.cutoffs(task.source))
-    hint = (
-        "Click where a stretch ends, or drag a range. Then press its class. Drag a boundary in your track to move it. "
-        f"As a guide, the classes part at a {measure} of {cutoffs}."
-    )
+    hint = "Click where a stretch ends, or drag a range. Then press its class. Drag a boundary to move it."
     tool = Tool(hint, [*task.actions(MINE, blind=True), *task.pinning], counts_done=False, layer=MINE)
     features = task.workspace.assessment(task.case.name).features
     own = features.get(task.source, features.get(task.case.sources[0]))
@@ -66,27 +65,39 @@ def blind(task: LabelTask) -> Scene:
 
 
 def assisted(task: LabelTask) -> Scene:
-    actions, items = task.actions(MINE), []
-    for draft in task.workspace.drafts(task.case.name, task.source, task.author, task.scale.name).iter_rows(named=True):
-        same = actions[draft["predicted"] - 1]
-        accept = replace(same, key="Enter", title=f"Accept: {same.title}", edit={**(same.edit or {}), "assisted": True})
-        sure = f"The model is {draft['confidence']:.0%} sure. " if draft["confidence"] is not None else ""
-        lines = [sure + "Accept it, or press another class."]
-        items.append(
-            Item(
-                draft["top_m"],
-                draft["bottom_m"],
-                same.title,
-                same.colour,
-                lines,
-                actions=[accept, replace(accept, key=same.key, title="")],
-            )
+    """Build the scene for labelling from a draft, which follows the author's labels."""
+    draft = live_draft(task.workspace, task.case.name, task.source, task.author, task.scale.name)
+    actions = task.actions(MINE)
+    items = [_draft_item(each, actions) for each in draft_intervals(draft).iter_rows(named=True)]
+    first = "the stretch that would teach it most" if draft.suggested else "the most uncertain draft"
+    hint = f"Press → for {first}." if items else "Every draft has your label."
+    tracks = [grade_track("Draft", draft.grades, task.scale), task.track(MINE, task.labels(), task.author)]
+    tool = Tool(hint, [*actions, *task.pinning], items, "Drafts", layer=MINE, remark=_learning(draft) if items else "")
+    return Scene(tracks, [track.title for track in tracks], tool)
+
+
+def _draft_item(draft: Mapping[str, Any], actions: Sequence[Action]) -> Item:
+    same = actions[draft["predicted"] - 1]
+    accept = replace(same, key="Enter", title=f"Accept: {same.title}", edit={**(same.edit or {}), "assisted": True})
+    sure = f"The draft is {draft['confidence']:.0%} sure. " if draft["confidence"] is not None else ""
+    title = f"{same.title} ★" if draft["suggested"] else same.title
+    lines, keys = [sure + "Accept it, or press another class."], [accept, replace(accept, key=same.key, title="")]
+    return Item(draft["top_m"], draft["bottom_m"], title, same.colour, lines, actions=keys)
+
+
+def _learning(draft: LiveDraft) -> str:
+    """Say what the author's labels have done to the draft, or why they have done nothing yet."""
+    words = []
+    if draft.regraded_m:
+        words.append(f"Your labels have regraded {draft.regraded_m:,} m of the rest.")
+    elif draft.differing:
+        words.append(
+            f"You differ from the draft in {counted(draft.differing, 'place')}. It follows once about five agree, "
+            "so that one odd label cannot regrade the well."
         )
-    hint = "Press → for the most uncertain draft." if items else "Every draft has your label."
-    tracks = [task.model_track(), task.track(MINE, task.labels(), task.author)]
-    return Scene(
-        tracks, [track.title for track in tracks], Tool(hint, [*actions, *task.pinning], items, "Drafts", layer=MINE)
-    )
+    if draft.suggested:
+        words.append(f"★ marks the {len(draft.suggested)} that would teach it most.")
+    return " ".join(words)
 
 
 def compare(task: LabelTask) -> Scene:

@@ -50,6 +50,7 @@ class Tool:
     counts_done: bool = True  # the list is work to get through, and opens on its first item that is not done
     note: str = ""
     layer: str = ""  # the title of the track that holds the interpreter's own labels, on a page that paints them
+    remark: str = ""  # stands over the list, whichever item is chosen
 
 
 @dataclass(frozen=True, eq=False)

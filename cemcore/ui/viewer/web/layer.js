@@ -2,13 +2,28 @@
 import { between, clamp, overlap, thickness } from "./intervals.js";
 import { Tool } from "./tool.js";
 
-/** @import { Interval, Place } from "./types.js" */
+/** @import { Answer, Interval, Place, ScenePart } from "./types.js" */
 
 const GRIP_PX = 5;
 
 export class LayerTool extends Tool {
   /** @type {number | null} */
   resume_m = null; // where the next selection starts
+
+  /**
+   * The drafts are made and ranked anew after every label. The one in hand is put first, so that a key still acts on
+   * what is on screen, and then leads to the best of the new ones.
+   * @param {ScenePart} scene
+   * @param {Answer} data
+   */
+  load(scene, data) {
+    const held = this.item;
+    super.load(scene, data);
+    const item = this.item ?? held;
+    if (!item || !this.spec || this.labelAt((item.top_m + item.bottom_m) / 2)) return;
+    this.item = item;
+    this.spec.items = [item, ...this.items.filter((each) => !overlap(each, item))];
+  }
 
   /** @param {number} depth_m */
   labelAt(depth_m) {

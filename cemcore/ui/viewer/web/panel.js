@@ -41,6 +41,7 @@ export class Panel {
     this.redo = find(root, ".cc-redo", HTMLButtonElement);
     this.status = find(root, ".cc-status", HTMLElement);
     this.alert = find(root, ".cc-alert", HTMLElement);
+    this.remark = find(root, ".cc-remark", HTMLElement);
     this.items = find(root, ".cc-items", HTMLElement);
     this.legend = find(root, ".cc-legend", HTMLElement);
     this.keys = find(root, ".cc-keys", HTMLElement);
@@ -159,6 +160,7 @@ export class Panel {
     const { items, item, doneItems } = this.tool;
     const [at, left] = [this.tool.itemIndex, items.length - doneItems.size];
     this.stepper.hidden = !items.length;
+    this.remark.textContent = spec.remark;
     this.place.textContent = `${spec.items_title}: ${item ? `${at + 1} of ` : ""}${items.length}${spec.counts_done ? `, ${left} to do` : ""}`;
     const heading = item && element("b", {}, swatch(item), ` ${this.log.range(item)}: ${item.title}`);
     const lines = item?.lines ?? (this.tool.picked ? [this.tool.picked.about ?? ""] : [spec.hint]);

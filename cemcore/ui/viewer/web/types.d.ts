@@ -68,6 +68,7 @@ export interface ToolSpec {
   counts_done: boolean;
   note: string;
   layer: string;
+  remark: string;
 }
 
 /** A change for the server to store. Until it is stored, it is drawn as `shown`. */
