@@ -8,6 +8,7 @@ import streamlit as st
 from cemcore.domain.cases import SOURCES
 from cemcore.learning.review.errors import UNEXPLAINED
 from cemcore.ui.causes import parts
+from cemcore.ui.causes.learned import show_learned
 from cemcore.ui.page import empty_state, link_to, start_page
 from cemcore.ui.shared.links import choose_run, choose_source, tabs
 from cemcore.ui.shared.text import plain
@@ -49,6 +50,7 @@ with workspace.held():
 
     views = {
         "Still unexplained": partial(parts.unexplained, workspace, untagged, run),
+        "What the labels taught": partial(show_learned, workspace, run, source),
         "Tagged examples": partial(parts.gallery, workspace, tags, causes, source),
         "Detectors against tags": partial(parts.detectors, workspace, causes),
         "What retraining changed": partial(parts.changes, workspace, run),

@@ -11,7 +11,9 @@ from cemcore.domain.cases import CaseSummary
 from cemcore.domain.causes import Cause, Tag
 from cemcore.domain.runs import Run
 from cemcore.figures import review_tables as tables
+from cemcore.figures.learned import account
 from cemcore.learning.review.errors import UNEXPLAINED
+from cemcore.learning.review.learned import Learned
 
 LISTED_ERRORS = 25
 
@@ -28,6 +30,8 @@ def minutes_html(
     tags: Sequence[Tag],
     agreement: pl.DataFrame,
     changes: pl.DataFrame | None,
+    learned: Sequence[Learned],
+    why_not_learned: str | None,
 ) -> str:
     untagged = errors.filter(pl.col("cause").is_null())
     tagged_share = pl.col("steps").filter(pl.col("cause") != UNEXPLAINED).sum() / pl.col("steps").sum()
@@ -50,5 +54,7 @@ def minutes_html(
             (source, share, errors.filter(source=source).height, untagged.filter(source=source).height)
             for source, share in explained.group_by("source").agg(tagged_share).sort("source").iter_rows()
         ],
+        accounts={each.source: account(each, run.scale) for each in learned},
+        why_not_learned=why_not_learned,
         sections=sections,
     )

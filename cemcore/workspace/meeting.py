@@ -4,8 +4,10 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from cemcore.domain.cases import SOURCES
 from cemcore.domain.runs import Run
 from cemcore.learning.review.errors import changes
+from cemcore.workspace.learning import learned, why_not_learned
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -38,9 +40,13 @@ def minutes(self: "Workspace", run: int | None = None) -> str:
     """
     from cemcore.exports.minutes import minutes_html
 
-    self.detector_agreement()  # it may have to store the detections first, which a snapshot cannot do
+    number, obstacle = self.run(run).id, why_not_learned(self.run(run))
+    # These may have to store features or detections first, which a snapshot cannot do.
+    self.detector_agreement()
+    graded = self.scores(number)["source"]
+    lessons = [learned(self, source, number) for source in SOURCES if source in graded and not obstacle]
     with self._lease.snapshot():
-        used = self.run(run)
+        used = self.run(number)
         before = previous_run(self, used)
         return minutes_html(
             run=used,
@@ -53,4 +59,6 @@ def minutes(self: "Workspace", run: int | None = None) -> str:
             tags=self.tags(),
             agreement=self.detector_agreement(),
             changes=self.run_changes(before.id, used.id) if before else None,
+            learned=lessons,
+            why_not_learned=obstacle,
         )

@@ -12,7 +12,7 @@ def tag_the_worst_error(demo, note=""):
 def test_it_shows_the_share_that_a_cause_explains(demo, open_page):
     share, errors = tag_the_worst_error(demo)
     app = open_page("causes")
-    assert list(metrics(app).values())[:3] == [f"{share:.0%}", "Micro-annulus", str(errors - 1)]
+    assert list(metrics(app).values())[:3] == [f"{share:.0%}", r"Micro\-annulus", str(errors - 1)]
     assert [bar["name"] for bar in charts(app)[0]["data"]] == ["Micro-annulus", "Not tagged"]
     assert len(app.dataframe[1].value) == errors - 1
 

@@ -1,0 +1,93 @@
+"""A small plot of lines, as data. A page draws it with Plotly, and a document that holds no scripts as SVG."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+
+import numpy as np
+
+from cemcore.domain.arrays import Floats
+from cemcore.figures.charts import chart, literal
+from cemcore.figures.log import Spec
+
+_WIDTH, _HEIGHT = 440, 250
+_LEFT, _RIGHT, _TOP, _BOTTOM = 55, _WIDTH - 15, 28, _HEIGHT - 42  # of the plotted area, in pixels
+_MOST_TICKS = 6
+
+
+@dataclass(frozen=True)
+class Line:
+    """One with no `name` is left out of the legend."""
+
+    name: str
+    colour: str
+    x: Sequence[float]
+    y: Sequence[float]
+
+
+@dataclass(frozen=True)
+class LinePlot:
+    """The title and the subtitle are for whoever places the plot."""
+
+    title: str
+    subtitle: str
+    x_title: str
+    y_title: str
+    lines: Sequence[Line]
+    y_range: tuple[float, float]
+
+    def spec(self, height: int) -> Spec:
+        traces = [
+            {
+                "type": "scatter",
+                "mode": "lines+markers",
+                "name": line.name,
+                "showlegend": bool(line.name),
+                "x": line.x,
+                "y": line.y,
+                "line": {"color": line.colour},
+                "hovertemplate": "%{x:,.4~r}: %{y:.3~r}",
+            }
+            for line in self.lines
+        ]
+        xaxis = {"title": {"text": literal(self.x_title), "standoff": 4}, "zeroline": False}
+        yaxis = {"title": {"text": self.y_title, "standoff": 4}, "range": self.y_range, "zeroline": False}
+        legend = {"orientation": "h", "y": 1, "yanchor": "bottom", "x": 1, "xanchor": "right", "font": {"size": 11}}
+        return chart(traces, height, xaxis=xaxis, yaxis=yaxis, legend=legend)
+
+    def svg(self) -> str:
+        every_x = np.concatenate([line.x for line in self.lines])
+        x_range = every_x.min(), every_x.max() if np.ptp(every_x) else every_x.max() + 1
+
+        def across(values: Floats | Sequence[float]) -> Floats:
+            return np.interp(values, x_range, (_LEFT, _RIGHT)).round(1)
+
+        def down(values: Floats | Sequence[float]) -> Floats:
+            return np.interp(values, self.y_range, (_BOTTOM, _TOP)).round(1)
+
+        def text(x: float, y: float, words: str, more: str = "") -> str:
+            return f'<text x="{x}" y="{y}" {more}>{escape(words)}</text>'
+
+        x_ticks, y_ticks, middle = _ticks(*x_range), _ticks(*self.y_range), (_TOP + _BOTTOM) / 2
+        parts = [f'<path d="M{_LEFT},{y}H{_RIGHT}" stroke="#dde1e6"/>' for y in down(y_ticks)]
+        parts += [text(x, _BOTTOM + 16, f"{tick:,g}") for x, tick in zip(across(x_ticks), x_ticks, strict=True)]
+        parts += [text(_LEFT - 18, y + 4, f"{tick:g}") for y, tick in zip(down(y_ticks), y_ticks, strict=True)]
+        parts += [text((_LEFT + _RIGHT) / 2, _HEIGHT - 6, self.x_title)]
+        parts += [text(12, middle, self.y_title, f'transform="rotate(-90 12 {middle})"')]
+        for place, line in enumerate(self.lines):
+            points = list(zip(across(line.x), down(line.y), strict=True))
+            path = " ".join(f"{x},{y}" for x, y in points)
+            parts += [f'<polyline points="{path}" fill="none" stroke="{line.colour}" stroke-width="2"/>']
+            parts += [f'<circle cx="{x}" cy="{y}" r="3" fill="{line.colour}"/>' for x, y in points]
+            if line.name:
+                parts += [text(_LEFT + 45 + 100 * place, 16, f"● {line.name}", f'fill="{line.colour}"')]
+        style = f'viewBox="0 0 {_WIDTH} {_HEIGHT}" font-size="12" text-anchor="middle" role="img"'
+        return f"<svg {style}><title>{escape(self.title)}</title>{''.join(parts)}</svg>"
+
+
+def _ticks(low: float, high: float) -> Floats:
+    """Return the round numbers in a range, in steps of 1, 2 or 5 times a power of ten."""
+    least = (high - low) / _MOST_TICKS
+    step = next(step for each in (1, 2, 5, 10) if (step := each * 10 ** math.floor(math.log10(least))) >= least)
+    return np.arange(math.ceil(low / step), math.floor(high / step) + 1) * float(step)

@@ -1,0 +1,34 @@
+"""What the labels have taught the model."""
+
+import streamlit as st
+
+from cemcore import Workspace
+from cemcore.domain.cases import Source
+from cemcore.domain.runs import Run
+from cemcore.figures.learned import account
+from cemcore.learning.review.learned.effects import MAIN_FEATURES
+from cemcore.ui.page import link_to, show_chart
+from cemcore.ui.shared.text import plain
+from cemcore.workspace.learning import learned, why_not_learned
+
+PLOT_PX = 240
+
+
+def show_learned(workspace: Workspace, run: Run, source: Source) -> None:
+    if obstacle := why_not_learned(run):
+        st.caption(plain(obstacle))
+        return
+    with st.spinner("Working out what the labels teach"):
+        told = account(learned(workspace, source, run.id), run.scale)
+    st.markdown(f"**{told.headline}** {told.detail}")
+    for number, (place, plot) in enumerate(zip(st.columns(1 + MAIN_FEATURES), told.plots, strict=False)):
+        with place.container(gap=None):
+            st.markdown(f"**{plain(plot.title)}**  \n:gray[{plot.subtitle}]")
+            show_chart(plot.spec(PLOT_PX), f"learned-{number}")
+    if told.about_plots:
+        st.caption(told.about_plots)
+    if told.about_rules:
+        st.markdown(f"**The team's standard.** {told.about_rules}")
+    if told.rules.height:
+        st.dataframe(told.rules, hide_index=True)
+        link_to("settings", "Fit the scale to our labels", part="fitting")
