@@ -68,7 +68,8 @@ def _assumed(case: Case, log: SonicLog, free: Level, shares: Floats) -> Level:
     if log.gauge.kind == "attenuation":
         note = "What neat cement usually adds to free pipe"
     share, note = neat, f"{note}. Light cement damps the casing less."
-    low = max(float(np.fmin(floor, min(neat, FULL_BOND_SHARE) / _NEAT_SPREAD)), _LEAST_SHARE)
+    # Even the quietest cement of a log may be short of a full ring.
+    low = max(float(np.fmin(floor, min(neat, FULL_BOND_SHARE))) / _NEAT_SPREAD, _LEAST_SHARE)
     # The lighter slurry is pumped first, so none lies below cement that is as quiet as neat cement.
     is_neat = np.logical_or.accumulate(held_level(depth, shares, _NEAT_BED_M) < neat * _NEAT_SPREAD)
     high = np.where(is_neat, neat * _NEAT_SPREAD, max(_LIGHT_SHARE, neat * _NEAT_SPREAD))

@@ -35,7 +35,7 @@ def summary(workspace: Workspace, diagnosis: Diagnosis) -> None:
         first.metric("Top of cement", top.title(unit).capitalize())
         for place, (verdict, swatch) in zip(others, VERDICTS.items(), strict=True):
             place.metric(swatch.title, counted(diagnosis.count(verdict), "zone"))
-        st.caption(plain(f"Top of good cement: {top.good_title(unit)}. {top.details(unit)}"))
+        st.caption(plain(f"{top.details(unit)} Top of good cement: {top.good_title(unit)}."))
         st.caption(_basis(workspace, diagnosis))
         notices = st.container()
         if is_unzoned(diagnosis):
