@@ -108,7 +108,7 @@ def is_navigation(buttons):
 
 def operate(app, control, value):
     if control.type == "tab_container":
-        app.session_state[control.key] = value
+        app.session_state[control.key] = app.query_params[control.key] = value
     else:
         # An option is given as it is shown, as the browser gives it, so it must not be formatted again.
         formats, shown = app.session_state[TESTING_KEY], getattr(control, "options", ())
