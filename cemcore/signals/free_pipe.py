@@ -66,9 +66,9 @@ class _Expected:
     origin: Origin = "assumed"
 
 
-def free_pipe(case: Case, log: SonicLog, rings: Rings) -> Level:
+def free_pipe(case: Case, log: SonicLog, rings: Rings, valid: Mask) -> Level:
     """Take the user's value; else free pipe that the log shows; else the header's; else an assumption."""
-    casing = casing_level(log, log.sound)
+    casing = casing_level(log, valid)
     expected = _expected(case, log, rings.free_pipe(casing))
     if expected and not log.from_waveform:
         too_loud = casing > _CHART_SPREAD * expected.high

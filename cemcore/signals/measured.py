@@ -53,9 +53,11 @@ class MeasuredMap:
 
 def measure_sonic(case: Case, log: SonicLog, rings: Rings) -> MeasuredSonic:
     """Calibrate a sonic log. `rings` is what the impedance map shows at its depths."""
-    free = free_pipe(case, log, rings)
+    free = free_pipe(case, log, rings, log.sound)
     dry = above_fluid(log, free.values)
     quiet = silent(log, free.values) & ~dry
+    if (dry | quiet).any() and (log.sound & ~dry & ~quiet).any():  # found by a first estimate, on which they bore
+        free = free_pipe(case, log, rings, log.sound & ~dry & ~quiet)
     seen = any(each.origin == "measured" for each in free.references)
     wild = (log.amplitude > _MOST_OVER_FREE_PIPE * free.high) & seen
     heard = log.sound & ~dry & ~quiet & ~wild

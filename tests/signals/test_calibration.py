@@ -183,3 +183,10 @@ def test_a_step_of_the_transit_time_is_a_liner_unless_it_is_the_end_of_a_cycle_s
     transit_us = well.case().channel("transit_time").values + np.where(well.within((80, 160)), step_us, 0)
     found = [each.top_m for each in assess(well.case(transit_time=transit_us)).sections]
     assert found == pytest.approx([TOP_M + 80] * liners, abs=1)
+
+
+def test_a_dead_stretch_does_not_make_poor_cement_look_like_free_pipe():
+    well = Well((0.25, 0.5, 0.5), ("amplitude",), free_mv=45)
+    dead = np.random.default_rng(0).normal(0.05, 0.005, len(well.depth))
+    case = well.case(amplitude=np.where(well.within((70, 85)), dead, well.case().channel("amplitude").values))
+    assert reference(case, FREE).origin == "assumed"
