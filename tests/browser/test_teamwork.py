@@ -117,6 +117,7 @@ def test_undo_and_the_drafts_to_do_come_from_what_is_stored(server, case, visit)
     both = spans(server.own.labels(case, "sonic"))
     anna.get_by_role("button", name="history icon").click()
     choose(anna, "Go back to just after", re.compile(f"{server.own.layers(case)[0].top_m:,.0f}–"))
+    server.own.add_tag(case, 1000, 1001, "unknown", author="Bjørn")  # the list grows while the dialog is open
     click(anna, "Restore")
     expect(anna.locator(".cc-items li")).to_have_count(int(to_do.split()[0]) - 1)
     expect(anna.locator(".cc-done")).to_have_count(0)

@@ -17,7 +17,7 @@ from cemcore.ui.label.scenes import LabelTask
 from cemcore.ui.page import plain_errors
 from cemcore.ui.shared.text import plain
 from cemcore.ui.viewer.component import Signals
-from cemcore.workspace.catalogue import change_settings
+from cemcore.workspace.catalogue import change_settings, summary_by_id
 from cemcore.workspace.viewing import read_excerpt
 
 LONGEST_PIN_M = 100
@@ -78,8 +78,10 @@ def agreement_dialog(task: LabelTask) -> None:
 
 
 @st.dialog("History", width="large")
+@plain_errors()
 def history_dialog(task: LabelTask, blind: bool) -> None:
     workspace = task.workspace
+    task = replace(task, case=summary_by_id(workspace, task.case.id))  # it may be renamed while the dialog is open
     edits = workspace.history(task.case.name, (task.source, task.author) if blind else None)
     if blind:
         st.caption("Blind, you see only changes to your own layer. Choose **Compare experts** to see and restore all.")
@@ -103,10 +105,9 @@ def history_dialog(task: LabelTask, blind: bool) -> None:
     titles = {
         e.id: f"Change {e.id}, {row['When']}, {e.author}: {e.summary}" for e, row in zip(edits, rows, strict=True)
     }
-    chosen = st.selectbox("Go back to just after", list(titles), format_func=titles.__getitem__)
+    chosen = st.selectbox("Go back to just after", list(titles), format_func=titles.__getitem__, key="restore-to")
     restored = f"everybody's labels of {task.case.name} on the scale {task.scale.name}"
     st.caption(f"This restores {plain(restored)}. Nothing is lost.")
-    with plain_errors():
-        if st.button("Restore", type="primary", disabled=not task.author):
-            workspace.restore(task.case.name, chosen, task.scale.name, task.author)
-            st.rerun()
+    if st.button("Restore", type="primary", disabled=not task.author):
+        workspace.restore(task.case.name, chosen, task.scale.name, task.author)
+        st.rerun()

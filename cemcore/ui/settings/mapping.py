@@ -20,8 +20,9 @@ def mapping(workspace: Workspace) -> None:
         "The originals stay, and so do labels made on the other scale."
     )
     with st.container(horizontal=True):
-        old = known[st.selectbox("From the scale", used, width=220)]
-        new = known[st.selectbox("Onto the scale", [name for name in known if name != old.name], width=220)]
+        old = known[st.selectbox("From the scale", used, key="map-from", width=220)]
+        others = [name for name in known if name != old.name]
+        new = known[st.selectbox("Onto the scale", others, key="map-onto", width=220)]
     # The default is the new class of the old class's worst cement, so that mapping never improves a label.
     worst = new.grade(np.array([0, *old.bond_cutoffs]), "sonic")
     classes = {
@@ -38,7 +39,7 @@ def mapping(workspace: Workspace) -> None:
     earlier, unsigned = mappings(workspace, old, new), not identity.author()
     with plain_errors():
         row = st.container(horizontal=True)
-        if row.button("Copy the labels", type="primary", disabled=unsigned):
+        if row.button("Copy the labels", key=f"map {old.name} {new.name}", type="primary", disabled=unsigned):
             count = workspace.map_labels(old.name, new.name, classes, identity.author())
             if mappings(workspace, old, new) == earlier:
                 saved(f"Nothing was changed: {new.name} has these labels already.")

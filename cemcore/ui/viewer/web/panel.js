@@ -40,6 +40,7 @@ export class Panel {
     this.undo = find(root, ".cc-undo", HTMLButtonElement);
     this.redo = find(root, ".cc-redo", HTMLButtonElement);
     this.status = find(root, ".cc-status", HTMLElement);
+    this.notice = find(root, ".cc-notice", HTMLElement);
     this.alert = find(root, ".cc-alert", HTMLElement);
     this.remark = find(root, ".cc-remark", HTMLElement);
     this.items = find(root, ".cc-items", HTMLElement);
@@ -119,8 +120,9 @@ export class Panel {
     Object.assign(this.note, { hidden: !spec.note || Boolean(followUp), placeholder: spec.note });
     if (this.note.value !== this.tool.note) this.note.value = this.tool.note;
     this.prompt.textContent =
-      followUp?.prompt ?? (this.tool.unsure ? "Marking as unsure (U to stop)" : this.tool.notice);
+      followUp?.prompt ?? (this.tool.unsure ? "Marking as unsure (U to stop)" : "");
     this.refill(this.actions, actions, () => actions.filter(({ title }) => title).map((action) => this.button(action)));
+    this.notice.textContent = this.tool.notice;
     const { done, undone } = this.tool.steps;
     Object.assign(this.undo, { disabled: !done.length, title: `Ctrl+Z ${done.at(-1)?.summary ?? ""}` });
     Object.assign(this.redo, { disabled: !undone.length, title: `Ctrl+Y ${undone.at(-1)?.summary ?? ""}` });
