@@ -1,20 +1,20 @@
-"""The Diagnosis page's files: the report and the exports, made only when asked for, and zones and tags coming in."""
+"""The Diagnosis page's files: the report and the exports, made only when asked for, and tags coming in."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 import streamlit as st
 
 from cemcore import Workspace
 from cemcore.diagnosis.diagnosis import Diagnosis
-from cemcore.domain.cases import Finding
+from cemcore.domain.cases import CaseSummary
 from cemcore.domain.units import METRES_PER, DepthUnit
 from cemcore.exports.report import depth_scales_for
 from cemcore.exports.tables import file_stem
 from cemcore.ui.import_data.labels import SUFFIXES
 from cemcore.ui.page import link_to, plain_errors
 from cemcore.ui.shared import identity
+from cemcore.ui.shared.encodings import encoding_box
 from cemcore.ui.shared.files import choose_files, forget_files
 from cemcore.ui.shared.provenance import findings_table
 from cemcore.ui.shared.text import counted, plain
@@ -79,32 +79,27 @@ def files(workspace: Workspace, diagnosis: Diagnosis) -> None:
             "or where a label says otherwise."
         )
 
-    def import_tags(path: Path) -> tuple[str, Sequence[Finding]]:
-        table = workspace.import_tags(path, case.name, identity.author())
-        return counted(len(table.tags), "new tag"), table.findings
-
     with right:
-        hint = f"Columns: Top ({case.depth_unit}), Bottom ({case.depth_unit}), Cause, and any of Note, Author and Time."
-        import_box("tags", hint, import_tags, signs=True)
+        _import_tags(workspace, case)
         link_to("import_data", "Import labels")
 
 
-def import_box(
-    what: str, hint: str, store: Callable[[Path], tuple[str, Sequence[Finding]]], signs: bool = False
-) -> None:
-    """Draw an upload box. `store` imports one file, and returns how much it held and what was repaired."""
-    st.subheader(f"Import {what}", anchor=False)
-    paths, unsigned = choose_files(hint, SUFFIXES, what), signs and not identity.author()
-    if paths and unsigned:
-        st.caption(f"Type your name at the top of the page first. It signs the {what} that name no author.")
-    if paths and st.button(
-        f"Import {counted(len(paths), 'table')}", f"import-{what}", type="primary", disabled=unsigned
-    ):
-        with plain_errors():
-            st.session_state[f"{what}-imported"] = [(path.name, *store(path)) for path in paths]
-            forget_files(what)
-            st.rerun()
-    for name, count, findings in st.session_state.pop(f"{what}-imported", []):
-        st.success(plain(f"Imported {count} from {name}."), icon=":material/check:")
-        if findings:
-            findings_table(findings)
+def _import_tags(workspace: Workspace, case: CaseSummary) -> None:
+    unit, author = case.depth_unit, identity.author()
+    st.subheader("Import tags", anchor=False)
+    hint = f"Columns: Top ({unit}), Bottom ({unit}), Cause, and any of Note, Author and Time."
+    if paths := choose_files(hint, SUFFIXES, "tags"):
+        encoding = encoding_box(st.container(), "tags")
+        if not author:
+            st.caption("Type your name at the top of the page first. It signs the tags that name no author.")
+        if st.button(f"Import {counted(len(paths), 'table')}", "import-tags", type="primary", disabled=not author):
+            with plain_errors():
+                st.session_state["tags-imported"] = [
+                    (path.name, workspace.import_tags(path, case.name, author, encoding=encoding)) for path in paths
+                ]
+                forget_files("tags")
+                st.rerun()
+    for name, table in st.session_state.pop("tags-imported", []):
+        st.success(plain(f"Imported {counted(len(table.tags), 'new tag')} from {name}."), icon=":material/check:")
+        if table.findings:
+            findings_table(table.findings)
