@@ -152,6 +152,18 @@ def test_noise_around_a_cut_off_does_not_flicker():
     assert by_default[1:-1].min() >= 3
 
 
+def test_labels_from_fixed_amplitudes_are_followed_by_the_metre():
+    well = Well((0, 0.3, 0.3, 0.55, 0.55, 0.55, 1), CURVES)
+    noise = np.repeat(np.random.default_rng(0).normal(0, 0.25, len(well.depth)), 9)[: len(well.depth)]
+    data = dataset(
+        well.case(amplitude=well.case().channel("amplitude").values * np.exp(noise * (well.coverage > 0))), "sonic"
+    )
+    labels = np.digitize(data.features["amplitude"].to_numpy(), (45, 25, 12, 6)) + 1
+    blocks = np.arange(len(labels)) // 25 % 2
+    grades = graded(wells(labels * blocks, 1, data), data)["predicted"].to_numpy()
+    assert np.mean((grades == labels)[blocks == 0]) > 0.93
+
+
 def test_a_thin_bad_streak_is_not_smoothed_away():
     assert classes(default_grades(Well((0, 1), CURVES, wet_gap=(60, 61)).case()), 60, 61) == {2}
 

@@ -5,6 +5,7 @@ physics with the scale's cut-offs, cut-offs learned from the labels, and a fores
 """
 
 from collections.abc import Sequence
+from zlib import crc32
 
 import numpy as np
 import polars as pl
@@ -13,9 +14,9 @@ from cemcore.domain.arrays import Floats, Ints
 from cemcore.domain.scales import Scale
 from cemcore.learning.method import GRADES, Dataset, Method, Parameters
 from cemcore.learning.methods.default import cutoffs, forest
-from cemcore.learning.methods.default.flicker import settle
+from cemcore.learning.methods.default.flicker import grades_by_the_metre, settle
 from cemcore.learning.methods.default.metres import filled, labelled_metres
-from cemcore.learning.methods.default.weights import weigh
+from cemcore.learning.methods.default.weights import blended, median_class, recalibrated, weigh
 from cemcore.learning.methods.evidence import corrections, joined
 from cemcore.learning.methods.inputs import input_matrix, input_names
 
@@ -33,17 +34,29 @@ def fit(datasets: Sequence[Dataset], scale: Scale, seed: int) -> Parameters:
     labelled = [each for each in datasets if each.targets.any()]
     if not labelled or not (metres := labelled_metres(labelled)).folds:
         return UNTRAINED
-    context = metres.inputs[:, metres.names.index("context")]
-    physics = _by_physics(context[metres.validated], scale, labelled[0].source)
+    context, source = metres.column("context"), labelled[0].source
+    physics = [_by_physics(each[metres.validated], scale, source) for each in metres.plausible_contexts]
     thresholds, by_thresholds = cutoffs.fit(metres, scale.size)
     trees, by_trees = forest.grow(metres, scale.size, seed)
-    answers = np.stack([physics, by_thresholds, _cautious(by_trees)], axis=2)
-    weights = weigh(answers, metres)
-    hits = {"hits": _hit_rates(_blended(answers, weights), metres.labels[metres.validated])}
-    if not weights[:, 1:].any():
+    # What a well's labels teach may be only that its references are off. That holds for it, and for no other well. So
+    # for other wells, learning must beat the physics on the best of each well's plausible references.
+    answers, against_recalibrated = (
+        np.stack([each, by_thresholds, by_trees], axis=2) for each in (physics[0], recalibrated(physics, metres))
+    )
+    weights = np.array([weigh(against_recalibrated, metres), weigh(answers, metres)])
+    hits = {"hits": _hit_rates(blended(answers, weights[1]), metres.labels[metres.validated])}
+    if not weights[..., 1:].any():
         return hits
-    labelled_range = np.array([context.min(), context.max()], float)
-    return {**hits, **thresholds, **trees, "weights": weights, "fill": metres.fill, "range": labelled_range}
+    return {
+        **hits,
+        **thresholds,
+        **trees,
+        "weights": weights,  # for other wells, and for those that it was trained on
+        "wells": np.unique([_well_number(each) for each in labelled]),
+        "fill": metres.fill,
+        "by_the_metre": np.array(float(grades_by_the_metre([each.targets for each in labelled]))),
+        "range": np.array([context.min(), context.max()], float),
+    }
 
 
 def probabilities(model: Parameters, dataset: Dataset, scale: Scale) -> Floats:
@@ -53,13 +66,16 @@ def probabilities(model: Parameters, dataset: Dataset, scale: Scale) -> Floats:
 
 def classify(models: Sequence[Parameters], dataset: Dataset, scale: Scale) -> list[Ints]:
     """Return each model's classes, with 0 where there is none."""
-    return [_grades(over, dataset) for over in _probabilities(models, dataset, scale)]
+    return [
+        _grades(model, over, dataset)
+        for model, over in zip(models, _probabilities(models, dataset, scale), strict=True)
+    ]
 
 
 def predict(model: Parameters, dataset: Dataset, scale: Scale) -> pl.DataFrame:
     """Return GRADES. The evidence says what the physics reads, and where the labels have moved the grade."""
     over, untrained = _probabilities([model, UNTRAINED], dataset, scale)
-    grades, by_physics = _grades(over, dataset), _grades(untrained, dataset)
+    grades, by_physics = _grades(model, over, dataset), _grades(UNTRAINED, untrained, dataset)
     confidence = np.interp(_probability_of(grades.clip(1), over), _PROBABILITIES, model["hits"])
     moved = pl.format("physics alone grades it {}, but the team's labels say otherwise", pl.lit(pl.Series(by_physics)))
     by_index = dataset.source == "ultrasonic" or (dataset.source == "sonic" and not scale.amplitude_cutoffs)
@@ -98,33 +114,30 @@ def _probabilities(models: Sequence[Parameters], dataset: Dataset, scale: Scale)
     physics = _by_physics(context, scale, dataset.source)
 
     def by_model(model: Parameters) -> Floats:
-        inputs = filled(matrix, names, model["fill"])
-        answers = [physics, cutoffs.apply(model, inputs), _cautious(forest.apply(model, inputs))]
+        if "weights" not in model:
+            return physics
+        inputs, is_own = filled(matrix, names, model["fill"]), _well_number(dataset) in model["wells"]
+        answers = [physics, cutoffs.apply(model, inputs), forest.apply(model, inputs)]
         # Labels say nothing of cement that reads worse or better than all that was labelled, so the physics stands.
         edges = cutoffs.over(context[:, None], model["range"] + (-_REACH, _REACH), cutoffs.INDEX_SCATTER)
         lowest, highest = np.minimum(physics, edges[:, 1:]), np.maximum(physics, edges[:, :1])
-        return _blended(np.stack(answers, axis=2), model["weights"]).clip(lowest, highest)
+        return blended(np.stack(answers, axis=2), model["weights"][int(is_own)]).clip(lowest, highest)
 
-    return [by_model(model) if "weights" in model else physics for model in models]
+    return [by_model(model) for model in models]
+
+
+def _well_number(dataset: Dataset) -> float:
+    """Name a well by a number, as a model holds nothing else."""
+    return float(crc32(dataset.well.encode()))
 
 
 def _by_physics(context: Floats, scale: Scale, source: str) -> Floats:
     return cutoffs.over(context[:, None], np.array(scale.cutoffs(source)), cutoffs.INDEX_SCATTER)
 
 
-def _cautious(over: Floats) -> Floats:
-    """Lower the odds, so that one half is where too good a grade costs as much as one that is too poor."""
-    return over / (over + cutoffs.FALSE_GOOD_COST * (1 - over))
-
-
-def _blended(answers: Floats, weights: Floats) -> Floats:
-    """Blend the learners at each cut. Where two cuts contradict each other, the worse grade wins."""
-    return np.minimum.accumulate((answers * weights).sum(axis=2), axis=1)
-
-
-def _grades(over: Floats, dataset: Dataset) -> Ints:
-    gradable = dataset.draft["predicted"].is_not_null().to_numpy()
-    return settle((1 + (over >= 0.5).sum(axis=1)) * gradable, over)
+def _grades(model: Parameters, over: Floats, dataset: Dataset) -> Ints:
+    grades = median_class(over) * dataset.draft["predicted"].is_not_null().to_numpy()
+    return grades if model.get("by_the_metre") else settle(grades, over)
 
 
 def _probability_of(grades: Ints, over: Floats) -> Floats:
@@ -134,7 +147,7 @@ def _probability_of(grades: Ints, over: Floats) -> Floats:
 
 def _hit_rates(over: Floats, labels: Ints) -> Floats:
     """Count how often validated grades matched their labels, by their probability. The rates never fall."""
-    grades = 1 + (over >= 0.5).sum(axis=1)
+    grades = median_class(over)
     place = np.interp(_probability_of(grades, over), _PROBABILITIES, np.arange(len(_PROBABILITIES)))
     nearness = (1 - np.abs(place[:, None] - np.arange(len(_PROBABILITIES)))).clip(0)
     rates = (_USUAL_HITS * _USUAL_HITS_M + (grades == labels) @ nearness) / (_USUAL_HITS_M + nearness.sum(axis=0))

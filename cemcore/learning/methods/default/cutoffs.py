@@ -5,7 +5,7 @@ It learns from very few labels, and it finds a standard that is written in mV or
 
 import numpy as np
 
-from cemcore.domain.arrays import Floats, Mask
+from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.learning.method import Parameters
 from cemcore.learning.methods.default.metres import Metres
 
@@ -23,18 +23,23 @@ _SCATTER = {
 _CLOSE_M = 2
 
 
-def over(values: Floats, thresholds: Floats, scatter: Floats | float) -> Floats:
+def over(values: Floats, thresholds: Floats | float, scatter: Floats | float) -> Floats:
     """Return the probability that noisy values are truly over their thresholds."""
     return 0.5 + 0.5 * np.tanh((values - thresholds) / (2 * scatter))
 
 
-def best_threshold(ordered: Floats, is_over: Mask) -> tuple[float, float]:
-    """Return the threshold that best separates rising values, and its cost. With only one side it is infinite."""
-    costs = np.r_[0, np.where(is_over, 1, -FALSE_GOOD_COST).cumsum()] + FALSE_GOOD_COST * np.sum(~is_over)
-    edges = np.r_[-np.inf, ordered, np.inf]
-    costs[edges[:-1] == edges[1:]] = np.inf  # nothing separates equal values
-    best = int(costs.argmin())
-    return float(edges[best : best + 2].mean()), float(costs[best])
+def best_thresholds(ordered: Floats, labels: Ints, classes: int) -> tuple[Floats, Floats]:
+    """Return for each cut the threshold that best separates these rising values, and its cost.
+
+    Where the labels are all on one side, the threshold is infinite.
+    """
+    is_over = labels > np.arange(1, classes)[:, None]
+    costs = np.zeros((classes - 1, len(labels) + 1))
+    np.cumsum(is_over * (1 + FALSE_GOOD_COST) - FALSE_GOOD_COST, axis=1, out=costs[:, 1:])
+    edges = np.concatenate([[-np.inf], ordered, [np.inf]])
+    costs[:, edges[:-1] == edges[1:]] = np.inf  # nothing separates equal values
+    best = costs.argmin(axis=1)
+    return (edges[best] + edges[best + 1]) / 2, costs.min(axis=1) + FALSE_GOOD_COST * (~is_over).sum(axis=1)
 
 
 def fit(metres: Metres, classes: int) -> tuple[Parameters, Floats]:
@@ -46,15 +51,13 @@ def fit(metres: Metres, classes: int) -> tuple[Parameters, Floats]:
     orders = values.argsort(axis=0).T
 
     def fitted(seen: Mask) -> Parameters:
-        found = np.empty((len(columns), classes - 1, 2))
-        for measure, order in enumerate(orders):
-            rows = order[seen[order]]
-            ordered, labels = values[rows, measure], metres.labels[rows]
-            found[measure] = [best_threshold(ordered, labels > cut) for cut in range(1, classes)]
-        chosen = (found[..., 1] + _CLOSE_M * np.arange(len(columns))[:, None]).argmin(axis=0)
+        rows = [order[seen[order]] for order in orders]
+        found = [best_thresholds(values[each, at], metres.labels[each], classes) for at, each in enumerate(rows)]
+        thresholds, costs = np.swapaxes(found, 0, 1)
+        chosen = (costs + _CLOSE_M * np.arange(len(columns))[:, None]).argmin(axis=0)
         return {
             "cutoff_inputs": np.array(columns, float)[chosen],
-            "cutoff_values": found[chosen, np.arange(classes - 1), 0] * signs[chosen],
+            "cutoff_values": thresholds[chosen, np.arange(classes - 1)] * signs[chosen],
             "cutoff_scatters": (scatters * signs)[chosen],
         }
 

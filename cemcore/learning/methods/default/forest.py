@@ -14,6 +14,7 @@ import numpy as np
 
 from cemcore.domain.arrays import Floats, Ints
 from cemcore.learning.method import Parameters
+from cemcore.learning.methods.default.cutoffs import FALSE_GOOD_COST
 from cemcore.learning.methods.default.metres import Metres
 
 # These were chosen on simulated wells. More trees, leaves or metres scored little better.
@@ -55,7 +56,9 @@ def apply(forest: Parameters, inputs: Floats) -> Floats:
     chunks = np.array_split(inputs, 1 + len(inputs) // _CHUNK_M)
     ranks = np.hstack([_ranks(forest, np.ascontiguousarray(chunk.T)) for chunk in chunks])
     # A mean rank of 1.3 is read as 30% for rank 2 and 70% for rank 1.
-    return np.column_stack([(ranks - (below - 1)).clip(0, 1).mean(axis=0) for below in forest["classes_below_cut"]])
+    over = np.column_stack([(ranks - (below - 1)).clip(0, 1).mean(axis=0) for below in forest["classes_below_cut"]])
+    # The odds are lowered so that one half is where too good a grade costs as much as one that is too poor.
+    return over / (over + FALSE_GOOD_COST * (1 - over))
 
 
 def _ranks(forest: Parameters, inputs: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -23,15 +24,30 @@ class Metres:
     inputs: Floats  # with nothing missing
     labels: Ints
     folds: list[Mask]  # the metres that each fold leaves out. A metre is in one fold of each kind
-    across_wells: bool  # whether some folds are whole wells
+    well: Ints  # numbered from 0
     stretch: Ints  # numbered from 0
     fill: Floats  # as `filled` takes it
 
-    @property
+    @cached_property
     def directions(self) -> Ints:
         return directions(self.names)
 
     @property
+    def across_wells(self) -> bool:
+        """Whether the folds by depth are followed by folds of whole wells."""
+        return len(self.validated) > len(self.labels)
+
+    def column(self, name: str) -> Floats:
+        return self.inputs[:, self.names.index(name)]
+
+    @property
+    def plausible_contexts(self) -> list[Floats]:
+        """The physical index as it is, and then part and all of the way to each end of its references' range."""
+        context = self.column("context")
+        ends = [self.column(end) - self.column("corrected") for end in ("index_low", "index_high") if end in self.names]
+        return [context, *(context + way * end for end in ends for way in (0.5, 1))]
+
+    @cached_property
     def validated(self) -> Ints:
         """The rows of the folds, one fold after the other. Validated answers come in this order."""
         return np.concatenate([np.flatnonzero(fold) for fold in self.folds])
@@ -55,7 +71,7 @@ def labelled_metres(datasets: Sequence[Dataset]) -> Metres:
     groups = [numbered(_BLOCK_M), well] if across_wells else [numbered(_BLOCK_M)]
     folds = [group % _FOLDS == fold for group in groups if group.any() for fold in np.unique(group % _FOLDS)]
     fill = _fill_lines(inputs, names)
-    return Metres(names, filled(inputs, names, fill), labels, folds, across_wells, numbered(_STRETCH_M), fill)
+    return Metres(names, filled(inputs, names, fill), labels, folds, well, numbered(_STRETCH_M), fill)
 
 
 def filled(inputs: Floats, names: list[str], fill: Floats) -> Floats:
