@@ -128,7 +128,7 @@ def test_a_read_only_folder_gets_a_plain_message(disk, cemcore):
 def test_a_damaged_file_gets_a_plain_message_and_is_left_alone(damage, small, cemcore):
     damaged = damage(small.path.read_bytes())
     small.path.write_bytes(damaged)
-    assert "is damaged or is not a cemcore workspace." in cemcore("cases", "--db", small.path, code=1).stderr
+    assert "is damaged or is not a cemcore workspace." in cemcore("errors", "--db", small.path, code=1).stderr
     assert small.path.read_bytes() == damaged
 
 
