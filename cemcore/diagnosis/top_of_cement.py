@@ -89,6 +89,8 @@ def top_of_cement(ledger: pl.DataFrame, scale: Scale) -> TopOfCement:
         patches = _stretches(tops_m, bottoms_m, index >= _FREE, _PATCH_GAP_M)
         return TopOfCement(None, "The pipe is free to the bottom of the valid log.", patches=patches)
 
+    if top + 1 < len(index) and index[top] < index[top + 1] / 2:
+        top += 1  # this metre is mostly free pipe still
     depth_m = float(tops_m[top])
     settled = _SETTLED_SHARE * float(np.median(index[top:][tops_m[top:] < depth_m + _SETTLED_M]))
     first = _last_under(_FREE, index[:top], lengths_m[:top]) or top

@@ -47,11 +47,14 @@ def _level(depth_m: Floats, values: Floats, pixels: Mask, material: Population, 
 
 def _vote(image: ImpedanceMap, log_odds: Floats) -> Mask:
     """The mean-field solution of a Markov random field, in which each pixel leans towards its neighbours."""
-    own = log_odds.clip(-_SUREST, _SUREST) / 2  # half the log odds, whose tanh runs from -1 for fluid to 1 for cement
+    own = log_odds.clip(-_SUREST, _SUREST, out=log_odds)  # in place, here and below, as a long map is large
+    own /= 2  # half the log odds, whose tanh runs from -1 for fluid to 1 for cement
     own[image.read_at != np.arange(len(own))] = 0  # a copy of a ring is no further evidence
-    belief = own
+    belief = own.copy()
     for _ in range(_ROUNDS):
-        belief = own + _PULL / 2 * smoothed(np.tanh(belief), image.depth_m, *_NEIGHBOURS)
+        belief = smoothed(np.tanh(belief, out=belief), image.depth_m, *_NEIGHBOURS)
+        belief *= _PULL / 2
+        belief += own
     return (belief > 0)[image.read_at]
 
 
@@ -63,4 +66,7 @@ def _log_odds(values: Floats, fluid: Population, cement: Population, fluid_level
     divergence = widening + ((fluid_sd**2 + contrast**2) / cement_sd**2 - 1) / 2
     lean = np.minimum(_LEAN, _LEAN_SHARE * divergence)
     values = np.maximum(values, fluid_level - _FLUID_TAIL * fluid.roughness)
-    return (((values - fluid_level) / fluid_sd) ** 2 - ((values - level) / cement_sd) ** 2) / 2 + (lean - widening)
+    against_cement = ((values - level) / cement_sd) ** 2
+    values -= fluid_level
+    values /= fluid_sd
+    return (np.square(values, out=values) - against_cement) / 2 + (lean - widening)

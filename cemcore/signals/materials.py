@@ -33,6 +33,9 @@ class Materials:
 def classify(case: Case, image: ImpedanceMap) -> Materials:
     """Decide what lies behind each pixel, by the thresholds that the user, the file and the map give."""
     limits = find_thresholds(case, image)
+    by_likelihood = None
+    if limits.light_cement:  # first, while little else takes up memory
+        by_likelihood = likely_cement(image, limits.bias_mrayl, limits.fluid, limits.light_cement)
     level = _denoised(image)
     solid = level > limits.solid
     strength = _strength(image.depth_m, level, solid)
@@ -42,9 +45,8 @@ def classify(case: Case, image: ImpedanceMap) -> Materials:
         solid & (limits.by_user | (strength > each))
         for each in (limits.cement, limits.highest_cement, limits.lowest_cement)
     )
-    if limits.light_cement:
-        likely = likely_cement(image, limits.bias_mrayl, limits.fluid, limits.light_cement)
-        solid = cement = most = np.where(limits.by_user, cement, likely)
+    if by_likelihood is not None:
+        solid = cement = most = np.where(limits.by_user, cement, by_likelihood)
         least = cement & (least | (limits.highest_cement == limits.cement))
     light = cement & (strength < CEMENT_MRAYL) & ~limits.by_user
     return Materials(solid, ~solid & (level < limits.gas), cement, least, most, light, limits.references)

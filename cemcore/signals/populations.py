@@ -33,7 +33,8 @@ _LEAST_SHARE = 0.03  # of the cells, for a peak to count
 _FLANK = 1.6  # the flank of a peak is followed up to this many times its impedance
 _WIDEST_PEAK = 0.15  # of its impedance: simulated cements vary by up to 0.12, and Volve's weak solids by 0.19 or more
 _SMOOTHEST = 0.1  # the share of the cells in which a little fluid is looked for
-_LEAST_MUD_M = 25  # and the least length of rings in which a heavy mud is
+_LEAST_OF_SMOOTHEST = 0.25  # of those, for a peak to count; less may be the troughs of galaxies, or the rim of gas
+_LEAST_MUD_M = 25  # the least length of the smoothest rings, in which a heavy mud is looked for
 _NOISIEST_MUD_MRAYL = 0.65
 _ROUGHER = 1.2  # materials whose roughness differs by less than this factor are equally rough
 _ROUGH_CELLS = 1.35  # times the fluid's roughness: the cells among which a foam is looked for
@@ -119,7 +120,7 @@ def _cells(image: ImpedanceMap, rows: Ints, bias: Floats) -> _Cells:
     return cells.among((scatter < _MIXED_MRAYL) & (across <= _FLAT * scatter))
 
 
-def _peaks(cells: _Cells) -> list[Population]:
+def _peaks(cells: _Cells, least_share: float = _LEAST_SHARE) -> list[Population]:
     """The materials that make a peak in the histogram of the cells, from the lightest, without gas.
 
     A peak falls to half its height on both sides. One that is heavy enough for cement must be narrow too.
@@ -131,7 +132,7 @@ def _peaks(cells: _Cells) -> list[Population]:
         low = np.flatnonzero(density < density[top] / 2)
         first, last = low[low < top].max(initial=0), low[low > top].min(initial=len(density) - 1)
         near = (cells.level > edges[first]) & (cells.level < edges[last + 1])
-        if density[first : last + 1].max() == density[top] and near.mean() >= _LEAST_SHARE:
+        if density[first : last + 1].max() == density[top] and near.mean() >= least_share:
             found.append(Population(quantile(cells.level[near]), quantile(cells.scatter[near])))
     following = [*(each.impedance for each in found), np.inf][1:]
     return [
@@ -152,11 +153,18 @@ def _is_narrow(cells: _Cells, peak: Population, next_mrayl: float) -> bool:
 def _fluid(cells: _Cells, length_m: float, heaviest_mud_mrayl: float) -> Population | None:
     """The heaviest material that is too light for cement, or light enough for mud and as smooth as the smoothest."""
     # A little fluid hides in the shoulder of a light cement's peak, but not among the smoothest cells.
-    pockets = _peaks(cells.among(cells.texture <= quantile(cells.texture, _SMOOTHEST)))
+    pockets = _peaks(cells.among(cells.texture <= quantile(cells.texture, _SMOOTHEST)), _LEAST_OF_SMOOTHEST)
     ring_share = float(np.clip(_LEAST_MUD_M / length_m, _SMOOTHEST, 1))
-    rings = _peaks(cells.among(cells.ring_texture <= quantile(cells.ring_texture, ring_share)))
-    # Any map has smooth spots of any impedance, so a heavy mud must fill whole rings or stand out among all cells.
-    found = [*(each for each in pockets if each.impedance < _LIGHTEST_CEMENT_MRAYL), *rings, *_peaks(cells)]
+    rings = _peaks(cells.among(cells.ring_texture <= quantile(cells.ring_texture, ring_share)), _LEAST_OF_SMOOTHEST)
+    # Any map has smooth spots of any impedance, so heavy ones count only beside a clear, rougher material.
+    peaks = _peaks(cells)
+    pockets = [
+        each
+        for each in pockets
+        if each.impedance < _LIGHTEST_CEMENT_MRAYL
+        or any(other.impedance > max(each.impedance, SOLID_MRAYL) and other.rougher_than(each) for other in peaks)
+    ]
+    found = [*pockets, *rings, *peaks]
     fluids = [
         each
         for each in found

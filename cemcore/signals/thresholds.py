@@ -88,7 +88,7 @@ def _light_cement(found: Populations, stated_fluid_mrayl: float) -> Population |
     if light is None or (light.impedance <= stated_fluid_mrayl > SOLID_MRAYL):
         return None
     noisy = fluid is not None and fluid.roughness > _NOISY_FLUID_MRAYL and not light.rougher_than(fluid)
-    return None if noisy and found.has_neat_cement else light
+    return None if found.has_neat_cement and (noisy or light.impedance < SOLID_MRAYL) else light
 
 
 def _may_be_mud(light: Population, fluid: Population) -> bool:

@@ -195,6 +195,12 @@ def test_free_pipe_in_heavy_mud_fails_by_the_files_own_threshold(workspace, shar
     assert workspace.diagnose(case).verdicts[0].verdict == "fails_rule"
 
 
+def test_a_little_of_a_lighter_fluid_makes_no_cement_of_the_mud():
+    well, oil = Well((0, 0, 1), MAP, fluid=(2.4, 0.4)), Well((0, 0, 0), MAP, fluid=(1.1, 0.12))
+    image = np.where(well.within((10, 16))[:, None], impedance(oil), impedance(well))
+    assert by_bed(rules_grades(well.case(impedance=image), "ultrasonic")) == [1, 1, 5]
+
+
 def test_a_galaxy_in_fluid_is_found_and_its_crests_are_no_cement():
     well = Well((0, 0), MAP)
     case = well.case(impedance=with_galaxy(well, impedance(well), 25, 180).clip(0.01))

@@ -25,6 +25,7 @@ _LEAST_BESIDE = 0.1  # of a ring, to judge by it what a galaxy hides
 _SPECKLE_EDGES = 3  # a channel has two edges in a ring
 _SPECKLE_GAS, _SPECKLE_GAS_OF_FLUID = 0.25, 0.45
 _UNDECIDED = 0.43  # a coverage that is neither bad nor, with all the help that a model may give, good
+_EDGE_DOUBT = 0.025  # the beam blurs pockets, so that any ring near a cut-off may read this much too high
 _PATCHY_GAS_DOUBT, _LIGHT_CEMENT_DOUBT = 0.4, 0.03  # how much too high the index of a whole ring of each may be
 
 
@@ -50,6 +51,7 @@ def map_features(measured: MeasuredMap, found: Mapping[str, Found]) -> pl.DataFr
         return np.where(patchy_gas > 0.5, np.maximum(cover, _UNDECIDED), cover)
 
     solid, gas, light_cement = mean(materials.solid), mean(materials.gas), mean(materials.light)
+    doubt = mean(image.unseen) + _PATCHY_GAS_DOUBT * patchy_gas + _LIGHT_CEMENT_DOUBT * light_cement
     arcs = smoothed(image.bridged, depth, *_ARC)
     columns = {
         "solid": solid,
@@ -59,7 +61,7 @@ def map_features(measured: MeasuredMap, found: Mapping[str, Found]) -> pl.DataFr
         "corrected": corrected(materials.cement),
         "index_low": corrected(materials.least_cement),
         "index_high": corrected(materials.most_cement),
-        "doubt": mean(image.unseen) + _PATCHY_GAS_DOUBT * patchy_gas + _LIGHT_CEMENT_DOUBT * light_cement,
+        "doubt": np.maximum(doubt, _EDGE_DOUBT),
         "patchy_gas": patchy_gas,
         "collar": metres.share(image.in_collar),
         "impedance": mean(image.bridged),
