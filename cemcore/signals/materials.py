@@ -14,6 +14,7 @@ from cemcore.signals.ultrasonic import ImpedanceMap, smoothed
 # Set on our simulator and on the Volve map.
 _NEIGHBOURS = (0.5, 11)  # metres by degrees
 _SIDE = (1, 45)  # over which the solids are judged, so that a weak side counts and a weak speck does not
+_SURROUNDED = 0.45  # the share of that side which must be strong for a weak pixel to be only a speck
 _NOISE_MRAYL = 0.5  # the furthest that a pixel is moved towards its neighbours, so that an edge stays where it is
 
 
@@ -41,10 +42,14 @@ def classify(case: Case, image: ImpedanceMap) -> Materials:
     strength = _strength(image.depth_m, level, solid)
     # The beam blurs an edge, which lies where the impedance is midway between the two materials.
     solid &= limits.by_user | (level > (strength + limits.fluid.impedance) / 2)
-    cement, least, most = (
-        solid & (limits.by_user | (strength > each))
-        for each in (limits.cement, limits.highest_cement, limits.lowest_cement)
-    )
+
+    def over(threshold: Floats) -> Mask:
+        """A weak speck in strong cement is part of it, but weak solids between islands of cement are not."""
+        strong = level > threshold
+        strong |= smoothed(strong, image.depth_m, *_SIDE) > _SURROUNDED
+        return solid & (limits.by_user | (strong & (strength > threshold)))
+
+    cement, least, most = over(limits.cement), over(limits.highest_cement), over(limits.lowest_cement)
     if by_likelihood is not None:
         solid = cement = most = np.where(limits.by_user, cement, by_likelihood)
         least = cement & (least | (limits.highest_cement == limits.cement))
@@ -53,7 +58,7 @@ def classify(case: Case, image: ImpedanceMap) -> Materials:
 
 
 def _strength(depth_m: Floats, level: Floats, solid: Mask) -> Floats:
-    """The mean impedance of the solids around each pixel, or 0. A weak speck in strong cement is part of it."""
+    """The mean impedance of the solids around each pixel, or 0."""
     total, share = (smoothed(each, depth_m, *_SIDE) for each in (level * solid, solid))
     return np.divide(total, share, out=total, where=share > 0)
 

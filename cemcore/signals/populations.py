@@ -34,6 +34,7 @@ _FLANK = 1.6  # the flank of a peak is followed up to this many times its impeda
 _WIDEST_PEAK = 0.15  # of its impedance: simulated cements vary by up to 0.12, and Volve's weak solids by 0.19 or more
 _SMOOTHEST = 0.1  # the share of the cells in which a little fluid is looked for
 _LEAST_OF_SMOOTHEST = 0.25  # of those, for a peak to count; less may be the troughs of galaxies, or the rim of gas
+_LIGHTEST_SHARE = 0.05  # of the cells; pockets of fluid seldom make up more of the pure ones
 _LEAST_MUD_M = 25  # the least length of the smoothest rings, in which a heavy mud is looked for
 _NOISIEST_MUD_MRAYL = 0.65
 _ROUGHER = 1.2  # materials whose roughness differs by less than this factor are equally rough
@@ -60,6 +61,7 @@ class Populations:
     fluid: Population | None  # the heaviest
     light_cement: Population | None  # the lightest
     has_neat_cement: bool
+    lightest_mrayl: float  # what the lightest cells read, whatever they are
     bias_mrayl: Floats  # what the tool adds at each azimuth
 
 
@@ -67,13 +69,14 @@ def find_populations(image: ImpedanceMap, heaviest_mud_mrayl: float) -> Populati
     """Find the materials on the valid rings of a map. A smooth one is fluid up to the given impedance."""
     rows = np.flatnonzero(image.valid & ~image.in_collar)
     if not len(rows):
-        return Populations(None, None, False, np.zeros(image.bridged.shape[1], np.float32))
+        return Populations(None, None, False, np.nan, np.zeros(image.bridged.shape[1], np.float32))
     sample = rows[:: 1 + len(rows) // _MOST_RINGS]
     bias = _bias(image.bridged[sample])
     cells = _cells(image, sample, bias)
     fluid = _fluid(cells, len(rows) * step_m(image.depth_m), heaviest_mud_mrayl)
     sustained = running_median(image.bridged.mean(axis=1)[rows], rows_in(image.depth_m, _NEAT_M))
-    return Populations(fluid, _light_cement(cells, fluid), bool(sustained.max() > _NEAT_MRAYL), bias)
+    has_neat, lightest = bool(sustained.max() > _NEAT_MRAYL), quantile(cells.level, _LIGHTEST_SHARE)
+    return Populations(fluid, _light_cement(cells, fluid), has_neat, lightest, bias)
 
 
 def _bias(rings: Floats) -> Floats:

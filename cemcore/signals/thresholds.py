@@ -24,6 +24,7 @@ USUAL_FLUID = Population(1.7, 0.35)  # a light mud, with the noise of Volve's fr
 # Set on our simulator.
 _CEMENT_DOUBT_MRAYL = 0.1  # either way
 _OVER_MUD_MRAYL = 0.35  # the solid threshold clears a heavy mud by this much, and the cement threshold by twice it
+_HEAVIEST_UNSEEN_MRAYL, _FLUID_ROUGHNESS = 2.3, 0.75  # of a fluid that makes no peak; the latter over the cement's
 _MUDLIKE_MRAYL = 3.0  # a lighter cement may be a second, noisier mud
 _NOISY_FLUID_MRAYL = 0.5  # on such a map, texture hardly tells a light cement from weak solids
 
@@ -54,11 +55,12 @@ def find_thresholds(case: Case, image: ImpedanceMap) -> Thresholds:
     lowered = chosen < SOLID_MRAYL
     heaviest_mud = chosen if lowered else float(np.nanmax([HEAVIEST_MUD_MRAYL, chosen, mud + _OVER_MUD_MRAYL]))
     found = find_populations(image, heaviest_mud)
-    fluid, light = found.fluid or USUAL_FLUID, _light_cement(found, float(np.fmax(chosen, mud)))
+    light = _light_cement(found, float(np.fmax(chosen, mud)))
+    fluid = found.fluid or (_unseen_fluid(found.lightest_mrayl, light) if light else USUAL_FLUID)
 
     neat_mrayl = max(CEMENT_MRAYL, float(np.fmax(fluid.impedance, mud)) + 2 * _OVER_MUD_MRAYL)
     own = _solid_above(fluid, light, mud if np.isnan(chosen) else np.nan)
-    if light and _may_be_mud(light, fluid):
+    if light and _may_be_mud(light, found.fluid or USUAL_FLUID):
         own = own.widened(neat_mrayl + _CEMENT_DOUBT_MRAYL)
     if own.origin == "measured":
         header = np.where((header >= own.value) & (light is None), header, np.nan)
@@ -89,6 +91,13 @@ def _light_cement(found: Populations, stated_fluid_mrayl: float) -> Population |
         return None
     noisy = fluid is not None and fluid.roughness > _NOISY_FLUID_MRAYL and not light.rougher_than(fluid)
     return None if found.has_neat_cement and (noisy or light.impedance < SOLID_MRAYL) else light
+
+
+def _unseen_fluid(lightest_mrayl: float, light: Population) -> Population:
+    """A fluid with no peak of its own may hide close under a light cement, so it is as heavy as the map allows."""
+    heaviest = min(_HEAVIEST_UNSEEN_MRAYL, light.impedance - _OVER_MUD_MRAYL)
+    impedance = max(USUAL_FLUID.impedance, min(lightest_mrayl, heaviest))
+    return Population(impedance, max(USUAL_FLUID.roughness, _FLUID_ROUGHNESS * light.roughness))
 
 
 def _may_be_mud(light: Population, fluid: Population) -> bool:

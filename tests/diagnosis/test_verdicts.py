@@ -282,7 +282,7 @@ def test_a_second_heavier_mud_never_passes_on_the_map_alone(workspace, verdict, 
     image = np.random.default_rng(0).normal(level, noise, (3000, 72)).astype(np.float32)
     header = (Setting("solid_mrayl", 2.6, "header"),)
     workspace.add_case(Case("Test", "Test", (Channel("AIBK", "MRayl", depth_m, image, "impedance"),), settings=header))
-    assert verdict((1102, 1148)).verdict == "cannot_tell"
+    assert verdict((1102, 1148)).verdict == ("fails_rule" if cement > 3 else "cannot_tell")
     assert verdict((1200, 1280)).verdict == ("meets_rule" if cement > 3 else "cannot_tell")
 
 

@@ -201,6 +201,15 @@ def test_a_little_of_a_lighter_fluid_makes_no_cement_of_the_mud():
     assert by_bed(rules_grades(well.case(impedance=image), "ultrasonic")) == [1, 1, 5]
 
 
+def test_a_heavy_mud_that_makes_no_peak_beside_a_light_cement_is_not_cement():
+    plan = random_plan(
+        4, rows=2000, slurry="light", cure=0.05, fluid_mrayl=2.25, noise=1.5, class_shares=(0, 0, 3, 1, 6), azimuths=112
+    )
+    well = simulate_well(replace(plan, has_amplitude=False, has_waveform=False, states_solid=False))
+    metres = assess(well.case).features["ultrasonic"].join(well.truth.segments, "top_m").filter(label=3)
+    assert (metres["index"] - metres["coverage"]).mean() < 0.12
+
+
 def test_a_galaxy_in_fluid_is_found_and_its_crests_are_no_cement():
     well = Well((0, 0), MAP)
     case = well.case(impedance=with_galaxy(well, impedance(well), 25, 180).clip(0.01))
