@@ -119,8 +119,7 @@ export class Panel {
     this.history.hidden = !spec.actions.some((action) => action.track);
     Object.assign(this.note, { hidden: !spec.note || Boolean(followUp), placeholder: spec.note });
     if (this.note.value !== this.tool.note) this.note.value = this.tool.note;
-    this.prompt.textContent =
-      followUp?.prompt ?? (this.tool.unsure ? "Marking as unsure (U to stop)" : "");
+    this.prompt.textContent = followUp?.prompt ?? (this.tool.unsure ? "Marking as unsure (U to stop)" : "");
     this.refill(this.actions, actions, () => actions.filter(({ title }) => title).map((action) => this.button(action)));
     this.notice.textContent = this.tool.notice;
     const { done, undone } = this.tool.steps;
