@@ -9,6 +9,7 @@ from cemcore.domain.cases import SOURCES
 from cemcore.learning.review.errors import UNEXPLAINED
 from cemcore.ui.causes import parts
 from cemcore.ui.causes.learned import show_learned
+from cemcore.ui.causes.learned_detectors import show_detectors
 from cemcore.ui.page import empty_state, link_to, start_page
 from cemcore.ui.shared.links import choose_run, choose_source, tabs
 from cemcore.ui.shared.text import plain
@@ -53,6 +54,7 @@ with workspace.held():
         "What the labels taught": partial(show_learned, workspace, run, source),
         "Tagged examples": partial(parts.gallery, workspace, tags, causes, source),
         "Detectors against tags": partial(parts.detectors, workspace, causes),
+        "Learned detectors": partial(show_detectors, workspace, causes, run),
         "What retraining changed": partial(parts.changes, workspace, run),
     }
     tabs("view", views)

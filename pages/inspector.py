@@ -1,5 +1,6 @@
 """What does the log look like where the model was wrong, and why was it wrong?"""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
@@ -7,7 +8,8 @@ import streamlit as st
 from cemcore.domain.cases import Source
 from cemcore.figures.heatmaps import model_title
 from cemcore.learning.method import MODEL_NAME
-from cemcore.ui.inspector.scene import inspector_scene
+from cemcore.ui.inspector import similar
+from cemcore.ui.inspector.scene import curves_scene, inspector_scene
 from cemcore.ui.page import empty_state, start_page
 from cemcore.ui.shared.links import WINDOW, choose, choose_case, choose_run_of, choose_source
 from cemcore.ui.shared.provenance import references_menu
@@ -15,15 +17,23 @@ from cemcore.ui.viewer import Scene, log_viewer
 
 page = start_page("inspector", signs=True)
 workspace = page.workspace
+cases = workspace.cases()
+if not cases:
+    empty_state("There is no log to inspect yet.", "import_data", "Import a log")
+with page.controls:
+    case = choose_case(cases, clears=["model", *similar.SEARCH])
+search = similar.linked_search(workspace, cases)
+
+
+def show(build: Callable[[], Scene], key: str) -> None:
+    scene = partial(similar.with_search, workspace, case, build, search)
+    log_viewer(workspace, case, scene, key=f"{key} {search}", on_action=partial(similar.on_action, workspace, case))
+
+
 with workspace.held():
-    cases = workspace.cases()
-    if not cases:
-        empty_state("There is no log to inspect yet.", "import_data", "Import a log")
-    with page.controls:
-        case = choose_case(cases, clears=["model"])
     if not case.sources:
         page.controls.caption("This case has curves only, with no cement log to grade.")
-        log_viewer(workspace, case, Scene, key="curves")
+        show(partial(curves_scene, workspace, case), "curves")
         st.stop()
 
     with page.controls:
@@ -39,5 +49,4 @@ with workspace.held():
             st.badge("Rules draft", help="No run has seen this case as it is now, so these grades are from the rules.")
         references_menu(workspace, case)
 
-    scene = partial(inspector_scene, workspace, case, source, run, model)
-    log_viewer(workspace, case, scene, key=f"inspect {source}")
+    show(partial(inspector_scene, workspace, case, source, run, model), f"inspect {source}")

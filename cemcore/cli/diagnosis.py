@@ -146,7 +146,7 @@ def report(out: Path, depth_scale: int | None, **options: Any) -> None:
 @click.option("--out", required=True, type=FILE, help="Ends in .csv, .xlsx, .parquet or, for grades, .las.")
 @click.option(
     "--table",
-    type=click.Choice(["segments", "intervals", "labels", "zones", "tags"]),
+    type=click.Choice(["segments", "intervals", "labels", "zones", "tags", "features"]),
     default="segments",
     help="Default: segments, which has a row for each metre.",
 )
@@ -155,7 +155,7 @@ def report(out: Path, depth_scale: int | None, **options: Any) -> None:
 @scale_option
 @db_option
 def export(case: str, out: Path, table: "Table", unit: DepthUnit | None, run: int | None, scale: str | None) -> None:
-    """Write a case's grades by the metre or by the interval, or its labels, zones or tags."""
+    """Write a case's grades by the metre or by the interval, or its labels, zones, tags or features."""
     from cemcore.workspace.diagnosing import decisive_grades
     from cemcore.workspace.exporting import GRADED
 

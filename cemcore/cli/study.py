@@ -3,6 +3,8 @@
 import signal
 import sys
 from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -19,10 +21,20 @@ from cemcore.cli.shell import (
 )
 from cemcore.domain.units import format_range
 
+if TYPE_CHECKING:
+    from cemcore.domain.cases import Source
+
 
 @click.command()
 @click.option(
-    "--method", metavar="NAME", default="default", show_default=True, help="The method to study, such as paper."
+    "--method",
+    metavar="NAME",
+    default="default",
+    show_default=True,
+    help="default, paper, or a scikit-learn classifier as module:name.",
+)
+@click.option(
+    "--curve", "curves", metavar="NAME", multiple=True, help="An imported curve to learn from too. It repeats."
 )
 @scale_option
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True)
@@ -30,16 +42,27 @@ from cemcore.domain.units import format_range
 @click.option("--scheduler", metavar="ADDRESS", help="Fit on a Dask cluster, such as tcp://HOST:8786. Default: here.")
 @json_option
 @db_option
-def train(method: str, scale: str | None, seed: int, blind_only: bool, scheduler: str | None, as_json: bool) -> None:
+def train(
+    method: str,
+    curves: tuple[str, ...],
+    scale: str | None,
+    seed: int,
+    blind_only: bool,
+    scheduler: str | None,
+    as_json: bool,
+) -> None:
     """Run the cross-case study, and predict every case."""
     import polars as pl
 
     from cemcore.learning.method import BASELINES
+    from cemcore.learning.methods.estimator import names_code
     from cemcore.learning.study.metrics import overall
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit("Cancelled."))  # an orderly exit also stops the workers
+    if names_code(method):
+        sys.path.append(str(Path.cwd()))  # so that the module may be a file in this folder
     workspace = open_workspace()
-    run = workspace.train(method, scale, seed, blind_only, ProgressLines(), scheduler)
+    run = workspace.train(method, scale, seed, blind_only, ProgressLines(), scheduler, curves)
     scores = workspace.scores(run.id).filter(pl.col("n") > 0)
     for note in run.notes:
         say(f"Note: {note}")
@@ -99,9 +122,9 @@ def errors(case: str | None, run: int | None, as_json: bool) -> None:
 @json_option
 @db_option
 def causes(case: str, as_json: bool) -> None:
-    """List the channels, galaxies, fast formation and other scenarios found in a case. It needs no training."""
+    """List the channels, galaxies, fast formation and other scenarios found in a case, learned ones too."""
     workspace = open_workspace()
-    found, unit = workspace.detections(case), workspace.summary(case).depth_unit
+    found, unit = workspace.suggestions(case), workspace.summary(case).depth_unit
     if as_json:
         print_json([asdict(each) for each in found])
         return
@@ -120,4 +143,37 @@ def causes(case: str, as_json: bool) -> None:
     say(f"Collars: {len(found) - len(listed)}. They are listed with --json.")
 
 
-COMMANDS = (train, errors, causes)
+@click.command()
+@click.argument("case")
+@click.option("--top-m", type=float, required=True, help="The top of the example.")
+@click.option("--bottom-m", type=float, required=True, help="The bottom of the example.")
+@click.option(
+    "--source",
+    type=click.Choice(["sonic", "ultrasonic", "combined"]),
+    default="combined",
+    help="Compare only one tool's logs. Default: combined, which compares all logs and curves.",
+)
+@click.option("--most", type=click.IntRange(1), default=20, show_default=True, help="How many to list.")
+@json_option
+@db_option
+def similar(case: str, top_m: float, bottom_m: float, source: "Source", most: int, as_json: bool) -> None:
+    """List the intervals of all cases that look most like an example."""
+    workspace = open_workspace()
+    matches = workspace.similar(case, top_m, bottom_m, source, most)
+    if as_json:
+        print_json([{"case": each.case, **asdict(each)} for each in matches])
+        return
+    units = {each.name: each.depth_unit for each in workspace.cases()}
+    print_rows(
+        [
+            {
+                "case": each.case,
+                "depths": format_range(each.top_m, each.bottom_m, units[each.case]),
+                "score": each.score,
+            }
+            for each in matches
+        ]
+    )
+
+
+COMMANDS = (train, errors, causes, similar)

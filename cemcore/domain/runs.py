@@ -21,6 +21,8 @@ class Run:
     cases: Mapping[str, int]
     notes: tuple[str, ...]
     versions: Mapping[str, str]  # of the code and the libraries that made it
+    features: tuple[str, ...] = ()  # the extra ones: curves, the user's functions and learned detectors
+    tags_digest: str = ""  # of the tags that taught those detectors
 
     @property
     def title(self) -> str:

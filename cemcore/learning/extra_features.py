@@ -69,6 +69,13 @@ def function_feature(case: Case, name: str, function: FeatureFunction, tops_m: I
     return Metres(depth_m, tops_m).mean(values[rows]) if len(rows) else np.full(len(tops_m), np.nan)
 
 
+def on_metres(own_tops_m: Ints, values: Floats, tops_m: Ints) -> Floats:
+    """Return values by the metre on other metres, with NaN where there are none."""
+    found = np.full(len(tops_m), np.nan)
+    found[np.isin(tops_m, own_tops_m)] = values[np.isin(own_tops_m, tops_m)]
+    return found
+
+
 def extras_table(tops_m: Ints, columns: Mapping[str, Floats]) -> Extras:
     """Put the extra features of a case in a table, with nulls where they are missing."""
     series = (pl.Series(name, values.astype(np.float32), nan_to_null=True) for name, values in columns.items())

@@ -3,7 +3,7 @@
 import polars as pl
 
 from cemcore.domain.causes import Detection
-from cemcore.domain.intervals import Interval
+from cemcore.domain.intervals import EVERYTHING, Interval
 from cemcore.domain.settings import Reference, Section
 from cemcore.learning.method import Assessment
 from cemcore.store.sql import Cursor, as_frame, frame, insert, records, scalar
@@ -49,6 +49,17 @@ def write(db: Cursor, case_id: int, name: str, version: int, assessment: Assessm
     insert(db, "reference_values", as_frame(assessment.references).with_columns(title=titles), **key)
     insert(db, "detections", as_frame(assessment.detections), **key)
     insert(db, "suggested_sections", as_frame(assessment.sections), **key)
+
+
+def write_extras(db: Cursor, case_id: int, run: int, extras: pl.DataFrame) -> None:
+    """Store the extra features that a run gave a case, as a feature set that is named after the run."""
+    write(db, case_id, f"run {run:d}", 1, Assessment({"combined": extras.with_columns(reason=pl.lit(None, pl.String))}))
+
+
+def read_extras(db: Cursor, case_id: int, run: int) -> pl.DataFrame | None:
+    """Return what `write_extras` stored, unless the case has changed since."""
+    found = read(db, case_id, f"run {run:d}", 1, EVERYTHING)
+    return found.features["combined"].drop("reason") if found else None
 
 
 def forget(db: Cursor, case_id: int) -> None:

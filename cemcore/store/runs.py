@@ -35,7 +35,7 @@ def add_run(db: Cursor, run: Run, case_ids: Mapping[str, int], study: "Study") -
     run = replace(run, id=scalar(db, "SELECT coalesce(max(id), 0) + 1 FROM runs"))
     time, scale = run.time.astimezone(UTC).replace(tzinfo=None), json.dumps(asdict(run.scale))
     db.execute(
-        "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [
             run.id,
             time,
@@ -46,6 +46,8 @@ def add_run(db: Cursor, run: Run, case_ids: Mapping[str, int], study: "Study") -
             run.label_revision,
             json.dumps(run.versions),
             run.notes,
+            list(run.features),
+            run.tags_digest,
         ],
     )
     cases = [{"case_id": case_ids[name], "name": name, "revision": revision} for name, revision in run.cases.items()]
@@ -74,13 +76,20 @@ def runs(db: Cursor) -> list[Run]:
     """Return every run, newest first."""
 
     def build(
-        time: datetime, scale: str, cases: list[tuple[str, int]], notes: list[str], versions: str, **rest: Any
+        time: datetime,
+        scale: str,
+        cases: list[tuple[str, int]],
+        notes: list[str],
+        versions: str,
+        features: list[str],
+        **rest: Any,
     ) -> Run:
         return Run(
             time=time.replace(tzinfo=UTC),
             scale=scale_from(**json.loads(scale)),
             cases=dict(cases),
             notes=tuple(notes),
+            features=tuple(features),
             versions=json.loads(versions),
             **rest,
         )

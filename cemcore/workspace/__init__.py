@@ -20,11 +20,14 @@ from cemcore.workspace import (
     demo,
     diagnosing,
     exporting,
+    features,
     importing,
     label_checks,
     labelling,
+    learning,
     mapping,
     meeting,
+    patterns,
     reporting,
     results,
     review,
@@ -137,6 +140,7 @@ class Workspace:
     save_causes = vocabulary.save_causes
 
     train = training.train
+    features = features.features
 
     runs = results.runs
     run = results.run
@@ -156,6 +160,11 @@ class Workspace:
     scores_without_tags = review.scores_without_tags
     detector_agreement = review.detector_agreement
 
+    similar = patterns.similar
+    learned_detectors = patterns.learned_detectors
+    suggestions = patterns.suggestions
+
+    learned = learning.learned
     run_changes = meeting.run_changes
     minutes = meeting.minutes
 

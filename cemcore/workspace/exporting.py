@@ -18,7 +18,7 @@ from cemcore.workspace.viewing import one_state
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
 
-Table = Literal["segments", "intervals", "labels", "zones", "tags"]
+Table = Literal["segments", "intervals", "labels", "zones", "tags", "features"]
 TABLES: tuple[Table, ...] = get_args(Table)
 GRADED = ("segments", "intervals")
 
@@ -73,7 +73,7 @@ def export(
         out: The file to write. Its ending chooses CSV, XLSX, Parquet or LAS.
         unit: `m` or `ft`. The default is the case's own unit, and a table of grades then has metres as well.
         run: The number of a run. The default is the latest `default` run if it is valid for the case, else `rules`.
-        table: `segments`, `intervals`, `labels`, `zones` or `tags`.
+        table: `segments`, `intervals`, `labels`, `zones`, `tags` or `features`.
         scale: The name of a scale. The default is one on which the case has labels, else the team's.
 
     Example:
@@ -98,7 +98,7 @@ def export_bytes(
         kind: `csv`, `xlsx`, `parquet` or, for grades, `las`.
         unit: `m` or `ft`. The default is the case's own unit, and a table of grades then has metres as well.
         run: The number of a run. The default is the latest `default` run if it is valid for the case, else `rules`.
-        table: `segments`, `intervals`, `labels`, `zones` or `tags`.
+        table: `segments`, `intervals`, `labels`, `zones`, `tags` or `features`.
         scale: The name of a scale. The default is one on which the case has labels, else the team's.
     """
     if table not in TABLES:
@@ -116,6 +116,10 @@ def export_bytes(
                 _segments(self, case, case_grades), header, case_grades.method, case_grades.scale, shown
             )
     used = self.scale(scale_of_case(self, case, scale))
+    if table == "features":  # only the depths are converted, or the features would not be those of the learners
+        rows = self.features(case, run, scale)
+        depths = ("top_m", "bottom_m")
+        return table_bytes(_with_depths(rows.select(depths), unit, shown).hstack(rows.drop(depths)), kind)
     rows = {
         "segments": lambda: self.segments(case, run, scale),
         "intervals": lambda: self.intervals(case, run, scale),
@@ -123,10 +127,13 @@ def export_bytes(
         "zones": lambda: records.zone_table(summary.name, self.zones(case)),
         "tags": lambda: records.tag_table(summary.name, self.tags(case)),
     }[table]()
+    return table_bytes(_with_depths(rows, unit, shown) if table in GRADED else in_unit(rows, shown), kind)
+
+
+def _with_depths(rows: pl.DataFrame, unit: DepthUnit | None, shown: DepthUnit) -> pl.DataFrame:
+    """Convert a table by the metre. If no unit was asked for, it keeps its depths in metres as well."""
     converted = in_unit(rows, shown)
-    if table in GRADED and unit is None and shown != "m":
-        converted = rows.select("top_m", "bottom_m").hstack(converted)
-    return table_bytes(converted, kind)
+    return rows.select("top_m", "bottom_m").hstack(converted) if unit is None and shown != "m" else converted
 
 
 def _segments(workspace: "Workspace", case: str, case_grades: CaseGrades) -> pl.DataFrame:

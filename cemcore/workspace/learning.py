@@ -17,7 +17,7 @@ from cemcore.learning.review.stretches import stretches
 from cemcore.learning.study.datasets import datasets_of
 from cemcore.learning.versions import upgrades_since
 from cemcore.workspace.cache import cached
-from cemcore.workspace.training import unlabelled_cases
+from cemcore.workspace.features import unlabelled_cases
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -70,7 +70,7 @@ def _learned(workspace: "Workspace", number: int, source: Source) -> Learned:
     ]
     cases = cases[:: 1 + (len(cases) - 1) // MOST_CASES] if cases else []
     bad_data, datasets = [tag for tag in workspace.tags() if tag.cause == "bad_data"], []
-    for case in unlabelled_cases(workspace, cases, DEFAULT):
+    for case in unlabelled_cases(workspace, cases, DEFAULT, run):
         merged = stretches(labels[(case.name,)], "label")
         seen = [Label(top_m, bottom_m, source, label) for label, top_m, bottom_m in merged.rows()]
         labelled = replace(case, labels={source: seen}, excluded=[tag for tag in bad_data if tag.case == case.name])

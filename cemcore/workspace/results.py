@@ -10,9 +10,11 @@ from cemcore.domain.errors import InputError
 from cemcore.domain.runs import Run
 from cemcore.learning.method import GRADES, CaseGrades
 from cemcore.learning.methods import rules
+from cemcore.learning.patterns.detector import tags_digest
 from cemcore.learning.study.selection import trainable
-from cemcore.learning.versions import upgrades_since
+from cemcore.learning.versions import method_of, upgrades_since
 from cemcore.workspace.cache import cached
+from cemcore.workspace.patterns import training_tags
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -45,9 +47,12 @@ def changes_since(self: "Workspace", run: Run) -> list[str]:
         now = {case.name: case.revision for case in trainable(self.cases())}
         relabelled = store.edits.label_revision(db, run.scale.name) != run.label_revision
         rescaled = self.scale(run.scale.name) != run.scale
+        takes_tags = (method := method_of(run)) is not None and not method.features
+        retagged = takes_tags and tags_digest(training_tags(self)) != run.tags_digest
     return [
         *upgrades_since(run),
         *(["the labels have changed"] if relabelled else []),
+        *(["the tags that teach detectors have changed"] if retagged else []),
         *(["the scale has changed"] if rescaled else []),
         *(f"{name} was added" for name in now if name not in run.cases),
         *(f"{name} has changed" for name in now if run.cases.get(name, now[name]) != now[name]),
@@ -63,7 +68,7 @@ def scores(self: "Workspace", run: int | None = None) -> pl.DataFrame:
 
     Example:
         >>> sorted(workspace.scores()["kind"].unique())
-        ['constant', 'cross', 'held_out', 'rules', 'within']
+        ['constant', 'cross', 'held_out', 'rules', 'untrained', 'within']
     """
     with self.held():
         return run_scores(self, self.run(run).id).clone()

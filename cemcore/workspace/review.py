@@ -12,17 +12,16 @@ from cemcore.domain.causes import Tag
 from cemcore.domain.errors import InputError
 from cemcore.domain.labels import UNLABELLED
 from cemcore.domain.runs import Run
-from cemcore.learning.method import MODEL_NAME, Dataset, Parameters
-from cemcore.learning.methods import method_named
+from cemcore.learning.method import MODEL_NAME, Dataset, Method, Parameters
 from cemcore.learning.review import errors as error_review
 from cemcore.learning.study.datasets import datasets_of
 from cemcore.learning.study.fitting import inputs_digest
 from cemcore.learning.study.grading import grade, score_pairs
 from cemcore.learning.study.metrics import SERIES, score_table
-from cemcore.learning.versions import upgrades_since
+from cemcore.learning.versions import method_of, upgrades_since
 from cemcore.workspace.cache import cached
+from cemcore.workspace.features import unlabelled_cases
 from cemcore.workspace.results import run_scores
-from cemcore.workspace.training import unlabelled_cases
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -49,8 +48,8 @@ def series(self: "Workspace", case: str, source: Source, run: int | None = None,
         if run_scores(self, used.id).filter(model == MODEL_NAME, source=source, test=stored["case"][0]).is_empty():
             return found
         train, rules = model.removeprefix("on "), stored.filter(kind="rules")
-        parameters, dataset = _models(self, used.id)[source][train], _graded_dataset(self, used, rules)
-    grades = grade(method_named(used.method), [parameters], dataset, used.scale)
+        (method, dataset), parameters = _as_graded(self, used, rules), _models(self, used.id)[source][train]
+    grades = grade(method, [parameters], dataset, used.scale)
     return rules.with_columns(*grades, kind=pl.lit("cross"), train=pl.lit(train))
 
 
@@ -129,12 +128,10 @@ def _rescored(workspace: "Workspace", run: int, case: str, tags: Sequence[Tag]) 
     tables = [score_table(stored, used.scale, used.seed)]
     pairs = run_scores(workspace, run).filter(test=case).join(tables[0], on=SERIES, how="anti", nulls_equal=True)
     for (source,), column in pairs.group_by("source"):
-        dataset, models = (
-            _graded_dataset(workspace, used, stored.filter(source=source, kind="rules")),
-            _models(workspace, run),
-        )
+        method, dataset = _as_graded(workspace, used, stored.filter(source=source, kind="rules"))
+        models = _models(workspace, run)
         others = {train: models[source][train] for train in column["train"]}
-        tables.append(score_pairs(method_named(used.method), others, dataset, used.scale, used.seed))
+        tables.append(score_pairs(method, others, dataset, used.scale, used.seed))
     return pl.concat(tables)
 
 
@@ -149,17 +146,17 @@ def _models(workspace: "Workspace", run: int) -> dict[str, dict[str, Parameters]
     }
 
 
-def _graded_dataset(workspace: "Workspace", run: Run, rules: pl.DataFrame) -> Dataset:
-    """Rebuild the dataset that a run graded, with the labels of its `rules` series."""
+def _as_graded(workspace: "Workspace", run: Run, rules: pl.DataFrame) -> tuple[Method, Dataset]:
+    """Return a run's method, and rebuild the dataset that it graded, with the labels of its `rules` series."""
 
     case, source = rules["case"][0], rules["source"][0]
     with workspace._lease.read() as db:
         digest = store.runs.inputs(db, run.id).filter(case=case, source=source)["digest"].item()
-    if not upgrades_since(run):
-        method = method_named(run.method)
-        for dataset in datasets_of(next(unlabelled_cases(workspace, [workspace.summary(case)], method)), run.scale)[0]:
+    if (method := method_of(run)) and not upgrades_since(run):
+        (unlabelled,) = unlabelled_cases(workspace, [workspace.summary(case)], method, run)
+        for dataset in datasets_of(unlabelled, run.scale)[0]:
             if dataset.source == source and inputs_digest(method, dataset) == digest:
-                return replace(dataset, labels=rules["label"].fill_null(UNLABELLED).to_numpy())
+                return method, replace(dataset, labels=rules["label"].fill_null(UNLABELLED).to_numpy())
     raise InputError(
         f"The {source} log of {case}, its settings or cemcore itself has changed since run {run.id}, so the "
         "grades that other cases' models gave it then cannot be made again. Train again."

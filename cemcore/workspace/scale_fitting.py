@@ -9,8 +9,8 @@ from cemcore.learning.methods.default import DEFAULT
 from cemcore.learning.review import scale_fit
 from cemcore.learning.review.scale_fit import ScaleFit, SonicMeasure
 from cemcore.learning.study.selection import trainable
+from cemcore.workspace.features import unlabelled_cases
 from cemcore.workspace.tagging import tagged_intervals
-from cemcore.workspace.training import unlabelled_cases
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace

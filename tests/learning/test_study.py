@@ -51,8 +51,8 @@ def classify(models, dataset, scale):
     return [confess(model, dataset, scale)["predicted"].to_numpy() for model in models]
 
 
-POOLED = Method("spy", 1, remember, confess, classify, "blocks", pooled=True, fit_s=0)
-SINGLE = replace(POOLED, folds="shuffled", pooled=False)
+POOLED = Method("spy", 1, remember, confess, classify, "blocks", pooled=True, fit_s=0, needs_labels=False)
+SINGLE = replace(POOLED, folds="shuffled", pooled=False, needs_labels=True)
 
 
 class Watched:

@@ -95,7 +95,8 @@ def stored_method(name: str, version: int) -> Method:
     def predict(model: Parameters, dataset: Dataset, scale: Scale) -> pl.DataFrame:
         return _grades(dataset, classify([model], dataset, scale)[0], None, FAILED + "see the run's notes")
 
-    method = Method(name, version, fit, predict, classify, folds="blocks", pooled=True, fit_s=0.2)
+    # Local workers are never worth starting: they may be unable to import the classifier, and it has its own `n_jobs`.
+    method = Method(name, version, fit, predict, classify, folds="blocks", pooled=True, fit_s=0)
     return method
 
 

@@ -121,7 +121,7 @@ def _plan(datasets: Sequence[Dataset], fits: Fits) -> tuple[list[Trial], list[st
     if method.pooled and (both := _to_learn_combined(datasets)):
         hashed = [HashedDataset(each, inputs_digest(method, each)) for each in both]
         trials += plan_trials(hashed, fits, pairs=False)[0]
-    if not method.pooled and not fits.wanted:
+    if method.needs_labels and not fits.wanted:
         raise InputError(
             f"The {method.name} method learns only from labels, and no case has any that it can use on the "
             f"{fits.scale.name} scale. Label a case or import labels, or train the default method, which needs none."
@@ -184,7 +184,7 @@ def _test(
 def _source_notes(method: Method, source: Source, datasets: Sequence[Dataset]) -> list[str]:
     wells = [dataset.well for dataset in datasets if dataset.targets.any()]
     if datasets and not wells:
-        outcome = "the grades rest on physics alone" if method.pooled else "this method cannot grade that log"
+        outcome = "this method cannot grade that log" if method.needs_labels else "the grades rest on physics alone"
         return [f"No case has {source} labels to learn from, so {outcome}."]
     notes = [
         f"{well} has several passes with {source} labels. Scores between them say nothing about a new well."

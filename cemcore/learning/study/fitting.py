@@ -50,7 +50,7 @@ class Fits:
         self._settings = repr((method.name, method.version, scale, seed)).encode()
 
     def want(self, training_sets: Iterable[HashedDataset]) -> str | None:
-        """Ask for a model of these datasets, and return its key. Only a pooled method has one without labels."""
+        """Ask for a model of these datasets, and return its key. Without labels, most methods have none."""
         training_sets = [training_set for training_set in training_sets if training_set.dataset.targets.any()]
         if not training_sets and self.method.needs_labels:
             return None

@@ -30,3 +30,6 @@ UPDATE label_events SET author = spelling FROM spellings WHERE lower(author) = l
 DROP TABLE spellings;
 ALTER TABLE scales ADD COLUMN amplitude_cutoffs DOUBLE[] DEFAULT [];
 ALTER TABLE scales ADD COLUMN amplitude_unit TEXT DEFAULT '%';
+ALTER TABLE runs ADD COLUMN features TEXT[] DEFAULT [];
+ALTER TABLE runs ADD COLUMN tags_digest TEXT DEFAULT '';
+CREATE TABLE track_layout (curve TEXT NOT NULL, track TEXT NOT NULL, left_edge DOUBLE, right_edge DOUBLE, unit TEXT NOT NULL);

@@ -23,7 +23,7 @@ TAGS = "Tags"
 
 def inspector_scene(workspace: Workspace, case: CaseSummary, source: Source, run: Run | None, model: str) -> Scene:
     """Build the scene. With no run, it shows the grades of `rules` and lists detections instead of errors."""
-    causes, tags, detections = workspace.causes(), workspace.tags(case.name), workspace.detections(case.name)
+    causes, tags, detections = workspace.causes(), workspace.tags(case.name), workspace.suggestions(case.name)
     if run:
         scale, grades = run.scale, workspace.series(case.name, source, run.id, model)
         errors = error_intervals(grades, scale, tags)
@@ -53,6 +53,14 @@ def inspector_scene(workspace: Workspace, case: CaseSummary, source: Source, run
     return Scene(tracks, ["Error" if scored else "Detected", "Predicted" if run else "Rules draft"], tool)
 
 
+def curves_scene(workspace: Workspace, case: CaseSummary) -> Scene:
+    """Build the scene of a case with no cement log, in which there is nothing to grade but much to tag."""
+    causes = workspace.causes()
+    actions = [each for each in _tag_actions(causes, workspace.scale(), "combined").values() if not each.then]
+    tool = Tool("Drag any range to tag it.", actions, note="Note for the tag (T)")
+    return Scene([band_tracks.tag_track(workspace.tags(case.name), causes)], tool=tool)
+
+
 def _tag_actions(causes: Mapping[str, Cause], scale: Scale, source: Source) -> dict[str, Action]:
     actions = {
         name: Action(
@@ -65,14 +73,15 @@ def _tag_actions(causes: Mapping[str, Cause], scale: Scale, source: Source) -> d
     return actions
 
 
-def _confirm(action: Action) -> Action:
+def confirming(action: Action) -> Action:
+    """Return a tag's action as the one that Enter confirms."""
     return replace(action, key="Enter", title=f"Confirm: {action.title}")
 
 
 def _detection_item(detection: Detection, action: Action, tags: Sequence[Tag]) -> Item:
     lines = [detection.evidence, f"The detector is {detection.confidence:.0%} sure."]
     tagged = sum(tag.overlap_m(detection) for tag in tags) >= detection.length_m / 2
-    return Item(detection.top_m, detection.bottom_m, action.title, action.colour, lines, tagged, [_confirm(action)])
+    return Item(detection.top_m, detection.bottom_m, action.title, action.colour, lines, tagged, [confirming(action)])
 
 
 def _error_item(
@@ -93,7 +102,7 @@ def _error_item(
         lines.append(f"Likely cause: {suggested.evidence}")
     if error["cause"]:
         lines.append(f"Tagged as {tag[error['cause']].title}.")
-    actions = [_confirm(tag[suggested.cause])] if suggested else []
+    actions = [confirming(tag[suggested.cause])] if suggested else []
     return Item(interval.top_m, interval.bottom_m, kind.title, kind.colour, lines, bool(error["cause"]), actions)
 
 

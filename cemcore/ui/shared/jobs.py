@@ -5,8 +5,12 @@ import re
 import subprocess
 import sys
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+
+from cemcore.domain.errors import InputError
+from cemcore.learning.methods import METHODS
 
 _JOBS: dict[Path, "TrainingJob"] = {}
 _STARTING = threading.Lock()
@@ -72,9 +76,14 @@ def training(workspace: Path) -> TrainingJob | None:
     return _JOBS.get(workspace)
 
 
-def start_training(workspace: Path, method: str, scale: str | None = None, blind_only: bool = False) -> None:
+def start_training(
+    workspace: Path, method: str, scale: str | None = None, blind_only: bool = False, curves: Sequence[str] = ()
+) -> None:
     """Start a training job, unless one is already running on the workspace."""
+    if method not in METHODS:  # the command would import any other name, and a page must never make it do that
+        raise InputError(f"A page can train only these methods: {', '.join(METHODS)}.")
     options = ([f"--scale={scale}"] if scale else []) + (["--blind-only"] if blind_only else [])
+    options += [f"--curve={name}" for name in curves]
     with _STARTING:
         if not (job := training(workspace)) or not job.running:
             _JOBS[workspace] = TrainingJob(workspace, method, options)

@@ -1,17 +1,22 @@
 """Starting a study, following it, and saying when its run is out of date."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
 from cemcore import Workspace
 from cemcore.domain.runs import Run
+from cemcore.learning.extra_features import CURVE, FUNCTION, of_origin
 from cemcore.learning.methods import METHODS
+from cemcore.learning.study.selection import trainable
 from cemcore.ui.shared import jobs
 from cemcore.ui.shared.links import set_link
 from cemcore.ui.shared.text import plain
+from cemcore.workspace.features import feature_curves
 
 
-def _start(workspace: Workspace, method: str, scale: str, blind_only: bool) -> None:
-    jobs.start_training(workspace.path, method, scale, blind_only)
+def _start(workspace: Workspace, method: str, scale: str, blind_only: bool, curves: Sequence[str]) -> None:
+    jobs.start_training(workspace.path, method, scale, blind_only, curves)
     st.session_state["awaits-run"] = True
     st.session_state["train-menu"] = False
 
@@ -23,11 +28,27 @@ def _running(workspace: Workspace) -> bool:
 def train_menu(workspace: Workspace) -> None:
     def start() -> None:
         # Read at the click: arguments bound when the button was drawn would miss a choice made a moment before.
-        _start(workspace, *(st.session_state[f"train-{choice}"] for choice in ("method", "scale", "blind")))
+        method, scale, blind, curves = (
+            st.session_state[f"train-{each}"] for each in ("method", "scale", "blind", "curves")
+        )
+        _start(workspace, method, scale, blind, () if METHODS[method].features else curves)
 
     with st.popover("Train", icon=":material/model_training:", type="primary", key="train-menu", on_change="rerun"):
-        st.radio("Method", list(METHODS), captions=[each.about for each in METHODS.values()], key="train-method")
+        method = st.radio(
+            "Method", list(METHODS), captions=[each.about for each in METHODS.values()], key="train-method"
+        )
         st.selectbox("Scale", workspace.scales_in_use() or [workspace.scale().name], key="train-scale")
+        offered = feature_curves(trainable(workspace.cases()))
+        before = [name for run in workspace.runs()[:1] for name in of_origin(run.features, CURVE) if name in offered]
+        st.multiselect(
+            "Curves to learn from as well",
+            offered,
+            before,
+            placeholder="None",
+            help="Each becomes a feature, beside those of the cement logs.",
+            disabled=bool(METHODS[method].features),
+            key="train-curves",
+        )
         why = "Leaves out accepted drafts, and labels made in sight of others."
         st.checkbox("Blind labels only", help=why, key="train-blind")
         st.button("Start training", type="primary", on_click=start, disabled=_running(workspace))
@@ -62,4 +83,8 @@ def stale_notice(workspace: Workspace, run: Run) -> None:
             st.markdown(
                 f":orange-badge[:material/history: Out of date] Since this run, {plain(listed)}.", width="content"
             )
-            st.button("Train again", on_click=_start, args=(workspace, run.method, run.scale.name, run.blind_only))
+            if run.method not in METHODS or of_origin(run.features, FUNCTION):
+                st.caption("It used code of your own, so train it again from Python or the command line.")
+            else:
+                choices = (run.method, run.scale.name, run.blind_only, of_origin(run.features, CURVE))
+                st.button("Train again", on_click=_start, args=(workspace, *choices))

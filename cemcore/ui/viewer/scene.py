@@ -30,13 +30,17 @@ class Action:
 
 @dataclass(frozen=True)
 class Item(Interval):
-    """An entry of the list that the user steps through, with the actions that apply only to it."""
+    """An entry of the list that the user steps through, with the actions that apply only to it.
+
+    One that lies in another case names, as `elsewhere`, the page's action that opens it there.
+    """
 
     title: str
     colour: str
     lines: Sequence[str] = ()
     done: bool = False
     actions: Sequence[Action] = ()
+    elsewhere: str = ""
 
 
 @dataclass(frozen=True)

@@ -62,6 +62,11 @@ export class Tool {
     return this.spec?.items ?? [];
   }
 
+  /** The items that lie in this case. */
+  get itemsHere() {
+    return this.items.filter((item) => !item.elsewhere);
+  }
+
   /** The position of the current item in the list, or -1. */
   get itemIndex() {
     return this.item ? this.items.indexOf(this.item) : -1;
@@ -77,7 +82,7 @@ export class Tool {
 
   /** @param {Interval | null} interval */
   itemAt(interval) {
-    return (interval && this.items.find((item) => itemId(item) === itemId(interval))) ?? null;
+    return (interval && this.itemsHere.find((item) => itemId(item) === itemId(interval))) ?? null;
   }
 
   /** This viewer's edits that the server has not stored yet. */
@@ -101,7 +106,7 @@ export class Tool {
   /** The items that are stored as done, or about to be. */
   get doneItems() {
     const marked = new Set(this.waitingMarks.map(itemId));
-    return new Set(this.items.filter((item) => item.done || marked.has(itemId(item))));
+    return new Set(this.items.filter((item) => item.done || (!item.elsewhere && marked.has(itemId(item)))));
   }
 
   /**
@@ -146,6 +151,12 @@ export class Tool {
 
   /** @param {Item} item */
   visit(item) {
+    if (item.elsewhere) {
+      // Nothing is selected until the other case is open, so that a key cannot act on a depth that nobody has seen.
+      this.select(null);
+      this.post({ op: "page", name: item.elsewhere, ...between(item.top_m, item.bottom_m), note: "" });
+      return;
+    }
     this.select(between(item.top_m, item.bottom_m), item);
     if (!this.log.probe.hidden) this.log.probeAt((item.top_m + item.bottom_m) / 2);
     this.log.frame(item);
@@ -159,7 +170,7 @@ export class Tool {
     const middle_m = start ? (start.top_m + start.bottom_m) / 2 : Number.NaN;
     const atMiddle = (/** @type {Item} */ item) =>
       item.top_m <= middle_m && middle_m < item.bottom_m && thickness(item) < thickness(this.log.view);
-    const item = this.items.find((each) => (id ? itemId(each) === id : !this.spec?.layer && atMiddle(each)));
+    const item = this.itemsHere.find((each) => (id ? itemId(each) === id : !this.spec?.layer && atMiddle(each)));
     if (item && start) this.select(between(item.top_m, item.bottom_m), item);
     else if (item) this.visit(item);
     else if (id) this.say("What this link points to is no longer in the list. Nothing is selected.");
@@ -194,7 +205,7 @@ export class Tool {
   /** @param {Place} place */
   click({ track, depth_m }) {
     const band = this.bandAt(track, depth_m);
-    const item = this.items.find((each) => each.top_m <= depth_m && depth_m < each.bottom_m);
+    const item = this.itemsHere.find((each) => each.top_m <= depth_m && depth_m < each.bottom_m);
     if (band?.edit) this.select(between(band.top_m, band.bottom_m), null, band);
     else if (band?.colour && item && track !== this.spec?.layer) this.select(between(item.top_m, item.bottom_m), item);
     else if (band?.colour) this.select(between(band.top_m, band.bottom_m));
@@ -203,7 +214,9 @@ export class Tool {
 
   /** @param {Action} action */
   act(action) {
-    if (!this.context.author) return this.say("Type your name at the top of the page first. It signs your work.");
+    const onlyLooks = action.edit?.only_looks;
+    if (!this.context.author && !onlyLooks)
+      return this.say("Type your name at the top of the page first. It signs your work.");
     const { selection, item } = this;
     if (!selection) return this.say("Drag a range on the log first, or type its top and bottom.");
     if (action.removes) {
@@ -211,6 +224,7 @@ export class Tool {
       return this.select(null);
     }
     const step = this.apply(action, selection);
+    if (onlyLooks) return this.onChange();
     this.notes.delete("");
     if (action.then?.length) {
       this.followUp = { ...action, step };

@@ -58,6 +58,8 @@ export interface Item extends Interval {
   lines: string[];
   done: boolean;
   actions: Action[];
+  /** For an item in another case, the name of the page's action that opens it. */
+  elsewhere: string;
 }
 
 export interface ToolSpec {
@@ -74,6 +76,9 @@ export interface ToolSpec {
 /** A change for the server to store. Until it is stored, it is drawn as `shown`. */
 export interface Edit extends Partial<Interval> {
   op: string;
+  /** Which of the page's actions it is. One that only looks stores nothing, and needs no author. */
+  name?: string;
+  only_looks?: boolean;
   /** The ID of the tag to remove. */
   target?: number | null;
   /** The step that the edit follows up, takes back or brings back. */

@@ -1,0 +1,134 @@
+"""Finding more like an example, and the detectors that the team's tags teach."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from cemcore.domain.cases import SOURCES, CaseSummary, Source
+from cemcore.domain.causes import Detection, Tag
+from cemcore.domain.errors import InputError
+from cemcore.domain.intervals import Interval
+from cemcore.learning.patterns.detector import LearnedDetector, learn_detectors, tags_digest, teaching_tags
+from cemcore.learning.patterns.search import Match, most_alike
+from cemcore.learning.patterns.tables import Texture
+from cemcore.learning.patterns.texture import TEXTURE
+from cemcore.learning.study.selection import trainable
+from cemcore.workspace.assessing import stored_features
+from cemcore.workspace.cache import cached
+
+if TYPE_CHECKING:
+    from cemcore.workspace import Workspace
+
+LEARNED_DETECTORS = pl.Schema(
+    {
+        "cause": pl.String,
+        "tags": pl.Int32,
+        "wells": pl.Int32,
+        "log": pl.String,
+        "found": pl.Int32,
+        "marked": pl.Float64,
+        "on_unseen_wells": pl.Boolean,
+        "suggests": pl.Boolean,
+    }
+)
+
+_textures: dict[tuple[Path, int], tuple[CaseSummary, Texture]] = {}
+"""The textures of the workspace that was used last. Reading them takes longer than searching them."""
+
+
+def similar(
+    self: "Workspace", case: str, top_m: float, bottom_m: float, source: Source = "combined", most: int = 20
+) -> list[Match]:
+    """Return the intervals of all cases that look most like an example, the most alike first, without the example.
+
+    Each has a `case`, `top_m`, `bottom_m` and `score`, which is 1 for a twin and 0 for ordinary depth.
+
+    Args:
+        case: The name of the example's case.
+        top_m: The top of the example, in metres.
+        bottom_m: The bottom of the example, in metres.
+        source: `sonic` or `ultrasonic` to compare only that tool's logs. `combined` compares all logs and curves.
+        most: How many to return at most.
+
+    Example:
+        >>> matches = workspace.similar("Simulated A", 2500, 2508, most=3)
+        >>> len(matches), matches[0].score >= matches[1].score
+        (3, True)
+    """
+    if source not in SOURCES:
+        raise InputError(f"There is no source {source!r}. The sources are {', '.join(SOURCES)}.")
+    if most < 1:
+        raise InputError(f"Ask for 1 match or more, not {most}.")
+    with self.held():
+        example, summary, cases = Interval(top_m, bottom_m), self.summary(case), self.cases()
+    if not example.overlap_m(summary.extent):
+        extent = summary.extent
+        raise InputError(f"{summary.name} runs from {extent.top_m:g} to {extent.bottom_m:g} m. Choose a range in it.")
+    example = Interval(max(top_m, summary.extent.top_m), min(bottom_m, summary.extent.bottom_m))
+    return most_alike(textures(self, [summary])[0], example, textures(self, cases), source, most)
+
+
+def learned_detectors(self: "Workspace") -> pl.DataFrame:
+    """Return a row for each cause with enough tags to have a learned detector, with how well that does.
+
+    `found` counts the `tags` that it finds without having seen them, and `marked` is the share of the other depths on
+    which it fires. `on_unseen_wells` says whether no well had to be judged by its own tags.
+    """
+    rows = [
+        (each.cause, each.tags, each.wells, each.log, each.found, each.marked, not each.own_wells, each.suggests)
+        for each in detectors(self)
+    ]
+    return pl.DataFrame(rows, LEARNED_DETECTORS, orient="row")
+
+
+def suggestions(self: "Workspace", case: str) -> list[Detection]:
+    """Return the `detections` of a case and what the learned detectors find besides, from the top down.
+
+    Args:
+        case: The name of the case.
+    """
+    known = self.detections(case)
+    learned = [
+        found
+        for detector in detectors(self)
+        if detector.suggests
+        for found in detector.detections(textures(self, [self.summary(case)])[0])
+        if sum(found.overlap_m(each) for each in known if each.cause == found.cause) < found.length_m / 2
+    ]
+    return sorted([*known, *learned], key=lambda detection: detection.top_m)
+
+
+def textures(workspace: "Workspace", cases: Sequence[CaseSummary]) -> list[Texture]:
+    """Return the texture of each case. It is computed on first use, and then stored."""
+    kept = {key: each for key, each in _textures.copy().items() if key[0] == workspace.path}
+    missing = [case for case in cases if kept.get((workspace.path, case.id), [None])[0] != case]
+    for case, found in zip(missing, stored_features(workspace, [case.name for case in missing], TEXTURE), strict=True):
+        kept[workspace.path, case.id] = case, Texture.of(case.name, case.well, found.features)
+    if missing:
+        _textures.clear()
+        _textures.update(kept)
+    return [kept[workspace.path, case.id][1] for case in cases]
+
+
+def training_tags(workspace: "Workspace") -> list[Tag]:
+    """Return the tags that may teach: those of the cases that a study takes."""
+    with workspace.held():
+        names = {case.name for case in trainable(workspace.cases())}
+        return [tag for tag in workspace.tags() if tag.case in names]
+
+
+def detectors(workspace: "Workspace", tags: Sequence[Tag] | None = None) -> list[LearnedDetector]:
+    """Return the detectors that some tags teach. By default they are the `training_tags`."""
+    tags = training_tags(workspace) if tags is None else tags
+    if not tags_digest(tags):
+        return []
+    taught = tuple(tag for own in teaching_tags(tags).values() for tag in own)
+    return _detectors(workspace, taught)
+
+
+@cached("cases", most=2)
+def _detectors(workspace: "Workspace", tags: Sequence[Tag]) -> list[LearnedDetector]:
+    names = {tag.case for tag in tags}
+    return learn_detectors(tags, textures(workspace, [case for case in workspace.cases() if case.name in names]))
