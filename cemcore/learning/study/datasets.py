@@ -10,6 +10,7 @@ from cemcore.domain.cases import MEASURED_BY, Source
 from cemcore.domain.intervals import Interval, covered_share
 from cemcore.domain.labels import UNLABELLED, Label, segment_labels
 from cemcore.domain.scales import Scale
+from cemcore.domain.units import DepthUnit, format_length
 from cemcore.learning.method import Dataset, Features
 from cemcore.learning.methods.amplitude_scale import on_scale
 from cemcore.learning.methods.fusion import fused_features
@@ -30,6 +31,7 @@ class StudyCase:
     physics: Features  # the assessment's, for the rules draft and the fusion
     labels: Mapping[Source, Sequence[Label]]  # not overlapping
     excluded: Sequence[Interval] = ()  # bad data: left out of training, still scored
+    depth_unit: DepthUnit = "m"  # for the notes
 
 
 def datasets_of(case: StudyCase, scale: Scale) -> tuple[list[Dataset], list[str]]:
@@ -89,7 +91,8 @@ def _notes(case: StudyCase, dataset: Dataset, scale: Scale) -> list[str]:
     if not case.labels.get(dataset.source):
         notes.append("it has no labels of its own, so it is trained on its combined labels.")
     if (metres := np.count_nonzero(dataset.targets)) < FEW_LABELS_M:
-        notes.append(f"it has few labels ({metres} m), so its model and its scores are uncertain.")
+        length = format_length(int(metres), case.depth_unit)
+        notes.append(f"it has few labels ({length}), so its model and its scores are uncertain.")
     if len(classes) == 1:
         notes.append(f"its labels hold one class ({scale.title(classes[0])}), so it cannot teach the difference.")
     return notes
