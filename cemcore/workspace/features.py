@@ -68,7 +68,7 @@ def unlabelled_cases(
         if run and run.features:
             with workspace._lease.read() as db:
                 own = extra.with_extras(own, store.features.read_extras(db, case.id, run.id))
-        yield StudyCase(case.name, case.well, own, assessment.features, {})
+        yield StudyCase(case.name, case.well, own, assessment.features, {}, depth_unit=case.depth_unit)
 
 
 def labelled(case: StudyCase, layers: Sequence[Label], tags: Sequence[Tag], blind_only: bool) -> StudyCase:
