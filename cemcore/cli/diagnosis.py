@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from cemcore.cli.calibration import assumptions_json, section_lines
 from cemcore.cli.file_options import columns_option, encoding_option, pairs
 from cemcore.cli.shell import (
     FILE,
@@ -79,6 +80,8 @@ def _as_json(diagnosis: "Diagnosis") -> dict[str, object]:
             "sure_longest_m": each.sure.longest_m,
             "labelled_m": each.labelled_m,
             "agrees": each.agrees,
+            "isolating_mv": each.isolating_mv,
+            "unchecked": each.unchecked,
         }
         for each in diagnosis.verdicts
     ]
@@ -96,6 +99,7 @@ def _as_json(diagnosis: "Diagnosis") -> dict[str, object]:
         "scale": diagnosis.scale.name,
         "rule": asdict(diagnosis.rule),
         "collars_m": diagnosis.collars_m,
+        **assumptions_json(diagnosis.references, diagnosis.sections),
     }
 
 
@@ -112,7 +116,9 @@ def diagnose(as_json: bool, **options: Any) -> None:
     click.echo(f"{case.name}{' (simulated data)' if case.simulated else ''}, graded by {diagnosis.graded_by}.")
     click.echo(f"Top of cement: {top.title(unit)}. {top.details(unit)}")
     click.echo(f"Top of good cement: {top.good_title(unit)}.")
-    click.echo(f"Rule: {diagnosis.rule.title(unit)} of good, channel-free cement.\n")
+    click.echo(
+        f"Rule: {diagnosis.rule.title(unit)} of good, channel-free cement. {diagnosis.requirement}".strip() + "\n"
+    )
     print_rows(
         [
             {
@@ -126,7 +132,9 @@ def diagnose(as_json: bool, **options: Any) -> None:
         ]
     )
     reasons = [f"{each.zone.name}: {each.reason} {each.against_report}".strip() for each in diagnosis.verdicts]
-    click.echo("\n".join(["", *reasons, diagnosis.agreement]).rstrip())
+    if any(each.unchecked for each in diagnosis.verdicts):
+        reasons.append("To confirm the calibration, run `cemcore calibrate` with --confirm.")
+    click.echo("\n".join(["", *reasons, *section_lines(diagnosis.sections, unit), diagnosis.agreement]).rstrip())
 
 
 @click.command()

@@ -4,9 +4,11 @@ import numpy as np
 
 from cemcore.domain.arrays import Floats
 
-FARTHEST_M = 20.0
-MATCH_M = 0.35
+# Our own choices.
+FARTHEST_M = 20.0  # more than a joint
+MATCH_M = 0.35  # about two rows
 FEWEST_MATCHES = 3
+_NEARLY_BEST = 0.9  # a shift with this share of the most matches is as good
 
 
 def best_shift(moving_m: Floats, fixed_m: Floats) -> float | None:
@@ -19,6 +21,6 @@ def best_shift(moving_m: Floats, fixed_m: Floats) -> float | None:
     matches = np.searchsorted(differences, differences + MATCH_M) - np.searchsorted(differences, differences - MATCH_M)
     if matches.max(initial=0) < max(FEWEST_MATCHES, min(len(moving_m), len(fixed_m)) / 2):
         return None
-    good = differences[matches >= 0.9 * matches.max()]
+    good = differences[matches >= _NEARLY_BEST * matches.max()]
     nearest = good[np.abs(good).argmin()]
     return float(np.median(differences[np.abs(differences - nearest) <= 2 * MATCH_M]))

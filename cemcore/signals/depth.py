@@ -10,11 +10,15 @@ from cemcore.domain.intervals import runs
 
 WIDEST_STEP_M = 2.001  # between rows further apart than 2 m, a break in the cement could go unseen
 _LONE_REACH_M = 0.1  # how far a row speaks into such a gap: less than a tool averages over
+_REACH_STEPS = 0.75  # how far a row speaks otherwise, which allows for uneven steps
+_UNBROKEN_M = 1.0  # a stretch runs on across this much unlogged depth
+_SAMPLED_STEPS = 200
+_LEAST_KNOWN_SHARE = 0.01  # of a metre, for it to have a mean
 
 
 def step_m(depth_m: Floats) -> float:
     """The usual step, from a sample of the rows."""
-    every = 1 + len(depth_m) // 200
+    every = 1 + len(depth_m) // _SAMPLED_STEPS
     return quantile(depth_m[1::every] - depth_m[:-1:every]) if len(depth_m) > 1 else 1.0
 
 
@@ -71,7 +75,7 @@ def resample(depth_m: Floats, values: Floats | Mask, to_m: Floats) -> Floats:
     """The nearest value at each of `to_m`; NaN in gaps and past the ends."""
     rows = nearest(depth_m, to_m)
     step = step_m(depth_m)
-    reach_m = 0.75 * step if step <= WIDEST_STEP_M else _LONE_REACH_M
+    reach_m = _REACH_STEPS * step if step <= WIDEST_STEP_M else _LONE_REACH_M
     return np.where(np.abs(depth_m[rows] - to_m) <= reach_m, values[rows], np.nan).astype(float)
 
 
@@ -89,7 +93,8 @@ def stretches(depth_m: Floats, mask: Mask, shortest_m: float = 0, gap_m: float =
     if not len(rows):
         return []
     step = min(step_m(depth_m), WIDEST_STEP_M)
-    apart = np.diff(depth_m[rows]) > np.where(np.diff(rows) == 1, max(gap_m, 1.0) + 1.5 * step, gap_m + step)
+    unlogged_m = max(gap_m, _UNBROKEN_M) + 2 * _REACH_STEPS * step
+    apart = np.diff(depth_m[rows]) > np.where(np.diff(rows) == 1, unlogged_m, gap_m + step)
     firsts, lasts = rows[np.r_[True, apart]], rows[np.r_[apart, True]]
     long = depth_m[lasts] - depth_m[firsts] + step >= shortest_m
     return [slice(first, last + 1) for first, last in zip(firsts[long], lasts[long], strict=True)]
@@ -117,7 +122,9 @@ class Metres:
 
     def __init__(self, depth_m: Floats, tops_m: Ints) -> None:
         step, gaps = step_m(depth_m), np.diff(depth_m)
-        reach = np.where(gaps > WIDEST_STEP_M, min(0.75 * step, _LONE_REACH_M), np.minimum(gaps / 2, 0.75 * step))
+        reach = np.where(
+            gaps > WIDEST_STEP_M, min(_REACH_STEPS * step, _LONE_REACH_M), np.minimum(gaps / 2, _REACH_STEPS * step)
+        )
         end = step / 2 if step <= WIDEST_STEP_M else _LONE_REACH_M
         self._tops, self._bottoms = depth_m - np.r_[end, reach], depth_m + np.r_[reach, end]
         self._depth, self._edges = depth_m, np.append(tops_m, tops_m[-1] + 1)
@@ -132,7 +139,7 @@ class Metres:
     def mean(self, values: Floats) -> Floats:
         """The mean of what is not NaN in each metre."""
         known = self.share(np.isfinite(values))
-        return self.share(values) / np.where(known > 0.01, known, np.nan)
+        return self.share(values) / np.where(known > _LEAST_KNOWN_SHARE, known, np.nan)
 
     def mean_of_rows(self, values: Floats) -> Floats:
         """The plain mean of the rows that lie in each metre, as a spreadsheet would give it; `mean` if none does."""

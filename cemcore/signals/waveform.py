@@ -23,10 +23,8 @@ _NOISE_SIGMAS = 4.5  # a peak must stand this far out of the noise of a stack
 _AHEAD_SHARE = 0.2  # of the peak at the gate: what comes ahead of it beats it from this height
 _LEAST_OF_FLOOR, _LEAST_OF_GATE = 1 / 9, 1e-3  # what a peak that is lost in noise is taken as
 _FEWEST_TRACES = 10  # clipped and whole, to restore the first from the shape of the second
-_WHOLE_SHARE, _MOST_CLIPPED = (
-    0.3,
-    6,
-)  # whole peaks this high lend their shape; a peak is restored by at most this factor
+_WHOLE_SHARE = 0.3  # whole peaks this high, against the clipped ones, lend their shape
+_MOST_CLIPPED = 6  # a peak is restored by at most this factor
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,9 @@ from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.signals.depth import Metres, quantile
 from cemcore.signals.faults import NO_DATA
 
+# Set on our simulator.
 _CONTEXT_M = 6
+_NOISE_STEPS, _USUAL_STEP, _LEAST_ALIKE = 4, 0.6, 0.01  # alike is within so many of this quantile of the steps
 _ALIKE = 0.1  # neighbours further off than this belong to another bed, however noisy the log is
 
 
@@ -46,7 +48,7 @@ def _context(values: Floats) -> Floats:
     lags = np.arange(-_CONTEXT_M, _CONTEXT_M + 1)
     around = np.lib.stride_tricks.sliding_window_view(np.pad(values, _CONTEXT_M, constant_values=np.nan), len(lags))
     steps = np.abs(np.diff(values))
-    alike = np.clip(np.nan_to_num(4 * quantile(steps[steps > 0], 0.6)), 0.01, _ALIKE)
+    alike = np.clip(np.nan_to_num(_NOISE_STEPS * quantile(steps[steps > 0], _USUAL_STEP)), _LEAST_ALIKE, _ALIKE)
     centre = values
     for _ in range(2):
         weights = np.nan_to_num(np.exp(-0.5 * ((around - centre[:, None]) / alike) ** 2 - 2 * (lags / _CONTEXT_M) ** 2))
