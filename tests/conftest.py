@@ -8,6 +8,8 @@ from hypothesis import settings
 
 from cemcore import Workspace
 from cemcore.cli import main
+from cemcore.simulate import demo_wells
+from cemcore.workspace.demo import add_wells
 from tests.needs import require
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -51,13 +53,14 @@ def workspace(data_folder):
 @pytest.fixture(scope="session")
 def built_demo(tmp_path_factory):
     path = tmp_path_factory.mktemp("demo") / "demo.duckdb"
-    Workspace(path).build_demo()
+    add_wells(Workspace(path), demo_wells())
+    Workspace(path).train()
     return path
 
 
 @pytest.fixture
 def demo(built_demo, data_folder):
-    """A copy of the trained demo, where the dashboard and the commands look for it."""
+    """The demo before its review, with one run and no tags, where the dashboard and the commands look for it."""
     return Workspace(shutil.copy(built_demo, data_folder))
 
 

@@ -13,8 +13,8 @@ from cemcore.learning.review.learned.effects import Effect
 from cemcore.learning.review.learned.standard import Standard
 
 WAITING = (
-    "The model leaves the physics only once labels disagree with it in the same way in about five separate stretches, "
-    "so that one odd label cannot regrade a well."
+    "The model leaves the physics only once some 50 m are labelled, and they disagree with it in the same way in about "
+    "five separate stretches. So one odd label cannot regrade a well."
 )
 _LINES = {"labels": ("Labels", ORANGE), "untrained": ("Untrained", GREY), "trained": ("Trained", BLUE)}
 

@@ -123,7 +123,8 @@ def _coverage(plan: WellPlan, layout: Layout, depth_m: Floats, rng: Generator) -
     level = gradual * smooth(level, depth_m, 1.6) + (1 - gradual) * smooth(level, depth_m, 0.3)
     drift = 0.03 * wander(rng, depth_m, 4) + 0.012 * wander(rng, depth_m, 1)
     edges = (0, *FIVE.coverage_cutoffs, 1)
-    return (level + drift * np.minimum(1, 6 * level)).clip(edges[plan.classes[0] - 1], edges[plan.classes[-1]])
+    coverage = (level + drift * np.minimum(1, 6 * level)).clip(edges[plan.classes[0] - 1], edges[plan.classes[-1]])
+    return np.interp(coverage, edges, (0, *plan.class_cutoffs, 1)) if plan.class_cutoffs else coverage
 
 
 def _narrow_side(layout: Layout, depth_m: Floats, coverage: Floats, rng: Generator) -> tuple[Floats, Floats, Floats]:

@@ -1,9 +1,23 @@
-"""Five simulated wells with the sizes and sonic class counts that Bernardini et al. (2020) give for theirs."""
+"""Five simulated wells with the sizes and sonic class counts that Bernardini et al. (2020) give for theirs.
 
+Their simulated team grades more strictly than the scale, so that there is something to learn from its labels.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from cemcore.domain.intervals import Interval
+from cemcore.domain.labels import Label
 from cemcore.domain.zones import Zone
+from cemcore.simulate.labelling import AUTHOR, Standard
 from cemcore.simulate.plan import WellPlan
 from cemcore.simulate.well import SimulatedWell, simulate_well
 
+DEMO_CUTOFFS = (0.1, 0.52, 0.72, 0.88)
+REVIEWED_CASES = ("Simulated B", "Simulated C", "Simulated E")  # the others are left for the visitor
+REVIEWED_ERRORS = 12  # of each
 DEMO_PLANS = (
     WellPlan(
         name="Simulated A", seed=1, top_m=2410, rows=3200, azimuths=89, class_shares=(0, 246, 186, 13, 12),
@@ -34,7 +48,7 @@ DEMO_PLANS = (
 
 def demo_wells() -> list[SimulatedWell]:
     """Simulated A to E. They are the same on every call."""
-    return [simulate_well(plan) for plan in DEMO_PLANS]
+    return [simulate_well(replace(plan, class_cutoffs=DEMO_CUTOFFS), Standard(DEMO_CUTOFFS)) for plan in DEMO_PLANS]
 
 
 def demo_zones(plan: WellPlan) -> list[Zone]:
@@ -46,3 +60,27 @@ def demo_zones(plan: WellPlan) -> list[Zone]:
     }
     tops_m = (round(plan.top_m + share * (plan.bottom_m - plan.top_m), -1) for share in zones)
     return [Zone(top_m, top_m + 80, *words) for top_m, words in zip(tops_m, zones.values(), strict=True)]
+
+
+@dataclass(frozen=True)
+class Finding(Interval):
+    """The cause that a simulated review gives an error, with the right label if the label was at fault."""
+
+    cause: str
+    note: str
+    correction: Label | None = None
+
+
+def demo_review(well: SimulatedWell, errors: Iterable[Label]) -> Iterator[Finding]:
+    """Explain errors, each given as the label that a model missed, by what was planted there. Some have no cause."""
+    segments = well.truth.segments
+    tops_m, classes = segments["top_m"].to_numpy(), np.digitize(segments["coverage"], DEMO_CUTOFFS) + 1
+    for error in errors:
+        planted = max(well.truth.scenarios, key=error.overlap_m)
+        true_classes = set(classes[(error.top_m <= tops_m) & (tops_m < error.bottom_m)].tolist())
+        if len(true_classes) == 1 and error.label not in true_classes:
+            correction = replace(error, label=true_classes.pop(), author=AUTHOR)
+            note = f"Simulated tag: the {error.source} label was {error.label}, and is now {correction.label}."
+            yield Finding(error.top_m, error.bottom_m, "label_error", note, correction)
+        elif error.overlap_m(planted) >= error.length_m / 2:
+            yield Finding(planted.top_m, planted.bottom_m, planted.cause, "Simulated tag: it was planted here.")

@@ -15,6 +15,7 @@ from cemcore.simulate.annulus import Annulus
 from cemcore.simulate.fields import smooth
 from cemcore.simulate.plan import WellPlan
 
+AUTHOR = "simulated"
 GRID_M = 0.1
 SHORTEST_M = 3.0
 JITTER_M = 0.8
@@ -35,11 +36,11 @@ USUAL = Standard()
 
 
 def label_source(plan: WellPlan, annulus: Annulus, source: Source, standard: Standard, rng: Generator) -> list[Label]:
-    """Label one source. With the scale's own cut-offs, a class that the plan lacks is not used."""
+    """Label one source. With the plan's own cut-offs, a class that the plan lacks is not used."""
     edges_m = np.arange(np.ceil(plan.top_m / GRID_M), plan.bottom_m / GRID_M) * GRID_M
     rows = annulus.rows_at(edges_m[:-1] + GRID_M / 2)
     coverage = smooth(annulus.coverage, annulus.depth_m, 1.0)[rows]
-    used = np.array(FIVE.numbers if standard.cutoffs else plan.classes)
+    used = np.array(plan.classes if standard.cutoffs == plan.class_cutoffs else FIVE.numbers)
     scale = standard.cutoffs or FIVE.cutoffs(source)
     cutoffs = np.array([(scale[worse - 1] + scale[better - 2]) / 2 for worse, better in pairwise(used)])
     ranks = _strokes(np.digitize(coverage, cutoffs), rng)
@@ -48,7 +49,7 @@ def label_source(plan: WellPlan, annulus: Annulus, source: Source, standard: Sta
     best = WEAK_CLASS if plan.cement_mrayl < standard.weak_mrayl else FIVE.size
     classes = np.where(annulus.valid[rows], np.minimum(used[ranks], best), UNLABELLED)
     labels = [
-        Label(round(float(edges_m[start]), 1), round(float(edges_m[stop]), 1), source, number, "simulated", blind=True)
+        Label(round(float(edges_m[start]), 1), round(float(edges_m[stop]), 1), source, number, AUTHOR, blind=True)
         for number in FIVE.numbers
         for start, stop in zip(*runs(classes == number), strict=True)
     ]

@@ -92,6 +92,7 @@ class WellPlan:
     states_solid: bool = True
 
     class_shares: tuple[float, ...] = (0.15, 0.12, 0.15, 0.18, 0.4)  # weights of classes 1 to 5
+    class_cutoffs: tuple[float, ...] | None = None  # of coverage, if those shares are not by the scale's own
     bed_m: float = 22.0  # typical length of one quality of cement
     # Each is a share of the length that can host the scenario.
     wide_channel_share: float = 0.35
@@ -114,6 +115,8 @@ class WellPlan:
             )
         if len(self.class_shares) != FIVE.size or min(self.class_shares) < 0 or not any(self.class_shares):
             raise InputError(f"class_shares needs five weights, none negative and not all 0, not {self.class_shares}.")
+        if self.class_cutoffs is not None:
+            replace(FIVE, coverage_cutoffs=self.class_cutoffs)  # which refuses any that do not part five classes
         if self.slurry not in SLURRY_MRAYL:
             raise InputError(f"There is no slurry {self.slurry!r}. The slurries are {', '.join(SLURRY_MRAYL)}.")
         if not (self.has_sonic or self.has_ultrasonic):

@@ -7,7 +7,7 @@ import polars as pl
 from cemcore.domain.cases import SOURCES
 from cemcore.domain.runs import Run
 from cemcore.learning.review.errors import changes
-from cemcore.workspace.learning import learned, why_not_learned
+from cemcore.workspace.learning import why_not_learned
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -44,7 +44,7 @@ def minutes(self: "Workspace", run: int | None = None) -> str:
     # These may have to store features or detections first, which a snapshot cannot do.
     self.detector_agreement()
     graded = self.scores(number)["source"]
-    lessons = [learned(self, source, number) for source in SOURCES if source in graded and not obstacle]
+    learned = [self.learned(source, number) for source in SOURCES if source in graded and not obstacle]
     with self._lease.snapshot():
         used = self.run(number)
         before = previous_run(self, used)
@@ -59,6 +59,6 @@ def minutes(self: "Workspace", run: int | None = None) -> str:
             tags=self.tags(),
             agreement=self.detector_agreement(),
             changes=self.run_changes(before.id, used.id) if before else None,
-            learned=lessons,
+            learned=learned,
             why_not_learned=obstacle,
         )

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from cemcore.domain.labels import segment_labels
 from cemcore.simulate import WellPlan, demo_wells, random_plan, simulate_well
+from cemcore.simulate.demo import DEMO_CUTOFFS
 from tests.dlis_files import write_dlis, write_labels_csv
 
 
@@ -106,7 +107,7 @@ def test_the_demo_shows_every_scenario(demo):
 
 
 def test_labels_are_mostly_true_and_each_source_errs_by_itself(demo):
-    truth = pl.concat(well.truth.segments for well in demo)["label"].to_numpy()
+    truth = np.digitize(pl.concat(well.truth.segments for well in demo)["coverage"], DEMO_CUTOFFS) + 1
     ultrasonic, combined = (np.concatenate([labels_by_metre(w, s) for w in demo]) for s in ("ultrasonic", "combined"))
     labelled = ultrasonic > 0
     wrong_by = np.abs(ultrasonic - truth)[labelled]

@@ -9,7 +9,7 @@ from cemcore.figures.learned import account
 from cemcore.learning.review.learned.effects import MAIN_FEATURES
 from cemcore.ui.page import link_to, show_chart
 from cemcore.ui.shared.text import plain
-from cemcore.workspace.learning import learned, why_not_learned
+from cemcore.workspace.learning import why_not_learned
 
 PLOT_PX = 240
 
@@ -19,7 +19,7 @@ def show_learned(workspace: Workspace, run: Run, source: Source) -> None:
         st.caption(plain(obstacle))
         return
     with st.spinner("Working out what the labels teach"):
-        told = account(learned(workspace, source, run.id), run.scale)
+        told = account(workspace.learned(source, run.id), run.scale)
     st.markdown(f"**{told.headline}** {told.detail}")
     for number, (place, plot) in enumerate(zip(st.columns(1 + MAIN_FEATURES), told.plots, strict=False)):
         with place.container(gap=None):

@@ -92,8 +92,8 @@ def _learning(draft: LiveDraft) -> str:
         words.append(f"Your labels have regraded {draft.regraded_m:,} m of the rest.")
     elif draft.differing:
         words.append(
-            f"You differ from the draft in {counted(draft.differing, 'place')}. It follows once about five agree, "
-            "so that one odd label cannot regrade the well."
+            f"You differ from the draft in {counted(draft.differing, 'place')}. It follows once about five agree "
+            "and some 50 m are labelled, so that one odd label cannot regrade the well."
         )
     if draft.suggested:
         words.append(f"★ marks the {len(draft.suggested)} that would teach it most.")

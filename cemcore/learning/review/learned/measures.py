@@ -7,6 +7,7 @@ import polars as pl
 
 from cemcore.domain.cases import MEASURED_BY
 from cemcore.domain.scales import Scale
+from cemcore.learning.extra_features import CURVE, FUNCTION, TAGGED
 from cemcore.learning.method import Dataset
 from cemcore.learning.methods.amplitude_scale import index_shift
 
@@ -80,7 +81,9 @@ def measure(feature: str, source: str) -> Measure:
     prefix, name = _split(feature)
     if name == INDEX:
         return _INDICES[prefix or source]
-    found = _MEASURES.get(name, Measure(name))
+    if name.startswith(TAGGED):
+        return _share(f"Likeness to the {name.removeprefix(TAGGED).replace('_', ' ')} tags")
+    found = _MEASURES.get(name, Measure(name.removeprefix(CURVE).removeprefix(FUNCTION)))
     return replace(found, title=f"{found.title} ({prefix})") if prefix and name in _OF_BOTH_SOURCES else found
 
 
