@@ -36,7 +36,7 @@ def series(self: "Workspace", case: str, source: Source, run: int | None = None,
         case: The name of the case.
         source: `sonic`, `ultrasonic` or `combined`.
         run: The number of a run. The default is the latest `default` run, else the latest.
-        model: `main`, `on <case>`, `held_out`, `rules` or `constant`.
+        model: `main`, `on <case>`, `held_out`, `untrained`, `rules` or `constant`.
     """
 
     with self.held():

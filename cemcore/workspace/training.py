@@ -56,8 +56,8 @@ def train(
 
     Example:
         >>> run = workspace.train()
-        >>> run.id, run.method, workspace.changes_since(run)
-        (2, 'default', [])
+        >>> run.method, workspace.changes_since(run)
+        ('default', [])
     """
     chosen, functions = chosen_method(method), features or {}
     check_functions(functions)
