@@ -1,7 +1,9 @@
 """Quick checks of each curve, to show which logs need attention. They change nothing."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -10,13 +12,36 @@ from cemcore.domain.arrays import Mask
 from cemcore.domain.cases import Channel
 from cemcore.domain.intervals import Interval, runs
 from cemcore.domain.kinds import kind_of, usual_limits
+from cemcore.domain.units import DepthUnit, format_length
+from cemcore.readers.names import listing
 from cemcore.signals.depth import step_m
 
+Outcome = Literal["passed", "failed", "not_made"]
+OUTCOME_TITLES: dict[Outcome, str] = {"passed": "Passes", "failed": "Fails", "not_made": "Not checked"}
 CHECKS = ("Gaps", "Flat or stuck", "Clipping", "Out of range")
+_LACKS = {"Flat or stuck": "too few values", "Clipping": "too few values", "Out of range": "no usual limits"}
 _GAP_STEPS = 3
 _STUCK_ROWS, _CLIPPED_ROWS = 20, 5
 _STEPPED_VALUES = 20  # a curve with no more values than this, such as bit size or lithology, is meant to stay level
 _POSITION = re.compile(r"depth|tvd|^[xyz]_?loc", re.IGNORECASE)  # where the tool was, and no measurement
+
+
+@dataclass(frozen=True)
+class Check:
+    """One check of a case. `finding` says what was found, or why the check was not made, and `brief` says it in short.
+
+    `places` are the depths to look at, if it failed.
+    """
+
+    name: str
+    outcome: Outcome
+    brief: str
+    finding: str
+    places: tuple[Interval, ...] = ()
+
+    @property
+    def title(self) -> str:
+        return OUTCOME_TITLES[self.outcome]
 
 
 @dataclass(frozen=True)
@@ -29,13 +54,53 @@ class Problem:
     longest: Interval
 
 
+def check_curves(channels: Sequence[Channel], extent: Interval, unit: DepthUnit) -> list[Check]:
+    """Make each of `CHECKS` on all the curves that it applies to. With no such curve, it is not made."""
+    found = {each.name: _examine(each) for each in channels if not _POSITION.search(each.name)}
+    checks = []
+    for name in CHECKS:
+        made = {curve: results[name] for curve, results in found.items() if name in results}
+        problems = [_problem(curve, name, where) for curve, where in made.items() if where]
+        problems.sort(key=lambda each: -each.length_m)
+        others = [curve for curve in found if curve not in made]
+        unmade = f" Not checked, with {_LACKS[name]}: {listing(others)}." if others else ""
+        if problems:
+            shares = [f"{each.curve} {_share(each.length_m / extent.length_m)}" for each in problems]
+            lengths = listing([f"{each.curve} over {format_length(each.length_m, unit)}" for each in problems])
+            places = tuple(each.longest for each in problems)
+            checks.append(Check(name, "failed", listing(shares, 2), f"Found in {lengths}.{unmade}", places))
+        elif made:
+            brief = f"{len(made)} of {len(found)} curves" if others else ""
+            checks.append(Check(name, "passed", brief, f"Not found in {listing(list(made))}.{unmade}"))
+        elif found:
+            checks.append(Check(name, "not_made", _LACKS[name], unmade.strip()))
+        else:
+            checks.append(Check(name, "not_made", "no curves", "The case has no measured curves."))
+    return checks
+
+
 def check_channel(channel: Channel) -> list[Problem]:
-    """Nulls above the first reading and below the last are where the tool did not run, and are no gap."""
-    if _POSITION.search(channel.name):
-        return []
+    """List the checks that a curve fails."""
+    found = {} if _POSITION.search(channel.name) else _examine(channel)
+    return [_problem(channel.name, check, where) for check, where in found.items() if where]
+
+
+def _problem(curve: str, check: str, where: Sequence[Interval]) -> Problem:
+    return Problem(curve, check, sum(each.length_m for each in where), max(where, key=lambda each: each.length_m))
+
+
+def _share(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.01 else "<1%"
+
+
+def _examine(channel: Channel) -> dict[str, list[Interval]]:
+    """Find the stretches that fail each check, leaving out the checks that cannot be made on this curve.
+
+    Nulls above the first reading and below the last are where the tool did not run, and are no gap.
+    """
     known = np.isfinite(channel.values)
     if known.sum() < 2:
-        return [Problem(channel.name, "Gaps", each.length_m, each) for each in _stretches(channel, ~known)[:1]]
+        return {"Gaps": _stretches(channel, ~known)[:1]}
     depth_m, values, step = channel.depth_m[known], channel.values[known], step_m(channel.depth_m)
     jumps = np.flatnonzero(np.diff(depth_m) > (_GAP_STEPS + 0.5) * step)
     gaps = [Interval(float(depth_m[row] + step / 2), float(depth_m[row + 1] - step / 2)) for row in jumps]
@@ -59,11 +124,8 @@ def check_channel(channel: Channel) -> list[Problem]:
             stuck[start : stop + 1] = True
     masks = (stuck & ~clipped, clipped, (channel.values < low) | (channel.values > high))
     found = (gaps, *(_stretches(channel, mask) for mask in masks))
-    return [
-        Problem(channel.name, check, sum(each.length_m for each in where), max(where, key=lambda each: each.length_m))
-        for check, where in zip(CHECKS, found, strict=True)
-        if where
-    ]
+    applies = (True, measured or stuck.any(), measured, np.isfinite([low, high]).any())
+    return {check: where for check, where, made in zip(CHECKS, found, applies, strict=True) if made}
 
 
 def _stretches(channel: Channel, mask: Mask) -> list[Interval]:

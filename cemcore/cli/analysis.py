@@ -67,6 +67,7 @@ def _say_notes(notes: Iterable[str]) -> None:
 @db_option
 def outliers(case: str, curves: tuple[str, ...], limits: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Check a case's curves, and score every depth for how strange it is. Nothing is dropped."""
+    from cemcore.analysis.bond_checks import BOND_CHECKS
     from cemcore.analysis.outliers import OutlierSettings
 
     pairs = (each.rpartition("=") for each in limits)
@@ -87,7 +88,12 @@ def outliers(case: str, curves: tuple[str, ...], limits: tuple[str, ...], as_jso
         }
         for each in workspace.check_log(case)
     ]
-    print_rows(problems, "Every curve passes the quick checks.")
+    print_rows(problems, "No curve fails a quick check.")
+    for each in workspace.checks(case):
+        if each.name in BOND_CHECKS and workspace.summary(case).sources:
+            click.echo(f"{each.name}: {each.title.lower()}. {each.finding}")
+        elif each.name not in BOND_CHECKS and each.outcome == "not_made":
+            click.echo(f"{each.name}: {each.title.lower()} ({each.brief}).")
     click.echo(f"\n{found.headline} The strangest of {len(candidates):,} stretches:")
     print_rows(
         [

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import polars as pl
 
+from cemcore.analysis.checks import Check
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.domain.cases import Case
 from cemcore.domain.causes import Cause, Tag
@@ -49,6 +50,11 @@ def intervals(diagnosis: Diagnosis) -> Block:
     columns = [Column(f"{title} ({unit})", 1.9, True) for title in ("Top", "Bottom", "Length")]
     columns += [Column("Grade", 3.2), Column("Counts as", 5.6), Column("Graded by", 3.7)]
     return Block("Intervals", columns=columns, rows=rows, new_page=True)
+
+
+def checks(made: Sequence[Check]) -> Block:
+    rows = [(each.name, Cell(each.title, strong=each.outcome == "failed"), each.finding) for each in made]
+    return _table("Checks of the log", [Column("Check", 4.3), Column("Result", 2.7), Column("Finding", 11)], rows, "")
 
 
 def parameters(diagnosis: Diagnosis, references: Sequence[Reference], settings: Sequence[Setting]) -> Block:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from cemcore.analysis.bond_checks import BOND_CHECKS
 from cemcore.analysis.checks import CHECKS
 from cemcore.analysis.reliability import LEVEL_TITLES, UNLIKE
 from cemcore.domain.arrays import Floats, Ints
@@ -20,9 +21,9 @@ VERDICTS = {
 }
 TRUSTED, DEPARTS = Swatch("Anomaly", "Trusted", "#7fbf7b"), Swatch("Anomaly", "Departs from it", ORANGE)
 UNEXAMINED = Swatch("Anomaly", "Too few curves to examine", "#b4b9c0")
+_CHECK_COLOURS = ("#999999", "#332288", "#ddcc77", ORANGE, "#117733", "#aa4499", "#88ccee", "#882255")
 PROBLEMS = {
-    check: Swatch("Check", check, colour)
-    for check, colour in zip(CHECKS, ("#999999", "#332288", "#ddcc77", ORANGE), strict=True)
+    check: Swatch("Check", check, colour) for check, colour in zip((*CHECKS, *BOND_CHECKS), _CHECK_COLOURS, strict=True)
 }
 
 # Greys, so that reliability is never mistaken for a class of cement.

@@ -5,6 +5,8 @@ import numpy as np
 from cemcore.domain.cases import Case
 
 FREE_PIPE_MV_BY_OD_IN = {4.5: 81, 5.5: 72, 7: 62, 7.625: 59, 9.625: 51, 10.75: 48, 13.375: 42}
+CHART_SPREAD = 1.2  # between the usual value for a casing size and what a calibrated tool reads
+FREE_DB_FT = (1.0, 2.0, 0.3)  # the attenuation of free pipe: usual, most and least
 COMMON_OD_IN = 9.625
 US_PER_INCH = 16.7  # sound crosses the water to the wall and back, at 200 µs/ft
 _STEEL_US = 171.0  # 3 ft of casing at 57 µs/ft
@@ -14,6 +16,11 @@ _STEEL_LB_FT_PER_IN2 = 10.69  # a pipe weighs this times its wall times its mean
 
 def usual_free_pipe_mv(od_in: float) -> float:
     return float(np.interp(od_in, list(FREE_PIPE_MV_BY_OD_IN), list(FREE_PIPE_MV_BY_OD_IN.values())))
+
+
+def usual_time_us(od_in: float) -> float:
+    """When the 3 ft arrival of this casing comes, in water."""
+    return _STEEL_US + US_PER_INCH * (od_in - 2 * _USUAL_WALL_IN)
 
 
 def od_from_time_in(transit_us: float) -> float:

@@ -14,7 +14,14 @@ from cemcore.domain.cases import Case
 from cemcore.domain.settings import Origin
 from cemcore.signals.amplitude import ATTENUATION
 from cemcore.signals.calibration import HEADER_SPREAD, Level, casing_level, held_level, with_settings
-from cemcore.signals.casing import COMMON_OD_IN, FREE_PIPE_MV_BY_OD_IN, od_from_time_in, usual_free_pipe_mv
+from cemcore.signals.casing import (
+    CHART_SPREAD,
+    COMMON_OD_IN,
+    FREE_DB_FT,
+    FREE_PIPE_MV_BY_OD_IN,
+    od_from_time_in,
+    usual_free_pipe_mv,
+)
 from cemcore.signals.depth import quantile, rows_in, running_median, step_m, stretches
 from cemcore.signals.rings import Rings
 from cemcore.signals.sections import stated
@@ -45,9 +52,7 @@ _BARE_COVER, _POOR_COVER = 0.1, 0.6  # solid shares of the map
 _FAR_TOO_WEAK = 0.3  # of the expected level: the map cannot turn so weak a plateau into poor cement
 
 # What is expected of free pipe that the log does not show. Rules of thumb.
-_CHART_SPREAD = 1.2  # between the usual value for a casing size and what a calibrated tool reads
 _TIMED_SIZE_ERROR_IN = 3.0  # one field log peaks 50 µs later than its size would have it
-_FREE_DB_FT = (1.0, 2.0, 0.3)  # usual, most and least
 _UNKNOWN_GAIN_SPREAD = 2.0
 _FREE_PIPE_PER_FORMATION_RMS = 4.0  # set on our simulator, as are the next three
 _STRONG_FORMATION, _FORMATION_WINDOW_M = 0.8, 5.0  # the quantile of the running median that is taken
@@ -71,7 +76,7 @@ def free_pipe(case: Case, log: SonicLog, rings: Rings, valid: Mask) -> Level:
     casing = casing_level(log, valid)
     expected = _expected(case, log, rings.free_pipe(casing))
     if expected and not log.from_waveform:
-        too_loud = casing > _CHART_SPREAD * expected.high
+        too_loud = casing > CHART_SPREAD * expected.high
         if too_loud.sum() * step_m(log.depth_m) < _WILD_M and not too_loud.mean() > 0.5:
             casing[too_loud] = np.nan
     level = _measured(case, log, rings, casing, expected) or _unseen(case, log, casing, expected)
@@ -88,7 +93,7 @@ def _unseen(case: Case, log: SonicLog, casing: Floats, expected: _Expected | Non
     if loudest > HEADER_SPREAD * expected.value:
         note = "The casing sustains a higher amplitude than was expected of free pipe."
         expected = _Expected(
-            min(loudest, _CHART_SPREAD * expected.high), expected.low, max(loudest, expected.high), note
+            min(loudest, CHART_SPREAD * expected.high), expected.low, max(loudest, expected.high), note
         )
     level = Level(ones * expected.value, ones * expected.low, ones * expected.high, ones > 0)
     if expected.origin == "header":
@@ -104,7 +109,7 @@ def _expected(case: Case, log: SonicLog, by_map: float) -> _Expected | None:
     if kind == "per cent":
         return _around(100, HEADER_SPREAD, "The amplitude is in per cent of free pipe.")
     if kind == "attenuation":
-        usual, low, high = ATTENUATION.amplitude(np.array(_FREE_DB_FT))
+        usual, low, high = ATTENUATION.amplitude(np.array(FREE_DB_FT))
         return _Expected(usual, low, high, "The log shows no free pipe. This is usual for it.")
     if kind == "unknown":
         return None
@@ -113,7 +118,7 @@ def _expected(case: Case, log: SonicLog, by_map: float) -> _Expected | None:
 
     note, size = "The log shows no free pipe. This is usual for", case.setting("casing_od_in")
     if size and size.origin != "assumed":
-        return _around(usual_free_pipe_mv(size.value), _CHART_SPREAD, f"{note} {size.value:g} in casing.")
+        return _around(usual_free_pipe_mv(size.value), CHART_SPREAD, f"{note} {size.value:g} in casing.")
     if size or np.isfinite(log.due_us).any():
         od_in = size.value if size else od_from_time_in(quantile(log.due_us))
         usual, low, high = (usual_free_pipe_mv(od_in + sign * _TIMED_SIZE_ERROR_IN) for sign in (0, 1, -1))

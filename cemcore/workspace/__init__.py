@@ -16,6 +16,7 @@ from cemcore.workspace import (
     assessing,
     calibrating,
     catalogue,
+    checking,
     curve_fitting,
     demo,
     diagnosing,
@@ -191,7 +192,8 @@ class Workspace:
     curve_names = analysing.curve_names
     curves = analysing.curves
 
-    check_log = screening.check_log
+    checks = checking.checks
+    check_log = checking.check_log
     find_outliers = screening.find_outliers
     outliers = screening.outliers
     outlier_candidates = screening.outlier_candidates

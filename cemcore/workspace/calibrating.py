@@ -1,13 +1,22 @@
-"""A person's word on what a verdict assumes: the amplitude's calibration, and the sections that the log suggests."""
+"""A person's word on what a verdict assumes: the references, the calibration, and suggested sections."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from cemcore import store
+from cemcore.domain.checks import check_settings
+from cemcore.domain.errors import InputError
 from cemcore.domain.settings import CONFIRMED, Section, Setting
-from cemcore.workspace.catalogue import change_settings
+from cemcore.learning import physics
+from cemcore.learning.method import Assessment
+from cemcore.workspace.cache import cached
+from cemcore.workspace.catalogue import change_settings, changed_settings
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
+
+BOND_REFERENCES = ("free_pipe_mv", "full_bond_mv", "free_pipe_db_ft", "full_bond_db_ft")
 
 
 def confirm_calibration(self: "Workspace", case: str, confirmed: bool = True) -> None:
@@ -32,3 +41,33 @@ def accept_sections(self: "Workspace", case: str, sections: Sequence[Section] | 
     accepted = list(self.assessment(case).sections if sections is None else sections)
     change_settings(self, case, [each.setting() for each in accepted])
     return accepted
+
+
+def trial_assessment(workspace: "Workspace", case: str, settings: Sequence[Setting]) -> Assessment:
+    """Return the assessment that a case would have with these settings added. Nothing is stored."""
+    if shift := next((each for each in settings if each.key.endswith("_shift_m")), None):
+        raise InputError(f"A depth shift moves the labels too, so {shift.key} cannot be tried without storing it.")
+    return _assessed_with(workspace, case, tuple(settings), ()) if settings else workspace.assessment(case)
+
+
+def unaided_assessment(workspace: "Workspace", case: str) -> Assessment:
+    """Return what the log and its header say, without the free-pipe and full-bond values that people have set."""
+    own = tuple(own_references(workspace, case))
+    return _assessed_with(workspace, case, (), own) if own else workspace.assessment(case)
+
+
+def own_references(workspace: "Workspace", case: str) -> list[Setting]:
+    """Return the free-pipe and full-bond values that people have set for a case."""
+    return [each for each in workspace.header(case).settings if each.origin == "user" and each.key in BOND_REFERENCES]
+
+
+@cached("cases", "channels", "settings", most=6)
+def _assessed_with(
+    workspace: "Workspace", case: str, added: tuple[Setting, ...], removed: tuple[Setting, ...]
+) -> Assessment:
+    with workspace._lease.snapshot() as db:
+        stored = store.cases.read_case(db, case, without=store.cases.spare_arrays(db, case))
+    headers = (each for each in stored.settings if each.origin != "user")
+    changed = replace(stored, settings=(*headers, *changed_settings(stored.settings, added, removed)))
+    check_settings(changed)
+    return physics.assess(changed)

@@ -155,10 +155,18 @@ def change_settings(
 ) -> None:
     """Change some of the user's settings and keep the rest. An added one replaces that of its key and depths."""
     with workspace._lease.write():
-        own = [each for each in workspace.header(case).settings if each.origin == "user" and each not in removed]
-        merged = {(each.key, each.top_m, each.bottom_m): each for each in (*own, *added)}
-        # The later setting holds, so those for the whole case come before those for a section.
-        workspace.set_settings(case, sorted(merged.values(), key=lambda each: not each.is_for_whole_case))
+        workspace.set_settings(case, changed_settings(workspace.header(case).settings, added, removed))
+
+
+def changed_settings(
+    settings: Sequence[Setting], added: Sequence[Setting], removed: Collection[Setting] = ()
+) -> list[Setting]:
+    """Return the user's settings among these, as `change_settings` would leave them."""
+    new = {(each.key, each.top_m, each.bottom_m): each for each in added}
+    own = (each for each in settings if each.origin == "user" and each not in removed)
+    kept = (each for each in own if (each.key, each.top_m, each.bottom_m) not in new)
+    # The later setting holds, so those for the whole case come before those for a section.
+    return sorted((*kept, *new.values()), key=lambda each: not each.is_for_whole_case)
 
 
 def shifts(self: "Workspace", case: str) -> dict[str, float]:

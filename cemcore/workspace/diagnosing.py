@@ -14,11 +14,14 @@ from cemcore.diagnosis.pieces import Evidence
 from cemcore.domain.cases import CaseSummary, Source
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
+from cemcore.domain.settings import Setting
 from cemcore.domain.zones import Rule, Zone, tidied
 from cemcore.learning import physics
 from cemcore.learning.method import CaseGrades
+from cemcore.learning.methods import rules
 from cemcore.learning.methods.amplitude_scale import on_scale
 from cemcore.workspace.cache import cached
+from cemcore.workspace.calibrating import trial_assessment
 from cemcore.workspace.viewing import one_state
 
 if TYPE_CHECKING:
@@ -32,6 +35,7 @@ def diagnose(
     rule: Rule | None = None,
     run: int | None = None,
     scale: str | None = None,
+    settings: Sequence[Setting] = (),
 ) -> Diagnosis:
     """Return the top of cement and the verdict on each zone.
 
@@ -41,6 +45,8 @@ def diagnose(
         rule: A rule to apply instead of the workspace's. It is not stored.
         run: The number of a run. The default is the latest `default` run if it is valid for the case, else `rules`.
         scale: The name of a scale. The default is one on which the case has labels, else the team's.
+        settings: Settings to try on top of the stored ones, such as another full bond. They are not stored. No run has
+            seen the case with them, so the grades are those of `rules`.
 
     Example:
         >>> from cemcore.domain.zones import Zone
@@ -48,8 +54,12 @@ def diagnose(
         >>> [each.zone.name for each in diagnosis.verdicts]
         ['Seal']
     """
+    if run and settings:
+        raise InputError(f"Run {run} did not see {case} with those settings. Leave out the run, or the settings.")
     with one_state(self, case):
-        assessment, case_grades = self.assessment(case), decisive_grades(self, case, run, scale)
+        assessment, case_grades = trial_assessment(self, case, settings), decisive_grades(self, case, run, scale)
+        if settings:
+            case_grades = CaseGrades(None, case_grades.scale, rules.draft(assessment.features, case_grades.scale))
         summary, scales = self.summary(case), self.scales()
         layers = {name: self.layers(case, name) for name in self.scales_in_use()}
         tags, rule = self.tags(case), rule or self.rule()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from cemcore.analysis.bond_checks import ON_THE_SCALE
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
@@ -78,10 +79,15 @@ def report_bytes(self: "Workspace", case: str | Diagnosis, kind: str, depth_scal
         unit, run = diagnosis.case.depth_unit, diagnosis.run
         beside, warnings = interpretation(self, diagnosis)
         header, references = self.header(name), self.assessment(name).references
+        checks = self.checks(name)
+        warnings += [
+            f"{each.name}: {each.finding}" for each in checks if each.outcome == "failed" and each.name in ON_THE_SCALE
+        ]
         sheets = list(log_sheets(diagnosis, tracks, depth_scale))
         wells = {each.name: each.well for each in all_summaries(self)}
         back = [
             appendix.intervals(diagnosis),
+            appendix.checks(checks),
             appendix.parameters(diagnosis, references, header.settings),
             appendix.scores(run, name, self.scores(run.id), wells, bool(self.changes_since(run)))
             if run

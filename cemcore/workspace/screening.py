@@ -1,4 +1,4 @@
-"""Log quality: the quick checks, outliers with the expert's verdicts on them, and anomalies."""
+"""Log quality: outliers with the expert's verdicts on them, and anomalies."""
 
 import math
 from collections.abc import Mapping
@@ -14,8 +14,7 @@ from cemcore.analysis import anomalies as anomaly_search
 from cemcore.analysis import outliers as outlier_search
 from cemcore.analysis.anomalies import Anomalies, AnomalySettings, Records
 from cemcore.analysis.anomalies.planning import plan_search
-from cemcore.analysis.checks import Problem, check_channel
-from cemcore.analysis.curves import Curves, measured, resolve, usual_curves, within
+from cemcore.analysis.curves import Curves, resolve, usual_curves, within
 from cemcore.analysis.outliers import Outliers, OutlierSettings, reference_set
 from cemcore.domain.cases import SYNTHESISED, CaseSummary, Channel
 from cemcore.domain.causes import REJECTED
@@ -31,35 +30,10 @@ if TYPE_CHECKING:
 
 Value = TypeVar("Value")
 CONFIRMED_NOTE = "Confirmed outlier"
-CHECKED = "checks 1"  # raise the number when a check would answer differently
 
 
 def _by_curve(given: Mapping[str, Value], curves: Curves) -> dict[str, Value]:
     return {resolve([name], curves.names, "This analysis")[0]: value for name, value in given.items()}
-
-
-def check_log(self: "Workspace", case: str) -> list[Problem]:
-    """Return the gaps, flat or stuck stretches, clipping and values out of range in every measured curve.
-
-    Args:
-        case: The name of the case.
-    """
-    names = [each.name for each in measured(self.summary(case))]
-    with self._lease.snapshot() as db:
-        channels = store.cases.read_case(db, case, names).channels
-    return [problem for channel in channels for problem in check_channel(channel)]
-
-
-def check_logs(workspace: "Workspace") -> dict[CaseSummary, list[Problem]]:
-    """Return `check_log` of every case in use. A case is checked once, and again after it has changed."""
-    with workspace._lease.snapshot() as db:
-        listed, found = workspace.cases(), store.analyses.facts_by_case(db, CHECKED, list[Problem])
-        fresh = {case: workspace.check_log(case.name) for case in listed if case.name not in found}
-    if fresh:
-        with workspace._lease.write() as db:
-            for case in fresh.keys() & workspace.cases():
-                store.analyses.write_facts(db, store.cases.case_id(db, case.name), CHECKED, case.revision, fresh[case])
-    return {case: fresh[case] if case in fresh else found[case.name] for case in listed}
 
 
 def find_outliers(self: "Workspace", case: str, settings: OutlierSettings | None = None) -> Outliers:

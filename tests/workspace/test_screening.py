@@ -10,7 +10,6 @@ from cemcore.analysis.outliers import OutlierSettings
 from cemcore.domain.intervals import Interval
 from cemcore.domain.settings import Setting
 from cemcore.workspace.analysing import last_settings
-from cemcore.workspace.screening import check_logs
 from tests.openhole import case_of, depth_of, rock
 
 
@@ -148,16 +147,3 @@ def test_known_anomalies_are_never_trusted(faulty):
     faulty.add_tag("Well", depth_of(100), depth_of(200), "unknown")
     found = faulty.find_anomalies("Well", AnomalySettings([Interval(depth_of(0), depth_of(400))]))
     assert found.scores["trusted"].sum() == 300
-
-
-def test_a_log_is_checked_once_and_again_after_a_change(workspace, monkeypatch):
-    values = rock()
-    values["GR"][100:200] = 60
-    name = workspace.add_case(case_of(values)).case
-    first = check_logs(workspace)
-    assert [(each.curve, each.check) for each in first[workspace.summary(name)]] == [("GR", "Flat or stuck")]
-
-    monkeypatch.setattr("cemcore.workspace.screening.check_channel", lambda channel: [])
-    assert check_logs(workspace) == first
-    workspace.set_settings(name, [Setting("casing_od_in", 7)])
-    assert list(check_logs(workspace).values()) == [[]]

@@ -1,0 +1,73 @@
+"""Log quality: the quick checks of each curve, and the checks of a bond log."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from cemcore import store
+from cemcore.analysis.bond_checks import BondLog, check_bond_log
+from cemcore.analysis.checks import Check, Problem, check_channel, check_curves
+from cemcore.analysis.curves import measured
+from cemcore.domain.cases import Case, CaseSummary
+from cemcore.learning import physics
+from cemcore.workspace.assessing import assessments
+from cemcore.workspace.calibrating import unaided_assessment
+from cemcore.workspace.viewing import one_state
+
+if TYPE_CHECKING:
+    from cemcore.workspace import Workspace
+
+CHECKED = f"checks 2, physics {physics.VERSION}"  # raise the number when a check would answer differently
+
+
+@dataclass(frozen=True)
+class _Stored:
+    """A case's checks, with the depth unit in which they are worded."""
+
+    unit: str
+    checks: list[Check]
+
+
+def check_log(self: "Workspace", case: str) -> list[Problem]:
+    """Return the gaps, flat or stuck stretches, clipping and values out of range in every measured curve.
+
+    Args:
+        case: The name of the case.
+    """
+    return [problem for channel in _with_curves(self, case).channels for problem in check_channel(channel)]
+
+
+def checks(self: "Workspace", case: str) -> list[Check]:
+    """Return the four checks of a bond log and the four of its curves. Each has passed, failed or was not made.
+
+    Args:
+        case: The name of the case.
+
+    Example:
+        >>> workspace.checks("Simulated A")[3].finding
+        'The file has no bond index of its own.'
+    """
+    with one_state(self, case):
+        summary, curves, assessment = self.summary(case), _with_curves(self, case), unaided_assessment(self, case)
+    has_waveform = any(each.role == "waveform" for each in summary.channels)
+    bond_log = BondLog(curves, assessment.features, assessment.references, has_waveform)
+    return [*check_bond_log(bond_log), *check_curves(curves.channels, summary.extent, summary.depth_unit)]
+
+
+def checks_by_case(workspace: "Workspace") -> dict[CaseSummary, list[Check]]:
+    """Return `checks` of every case in use. A case is checked once, and again after it has changed."""
+    with workspace._lease.snapshot() as db:
+        listed, stored = workspace.cases(), store.analyses.facts_by_case(db, CHECKED, _Stored)
+    stale = [case for case in listed if case.name not in stored or stored[case.name].unit != case.depth_unit]
+    # The cases are assessed in batches, which share the cores.
+    assessed = zip(stale, assessments(workspace, [case.name for case in stale]), strict=True)
+    fresh = {case: _Stored(case.depth_unit, workspace.checks(case.name)) for case, _ in assessed}
+    if fresh:
+        with workspace._lease.write() as db:
+            for case in fresh.keys() & workspace.cases():
+                store.analyses.write_facts(db, case.id, CHECKED, case.revision, fresh[case])
+    return {case: (fresh.get(case) or stored[case.name]).checks for case in listed}
+
+
+def _with_curves(workspace: "Workspace", case: str) -> Case:
+    with workspace._lease.snapshot() as db:
+        return store.cases.read_case(db, case, [each.name for each in measured(workspace.summary(case))])
