@@ -16,6 +16,7 @@ _ROWS = ROWS_PER_M * WINDOW_M
 CYCLES_PER_M = np.fft.fftfreq(_ROWS, 1 / ROWS_PER_M)
 _CENTRES = np.array([0, 0.25, 0.5, 1, 2])  # of the bands, in cycles per metre
 _TAPER = np.hanning(_ROWS + 2)[1:-1].astype(np.float32)
+_BRIDGED_M = 1.3  # a gap as short as a collar's is no gap
 _LINE_WIDTH = 3  # the taper spreads one wavelength over fewer than so many steps of the spectrum, either way
 _LEAST_LOGGED = 0.5  # of a window
 
@@ -38,7 +39,7 @@ def on_grid(depth_m: Floats, values: Floats, tops_m: Ints) -> Floats:
     apart_m = depth_m[below] - depth_m[below - 1]
     share = ((grid_m - depth_m[below - 1]) / apart_m).astype(np.float32)
     grid = values[below - 1] + share.clip(0, 1)[:, None] * (values[below] - values[below - 1])
-    grid[(apart_m > min(max(1.0, 1.5 * step), WIDEST_STEP_M)) | (np.abs(share - 0.5) > 1)] = np.nan
+    grid[(apart_m > min(max(_BRIDGED_M, 1.5 * step), WIDEST_STEP_M)) | (np.abs(share - 0.5) > 1)] = np.nan
     return grid
 
 

@@ -9,7 +9,7 @@ other wells have too few does a well learn from its own, at other depths.
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -21,7 +21,7 @@ from cemcore.domain.intervals import covered_share, runs
 from cemcore.learning.patterns.tables import Texture, Yardstick, running_means
 from cemcore.learning.patterns.texture import TEXTURE, log_of
 
-_Case = TypeVar("_Case")
+_Item = TypeVar("_Item")
 
 VERSION = 1
 FEWEST_TAGS = 3  # two to learn from, and one to score on
@@ -35,12 +35,13 @@ _SMOOTHED_M = 3
 _STRONGEST = 1.5  # of the tags' usual departure: no more of one number can make up for the lack of the others
 _THRESHOLDS = np.linspace(0.3, 0.7, 9)  # where ordinary depth scores 0, and the usual tag 1
 _SOFTNESS = 0.1
-_EMPHASIS = 3  # a departure counts by this power of its size
+_NEGLIGIBLE = 0.01  # of the largest weight
+_EMPHASIS = 2  # a departure counts by this power of its size
 _LEAST_MARKED = 0.01  # of the log: to mark even less is no gain
 _LEAST_FOUND, _MOST_MARKED = 0.5, 0.25  # for a detector's suggestions to be worth a look. Our choice
 _SHORTEST_M = 2
 _WELL_FOLDS = 5
-_SAMPLED_CASES = 20  # enough to show what is usual
+_SAMPLED = 20  # cases or places: enough to show what is usual
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +51,7 @@ class _Place:
     case: str
     well: str
     tops_m: Ints
-    departure: Floats
+    departures: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +61,14 @@ class _Template:
     departure: Floats
     weights: Floats
     threshold: float = 0.5
+
+    @classmethod
+    def of(cls, departures: Floats) -> "_Template":
+        """Weigh each number by how far some places depart in it, and by how well they agree on that."""
+        mean = departures.mean(axis=0)
+        weights = np.abs(mean) ** _EMPHASIS / np.sqrt(1 + departures.var(axis=0))
+        weights[weights < _NEGLIGIBLE * weights.max()] = 0
+        return cls(mean, weights / (weights.sum() or 1))
 
     def scores(self, departures: Floats) -> Floats:
         used = self.weights > 0
@@ -146,7 +155,7 @@ class LearnedDetector:
     @cached_property
     def marked(self) -> float:
         """The share of the other depths of its cases that it marks. They may be false alarms, or untagged finds."""
-        others = [self._marks[name][self._untagged(name, self._places)] for name in self._marks]
+        others = [self._marks[name][self._untagged(name)] for name in self._marks]
         return float(sum(each.sum() for each in others) / max(1, sum(map(len, others))))
 
     @property
@@ -197,16 +206,14 @@ class LearnedDetector:
             self._examples.departures(texture),
         )
         groups = np.split(rows, np.flatnonzero(np.diff(rows) > _SAME_PLACE_M) + 1) if len(rows) else []
-        return [
-            _Place(texture.case, texture.well, texture.tops_m[each], departures[each].mean(axis=0)) for each in groups
-        ]
+        return [_Place(texture.case, texture.well, texture.tops_m[each], departures[each]) for each in groups]
 
     def _of_others(self, well: str) -> list[_Place]:
         others = [place for place in self._places if self._fold_of[place.well] != self._fold_of.get(well)]
         return others if len(others) >= FEWEST_TAGS - 1 else []
 
-    def _untagged(self, case: str, places: Sequence[_Place]) -> Mask:
-        tagged = [top_m for place in places if place.case == case for top_m in place.tops_m]
+    def _untagged(self, case: str) -> Mask:
+        tagged = [top_m for place in self._places if place.case == case for top_m in place.tops_m]
         return ~np.isin(self._examples.textures[case].tops_m, tagged)
 
     def _template(self, places: Sequence[_Place]) -> _Template:
@@ -215,23 +222,22 @@ class LearnedDetector:
         return self._templates[key]
 
     def _fit(self, places: Sequence[_Place]) -> _Template:
-        """Weigh each number by how far the tags depart in it, and by how well they agree on that."""
-        departures = np.array([place.departure for place in places], float)
-        mean = departures.mean(axis=0)
-        weights = np.abs(mean) ** _EMPHASIS / np.sqrt(1 + departures.var(axis=0))
-        weights[weights < 0.01 * weights.max()] = 0
-        template = _Template(mean, weights / (weights.sum() or 1))
-        tagged, everywhere = [], []
-        for name in _some(list(dict.fromkeys(place.case for place in places))):
-            everywhere.append(template.scores(self._examples.departures(self._examples.textures[name])))
-            tagged.append(everywhere[-1][~self._untagged(name, places)])
+        """Fit a template, and choose its threshold by how each place scores when it is left out."""
+        means = np.array([place.departures.mean(axis=0) for place in places], float)
+        template, textures = _Template.of(means), self._examples.textures
+        tagged = [
+            _Template.of(np.delete(means, number, axis=0) if len(places) > 1 else means).scores(place.departures)
+            for number, place in _some(list(enumerate(places)))
+        ]
+        cases = _some(list(dict.fromkeys(place.case for place in places)))
+        everywhere = [template.scores(self._examples.departures(textures[name])) for name in cases]
         recall, marked = ((np.concatenate(each)[:, None] >= _THRESHOLDS).mean(axis=0) for each in (tagged, everywhere))
         # Precision is recall over what is marked, times an unknown constant. So this is precision times recall.
-        return _Template(mean, template.weights, float(_THRESHOLDS[np.argmax(recall**2 / (marked + _LEAST_MARKED))]))
+        return replace(template, threshold=float(_THRESHOLDS[np.argmax(recall**2 / (marked + _LEAST_MARKED))]))
 
 
-def _some(cases: Sequence[_Case]) -> Sequence[_Case]:
-    return cases[:: 1 + len(cases) // _SAMPLED_CASES]
+def _some(items: Sequence[_Item]) -> Sequence[_Item]:
+    return items[:: 1 + len(items) // _SAMPLED]
 
 
 def _apart(one: _Place, other: _Place) -> bool:

@@ -14,7 +14,7 @@ from cemcore.learning.patterns.texture import log_of
 # These were chosen on patterns planted in simulated wells.
 _LEAST_SPREAD = 0.1  # a tenth in an amplitude is no difference, however even the logs are
 _OWN_SHARE = 0.5  # of how a case's usual texture differs from all cases': this much is put down to its tool
-_RIDGE = 0.2  # a variance, which keeps what hardly varies from counting for much
+_RIDGE = 0.3  # a variance, which keeps what hardly varies from counting for much
 _SAMPLED_ROWS = 300  # enough for a case's usual texture
 
 

@@ -14,12 +14,13 @@ from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.cases import LOGGED_WITH, SYNTHESISED, Case, Channel, Source
 from cemcore.domain.intervals import segments
 from cemcore.learning.method import Assessment, FeatureSet
-from cemcore.signals.depth import quantile, step_m
+from cemcore.signals.depth import quantile, rows_in, running_median, step_m
 from cemcore.signals.gate import find_gate
 from cemcore.signals.spectra import (
     BANDS,
     CYCLES_PER_M,
     ROWS_PER_M,
+    WINDOW_M,
     by_wavelength,
     on_grid,
     overlapping_bands,
@@ -36,10 +37,12 @@ _VDL_FLOOR, _CURVE_FLOOR = 0.02, 0.03  # as shares of the loud traces, and of a 
 _FAINTEST_MRAYL = 0.5  # added to the impedance before its logarithm is taken, or the noise of gas would swamp the rest
 _LOBES = np.array([0, 1, 2, 4, 8, 14])  # the centres of the bands, in cycles around the pipe
 _MOST_LOBES, _HELIX_LOBES = 17, 8  # the first is what a tool with 36 azimuths resolves
+_PATCH_LENGTHS_M, _SIDES, _PATCH_FLOOR = (3, 8), 7, 0.03  # these were chosen on the galaxies of the Volve map
 _TURNS_PER_M = np.array([1 / 16, 1 / 6, 1 / 2.5, 1, 2])
 _TIMES_US, _KHZ = np.arange(100, 1300, 125), np.arange(0, 45, 5)  # of the wavelets that a trace is compared with
 _WAVELET_US = 55  # their standard deviation, at which neighbours overlap both in time and in frequency
 _TIME_BANDS_US, _KHZ_BANDS = np.array([100, 350, 700, 1100]), np.array([0, 10, 20, 28, 38])
+_COLLAR_M, _COLLAR_TIMES, _COLLAR_MRAYL = 0.4, 3, 0.3  # a collar's length, and how far it stands out of usual rings
 _LEAST_KNOWN = 0.6  # of a ring or a trace
 _WILDEST = 1e15  # a sample beyond this is a null of some kind
 _CASING_PERIOD_US, _CASING_TIME_US, _RECORD_US = 50, 350, 1200  # usual values, for a waveform with no stated timing
@@ -69,9 +72,10 @@ def log_of(name: str) -> str:
 
 
 def _map(impedance: Channel, tops_m: Ints) -> dict[str, Floats]:
-    rings = on_grid(impedance.depth_m, _filled(impedance.values, failed_fits(impedance.values)), tops_m)
+    rings = on_grid(impedance.depth_m, _without_collars(impedance), tops_m)
     waves = scipy.fft.rfft(rings, norm="forward")[:, : _MOST_LOBES + 1]
     power, bands = spectra(waves), overlapping_bands(np.arange(waves.shape[1]), _LOBES)
+    smooth = scipy.fft.irfft(waves, 2 * _MOST_LOBES + 2, norm="forward")  # the same azimuths for every tool
     names = [f"map.{each}_lobes" for each in _LOBES]
 
     # Evenly spaced stripes, as of a centraliser, stand out at one number of lobes. A channel has some of every number.
@@ -82,8 +86,20 @@ def _map(impedance: Channel, tops_m: Ints) -> dict[str, Floats]:
         **_stripes(names, bands.T @ power, step_m(impedance.depth_m), _MAP_FLOOR_MRAYL),
         **{f"{name}.symmetry": each for name, each in zip(names[2:], symmetry.T, strict=True)},
         **_helices(rings),
-        **_patches(scipy.fft.irfft(waves, 2 * _MOST_LOBES + 2, norm="forward").reshape(len(tops_m), ROWS_PER_M, -1)),
+        **_relief(smooth),
+        **_patches(smooth),
     }
+
+
+def _without_collars(impedance: Channel) -> Floats:
+    """Return the rings with their failed fits filled, and as NaN where one differs wildly from those around it."""
+    rings, depth_m = _filled(impedance.values, failed_fits(impedance.values)), impedance.depth_m
+    reach = max(1, round(_COLLAR_M / step_m(depth_m)))
+    padded = np.pad(rings, ((reach, reach), (0, 0)), mode="edge")
+    above, below = padded[: len(rings)], padded[2 * reach :]
+    beyond = np.abs(rings - rings.clip(np.fmin(above, below), np.fmax(above, below))).mean(axis=1)
+    rings[beyond > _COLLAR_TIMES * running_median(beyond, rows_in(depth_m, WINDOW_M)) + _COLLAR_MRAYL] = np.nan
+    return rings
 
 
 def _helices(rings: Floats) -> dict[str, Floats]:
@@ -104,21 +120,34 @@ def _helices(rings: Floats) -> dict[str, Floats]:
     return {"map.helix": winding.max(axis=1), **by_turn}
 
 
-def _patches(metres: Floats) -> dict[str, Floats]:
-    """Tell what a spectrum cannot: a groove from a ridge, and a patch on one side from a pattern all round.
+def _relief(rings: Floats) -> dict[str, Floats]:
+    """Tell a groove from a ridge, which a spectrum cannot."""
+    ordered = np.sort(rings, axis=1).reshape(-1, ROWS_PER_M, rings.shape[1]).mean(axis=1)
+    median = np.median(ordered, axis=1)
+    heights = {"map.troughs": median - ordered[:, 1], "map.ridges": ordered[:, -2] - median}
+    return {name: np.log(each + _MAP_FLOOR_MRAYL) for name, each in heights.items()}
 
-    `metres` is metres by rows by azimuths.
+
+def _patches(rings: Floats) -> dict[str, Floats]:
+    """Return how far the most restless side of the pipe stands out from the rest, as it does at a galaxy.
+
+    What goes all round the pipe or all along it is taken out first. Then crests and troughs are measured apart.
     """
-    ordered = np.sort(metres, axis=2).mean(axis=1)
-    median, sector = np.median(ordered, axis=1), metres.shape[2] // 6
-    unrest = np.sqrt(_along(scipy.ndimage.uniform_filter1d(metres.var(axis=1), sector, mode="wrap").clip(0)))
-    amplitudes = {
-        "troughs": median - ordered[:, 1],
-        "ridges": ordered[:, -2] - median,
-        "restless_side": unrest.max(axis=1),
-        "one_sided": unrest.max(axis=1) - np.median(unrest, axis=1),
-    }
-    return {f"map.{name}": np.log(each + _MAP_FLOOR_MRAYL) for name, each in amplitudes.items()}
+    logged, sector = np.isfinite(rings[:, :1]), rings.shape[1] // _SIDES
+    relative = np.nan_to_num(np.log(rings.clip(0) + _FAINTEST_MRAYL))
+    relative -= np.median(relative, axis=1, keepdims=True)
+    columns = {}
+    for length_m in _PATCH_LENGTHS_M:
+        along = scipy.ndimage.uniform_filter1d(relative, length_m * ROWS_PER_M + 1, axis=0)
+        swing = np.where(logged, relative - along, np.nan).reshape(-1, ROWS_PER_M, rings.shape[1])
+        crests, troughs = (
+            _along(scipy.ndimage.uniform_filter1d((each.clip(0) ** 2).mean(axis=1), sector, mode="wrap").clip(0))
+            for each in (swing, -swing)
+        )
+        usual = _logarithm(np.median(crests + troughs, axis=1) / 2, _PATCH_FLOOR)
+        for kind, power in {"crests": crests, "troughs": troughs, "fringes": np.minimum(crests, troughs)}.items():
+            columns[f"map.patch.{length_m}m.{kind}"] = _logarithm(power.max(axis=1), _PATCH_FLOOR) - usual
+    return columns
 
 
 def _vdl(case: Case, waveform: Channel, tops_m: Ints) -> dict[str, Floats]:
