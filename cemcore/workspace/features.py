@@ -118,7 +118,7 @@ def extras_of(
 
 
 def extras_notes(
-    cases: Sequence[CaseSummary], curves: Sequence[str], detectors: Sequence[LearnedDetector]
+    workspace: "Workspace", cases: Sequence[CaseSummary], curves: Sequence[str], detectors: Sequence[LearnedDetector]
 ) -> Iterator[str]:
     """Say which extra features a run has, and what makes one of them doubtful."""
     for name in curves:
@@ -127,6 +127,7 @@ def extras_notes(
         if len({unit.casefold() for unit in units.values() if unit}) > 1:
             yield f"{name} is in {' and '.join(sorted(set(units.values()) - {''}))}, and is used as it was logged."
     for each in detectors:
-        yield f"The detector learned from {each.tags} tags of {each.cause} is a feature."
+        title = workspace.causes()[each.cause].title
+        yield f"The detector learned from {each.tags} tags of {title} is a feature."
         for well in each.own_wells:
-            yield f"Other wells have too few tags of {each.cause}, so {well} has that feature from its own tags."
+            yield f"Other wells have too few tags of {title}, so {well} has that feature from its own tags."

@@ -97,7 +97,7 @@ def train(
             workers=workers,
             progress=lambda done, doing: progress(FEATURES_SHARE + (1 - FEATURES_SHARE) * done, doing),
         )
-    notes = [*selection_notes(everything, study_cases), *extras_notes(summaries, curves, learned), *study.notes]
+    notes = [*selection_notes(everything, study_cases), *extras_notes(self, summaries, curves, learned), *study.notes]
     if names_code(chosen.name):
         notes += [f"The classifier is {chosen.about}.", *failure_notes(chosen, study.predictions)]
     run = replace(run, time=datetime.now(UTC), notes=tuple(notes), tags_digest=tags_digest(teaching))
