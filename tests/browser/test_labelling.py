@@ -134,6 +134,16 @@ def test_a_held_key_accepts_one_draft_and_marks_it(workspace, desk):
     assert [(label.label, label.assisted) for label in workspace.layers("A")] == [(int(key), True)]
 
 
+def test_the_draft_in_hand_outlasts_a_new_ranking_so_that_enter_accepts_one_after_another(workspace, desk):
+    page, shown = desk(mode="assisted"), []
+    for _ in range(4):
+        shown.append(page.evaluate(f"{VIEWER}.tool.item.top_m"))
+        page.keyboard.press("Enter")
+        viewer_ready(page)
+        assert page.evaluate(f"{VIEWER}.tool.itemIndex") == 0
+    assert [label.top_m for label in workspace.layers("A")] == shown
+
+
 def test_waiting_edits_follow_a_shift_and_are_saved_before_the_page_is_left(workspace, desk):
     page = desk()
     with workspace.held():  # as a long import would

@@ -92,6 +92,16 @@ def test_one_labelled_well_claims_no_score_on_unseen_wells(workspace, open_page)
     assert "Recommended base" not in words(app)
 
 
+def test_a_few_labels_of_one_well_get_no_held_out_row_and_it_says_why_nothing_is_learned(workspace, open_page):
+    for name in ("Labelled", "New"):
+        workspace.add_case(sonic_case(name))
+    workspace.add_labels("Labelled", [sonic(1010, 1020, 3)])
+    workspace.train()
+    app = open_page("cross_case")
+    assert charts(app)[0]["layout"]["yaxis"]["ticktext"] == ["Labelled", "Untrained", "Rules"]
+    assert "scores exactly as the untrained one" in words(app)
+
+
 @pytest.fixture(scope="module")
 def built_field(tmp_path_factory):
     workspace = Workspace(tmp_path_factory.mktemp("field") / "workspace.duckdb")

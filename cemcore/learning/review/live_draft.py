@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from cemcore.domain.arrays import Ints, Mask
-from cemcore.domain.intervals import Interval, covered_share
+from cemcore.domain.intervals import Interval, covered_share, runs
 from cemcore.domain.scales import Scale
 from cemcore.learning.method import Dataset
 from cemcore.learning.methods.default import DEFAULT
@@ -40,7 +40,7 @@ def follow(start: pl.DataFrame, own: Dataset, covered: Sequence[Interval], scale
         left,
         suggest(own, classes, left, scale),
         regraded_m=int(np.count_nonzero(left & (classes != _classes(start)))),
-        differing=len(np.unique(tops_m[differs] // _STRETCH_M)),
+        differing=len(runs(differs)[0]),
     )
 
 

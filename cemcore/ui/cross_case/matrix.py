@@ -19,6 +19,7 @@ from cemcore.figures.heatmaps import (
     matrix_rows,
     row_title,
 )
+from cemcore.figures.learned import WAITING
 from cemcore.figures.log import Spec
 from cemcore.learning.method import MODEL_NAME
 from cemcore.learning.review.arranging import FILTERS, ORDERS, arrange, error_matrix
@@ -59,6 +60,10 @@ def headline(
     elif source != "combined" and (ranked := rank_bases(scores, source, run.scale)).height:
         pooling = " New wells get the model of all wells together." if "held_out" in pooled else ""
         advice.markdown(f"**Recommended base case: {plain(ranked['case'][0])}.** {plain(ranked['why'][0])}{pooling}")
+    answer = unseen or pooled.get("within", {})
+    as_untrained = answer.get("n") and answer["confusion"] == pooled.get("untrained", {}).get("confusion")
+    if run.method == "default" and as_untrained:
+        st.caption(f"The model scores exactly as the untrained one. {WAITING}")
     if with_tags is not None:
         before, after = (int(table.filter(kind="rules")["n"].sum()) for table in (with_tags, scores))
         st.caption(f"Tagged intervals are left out: {before - after:,} of the {before:,} scored metres.")
