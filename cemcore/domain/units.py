@@ -53,11 +53,14 @@ MILLIVOLTS = _spellings({"mv millivolt millivolts мв": 1, "v volt volts": 1e3,
 PER_CENT = _spellings({"% pct percent perc": 1})
 MRAYL = _spellings({"mrayl mrayls mray mra megarayl": 1, "krayl": 1e-3, "rayl rayls kg/m2/s kg/m2s pas/m": 1e-6})
 POUNDS_PER_FOOT = _spellings({"lb/ft lbm/ft lbs/ft lb/f #/ft ppf": 1, "kg/m": 0.671969})
+PSI_PER_BAR = 14.503774
+BAR = _spellings({"bar bars barg": 1, "psi psig": 1 / PSI_PER_BAR, "kpa": 0.01, "mpa": 10, "atm": 1.01325})
 DECIBELS_PER_METRE = _ratios(_spellings({"db дб": 1}), METRES)
 MICROSECONDS_PER_FOOT = _ratios(MICROSECONDS, _FEET)
 GRAMS_PER_CC = _ratios(
     _spellings({"g gm gr": 1, "kg k": 1e3}), _spellings({"cc cm3 c3 ml": 1, "l dm3": 1e3, "m3": 1e6})
 )
+SPECIFIC_GRAVITY = {**GRAMS_PER_CC, **_spellings({"sg": 1, "ppg lb/gal lbm/gal lbs/gal": 0.119826})}
 FRACTION = _spellings(
     {"v/v vv v/v_decimal decimal dec decp frac fraction m3/m3 ft3/ft3 cfcf": 1, " ".join(("pu", *PER_CENT)): 0.01}
 )

@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 import polars as pl
 
+from cemcore.domain import units
 from cemcore.domain.cases import (
     LOGGED_WITH,
     Case,
@@ -23,7 +24,8 @@ from cemcore.domain.cases import (
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import EVERYTHING, Interval
 from cemcore.domain.settings import Setting
-from cemcore.store import analyses, features, signals
+from cemcore.domain.strings import with_context
+from cemcore.store import analyses, context, features, signals
 from cemcore.store.sql import Cursor, as_frame, insert, quoted, records, scalar
 
 
@@ -100,6 +102,7 @@ def read_case(
     """Read a case, or some channels over some depths. With `pixel_m`, arrays may come at that coarser step.
 
     Depth shifts come applied to the depths or, `as_logged`, listed among the settings: never both.
+    The settings include those that the well's strings and slurries make, unless the case is read `as_logged`.
     The channels named in `without` are not read.
     """
     key = case_id(db, name)
@@ -127,6 +130,10 @@ def read_case(
 
     (case,) = records(db, Case, "SELECT name, well, depth_unit, simulated, [] AS channels FROM cases WHERE id = ?", key)
     settings = records(db, Setting, "SELECT * EXCLUDE (case_id, position) FROM settings WHERE case_id = ?", key)
+    if not as_logged and (known := context.context(db, key)):
+        (summary,) = summaries(db, key)
+        in_mv = any(each.role == "amplitude" and _is_mv(each.unit) for each in stored)
+        settings = list(with_context(settings, known, Interval(summary.top_m, summary.extent.bottom_m), in_mv))
     return replace(
         case,
         channels=tuple(channels[position] for position in sorted(channels)),
@@ -136,6 +143,10 @@ def read_case(
         identity=dict(db.execute("SELECT key, value FROM identities WHERE case_id = ?", [key]).fetchall()),
         remarks=tuple(text for (text,) in db.execute("SELECT remark FROM remarks WHERE case_id = ?", [key]).fetchall()),
     )
+
+
+def _is_mv(unit: str) -> bool:
+    return bool(units.factor(unit, units.MILLIVOLTS)) or not units.is_stated(unit)
 
 
 def read_outlined(db: Cursor, name: str, arrays: Collection[str]) -> Case:
@@ -173,24 +184,28 @@ def replace_case(db: Cursor, case: Case, keeping: Collection[str] = ()) -> None:
     key = case_id(db, case.name)
     _delete_contents(db, key, keeping)
     _write_contents(db, key, case)
-    _revise(db, key)
+    revise(db, key)
 
 
 def replace_settings(db: Cursor, name: str, settings: Sequence[Setting]) -> None:
     key = case_id(db, name)
     db.execute("DELETE FROM settings WHERE case_id = ?", [key])
     insert(db, "settings", as_frame(settings).with_row_index("position"), case_id=key)
-    _revise(db, key)
+    revise(db, key)
 
 
 def update_case(db: Cursor, name: str, changed: CaseSummary) -> None:
     """Store a case's name, well, display unit, revision and whether it is archived."""
     key = case_id(db, name)
-    analyses.rename_case(db, scalar(db, "SELECT name FROM cases WHERE id = ?", key), changed.name)
+    ((old_name, old_well),) = db.execute("SELECT name, well FROM cases WHERE id = ?", [key]).fetchall()
+    analyses.rename_case(db, old_name, changed.name)
     db.execute(
         "UPDATE cases SET name = ?, well = ?, depth_unit = ?, archived = ?, revision = ? WHERE id = ?",
         [changed.name, changed.well, changed.depth_unit, changed.archived, changed.revision, key],
     )
+    if changed.well != old_well:  # its strings and slurries may be others now
+        context.follow_rename(db, old_well, changed.well)
+        features.forget(db, key)
 
 
 def delete_case(db: Cursor, name: str) -> None:
@@ -214,7 +229,8 @@ def _file_row(file: SourceFile) -> dict[str, str | None]:
     return {"name": file.name, "sha256": file.sha256, "share": json.dumps(asdict(file.share)) if file.share else None}
 
 
-def _revise(db: Cursor, key: int) -> None:
+def revise(db: Cursor, key: int) -> None:
+    """Mark all that was computed from a case as out of date."""
     db.execute("UPDATE cases SET revision = revision + 1 WHERE id = ?", [key])
     features.forget(db, key)
 

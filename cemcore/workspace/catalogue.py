@@ -114,7 +114,7 @@ def update_case(
             _check_unused(db, new.name)
         # Wells are held out together, so a run made before the move no longer describes the case.
         store.cases.update_case(db, case, replace(new, revision=old.revision + (new.well != old.well)))
-        if reworded and old.revision == seen.revision:
+        if reworded and (old.revision, new.well) == (seen.revision, seen.well):
             store.features.write(db, old.id, "physics", physics.VERSION, reworded)
 
 

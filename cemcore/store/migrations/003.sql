@@ -33,3 +33,14 @@ ALTER TABLE scales ADD COLUMN amplitude_unit TEXT DEFAULT '%';
 ALTER TABLE runs ADD COLUMN features TEXT[] DEFAULT [];
 ALTER TABLE runs ADD COLUMN tags_digest TEXT DEFAULT '';
 CREATE TABLE track_layout (curve TEXT NOT NULL, track TEXT NOT NULL, left_edge DOUBLE, right_edge DOUBLE, unit TEXT NOT NULL);
+CREATE TABLE well_context (
+    well TEXT NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL, top_m DOUBLE, bottom_m DOUBLE, od_in DOUBLE,
+    weight_lb_ft DOUBLE, density_sg DOUBLE, full_bond_mv DOUBLE, solid_mrayl DOUBLE, elevation_m DOUBLE
+);
+CREATE TABLE pass_context (
+    case_id INTEGER NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL, density_sg DOUBLE, pressure_bar DOUBLE
+);
+CREATE TABLE formation_zones (
+    formation TEXT NOT NULL, purpose TEXT NOT NULL, criticality TEXT NOT NULL,
+    rule STRUCT(continuous_m DOUBLE, cumulative_m DOUBLE)
+);

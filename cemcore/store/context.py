@@ -1,0 +1,51 @@
+"""The context of each well, and the zones that are named by formation for the whole field."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import polars as pl
+
+from cemcore.domain.context import OF_THE_PASS, Item, WellContext
+from cemcore.store.sql import Cursor, as_frame, insert, records, scalar
+
+
+def contexts(db: Cursor, only: int | None = None) -> dict[int, WellContext]:
+    """Return the context of each case that has any, by its id."""
+    items: dict[int, list[Item]] = defaultdict(list)
+    query = """FROM (SELECT id AS case_id, well_context.* EXCLUDE (well) FROM well_context JOIN cases USING (well)
+                     UNION ALL BY NAME FROM pass_context)
+               WHERE case_id = coalesce(?, case_id)"""
+    for key, item in records(db, lambda case_id, **rest: (case_id, Item(**rest)), query, only):
+        items[key].append(item)
+    return {key: WellContext.of(found) for key, found in items.items()}
+
+
+def context(db: Cursor, case_id: int) -> WellContext:
+    return contexts(db, case_id).get(case_id, WellContext())
+
+
+def replace_context(db: Cursor, case_id: int, new: WellContext) -> None:
+    well = scalar(db, "SELECT well FROM cases WHERE id = ?", case_id)
+    db.execute("DELETE FROM well_context WHERE well = ?", [well])
+    db.execute("DELETE FROM pass_context WHERE case_id = ?", [case_id])
+    insert(db, "well_context", _frame(each for each in new.items if each.kind not in OF_THE_PASS), well=well)
+    insert(db, "pass_context", _frame(each for each in new.items if each.kind in OF_THE_PASS), case_id=case_id)
+
+
+def _frame(items: Iterable[Item]) -> pl.DataFrame:
+    """Leave out the columns that are empty, since each table has only those that its kinds use."""
+    rows = as_frame(items)
+    return rows.select(name for name, dtype in rows.schema.items() if dtype != pl.Null)
+
+
+def follow_rename(db: Cursor, old: str, new: str) -> None:
+    """Give a well's context to its new name, if no case bears the old one and the new one names a single case.
+
+    A case that joins another well takes that well's context, and leaves its own behind.
+    """
+    db.execute(
+        """UPDATE well_context SET well = $new WHERE well = $old
+           AND NOT EXISTS (FROM cases WHERE well = $old) AND NOT EXISTS (FROM well_context WHERE well = $new)
+           AND (SELECT count(*) FROM cases WHERE well = $new) = 1""",
+        {"old": old, "new": new},
+    )
