@@ -1,6 +1,6 @@
 """Does this zone have enough good cement?"""
 
-from cemcore.ui.diagnosis import files, verdicts
+from cemcore.ui.diagnosis import files, log, verdicts
 from cemcore.ui.diagnosis.passes import compare_passes
 from cemcore.ui.diagnosis.rule import rule_menu
 from cemcore.ui.diagnosis.zone_table import zone_editor
@@ -17,7 +17,7 @@ with workspace.held():
     if not cases:
         empty_state("There is no cement log to diagnose yet.", "import_data", "Import a log")
     with page.controls:
-        case = choose_case(cases, clears=["pass"])
+        case = choose_case(cases, clears=["pass", "section"])
         view = choose("View", "view", VIEWS, buttons=True)
         rule_menu(workspace, case.depth_unit)
         labelled = [scales[name] for name in workspace.scales_in_use() if workspace.layers(case.name, name)]
@@ -30,7 +30,7 @@ with page.controls:
 if view == VIEWS["verdicts"]:
     verdicts.summary(workspace, diagnosis)
 elif view == VIEWS["log"]:
-    verdicts.log(workspace, diagnosis)
+    log.show(workspace, diagnosis, page.controls)
 elif view == VIEWS["zones"]:
     zone_editor(workspace, case)
 elif view == VIEWS["passes"]:

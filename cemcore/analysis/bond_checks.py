@@ -9,7 +9,7 @@ import polars as pl
 from cemcore.analysis.checks import Check, Outcome
 from cemcore.analysis.file_bond_index import compare_with_file
 from cemcore.domain import units
-from cemcore.domain.cases import Case, Source
+from cemcore.domain.cases import Case, CaseSummary, Source
 from cemcore.domain.intervals import Interval
 from cemcore.domain.settings import Reference
 from cemcore.domain.units import format_length, format_range
@@ -45,9 +45,9 @@ class BondLog:
     """A case with its curves and settings, and what the physics found on it. Its arrays are not needed."""
 
     case: Case
+    summary: CaseSummary
     features: Mapping[Source, pl.DataFrame]
     references: Sequence[Reference]
-    has_waveform: bool = False
 
     def sections(self, *keys: str) -> Iterator[tuple[Reference, Interval]]:
         """Yield the references of these keys, each with the logged depths of its casing section."""
@@ -170,18 +170,22 @@ def _valid_ends(log: BondLog, source: Source) -> Check:
             return Check(VALID_READINGS, "not_made", "no references", finding)
         return Check(VALID_READINGS, "failed", "none is valid", finding)
 
-    first_m, last_m = float(valid["top_m"][0]), float(valid["top_m"][-1] + 1)
+    first_m, last_m = max(valid["top_m"][0], log.summary.top_m), min(valid["top_m"][-1] + 1, log.summary.bottom_m)
     finding = f"{title} readings are valid from {format_length(first_m, unit)} to {format_length(last_m, unit)}."
     places = []
-    for side, beyond in (("Above", pl.col("top_m") < first_m), ("Below", pl.col("top_m") >= last_m)):
+    for side, beyond in (
+        ("above", pl.col("top_m") < valid["top_m"][0]),
+        ("below", pl.col("top_m") > valid["top_m"][-1]),
+    ):
         if not (rows := logged.filter(beyond)).is_empty():
             places.append(Interval(float(rows["top_m"][0]), float(rows["top_m"][-1] + 1)))
             reasons = rows["reason"].unique(maintain_order=True)
-            finding += f" {side} that, {format_length(rows.height, unit)} is not: {'; '.join(reasons)}."
+            finding += f" The {format_length(rows.height, unit)} {side} cannot be used ({'; '.join(reasons)})."
     if places:
         brief = f"{format_length(sum(each.length_m for each in places), unit)} invalid"
         return Check(VALID_READINGS, "failed", brief, finding, tuple(places))
-    is_timed = log.has_waveform or any(each.key == "casing_time" for each in log.references)
+    has_waveform = any(each.role == "waveform" for each in log.summary.channels)
+    is_timed = has_waveform or any(each.key == "casing_time" for each in log.references)
     if source == "sonic" and not is_timed and not valid["free_pipe_share"][0] > _RINGING_SHARE:
         finding = "The log starts quiet, and with no transit time or waveform nothing shows that the tool was in fluid."
         return Check(VALID_READINGS, "not_made", "no transit time", finding)

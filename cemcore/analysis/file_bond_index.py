@@ -43,7 +43,8 @@ def compare_with_file(name: str, case: Case, sonic: pl.DataFrame) -> Check:
     finding = f"{channel.name} differs from cemcore's bond index by over {_DIFFERS:g} on {share:.0%} of the log"
     places, brief = [], f"differs on {share:.0%}"
     if share > _MOST_DIFFERING:
-        finding += f", where it typically reads {quantile((theirs - ours)[differs]):+.2f}"
+        typical = quantile((theirs - ours)[differs])
+        finding += f", where it is typically {abs(typical):.2f} {'higher' if typical > 0 else 'lower'}"
         places.append(_longest(tops_m, differs))
     finding += f". {_formula(case, channel.depth_m, logged)}"
     unmeasured = ~sonic["reason"].is_in([faults.NO_DATA, faults.UNCALIBRATED, faults.MISFIT]).fill_null(True).to_numpy()

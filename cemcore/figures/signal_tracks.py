@@ -2,23 +2,29 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import cycle
 
 import numpy as np
 import polars as pl
 
 from cemcore.domain.arrays import Floats
 from cemcore.domain.cases import LOGGED_WITH, Case, CaseSummary, Channel, ChannelSummary, Role, Source
+from cemcore.domain.layout import Placement, placement_of
 from cemcore.domain.settings import GAS_MRAYL, SOLID_MRAYL
 from cemcore.figures import pictures
+from cemcore.figures.layout import ADDED_COLOURS, usual_axis, with_curve
 from cemcore.figures.tracks import Axis, Curve, Picture, Swatch, Track
 from cemcore.learning.method import Assessment
 from cemcore.signals.amplitude import attenuation_db_ft
+from cemcore.signals.depth import rows_in, running_median
 from cemcore.signals.reduce import raster
 from cemcore.signals.ultrasonic import failed_fits
 
 VDL_US = (200.0, 1200.0)
 ATTENUATION_DB_FT = (20.0, 0.0)  # good bond lies to the left, as it does for an amplitude
 GREEN, BLUE, PURPLE, ORANGE, GREY = "#2f9e44", "#2f7ed8", "#a259d9", "#e8730c", "#7d8590"
+TIME_SHIFT_US = 16.0  # to either side of the casing's time, so that the usual limit of 4 µs is an eighth of the track
+_SHIFT_WINDOW_M, _SHIFT_WINDOW_PX = 2.0, 6  # of a running median, without which the collars would fill the track
 PLAIN_CURVES = 6
 DETAIL_PIXEL_M = 0.75  # zoomed out further, the magnified amplitude would only hide the other curves
 MATERIALS = (
@@ -36,6 +42,7 @@ class Excerpt:
     summary: CaseSummary
     assessment: Assessment
     pixel_m: float
+    layout: Sequence[Placement] = ()
 
     def about(self, channel: Channel) -> ChannelSummary:
         return next(each for each in self.summary.channels if each.name == channel.name)
@@ -62,10 +69,14 @@ def metre_curve(axis: Axis, table: pl.DataFrame, value: str | pl.Expr, fill: boo
 
 
 def standard_tracks(excerpt: Excerpt) -> list[Track]:
-    """Return a track for each measurement in the excerpt."""
-    return [
-        track for build in (_correlation, _amplitude, _waveform, _sectors, _map, _plain) for track in build(excerpt)
-    ]
+    """Return a track for each measurement in the excerpt, as the team's layout has them."""
+    builders = (_correlation, _amplitude, _waveform, _sectors, _map, _plain)
+    tracks = [track for build in builders for track in build(excerpt)]
+    for placement, colour in zip(excerpt.layout, cycle(ADDED_COLOURS), strict=False):
+        for channel in excerpt.case.channels:
+            if placement_of(channel, excerpt.layout) is placement:
+                tracks = with_curve(tracks, channel, usual_axis(excerpt.about(channel), colour), placement)
+    return tracks
 
 
 def waveform_times(case: Case, waveform: Channel) -> tuple[Floats, str]:
@@ -94,6 +105,7 @@ def _measured(excerpt: Excerpt, source: Source) -> pl.DataFrame | None:
 
 def _correlation(excerpt: Excerpt) -> Iterator[Track]:
     curves = _curves(excerpt.case, ("gamma", "gAPI", 0, 150, GREEN), ("transit_time", "µs", 200, 500, PURPLE))
+    curves += _time_shift(excerpt)
     if collars := excerpt.case.channel("collars"):
         about = excerpt.about(collars)
         middle, reach = (about.low + about.high) / 2, 2 * (about.high - about.low) or 1
@@ -101,6 +113,19 @@ def _correlation(excerpt: Excerpt) -> Iterator[Track]:
         curves.append(Curve(axis, collars.depth_m, collars.values.clip(middle - reach / 2)))  # off the other curves
     if curves:
         yield Track("Correlation", 1.1, curves)
+
+
+def _time_shift(excerpt: Excerpt) -> list[Curve]:
+    """Draw the transit time again, magnified about the casing's own. A skipped cycle lies off this scale."""
+    transit = excerpt.case.channel("transit_time")
+    times = [each for each in excerpt.assessment.references if each.key == "casing_time"]
+    if transit is None or transit.width > 1 or len(transit.depth_m) < 2 or not times:
+        return []
+    sections = [(transit.depth_m >= each.top_m) & (transit.depth_m < each.bottom_m) for each in times]
+    rows = rows_in(transit.depth_m, max(_SHIFT_WINDOW_M, _SHIFT_WINDOW_PX * excerpt.pixel_m))
+    shift_us = running_median(transit.values - np.select(sections, [each.value for each in times], np.nan), rows)
+    axis = Axis("Shift", "µs", -TIME_SHIFT_US, TIME_SHIFT_US, ORANGE)
+    return [Curve(axis, transit.depth_m, np.where(shift_us <= TIME_SHIFT_US, shift_us, np.nan))]
 
 
 def _amplitude(excerpt: Excerpt) -> Iterator[Track]:
@@ -168,16 +193,21 @@ def _plain(excerpt: Excerpt) -> Iterator[Track]:
     for channel in (each for each in excerpt.case.channels if each.role is None):
         if channel.width > 1:
             yield array_track(excerpt, channel, "High is dark")
-        else:
-            about = excerpt.about(channel)
-            margin = (about.high - about.low) / 10 or 1
-            axis = Axis(channel.name, channel.unit, about.low - margin, about.high + margin, BLUE)
-            yield Track("", 0.9, [Curve(axis, channel.depth_m, channel.values)])
+        elif not placement_of(channel, excerpt.layout):
+            yield Track("", 0.9, [Curve(usual_axis(excerpt.about(channel), BLUE), channel.depth_m, channel.values)])
 
 
-def shown_channels(summary: CaseSummary, sources: Sequence[Source] | None = None) -> list[str]:
-    """Return the names of the channels to draw. With `sources`, the other tool's channels are left out."""
+def shown_channels(
+    summary: CaseSummary, sources: Sequence[Source] | None = None, layout: Sequence[Placement] = ()
+) -> list[str]:
+    """Return the names of the channels to draw.
+
+    With `sources`, the other tool's channels are left out. So are added curves with no role, which may be that tool's
+    or somebody's interpretation, and would spoil a blind label.
+    """
     drawn = [each for each in summary.channels if each.role not in (None, "flags", "eccentering", "tension")]
     if not summary.sources:
         drawn += [each for each in summary.channels if each.role is None and each.high > each.low][:PLAIN_CURVES]
+    placed = (each for each in summary.channels if placement_of(each, layout) and (each.role or sources is None))
+    drawn += [each for each in placed if each not in drawn]
     return [each.name for each in drawn if sources is None or LOGGED_WITH.get(each.role) in (None, *sources)]

@@ -37,6 +37,7 @@ from cemcore.workspace import (
     tagging,
     training,
     trust,
+    viewing,
     vocabulary,
     zoning,
 )
@@ -185,6 +186,10 @@ class Workspace:
     intervals = exporting.intervals
     export = exporting.export
     export_bytes = exporting.export_bytes
+
+    layout = viewing.layout
+    place_curve = viewing.place_curve
+    reset_curve = viewing.reset_curve
 
     report = reporting.report
     report_bytes = reporting.report_bytes

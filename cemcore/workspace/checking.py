@@ -47,9 +47,9 @@ def checks(self: "Workspace", case: str) -> list[Check]:
         'The file has no bond index of its own.'
     """
     with one_state(self, case):
-        summary, curves, assessment = self.summary(case), _with_curves(self, case), unaided_assessment(self, case)
-    has_waveform = any(each.role == "waveform" for each in summary.channels)
-    bond_log = BondLog(curves, assessment.features, assessment.references, has_waveform)
+        summary, curves = self.summary(case), _with_curves(self, case)
+        # It is the log's own free pipe that is checked, and not a value that somebody has typed in its place.
+        bond_log = BondLog(curves, summary, self.assessment(case).features, unaided_assessment(self, case).references)
     return [*check_bond_log(bond_log), *check_curves(curves.channels, summary.extent, summary.depth_unit)]
 
 

@@ -1,4 +1,4 @@
-"""Reading just as much of a case as a picture of it needs."""
+"""Reading just as much of a case as a picture of it needs, and the team's layout of that picture."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 
 from cemcore import store
 from cemcore.domain.cases import Source
+from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
+from cemcore.domain.layout import Placement
 from cemcore.figures.signal_tracks import Excerpt, shown_channels
 
 if TYPE_CHECKING:
@@ -33,6 +35,45 @@ def read_excerpt(
     with workspace._lease.read() as db:
         summary = workspace.summary(case)
         assessment = workspace.assessment(case, window)
-        names = shown_channels(summary, sources) if channels is None else channels
+        placements = workspace.layout() if channels is None else []
+        names = shown_channels(summary, sources, placements) if channels is None else channels
         with workspace._lease.snapshot():
-            return Excerpt(store.cases.read_case(db, case, names, window, pixel_m), summary, assessment, pixel_m)
+            signals = store.cases.read_case(db, case, names, window, pixel_m)
+    return Excerpt(signals, summary, assessment, pixel_m, placements)
+
+
+def layout(self: "Workspace") -> list[Placement]:
+    """Return the team's changes to the standard log display, which the pages and the report share."""
+    with self._lease.read() as db:
+        return store.layout.layout(db)
+
+
+def place_curve(self: "Workspace", placement: Placement) -> None:
+    """Add a curve to a track of the log display, move it to another, or change its scale.
+
+    Args:
+        placement: The curve, its track and its scale. It replaces any earlier one of that curve.
+
+    Example:
+        >>> from cemcore.domain.layout import Placement
+        >>> workspace.place_curve(Placement("transit_time", "Correlation", 250, 350))
+        >>> workspace.layout()[0].right_edge
+        350.0
+        >>> workspace.reset_curve("transit_time")
+    """
+    with self._lease.write() as db:
+        by_curve = {each.curve.casefold(): each for each in (*self.layout(), placement)}
+        store.layout.replace_layout(db, list(by_curve.values()))
+
+
+def reset_curve(self: "Workspace", curve: str) -> None:
+    """Take a curve out of the team's layout, so that it is drawn as in the standard display, or not at all.
+
+    Args:
+        curve: The role or the name under which it was placed.
+    """
+    with self._lease.write() as db:
+        kept = [each for each in self.layout() if each.curve.casefold() != curve.casefold()]
+        if kept == self.layout():
+            raise InputError(f"The layout has no curve {curve!r}.")
+        store.layout.replace_layout(db, kept)

@@ -16,8 +16,8 @@ def fetch(path):
 
 
 def test_every_module_is_reached_by_imports_from_the_viewer():
-    folder = f"/base/{assets.VIEWER_URL.rpartition('/')[0]}"
-    reached, waiting = set(), {"viewer.js"}
+    folder = f"/base/{assets.MODULES_URL}"
+    reached, waiting = set(), {"viewer.js", "histogram.js"}
     while waiting:
         reached.add(name := waiting.pop())
         response = fetch(f"{folder}/{name}")
@@ -30,7 +30,7 @@ def test_every_module_is_reached_by_imports_from_the_viewer():
 def test_a_change_to_any_module_changes_the_address_of_all(tmp_path):
     ui = shutil.copytree(Path(assets.__file__).parents[1], tmp_path / "ui")
     script = str(ui / "server" / "assets.py")
-    assert runpy.run_path(script)["VIEWER_URL"] == assets.VIEWER_URL
+    assert runpy.run_path(script)["MODULES_URL"] == assets.MODULES_URL
     with (ui / "viewer" / "web" / "dom.js").open("a") as module:
         module.write("\n")
-    assert runpy.run_path(script)["VIEWER_URL"] != assets.VIEWER_URL
+    assert runpy.run_path(script)["MODULES_URL"] != assets.MODULES_URL

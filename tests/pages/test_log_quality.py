@@ -20,7 +20,7 @@ def test_the_table_puts_the_log_that_needs_attention_first(wells, open_page):
     app = open_page("log_quality")
     table = app.dataframe[0].value
     assert "1 of 2 cases needs attention" in words(app)
-    assert (table["Case"][0], table["Out of range"][0]) == ("Well", "✗ GR 2%")
+    assert (table["Case"][0], table["Out of range"][0]) == ("Well", "Fails: GR 2%")
     assert "Free pipe" not in table
     items = viewer(open_page("log_quality", case="Well", part="this_log"))["scene"]["tool"]["items"]
     assert [item["title"] for item in items] == ["GR: out of range"]

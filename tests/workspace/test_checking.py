@@ -84,7 +84,7 @@ def test_a_files_bond_index_agrees_if_it_is_logarithmic_on_the_same_references(c
 
 def test_a_map_alone_gets_no_tick_but_for_its_ends(checked):
     found = checked(replace(WELL, roles=("impedance",)).case())
-    assert found.pop(VALID_READINGS).brief == "1,000–1,120 m"
+    assert found.pop(VALID_READINGS).brief == "1,000.1–1,119.9 m"
     assert {each.outcome for each in found.values()} == {"not_made"}
 
 
@@ -130,6 +130,9 @@ def test_the_field_log_that_starts_dry_and_has_its_own_bond_index(workspace, log
     assert (dry.top_m, 385 <= dry.bottom_m / FT <= 460) == (0, True)
     assert "logarithmic between a free pipe of 81.95 and a full bond of 1 mV" in found[FILE_INDEX].finding
     assert found[FILE_INDEX].places[-1].overlap_m(dry) > 100
+
+    workspace.set_settings(case, user(free_pipe_mv=81.95, full_bond_mv=1))
+    assert "by over 0.1 on 0% of the log" in by_name(workspace, case)[FILE_INDEX].finding
 
 
 def test_the_field_log_that_ends_on_the_bottom(workspace, logs):

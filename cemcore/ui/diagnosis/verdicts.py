@@ -1,4 +1,4 @@
-"""The Diagnosis page's answer: each zone's verdict in words, and the same on the log."""
+"""The Diagnosis page's answer: each zone's verdict in words."""
 
 from typing import Literal
 
@@ -7,17 +7,14 @@ import streamlit as st
 from cemcore import Workspace
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.diagnosis.isolation import Verdict, ZoneVerdict
-from cemcore.domain.intervals import Interval
 from cemcore.domain.settings import CALIBRATIONS
 from cemcore.domain.units import DepthUnit, format_length
-from cemcore.domain.zones import Zone
 from cemcore.figures.band_chart import band_chart
-from cemcore.figures.diagnosis_tracks import COUNTS_AS, UNZONED, VERDICTS, ZONES, diagnosis_tracks, is_unzoned
+from cemcore.figures.diagnosis_tracks import UNZONED, VERDICTS, diagnosis_tracks, is_unzoned
 from cemcore.ui.diagnosis import assumptions
 from cemcore.ui.page import show_chart
 from cemcore.ui.shared.links import set_link, window_link
 from cemcore.ui.shared.text import counted, plain
-from cemcore.ui.viewer import Action, Item, Scene, Tool, log_viewer
 from cemcore.workspace.reporting import interpretation
 
 BADGES: dict[Verdict, tuple[Literal["blue", "red", "gray"], str]] = {
@@ -49,26 +46,7 @@ def summary(workspace: Workspace, diagnosis: Diagnosis) -> None:
     with right:
         show_chart(band_chart(diagnosis_tracks(diagnosis), diagnosis.case.extent, unit, diagnosis.marks_m), "well")
     with notices:  # last, since the first look after training has to measure the model's reliability
-        _warn(interpretation(workspace, diagnosis)[1])
-
-
-def log(workspace: Workspace, diagnosis: Diagnosis) -> None:
-    case = diagnosis.case
-    _warn(interpretation(workspace, diagnosis)[1])
-
-    def scene() -> Scene:
-        now = workspace.diagnose(case.name, scale=diagnosis.scale.name)
-        add = Action("Enter", "Add as a zone", {"op": "page", "name": "zone"})
-        items = [] if is_unzoned(now) else [_item(mark, each, case.depth_unit) for mark, each in now.marked.items()]
-        hint = f"Top of cement: {now.top_of_cement.title(case.depth_unit)}. "
-        hint += "Choose a zone below, or drag a new one." if items else "Drag a zone that must be isolated."
-        tool = Tool(hint, [add], items, "Zones", counts_done=False, note="Name for the new zone (T)")
-        return Scene(interpretation(workspace, now)[0], [COUNTS_AS, ZONES], tool)
-
-    def add_zone(_: str, interval: Interval, name: str) -> None:
-        workspace.change_zones(case.name, [Zone(interval.top_m, interval.bottom_m, name)])
-
-    log_viewer(workspace, case, scene, key="diagnosis", on_action=add_zone)
+        warn(interpretation(workspace, diagnosis)[1])
 
 
 def _basis(workspace: Workspace, diagnosis: Diagnosis) -> str:
@@ -97,12 +75,12 @@ def _basis(workspace: Workspace, diagnosis: Diagnosis) -> str:
     )
 
 
-def _warn(warnings: list[str]) -> None:
+def warn(warnings: list[str]) -> None:
     for warning in warnings:
         st.warning(plain(warning), icon=":material/warning:")
 
 
-def _lengths(each: ZoneVerdict, unit: DepthUnit) -> str:
+def lengths(each: ZoneVerdict, unit: DepthUnit) -> str:
     longest, total = each.lengths(unit)
     return f"Longest {longest} · Cumulative {total} · Decided by labels {format_length(each.labelled_m, unit)}"
 
@@ -124,10 +102,4 @@ def _card(mark: str, each: ZoneVerdict, unit: DepthUnit) -> None:
             )
         st.markdown(plain(each.reason))
         reported = f":{'red' if each.agrees is False else 'gray'}-badge[{each.against_report}]" if zone.reported else ""
-        st.markdown(f":small[{plain(_lengths(each, unit))}] {reported}")
-
-
-def _item(mark: str, each: ZoneVerdict, unit: DepthUnit) -> Item:
-    zone, lines = each.zone, [each.reason, _lengths(each, unit), each.against_report]
-    title = f"{mark} {zone.name}, {each.title.lower()}"
-    return Item(zone.top_m, zone.bottom_m, title, VERDICTS[each.verdict].colour, [line for line in lines if line])
+        st.markdown(f":small[{plain(lengths(each, unit))}] {reported}")

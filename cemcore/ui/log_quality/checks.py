@@ -18,8 +18,9 @@ from cemcore.ui.streamlit_internals import Container
 from cemcore.ui.viewer import Item, Scene, Tool, log_viewer
 from cemcore.workspace.checking import checks_by_case
 
-SIGNS: dict[Outcome, str] = {"passed": "✓", "failed": "✗", "not_made": "Not checked:"}
+SIGNS: dict[Outcome, str] = {"passed": "✓", "failed": "Fails:", "not_made": "Not checked:"}
 COLOURS: dict[Outcome, str] = {"passed": "blue", "failed": "red", "not_made": "gray"}
+WRAPPING_ROW_PX = 66  # Streamlit wraps the text of a row that is higher than 4 rem
 
 
 def show(workspace: Workspace, case: CaseSummary) -> None:
@@ -72,7 +73,7 @@ def _all_cases(workspace: Workspace, row: Container) -> None:
         on_select=open_log,
         selection_mode="single-cell",
         column_config=columns,
-        row_height=58 if bond_logs else None,
+        row_height=WRAPPING_ROW_PX if bond_logs else None,
     )
     if bond_logs:
         st.caption(

@@ -17,10 +17,9 @@ from starlette.routing import Route
 VIEWER_FOLDER = Path(__file__).parents[1] / "viewer" / "web"
 _MODULES = {path.name: path.read_bytes() for path in sorted(VIEWER_FOLDER.glob("*.js"))}
 # The modules import each other by relative address, so the version is in their folder's name.
-_MODULES_URL = f"static/viewer-{sha256(repr(_MODULES).encode()).hexdigest()[:16]}"
+MODULES_URL = f"static/viewer-{sha256(repr(_MODULES).encode()).hexdigest()[:16]}"
 _CACHED = {"Cache-Control": "public, max-age=31536000, immutable"}
 
-VIEWER_URL = f"{_MODULES_URL}/viewer.js"
 PLOTLY_URL = f"static/plotly-{version('plotly')}.js"
 
 
@@ -37,5 +36,5 @@ def _plotly(_: Request) -> FileResponse:
 
 ROUTES = [
     Route(f"/{{base_url:path}}{PLOTLY_URL}", _plotly),
-    Route(f"/{{base_url:path}}{_MODULES_URL}/{{name}}", _module),
+    Route(f"/{{base_url:path}}{MODULES_URL}/{{name}}", _module),
 ]

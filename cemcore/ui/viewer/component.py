@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from functools import cache
 from hashlib import sha256
 from itertools import pairwise
 from typing import Any
@@ -20,11 +19,11 @@ from cemcore.figures.log import log_figure
 from cemcore.figures.probe import probe_figures
 from cemcore.figures.signal_tracks import standard_tracks
 from cemcore.figures.tracks import Track, edges
-from cemcore.ui.server.assets import PLOTLY_URL, VIEWER_FOLDER, VIEWER_URL
+from cemcore.ui.server.assets import PLOTLY_URL
 from cemcore.ui.shared import identity
 from cemcore.ui.shared.links import linked_window
-from cemcore.ui.streamlit_internals import Component
 from cemcore.ui.viewer.edits import OnAction, store_edit
+from cemcore.ui.viewer.modules import web_component
 from cemcore.ui.viewer.scene import Scene
 from cemcore.workspace.catalogue import summary_by_id
 from cemcore.workspace.steps import own_steps
@@ -36,18 +35,6 @@ MOST_STEPS = 200  # sent at a time; earlier ones follow as these are undone
 
 Signals = Callable[[Interval, float], Sequence[Track]]
 """The tracks of the measurements within a window, at so many metres a pixel."""
-
-
-@cache
-def _component() -> Component:
-    def read(name: str) -> str:
-        return (VIEWER_FOLDER / name).read_text(encoding="utf-8")
-
-    # Streamlit runs this from a blob: address, against which a relative import would not resolve.
-    js = f'const viewer = await import(new URL("{VIEWER_URL}", document.baseURI));\nexport default viewer.default;'
-    return st.components.v2.component(
-        "log", html=read("viewer.html"), css=read("viewer.css"), js=js, isolate_styles=False
-    )
 
 
 def log_viewer(
@@ -129,7 +116,9 @@ class _Viewer:
             "handled": {edit["token"]: handled[edit["token"]] for edit in outbox if edit["token"] in handled},
             "trouble": trouble,
         }
-        _component()(key=self.key, data=data | parts, on_message_change=lambda: None)
+        web_component("log", "viewer", isolate_styles=False)(
+            key=self.key, data=data | parts, on_message_change=lambda: None
+        )
 
     def _store(self, edits: Sequence[Mapping[str, Any]], handled: dict[str, str]) -> None:
         """Store the edits. `handled` gets each one's token, with the reason for a refusal or "" for success."""

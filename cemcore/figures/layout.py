@@ -1,0 +1,49 @@
+"""Applying the team's layout to the standard tracks."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from cemcore.domain.cases import Channel, ChannelSummary
+from cemcore.domain.layout import Placement
+from cemcore.figures.tracks import Axis, Curve, Track
+
+ADDED_COLOURS = ("#c2255c", "#0c8599", "#8f6b32", "#82a10d", "#5f3dc4")  # unlike those of the standard curves
+_NEW_TRACK_WIDTH = 0.9
+
+
+def usual_axis(channel: ChannelSummary, colour: str) -> Axis:
+    """Scale a curve to its usual range, with a margin."""
+    margin = (channel.high - channel.low) / 10 or 1
+    return Axis(channel.name, channel.unit, channel.low - margin, channel.high + margin, colour)
+
+
+def with_curve(tracks: Sequence[Track], channel: Channel, usual: Axis, placement: Placement) -> list[Track]:
+    """Draw a curve where it is placed. One that is drawn already moves there, with any magnified copy of it."""
+    drawn = [curve for track in tracks for curve in track.curves if _shows(track, curve, channel)]
+    curves = _scaled(drawn or [Curve(usual, channel.depth_m, channel.values)], placement)
+    tracks = [
+        replace(track, curves=[each for each in track.curves if not _shows(track, each, channel)]) for track in tracks
+    ]
+    at = next((at for at, track in enumerate(tracks) if track.title == placement.track and not track.axis), None)
+    if at is None:
+        tracks.append(Track(placement.track, _NEW_TRACK_WIDTH, curves))
+    else:
+        tracks[at] = replace(
+            tracks[at], curves=[*curves, *tracks[at].curves] if drawn else [*tracks[at].curves, *curves]
+        )
+    return [track for track in tracks if track.axes]
+
+
+def _shows(track: Track, curve: Curve, channel: Channel) -> bool:
+    return not track.axis and curve.axis.name == channel.name
+
+
+def _scaled(curves: Sequence[Curve], placement: Placement) -> list[Curve]:
+    first, left, right = curves[0].axis, placement.left_edge, placement.right_edge
+    if left is None or right is None or placement.unit.casefold() not in ("", first.unit.casefold()):
+        return list(curves)
+    shares = [(each.axis.right - each.axis.left) / (first.right - first.left) for each in curves]
+    return [
+        replace(each, axis=replace(each.axis, left=left * share, right=right * share))
+        for each, share in zip(curves, shares, strict=True)
+    ]

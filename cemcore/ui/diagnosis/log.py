@@ -1,0 +1,103 @@
+"""The Diagnosis page's log, on which a grade or a reference is corrected while the verdicts follow."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import streamlit as st
+
+from cemcore import Workspace
+from cemcore.diagnosis.diagnosis import Diagnosis
+from cemcore.diagnosis.isolation import ZoneVerdict
+from cemcore.domain.intervals import Interval
+from cemcore.domain.labels import UNLABELLED
+from cemcore.domain.units import DepthUnit
+from cemcore.domain.zones import Zone
+from cemcore.figures.diagnosis_tracks import COUNTS_AS, GRADE, VERDICTS, ZONES, is_unzoned
+from cemcore.figures.signal_tracks import standard_tracks
+from cemcore.figures.tracks import Track
+from cemcore.ui.diagnosis import references
+from cemcore.ui.diagnosis.verdicts import lengths, warn
+from cemcore.ui.shared.links import switch
+from cemcore.ui.shared.tracks_menu import tracks_form
+from cemcore.ui.streamlit_internals import Container
+from cemcore.ui.viewer import Action, Item, Scene, Tool, log_viewer
+from cemcore.ui.viewer.scene import class_actions
+from cemcore.workspace.calibrating import trial_assessment
+from cemcore.workspace.reporting import interpretation
+from cemcore.workspace.viewing import read_excerpt
+
+ADD_ZONE = Action("Enter", "Add as a zone", {"op": "page", "name": "zone"})
+MARK_SECTION = Action(
+    "s", "Own references", {"op": "page", "name": "section"}, about="Set references for these depths alone"
+)
+
+
+def show(workspace: Workspace, stored: Diagnosis, controls: Container) -> None:
+    case, trial = stored.case, references.trial_of(workspace, stored.case)
+    has_sonic = "sonic" in case.sources
+    with controls, st.popover("Tracks", help="Add a curve to the log, or change its scale", key="tracks-menu"):
+        tracks_form(workspace, case)
+        hidden = has_sonic and switch("Hide the histogram", "wide", "Gives its width to the log")
+        if not has_sonic:
+            st.caption("This case has no sonic log, so it has no amplitude histogram. Set its thresholds under Cases.")
+    warn(interpretation(workspace, stored)[1])
+
+    beside = has_sonic and not hidden
+    with st.container(horizontal=True, wrap=False, gap="small"):
+        log = st.container()
+        if beside:
+            shown = references.tried(workspace, stored, trial)
+            with st.container(width=230, gap="xsmall"):
+                references.panel(workspace, stored, shown, trial)
+    settings = list(trial.settings) if beside else []
+
+    def signals(window: Interval, pixel_m: float) -> Sequence[Track]:
+        excerpt = read_excerpt(workspace, case.name, window, pixel_m)
+        if settings:
+            excerpt = replace(excerpt, assessment=trial_assessment(workspace, case.name, settings))
+        return standard_tracks(excerpt)
+
+    def scene() -> Scene:
+        now = workspace.diagnose(case.name, scale=stored.scale.name)
+        preview = workspace.diagnose(case.name, scale=stored.scale.name, settings=settings) if settings else None
+        actions = [ADD_ZONE, *_grading(workspace, now), *([MARK_SECTION] if beside else [])]
+        tool = _tool(now, preview, actions)
+        return Scene(interpretation(workspace, preview or now)[0], [COUNTS_AS, ZONES], tool)
+
+    def act(name: str, interval: Interval, note: str) -> None:
+        if name == "section":
+            references.mark_section(trial, interval)
+        else:
+            workspace.change_zones(case.name, [Zone(interval.top_m, interval.bottom_m, note)])
+
+    with log:
+        log_viewer(workspace, case, scene, key="diagnosis", signals=signals, on_action=act)
+
+
+def _grading(workspace: Workspace, diagnosis: Diagnosis) -> list[Action]:
+    """Return the actions that correct a grade. They label the source that has the last word on it."""
+    case, scale = diagnosis.case, diagnosis.scale
+    overruled = any(each.source == "combined" for each in workspace.layers(case.name, scale.name))
+    classes = class_actions(scale, "combined" if overruled or len(case.sources) > 1 else case.sources[0], GRADE)
+    erase = {**(classes[0].edit or {}), "label": UNLABELLED}
+    return [*classes, Action("Delete", "Erase", erase, track=GRADE, about="Remove your own label from these depths")]
+
+
+def _tool(stored: Diagnosis, preview: Diagnosis | None, actions: Sequence[Action]) -> Tool:
+    shown, unit = preview or stored, stored.case.depth_unit
+    hint = f"{'Preview. ' if preview else ''}Top of cement: {shown.top_of_cement.title(unit)}. "
+    if is_unzoned(shown):
+        hint += f"The longest good cement is {shown.verdicts[0].lengths(unit)[0]}. "
+    hint += "Drag a range to add it as a zone, or to correct its grade."
+    pairs = [] if is_unzoned(shown) else zip(shown.marked.items(), stored.verdicts, strict=False)
+    items = [_item(mark, each, before, unit) for (mark, each), before in pairs]
+    title = "Zones in preview" if preview else "Zones"
+    return Tool(hint, actions, items, title, counts_done=False, note="Name for the new zone (T)")
+
+
+def _item(mark: str, each: ZoneVerdict, stored: ZoneVerdict, unit: DepthUnit) -> Item:
+    zone, lines = each.zone, [each.reason, lengths(each, unit), each.against_report]
+    title = f"{mark} {zone.name}, {each.title.lower()}"
+    if each.verdict != stored.verdict:
+        title += f" (stored: {stored.title.lower()})"
+    return Item(zone.top_m, zone.bottom_m, title, VERDICTS[each.verdict].colour, [line for line in lines if line])

@@ -1,0 +1,84 @@
+"""Setting the free-pipe and full-bond references by eye: the readings, the sections, and changes that can be undone."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from cemcore import store
+from cemcore.diagnosis.diagnosis import Diagnosis
+from cemcore.domain.errors import InputError
+from cemcore.domain.intervals import Interval
+from cemcore.domain.settings import Reference, Setting
+from cemcore.figures.histogram import Readings
+from cemcore.signals.amplitude import bond_curve
+from cemcore.signals.sections import casing_sections
+from cemcore.signals.sonic import read_sonic
+from cemcore.workspace.cache import cached
+from cemcore.workspace.calibrating import BOND_REFERENCES, own_references
+from cemcore.workspace.catalogue import change_settings
+
+if TYPE_CHECKING:
+    from cemcore.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class ReferenceChange:
+    """The references that people had set for a case, before and after one change."""
+
+    before: Sequence[Setting]
+    after: Sequence[Setting]
+
+
+@cached("cases", "channels", "settings", most=4)
+def bond_readings(workspace: "Workspace", case: str) -> Readings:
+    """Return the amplitudes of a case that has a sonic log: those of its curve, or else those read on its waveform."""
+    channels = workspace.summary(case).channels
+    with workspace._lease.snapshot() as db:
+        arrays = [each.name for each in channels if each.width > 1 and each.role != "attenuation_sectors"]
+        curve = bond_curve(store.cases.read_case(db, case, without=arrays))
+        if curve and np.isfinite(curve.amplitude).any():
+            gauge, depth_m, amplitude = curve.gauge, curve.depth_m, curve.amplitude
+        else:
+            stored = store.cases.read_case(
+                db, case, [each.name for each in channels if each.role not in (None, "impedance")]
+            )
+            logs = [read_sonic(each) for each in casing_sections(stored) if "sonic" in each.sources]
+            gauge, depth_m = logs[0].gauge, np.concatenate([log.depth_m for log in logs])
+            amplitude = np.concatenate([log.amplitude for log in logs])
+    return Readings(gauge, depth_m[amplitude > 0], amplitude[amplitude > 0])
+
+
+def reference_sections(diagnosis: Diagnosis) -> list[Interval]:
+    """Cut a log wherever its references change, or a section is suggested. The outer ends are open."""
+    own = (each for each in diagnosis.references if each.key in BOND_REFERENCES)
+    edges = {edge for each in own for edge in (each.top_m, each.bottom_m)}
+    edges |= {edge for each in diagnosis.sections for edge in (each.top_m, each.bottom_m)}
+    inner = sorted(edge for edge in edges if diagnosis.case.top_m + 1 < edge < diagnosis.case.bottom_m - 1)
+    return [Interval(*pair) for pair in pairwise([-math.inf, *inner, math.inf])]
+
+
+def reference_at(references: Sequence[Reference], key: str, depth_m: float) -> Reference | None:
+    """Find the reference of a key that holds at a depth."""
+    return next((each for each in references if each.key == key and each.top_m <= depth_m < each.bottom_m), None)
+
+
+def change_references(
+    workspace: "Workspace", case: str, added: Sequence[Setting], removed: Sequence[Setting] = ()
+) -> ReferenceChange:
+    """Store some references and remove others, and return what `undo_references` needs to take that back."""
+    with workspace._lease.write():
+        before = own_references(workspace, case)
+        change_settings(workspace, case, added, removed)
+        return ReferenceChange(before, own_references(workspace, case))
+
+
+def undo_references(workspace: "Workspace", case: str, change: ReferenceChange) -> None:
+    """Take back a change, unless somebody has changed the references since."""
+    with workspace._lease.write():
+        if own_references(workspace, case) != change.after:
+            raise InputError("The references have been changed since, so that cannot be undone.")
+        change_settings(workspace, case, change.before, change.after)

@@ -1,0 +1,40 @@
+from playwright.sync_api import expect
+
+from cemcore.domain.zones import Zone
+from tests.dashboard import drag, viewer_ready
+from tests.synthetic import CURVES, Well
+
+
+def test_a_dragged_reference_and_a_corrected_grade_each_turn_the_verdict(workspace, server, tab):
+    workspace.add_case(Well(beds=(0, 0.5, 0.5, 1), roles=CURVES).case())
+    workspace.change_zones("Test", [Zone(1050, 1110, "Seal")])
+    page = tab()
+    page.goto(server.url("diagnosis", view="log"))
+    viewer_ready(page)
+    zones = page.locator(".cc-items")
+    expect(zones).to_contain_text("Seal, fails the rule")
+
+    line = page.locator("[data-key=full_bond_mv]").bounding_box()
+    x, y = line["x"] + line["width"] / 2, line["y"] + line["height"] / 2
+    page.mouse.move(x, y)
+    page.mouse.down()
+    ten, thirty = (page.locator(".ticks").get_by_text(mv, exact=True).bounding_box() for mv in ("10", "30"))
+    page.mouse.move(ten["x"] + ten["width"] / 2 + (thirty["x"] - ten["x"]) / 5, y, steps=4)  # to 12.5 mV
+    expect(zones).to_contain_text("Seal, meets the rule (stored: fails the rule)")  # before the line is let go
+    page.mouse.up()
+    assert not workspace.header("Test").settings
+
+    page.get_by_role("button", name="Store").click()
+    expect(zones).to_have_text("1,050–1,110 m · Z1 Seal, meets the rule")
+    (stored,) = workspace.header("Test").settings
+    expect(page.get_by_label("Full bond")).to_have_value(f"{stored.value:g}")
+    page.get_by_role("button", name="Undo storing").click()
+    expect(zones).to_have_text("1,050–1,110 m · Z1 Seal, fails the rule")
+    assert not workspace.header("Test").settings
+
+    viewer_ready(page)
+    drag(page, 1055, 1100)
+    page.keyboard.press("5")
+    expect(zones).to_contain_text("Seal, meets the rule")
+    page.keyboard.press("Control+z")
+    expect(zones).to_contain_text("Seal, fails the rule")

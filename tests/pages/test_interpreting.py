@@ -1,0 +1,154 @@
+"""Setting references and arranging tracks on the Diagnosis page's log."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from cemcore import InputError
+from cemcore.domain.cases import Channel
+from cemcore.domain.intervals import EVERYTHING
+from cemcore.domain.layout import Placement
+from cemcore.domain.settings import Setting
+from cemcore.domain.zones import Zone
+from cemcore.figures.signal_tracks import standard_tracks
+from cemcore.workspace.references import change_references, undo_references
+from cemcore.workspace.viewing import read_excerpt
+from tests.screens import press, viewer, words
+from tests.synthetic import CURVES, WAVEFORM, Well
+
+WELL = Well(beds=(0, 0.4, 0.4, 1), roles=CURVES)
+
+
+def zoned(workspace, case):
+    workspace.add_case(case)
+    workspace.change_zones("Test", [Zone(1050, 1110, "Seal")])
+
+
+def chart(app):
+    (sent,) = (each.proto for each in app.get("bidi_component") if each.proto.component_name == "histogram")
+    return json.loads(sent.json or sent.mixed.json)
+
+
+def verdict(app):
+    return viewer(app)["scene"]["tool"]["items"][0]["title"].removeprefix("Z1 Seal, ")
+
+
+def enter(app, label, value):
+    next(each for each in app.number_input if each.label.startswith(label)).set_value(value)
+    return app
+
+
+def axes(workspace, case="Test", **options):
+    tracks = standard_tracks(read_excerpt(workspace, case, EVERYTHING, **options))
+    return {track.title: [(each.name, each.left, each.right) for each in track.axes] for track in tracks}
+
+
+def attenuation_case():
+    coverage = WELL.coverage + np.random.default_rng(0).normal(0, 0.003, len(WELL.depth))
+    return replace(WELL, roles=()).case(attenuation=1 + 8.7 * coverage)
+
+
+@pytest.mark.parametrize(
+    ("case", "key", "value"),
+    [
+        (WELL.case, "full_bond_mv", 15),
+        (attenuation_case, "full_bond_db_ft", 5.1),
+        (replace(WELL, roles=WAVEFORM).case, "full_bond_mv", None),
+    ],
+)
+def test_a_typed_reference_is_previewed_then_stored_then_undone(workspace, open_page, case, key, value):
+    zoned(workspace, case())
+    app = open_page("diagnosis", view="log")
+    full, free = chart(app)["lines"]
+    assert (verdict(app), full["key"]) == ("fails the rule", key)
+    assert full["range"][0] <= full["value"] <= full["range"][1]
+    assert np.sum(chart(app)["lengths_m"]) == pytest.approx(160, abs=1)
+
+    value = value or round(0.24 * free["value"], 3)
+    enter(app, "Full bond", value).run()
+    assert verdict(app) == "meets the rule (stored: fails the rule)"
+    assert (workspace.header("Test").settings, "Outside the plausible" in words(app)) == ((), True)
+    previewed = viewer(app)["scene"]["bands"]["Grade"]
+
+    press(app, "Store")
+    assert (workspace.header("Test").settings, verdict(app)) == ((Setting(key, value),), "meets the rule")
+    assert (viewer(app)["scene"]["bands"]["Grade"], chart(app)["lines"][0]["range"]) == (previewed, full["range"])
+    press(app, "Undo storing")
+    assert (workspace.header("Test").settings, verdict(app)) == ((), "fails the rule")
+
+
+def test_a_reference_is_set_for_one_section_and_can_be_removed_later(workspace, open_page):
+    sizes = (Setting("casing_od_in", 9.625), Setting("casing_od_in", 7, top_m=1080))
+    zoned(workspace, replace(WELL, beds=(0, 0, 0.4, 0.4), settings=sizes).case())
+    app = open_page("diagnosis", view="log", section="1080.00_inf")
+    assert np.sum(chart(app)["lengths_m"]) == pytest.approx(80, abs=1)
+    press(enter(app, "Full bond", 15).run(), "Store")
+    assert workspace.header("Test").settings == (*sizes, Setting("full_bond_mv", 15, top_m=1080))
+    assert chart(open_page("diagnosis", view="log"))["lines"][0]["value"] < 4
+    press(open_page("diagnosis", view="log", section="1080.00_inf"), "Use the log's own")
+    assert workspace.header("Test").settings == sizes
+
+
+def test_impossible_references_are_refused_and_a_trial_can_be_discarded(workspace, open_page):
+    zoned(workspace, WELL.case())
+    app = open_page("diagnosis", view="log")
+    assert "quieter than free pipe" in words(enter(app, "Full bond", 70).run())
+    assert "must be from" in words(enter(app, "Free pipe", -1).run())
+    assert verdict(press(enter(app, "Full bond", 15).run(), "Discard")) == "fails the rule"
+
+
+def test_an_undo_leaves_a_colleagues_later_reference_alone(workspace):
+    workspace.add_case(WELL.case())
+    mine = change_references(workspace, "Test", [Setting("full_bond_mv", 4)])
+    change_references(workspace, "Test", [Setting("full_bond_mv", 5)])
+    with pytest.raises(InputError, match="changed since"):
+        undo_references(workspace, "Test", mine)
+
+
+def test_a_map_alone_says_why_it_has_no_histogram(workspace, open_page):
+    workspace.add_case(replace(WELL, roles=("impedance",)).case())
+    assert "no sonic log" in words(open_page("diagnosis", view="log"))
+
+
+def test_a_curve_is_added_on_the_page_and_the_whole_team_and_the_report_get_it(workspace, open_page, logs):
+    case = workspace.import_log(logs / "cement" / "33847-CBL.las").case
+    app = open_page("diagnosis", view="log")
+    next(each for each in app.selectbox if each.label == "Curve").set_value("LTEN").run()
+    press(enter(enter(app, "Left", 0), "Right", 3000), "Add it")
+    for name in ("ampmin", "ampmax"):
+        workspace.place_curve(Placement(name, "Amplitude", 0, 100))
+    sent = {
+        each["title"]: each["axes"] for each in viewer(open_page("diagnosis", "Other", view="log"))["log"]["tracks"]
+    }
+    assert [(each["left"], each["right"]) for each in sent["LTEN"]] == [(0, 3000)]
+    assert [each["name"] for each in sent["Amplitude"]][-2:] == ["AMPMIN", "AMPMAX"]
+    assert b"AMPMAX" in workspace.report_bytes(case, "html", depth_scale=20_000)
+    assert "AMPMIN" not in str(axes(workspace, case, sources=["sonic"]))  # as for a blind label
+
+    press(app, "Back to the standard")
+    assert "LTEN" not in axes(workspace, case)
+
+
+def test_a_scale_holds_for_a_role_in_its_own_unit_and_moves_a_magnified_copy(workspace):
+    case = WELL.case()
+    tension = Channel("TENS", "N", WELL.depth, np.linspace(100, 200, len(WELL.depth), dtype=np.float32), "tension")
+    workspace.add_case(replace(case, channels=(*case.channels, tension)))
+    workspace.place_curve(Placement("tension", "Correlation", 0, 3000, "lb"))
+    workspace.place_curve(Placement("amplitude", "Amplitude", 0, 50))
+    drawn = axes(workspace)
+    assert drawn["Amplitude"][:2] == [("AMPLITUDE", 0, 50), ("AMPLITUDE", 0, 5)]
+    assert drawn["Correlation"][-1] == ("TENS", pytest.approx(90, abs=2), pytest.approx(210, abs=2))
+    for edges in ((1, 1), (0, None), (0, np.nan)):
+        with pytest.raises(InputError, match="two different numbers"):
+            Placement("tension", "Correlation", *edges)
+
+
+def test_a_shift_of_4_us_takes_an_eighth_of_the_track(workspace):
+    time_us = np.random.default_rng(0).normal(280, 0.1, len(WELL.depth)) - 4 * WELL.within((10, 20))
+    workspace.add_case(WELL.case(transit_time=time_us))
+    correlation = standard_tracks(read_excerpt(workspace, "Test", EVERYTHING, 1))[0]
+    shift = next(each for each in correlation.curves if each.axis.name == "Shift")
+    shares = shift.shares(shift.values)
+    assert np.median(shares) - np.median(shares[WELL.within((10, 20))]) == pytest.approx(1 / 8, abs=0.01)
