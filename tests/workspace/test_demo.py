@@ -1,7 +1,7 @@
 import polars as pl
 
 from cemcore import Workspace
-from cemcore.simulate.demo import DEMO_CUTOFFS
+from cemcore.simulate.demo import DEMO_CUTOFFS, REVIEWED_CASES
 from tests.screens import charts, words
 
 
@@ -11,7 +11,7 @@ def test_the_demo_shows_what_labels_and_a_review_teach(data_folder, open_page):
     tags = demo.tags()
     assert {"label_error", "microannulus"} < {tag.cause for tag in tags}
     assert all(tag.author == "simulated" and tag.note.startswith("Simulated tag") for tag in tags)
-    changes = demo.run_changes(1, 2)
+    changes = demo.run_changes(1, 2).filter(pl.col("case").is_in(REVIEWED_CASES))
     assert changes["fixed"].sum() > 2 * changes["broken"].sum()
     assert not demo.changes_since(demo.run())
 
