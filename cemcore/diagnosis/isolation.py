@@ -14,7 +14,7 @@ from cemcore.diagnosis.remedies import remedy
 from cemcore.domain.intervals import Interval
 from cemcore.domain.settings import Reference
 from cemcore.domain.units import METRES_PER, DepthUnit, format_length, format_range
-from cemcore.domain.zones import Rule, Zone
+from cemcore.domain.zones import DEFAULT_RULE, Rule, Zone
 
 Verdict = Literal["meets_rule", "fails_rule", "cannot_tell"]
 VERDICT_TITLES: dict[Verdict, str] = {
@@ -32,10 +32,14 @@ _BEYOND_THE_LOG = {"state": "unknown", "reason": NOT_LOGGED, "turns_on": "", "un
 
 @dataclass(frozen=True)
 class Lengths:
-    """Of some kind of depth within a zone: all of it, and its longest unbroken stretch."""
+    """Of some kind of depth within a zone: all of it, and its unbroken stretches from the top down."""
 
     cumulative_m: float
-    longest: Interval | None
+    stretches: tuple[Interval, ...] = ()
+
+    @property
+    def longest(self) -> Interval | None:
+        return max(self.stretches, key=lambda each: each.length_m, default=None)
 
     @property
     def longest_m(self) -> float:
@@ -44,6 +48,22 @@ class Lengths:
     def meet(self, rule: Rule) -> bool:
         return rule.is_met(self.longest_m, self.cumulative_m)
 
+    def qualifying(self, rule: Rule) -> tuple[Interval, ...]:
+        """The stretches that are each long enough for the rule."""
+        return tuple(each for each in self.stretches if rule.is_met(each.length_m, each.length_m))
+
+    def places(self, rule: Rule, unit: DepthUnit) -> list[str]:
+        """The qualifying stretches in words, as `2,400–2,445 m (45 m)`."""
+        return [
+            f"{format_range(each.top_m, each.bottom_m, unit)} ({_rounded_down(each.length_m, unit)})"
+            for each in self.qualifying(rule)
+        ]
+
+    def below(self, depth_m: float) -> "Lengths":
+        """The part that lies below a depth."""
+        left = tuple(Interval(max(s.top_m, depth_m), s.bottom_m) for s in self.stretches if s.bottom_m > depth_m)
+        return Lengths(round(sum(each.length_m for each in left), 6), left)
+
 
 @dataclass(frozen=True)
 class ZoneVerdict:
@@ -51,7 +71,8 @@ class ZoneVerdict:
 
     `labelled_m` is the length that experts graded, and `look_at` is the part of the log that the verdict turns on.
     `isolating_mv` is the amplitude that the isolating class needs there, if the log is in mV. `unchecked` says that
-    confirming the calibration could settle the verdict.
+    confirming the calibration could settle the verdict, and `remedy` is the part of the `reason` that says what to
+    enter. `rule` is the one that was applied.
     """
 
     zone: Zone
@@ -63,6 +84,8 @@ class ZoneVerdict:
     look_at: Interval
     isolating_mv: float | None = None
     unchecked: bool = False
+    rule: Rule = DEFAULT_RULE
+    remedy: str = ""
 
     @property
     def title(self) -> str:
@@ -99,8 +122,8 @@ def _rounded_down(length_m: float, unit: DepthUnit) -> str:
 def judge(
     zone: Zone, ledger: pl.DataFrame, rule: Rule, unit: DepthUnit, references: Sequence[Reference] = ()
 ) -> ZoneVerdict:
-    """Give a zone its verdict. The `references` serve only to word the remedy."""
-    pieces = _within(zone, ledger)
+    """Give a zone its verdict, by its own rule or else by this one. The `references` serve only to word the remedy."""
+    pieces, rule = _within(zone, ledger), zone.rule or rule
     sure, good, in_range = (_lengths(pieces, counts) for counts in (_SURE, _GOOD, _IN_RANGE))
     possible = _lengths(pieces, _IN_RANGE | (pl.col("state") == "unknown"))
     words, graded = _Words(pieces, rule, unit), pieces.filter(pl.col("state") != "unknown")
@@ -115,9 +138,10 @@ def judge(
     elif possible.meet(rule) or graded.is_empty():
         verdict, reason, deciding = "cannot_tell", words.unread(good, possible), possible
     else:
-        verdict, reason, deciding = "fails_rule", words.failed(zone, good), Lengths(0, None)
+        verdict, reason, deciding = "fails_rule", words.failed(zone, good), Lengths(0)
     open_pieces = words.within(deciding).filter(pl.col("turns_on") != "", verdict == "cannot_tell")
-    sentences = [reason, *remedy(open_pieces, references, _passes_from_mv(pieces, open_pieces, rule)), *words.caveats()]
+    to_enter = remedy(open_pieces, references, _passes_from_mv(pieces, open_pieces, rule))
+    sentences = [reason, *to_enter, *words.caveats()]
     needed_mv = pieces.select(pl.col("isolating_mv").median()).item()
     return ZoneVerdict(
         zone,
@@ -129,6 +153,8 @@ def judge(
         deciding.longest if deciding.longest and rule.continuous_m else Interval(zone.top_m, zone.bottom_m),
         None if needed_mv is None else round(needed_mv, 2),
         open_pieces["unchecked"].any(),
+        rule,
+        " ".join(to_enter),
     )
 
 
@@ -165,8 +191,7 @@ def _total_m(pieces: pl.DataFrame) -> float:
 
 def _lengths(pieces: pl.DataFrame, counts: pl.Expr) -> Lengths:
     found = merged(pieces.with_columns(counts=counts.fill_null(False)), "counts").filter("counts")
-    stretches = [Interval(top_m, bottom_m) for top_m, bottom_m, _ in found.iter_rows()]
-    return Lengths(_total_m(found), max(stretches, key=lambda each: each.length_m, default=None))
+    return Lengths(_total_m(found), tuple(Interval(top_m, bottom_m) for top_m, bottom_m, _ in found.iter_rows()))
 
 
 @dataclass(frozen=True, eq=False)

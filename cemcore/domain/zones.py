@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import count
+from dataclasses import astuple, dataclass, replace
+from itertools import chain, count
 from typing import Literal
 
 from cemcore.domain.errors import InputError
@@ -13,47 +13,6 @@ from cemcore.domain.units import METRES_PER, DepthUnit, format_length, format_ra
 Reported = Literal["good", "bad"]
 LONGEST_TEXT = 300
 MOST_ZONES = 200
-
-
-@dataclass(frozen=True)
-class Zone(Interval):
-    """`reported` is the good or bad of an earlier report. It is compared with the verdict, and never moves it."""
-
-    name: str = ""
-    purpose: str = ""
-    criticality: str = ""
-    reported: Reported | None = None
-
-    def __post_init__(self) -> None:
-        if not math.isfinite(self.length_m):
-            raise InputError("A zone needs a top and a bottom.")
-        super().__post_init__()
-        if max(map(len, (self.name, self.purpose, self.criticality))) > LONGEST_TEXT:
-            raise InputError(f"A zone's name, purpose and criticality can have {LONGEST_TEXT} characters each.")
-        if self.reported not in ("good", "bad", None):
-            raise InputError(f"A zone is reported as good or bad, not as {self.reported!r}.")
-
-    def details(self, unit: DepthUnit) -> list[str]:
-        """Its depths, and its purpose and criticality where it has them."""
-        criticality = self.criticality and f"Criticality: {self.criticality}"
-        return [text for text in (format_range(self.top_m, self.bottom_m, unit), self.purpose, criticality) if text]
-
-
-@dataclass(frozen=True)
-class ZoneChange:
-    """One step in the editing of a case's zones, which is undone as a whole. It is false if it changes nothing."""
-
-    added: tuple[Zone, ...] = ()
-    removed: tuple[Zone, ...] = ()
-
-    def __bool__(self) -> bool:
-        return bool(self.added or self.removed)
-
-    @property
-    def title(self) -> str:
-        """For example `2 zones added, 1 zone removed`."""
-        counts = {"added": len(self.added), "removed": len(self.removed)}
-        return ", ".join(f"{n} {'zone' if n == 1 else 'zones'} {verb}" for verb, n in counts.items() if n)
 
 
 @dataclass(frozen=True)
@@ -77,17 +36,74 @@ class Rule:
         asked = {"continuous": self.continuous_m, "cumulative": self.cumulative_m}
         return " and ".join(f"{format_length(length_m, unit)} {kind}" for kind, length_m in asked.items() if length_m)
 
+    def text(self, unit: DepthUnit, decimals: int) -> str:
+        """The same for the cell of a table, from which it can be read again."""
+        asked = {"continuous": self.continuous_m, "cumulative": self.cumulative_m}
+        numbers = {kind: round(length_m / METRES_PER[unit], decimals) for kind, length_m in asked.items() if length_m}
+        return " and ".join(f"{number:.12g} {unit} {kind}" for kind, number in numbers.items())
+
 
 DEFAULT_RULE = Rule(continuous_m=30.0)
-# Rules of thumb, not the text of any regulation.
 PRESETS = {
-    "30 m continuous": DEFAULT_RULE,
-    "30 m cumulative": Rule(cumulative_m=30.0),
-    "100 ft continuous": Rule(continuous_m=100 * METRES_PER["ft"]),
-    "100 ft cumulative": Rule(cumulative_m=100 * METRES_PER["ft"]),
-    "5 ft continuous, for 4½ in casing": Rule(continuous_m=5 * METRES_PER["ft"]),
-    "18 ft continuous, for 10¾ in casing": Rule(continuous_m=18 * METRES_PER["ft"]),
+    "One barrier, metric": DEFAULT_RULE,
+    "Two barriers in one, metric": Rule(continuous_m=60.0),
+    "One barrier in pieces, metric": Rule(cumulative_m=30.0),
+    "One barrier, imperial": Rule(continuous_m=100 * METRES_PER["ft"]),
+    "Two barriers in one, imperial": Rule(continuous_m=200 * METRES_PER["ft"]),
+    "One barrier in pieces, imperial": Rule(cumulative_m=100 * METRES_PER["ft"]),
+    **{
+        f"Between zones, casing {size}": Rule(continuous_m=length_ft * METRES_PER["ft"])
+        for size, length_ft in (("up to 5½ in", 5), ("of 7 in", 10), ("of 9⅝ in", 15), ("of 10¾ in", 18))
+    },
 }
+"""The presets that a workspace starts with. They are rules of thumb, and not the text of any regulation."""
+
+
+@dataclass(frozen=True)
+class Zone(Interval):
+    """A depth interval that must be isolated. With no `rule` of its own, it is judged by the workspace's.
+
+    `reported` is the good or bad of an earlier report. It is compared with the verdict, and never moves it.
+    """
+
+    name: str = ""
+    purpose: str = ""
+    criticality: str = ""
+    reported: Reported | None = None
+    rule: Rule | None = None
+
+    def __post_init__(self) -> None:
+        if not math.isfinite(self.length_m):
+            raise InputError("A zone needs a top and a bottom.")
+        super().__post_init__()
+        if max(map(len, (self.name, self.purpose, self.criticality))) > LONGEST_TEXT:
+            raise InputError(f"A zone's name, purpose and criticality can have {LONGEST_TEXT} characters each.")
+        if self.reported not in ("good", "bad", None):
+            raise InputError(f"A zone is reported as good or bad, not as {self.reported!r}.")
+
+    def details(self, unit: DepthUnit) -> list[str]:
+        """Its depths, and its purpose, criticality and rule where it has them."""
+        criticality = self.criticality and f"Criticality: {self.criticality}"
+        rule = self.rule and f"Own rule: {self.rule.title(unit)}"
+        texts = (format_range(self.top_m, self.bottom_m, unit), self.purpose, criticality, rule)
+        return [text for text in texts if text]
+
+
+@dataclass(frozen=True)
+class ZoneChange:
+    """One step in the editing of a case's zones, which is undone as a whole. It is false if it changes nothing."""
+
+    added: tuple[Zone, ...] = ()
+    removed: tuple[Zone, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.added or self.removed)
+
+    @property
+    def title(self) -> str:
+        """For example `2 zones added, 1 zone removed`."""
+        counts = {"added": len(self.added), "removed": len(self.removed)}
+        return ", ".join(f"{n} {'zone' if n == 1 else 'zones'} {verb}" for verb, n in counts.items() if n)
 
 
 def tidied(new: Sequence[Zone], beside: Sequence[Zone] = ()) -> list[Zone]:
@@ -98,9 +114,22 @@ def tidied(new: Sequence[Zone], beside: Sequence[Zone] = ()) -> list[Zone]:
     def tidy(zone: Zone) -> Zone:
         name, purpose, criticality = (" ".join(text.split()) for text in (zone.name, zone.purpose, zone.criticality))
         depths = (round(float(depth_m), 6) for depth_m in (zone.top_m, zone.bottom_m))
-        return Zone(next(depths), next(depths), name or next(unused), purpose, criticality, zone.reported)
+        rule = zone.rule and Rule(*(round(float(length_m), 6) for length_m in astuple(zone.rule)))
+        return Zone(next(depths), next(depths), name or next(unused), purpose, criticality, zone.reported, rule)
 
     return [tidy(zone) for zone in new]
+
+
+def _corrects(new: Zone, old: Zone) -> bool:
+    return new.name == old.name and 2 * new.overlap_m(old) > min(new.length_m, old.length_m)
+
+
+def _stored_rule(new: Zone, stored: Sequence[Zone]) -> Rule | None:
+    """Return the rule of the stored zone that this one repeats or corrects, if there is one."""
+    (tidy,) = tidied([new])
+    same = (old for old in stored if replace(old, name=old.name if new.name.strip() else tidy.name, rule=None) == tidy)
+    corrected = (old for old in stored if new.name.strip() and _corrects(tidy, old))
+    return next((old.rule for old in chain(same, corrected)), None)
 
 
 def import_change(stored: Sequence[Zone], new: Sequence[Zone]) -> ZoneChange:
@@ -108,16 +137,12 @@ def import_change(stored: Sequence[Zone], new: Sequence[Zone]) -> ZoneChange:
 
     A name may recur, as formations do. So a new zone replaces a stored one only as its correction: they have one name,
     and share more than half of the shorter one. A zone with no name is not added again where it is stored under any.
+    A zone that comes with no rule keeps the one that it has been given here.
     """
+    new = [zone if zone.rule else replace(zone, rule=_stored_rule(zone, stored)) for zone in new]
     named = tidied([zone for zone in new if zone.name.strip()])
     removed = [
-        old
-        for old in stored
-        if old not in named
-        and any(
-            zone.name == old.name and zone not in stored and 2 * zone.overlap_m(old) > min(zone.length_m, old.length_m)
-            for zone in named
-        )
+        old for old in stored if old not in named and any(zone not in stored and _corrects(zone, old) for zone in named)
     ]
     kept = [zone for zone in stored if zone not in removed]
     nameless = {replace(zone, name="") for zone in kept}

@@ -20,7 +20,9 @@ def label_table(case: str, layers: Sequence[Label], scale: Scale) -> pl.DataFram
 
 
 def zone_table(case: str, zones: Sequence[Zone]) -> pl.DataFrame:
-    return _exact(_table(case, zones, **dict.fromkeys(("name", "purpose", "criticality", "reported"), pl.String)))
+    table = _table(case, zones, **dict.fromkeys(("name", "purpose", "criticality", "reported"), pl.String))
+    rules = [zone.rule and zone.rule.text("m", decimals=6) for zone in zones]
+    return _exact(table.with_columns(rule=pl.Series(rules, dtype=pl.String)))
 
 
 def tag_table(case: str, tags: Sequence[Tag]) -> pl.DataFrame:

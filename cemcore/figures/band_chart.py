@@ -8,9 +8,15 @@ from cemcore.domain.units import METRES_PER, DepthUnit, format_range
 from cemcore.figures.charts import chart, literal, name_axis
 from cemcore.figures.diagnosis_tracks import MARK
 from cemcore.figures.log import Spec
-from cemcore.figures.tracks import Band, Track
+from cemcore.figures.tracks import Band, Swatch, Track
 
 HEIGHT_PX = 590
+
+
+def bar_marker(swatch: Swatch) -> Spec:
+    """Return how Plotly is to fill a bar of this colour."""
+    pattern = {"shape": "/", "fgcolor": "white", "bgcolor": swatch.colour, "size": 5, "solidity": 0.2}
+    return {"color": swatch.colour, "line": {"width": 0}, "pattern": pattern if swatch.hatched else {}}
 
 
 def band_chart(tracks: Sequence[Track], window: Interval, unit: DepthUnit, marks_m: Mapping[str, float]) -> Spec:
@@ -23,7 +29,6 @@ def band_chart(tracks: Sequence[Track], window: Interval, unit: DepthUnit, marks
         for swatch in track.legend:
             if bands := alike.pop(swatch.colour, None):
                 about = [f"{format_range(band.top_m, band.bottom_m, unit)}: {band.about}" for band in bands]
-                pattern = {"shape": "/", "fgcolor": "white", "bgcolor": swatch.colour, "size": 5, "solidity": 0.2}
                 bars.append(
                     {
                         "type": "bar",
@@ -40,11 +45,7 @@ def band_chart(tracks: Sequence[Track], window: Interval, unit: DepthUnit, marks
                         "textangle": 0,
                         "hovertext": [literal(text) for text in about],
                         "hoverinfo": "text",
-                        "marker": {
-                            "color": swatch.colour,
-                            "line": {"width": 0},
-                            "pattern": pattern if swatch.hatched else {},
-                        },
+                        "marker": bar_marker(swatch),
                     }
                 )
                 listed.add(swatch)

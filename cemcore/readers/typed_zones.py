@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import polars as pl
@@ -10,9 +10,10 @@ import polars as pl
 from cemcore.domain import units
 from cemcore.domain.errors import InputError
 from cemcore.domain.units import METRES_PER, DepthUnit
-from cemcore.domain.zones import Zone
+from cemcore.domain.zones import PRESETS, Rule, Zone
 from cemcore.readers import limits
 from cemcore.readers.numbers import Block, NumberParser
+from cemcore.readers.rules import rule_from
 from cemcore.readers.zones import reported_as
 
 
@@ -23,17 +24,22 @@ class ZoneRow(NamedTuple):
     purpose: str = ""
     criticality: str = ""
     reported: str = ""
+    rule: str = ""
 
 
 def zone_row(zone: Zone, unit: DepthUnit) -> ZoneRow:
     top, bottom = (_shown(depth_m, unit) for depth_m in (zone.top_m, zone.bottom_m))
-    return ZoneRow(zone.name, top, bottom, zone.purpose, zone.criticality, zone.reported or "")
+    rule = zone.rule.text(unit, decimals=2) if zone.rule else ""
+    return ZoneRow(zone.name, top, bottom, zone.purpose, zone.criticality, zone.reported or "", rule)
 
 
-def typed_zones(rows: Sequence[ZoneRow], stored: Sequence[Zone], unit: DepthUnit) -> list[Zone]:
-    """Return the zones in these rows. A depth that is still as a `stored` one was shown keeps its unrounded value."""
+def typed_zones(
+    rows: Sequence[ZoneRow], stored: Sequence[Zone], unit: DepthUnit, presets: Mapping[str, Rule] = PRESETS
+) -> list[Zone]:
+    """Return the zones in these rows. A number that is still as a `stored` one was shown stays unrounded."""
     untouched = {zone_row(zone, unit): zone for zone in stored}
     exact_m = {_shown(depth_m, unit): depth_m for zone in stored for depth_m in (zone.top_m, zone.bottom_m)}
+    exact_rules = {row.rule: zone.rule for row, zone in untouched.items()}
     zones = []
     for number, row in enumerate(rows, 1):
         if not any(row):
@@ -44,7 +50,8 @@ def typed_zones(rows: Sequence[ZoneRow], stored: Sequence[Zone], unit: DepthUnit
             top_m, bottom_m = (exact_m.get(text) or typed_depth_m(text, unit) for text in (row.top, row.bottom))
             if top_m >= bottom_m:
                 raise InputError(f"The bottom ({row.bottom}) must be deeper than the top ({row.top}).")
-            typed = Zone(top_m, bottom_m, row.name, row.purpose, row.criticality, reported_as(row.reported))
+            rule = exact_rules.get(row.rule) or rule_from(row.rule, presets)
+            typed = Zone(top_m, bottom_m, row.name, row.purpose, row.criticality, reported_as(row.reported), rule)
         except InputError as error:
             raise InputError(f"Row {number}: {error} Nothing was saved.") from error
         zones.append(untouched.get(row, typed))

@@ -1,15 +1,16 @@
-"""Zones from a table: their names, purposes and reported verdicts on top of `interval_table`."""
+"""Zones from a table: their names, purposes, rules and reported verdicts on top of `interval_table`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from cemcore.domain.cases import CaseSummary, Finding
 from cemcore.domain.errors import InputError
-from cemcore.domain.zones import MOST_ZONES, Reported, Zone, ZoneChange
+from cemcore.domain.zones import MOST_ZONES, PRESETS, Reported, Rule, Zone, ZoneChange
 from cemcore.readers import limits, names
 from cemcore.readers.files import AnyPath, naming_errors
 from cemcore.readers.interval_depths import IntervalRow
 from cemcore.readers.interval_table import Fields, read_intervals
+from cemcore.readers.rules import rule_from
 
 _FIELDS: Fields = {
     "name": ("name", "zone", "zonename", "formation", "interval", "barrier"),
@@ -19,6 +20,7 @@ _FIELDS: Fields = {
         *("reported", "report", "reportedquality", "goodbad", "diagnosis", "result"),
         *("isolation", "hydraulicisolation", "isolated", "quality"),
     ),
+    "rule": ("rule", "isolationrule"),
 }
 _REPORTED: dict[str, Reported | None] = {
     **dict.fromkeys(("good", "yes", "y", "true", "1", "ok", "pass", "passed", "isolated"), "good"),
@@ -43,6 +45,7 @@ def read_zones(
     *,
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
+    presets: Mapping[str, Rule] = PRESETS,
 ) -> ZoneTable:
     """Read a table of zones. `case` stands in where the table names none, and picks its rows where it names several."""
     zones: dict[str, list[Zone]] = {}
@@ -51,7 +54,7 @@ def read_zones(
         if table.per_depth:
             raise InputError("It has one depth in each row. Zones need the columns Top and Bottom.")
         for row in table.rows:
-            zones.setdefault(row.case, []).append(_zone(row))
+            zones.setdefault(row.case, []).append(_zone(row, presets))
         limits.check(max(map(len, zones.values())), MOST_ZONES, "zones for one case")
     return ZoneTable(zones, tuple(table.findings))
 
@@ -63,9 +66,11 @@ def reported_as(text: str) -> Reported | None:
     return _REPORTED[names.key(text)]
 
 
-def _zone(row: IntervalRow) -> Zone:
-    name, purpose, criticality, reported = (row.cells.get(each, "") for each in _FIELDS)
+def _zone(row: IntervalRow, presets: Mapping[str, Rule]) -> Zone:
+    name, purpose, criticality, reported, rule = (row.cells.get(each, "") for each in _FIELDS)
     try:
-        return Zone(row.top_m, row.bottom_m, name, purpose, criticality, reported_as(reported))
+        return Zone(
+            row.top_m, row.bottom_m, name, purpose, criticality, reported_as(reported), rule_from(rule, presets)
+        )
     except InputError as error:
         raise InputError(f"Row {row.line}: {error}") from error

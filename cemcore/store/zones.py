@@ -1,13 +1,20 @@
-"""Each case's zones, and the workspace's one rule."""
+"""Each case's zones, the workspace's default rule, and its presets."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from cemcore.domain.zones import DEFAULT_RULE, Rule, Zone, ZoneChange
+import polars as pl
+
+from cemcore.domain.zones import DEFAULT_RULE, PRESETS, Rule, Zone, ZoneChange
 from cemcore.store.sql import Cursor, as_frame, insert, records, scalar
 
 
 def zones(db: Cursor, case_id: int) -> list[Zone]:
-    return records(db, Zone, "SELECT * EXCLUDE (case_id) FROM zones WHERE case_id = ? ORDER BY ALL", case_id)
+    return records(db, _zone, "SELECT * EXCLUDE (case_id) FROM zones WHERE case_id = ? ORDER BY ALL", case_id)
+
+
+def _zone(rule: dict[str, float] | None, **rest: Any) -> Zone:
+    return Zone(rule=Rule(**rule) if rule else None, **rest)
 
 
 def replace_zones(db: Cursor, case_id: int, new: Sequence[Zone]) -> None:
@@ -25,7 +32,7 @@ def last_change(db: Cursor, case_id: int) -> ZoneChange:
     query = """SELECT * EXCLUDE (case_id, step, added) FROM zone_changes
                WHERE case_id = ? AND step = ? AND added = ? ORDER BY ALL"""
     step = _last_step(db, case_id)
-    return ZoneChange(*(tuple(records(db, Zone, query, case_id, step, added)) for added in (True, False)))
+    return ZoneChange(*(tuple(records(db, _zone, query, case_id, step, added)) for added in (True, False)))
 
 
 def forget_last_change(db: Cursor, case_id: int) -> None:
@@ -43,3 +50,14 @@ def rule(db: Cursor) -> Rule:
 def replace_rule(db: Cursor, new: Rule) -> None:
     db.execute("DELETE FROM isolation_rule")
     insert(db, "isolation_rule", as_frame([new]))
+
+
+def presets(db: Cursor) -> dict[str, Rule]:
+    """Return the stored presets, or the built-in ones until somebody edits them."""
+    rows = db.execute("SELECT name, continuous_m, cumulative_m FROM rule_presets ORDER BY rowid").fetchall()
+    return {name: Rule(*lengths_m) for name, *lengths_m in rows} or dict(PRESETS)
+
+
+def replace_presets(db: Cursor, new: Mapping[str, Rule]) -> None:
+    db.execute("DELETE FROM rule_presets")
+    insert(db, "rule_presets", as_frame(new.values()).with_columns(name=pl.Series(list(new))))

@@ -10,7 +10,7 @@ from cemcore.domain.errors import InputError
 from cemcore.domain.zones import MOST_ZONES, Rule, Zone, ZoneChange, import_change, tidied
 from cemcore.readers import zones as zone_files
 from cemcore.readers.zones import ZoneTable
-from cemcore.workspace.base import AnyPath
+from cemcore.workspace.base import AnyPath, clean_name
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -91,8 +91,9 @@ def read_zones(
         encoding: The code page of a text file that is neither Unicode nor Western European, such as `gbk`.
     """
     with self.held():
-        known, case = self.cases(), case and self.summary(case).name
-    return _with_changes(self, zone_files.read_zones(Path(path), known, case, columns=columns, encoding=encoding))
+        known, case, presets = self.cases(), case and self.summary(case).name, rule_presets(self)
+    table = zone_files.read_zones(Path(path), known, case, columns=columns, encoding=encoding, presets=presets)
+    return _with_changes(self, table)
 
 
 def import_zones(
@@ -127,7 +128,7 @@ def _with_changes(workspace: "Workspace", table: ZoneTable) -> ZoneTable:
 
 
 def rule(self: "Workspace") -> Rule:
-    """Return the workspace's isolation rule, which the dashboard, the commands and the report all use."""
+    """Return the workspace's isolation rule, by which every zone with no rule of its own is judged."""
     with self._lease.read() as db:
         return store.zones.rule(db)
 
@@ -140,3 +141,38 @@ def set_rule(self: "Workspace", rule: Rule) -> None:
     """
     with self._lease.write() as db:
         store.zones.replace_rule(db, rule)
+
+
+def rule_presets(self: "Workspace") -> dict[str, Rule]:
+    """Return the team's presets by name. A rule is copied from one, so editing a preset changes no verdict."""
+    with self._lease.read() as db:
+        return store.zones.presets(db)
+
+
+def save_rule_preset(self: "Workspace", name: str, rule: Rule) -> None:
+    """Add a preset, or change the one that has this name in any letter case.
+
+    Args:
+        name: The name of the preset, by which a table of zones can ask for it.
+        rule: Its lengths.
+    """
+    name = clean_name(name, "A preset's name")
+    with self._lease.write() as db:
+        presets = rule_presets(self)
+        stored = next((each for each in presets if each.casefold() == name.casefold()), name)
+        store.zones.replace_presets(db, presets | {stored: rule})
+
+
+def remove_rule_preset(self: "Workspace", name: str) -> None:
+    """Remove a preset. The last one has to stay.
+
+    Args:
+        name: The name of the preset.
+    """
+    with self._lease.write() as db:
+        presets = rule_presets(self)
+        if not presets.pop(name, None):
+            raise InputError(f"There is no preset {name!r}. The presets are: {'; '.join(presets)}.")
+        if not presets:
+            raise InputError("This is the last preset. Save another before you remove it.")
+        store.zones.replace_presets(db, presets)

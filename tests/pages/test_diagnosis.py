@@ -31,7 +31,7 @@ def test_the_rule_is_stored_and_changes_the_verdicts(zoned, open_page):
     app = open_page("diagnosis")
     assert metrics(app)["Fails the rule"] == "2 zones"
     assert "Agrees with the earlier report in 0 of 1 zone" in words(app)
-    preset = "18 ft continuous, for 10¾ in casing"
+    preset = "Between zones, casing of 10¾ in"
     next(box for box in app.selectbox if box.label == "Start from a preset").select(preset).run()
     press(app, "Use this rule")
     assert (metrics(app)["Meets the rule"], zoned.rule()) == ("1 zone", PRESETS[preset])

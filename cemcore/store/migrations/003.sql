@@ -44,3 +44,7 @@ CREATE TABLE formation_zones (
     formation TEXT NOT NULL, purpose TEXT NOT NULL, criticality TEXT NOT NULL,
     rule STRUCT(continuous_m DOUBLE, cumulative_m DOUBLE)
 );
+ALTER TABLE zones ADD COLUMN rule STRUCT(continuous_m DOUBLE, cumulative_m DOUBLE);
+ALTER TABLE zone_changes ADD COLUMN rule STRUCT(continuous_m DOUBLE, cumulative_m DOUBLE);
+CREATE TABLE rule_presets (name TEXT NOT NULL, continuous_m DOUBLE NOT NULL, cumulative_m DOUBLE NOT NULL);
+CREATE TABLE diagnoses (case_id INTEGER NOT NULL, state TEXT NOT NULL, run INTEGER, content BLOB NOT NULL);
