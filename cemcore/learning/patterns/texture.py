@@ -38,6 +38,7 @@ _FAINTEST_MRAYL = 0.5  # added to the impedance before its logarithm is taken, o
 _LOBES = np.array([0, 1, 2, 4, 8, 14])  # the centres of the bands, in cycles around the pipe
 _MOST_LOBES, _HELIX_LOBES = 17, 8  # the first is what a tool with 36 azimuths resolves
 _PATCH_LENGTHS_M, _SIDES, _PATCH_FLOOR = (3, 8), 7, 0.03  # these were chosen on the galaxies of the Volve map
+_RIDGES, _RIDGE_FLOOR_MRAYL = 12, 1.0  # a ridge is measured against the impedance a twelfth of a turn to either side
 _TURNS_PER_M = np.array([1 / 16, 1 / 6, 1 / 2.5, 1, 2])
 _TIMES_US, _KHZ = np.arange(100, 1300, 125), np.arange(0, 45, 5)  # of the wavelets that a trace is compared with
 _WAVELET_US = 55  # their standard deviation, at which neighbours overlap both in time and in frequency
@@ -77,14 +78,9 @@ def _map(impedance: Channel, tops_m: Ints) -> dict[str, Floats]:
     power, bands = spectra(waves), overlapping_bands(np.arange(waves.shape[1]), _LOBES)
     smooth = scipy.fft.irfft(waves, 2 * _MOST_LOBES + 2, norm="forward")  # the same azimuths for every tool
     names = [f"map.{each}_lobes" for each in _LOBES]
-
-    # Evenly spaced stripes, as of a centraliser, stand out at one number of lobes. A channel has some of every number.
-    steady = np.pad(_logarithm(_along(power[:, 1:, 0]), _MAP_FLOOR_MRAYL), ((0, 0), (0, 1)), mode="edge")
-    lines = (steady[:, 1:-1] - np.maximum(steady[:, :-2], steady[:, 2:])).clip(0)
-    symmetry = np.sqrt(lines**2 @ bands[2:, 2:])
     return {
         **_stripes(names, bands.T @ power, step_m(impedance.depth_m), _MAP_FLOOR_MRAYL),
-        **{f"{name}.symmetry": each for name, each in zip(names[2:], symmetry.T, strict=True)},
+        **_lines(power),
         **_helices(rings),
         **_relief(smooth),
         **_patches(smooth),
@@ -120,12 +116,31 @@ def _helices(rings: Floats) -> dict[str, Floats]:
     return {"map.helix": winding.max(axis=1), **by_turn}
 
 
+def _lines(power: Floats) -> dict[str, Floats]:
+    """Return how far one number of lobes stands out from the next, and one slant from its mirror image.
+
+    Evenly spaced stripes, as of a centraliser, do so. A channel or a pocket has some of every number.
+    """
+    level = _logarithm(_along(power[:, 1:]), _MAP_FLOOR_MRAYL)
+    beside = np.pad(level, ((0, 0), (1, 1), (0, 0)), mode="reflect")
+    excess = (level - np.maximum(beside[:, :-2], beside[:, 2:])).clip(0)
+    slant = (level - level[..., -np.arange(len(CYCLES_PER_M))]).max(axis=2)
+    kinds = {"symmetry": excess[..., 0], "lattice": excess[..., 2:-1].max(axis=2), "slant": slant}
+    bands = overlapping_bands(np.arange(1, power.shape[1]), _LOBES)[:, 1:]
+    return {
+        f"map.{lobes}_lobes.{kind}": (values * np.sqrt(band)).max(axis=1)
+        for kind, values in kinds.items()
+        for lobes, band in zip(_LOBES[1:], bands.T, strict=True)
+    }
+
+
 def _relief(rings: Floats) -> dict[str, Floats]:
-    """Tell a groove from a ridge, which a spectrum cannot."""
-    ordered = np.sort(rings, axis=1).reshape(-1, ROWS_PER_M, rings.shape[1]).mean(axis=1)
-    median = np.median(ordered, axis=1)
-    heights = {"map.troughs": median - ordered[:, 1], "map.ridges": ordered[:, -2] - median}
-    return {name: np.log(each + _MAP_FLOOR_MRAYL) for name, each in heights.items()}
+    """Return the height of the highest ridge along the pipe, and the depth of the deepest groove."""
+    steady = _along(rings.reshape(-1, ROWS_PER_M, rings.shape[1]).mean(axis=1))
+    left, right = (np.roll(steady, sign * rings.shape[1] // _RIDGES, axis=1) for sign in (1, -1))
+    beyond = steady - steady.clip(np.minimum(left, right), np.maximum(left, right))
+    heights = {"map.ridge": beyond.max(axis=1), "map.groove": -beyond.min(axis=1)}
+    return {name: np.log(each.clip(0) + _RIDGE_FLOOR_MRAYL) for name, each in heights.items()}
 
 
 def _patches(rings: Floats) -> dict[str, Floats]:
@@ -172,7 +187,8 @@ def _vdl(case: Case, waveform: Channel, tops_m: Ints) -> dict[str, Floats]:
     for kind, part in {"steady": power[..., 0], "wandering": power[..., 1:].sum(axis=2)}.items():
         amplitudes = _logarithm(part @ by_both, _VDL_FLOOR)
         columns |= {f"{name}.{kind}": each for name, each in zip(names, amplitudes.T, strict=True)}
-    return columns
+    regular = _regular(by_time.T @ power, _VDL_FLOOR)
+    return columns | {f"vdl.{time}us.regular": each for time, each in zip(_TIME_BANDS_US, regular.T, strict=True)}
 
 
 def _times_us(case: Case, waveform: Channel) -> Floats:
@@ -202,11 +218,16 @@ def _stripes(names: Sequence[str], power: Floats, step: float, floor: float) -> 
     """From the spectrum of each band across a picture, return its amplitude by wavelength, and how regular it is."""
     columns: dict[str, Floats] = {}
     amplitudes = _logarithm(by_wavelength(power, step), floor)
-    regular = periodic(power) / (power[..., 1:].sum(axis=2) + floor**2)
+    regular = _regular(power, floor)
     for across, name in enumerate(names):
         columns |= {f"{name}.{band}": amplitudes[:, across, along] for along, band in enumerate(BANDS)}
         columns[f"{name}.regular"] = regular[:, across]
     return columns
+
+
+def _regular(power: Floats, floor: float) -> Floats:
+    """Return the share of what varies with depth that has one wavelength."""
+    return periodic(power) / (power[..., 1:].sum(axis=2) + floor**2)
 
 
 def _filled(values: Floats, missing: Mask) -> Floats:
