@@ -1,6 +1,6 @@
 """Scores "Find more like this" and the learned detectors, on planted patterns and on the galaxies of a real map.
 
-    python -m benchmarks.patterns [--first-seed 7000] [--cases 200]
+    python -m benchmarks.patterns [--first-seed 8000] [--cases 200]
 
 The simulated wells, and the patterns that are marked "kept aside", were not used in development. With `--cases`, it
 times a search in a workspace of that size instead. The depths of the Volve galaxies are model-labelled.
@@ -114,7 +114,7 @@ def print_speed(folder, cases):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first-seed", type=int, default=7000)
+    parser.add_argument("--first-seed", type=int, default=8000)
     parser.add_argument("--cases", type=int)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

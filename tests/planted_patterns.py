@@ -70,6 +70,36 @@ def notch(values, z, times_us, size, phase):
     return values - 70 * size * (1 - np.abs(2 * z[:, 0] / z.max() - 1))
 
 
+def spiral_weld(values, z, times_us, size, phase):
+    return values + 2.5 * (np.abs(_turn(values, phase - 2 * np.pi * z / (5 * size))) < 0.35)
+
+
+def perforations(values, z, times_us, size, phase):
+    holes = (np.cos(4 * _turn(values, phase)) > 0.5) & (z / size % 1 < 0.4)
+    return np.where(holes, 0.2, values)
+
+
+def banding(values, z, times_us, size, phase):
+    return values + 1.0 * np.sign(np.sin(phase + 2 * np.pi * z / (2.5 * size)))
+
+
+def dropouts(values, z, times_us, size, phase):
+    return values * ((z / size + phase) % 1 > 0.35)
+
+
+def chevrons(values, z, times_us, size, phase):
+    zigzag_us = 150 * np.abs((z / size + phase) % 2 - 1)
+    return values + 0.25 * np.sin(2e-3 * np.pi * 12 * (times_us - zigzag_us)) * (times_us > 400)
+
+
+def spikes(values, z, times_us, size, phase):
+    return values + 20 * ((z[:, 0] / (1.3 * size) + phase) % 1 < 0.25)
+
+
+def bow(values, z, times_us, size, phase):
+    return values + 30 * size * np.sin(np.pi * z[:, 0] / z.max())
+
+
 TUNED_ON = {
     spiral: "impedance",
     rings: "impedance",
@@ -78,8 +108,6 @@ TUNED_ON = {
     stripes: "waveform",
     sawtooth: "gamma",
     ramp: "gamma",
-}
-KEPT_ASIDE = {
     crosshatch: "impedance",
     double_helix: "impedance",
     key_seat: "impedance",
@@ -87,6 +115,15 @@ KEPT_ASIDE = {
     beats: "waveform",
     yo_yo: "transit_time",
     notch: "gamma",
+}
+KEPT_ASIDE = {
+    spiral_weld: "impedance",
+    perforations: "impedance",
+    banding: "impedance",
+    dropouts: "waveform",
+    chevrons: "waveform",
+    spikes: "amplitude",
+    bow: "transit_time",
 }
 ROLES = TUNED_ON | KEPT_ASIDE
 

@@ -153,13 +153,16 @@ def causes(case: str, as_json: bool) -> None:
     default="combined",
     help="Compare only one tool's logs. Default: combined, which compares all logs and curves.",
 )
+@click.option("--curve", metavar="NAME", help="Compare only this curve.")
 @click.option("--most", type=click.IntRange(1), default=20, show_default=True, help="How many to list.")
 @json_option
 @db_option
-def similar(case: str, top_m: float, bottom_m: float, source: "Source", most: int, as_json: bool) -> None:
+def similar(
+    case: str, top_m: float, bottom_m: float, source: "Source", curve: str | None, most: int, as_json: bool
+) -> None:
     """List the intervals of all cases that look most like an example."""
     workspace = open_workspace()
-    matches = workspace.similar(case, top_m, bottom_m, source, most)
+    matches = workspace.similar(case, top_m, bottom_m, source, most, curve)
     if as_json:
         print_json([{"case": each.case, **asdict(each)} for each in matches])
         return

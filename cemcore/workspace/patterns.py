@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from cemcore.analysis.curves import measured, resolve
 from cemcore.domain.cases import SOURCES, CaseSummary, Source
 from cemcore.domain.causes import Detection, Tag
 from cemcore.domain.errors import InputError
@@ -13,7 +14,7 @@ from cemcore.domain.intervals import Interval
 from cemcore.learning.patterns.detector import LearnedDetector, learn_detectors, tags_digest, teaching_tags
 from cemcore.learning.patterns.search import Match, most_alike
 from cemcore.learning.patterns.tables import Texture
-from cemcore.learning.patterns.texture import TEXTURE
+from cemcore.learning.patterns.texture import TEXTURE, curve_key
 from cemcore.learning.study.selection import trainable
 from cemcore.workspace.assessing import stored_features
 from cemcore.workspace.cache import cached
@@ -39,7 +40,13 @@ _textures: dict[tuple[Path, int], tuple[CaseSummary, Texture]] = {}
 
 
 def similar(
-    self: "Workspace", case: str, top_m: float, bottom_m: float, source: Source = "combined", most: int = 20
+    self: "Workspace",
+    case: str,
+    top_m: float,
+    bottom_m: float,
+    source: Source = "combined",
+    most: int = 20,
+    curve: str | None = None,
 ) -> list[Match]:
     """Return the intervals of all cases that look most like an example, the most alike first, without the example.
 
@@ -51,6 +58,7 @@ def similar(
         bottom_m: The bottom of the example, in metres.
         source: `sonic` or `ultrasonic` to compare only that tool's logs. `combined` compares all logs and curves.
         most: How many to return at most.
+        curve: The name of one of the case's curves, to compare only that.
 
     Example:
         >>> matches = workspace.similar("Simulated A", 2500, 2508, most=3)
@@ -67,7 +75,9 @@ def similar(
         extent = summary.extent
         raise InputError(f"{summary.name} runs from {extent.top_m:g} to {extent.bottom_m:g} m. Choose a range in it.")
     example = Interval(max(top_m, summary.extent.top_m), min(bottom_m, summary.extent.bottom_m))
-    return most_alike(textures(self, [summary])[0], example, textures(self, cases), source, most)
+    curves = {each.name: each for each in measured(summary)}
+    key = curve_key(curves[resolve([curve], list(curves), summary.name)[0]]) if curve else None
+    return most_alike(textures(self, [summary])[0], example, textures(self, cases), most, source, key)
 
 
 def learned_detectors(self: "Workspace") -> pl.DataFrame:

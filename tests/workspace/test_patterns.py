@@ -64,6 +64,21 @@ def test_a_pattern_is_found_in_wells_logged_by_other_tools(workspace, pattern):
     assert not any(each.case == "A" and each.overlap_m(Interval(1020, 1030)) for each in matches)
 
 
+def test_one_curve_or_one_tool_can_be_compared_alone(workspace, open_page):
+    add_wells(workspace)
+    by_map, by_curve = (
+        workspace.similar("A", 1020, 1030, "ultrasonic"),
+        workspace.similar("A", 1020, 1030, curve="a GAMMA"),
+    )
+    right = [sum(len(planted_at(each.case, each)) for each in matches[:7]) for matches in (by_map, by_curve)]
+    assert right[0] == 7 > 2 * right[1]
+
+    page = open_page("inspector", case="B", like=f"{workspace.summary('A').id}_1020_1030", compare="curve A gamma")
+    assert page.session_state["search"][1] == by_curve
+    for broken in ("99_1020_1030", "1_nan_4", "x"):
+        assert open_page("inspector", like=broken).error
+
+
 def test_the_texture_ignores_bearing_handedness_and_gain():
     case = logged("A", patterns.spiral, "impedance")
     impedance, waveform, gamma = case.channels

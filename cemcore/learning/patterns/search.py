@@ -38,10 +38,20 @@ class Match(Interval):
 
 
 def most_alike(
-    own: Texture, example: Interval, textures: Sequence[Texture], source: Source = "combined", most: int = 20
+    own: Texture,
+    example: Interval,
+    textures: Sequence[Texture],
+    most: int = 20,
+    source: Source = "combined",
+    curve: str | None = None,
 ) -> list[Match]:
-    """Return the best matches in all the textures. They overlap neither the example nor each other."""
+    """Return the best matches in all the textures. They overlap neither the example nor each other.
+
+    With the `curve_key` of a curve, only that is compared.
+    """
     names = [name for name, of in zip(own.names, own.sources, strict=True) if source in (of, "combined")]
+    if curve:
+        names = [name for name in own.names if name.rpartition(".")[0] == curve]
     covered = covered_share([example], own.tops_m)
     rows = np.flatnonzero((covered > 0) & (covered >= min(0.5, covered.max(initial=0))))
     if not (length := len(rows)) or np.isnan((at_home := _windows(own, names, length))[rows[0]]).all():

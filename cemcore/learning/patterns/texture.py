@@ -11,7 +11,7 @@ import polars as pl
 import scipy
 
 from cemcore.domain.arrays import Floats, Ints, Mask
-from cemcore.domain.cases import LOGGED_WITH, SYNTHESISED, Case, Channel, Source
+from cemcore.domain.cases import LOGGED_WITH, SYNTHESISED, Case, Channel, ChannelSummary, Source
 from cemcore.domain.intervals import segments
 from cemcore.learning.method import Assessment, FeatureSet
 from cemcore.signals.depth import quantile, rows_in, running_median, step_m
@@ -70,6 +70,11 @@ TEXTURE = FeatureSet("texture", 1, texture)
 def log_of(name: str) -> str:
     """Return the log that a number of the texture describes: `map`, `vdl` or `curve`."""
     return name.partition(".")[0]
+
+
+def curve_key(curve: Channel | ChannelSummary) -> str:
+    """Return how the names of a curve's numbers begin. One with a role is known by it, whatever a vendor calls it."""
+    return f"curve.{curve.role or curve.name.upper()}"
 
 
 def _map(impedance: Channel, tops_m: Ints) -> dict[str, Floats]:
@@ -151,7 +156,7 @@ def _patches(rings: Floats) -> dict[str, Floats]:
     logged, sector = np.isfinite(rings[:, :1]), rings.shape[1] // _SIDES
     relative = np.nan_to_num(np.log(rings.clip(0) + _FAINTEST_MRAYL))
     relative -= np.median(relative, axis=1, keepdims=True)
-    columns = {}
+    columns: dict[str, Floats] = {}
     for length_m in _PATCH_LENGTHS_M:
         along = scipy.ndimage.uniform_filter1d(relative, length_m * ROWS_PER_M + 1, axis=0)
         swing = np.where(logged, relative - along, np.nan).reshape(-1, ROWS_PER_M, rings.shape[1])
@@ -201,8 +206,7 @@ def _times_us(case: Case, waveform: Channel) -> Floats:
 
 
 def _curve(curve: Channel, tops_m: Ints) -> dict[str, Floats]:
-    """A curve with a role is known by it, so that it is compared with the same curve of another vendor."""
-    values, name = curve.values.ravel().astype(float), f"curve.{curve.role or curve.name.upper()}"
+    values, name = curve.values.ravel().astype(float), curve_key(curve)
     spread = (quantile(values, 0.98) - quantile(values, 0.02)) or (quantile(values, 1) - quantile(values, 0))
     if not spread > 0:
         return {}

@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 import streamlit as st
 
 from cemcore import InputError, Workspace
-from cemcore.domain.cases import CaseSummary, Source
+from cemcore.analysis.curves import measured
+from cemcore.domain.cases import SOURCES, CaseSummary, Source
 from cemcore.domain.causes import Tag
 from cemcore.domain.intervals import Interval
 from cemcore.domain.units import format_range
@@ -29,7 +30,8 @@ _FIND = Action(
     about="Lists the intervals of all wells that look most like the selected range",
     wide=True,
 )
-_COMPARED: dict[Source, str] = {"combined": "All logs", "sonic": "Sonic logs only", "ultrasonic": "The map only"}
+_CURVE = "curve "
+_COMPARED = {"combined": "All logs", "sonic": "Sonic logs only", "ultrasonic": "The map only"}
 _UNTAGGED_COLOUR = "#adb5bd"
 
 
@@ -43,21 +45,21 @@ def linked_search(workspace: Workspace, cases: Sequence[CaseSummary]) -> Search 
     """Return the search that the address asks for, if any, and draw the bar that says what is searched for."""
     if not (linked := st.query_params.get("like")):
         return None
-    with st.container(horizontal=True, vertical_alignment="center"):
-        title, controls = st.empty(), st.container(horizontal=True, width="content")
-    with controls:
-        options = {str(source): source for source in _COMPARED}
-        source = choose("Compare", "compare", options, _COMPARED.__getitem__, clears=WINDOW)
-        st.button(
-            "End the search", on_click=lambda: set_link(**dict.fromkeys((*SEARCH, "item"))), icon=":material/close:"
-        )
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    title, choice = bar.container(width="content"), bar.container(width="content")
+    bar.button("End the search", on_click=lambda: set_link(**dict.fromkeys((*SEARCH, "item"))), icon=":material/close:")
     try:
         case_id, top_m, bottom_m = map(float, linked.split("_"))
         (case,) = (each for each in cases if each.id == case_id)
     except ValueError:
         raise InputError("The example of this search is no longer there. End the search.") from None
+    example = Match(top_m, bottom_m, case.name, 1)
     title.markdown(f"More like **{plain(case.name)}, {format_range(top_m, bottom_m, case.depth_unit)}**, in all wells")
-    return Search(Match(top_m, bottom_m, case.name, 1), _matches(workspace, case, Interval(top_m, bottom_m), source))
+    titles: dict[str, str] = {source: _COMPARED[source] for source in ("combined", *case.sources)}
+    titles |= {_CURVE + each.name: f"{each.name} only" for each in measured(case)}
+    with choice:
+        compared = choose("Compare", "compare", {each: each for each in titles}, titles.__getitem__, clears=WINDOW)
+    return Search(example, _matches(workspace, case, Interval(top_m, bottom_m), compared))
 
 
 def with_search(workspace: Workspace, case: CaseSummary, build: Callable[[], Scene], search: Search | None) -> Scene:
@@ -93,12 +95,15 @@ def on_action(workspace: Workspace, case: CaseSummary, name: str, interval: Inte
         set_link(case=other.name, model=None, **item_link(interval))
 
 
-def _matches(workspace: Workspace, case: CaseSummary, example: Interval, source: Source) -> Sequence[Match]:
+def _matches(workspace: Workspace, case: CaseSummary, example: Interval, compared: str) -> Sequence[Match]:
     """Search once, and keep the answer for as long as the cases stay as they are."""
-    asked = (workspace.path, case.id, example, source, workspace.cases())
+    asked = (workspace.path, case.id, example, compared, workspace.cases())
     if st.session_state.get("search", [None])[0] != asked:
         with st.spinner("Comparing all wells. The first search takes longest."):
-            st.session_state["search"] = asked, workspace.similar(case.name, example.top_m, example.bottom_m, source)
+            source: Source = next((each for each in SOURCES if each == compared), "combined")
+            curve = compared.removeprefix(_CURVE) if compared.startswith(_CURVE) else None
+            found = workspace.similar(case.name, example.top_m, example.bottom_m, source, curve=curve)
+        st.session_state["search"] = asked, found
     matches: Sequence[Match] = st.session_state["search"][1]
     return matches
 
