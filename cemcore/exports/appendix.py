@@ -1,7 +1,8 @@
 """The back of the report: what a checker needs to follow each verdict to its source."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import polars as pl
 
@@ -9,16 +10,19 @@ from cemcore.analysis.checks import Check
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.domain.cases import Case
 from cemcore.domain.causes import Cause, Tag
+from cemcore.domain.intervals import Interval
 from cemcore.domain.labels import Label
+from cemcore.domain.reports import Scope
 from cemcore.domain.runs import Run
 from cemcore.domain.settings import QUANTITIES, Reference, Setting
 from cemcore.domain.units import METRES_PER, DepthUnit, format_length, format_range
 from cemcore.domain.zones import DEFAULT_RULE
 from cemcore.exports.document import Block, Cell, Column
-from cemcore.figures.diagnosis_tracks import STATES
+from cemcore.figures.diagnosis_tracks import STATES, is_unzoned
 from cemcore.learning.study.metrics import on_unseen_wells, overall
 
 ORIGINS = {"user": "Set by the user", "header": "File header", "measured": "Measured", "assumed": "Assumed"}
+MOST_SHORT_ROWS = 40  # about a page
 MODEL = "The model and its held-out scores"
 UNTRAINED = Block(
     MODEL,
@@ -34,7 +38,46 @@ def _table(
     return Block(heading, columns=columns, rows=cells, note=note) if cells else Block(heading, empty)
 
 
-def intervals(diagnosis: Diagnosis) -> Block:
+def intervals(diagnosis: Diagnosis, scope: Scope) -> Iterator[Block]:
+    """Sum up what the depths count as, and then list them in a full report, or if they are few."""
+    covered = scope.window(diagnosis.case)
+    listed = _cut(diagnosis.intervals, covered)
+    is_listed = scope.full or listed.height <= MOST_SHORT_ROWS
+    yield _totals(diagnosis, covered, "" if is_listed else f"The full report lists all {listed.height:,} intervals.")
+    if is_listed:
+        yield _listed(diagnosis, listed)
+
+
+def _cut(table: pl.DataFrame, window: Interval) -> pl.DataFrame:
+    cut = table.with_columns(pl.col("top_m", "bottom_m").clip(window.top_m, window.bottom_m))
+    return cut.filter(pl.col("bottom_m") > pl.col("top_m"))
+
+
+def _totals(diagnosis: Diagnosis, covered: Interval, note: str) -> Block:
+    unit, top_m = diagnosis.case.depth_unit, diagnosis.top_of_cement.depth_m
+    parts = {"All depths": covered}
+    if top_m is not None and covered.top_m < top_m < covered.bottom_m:
+        parts = {
+            "Above the computed top of cement": Interval(covered.top_m, top_m),
+            "Below the computed top of cement": Interval(top_m, covered.bottom_m),
+        }
+    if not is_unzoned(diagnosis):
+        zones = {f"{mark} {each.zone.name}": each.zone for mark, each in diagnosis.marked.items()}
+        parts |= {name: zone for name, zone in zones.items() if zone.overlap_m(covered)}
+
+    def row(name: str, part: Interval) -> list[Cell | str]:
+        lengths = _cut(diagnosis.intervals, part).select("state", length_m=pl.col("bottom_m") - pl.col("top_m"))
+        totals_m = {state: float(lengths.filter(state=state)["length_m"].sum()) for state in STATES}
+        totals_m["unknown"] += part.length_m - sum(totals_m.values())  # where a zone runs past the log
+        words = (format_length(each_m, unit) if each_m > 1e-6 else "–" for each_m in totals_m.values())
+        return [Cell(name, format_range(part.top_m, part.bottom_m, unit)), *words]
+
+    columns = [Column("", 6), *(Column(each.title, 2.4, True) for each in STATES.values())]
+    table = _table("What the depths count as", columns, [row(name, part) for name, part in parts.items()], "", note)
+    return replace(table, new_page=True)
+
+
+def _listed(diagnosis: Diagnosis, listed: pl.DataFrame) -> Block:
     unit, scale = diagnosis.case.depth_unit, diagnosis.scale
     whose = {"draft": "Accepted draft", "model": f"Model ({diagnosis.method})"}
     rows = [
@@ -45,11 +88,11 @@ def intervals(diagnosis: Diagnosis) -> Block:
             Cell(STATES[state].title + (f": {reason}" if reason else ""), colour=STATES[state].colour),
             Cell((f"Label ({author})" if author else whose[basis]) if grade else ""),
         ]
-        for top_m, bottom_m, state, reason, grade, basis, author in diagnosis.intervals.iter_rows()
+        for top_m, bottom_m, state, reason, grade, basis, author in listed.iter_rows()
     ]
     columns = [Column(f"{title} ({unit})", 1.9, True) for title in ("Top", "Bottom", "Length")]
     columns += [Column("Grade", 3.2), Column("Counts as", 5.6), Column("Graded by", 3.7)]
-    return Block("Intervals", columns=columns, rows=rows, new_page=True)
+    return Block("Intervals", columns=columns, rows=rows)
 
 
 def checks(made: Sequence[Check]) -> Block:
@@ -158,7 +201,7 @@ def tags(found: Sequence[Tag], causes: Mapping[str, Cause], unit: DepthUnit) -> 
         for tag in sorted(found, key=lambda tag: tag.top_m)
     ]
     columns = [Column("Depths", 3.4), Column("Cause", 3), Column("Note", 8), Column("Tagged by", 3.6)]
-    return _table("Tags", columns, rows, "Nobody has tagged this case.")
+    return _table("Tags", columns, rows, "Nobody has tagged these depths.")
 
 
 def findings(header: Case) -> Block:

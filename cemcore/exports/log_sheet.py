@@ -24,26 +24,28 @@ _HATCH = (
 )
 
 
-def log_sheet(tracks: Sequence[Track], window: Interval, unit: DepthUnit, marks_m: Mapping[str, float]) -> str:
-    """Draw a window of the log so that it fills `BODY_MM`. Each of `marks_m` is a named line across it."""
-    sheet = _Sheet(window, unit)
+def log_sheet(
+    tracks: Sequence[Track], window: Interval, unit: DepthUnit, marks_m: Mapping[str, float], body_mm: float = BODY_MM
+) -> str:
+    """Draw a window of the log so that it fills `body_mm`. Each of `marks_m` is a named line across it."""
+    sheet = _Sheet(window, unit, body_mm)
     sides = list(pairwise(_DEPTHS_MM + (WIDTH_MM - _DEPTHS_MM - 0.2) * np.array(edges(tracks))))
     placed = list(zip(tracks, sides, strict=True))
     legend = list(_legend([swatch for track in tracks for swatch in track.legend]))
     body = [*sheet.grid(), *(part for track, side in placed for part in sheet.track(track, *side))]
     body += [part for name, depth_m in marks_m.items() for part in sheet.mark(name, depth_m)]
-    height = _HEAD_MM + BODY_MM + 4 + _LINE_MM * len(legend)
+    height = _HEAD_MM + body_mm + 4 + _LINE_MM * len(legend)
     return "".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH_MM}mm" height="{height}mm" '
             f'viewBox="0 0 {WIDTH_MM} {height}" font-family="Noto Sans, sans-serif" font-size="{_FONT_MM}">{_HATCH}',
             _text(_DEPTHS_MM - 1.5, _HEAD_MM - 2.5, f"MD ({unit})", "end"),
             *(part for track, side in placed for part in _heading(track, *side)),
-            f'<svg y="{_HEAD_MM}" width="{WIDTH_MM}" height="{BODY_MM}">{"".join(body)}</svg>',
-            *(_frame(left, right) for left, right in sides),
+            f'<svg y="{_HEAD_MM}" width="{WIDTH_MM}" height="{body_mm}">{"".join(body)}</svg>',
+            *(_frame(left, right, body_mm) for left, right in sides),
             *sheet.depths(),
             *(
-                f'<g transform="translate(0 {_HEAD_MM + BODY_MM + 5.5 + _LINE_MM * row})">{line}</g>'
+                f'<g transform="translate(0 {_HEAD_MM + body_mm + 5.5 + _LINE_MM * row})">{line}</g>'
                 for row, line in enumerate(legend)
             ),
             "</svg>",
@@ -52,8 +54,9 @@ def log_sheet(tracks: Sequence[Track], window: Interval, unit: DepthUnit, marks_
 
 
 class _Sheet:
-    def __init__(self, window: Interval, unit: DepthUnit) -> None:
-        self.window, self.metres, self.mm_per_m = window, METRES_PER[unit], BODY_MM / window.length_m
+    def __init__(self, window: Interval, unit: DepthUnit, body_mm: float) -> None:
+        self.body_mm = body_mm
+        self.window, self.metres, self.mm_per_m = window, METRES_PER[unit], body_mm / window.length_m
         least = 14 / self.mm_per_m / self.metres
         decade = 10 ** math.floor(math.log10(least))
         step = next(n * decade for n in (1, 2, 5, 10) if n * decade >= least)
@@ -87,7 +90,7 @@ class _Sheet:
                 f'href="{png_uri(picture.png)}"/>'
             )
         if track.curves:
-            yield _line("".join(f"M{x:.2f} 0V{BODY_MM}" for x in np.linspace(left, right, 5)[1:-1]), _GRID)
+            yield _line("".join(f"M{x:.2f} 0V{self.body_mm}" for x in np.linspace(left, right, 5)[1:-1]), _GRID)
         for curve in track.curves:
             yield self._curve(curve, left, right)
         for band in track.bands:
@@ -104,7 +107,7 @@ class _Sheet:
         return f'<path d="{path}" fill="{curve.axis.colour}"/>' if curve.fill else _line(path, curve.axis.colour, 0.18)
 
     def _band(self, band: Band, left: float, right: float) -> Iterator[str]:
-        top, bottom = max(self.y(band.top_m), 0), min(self.y(band.bottom_m), BODY_MM)
+        top, bottom = max(self.y(band.top_m), 0), min(self.y(band.bottom_m), self.body_mm)
         yield _box(left, top, right - left, bottom - top, band.colour, band.hatched)
         if band.text and bottom - top > 1.2 * _FONT_MM:
             middle, centre = (top + bottom) / 2, (left + right) / 2
@@ -160,8 +163,8 @@ def _legend(swatches: Sequence[Swatch]) -> Iterator[str]:
         yield line
 
 
-def _frame(left: float, right: float) -> str:
-    return _line(f"M{left:.2f} {_HEAD_MM}H{right:.2f}v{BODY_MM}H{left:.2f}z", "#7b8794", 0.15)
+def _frame(left: float, right: float, body_mm: float) -> str:
+    return _line(f"M{left:.2f} {_HEAD_MM}H{right:.2f}v{body_mm}H{left:.2f}z", "#7b8794", 0.15)
 
 
 def _text(x: float, y: float, text: str, anchor: str, colour: str = _INK, extra: str = "") -> str:

@@ -1,36 +1,25 @@
 """The diagnosis report: the answer first, then the log, then all that the answer rests on."""
 
-import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from datetime import date
 from importlib.metadata import version
-from textwrap import shorten
-
-import numpy as np
 
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.diagnosis.isolation import VERDICT_TITLES, ZoneVerdict
-from cemcore.domain.cases import IDENTITY_TITLES, Case, CaseSummary
-from cemcore.domain.errors import InputError
+from cemcore.domain.cases import IDENTITY_TITLES, Case
 from cemcore.domain.intervals import Interval
+from cemcore.domain.reports import Scope
 from cemcore.domain.settings import CALIBRATIONS, QUANTITIES, Reference
-from cemcore.domain.units import METRES_PER, DepthUnit, format_length, format_range
+from cemcore.domain.units import format_length, format_range
 from cemcore.exports.document import Block, Cell, Column, Document
-from cemcore.exports.log_sheet import BODY_MM, DOT_MM, log_sheet
 from cemcore.figures.diagnosis_tracks import UNZONED, VERDICTS, is_unzoned
-from cemcore.figures.tracks import Track
 
-DEPTH_SCALES: dict[DepthUnit, tuple[int, ...]] = {"m": (500, 200, 1000), "ft": (600, 240, 1200)}
-MOST_SHEETS = 200
 SIMULATED = "These logs are simulated. They describe no real well, and their scores are not field accuracy."
 LIMITS = (
     "A zone meets the rule only on cement that is good, free of channels and beyond doubt. Invalid, missing or "
     "unlogged depth never counts as good. Meeting the rule is a reading of the logs: only a pressure test shows a "
     "seal. The grading has not been validated in the field."
 )
-
-Tracks = Callable[[Interval, float], Sequence[Track]]
-"""The tracks within a window, at so many metres a dot."""
 
 
 def report(
@@ -40,6 +29,7 @@ def report(
     warnings: Sequence[str],
     sheets: Sequence[Block],
     appendix: Sequence[Block],
+    scope: Scope,
 ) -> Document:
     case = diagnosis.case
     blocks = [
@@ -50,8 +40,8 @@ def report(
                 *warnings,
             ]
         ),
-        Block(facts=_facts(diagnosis, header, references)),
-        _verdicts(diagnosis),
+        Block(facts=_facts(diagnosis, header, references, scope)),
+        _verdicts(diagnosis, scope.asked()),
         Block(signatures=["Interpreted by", "Checked by"]),
         *sheets,
         *appendix,
@@ -60,43 +50,10 @@ def report(
     return Document("Cement evaluation", case.name, footer, "SIMULATED DATA" if case.simulated else "", blocks)
 
 
-def depth_scales_for(case: CaseSummary) -> list[int]:
-    """Return the standard scales at which the log fits in a report, the default first."""
-    return [each for each in (*DEPTH_SCALES[case.depth_unit], 5000) if _windows(case, each)]
-
-
-def _windows(case: CaseSummary, depth_scale: int) -> list[Interval]:
-    """Return the depths of each sheet, from a round depth. There are none if the log would take too many."""
-    sheet_m, round_m = BODY_MM * depth_scale / 1000, 10 * METRES_PER[case.depth_unit]
-    first_m = math.floor(case.top_m / round_m) * round_m
-    if case.bottom_m - first_m > MOST_SHEETS * sheet_m:
-        return []
-    return [Interval(top_m, top_m + sheet_m) for top_m in np.arange(first_m, case.bottom_m - 1e-6, sheet_m).tolist()]
-
-
-def log_sheets(diagnosis: Diagnosis, tracks: Tracks, depth_scale: int | None) -> Iterator[Block]:
-    """Draw the whole log on one page if it takes several, and then page by page at 1:`depth_scale`."""
-    case, unit = diagnosis.case, diagnosis.case.depth_unit
-    depth_scale = depth_scale or depth_scales_for(case)[0]
-    windows = _windows(case, depth_scale)
-    if not windows:
-        raise InputError(f"At 1:{depth_scale} the log does not fit on {MOST_SHEETS} pages. Choose a larger number.")
-
-    def sheet(window: Interval, heading: str, text: str) -> Block:
-        svg = log_sheet(tracks(window, window.length_m * DOT_MM / BODY_MM), window, unit, diagnosis.marks_m)
-        return Block(heading, text, svg=svg, new_page=True)
-
-    if len(windows) > 1:
-        yield sheet(Interval(case.top_m, case.bottom_m), heading="The whole log", text="Fitted to the page.")
-    for number, window in enumerate(windows, 1):
-        zones = [f"{mark} {each.zone.name}" for mark, each in diagnosis.marked.items() if each.zone.overlap_m(window)]
-        listed = shorten(f"Zones: {'; '.join(zones)}", 70, placeholder=" …") if zones else ""
-        text = f"Sheet {number} of {len(windows)}, at 1:{depth_scale} when printed at full size. {listed}"
-        yield sheet(window, heading=("The log" if number == 1 else ""), text=text)
-
-
-def _facts(diagnosis: Diagnosis, header: Case, references: Sequence[Reference]) -> list[tuple[str, Cell]]:
+def _facts(diagnosis: Diagnosis, header: Case, references: Sequence[Reference], scope: Scope) -> list[tuple[str, Cell]]:
     case, top, unit = diagnosis.case, diagnosis.top_of_cement, diagnosis.case.depth_unit
+    covered = scope.window(case)
+    ranged = Cell(format_range(covered.top_m, covered.bottom_m, unit), "Of the logged depths", strong=True)
     sizes = dict.fromkeys(f"{each.value:g} in" for each in header.settings if each.key == "casing_od_in")
     channels = ", ".join(each.name for each in case.channels if each.role)
     expert = diagnosis.intervals.filter(basis="label")
@@ -118,6 +75,7 @@ def _facts(diagnosis: Diagnosis, header: Case, references: Sequence[Reference]) 
         ("Well", Cell(case.well)),
         *((title, Cell(header.identity[key])) for key, title in IDENTITY_TITLES.items() if key in header.identity),
         ("Logged", Cell(format_range(case.top_m, case.bottom_m, unit), "Measured depth")),
+        *([("Reported on", ranged)] if scope.is_ranged else []),
         ("Measurements", Cell(" and ".join(case.sources).capitalize(), channels)),
         ("Casing", Cell(", ".join(sizes) or "Size not stated", f"{len(diagnosis.collars_m)} collars found")),
         ("Top of cement", Cell(top.title(unit).capitalize(), top.details(unit), strong=True)),
@@ -137,8 +95,14 @@ def _facts(diagnosis: Diagnosis, header: Case, references: Sequence[Reference]) 
     ]
 
 
-def _verdicts(diagnosis: Diagnosis) -> Block:
+def _verdicts(diagnosis: Diagnosis, asked: Interval) -> Block:
+    """List the zones that reach into the depths `asked` for, each judged whole, and name the others."""
     unit = diagnosis.case.depth_unit
+    shown = {mark: each for mark, each in diagnosis.marked.items() if each.zone.overlap_m(asked)}
+    others = [
+        f"{mark} {each.zone.name}, {each.title.lower()}" for mark, each in diagnosis.marked.items() if mark not in shown
+    ]
+    outside = f"Outside the depths of this report: {'; '.join(others)}." if others else ""
 
     def row(mark: str, each: ZoneVerdict) -> list[Cell]:
         return [
@@ -152,5 +116,6 @@ def _verdicts(diagnosis: Diagnosis) -> Block:
     counts = "; ".join(f"{title.lower()}: {diagnosis.count(verdict)}" for verdict, title in VERDICT_TITLES.items())
     columns = [Column("", 1.0), Column("Zone", 3.3), Column("Verdict", 2.9)]
     columns += [Column("Longest", 1.9, True), Column("Cumulative", 2.1, True), Column("Reason", 6.9)]
-    rows = [row(mark, each) for mark, each in diagnosis.marked.items()]
-    return Block("Verdicts", f"{counts.capitalize()}. {diagnosis.agreement}", columns=columns, rows=rows, note=LIMITS)
+    rows = [row(mark, each) for mark, each in shown.items()]
+    text = " ".join(filter(None, [f"{counts.capitalize()}.", diagnosis.agreement, outside]))
+    return Block("Verdicts", text, columns=columns, rows=rows, note=LIMITS)

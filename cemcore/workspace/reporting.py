@@ -7,6 +7,7 @@ from cemcore.analysis.bond_checks import ON_THE_SCALE
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
+from cemcore.domain.reports import Scope
 from cemcore.figures.band_tracks import detection_track, tag_track
 from cemcore.figures.diagnosis_tracks import diagnosis_tracks
 from cemcore.figures.signal_tracks import standard_tracks
@@ -16,6 +17,7 @@ from cemcore.workspace.catalogue import all_summaries
 from cemcore.workspace.viewing import one_state, read_excerpt
 
 if TYPE_CHECKING:
+    from cemcore.exports.document import Document
     from cemcore.workspace import Workspace
 
 
@@ -39,62 +41,102 @@ def _renewed(workspace: "Workspace", old: Diagnosis) -> Diagnosis:
     return workspace.diagnose(old.case.name, zones, old.rule, old.run.id if old.run else None, old.scale.name)
 
 
-def report(self: "Workspace", case: str | Diagnosis, out: AnyPath, depth_scale: int | None = None) -> None:
-    """Write the report of a case to a file.
+def report(
+    self: "Workspace",
+    case: str | Diagnosis,
+    out: AnyPath,
+    depth_scale: int | None = None,
+    *,
+    top_m: float | None = None,
+    bottom_m: float | None = None,
+    full: bool = False,
+) -> None:
+    """Write a draft of a case's report to a file.
 
     Args:
         case: The name of a case, or a diagnosis, whose zones and rule are applied to the case as it is now.
         out: The file to write. Its ending chooses PDF or HTML.
-        depth_scale: The log is drawn at 1 to this number. The default is 500 in metres and 600 in feet.
+        depth_scale: The log is drawn at 1 to this number. The default is 500 in metres and 600 in feet, or a smaller
+            scale where that would take too many sheets.
+        top_m: The shallowest depth to report on. Zones are judged whole, whatever the range.
+        bottom_m: The deepest.
+        full: Whether to draw every depth to scale and list every interval, and not only what decides.
     """
-    save(out, self.report_bytes(case, ending(out), depth_scale))
+    save(out, self.report_bytes(case, ending(out), depth_scale, top_m=top_m, bottom_m=bottom_m, full=full))
 
 
-def report_bytes(self: "Workspace", case: str | Diagnosis, kind: str, depth_scale: int | None = None) -> bytes:
+def report_bytes(
+    self: "Workspace",
+    case: str | Diagnosis,
+    kind: str,
+    depth_scale: int | None = None,
+    *,
+    top_m: float | None = None,
+    bottom_m: float | None = None,
+    full: bool = False,
+) -> bytes:
     """Return the content of the file that `report` would write.
 
     Args:
         case: The name of a case, or a diagnosis, whose zones and rule are applied to the case as it is now.
         kind: `pdf` or `html`.
-        depth_scale: The log is drawn at 1 to this number. The default is 500 in metres and 600 in feet.
+        depth_scale: The log is drawn at 1 to this number. The default is 500 in metres and 600 in feet, or a smaller
+            scale where that would take too many sheets.
+        top_m: The shallowest depth to report on. Zones are judged whole, whatever the range.
+        bottom_m: The deepest.
+        full: Whether to draw every depth to scale and list every interval, and not only what decides.
     """
-    from cemcore.exports import appendix
     from cemcore.exports.document import RENDERERS
-    from cemcore.exports.report import log_sheets
-    from cemcore.exports.report import report as report_document
+
+    check_kind(kind)
+    name, run = (case, None) if isinstance(case, str) else (case.case.name, case.run)
+    self.reliability_of(name, run.id if run else None)  # it is stored on first use, which a snapshot cannot do
+    with one_state(self, name):
+        diagnosis = self.diagnose(name) if isinstance(case, str) else _renewed(self, case)
+        document = report_document(self, diagnosis, Scope(top_m, bottom_m, full, depth_scale))
+    return RENDERERS[kind](document)
+
+
+def check_kind(kind: str) -> None:
+    from cemcore.exports.document import RENDERERS
 
     if kind not in RENDERERS:
         raise InputError("The name of a report must end in .pdf or .html.")
-    name = case if isinstance(case, str) else case.case.name
-    self.reliability_of(
-        name, None if isinstance(case, str) or not case.run else case.run.id
-    )  # it is stored on first use
+
+
+def report_document(workspace: "Workspace", diagnosis: Diagnosis, scope: Scope) -> "Document":
+    """Gather the report of a diagnosis. Both must be made within `one_state`."""
+    from cemcore.exports import appendix
+    from cemcore.exports.report import report as assemble
+    from cemcore.exports.sheets import log_sheets
+
+    name = diagnosis.case.name
 
     def tracks(window: Interval, dot_m: float) -> Sequence[Track]:
         wider = Interval(window.top_m - 1, window.bottom_m + 1)  # so that curves run to the edge
-        return [*standard_tracks(read_excerpt(self, name, wider, dot_m)), *beside]
+        return [*standard_tracks(read_excerpt(workspace, name, wider, dot_m)), *beside]
 
-    with one_state(self, name):
-        diagnosis = self.diagnose(name) if isinstance(case, str) else _renewed(self, case)
-        unit, run = diagnosis.case.depth_unit, diagnosis.run
-        beside, warnings = interpretation(self, diagnosis)
-        header, references = self.header(name), self.assessment(name).references
-        checks = self.checks(name)
-        warnings += [
-            f"{each.name}: {each.finding}" for each in checks if each.outcome == "failed" and each.name in ON_THE_SCALE
-        ]
-        sheets = list(log_sheets(diagnosis, tracks, depth_scale))
-        wells = {each.name: each.well for each in all_summaries(self)}
-        back = [
-            appendix.intervals(diagnosis),
-            appendix.checks(checks),
-            appendix.parameters(diagnosis, references, header.settings),
-            appendix.scores(run, name, self.scores(run.id), wells, bool(self.changes_since(run)))
-            if run
-            else appendix.UNTRAINED,
-            appendix.labellers(self.layers(name, diagnosis.scale.name), unit),
-            appendix.tags(self.tags(name), self.causes(), unit),
-            appendix.findings(header),
-            appendix.source_files(header),
-        ]
-    return RENDERERS[kind](report_document(diagnosis, header, references, warnings, sheets, back))
+    unit, run = diagnosis.case.depth_unit, diagnosis.run
+    beside, warnings = interpretation(workspace, diagnosis)
+    header, references = workspace.header(name), workspace.assessment(name).references
+    checks = workspace.checks(name)
+    warnings += [
+        f"{each.name}: {each.finding}" for each in checks if each.outcome == "failed" and each.name in ON_THE_SCALE
+    ]
+    sheets = list(log_sheets(diagnosis, tracks, scope))
+    wells = {each.name: each.well for each in all_summaries(workspace)}
+    back = [
+        *appendix.intervals(diagnosis, scope),
+        appendix.checks(checks),
+        appendix.parameters(diagnosis, references, header.settings),
+        appendix.scores(run, name, workspace.scores(run.id), wells, bool(workspace.changes_since(run)))
+        if run
+        else appendix.UNTRAINED,
+        appendix.labellers(workspace.layers(name, diagnosis.scale.name), unit),
+        appendix.tags(
+            [each for each in workspace.tags(name) if each.overlap_m(scope.asked())], workspace.causes(), unit
+        ),
+        appendix.findings(header),
+        appendix.source_files(header),
+    ]
+    return assemble(diagnosis, header, references, warnings, sheets, back, scope)

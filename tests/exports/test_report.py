@@ -9,9 +9,12 @@ import typst
 
 from cemcore import InputError
 from cemcore.domain.cases import Finding, SourceFile
+from cemcore.domain.intervals import Interval
 from cemcore.domain.labels import Label
+from cemcore.domain.reports import Scope
 from cemcore.domain.scales import FIVE
 from cemcore.domain.zones import Zone
+from cemcore.exports.sheets import plan
 from tests.synthetic import CURVES, Well
 
 NAMES = ("Ærø Łódź Đà Nẵng", "Скважина", "Γεώτρηση", "大庆油井", "いど", "유정")
@@ -52,6 +55,31 @@ def test_the_pdf_holds_the_answer_and_all_that_it_rests_on(workspace, case):
         assert expected in back
     assert "ab" * 32 in back.replace(" ", "")
     assert "SIMULATED" not in first
+
+
+def test_the_short_report_of_a_long_real_log_draws_what_decides_and_the_full_one_all(workspace, logs):
+    case = workspace.import_log(logs / "cement" / "29757-CBL.las").case
+    workspace.change_zones(case, [Zone(2000, 2060, "Cap rock"), Zone(2900, 2990, "Reservoir")])
+    diagnosis = workspace.diagnose(case)
+    depth_scale, sheets = plan(diagnosis, Scope())
+    top_m = diagnosis.top_of_cement.depth_m
+    for decides in (*workspace.zones(case), Interval(top_m - 10, top_m + 10)):
+        assert sum(each.overlap_m(decides) for each in sheets) == pytest.approx(decides.length_m)
+    short = pages(workspace.report_bytes(case, "pdf"))
+    assert (depth_scale, len(sheets), len(short) < 10) == (600, 3, True)
+    assert f"The full report lists all {diagnosis.intervals.height} intervals" in " ".join(short)
+    assert len(plan(diagnosis, Scope(full=True))[1]) == 26
+    assert workspace.report_bytes(case, "html", 12_000, full=True).count(b"<tr>") > diagnosis.intervals.height
+
+
+def test_a_depth_range_cuts_the_log_and_the_tables_but_no_verdict(workspace, case):
+    first, sheet, *back = pages(workspace.report_bytes(case, "pdf", top_m=1150, bottom_m=1170))
+    assert re.search(r"Reported on 1,150–1,170 m.*Outside .*: Z1 Open, fails the rule.*Seal.*Meets the rule", first)
+    assert "Sheet 1 of 1" in sheet
+    assert "Z2 Seal 1,161–1,199 m 38 m – – – –" in back[0]
+    listed, drawn = re.findall(r"1,\d{3}\.\d", back[0]), re.findall(r"1,\d{3}", sheet)
+    assert (min(listed), max(listed), min(drawn), max(drawn)) == ("1,150.0", "1,170.0", "1,150", "1,170")
+    assert MARKUP not in " ".join(back)
 
 
 def test_the_sheets_are_to_scale(workspace, case):

@@ -9,7 +9,7 @@ from cemcore import Workspace
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.units import METRES_PER, DepthUnit
-from cemcore.exports.report import depth_scales_for
+from cemcore.exports.sheets import DEPTH_SCALES
 from cemcore.exports.tables import file_stem
 from cemcore.ui.import_data.labels import SUFFIXES
 from cemcore.ui.page import link_to, plain_errors
@@ -35,7 +35,7 @@ def files(workspace: Workspace, diagnosis: Diagnosis) -> None:
     case, scale = diagnosis.case, diagnosis.scale.name
 
     # A file is made when its button is pressed, which may be long after the page was drawn.
-    def report(kind: str, depth_scale: int) -> bytes:
+    def report(kind: str, depth_scale: int | None) -> bytes:
         current = workspace.diagnose(summary_by_id(workspace, case.id).name, scale=scale)
         return workspace.report_bytes(current, kind, depth_scale)
 
@@ -60,7 +60,7 @@ def files(workspace: Workspace, diagnosis: Diagnosis) -> None:
         st.subheader("Report", anchor=False)
         st.markdown("The verdicts, the log, the interval table and all that they rest on, with lines to sign.")
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            depth_scale = st.selectbox("Depth scale", depth_scales_for(case), format_func="1:{}".format, width=130)
+            depth_scale = st.selectbox("Depth scale", DEPTH_SCALES[case.depth_unit], None, "1:{}".format, width=130)
             for kind in ("pdf", "html"):
                 download(kind, "report", partial(report, kind, depth_scale))
 

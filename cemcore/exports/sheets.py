@@ -1,0 +1,109 @@
+"""Which depths of the log a report draws, at what scale, and on how many sheets."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from textwrap import shorten
+
+from cemcore.diagnosis.diagnosis import Diagnosis
+from cemcore.domain.errors import InputError
+from cemcore.domain.intervals import Interval
+from cemcore.domain.reports import Scope
+from cemcore.domain.units import METRES_PER, DepthUnit, format_range
+from cemcore.exports.document import Block
+from cemcore.exports.log_sheet import BODY_MM, DOT_MM, log_sheet
+from cemcore.figures.diagnosis_tracks import is_unzoned
+from cemcore.figures.tracks import Track
+
+DEPTH_SCALES: dict[DepthUnit, tuple[int, ...]] = {
+    "m": (200, 500, 1000, 2000, 5000, 10_000),
+    "ft": (240, 600, 1200, 2400, 6000, 12_000),
+}
+"""The usual scales of a printed log. The first is only used when it is asked for."""
+MOST_SHEETS = 200
+MOST_SHORT_SHEETS = 4  # our choice, so that a short report has under ten pages
+_AROUND_THE_TOP_M = 15.0  # enough free pipe and enough cement to see the change
+
+Tracks = Callable[[Interval, float], Sequence[Track]]
+"""The tracks within a window, at so many metres a dot."""
+
+
+def log_sheets(diagnosis: Diagnosis, tracks: Tracks, scope: Scope) -> Iterator[Block]:
+    """Draw the report's depths on one page, unless one sheet holds them all, and then the sheets to scale."""
+    covered, unit = scope.window(diagnosis.case), diagnosis.case.depth_unit
+    depth_scale, windows = plan(diagnosis, scope)
+    is_all = sum(each.overlap_m(covered) for each in windows) > covered.length_m - 1e-3
+
+    def sheet(window: Interval, heading: str, text: str) -> Block:
+        drawn, m_per_mm = _within(window, scope.asked()), window.length_m / BODY_MM
+        svg = log_sheet(tracks(drawn, DOT_MM * m_per_mm), drawn, unit, diagnosis.marks_m, drawn.length_m / m_per_mm)
+        return Block(heading, text, svg=svg, new_page=True)
+
+    if len(windows) > 1 or not is_all:
+        heading = format_range(covered.top_m, covered.bottom_m, unit) if scope.is_ranged else ""
+        rest = "" if is_all else " The depths that decide follow to scale, and the full report has all of them."
+        yield sheet(covered, f"The log, {heading}" if heading else "The whole log", f"Fitted to the page.{rest}")
+    for number, window in enumerate(windows, 1):
+        zones = [
+            f"{mark} {each.zone.name}"
+            for mark, each in diagnosis.marked.items()
+            if each.zone.overlap_m(window) and not is_unzoned(diagnosis)
+        ]
+        listed = shorten(f"Zones: {'; '.join(zones)}", 70, placeholder=" …") if zones else ""
+        text = f"Sheet {number} of {len(windows)}, at 1:{depth_scale} when printed at full size. {listed}"
+        yield sheet(window, heading=("The log to scale" if number == 1 else ""), text=text)
+
+
+def plan(diagnosis: Diagnosis, scope: Scope) -> tuple[int, list[Interval]]:
+    """Return the scale and the depths of each sheet.
+
+    A full report draws all its depths, and so does a short one if they take only a few sheets or were chosen. Any other
+    draws the depths that decide. Unless a scale was chosen, it is the first at which the sheets are few enough.
+    """
+    covered, unit = scope.window(diagnosis.case), diagnosis.case.depth_unit
+    scales = [scope.depth_scale] if scope.depth_scale else DEPTH_SCALES[unit][1:]
+    is_whole = scope.full or scope.is_ranged or covered.length_m <= MOST_SHORT_SHEETS * _sheet_m(DEPTH_SCALES[unit][1])
+    wanted = [covered] if is_whole else _deciding(diagnosis, covered)
+    for depth_scale in scales:
+        windows = _windows(wanted, _sheet_m(depth_scale), unit)
+        if len(windows) <= (MOST_SHEETS if scope.full else MOST_SHORT_SHEETS):
+            break
+    if len(windows) > MOST_SHEETS:
+        raise InputError(
+            f"At 1:{depth_scale} the log does not fit on {MOST_SHEETS} pages. "
+            "Choose a larger number, or a shorter depth range."
+        )
+    return depth_scale, windows
+
+
+def _sheet_m(depth_scale: int) -> float:
+    return BODY_MM * depth_scale / 1000
+
+
+def _deciding(diagnosis: Diagnosis, covered: Interval) -> list[Interval]:
+    """Return the zones, or with none the longest good cement, and the depths around each top of cement."""
+    wanted = [Interval(top_m - _AROUND_THE_TOP_M, top_m + _AROUND_THE_TOP_M) for top_m in diagnosis.marks_m.values()]
+    if not is_unzoned(diagnosis):
+        wanted += [each.zone for each in diagnosis.verdicts]
+    elif longest := diagnosis.verdicts[0].sure.longest or diagnosis.verdicts[0].good.longest:
+        wanted.append(longest)
+    return [_within(each, covered) for each in wanted if each.overlap_m(covered)]
+
+
+def _within(interval: Interval, limits: Interval) -> Interval:
+    return Interval(max(interval.top_m, limits.top_m), min(interval.bottom_m, limits.bottom_m))
+
+
+def _windows(wanted: Sequence[Interval], sheet_m: float, unit: DepthUnit) -> list[Interval]:
+    """Cover the wanted depths with sheets that do not overlap, giving up soon after `MOST_SHEETS`.
+
+    A sheet that does not go on from the one before starts at a round depth.
+    """
+    round_m = 10 * METRES_PER[unit]
+    windows: list[Interval] = []
+    reached_m = -math.inf
+    for each in sorted(wanted, key=lambda each: each.top_m):
+        top_m = max(reached_m, math.floor(each.top_m / round_m + 1e-9) * round_m)
+        while top_m < each.bottom_m - 1e-6 and len(windows) <= MOST_SHEETS:
+            windows.append(Interval(top_m, top_m + sheet_m))
+            reached_m = top_m = top_m + sheet_m
+    return windows
