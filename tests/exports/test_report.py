@@ -77,7 +77,8 @@ def test_a_depth_range_cuts_the_log_and_the_tables_but_no_verdict(workspace, cas
     assert re.search(r"Reported on 1,150–1,170 m.*Outside .*: Z1 Open, fails the rule.*Seal.*Meets the rule", first)
     assert "Sheet 1 of 1" in sheet
     assert "Z2 Seal 1,161–1,199 m 38 m – – – –" in back[0]
-    listed, drawn = re.findall(r"1,\d{3}\.\d", back[0]), re.findall(r"1,\d{3}", sheet)
+    table = back[0].partition("Checks of the log")[0]
+    listed, drawn = re.findall(r"1,\d{3}\.\d", table), re.findall(r"1,\d{3}", sheet)
     assert (min(listed), max(listed), min(drawn), max(drawn)) == ("1,150.0", "1,170.0", "1,150", "1,170")
     assert MARKUP not in " ".join(back)
 

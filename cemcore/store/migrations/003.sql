@@ -48,3 +48,14 @@ ALTER TABLE zones ADD COLUMN rule STRUCT(continuous_m DOUBLE, cumulative_m DOUBL
 ALTER TABLE zone_changes ADD COLUMN rule STRUCT(continuous_m DOUBLE, cumulative_m DOUBLE);
 CREATE TABLE rule_presets (name TEXT NOT NULL, continuous_m DOUBLE NOT NULL, cumulative_m DOUBLE NOT NULL);
 CREATE TABLE diagnoses (case_id INTEGER NOT NULL, state TEXT NOT NULL, run INTEGER, content BLOB NOT NULL);
+CREATE TABLE statements (
+    id INTEGER NOT NULL, case_id INTEGER NOT NULL, subject TEXT NOT NULL, text TEXT NOT NULL, author TEXT NOT NULL,
+    time TIMESTAMP NOT NULL, depth_m DOUBLE, computed_m DOUBLE, zone TEXT, top_m DOUBLE, bottom_m DOUBLE, verdict TEXT,
+    computed TEXT, longest_m DOUBLE, cumulative_m DOUBLE, rule_continuous_m DOUBLE, rule_cumulative_m DOUBLE
+);
+CREATE TABLE report_revisions (
+    case_id INTEGER NOT NULL, number INTEGER NOT NULL, author TEXT NOT NULL, time TIMESTAMP NOT NULL, note TEXT NOT NULL,
+    top_m DOUBLE NOT NULL, bottom_m DOUBLE NOT NULL, is_full BOOLEAN NOT NULL, scale TEXT NOT NULL, basis TEXT NOT NULL,
+    sha256 TEXT NOT NULL
+);
+CREATE TABLE report_files (case_id INTEGER NOT NULL, number INTEGER NOT NULL, kind TEXT NOT NULL, content BLOB NOT NULL);
