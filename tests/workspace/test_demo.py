@@ -25,7 +25,7 @@ def test_the_demo_shows_what_labels_and_a_review_teach(data_folder, open_page):
     assert "The labels have changed" in words(app)
     assert "Solid coverage (&#37;)" in [chart["layout"]["xaxis"]["title"]["text"] for chart in charts(app)]
     rules = app.dataframe[-1].value["Where"].str.extract(r"^Solid coverage ≥ (\d+)%")[0].astype(float)
-    assert (rules[::-1] / 100 - DEMO_CUTOFFS).abs().max() <= 0.06
+    assert (rules[::-1] / 100 - list(DEMO_CUTOFFS)).abs().max() <= 0.06
 
     demo.build_demo()
     assert (demo.tags(), len(demo.runs())) == (tags, 2)
