@@ -11,9 +11,11 @@ from cemcore.diagnosis.pieces import Evidence
 from cemcore.diagnosis.remedies import requirement
 from cemcore.diagnosis.top_of_cement import TopOfCement, top_of_cement
 from cemcore.domain.cases import CaseSummary
+from cemcore.domain.context import WellContext
 from cemcore.domain.runs import Run
 from cemcore.domain.scales import Scale
 from cemcore.domain.settings import Reference, Section
+from cemcore.domain.strings import Cased
 from cemcore.domain.zones import Rule, Zone
 
 WHOLE_LOG = "Whole log"
@@ -24,6 +26,7 @@ class Diagnosis:
     """`run` is None when the grades are the `rules` draft. `intervals` says what every logged depth counts as.
 
     `sections` are the suggested liners and slurries, and `requirement` says what the isolating class needs of the log.
+    `cased` gives the strings of the well's `context` as they were when the case was logged.
     """
 
     case: CaseSummary
@@ -37,6 +40,8 @@ class Diagnosis:
     references: tuple[Reference, ...]
     sections: tuple[Section, ...]
     requirement: str
+    context: WellContext
+    cased: tuple[Cased, ...]
 
     @property
     def method(self) -> str:
@@ -95,4 +100,6 @@ def diagnose(case: CaseSummary, run: Run | None, evidence: Evidence, zones: Sequ
         tuple(evidence.references),
         tuple(evidence.sections),
         requirement(pieces, evidence.references, evidence.scale),
+        evidence.well,
+        tuple(evidence.cased),
     )

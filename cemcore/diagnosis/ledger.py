@@ -26,6 +26,7 @@ UNCERTAIN = "an uncertain grade"
 LENIENT = "the model is more lenient than the scale; fit the scale to your labels in Settings to adopt that"
 THIN_BREAK = "the map reads under the cut-off"
 LOUD_SECTOR = "one loud sector, as over a channel"
+OUTER_CASING = "inside an outer casing, so no barrier against the rock"
 FEW_AZIMUTHS = "the map has too few azimuths to show a channel"
 
 _LOUD_SECTOR = 0.3  # how far its bond index is under the median sector's. Set on our simulator
@@ -95,6 +96,10 @@ def ledger(evidence: Evidence) -> pl.DataFrame:
     state = np.select(applies, states, "good")
     reason = np.select(applies, [np.asarray(each, object) for each in reasons], "")
     told = state != "unknown"
+    # No grade and no label says what lies behind the outer casing, so this comes after them all.
+    double = pieces.count(evidence.inside_outer_casing) > 0
+    no_barrier = double & np.isin(state, ["good", "doubtful"])
+    state, reason = np.where(no_barrier, "doubtful", state), np.where(no_barrier, OUTER_CASING, reason)
 
     # Where a source reads too low, a more favourable reference must lift it, or the fusion must excuse it.
     low = {
@@ -121,7 +126,7 @@ def ledger(evidence: Evidence) -> pl.DataFrame:
             "turns_on": np.select([on_map, (savable & low["sonic"]) | doubted], ["ultrasonic", "sonic"], "").tolist(),
             "unchecked": unchecked & (savable | doubted),
             "isolating_mv": pl.Series(ranges.isolating_mv(pieces), nan_to_null=True),
-            "passes_from_mv": pl.Series(ranges.passes_from_mv(pieces), nan_to_null=True),
+            "passes_from_mv": pl.Series(np.where(double, np.nan, ranges.passes_from_mv(pieces)), nan_to_null=True),
         }
     )
 

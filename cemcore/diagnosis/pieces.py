@@ -1,7 +1,7 @@
 """All that is known of a case, and the pieces into which it cuts the log."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
@@ -9,10 +9,12 @@ import polars as pl
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import Source
 from cemcore.domain.causes import Detection, Tag
+from cemcore.domain.context import WellContext
 from cemcore.domain.intervals import Interval, paint, segments
 from cemcore.domain.labels import Label
 from cemcore.domain.scales import Scale
 from cemcore.domain.settings import Reference, Section
+from cemcore.domain.strings import Cased
 
 NOT_LOGGED = "not logged"
 
@@ -34,6 +36,12 @@ class Evidence:
     tags: Sequence[Tag] = ()
     poor_on_other_scales: Sequence[Interval] = ()
     sections: Sequence[Section] = ()
+    well: WellContext = field(default_factory=WellContext)
+    cased: Sequence[Cased] = ()
+
+    @property
+    def inside_outer_casing(self) -> list[Cased]:
+        return [each for each in self.cased if each.outer]
 
     @property
     def own_labels(self) -> list[Label]:
@@ -47,7 +55,14 @@ class Pieces:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence, logged = evidence, evidence.logged
         breaks = [each for each in evidence.detections if each.cause in ("channel", "bad_data")]
-        marked = [logged, *breaks, *evidence.labels, *evidence.tags, *evidence.poor_on_other_scales]
+        marked = [
+            logged,
+            *breaks,
+            *evidence.labels,
+            *evidence.tags,
+            *evidence.poor_on_other_scales,
+            *evidence.inside_outer_casing,
+        ]
         edges = [edge for each in marked for edge in (each.top_m, each.bottom_m)]
         metres = segments(np.array([logged.top_m, logged.bottom_m]))
         self.edges_m = np.unique(np.r_[edges, metres].clip(logged.top_m, logged.bottom_m).round(6))

@@ -33,7 +33,7 @@ def cased_stretches(context: WellContext, log: Interval, settings: Sequence[Sett
     stated_in = _stated_size(settings)
     unlisted_in = math.inf
     if stated_in and any(each.is_for(stated_in) for each in strings):
-        smallest_in = min(stated_in, *(each.value for each in _sections(settings)), math.inf)
+        smallest_in = min([stated_in, *(each.value for each in _sections(settings))])
         strings = _run_by_then(strings, smallest_in, log)
     elif stated_in:
         unlisted_in = stated_in
@@ -70,6 +70,16 @@ def with_context(settings: Sequence[Setting], context: WellContext, log: Interva
         return tuple(settings)
     own = [each for each in settings if each.origin == "user" and not each.is_for_whole_case]
     return (*(each for each in settings if each not in own), *made, *own)
+
+
+def is_for_logged(item: Item, stretches: Sequence[Cased], log: Interval) -> bool:
+    """Tell whether a slurry or a planned top may belong to a string that a log was run in."""
+    touched = [each for each in stretches if each.overlap_m(log)]
+    if item.od_in is None or any(each.logged and item.is_for(each.logged.od_in) for each in touched):
+        return True
+    return not any(item.is_for(string.od_in) for each in touched for string in each.outer) and not any(
+        each.logged for each in touched
+    )
 
 
 def _size(string: Item) -> float:

@@ -78,7 +78,7 @@ def read_intervals(
     if len(rows) == 1 and "depth" in places and names.header_key(table.headers[places["depth"]]) in names.TOP_NAMES:
         raise InputError("A single interval needs the columns Top and Bottom.")
     edges = ("depth", "depth") if "depth" in places else ("top", "bottom")
-    depths, scales = _depths(rows, edges, [_header_unit(table, places[edge]) for edge in edges])
+    depths, scales = read_depths(rows, edges, [header_unit(table, places[edge]) for edge in edges])
     owners = row_cases(rows, cases, case, findings)
     series: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
     for (line, cells), owner, (top, bottom), scale in zip(rows, owners, depths.tolist(), scales, strict=True):
@@ -94,8 +94,12 @@ def read_intervals(
     return IntervalTable(in_metres(entries, findings, anywhere), headers, "depth" in places, findings)
 
 
-def _places(table: Table, fields: Fields, chosen: Mapping[str, str]) -> dict[str, int]:
-    found = f"Its columns are {names.listing([header for header in table.headers if header])}."
+def columns_found(table: Table) -> str:
+    return f"Its columns are {names.listing([header for header in table.headers if header])}."
+
+
+def field_places(table: Table, fields: Fields, chosen: Mapping[str, str]) -> dict[str, int]:
+    """Find the column of each field: the one `chosen`, else the first of its usual headers that is still free."""
     keys = [names.header_key(header) for header in table.headers]
     places: dict[str, int] = {}
     for field, header in chosen.items():
@@ -106,7 +110,7 @@ def _places(table: Table, fields: Fields, chosen: Mapping[str, str]) -> dict[str
         elif header and keys.count(names.header_key(header)) == 1:
             places[field] = keys.index(names.header_key(header))
         elif header:
-            raise InputError(f"It has no column {header!r}. {found}")
+            raise InputError(f"It has no column {header!r}. {columns_found(table)}")
     for field, spellings in fields.items():
         free = [
             i for spelling in spellings for i, key in enumerate(keys) if key == spelling and i not in places.values()
@@ -115,6 +119,11 @@ def _places(table: Table, fields: Fields, chosen: Mapping[str, str]) -> dict[str
             if table.headers.count(table.headers[free[0]]) > 1:
                 raise InputError(f"It has two columns named {table.headers[free[0]]}. Rename or remove one.")
             places[field] = free[0]
+    return places
+
+
+def _places(table: Table, fields: Fields, chosen: Mapping[str, str]) -> dict[str, int]:
+    places = field_places(table, fields, chosen)
     if "bottom" in places and "top" not in places and "depth" in places:
         places["top"] = places.pop("depth")
     if "top" in places and "bottom" in places:
@@ -123,7 +132,7 @@ def _places(table: Table, fields: Fields, chosen: Mapping[str, str]) -> dict[str
         places["depth"] = places.pop("top")
     elif "depth" not in places:
         raise InputError(
-            f"It needs the columns Top and Bottom, or one column Depth. {found} "
+            f"It needs the columns Top and Bottom, or one column Depth. {columns_found(table)} "
             "Say which is which (--map top=COLUMN --map bottom=COLUMN)."
         )
     return places
@@ -169,11 +178,11 @@ def _rows(table: Table, places: Mapping[str, int], findings: list[Finding]) -> l
     return rows
 
 
-def _header_unit(table: Table, place: int) -> str:
+def header_unit(table: Table, place: int) -> str:
     return names.split_unit(table.headers[place])[1] or table.units[place]
 
 
-def _depths(
+def read_depths(
     rows: list[tuple[int, dict[str, str]]], edges: tuple[str, str], header_units: list[str]
 ) -> tuple[Floats, list[float | None]]:
     """Read the two depths of each row, and the factor to metres that a cell, a unit column or a header states."""

@@ -1,5 +1,7 @@
 """Cells of text as numbers, whichever marks they use for decimals and thousands."""
 
+import math
+import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -89,6 +91,17 @@ class NumberParser:
         return as_comma.zip_with(
             pl.Series(sure[","] | (doubtful & comma)), as_point.zip_with(pl.Series(sure["."] | doubtful), cells)
         )
+
+
+def typed_number(text: str, highest: float = math.inf) -> float:
+    """Read one typed number with either decimal mark. It is NaN if the text is no number.
+
+    `2,100` has a thousands separator, as the pages print it, unless that would make it more than `highest`.
+    """
+    if re.fullmatch(_EITHER[","], text):
+        in_thousands = float(text.replace(",", ""))
+        return in_thousands if abs(in_thousands) <= highest else float(text.replace(",", "."))
+    return float(NumberParser(1).parse(Block([1], pl.Series([text])))[0].item())
 
 
 def blocks(rows: Iterable[Row]) -> Iterator[Block]:

@@ -1,5 +1,17 @@
 """The workspace file. Every function takes a leased cursor; nothing else in cemcore touches DuckDB."""
 
-from cemcore.store import analyses, cases, edits, features, layout, run_marks, runs, steps, vocabulary, zones
+from cemcore.store import analyses, cases, context, edits, features, layout, run_marks, runs, steps, vocabulary, zones
 
-__all__ = ["analyses", "cases", "edits", "features", "layout", "run_marks", "runs", "steps", "vocabulary", "zones"]
+__all__ = [
+    "analyses",
+    "cases",
+    "context",
+    "edits",
+    "features",
+    "layout",
+    "run_marks",
+    "runs",
+    "steps",
+    "vocabulary",
+    "zones",
+]

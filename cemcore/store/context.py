@@ -6,6 +6,8 @@ from collections.abc import Iterable
 import polars as pl
 
 from cemcore.domain.context import OF_THE_PASS, Item, WellContext
+from cemcore.domain.formation_zones import FormationZone
+from cemcore.domain.zones import Rule
 from cemcore.store.sql import Cursor, as_frame, insert, records, scalar
 
 
@@ -38,6 +40,10 @@ def _frame(items: Iterable[Item]) -> pl.DataFrame:
     return rows.select(name for name, dtype in rows.schema.items() if dtype != pl.Null)
 
 
+def cases_of_well(db: Cursor, well: str) -> list[str]:
+    return [name for (name,) in db.execute("SELECT name FROM cases WHERE well = ?", [well]).fetchall()]
+
+
 def follow_rename(db: Cursor, old: str, new: str) -> None:
     """Give a well's context to its new name, if no case bears the old one and the new one names a single case.
 
@@ -49,3 +55,15 @@ def follow_rename(db: Cursor, old: str, new: str) -> None:
            AND (SELECT count(*) FROM cases WHERE well = $new) = 1""",
         {"old": old, "new": new},
     )
+
+
+def formation_zones(db: Cursor) -> list[FormationZone]:
+    def build(rule: dict[str, float] | None, **rest: str) -> FormationZone:
+        return FormationZone(rule=Rule(**rule) if rule else None, **rest)
+
+    return records(db, build, "FROM formation_zones ORDER BY lower(formation)")
+
+
+def replace_formation_zones(db: Cursor, new: Iterable[FormationZone]) -> None:
+    db.execute("DELETE FROM formation_zones")
+    insert(db, "formation_zones", as_frame(new))

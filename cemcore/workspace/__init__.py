@@ -39,6 +39,7 @@ from cemcore.workspace import (
     trust,
     viewing,
     vocabulary,
+    well_context,
     zoning,
 )
 from cemcore.workspace.base import AnyPath
@@ -169,6 +170,14 @@ class Workspace:
     learned = learning.learned
     run_changes = meeting.run_changes
     minutes = meeting.minutes
+
+    context = well_context.context
+    contexts = well_context.contexts
+    change_context = well_context.change_context
+    read_context = well_context.read_context
+    import_context = well_context.import_context
+    formation_zones = well_context.formation_zones
+    change_formation_zones = well_context.change_formation_zones
 
     zones = zoning.zones
     change_zones = zoning.change_zones

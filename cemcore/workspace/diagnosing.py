@@ -23,6 +23,7 @@ from cemcore.learning.methods.amplitude_scale import on_scale
 from cemcore.workspace.cache import cached
 from cemcore.workspace.calibrating import trial_assessment
 from cemcore.workspace.viewing import one_state
+from cemcore.workspace.well_context import cased, judged_zones
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -41,7 +42,7 @@ def diagnose(
 
     Args:
         case: The name of the case.
-        zones: Zones to judge instead of the stored ones. They are not stored.
+        zones: Zones to judge instead of the stored ones and those named by formation. They are not stored.
         rule: A rule to apply instead of the workspace's. It is not stored.
         run: The number of a run. The default is the latest `default` run if it is valid for the case, else `rules`.
         scale: The name of a scale. The default is one on which the case has labels, else the team's.
@@ -63,7 +64,9 @@ def diagnose(
         summary, scales = self.summary(case), self.scales()
         layers = {name: self.layers(case, name) for name in self.scales_in_use()}
         tags, rule = self.tags(case), rule or self.rule()
-        zones = self.zones(case) if zones is None else tidied(zones)
+        well = self.context(case)
+        strings = cased(self, summary, well, assessment.sections)
+        zones = judged_zones(self, summary, well) if zones is None else tidied(zones)
     labels = layers.pop(case_grades.scale.name, [])
     evidence = Evidence(
         Interval(summary.top_m, summary.bottom_m),
@@ -76,6 +79,8 @@ def diagnose(
         tags,
         poor_labels(layers, scales),
         assessment.sections,
+        well,
+        strings,
     )
     return diagnosis.diagnose(summary, case_grades.run, evidence, zones, rule)
 

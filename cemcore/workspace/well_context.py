@@ -1,0 +1,183 @@
+"""The context of wells: formations, casing, slurries, perforations, the datum, and the conditions of logging."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from cemcore import store
+from cemcore.domain.cases import CaseSummary
+from cemcore.domain.checks import check_settings
+from cemcore.domain.context import ContextChange, Item, WellContext, import_change
+from cemcore.domain.errors import InputError
+from cemcore.domain.formation_zones import FormationZone, with_formation_zones
+from cemcore.domain.intervals import Interval
+from cemcore.domain.settings import Section
+from cemcore.domain.strings import Cased, cased_stretches
+from cemcore.domain.zones import MOST_ZONES, Zone
+from cemcore.readers import context as context_files
+from cemcore.readers.context import ContextTable
+from cemcore.workspace.base import AnyPath
+from cemcore.workspace.catalogue import all_summaries
+
+if TYPE_CHECKING:
+    from cemcore.workspace import Workspace
+
+
+def context(self: "Workspace", case: str) -> WellContext:
+    """Return the context of a case's well, with the borehole fluid and the pressure of that case.
+
+    Args:
+        case: The name of the case.
+    """
+    with self._lease.read() as db:
+        return store.context.context(db, store.cases.case_id(db, case))
+
+
+def contexts(self: "Workspace") -> dict[str, WellContext]:
+    """Return the context of every case in use, by the name of the case."""
+    with self._lease.snapshot() as db:
+        found = store.context.contexts(db)
+        return {case.name: found.get(case.id, WellContext()) for case in self.cases()}
+
+
+def change_context(
+    self: "Workspace", case: str, add: Sequence[Item] = (), remove: Sequence[Item] = ()
+) -> ContextChange:
+    """Remove some items of context and add others, in one step, and return what changed. The rest stay.
+
+    Where strings or slurries change the calibration of a case of the well, it is graded anew and earlier runs are out
+    of date, as after a change to its settings.
+
+    Args:
+        case: The name of any case of the well. The fluid and the pressure are stored for this case alone.
+        add: The items to add.
+        remove: The items to remove, as `context` returns them.
+
+    Example:
+        >>> from cemcore.domain.context import Item
+        >>> workspace.change_context("Simulated A", [Item("formation", "Upper shale", 2425)]).title
+        '1 added'
+        >>> workspace.context("Simulated A").top_of("upper shale")
+        2425.0
+    """
+    with self._lease.write() as db:
+        summary, stored = self.summary(case), self.context(case)
+        new = WellContext.of([*(each for each in stored.items if each not in remove), *add])
+        new.check(summary.depth_unit)
+        change = ContextChange(
+            tuple(each for each in new.items if each not in stored.items),
+            tuple(each for each in stored.items if each not in new.items),
+        )
+        calibrates = any(each.kind in ("casing", "slurry") for each in (*change.added, *change.removed))
+        passes = store.context.cases_of_well(db, summary.well) if calibrates else []
+        before = [store.cases.read_case(db, name, ()) for name in passes]
+        if change:
+            store.context.replace_context(db, summary.id, new)
+        for old in before:
+            settings = store.cases.read_case(db, old.name, ()).settings
+            if settings != old.settings:
+                check_settings(replace(old, settings=settings))
+                store.cases.revise(db, store.cases.case_id(db, old.name))
+    return change
+
+
+def read_context(
+    self: "Workspace",
+    path: AnyPath,
+    case: str | None = None,
+    kind: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+) -> ContextTable:
+    """Return what `import_context` would store, without storing it.
+
+    Args:
+        path: The file to read.
+        case: A case of the well, for a file that names no well. Rows of other wells are left out.
+        kind: What the rows are, such as `formation`, for a file that does not show it.
+        columns: The file's column for each field that is not recognised, such as `{"top": "Techo"}`.
+        encoding: The code page of a text file that is neither Unicode nor Western European, such as `gbk`.
+    """
+    with self.held():
+        known, chosen = self.cases(), self.summary(case) if case else None
+    table = context_files.read_context(path, known, chosen, kind=kind, columns=columns, encoding=encoding)
+    return _with_changes(self, table)
+
+
+def import_context(
+    self: "Workspace",
+    path: AnyPath,
+    case: str | None = None,
+    kind: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+) -> ContextTable:
+    """Store a table of context for any number of wells, and return it. If any row has a fault, nothing is stored.
+
+    An item replaces the stored one that it corrects, such as the top of the same formation. The rest stay.
+
+    Args:
+        path: The file to read.
+        case: A case of the well, for a file that names no well. Rows of other wells are left out.
+        kind: What the rows are, such as `formation`, for a file that does not show it.
+        columns: The file's column for each field that is not recognised, such as `{"top": "Techo"}`.
+        encoding: The code page of a text file that is neither Unicode nor Western European, such as `gbk`.
+    """
+    table = self.read_context(path, case, kind, columns, encoding)
+    with self._lease.write():
+        table = _with_changes(self, table)  # someone may have changed the context meanwhile
+        for name, change in table.changes.items():
+            if change:
+                self.change_context(name, change.added, change.removed)
+    return table
+
+
+def _with_changes(workspace: "Workspace", table: ContextTable) -> ContextTable:
+    with workspace._lease.read() as db:
+        stored, cases = store.context.contexts(db), {case.name: case for case in all_summaries(workspace)}
+    changes = {}
+    for name, new in table.items.items():
+        case = cases.get(name) or workspace.summary(name)
+        try:
+            WellContext.of(new).check(case.depth_unit)
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from error
+        changes[name] = import_change(stored.get(case.id, WellContext()), new)
+    return replace(table, changes=changes)
+
+
+def formation_zones(self: "Workspace") -> list[FormationZone]:
+    """Return the zones that are named by formation. Each is judged in every well that has that formation's top."""
+    with self._lease.read() as db:
+        return store.context.formation_zones(db)
+
+
+def change_formation_zones(self: "Workspace", add: Sequence[FormationZone] = (), remove: Sequence[str] = ()) -> None:
+    """Name zones by formation for the whole field, or take some away. The rest stay.
+
+    Args:
+        add: The zones to add. Each replaces any that names the same formation.
+        remove: The names of the formations that are no longer zones.
+    """
+    with self._lease.write() as db:
+        zones = {each.formation.casefold(): each for each in self.formation_zones()}
+        for name in remove:
+            zones.pop(" ".join(name.split()).casefold(), None)
+        zones |= {each.formation.casefold(): each for each in add}
+        if len(zones) > MOST_ZONES:
+            raise InputError(f"A field can have {MOST_ZONES} zones by formation, and this would make {len(zones):,}.")
+        store.context.replace_formation_zones(db, zones.values())
+
+
+def judged_zones(workspace: "Workspace", case: CaseSummary, known: WellContext) -> list[Zone]:
+    """Return a case's own zones together with those of its formations."""
+    own, named = workspace.zones(case.name), workspace.formation_zones()
+    return with_formation_zones(own, named, known, case.bottom_m) if named else own
+
+
+def cased(workspace: "Workspace", case: CaseSummary, known: WellContext, suggested: Sequence[Section]) -> list[Cased]:
+    """Return the strings as they were when a case was logged. A liner that its log suggests counts as stated."""
+    if not known.all("casing"):
+        return []
+    settings = [*workspace.header(case.name).settings, *(each.setting() for each in suggested)]
+    return cased_stretches(known, Interval(case.top_m, case.extent.bottom_m), settings)
