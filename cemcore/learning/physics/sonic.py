@@ -24,6 +24,8 @@ _LOSS_PER_US = 0.06  # how fast the logarithm of the amplitude falls as an off-c
 _OFF_CENTRE_US = (4, 20)  # the least and the most lead that is put down to that
 _FORMATION_M, _STRONG_FORMATION = 2.0, 0.9  # the length of a running mean, and the quantile that it is set against
 _MOST_GAS = 0.1  # a ring with more may be a dry micro-annulus
+_BED_M, _QUIETEST_M = 15, 45
+_FULL_BOND_SHARES = (0.025, 0.13)  # of free pipe, from the best neat cement to foam
 _CEMENT_M = 5  # the length over which a map's cement is judged light or neat
 
 
@@ -60,6 +62,7 @@ def sonic_features(measured: MeasuredSonic, found: Mapping[str, Found]) -> pl.Da
         "corrected": corrected,
         "index_low": np.minimum(corrected, np.nan_to_num(indices(free.low, full.low)[1])),
         "index_high": np.fmax(corrected, indices(free.high, full.high)[1]),
+        "floor_index": indices(free.values, free.values * _floor(mean(log.bridged / free.values)))[1],
         "doubt": mean((np.log(free.values / free.low) * (1 - _GOOD) + np.log(full.values / full.low) * _GOOD) / span),
         "unchecked": mean(measured.unchecked),
         "amplitude": in_mv(log.bridged),
@@ -76,6 +79,15 @@ def sonic_features(measured: MeasuredSonic, found: Mapping[str, Found]) -> pl.Da
         "channel": mean(np.where(np.isnan(log.sector_excess[:, 0]), np.nan, channels.mean(axis=1))),
     }
     return feature_table(tops, metres, valid, measured.faults, columns)
+
+
+def _floor(shares: Floats) -> float:
+    """Return the share of free pipe that the log's quietest beds read, as far as some slurry's full bond could.
+
+    The physics does not grade by it, as a well may have no good cement. It is a feature, which labels may bear out.
+    """
+    quietest = np.sort(running_median(shares, _BED_M))[:_QUIETEST_M]
+    return float(np.clip(quantile(quietest), *_FULL_BOND_SHARES))
 
 
 def rings_at(depth_m: Floats, ultrasonic: pl.DataFrame | None) -> Rings:

@@ -12,6 +12,7 @@ from cemcore.learning.methods.inputs import directions, input_matrix, input_name
 
 _FOLDS = 5
 _NEARLY_ALL = 0.75  # of the labelled metres: the other wells are then too few to stand in for it
+_RECALIBRATIONS = ("index_low", "index_high", "floor_index")
 _BLOCK_M = 20  # longer than the longest context, so that a fold's metres are mostly new to the other folds
 _STRETCH_M = 10  # metres this close are right or wrong together, and count as one piece of evidence
 
@@ -42,9 +43,9 @@ class Metres:
 
     @property
     def plausible_contexts(self) -> list[Floats]:
-        """The physical index as it is, and then part and all of the way to each end of its references' range."""
+        """The physical index as it is, and then part and all of the way to its other plausible references."""
         context = self.column("context")
-        ends = [self.column(end) - self.column("corrected") for end in ("index_low", "index_high") if end in self.names]
+        ends = [self.column(end) - self.column("corrected") for end in _RECALIBRATIONS if end in self.names]
         return [context, *(context + way * end for end in ends for way in (0.5, 1))]
 
     @cached_property

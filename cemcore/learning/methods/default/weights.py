@@ -27,6 +27,7 @@ _PHYSICS_PRIOR = (-2.0, 1.0)  # the log odds of physics alone against a blend wi
 _CLASS_IS_REAL = (-1.0, 1.0)  # whether a class is to be kept that the physics finds where the team wrote others
 _STANDARD_ERRORS = (0.4, 2.0)  # by which learning must beat the physics to count at all
 _MORE_STANDARD_ERRORS = 0.4  # and by how many more to count in full
+_WELLS = (2, 6)  # less is asked from the first number of wells on, and any gain counts from the second
 
 
 def weigh(answers: Floats, metres: Metres) -> Floats:
@@ -50,7 +51,9 @@ def weigh(answers: Floats, metres: Metres) -> Floats:
     gains = _costs(answers[..., 0], labels) - _costs(blended(answers, weights), labels)
     by_stretch = np.bincount(metres.stretch[metres.validated], gains.sum(axis=1))
     standard_errors = by_stretch.sum() / np.sqrt(1 + (by_stretch**2).sum())
-    beyond_chance = standard_errors - np.interp(agreement, _AGREEMENT, _STANDARD_ERRORS)
+    wells = metres.well.max() + 1 if metres.across_wells else 1
+    needed = np.interp(agreement, _AGREEMENT, _STANDARD_ERRORS) * np.interp(wells, _WELLS, (1, 0))
+    beyond_chance = standard_errors - needed
     trust = np.clip(beyond_chance / _MORE_STANDARD_ERRORS, 0, 1) * np.interp(len(metres.labels), _LABELLED_M, (0, 1))
     return trust * weights + (1 - trust) * _PHYSICS_ALONE
 

@@ -13,7 +13,7 @@ from cemcore.learning.methods.amplitude_scale import index_shift
 
 INDEX = "context"
 """The feature that the physics grades: the index, corrected and averaged over the metres around that read alike."""
-_VERSIONS_OF_THE_INDEX = ("index", "index_low", "index_high", "corrected", "bond_index", "solid")
+_VERSIONS_OF_THE_INDEX = ("index", "index_low", "index_high", "floor_index", "corrected", "bond_index", "solid")
 _OF_BOTH_SOURCES = ("doubt", "collar", "channel")
 
 
