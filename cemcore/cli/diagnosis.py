@@ -20,6 +20,7 @@ from cemcore.cli.shell import (
     say_findings,
     scale_option,
 )
+from cemcore.cli.signing import opinion_json, opinion_lines, scope_options, top_line, verdict_json
 from cemcore.domain.units import DepthUnit, format_length, format_range
 
 if TYPE_CHECKING:
@@ -82,6 +83,7 @@ def _as_json(diagnosis: "Diagnosis") -> dict[str, object]:
             "agrees": each.agrees,
             "isolating_mv": each.isolating_mv,
             "unchecked": each.unchecked,
+            **verdict_json(diagnosis, each),
         }
         for each in diagnosis.verdicts
     ]
@@ -100,6 +102,7 @@ def _as_json(diagnosis: "Diagnosis") -> dict[str, object]:
         "rule": asdict(diagnosis.rule),
         "collars_m": diagnosis.collars_m,
         **assumptions_json(diagnosis.references, diagnosis.sections),
+        **opinion_json(diagnosis),
     }
 
 
@@ -114,7 +117,7 @@ def diagnose(as_json: bool, **options: Any) -> None:
         return
     case, top, unit = diagnosis.case, diagnosis.top_of_cement, diagnosis.case.depth_unit
     click.echo(f"{case.name}{' (simulated data)' if case.simulated else ''}, graded by {diagnosis.graded_by}.")
-    click.echo(f"Top of cement: {top.title(unit)}. {top.details(unit)}")
+    click.echo(top_line(diagnosis))
     click.echo(f"Top of good cement: {top.good_title(unit)}.")
     click.echo(
         f"Rule: {diagnosis.rule.title(unit)} of good, channel-free cement. {diagnosis.requirement}".strip() + "\n"
@@ -124,28 +127,35 @@ def diagnose(as_json: bool, **options: Any) -> None:
             {
                 "zone": each.zone.name,
                 "depths": format_range(each.zone.top_m, each.zone.bottom_m, unit),
-                "verdict": each.title.lower(),
+                "verdict": diagnosis.opinion.words(each),
                 **dict(zip(("longest", "cumulative"), each.lengths(unit), strict=True)),
                 "by labels": format_length(each.labelled_m, unit),
             }
             for each in diagnosis.verdicts
         ]
     )
-    reasons = [f"{each.zone.name}: {each.reason} {each.against_report}".strip() for each in diagnosis.verdicts]
+    reasons = [
+        f"{each.zone.name}: {diagnosis.opinion.reason(each, unit)} {each.against_report}".strip()
+        for each in diagnosis.verdicts
+    ]
     if any(each.unchecked for each in diagnosis.verdicts):
         reasons.append("To confirm the calibration, run `cemcore calibrate` with --confirm.")
     click.echo("\n".join(["", *reasons, *section_lines(diagnosis.sections, unit), diagnosis.agreement]).rstrip())
+    if lines := opinion_lines(diagnosis):
+        click.echo("\n".join(["", *lines]))
 
 
 @click.command()
 @_diagnosis_options
 @click.option("--out", required=True, type=FILE, help="Ends in .pdf or .html.")
-@click.option("--depth-scale", type=click.IntRange(20), help="200 for 1:200. Default: 500 in metres, 600 in feet.")
-def report(out: Path, depth_scale: int | None, **options: Any) -> None:
-    """Write the diagnosis as a report to sign."""
+@scope_options
+def report(
+    out: Path, depth_scale: int | None, top_m: float | None, bottom_m: float | None, full: bool, **options: Any
+) -> None:
+    """Write a draft of the report. `issue-report` freezes it."""
     workspace = open_workspace()
     diagnosis = _diagnosis(workspace, **options)
-    workspace.report(diagnosis, out, depth_scale)
+    workspace.report(diagnosis, out, depth_scale, top_m=top_m, bottom_m=bottom_m, full=full)
     click.echo(f"Wrote {out}, graded by {diagnosis.graded_by}.")
 
 

@@ -7,6 +7,7 @@ import polars as pl
 
 from cemcore.diagnosis.isolation import Verdict, ZoneVerdict, judge
 from cemcore.diagnosis.ledger import ledger, merged
+from cemcore.diagnosis.opinion import Opinion, Statements, below_top, opinion
 from cemcore.diagnosis.pieces import Evidence
 from cemcore.diagnosis.remedies import requirement
 from cemcore.diagnosis.top_of_cement import TopOfCement, top_of_cement
@@ -19,6 +20,7 @@ from cemcore.domain.strings import Cased
 from cemcore.domain.zones import Rule, Zone
 
 WHOLE_LOG = "Whole log"
+NO_STATEMENTS = Statements()
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,7 @@ class Diagnosis:
 
     `sections` are the suggested liners and slurries, and `requirement` says what the isolating class needs of the log.
     `cased` gives the strings of the well's `context` as they were when the case was logged.
+    The `verdicts` and the `top_of_cement` are always the computed ones, and `opinion` is the interpreter's.
     """
 
     case: CaseSummary
@@ -42,6 +45,7 @@ class Diagnosis:
     requirement: str
     context: WellContext
     cased: tuple[Cased, ...]
+    opinion: Opinion
 
     @property
     def method(self) -> str:
@@ -72,7 +76,9 @@ class Diagnosis:
     @property
     def marks_m(self) -> dict[str, float]:
         """The depths to rule across a picture of the log, by name."""
-        return {} if self.top_of_cement.depth_m is None else {"Top of cement": self.top_of_cement.depth_m}
+        computed_m, own = self.top_of_cement.depth_m, self.opinion.top
+        marks_m = {"Top of cement": own.depth_m, "Computed top": computed_m} if own else {"Top of cement": computed_m}
+        return {name: depth_m for name, depth_m in marks_m.items() if depth_m is not None}
 
     @property
     def marked(self) -> dict[str, ZoneVerdict]:
@@ -80,26 +86,41 @@ class Diagnosis:
         return {f"Z{number}": each for number, each in enumerate(self.verdicts, 1)}
 
     def count(self, verdict: Verdict) -> int:
-        return sum(each.verdict == verdict for each in self.verdicts)
+        """Count the zones on which this verdict stands, be it computed or the interpreter's."""
+        return sum(self.opinion.verdict(each) == verdict for each in self.verdicts)
 
 
-def diagnose(case: CaseSummary, run: Run | None, evidence: Evidence, zones: Sequence[Zone], rule: Rule) -> Diagnosis:
+def diagnose(
+    case: CaseSummary,
+    run: Run | None,
+    evidence: Evidence,
+    zones: Sequence[Zone],
+    rule: Rule,
+    statements: Statements = NO_STATEMENTS,
+) -> Diagnosis:
     """With no zones, the whole log is one."""
     pieces = ledger(evidence)
     zones = zones or [Zone(case.top_m, case.bottom_m, WHOLE_LOG)]
     collars = (each for each in evidence.detections if each.cause == "collar")
+
+    def judged(counted: pl.DataFrame) -> tuple[ZoneVerdict, ...]:
+        return tuple(judge(zone, counted, rule, case.depth_unit, evidence.references) for zone in zones)
+
+    top, verdicts = top_of_cement(pieces, evidence.scale), judged(pieces)
+    under_top = judged(below_top(pieces, statements.top.depth_m)) if statements.top else verdicts
     return Diagnosis(
         case,
         run,
         evidence.scale,
         rule,
-        top_of_cement(pieces, evidence.scale),
+        top,
         tuple(sorted(round((each.top_m + each.bottom_m) / 2, 2) for each in collars)),
-        tuple(judge(zone, pieces, rule, case.depth_unit, evidence.references) for zone in zones),
+        verdicts,
         merged(pieces, "state", "reason", "grade", "basis", "author"),
         tuple(evidence.references),
         tuple(evidence.sections),
         requirement(pieces, evidence.references, evidence.scale),
         evidence.well,
         tuple(evidence.cased),
+        opinion(statements, top, zip(verdicts, under_top, strict=True), case.depth_unit),
     )

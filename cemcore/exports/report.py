@@ -8,11 +8,12 @@ from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.diagnosis.isolation import VERDICT_TITLES, ZoneVerdict
 from cemcore.domain.cases import IDENTITY_TITLES, Case
 from cemcore.domain.intervals import Interval
-from cemcore.domain.reports import Scope
+from cemcore.domain.reports import Revision, Scope
 from cemcore.domain.settings import CALIBRATIONS, QUANTITIES, Reference
 from cemcore.domain.units import format_length, format_range
+from cemcore.exports import signing
 from cemcore.exports.document import Block, Cell, Column, Document
-from cemcore.figures.diagnosis_tracks import UNZONED, VERDICTS, is_unzoned
+from cemcore.figures.diagnosis_tracks import UNZONED, is_unzoned
 
 SIMULATED = "These logs are simulated. They describe no real well, and their scores are not field accuracy."
 LIMITS = (
@@ -30,6 +31,7 @@ def report(
     sheets: Sequence[Block],
     appendix: Sequence[Block],
     scope: Scope,
+    revisions: Sequence[Revision],
 ) -> Document:
     case = diagnosis.case
     blocks = [
@@ -37,17 +39,22 @@ def report(
             warnings=[
                 *([SIMULATED] if case.simulated else []),
                 *([UNZONED] if is_unzoned(diagnosis) else []),
+                *diagnosis.opinion.outdated,
                 *warnings,
             ]
         ),
         Block(facts=_facts(diagnosis, header, references, scope)),
+        *signing.conclusions(diagnosis),
         _verdicts(diagnosis, scope.asked()),
+        *signing.overrulings(diagnosis, scope.asked()),
+        *signing.revisions(revisions, case.depth_unit),
         Block(signatures=["Interpreted by", "Checked by"]),
         *sheets,
         *appendix,
     ]
     footer = f"Made on {date.today():%d %b %Y} by cemcore {version('cemcore')}, with {diagnosis.graded_by}"
-    return Document("Cement evaluation", case.name, footer, "SIMULATED DATA" if case.simulated else "", blocks)
+    title = f"Cement evaluation, {f'revision {revisions[-1].number}' if revisions else 'draft'}"
+    return Document(title, case.name, footer, "SIMULATED DATA" if case.simulated else "", blocks)
 
 
 def _facts(diagnosis: Diagnosis, header: Case, references: Sequence[Reference], scope: Scope) -> list[tuple[str, Cell]]:
@@ -78,7 +85,7 @@ def _facts(diagnosis: Diagnosis, header: Case, references: Sequence[Reference], 
         *([("Reported on", ranged)] if scope.is_ranged else []),
         ("Measurements", Cell(" and ".join(case.sources).capitalize(), channels)),
         ("Casing", Cell(", ".join(sizes) or "Size not stated", f"{len(diagnosis.collars_m)} collars found")),
-        ("Top of cement", Cell(top.title(unit).capitalize(), top.details(unit), strong=True)),
+        ("Top of cement", signing.top_cell(diagnosis)),
         ("Top of good cement", Cell(top.good_title(unit).capitalize())),
         ("Rule", Cell(diagnosis.rule.title(unit), "Of good, channel-free cement", strong=True)),
         ("Graded by", Cell(diagnosis.graded_by.capitalize(), labelled)),
@@ -100,20 +107,24 @@ def _verdicts(diagnosis: Diagnosis, asked: Interval) -> Block:
     unit = diagnosis.case.depth_unit
     shown = {mark: each for mark, each in diagnosis.marked.items() if each.zone.overlap_m(asked)}
     others = [
-        f"{mark} {each.zone.name}, {each.title.lower()}" for mark, each in diagnosis.marked.items() if mark not in shown
+        f"{mark} {each.zone.name}, {diagnosis.opinion.words(each)}"
+        for mark, each in diagnosis.marked.items()
+        if mark not in shown
     ]
     outside = f"Outside the depths of this report: {'; '.join(others)}." if others else ""
 
     def row(mark: str, each: ZoneVerdict) -> list[Cell]:
+        verdict, reason = signing.verdict_cells(diagnosis, each)
         return [
             Cell(mark),
             Cell(each.zone.name, "\n".join(each.zone.details(unit)), strong=True),
-            Cell(each.title, each.against_report, VERDICTS[each.verdict].colour, strong=True),
+            verdict,
             *map(Cell, each.lengths(unit)),
-            Cell(each.reason),
+            reason,
         ]
 
-    counts = "; ".join(f"{title.lower()}: {diagnosis.count(verdict)}" for verdict, title in VERDICT_TITLES.items())
+    standing = [diagnosis.opinion.verdict(each) for each in shown.values()]
+    counts = "; ".join(f"{title.lower()}: {standing.count(verdict)}" for verdict, title in VERDICT_TITLES.items())
     columns = [Column("", 1.0), Column("Zone", 3.3), Column("Verdict", 2.9)]
     columns += [Column("Longest", 1.9, True), Column("Cumulative", 2.1, True), Column("Reason", 6.9)]
     rows = [row(mark, each) for mark, each in shown.items()]

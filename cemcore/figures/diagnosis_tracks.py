@@ -104,13 +104,25 @@ def _whose(diagnosis: Diagnosis) -> Track:
 
 
 def _zones(diagnosis: Diagnosis) -> list[Track]:
-    """Draw the zones as numbered bands. Zones that overlap get separate tracks, so that none is hidden."""
+    """Draw the zones as numbered bands. Zones that overlap get separate tracks, so that none is hidden.
+
+    A zone has the colour of the verdict that stands, and a star if that is the interpreter's.
+    """
     if is_unzoned(diagnosis):  # one good stretch would paint the whole well as passed, free pipe and all
         return [Track(ZONES, BAND_WIDTH)]
     lanes: list[list[Band]] = []
     for mark, each in diagnosis.marked.items():
-        about = f"{each.zone.name}: {each.title}"
-        band = _band(each.zone.top_m, each.zone.bottom_m, VERDICTS[each.verdict], about, mark)
+        about, swatch = (
+            f"{each.zone.name}: {diagnosis.opinion.words(each).capitalize()}",
+            VERDICTS[diagnosis.opinion.verdict(each)],
+        )
+        band = _band(
+            each.zone.top_m,
+            each.zone.bottom_m,
+            swatch,
+            about,
+            f"{mark}*" if diagnosis.opinion.overruling(each) else mark,
+        )
         if (lane := next((lane for lane in lanes if _is_free(lane, band)), None)) is None:
             lanes.append(lane := [])
         lane.append(band)

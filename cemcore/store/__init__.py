@@ -1,6 +1,20 @@
 """The workspace file. Every function takes a leased cursor; nothing else in cemcore touches DuckDB."""
 
-from cemcore.store import analyses, cases, context, edits, features, layout, run_marks, runs, steps, vocabulary, zones
+from cemcore.store import (
+    analyses,
+    cases,
+    context,
+    edits,
+    features,
+    layout,
+    opinions,
+    reports,
+    run_marks,
+    runs,
+    steps,
+    vocabulary,
+    zones,
+)
 
 __all__ = [
     "analyses",
@@ -9,6 +23,8 @@ __all__ = [
     "edits",
     "features",
     "layout",
+    "opinions",
+    "reports",
     "run_marks",
     "runs",
     "steps",

@@ -23,11 +23,13 @@ from cemcore.workspace import (
     exporting,
     features,
     importing,
+    issuing,
     label_checks,
     labelling,
     learning,
     mapping,
     meeting,
+    opinions,
     patterns,
     reporting,
     results,
@@ -202,6 +204,17 @@ class Workspace:
 
     report = reporting.report
     report_bytes = reporting.report_bytes
+
+    conclude = opinions.conclude
+    overrule_verdict = opinions.overrule_verdict
+    overrule_top_of_cement = opinions.overrule_top_of_cement
+    withdraw_overruling = opinions.withdraw_overruling
+
+    issue_report = issuing.issue_report
+    report_revisions = issuing.report_revisions
+    fetch_report = issuing.fetch_report
+    fetch_report_bytes = issuing.fetch_report_bytes
+    changes_since_issue = issuing.changes_since_issue
 
     curve_names = analysing.curve_names
     curves = analysing.curves

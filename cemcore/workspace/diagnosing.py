@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from cemcore import store
 from cemcore.diagnosis import diagnosis, passes
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.diagnosis.other_scales import poor_labels
@@ -67,6 +68,8 @@ def diagnose(
         well = self.context(case)
         strings = cased(self, summary, well, assessment.sections)
         zones = judged_zones(self, summary, well) if zones is None else tidied(zones)
+        with self._lease.read() as db:
+            statements = store.opinions.statements(db, summary.id)
     labels = layers.pop(case_grades.scale.name, [])
     evidence = Evidence(
         Interval(summary.top_m, summary.bottom_m),
@@ -82,7 +85,7 @@ def diagnose(
         well,
         strings,
     )
-    return diagnosis.diagnose(summary, case_grades.run, evidence, zones, rule)
+    return diagnosis.diagnose(summary, case_grades.run, evidence, zones, rule, statements)
 
 
 def decisive_grades(workspace: "Workspace", case: str, run: int | None = None, scale: str | None = None) -> CaseGrades:

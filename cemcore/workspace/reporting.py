@@ -7,7 +7,7 @@ from cemcore.analysis.bond_checks import ON_THE_SCALE
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
-from cemcore.domain.reports import Scope
+from cemcore.domain.reports import Revision, Scope
 from cemcore.figures.band_tracks import detection_track, tag_track
 from cemcore.figures.diagnosis_tracks import diagnosis_tracks
 from cemcore.figures.signal_tracks import standard_tracks
@@ -104,8 +104,13 @@ def check_kind(kind: str) -> None:
         raise InputError("The name of a report must end in .pdf or .html.")
 
 
-def report_document(workspace: "Workspace", diagnosis: Diagnosis, scope: Scope) -> "Document":
-    """Gather the report of a diagnosis. Both must be made within `one_state`."""
+def report_document(
+    workspace: "Workspace", diagnosis: Diagnosis, scope: Scope, revisions: Sequence[Revision] = ()
+) -> "Document":
+    """Gather the report of a diagnosis, within the `one_state` in which that was made.
+
+    It is the last of the `revisions`, or a draft if there are none.
+    """
     from cemcore.exports import appendix
     from cemcore.exports.report import report as assemble
     from cemcore.exports.sheets import log_sheets
@@ -139,4 +144,4 @@ def report_document(workspace: "Workspace", diagnosis: Diagnosis, scope: Scope) 
         appendix.findings(header),
         appendix.source_files(header),
     ]
-    return assemble(diagnosis, header, references, warnings, sheets, back, scope)
+    return assemble(diagnosis, header, references, warnings, sheets, back, scope, revisions)

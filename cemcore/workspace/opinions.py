@@ -1,0 +1,178 @@
+"""The interpreter's own word on a case: conclusions, recommendations, and overrulings of what was computed."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+from cemcore import store
+from cemcore.diagnosis.diagnosis import Diagnosis
+from cemcore.diagnosis.isolation import VERDICT_TITLES, Verdict, ZoneVerdict
+from cemcore.diagnosis.opinion import OverruledTop, OverruledVerdict, Statement, quoted
+from cemcore.domain.errors import InputError
+from cemcore.domain.units import format_length, format_range
+from cemcore.domain.zones import Zone
+from cemcore.figures.diagnosis_tracks import is_unzoned
+from cemcore.store.opinions import Subject
+from cemcore.workspace.base import author_name
+from cemcore.workspace.catalogue import summary_by_id
+
+if TYPE_CHECKING:
+    from cemcore.workspace import Workspace
+
+LONGEST_REASON = 1000
+LONGEST_CONCLUSIONS = 10_000
+DEEPEST_TOP_M = 15_000.0  # about the longest well ever drilled
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def conclude(
+    self: "Workspace",
+    case: str,
+    conclusions: str | None = None,
+    recommendations: str | None = None,
+    author: str | None = None,
+) -> None:
+    """Store the conclusions or the recommendations that a case's report carries. `diagnose` has them in `opinion`.
+
+    Args:
+        case: The name of the case.
+        conclusions: Plain text, whose lines are kept. None leaves them as they are, and an empty text removes them.
+        recommendations: Likewise.
+        author: Who wrote them. The default is your account's name.
+    """
+    given: Mapping[Subject, str | None] = {"conclusions": conclusions, "recommendations": recommendations}
+    texts = {
+        name: clean_text(text, f"The {name}", LONGEST_CONCLUSIONS) for name, text in given.items() if text is not None
+    }
+    with self._lease.write() as db:
+        key = store.cases.case_id(db, case)
+        stored = store.opinions.statements(db, key)
+        for subject, text in texts.items():
+            if text != (old.text if (old := getattr(stored, subject)) else ""):
+                store.opinions.add(db, key, subject, Statement(text, author_name(author), datetime.now(UTC)))
+
+
+def overrule_verdict(
+    self: "Workspace", case: str | Diagnosis, zone: str | Zone, verdict: Verdict, reason: str, author: str | None = None
+) -> None:
+    """Put your own verdict on a stored zone. The computed one stays beside it, wherever it is shown.
+
+    Args:
+        case: The name of a case, or the diagnosis of it that you looked at.
+        zone: The zone, its name, or its mark, such as `Z2`.
+        verdict: `meets_rule`, `fails_rule` or `cannot_tell`.
+        reason: Why, for the reader of the report.
+        author: Whose verdict it is. The default is your account's name.
+
+    Example:
+        >>> workspace.overrule_verdict("Simulated A", "Z1", "cannot_tell", "The tool was off centre", "Ada")
+        >>> diagnosis = workspace.diagnose("Simulated A")
+        >>> diagnosis.opinion.verdict(diagnosis.verdicts[0])
+        'cannot_tell'
+    """
+    if verdict not in VERDICT_TITLES:
+        raise InputError(f"A verdict is one of {', '.join(VERDICT_TITLES)}, and not {verdict!r}.")
+    text, diagnosis = _reason(reason), self.diagnose(case) if isinstance(case, str) else case
+    if is_unzoned(diagnosis):
+        raise InputError("Only the verdict on a zone can be overruled, and this case has no zones yet.")
+    computed = _named(diagnosis, zone)
+    judged, standing = computed.zone, diagnosis.opinion.overruling(computed)
+    if verdict == computed.verdict and not standing:
+        raise InputError(f"The computed verdict on {judged.name} is {quoted(verdict)} already.")
+    statement = OverruledVerdict(
+        text,
+        author_name(author),
+        datetime.now(UTC),
+        zone=judged.name,
+        top_m=judged.top_m,
+        bottom_m=judged.bottom_m,
+        verdict=verdict,
+        computed=computed.verdict,
+        longest_m=computed.good.longest_m,
+        cumulative_m=computed.good.cumulative_m,
+        rule_continuous_m=computed.rule.continuous_m,
+        rule_cumulative_m=computed.rule.cumulative_m,
+    )
+    with self._lease.write() as db:
+        store.opinions.add(db, summary_by_id(self, diagnosis.case.id).id, "verdict", statement)
+
+
+def overrule_top_of_cement(
+    self: "Workspace", case: str | Diagnosis, depth_m: float, reason: str, author: str | None = None
+) -> None:
+    """Put your own top of cement beside the computed one. No cement above it counts in the verdicts that stand.
+
+    Args:
+        case: The name of a case, or the diagnosis of it that you looked at.
+        depth_m: The top of cement. It may lie above or below the log.
+        reason: Why, for the reader of the report.
+        author: Whose top it is. The default is your account's name.
+    """
+    text, diagnosis = _reason(reason), self.diagnose(case) if isinstance(case, str) else case
+    shallowest_m, unit = min(0.0, diagnosis.case.top_m), diagnosis.case.depth_unit
+    if not shallowest_m <= depth_m <= DEEPEST_TOP_M:
+        limits = f"{format_length(shallowest_m, unit)} and {format_length(DEEPEST_TOP_M, unit)}"
+        raise InputError(f"A top of cement must lie between {limits}.")
+    signed = (text, author_name(author), datetime.now(UTC))
+    statement = OverruledTop(*signed, round(float(depth_m), 6), diagnosis.top_of_cement.depth_m)
+    with self._lease.write() as db:
+        store.opinions.add(db, summary_by_id(self, diagnosis.case.id).id, "top_of_cement", statement)
+
+
+def withdraw_overruling(
+    self: "Workspace", case: str, zone: str | Zone | None = None, author: str | None = None
+) -> None:
+    """Let the computed answer stand again. The overruling stays on record, in the table `statements`.
+
+    Args:
+        case: The name of the case.
+        zone: The zone, its name or its mark, even if it has since been changed. None is the top of cement.
+        author: Who withdraws it. The default is your account's name.
+    """
+    if isinstance(zone, str):
+        diagnosis = self.diagnose(case)
+        lapsed = (Zone(each.top_m, each.bottom_m, each.zone) for each in diagnosis.opinion.lapsed if each.zone == zone)
+        zone = next(lapsed, None) or _named(diagnosis, zone).zone
+    with self._lease.write() as db:
+        key = store.cases.case_id(db, case)
+        stored = store.opinions.statements(db, key)
+        found = next((each for each in stored.verdicts if each.is_on(zone)), None) if zone else stored.top
+        if found is None:
+            raise InputError(f"The {f'verdict on {zone.name}' if zone else 'top of cement'} has not been overruled.")
+        withdrawal = replace(found, text="", author=author_name(author), time=datetime.now(UTC))
+        store.opinions.add(db, key, "verdict" if zone else "top_of_cement", withdrawal)
+
+
+def clean_text(text: str, what: str, longest: int) -> str:
+    """Return text with its lines kept, and without the control characters that come with pasting."""
+    if len(text) > longest:
+        raise InputError(f"{what} can have {longest:,} characters, and not {len(text):,}.")
+    lines = (_UNPRINTABLE.sub(" ", line).rstrip() for line in text.splitlines())
+    return "\n".join(lines).strip()
+
+
+def _reason(text: str) -> str:
+    if reason := " ".join(clean_text(text, "A reason", LONGEST_REASON).split()):
+        return reason
+    raise InputError("An overruling needs a reason.")
+
+
+def _named(diagnosis: Diagnosis, zone: str | Zone) -> ZoneVerdict:
+    """Find a zone's verdict. A name is tried before a mark, and one that several zones bear is refused."""
+    marked, unit = diagnosis.marked, diagnosis.case.depth_unit
+    found = [each for each in marked.values() if zone in (each.zone, each.zone.name)]
+    if not found and isinstance(zone, str) and zone in marked:
+        return marked[zone]
+    if len(found) == 1:
+        return found[0]
+    listed = "; ".join(
+        f"{mark} {each.zone.name}, {format_range(each.zone.top_m, each.zone.bottom_m, unit)}"
+        for mark, each in marked.items()
+        if each in found or not found
+    )
+    name = zone if isinstance(zone, str) else zone.name
+    raise InputError(
+        f"{'Several zones are' if found else 'No zone is'} named {name}. Give one of these marks: {listed}."
+    )
