@@ -87,10 +87,10 @@ def with_search(workspace: Workspace, case: CaseSummary, build: Callable[[], Sce
 def on_action(workspace: Workspace, case: CaseSummary, name: str, interval: Interval, note: str) -> None:
     """Start a search from a range, or open a match in another case."""
     if name == "find":
-        if not (matches := _matches(workspace, case, interval, "combined")):
-            raise InputError("Nothing else looks like this range.")
-        set_link(like=f"{case.id}_{interval.top_m!r}_{interval.bottom_m!r}", compare="combined")
-        set_link(case=matches[0].case, model=None, **item_link(matches[0]))
+        # The page searches when it runs again, since the viewer holds the workspace and a first search may be long.
+        set_link(
+            like=f"{case.id}_{interval.top_m!r}_{interval.bottom_m!r}", compare="combined", **dict.fromkeys(WINDOW)
+        )
     elif other := next((each for each in workspace.cases() if name == f"open {each.id}"), None):
         set_link(case=other.name, model=None, **item_link(interval))
 

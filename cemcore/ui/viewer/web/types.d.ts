@@ -43,7 +43,7 @@ export interface Swatch extends Look {
 export interface Action extends Look {
   key: string;
   title: string;
-  edit?: { op: string } | null;
+  edit?: Pick<Edit, "op" | "only_looks"> | null;
   track?: string;
   about?: string;
   wide?: boolean;
