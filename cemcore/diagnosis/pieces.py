@@ -69,16 +69,18 @@ class Pieces:
         self._middles_m = (self.edges_m[:-1] + self.edges_m[1:]) / 2
         self._metres = pl.DataFrame({"top_m": np.floor(self._middles_m).astype(np.int32)})
         self._nothing = np.full(len(self._middles_m), np.nan)
+        self._features = {source: self.at(table) for source, table in evidence.features.items()}
+        self._grades = {source: self.at(table) for source, table in evidence.grades.items()}
 
     def at(self, table: pl.DataFrame) -> pl.DataFrame:
         joined = self._metres.join(table.with_columns(logged=True), on="top_m", how="left", maintain_order="left")
         return joined.with_columns(reason=pl.when("logged").then("reason").otherwise(pl.lit(NOT_LOGGED)))
 
     def feature(self, source: Source, name: str) -> Floats:
-        return self._column(self.evidence.features.get(source), name)
+        return self._column(self._features.get(source), name)
 
     def grade(self, source: Source, name: str = "predicted") -> Floats:
-        return self._column(self.evidence.grades.get(source), name)
+        return self._column(self._grades.get(source), name)
 
     def valid(self, source: Source) -> Mask:
         return np.isfinite(self.feature(source, "index"))
@@ -114,4 +116,4 @@ class Pieces:
     def _column(self, table: pl.DataFrame | None, name: str) -> Floats:
         if table is None or name not in table.columns:
             return self._nothing
-        return self.at(table.select("top_m", "reason", name))[name].cast(pl.Float64).to_numpy()
+        return table[name].cast(pl.Float64).to_numpy(writable=True)

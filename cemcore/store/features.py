@@ -12,8 +12,12 @@ TABLES = ("feature_names", "feature_rows", "reference_values", "detections", "su
 OF_SET = "WHERE case_id = ? AND feature_set = ?"
 
 
+def is_stored(db: Cursor, case_id: int, name: str, version: int) -> bool:
+    return bool(scalar(db, "SELECT version FROM feature_sets WHERE case_id = ? AND name = ?", case_id, name) == version)
+
+
 def read(db: Cursor, case_id: int, name: str, version: int, window: Interval) -> Assessment | None:
-    if scalar(db, "SELECT version FROM feature_sets WHERE case_id = ? AND name = ?", case_id, name) != version:
+    if not is_stored(db, case_id, name, version):
         return None
     key = (case_id, name)
     near = (*key, window.top_m, window.bottom_m)

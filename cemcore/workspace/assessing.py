@@ -51,6 +51,14 @@ def assessments(workspace: "Workspace", names: Sequence[str], window: Interval =
     return stored_features(workspace, names, FeatureSet("physics", physics.VERSION, physics.assess), window)
 
 
+def store_assessments(workspace: "Workspace", names: Sequence[str]) -> None:
+    """Compute and store the assessments that are missing, without reading the others."""
+    with workspace._lease.read() as db:
+        keys = {name: store.cases.case_id(db, name) for name in names}
+        missing = [name for name in names if not store.features.is_stored(db, keys[name], "physics", physics.VERSION)]
+    list(assessments(workspace, missing))
+
+
 def stored_features(
     workspace: "Workspace",
     names: Sequence[str],

@@ -10,6 +10,7 @@ from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
 from cemcore.domain.layout import Placement
 from cemcore.figures.signal_tracks import Excerpt, shown_channels
+from cemcore.workspace.assessing import store_assessments
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 @contextmanager
 def one_state(workspace: "Workspace", case: str) -> Iterator[None]:
     """Let the block read a case as it is at one moment, whatever other people store meanwhile."""
-    workspace.assessment(case, Interval(0, 1))  # it may have to be stored first, which a snapshot cannot do
+    store_assessments(workspace, [case])  # a snapshot could not store it
     with workspace._lease.snapshot():
         yield
 
