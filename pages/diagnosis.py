@@ -1,6 +1,6 @@
 """Does this zone have enough good cement?"""
 
-from cemcore.ui.diagnosis import files, log, verdicts
+from cemcore.ui.diagnosis import files, log, report, verdicts
 from cemcore.ui.diagnosis.passes import compare_passes
 from cemcore.ui.diagnosis.rule import rule_menu
 from cemcore.ui.diagnosis.zone_table import zone_editor
@@ -8,7 +8,14 @@ from cemcore.ui.page import empty_state, start_page
 from cemcore.ui.shared.links import choose, choose_case, choose_scale
 from cemcore.ui.shared.provenance import references_menu
 
-VIEWS = {"verdicts": "Verdicts", "log": "Log", "zones": "Zones", "passes": "Passes", "files": "Downloads"}
+VIEWS = {
+    "verdicts": "Verdicts",
+    "log": "Log",
+    "zones": "Zones",
+    "passes": "Passes",
+    "report": "Report",
+    "files": "Downloads",
+}
 
 page = start_page("diagnosis", signs=True)
 workspace = page.workspace
@@ -35,5 +42,7 @@ elif view == VIEWS["zones"]:
     zone_editor(workspace, case)
 elif view == VIEWS["passes"]:
     compare_passes(workspace, diagnosis)
+elif view == VIEWS["report"]:
+    report.report(workspace, diagnosis)
 else:
     files.files(workspace, diagnosis)

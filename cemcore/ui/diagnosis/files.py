@@ -9,8 +9,8 @@ from cemcore import Workspace
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.units import METRES_PER, DepthUnit
-from cemcore.exports.sheets import DEPTH_SCALES
 from cemcore.exports.tables import file_stem
+from cemcore.ui.diagnosis import report
 from cemcore.ui.import_data.labels import SUFFIXES
 from cemcore.ui.page import link_to, plain_errors
 from cemcore.ui.shared import identity
@@ -35,10 +35,6 @@ def files(workspace: Workspace, diagnosis: Diagnosis) -> None:
     case, scale = diagnosis.case, diagnosis.scale.name
 
     # A file is made when its button is pressed, which may be long after the page was drawn.
-    def report(kind: str, depth_scale: int | None) -> bytes:
-        current = workspace.diagnose(summary_by_id(workspace, case.id).name, scale=scale)
-        return workspace.report_bytes(current, kind, depth_scale)
-
     def export(kind: str, unit: DepthUnit, table: Table) -> bytes:
         return workspace.export_bytes(summary_by_id(workspace, case.id).name, kind, unit, table=table, scale=scale)
 
@@ -49,7 +45,6 @@ def files(workspace: Workspace, diagnosis: Diagnosis) -> None:
             f"{file_stem(case.name)}_{name}.{kind}",
             key=f"{name}.{kind}",
             on_click="ignore",
-            type="primary" if kind == "pdf" else "secondary",
             icon=":material/download:",
             disabled=empty,
             help=f"This case has no {name} yet." if empty else None,
@@ -58,11 +53,8 @@ def files(workspace: Workspace, diagnosis: Diagnosis) -> None:
     left, right = st.columns([1.7, 1], gap="large")
     with left:
         st.subheader("Report", anchor=False)
-        st.markdown("The verdicts, the log, the interval table and all that they rest on, with lines to sign.")
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            depth_scale = st.selectbox("Depth scale", DEPTH_SCALES[case.depth_unit], None, "1:{}".format, width=130)
-            for kind in ("pdf", "html"):
-                download(kind, "report", partial(report, kind, depth_scale))
+        st.caption("Write your conclusions and issue the report under **Report**.")
+        report.draft(workspace, diagnosis)
 
         st.subheader("Tables", anchor=False)
         unit = st.segmented_control("Depths in", list(METRES_PER), default=case.depth_unit, required=True)

@@ -10,12 +10,11 @@ from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.diagnosis.isolation import ZoneVerdict
 from cemcore.domain.intervals import Interval
 from cemcore.domain.labels import UNLABELLED
-from cemcore.domain.units import DepthUnit
 from cemcore.domain.zones import Zone
 from cemcore.figures.diagnosis_tracks import COUNTS_AS, GRADE, VERDICTS, ZONES, is_unzoned
 from cemcore.figures.signal_tracks import standard_tracks
 from cemcore.figures.tracks import Track
-from cemcore.ui.diagnosis import references
+from cemcore.ui.diagnosis import overruling, references
 from cemcore.ui.diagnosis.verdicts import lengths, warn
 from cemcore.ui.shared.links import switch
 from cemcore.ui.shared.tracks_menu import tracks_form
@@ -85,19 +84,24 @@ def _grading(workspace: Workspace, diagnosis: Diagnosis) -> list[Action]:
 
 def _tool(stored: Diagnosis, preview: Diagnosis | None, actions: Sequence[Action]) -> Tool:
     shown, unit = preview or stored, stored.case.depth_unit
-    hint = f"{'Preview. ' if preview else ''}Top of cement: {shown.top_of_cement.title(unit)}. "
+    hint = f"{'Preview. ' if preview else ''}Top of cement: {overruling.top_title(shown)}. "
     if is_unzoned(shown):
         hint += f"The longest good cement is {shown.verdicts[0].lengths(unit)[0]}. "
     hint += "Drag a range to add it as a zone, or to correct its grade."
     pairs = [] if is_unzoned(shown) else zip(shown.marked.items(), stored.verdicts, strict=False)
-    items = [_item(mark, each, before, unit) for (mark, each), before in pairs]
+    items = [_item(shown, mark, each, before) for (mark, each), before in pairs]
     title = "Zones in preview" if preview else "Zones"
     return Tool(hint, actions, items, title, counts_done=False, note="Name for the new zone (T)")
 
 
-def _item(mark: str, each: ZoneVerdict, stored: ZoneVerdict, unit: DepthUnit) -> Item:
-    zone, lines = each.zone, [each.reason, lengths(each, unit), each.against_report]
-    title = f"{mark} {zone.name}, {each.title.lower()}"
+def _item(diagnosis: Diagnosis, mark: str, each: ZoneVerdict, stored: ZoneVerdict) -> Item:
+    zone, opinion, unit = each.zone, diagnosis.opinion, diagnosis.case.depth_unit
+    lines = [opinion.reason(each, unit), lengths(each, unit), each.against_report]
+    if own := opinion.overruling(each):
+        lines = [f"{own.signed}: {own.text}", own.changed, f"Computed: {lines[0]}", *lines[1:]]
+    title = f"{mark} {zone.name}, {opinion.words(each)}"
     if each.verdict != stored.verdict:
         title += f" (stored: {stored.title.lower()})"
-    return Item(zone.top_m, zone.bottom_m, title, VERDICTS[each.verdict].colour, [line for line in lines if line])
+    return Item(
+        zone.top_m, zone.bottom_m, title, VERDICTS[opinion.verdict(each)].colour, [line for line in lines if line]
+    )

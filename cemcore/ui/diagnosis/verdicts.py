@@ -11,7 +11,7 @@ from cemcore.domain.settings import CALIBRATIONS
 from cemcore.domain.units import DepthUnit, format_length
 from cemcore.figures.band_chart import band_chart
 from cemcore.figures.diagnosis_tracks import UNZONED, VERDICTS, diagnosis_tracks, is_unzoned
-from cemcore.ui.diagnosis import assumptions
+from cemcore.ui.diagnosis import assumptions, overruling, report
 from cemcore.ui.page import show_chart
 from cemcore.ui.shared.links import set_link, window_link
 from cemcore.ui.shared.text import counted, plain
@@ -29,11 +29,16 @@ def summary(workspace: Workspace, diagnosis: Diagnosis) -> None:
     left, right = st.columns([2.6, 1], gap="medium")
     with left:
         first, *others = st.columns([1.4, 1, 1, 1])
-        first.metric("Top of cement", top.title(unit).capitalize())
+        own = diagnosis.opinion.top
+        first.metric("Top of cement", format_length(own.depth_m, unit) if own else top.title(unit).capitalize())
         for place, (verdict, swatch) in zip(others, VERDICTS.items(), strict=True):
             place.metric(swatch.title, counted(diagnosis.count(verdict), "zone"))
-        st.caption(plain(f"{top.details(unit)} Top of good cement: {top.good_title(unit)}."))
+        overruling.top_of_cement(workspace, diagnosis)
+        computed = f"Computed top: {top.title(unit)}. " if own else ""
+        st.caption(plain(f"{computed}{top.details(unit)} Top of good cement: {top.good_title(unit)}."))
         st.caption(_basis(workspace, diagnosis))
+        report.moved_on(workspace, diagnosis)
+        overruling.lapsed(workspace, diagnosis)
         notices = st.container()
         if is_unzoned(diagnosis):
             st.warning(f"{UNZONED} Add zones under **Zones**, or drag them on the **Log**.", icon=":material/warning:")
@@ -42,7 +47,7 @@ def summary(workspace: Workspace, diagnosis: Diagnosis) -> None:
         if diagnosis.agreement:
             st.markdown(f"**{plain(diagnosis.agreement)}**")
         for mark, each in diagnosis.marked.items():
-            _card(mark, each, unit)
+            _card(workspace, diagnosis, mark, each)
     with right:
         show_chart(band_chart(diagnosis_tracks(diagnosis), diagnosis.case.extent, unit, diagnosis.marks_m), "well")
     with notices:  # last, since the first look after training has to measure the model's reliability
@@ -85,12 +90,13 @@ def lengths(each: ZoneVerdict, unit: DepthUnit) -> str:
     return f"Longest {longest} · Cumulative {total} · Decided by labels {format_length(each.labelled_m, unit)}"
 
 
-def _card(mark: str, each: ZoneVerdict, unit: DepthUnit) -> None:
-    zone, (colour, icon) = each.zone, BADGES[each.verdict]
+def _card(workspace: Workspace, diagnosis: Diagnosis, mark: str, each: ZoneVerdict) -> None:
+    zone, unit, standing = each.zone, diagnosis.case.depth_unit, diagnosis.opinion.verdict(each)
+    colour, icon = BADGES[standing]
     with st.container(border=True, gap="xxsmall"):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             heading = f"**{mark} · {plain(zone.name)}** :gray[{plain(' · '.join(zone.details(unit)))}]"
-            st.markdown(f":{colour}-badge[{icon} **{each.title}**] {heading}", width="stretch")
+            st.markdown(f":{colour}-badge[{icon} **{VERDICTS[standing].title}**] {heading}", width="stretch")
             link = {"view": "log", **window_link(each.look_at)}
             st.button(
                 "Show on the log",
@@ -100,6 +106,10 @@ def _card(mark: str, each: ZoneVerdict, unit: DepthUnit) -> None:
                 type="tertiary",
                 icon=":material/search:",
             )
-        st.markdown(plain(each.reason))
+            if not is_unzoned(diagnosis):
+                overruling.verdict_button(diagnosis, each)
+        overruling.verdict(workspace, diagnosis, each)
+        computed = f":gray-badge[Computed: {each.title.lower()}] " if diagnosis.opinion.overruling(each) else ""
+        st.markdown(computed + plain(diagnosis.opinion.reason(each, unit)))
         reported = f":{'red' if each.agrees is False else 'gray'}-badge[{each.against_report}]" if zone.reported else ""
         st.markdown(f":small[{plain(lengths(each, unit))}] {reported}")

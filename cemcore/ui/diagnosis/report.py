@@ -1,0 +1,163 @@
+"""The Diagnosis page's report: the interpreter's conclusions, a draft to read, and the issued revisions."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import partial
+
+import streamlit as st
+
+from cemcore import Workspace
+from cemcore.diagnosis.diagnosis import Diagnosis
+from cemcore.domain.errors import InputError
+from cemcore.domain.reports import Revision, Scope
+from cemcore.domain.units import METRES_PER
+from cemcore.exports.sheets import DEPTH_SCALES, plan
+from cemcore.exports.tables import file_stem
+from cemcore.figures.diagnosis_tracks import is_unzoned
+from cemcore.ui.diagnosis.overruling import signer, top_title
+from cemcore.ui.page import plain_errors, saved
+from cemcore.ui.shared.forms import as_opened
+from cemcore.ui.shared.text import counted, plain
+from cemcore.workspace.catalogue import summary_by_id
+from cemcore.workspace.opinions import LONGEST_CONCLUSIONS, LONGEST_REASON, clean_text
+
+SUBJECTS = ("conclusions", "recommendations")
+HINTS = ("What the logs show, and what it means for this well.", "What should be done next.")
+
+
+def report(workspace: Workspace, diagnosis: Diagnosis) -> None:
+    moved_on(workspace, diagnosis)
+    left, right = st.columns([1.15, 1], gap="large")
+    with left:
+        is_unsaved = _conclusions(workspace, diagnosis)
+    with right:
+        st.subheader("Report", anchor=False)
+        if scope := draft(workspace, diagnosis):
+            _issue(workspace, diagnosis, scope, is_unsaved)
+    if issued := workspace.report_revisions(diagnosis.case.name):
+        st.subheader("Issued revisions", anchor=False)
+    for revision in reversed(issued):
+        _revision(workspace, diagnosis, revision)
+
+
+def moved_on(workspace: Workspace, diagnosis: Diagnosis) -> None:
+    """Say whether the case has changed since its latest report was issued, if one has been."""
+    if not (issued := workspace.report_revisions(diagnosis.case.name)):
+        return
+    latest = issued[-1]
+    title = plain(f"Revision {latest.number}, issued by {latest.author} on {latest.issued},")
+    if changes := workspace.changes_since_issue(diagnosis.case.name, latest.number):
+        st.warning(f"**{title} is out of date.** Since then, {plain('; '.join(changes))}.", icon=":material/history:")
+    else:
+        st.caption(f":material/verified: {title} is up to date.")
+
+
+def draft(workspace: Workspace, diagnosis: Diagnosis) -> Scope | None:
+    """Ask what the report covers, and offer its draft. Return the choices, unless no report can be made of them."""
+    case, unit = diagnosis.case, diagnosis.case.depth_unit
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        typed = [
+            st.number_input(
+                f"{end} ({unit})", value=None, format="%g", key=f"{end} {case.id} {unit}", placeholder=hint, width=130
+            )
+            for end, hint in (("From", "Top"), ("To", "Bottom"))
+        ]
+        depth_scale = st.selectbox(
+            "Depth scale", DEPTH_SCALES[unit], None, "1:{}".format, placeholder="To fit", width=130
+        )
+        full = st.toggle("Full", help="Draws every depth to scale, and lists every interval.")
+    top_m, bottom_m = (None if each is None else each * METRES_PER[unit] for each in typed)
+
+    # A file is made when its button is pressed, which may be long after the page was drawn.
+    def make(scope: Scope, kind: str) -> bytes:
+        current = workspace.diagnose(summary_by_id(workspace, case.id).name, scale=diagnosis.scale.name)
+        return workspace.report_bytes(current, kind, **asdict(scope))
+
+    with plain_errors():
+        scope = Scope(top_m, bottom_m, full, depth_scale)
+        depth_scale, sheets = plan(diagnosis, scope)
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            st.markdown(f"A draft, with {counted(len(sheets), 'sheet')} of log at 1:{depth_scale}", width="stretch")
+            _downloads(f"{file_stem(case.name)}_report", "report", partial(make, scope))
+        return scope
+    return None
+
+
+def _downloads(stem: str, key: str, make: Callable[[str], bytes]) -> None:
+    for kind in ("pdf", "html"):
+        content = partial(make, kind)
+        st.download_button(
+            kind.upper(), content, f"{stem}.{kind}", key=f"{key}.{kind}", on_click="ignore", icon=":material/download:"
+        )
+
+
+def _conclusions(workspace: Workspace, diagnosis: Diagnosis) -> bool:
+    """Draw the two texts, and say whether either has typing that is not saved."""
+    case, opinion, key = diagnosis.case, diagnosis.opinion, f"conclude {diagnosis.case.id}"
+    stored = {"conclusions": opinion.conclusions, "recommendations": opinion.recommendations}
+    opened, changed = as_opened(key, stored), {}
+    st.subheader("Your opinion", anchor=False)
+    st.caption(plain(_standing(diagnosis)))
+    for subject, hint in zip(SUBJECTS, HINTS, strict=True):
+        start, now = opened[subject], stored[subject]
+        text = start.text if start else ""
+        label = subject.capitalize() + (f" :gray[by {plain(start.signed)}]" if start else "")
+        typed = st.text_area(label, text, 140, LONGEST_CONCLUSIONS, f"{subject} {case.id} {start}", placeholder=hint)
+        if clean_text(typed, subject, LONGEST_CONCLUSIONS) != text:
+            changed[subject] = typed
+        if now != start:
+            theirs = f"{now.author} has changed the {subject} to: {now.text}" if now else f"The {subject} were removed."
+            st.warning(plain(f"Since you opened this page, {theirs}"), icon=":material/group:")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        saves = st.button("Save", key, type="primary" if changed else "secondary")
+        if changed:
+            st.caption("Not saved yet, and so not in the report.")
+    if saves:
+        with plain_errors():
+            workspace.conclude(case.name, changed.get("conclusions"), changed.get("recommendations"), signer())
+            saved("Saved. The report carries them.")
+    return bool(changed)
+
+
+def _standing(diagnosis: Diagnosis) -> str:
+    """Sum up the answers that the report will give."""
+    zones = (
+        f" {each.zone.name}: {diagnosis.opinion.words(each)}."
+        for each in diagnosis.verdicts
+        if not is_unzoned(diagnosis)
+    )
+    return f"Top of cement: {top_title(diagnosis)}.{''.join(zones)}"
+
+
+def _issue(workspace: Workspace, diagnosis: Diagnosis, scope: Scope, is_unsaved: bool) -> None:
+    case = diagnosis.case
+    number = len(workspace.report_revisions(case.name)) + 1
+    with st.container(border=True):
+        st.caption(
+            "Issuing freezes the report in the workspace. A revision cannot be changed, and can be fetched again."
+        )
+        for change in diagnosis.opinion.outdated:
+            st.warning(f"{plain(change)} Look at it again under **Verdicts**.", icon=":material/warning:")
+        note = st.text_input("What this revision is for", "", LONGEST_REASON, f"note {case.id} {number}")
+        if st.button(
+            f"Issue as revision {number}", f"issue {case.id} {number}", type="primary", icon=":material/verified:"
+        ):
+            with plain_errors(), st.spinner("Making the report"):
+                if is_unsaved:
+                    raise InputError("Save your conclusions and recommendations first.")
+                issued = workspace.issue_report(case.name, signer(), note, scale=diagnosis.scale.name, **asdict(scope))
+                saved(f"Issued revision {issued.number}.")
+
+
+def _revision(workspace: Workspace, diagnosis: Diagnosis, revision: Revision) -> None:
+    case = diagnosis.case
+
+    def fetch(kind: str) -> bytes:
+        return workspace.fetch_report_bytes(summary_by_id(workspace, case.id).name, kind, revision.number)
+
+    with st.container(border=True, horizontal=True, vertical_alignment="center", gap="xsmall"):
+        about = plain(" · ".join((revision.issued, revision.author, revision.covers(case.depth_unit))))
+        st.markdown(f"**Revision {revision.number}** :gray[{about}] {plain(revision.note)}", width="stretch")
+        _downloads(
+            f"{file_stem(case.name)}_report_rev{revision.number}", f"revision {case.id} {revision.number}", fetch
+        )
