@@ -8,7 +8,7 @@ from typing import Literal
 
 import polars as pl
 
-from cemcore.diagnosis.ledger import State, merged
+from cemcore.diagnosis.ledger import OUTER_CASING, State, merged
 from cemcore.diagnosis.pieces import NOT_LOGGED
 from cemcore.diagnosis.remedies import remedy
 from cemcore.domain.intervals import Interval
@@ -246,6 +246,11 @@ class _Words:
             caveats.append(f"This is from sonic alone, so {SONIC_ALONE}.")
         elif alone_m := _total_m(counted.filter("sonic_alone")):
             caveats.append(f"{self._length(alone_m)} of the good cement is from sonic alone, where {SONIC_ALONE}.")
+        if double_m := _total_m(counted.filter(reason=OUTER_CASING)):
+            caveats.append(
+                f"The {self._length(double_m)} inside an outer casing is not counted: "
+                "only a log of that casing's own cement shows what seals the rock."
+            )
         return caveats
 
     def within(self, lengths: Lengths) -> pl.DataFrame:

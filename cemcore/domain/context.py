@@ -140,11 +140,15 @@ class Item:
             parts.append(f"{self.pressure_bar:,.1f} bar ({self.pressure_bar * PSI_PER_BAR:,.0f} psi)")
         return ", ".join(parts)
 
+    def cells(self, unit: DepthUnit) -> dict[str, str]:
+        """The item as a row of a table for people."""
+        title = SHAPES[self.kind].title
+        return {"kind": title, "name": self.name, "depths": self.depths(unit), "details": self.details(unit)}
+
     def line(self, unit: DepthUnit) -> str:
         """The whole item in words."""
-        return (
-            f"{SHAPES[self.kind].title}: {', '.join(filter(None, (self.name, self.depths(unit), self.details(unit))))}"
-        )
+        title, *rest = self.cells(unit).values()
+        return f"{title}: {', '.join(filter(None, rest))}"
 
     def clashes(self, other: "Item") -> bool:
         """Tell whether two different items cannot both be true of one well."""

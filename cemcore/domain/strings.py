@@ -53,8 +53,8 @@ def cased_stretches(context: WellContext, log: Interval, settings: Sequence[Sett
 def with_context(settings: Sequence[Setting], context: WellContext, log: Interval, in_mv: bool) -> tuple[Setting, ...]:
     """Add to a case's settings the sections that its well's strings and slurries make.
 
-    They hold over the values for the whole case, and under the case's own sections. A slurry's full bond is in true
-    mV, so it is left out unless the amplitude is `in_mv`.
+    A section holds over a value for the whole log, and between equals the case's own holds. A slurry's full bond is
+    in true mV, so it is left out unless the amplitude is `in_mv`.
     """
     stretches, stated_in = cased_stretches(context, log, settings), _stated_size(settings)
     made: list[Setting] = []
@@ -66,10 +66,16 @@ def with_context(settings: Sequence[Setting], context: WellContext, log: Interva
     for slurry in context.all("slurry"):
         for span in _behind_the_logged_string(slurry, stretches, stated_in):
             made += _settings(span, full_bond_mv=slurry.full_bond_mv if in_mv else None, solid_mrayl=slurry.solid_mrayl)
-    if not (made := list(_on_the_log(_joined(made), log))):
-        return tuple(settings)
-    own = [each for each in settings if each.origin == "user" and not each.is_for_whole_case]
-    return (*(each for each in settings if each not in own), *made, *own)
+    made = list(_on_the_log(_joined(made), log))
+    own = [each for each in settings if each.origin == "user"]
+    whole = max((place + 1 for place, each in enumerate(own) if each.is_for_whole_case), default=0)
+    return (
+        *(each for each in settings if each.origin != "user"),
+        *(each for each in made if each.is_for_whole_case),
+        *own[:whole],
+        *(each for each in made if not each.is_for_whole_case),
+        *own[whole:],
+    )
 
 
 def is_for_logged(item: Item, stretches: Sequence[Cased], log: Interval) -> bool:

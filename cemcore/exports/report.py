@@ -9,10 +9,11 @@ from cemcore.diagnosis.isolation import VERDICT_TITLES, ZoneVerdict
 from cemcore.domain.cases import IDENTITY_TITLES, Case
 from cemcore.domain.intervals import Interval
 from cemcore.domain.reports import Revision, Scope
-from cemcore.domain.settings import CALIBRATIONS, QUANTITIES, Reference
+from cemcore.domain.settings import CALIBRATIONS, Reference
 from cemcore.domain.units import format_length, format_range
 from cemcore.exports import signing
 from cemcore.exports.document import Block, Cell, Column, Document
+from cemcore.exports.well import casing_sizes, context_facts
 from cemcore.figures.diagnosis_tracks import UNZONED, is_unzoned
 
 SIMULATED = "These logs are simulated. They describe no real well, and their scores are not field accuracy."
@@ -61,14 +62,13 @@ def _facts(diagnosis: Diagnosis, header: Case, references: Sequence[Reference], 
     case, top, unit = diagnosis.case, diagnosis.top_of_cement, diagnosis.case.depth_unit
     covered = scope.window(case)
     ranged = Cell(format_range(covered.top_m, covered.bottom_m, unit), "Of the logged depths", strong=True)
-    sizes = dict.fromkeys(f"{each.value:g} in" for each in header.settings if each.key == "casing_od_in")
     channels = ", ".join(each.name for each in case.channels if each.role)
     expert = diagnosis.intervals.filter(basis="label")
     labelled_m = float((expert["bottom_m"] - expert["top_m"]).sum())
     labelled = f"Labels decide {format_length(labelled_m, unit)}." if labelled_m else "No depth is decided by a label."
     typed = ", ".join(
-        f"{QUANTITIES[each.key].title} {each.value:g} {QUANTITIES[each.key].unit}"
-        for each in header.settings
+        f"{each.title} {each.value:g} {each.unit}"
+        for each in references
         if each.origin == "user" and each.key in CALIBRATIONS
     )
     assumed = ", ".join(
@@ -84,9 +84,10 @@ def _facts(diagnosis: Diagnosis, header: Case, references: Sequence[Reference], 
         ("Logged", Cell(format_range(case.top_m, case.bottom_m, unit), "Measured depth")),
         *([("Reported on", ranged)] if scope.is_ranged else []),
         ("Measurements", Cell(" and ".join(case.sources).capitalize(), channels)),
-        ("Casing", Cell(", ".join(sizes) or "Size not stated", f"{len(diagnosis.collars_m)} collars found")),
+        ("Casing", Cell(casing_sizes(diagnosis, header), f"{len(diagnosis.collars_m)} collars found")),
         ("Top of cement", signing.top_cell(diagnosis)),
         ("Top of good cement", Cell(top.good_title(unit).capitalize())),
+        *context_facts(diagnosis),
         ("Rule", Cell(diagnosis.rule.title(unit), "Of good, channel-free cement", strong=True)),
         ("Graded by", Cell(diagnosis.graded_by.capitalize(), labelled)),
         (

@@ -168,7 +168,7 @@ class _Sheet:
         by_name = {names.folded(each.name): [each] for each in cases}
         owners, left_out, inherited, above = {}, [], [], _Cells()
         for line, cells in self.rows:
-            named = {name: cells[name] for name in ("case", "well") if name in cells}
+            named: _Cells = {name: cells[name] for name in ("case", "well") if name in cells}
             if above and not named:
                 inherited.append(line)
             above = named or above  # merged cells name the well once

@@ -99,6 +99,8 @@ def typed_number(text: str, highest: float = math.inf) -> float:
     `2,100` has a thousands separator, as the pages print it, unless that would make it more than `highest`.
     """
     if re.fullmatch(_EITHER[","], text):
+        if text[0] in "+-":  # no page prints one with a sign, so it could be either
+            return math.nan
         in_thousands = float(text.replace(",", ""))
         return in_thousands if abs(in_thousands) <= highest else float(text.replace(",", "."))
     return float(NumberParser(1).parse(Block([1], pl.Series([text])))[0].item())

@@ -5,14 +5,12 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-import polars as pl
-
 from cemcore.domain import units
 from cemcore.domain.errors import InputError
 from cemcore.domain.units import METRES_PER, DepthUnit
 from cemcore.domain.zones import PRESETS, Rule, Zone
 from cemcore.readers import limits
-from cemcore.readers.numbers import Block, NumberParser
+from cemcore.readers.numbers import typed_number
 from cemcore.readers.rules import rule_from
 from cemcore.readers.zones import reported_as
 
@@ -66,12 +64,7 @@ def typed_depth_m(text: str, unit: DepthUnit) -> float:
     number = re.sub(r"\s*[a-zA-Z']*$", "", text)
     stated = text.removeprefix(number).strip()
     metres = units.factor(stated, units.METRES) if stated else METRES_PER[unit]
-    if metres and re.fullmatch(r"[1-9]\d{0,2},\d{3}", number):
-        in_thousands = number.replace(",", "")
-        number = in_thousands if int(in_thousands) * metres <= limits.DEEPEST_M else number.replace(",", ".")
-    value = math.nan
-    if not re.fullmatch(r"[-+][1-9]\d{0,2},\d{3}", number):  # which the parser would refuse in the words of a file
-        value = NumberParser(1).parse(Block([1], pl.Series([number])))[0].item()
+    value = typed_number(number, limits.DEEPEST_M / metres) if metres else math.nan
     if not metres or not limits.SHALLOWEST_M <= value * metres <= limits.DEEPEST_M:
         raise InputError(f"{text[:40]!r} is not a depth in a well. Write it like 2100.5.")
     return float(value * metres)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from cemcore.domain.context import Item
 from cemcore.domain.intervals import Interval
 from cemcore.domain.labels import Label
 from cemcore.domain.zones import Zone
@@ -60,6 +61,26 @@ def demo_zones(plan: WellPlan) -> list[Zone]:
     }
     tops_m = (round(plan.top_m + share * (plan.bottom_m - plan.top_m), -1) for share in zones)
     return [Zone(top_m, top_m + 80, *words) for top_m, words in zip(tops_m, zones.values(), strict=True)]
+
+
+def demo_context(well: SimulatedWell) -> list[Item]:
+    """Made-up formations and hardware around what was simulated. None of it changes the calibration."""
+    plan, (water, cap, reservoir) = well.plan, demo_zones(well.plan)
+    tops_m = {"Overburden": plan.top_m - 50, "Water sand": water.top_m, "Shale": water.bottom_m}
+    tops_m |= {"Cap rock": cap.top_m, "Reservoir": reservoir.top_m}
+    shoe_m, cement_m = round(plan.bottom_m + 20, -1), round(well.truth.top_of_cement_m or plan.top_m, -1)
+    outer_in = next(size for size in (9.625, 13.375, 20) if size > plan.casing_od_in + 2)
+    return [
+        *(Item("formation", f"{name} (simulated)", top_m) for name, top_m in tops_m.items()),
+        Item("casing", "Outer (simulated)", None, round(plan.top_m + 40, -1), od_in=outer_in),
+        Item("casing", "Production (simulated)", None, shoe_m, od_in=plan.casing_od_in),
+        Item("slurry", f"{plan.slurry.capitalize()} cement (simulated)", cement_m, shoe_m, od_in=plan.casing_od_in),
+        Item("perforation", "Simulated", reservoir.top_m + 30, reservoir.top_m + 45),
+        Item("planned_top", top_m=cement_m - 30),
+        Item("datum", "RKB (simulated)", elevation_m=35),
+        Item("fluid", "Brine (simulated)"),
+        Item("pressure", pressure_bar=0),
+    ]
 
 
 @dataclass(frozen=True)

@@ -42,13 +42,14 @@ def build_demo(self: "Workspace", progress: Progress = no_progress) -> None:
 
 
 def add_wells(workspace: "Workspace", wells: Sequence["SimulatedWell"]) -> None:
-    """Store simulated wells with their labels and made-up zones."""
-    from cemcore.simulate.demo import demo_zones
+    """Store simulated wells with their labels and made-up zones and context."""
+    from cemcore.simulate.demo import demo_context, demo_zones
 
     for well in wells:
         workspace.add_case(well.case)
         workspace.add_labels(well.case.name, well.labels, FIVE.name)
         workspace.change_zones(well.case.name, demo_zones(well.plan))
+        workspace.change_context(well.case.name, demo_context(well))
 
 
 def _review(workspace: "Workspace", wells: Sequence["SimulatedWell"]) -> None:

@@ -10,6 +10,7 @@ from cemcore.domain.intervals import Interval
 from cemcore.domain.reports import Revision, Scope
 from cemcore.figures.band_tracks import detection_track, tag_track
 from cemcore.figures.diagnosis_tracks import diagnosis_tracks
+from cemcore.figures.schematic import schematic_tracks
 from cemcore.figures.signal_tracks import standard_tracks
 from cemcore.figures.tracks import Track
 from cemcore.workspace.base import AnyPath, ending, save
@@ -32,7 +33,8 @@ def interpretation(workspace: "Workspace", diagnosis: Diagnosis) -> tuple[list[T
     warnings = [reliability.warning] if reliability and reliability.warning else []
     if diagnosis.method == "paper":
         warnings.append("These grades are the paper method's, which is there to be studied.")
-    return [*tracks, *diagnosis_tracks(diagnosis)], warnings
+    well = schematic_tracks(diagnosis.context, diagnosis.cased, diagnosis.case.extent, diagnosis.case.depth_unit)
+    return [*well, *tracks, *diagnosis_tracks(diagnosis)], warnings
 
 
 def _renewed(workspace: "Workspace", old: Diagnosis) -> Diagnosis:
@@ -114,6 +116,7 @@ def report_document(
     from cemcore.exports import appendix
     from cemcore.exports.report import report as assemble
     from cemcore.exports.sheets import log_sheets
+    from cemcore.exports.well import context_table
 
     name = diagnosis.case.name
 
@@ -132,6 +135,7 @@ def report_document(
     wells = {each.name: each.well for each in all_summaries(workspace)}
     back = [
         *appendix.intervals(diagnosis, scope),
+        *context_table(diagnosis),
         appendix.checks(checks),
         appendix.parameters(diagnosis, references, header.settings),
         appendix.scores(run, name, workspace.scores(run.id), wells, bool(workspace.changes_since(run)))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from cemcore import store
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.checks import check_settings
-from cemcore.domain.context import ContextChange, Item, WellContext, import_change
+from cemcore.domain.context import OF_THE_PASS, ContextChange, Item, WellContext, import_change
 from cemcore.domain.errors import InputError
 from cemcore.domain.formation_zones import FormationZone, with_formation_zones
 from cemcore.domain.intervals import Interval
@@ -123,13 +123,29 @@ def import_context(
         columns: The file's column for each field that is not recognised, such as `{"top": "Techo"}`.
         encoding: The code page of a text file that is neither Unicode nor Western European, such as `gbk`.
     """
-    table = self.read_context(path, case, kind, columns, encoding)
-    with self._lease.write():
-        table = _with_changes(self, table)  # someone may have changed the context meanwhile
+    return store_context(self, self.read_context(path, case, kind, columns, encoding))
+
+
+def store_context(workspace: "Workspace", table: ContextTable) -> ContextTable:
+    """Store a table that has been read, all or nothing, and return it with the changes that it made."""
+    with workspace._lease.write():
+        table = _with_changes(workspace, table)  # someone may have changed the context meanwhile
         for name, change in table.changes.items():
             if change:
-                self.change_context(name, change.added, change.removed)
+                workspace.change_context(name, change.added, change.removed)
     return table
+
+
+def change_rows(workspace: "Workspace", changes: Mapping[str, ContextChange]) -> list[dict[str, str]]:
+    """List what an import changes, for a preview. Depths are in the unit that each case is shown in."""
+    cases = {case.name: case for case in all_summaries(workspace)}
+    return [
+        {"for": name if item.kind in OF_THE_PASS else cases[name].well, "change": what}
+        | item.cells(cases[name].depth_unit)
+        for name, change in changes.items()
+        for what, items in (("Added", change.added), ("Replaced", change.removed))
+        for item in items
+    ]
 
 
 def _with_changes(workspace: "Workspace", table: ContextTable) -> ContextTable:
@@ -167,6 +183,17 @@ def change_formation_zones(self: "Workspace", add: Sequence[FormationZone] = (),
         if len(zones) > MOST_ZONES:
             raise InputError(f"A field can have {MOST_ZONES} zones by formation, and this would make {len(zones):,}.")
         store.context.replace_formation_zones(db, zones.values())
+
+
+def wells_without(workspace: "Workspace", zones: Sequence[FormationZone]) -> dict[str, list[str]]:
+    """List for each zone's formation the wells in which it is not judged, since they have no top for it."""
+    with workspace._lease.snapshot():
+        known = workspace.contexts()
+        wells = {case.well: known[case.name] for case in workspace.cases() if case.sources}
+    return {
+        zone.formation: [well for well, context in wells.items() if context.top_of(zone.formation) is None]
+        for zone in zones
+    }
 
 
 def judged_zones(workspace: "Workspace", case: CaseSummary, known: WellContext) -> list[Zone]:

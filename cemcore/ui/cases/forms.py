@@ -4,7 +4,6 @@ import math
 from pathlib import Path
 from typing import Any
 
-import polars as pl
 import streamlit as st
 
 from cemcore import InputError, Workspace
@@ -12,16 +11,19 @@ from cemcore.domain.cases import CaseSummary, Source
 from cemcore.domain.intervals import Interval
 from cemcore.domain.settings import QUANTITIES, Setting
 from cemcore.domain.units import METRES_PER, DepthUnit, format_length
+from cemcore.readers.numbers import typed_number
+from cemcore.readers.typed_zones import typed_depth_m
 from cemcore.ui.page import plain_errors, saved
 from cemcore.ui.shared.channels import SETTING_TITLES, channel_table, role_boxes, setting_boxes
 from cemcore.ui.shared.forms import as_opened
 from cemcore.ui.shared.links import set_link
 from cemcore.ui.shared.provenance import findings_table, list_references, show_remarks
 from cemcore.ui.shared.text import SOURCE_TITLES, counted, plain
+from cemcore.ui.shared.text_table import text_table
 from cemcore.workspace.catalogue import change_settings, summary_by_id
 
 REGRADED = "Saved. The draft is graded anew, and earlier runs are out of date."
-_Row = tuple[str | None, float | None, float | None, float | None]
+_Row = tuple[str, ...]
 """A row of the table of sections: the title of a setting, its value, and its top and bottom as they are shown."""
 
 
@@ -48,7 +50,7 @@ def settings(workspace: Workspace, case: CaseSummary) -> None:
         rows = _section_editor(list(sections), opened.depth_unit, key)
         if st.button("Save values", key=button, type="primary"):
             # A row that was left alone keeps its unrounded depths.
-            typed += tuple(sections.get(row) or _setting(METRES_PER[opened.depth_unit], *row) for row in rows)
+            typed += tuple(sections.get(row) or _setting(row, opened.depth_unit) for row in rows)
             added, removed = [each for each in typed if each not in listed], set(listed) - set(typed)
             change_settings(workspace, case.name, added, removed)
             saved(REGRADED)
@@ -57,29 +59,27 @@ def settings(workspace: Workspace, case: CaseSummary) -> None:
 def _section_editor(rows: list[_Row], unit: DepthUnit, key: str) -> list[_Row]:
     """Draw the table of the values that hold for a section, and return its rows that are not blank."""
     with st.expander("Other values for a section, such as another casing or slurry", expanded=bool(rows)):
-        numbers = dict.fromkeys(("Value", f"Top ({unit})", f"Bottom ({unit})"), pl.Float64())
-        edited = st.data_editor(
-            pl.DataFrame(rows or [(None,) * 4], {"Setting": pl.String(), **numbers}, orient="row"),
-            key=f"sections-{key}",
-            num_rows="dynamic",
-            hide_index=True,
-            column_config={"Setting": st.column_config.SelectboxColumn(options=list(SETTING_TITLES.values()))},
-        )
-    return [row for row in edited.iter_rows() if any(cell is not None for cell in row)]
+        titles = ("Setting", "Value", f"Top ({unit})", f"Bottom ({unit})")
+        edited = text_table(rows, titles, f"sections-{key}", options={"Setting": list(SETTING_TITLES.values())})
+    return [row for row in edited if any(row)]
 
 
 def _row(setting: Setting, unit: DepthUnit) -> _Row:
     ends_m = (setting.top_m, setting.bottom_m)
-    top, bottom = (round(end_m / METRES_PER[unit], 4) if math.isfinite(end_m) else None for end_m in ends_m)
-    return SETTING_TITLES[setting.key], setting.value, top, bottom
+    ends = (f"{round(end_m / METRES_PER[unit], 4):.10g}" if math.isfinite(end_m) else "" for end_m in ends_m)
+    return SETTING_TITLES[setting.key], f"{setting.value:.10g}", *ends
 
 
-def _setting(metres: float, title: str | None, value: float | None, top: float | None, bottom: float | None) -> Setting:
-    if title is None or value is None:
-        raise InputError("Each row needs a setting and a value.")
-    depths = Interval(-math.inf if top is None else top * metres, math.inf if bottom is None else bottom * metres)
-    key = next(key for key, each in SETTING_TITLES.items() if each == title)
-    return Setting(key, value, "user", depths.top_m, depths.bottom_m)
+def _setting(row: _Row, unit: DepthUnit) -> Setting:
+    """Read a row. A value is never shown with a thousands separator, so a comma in one marks its decimals."""
+    title, value, top, bottom = row
+    key = next((key for key, each in SETTING_TITLES.items() if each == title), None)
+    if key is None or math.isnan(number := typed_number(value, highest=0)):
+        raise InputError("Each row needs a setting, and a number as its value.")
+    depths = Interval(
+        typed_depth_m(top, unit) if top else -math.inf, typed_depth_m(bottom, unit) if bottom else math.inf
+    )
+    return Setting(key, number, "user", depths.top_m, depths.bottom_m)
 
 
 def channels(workspace: Workspace, case: CaseSummary) -> None:

@@ -10,7 +10,7 @@ import streamlit as st
 from cemcore import Workspace
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.units import DepthUnit, format_range
-from cemcore.domain.zones import LONGEST_TEXT, Zone, ZoneChange
+from cemcore.domain.zones import Zone, ZoneChange
 from cemcore.readers.typed_zones import ZoneRow, typed_zones, zone_row
 from cemcore.ui.import_data.labels import SUFFIXES
 from cemcore.ui.page import plain_errors, saved
@@ -18,6 +18,13 @@ from cemcore.ui.shared.encodings import encoding_box
 from cemcore.ui.shared.files import choose_files, forget_files
 from cemcore.ui.shared.provenance import findings_table
 from cemcore.ui.shared.text import counted, plain
+from cemcore.ui.shared.text_table import text_table
+from cemcore.workspace.zoning import rule_presets
+
+HELPS = {
+    "Reported": "An earlier report's word on the zone, to compare with the verdict: good or bad, yes or no.",
+    "Rule": "Such as 5 m, 100 ft cumulative or the name of a preset. Leave it empty for the default rule.",
+}
 
 
 @dataclass
@@ -59,6 +66,8 @@ class _Draft:
 def zone_editor(workspace: Workspace, case: CaseSummary) -> None:
     st.markdown("Type a row for each interval that must be isolated, or paste rows from a spreadsheet.")
     _table(workspace, case)
+    if named := [plain(each.formation) for each in workspace.formation_zones()]:
+        st.caption(f"Also judged wherever the well has their tops: {', '.join(named)}. They are named under **Well**.")
     _import(workspace, case)
 
 
@@ -85,7 +94,7 @@ def _table(workspace: Workspace, case: CaseSummary) -> None:
                 workspace.undo_zones(case.name)
                 saved("The zones are as they were before.")
         if saves:
-            new = typed_zones(draft.rows, draft.stored, draft.unit)
+            new = typed_zones(draft.rows, draft.stored, draft.unit, rule_presets(workspace))
             change = workspace.change_zones(
                 case.name, [zone for zone in new if zone not in draft.stored], draft.removed
             )
@@ -100,28 +109,14 @@ def _table(workspace: Workspace, case: CaseSummary) -> None:
 
 
 def _edit(draft: _Draft) -> list[ZoneRow]:
-    """Draw the editor, and return its rows. Every cell is text, since the other kinds drop or alter what is pasted."""
-    titles = {name: name.title() for name in ZoneRow._fields}
-    titles |= {edge: f"{edge.title()} ({draft.unit})" for edge in ("top", "bottom")}
-    helps = {"reported": "An earlier report's word on the zone, to compare with the verdict: good or bad, yes or no."}
-    edited = st.data_editor(
-        pl.DataFrame(draft.opened, dict.fromkeys(titles, pl.String), orient="row"),
-        key=draft.key,
-        num_rows="dynamic",
-        column_config={
-            name: st.column_config.TextColumn(title, max_chars=LONGEST_TEXT, help=helps.get(name))
-            for name, title in titles.items()
-        },
-        hide_index=True,
-        placeholder="",
-    )
-    return [ZoneRow(*((cell or "").strip() for cell in row)) for row in pl.DataFrame(edited).iter_rows()]
+    titles = [name.title() + (f" ({draft.unit})" if name in ("top", "bottom") else "") for name in ZoneRow._fields]
+    return [ZoneRow(*row) for row in text_table(draft.opened, titles, draft.key, HELPS)]
 
 
 def _import(workspace: Workspace, case: CaseSummary) -> None:
     unit = case.depth_unit
     st.subheader("Import zones", anchor=False)
-    hint = f"Columns: Name, Top ({unit}), Bottom ({unit}), and any of Purpose, Criticality and Reported (good or bad)."
+    hint = f"Columns: Name, Top ({unit}), Bottom ({unit}), and any of Purpose, Criticality, Reported and Rule."
     paths = choose_files(hint, SUFFIXES, "zones")
     for path in paths:
         with st.container(border=True), plain_errors():
@@ -154,6 +149,7 @@ def _preview(change: ZoneChange, unit: DepthUnit) -> None:
             "Purpose": zone.purpose,
             "Criticality": zone.criticality,
             "Reported": zone.reported or "",
+            "Rule": zone.rule.title(unit) if zone.rule else "",
         }
         for what, zones in (("Added", change.added), ("Replaced", change.removed))
         for zone in zones

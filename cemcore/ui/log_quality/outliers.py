@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 import streamlit as st
 
-from cemcore import Workspace
+from cemcore import InputError, Workspace
 from cemcore.analysis.curves import MOST_CURVES, Curves, usual_curves
 from cemcore.analysis.outliers import BY_DETECTOR, BY_LIMIT, DETECTORS, Outliers, OutlierSettings
 from cemcore.analysis.outliers.reference_set import Candidate
@@ -15,6 +15,7 @@ from cemcore.domain.cases import CaseSummary
 from cemcore.figures.analysis_charts import spread_chart, triple_chart
 from cemcore.figures.analysis_tracks import VERDICTS, marks_track, score_track
 from cemcore.figures.band_tracks import tag_track
+from cemcore.readers.numbers import typed_number
 from cemcore.ui.page import show_chart
 from cemcore.ui.shared.curve_view import MOST_LISTED, attempt, choose_part, curve_signals, notes_badge, titled
 from cemcore.ui.shared.links import choose
@@ -118,13 +119,23 @@ def _limits(workspace: Workspace, case: CaseSummary, found: Outliers) -> None:
             show_chart(spread_chart(titled(channel, logarithmic), values, (low, high)), f"spread-{number}")
     with editor.form(f"limits {case.name}", border=False):
         st.markdown(f"**{counted(found.rows.filter(found_by=BY_LIMIT).height, 'row')}** beyond the orange limits.")
-        schema = {"Curve": pl.String, "Lowest": pl.Float64, "Highest": pl.Float64}
-        table = pl.DataFrame([(name, *ends) for name, ends in limits.items()], schema, orient="row")
-        edited = st.data_editor(table.to_dict(as_series=False), disabled=["Curve"], hide_index=True, placeholder="none")
+        # The cells are text, since a number cell reads a pasted 2,95 as 295.
+        rows = [(name, *(None if x is None else f"{x:.10g}" for x in ends)) for name, ends in limits.items()]
+        table = pl.DataFrame(rows, dict.fromkeys(("Curve", "Lowest", "Highest"), pl.String), orient="row")
+        edited = st.data_editor(table, disabled=["Curve"], hide_index=True, placeholder="none")
         if st.form_submit_button("Apply these limits"):
-            ends = pl.DataFrame(edited, schema, strict=False).fill_nan(None).iter_rows()
-            limits = {name: (low, high) for name, low, high in ends}
-            _search(workspace, case, lambda: replace(found.settings, limits=limits))
+            _search(workspace, case, lambda: replace(found.settings, limits=_typed_limits(pl.DataFrame(edited))))
+
+
+def _typed_limits(table: pl.DataFrame) -> dict[str, tuple[float | None, float | None]]:
+    def limit(text: str | None) -> float | None:
+        if not (text := (text or "").strip()):
+            return None
+        if not np.isfinite(number := typed_number(text)):
+            raise InputError(f"{text[:40]!r} is not a number. Write it like 2.95, or leave it empty for no limit.")
+        return number
+
+    return {name: (limit(low), limit(high)) for name, low, high in table.iter_rows()}
 
 
 def _triples(workspace: Workspace, case: CaseSummary, found: Outliers) -> None:

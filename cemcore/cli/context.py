@@ -1,0 +1,114 @@
+"""Commands that show, type and import the context of wells, and name zones by formation."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from cemcore.cli.file_options import columns_option, encoding_option, pairs
+from cemcore.cli.shell import db_option, json_option, open_workspace, print_json, print_rows, say_findings
+from cemcore.domain.context import SHAPES, Item, Kind, import_change
+from cemcore.domain.errors import InputError
+
+if TYPE_CHECKING:
+    from cemcore.domain.units import DepthUnit
+
+KIND = click.Choice(list(SHAPES))
+_FORMS = "; ".join(f"{kind}={','.join(each.split('_')[0] for each in shape.fields)}" for kind, shape in SHAPES.items())
+
+
+def _typed(given: Iterable[str], unit: "DepthUnit") -> list[Item]:
+    from cemcore.readers.typed_context import typed_items
+
+    items = []
+    for text in given:
+        ((kind, values),) = pairs([text], "--set", "KIND=VALUE,VALUE").items()
+        cells = [each.strip() for each in values.split(";" if ";" in values else ",")]
+        if kind not in SHAPES or len(cells) > len(SHAPES[kind].fields) or not any(cells):
+            raise InputError(f"{text[:60]!r} has none of these forms: {_FORMS}.")
+        items += typed_items(kind, [(*cells, *[""] * (len(SHAPES[kind].fields) - len(cells)))], [], unit)
+    return items
+
+
+@click.command()
+@click.argument("case")
+@click.option("--set", "given", multiple=True, metavar="KIND=VALUES", help=f"In the case's units: {_FORMS}.")
+@click.option("--clear", multiple=True, type=KIND, help="First remove every item of this kind.")
+@json_option
+@db_option
+def context(case: str, given: tuple[str, ...], clear: tuple[Kind, ...], as_json: bool) -> None:
+    """Show the formations, casing, slurries and other context of a case's well, after making any changes."""
+    workspace = open_workspace()
+    unit = workspace.summary(case).depth_unit
+    if given or clear:
+        stored, new = workspace.context(case), _typed(given, unit)
+        cleared = [each for each in stored.items if each.kind in clear]
+        workspace.change_context(case, new, [*cleared, *import_change(stored, new).removed])
+    items = workspace.context(case).items
+    if as_json:
+        print_json([{name: getattr(each, name) for name in ("kind", *SHAPES[each.kind].fields)} for each in items])
+    else:
+        print_rows([each.cells(unit) for each in items], "No context yet. Add some with --set or import-context.")
+
+
+@click.command("import-context")
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--case", help="A case of the well, where the table names none.")
+@click.option("--kind", type=KIND, help="What the rows are, where the table does not show it.")
+@columns_option
+@encoding_option
+@click.option("--dry-run", is_flag=True, help="Show what would change, and store nothing.")
+@db_option
+def import_context(
+    file: Path, case: str | None, kind: Kind | None, columns: tuple[str, ...], encoding: str | None, dry_run: bool
+) -> None:
+    """Import formation tops, casing, slurries, perforations and logging conditions, for any number of wells."""
+    from cemcore.workspace.well_context import change_rows
+
+    workspace = open_workspace(importing=True)
+    read = workspace.read_context if dry_run else workspace.import_context
+    table = read(file, case, kind, pairs(columns, "--map", "FIELD=COLUMN"), encoding)
+    print_rows(change_rows(workspace, table.changes), "Nothing new.")
+    if dry_run:
+        click.echo("This was a dry run, so nothing was stored.")
+    say_findings(table.findings)
+
+
+@click.command("formation-zones")
+@click.option("--add", multiple=True, metavar="FORMATION", help="Make it a zone in every well that has its top.")
+@click.option("--purpose", default="", help="Of the zones that are added.")
+@click.option("--criticality", default="", help="Of the zones that are added.")
+@click.option("--rule", default="", help="Of the zones that are added, such as '15 m'. Default: the workspace's.")
+@click.option("--remove", multiple=True, metavar="FORMATION", help="Make it a zone no longer.")
+@json_option
+@db_option
+def formation_zones(
+    add: tuple[str, ...], purpose: str, criticality: str, rule: str, remove: tuple[str, ...], as_json: bool
+) -> None:
+    """List the zones that are named by formation for the whole field, after making any changes."""
+    from cemcore.domain.formation_zones import FormationZone
+    from cemcore.readers.names import listing
+    from cemcore.readers.rules import rule_from
+    from cemcore.workspace.well_context import wells_without
+    from cemcore.workspace.zoning import rule_presets
+
+    workspace = open_workspace()
+    if add or remove:
+        own_rule = rule_from(rule, rule_presets(workspace))
+        workspace.change_formation_zones([FormationZone(each, purpose, criticality, own_rule) for each in add], remove)
+    zones = workspace.formation_zones()
+    lacking = wells_without(workspace, zones)
+    if as_json:
+        print_json([{**asdict(each), "wells_without_top": lacking[each.formation]} for each in zones])
+        return
+    rows = [
+        {**asdict(each), "rule": each.rule.title("m") if each.rule else "default"}
+        | {"wells with no top for it": listing(lacking[each.formation])}
+        for each in zones
+    ]
+    print_rows(rows, "No zone is named by formation. Add one with --add.")
+
+
+COMMANDS = (context, import_context, formation_zones)
