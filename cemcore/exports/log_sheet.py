@@ -16,6 +16,7 @@ from cemcore.figures.tracks import Axis, Band, Curve, Swatch, Track, edges
 
 WIDTH_MM, BODY_MM, DOT_MM = 180.0, 200.0, 0.15
 _HEAD_MM, _DEPTHS_MM, _LINE_MM = 16.0, 13.0, 3.4
+_AXES_MM, _LEAST_AXIS_MM = 12.5, 2.5  # the room for a track's axes under its title, and the least for each
 _FONT_MM, _LETTER_MM = 2.3, 1.3
 _INK, _GRID = "#1f2933", "#d5d9de"
 _HATCH = (
@@ -34,11 +35,13 @@ def log_sheet(
     legend = list(_legend([swatch for track in tracks for swatch in track.legend]))
     body = [*sheet.grid(), *(part for track, side in placed for part in sheet.track(track, *side))]
     body += [part for name, depth_m in marks_m.items() for part in sheet.mark(name, depth_m)]
-    height = _HEAD_MM + body_mm + 4 + _LINE_MM * len(legend)
+    above = max(0.0, *(_LEAST_AXIS_MM * len(track.axes) - _AXES_MM for track in tracks))  # for a crowded heading
+    height = above + _HEAD_MM + body_mm + 4 + _LINE_MM * len(legend)
     return "".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH_MM}mm" height="{height}mm" '
-            f'viewBox="0 0 {WIDTH_MM} {height}" font-family="Noto Sans, sans-serif" font-size="{_FONT_MM}">{_HATCH}',
+            f'viewBox="0 {0 - above} {WIDTH_MM} {height}" '
+            f'font-family="Noto Sans, sans-serif" font-size="{_FONT_MM}">{_HATCH}',
             _text(_DEPTHS_MM - 1.5, _HEAD_MM - 2.5, f"MD ({unit})", "end"),
             *(part for track, side in placed for part in _heading(track, *side)),
             f'<svg y="{_HEAD_MM}" width="{WIDTH_MM}" height="{body_mm}">{"".join(body)}</svg>',
@@ -124,9 +127,10 @@ def _heading(track: Track, left: float, right: float) -> Iterator[str]:
         turned = f'transform="rotate(-90 {centre + 0.8:.2f} {foot})" font-weight="600"'
         yield _text(centre + 0.8, foot, track.title, "start", extra=turned)
         return
-    yield _text(centre, foot - _LINE_MM * len(track.axes) - 0.4, track.title, "middle", extra='font-weight="600"')
+    line_mm = min(max(_AXES_MM / len(track.axes), _LEAST_AXIS_MM), _LINE_MM)
+    yield _text(centre, foot - line_mm * len(track.axes) - 0.4, track.title, "middle", extra='font-weight="600"')
     for row, axis in enumerate(reversed(track.axes)):
-        yield from _axis(axis, left + 0.6, right - 0.6, foot - _LINE_MM * row)
+        yield from _axis(axis, left + 0.6, right - 0.6, foot - line_mm * row)
 
 
 def _axis(axis: Axis, left: float, right: float, y: float) -> Iterator[str]:

@@ -24,7 +24,7 @@ def test_a_dragged_reference_and_a_corrected_grade_each_turn_the_verdict(workspa
     page.mouse.up()
     assert not workspace.header("Test").settings
 
-    page.get_by_role("button", name="Store").click()
+    page.get_by_role("button", name="Store", exact=True).click()
     expect(zones).to_have_text("1,050–1,110 m · Z1 Seal, meets the rule")
     (stored,) = workspace.header("Test").settings
     expect(page.get_by_label("Full bond")).to_have_value(f"{stored.value:g}")

@@ -2,17 +2,20 @@
 
 import json
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 
 from cemcore import InputError
 from cemcore.domain.cases import Channel
-from cemcore.domain.intervals import EVERYTHING
+from cemcore.domain.intervals import EVERYTHING, Interval
 from cemcore.domain.layout import Placement
 from cemcore.domain.settings import Setting
 from cemcore.domain.zones import Zone
+from cemcore.exports.log_sheet import log_sheet
 from cemcore.figures.signal_tracks import standard_tracks
+from cemcore.figures.tracks import Axis, Curve, Track
 from cemcore.workspace.references import change_references, undo_references
 from cemcore.workspace.viewing import read_excerpt
 from tests.screens import press, viewer, words
@@ -143,6 +146,14 @@ def test_a_scale_holds_for_a_role_in_its_own_unit_and_moves_a_magnified_copy(wor
     for edges in ((1, 1), (0, None), (0, np.nan)):
         with pytest.raises(InputError, match="two different numbers"):
             Placement("tension", "Correlation", *edges)
+
+
+@pytest.mark.parametrize("curves", [1, 4, 8])
+def test_the_heading_of_a_crowded_track_stays_on_the_sheet(curves):
+    curve = Curve(Axis("GR", "", 0, 1), np.array([0.0, 1.0]), np.zeros(2))
+    sheet = ElementTree.fromstring(log_sheet([Track("Title", curves=[curve] * curves)], Interval(0, 1), "m", {}))
+    title = next(each for each in sheet.iter() if each.text == "Title")
+    assert float(title.get("y")) - float(sheet.get("viewBox").split()[1]) >= 2  # the height of its letters
 
 
 def test_a_shift_of_4_us_takes_an_eighth_of_the_track(workspace):
