@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from cemcore.domain.settings import Setting
 from cemcore.domain.zones import Zone
 from tests.dashboard import drag, viewer_ready
 from tests.synthetic import CURVES, Well
@@ -38,3 +39,13 @@ def test_a_dragged_reference_and_a_corrected_grade_each_turn_the_verdict(workspa
     expect(zones).to_contain_text("Seal, meets the rule")
     page.keyboard.press("Control+z")
     expect(zones).to_contain_text("Seal, fails the rule")
+
+    viewer_ready(page)
+    drag(page, 1045, 1115)
+    page.keyboard.press("s")
+    expect(page.get_by_test_id("stSelectbox").get_by_label("Section")).to_have_value("1,045–1,115 m")
+    page.get_by_label("Full bond").fill("12.5")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Store", exact=True).click()
+    expect(zones).to_have_text("1,050–1,110 m · Z1 Seal, meets the rule")
+    assert workspace.header("Test").settings == (Setting("full_bond_mv", 12.5, top_m=1045, bottom_m=1115),)

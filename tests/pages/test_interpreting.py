@@ -22,6 +22,7 @@ from tests.screens import press, viewer, words
 from tests.synthetic import CURVES, WAVEFORM, Well
 
 WELL = Well(beds=(0, 0.4, 0.4, 1), roles=CURVES)
+WANDERING = 400 * np.exp(np.sin(WELL.depth / 3) / 3)
 
 
 def zoned(workspace, case):
@@ -92,6 +93,13 @@ def test_a_reference_is_set_for_one_section_and_can_be_removed_later(workspace, 
     assert chart(open_page("diagnosis", view="log"))["lines"][0]["value"] < 4
     press(open_page("diagnosis", view="log", section="1080.00_inf"), "Use the log's own")
     assert workspace.header("Test").settings == sizes
+
+
+def test_a_log_that_gives_no_reference_is_graded_once_one_is_typed(workspace, open_page):
+    zoned(workspace, replace(WELL, beds=(1, 1, 1, 1), roles=("amplitude",), unit="counts").case(amplitude=WANDERING))
+    app = open_page("diagnosis", view="log")
+    assert ([line["value"] for line in chart(app)["lines"]], verdict(app)) == ([None, None], "cannot tell")
+    assert verdict(enter(app, "Free pipe", 1000).run()) == "fails the rule (stored: cannot tell)"
 
 
 def test_impossible_references_are_refused_and_a_trial_can_be_discarded(workspace, open_page):
