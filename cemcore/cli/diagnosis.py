@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from cemcore.cli import field
 from cemcore.cli.calibration import assumptions_json, section_lines
 from cemcore.cli.file_options import columns_option, encoding_option, pairs
 from cemcore.cli.shell import (
     FILE,
+    ProgressLines,
     db_option,
     json_option,
     open_workspace,
@@ -26,7 +28,9 @@ from cemcore.domain.units import DepthUnit, format_length, format_range
 if TYPE_CHECKING:
     from cemcore import Workspace
     from cemcore.diagnosis.diagnosis import Diagnosis
-    from cemcore.domain.zones import ZoneChange
+    from cemcore.diagnosis.field import FieldCase
+    from cemcore.diagnosis.isolation import ZoneVerdict
+    from cemcore.domain.zones import Rule, ZoneChange
     from cemcore.workspace.exporting import Table
 
 ANY_FILE = click.Path(path_type=Path)
@@ -34,7 +38,7 @@ case_option = click.option("--case", help="The case, where the table names none.
 
 
 def _diagnosis_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Add to a command the options that `_diagnosis` takes."""
+    """Add to a command the options that `_diagnosis` and `_field` take."""
     for option in (
         db_option,
         scale_option,
@@ -42,10 +46,31 @@ def _diagnosis_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--cumulative-m", type=float, help="With --continuous-m, a rule in place of the workspace's."),
         click.option("--continuous-m", type=float, help="The good cement that a zone needs in one piece."),
         click.option("--zones", type=ANY_FILE, help="A table of zones to use in place of the stored ones."),
-        click.argument("case"),
+        click.option("--all", "every", is_flag=True, help="Every case that is not archived, in place of CASE."),
+        click.argument("case", required=False),
     ):
         command = option(command)
     return command
+
+
+def _rule(continuous_m: float | None, cumulative_m: float | None) -> "Rule | None":
+    from cemcore.domain.zones import Rule
+
+    return None if continuous_m is None and cumulative_m is None else Rule(continuous_m or 0, cumulative_m or 0)
+
+
+def _field(
+    workspace: "Workspace",
+    zones: Path | None,
+    continuous_m: float | None,
+    cumulative_m: float | None,
+    run: int | None,
+    scale: str | None,
+) -> list["FieldCase"]:
+    table = workspace.read_zones(zones) if zones else None
+    say_findings(table.findings if table else ())
+    given = table.zones if table else None
+    return workspace.diagnose_all(given, _rule(continuous_m, cumulative_m), run, scale, ProgressLines())
 
 
 def _diagnosis(
@@ -57,15 +82,25 @@ def _diagnosis(
     run: int | None,
     scale: str | None,
 ) -> "Diagnosis":
-    from cemcore.domain.zones import Rule
-
-    rule = None if continuous_m is None and cumulative_m is None else Rule(continuous_m or 0, cumulative_m or 0)
     given = None
     if zones:
         table = workspace.read_zones(zones, case)
         say_findings(table.findings)
         (given,) = table.zones.values()
-    return workspace.diagnose(case, given, rule, run, scale)
+    return workspace.diagnose(case, given, _rule(continuous_m, cumulative_m), run, scale)
+
+
+def _zone_row(diagnosis: "Diagnosis", each: "ZoneVerdict") -> dict[str, object]:
+    unit = diagnosis.case.depth_unit
+    return {
+        "zone": each.zone.name,
+        "depths": format_range(each.zone.top_m, each.zone.bottom_m, unit),
+        "verdict": diagnosis.opinion.words(each),
+        **dict(zip(("longest", "cumulative"), each.lengths(unit), strict=True)),
+        "by labels": format_length(each.labelled_m, unit),
+        "rule": each.rule.title(unit),
+        "places for a plug": "; ".join(diagnosis.sure(each).places(each.rule, unit)),
+    }
 
 
 def _as_json(diagnosis: "Diagnosis") -> dict[str, object]:
@@ -73,7 +108,9 @@ def _as_json(diagnosis: "Diagnosis") -> dict[str, object]:
         {
             "name": each.zone.name,
             **asdict(each.zone),
+            "rule": asdict(each.rule),
             "verdict": each.verdict,
+            "qualifying": [asdict(interval) for interval in diagnosis.qualifying(each)],
             "cumulative_m": each.good.cumulative_m,
             "longest_m": each.good.longest_m,
             "reason": each.reason,
@@ -94,6 +131,7 @@ def _as_json(diagnosis: "Diagnosis") -> dict[str, object]:
         "transition": top.transition and asdict(top.transition),
         "patches": [asdict(each) for each in top.patches],
         "zones": zones,
+        "zoned": diagnosis.is_zoned,
         "case": diagnosis.case.name,
         "simulated": diagnosis.case.simulated,
         "method": diagnosis.method,
@@ -108,13 +146,28 @@ def _as_json(diagnosis: "Diagnosis") -> dict[str, object]:
 
 @click.command()
 @_diagnosis_options
+@click.option(
+    "--out", type=FILE, help="With --all, a table of every case and zone: .xlsx, .csv or .parquet."
+)
 @json_option
-def diagnose(as_json: bool, **options: Any) -> None:
-    """Give the top of cement, and judge each zone by the rule. With no zones, the whole log is one."""
-    diagnosis = _diagnosis(open_workspace(), **options)
+def diagnose(case: str | None, every: bool, out: Path | None, as_json: bool, **options: Any) -> None:
+    """Give the top of cement, and judge each zone by its rule. With no zones, list the intervals that qualify."""
+    field.check_choice(case, every)
+    if case is None:
+        field.check_table_name(out)
+        workspace = open_workspace()
+        field.diagnose(workspace, _field(workspace, **options), out, _as_json if as_json else None)
+        return
+    if out:
+        raise click.UsageError("--out goes with --all. For one case, use `cemcore export`.")
+    diagnosis = _diagnosis(open_workspace(), case, **options)
     if as_json:
         print_json(_as_json(diagnosis))
-        return
+    else:
+        _print_diagnosis(diagnosis)
+
+
+def _print_diagnosis(diagnosis: "Diagnosis") -> None:
     case, top, unit = diagnosis.case, diagnosis.top_of_cement, diagnosis.case.depth_unit
     click.echo(f"{case.name}{' (simulated data)' if case.simulated else ''}, graded by {diagnosis.graded_by}.")
     click.echo(top_line(diagnosis))
@@ -122,18 +175,10 @@ def diagnose(as_json: bool, **options: Any) -> None:
     click.echo(
         f"Rule: {diagnosis.rule.title(unit)} of good, channel-free cement. {diagnosis.requirement}".strip() + "\n"
     )
-    print_rows(
-        [
-            {
-                "zone": each.zone.name,
-                "depths": format_range(each.zone.top_m, each.zone.bottom_m, unit),
-                "verdict": diagnosis.opinion.words(each),
-                **dict(zip(("longest", "cumulative"), each.lengths(unit), strict=True)),
-                "by labels": format_length(each.labelled_m, unit),
-            }
-            for each in diagnosis.verdicts
-        ]
-    )
+    if diagnosis.is_zoned:
+        print_rows([_zone_row(diagnosis, each) for each in diagnosis.verdicts])
+    else:
+        click.echo(f"This case has no zones, so it has no verdict. {diagnosis.places}")
     reasons = [
         f"{each.zone.name}: {diagnosis.opinion.reason(each, unit)} {each.against_report}".strip()
         for each in diagnosis.verdicts
@@ -147,14 +192,29 @@ def diagnose(as_json: bool, **options: Any) -> None:
 
 @click.command()
 @_diagnosis_options
-@click.option("--out", required=True, type=FILE, help="Ends in .pdf or .html.")
+@click.option("--out", required=True, type=ANY_FILE, help="Ends in .pdf or .html. With --all, a folder.")
+@click.option("--html", is_flag=True, help="With --all, write HTML in place of PDF.")
 @scope_options
 def report(
-    out: Path, depth_scale: int | None, top_m: float | None, bottom_m: float | None, full: bool, **options: Any
+    case: str | None,
+    every: bool,
+    out: Path,
+    html: bool,
+    depth_scale: int | None,
+    top_m: float | None,
+    bottom_m: float | None,
+    full: bool,
+    **options: Any,
 ) -> None:
     """Write a draft of the report. `issue-report` freezes it."""
+    field.check_choice(case, every)
+    if (top_m, bottom_m) != (None, None) if every else html:
+        raise click.UsageError("--top-m and --bottom-m go with one case, and --html with --all.")
     workspace = open_workspace()
-    diagnosis = _diagnosis(workspace, **options)
+    if case is None:
+        field.report(workspace, _field(workspace, **options), out, "html" if html else "pdf", depth_scale, full)
+        return
+    diagnosis = _diagnosis(workspace, case, **options)
     workspace.report(diagnosis, out, depth_scale, top_m=top_m, bottom_m=bottom_m, full=full)
     click.echo(f"Wrote {out}, graded by {diagnosis.graded_by}.")
 
@@ -191,7 +251,7 @@ def export(case: str, out: Path, table: "Table", unit: DepthUnit | None, run: in
 @click.option("--dry-run", is_flag=True, help="Show what would change, and store nothing.")
 @db_option
 def import_zones(file: Path, case: str | None, columns: tuple[str, ...], encoding: str | None, dry_run: bool) -> None:
-    """Import a table with the columns name, top_m and bottom_m, and any of purpose, criticality and reported."""
+    """Import a table with the columns name, top_m and bottom_m, and any of purpose, criticality, reported, rule."""
     workspace = open_workspace(importing=True)
     read = workspace.read_zones if dry_run else workspace.import_zones
     table = read(file, case, pairs(columns, "--map", "FIELD=COLUMN"), encoding)

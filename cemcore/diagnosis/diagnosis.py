@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from cemcore.diagnosis.isolation import Verdict, ZoneVerdict, judge
+from cemcore.diagnosis.isolation import Lengths, Verdict, ZoneVerdict, judge
 from cemcore.diagnosis.ledger import ledger, merged
 from cemcore.diagnosis.opinion import Opinion, Statements, below_top, opinion
 from cemcore.diagnosis.pieces import Evidence
@@ -13,11 +13,12 @@ from cemcore.diagnosis.remedies import requirement
 from cemcore.diagnosis.top_of_cement import TopOfCement, top_of_cement
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.context import WellContext
+from cemcore.domain.intervals import Interval
 from cemcore.domain.runs import Run
 from cemcore.domain.scales import Scale
 from cemcore.domain.settings import Reference, Section
 from cemcore.domain.strings import Cased
-from cemcore.domain.zones import Rule, Zone
+from cemcore.domain.zones import Rule, Zone, tidied
 
 WHOLE_LOG = "Whole log"
 NO_STATEMENTS = Statements()
@@ -54,6 +55,39 @@ class Diagnosis:
     @property
     def graded_by(self) -> str:
         return f"the {self.method} method" + (f", run {self.run.id}" if self.run else "")
+
+    @property
+    def is_zoned(self) -> bool:
+        """False if the whole log stands in for the zones. Its verdict then says nothing of any given depth."""
+        whole = Zone(self.case.top_m, self.case.bottom_m, WHOLE_LOG)
+        return len(self.verdicts) != 1 or tidied([self.verdicts[0].zone]) != tidied([whole])
+
+    @property
+    def standing_top_m(self) -> float | None:
+        """The interpreter's top of cement if there is one, else the computed one."""
+        return (self.opinion.top or self.top_of_cement).depth_m
+
+    def sure(self, verdict: ZoneVerdict) -> Lengths:
+        """The cement of a zone that is good beyond doubt, without any above the interpreter's top of cement."""
+        return verdict.sure.below(self.opinion.top.depth_m) if self.opinion.top else verdict.sure
+
+    def qualifying(self, verdict: ZoneVerdict) -> tuple[Interval, ...]:
+        """The places for a plug in a zone: stretches of sure cement that are each long enough for its rule."""
+        return self.sure(verdict).qualifying(verdict.rule)
+
+    def places_in(self, verdict: ZoneVerdict) -> str:
+        """The places for a plug in a zone, as a sentence. It is empty if there are none."""
+        places = self.sure(verdict).places(verdict.rule, self.case.depth_unit)
+        return f"Places for a plug: {'; '.join(places)}." if places else ""
+
+    @property
+    def places(self) -> str:
+        """What a case with no zones has in place of a verdict: the intervals that qualify, in a sentence."""
+        unit, whole = self.case.depth_unit, self.verdicts[0]
+        if places := self.sure(whole).places(self.rule, unit):
+            return f"Intervals that qualify for {self.rule.title(unit)}, as places for a plug: {'; '.join(places)}."
+        doubt = " beyond doubt" if whole.verdict == "cannot_tell" else ""
+        return f"No interval qualifies for {self.rule.title(unit)}{doubt}."
 
     @property
     def agreement(self) -> str:

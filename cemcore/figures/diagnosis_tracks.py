@@ -5,14 +5,13 @@ from dataclasses import replace
 
 import polars as pl
 
-from cemcore.diagnosis.diagnosis import WHOLE_LOG, Diagnosis
+from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.diagnosis.isolation import VERDICT_TITLES, Verdict
 from cemcore.diagnosis.ledger import Basis, State, merged
 from cemcore.diagnosis.passes import MEASURES, REPEATS_WITHIN, PassDifference
 from cemcore.domain.cases import Source
 from cemcore.domain.causes import BUILT_IN_CAUSES
 from cemcore.domain.intervals import Interval
-from cemcore.domain.zones import Zone
 from cemcore.figures.band_tracks import CANNOT_TELL, class_legend
 from cemcore.figures.signal_tracks import BLUE, GREY, ORANGE, metre_curve
 from cemcore.figures.tracks import BAND_WIDTH, Axis, Band, Swatch, Track
@@ -38,15 +37,13 @@ CHANGES = (Swatch("Log 2", "Better", "#2a5fa5"), Swatch("Log 2", "Worse", "#ef6c
 MARK = "#e6007e"
 GRADE, COUNTS_AS, WHOSE, ZONES = "Grade", "Counts as", "Graded by", "Zones"
 UNZONED = (
-    "This case has no zones yet, so the whole log is judged as one. Good cement anywhere on it meets the rule, "
-    "which does not show that any given depth is isolated."
+    "This case has no zones yet, so it has no verdict. An interval that qualifies is a place for a plug, "
+    "and does not show that any given depth is isolated."
 )
 
 
 def is_unzoned(diagnosis: Diagnosis) -> bool:
-    return [each.zone for each in diagnosis.verdicts] == [
-        Zone(diagnosis.case.top_m, diagnosis.case.bottom_m, WHOLE_LOG)
-    ]
+    return not diagnosis.is_zoned
 
 
 def diagnosis_tracks(diagnosis: Diagnosis) -> list[Track]:

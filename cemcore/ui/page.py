@@ -25,7 +25,7 @@ GROUPS = {
         "inspector": "Inspector",
         "causes": "Causes",
     },
-    "Wells": {"import_data": "Import", "cases": "Cases", "label": "Label", "diagnosis": "Diagnosis"},
+    "Wells": {"field": "Field", "import_data": "Import", "cases": "Cases", "label": "Label", "diagnosis": "Diagnosis"},
     "Tools": {"log_quality": "Log quality", "curve_fit": "Curve fit", "settings": "Settings"},
 }
 """The title of each page, by the name of its file in `pages/`, which is also its address."""

@@ -22,6 +22,7 @@ from cemcore.workspace import (
     diagnosing,
     exporting,
     features,
+    field,
     importing,
     issuing,
     label_checks,
@@ -189,9 +190,17 @@ class Workspace:
     import_zones = zoning.import_zones
     rule = zoning.rule
     set_rule = zoning.set_rule
+    rule_presets = zoning.rule_presets
+    save_rule_preset = zoning.save_rule_preset
+    remove_rule_preset = zoning.remove_rule_preset
 
     diagnose = diagnosing.diagnose
     compare_passes = diagnosing.compare_passes
+
+    diagnose_all = field.diagnose_all
+    field_table = field.field_table
+    export_field = field.export_field
+    report_all = field.report_all
 
     segments = exporting.segments
     intervals = exporting.intervals

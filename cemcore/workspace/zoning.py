@@ -91,7 +91,7 @@ def read_zones(
         encoding: The code page of a text file that is neither Unicode nor Western European, such as `gbk`.
     """
     with self.held():
-        known, case, presets = self.cases(), case and self.summary(case).name, rule_presets(self)
+        known, case, presets = self.cases(), case and self.summary(case).name, self.rule_presets()
     table = zone_files.read_zones(Path(path), known, case, columns=columns, encoding=encoding, presets=presets)
     return _with_changes(self, table)
 
@@ -158,7 +158,7 @@ def save_rule_preset(self: "Workspace", name: str, rule: Rule) -> None:
     """
     name = clean_name(name, "A preset's name")
     with self._lease.write() as db:
-        presets = rule_presets(self)
+        presets = self.rule_presets()
         stored = next((each for each in presets if each.casefold() == name.casefold()), name)
         store.zones.replace_presets(db, presets | {stored: rule})
 
@@ -170,7 +170,7 @@ def remove_rule_preset(self: "Workspace", name: str) -> None:
         name: The name of the preset.
     """
     with self._lease.write() as db:
-        presets = rule_presets(self)
+        presets = self.rule_presets()
         if not presets.pop(name, None):
             raise InputError(f"There is no preset {name!r}. The presets are: {'; '.join(presets)}.")
         if not presets:

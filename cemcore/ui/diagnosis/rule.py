@@ -1,26 +1,92 @@
-"""Editing the workspace's rule."""
+"""Editing the workspace's rule, a zone's own rule, and the presets that they start from."""
+
+from collections.abc import Sequence
+from dataclasses import replace
 
 import streamlit as st
 
 from cemcore import Workspace
-from cemcore.domain.units import METRES_PER, DepthUnit
-from cemcore.domain.zones import PRESETS, Rule
-from cemcore.ui.page import plain_errors
+from cemcore.domain.cases import CaseSummary
+from cemcore.domain.errors import InputError
+from cemcore.domain.units import METRES_PER, DepthUnit, format_range
+from cemcore.domain.zones import Rule, Zone
+from cemcore.ui.page import plain_errors, saved
+from cemcore.ui.shared.forms import as_opened
 
 
-def rule_menu(workspace: Workspace, unit: DepthUnit) -> None:
-    rule, metres = workspace.rule(), METRES_PER[unit]
-    with st.popover(f"Rule: {rule.title(unit)}", key="rule-menu"):
-        st.caption("The good, channel-free cement that a zone needs. It holds for every case in this workspace.")
-        preset = st.selectbox("Start from a preset", list(PRESETS), None, key=f"preset {rule}")
-        start = PRESETS[preset] if preset else rule
+def rule_menu(workspace: Workspace, unit: DepthUnit, case: CaseSummary | None = None) -> None:
+    """Draw the menu of the rule. With a `case`, it also sets the rules of that case's zones."""
+    with workspace.held():
+        default, presets = workspace.rule(), workspace.rule_presets()
+        zones = workspace.zones(case.name) if case else []
+    title = "Default rule" if any(zone.rule for zone in zones) or not case else "Rule"
+    with st.popover(f"{title}: {default.title(unit)}", key="rule-menu"), plain_errors():
+        place = _choose_zone(case, zones, unit) if case and zones else None
+        zone = next((each for each in zones if _place(each) == place), None)
+        target = f"{case.id} {place}" if case and zone else "default"
+        opened = as_opened(f"use-rule {target}", (zone and zone.rule) or default)
+        preset = st.selectbox(
+            "Start from a preset",
+            list(presets),
+            None,
+            lambda name: f"{name}: {presets[name].title(unit)}",
+            key=f"preset {target} {opened}",
+        )
         with st.form("rule", border=False), plain_errors():
-            lengths_m = []
-            for title, length_m in (("Longest continuous", start.continuous_m), ("Cumulative", start.cumulative_m)):
-                shown = round(length_m / metres, 2)
-                typed = st.number_input(f"{title} ({unit})", 0.0, None, shown, 1.0, "%g", key=f"{title} {start} {unit}")
-                lengths_m.append(length_m if typed == shown else typed * metres)
-            st.caption("0 asks for nothing. The presets are rules of thumb: check them against what binds your well.")
-            if st.form_submit_button("Use this rule", type="primary"):
+            lengths_m = _lengths_m(presets[preset] if preset else opened, unit, target)
+            st.caption(
+                "The good, channel-free cement that a zone needs. 0 asks for nothing. "
+                "The presets are rules of thumb: check them against what binds your well."
+            )
+            with st.container(horizontal=True):
+                uses = st.form_submit_button("Use this rule", type="primary", key=f"use-rule {target}")
+                drops = zone and zone.rule and st.form_submit_button("Use the default", key=f"drop-rule {target}")
+            with st.expander("Edit the presets"):
+                _edit_presets(workspace, preset, lengths_m)
+            if case and zone and (uses or drops):
+                changed = replace(zone, rule=Rule(*lengths_m) if uses else None)
+                workspace.change_zones(case.name, [changed], [zone])
+                saved(f"{zone.name} needs {(changed.rule or default).title(unit)}.")
+            if uses and not preset and Rule(*lengths_m) == opened:  # a colleague's change must outlast this
+                saved("There was nothing new to save.")
+            if uses:
                 workspace.set_rule(Rule(*lengths_m))
-                st.rerun()
+                saved(f"The default rule is {Rule(*lengths_m).title(unit)}.")
+
+
+def _place(zone: Zone) -> str:
+    """Name a zone by all but its rule, so that it stays chosen when a colleague changes that."""
+    return repr(replace(zone, rule=None))
+
+
+def _choose_zone(case: CaseSummary, zones: Sequence[Zone], unit: DepthUnit) -> str:
+    titles = {"": "Every zone with no rule of its own, in all cases"}
+    titles |= {_place(zone): f"{zone.name}, {format_range(zone.top_m, zone.bottom_m, unit)}" for zone in zones}
+    key = f"rule-for {case.id}"
+    if st.session_state.get(key, "") not in titles:  # or a rule that was typed for it would go to every case
+        st.session_state[key] = None
+    place = st.selectbox("Rule for", list(titles), format_func=titles.__getitem__, key=key)
+    if st.session_state[key] is None:
+        raise InputError("That zone has been changed or removed. Choose what the rule is for.")
+    return place
+
+
+def _lengths_m(start: Rule, unit: DepthUnit, target: str) -> list[float]:
+    """Draw a box for each length. One that is left alone keeps its unrounded value."""
+    lengths_m = []
+    for title, length_m in (("Longest continuous", start.continuous_m), ("Cumulative", start.cumulative_m)):
+        shown, key = round(length_m / METRES_PER[unit], 2), f"{title} {target} {start} {unit}"
+        typed = st.number_input(f"{title} ({unit})", 0.0, None, shown, 1.0, "%g", key=key)
+        lengths_m.append(length_m if typed == shown else typed * METRES_PER[unit])
+    return lengths_m
+
+
+def _edit_presets(workspace: Workspace, preset: str | None, lengths_m: Sequence[float]) -> None:
+    name = st.text_input("Name for these lengths", preset or "", key=f"preset-name {preset}")
+    with st.container(horizontal=True):
+        if st.form_submit_button("Save as a preset"):
+            workspace.save_rule_preset(name, Rule(*lengths_m))
+            saved("The preset is saved. No zone's rule has changed.")
+        if preset and st.form_submit_button("Remove the preset", key=f"remove-preset {preset}"):
+            workspace.remove_rule_preset(preset)
+            saved("The preset is removed. No zone's rule has changed.")

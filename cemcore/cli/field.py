@@ -1,0 +1,96 @@
+"""What `diagnose --all` and `report --all` do: every case at once, where one that fails does not stop the rest."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from cemcore.cli.shell import ProgressLines, print_json, print_rows, say
+from cemcore.domain.errors import InputError
+from cemcore.domain.units import format_length, format_range
+
+if TYPE_CHECKING:
+    from cemcore import Workspace
+    from cemcore.diagnosis.diagnosis import Diagnosis
+    from cemcore.diagnosis.field import FieldCase
+
+
+def check_choice(case: str | None, every: bool) -> None:
+    if every == (case is not None):
+        raise click.UsageError("Name one case, or give --all.")
+
+
+def check_table_name(out: Path | None) -> None:
+    """Refuse a name that no table can be saved under, before the work is done."""
+    from cemcore.exports.tables import WRITERS
+
+    if out and out.suffix.lower().removeprefix(".") not in WRITERS:
+        raise InputError(f"End the name of the table in {', '.join(f'.{kind}' for kind in WRITERS)}.")
+
+
+def diagnose(
+    workspace: "Workspace",
+    field: Sequence["FieldCase"],
+    out: Path | None,
+    as_json: Callable[["Diagnosis"], object] | None,
+) -> None:
+    if out:
+        workspace.export_field(out, field)
+        say(f"Wrote {out}.")
+    if as_json:
+        print_json([as_json(each.diagnosis) if each.diagnosis else _failure_json(each) for each in field])
+    else:
+        _print_field(workspace, field)
+    _finish(field, {each.case.name: each.problem for each in field if not each.diagnosis})
+
+
+def report(
+    workspace: "Workspace", field: Sequence["FieldCase"], folder: Path, kind: str, depth_scale: int | None, full: bool
+) -> None:
+    written, problems = workspace.report_all(folder, kind, depth_scale, field, ProgressLines(), full=full)
+    click.echo(f"Reports written to {folder}: {len(written)}.")
+    _finish(field, problems)
+
+
+def _failure_json(failed: "FieldCase") -> dict[str, object]:
+    return {"case": failed.case.name, "top_of_cement_m": None, "zones": [], "error": failed.problem}
+
+
+def _print_field(workspace: "Workspace", field: Sequence["FieldCase"]) -> None:
+    """Print a line for each case and zone, in the unit that most cases have."""
+    from cemcore.diagnosis.field import usual_unit
+    from cemcore.exports.field import OUTCOME_TITLES
+
+    unit = usual_unit(field)
+
+    def length(length_m: float | None) -> str:
+        return "" if length_m is None else format_length(length_m, unit)
+
+    def beside(standing: str, computed: str) -> str:
+        return standing if standing == computed else f"{standing} (computed: {computed or 'none'})"
+
+    lines = [
+        {
+            "case": row["case"] + (" (simulated)" if row["simulated"] else ""),
+            "zone": row["zone"],
+            "verdict": beside(*(OUTCOME_TITLES[row[name]].lower() for name in ("verdict", "computed_verdict"))),
+            "top of cement": beside(length(row["top_of_cement_m"]), length(row["computed_top_of_cement_m"])),
+            "best interval": row["best_bottom_m"] and format_range(row["best_top_m"], row["best_bottom_m"], unit),
+            "margin": length(row["margin_m"]),
+            "what to do next": row["next_step"],
+        }
+        for row in workspace.field_table(field).iter_rows(named=True)
+    ]
+    print_rows(lines, "There is no case yet. Run `cemcore import`.")
+    for each in field:
+        if each.diagnosis and not each.diagnosis.is_zoned:
+            click.echo(f"{each.case.name}: {each.diagnosis.places}")
+
+
+def _finish(field: Sequence["FieldCase"], problems: Mapping[str, str]) -> None:
+    """Name the cases that were left out, and fail if one of them has a cement log. Open-hole logs are no failure."""
+    for name, problem in problems.items():
+        say(f"{name}: {problem}")
+    if failed := sum(each.case.name in problems for each in field if each.case.sources):
+        raise click.ClickException(f"{failed} of {len(field)} cases failed. The others are done.")

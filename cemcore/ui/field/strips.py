@@ -1,0 +1,70 @@
+"""The Field page's grade strips: which cases to draw, what to hang them on, and where a click leads."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from cemcore import Workspace
+from cemcore.diagnosis.diagnosis import Diagnosis
+from cemcore.domain.intervals import Interval
+from cemcore.domain.units import DepthUnit
+from cemcore.figures.field_strips import field_strips
+from cemcore.figures.log import Spec
+from cemcore.readers.names import listing
+from cemcore.ui.page import CHART_CONFIG, page_path
+from cemcore.ui.shared.links import choose, window_link
+from cemcore.ui.shared.text import plain
+from cemcore.ui.streamlit_internals import Container
+from cemcore.workspace.catalogue import summary_by_id
+
+BY_DEPTH = "depth"
+
+
+def strips(
+    workspace: Workspace, diagnoses: Sequence[Diagnosis], unit: DepthUnit, controls: Container, at_once: int
+) -> None:
+    """Draw so many of the cases `at_once`, in the order of the table."""
+    contexts = workspace.contexts()
+    formations = {each.name.casefold(): each.name for context in contexts.values() for each in context.formations}
+    options = {BY_DEPTH: "", **{f"top of {key}": name for key, name in sorted(formations.items())}}
+    with controls:
+        datum = choose("Depth scale", "hang", options, _datum_title, clears=["strips"], width=190, strict=True)
+        tops_m = {name: context.top_of(datum) for name, context in contexts.items()} if datum else {}
+        datums_m = {name: top_m for name, top_m in tops_m.items() if top_m is not None}
+        lacking = [each.case.name for each in diagnoses if datum and each.case.name not in datums_m]
+        shown = _chosen_few([each for each in diagnoses if each.case.name not in lacking], at_once)
+    if shown:
+        _chart(workspace, field_strips(shown, unit, datum, datums_m))
+    hint = "" if formations else " Enter formation tops under Cases to hang the strips on one."
+    left_out = f" Left out, with no top of {datum}: {listing(lacking)}." if lacking else ""
+    st.caption(
+        plain(f"{'Click a strip to open its log there.' if shown else 'There is no log to draw.'}{hint}{left_out}")
+    )
+
+
+def _datum_title(formation: str) -> str:
+    return f"Hung on {formation}" if formation else "By measured depth"
+
+
+def _chosen_few(diagnoses: Sequence[Diagnosis], at_once: int) -> Sequence[Diagnosis]:
+    if len(diagnoses) <= at_once:
+        return diagnoses
+
+    def title(start: int) -> str:
+        return f"Cases {start + 1}–{min(start + at_once, len(diagnoses))} of {len(diagnoses)}"
+
+    starts = {str(start + 1): start for start in range(0, len(diagnoses), at_once)}
+    start = choose("Cases to draw", "strips", starts, title, width=205)
+    return diagnoses[start : start + at_once]
+
+
+def _chart(workspace: Workspace, figure: Spec) -> None:
+    def clicked() -> None:
+        for point in st.session_state["strips"]["selection"]["points"][:1]:
+            st.session_state["strips-clicked"] = point["customdata"]
+
+    if point := st.session_state.pop("strips-clicked", None):
+        case_id, top_m, bottom_m = point
+        link = {"case": summary_by_id(workspace, case_id).name, "view": "log", **window_link(Interval(top_m, bottom_m))}
+        st.switch_page(page_path("diagnosis"), query_params=link)
+    st.plotly_chart(figure, key="strips", on_select=clicked, selection_mode="points", config=CHART_CONFIG)

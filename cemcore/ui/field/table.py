@@ -1,0 +1,107 @@
+"""The Field page's table: choosing and ordering its rows, and drawing them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+import streamlit as st
+
+from cemcore.domain.units import DepthUnit
+from cemcore.exports.field import OUTCOME_TITLES
+from cemcore.exports.tables import in_unit, table_bytes
+from cemcore.ui.diagnosis.verdicts import BADGES
+from cemcore.ui.page import link_column
+from cemcore.ui.shared.links import choose, set_link
+from cemcore.ui.shared.text import counted
+
+HEIGHT_PX = 560
+SIGNS = {"meets_rule": "✔", "fails_rule": "✖", "cannot_tell": "?"}
+_WORST_FIRST = ("fails_rule", "cannot_tell", "not_diagnosed", "no_zones", "meets_rule")
+ORDERS: Mapping[str, tuple[str, pl.Expr]] = {
+    "case": ("By case", pl.col("case").str.to_lowercase()),
+    "verdict": ("Worst verdict first", pl.col("verdict").cast(pl.Enum(_WORST_FIRST))),
+    "margin": ("Least margin first", pl.col("margin_m")),
+    "top": ("Deepest top of cement first", -pl.col("top_of_cement_m")),
+}
+
+
+def chosen_rows(table: pl.DataFrame) -> pl.DataFrame:
+    """Draw the controls that filter and sort, and return the rows that they leave."""
+    outcomes = {"all": "all", **{name: name for name in OUTCOME_TITLES}}
+    titles = {"all": "Every verdict", **OUTCOME_TITLES}
+    outcome = choose("Verdict", "verdict", outcomes, titles.__getitem__, clears=["strips"], width=150, strict=True)
+    st.session_state["find"] = st.query_params.get("find", "")
+    wanted = st.text_input(
+        "Find a case, a well or a zone",
+        key="find",
+        placeholder="Case or zone",
+        on_change=lambda: set_link(find=st.session_state["find"] or None, strips=None),
+        label_visibility="collapsed",
+        icon=":material/search:",
+        width=165,
+    )
+    _, order = choose("Order", "order", ORDERS, lambda each: each[0], clears=["strips"], width=165, strict=True)
+    named = pl.col("case", "well", "zone").str.to_lowercase().str.contains(wanted.strip().lower(), literal=True)
+    rows = table.filter(pl.any_horizontal(named), pl.lit(outcome == "all") | (pl.col("verdict") == outcome))
+    return rows.sort(order, nulls_last=True, maintain_order=True)
+
+
+def counts(table: pl.DataFrame) -> None:
+    """Say how many zones have each verdict, and how many cases have none."""
+    badges = []
+    for outcome, title in OUTCOME_TITLES.items():
+        colour, icon = next((badge for verdict, badge in BADGES.items() if verdict == outcome), ("orange", ""))
+        if number := (table["verdict"] == outcome).sum():
+            noun = "zone" if outcome in SIGNS else "case"
+            badges.append(f":{colour}-badge[{icon} {title}: **{counted(int(number), noun)}**]")
+    st.markdown(" ".join(badges), width="content")
+
+
+def download(rows: pl.DataFrame, unit: DepthUnit, is_complete: bool) -> None:
+    st.download_button(
+        "XLSX",
+        lambda: table_bytes(in_unit(rows, unit), "xlsx"),
+        "field.xlsx",
+        on_click="ignore",
+        icon=":material/download:",
+        disabled=not is_complete,
+        help="The rows that are listed, with every column.",
+    )
+
+
+def show(rows: pl.DataFrame, unit: DepthUnit) -> None:
+    words = {name: f"{SIGNS.get(name, '')} {title}".strip() for name, title in OUTCOME_TITLES.items()}
+    is_overruled = rows["overruled"].is_not_null().any()
+    shown = in_unit(rows, unit).with_columns(pl.col("verdict", "computed_verdict").replace(words), open=pl.lit("Open"))
+    text, links = st.column_config.TextColumn, [{"case": name, "view": "verdicts"} for name in rows["case"]]
+
+    def number(title: str, about: str, form: str = "%,.0f") -> object:
+        return st.column_config.NumberColumn(f"{title} ({unit})", help=about, format=form)
+
+    columns: dict[str, Any] = {
+        "case": text("Case", help="One logging pass of a well.", pinned=True),
+        "zone": text("Zone"),
+        "verdict": text("Verdict", help="The interpreter's where there is one, else the computed one."),
+        "computed_verdict": text("Computed verdict"),
+        "open": {**link_column("diagnosis", links, "open-zone"), "label": "Diagnosis"},
+        f"margin_{unit}": number("Margin", "The cement that is good beyond doubt, less what the rule asks.", "%+.1f"),
+        f"top_of_cement_{unit}": number("Top of cement", "Where free pipe ends. Empty if that is not on the log."),
+        f"computed_top_of_cement_{unit}": number("Computed top", "The top of cement before it was overruled."),
+        f"best_top_{unit}": number("Best from", "The longest unbroken cement that is good beyond doubt."),
+        f"best_bottom_{unit}": number("Best to", "The longest unbroken cement that is good beyond doubt."),
+        "next_step": text("What to do next"),
+        "assumed": text("Assumed", help="Neither stated in the file, nor measured on the log."),
+        "qualifying": text("Places for a plug", help="Each of these intervals is long enough for the rule."),
+        "rule": text("Rule"),
+        f"top_{unit}": number("Zone from", "The top of the zone."),
+        f"bottom_{unit}": number("Zone to", "The bottom of the zone."),
+        "overruled": text("Overruled"),
+    }
+    names = [name for name in columns if is_overruled or not name.startswith(("computed", "overruled"))]
+    st.dataframe(
+        shown.select(names),
+        hide_index=True,
+        height=HEIGHT_PX if rows.height > 15 else "content",
+        placeholder="",
+        column_config=columns,
+    )

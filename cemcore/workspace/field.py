@@ -1,0 +1,209 @@
+"""Diagnosing and reporting on every case at once. One case that fails does not stop the others."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from cemcore.diagnosis.diagnosis import Diagnosis
+from cemcore.diagnosis.field import FieldCase
+from cemcore.domain.cases import CaseSummary
+from cemcore.domain.errors import CemcoreError, InputError
+from cemcore.domain.units import DepthUnit
+from cemcore.domain.zones import Rule, Zone
+from cemcore.exports import field as field_files
+from cemcore.exports.tables import file_stem, in_unit, table_bytes
+from cemcore.store import diagnoses
+from cemcore.workspace.assessing import store_assessments
+from cemcore.workspace.base import AnyPath, Progress, ending, no_progress, save
+
+if TYPE_CHECKING:
+    from cemcore.workspace import Workspace
+
+BATCH_CASES = 10  # other programs wait for a batch, and an interruption loses one
+_LONGEST_STEM_BYTES = 200  # file systems allow 255 for a name
+
+
+def diagnose_all(
+    self: "Workspace",
+    zones: Mapping[str, Sequence[Zone]] | None = None,
+    rule: Rule | None = None,
+    run: int | None = None,
+    scale: str | None = None,
+    progress: Progress = no_progress,
+) -> list[FieldCase]:
+    """Return each case that is not archived, with its `diagnosis` or else the `problem` that it has.
+
+    The diagnoses are those of `diagnose`. With no zones, rule, run or scale given they are stored, and each is made
+    again only once something that it could rest on has changed.
+
+    Args:
+        zones: Zones to judge instead of the stored ones, by the name of their case. They are not stored.
+        rule: A rule to apply instead of the workspace's. It is not stored.
+        run: The number of a run. The default is the latest `default` run where it is valid, else `rules`.
+        scale: The name of a scale. The default is one on which each case has labels, else the team's.
+        progress: A function that is told the share that is done, and what is being done.
+
+    Example:
+        >>> [each.case.name for each in workspace.diagnose_all() if each.diagnosis][:2]
+        ['Simulated A', 'Simulated B']
+    """
+    with self.held():  # a mistake in the arguments is no case's problem
+        given = {self.summary(name).name: each for name, each in (zones or {}).items()}
+        self.scale(scale)
+        if run:
+            self.run(run)
+    if given or rule or run or scale:
+        return list(
+            _diagnosed(
+                self, self.cases(), progress, lambda name: self.diagnose(name, given.get(name), rule, run, scale)
+            )
+        )
+    known, waiting = stored_field(self)
+    return in_order([*known, *complete(self, waiting, progress)])
+
+
+def stored_field(workspace: "Workspace") -> tuple[list[FieldCase], list[CaseSummary]]:
+    """Return the cases whose diagnosis is known without any work, and those that still have to be diagnosed."""
+    with workspace._lease.snapshot() as db:
+        cases = workspace.cases()
+        found = diagnoses.read(db, _states(workspace), {run.id: run for run in workspace.runs()})
+    known = [FieldCase(case, found[case.id]) for case in cases if case.id in found]
+    known += [FieldCase(case, problem="It has no cement log. Import one.") for case in cases if not case.sources]
+    return known, [case for case in cases if case.sources and case.id not in found]
+
+
+def complete(workspace: "Workspace", cases: Sequence[CaseSummary], progress: Progress = no_progress) -> list[FieldCase]:
+    """Diagnose these cases, and store the diagnoses."""
+    return list(_diagnosed(workspace, cases, progress))
+
+
+def in_order(field: Sequence[FieldCase]) -> list[FieldCase]:
+    return sorted(field, key=lambda each: each.case.name.casefold())
+
+
+def _states(workspace: "Workspace") -> dict[int, str]:
+    with workspace._lease.read() as db:  # labels in one case can decide which scale another is graded on
+        return diagnoses.states(db, workspace.scale().name, workspace.scales_in_use())
+
+
+def _diagnosed(
+    workspace: "Workspace",
+    cases: Sequence[CaseSummary],
+    progress: Progress,
+    one_off: Callable[[str], Diagnosis] | None = None,
+) -> Iterator[FieldCase]:
+    """Diagnose the cases in batches, and store each batch unless the diagnoses are `one_off` ones."""
+    for start in range(0, len(cases), BATCH_CASES):
+        batch = cases[start : start + BATCH_CASES]
+        progress(start / len(cases), f"Diagnosing {batch[0].name}")
+        problems = _assess(workspace, [case.name for case in batch if case.sources])
+        with workspace._lease.snapshot():
+            states, found = _states(workspace), []
+            for case in batch:
+                try:
+                    diagnosis = None if case.name in problems else (one_off or workspace.diagnose)(case.name)
+                    found.append(FieldCase(case, diagnosis, problems.get(case.name, "")))
+                except Exception as error:
+                    found.append(FieldCase(case, problem=_problem(error)))
+        if not one_off:
+            with workspace._lease.write() as db:
+                diagnoses.write(db, states, [each.diagnosis for each in found if each.diagnosis])
+        yield from found
+
+
+def _assess(workspace: "Workspace", names: Sequence[str]) -> dict[str, str]:
+    """Store the assessments that are missing, on all cores, and return the problem of each case that has none."""
+    try:
+        store_assessments(workspace, names)
+    except Exception as error:
+        if len(names) == 1:
+            return {names[0]: _problem(error)}
+        return {name: problem for each in names for name, problem in _assess(workspace, [each]).items()}
+    return {}
+
+
+def _problem(error: Exception) -> str:
+    return str(error) if isinstance(error, CemcoreError) else f"cemcore could not process it: {error!r}."
+
+
+def field_table(self: "Workspace", field: Sequence[FieldCase] | None = None) -> pl.DataFrame:
+    """Return a row for each case and zone: the verdict, the best interval, the margin, and what to do next.
+
+    Args:
+        field: The cases, as `diagnose_all` returns them. The default is all that are not archived.
+
+    Example:
+        >>> workspace.field_table().columns[:5]
+        ['case', 'zone', 'top_m', 'bottom_m', 'verdict']
+    """
+    return field_files.field_table(self.diagnose_all() if field is None else field)
+
+
+def export_field(
+    self: "Workspace", out: AnyPath, field: Sequence[FieldCase] | None = None, unit: DepthUnit = "m"
+) -> None:
+    """Write the field's table to a file.
+
+    Args:
+        out: The file to write. Its ending chooses CSV, XLSX or Parquet.
+        field: The cases, as `diagnose_all` returns them. The default is all that are not archived.
+        unit: `m` or `ft`, for the columns of depths and lengths.
+    """
+    save(out, table_bytes(in_unit(self.field_table(field), unit), ending(out)))
+
+
+def report_all(
+    self: "Workspace",
+    folder: AnyPath,
+    kind: str = "pdf",
+    depth_scale: int | None = None,
+    field: Sequence[FieldCase] | None = None,
+    progress: Progress = no_progress,
+    *,
+    full: bool = False,
+) -> tuple[dict[str, Path], dict[str, str]]:
+    """Write a draft report for each case. Return the files that were written, and the problems of the rest, by case.
+
+    Args:
+        folder: Where to write them. It is made if need be. A file is named after its case, and replaces an older one.
+        kind: `pdf` or `html`.
+        depth_scale: The logs are drawn at 1 to this number. The default is as for `report`.
+        field: The cases, as `diagnose_all` returns them. The default is all that are not archived.
+        progress: A function that is told the share that is done, and what is being done.
+        full: Whether to draw every depth to scale, and list every interval.
+    """
+    if kind not in ("pdf", "html"):
+        raise InputError(f"A report is a pdf or an html file, and not {kind!r}.")
+    target = Path(folder).expanduser()
+    try:
+        target.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"The folder {folder} cannot be made: {error.strerror}.") from error
+    field = self.diagnose_all() if field is None else field
+    stems = _file_stems([each.case for each in field])
+    written, problems = {}, {each.case.name: each.problem for each in field if not each.diagnosis}
+    for number, each in enumerate(field):
+        name, path = each.case.name, target / f"{stems[each.case.id]}.{kind}"
+        if each.diagnosis:
+            progress(number / len(field), f"Writing {path.name}")
+            try:
+                self.report(each.diagnosis, path, depth_scale, full=full)
+                written[name] = path
+            except Exception as error:
+                problems[name] = _problem(error)
+    return written, problems
+
+
+def _file_stems(cases: Sequence[CaseSummary]) -> dict[int, str]:
+    """Name a file for each case. Of cases that would share one, as `A/1` and `A 1` do, the later ones are numbered."""
+    stems: dict[int, str] = {}
+    taken = set()
+    for case in sorted(cases, key=lambda each: each.id):
+        stem = file_stem(case.name).encode()[:_LONGEST_STEM_BYTES].decode(errors="ignore")
+        numbered = (stem if number == 1 else f"{stem} ({number})" for number in count(1))
+        stems[case.id] = next(each for each in numbered if each.casefold() not in taken)
+        taken.add(stems[case.id].casefold())
+    return stems

@@ -1,0 +1,60 @@
+"""Which wells have a barrier?"""
+
+import streamlit as st
+
+from cemcore.diagnosis.field import usual_unit
+from cemcore.ui.diagnosis.rule import rule_menu
+from cemcore.ui.field import table
+from cemcore.ui.field.strips import strips
+from cemcore.ui.page import empty_state, start_page
+from cemcore.ui.shared.links import choose
+from cemcore.ui.shared.text import counted, plain
+from cemcore.workspace.field import complete, in_order, stored_field
+
+VIEWS = {"both": "Both", "table": "Table", "strips": "Strips"}
+FIRST_CASES = 5  # so many are diagnosed before anything is drawn, and the rest afterwards
+STRIPS_BESIDE, STRIPS_ALONE = 10, 30
+
+page = start_page("field")
+workspace = page.workspace
+known, waiting = stored_field(workspace)
+if not (known or waiting):
+    empty_state("There is no well to screen yet.", "import_data", "Import logs")
+first = len(waiting) if st.session_state.pop("field-completed", False) else FIRST_CASES  # a case that fails still waits
+field, waiting = in_order([*known, *complete(workspace, waiting[:first])]), waiting[first:]
+unit = usual_unit(field)
+everything = workspace.field_table(field)
+
+with page.controls:
+    view = choose("View", "view", VIEWS, buttons=True)
+    rows = table.chosen_rows(everything)
+    rule_menu(workspace, unit)
+    table.download(rows, unit, is_complete=not waiting)
+notice = st.empty()
+with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
+    table.counts(everything)
+    strip_controls = st.container(horizontal=True, width="content", gap="xsmall")
+
+by_name = {each.case.name: each.diagnosis for each in field if each.diagnosis}
+listed = [by_name[name] for name in rows["case"].unique(maintain_order=True) if name in by_name]
+if rows.is_empty():
+    st.info("No zone matches. Clear the search, or choose another verdict.", icon=":material/info:")
+elif view == VIEWS["table"]:
+    table.show(rows, unit)
+elif view == VIEWS["strips"]:
+    strips(workspace, listed, unit, strip_controls, STRIPS_ALONE)
+else:
+    left, right = st.columns([1.6, 1])
+    with left:
+        table.show(rows, unit)
+    with right:
+        strips(workspace, listed, unit, strip_controls, STRIPS_BESIDE)
+
+if waiting:
+
+    def show_progress(done: float, doing: str) -> None:
+        notice.progress(done, f"Not listed yet: {counted(len(waiting), 'case')}. {plain(doing)}")
+
+    complete(workspace, waiting, show_progress)
+    st.session_state["field-completed"] = True
+    st.rerun()
