@@ -26,7 +26,7 @@ with workspace.held():
     with page.controls:
         case = choose_case(cases, clears=["pass", "section"])
         view = choose("View", "view", VIEWS, buttons=True)
-        rule_menu(workspace, case.depth_unit)
+        rule_menu(workspace, case.depth_unit, case)
         labelled = [scales[name] for name in workspace.scales_in_use() if workspace.layers(case.name, name)]
         scale = choose_scale(labelled or [workspace.scale()])
 

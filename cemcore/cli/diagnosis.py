@@ -146,9 +146,7 @@ def _as_json(diagnosis: "Diagnosis") -> dict[str, object]:
 
 @click.command()
 @_diagnosis_options
-@click.option(
-    "--out", type=FILE, help="With --all, a table of every case and zone: .xlsx, .csv or .parquet."
-)
+@click.option("--out", type=FILE, help="With --all, a table of every case and zone: .xlsx, .csv or .parquet.")
 @json_option
 def diagnose(case: str | None, every: bool, out: Path | None, as_json: bool, **options: Any) -> None:
     """Give the top of cement, and judge each zone by its rule. With no zones, list the intervals that qualify."""

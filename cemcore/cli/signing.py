@@ -144,11 +144,10 @@ def overrule_top(case: str, depth_m: float | None, reason: str, withdraw: bool, 
 
 
 def _print_standing(workspace: "Workspace", case: str) -> None:
-    from cemcore.figures.diagnosis_tracks import is_unzoned
 
     diagnosis = workspace.diagnose(case)
     click.echo(top_line(diagnosis))
-    for mark, each in diagnosis.marked.items() if not is_unzoned(diagnosis) else ():
+    for mark, each in diagnosis.marked.items() if diagnosis.is_zoned else ():
         click.echo(f"{mark} {each.zone.name}: {diagnosis.opinion.words(each)}.")
 
 

@@ -18,7 +18,7 @@ from cemcore.domain.settings import QUANTITIES, Reference, Setting
 from cemcore.domain.units import METRES_PER, DepthUnit, format_length, format_range
 from cemcore.domain.zones import DEFAULT_RULE
 from cemcore.exports.document import Block, Cell, Column
-from cemcore.figures.diagnosis_tracks import STATES, is_unzoned
+from cemcore.figures.diagnosis_tracks import STATES
 from cemcore.learning.study.metrics import on_unseen_wells, overall
 
 ORIGINS = {"user": "Set by the user", "header": "File header", "measured": "Measured", "assumed": "Assumed"}
@@ -61,7 +61,7 @@ def _totals(diagnosis: Diagnosis, covered: Interval, note: str) -> Block:
             "Above the computed top of cement": Interval(covered.top_m, top_m),
             "Below the computed top of cement": Interval(top_m, covered.bottom_m),
         }
-    if not is_unzoned(diagnosis):
+    if diagnosis.is_zoned:
         zones = {f"{mark} {each.zone.name}": each.zone for mark, each in diagnosis.marked.items()}
         parts |= {name: zone for name, zone in zones.items() if zone.overlap_m(covered)}
 
@@ -123,7 +123,14 @@ def parameters(diagnosis: Diagnosis, references: Sequence[Reference], settings: 
         for each in (*references, *stated)
     ]
     origin = "Default" if diagnosis.rule == DEFAULT_RULE else ORIGINS["user"]
-    rows.append(["Rule", diagnosis.rule.title(unit), origin, "Of good, channel-free cement in each zone."])
+    rows.append(
+        [
+            "Rule",
+            diagnosis.rule.title(unit),
+            origin,
+            "Of good, channel-free cement in each zone with no rule of its own.",
+        ]
+    )
     for source in case.sources:
         measure, values = scale.stated_cutoffs(source)
         cutoffs = ", ".join(f"{each:g}" for each in values)

@@ -1,6 +1,7 @@
 """The diagnosis report: the answer first, then the log, then all that the answer rests on."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from importlib.metadata import version
 
@@ -14,7 +15,7 @@ from cemcore.domain.units import format_length, format_range
 from cemcore.exports import signing
 from cemcore.exports.document import Block, Cell, Column, Document
 from cemcore.exports.well import casing_sizes, context_facts
-from cemcore.figures.diagnosis_tracks import UNZONED, is_unzoned
+from cemcore.figures.diagnosis_tracks import UNZONED
 
 SIMULATED = "These logs are simulated. They describe no real well, and their scores are not field accuracy."
 LIMITS = (
@@ -39,7 +40,7 @@ def report(
         Block(
             warnings=[
                 *([SIMULATED] if case.simulated else []),
-                *([UNZONED] if is_unzoned(diagnosis) else []),
+                *([UNZONED] if not diagnosis.is_zoned else []),
                 *diagnosis.opinion.outdated,
                 *warnings,
             ]
@@ -88,7 +89,10 @@ def _facts(diagnosis: Diagnosis, header: Case, references: Sequence[Reference], 
         ("Top of cement", signing.top_cell(diagnosis)),
         ("Top of good cement", Cell(top.good_title(unit).capitalize())),
         *context_facts(diagnosis),
-        ("Rule", Cell(diagnosis.rule.title(unit), "Of good, channel-free cement", strong=True)),
+        (
+            "Rule",
+            Cell(diagnosis.rule.title(unit), "Of good, channel-free cement, unless a zone has its own", strong=True),
+        ),
         ("Graded by", Cell(diagnosis.graded_by.capitalize(), labelled)),
         (
             "Good cement",
@@ -105,6 +109,8 @@ def _facts(diagnosis: Diagnosis, header: Case, references: Sequence[Reference], 
 
 def _verdicts(diagnosis: Diagnosis, asked: Interval) -> Block:
     """List the zones that reach into the depths `asked` for, each judged whole, and name the others."""
+    if not diagnosis.is_zoned:
+        return Block("Places for a plug", f"{diagnosis.places} {diagnosis.verdicts[0].reason}", note=LIMITS)
     unit = diagnosis.case.depth_unit
     shown = {mark: each for mark, each in diagnosis.marked.items() if each.zone.overlap_m(asked)}
     others = [
@@ -121,7 +127,7 @@ def _verdicts(diagnosis: Diagnosis, asked: Interval) -> Block:
             Cell(each.zone.name, "\n".join(each.zone.details(unit)), strong=True),
             verdict,
             *map(Cell, each.lengths(unit)),
-            reason,
+            replace(reason, text=f"{reason.text} {diagnosis.places_in(each)}".strip()),
         ]
 
     standing = [diagnosis.opinion.verdict(each) for each in shown.values()]

@@ -11,7 +11,6 @@ from cemcore.domain.reports import Scope
 from cemcore.domain.units import METRES_PER, DepthUnit, format_range
 from cemcore.exports.document import Block
 from cemcore.exports.log_sheet import BODY_MM, DOT_MM, log_sheet
-from cemcore.figures.diagnosis_tracks import is_unzoned
 from cemcore.figures.tracks import Track
 
 DEPTH_SCALES: dict[DepthUnit, tuple[int, ...]] = {
@@ -46,7 +45,7 @@ def log_sheets(diagnosis: Diagnosis, tracks: Tracks, scope: Scope) -> Iterator[B
         zones = [
             f"{mark} {each.zone.name}"
             for mark, each in diagnosis.marked.items()
-            if each.zone.overlap_m(window) and not is_unzoned(diagnosis)
+            if each.zone.overlap_m(window) and diagnosis.is_zoned
         ]
         listed = shorten(f"Zones: {'; '.join(zones)}", 70, placeholder=" …") if zones else ""
         text = f"Sheet {number} of {len(windows)}, at 1:{depth_scale} when printed at full size. {listed}"
@@ -82,7 +81,7 @@ def _sheet_m(depth_scale: int) -> float:
 def _deciding(diagnosis: Diagnosis, covered: Interval) -> list[Interval]:
     """Return the zones, or with none the longest good cement, and the depths around each top of cement."""
     wanted = [Interval(top_m - _AROUND_THE_TOP_M, top_m + _AROUND_THE_TOP_M) for top_m in diagnosis.marks_m.values()]
-    if not is_unzoned(diagnosis):
+    if diagnosis.is_zoned:
         wanted += [each.zone for each in diagnosis.verdicts]
     elif longest := diagnosis.verdicts[0].sure.longest or diagnosis.verdicts[0].good.longest:
         wanted.append(longest)

@@ -42,10 +42,6 @@ UNZONED = (
 )
 
 
-def is_unzoned(diagnosis: Diagnosis) -> bool:
-    return not diagnosis.is_zoned
-
-
 def diagnosis_tracks(diagnosis: Diagnosis) -> list[Track]:
     return [_grades(diagnosis), _whose(diagnosis), state_track(diagnosis), *_zones(diagnosis)]
 
@@ -105,7 +101,7 @@ def _zones(diagnosis: Diagnosis) -> list[Track]:
 
     A zone has the colour of the verdict that stands, and a star if that is the interpreter's.
     """
-    if is_unzoned(diagnosis):  # one good stretch would paint the whole well as passed, free pipe and all
+    if not diagnosis.is_zoned:  # one good stretch would paint the whole well as passed, free pipe and all
         return [Track(ZONES, BAND_WIDTH)]
     lanes: list[list[Band]] = []
     for mark, each in diagnosis.marked.items():

@@ -13,7 +13,6 @@ from cemcore.diagnosis.opinion import OverruledTop, OverruledVerdict, Statement,
 from cemcore.domain.errors import InputError
 from cemcore.domain.units import format_length, format_range
 from cemcore.domain.zones import Zone
-from cemcore.figures.diagnosis_tracks import is_unzoned
 from cemcore.store.opinions import Subject
 from cemcore.workspace.base import author_name
 from cemcore.workspace.catalogue import summary_by_id
@@ -75,7 +74,7 @@ def overrule_verdict(
     if verdict not in VERDICT_TITLES:
         raise InputError(f"A verdict is one of {', '.join(VERDICT_TITLES)}, and not {verdict!r}.")
     text, diagnosis = _reason(reason), self.diagnose(case) if isinstance(case, str) else case
-    if is_unzoned(diagnosis):
+    if not diagnosis.is_zoned:
         raise InputError("Only the verdict on a zone can be overruled, and this case has no zones yet.")
     computed = _named(diagnosis, zone)
     judged, standing = computed.zone, diagnosis.opinion.overruling(computed)

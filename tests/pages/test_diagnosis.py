@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import pytest
@@ -18,10 +19,11 @@ def zoned(workspace):
     return workspace
 
 
-def test_a_first_well_is_judged_whole_and_asks_for_zones(workspace, open_page):
+def test_a_first_well_lists_the_intervals_that_qualify_and_asks_for_zones(workspace, open_page):
     workspace.add_case(WELL.case())
     app = open_page("diagnosis")
-    assert (metrics(app)["Top of cement"], metrics(app)["Meets the rule"]) == ("1,040 m", "1 zone")
+    assert metrics(app) == {"Top of cement": "1,040 m", "Places for a plug": "1 interval"}
+    assert any(each.label.replace("\\", "").startswith("1,08") for each in app.button)
     assert "no zones yet" in words(app)
     assert "narrow channels cannot be seen" in words(app)
     assert "Type a row" in words(open_page("diagnosis", view="zones"))
@@ -77,8 +79,15 @@ def test_saving_the_editor_moves_no_depth_that_was_left_alone(zoned, open_page):
     assert zoned.zones("Test") == before
 
 
-def test_a_whole_log_that_meets_the_rule_is_not_painted_as_passed(workspace, open_page):
+def test_a_whole_log_that_meets_the_rule_is_not_painted_as_passed(workspace, open_page, cemcore):
     workspace.add_case(WELL.case())
+    for text in (
+        words(open_page("diagnosis")),
+        workspace.report_bytes("Test", "html").decode(),
+        cemcore("diagnose", "Test").stdout,
+    ):
+        assert "Intervals that qualify for 30 m continuous" in text
+        assert not re.search("(?i)(?<!a zone )meets the rule", text)
     assert "does not show that any given depth is isolated" in open_page("diagnosis").warning[0].value
     assert b"any given depth is isolated" in workspace.report_bytes("Test", "html")
     assert not viewer(open_page("diagnosis", view="log"))["scene"]["bands"].get("Zones")
@@ -107,9 +116,9 @@ def test_one_labelled_well_has_no_held_out_scores_and_a_changed_case_asks_for_tr
 def test_a_calibration_is_confirmed_and_taken_back_on_the_page(workspace, open_page):
     workspace.add_case(replace(WELL, beds=(0.5, 1)).case())
     app = open_page("diagnosis")
-    assert metrics(app)["Cannot tell"] == "1 zone"
-    assert metrics(press(app, "Confirm the calibration"))["Meets the rule"] == "1 zone"
-    assert metrics(press(app, "Take it back"))["Cannot tell"] == "1 zone"
+    assert "No interval qualifies for 30 m continuous beyond doubt" in words(app)
+    assert metrics(press(app, "Confirm the calibration"))["Places for a plug"] == "1 interval"
+    assert metrics(press(app, "Take it back"))["Places for a plug"] == "0 intervals"
 
 
 def test_suggested_slurries_are_accepted_on_the_page(workspace, open_page):

@@ -11,7 +11,7 @@ from cemcore.diagnosis.isolation import ZoneVerdict
 from cemcore.domain.intervals import Interval
 from cemcore.domain.labels import UNLABELLED
 from cemcore.domain.zones import Zone
-from cemcore.figures.diagnosis_tracks import COUNTS_AS, GRADE, VERDICTS, ZONES, is_unzoned
+from cemcore.figures.diagnosis_tracks import COUNTS_AS, GRADE, VERDICTS, ZONES
 from cemcore.figures.signal_tracks import standard_tracks
 from cemcore.figures.tracks import Track
 from cemcore.ui.diagnosis import overruling, references
@@ -85,10 +85,10 @@ def _grading(workspace: Workspace, diagnosis: Diagnosis) -> list[Action]:
 def _tool(stored: Diagnosis, preview: Diagnosis | None, actions: Sequence[Action]) -> Tool:
     shown, unit = preview or stored, stored.case.depth_unit
     hint = f"{'Preview. ' if preview else ''}Top of cement: {overruling.top_title(shown)}. "
-    if is_unzoned(shown):
+    if not shown.is_zoned:
         hint += f"The longest good cement is {shown.verdicts[0].lengths(unit)[0]}. "
     hint += "Drag a range to add it as a zone, or to correct its grade."
-    pairs = [] if is_unzoned(shown) else zip(shown.marked.items(), stored.verdicts, strict=False)
+    pairs = [] if not shown.is_zoned else zip(shown.marked.items(), stored.verdicts, strict=False)
     items = [_item(shown, mark, each, before) for (mark, each), before in pairs]
     title = "Zones in preview" if preview else "Zones"
     return Tool(hint, actions, items, title, counts_done=False, note="Name for the new zone (T)")

@@ -11,7 +11,7 @@ from cemcore.diagnosis.isolation import ZoneVerdict
 from cemcore.diagnosis.passes import MEASURES, REPEATS_WITHIN
 from cemcore.domain.intervals import Interval
 from cemcore.domain.units import format_length
-from cemcore.figures.diagnosis_tracks import VERDICTS, difference_tracks, is_unzoned, state_track
+from cemcore.figures.diagnosis_tracks import VERDICTS, difference_tracks, state_track
 from cemcore.figures.signal_tracks import standard_tracks
 from cemcore.figures.tracks import Track
 from cemcore.ui.page import empty_state
@@ -54,7 +54,7 @@ def compare_passes(workspace: Workspace, first: Diagnosis) -> None:
     if difference.warnings:
         st.warning("  \n".join(map(plain, difference.warnings)), icon=":material/warning:")
 
-    if is_unzoned(first) and (zones := workspace.zones(other.name)):
+    if not first.is_zoned and (zones := workspace.zones(other.name)):
         first = workspace.diagnose(case.name, zones, scale=first.scale.name)
     second = workspace.diagnose(other.name, [each.zone for each in first.verdicts], scale=first.scale.name)
     changes = difference_tracks(difference, source) if difference.metres else []
@@ -69,8 +69,9 @@ def compare_passes(workspace: Workspace, first: Diagnosis) -> None:
         return [*sides, *changes[:-1]]
 
     bands = [*changes[-1:], state_track(first, "1: Counts as"), state_track(second, "2: Counts as")]
-    items = [_item(*pair) for pair in zip(first.verdicts, second.verdicts, strict=True)]
-    hint = f"Log 1 is {case.name}, and log 2 is {other.name}. Choose a zone to see its verdict in both."
+    items = [_item(*pair) for pair in zip(first.verdicts, second.verdicts, strict=True) if first.is_zoned]
+    hint = f"Log 1 is {case.name}, and log 2 is {other.name}. "
+    hint += "Choose a zone to see its verdict in both." if items else "Add zones to see their verdicts in both."
     scene = Scene(bands, [bands[0].title], Tool(hint, items=items, items_title="Zones", counts_done=False))
     log_viewer(workspace, case, lambda: scene, key=f"passes {other.name} {source} {own}", signals=signals)
 

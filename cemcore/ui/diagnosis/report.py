@@ -13,7 +13,6 @@ from cemcore.domain.reports import Revision, Scope
 from cemcore.domain.units import METRES_PER
 from cemcore.exports.sheets import DEPTH_SCALES, plan
 from cemcore.exports.tables import file_stem
-from cemcore.figures.diagnosis_tracks import is_unzoned
 from cemcore.ui.diagnosis.overruling import signer, top_title
 from cemcore.ui.page import plain_errors, saved
 from cemcore.ui.shared.forms import as_opened
@@ -122,9 +121,7 @@ def _conclusions(workspace: Workspace, diagnosis: Diagnosis) -> bool:
 def _standing(diagnosis: Diagnosis) -> str:
     """Sum up the answers that the report will give."""
     zones = (
-        f" {each.zone.name}: {diagnosis.opinion.words(each)}."
-        for each in diagnosis.verdicts
-        if not is_unzoned(diagnosis)
+        f" {each.zone.name}: {diagnosis.opinion.words(each)}." for each in diagnosis.verdicts if diagnosis.is_zoned
     )
     return f"Top of cement: {top_title(diagnosis)}.{''.join(zones)}"
 

@@ -7,10 +7,11 @@ import streamlit as st
 from cemcore import Workspace
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.diagnosis.isolation import Verdict, ZoneVerdict
+from cemcore.domain.intervals import Interval
 from cemcore.domain.settings import CALIBRATIONS
 from cemcore.domain.units import DepthUnit, format_length
 from cemcore.figures.band_chart import band_chart
-from cemcore.figures.diagnosis_tracks import UNZONED, VERDICTS, diagnosis_tracks, is_unzoned
+from cemcore.figures.diagnosis_tracks import UNZONED, VERDICTS, diagnosis_tracks
 from cemcore.ui.diagnosis import assumptions, overruling, report
 from cemcore.ui.page import show_chart
 from cemcore.ui.shared.links import set_link, window_link
@@ -28,11 +29,11 @@ def summary(workspace: Workspace, diagnosis: Diagnosis) -> None:
     unit, top = diagnosis.case.depth_unit, diagnosis.top_of_cement
     left, right = st.columns([2.6, 1], gap="medium")
     with left:
-        first, *others = st.columns([1.4, 1, 1, 1])
         own = diagnosis.opinion.top
-        first.metric("Top of cement", format_length(own.depth_m, unit) if own else top.title(unit).capitalize())
-        for place, (verdict, swatch) in zip(others, VERDICTS.items(), strict=True):
-            place.metric(swatch.title, counted(diagnosis.count(verdict), "zone"))
+        with st.container(horizontal=True, key="headline"):
+            st.metric("Top of cement", format_length(own.depth_m, unit) if own else top.title(unit).capitalize())
+            for title, value in _counts(diagnosis).items():
+                st.metric(title, value)
         overruling.top_of_cement(workspace, diagnosis)
         computed = f"Computed top: {top.title(unit)}. " if own else ""
         st.caption(plain(f"{computed}{top.details(unit)} Top of good cement: {top.good_title(unit)}."))
@@ -40,18 +41,45 @@ def summary(workspace: Workspace, diagnosis: Diagnosis) -> None:
         report.moved_on(workspace, diagnosis)
         overruling.lapsed(workspace, diagnosis)
         notices = st.container()
-        if is_unzoned(diagnosis):
+        if not diagnosis.is_zoned:
+            _places(diagnosis)
             st.warning(f"{UNZONED} Add zones under **Zones**, or drag them on the **Log**.", icon=":material/warning:")
         assumptions.suggested_sections(workspace, diagnosis)
         assumptions.calibration(workspace, diagnosis)
         if diagnosis.agreement:
             st.markdown(f"**{plain(diagnosis.agreement)}**")
-        for mark, each in diagnosis.marked.items():
+        for mark, each in diagnosis.marked.items() if diagnosis.is_zoned else ():
             _card(workspace, diagnosis, mark, each)
     with right:
         show_chart(band_chart(diagnosis_tracks(diagnosis), diagnosis.case.extent, unit, diagnosis.marks_m), "well")
     with notices:  # last, since the first look after training has to measure the model's reliability
         warn(interpretation(workspace, diagnosis)[1])
+
+
+def _counts(diagnosis: Diagnosis) -> dict[str, str]:
+    if not diagnosis.is_zoned:
+        return {"Places for a plug": counted(len(diagnosis.qualifying(diagnosis.verdicts[0])), "interval")}
+    return {swatch.title: counted(diagnosis.count(verdict), "zone") for verdict, swatch in VERDICTS.items()}
+
+
+def _places(diagnosis: Diagnosis) -> None:
+    """List what a case with no zones has in place of verdicts: the intervals that qualify."""
+    (whole,), unit = diagnosis.verdicts, diagnosis.case.depth_unit
+    with st.container(border=True, gap="xxsmall"):
+        intervals = dict(zip(diagnosis.sure(whole).places(whole.rule, unit), diagnosis.qualifying(whole), strict=True))
+        heading = f"Intervals that qualify for {whole.rule.title(unit)}" if intervals else diagnosis.places
+        st.markdown(f"**{plain(heading)}**")
+        with st.container(horizontal=True):
+            for title, interval in intervals.items():
+                _show_button(title, interval, f"place {diagnosis.case.id} {title}")
+            if not intervals and whole.verdict == "cannot_tell":
+                _show_button("Show on the log", whole.look_at, "show-doubt")
+        st.markdown(plain(whole.reason))
+
+
+def _show_button(label: str, interval: Interval, key: str) -> None:
+    link = {"view": "log", **window_link(interval)}
+    st.button(plain(label), key, on_click=set_link, kwargs=link, type="tertiary", icon=":material/search:")
 
 
 def _basis(workspace: Workspace, diagnosis: Diagnosis) -> str:
@@ -94,22 +122,15 @@ def _card(workspace: Workspace, diagnosis: Diagnosis, mark: str, each: ZoneVerdi
     zone, unit, standing = each.zone, diagnosis.case.depth_unit, diagnosis.opinion.verdict(each)
     colour, icon = BADGES[standing]
     with st.container(border=True, gap="xxsmall"):
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"card-heading-{mark}"):
             heading = f"**{mark} · {plain(zone.name)}** :gray[{plain(' · '.join(zone.details(unit)))}]"
             st.markdown(f":{colour}-badge[{icon} **{VERDICTS[standing].title}**] {heading}", width="stretch")
-            link = {"view": "log", **window_link(each.look_at)}
-            st.button(
-                "Show on the log",
-                f"show-{mark}",
-                on_click=set_link,
-                kwargs=link,
-                type="tertiary",
-                icon=":material/search:",
-            )
-            if not is_unzoned(diagnosis):
-                overruling.verdict_button(diagnosis, each)
+            _show_button("Show on the log", each.look_at, f"show-{mark}")
+            overruling.verdict_button(diagnosis, each)
         overruling.verdict(workspace, diagnosis, each)
         computed = f":gray-badge[Computed: {each.title.lower()}] " if diagnosis.opinion.overruling(each) else ""
         st.markdown(computed + plain(diagnosis.opinion.reason(each, unit)))
+        if places := diagnosis.places_in(each):
+            st.markdown(plain(places))
         reported = f":{'red' if each.agrees is False else 'gray'}-badge[{each.against_report}]" if zone.reported else ""
         st.markdown(f":small[{plain(lengths(each, unit))}] {reported}")

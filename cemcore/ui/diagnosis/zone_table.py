@@ -19,7 +19,6 @@ from cemcore.ui.shared.files import choose_files, forget_files
 from cemcore.ui.shared.provenance import findings_table
 from cemcore.ui.shared.text import counted, plain
 from cemcore.ui.shared.text_table import text_table
-from cemcore.workspace.zoning import rule_presets
 
 HELPS = {
     "Reported": "An earlier report's word on the zone, to compare with the verdict: good or bad, yes or no.",
@@ -94,7 +93,7 @@ def _table(workspace: Workspace, case: CaseSummary) -> None:
                 workspace.undo_zones(case.name)
                 saved("The zones are as they were before.")
         if saves:
-            new = typed_zones(draft.rows, draft.stored, draft.unit, rule_presets(workspace))
+            new = typed_zones(draft.rows, draft.stored, draft.unit, workspace.rule_presets())
             change = workspace.change_zones(
                 case.name, [zone for zone in new if zone not in draft.stored], draft.removed
             )

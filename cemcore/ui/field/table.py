@@ -72,7 +72,9 @@ def download(rows: pl.DataFrame, unit: DepthUnit, is_complete: bool) -> None:
 def show(rows: pl.DataFrame, unit: DepthUnit) -> None:
     words = {name: f"{SIGNS.get(name, '')} {title}".strip() for name, title in OUTCOME_TITLES.items()}
     is_overruled = rows["overruled"].is_not_null().any()
-    shown = in_unit(rows, unit).with_columns(pl.col("verdict", "computed_verdict").replace(words), open=pl.lit("Open"))
+    shown = in_unit(rows, unit).with_columns(
+        pl.col("verdict", "computed_verdict").replace(words), Diagnosis=pl.lit("Open")
+    )
     text, links = st.column_config.TextColumn, [{"case": name, "view": "verdicts"} for name in rows["case"]]
 
     def number(title: str, about: str, form: str = "%,.0f") -> object:
@@ -83,7 +85,7 @@ def show(rows: pl.DataFrame, unit: DepthUnit) -> None:
         "zone": text("Zone"),
         "verdict": text("Verdict", help="The interpreter's where there is one, else the computed one."),
         "computed_verdict": text("Computed verdict"),
-        "open": {**link_column("diagnosis", links, "open-zone"), "label": "Diagnosis"},
+        "Diagnosis": link_column("diagnosis", links, "open-zone"),
         f"margin_{unit}": number("Margin", "The cement that is good beyond doubt, less what the rule asks.", "%+.1f"),
         f"top_of_cement_{unit}": number("Top of cement", "Where free pipe ends. Empty if that is not on the log."),
         f"computed_top_of_cement_{unit}": number("Computed top", "The top of cement before it was overruled."),

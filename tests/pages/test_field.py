@@ -1,0 +1,100 @@
+from dataclasses import replace
+
+import pytest
+
+from cemcore.domain.context import Item
+from cemcore.domain.zones import Rule, Zone
+from cemcore.learning import physics
+from tests.screens import charts, press, words
+from tests.synthetic import CURVES, Well
+
+
+def add(workspace, name, beds):
+    workspace.add_case(replace(Well(beds=beds, roles=CURVES).case(), name=name, well=name))
+
+
+@pytest.fixture
+def field(workspace):
+    for name, beds in {"<b>A": (0, 1, 1), "B": (0, 0, 1), "C": (0, 1, 1)}.items():
+        add(workspace, name, beds)
+    for name in ("<b>A", "B"):
+        workspace.change_zones(name, [Zone(1045, 1095, "Seal")])
+    return workspace
+
+
+def listed(app):
+    return list(app.dataframe[0].value["case"])
+
+
+def test_an_empty_field_says_what_to_do(workspace, open_page):
+    assert "no well to screen" in words(open_page("field", workspace="own"))
+
+
+def test_the_table_and_the_strips_are_filtered_and_sorted_together(field, open_page):
+    app = open_page("field", order="margin")
+    assert list(app.dataframe[0].value["verdict"]) == ["✖ Fails the rule", "✔ Meets the rule", "No zones"]
+    assert charts(app)[0]["layout"]["xaxis"]["ticktext"] == ["B", "&lt;b&gt;A", "C"]
+    assert listed(open_page("field", verdict="meets_rule")) == ["<b>A"]
+    assert listed(open_page("field", find="SEAL")) == ["<b>A", "B"]
+    assert "No zone matches" in words(open_page("field", find=".*"))
+
+
+def test_strips_hang_on_a_formation_top(field, open_page):
+    for name, top_m in (("<b>A", 1040), ("B", 1070)):
+        field.change_context(name, [Item("formation", "Shale", top_m)])
+    app = open_page("field", hang="top of shale")
+    (tops,) = (trace["y"] for trace in charts(app)[0]["data"] if trace["name"] == "Top of cement")
+    assert tops == [0, 0, None, 10, 10, None]
+    assert "Left out, with no top of Shale: C" in words(app)
+
+
+def test_the_page_completes_a_field_in_which_many_wells_fail(workspace, open_page, monkeypatch):
+    for name in "ABCDEFG":
+        add(workspace, name, (1,))
+    assess = physics.assess
+    monkeypatch.setattr(physics, "assess", lambda case: assess(case) if case.name == "G" else 1 / 0)
+    assert list(open_page("field").dataframe[0].value["verdict"]) == ["Not diagnosed"] * 6 + ["No zones"]
+
+
+def box(app, kind, label):
+    return next(each for each in app.get(kind) if each.label.startswith(label))
+
+
+def test_a_typed_rule_outlasts_a_colleagues_change(field, open_page):
+    app = open_page("diagnosis")
+    box(app, "number_input", "Longest").set_value(12.0)
+    field.set_rule(Rule(50))
+    press(app, "Use this rule")
+    assert field.rule() == Rule(12)
+
+    field.set_rule(Rule(60))
+    press(app, "Use this rule")
+    assert field.rule() == Rule(60)
+
+
+def test_a_zone_is_given_a_rule_and_loses_it_again(field, open_page):
+    app = open_page("diagnosis", case="B")
+    box(app, "selectbox", "Rule for").select_index(1).run()
+    box(app, "number_input", "Longest").set_value(10.0)
+    press(app, "Use this rule")
+    assert (field.zones("B")[0].rule, field.rule()) == (Rule(10), Rule(30))
+    assert "Own rule: 10 m continuous" in words(app)
+    press(app, "Use the default")
+    assert field.zones("B")[0].rule is None
+
+
+def test_a_rule_for_a_zone_that_a_colleague_removed_goes_nowhere(field, open_page):
+    app = open_page("diagnosis", case="B")
+    box(app, "selectbox", "Rule for").select_index(1).run()
+    box(app, "number_input", "Longest").set_value(10.0)
+    field.change_zones("B", [Zone(1000, 1010, "Other")], field.zones("B"))
+    press(app, "Use this rule")
+    assert (field.zones("B")[0].rule, field.rule()) == (None, Rule(30))
+
+
+def test_a_preset_is_saved_from_the_page(field, open_page):
+    app = open_page("field")
+    box(app, "number_input", "Longest").set_value(8.0)
+    box(app, "text_input", "Name for").set_value("Ours")
+    press(app, "Save as a preset")
+    assert (field.rule_presets()["Ours"], field.rule()) == (Rule(8), Rule(30))
