@@ -13,6 +13,7 @@ from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
 from cemcore.domain.settings import Reference, Setting
+from cemcore.domain.strings import is_for_logged
 from cemcore.figures.histogram import Readings
 from cemcore.signals.amplitude import bond_curve
 from cemcore.signals.sections import casing_sections
@@ -53,10 +54,13 @@ def bond_readings(workspace: "Workspace", case: str) -> Readings:
 
 
 def reference_sections(diagnosis: Diagnosis) -> list[Interval]:
-    """Cut a log wherever its references change, or a section is suggested. The outer ends are open."""
+    """Cut a log wherever its references or its slurries change, or a section is suggested. The outer ends are open."""
     own = (each for each in diagnosis.references if each.key in BOND_REFERENCES)
     edges = {edge for each in own for edge in (each.top_m, each.bottom_m)}
     edges |= {edge for each in diagnosis.sections for edge in (each.top_m, each.bottom_m)}
+    for slurry in diagnosis.context.all("slurry"):
+        if is_for_logged(slurry, diagnosis.cased, diagnosis.case.extent):
+            edges |= {slurry.span.top_m, slurry.span.bottom_m}
     inner = sorted(edge for edge in edges if diagnosis.case.top_m + 1 < edge < diagnosis.case.bottom_m - 1)
     return [Interval(*pair) for pair in pairwise([-math.inf, *inner, math.inf])]
 
