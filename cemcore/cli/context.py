@@ -92,11 +92,10 @@ def formation_zones(
     from cemcore.readers.names import listing
     from cemcore.readers.rules import rule_from
     from cemcore.workspace.well_context import wells_without
-    from cemcore.workspace.zoning import rule_presets
 
     workspace = open_workspace()
     if add or remove:
-        own_rule = rule_from(rule, rule_presets(workspace))
+        own_rule = rule_from(rule, workspace.rule_presets())
         workspace.change_formation_zones([FormationZone(each, purpose, criticality, own_rule) for each in add], remove)
     zones = workspace.formation_zones()
     lacking = wells_without(workspace, zones)

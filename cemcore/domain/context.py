@@ -1,6 +1,7 @@
 """What is known of a well beside its logs: formations, casing, slurries, perforations, and how it was logged."""
 
 import math
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from itertools import combinations
@@ -56,6 +57,11 @@ NUMBERS = {
 LENGTHS = ("top_m", "bottom_m", "elevation_m")
 
 
+def tidy_name(name: str) -> str:
+    """Drop stray spaces, and spell accents in one way, so that a formation has one name in every file."""
+    return unicodedata.normalize("NFC", " ".join(name.split()))
+
+
 def field_title(kind: Kind, field: str) -> str:
     """Name a field as people know it: the bottom of a casing is its shoe."""
     if field == "name":
@@ -85,7 +91,7 @@ class Item:
     def __post_init__(self) -> None:
         if self.kind not in SHAPES:
             raise InputError(f"There is no kind {self.kind!r}. The kinds are {', '.join(SHAPES)}.")
-        object.__setattr__(self, "name", " ".join(self.name.split()))
+        object.__setattr__(self, "name", tidy_name(self.name))
         if len(self.name) > LONGEST_TEXT:
             raise InputError(f"A name can have {LONGEST_TEXT} characters.")
         for field in fields(self)[1:]:

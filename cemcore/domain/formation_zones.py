@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cemcore.domain.context import WellContext
+from cemcore.domain.context import WellContext, tidy_name
 from cemcore.domain.errors import InputError
 from cemcore.domain.zones import LONGEST_TEXT, Rule, Zone
 
@@ -22,7 +22,7 @@ class FormationZone:
     rule: Rule | None = None
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "formation", " ".join(self.formation.split()))
+        object.__setattr__(self, "formation", tidy_name(self.formation))
         if not self.formation:
             raise InputError("A zone for the field needs the name of a formation.")
         if max(map(len, (self.formation, self.purpose, self.criticality))) > LONGEST_TEXT:

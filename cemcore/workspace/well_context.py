@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from cemcore import store
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.checks import check_settings
-from cemcore.domain.context import OF_THE_PASS, ContextChange, Item, WellContext, import_change
+from cemcore.domain.context import OF_THE_PASS, ContextChange, Item, WellContext, import_change, tidy_name
 from cemcore.domain.errors import InputError
 from cemcore.domain.formation_zones import FormationZone, with_formation_zones
 from cemcore.domain.intervals import Interval
@@ -178,7 +178,7 @@ def change_formation_zones(self: "Workspace", add: Sequence[FormationZone] = (),
     with self._lease.write() as db:
         zones = {each.formation.casefold(): each for each in self.formation_zones()}
         for name in remove:
-            zones.pop(" ".join(name.split()).casefold(), None)
+            zones.pop(tidy_name(name).casefold(), None)
         zones |= {each.formation.casefold(): each for each in add}
         if len(zones) > MOST_ZONES:
             raise InputError(f"A field can have {MOST_ZONES} zones by formation, and this would make {len(zones):,}.")

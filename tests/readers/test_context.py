@@ -60,7 +60,8 @@ def test_the_fluid_and_the_pressure_go_to_the_passes_that_are_named(read):
 
 
 def test_one_table_may_hold_every_kind(read):
-    rows = "Type,Name,Top (m),Bottom (m),Full bond (mV)\nSlurry,Lead,1000,1100,4.5\nPerfs,,1200,1210,\nPlanned TOC,,950,,\n"
+    rows = "Type,Name,Top (m),Bottom (m),Full bond (mV)\n"
+    rows += "Slurry,Lead,1000,1100,4.5\nPerfs,,1200,1210,\nPlanned TOC,,950,,\n"
     assert read(rows, case=CASES[1]).items == {
         "North repeat": [
             Item("slurry", "Lead", 1000, 1100, full_bond_mv=4.5),

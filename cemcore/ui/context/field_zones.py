@@ -15,7 +15,6 @@ from cemcore.ui.shared.forms import as_opened
 from cemcore.ui.shared.text import plain
 from cemcore.ui.shared.text_table import text_table
 from cemcore.workspace.well_context import wells_without
-from cemcore.workspace.zoning import rule_presets
 
 TITLES = ("Formation", "Purpose", "Criticality", "Rule")
 
@@ -34,7 +33,7 @@ def field_zones(workspace: Workspace, unit: DepthUnit) -> None:
             rows = [row for row in rows if any(row)]
             if len({row[0].casefold() for row in rows}) < len(rows):
                 raise InputError("A formation is listed twice. Nothing was saved.")
-            presets = rule_presets(workspace)
+            presets = workspace.rule_presets()
             added = [
                 FormationZone(a, b, c, rule_from(rule, presets))
                 for a, b, c, rule in rows
