@@ -51,7 +51,7 @@ CREATE TABLE diagnoses (case_id INTEGER NOT NULL, state TEXT NOT NULL, run INTEG
 CREATE TABLE statements (
     id INTEGER NOT NULL, case_id INTEGER NOT NULL, subject TEXT NOT NULL, text TEXT NOT NULL, author TEXT NOT NULL,
     time TIMESTAMP NOT NULL, depth_m DOUBLE, computed_m DOUBLE, zone TEXT, top_m DOUBLE, bottom_m DOUBLE, verdict TEXT,
-    computed TEXT, longest_m DOUBLE, cumulative_m DOUBLE, rule_continuous_m DOUBLE, rule_cumulative_m DOUBLE
+    computed TEXT, longest_m DOUBLE, cumulative_m DOUBLE, channel_m DOUBLE, rule_continuous_m DOUBLE, rule_cumulative_m DOUBLE
 );
 CREATE TABLE report_revisions (
     case_id INTEGER NOT NULL, number INTEGER NOT NULL, author TEXT NOT NULL, time TIMESTAMP NOT NULL, note TEXT NOT NULL,
