@@ -1,5 +1,6 @@
 """Does this zone have enough good cement?"""
 
+from cemcore.ui.context.well import well_view
 from cemcore.ui.diagnosis import files, log, report, verdicts
 from cemcore.ui.diagnosis.passes import compare_passes
 from cemcore.ui.diagnosis.rule import rule_menu
@@ -12,6 +13,7 @@ VIEWS = {
     "verdicts": "Verdicts",
     "log": "Log",
     "zones": "Zones",
+    "well": "Well",
     "passes": "Passes",
     "report": "Report",
     "files": "Downloads",
@@ -40,6 +42,8 @@ elif view == VIEWS["log"]:
     log.show(workspace, diagnosis, page.controls)
 elif view == VIEWS["zones"]:
     zone_editor(workspace, case)
+elif view == VIEWS["well"]:
+    well_view(workspace, diagnosis)
 elif view == VIEWS["passes"]:
     compare_passes(workspace, diagnosis)
 elif view == VIEWS["report"]:
