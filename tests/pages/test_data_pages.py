@@ -131,7 +131,7 @@ def test_a_team_adds_a_cause(workspace, open_page):
 
 
 @pytest.mark.parametrize("lowered", ["class", "bond", "coverage"])
-def test_lowering_the_bar_for_good_cement_is_pointed_out(open_page, lowered):
+def test_lowering_the_bar_for_good_cement_is_pointed_out(demo, open_page, lowered):
     app = open_page("settings")
     assert not app.warning
     if lowered == "class":

@@ -25,9 +25,9 @@ def test_metres_flagged_as_unreliable_are_wrong_more_often(demo):
 
 def test_a_new_well_gets_a_track_and_a_strange_one_a_warning(demo):
     old = demo.case("Simulated C")
-    sonic = tuple(each for each in old.channels if each.role in ("amplitude", "transit_time", "waveform"))
-    demo.add_case(replace(old, name="Alike", well="Alike", channels=sonic))
-    demo.add_case(replace(old, name="Strange", well="Strange", channels=sonic[:2]))
+    curves = tuple(each for each in old.channels if each.role in ("amplitude", "transit_time"))
+    demo.add_case(replace(old, name="Alike", well="Alike"))
+    demo.add_case(replace(old, name="Strange", well="Strange", channels=curves))
     alike, strange = demo.reliability_of("Alike"), demo.reliability_of("Strange")
     assert alike.track.bands
     assert alike.warning == ""

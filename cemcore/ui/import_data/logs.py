@@ -5,7 +5,6 @@ from pathlib import Path
 
 import polars as pl
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from cemcore import InputError, Workspace
 from cemcore.domain.cases import Case, CaseSummary, Role
@@ -21,6 +20,7 @@ from cemcore.ui.shared.channels import channel_table, role_boxes, setting_boxes
 from cemcore.ui.shared.files import choose_files, forget_files
 from cemcore.ui.shared.provenance import findings_table
 from cemcore.ui.shared.text import counted, plain, refusal
+from cemcore.ui.streamlit_internals import Container
 from cemcore.workspace.base import LONGEST_NAME
 
 PREVIEW_PX = 520
@@ -69,7 +69,7 @@ def import_logs(workspace: Workspace) -> None:
         show_plan(workspace, drop)
 
 
-def _name_box(row: DeltaGenerator, path: Path, drop: Drop) -> None:
+def _name_box(row: Container, path: Path, drop: Drop) -> None:
     own = drop.own_name(path)
     before = drop.name_of(path) or own
     about = "The name holds for every file of this well in the drop."
@@ -78,7 +78,7 @@ def _name_box(row: DeltaGenerator, path: Path, drop: Drop) -> None:
         drop.rename(path, "" if typed == own else typed)
 
 
-def _review(row: DeltaGenerator, path: Path, options: dict[Path, LogOptions]) -> None:
+def _review(row: Container, path: Path, options: dict[Path, LogOptions]) -> None:
     """Preview one file. Its choices are stored in `options` at once, so they are kept while another is shown."""
     key, before = str(path), options.get(path, LogOptions())
     stamp = path.stat().st_mtime_ns

@@ -4,12 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from cemcore import InputError
 from cemcore.domain.units import DepthUnit
 from cemcore.readers import DepthUnitNeeded, LogOptions, PassSummary, list_passes
 from cemcore.ui.shared.encodings import encoding_box
+from cemcore.ui.streamlit_internals import Container
 
 DEPTH_UNITS = {
     "": "As the file says",
@@ -22,7 +22,7 @@ DISPLAY_UNITS: dict[DepthUnit | None, str] = {None: "As the file suggests", "m":
 ALL_ARRAYS = "*"
 
 
-def reading_boxes(row: DeltaGenerator, path: Path, before: LogOptions) -> LogOptions:
+def reading_boxes(row: Container, path: Path, before: LogOptions) -> LogOptions:
     """Show the boxes, starting from the choices made `before`. The result holds these choices and no others."""
     units = list(DEPTH_UNITS)
     unit = row.selectbox(

@@ -1,6 +1,6 @@
 """The box in which a user names the code page of a file's text."""
 
-from streamlit.delta_generator import DeltaGenerator
+from cemcore.ui.streamlit_internals import Container
 
 ENCODINGS = {
     "": "Unicode or Western",
@@ -21,7 +21,7 @@ ENCODINGS = {
 }
 
 
-def encoding_box(place: DeltaGenerator, key: str, before: str | None = None) -> str | None:
+def encoding_box(place: Container, key: str, before: str | None = None) -> str | None:
     """Return the chosen encoding, or None to have it detected."""
     chosen = place.selectbox(
         "Text encoding",
