@@ -31,24 +31,22 @@ with page.controls:
     rule_menu(workspace, unit)
     table.download(rows, unit, is_complete=not waiting)
 notice = st.empty()
-with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
-    table.counts(everything)
-    strip_controls = st.container(horizontal=True, width="content", gap="xsmall")
 
 by_name = {each.case.name: each.diagnosis for each in field if each.diagnosis}
 listed = [by_name[name] for name in rows["case"].unique(maintain_order=True) if name in by_name]
 if rows.is_empty():
+    table.counts(everything)
     st.info("No zone matches. Clear the search, or choose another verdict.", icon=":material/info:")
-elif view == VIEWS["table"]:
-    table.show(rows, unit)
 elif view == VIEWS["strips"]:
-    strips(workspace, listed, unit, strip_controls, STRIPS_ALONE)
+    strips(workspace, listed, unit, STRIPS_ALONE)
 else:
-    left, right = st.columns([1.6, 1])
+    left, *beside = st.columns([1.7, 1] if view == VIEWS["both"] else 1)
     with left:
+        table.counts(everything)
         table.show(rows, unit)
-    with right:
-        strips(workspace, listed, unit, strip_controls, STRIPS_BESIDE)
+    for right in beside:
+        with right:
+            strips(workspace, listed, unit, STRIPS_BESIDE)
 
 if waiting:
 

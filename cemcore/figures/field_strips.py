@@ -15,7 +15,7 @@ from cemcore.figures.diagnosis_tracks import MARK, STATES, VERDICTS
 from cemcore.figures.log import Spec
 from cemcore.figures.tracks import Swatch
 
-HEIGHT_PX = 560
+HEIGHT_PX = 515
 _GRADES, _ZONES = (-0.42, 0.56), (0.18, 0.2)  # the left edge and the width, as shares of a case's column
 _FEWEST_COLUMNS = 4  # so that a single case is still a strip
 

@@ -76,7 +76,7 @@ def start_page(name: str, signs: bool = False, own: bool = False) -> Page:
     if (name, demo) != (st.session_state.get("page"), st.session_state.get("page-of-demo")):
         st.session_state.update({"page": name, "page-of-demo": demo, "listed-cases": {}})
 
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall", key="page-head"):
         controls = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
         controls.title(TITLES[name], anchor=False, width="content")
         if signs and not identity.author():

@@ -14,21 +14,18 @@ from cemcore.readers.names import listing
 from cemcore.ui.page import CHART_CONFIG, page_path
 from cemcore.ui.shared.links import choose, window_link
 from cemcore.ui.shared.text import plain
-from cemcore.ui.streamlit_internals import Container
 from cemcore.workspace.catalogue import summary_by_id
 
 BY_DEPTH = "depth"
 
 
-def strips(
-    workspace: Workspace, diagnoses: Sequence[Diagnosis], unit: DepthUnit, controls: Container, at_once: int
-) -> None:
+def strips(workspace: Workspace, diagnoses: Sequence[Diagnosis], unit: DepthUnit, at_once: int) -> None:
     """Draw so many of the cases `at_once`, in the order of the table."""
     contexts = workspace.contexts()
     formations = {each.name.casefold(): each.name for context in contexts.values() for each in context.formations}
     options = {BY_DEPTH: "", **{f"top of {key}": name for key, name in sorted(formations.items())}}
-    with controls:
-        datum = choose("Depth scale", "hang", options, _datum_title, clears=["strips"], width=190, strict=True)
+    with st.container(horizontal=True, gap="xsmall"):
+        datum = choose("Depth scale", "hang", options, _datum_title, clears=["strips"], width=175, strict=True)
         tops_m = {name: context.top_of(datum) for name, context in contexts.items()} if datum else {}
         datums_m = {name: top_m for name, top_m in tops_m.items() if top_m is not None}
         lacking = [each.case.name for each in diagnoses if datum and each.case.name not in datums_m]
@@ -51,10 +48,10 @@ def _chosen_few(diagnoses: Sequence[Diagnosis], at_once: int) -> Sequence[Diagno
         return diagnoses
 
     def title(start: int) -> str:
-        return f"Cases {start + 1}–{min(start + at_once, len(diagnoses))} of {len(diagnoses)}"
+        return f"{start + 1}–{min(start + at_once, len(diagnoses))} of {len(diagnoses)}"
 
     starts = {str(start + 1): start for start in range(0, len(diagnoses), at_once)}
-    start = choose("Cases to draw", "strips", starts, title, width=205)
+    start = choose("Cases to draw", "strips", starts, title, width=170)
     return diagnoses[start : start + at_once]
 
 

@@ -6,19 +6,22 @@ from typing import Any
 import polars as pl
 import streamlit as st
 
-from cemcore.domain.units import DepthUnit
+from cemcore.domain.units import DepthUnit, format_range
 from cemcore.exports.field import OUTCOME_TITLES
 from cemcore.exports.tables import in_unit, table_bytes
+from cemcore.figures.field_strips import HEIGHT_PX
 from cemcore.ui.diagnosis.verdicts import BADGES
 from cemcore.ui.page import link_column
 from cemcore.ui.shared.links import choose, set_link
 from cemcore.ui.shared.text import counted
 
-HEIGHT_PX = 560
 SIGNS = {"meets_rule": "✔", "fails_rule": "✖", "cannot_tell": "?"}
 _WORST_FIRST = ("fails_rule", "cannot_tell", "not_diagnosed", "no_zones", "meets_rule")
+_NUMBERS_PADDED = (  # so that F-2 comes before F-10
+    pl.col("case").str.to_lowercase().str.replace_all(r"\d+", "00000000$0").str.replace_all(r"0*(\d{8})", "$1")
+)
 ORDERS: Mapping[str, tuple[str, pl.Expr]] = {
-    "case": ("By case", pl.col("case").str.to_lowercase()),
+    "case": ("By case", _NUMBERS_PADDED),
     "verdict": ("Worst verdict first", pl.col("verdict").cast(pl.Enum(_WORST_FIRST))),
     "margin": ("Least margin first", pl.col("margin_m")),
     "top": ("Deepest top of cement first", -pl.col("top_of_cement_m")),
@@ -54,7 +57,7 @@ def counts(table: pl.DataFrame) -> None:
         if number := (table["verdict"] == outcome).sum():
             noun = "zone" if outcome in SIGNS else "case"
             badges.append(f":{colour}-badge[{icon} {title}: **{counted(int(number), noun)}**]")
-    st.markdown(" ".join(badges), width="content")
+    st.container(key="field-counts").markdown(" ".join(badges))
 
 
 def download(rows: pl.DataFrame, unit: DepthUnit, is_complete: bool) -> None:
@@ -71,9 +74,14 @@ def download(rows: pl.DataFrame, unit: DepthUnit, is_complete: bool) -> None:
 
 def show(rows: pl.DataFrame, unit: DepthUnit) -> None:
     words = {name: f"{SIGNS.get(name, '')} {title}".strip() for name, title in OUTCOME_TITLES.items()}
-    is_overruled = rows["overruled"].is_not_null().any()
-    shown = in_unit(rows, unit).with_columns(
-        pl.col("verdict", "computed_verdict").replace(words), Diagnosis=pl.lit("Open")
+    computed = (
+        pl.when(pl.col(name).ne_missing(pl.col(f"computed_{name}"))).then(f"computed_{name}")
+        for name in ("verdict", "top_of_cement_m")
+    )
+    ends_m = rows.select("best_top_m", "best_bottom_m").iter_rows()
+    best = pl.Series([None if top_m is None else format_range(top_m, bottom_m, unit) for top_m, bottom_m in ends_m])
+    shown = in_unit(rows.with_columns(computed), unit).with_columns(
+        pl.col("verdict", "computed_verdict").replace(words), best=best.cast(pl.String), Diagnosis=pl.lit("Open")
     )
     text, links = st.column_config.TextColumn, [{"case": name, "view": "verdicts"} for name in rows["case"]]
 
@@ -82,15 +90,14 @@ def show(rows: pl.DataFrame, unit: DepthUnit) -> None:
 
     columns: dict[str, Any] = {
         "case": text("Case", help="One logging pass of a well.", pinned=True),
-        "zone": text("Zone"),
         "verdict": text("Verdict", help="The interpreter's where there is one, else the computed one."),
-        "computed_verdict": text("Computed verdict"),
+        "zone": text("Zone"),
+        "computed_verdict": text("Computed", width=110, help="The computed verdict, where the interpreter's differs."),
         "Diagnosis": link_column("diagnosis", links, "open-zone"),
         f"margin_{unit}": number("Margin", "The cement that is good beyond doubt, less what the rule asks.", "%+.1f"),
         f"top_of_cement_{unit}": number("Top of cement", "Where free pipe ends. Empty if that is not on the log."),
         f"computed_top_of_cement_{unit}": number("Computed top", "The top of cement before it was overruled."),
-        f"best_top_{unit}": number("Best from", "The longest unbroken cement that is good beyond doubt."),
-        f"best_bottom_{unit}": number("Best to", "The longest unbroken cement that is good beyond doubt."),
+        "best": text("Best interval", help="The longest unbroken cement that is good beyond doubt."),
         "next_step": text("What to do next"),
         "assumed": text("Assumed", help="Neither stated in the file, nor measured on the log."),
         "qualifying": text("Places for a plug", help="Each of these intervals is long enough for the rule."),
@@ -99,11 +106,11 @@ def show(rows: pl.DataFrame, unit: DepthUnit) -> None:
         f"bottom_{unit}": number("Zone to", "The bottom of the zone."),
         "overruled": text("Overruled"),
     }
-    names = [name for name in columns if is_overruled or not name.startswith(("computed", "overruled"))]
+    names = [name for name in columns if not name.startswith(("computed", "overruled")) or shown[name].count()]
     st.dataframe(
         shown.select(names),
         hide_index=True,
-        height=HEIGHT_PX if rows.height > 15 else "content",
+        height=HEIGHT_PX if rows.height > 13 else "content",
         placeholder="",
         column_config=columns,
     )
