@@ -27,6 +27,7 @@ LENIENT = "the model is more lenient than the scale; fit the scale to your label
 THIN_BREAK = "the map reads under the cut-off"
 LOUD_SECTOR = "one loud sector, as over a channel"
 OUTER_CASING = "inside an outer casing, so no barrier against the rock"
+PERFORATED = "perforated"
 FEW_AZIMUTHS = "the map has too few azimuths to show a channel"
 
 _LOUD_SECTOR = 0.3  # how far its bond index is under the median sector's. Set on our simulator
@@ -96,10 +97,11 @@ def ledger(evidence: Evidence) -> pl.DataFrame:
     state = np.select(applies, states, "good")
     reason = np.select(applies, [np.asarray(each, object) for each in reasons], "")
     told = state != "unknown"
-    # No grade and no label says what lies behind the outer casing, so this comes after them all.
-    double = pieces.count(evidence.inside_outer_casing) > 0
-    no_barrier = double & np.isin(state, ["good", "doubtful"])
-    state, reason = np.where(no_barrier, "doubtful", state), np.where(no_barrier, OUTER_CASING, reason)
+    # No grade and no label shows what lies behind an outer casing, or closes a perforation, so these come last.
+    double, perforated = (pieces.count(each) > 0 for each in (evidence.inside_outer_casing, evidence.perforated))
+    no_barrier = (double | perforated) & np.isin(state, ["good", "doubtful"])
+    reason = np.where(no_barrier, np.where(double, OUTER_CASING, PERFORATED), reason)
+    state = np.where(no_barrier, "doubtful", state)
 
     # Where a source reads too low, a more favourable reference must lift it, or the fusion must excuse it.
     low = {
@@ -126,7 +128,9 @@ def ledger(evidence: Evidence) -> pl.DataFrame:
             "turns_on": np.select([on_map, (savable & low["sonic"]) | doubted], ["ultrasonic", "sonic"], "").tolist(),
             "unchecked": unchecked & (savable | doubted),
             "isolating_mv": pl.Series(ranges.isolating_mv(pieces), nan_to_null=True),
-            "passes_from_mv": pl.Series(np.where(double, np.nan, ranges.passes_from_mv(pieces)), nan_to_null=True),
+            "passes_from_mv": pl.Series(
+                np.where(double | perforated, np.nan, ranges.passes_from_mv(pieces)), nan_to_null=True
+            ),
         }
     )
 

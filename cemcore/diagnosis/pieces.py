@@ -44,6 +44,10 @@ class Evidence:
         return [each for each in self.cased if each.outer]
 
     @property
+    def perforated(self) -> list[Interval]:
+        return [each.span for each in self.well.all("perforation")]
+
+    @property
     def own_labels(self) -> list[Label]:
         """The experts' own word, which an accepted draft is not."""
         return [each for each in self.labels if not each.assisted]
@@ -62,6 +66,7 @@ class Pieces:
             *evidence.tags,
             *evidence.poor_on_other_scales,
             *evidence.inside_outer_casing,
+            *evidence.perforated,
         ]
         edges = [edge for each in marked for edge in (each.top_m, each.bottom_m)]
         metres = segments(np.array([logged.top_m, logged.bottom_m]))

@@ -47,7 +47,7 @@ NUMBERS = {
     "top_m": Quantity("Top", "m", -1000, 20_000),
     "bottom_m": Quantity("Bottom", "m", -1000, 20_000),
     "elevation_m": Quantity("Elevation", "m", -1000, 6000),
-    "od_in": replace(QUANTITIES["casing_od_in"], title="Casing size"),
+    "od_in": replace(QUANTITIES["casing_od_in"], title="OD"),
     "weight_lb_ft": replace(QUANTITIES["casing_weight_lb_ft"], title="Weight"),
     "density_sg": Quantity("Density", "sg", 0.3, 3),
     "full_bond_mv": Quantity("Full bond", "mV", 0.01, 100),
@@ -223,7 +223,9 @@ class WellContext:
         for one, other in combinations(self.items, 2):
             if one.clashes(other):
                 advice = (
-                    " If they are behind different casings, give each its casing size." if one.kind == "slurry" else ""
+                    " If they are behind different casings, give each the OD of its own."
+                    if one.kind == "slurry"
+                    else ""
                 )
                 raise InputError(f"“{one.line(unit)}” and “{other.line(unit)}” cannot both hold.{advice}")
 

@@ -1,7 +1,8 @@
 """A well's context as narrow tracks beside its log: from the rock inwards to the casing that was logged."""
 
+import colorsys
 from collections.abc import Iterable, Sequence
-from itertools import cycle
+from dataclasses import replace
 
 from cemcore.domain.context import Item, WellContext
 from cemcore.domain.intervals import Interval
@@ -9,13 +10,13 @@ from cemcore.domain.strings import Cased, is_for_logged
 from cemcore.domain.units import DepthUnit, format_length
 from cemcore.figures.tracks import BAND_WIDTH, Band, Swatch, Track
 
-ROCKS = ("#e8d9a8", "#b9c9a7", "#d9b99b", "#b8c4d6", "#d6c2d6", "#c9c2b0")
-SLURRIES = ("#d4d7db", "#9aa1aa", "#b9ad9c")
 OUTER = Swatch("Well", "Outer casing", "#8a5a2b", hatched=True)
 STEEL = Swatch("Well", "Logged casing", "#4b5563")
 SHOE = Swatch("Well", "Shoe", "#111111")
 PLANNED = Swatch("Well", "Planned cement", "#7fb3a4")
 PERFORATED = Swatch("Well", "Perforations", "#d6336c")
+_GOLDEN_TURN = 0.382  # of the colour wheel, which keeps each hue far from those before it
+_LEGEND_LETTERS, _MOST_LISTED = 24, 8
 _SHOE_M = 2.0  # how tall a shoe is drawn
 
 
@@ -39,11 +40,12 @@ def schematic_tracks(context: WellContext, cased: Sequence[Cased], window: Inter
         "Slurry": [],
         "Casing": [],
     }
-    formations = [each for each in context.formations if each.overlap_m(window)]
-    colours = dict(zip(dict.fromkeys(each.name for each in formations), cycle(ROCKS), strict=False))
-    for each in formations:
+    rocks = list(dict.fromkeys(each.name for each in context.formations))
+    for each in context.formations:
         about = f"{each.name}, from {format_length(each.top_m, unit)}"
-        drawn["Formation"] += band(each, Swatch("Formation", each.name, colours[each.name]), about, each.name[:3])
+        drawn["Formation"] += band(
+            each, _swatch("Formation", each.name, rocks.index(each.name), 0.4), about, each.name[:3]
+        )
     for stretch in cased:
         if stretch.outer:
             about = f"Inside the {stretch.outer[0].od_in:g} in casing: cement here is no barrier against the rock"
@@ -60,9 +62,9 @@ def schematic_tracks(context: WellContext, cased: Sequence[Cased], window: Inter
             shoe_m = max((each for each in shoes_m if each > planned.span.top_m), default=planned.span.bottom_m)
             drawn["Planned"] += band(Interval(planned.span.top_m, shoe_m), PLANNED, planned.line(unit))
     slurries = [each for each in context.all("slurry") if is_for_logged(each, cased, window)]
-    for slurry, colour in zip(slurries, cycle(SLURRIES), strict=False):
-        name = slurry.name or "Slurry"
-        drawn["Slurry"] += band(slurry.span, Swatch("Slurry", name, colour), slurry.line(unit), slurry.name[:1])
+    for number, slurry in enumerate(slurries):
+        swatch = _swatch("Slurry", slurry.name or f"Slurry {number + 1}", number, 0.08)
+        drawn["Slurry"] += band(slurry.span, swatch, slurry.line(unit), slurry.name[:1])
     for perforation in context.all("perforation"):
         drawn["Casing"] += band(perforation.span, PERFORATED, perforation.line(unit))
     return [
@@ -70,6 +72,18 @@ def schematic_tracks(context: WellContext, cased: Sequence[Cased], window: Inter
         for title, pairs in drawn.items()
         if pairs
     ]
+
+
+def beside_the_log(tracks: Iterable[Track]) -> list[Track]:
+    """Leave out any legend that would crowd the log off its page. The bands keep their letters and tooltips."""
+    return [track if len(track.legend) <= _MOST_LISTED else replace(track, legend=()) for track in tracks]
+
+
+def _swatch(group: str, name: str, number: int, saturation: float) -> Swatch:
+    """Give each formation or slurry a colour of its own. Neighbours differ in lightness too."""
+    shares = colorsys.hls_to_rgb((0.12 + _GOLDEN_TURN * number) % 1, 0.68 if number % 2 else 0.82, saturation)
+    title = name if len(name) <= _LEGEND_LETTERS else f"{name[: _LEGEND_LETTERS - 1]}…"
+    return Swatch(group, title, "#" + bytes(round(255 * share) for share in shares).hex())
 
 
 def _size(string: Item) -> str:

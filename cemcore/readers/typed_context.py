@@ -23,7 +23,9 @@ _FACTORS = {
     "solid_mrayl": units.MRAYL,
     "pressure_bar": units.BAR,
 }
-_NUMBER_AND_UNIT = re.compile(r"(?:(\d+)[ -](\d+)/([1-9]\d?)|(\d+) ?([¼-¾⅛-⅞])|([\d.,][\d., ]*))\s*(\D.*)?")
+_NUMBER_AND_UNIT = re.compile(
+    r"(?:(\d+)[ -](\d+)/([1-9]\d?)|(\d+) ?([¼-¾⅛-⅞])|([\d.,][\d., ]*(?:[eE][-+]?\d+)?))\s*(\D.*)?"
+)
 
 
 def shown_unit(field: str, unit: DepthUnit) -> str:
@@ -97,4 +99,10 @@ def typed_quantity(text: str, field: str, unit: str) -> float:
         raise refusal
     if field == "pressure_bar" and number and not (stated or unit):
         raise InputError(f"The pressure {text} has no unit. Put it in the header, as in Pressure (psi).")
+    if (
+        field == "pressure_bar"
+        and re.fullmatch(r"[1-9]\d?\.\d{3}\s*", decimal or "")
+        and 1000 * number * factor <= known.highest
+    ):
+        raise InputError(f"The pressure {text} could have decimals or be in the thousands. Write it like 1500 or 1.5.")
     return round(number * factor, 6)

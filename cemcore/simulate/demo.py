@@ -75,7 +75,7 @@ def demo_context(well: SimulatedWell) -> list[Item]:
         Item("casing", "Outer (simulated)", None, round(plan.top_m + 40, -1), od_in=outer_in),
         Item("casing", "Production (simulated)", None, shoe_m, od_in=plan.casing_od_in),
         Item("slurry", f"{plan.slurry.capitalize()} cement (simulated)", cement_m, shoe_m, od_in=plan.casing_od_in),
-        Item("perforation", "Simulated", reservoir.top_m + 30, reservoir.top_m + 45),
+        Item("perforation", "Simulated", reservoir.bottom_m + 2, reservoir.bottom_m + 12),
         Item("planned_top", top_m=cement_m - 30),
         Item("datum", "RKB (simulated)", elevation_m=35),
         Item("fluid", "Brine (simulated)"),

@@ -58,9 +58,8 @@ def reference_sections(diagnosis: Diagnosis) -> list[Interval]:
     own = (each for each in diagnosis.references if each.key in BOND_REFERENCES)
     edges = {edge for each in own for edge in (each.top_m, each.bottom_m)}
     edges |= {edge for each in diagnosis.sections for edge in (each.top_m, each.bottom_m)}
-    for slurry in diagnosis.context.all("slurry"):
-        if is_for_logged(slurry, diagnosis.cased, diagnosis.case.extent):
-            edges |= {slurry.span.top_m, slurry.span.bottom_m}
+    slurries = [x for x in diagnosis.context.all("slurry") if is_for_logged(x, diagnosis.cased, diagnosis.case.extent)]
+    edges |= {each.span.top_m for each in slurries[1:]}  # the first keeps the free pipe above it
     inner = sorted(edge for edge in edges if diagnosis.case.top_m + 1 < edge < diagnosis.case.bottom_m - 1)
     return [Interval(*pair) for pair in pairwise([-math.inf, *inner, math.inf])]
 

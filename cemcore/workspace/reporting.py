@@ -10,7 +10,7 @@ from cemcore.domain.intervals import Interval
 from cemcore.domain.reports import Revision, Scope
 from cemcore.figures.band_tracks import detection_track, tag_track
 from cemcore.figures.diagnosis_tracks import diagnosis_tracks
-from cemcore.figures.schematic import schematic_tracks
+from cemcore.figures.schematic import beside_the_log, schematic_tracks
 from cemcore.figures.signal_tracks import standard_tracks
 from cemcore.figures.tracks import Track
 from cemcore.workspace.base import AnyPath, ending, save
@@ -34,7 +34,7 @@ def interpretation(workspace: "Workspace", diagnosis: Diagnosis) -> tuple[list[T
     if diagnosis.method == "paper":
         warnings.append("These grades are the paper method's, which is there to be studied.")
     well = schematic_tracks(diagnosis.context, diagnosis.cased, diagnosis.case.extent, diagnosis.case.depth_unit)
-    return [*well, *tracks, *diagnosis_tracks(diagnosis)], warnings
+    return [*beside_the_log(well), *tracks, *diagnosis_tracks(diagnosis)], warnings
 
 
 def _renewed(workspace: "Workspace", old: Diagnosis) -> Diagnosis:

@@ -92,6 +92,7 @@ def test_a_workbook_has_a_sheet_for_each_kind(tmp_path):
         ("Well,Formation,Top (m)\nNorth,Hugin,1100\nNorth,Skagerrak,\n", "Row 3: A formation needs a value for “Top”"),
         ("Well,OD,Top (m),Shoe (m)\nNorth,7,1300,1150\n", "Row 2: The shoe must be deeper"),
         ("Well,OD,Shoe (m)\nNorth,244.5,1150\n", "must be from 1 to 40 in"),
+        ("Well;Pressure (psi)\nNorth;1.500\n", "could have decimals or be in the thousands"),
         ("Well,Pressure\nNorth,500\n", "has no unit"),
         ("Formation,Top (m)\nHugin,1100\n", "no well is named"),
         ("Well,Formation,Top (m)\nWest,Hugin,1100\n", "None of its rows has context for North, South"),
@@ -102,7 +103,7 @@ def test_what_is_unclear_is_refused(read, text, message):
         read(text)
 
 
-@pytest.mark.parametrize("text", ["9.625", "9,625", "9 5/8", '9-5/8"', "9⅝ in", "244.475 mm"])
+@pytest.mark.parametrize("text", ["9.625", "9,625", "9.625E+00", "9 5/8", '9-5/8"', "9⅝ in", "244.475 mm"])
 def test_a_casing_size_may_be_written_in_any_usual_way(text):
     assert typed_quantity(text, "od_in", "in") == 9.625
 

@@ -1,6 +1,7 @@
 """What a well's context does to its verdicts, through Python and the commands."""
 
 import json
+import math
 
 import pytest
 
@@ -11,6 +12,7 @@ from cemcore.domain.formation_zones import NO_BASE, FormationZone
 from cemcore.domain.labels import Label
 from cemcore.domain.settings import Setting
 from cemcore.domain.zones import Rule, Zone
+from cemcore.workspace.references import reference_sections
 from tests.workspace.test_strings import PRODUCTION, SURFACE, bonded
 
 
@@ -39,6 +41,20 @@ def test_cement_inside_an_outer_casing_never_completes_a_pass_even_when_labelled
 
     report = field.report_bytes("North", "html").decode()
     assert all(text in report for text in ("In an outer casing", "Surface to 1,100 m", "Outer casing", "9⅝"))
+
+
+def test_no_barrier_runs_through_perforations(field):
+    field.change_zones("North", [Zone(1100, 1150, "Across")])
+    assert field.diagnose("North").count("meets_rule") == 1
+    field.change_context("North", [Item("perforation", "", 1120.5, 1125)])
+    (verdict,) = field.diagnose("North").verdicts
+    assert (verdict.verdict, verdict.sure.longest_m) == ("cannot_tell", 25)
+    assert "4.5 m: perforated" in verdict.reason
+
+
+def test_each_slurry_is_offered_as_a_section_to_calibrate(field):
+    field.change_context("North", [Item("slurry", "Lead", 1000, 1100), Item("slurry", "Tail", 1100, 1300)])
+    assert [each.bottom_m for each in reference_sections(field.diagnose("North"))] == [1100, math.inf]
 
 
 def test_a_zone_is_named_by_formation_once_for_every_well(field):

@@ -1,11 +1,13 @@
 """The Diagnosis page's view of the well: its context in tables to type in, beside the schematic that they make."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
 from cemcore import Workspace
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.domain.cases import CaseSummary
-from cemcore.domain.context import SHAPES, Kind, WellContext, field_title
+from cemcore.domain.context import SHAPES, Item, Kind, WellContext, field_title
 from cemcore.domain.intervals import Interval
 from cemcore.domain.units import DepthUnit
 from cemcore.figures.band_chart import band_chart
@@ -28,10 +30,10 @@ TABLES: dict[Kind, tuple[str, str]] = {
     ),
     "slurry": (
         "Slurries",
-        "A slurry's full bond and solid threshold calibrate its depths. The casing size names its string.",
+        "A slurry's full bond and solid threshold calibrate its depths. The OD names its casing.",
     ),
-    "perforation": ("Perforations", ""),
-    "planned_top": ("Planned top of cement", ""),
+    "perforation": ("Perforations", "No barrier runs through them."),
+    "planned_top": ("Planned top of cement", "Give the OD if there is one for each casing."),
 }
 BOXES: dict[Kind, dict[str, str]] = {
     "datum": {"name": "Depth datum, such as RKB", "elevation_m": "Its elevation"},
@@ -69,33 +71,37 @@ def _schematic(diagnosis: Diagnosis) -> None:
 
 
 @st.fragment
+@plain_errors()
 def _form(workspace: Workspace, case: CaseSummary) -> None:
-    button = f"save-context-{case.id}"
-    heading, refusals = st.container(horizontal=True, vertical_alignment="center"), st.container()
-    with refusals, plain_errors():
-        opened, unit = as_opened(button, (workspace.context(case.name), case.depth_unit))
+    """Draw the tables between two buttons that save them all, since they are taller than the screen."""
+    button, above = f"save-context-{case.id}", st.container()
+    opened, unit = as_opened(button, (workspace.context(case.name), case.depth_unit))
     key = f"{case.id}-{unit}-{hash(opened)}"
     rows = {kind: _table(kind, opened, unit, key) for kind in TABLES}
-    st.markdown("**Datum and logging**")
+    st.markdown("**Datum and logging** :gray[:small[Depths are kept as typed, and never converted between datums.]]")
     with st.container(horizontal=True):
         rows |= {kind: [_boxes(kind, opened, unit, key)] for kind in BOXES}
-    st.caption("Depths are measured depths from the log's own datum. They are kept as typed, and never converted.")
+    shown = {(each.kind, item_row(each, unit)) for each in opened.items}
+    is_changed = {(kind, row) for kind in rows for row in rows[kind] if any(row)} != shown
 
-    with heading:
-        saves = st.button("Save context", key=button, type="primary")
-        if {(kind, row) for kind in rows for row in rows[kind] if any(row)} != {
-            (each.kind, item_row(each, unit)) for each in opened.items
-        }:
-            st.markdown(":orange-badge[Not saved yet]", width="content")
-        st.markdown(f"Type or paste what is known of **{plain(case.well)}**. It holds for every pass of the well.")
-    if saves:
-        with refusals, plain_errors():
-            typed = [item for kind in rows for item in typed_items(kind, rows[kind], opened.all(kind), unit)]
-            added, removed = ([x for x in a if x not in b] for a, b in ((typed, opened.items), (opened.items, typed)))
-            change = workspace.change_context(case.name, added, removed)
-            regraded = workspace.summary(case.name).revision != case.revision
-            outcome = " The draft is graded anew, and earlier runs are out of date." if regraded else ""
-            saved(f"Saved: {change.title}.{outcome}" if change else "There was nothing new to save.")
+    for place, name in ((above, button), (st.container(), f"{button}-below")):
+        with place, plain_errors():
+            with st.container(horizontal=True, vertical_alignment="center"):
+                saves = st.button("Save context", key=name, type="primary")
+                if is_changed:
+                    st.markdown(":orange-badge[Not saved yet]", width="content")
+                st.markdown(f"What is known of **{plain(case.well)}** holds for every pass of the well.")
+            if saves:
+                typed = [item for kind in rows for item in typed_items(kind, rows[kind], opened.all(kind), unit)]
+                _save(workspace, case, opened.items, typed)
+
+
+def _save(workspace: Workspace, case: CaseSummary, opened: Sequence[Item], typed: Sequence[Item]) -> None:
+    added, removed = [each for each in typed if each not in opened], [each for each in opened if each not in typed]
+    change = workspace.change_context(case.name, added, removed)
+    is_regraded = workspace.summary(case.name).revision != case.revision
+    outcome = " The draft is graded anew, and earlier runs are out of date." if is_regraded else ""
+    saved(f"Saved: {change.title}.{outcome}" if change else "There was nothing new to save.")
 
 
 def _titled(title: str, field: str, unit: DepthUnit) -> str:

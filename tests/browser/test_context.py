@@ -1,0 +1,48 @@
+from playwright.sync_api import expect
+
+from cemcore.domain.context import Item
+from cemcore.domain.settings import Setting
+from tests.synthetic import CURVES, Well
+
+
+def paste(page, table, text, x=90):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.locator(".dvn-scroller").nth(table).click(position={"x": x, "y": 52})
+    page.evaluate("text => navigator.clipboard.writeText(text)", text)
+    page.keyboard.press("Control+V")
+
+
+def test_context_is_pasted_beside_a_colleague_and_imported(workspace, server, tab, tmp_path):
+    workspace.add_case(Well(roles=CURVES).case())
+    workspace.change_context("Test", [Item("formation", "Old", 1000)])
+    page = tab()
+    page.goto(server.url("diagnosis", view="well"))
+    expect(page.get_by_role("button", name="Save context")).to_have_count(2)
+    paste(page, 0, "Shale\t1080,5\t\nSand\t1,120\t")
+    expect(page.get_by_text("Not saved yet").first).to_be_visible()
+    workspace.change_context("Test", [Item("fluid", "Brine")])
+    page.get_by_role("button", name="Save context").first.click()
+    expect(page.get_by_text("Saved: 2 added, 1 removed")).to_be_visible()
+    typed = (Item("formation", "Shale", 1080.5), Item("formation", "Sand", 1120))
+    assert workspace.context("Test").items == (*typed, Item("fluid", "Brine"))
+
+    (tmp_path / "table.csv").write_text("OD,Shoe (m)\n9 5/8,1400")
+    page.get_by_role("tab", name="Import for many wells").click()
+    page.locator("input[type=file]").set_input_files(tmp_path / "table.csv")
+    page.get_by_role("button", name="Import 1 item").click()
+    expect(page.get_by_text("Imported 1 item")).to_be_visible()
+    assert workspace.context("Test").all("casing") == [Item("casing", bottom_m=1400, od_in=9.625)]
+
+
+def test_a_section_is_pasted_with_decimal_commas(workspace, server, tab):
+    workspace.add_case(Well(roles=CURVES).case())
+    workspace.set_settings("Test", [Setting("full_bond_mv", 3, "user", 1000, 1010)])
+    page = tab()
+    page.goto(server.url("cases", part="settings"))
+    paste(page, 0, "Full-bond amplitude (mV)\t4,125\t1080,5\t1,100")
+    expect(page.locator("canvas[data-testid=data-grid-canvas]").first).to_contain_text("1080,5")
+    page.wait_for_timeout(500)  # the editor sends its cells a moment after it shows them
+    page.get_by_role("button", name="Save values").click()
+    expect(page.get_by_text("The draft is graded anew")).to_be_visible()
+    own = [each for each in workspace.header("Test").settings if each.origin == "user"]
+    assert own == [Setting("full_bond_mv", 4.125, "user", 1080.5, 1100)]
