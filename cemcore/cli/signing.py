@@ -83,8 +83,7 @@ def opinion_lines(diagnosis: "Diagnosis") -> list[str]:
     ]
     return [
         *(f"{title} ({each.signed}): {each.text}" for title, each in statements if each),
-        *(f"Look again. {each}" for each in opinion.outdated),
-        *(each.lapse(unit) for each in opinion.lapsed),
+        *(f"Look again. {each}" for each in opinion.unsettled(unit)),
     ]
 
 

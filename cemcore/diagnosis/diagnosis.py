@@ -72,13 +72,16 @@ class Diagnosis:
         return verdict.sure.below(self.opinion.top.depth_m) if self.opinion.top else verdict.sure
 
     def qualifying(self, verdict: ZoneVerdict) -> tuple[Interval, ...]:
-        """The places for a plug in a zone: stretches of sure cement that are each long enough for its rule."""
-        return self.sure(verdict).qualifying(verdict.rule)
+        """The places for a plug in a zone: stretches of sure cement that are each long enough for its rule.
+
+        There are none where the interpreter does not pass the zone.
+        """
+        return self.sure(verdict).qualifying(verdict.rule) if self.opinion.verdict(verdict) == "meets_rule" else ()
 
     def places_in(self, verdict: ZoneVerdict) -> str:
         """The places for a plug in a zone, as a sentence. It is empty if there are none."""
         places = self.sure(verdict).places(verdict.rule, self.case.depth_unit)
-        return f"Places for a plug: {'; '.join(places)}." if places else ""
+        return f"Places for a plug: {'; '.join(places)}." if self.qualifying(verdict) else ""
 
     @property
     def places(self) -> str:
@@ -104,8 +107,9 @@ class Diagnosis:
             "cannot tell": untold,
         }
         rest = "".join(f"; {what}: {count}" for what, count in parts.items() if count)
+        as_computed = " (before the overrulings)" if any(map(self.opinion.overruling, reported)) else ""
         zones = "zones" if len(reported) > 1 else "zone"
-        return f"Agrees with the earlier report in {agreed} of {len(reported)} {zones}{rest}."
+        return f"Agrees with the earlier report in {agreed} of {len(reported)} {zones}{rest}{as_computed}."
 
     @property
     def marks_m(self) -> dict[str, float]:

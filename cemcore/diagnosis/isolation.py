@@ -72,7 +72,7 @@ class ZoneVerdict:
     `labelled_m` is the length that experts graded, and `look_at` is the part of the log that the verdict turns on.
     `isolating_mv` is the amplitude that the isolating class needs there, if the log is in mV. `unchecked` says that
     confirming the calibration could settle the verdict, and `remedy` is the part of the `reason` that says what to
-    enter. `rule` is the one that was applied.
+    enter. `rule` is the one that was applied, and `channel_m` the length that has a channel.
     """
 
     zone: Zone
@@ -86,6 +86,7 @@ class ZoneVerdict:
     unchecked: bool = False
     rule: Rule = DEFAULT_RULE
     remedy: str = ""
+    channel_m: float = 0.0
 
     @property
     def title(self) -> str:
@@ -155,6 +156,7 @@ def judge(
         open_pieces["unchecked"].any(),
         rule,
         " ".join(to_enter),
+        _total_m(pieces.filter(state="channel")),
     )
 
 

@@ -58,6 +58,7 @@ class OverruledVerdict(Statement):
     computed: Verdict
     longest_m: float
     cumulative_m: float
+    channel_m: float
     rule_continuous_m: float
     rule_cumulative_m: float
 
@@ -77,6 +78,7 @@ class OverruledVerdict(Statement):
         lengths = {
             "longest good cement": (self.longest_m, now.good.longest_m),
             "cumulative good cement": (self.cumulative_m, now.good.cumulative_m),
+            "length with a channel": (self.channel_m, now.channel_m),
         }
         changes = [
             *(
@@ -162,6 +164,10 @@ class Opinion:
         """A sentence for each overruling whose computed answer has changed since."""
         zones = [f"{each.zone.name}: {each.changed}" for each in self.overrulings if each.changed]
         return [self.top_changed, *zones] if self.top_changed else zones
+
+    def unsettled(self, unit: DepthUnit) -> list[str]:
+        """Give a sentence for each overruling that is outdated or has lapsed, and so holds back a report."""
+        return [*self.outdated, *(each.lapse(unit) for each in self.lapsed)]
 
 
 def quoted(verdict: Verdict) -> str:

@@ -10,7 +10,7 @@ from PIL import ImageColor
 
 from cemcore.domain.intervals import Interval, runs
 from cemcore.domain.units import METRES_PER, DepthUnit
-from cemcore.figures.diagnosis_tracks import MARK
+from cemcore.figures.band_chart import MARK_COLOURS
 from cemcore.figures.log import outline, png_uri
 from cemcore.figures.tracks import Axis, Band, Curve, Swatch, Track, edges
 
@@ -34,7 +34,7 @@ def log_sheet(
     placed = list(zip(tracks, sides, strict=True))
     legend = list(_legend([swatch for track in tracks for swatch in track.legend]))
     body = [*sheet.grid(), *(part for track, side in placed for part in sheet.track(track, *side))]
-    body += [part for name, depth_m in marks_m.items() for part in sheet.mark(name, depth_m)]
+    body += [part for number, mark in enumerate(marks_m.items()) for part in sheet.mark(number, *mark)]
     above = max(0.0, *(_LEAST_AXIS_MM * len(track.axes) - _AXES_MM for track in tracks))  # for a crowded heading
     height = above + _HEAD_MM + body_mm + 4 + _LINE_MM * len(legend)
     return "".join(
@@ -77,13 +77,14 @@ class _Sheet:
         for tick in self.ticks:
             yield _line(f"M{_DEPTHS_MM - 1} {self.y(tick * self.metres):.2f}H{WIDTH_MM}", _GRID)
 
-    def mark(self, name: str, depth_m: float) -> Iterator[str]:
+    def mark(self, number: int, name: str, depth_m: float) -> Iterator[str]:
         if self.window.top_m <= depth_m < self.window.bottom_m:
-            y = self.y(depth_m)
+            y, colour = self.y(depth_m), MARK_COLOURS[number % len(MARK_COLOURS)]
+            left = _DEPTHS_MM + 20 * number  # side by side, as two marks may be at much the same depth
             top = y - 3.4 if y > 4 else y + 0.2
-            yield _line(f"M{_DEPTHS_MM} {y:.2f}H{WIDTH_MM}", MARK, 0.35, 'stroke-dasharray="1.5 0.8"')
-            yield _box(_DEPTHS_MM + 0.3, top, _LETTER_MM * len(name), 3.2, "#ffffff")
-            yield _text(_DEPTHS_MM + 0.8, top + 2.4, name, "start", MARK)
+            yield _line(f"M{_DEPTHS_MM} {y:.2f}H{WIDTH_MM}", colour, 0.35, 'stroke-dasharray="1.5 0.8"')
+            yield _box(left + 0.3, top, _LETTER_MM * len(name), 3.2, "#ffffff")
+            yield _text(left + 0.8, top + 2.4, name, "start", colour)
 
     def track(self, track: Track, left: float, right: float) -> Iterator[str]:
         if picture := track.picture:

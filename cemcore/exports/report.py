@@ -19,9 +19,9 @@ from cemcore.figures.diagnosis_tracks import UNZONED
 
 SIMULATED = "These logs are simulated. They describe no real well, and their scores are not field accuracy."
 LIMITS = (
-    "A zone meets the rule only on cement that is good, free of channels and beyond doubt. Invalid, missing or "
-    "unlogged depth never counts as good. Meeting the rule is a reading of the logs: only a pressure test shows a "
-    "seal. The grading has not been validated in the field."
+    "As computed, a zone meets the rule only on cement that is good, free of channels and beyond doubt. Invalid, "
+    "missing or unlogged depth never counts as good. Meeting the rule is a reading of the logs: only a pressure test "
+    "shows a seal. The grading has not been validated in the field."
 )
 
 
@@ -41,18 +41,18 @@ def report(
             warnings=[
                 *([SIMULATED] if case.simulated else []),
                 *([UNZONED] if not diagnosis.is_zoned else []),
-                *diagnosis.opinion.outdated,
+                *diagnosis.opinion.unsettled(case.depth_unit),
                 *warnings,
             ]
         ),
-        Block(facts=_facts(diagnosis, header, references, scope)),
+        Block(facts=[*_facts(diagnosis, header, references, scope), *signing.issue_facts(revisions)]),
         *signing.conclusions(diagnosis),
+        *signing.overruled_top(diagnosis),
         _verdicts(diagnosis, scope.asked()),
-        *signing.overrulings(diagnosis, scope.asked()),
-        *signing.revisions(revisions, case.depth_unit),
         Block(signatures=["Interpreted by", "Checked by"]),
         *sheets,
         *appendix,
+        *signing.revisions(revisions, case.depth_unit),
     ]
     footer = f"Made on {date.today():%d %b %Y} by cemcore {version('cemcore')}, with {diagnosis.graded_by}"
     title = f"Cement evaluation, {f'revision {revisions[-1].number}' if revisions else 'draft'}"
@@ -123,7 +123,7 @@ def _verdicts(diagnosis: Diagnosis, asked: Interval) -> Block:
     def row(mark: str, each: ZoneVerdict) -> list[Cell]:
         verdict, reason = signing.verdict_cells(diagnosis, each)
         return [
-            Cell(mark),
+            Cell(f"{mark}*" if diagnosis.opinion.overruling(each) else mark),
             Cell(each.zone.name, "\n".join(each.zone.details(unit)), strong=True),
             verdict,
             *map(Cell, each.lengths(unit)),

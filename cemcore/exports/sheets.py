@@ -20,6 +20,7 @@ DEPTH_SCALES: dict[DepthUnit, tuple[int, ...]] = {
 """The usual scales of a printed log. The first is only used when it is asked for."""
 MOST_SHEETS = 200
 MOST_SHORT_SHEETS = 4  # our choice, so that a short report has under ten pages
+_ROUND_DEPTH = 10  # in metres or in feet
 _AROUND_THE_TOP_M = 15.0  # enough free pipe and enough cement to see the change
 
 Tracks = Callable[[Interval, float], Sequence[Track]]
@@ -71,7 +72,7 @@ def plan(diagnosis: Diagnosis, scope: Scope) -> tuple[int, list[Interval]]:
             f"At 1:{depth_scale} the log does not fit on {MOST_SHEETS} pages. "
             "Choose a larger number, or a shorter depth range."
         )
-    return depth_scale, windows
+    return depth_scale, windows if is_whole else _centred(windows, wanted, covered, unit)
 
 
 def _sheet_m(depth_scale: int) -> float:
@@ -79,11 +80,16 @@ def _sheet_m(depth_scale: int) -> float:
 
 
 def _deciding(diagnosis: Diagnosis, covered: Interval) -> list[Interval]:
-    """Return the zones, or with none the longest good cement, and the depths around each top of cement."""
+    """Return the depths around each top of cement and the zones or, with none, the cement that comes nearest to one."""
     wanted = [Interval(top_m - _AROUND_THE_TOP_M, top_m + _AROUND_THE_TOP_M) for top_m in diagnosis.marks_m.values()]
+    whole = diagnosis.verdicts[0]
+    if transition := diagnosis.top_of_cement.transition:
+        wanted.append(transition)
     if diagnosis.is_zoned:
         wanted += [each.zone for each in diagnosis.verdicts]
-    elif longest := diagnosis.verdicts[0].sure.longest or diagnosis.verdicts[0].good.longest:
+    elif whole.verdict == "cannot_tell" and whole.look_at.length_m < whole.zone.length_m:
+        wanted.append(whole.look_at)
+    elif longest := diagnosis.sure(whole).longest or whole.good.longest:
         wanted.append(longest)
     return [_within(each, covered) for each in wanted if each.overlap_m(covered)]
 
@@ -97,7 +103,7 @@ def _windows(wanted: Sequence[Interval], sheet_m: float, unit: DepthUnit) -> lis
 
     A sheet that does not go on from the one before starts at a round depth.
     """
-    round_m = 10 * METRES_PER[unit]
+    round_m = _ROUND_DEPTH * METRES_PER[unit]
     windows: list[Interval] = []
     reached_m = -math.inf
     for each in sorted(wanted, key=lambda each: each.top_m):
@@ -106,3 +112,17 @@ def _windows(wanted: Sequence[Interval], sheet_m: float, unit: DepthUnit) -> lis
             windows.append(Interval(top_m, top_m + sheet_m))
             reached_m = top_m = top_m + sheet_m
     return windows
+
+
+def _centred(
+    windows: Sequence[Interval], wanted: Sequence[Interval], covered: Interval, unit: DepthUnit
+) -> list[Interval]:
+    """Move each sheet up by about half of the room that it has to spare, so that what is wanted is not at its edge."""
+    round_m = _ROUND_DEPTH * METRES_PER[unit]
+    centred: list[Interval] = []
+    for window in windows:
+        spare_m = window.bottom_m - max(each.bottom_m for each in wanted if each.top_m < window.bottom_m)
+        room_m = window.top_m - (centred[-1].bottom_m if centred else covered.top_m)
+        up_m = max(min(spare_m / 2, room_m), 0) // round_m * round_m
+        centred.append(Interval(window.top_m - up_m, window.bottom_m - up_m))
+    return centred

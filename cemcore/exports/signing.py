@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.diagnosis.isolation import ZoneVerdict
-from cemcore.diagnosis.opinion import Statement
-from cemcore.domain.intervals import Interval
 from cemcore.domain.reports import Revision
 from cemcore.domain.units import DepthUnit, format_length
 from cemcore.exports.document import Block, Cell, Column
@@ -24,7 +22,7 @@ def top_cell(diagnosis: Diagnosis) -> Cell:
     top, own, unit = diagnosis.top_of_cement, diagnosis.opinion.top, diagnosis.case.depth_unit
     if not own:
         return Cell(top.title(unit).capitalize(), top.details(unit), strong=True)
-    note = f"Overruled by {own.author}. Computed: {top.title(unit)}. {top.details(unit)}"
+    note = f"Set by {own.author}.\nComputed: {top.title(unit)}. {top.details(unit)}"
     return Cell(format_length(own.depth_m, unit), note, strong=True)
 
 
@@ -34,28 +32,26 @@ def verdict_cells(diagnosis: Diagnosis, each: ZoneVerdict) -> tuple[Cell, Cell]:
     if not own:
         reason = diagnosis.opinion.reason(each, diagnosis.case.depth_unit)
         return Cell(each.title, each.against_report, VERDICTS[each.verdict].colour, strong=True), Cell(reason)
-    note = f"Overruled by {own.author}.\nComputed: {each.title.lower()}. {each.against_report}".strip()
-    return Cell(own.title, note, VERDICTS[own.verdict].colour, strong=True), Cell(own.text, f"Computed: {each.reason}")
+    verdict = Cell(
+        own.title,
+        f"Computed: {each.title.lower()}. {each.against_report}".strip(),
+        VERDICTS[own.verdict].colour,
+        strong=True,
+    )
+    how = "Follows the top of cement set by" if own.follows_top else "Overruled by"
+    return verdict, Cell(f"{how} {own.signed}: {own.text}", f"Computed: {each.reason}")
 
 
-def overrulings(diagnosis: Diagnosis, asked: Interval) -> Iterator[Block]:
-    """List the overrulings of the top of cement and of the zones in the report, if there are any."""
-    opinion, unit = diagnosis.opinion, diagnosis.case.depth_unit
+def overruled_top(diagnosis: Diagnosis) -> Iterator[Block]:
+    if own := diagnosis.opinion.top:
+        unit = diagnosis.case.depth_unit
+        tops = f"{format_length(own.depth_m, unit)} (computed: {diagnosis.top_of_cement.title(unit)})"
+        yield Block("Top of cement", f"Overruled to {tops}. {own.text}", note=own.signed)
 
-    def row(what: str, own: str, computed: str, statement: Statement) -> list[Cell]:
-        by = Cell(statement.author, f"{statement.time.astimezone():%d %b %Y}")
-        return [Cell(what), Cell(own, strong=True), Cell(computed), Cell(statement.text), by]
 
-    rows = []
-    if top := opinion.top:
-        computed = diagnosis.top_of_cement.title(unit).capitalize()
-        rows.append(row("Top of cement", format_length(top.depth_m, unit), computed, top))
-    for mark, each in diagnosis.marked.items():
-        if (own := opinion.overruling(each)) and not own.follows_top and each.zone.overlap_m(asked):
-            rows.append(row(f"{mark} {each.zone.name}", own.title, each.title, own))
-    if rows:
-        columns = [Column("Of", 3.3), Column("Interpreter", 2.6), Column("Computed", 2.6)]
-        yield Block("Overrulings", columns=[*columns, Column("Reason", 6.8), Column("By", 2.7)], rows=rows)
+def issue_facts(issued: Sequence[Revision]) -> list[tuple[str, Cell]]:
+    """Say who issued this revision, which is the last one, when and what for. A draft has no such line."""
+    return [("Issued", Cell(f"By {each.author}, {each.issued}", each.note)) for each in issued[-1:]]
 
 
 def revisions(issued: Sequence[Revision], unit: DepthUnit) -> Iterator[Block]:

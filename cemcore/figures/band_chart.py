@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 
 from cemcore.domain.intervals import Interval
 from cemcore.domain.units import METRES_PER, DepthUnit, format_range
@@ -10,6 +11,8 @@ from cemcore.figures.diagnosis_tracks import MARK
 from cemcore.figures.log import Spec
 from cemcore.figures.tracks import Band, Swatch, Track
 
+MARK_COLOURS = (MARK, "#6b7280")
+"""Of the top of cement that stands, and of the computed one where that is overruled."""
 HEIGHT_PX = 590
 
 
@@ -49,14 +52,11 @@ def band_chart(tracks: Sequence[Track], window: Interval, unit: DepthUnit, marks
                     }
                 )
                 listed.add(swatch)
-    line = {
-        "type": "line",
-        "xref": "paper",
-        "x0": 0,
-        "x1": 1,
-        "line": {"color": MARK, "dash": "dot"},
-        "showlegend": True,
-    }
+    line = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "showlegend": True}
+    lines = [
+        line | {"name": name, "y0": at_m / metres, "y1": at_m / metres, "line": {"color": colour, "dash": "dot"}}
+        for (name, at_m), colour in zip(marks_m.items(), cycle(MARK_COLOURS))
+    ]
     depths = [window.bottom_m / metres, window.top_m / metres]
     return chart(
         bars,
@@ -65,7 +65,7 @@ def band_chart(tracks: Sequence[Track], window: Interval, unit: DepthUnit, marks
         bargap=0.12,
         font={"size": 12},
         legend={"itemclick": False, "itemdoubleclick": False, "tracegroupgap": 2, "font": {"size": 11}},
-        shapes=[line | {"name": name, "y0": at_m / metres, "y1": at_m / metres} for name, at_m in marks_m.items()],
+        shapes=lines,
         xaxis=name_axis([track.title for track in tracks], side="top", tickangle=-90),
         yaxis={"range": depths, "title": {"text": f"Depth ({unit})"}, "tickformat": ",~f", "zeroline": False},
     )

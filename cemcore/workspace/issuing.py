@@ -35,7 +35,7 @@ def issue_report(
 ) -> Revision:
     """Store the report of a case, as PDF and as HTML, as its next revision. A revision never changes.
 
-    It is refused while the computed answer behind an overruling has changed: overrule that again, or withdraw it.
+    It is refused while the computed answer behind an overruling has changed, or an overruling has lost its zone.
 
     Args:
         case: The name of the case. Its stored zones and rules are used.
@@ -60,8 +60,8 @@ def issue_report(
     self.reliability_of(case)  # it is stored on first use, which a snapshot cannot do
     with one_state(self, case):
         diagnosis, earlier = self.diagnose(case, scale=scale), self.report_revisions(case)
-        if outdated := diagnosis.opinion.outdated:
-            raise InputError(f"{' '.join(outdated)} Confirm or withdraw that overruling before the report is issued.")
+        if unsettled := diagnosis.opinion.unsettled(diagnosis.case.depth_unit):
+            raise InputError(f"{' '.join(unsettled)} Overrule it anew, or withdraw that, before you issue the report.")
         covered = scope.window(diagnosis.case)
         revision = Revision(
             len(earlier) + 1,
@@ -127,8 +127,10 @@ def changes_since_issue(self: "Workspace", case: str, revision: int | None = Non
         case: The name of the case.
         revision: The number of the revision. The default is the latest.
     """
+    issued = _numbered(self, case, revision)
+    if not self.summary(case).sources:
+        return ["its cement logs were removed"]
     with one_state(self, case):
-        issued = _numbered(self, case, revision)
         return issued.basis.changes(_basis(self, self.diagnose(case, scale=issued.scale)))
 
 

@@ -91,6 +91,7 @@ def overrule_verdict(
         computed=computed.verdict,
         longest_m=computed.good.longest_m,
         cumulative_m=computed.good.cumulative_m,
+        channel_m=computed.channel_m,
         rule_continuous_m=computed.rule.continuous_m,
         rule_cumulative_m=computed.rule.cumulative_m,
     )

@@ -83,6 +83,18 @@ def test_a_depth_range_cuts_the_log_and_the_tables_but_no_verdict(workspace, cas
     assert MARKUP not in " ".join(back)
 
 
+def test_the_opinion_is_printed_as_typed_with_the_computed_answers_beside_it(workspace, case):
+    workspace.conclude(case, f"First {MARKUP}\n= Second", f"Third {MARKUP}", MARKUP)
+    workspace.overrule_top_of_cement(case, 1050, f"Survey {MARKUP}", "Bo")
+    workspace.overrule_verdict(case, "Seal", "cannot_tell", "Off centre", "Åse")
+    workspace.issue_report(case, "Bo", f"For {MARKUP}")
+    text = " ".join(pages(workspace.fetch_report_bytes(case, "pdf")))
+    for expected in (f"First {MARKUP} = Second", f"Third {MARKUP}", f"(computed: 1,040 m). Survey {MARKUP}"):
+        assert expected in text
+    assert re.search(r"revision 1.*Z2\* Seal.*Cannot tell Computed: meets the rule.*Overruled by Åse.*Off centre", text)
+    assert b"<script" not in workspace.fetch_report_bytes(case, "html")
+
+
 def test_the_sheets_are_to_scale(workspace, case):
     page = pypdfium2.PdfDocument(workspace.report_bytes(case, "pdf", depth_scale=200))[2].get_textpage()
     upper, lower = (page.get_charbox(page.search(depth).get_next()[0])[1] for depth in ("1,010", "1,030"))

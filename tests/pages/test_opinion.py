@@ -19,7 +19,7 @@ def box(app, label):
 
 
 def test_the_verdict_follows_a_corrected_top_with_the_computed_answers_beside_them(well, open_page):
-    app = press(open_page("diagnosis"), "Correct the top of cement")
+    app = press(open_page("diagnosis"), "Correct the top")
     box(app, "Top of cement").set_value(1130)
     assert "needs a reason" in words(press(app, "Save the overruling"))
     box(app, "Reason").set_value("Survey")
@@ -29,7 +29,7 @@ def test_the_verdict_follows_a_corrected_top_with_the_computed_answers_beside_th
     assert "Computed: meets the rule" in words(app)
     (band,) = viewer(open_page("diagnosis", view="log"))["scene"]["bands"]["Zones"]
     assert band["about"] == "Seal: Fails the rule (overruled; computed: meets the rule)"
-    press(press(app, "Change the overruled top"), "Withdraw it")
+    press(press(app, "Change the top"), "Withdraw it")
     assert (metrics(app)["Top of cement"], metrics(app)["Meets the rule"]) == ("1,040 m", "1 zone")
 
 
@@ -52,6 +52,9 @@ def test_conclusions_outlast_a_colleagues_and_are_issued_only_once_saved(well, o
     app = open_page("diagnosis", view="report")
     box(app, "Conclusions").set_value("A barrier.")
     well.conclude("Test", recommendations="Test it.", author="Bo")
+    for view in ("Verdicts", "Report"):
+        app.button_group(key="choose-view").set_value(view.lower()).run()
+    assert box(app, "Conclusions").value == "A barrier."
     assert "Save your conclusions" in words(press(app, "Issue as revision 1"))
     press(app, "Save")
     opinion = well.diagnose("Test").opinion

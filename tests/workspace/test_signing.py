@@ -71,6 +71,20 @@ def test_an_overruling_says_what_changed_under_it_and_holds_the_report_back(well
     assert well.diagnose("Test").opinion.outdated == []
 
 
+def test_a_channel_found_later_questions_a_pass_though_the_computed_verdict_is_the_same(well):
+    well.overrule_verdict("Test", "Open", "meets_rule", "Foamed cement", "Ada")
+    well.add_tag("Test", 1005, 1030, "channel")
+    assert well.diagnose("Test").opinion.outdated == [
+        "Open: The length with a channel was 0 m when this zone was overruled, and is now 25 m."
+    ]
+
+
+def test_a_zone_that_the_interpreter_fails_offers_no_place_for_a_plug(well):
+    assert b"Places for a plug: 1,100" in well.report_bytes("Test", "html")
+    well.overrule_verdict("Test", "Seal", "fails_rule", "It failed the pressure test", "Ada")
+    assert b"Places for a plug" not in well.report_bytes("Test", "html")
+
+
 def test_a_pass_is_questioned_when_the_top_is_later_put_below_it(well):
     well.overrule_verdict("Test", "Open", "meets_rule", "Squeezed since", "Ada")
     well.overrule_top_of_cement("Test", 1060, "Temperature survey", "Bo")
@@ -84,6 +98,8 @@ def test_an_overruling_does_not_follow_its_zone_to_other_depths(well, cemcore):
     well.change_zones("Test", [Zone(1000, 1070, "Open")], [OPEN])
     assert answers(well)[0] == ("fails_rule", "fails_rule")
     assert "Ada overruled Open (1,000–1,035 m) to “meets the rule”. That does not" in cemcore("diagnose", "Test").stdout
+    with pytest.raises(InputError, match="Ada overruled Open"):
+        well.issue_report("Test")
     well.withdraw_overruling("Test", "Open")
     assert well.diagnose("Test").opinion.lapsed == ()
 
@@ -117,7 +133,7 @@ def test_the_commands_keep_the_computed_keys_and_add_the_interpreters(well, cemc
     after = json.loads(cemcore("diagnose", "Test", "--json").stdout)
     assert (after["top_of_cement_m"], after["standing_top_of_cement_m"]) == (1040, 1130)
     for old, new in zip(before["zones"], after["zones"], strict=True):
-        assert {key for key in old if old[key] != new[key]} == {"standing_verdict", "overruled"}
+        assert {key for key in old if old[key] != new[key]} - {"qualifying"} == {"standing_verdict", "overruled"}
     assert [each["standing_verdict"] for each in after["zones"]] == ["cannot_tell", "fails_rule"]
     text = cemcore("diagnose", "Test").stdout
     for expected in (

@@ -171,12 +171,14 @@ def _confirm_delete(workspace: Workspace, case_id: int) -> None:
         for what, lengths in lost.items()
     ]
     tags = counted(len(workspace.tags(case.name)), "tag")
+    issued = counted(len(workspace.report_revisions(case.name)), "issued report")
     st.markdown(
         "\n".join(
             [
                 f"**{plain(case.name)}** would go, with its logs, its zones and:",
                 *(lines or ["- no labels"]),
                 f"- {tags}",
+                f"- its conclusions, its overrulings and **{issued}**",
             ]
         )
     )

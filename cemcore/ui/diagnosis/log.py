@@ -26,6 +26,12 @@ from cemcore.workspace.reporting import interpretation
 from cemcore.workspace.viewing import read_excerpt
 
 ADD_ZONE = Action("Enter", "Add as a zone", {"op": "page", "name": "zone"})
+SET_TOP = Action(
+    "c",
+    "Top of cement",
+    {"op": "page", "name": "top"},
+    about="Put the top of cement at the top of these depths. Type a reason first",
+)
 MARK_SECTION = Action(
     "s", "Own references", {"op": "page", "name": "section"}, about="Set references for these depths alone"
 )
@@ -59,13 +65,15 @@ def show(workspace: Workspace, stored: Diagnosis, controls: Container) -> None:
     def scene() -> Scene:
         now = workspace.diagnose(case.name, scale=stored.scale.name)
         preview = workspace.diagnose(case.name, scale=stored.scale.name, settings=settings) if settings else None
-        actions = [ADD_ZONE, *_grading(workspace, now), *([MARK_SECTION] if beside else [])]
+        actions = [ADD_ZONE, *_grading(workspace, now), SET_TOP, *([MARK_SECTION] if beside else [])]
         tool = _tool(now, preview, actions)
         return Scene(interpretation(workspace, preview or now)[0], [COUNTS_AS, ZONES], tool)
 
     def act(name: str, interval: Interval, note: str) -> None:
         if name == "section":
             references.mark_section(trial, interval)
+        elif name == "top":
+            workspace.overrule_top_of_cement(stored, interval.top_m, note, overruling.signer())
         else:
             workspace.change_zones(case.name, [Zone(interval.top_m, interval.bottom_m, note)])
 
@@ -87,11 +95,11 @@ def _tool(stored: Diagnosis, preview: Diagnosis | None, actions: Sequence[Action
     hint = f"{'Preview. ' if preview else ''}Top of cement: {overruling.top_title(shown)}. "
     if not shown.is_zoned:
         hint += f"The longest good cement is {shown.verdicts[0].lengths(unit)[0]}. "
-    hint += "Drag a range to add it as a zone, or to correct its grade."
+    hint += "Drag a range to add it as a zone, or to correct a grade or the top."
     pairs = [] if not shown.is_zoned else zip(shown.marked.items(), stored.verdicts, strict=False)
     items = [_item(shown, mark, each, before) for (mark, each), before in pairs]
     title = "Zones in preview" if preview else "Zones"
-    return Tool(hint, actions, items, title, counts_done=False, note="Name for the new zone (T)")
+    return Tool(hint, actions, items, title, counts_done=False, note="Name for the new zone, or reason (T)")
 
 
 def _item(diagnosis: Diagnosis, mark: str, each: ZoneVerdict, stored: ZoneVerdict) -> Item:

@@ -36,15 +36,18 @@ def top_title(diagnosis: Diagnosis) -> str:
     return f"{format_length(own.depth_m, unit)} (computed: {computed})" if own else computed
 
 
+def top_button(diagnosis: Diagnosis) -> None:
+    _opener("Change the top" if diagnosis.opinion.top else "Correct the top", f"top {diagnosis.case.id}")
+
+
 def top_of_cement(workspace: Workspace, diagnosis: Diagnosis) -> None:
-    """Show the interpreter's top of cement, if there is one, and the form that sets it."""
+    """Show the interpreter's top of cement, if there is one, and the form if it has been opened."""
     case, own, computed_m = diagnosis.case, diagnosis.opinion.top, diagnosis.top_of_cement.depth_m
     key, unit = f"top {case.id}", case.depth_unit
     if own:
         _say("Top of cement overruled", own)
         _warn(diagnosis.opinion.top_changed)
     if st.session_state.get(_OPEN) != key:
-        _opener("Change the overruled top" if own else "Correct the top of cement", key)
         return
     start_m, reason = as_opened(f"cancel {key}", (own.depth_m, own.text) if own else (computed_m, ""))
     shown = None if start_m is None else round(start_m / METRES_PER[unit], 2)
@@ -93,7 +96,7 @@ def verdict(workspace: Workspace, diagnosis: Diagnosis, each: ZoneVerdict) -> No
                 raise InputError("Choose your verdict.")
             workspace.overrule_verdict(diagnosis, each.zone, chosen, reason, signer())
 
-        seen = (each.verdict, each.good.longest_m, each.good.cumulative_m, each.rule)
+        seen = (each.verdict, each.good.longest_m, each.good.cumulative_m, each.channel_m, each.rule)
         _buttons(key, seen, overrule, partial(_withdraw, workspace, diagnosis, each.zone) if stored else None)
 
 

@@ -8,6 +8,7 @@ import streamlit as st
 
 from cemcore import Workspace
 from cemcore.diagnosis.diagnosis import Diagnosis
+from cemcore.diagnosis.opinion import Statement
 from cemcore.domain.errors import InputError
 from cemcore.domain.reports import Revision, Scope
 from cemcore.domain.units import METRES_PER
@@ -18,10 +19,9 @@ from cemcore.ui.page import plain_errors, saved
 from cemcore.ui.shared.forms import as_opened
 from cemcore.ui.shared.text import counted, plain
 from cemcore.workspace.catalogue import summary_by_id
-from cemcore.workspace.opinions import LONGEST_CONCLUSIONS, LONGEST_REASON, clean_text
+from cemcore.workspace.opinions import LONGEST_CONCLUSIONS, LONGEST_REASON
 
-SUBJECTS = ("conclusions", "recommendations")
-HINTS = ("What the logs show, and what it means for this well.", "What should be done next.")
+HINTS = {"conclusions": "What the logs show, and what it means for this well.", "recommendations": "What to do next."}
 
 
 def report(workspace: Workspace, diagnosis: Diagnosis) -> None:
@@ -57,14 +57,29 @@ def draft(workspace: Workspace, diagnosis: Diagnosis) -> Scope | None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         typed = [
             st.number_input(
-                f"{end} ({unit})", value=None, format="%g", key=f"{end} {case.id} {unit}", placeholder=hint, width=130
+                f"{end} ({unit})",
+                value=None,
+                format="%g",
+                key=f"{end} {case.id} {unit}",
+                placeholder=hint,
+                width=130,
+                persist_state="page",
             )
             for end, hint in (("From", "Top"), ("To", "Bottom"))
         ]
         depth_scale = st.selectbox(
-            "Depth scale", DEPTH_SCALES[unit], None, "1:{}".format, placeholder="To fit", width=130
+            "Depth scale",
+            DEPTH_SCALES[unit],
+            None,
+            "1:{}".format,
+            f"scale {case.id} {unit}",
+            placeholder="To fit",
+            width=130,
+            persist_state="page",
         )
-        full = st.toggle("Full", help="Draws every depth to scale, and lists every interval.")
+        full = st.toggle(
+            "Full", key="full", help="Draws every depth to scale, and lists every interval.", persist_state="page"
+        )
     top_m, bottom_m = (None if each is None else each * METRES_PER[unit] for each in typed)
 
     # A file is made when its button is pressed, which may be long after the page was drawn.
@@ -94,28 +109,39 @@ def _conclusions(workspace: Workspace, diagnosis: Diagnosis) -> bool:
     """Draw the two texts, and say whether either has typing that is not saved."""
     case, opinion, key = diagnosis.case, diagnosis.opinion, f"conclude {diagnosis.case.id}"
     stored = {"conclusions": opinion.conclusions, "recommendations": opinion.recommendations}
-    opened, changed = as_opened(key, stored), {}
+    opened = as_opened(key, stored)
+    # A writer goes to the log and back, so the typing is kept apart from its box, with the text that it began from.
+    unsaved: dict[str, tuple[Statement | None, str]] = st.session_state.setdefault(f"{key} {workspace.path}", {})
+
+    def keep(subject: str, box: str, start: Statement | None) -> None:
+        unsaved[subject] = (start, st.session_state[box])
+        if st.session_state[box] == (start.text if start else ""):
+            del unsaved[subject]
+
     st.subheader("Your opinion", anchor=False)
     st.caption(plain(_standing(diagnosis)))
-    for subject, hint in zip(SUBJECTS, HINTS, strict=True):
-        start, now = opened[subject], stored[subject]
-        text = start.text if start else ""
+    for subject, hint in HINTS.items():
+        first, now = opened[subject], stored[subject]
+        start, text = unsaved.get(subject, (first, first.text if first else ""))
         label = subject.capitalize() + (f" :gray[by {plain(start.signed)}]" if start else "")
-        typed = st.text_area(label, text, 140, LONGEST_CONCLUSIONS, f"{subject} {case.id} {start}", placeholder=hint)
-        if clean_text(typed, subject, LONGEST_CONCLUSIONS) != text:
-            changed[subject] = typed
+        box = f"{subject} {case.id} {start}"
+        st.text_area(
+            label, text, 140, LONGEST_CONCLUSIONS, box, on_change=keep, args=(subject, box, start), placeholder=hint
+        )
         if now != start:
-            theirs = f"{now.author} has changed the {subject} to: {now.text}" if now else f"The {subject} were removed."
-            st.warning(plain(f"Since you opened this page, {theirs}"), icon=":material/group:")
+            theirs = f"{now.author} has changed the {subject} to: {now.text}" if now else f"the {subject} were removed."
+            st.warning(plain(f"Since you began, {theirs}"), icon=":material/group:")
     with st.container(horizontal=True, vertical_alignment="center"):
-        saves = st.button("Save", key, type="primary" if changed else "secondary")
-        if changed:
+        saves = st.button("Save", key, type="primary" if unsaved else "secondary")
+        if unsaved:
             st.caption("Not saved yet, and so not in the report.")
     if saves:
         with plain_errors():
-            workspace.conclude(case.name, changed.get("conclusions"), changed.get("recommendations"), signer())
+            typed = {subject: text for subject, (_, text) in unsaved.items()}
+            workspace.conclude(case.name, typed.get("conclusions"), typed.get("recommendations"), signer())
+            unsaved.clear()
             saved("Saved. The report carries them.")
-    return bool(changed)
+    return bool(unsaved)
 
 
 def _standing(diagnosis: Diagnosis) -> str:
@@ -133,7 +159,7 @@ def _issue(workspace: Workspace, diagnosis: Diagnosis, scope: Scope, is_unsaved:
         st.caption(
             "Issuing freezes the report in the workspace. A revision cannot be changed, and can be fetched again."
         )
-        for change in diagnosis.opinion.outdated:
+        for change in diagnosis.opinion.unsettled(case.depth_unit):
             st.warning(f"{plain(change)} Look at it again under **Verdicts**.", icon=":material/warning:")
         note = st.text_input("What this revision is for", "", LONGEST_REASON, f"note {case.id} {number}")
         if st.button(

@@ -34,9 +34,13 @@ def summary(workspace: Workspace, diagnosis: Diagnosis) -> None:
             st.metric("Top of cement", format_length(own.depth_m, unit) if own else top.title(unit).capitalize())
             for title, value in _counts(diagnosis).items():
                 st.metric(title, value)
-        overruling.top_of_cement(workspace, diagnosis)
         computed = f"Computed top: {top.title(unit)}. " if own else ""
-        st.caption(plain(f"{computed}{top.details(unit)} Top of good cement: {top.good_title(unit)}."))
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(
+                plain(f"{computed}{top.details(unit)} Top of good cement: {top.good_title(unit)}."), width="stretch"
+            )
+            overruling.top_button(diagnosis)
+        overruling.top_of_cement(workspace, diagnosis)
         st.caption(_basis(workspace, diagnosis))
         report.moved_on(workspace, diagnosis)
         overruling.lapsed(workspace, diagnosis)
