@@ -38,7 +38,7 @@ class Block:
     facts: Sequence[tuple[str, Cell]] = ()
     columns: Sequence[Column] = ()
     rows: Sequence[Sequence[Cell]] = ()
-    svg: str = ""
+    svgs: Sequence[str] = ()
     note: str = ""
     signatures: Sequence[str] = ()
     new_page: bool = False

@@ -32,28 +32,17 @@ def log_sheet(
     sheet = _Sheet(window, unit, body_mm)
     sides = list(pairwise(_DEPTHS_MM + (WIDTH_MM - _DEPTHS_MM - 0.2) * np.array(edges(tracks))))
     placed = list(zip(tracks, sides, strict=True))
-    legend = list(_legend([swatch for track in tracks for swatch in track.legend]))
     body = [*sheet.grid(), *(part for track, side in placed for part in sheet.track(track, *side))]
     body += [part for number, mark in enumerate(marks_m.items()) for part in sheet.mark(number, *mark)]
     above = max(0.0, *(_LEAST_AXIS_MM * len(track.axes) - _AXES_MM for track in tracks))  # for a crowded heading
-    height = above + _HEAD_MM + body_mm + 4 + _LINE_MM * len(legend)
-    return "".join(
-        [
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH_MM}mm" height="{height}mm" '
-            f'viewBox="0 {0 - above} {WIDTH_MM} {height}" '
-            f'font-family="Noto Sans, sans-serif" font-size="{_FONT_MM}">{_HATCH}',
-            _text(_DEPTHS_MM - 1.5, _HEAD_MM - 2.5, f"MD ({unit})", "end"),
-            *(part for track, side in placed for part in _heading(track, *side)),
-            f'<svg y="{_HEAD_MM}" width="{WIDTH_MM}" height="{body_mm}">{"".join(body)}</svg>',
-            *(_frame(left, right, body_mm) for left, right in sides),
-            *sheet.depths(),
-            *(
-                f'<g transform="translate(0 {_HEAD_MM + body_mm + 5.5 + _LINE_MM * row})">{line}</g>'
-                for row, line in enumerate(legend)
-            ),
-            "</svg>",
-        ]
-    )
+    parts = [
+        _text(_DEPTHS_MM - 1.5, _HEAD_MM - 2.5, f"MD ({unit})", "end"),
+        *(part for track, side in placed for part in _heading(track, *side)),
+        f'<svg y="{_HEAD_MM}" width="{WIDTH_MM}" height="{body_mm}">{"".join(body)}</svg>',
+        *(_frame(left, right, body_mm) for left, right in sides),
+        *sheet.depths(),
+    ]
+    return _drawing(parts, 0 - above, _HEAD_MM + body_mm + 1.5)
 
 
 class _Sheet:
@@ -154,18 +143,43 @@ def _axis(axis: Axis, left: float, right: float, y: float) -> Iterator[str]:
     yield _line(f"M{left:.2f} {y + 0.2:.2f}H{right:.2f}", axis.colour or _GRID, 0.4)
 
 
-def _legend(swatches: Sequence[Swatch]) -> Iterator[str]:
-    """Draw the legend, with a line for each group, or more where one does not fit."""
+def legend(tracks: Sequence[Track], window: Interval) -> str:
+    """Draw the legend of a sheet. It is a drawing of its own, so that a long one cannot push the sheet off its page."""
+    swatches = list(dict.fromkeys(swatch for track in tracks for swatch in _in_use(track, window)))
+    parts, x, y = [], _DEPTHS_MM, _LINE_MM
     for group in dict.fromkeys(swatch.group for swatch in swatches):
-        line, x = _text(_DEPTHS_MM, 0, group, "start", extra='font-weight="600"'), _DEPTHS_MM + 16
-        for swatch in dict.fromkeys(each for each in swatches if each.group == group):
-            width = 6 + _LETTER_MM * len(swatch.title)
+        widths = {each: 6 + _LETTER_MM * len(each.title) for each in swatches if each.group == group}
+        name_mm = 2 + _LETTER_MM * len(group)
+        if x > _DEPTHS_MM and x + name_mm + sum(widths.values()) > WIDTH_MM:
+            x, y = _DEPTHS_MM, y + _LINE_MM
+        parts.append(_text(x, y, group, "start", extra='font-weight="600"'))
+        x += name_mm
+        for swatch, width in widths.items():
             if x + width > WIDTH_MM:
-                yield line
-                line, x = "", _DEPTHS_MM + 16
-            line += _box(x, -2.1, 2.5, 2.5, swatch.colour, swatch.hatched) + _text(x + 3.3, 0, swatch.title, "start")
+                x, y = _DEPTHS_MM + name_mm, y + _LINE_MM
+            parts += [
+                _box(x, y - 2.1, 2.5, 2.5, swatch.colour, swatch.hatched),
+                _text(x + 3.3, y, swatch.title, "start"),
+            ]
             x += width
-        yield line
+    return _drawing(parts, 0, y + 1)
+
+
+def _in_use(track: Track, window: Interval) -> Sequence[Swatch]:
+    """Return a track's legend, without the colours of bands that are not in the window."""
+    if track.picture or track.curves:
+        return track.legend
+    colours = {band.colour for band in track.bands if band.overlap_m(window)}
+    return [swatch for swatch in track.legend if swatch.colour in colours]
+
+
+def _drawing(parts: Sequence[str], top_mm: float, bottom_mm: float) -> str:
+    height = bottom_mm - top_mm
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH_MM}mm" height="{height}mm" '
+        f'viewBox="0 {top_mm} {WIDTH_MM} {height}" font-family="Noto Sans, sans-serif" font-size="{_FONT_MM}">'
+        f"{_HATCH}{''.join(parts)}</svg>"
+    )
 
 
 def _frame(left: float, right: float, body_mm: float) -> str:

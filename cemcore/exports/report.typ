@@ -36,7 +36,7 @@
 #for part in report.blocks {
   if part.new_page { pagebreak(weak: true) }
   if part.heading != "" { heading(part.heading) }
-  if part.text != "" { block(sticky: part.rows != () or part.svg != "", below: 2.8mm, part.text) }
+  if part.text != "" { block(sticky: part.rows != () or part.svgs != (), below: 2.8mm, part.text) }
   for warning in part.warnings {
     block(width: 100%, spacing: 2mm, inset: 2.2mm, fill: rgb("#fff4e0"), stroke: (left: 2pt + rgb("#d97706")), warning)
   }
@@ -60,7 +60,7 @@
       ..part.rows.flatten().map(it => table.cell(breakable: it.text.len() > 1000, cell(it))),
     )
   }
-  if part.svg != "" { image(bytes(part.svg), format: "svg", width: 180mm) }
+  for svg in part.svgs { block(spacing: 0mm, image(bytes(svg), format: "svg", width: 180mm)) }
   if part.note != "" { block(above: 2.5mm, text(7.8pt, faint, part.note)) }
   if part.signatures != () {
     block(breakable: false, above: 3mm, grid(

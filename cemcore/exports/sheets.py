@@ -10,7 +10,7 @@ from cemcore.domain.intervals import Interval
 from cemcore.domain.reports import Scope
 from cemcore.domain.units import METRES_PER, DepthUnit, format_range
 from cemcore.exports.document import Block
-from cemcore.exports.log_sheet import BODY_MM, DOT_MM, log_sheet
+from cemcore.exports.log_sheet import BODY_MM, DOT_MM, legend, log_sheet
 from cemcore.figures.tracks import Track
 
 DEPTH_SCALES: dict[DepthUnit, tuple[int, ...]] = {
@@ -35,8 +35,9 @@ def log_sheets(diagnosis: Diagnosis, tracks: Tracks, scope: Scope) -> Iterator[B
 
     def sheet(window: Interval, heading: str, text: str) -> Block:
         drawn, m_per_mm = _within(window, scope.asked()), window.length_m / BODY_MM
-        svg = log_sheet(tracks(drawn, DOT_MM * m_per_mm), drawn, unit, diagnosis.marks_m, drawn.length_m / m_per_mm)
-        return Block(heading, text, svg=svg, new_page=True)
+        shown = tracks(drawn, DOT_MM * m_per_mm)
+        svg = log_sheet(shown, drawn, unit, diagnosis.marks_m, drawn.length_m / m_per_mm)
+        return Block(heading, text, svgs=[svg, legend(shown, drawn)], new_page=True)
 
     if len(windows) > 1 or not is_all:
         heading = format_range(covered.top_m, covered.bottom_m, unit) if scope.is_ranged else ""
