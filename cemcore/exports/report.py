@@ -36,7 +36,7 @@ def report(
     revisions: Sequence[Revision],
 ) -> Document:
     case = diagnosis.case
-    blocks = [
+    *first, last = [
         Block(
             warnings=[
                 *([SIMULATED] if case.simulated else []),
@@ -46,14 +46,12 @@ def report(
             ]
         ),
         Block(facts=[*_facts(diagnosis, header, references, scope), *signing.issue_facts(revisions)]),
-        *signing.conclusions(diagnosis),
         *signing.overruled_top(diagnosis),
         _verdicts(diagnosis, scope.asked()),
-        Block(signatures=["Interpreted by", "Checked by"]),
-        *sheets,
-        *appendix,
-        *signing.revisions(revisions, case.depth_unit),
+        *signing.conclusions(diagnosis),
     ]
+    signed = replace(last, signatures=["Interpreted by", "Checked by"])  # so that nobody signs an empty page
+    blocks = [*first, signed, *sheets, *appendix, *signing.revisions(revisions, case.depth_unit)]
     footer = f"Made on {date.today():%d %b %Y} by cemcore {version('cemcore')}, with {diagnosis.graded_by}"
     title = f"Cement evaluation, {f'revision {revisions[-1].number}' if revisions else 'draft'}"
     return Document(title, case.name, footer, "SIMULATED DATA" if case.simulated else "", blocks)

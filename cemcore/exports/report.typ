@@ -36,7 +36,7 @@
 #for part in report.blocks {
   if part.new_page { pagebreak(weak: true) }
   if part.heading != "" { heading(part.heading) }
-  if part.text != "" { block(sticky: part.rows != () or part.svgs != (), below: 2.8mm, part.text) }
+  if part.text != "" { block(sticky: part.rows != () or part.svgs != () or part.signatures != (), below: 2.8mm, part.text) }
   for warning in part.warnings {
     block(width: 100%, spacing: 2mm, inset: 2.2mm, fill: rgb("#fff4e0"), stroke: (left: 2pt + rgb("#d97706")), warning)
   }
@@ -61,7 +61,7 @@
     )
   }
   for svg in part.svgs { block(spacing: 0mm, image(bytes(svg), format: "svg", width: 180mm)) }
-  if part.note != "" { block(above: 2.5mm, text(7.8pt, faint, part.note)) }
+  if part.note != "" { block(above: 2.5mm, sticky: part.signatures != (), text(7.8pt, faint, part.note)) }
   if part.signatures != () {
     block(breakable: false, above: 3mm, grid(
       columns: (23mm, 1fr, 1fr, 28mm),

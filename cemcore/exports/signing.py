@@ -55,11 +55,11 @@ def issue_facts(issued: Sequence[Revision]) -> list[tuple[str, Cell]]:
 
 
 def revisions(issued: Sequence[Revision], unit: DepthUnit) -> Iterator[Block]:
-    """List this revision and those before it, the latest first. A draft has none."""
+    """List this revision and those before it, the latest first, if there are any before it."""
     rows = [
         [Cell(text) for text in (str(each.number), each.issued, each.author, each.covers(unit), each.note)]
         for each in reversed(issued)
     ]
-    if rows:
+    if len(rows) > 1:
         columns = [Column("No.", 1), Column("Issued", 3.7), Column("By", 3.3), Column("Covers", 4), Column("Note", 6)]
         yield Block("Revisions", columns=columns, rows=rows)
