@@ -40,7 +40,7 @@ INCHES = {spelling: metres / 0.0254 for spelling, metres in METRES.items()}
 _FEET = {spelling: metres / 0.3048 for spelling, metres in METRES.items()}
 MICROSECONDS = _spellings(
     {
-        "us usec usecs microsec microsecond microseconds мкс": 1,
+        "us usec usecs useg microsec microsecs microsecond microseconds мкс": 1,
         "ns nsec": 1e-3,
         "ms msec": 1e3,
         ".5ms": 500,

@@ -35,7 +35,7 @@ ARRAY_NAMES: dict[Role, str] = {
     "flags": "uflg flags",
 }
 
-# The range in which the median must lie for a channel with no known unit to be taken as µs or MRayl. The other units
+# The range in which the median must lie for a channel with no unit at all to be taken as µs or MRayl. The other units
 # of these roles are a thousand times larger or smaller, so the values tell.
 BELIEVABLE: dict[Role, tuple[float, float]] = {"transit_time": (100, 3000), "impedance": (-1, 20)}
 
@@ -156,13 +156,16 @@ def _without_known_unit(channel: Channel, role: Role, findings: list[Finding]) -
     if role == "eccentering":
         findings.append(Finding(channel.name, f"Has {stated}", f"Taken as {offset_unit(channel)}; check that"))
         return channel
+    remedy = f"Give its unit in the table of channels, or with --unit {channel.name}=UNIT."
     if role not in BELIEVABLE:
-        raise InputError(f"{channel.name} has {stated}, and could be in dB/ft or dB/m. Give its unit.")
+        raise InputError(f"{channel.name} has {stated}, and could be in dB/ft or dB/m. {remedy}")
+    if units.is_stated(channel.unit):  # it may be half or twice ours, which the values would not show
+        raise InputError(f"{channel.name} has {stated}, so it cannot check the cement. {remedy}")
     (unit,), (lowest, highest) = ROLE_UNITS[role], BELIEVABLE[role]
     sample = channel.values[:: max(1, len(channel.values) // 2000)]
     readings = sample[np.isfinite(sample) & (sample != 0)]
     if len(readings) and not lowest <= np.median(readings) <= highest:
-        raise InputError(f"{channel.name} has {stated}, and its values are not in {unit}. Give its unit.")
+        raise InputError(f"{channel.name} has {stated}, and its values are not in {unit}. {remedy}")
     findings.append(Finding(channel.name, f"Has {stated}", f"Taken as {unit}, which its values fit"))
     return replace(channel, unit=unit)
 

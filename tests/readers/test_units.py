@@ -3,11 +3,12 @@
 import numpy as np
 import pytest
 
+from cemcore import InputError
 from cemcore.detectors.slowness import formation_slowness
 from cemcore.domain import units
 from cemcore.domain.cases import Case, Channel
 from cemcore.domain.zones import Zone
-from cemcore.readers import case_from_arrays, list_passes, read_log
+from cemcore.readers import LogOptions, case_from_arrays, list_passes, read_log
 from tests.readers.small_files import las_text, said, write_dlis
 
 DEPTH_M = np.arange(100, 300, 0.5)
@@ -73,6 +74,21 @@ def test_slowness_in_an_unknown_unit_is_a_finding_and_is_not_used():
     case = case_of({"DTC (us/vara)": np.full(len(DEPTH_M), 180)})
     assert formation_slowness(case) is None
     assert "DTC: Has an unknown unit (us/vara)" in said(case)
+
+
+@pytest.mark.parametrize(
+    ("name", "role", "values", "unit"),
+    [("TT", "transit_time", 280 + 0 * DEPTH_M, "us"), ("AIBK", "impedance", np.full((len(DEPTH_M), 36), 3.0), "MRayl")],
+)
+def test_values_that_fit_stand_in_for_a_missing_unit_but_not_for_an_unknown_one(name, role, values, unit):
+    assert case_of({name: values}).channel(role) is not None
+    unknown = {f"{name} (counts)": values}
+    assert case_of(unknown).channel(role) is None
+    assert f"--unit {name}=UNIT" in said(case_of(unknown))
+    with pytest.raises(InputError, match="unknown unit"):
+        case_from_arrays("Well", DEPTH_M, unknown, depth_unit="m", options=LogOptions(roles={role: name}))
+    corrected = case_from_arrays("Well", DEPTH_M, unknown, depth_unit="m", options=LogOptions(units={name: unit}))
+    assert corrected.channel(role) is not None
 
 
 def test_an_unknown_unit_has_no_factor():
