@@ -1,4 +1,4 @@
-"""Ctrl-C: the first stops a command in good order, a second at once, and none an import that is being committed."""
+"""Ctrl-C: the first stops a command in good order, a second at once, and none a result that is being stored."""
 
 import signal
 import sys

@@ -32,6 +32,23 @@ def interrupted(*arguments):
 setattr(module, name, interrupted)
 run()
 """
+INTERRUPTED_TRAINING = """
+import signal
+from cemcore.__main__ import run
+from cemcore.workspace import Workspace, training
+
+owner, name = {{"studying": (training, "run_study"), "stored": (Workspace, "scores")}}["{moment}"]
+step = getattr(owner, name)
+
+def interrupted(*arguments, **options):
+    signal.raise_signal(signal.SIGINT)
+    if name == "scores":
+        signal.raise_signal(signal.SIGTERM)
+    return step(*arguments, **options)
+
+setattr(owner, name, interrupted)
+run()
+"""
 BUSY_WORKERS = """
 import time
 from cemcore.interrupts import quiet_interrupts
@@ -91,6 +108,15 @@ def test_ctrl_c_says_aborted_only_of_an_import_that_was_not_stored(workspace, tm
     assert "Traceback" not in result.stderr
     told = ("Aborted" not in result.stderr, "imported as" in result.stdout, not result.returncode)
     assert (*told, bool(workspace.cases())) == (is_stored,) * 4
+
+
+@pytest.mark.parametrize(("moment", "is_stored"), [("studying", False), ("stored", True)])
+def test_ctrl_c_says_aborted_only_of_a_run_that_was_not_stored(workspace, moment, is_stored):
+    workspace.add_case(sonic_case())
+    command = [sys.executable, "-c", INTERRUPTED_TRAINING.format(moment=moment), "train"]
+    result = subprocess.run(command, capture_output=True, text=True, preexec_fn=_as_in_a_terminal)
+    told = ("Aborted" not in result.stderr, "Run 1" in result.stdout, not result.returncode)
+    assert (*told, bool(workspace.runs())) == (is_stored,) * 4
 
 
 @pytest.mark.skipif((os.cpu_count() or 1) < 2, reason="one core gets no workers")

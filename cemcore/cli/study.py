@@ -20,9 +20,20 @@ from cemcore.cli.shell import (
     scale_option,
 )
 from cemcore.domain.units import format_range
+from cemcore.interrupts import ignore_interrupts
 
 if TYPE_CHECKING:
     from cemcore.domain.cases import Source
+
+
+class _TrainingProgress(ProgressLines):
+    """Prints the progress. Once the study is done, nothing stops the command, so a stored run is always reported."""
+
+    def __call__(self, done: float, doing: str) -> None:
+        if done >= 1:
+            ignore_interrupts()
+            signal.signal(signal.SIGTERM, lambda *_: None)
+        super().__call__(done, doing)
 
 
 @click.command()
@@ -62,7 +73,7 @@ def train(
     if names_code(method):
         sys.path.append(str(Path.cwd()))  # so that the module may be a file in this folder
     workspace = open_workspace()
-    run = workspace.train(method, scale, seed, blind_only, ProgressLines(), scheduler, curves)
+    run = workspace.train(method, scale, seed, blind_only, _TrainingProgress(), scheduler, curves)
     scores = workspace.scores(run.id).filter(pl.col("n") > 0)
     for note in run.notes:
         say(f"Note: {note}")
