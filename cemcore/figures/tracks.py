@@ -83,4 +83,4 @@ class Track:
 def edges(tracks: Sequence[Track]) -> list[float]:
     """Return the left edge of each track and the right edge of the last, as fractions of the total width."""
     widths = np.array([0, *(track.width for track in tracks)])
-    return (widths.cumsum() / widths.sum()).tolist()
+    return (widths.cumsum() / widths.sum()).tolist() if tracks else [0.0]
