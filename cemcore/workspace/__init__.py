@@ -141,9 +141,11 @@ class Workspace:
     scales_in_use = vocabulary.scales_in_use
     use_scale = vocabulary.use_scale
     save_scale = vocabulary.save_scale
+    remove_scale = vocabulary.remove_scale
     fit_scale = scale_fitting.fit_scale
     causes = vocabulary.causes
     save_causes = vocabulary.save_causes
+    remove_cause = vocabulary.remove_cause
 
     train = training.train
     features = features.features

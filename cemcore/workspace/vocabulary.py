@@ -79,16 +79,16 @@ def save_scale(self: "Workspace", scale: Scale) -> None:
         store.vocabulary.save(db, replace(scale, name=old.name if old else name))
 
 
-def remove_scale(workspace: "Workspace", name: str) -> None:
+def remove_scale(self: "Workspace", name: str) -> None:
     """Remove one of the team's own scales, or reset a built-in one. It is refused if labels would lose their meaning.
 
     Args:
         name: The name of the scale.
     """
-    with workspace._lease.write() as db:
-        old = workspace.scale(name)
+    with self._lease.write() as db:
+        old = self.scale(name)
         store.vocabulary.remove(db, old)
-        built_in = workspace.scales().get(old.name)
+        built_in = self.scales().get(old.name)
         if (not built_in or built_in.classes != old.classes) and store.edits.label_revision(db, old.name, tags=False):
             raise InputError(f"Labels have been made on {old.name!r}, and the history keeps them. So it must stay.")
         if not built_in and store.vocabulary.team_scale(db) == old.name:
@@ -115,18 +115,18 @@ def save_causes(self: "Workspace", causes: Sequence[Cause]) -> None:
             store.vocabulary.save(db, replace(cause, name=name, title=title))
 
 
-def remove_cause(workspace: "Workspace", name: str) -> None:
+def remove_cause(self: "Workspace", name: str) -> None:
     """Remove one of the team's own causes, unless a tag has it, or reset a built-in one.
 
     Args:
         name: The name of the cause.
     """
-    with workspace._lease.write() as db:
-        if name not in (known := workspace.causes()):
+    with self._lease.write() as db:
+        if name not in (known := self.causes()):
             raise InputError(f"There is no cause {name!r}. The causes are: {', '.join(known)}.")
         store.vocabulary.remove(db, known[name])
-        if built_in := workspace.causes().get(name):
-            _check_distinct(workspace, name, built_in.title, is_new=False)
+        if built_in := self.causes().get(name):
+            _check_distinct(self, name, built_in.title, is_new=False)
         elif cases := store.vocabulary.cases_tagged(db, name):
             raise InputError(f"{known[name].title!r} has tags in {', '.join(cases)}. Remove those first.")
 

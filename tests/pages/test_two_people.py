@@ -9,7 +9,6 @@ from cemcore.domain.cases import Channel
 from cemcore.domain.causes import BUILT_IN_CAUSES, Cause
 from cemcore.domain.scales import FIVE, SIX
 from cemcore.domain.settings import Setting
-from cemcore.workspace.vocabulary import remove_scale
 from tests.cases import CALIBRATED, sonic, sonic_case
 from tests.screens import press, viewer, words
 
@@ -92,7 +91,7 @@ def test_a_scale_or_a_cause_in_use_cannot_be_removed(two_cases, open_page):
     two_cases.save_scale(replace(FIVE, name="Ours"))
     two_cases.add_labels("A", [sonic(1000, 1010, 1)], "Ours")
     with pytest.raises(InputError, match="must stay"):
-        remove_scale(two_cases, "Ours")
+        two_cases.remove_scale("Ours")
     assert "Ours" in two_cases.scales()
 
     two_cases.save_causes([Cause("", "Squeeze", "#000000", ""), replace(BUILT_IN_CAUSES[0], title="Rings")])

@@ -7,7 +7,6 @@ import pytest
 from cemcore import InputError
 from cemcore.domain.causes import Cause
 from cemcore.workspace.steps import follow_up, own_steps, turn_step
-from cemcore.workspace.vocabulary import remove_cause
 from tests.cases import sonic, sonic_case, spans
 
 LAYER = ("five", "sonic", "Anna")
@@ -77,7 +76,7 @@ def test_what_cannot_be_turned_is_refused_and_a_repeat_is_stored_once(workspace,
     assert len(workspace.history("A")) == 2
     with pytest.raises(InputError, match="undone already"):
         turn_step(workspace, tag, True, "Anna", "from another tab")
-    remove_cause(workspace, "squeeze")
+    workspace.remove_cause("squeeze")
     with pytest.raises(InputError, match="has been removed"):
         press("y")
     assert workspace.tags() == []

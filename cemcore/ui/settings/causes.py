@@ -10,7 +10,6 @@ from cemcore.ui.page import plain_errors, saved
 from cemcore.ui.settings.parts import confirm_removal, row_heading
 from cemcore.ui.shared.forms import as_opened
 from cemcore.ui.shared.text import plain
-from cemcore.workspace.vocabulary import remove_cause
 
 
 def causes(workspace: Workspace) -> None:
@@ -44,4 +43,4 @@ def causes(workspace: Workspace) -> None:
         for cause in workspace.causes().values():
             verb = "Reset" if cause.name in built_in else "Remove"
             if cause not in BUILT_IN_CAUSES and st.button(f"{verb} {plain(cause.title)}…", key=f"remove-{cause.name}"):
-                confirm_removal(verb, f"the cause {cause.title}", partial(remove_cause, workspace, cause.name))
+                confirm_removal(verb, f"the cause {cause.title}", partial(workspace.remove_cause, cause.name))

@@ -15,7 +15,7 @@ from cemcore.ui.settings.parts import confirm_removal, row_heading, warn_if_lowe
 from cemcore.ui.shared.forms import as_opened
 from cemcore.ui.shared.links import choose, set_link
 from cemcore.ui.shared.text import plain
-from cemcore.workspace.vocabulary import remove_scale, scale_named
+from cemcore.workspace.vocabulary import scale_named
 
 MOST_CLASSES = 10  # one for each digit key
 _LOUDEST = 1000.0  # in mV or per cent
@@ -126,7 +126,7 @@ def _save_scale(workspace: Workspace, scale: Scale) -> None:
 
 
 def _remove_scale(workspace: Workspace, name: str) -> None:
-    remove_scale(workspace, name)
+    workspace.remove_scale(name)
     if name not in workspace.scales():
         set_link(scale=None)
 
