@@ -24,7 +24,7 @@ _DERIVED = (
     *("analyses", "analysis_curves"),
 )
 _HISTORY = ("edits", "step_parts", "label_events", "tag_events", "zone_changes")  # `labels` and `tags` stand for it
-_UNRELATED = ("cemcore_format", "started_runs", "track_layout", "rule_presets")
+_UNRELATED = ("cemcore_format", "started_runs", "mappings", "track_layout", "rule_presets")
 _BY_ID, _BY_WELL = "each.case_id = cases.id", "each.well = cases.well"
 
 

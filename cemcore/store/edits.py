@@ -49,10 +49,15 @@ def with_token(db: Cursor, token: str) -> int | None:
     return scalar(db, "SELECT id FROM edits WHERE token = ?", token)
 
 
-def with_summary(db: Cursor, summary: str) -> list[int]:
-    """Return the edits that have this description and are not undone, oldest first."""
-    query = "SELECT id FROM edits WHERE summary = ? AND id NOT IN (FROM undone_edits) ORDER BY id"
-    return [edit for (edit,) in db.execute(query, [summary]).fetchall()]
+def add_mapping(db: Cursor, edit: int, scale: str, onto: str) -> None:
+    """Record that an edit's labels are copies of those on another scale."""
+    db.execute("INSERT INTO mappings VALUES (?, ?, ?)", [edit, scale, onto])
+
+
+def mappings(db: Cursor, scale: str, onto: str) -> list[int]:
+    """Return the edits that mapped one scale onto another and are not undone, oldest first."""
+    query = "SELECT edit FROM mappings WHERE scale = ? AND onto = ? AND edit NOT IN (FROM undone_edits) ORDER BY edit"
+    return [edit for (edit,) in db.execute(query, [scale, onto]).fetchall()]
 
 
 def summary_of(db: Cursor, edit: int) -> str | None:

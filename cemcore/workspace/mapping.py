@@ -43,7 +43,8 @@ def map_labels(self: "Workspace", scale: str, onto: str, classes: Mapping[int, i
                 unchanged = set(present)
                 count += sum(not unchanged.issuperset(_around([each], kept)) for each in mapped)
         if changes:
-            edit = store.edits.start(db, author_name(author), _summary(old, new))
+            edit = store.edits.start(db, author_name(author), f"Mapped {old.name} onto {new.name}")
+            store.edits.add_mapping(db, edit, old.name, new.name)
             for case_id, labels in changes.items():
                 store.edits.add_labels(db, edit, case_id, new.name, labels)
     return count
@@ -52,11 +53,7 @@ def map_labels(self: "Workspace", scale: str, onto: str, classes: Mapping[int, i
 def mappings(workspace: "Workspace", old: Scale, new: Scale) -> list[int]:
     """Return the edits that mapped one scale onto another and are not undone, oldest first."""
     with workspace._lease.read() as db:
-        return store.edits.with_summary(db, _summary(old, new))
-
-
-def _summary(old: Scale, new: Scale) -> str:
-    return f"Mapped {old.name} onto {new.name}"
+        return store.edits.mappings(db, old.name, new.name)
 
 
 def _around(labels: Sequence[Label], kept: Sequence[Label]) -> list[Label]:

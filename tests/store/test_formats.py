@@ -62,6 +62,19 @@ def test_a_workspace_of_each_format_opens_whole(stored, tmp_path, workspace):
     assert old.train().id == 2
 
 
+def test_a_mapping_made_in_format_2_is_replaced_by_the_next(tmp_path):
+    old = unpack(2, tmp_path)
+    with duckdb.connect(old.path) as db:
+        db.execute("INSERT INTO edits VALUES (100, '2026-01-01', 'Ada', 'Mapped five onto good_bad', NULL, NULL, NULL)")
+        db.execute(
+            """INSERT INTO label_events SELECT * REPLACE (100 AS edit, 'good_bad' AS scale, 2 AS label)
+               FROM label_events WHERE label = 1"""
+        )
+    assert [each.label for each in old.labels("North", "sonic", "good_bad")] == [2]
+    old.map_labels("five", "good_bad", {1: 1, 2: 1, 3: 1, 4: 1, 5: 2})
+    assert [each.label for each in old.labels("North", "sonic", "good_bad")] == [1, 2]
+
+
 def test_a_migration_backs_up_first(current, next_format):
     before = contents(current.path)
     next_format("UPDATE cases SET name = upper(name)")

@@ -13,7 +13,7 @@ from cemcore.learning.method import GRADES, Features
 from cemcore.learning.physics.feature_table import on_segments
 from cemcore.signals.faults import NO_DATA
 
-DISAGREE = "Sources disagree"
+DISAGREE = "Sources disagree"  # begins the evidence, by which stored runs are searched, so it must not be reworded
 _TRUST_EXPLAINED, _TRUST_UNEXPLAINED = 0.95, 0.6  # what is left of the deciding source's confidence
 
 

@@ -59,3 +59,9 @@ CREATE TABLE report_revisions (
     sha256 TEXT NOT NULL
 );
 CREATE TABLE report_files (case_id INTEGER NOT NULL, number INTEGER NOT NULL, kind TEXT NOT NULL, content BLOB NOT NULL);
+CREATE TABLE mappings (edit INTEGER NOT NULL, scale TEXT NOT NULL, onto TEXT NOT NULL);
+-- Earlier formats recorded a mapping only in the words of its edit.
+INSERT INTO mappings
+    WITH used AS (SELECT DISTINCT scale FROM label_events)
+    SELECT id, source.scale, target.scale FROM edits, used AS source, used AS target
+    WHERE summary = 'Mapped ' || source.scale || ' onto ' || target.scale;
