@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from cemcore import store
-from cemcore.domain.cases import MEASURED_BY, SOURCES, CaseSummary, Source
+from cemcore.domain.cases import MEASURED_BY, CaseSummary, Source
 from cemcore.domain.causes import Tag
 from cemcore.domain.errors import InputError
-from cemcore.domain.labels import Label, settled
+from cemcore.domain.labels import Label
 from cemcore.domain.scales import Scale
 from cemcore.learning.method import Dataset
 from cemcore.learning.methods.default import DEFAULT
@@ -54,7 +54,8 @@ def live_draft(workspace: "Workspace", case: str, source: Source, author: str, s
         theirs = replace(whole, layers=tuple(each for each in whole.layers if not is_own(each)))
         start = _start(workspace, theirs, _others(workspace, summary, used), graded)
         features = workspace.assessment(summary.name).features
-    alone = StudyCase(summary.name, summary.well, features, features, {graded: settled(own, source)}, whole.bad_data)
+    as_graded = [replace(each, source=graded) for each in own]
+    alone = StudyCase.unlabelled(summary, features).labelled(as_graded, whole.bad_data)
     return follow(start, next(each for each in datasets_of(alone, used)[0] if each.source == graded), own, used)
 
 
@@ -86,9 +87,8 @@ def _layers(workspace: "Workspace", case: CaseSummary, scale: str, last_change: 
 
 @cached(most=2 * MOST_CASES)
 def _datasets(workspace: "Workspace", labelled: _Labelled) -> dict[Source, Dataset]:
-    case, features = labelled.case, workspace.assessment(labelled.case.name).features
-    labels = {source: settled(labelled.layers, source) for source in SOURCES}
-    study_case = StudyCase(case.name, case.well, features, features, labels, labelled.bad_data)
+    features = workspace.assessment(labelled.case.name).features
+    study_case = StudyCase.unlabelled(labelled.case, features).labelled(labelled.layers, labelled.bad_data)
     return {each.source: each for each in datasets_of(study_case, labelled.scale)[0]}
 
 

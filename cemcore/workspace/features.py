@@ -1,7 +1,6 @@
 """What the learners see: the features of a method, and the extra ones that a run adds and stores."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -9,10 +8,8 @@ import polars as pl
 from cemcore import store
 from cemcore.analysis.curves import measured
 from cemcore.domain.arrays import Floats
-from cemcore.domain.cases import SOURCES, CaseSummary
-from cemcore.domain.causes import Tag
+from cemcore.domain.cases import CaseSummary
 from cemcore.domain.errors import InputError
-from cemcore.domain.labels import Label, settled
 from cemcore.domain.runs import Run
 from cemcore.exports.features import feature_table
 from cemcore.learning import extra_features as extra
@@ -54,7 +51,7 @@ def features(self: "Workspace", case: str, run: int | None = None, scale: str | 
     method = (grades.run and method_of(grades.run)) or METHODS["default"]
     (unlabelled,) = unlabelled_cases(self, [summary], method, grades.run)
     layers, blind_only = self.layers(case, grades.scale.name), bool(grades.run and grades.run.blind_only)
-    return feature_table(datasets_of(labelled(unlabelled, layers, self.tags(case), blind_only), grades.scale)[0])
+    return feature_table(datasets_of(unlabelled.labelled(layers, self.tags(case), blind_only), grades.scale)[0])
 
 
 def unlabelled_cases(
@@ -68,13 +65,7 @@ def unlabelled_cases(
         if run and run.features:
             with workspace._lease.read() as db:
                 own = extra.with_extras(own, store.features.read_extras(db, case.id, run.id))
-        yield StudyCase(case.name, case.well, own, assessment.features, {}, depth_unit=case.depth_unit)
-
-
-def labelled(case: StudyCase, layers: Sequence[Label], tags: Sequence[Tag], blind_only: bool) -> StudyCase:
-    """Give a case the labels that count, and leave its bad data out of training."""
-    labels = {source: found for source in SOURCES if (found := settled(layers, source, blind_only))}
-    return replace(case, labels=labels, excluded=[t for t in tags if t.case == case.name and t.cause == "bad_data"])
+        yield StudyCase.unlabelled(case, assessment.features, own)
 
 
 def feature_curves(cases: Sequence[CaseSummary]) -> list[str]:

@@ -1,6 +1,5 @@
 """What a run has learned from its labels."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -69,10 +68,9 @@ def _learned(workspace: "Workspace", number: int, source: Source) -> Learned:
         if case.name in modelled and (case.name,) in labels and run.cases[case.name] == case.revision
     ]
     cases = cases[:: 1 + (len(cases) - 1) // MOST_CASES] if cases else []
-    bad_data, datasets = [tag for tag in workspace.tags() if tag.cause == "bad_data"], []
+    tags, datasets = workspace.tags(), []
     for case in unlabelled_cases(workspace, cases, DEFAULT, run):
         merged = stretches(labels[(case.name,)], "label")
         seen = [Label(top_m, bottom_m, source, label) for label, top_m, bottom_m in merged.rows()]
-        labelled = replace(case, labels={source: seen}, excluded=[tag for tag in bad_data if tag.case == case.name])
-        datasets += [each for each in datasets_of(labelled, run.scale)[0] if each.source == source]
+        datasets += [each for each in datasets_of(case.labelled(seen, tags), run.scale)[0] if each.source == source]
     return taught.learned(source, taught.regraded(predictions), datasets, run.scale, run.seed)

@@ -1,16 +1,12 @@
 """Fitting a scale to the team's labels."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from cemcore.domain.cases import SOURCES
-from cemcore.domain.labels import settled
 from cemcore.learning.methods.default import DEFAULT
 from cemcore.learning.review import scale_fit
 from cemcore.learning.review.scale_fit import ScaleFit, SonicMeasure
 from cemcore.learning.study.selection import trainable
 from cemcore.workspace.features import unlabelled_cases
-from cemcore.workspace.tagging import tagged_intervals
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -32,14 +28,10 @@ def fit_scale(self: "Workspace", scale: str | None = None, measure: SonicMeasure
         >>> workspace.save_scale(fit.scale)
     """
     with self.held():
-        used, summaries = self.scale(scale), trainable(self.cases())
+        used, summaries, tags = self.scale(scale), trainable(self.cases()), self.tags()
         layers = {each.name: [x for x in self.layers(each.name, used.name) if not x.assisted] for each in summaries}
     cases = [
-        replace(
-            case,
-            labels={source: settled(layers[case.name], source) for source in SOURCES},
-            excluded=tagged_intervals(self, case.name, "bad_data"),
-        )
+        case.labelled(layers[case.name], tags)
         for case in unlabelled_cases(self, [each for each in summaries if layers[each.name]], DEFAULT)
     ]
     return scale_fit.fit_scale(cases, used, measure)

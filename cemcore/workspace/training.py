@@ -19,7 +19,7 @@ from cemcore.learning.study.selection import selection_notes, trainable
 from cemcore.learning.study.workers import workers_at
 from cemcore.learning.versions import answer_versions
 from cemcore.workspace.base import Progress, no_progress
-from cemcore.workspace.features import chosen_curves, extras_notes, extras_of, labelled, unlabelled_cases
+from cemcore.workspace.features import chosen_curves, extras_notes, extras_of, unlabelled_cases
 from cemcore.workspace.patterns import detectors, training_tags
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ def train(
                 case = replace(case, features=with_extras(case.features, own))
                 run = replace(run, features=tuple(own.drop("top_m").columns))
             progress(FEATURES_SHARE * (number + 1) / len(summaries), f"Measured {case.name}")
-            study_cases.append(labelled(case, standing(events.get(case.name, [])), tags, blind_only))
+            study_cases.append(case.labelled(standing(events.get(case.name, [])), tags, blind_only))
         study = run_study(
             chosen,
             study_cases,

@@ -1,14 +1,15 @@
 """Lines up a case's features, rules draft and labels, metre by metre, and says what is odd about them."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
-from cemcore.domain.cases import MEASURED_BY, Source
+from cemcore.domain.cases import MEASURED_BY, SOURCES, CaseSummary, Source
+from cemcore.domain.causes import Tag
 from cemcore.domain.intervals import Interval, covered_share
-from cemcore.domain.labels import UNLABELLED, Label, segment_labels
+from cemcore.domain.labels import UNLABELLED, Label, segment_labels, settled
 from cemcore.domain.scales import Scale
 from cemcore.domain.units import DepthUnit, format_length
 from cemcore.learning.method import Dataset, Features
@@ -32,6 +33,17 @@ class StudyCase:
     labels: Mapping[Source, Sequence[Label]]  # not overlapping
     excluded: Sequence[Interval] = ()  # bad data: left out of training, still scored
     depth_unit: DepthUnit = "m"  # for the notes
+
+    @classmethod
+    def unlabelled(cls, case: CaseSummary, physics: Features, features: Features | None = None) -> "StudyCase":
+        """Make a case with no labels yet. A method learns from the physical features unless it has its own."""
+        return cls(case.name, case.well, physics if features is None else features, physics, {}, (), case.depth_unit)
+
+    def labelled(self, layers: Sequence[Label], tags: Iterable[Tag], blind_only: bool = False) -> "StudyCase":
+        """Give the case the labels that count, and leave what is tagged as its bad data out of training."""
+        labels = {source: found for source in SOURCES if (found := settled(layers, source, blind_only))}
+        bad_data = [tag for tag in tags if tag.case == self.name and tag.cause == "bad_data"]
+        return replace(self, labels=labels, excluded=bad_data)
 
 
 def datasets_of(case: StudyCase, scale: Scale) -> tuple[list[Dataset], list[str]]:
