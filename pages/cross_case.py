@@ -10,6 +10,7 @@ from cemcore.ui.shared.links import choose_run, choose_source, switch, tabs
 from cemcore.ui.shared.text import plain
 from cemcore.ui.shared.training import stale_notice, train_menu, training_progress
 from cemcore.workspace.catalogue import all_summaries
+from cemcore.workspace.review import shown_scores
 
 page = start_page("cross_case")
 workspace = page.workspace
@@ -27,13 +28,13 @@ with workspace.held():
 
     with page.controls:
         run = choose_run(runs)
-        everything = workspace.scores(run.id)
+        everything = shown_scores(workspace, run.id)
         source = choose_source([each for each in SOURCES if each in everything["source"]])
         untagged = switch("Leave out tags", "untagged", "Score only the depths that nobody has tagged with a cause.")
         train_menu(workspace)
     training_progress(workspace)
     stale_notice(workspace, run)
-    scores = (workspace.scores_without_tags(run.id) if untagged else everything).filter(source=source)
+    scores = (shown_scores(workspace, run.id, untagged) if untagged else everything).filter(source=source)
     wells = {case.name: case.well for case in all_summaries(workspace)}
 
 matrix.headline(scores, run, source, everything.filter(source=source) if untagged else None, wells)

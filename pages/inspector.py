@@ -14,6 +14,7 @@ from cemcore.ui.page import empty_state, start_page
 from cemcore.ui.shared.links import WINDOW, choose, choose_case, choose_run_of, choose_source
 from cemcore.ui.shared.provenance import references_menu
 from cemcore.ui.viewer import Scene, log_viewer
+from cemcore.workspace.review import shown_scores
 
 page = start_page("inspector", signs=True)
 workspace = page.workspace
@@ -41,7 +42,7 @@ with workspace.held():
         source = choose_source(sources, clears=["model", *WINDOW])
         run, model = choose_run_of(case, workspace.runs(), clears=["model"]), "main"
         if run:
-            names = workspace.scores(run.id).filter(source=source, test=case.name).select(MODEL_NAME)["model"]
+            names = shown_scores(workspace, run.id).filter(source=source, test=case.name).select(MODEL_NAME)["model"]
             model = choose("Model", "model", {name: name for name in ("main", *names)}, model_title, strict=True)
             if workspace.changes_since(run):
                 st.badge("Out of date", color="orange", help="Train again on the Cross-case errors page.")

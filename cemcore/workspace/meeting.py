@@ -8,6 +8,7 @@ from cemcore.domain.cases import SOURCES
 from cemcore.domain.runs import Run
 from cemcore.learning.review.errors import changes
 from cemcore.workspace.learning import why_not_learned
+from cemcore.workspace.review import shown_scores
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -53,7 +54,7 @@ def minutes(self: "Workspace", run: int | None = None) -> str:
             stale=self.changes_since(used),
             cases=[*self.cases(), *self.cases(archived=True)],
             causes=self.causes(),
-            scores=self.scores(used.id),
+            scores=shown_scores(self, used.id),
             explained=self.explained(used.id),
             errors=self.errors(run=used.id),
             tags=self.tags(),

@@ -17,9 +17,10 @@ from cemcore.learning.review import errors as error_review
 from cemcore.learning.study.datasets import datasets_of
 from cemcore.learning.study.fitting import inputs_digest
 from cemcore.learning.study.grading import grade, score_pairs
-from cemcore.learning.study.metrics import SERIES, score_table
+from cemcore.learning.study.metrics import SERIES, score_table, without_lone_held_out
 from cemcore.learning.versions import method_of, upgrades_since
 from cemcore.workspace.cache import cached
+from cemcore.workspace.catalogue import all_summaries
 from cemcore.workspace.features import unlabelled_cases
 from cemcore.workspace.results import run_scores
 
@@ -90,6 +91,13 @@ def scores_without_tags(self: "Workspace", run: int | None = None) -> pl.DataFra
     """
     with self.held():
         return _scores_without_tags(self, self.run(run).id).clone()
+
+
+def shown_scores(workspace: "Workspace", run: int, untagged: bool = False) -> pl.DataFrame:
+    """Return the scores of a run that a page or a document may show, with or without the tagged intervals."""
+    with workspace.held():
+        scores = workspace.scores_without_tags(run) if untagged else workspace.scores(run)
+        return without_lone_held_out(scores, {case.name: case.well for case in all_summaries(workspace)})
 
 
 def detector_agreement(self: "Workspace") -> pl.DataFrame:

@@ -1,5 +1,6 @@
 import shutil
 
+import duckdb
 import pytest
 
 from cemcore import Workspace
@@ -90,6 +91,18 @@ def test_one_labelled_well_claims_no_score_on_unseen_wells(workspace, open_page)
     assert metrics(app)["On unseen wells"] == "–"
     assert "Label a second well to see" in words(app)
     assert "Recommended base" not in words(app)
+
+
+def test_an_old_runs_held_out_score_of_its_only_well_stays_stored_and_is_not_shown(workspace, open_page):
+    add_well(workspace, "Only", 1)
+    workspace.train()
+    with duckdb.connect(workspace.path) as db:
+        db.execute("UPDATE scores SET kind = 'held_out' WHERE kind = 'untrained'")
+    assert workspace.scores().filter(kind="held_out")["n"].sum() > 0
+    rows = charts(open_page("cross_case"))[0]["layout"]["yaxis"]["ticktext"]
+    assert "Only" in rows
+    assert "All other wells" not in rows
+    assert "All other wells" not in workspace.minutes()
 
 
 def test_a_few_labels_of_one_well_get_no_held_out_row_and_it_says_why_nothing_is_learned(workspace, open_page):

@@ -83,6 +83,16 @@ def on_unseen_wells(scores: pl.DataFrame, wells: Mapping[str, str]) -> pl.DataFr
     return scores.filter(pl.col("n") > 0).filter(held_out | between_wells, tested.n_unique().over("source") > 1)
 
 
+def without_lone_held_out(scores: pl.DataFrame, wells: Mapping[str, str]) -> pl.DataFrame:
+    """Drop the held-out scores of a source that has only one labelled well. `wells` gives the well of each case.
+
+    Runs of cemcore 0.2 and earlier have them. Holding that well out left nothing to learn from.
+    """
+    is_scored = pl.col("n") > 0
+    labelled_wells = pl.col("test").replace(dict(wells)).filter(is_scored).n_unique().over("source")
+    return scores.remove((pl.col("kind") == "held_out") & is_scored & (labelled_wells == 1))
+
+
 def _summary(matrix: Ints, scale: Scale) -> dict[str, float | None]:
     return {"n": int(matrix.sum())} | {name: _number(value) for name, value in _metrics(matrix, scale).items()}
 
