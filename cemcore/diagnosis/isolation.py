@@ -2,16 +2,16 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import polars as pl
 
-from cemcore.diagnosis.ledger import OUTER_CASING, State, merged
+from cemcore.diagnosis.ledger import OUTER_CASING, State
 from cemcore.diagnosis.pieces import NOT_LOGGED
 from cemcore.diagnosis.remedies import remedy
-from cemcore.domain.intervals import Interval
+from cemcore.domain.intervals import Interval, runs
 from cemcore.domain.settings import Reference
 from cemcore.domain.units import METRES_PER, DepthUnit, format_length, format_range
 from cemcore.domain.zones import DEFAULT_RULE, Rule, Zone
@@ -37,6 +37,11 @@ class Lengths:
     cumulative_m: float
     stretches: tuple[Interval, ...] = ()
 
+    @classmethod
+    def of(cls, stretches: Iterable[Interval]) -> "Lengths":
+        found = tuple(stretches)
+        return cls(round(math.fsum(each.length_m for each in found), 6), found)
+
     @property
     def longest(self) -> Interval | None:
         return max(self.stretches, key=lambda each: each.length_m, default=None)
@@ -61,8 +66,7 @@ class Lengths:
 
     def below(self, depth_m: float) -> "Lengths":
         """The part that lies below a depth."""
-        left = tuple(Interval(max(s.top_m, depth_m), s.bottom_m) for s in self.stretches if s.bottom_m > depth_m)
-        return Lengths(round(sum(each.length_m for each in left), 6), left)
+        return Lengths.of(Interval(max(s.top_m, depth_m), s.bottom_m) for s in self.stretches if s.bottom_m > depth_m)
 
 
 @dataclass(frozen=True)
@@ -192,8 +196,9 @@ def _total_m(pieces: pl.DataFrame) -> float:
 
 
 def _lengths(pieces: pl.DataFrame, counts: pl.Expr) -> Lengths:
-    found = merged(pieces.with_columns(counts=counts.fill_null(False)), "counts").filter("counts")
-    return Lengths(_total_m(found), tuple(Interval(top_m, bottom_m) for top_m, bottom_m, _ in found.iter_rows()))
+    starts, stops = runs(pieces.select(counts.fill_null(False)).to_series().to_numpy())
+    edges_m = zip(pieces["top_m"].gather(starts), pieces["bottom_m"].gather(stops - 1), strict=True)
+    return Lengths.of(Interval(*each) for each in edges_m)
 
 
 @dataclass(frozen=True, eq=False)

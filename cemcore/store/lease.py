@@ -11,9 +11,10 @@ user has left, unless another has come.
 
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -72,8 +73,14 @@ class Lease:
     @contextmanager
     def write(self) -> Iterator[Cursor]:
         """Run the block as one transaction, which is on disk when it ends. A nested one joins the outer one."""
+        self._thread.answers = None
         with self._transaction(self._writer) as cursor:
             yield cursor
+
+    @property
+    def answers(self) -> dict[Hashable, Any] | None:
+        """A place for answers that hold until this thread's snapshot ends. It is None outside a snapshot."""
+        return getattr(self._thread, "answers", None)
 
     def linger(self, lingers: bool) -> None:
         with self._changed:
@@ -118,6 +125,7 @@ class Lease:
                 size = self.path.stat().st_size if turn is self._writer else None
                 cursor.begin()
                 self._thread.in_transaction = True
+                self._thread.answers = None if turn is self._writer else {}
                 try:
                     yield cursor
                     if turn is self._writer:
@@ -128,7 +136,7 @@ class Lease:
                         space.shrink(cursor, self.path, size)
                     raise
                 finally:
-                    self._thread.in_transaction = False
+                    self._thread.in_transaction, self._thread.answers = False, None
                 if not file.commit(cursor):
                     self._sound = False
 

@@ -12,6 +12,7 @@ from cemcore.domain.causes import Detection
 from cemcore.domain.intervals import EVERYTHING, Interval
 from cemcore.learning import physics
 from cemcore.learning.method import Assessment, FeatureSet
+from cemcore.workspace.cache import once_a_snapshot
 from cemcore.workspace.catalogue import all_summaries
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 BATCH_CASES, BATCH_BYTES = 20, 100e6
 
 
+@once_a_snapshot
 def assessment(self: "Workspace", case: str, window: Interval = EVERYTHING) -> Assessment:
     """Return the physical features of a case, the references that they rest on, and the detections.
 

@@ -43,3 +43,17 @@ def cached(*tables: str, most: int = 8) -> Callable[[Reader], Reader]:
         return cast(Reader, answer)
 
     return decorate
+
+
+def once_a_snapshot(function: Reader) -> Reader:
+    """Within a snapshot, where nothing changes, answer a repeated call from memory. Callers must leave it as it is."""
+
+    @wraps(function)
+    def answer(workspace: "Workspace", *arguments: Hashable, **named: Hashable) -> Any:
+        if (answers := workspace._lease.answers) is None:
+            return function(workspace, *arguments, **named)
+        if (key := (function, arguments, *named.items())) not in answers:
+            answers[key] = function(workspace, *arguments, **named)
+        return answers[key]
+
+    return cast(Reader, answer)

@@ -14,7 +14,7 @@ from cemcore.learning import physics
 from cemcore.learning.method import Assessment
 from cemcore.store.sql import Cursor
 from cemcore.workspace.base import clean_name
-from cemcore.workspace.cache import cached
+from cemcore.workspace.cache import cached, once_a_snapshot
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -38,6 +38,7 @@ def cases(self: "Workspace", archived: bool = False) -> list[CaseSummary]:
     return [case for case in all_summaries(self) if case.archived == archived]
 
 
+@once_a_snapshot
 def summary(self: "Workspace", case: str) -> CaseSummary:
     """Return the well, depths, sources and channel names of a case, without reading its signals.
 

@@ -150,3 +150,14 @@ def test_names_stay_text_in_the_spreadsheet_and_in_the_folder(workspace, tmp_pat
     assert not problems
     assert {path.read_text(encoding="utf-8") for path in (tmp_path / "reports").iterdir()} == set(names)
     assert [written[name].name for name in names[:3]] == ["up.html", "15_9_F-1.html", "15_9_f-1 (2).html"]
+
+
+def test_an_answer_is_remembered_no_longer_than_its_snapshot(field):
+    with field._lease.snapshot():
+        assert field.summary("A") is field.summary("A")
+    with field._lease.write():
+        assert field.summary("A").depth_unit == "m"
+        field.update_case("A", depth_unit="ft")
+        assert field.summary("A").depth_unit == "ft"
+    with field._lease.snapshot():
+        assert field.summary("A").depth_unit == "ft"
