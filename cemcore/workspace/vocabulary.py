@@ -11,6 +11,7 @@ from cemcore.domain.errors import InputError
 from cemcore.domain.scales import FIVE, Scale
 from cemcore.learning.review.errors import UNEXPLAINED
 from cemcore.workspace.base import clean_name
+from cemcore.workspace.cache import once_a_snapshot
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -32,6 +33,7 @@ def scales(self: "Workspace") -> dict[str, Scale]:
         return store.vocabulary.scales(db)
 
 
+@once_a_snapshot
 def scale(self: "Workspace", name: str | None = None) -> Scale:
     """Return one scale.
 
@@ -45,6 +47,7 @@ def scale(self: "Workspace", name: str | None = None) -> Scale:
         raise InputError(f"There is no scale {name!r}. The scales are: {', '.join(self.scales())}.")
 
 
+@once_a_snapshot
 def scales_in_use(self: "Workspace") -> list[str]:
     """Return the names of the scales that have labels: the team's, and then in the order of first use."""
     with self._lease.read() as db:
