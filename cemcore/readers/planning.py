@@ -5,27 +5,23 @@ fit it equally well, it joins neither.
 """
 
 import math
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import lru_cache
-from itertools import chain, count
 from typing import Literal
 
 from cemcore.domain.cases import Case, Finding
 from cemcore.domain.checks import check_settings
 from cemcore.domain.errors import InputError
 from cemcore.domain.units import format_range
-from cemcore.readers import jobs, names
+from cemcore.readers import case_names, jobs, names
 from cemcore.readers.merge import extent, is_from_bond_tool, merge_cases
 
 Outcome = Literal["created", "extended", "unchanged", "refused"]
 EQUAL_FIT = 0.1  # of the depths that a log and a case span together; passes differ by less through depth matching alone
 TOUCHING_M = 5.0  # the sections of one pass meet to within about the length of the tool
-_PASS_SUFFIX = re.compile(r" \(pass \d+\)$")
-_WELL_SUFFIX = re.compile(r" \(well .*\)$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +106,7 @@ class Plan:
             longest_m = max(_length_m(other.case) for other in logs if other.case.well == case.well)
             options = self._options(log, self._candidates(log)[0])[0]
             return (
-                (-1 if _stem(log.into) not in usual_names else 1) if log.into else 0,
+                (-1 if case_names.stem(log.into) not in usual_names else 1) if log.into else 0,
                 not is_from_bond_tool(case),
                 not all(each.holds_it for each in options),
                 -rivals[case.well, case.sources],
@@ -173,15 +169,17 @@ class Plan:
         case = log.case
         if not log.named:
             return self._of_its_well(case)
-        family = [each for each in self._filed.values() if names.folded(case.name) in _spellings(each.name)]
-        return _sorted_out(case, family, by_id_alone=True)
+        family = [each for each in self._filed.values() if names.folded(case.name) in case_names.spellings(each.name)]
+        return _same_well(case, family, by_id_alone=True)
 
     def _of_its_well(self, case: Case) -> tuple[list[Filed], list[str]]:
         filed = self._filed.values()
         if wells := {each.well for each in filed if _has_same_id(case, each.identity)}:
-            return _sorted_out(case, [each for each in filed if each.well in wells], by_id_alone=True)
+            return _same_well(case, [each for each in filed if each.well in wells], by_id_alone=True)
         well = names.folded(case.well)
-        return _sorted_out(case, [each for each in filed if well in _spellings(each.well) | _spellings(each.name)])
+        return _same_well(
+            case, [each for each in filed if well in case_names.spellings(each.well) | case_names.spellings(each.name)]
+        )
 
     def _options(self, log: Incoming, candidates: Sequence[Filed]) -> tuple[list[_Option], list[str]]:
         """Return the candidates that can take a log, and why the others cannot."""
@@ -222,17 +220,19 @@ class Plan:
         return f"It has the same {well}{together}, and adds {adds}. There are no two log dates to compare."
 
     def _well_for(self, log: Incoming) -> str:
-        """Return the well of a new case: that of its kin, or else a name that no other well has."""
-        for kin in (self._candidates(log)[0], self._of_its_well(log.case)[0]):
-            if len(wells := {each.well for each in kin}) == 1:
+        """Return the well of a new case: that of the cases of the same well, or else a name that no other well has."""
+        for related in (self._candidates(log)[0], self._of_its_well(log.case)[0]):
+            if len(wells := {each.well for each in related}) == 1:
                 return wells.pop()
-        return _unused(_told_apart(log.case.well, log.case), [each.well for each in self._filed.values()])
+        return case_names.unused(
+            case_names.for_namesakes(log.case.well, log.case), [each.well for each in self._filed.values()]
+        )
 
     def _free_name(self, log: Incoming, well: str, candidates: Sequence[Filed]) -> str:
-        if kin := [each for each in candidates if each.well == well]:
-            name = _PASS_SUFFIX.sub("", kin[0].name) if log.named else well
-            return _unused(chain([name], (f"{name} (pass {number})" for number in count(2))), self._filed)
-        return _unused(_told_apart(log.case.name, log.case), self._filed)
+        if related := [each for each in candidates if each.well == well]:
+            name = case_names.without_pass(related[0].name) if log.named else well
+            return case_names.unused(case_names.for_passes(name), self._filed)
+        return case_names.unused(case_names.for_namesakes(log.case.name, log.case), self._filed)
 
     def _case(self, name: str) -> Case:
         return self.changed.get(name) or self._load(name)
@@ -253,23 +253,23 @@ class Plan:
         self._filed[case.name] = Filed(case.name, case.well, case.identity, case.simulated)
 
 
-def _sorted_out(case: Case, namesakes: Sequence[Filed], by_id_alone: bool = False) -> tuple[list[Filed], list[str]]:
+def _same_well(case: Case, namesakes: Sequence[Filed], by_id_alone: bool = False) -> tuple[list[Filed], list[str]]:
     """Return the namesakes that are of a log's well, and why the others are not.
 
-    One pass with another ID makes all the passes of its well strangers, but for those that have the log's own ID.
+    One pass with another ID rules out all the passes of its well, but for those that have the log's own ID.
     """
-    strangers: dict[str, str] = {}
+    other_wells: dict[str, str] = {}
     for each in namesakes:
         if each.simulated != case.simulated:
-            strangers.setdefault(each.well, f"It is another well than {each.name}: only one of them is simulated.")
+            other_wells.setdefault(each.well, f"It is another well than {each.name}: only one of them is simulated.")
         elif sign := jobs.other_well(case.identity, each.identity, by_id_alone):
-            strangers.setdefault(each.well, f"It is another well than {each.name}: {sign}.")
-    kin = [
+            other_wells.setdefault(each.well, f"It is another well than {each.name}: {sign}.")
+    related = [
         each
         for each in namesakes
-        if each.well not in strangers or (_has_same_id(case, each.identity) and each.simulated == case.simulated)
+        if each.well not in other_wells or (_has_same_id(case, each.identity) and each.simulated == case.simulated)
     ]
-    return kin, list(strangers.values())
+    return related, list(other_wells.values())
 
 
 def _has_same_id(case: Case, identity: jobs.Identity) -> bool:
@@ -305,23 +305,3 @@ def _fit(one: Case, other: Case) -> float:
 
 def _length_m(case: Case) -> float:
     return _overlap_m(case, case)
-
-
-def _stem(name: str) -> str:
-    """Return a name as it was before a pass or a well was added to tell it apart."""
-    return names.folded(_WELL_SUFFIX.sub("", _PASS_SUFFIX.sub("", name)))
-
-
-def _spellings(name: str) -> set[str]:
-    return {names.folded(name), names.folded(_PASS_SUFFIX.sub("", name)), _stem(name)}
-
-
-def _told_apart(name: str, case: Case) -> Iterable[str]:
-    """Return the names to try for a well that may have a namesake: its own, then with its ID, then with a number."""
-    marks = chain([case.identity["UWI"]] if jobs.well_id(case.identity) else [], map(str, count(2)))
-    return chain([name], (f"{name} (well {mark})" for mark in marks))
-
-
-def _unused(candidates: Iterable[str], taken: Iterable[str]) -> str:
-    folded = {names.folded(name) for name in taken}
-    return next(name for name in candidates if names.folded(name) not in folded)

@@ -13,6 +13,7 @@ from cemcore.location import demo_path, named_path, own_path
 from cemcore.store.lease import lease_of
 from cemcore.workspace import (
     analysing,
+    anomaly_search,
     assessing,
     calibrating,
     catalogue,
@@ -26,17 +27,18 @@ from cemcore.workspace import (
     importing,
     issuing,
     label_checks,
+    label_import,
     labelling,
     learning,
     mapping,
     meeting,
     opinions,
+    outlier_search,
     patterns,
     reporting,
     results,
     review,
     scale_fitting,
-    screening,
     tagging,
     training,
     trust,
@@ -100,8 +102,8 @@ class Workspace:
     import_logs = importing.import_logs
     remove_file = importing.remove_file
     set_roles = importing.set_roles
-    read_labels = importing.read_labels
-    import_labels = importing.import_labels
+    read_labels = label_import.read_labels
+    import_labels = label_import.import_labels
 
     cases = catalogue.cases
     summary = catalogue.summary
@@ -232,14 +234,14 @@ class Workspace:
 
     checks = checking.checks
     check_log = checking.check_log
-    find_outliers = screening.find_outliers
-    outliers = screening.outliers
-    outlier_candidates = screening.outlier_candidates
-    compare_detectors = screening.compare_detectors
-    confirm_outlier = screening.confirm_outlier
-    reject_outlier = screening.reject_outlier
-    find_anomalies = screening.find_anomalies
-    anomalies = screening.anomalies
+    find_outliers = outlier_search.find_outliers
+    outliers = outlier_search.outliers
+    outlier_candidates = outlier_search.outlier_candidates
+    compare_detectors = outlier_search.compare_detectors
+    confirm_outlier = outlier_search.confirm_outlier
+    reject_outlier = outlier_search.reject_outlier
+    find_anomalies = anomaly_search.find_anomalies
+    anomalies = anomaly_search.anomalies
 
     reliability = trust.reliability
     reliability_of = trust.reliability_of

@@ -1,15 +1,16 @@
 """The curves and features that the analyses read, and the results that they keep."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
 from cemcore import store
 from cemcore.analysis.anomalies.anomaly_types import POISSON, poissons_ratio
-from cemcore.analysis.curves import measured, resolve
+from cemcore.analysis.curves import Curves, measured, resolve
 from cemcore.analysis.fitting.synthesis import converted, counterparts
 from cemcore.domain.cases import CaseSummary, Channel
+from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
 from cemcore.domain.kinds import of_kind
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from cemcore.workspace import Workspace
 
 Result = TypeVar("Result")
+Value = TypeVar("Value")
 
 
 def _slownesses(case: CaseSummary) -> list[str]:
@@ -91,3 +93,16 @@ def store_result(workspace: "Workspace", case: CaseSummary, kind: str, result: R
     with workspace._lease.write() as db:
         store.analyses.write(db, store.cases.case_id(db, case.name), kind, case.revision, result)
     return result
+
+
+def curves_to_search(workspace: "Workspace", case: CaseSummary, names: list[str]) -> Curves:
+    """Read the named curves or, if none is named, the main features of the cement logs."""
+    names = names or [name for name in workspace.curve_names(case.name) if name.endswith((".index", ".impedance"))]
+    if not names:
+        raise InputError(f"{case.name} has no curve that varies, so there is nothing to analyse.")
+    return Curves.of(case.name, workspace.curves(case.name, names))
+
+
+def by_curve(given: Mapping[str, Value], curves: Curves) -> dict[str, Value]:
+    """Key a setting by the curves' names as the case spells them."""
+    return {resolve([name], curves.names, "This analysis")[0]: value for name, value in given.items()}
