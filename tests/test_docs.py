@@ -7,6 +7,7 @@ from dataclasses import replace
 import duckdb
 import pytest
 
+from cemcore.cli import main
 from cemcore.readers import LogOptions
 from cemcore.simulate import random_plan, simulate_well
 from tests.dashboard import ROOT
@@ -38,6 +39,8 @@ def write_the_files_named(workspace, folder):
         part = replace(well.case, channels=tuple(each for each in well.case.channels if each.role in roles))
         write_dlis(part, folder / f"{name}.dlis")
     (folder / "bond.csv").write_text("Depth,A3\n" + "".join(f"{1000 + n},50\n" for n in range(100)))
+    rows = "".join(f"{1000 + n};50;2,5\n" for n in range(100))
+    (folder / "pozo.csv").write_text(f"Profundidad (m);CBL;ECCE\n{rows}")
     (folder / "zones.csv").write_text("Name,Top (m),Bottom (m)\nSeal,2400,2450\n")
     (folder / "grades.csv").write_text("Well,Top (m),Bottom (m),Class\nF-9,2400,2450,Moderate\n")
     workspace.import_log(folder / "main.dlis")
@@ -72,3 +75,9 @@ def test_the_queries_run_and_every_table_is_described(demo):
 def test_links_lead_to_files(page):
     targets = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_every_command_is_in_the_table_of_commands():
+    page = (ROOT / "docs" / "cli-and-python.md").read_text(encoding="utf-8")
+    rows = page.partition("| Commands | For |")[2].partition("\n\n")[0].strip().splitlines()
+    assert {name for row in rows for name in re.findall(r"`([\w-]+)`", row.split("|")[1])} == set(main.commands)
