@@ -86,6 +86,13 @@ def test_labels_do_not_reach_cement_that_reads_far_worse_than_any_labelled():
     assert error(graded([]).filter(TRUTH < 0.5), grades.filter(TRUTH < 0.5).to_numpy()) < 0.02
 
 
+def test_a_class_does_not_spread_into_the_unlabelled_gap_below_it():
+    labels = np.select([TRUTH <= 0.2, TRUTH <= 0.5, TRUTH >= 0.95], [1, 2, 5])
+    grades = graded(wells(labels, 1))["predicted"]
+    assert set(grades.filter(TRUTH == 0.5)) == {2}
+    assert grades.filter(TRUTH == 0.83).max() < 5 == grades.filter(TRUTH == 1).min()
+
+
 @settings(max_examples=8)
 @given(st.lists(st.integers(1, 5), min_size=len(LEVELS), max_size=len(LEVELS)), st.data())
 def test_whatever_the_labels_more_cement_is_never_graded_worse(by_level, data):

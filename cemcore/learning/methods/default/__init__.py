@@ -13,7 +13,7 @@ import polars as pl
 from cemcore.domain.arrays import Floats, Ints
 from cemcore.domain.scales import Scale
 from cemcore.learning.method import GRADES, Dataset, Method, Parameters
-from cemcore.learning.methods.default import cutoffs, forest
+from cemcore.learning.methods.default import cutoffs, forest, limits
 from cemcore.learning.methods.default.flicker import grades_by_the_metre, settle
 from cemcore.learning.methods.default.metres import filled, labelled_metres
 from cemcore.learning.methods.default.weights import blended, median_class, recalibrated, weigh
@@ -24,8 +24,6 @@ from cemcore.learning.methods.inputs import input_matrix, input_names
 # and count as much as so many validated metres.
 _PROBABILITIES = np.array([0.4, 0.7, 0.9, 0.98, 1.0])
 _USUAL_HITS, _USUAL_HITS_M = np.array([0.42, 0.68, 0.82, 0.9, 0.95]), 40
-_REACH = 0.1  # of the index: how far beyond the labelled metres their standard is taken to hold. Our choice
-
 UNTRAINED: Parameters = {"hits": _USUAL_HITS}
 
 
@@ -51,11 +49,11 @@ def fit(datasets: Sequence[Dataset], scale: Scale, seed: int) -> Parameters:
         **hits,
         **thresholds,
         **trees,
+        **limits.fit(context, metres.labels, scale.size),
         "weights": weights,  # for other wells, and for those that it was trained on
         "wells": np.unique([_well_number(each) for each in labelled]),
         "fill": metres.fill,
         "by_the_metre": np.array(float(grades_by_the_metre([each.targets for each in labelled]))),
-        "range": np.array([context.min(), context.max()], float),
     }
 
 
@@ -118,10 +116,8 @@ def _probabilities(models: Sequence[Parameters], dataset: Dataset, scale: Scale)
             return physics
         inputs, is_own = filled(matrix, names, model["fill"]), _well_number(dataset) in model["wells"]
         answers = [physics, cutoffs.apply(model, inputs), forest.apply(model, inputs)]
-        # Labels say nothing of cement that reads worse or better than all that was labelled, so the physics stands.
-        edges = cutoffs.over(context[:, None], model["range"] + (-_REACH, _REACH), cutoffs.INDEX_SCATTER)
-        lowest, highest = np.minimum(physics, edges[:, 1:]), np.maximum(physics, edges[:, :1])
-        return blended(np.stack(answers, axis=2), model["weights"][int(is_own)]).clip(lowest, highest)
+        learned = blended(np.stack(answers, axis=2), model["weights"][int(is_own)])
+        return limits.apply(model, learned, physics, context)
 
     return [by_model(model) for model in models]
 

@@ -1,0 +1,30 @@
+"""Where the labels give no support, so that what they taught must not be stretched that far."""
+
+import numpy as np
+
+from cemcore.domain.arrays import Floats, Ints
+from cemcore.learning.method import Parameters
+from cemcore.learning.methods.default.cutoffs import INDEX_SCATTER, over
+
+_REACH = 0.1  # of the index: how far beyond the labelled metres their standard is taken to hold. Our choice
+_STRAYS = 0.05  # the share of a class that lies at the edges of its labels, and reads like its neighbours. Our choice
+
+
+def fit(context: Floats, labels: Ints, classes: int) -> Parameters:
+    """Return the range of the index that was labelled, and at each cut the least index that can be over it.
+
+    There is such a floor under a labelled class if nobody has labelled the class below it. Nothing then shows how far
+    down the class goes, so it is given only to cement that reads as well as its examples.
+    """
+    floors = np.full(classes - 1, -np.inf)
+    for label in np.unique(labels):
+        if label - 1 not in (0, *np.unique(labels)):
+            floors[label - 2] = np.quantile(context[labels == label], _STRAYS) - INDEX_SCATTER
+    return {"range": np.array([context.min() - _REACH, context.max() + _REACH], float), "floors": floors}
+
+
+def apply(limits: Parameters, learned: Floats, physics: Floats, context: Floats) -> Floats:
+    """Keep to the floors, and let the physics stand for cement that reads worse or better than any labelled."""
+    floors, edges = (over(context[:, None], limits[name], INDEX_SCATTER) for name in ("floors", "range"))
+    learned = np.minimum(learned, np.minimum.accumulate(floors, axis=1))
+    return learned.clip(np.minimum(physics, edges[:, 1:]), np.maximum(physics, edges[:, :1]))
