@@ -160,7 +160,7 @@ def _transit_time(case: Case, time: Reference, where: Interval) -> Check:
 
 
 def _valid_ends(log: BondLog, source: Source) -> Check:
-    """It fails where the file has readings beyond the valid ones, since those can look like good cement."""
+    """Check that a log has no invalid readings above or below its valid ones, as those can look like good cement."""
     unit, logged = log.case.depth_unit, log.features[source].filter(pl.col("reason").ne_missing(faults.NO_DATA))
     valid, title = logged.filter(pl.col("reason").is_null()), source.capitalize()
     if valid.is_empty():

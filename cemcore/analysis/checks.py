@@ -22,6 +22,9 @@ CHECKS = ("Gaps", "Flat or stuck", "Clipping", "Out of range")
 _LACKS = {"Flat or stuck": "too few values", "Clipping": "too few values", "Out of range": "no usual limits"}
 _GAP_STEPS = 3
 _STUCK_ROWS, _CLIPPED_ROWS = 20, 5
+_CLIPPED_TIMES = 3  # as common as the usual value
+_STUCK_BY_CHANCE = 1e-3  # the chance that a sound curve has a run long enough to be called stuck
+_REPEAT_SHARES = (1e-9, 0.9)  # the limits of the share of rows that repeat by chance, which keep that length finite
 _STEPPED_VALUES = 20  # a curve with no more values than this, such as bit size or lithology, is meant to stay level
 _POSITION = re.compile(r"depth|tvd|^[xyz]_?loc", re.IGNORECASE)  # where the tool was, and no measurement
 
@@ -112,12 +115,12 @@ def _examine(channel: Channel) -> dict[str, list[Interval]]:
     for end in (values.min(), values.max()) if measured else ():
         at_end = channel.values == end
         # A coarsely rounded curve repeats every value, so an end counts only if it is far commoner than the usual one.
-        clipped |= at_end & (at_end.sum() >= max(_CLIPPED_ROWS, 3 * len(values) / levels))
+        clipped |= at_end & (at_end.sum() >= max(_CLIPPED_ROWS, _CLIPPED_TIMES * len(values) / levels))
     stuck = known & bool(flat and kind_of(channel))
     if measured:
         repeats = np.diff(channel.values) == 0
         # Rounding makes a quiet curve repeat itself by chance, and the more so the more often it does.
-        by_chance = np.log(1e-3 / len(values)) / np.log(np.clip(repeats.mean(), 1e-9, 0.9))
+        by_chance = np.log(_STUCK_BY_CHANCE / len(values)) / np.log(np.clip(repeats.mean(), *_REPEAT_SHARES))
         starts, stops = runs(repeats)
         long = stops - starts + 1 >= max(_STUCK_ROWS, by_chance)
         for start, stop in zip(starts[long], stops[long], strict=True):

@@ -7,7 +7,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from cemcore.cli.shell import FILE, db_option, json_option, open_workspace, print_json, print_rows, run_option, say
+from cemcore.cli.shell import (
+    FILE,
+    db_option,
+    json_option,
+    open_workspace,
+    print_json,
+    print_rows,
+    run_option,
+    say,
+    say_notes,
+)
 from cemcore.domain.errors import InputError
 from cemcore.domain.units import METRES_PER, DepthUnit, format_length, format_range
 
@@ -50,11 +60,6 @@ def _given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def _say_notes(notes: Iterable[str]) -> None:
-    for note in notes:
-        say(f"Note: {note}")
-
-
 @click.command()
 @click.argument("case")
 @curves_option
@@ -74,7 +79,7 @@ def outliers(case: str, curves: tuple[str, ...], limits: tuple[str, ...], as_jso
     ends = {name: _ends(text, "--limit", "CURVE=LOW:HIGH") for name, _, text in pairs}
     workspace = open_workspace()
     found = workspace.find_outliers(case, OutlierSettings(_names(curves), ends, **_given(**options)))
-    _say_notes(found.notes)
+    say_notes(found.notes)
     if as_json:
         print_json(found.scores.to_dicts())
         return
@@ -147,7 +152,7 @@ def anomalies(
         **_given(**options),
     )
     found = workspace.find_anomalies(case, settings)
-    _say_notes(found.notes)
+    say_notes(found.notes)
     if as_json:
         shares = {name: found.flagged_share(name) for name in found.cutoffs}
         print_json(asdict(found) | {"flagged_shares": shares, "rows": found.scores.to_dicts()})
@@ -200,7 +205,7 @@ def reliability(case: str | None, run: int | None, as_json: bool) -> None:
             return
         merged = stretches(named, "reliability").iter_rows()
         print_rows([{"depths": format_range(top, bottom, unit), "reliability": name} for name, top, bottom in merged])
-        _say_notes(filter(None, [flagged.warning]))
+        say_notes(filter(None, [flagged.warning]))
         return
     studies = workspace.reliability(run)
     rows = [
@@ -222,9 +227,9 @@ def reliability(case: str | None, run: int | None, as_json: bool) -> None:
         f"Misra, Li and He report {BOOK_CORRELATION} on other data."
     )
     print_rows([row | {"used": "yes" if row["used"] else ""} for row in rows])
-    _say_notes(f"The {source} clusters are of: {', '.join(names)}." for source, names in features.items())
+    say_notes(f"The {source} clusters are of: {', '.join(names)}." for source, names in features.items())
     if any(each.simulated for each in workspace.cases() if each.name in workspace.run(run).cases):
-        _say_notes(["These wells are simulated, so the figures are not field accuracy."])
+        say_notes(["These wells are simulated, so the figures are not field accuracy."])
 
 
 @click.command()
@@ -264,7 +269,7 @@ def fit(
     apply_to = apply_to and workspace.summary(apply_to).name
     found = workspace.fit_curve(case, FitSettings(target, _names(inputs), _names(logged), **_given(**options)))
     made = workspace.synthesise(case, found, apply_to) if apply_to else None
-    _say_notes(found.notes)
+    say_notes(found.notes)
     if made:
         say(f"Added {made.curve} to {apply_to}, from {', '.join(made.inputs)}. {made.warning}")
     if made and out and kind:

@@ -1,7 +1,7 @@
 """What all commands share: the choice of workspace, plain errors, progress and tables."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -75,6 +75,11 @@ def open_workspace(importing: bool = False) -> "Workspace":
 def say(text: str) -> None:
     """Print to standard error, where everything but the result goes."""
     click.echo(text, err=True)
+
+
+def say_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        say(f"Note: {note}")
 
 
 def say_findings(findings: Sequence["Finding"]) -> None:

@@ -17,6 +17,7 @@ from cemcore.cli.shell import (
     print_rows,
     run_option,
     say,
+    say_notes,
     scale_option,
 )
 from cemcore.domain.units import format_range
@@ -75,8 +76,7 @@ def train(
     workspace = open_workspace()
     run = workspace.train(method, scale, seed, blind_only, _TrainingProgress(), scheduler, curves)
     scores = workspace.scores(run.id).filter(pl.col("n") > 0)
-    for note in run.notes:
-        say(f"Note: {note}")
+    say_notes(run.notes)
     if as_json:
         baseline, listed = pl.col("kind").is_in(BASELINES), scores.drop("confusion")
         print_json(

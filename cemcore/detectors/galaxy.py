@@ -63,7 +63,10 @@ def _despeckled(values: Floats) -> Floats:
 
 
 def _strength(depth_m: Floats, values: Floats) -> Floats:
-    """How far the impedance swings both ways around each pixel, over the swing that its ring and an edge explain."""
+    """Measure how far the impedance swings both ways around each pixel.
+
+    The swing is given as a multiple of what the rest of its ring, and any edge nearby, would explain.
+    """
     swing = values - smoothed(values, depth_m, _BACKGROUND_M)
     swing -= np.median(swing, axis=1, keepdims=True)  # a layer goes all round the pipe
     crests, troughs = (smoothed(each.clip(0) ** 2, depth_m, *_WINDOW) for each in (swing, -swing))
@@ -77,7 +80,7 @@ def _strength(depth_m: Floats, values: Floats) -> Floats:
 
 
 def _crests(depth_m: Floats, values: Floats, cement: Mask) -> Floats:
-    """How far the cement of pocketed rings rises over its own level, against the rest of the ring."""
+    """Measure how far the cement rises over its own level, compared with the rest of a ring that has pockets."""
     share = smoothed(cement, depth_m, *_WINDOW)
     pocketed = (share.min(axis=1) > _POCKETED[0]) & (np.median(share, axis=1) < _POCKETED[1])
     level = smoothed(values * cement, depth_m, *_WINDOW) / share.clip(_POCKETED[0])
@@ -87,7 +90,7 @@ def _crests(depth_m: Floats, values: Floats, cement: Mask) -> Floats:
 
 
 def _galaxies(depth_m: Floats, values: Floats, strength: Floats) -> Mask:
-    """The clear patches of fringes, and the faint ones at the bearing of a clear one."""
+    """Mark the clear patches of fringes, and the faint ones at the same bearing as a clear one."""
     bodies = bodies_of(strength > _RIM)
     boxes, patches = scipy.ndimage.find_objects(bodies), []
     for number in np.unique(bodies[strength > _FAINT]):

@@ -23,12 +23,15 @@ _WET_CONFIDENCE, _DRY_CONFIDENCE, _MOST_CONFIDENCE = 0.3, 0.4, 0.9  # before the
 
 
 def expected_bond(impedance: Floats) -> Floats:
-    """The bond index, on the references for neat cement, that a full ring of this impedance gives. A rule of thumb."""
+    """Estimate the bond index that a full ring of this impedance gives, on the references for neat cement."""
     return np.interp(impedance, [*_BOND_BY_MRAYL], [*_BOND_BY_MRAYL.values()])
 
 
 def microannulus(tops_m: Floats, sonic: pl.DataFrame, ultrasonic: pl.DataFrame) -> tuple[Mask, Mask]:
-    """The wet and the dry metres. The two tables are features with a row for each of `tops_m`."""
+    """Mark the metres that fit a wet micro-annulus, and those that fit a dry one.
+
+    The two tables are features, with a row for each of `tops_m`.
+    """
     bond, fast, off_centre = (sonic[name].to_numpy() for name in ("index", "fast_formation", "eccentering"))
     cover, gas, liquid, impedance = (ultrasonic[name].to_numpy() for name in ("context", "gas", "liquid", "impedance"))
     # Light cement with a full-bond reference of its own reads higher than the rule of thumb expects.

@@ -23,7 +23,10 @@ _MEASURED_WEIGHT, _SYNTHESISED_WEIGHT = 0.5, 0.25  # how far the curve moves a c
 
 
 def formation_slowness(case: Case) -> Channel | None:
-    """In µs/ft; a measured curve before a synthesised one. A namesake whose values no rock has is something else."""
+    """Find the formation's slowness in µs/ft, taking a measured curve before a synthesised one.
+
+    A curve with the right name is passed over if no rock has its values.
+    """
     low, high = KINDS["slowness"].limits
     curves = (
         replace(each, unit="µs/ft", values=each.values * scale)

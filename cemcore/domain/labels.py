@@ -28,7 +28,7 @@ class Label(Interval):
 
 
 def standing(events: Sequence[Label]) -> list[Label]:
-    """What is left of the events, oldest first, once each has covered its author's earlier ones on its source."""
+    """Return what is left of the events, given oldest first. Each covers its author's earlier ones on its source."""
     layers: dict[tuple[str, str], list[Label]] = {}
     for order, event in enumerate(events):
         layers.setdefault((event.author, event.source), []).append(replace(event, order=order))
@@ -37,12 +37,12 @@ def standing(events: Sequence[Label]) -> list[Label]:
 
 
 def settled(labels: Sequence[Label], source: Source, blind_only: bool = False) -> list[Label]:
-    """Of the standing labels, those that train and score a model: at each depth, the latest that is not unsure."""
+    """Choose the standing labels that train and score a model: at each depth, the latest that is not unsure."""
     return paint(each for each in labels if each.source == source and not each.unsure and each.blind >= blind_only)
 
 
 def segment_labels(labels: Sequence[Label], tops_m: Ints) -> Ints:
-    """The class that covers most of each segment, the worse on a tie; `UNLABELLED` if under half is labelled."""
+    """Give each segment the class that covers most of it, the worse on a tie, or `UNLABELLED` if under half is."""
     classes = np.array(sorted({label.label for label in labels} - {UNLABELLED}), dtype=int)
     if not len(classes):
         return np.full(len(tops_m), UNLABELLED)

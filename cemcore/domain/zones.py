@@ -28,7 +28,7 @@ class Rule:
             raise InputError("A rule needs a continuous or a cumulative length of at least 0.1 m, and neither below 0.")
 
     def is_met(self, longest_m: float, cumulative_m: float) -> bool:
-        """To within a millimetre, so that 100 ft meets a rule of 100 ft whatever the rounding."""
+        """Tell whether these lengths meet the rule, to within a millimetre, so that rounding cannot fail 100 ft."""
         return longest_m > self.continuous_m - 1e-3 and cumulative_m > self.cumulative_m - 1e-3
 
     def title(self, unit: DepthUnit) -> str:

@@ -75,7 +75,8 @@ def _las(
     las.append_curve("DEPT", (first + np.arange(curves.height)) * step, unit.upper(), "Measured depth")
     for column in curves:
         name, values = column.name, column.cast(pl.Float64).to_numpy()
-        las.append_curve(name.upper(), values, unit.upper() * name.startswith("interval_"), name.replace("_", " "))
+        curve_unit = unit.upper() if name.startswith("interval_") else ""
+        las.append_curve(name.upper(), values, curve_unit, name.replace("_", " "))
     heading = f"Graded by cemcore, method {method}. Classes: {_numbered(scale.classes)}."
     las.other = "\n".join([*(["SIMULATED DATA."] if case.simulated else []), heading, *notes])
     text = io.StringIO()

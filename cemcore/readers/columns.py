@@ -14,6 +14,7 @@ _NUMBERED = re.compile(r"(.*?)(\d+(?:[.,]\d+)?)(\D*)")
 # A tool may have several curves of one kind, such as TT1 to TT4, so it takes this many to make an unknown array.
 UNKNOWN_WIDTH = 8
 KNOWN_WIDTH = 3
+_ROUNDED_STEP = 0.1  # of a step: how far rounding may move the number in a column's name
 _MOST_WIDTH_PER_COLUMN = 1.25  # a fifth of an array's columns may be missing; more, and the numbers mean something else
 
 
@@ -53,7 +54,10 @@ def _array(
     step = float(np.median(np.diff(numbers)[: len(numbers) - 1 - len(numbers) % 2]))
     places = (numbers - numbers[0]) / step
     width = round(places[-1]) + 1
-    if not np.allclose(places, places.round(), atol=0.1, rtol=0) or width > _MOST_WIDTH_PER_COLUMN * len(members) + 1:
+    if (
+        not np.allclose(places, places.round(), atol=_ROUNDED_STEP, rtol=0)
+        or width > _MOST_WIDTH_PER_COLUMN * len(members) + 1
+    ):
         return None
     span = f"{members[0].name}..{members[-1].name}"
     if not name:

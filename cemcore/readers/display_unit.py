@@ -62,7 +62,7 @@ def _depths(logs: Sequence[RawLog]) -> Iterator[tuple[str, DepthUnit]]:
 
 
 def _metric_casing(logs: Sequence[RawLog]) -> Iterator[tuple[str, DepthUnit]]:
-    """A casing in inches says nothing, as metric wells have those too."""
+    """Yield the casing parameters that are metric. One in inches says nothing, as metric wells have those too."""
     for each in (parameter for log in logs for parameter in log.parameters):
         if each.name.upper() in _CASING_PARAMETERS and names.key(each.unit) in ("mm", "cm", "kgm"):
             yield each.name, "m"

@@ -17,6 +17,7 @@ from cemcore.readers import limits, names
 WIDEST_SAMPLING = 2.0  # in the file's unit: grades are sampled every half foot to every two metres
 EVEN_SHARE = 0.35  # rounding a half-foot step to one decimal of a metre makes it vary by a third or so
 GAP_STEPS = 1.5  # a longer step than this many has skipped a sample
+_INSIDE_SHARE = 0.9  # of the intervals' length: a unit fits if it puts this much within the log
 INCLUSIVE = Finding(
     "Bottoms",
     "Each ends one short of the next top, so they are inclusive",
@@ -161,7 +162,7 @@ def _check_unstated_unit(case: CaseSummary, entries: list[Entry], findings: list
 
     def fits(unit: DepthUnit) -> bool:
         edges_m = edges * METRES_PER[unit]
-        return np.diff(edges_m.clip(case.top_m - 1, case.bottom_m + 1)).sum() >= 0.9 * np.diff(edges_m).sum()
+        return np.diff(edges_m.clip(case.top_m - 1, case.bottom_m + 1)).sum() >= _INSIDE_SHARE * np.diff(edges_m).sum()
 
     shown = case.depth_unit
     other: DepthUnit = "ft" if shown == "m" else "m"

@@ -15,6 +15,8 @@ from cemcore.readers.roles import CEMENT_ROLES, TIMING_KEYS
 from cemcore.readers.shares import Supply, files_after_merge
 
 SAME_DEPTH_M = 0.001
+_ROUNDED_SHARE, _ROUNDED_VALUE = 1e-5, 1e-4  # by which two exports of one reading may differ
+_COMPARED_ROWS = 2000  # at a time, so that a large array is never copied whole
 # Consecutive sections often share their last and first rows.
 SPLICE_M = 1.0
 # A crew overlaps two sections by a few joints, to tie their depths together. More than this, or than this share of
@@ -106,7 +108,7 @@ def extent(case: Case) -> tuple[float, float]:
 
 
 def _identity(existing: Case, new: Case) -> dict[str, str]:
-    """A new header fills in what was unknown. Only a bond log says when, and by whom, a case with one was logged."""
+    """Fill in what the case's header lacks from the new one. The job's details come from a bond log if there is one."""
     identity: dict[str, str] = {}
     for case, other in ((new, existing), (existing, new)):
         gives_way = is_from_bond_tool(other) and not is_from_bond_tool(case)
@@ -170,9 +172,9 @@ def _agree(old: Channel, new: Channel, rows: Ints) -> bool:
     places = np.searchsorted(old.depth_m, new.depth_m[rows] - SAME_DEPTH_M).clip(max=len(old.depth_m) - 1)
     if not np.allclose(old.depth_m[places], new.depth_m[rows], rtol=0, atol=SAME_DEPTH_M):
         return False
-    blocks = (slice(start, start + 2000) for start in range(0, len(rows), 2000))
+    blocks = (slice(start, start + _COMPARED_ROWS) for start in range(0, len(rows), _COMPARED_ROWS))
     return all(
-        np.allclose(old.values[places[block]], new.values[rows[block]], rtol=1e-5, atol=1e-4, equal_nan=True)
+        np.allclose(old.values[places[block]], new.values[rows[block]], _ROUNDED_SHARE, _ROUNDED_VALUE, equal_nan=True)
         for block in blocks
     )
 
@@ -183,7 +185,10 @@ def _timing_differs(existing: Case, new: Case, channel: Channel) -> bool:
 
 
 def _settings(existing: Case, new: Case, is_spliced: bool) -> tuple[Setting, ...]:
-    """A new header fills in what was unknown, and never overrules a user. Another section keeps its own settings."""
+    """Merge the settings. A new header fills in what was unknown, and never overrules a user.
+
+    The settings of a section above or below the case hold for that section alone.
+    """
     (top_m, bottom_m), (new_top_m, new_bottom_m) = extent(existing), extent(new)
     stated = [s for s in new.settings if s.origin != "user" and s != existing.setting(s.key)]
     given = _new_user_settings(existing, new)
@@ -199,7 +204,7 @@ def _settings(existing: Case, new: Case, is_spliced: bool) -> tuple[Setting, ...
 
 
 def _within(settings: list[Setting], top_m: float, bottom_m: float) -> list[Setting]:
-    """The timing stays whole, as it belongs to the waveform and not to a section."""
+    """Limit the settings to a section, except the timing, which belongs to the whole waveform."""
     clipped = (
         s if s.key in TIMING_KEYS else replace(s, top_m=max(s.top_m, top_m), bottom_m=min(s.bottom_m, bottom_m))
         for s in settings

@@ -196,7 +196,7 @@ def _without_repeats(sweeps: list[Sweep]) -> list[list[Sweep]]:
 
 
 def _is_repeat(sweep: Sweep, group: list[Sweep]) -> bool:
-    """A frame that logs a cement channel of longer ones is a repeat, unless it adds a measurement over their depths."""
+    """Tell whether a frame logs a cement channel of longer ones again, and adds no measurement over their depths."""
     twins = [other for other in group if sweep.cement_names & other.cement_names]
     adds_a_role = sweep.cement_roles - {role for other in group for role in other.cement_roles}
     return bool(twins) and not (adds_a_role and all(share_depths(sweep, twin) for twin in twins))

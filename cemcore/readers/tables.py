@@ -137,7 +137,7 @@ def _table(
 
 
 def _without_total(rows: Iterator[Row]) -> Iterator[Row]:
-    """Spreadsheets often end in a row of sums. Where the row above starts with the same word, it is a name."""
+    """Drop a last row of sums. If the row above starts with the same word, such as "Total", that word is a name."""
     if not (last := next(rows, None)):
         return
     above = last

@@ -225,7 +225,7 @@ def _source_file(name: str, sha256: str, share: str | None) -> SourceFile:
 
 
 def _file_row(file: SourceFile) -> dict[str, str | None]:
-    """The share is written by `json`, which unlike msgspec keeps the infinite depths of a setting."""
+    """Make a file's row. Its share is written by `json`, which unlike msgspec keeps a setting's infinite depths."""
     return {"name": file.name, "sha256": file.sha256, "share": json.dumps(asdict(file.share)) if file.share else None}
 
 

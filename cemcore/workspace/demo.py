@@ -7,6 +7,7 @@ from cemcore.domain.errors import InputError
 from cemcore.domain.labels import Label
 from cemcore.domain.scales import FIVE
 from cemcore.workspace.base import Progress, no_progress
+from cemcore.workspace.catalogue import all_summaries
 
 if TYPE_CHECKING:
     from cemcore.simulate import SimulatedWell
@@ -23,7 +24,7 @@ def build_demo(self: "Workspace", progress: Progress = no_progress) -> None:
     """
     from cemcore.simulate import demo_wells
 
-    present = [*self.cases(), *self.cases(archived=True)]
+    present = all_summaries(self)
     if not all(case.simulated for case in present):
         raise InputError(f"{self.path} holds real wells, and the demo is kept apart from those. Choose another file.")
     wells = []

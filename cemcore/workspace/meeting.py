@@ -7,6 +7,7 @@ import polars as pl
 from cemcore.domain.cases import SOURCES
 from cemcore.domain.runs import Run
 from cemcore.learning.review.errors import changes
+from cemcore.workspace.catalogue import all_summaries
 from cemcore.workspace.learning import why_not_learned
 from cemcore.workspace.review import shown_scores
 
@@ -52,7 +53,7 @@ def minutes(self: "Workspace", run: int | None = None) -> str:
         return minutes_html(
             run=used,
             stale=self.changes_since(used),
-            cases=[*self.cases(), *self.cases(archived=True)],
+            cases=all_summaries(self),
             causes=self.causes(),
             scores=shown_scores(self, used.id),
             explained=self.explained(used.id),

@@ -37,7 +37,7 @@ class TypeTest:
 
 
 def block_rows(values: Floats) -> int:
-    """A length over which the records forget their past: three times the integrated autocorrelation."""
+    """Choose a block long enough to be independent of the next: three times the integrated autocorrelation."""
     centred = values - values.mean(axis=0)
     power = np.abs(np.fft.rfft(centred, 2 * len(centred), axis=0)) ** 2
     lagged = np.fft.irfft(power, axis=0)[: len(centred)]
@@ -47,7 +47,10 @@ def block_rows(values: Floats) -> int:
 
 
 def roc_bands(regular: Floats, anomalous: Floats, signs: Ints, block: int) -> list[Roc]:
-    """Each draw trains on some blocks of the regular records, and tests on other blocks and on anomalous ones."""
+    """Bootstrap a ROC curve for each classifier and training size.
+
+    Each draw trains on some blocks of the regular records, and tests on other blocks and on anomalous ones.
+    """
     rng = np.random.default_rng(0)
     order = rng.permuted(np.tile(np.arange(len(regular) // block), (DRAWS, 1)), axis=1)
     halves = np.array_split(order, 2, axis=1)
@@ -77,7 +80,7 @@ def _roc(classifier: str, size: int, regular: Floats, anomalous: Floats) -> Roc:
 
 
 def type_p_value(quantity: Floats, flagged: Mask, trusted: Mask, block: int) -> float:
-    """One-sided, for "the flagged records have more of the quantity than the trusted ones".
+    """Return the one-sided p-value for the flagged records having more of the quantity than the trusted ones.
 
     A classifier flags records for their values, so even false alarms lean its way. The departure of the flagged
     records is therefore set against that of the false alarms among the trusted ones. Its spread comes from the draws.
@@ -90,7 +93,7 @@ def type_p_value(quantity: Floats, flagged: Mask, trusted: Mask, block: int) -> 
     weights = np.vstack([np.ones(len(starts)), np.random.default_rng(0).exponential(size=(DRAWS, len(starts)))])
 
     def means(rows: Mask) -> Floats:
-        """Of the quantity, the flag and their product: as they are, and then in each draw."""
+        """Average the quantity, the flag and their product: over the rows as they are, and then in each draw."""
         columns = np.column_stack([rows, rows * quantity, rows * flagged, rows * quantity * flagged])
         totals = weights @ np.add.reduceat(columns, starts)
         return (totals[:, 1:] / totals[:, :1]).T

@@ -120,7 +120,7 @@ class Table:
 
     @classmethod
     def of(cls, curves: Curves, logged: Collection[str]) -> "Table":
-        """Tools differ in how sharply they see a bed, so the features also hold running means of each curve."""
+        """Tabulate the inputs, with running means of each curve, since tools differ in how sharply they see a bed."""
         inputs, wide = curves.prepared(logged), curves.prepared({*logged, *curves.logarithmic})
         complete = complete_rows(inputs)
         if not complete.any():
@@ -240,7 +240,7 @@ def _score(model: str, predicted: Floats, target: Floats) -> Score:
 
 
 def _choose(scores: Sequence[Score], predicted: dict[str, Floats], tested: Table) -> str:
-    """The lowest error if it beats the blend's by more than the scatter between blocks, else the steadier blend."""
+    """Choose the best model if it beats the blend by more than the scatter between blocks, and else the blend."""
     blocks, best = tested.blocks(), scores[0].model
     gain = (predicted["blend"] - tested.target) ** 2 - (predicted[best] - tested.target) ** 2
     by_block = np.bincount(blocks, gain) / np.bincount(blocks).clip(1)

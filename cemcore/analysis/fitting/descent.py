@@ -56,7 +56,11 @@ def least_squares(inputs: Floats, target: Floats) -> Line:
 
 
 def descend(inputs: Floats, target: Floats, rate: float | None, steps: int) -> Descent:
-    """With a `rate`, on the inputs as they are. With none, on standardised inputs at a safe rate, until it settles."""
+    """Fit a line by gradient descent.
+
+    With a `rate`, it works on the inputs as they are. With none, it standardises them, takes a safe rate, and stops
+    once it has settled.
+    """
     centre, spread = _standard(inputs) if rate is None else (np.zeros(inputs.shape[1]), np.ones(inputs.shape[1]))
     design = np.column_stack([(inputs - centre) / spread, np.ones(len(inputs))])
     # The gradient needs only these sums, so a step costs the same however many rows there are.

@@ -170,7 +170,7 @@ def _points(curves: Curves) -> tuple[Floats, Mask]:
 
 
 def _filled(scaled: Floats, complete: Mask) -> Floats:
-    """A missing curve takes its value from the most similar complete row, so that a null is never an outlier."""
+    """Fill each missing value from the most similar complete row, so that a null is never an outlier."""
     from scipy.spatial import KDTree
 
     donors, filled = scaled[sample(np.flatnonzero(complete), FITTED_ROWS)], scaled.copy()

@@ -3,6 +3,12 @@
 import polars as pl
 
 from cemcore.domain.cases import Source
+from cemcore.learning.physics.feature_table import AFFECTED_SHARE
+
+# These decide only what is worth a mention, and never a grade.
+_LEAST_CORRECTION, _LEAST_SMOOTHING = 0.03, 0.04  # of the index: by the physics, and by the metres around
+_LEAST_CHANNEL, _LEAST_MATERIAL = 0.01, 0.05  # shares of the ring
+_LEAST_LIGHT_CEMENT, _LEAST_PATCHY_GAS = 0.1, 0.5
 
 
 def describe(source: Source) -> pl.Expr:
@@ -12,8 +18,8 @@ def describe(source: Source) -> pl.Expr:
 
 def corrections(source: Source) -> list[pl.Expr]:
     """Put into words how the default model departs from the measured index. They are null where it does not."""
-    moved = (pl.col("corrected") - pl.col("index")).abs() > 0.03
-    beside = (pl.col("context") - pl.col("corrected")).abs() > 0.04
+    moved = (pl.col("corrected") - pl.col("index")).abs() > _LEAST_CORRECTION
+    beside = (pl.col("context") - pl.col("corrected")).abs() > _LEAST_SMOOTHING
     if source == "sonic":
         return [
             pl.when(moved & (pl.col("fast_formation") > 0))
@@ -23,7 +29,7 @@ def corrections(source: Source) -> list[pl.Expr]:
             pl.when(beside).then(pl.format("{} with the metres around", _decimal("context"))),
         ]
     return [
-        pl.when(pl.col("patchy_gas") > 0.5)
+        pl.when(pl.col("patchy_gas") > _LEAST_PATCHY_GAS)
         .then(pl.lit("the gas is patchy, and may be only a dry micro-annulus"))
         .when(moved)
         .then(pl.format("{}% without its fringes", _whole("corrected", 100))),
@@ -34,24 +40,24 @@ def corrections(source: Source) -> list[pl.Expr]:
 def _sonic() -> list[pl.Expr]:
     return [
         pl.format("Bond index {}", _decimal("index")),
-        _if(pl.col("fast_formation") > 0.25, "fast formation raises the amplitude"),
-        _if(pl.col("eccentering") > 0.25, "the tool is off centre, which lowers the amplitude"),
-        _if(pl.col("channel") > 0.01, "some sectors ring, as at a channel"),
-        _if(pl.col("collar") > 0.25, "collar bridged"),
+        _if(pl.col("fast_formation") > AFFECTED_SHARE, "fast formation raises the amplitude"),
+        _if(pl.col("eccentering") > AFFECTED_SHARE, "the tool is off centre, which lowers the amplitude"),
+        _if(pl.col("channel") > _LEAST_CHANNEL, "some sectors ring, as at a channel"),
+        _if(pl.col("collar") > AFFECTED_SHARE, "collar bridged"),
     ]
 
 
 def _ultrasonic() -> list[pl.Expr]:
     return [
         pl.format("{}% solid", _whole("solid", 100)),
-        pl.when(pl.col("solid") - pl.col("index") >= 0.05).then(
+        pl.when(pl.col("solid") - pl.col("index") >= _LEAST_MATERIAL).then(
             pl.format("only {}% strong enough for cement", _whole("index", 100))
         ),
-        pl.when(pl.col("gas") >= 0.05).then(pl.format("{}% gas", _whole("gas", 100))),
-        pl.when(pl.col("channel") > 0.01).then(pl.format("channel {}° wide", _whole("channel", 360))),
-        _if(pl.col("light_cement") > 0.1, "light cement"),
-        _if(pl.col("galaxy") > 0.25, "galaxy pattern"),
-        _if(pl.col("collar") > 0.25, "collar bridged"),
+        pl.when(pl.col("gas") >= _LEAST_MATERIAL).then(pl.format("{}% gas", _whole("gas", 100))),
+        pl.when(pl.col("channel") > _LEAST_CHANNEL).then(pl.format("channel {}° wide", _whole("channel", 360))),
+        _if(pl.col("light_cement") > _LEAST_LIGHT_CEMENT, "light cement"),
+        _if(pl.col("galaxy") > AFFECTED_SHARE, "galaxy pattern"),
+        _if(pl.col("collar") > AFFECTED_SHARE, "collar bridged"),
     ]
 
 

@@ -10,11 +10,13 @@ from cemcore.domain.arrays import Ints, Mask
 from cemcore.domain.cases import MEASURED_BY, Source
 from cemcore.domain.scales import Scale
 from cemcore.learning.method import GRADES, Features
-from cemcore.learning.physics.feature_table import on_segments
+from cemcore.learning.physics.feature_table import AFFECTED_SHARE, on_segments
 from cemcore.signals.faults import NO_DATA
 
 DISAGREE = "Sources disagree"  # begins the evidence, by which stored runs are searched, so it must not be reworded
 _TRUST_EXPLAINED, _TRUST_UNEXPLAINED = 0.95, 0.6  # what is left of the deciding source's confidence
+# Cement is light if a full ring of it should give under this bond index. The sonic log may fall this far short of that.
+_LIGHT_BOND, _LIGHT_SHORTFALL = 0.95, 0.2
 
 
 def fuse(grades: Mapping[Source, pl.DataFrame], features: Features, scale: Scale) -> pl.DataFrame:
@@ -70,10 +72,10 @@ def fused_features(features: Features, scale: Scale) -> pl.DataFrame:
     bond, cover = (table["context"].to_numpy() for table in tables.values())
     bond = np.interp(bond, (0, *scale.bond_cutoffs, 1), (0, *scale.coverage_cutoffs, 1))
     better = {"the map": cover > bond, "the sonic log": bond > cover}
-    excused = np.any(
+    explained = np.any(
         [applies & better[decider] for applies, _, decider in _explanations(features, tops, scale)], axis=0
     )
-    context = pl.Series("context", np.where(excused, np.fmax(bond, cover), np.fmin(bond, cover)), pl.Float32)
+    context = pl.Series("context", np.where(explained, np.fmax(bond, cover), np.fmin(bond, cover)), pl.Float32)
     columns = [
         column.alias(f"{source}.{column.name}")
         for source, table in tables.items()
@@ -89,13 +91,14 @@ def _explanations(features: Features, tops_m: Ints, scale: Scale) -> list[tuple[
     bond, fast = sonic["context"].to_numpy(), sonic["fast_formation"].to_numpy()
     cover, impedance, galaxy = (ultrasonic[name].to_numpy() for name in ("context", "impedance", "galaxy"))
     solid = cover >= scale.coverage_cutoffs[-1]
-    light = solid & (expected_bond(impedance) < 0.95) & (bond >= cover * expected_bond(impedance) - 0.2)
+    expected = expected_bond(impedance)
+    light = solid & (expected < _LIGHT_BOND) & (bond >= cover * expected - _LIGHT_SHORTFALL)
     return [
-        (_with_edges(fast > 0.25), "fast formation misleads the sonic log", "the map"),
+        (_with_edges(fast > AFFECTED_SHARE), "fast formation misleads the sonic log", "the map"),
         (_with_edges(wet), "this fits a liquid micro-annulus", "the map"),
         (light, "light cement damps the casing less", "the map"),
         (_with_edges(dry), "this fits a dry micro-annulus", "the sonic log"),
-        (solid & (galaxy > 0.25), "galaxy troughs are not fluid", "the sonic log"),
+        (solid & (galaxy > AFFECTED_SHARE), "galaxy troughs are not fluid", "the sonic log"),
     ]
 
 

@@ -14,11 +14,13 @@ _CONTEXT_M = 6
 _NOISE_STEPS, _USUAL_STEP, _LEAST_ALIKE = 4, 0.6, 0.01  # alike is within so many of this quantile of the steps
 _ALIKE = 0.1  # neighbours further off than this belong to another bed, however noisy the log is
 
+AFFECTED_SHARE = 0.25  # a metre counts as affected by a scenario, such as fast formation, that covers more of it
+
 
 def feature_table(
     tops_m: Ints, metres: Metres, valid: Mask, faults: Mapping[str, Mask], columns: Mapping[str, Floats]
 ) -> pl.DataFrame:
-    """A metre is graded if at least half of it is valid. Otherwise its features are null and it gets a reason."""
+    """Tabulate the features by the metre. One that is less than half valid has null features, and a reason."""
     graded = metres.share(valid) >= 0.5
     shares = np.array([metres.share(rows) for rows in faults.values()])
     reasons = pl.Series([*faults, NO_DATA, None])
@@ -35,7 +37,7 @@ def feature_table(
 
 
 def on_segments(table: pl.DataFrame, tops_m: Ints) -> pl.DataFrame:
-    """The table with exactly these segments. Those that it lacks have no data."""
+    """Return the table with exactly these segments. Those that it lacks have no data."""
     if np.array_equal(table["top_m"].to_numpy(), tops_m):
         return table
     frame = pl.DataFrame({"top_m": tops_m}, {"top_m": pl.Int32})

@@ -106,7 +106,10 @@ def rings_at(depth_m: Floats, ultrasonic: pl.DataFrame | None) -> Rings:
 
 
 def _through_fast_formation(centres_m: Floats, index: Floats, fast: Mask) -> Floats:
-    """In fast formation the amplitude is only a floor on the bond, so the cement is judged from its two ends."""
+    """Interpolate the bond index through each fast bed from the cement at its two ends.
+
+    The bed's own amplitude gives only a lower limit, which the result never falls under.
+    """
     corrected, outside = index.copy(), np.where(fast, np.nan, index)
     for rows in stretches(centres_m, fast):
         ends = np.array(

@@ -41,7 +41,7 @@ def map_features(measured: MeasuredMap, found: Mapping[str, Found]) -> pl.DataFr
     metres = Metres(depth, tops)
 
     def mean(values: Floats | Mask) -> Floats:
-        """Of a value for each ring, or for each pixel."""
+        """Average a value of each ring, or of each pixel, over the valid rings of each metre."""
         return metres.mean(np.where(image.valid, values.mean(axis=1) if values.ndim > 1 else values, np.nan))
 
     patchy_gas = mean(_patchy_gas(depth, materials))
@@ -80,7 +80,7 @@ def map_features(measured: MeasuredMap, found: Mapping[str, Found]) -> pl.DataFr
 
 
 def _cover(depth_m: Floats, cement: Mask, fringes: Mask, channel_share: Floats) -> Floats:
-    """The cemented share of each ring. Fringes are taken to hide as many pockets as show beside them."""
+    """Return the cemented share of each ring. Fringes are taken to hide as many pockets as show beside them."""
     seen, hidden = (~cement & ~fringes).mean(axis=1), fringes.mean(axis=1)
     pockets, beside = (
         running_mean(each - channel_share, rows_in(depth_m, _SURROUNDINGS_M)) for each in (seen, 1 - hidden)
@@ -89,7 +89,7 @@ def _cover(depth_m: Floats, cement: Mask, fringes: Mask, channel_share: Floats) 
 
 
 def _patchy_gas(depth_m: Floats, materials: Materials) -> Mask:
-    """Rings of gas speckled with solid. A dry micro-annulus looks so; gas in free pipe or a channel is one body."""
+    """Mark the rings of gas speckled with solid, as at a dry micro-annulus. Other gas is one body."""
     edges = (materials.solid != np.roll(materials.solid, 1, axis=1)).sum(axis=1)
     edges, gas, solid = (
         running_mean(each, rows_in(depth_m, _SURROUNDINGS_M))

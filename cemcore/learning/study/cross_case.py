@@ -62,7 +62,7 @@ def run_study(
     workers: Workers = LOCAL,
     progress: Callable[[float, str], None] = lambda share, doing: None,
 ) -> Study:
-    """Fits, grades and scores all that differs from the `earlier` study. Raise from `progress` to cancel."""
+    """Fit, grade and score all that differs from the `earlier` study. Raise from `progress` to cancel."""
     progress(0.0, "Preparing the cases")
     cases, earlier, fits = sorted(cases, key=lambda case: case.name), earlier or Study(), Fits(method, scale, seed)
     prepared = [datasets_of(case, scale) for case in cases]
@@ -149,7 +149,7 @@ def _test(
     fits: Fits,
     progress: Callable[[float, str], None],
 ) -> tuple[list[_Series], pl.DataFrame]:
-    """The series of all trials but the pairs, and the KEYED_SCORES of all. What `earlier` has is taken from there."""
+    """Return the series of all trials but the pairs, and the KEYED_SCORES of all, reusing what `earlier` has."""
     plan = pl.DataFrame(
         [(trial.test.source, trial.kind, trial.train, trial.test.case, trial.key) for trial in trials],
         {name: KEYED_SCORES[name] for name in (*SERIES, "key")},

@@ -50,7 +50,7 @@ def uniform(dataset: Dataset, predicted: int | None = None, reason: str | None =
 
 
 def withhold(grades: pl.DataFrame, dataset: Dataset) -> pl.DataFrame:
-    """Turns the rows for which the dataset has a reason into "cannot tell"."""
+    """Turn the rows for which the dataset has a reason into "cannot tell"."""
     reasons = dataset.features["reason"]
     return grades.with_columns(
         pl.when(reasons.is_null()).then(pl.col("predicted", "confidence", "evidence")),

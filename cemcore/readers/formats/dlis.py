@@ -81,7 +81,7 @@ def _frame(file: Any, frame: Any, options: LogOptions) -> RawFrame:
 
 
 def _shortfall(frame: Any, read: RawFrame) -> Iterator[Finding]:
-    """A file that is cut between two rows is still valid DLIS. Only the range in the frame's header can tell."""
+    """Report data that span less than the frame's header says. A file cut between two rows is still valid DLIS."""
     stated = (frame.index_min, frame.index_max)
     if not read.indexed or not all(isinstance(each, int | float) for each in stated):
         return

@@ -229,7 +229,10 @@ def _is_wrapped(header: dict[str, Item]) -> bool:
 
 
 def _index_unit(index: RawChannel, start: Item) -> str:
-    """The header states the unit twice. Where they differ, the first depth must be STRT, or neither can be trusted."""
+    """Return the unit of the depths, which the header states twice: for the curve and for STRT.
+
+    Where the two differ, the first depth must equal STRT. Otherwise the text names both, and is no known unit.
+    """
     own, of_start = (units.factor(unit, units.METRES) for unit in (index.unit, start.unit))
     if not own or not of_start or own == of_start:
         return index.unit or start.unit

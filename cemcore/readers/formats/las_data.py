@@ -76,7 +76,10 @@ def _checked(row: Row, width: int) -> Row:
 
 
 def _unwrapped(rows: Iterable[Row], width: int, findings: list[Finding]) -> Iterator[Row]:
-    """A depth step must end with a line. If the first has its depth alone on a line, they all must."""
+    """Join the lines of wrapped data into one row for each depth.
+
+    A row must end with a line. If the first row has its depth alone on a line, they all must.
+    """
     depth_alone = None
     start, step, notes = 0, list[str](), []
     for line, cells in rows:

@@ -113,7 +113,7 @@ def _into(path: Path) -> str | None:
 
 
 def _names_its_well(case: Case) -> bool:
-    """The page reads a log under its file's whole name, which its well takes too if the header names none."""
+    """Tell whether the header names a well. If not, both the case and its well have the file's name."""
     return case.well != case.name
 
 

@@ -128,7 +128,7 @@ def check(task: LabelTask) -> Scene:
         items.append(Item(each["top_m"], each["bottom_m"], f"{label}?", keep.colour, lines, actions=[keep]))
     model = task.model_track()
     hint = "Keep each label, or press another class." if items else "The model contradicts no label with confidence."
-    if model.title != "Model":
+    if not task.workspace.reading(task.case.name, scale=task.scale.name).run:
         hint = "Train the default method first, on the Cross-case errors page."
     tracks = [label_track("Label", settled(task.labels(), task.source), task.scale), model]
     return Scene(tracks, [track.title for track in tracks], Tool(hint, actions, items, "Doubted labels"))

@@ -1,4 +1,4 @@
-// Helpers for finding and building elements, and for dragging.
+// Finding and building elements, and dragging.
 /** @import { Look } from "./types.js" */
 
 /**
