@@ -69,6 +69,12 @@ IDENTITY_TITLES = {
 """What a header says of the well and the job beside the well's name, by LAS mnemonic."""
 
 
+def check_source(source: str) -> None:
+    """Refuse a name that is not one of `SOURCES`."""
+    if source not in SOURCES:
+        raise InputError(f"There is no source {source!r}. The sources are {', '.join(SOURCES)}.")
+
+
 def sources_of(roles: Iterable[Role | None]) -> tuple[Source, ...]:
     """The measurements that these roles provide."""
     present = set(roles)

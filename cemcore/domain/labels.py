@@ -26,6 +26,10 @@ class Label(Interval):
     assisted: bool = False  # a model's draft, accepted as it was
     order: int = field(default=0, compare=False, repr=False)  # among the events of its case
 
+    def is_by(self, author: str) -> bool:
+        """Tell whether a person made this label. A name is one person in any letter case."""
+        return self.author.lower() == author.lower()
+
 
 def standing(events: Sequence[Label]) -> list[Label]:
     """Return what is left of the events, given oldest first. Each covers its author's earlier ones on its source."""

@@ -156,7 +156,7 @@ def _without_known_unit(channel: Channel, role: Role, findings: list[Finding]) -
     if role == "eccentering":
         findings.append(Finding(channel.name, f"Has {stated}", f"Taken as {offset_unit(channel)}; check that"))
         return channel
-    remedy = f"Give its unit in the table of channels, or with --unit {channel.name}=UNIT."
+    remedy = f"Give its unit (--unit {channel.name}=UNIT)."
     if role not in BELIEVABLE:
         raise InputError(f"{channel.name} has {stated}, and could be in dB/ft or dB/m. {remedy}")
     if units.is_stated(channel.unit):  # it may be half or twice ours, which the values would not show

@@ -13,6 +13,7 @@ from cemcore.analysis.curves import Curves, within
 from cemcore.domain.cases import SYNTHESISED, CaseSummary, Channel
 from cemcore.domain.errors import InputError
 from cemcore.workspace.analysing import by_curve, curves_to_search, matching_curves, store_result, stored_result
+from cemcore.workspace.vocabulary import known_cause
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -26,8 +27,8 @@ def find_anomalies(self: "Workspace", case: str, settings: AnomalySettings | Non
         settings: The curves, what is trusted and the type sought. The defaults suit the curves of the case.
     """
     summary, settings = self.summary(case), settings or AnomalySettings()
-    if settings.cause and settings.cause not in (causes := self.causes()):
-        raise InputError(f"There is no cause {settings.cause!r}. The causes are: {', '.join(causes)}.")
+    if settings.cause:
+        known_cause(self, settings.cause)
     plan = plan_search(summary, self.curve_names(case), settings)
     curves = curves_to_search(self, summary, plan.curves)
     quantity = self.curves(case, [plan.quantity])[0] if plan.quantity else None

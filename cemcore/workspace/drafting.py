@@ -41,7 +41,7 @@ def live_draft(workspace: "Workspace", case: str, source: Source, author: str, s
     """Return the draft of one source of a case, as an author's labels have left it."""
 
     def is_own(label: Label) -> bool:
-        return (label.author.lower(), label.source) == (author.lower(), source)
+        return label.is_by(author) and label.source == source
 
     with workspace.held():
         summary, used = workspace.summary(case), workspace.scale(scale)

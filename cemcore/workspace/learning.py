@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from cemcore import store
-from cemcore.domain.cases import SOURCES, Source
+from cemcore.domain.cases import Source, check_source
 from cemcore.domain.errors import InputError
 from cemcore.domain.labels import UNLABELLED, Label
 from cemcore.domain.runs import Run
@@ -40,8 +40,7 @@ def learned(self: "Workspace", source: Source, run: int | None = None) -> Learne
         (5, 'Bond index ≥ 0.80', True)
     """
     used = self.run(run)
-    if source not in SOURCES:
-        raise InputError(f"There is no source {source!r}. Choose from {', '.join(SOURCES)}.")
+    check_source(source)
     if obstacle := why_not_learned(used):
         raise InputError(obstacle)
     return _learned(self, used.id, source)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from cemcore.analysis.curves import measured, resolve
-from cemcore.domain.cases import SOURCES, CaseSummary, Source
+from cemcore.domain.cases import CaseSummary, Source, check_source
 from cemcore.domain.causes import Detection, Tag
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
@@ -65,8 +65,7 @@ def similar(
         >>> len(matches), matches[0].score >= matches[1].score
         (3, True)
     """
-    if source not in SOURCES:
-        raise InputError(f"There is no source {source!r}. The sources are {', '.join(SOURCES)}.")
+    check_source(source)
     if most < 1:
         raise InputError(f"Ask for 1 match or more, not {most}.")
     with self.held():

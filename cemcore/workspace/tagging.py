@@ -13,6 +13,7 @@ from cemcore.domain.intervals import Interval
 from cemcore.domain.units import format_range
 from cemcore.readers.tags import TagTable, read_tags
 from cemcore.workspace.base import AnyPath, author_name
+from cemcore.workspace.vocabulary import known_cause
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -68,10 +69,9 @@ def add_tag(
     with self._lease.write() as db:
         if token and (edit := store.edits.with_token(db, token)):
             return edit
-        if cause not in (causes := self.causes()):
-            raise InputError(f"There is no cause {cause!r}. The causes are: {', '.join(causes)}.")
+        title = known_cause(self, cause).title
         depths = format_range(top_m, bottom_m, self.summary(case).depth_unit)
-        edit = store.edits.start(db, author_name(author), f"Tagged {depths} as {causes[cause].title}", token, time=time)
+        edit = store.edits.start(db, author_name(author), f"Tagged {depths} as {title}", token, time=time)
         store.edits.add_tag(db, edit, store.cases.case_id(db, case), interval, cause, note.strip())
     return edit
 

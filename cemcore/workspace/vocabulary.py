@@ -104,6 +104,13 @@ def causes(self: "Workspace") -> dict[str, Cause]:
         return store.vocabulary.causes(db)
 
 
+def known_cause(workspace: "Workspace", name: str) -> Cause:
+    """Return the cause of this name, and refuse a name that none has."""
+    if name not in (known := workspace.causes()):
+        raise InputError(f"There is no cause {name!r}. The causes are: {', '.join(known)}.")
+    return known[name]
+
+
 def save_causes(self: "Workspace", causes: Sequence[Cause]) -> None:
     """Add causes, or change the title, colour or meaning of those that have these names.
 
@@ -125,13 +132,12 @@ def remove_cause(self: "Workspace", name: str) -> None:
         name: The name of the cause.
     """
     with self._lease.write() as db:
-        if name not in (known := self.causes()):
-            raise InputError(f"There is no cause {name!r}. The causes are: {', '.join(known)}.")
-        store.vocabulary.remove(db, known[name])
+        cause = known_cause(self, name)
+        store.vocabulary.remove(db, cause)
         if built_in := self.causes().get(name):
             _check_distinct(self, name, built_in.title, is_new=False)
         elif cases := store.vocabulary.cases_tagged(db, name):
-            raise InputError(f"{known[name].title!r} has tags in {', '.join(cases)}. Remove those first.")
+            raise InputError(f"{cause.title!r} has tags in {', '.join(cases)}. Remove those first.")
 
 
 def _check_distinct(workspace: "Workspace", name: str, title: str, is_new: bool) -> None:

@@ -36,7 +36,7 @@ class LabelTask:
         return [each for each in self.workspace.layers(self.case.name, self.scale.name) if each.source == self.source]
 
     def track(self, title: str, labels: Sequence[Label], author: str, width: float = 0.45) -> Track:
-        own = [each for each in labels if each.author.lower() == author.lower()]
+        own = [each for each in labels if each.is_by(author)]
         return replace(label_track(title, own, self.scale), width=width)
 
     def actions(self, track: str, blind: bool = False, layer: str = "") -> list[Action]:
