@@ -46,6 +46,17 @@ def diagnosis_tracks(diagnosis: Diagnosis) -> list[Track]:
     return [_grades(diagnosis), _whose(diagnosis), state_track(diagnosis), *_zones(diagnosis)]
 
 
+def top_track(diagnosis: Diagnosis) -> list[Track]:
+    """Draw the depths above the top of cement that stands, if the log has any, for a view that cannot rule a line."""
+    case, top_m = diagnosis.case, diagnosis.standing_top_m
+    if top_m is None or top_m <= case.top_m:
+        return []
+    swatch = Swatch(
+        "Top", f"Above the {'overruled ' if diagnosis.opinion.top else ''}top of cement", MARK, hatched=True
+    )
+    return [Track("Top", BAND_WIDTH, bands=[_band(case.top_m, min(top_m, case.bottom_m), swatch)], legend=[swatch])]
+
+
 def state_track(diagnosis: Diagnosis, title: str = COUNTS_AS) -> Track:
     bands = [
         _band(top_m, bottom_m, STATES[state], STATES[state].title + (f": {reason}" if reason else ""))

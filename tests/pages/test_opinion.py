@@ -27,8 +27,9 @@ def test_the_verdict_follows_a_corrected_top_with_the_computed_answers_beside_th
     assert (metrics(app)["Top of cement"], metrics(app)["Fails the rule"]) == ("1,130 m", "1 zone")
     assert "Computed top: 1,040 m" in words(app)
     assert "Computed: meets the rule" in words(app)
-    (band,) = viewer(open_page("diagnosis", view="log"))["scene"]["bands"]["Zones"]
-    assert band["about"] == "Seal: Fails the rule (overruled; computed: meets the rule)"
+    bands = viewer(open_page("diagnosis", view="log"))["scene"]["bands"]
+    assert [band["bottom_m"] for band in bands["Top"]] == [1130]
+    assert bands["Zones"][0]["about"] == "Seal: Fails the rule (overruled; computed: meets the rule)"
     press(press(app, "Change the top"), "Withdraw it")
     assert (metrics(app)["Top of cement"], metrics(app)["Meets the rule"]) == ("1,040 m", "1 zone")
 
@@ -55,13 +56,13 @@ def test_conclusions_outlast_a_colleagues_and_are_issued_only_once_saved(well, o
     for view in ("Verdicts", "Report"):
         app.button_group(key="choose-view").set_value(view.lower()).run()
     assert box(app, "Conclusions").value == "A barrier."
-    assert "Save your conclusions" in words(press(app, "Issue as revision 1"))
+    assert "Save your conclusions" in words(press(app, "Issue the report"))
     press(app, "Save")
     opinion = well.diagnose("Test").opinion
     assert (opinion.conclusions.text, opinion.recommendations.author) == ("A barrier.", "Bo")
 
     box(app, "From").set_value(1090)
-    assert "is up to date" in words(press(app, "Issue as revision 1"))
+    assert "is up to date" in words(press(app, "Issue the report"))
     assert [(each.author, each.top_m) for each in well.report_revisions("Test")] == [("Tester", 1090)]
     well.add_tag("Test", 1010, 1020, "bad_data")
     assert "is out of date.** Since then, the tags changed" in words(open_page("diagnosis"))

@@ -11,7 +11,7 @@ from cemcore.diagnosis.isolation import ZoneVerdict
 from cemcore.domain.intervals import Interval
 from cemcore.domain.labels import UNLABELLED
 from cemcore.domain.zones import Zone
-from cemcore.figures.diagnosis_tracks import COUNTS_AS, GRADE, VERDICTS, ZONES
+from cemcore.figures.diagnosis_tracks import COUNTS_AS, GRADE, VERDICTS, ZONES, top_track
 from cemcore.figures.signal_tracks import standard_tracks
 from cemcore.figures.tracks import Track
 from cemcore.ui.diagnosis import overruling, references
@@ -67,7 +67,9 @@ def show(workspace: Workspace, stored: Diagnosis, controls: Container) -> None:
         preview = workspace.diagnose(case.name, scale=stored.scale.name, settings=settings) if settings else None
         actions = [ADD_ZONE, *_grading(workspace, now), SET_TOP, *([MARK_SECTION] if beside else [])]
         tool = _tool(now, preview, actions)
-        return Scene(interpretation(workspace, preview or now)[0], [COUNTS_AS, ZONES], tool)
+        return Scene(
+            [*top_track(preview or now), *interpretation(workspace, preview or now)[0]], [COUNTS_AS, ZONES], tool
+        )
 
     def act(name: str, interval: Interval, note: str) -> None:
         if name == "section":

@@ -69,16 +69,21 @@ def compare_passes(workspace: Workspace, first: Diagnosis) -> None:
         return [*sides, *changes[:-1]]
 
     bands = [*changes[-1:], state_track(first, "1: Counts as"), state_track(second, "2: Counts as")]
-    items = [_item(*pair) for pair in zip(first.verdicts, second.verdicts, strict=True) if first.is_zoned]
+    items = [
+        _item((first, second), *pair) for pair in zip(first.verdicts, second.verdicts, strict=True) if first.is_zoned
+    ]
     hint = f"Log 1 is {case.name}, and log 2 is {other.name}. "
     hint += "Choose a zone to see its verdict in both." if items else "Add zones to see their verdicts in both."
     scene = Scene(bands, [bands[0].title], Tool(hint, items=items, items_title="Zones", counts_done=False))
     log_viewer(workspace, case, lambda: scene, key=f"passes {other.name} {source} {own}", signals=signals)
 
 
-def _item(before: ZoneVerdict, after: ZoneVerdict) -> Item:
+def _item(passes: Sequence[Diagnosis], before: ZoneVerdict, after: ZoneVerdict) -> Item:
     zone = before.zone
-    lines = [f"Log {number}: {each.title}. {each.reason}" for number, each in enumerate((before, after), 1)]
+    lines = [
+        f"Log {number}: {diagnosis.opinion.words(each).capitalize()}. {each.reason}"
+        for number, (diagnosis, each) in enumerate(zip(passes, (before, after), strict=True), 1)
+    ]
     change = after.title if before.verdict == after.verdict else f"{before.title} → {after.title}"
     title = f"{zone.name}, {change.lower()}"
     return Item(zone.top_m, zone.bottom_m, title, VERDICTS[after.verdict].colour, lines)

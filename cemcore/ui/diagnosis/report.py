@@ -62,7 +62,7 @@ def draft(workspace: Workspace, diagnosis: Diagnosis) -> Scope | None:
                 format="%g",
                 key=f"{end} {case.id} {unit}",
                 placeholder=hint,
-                width=130,
+                width=115,
                 persist_state="page",
             )
             for end, hint in (("From", "Top"), ("To", "Bottom"))
@@ -157,14 +157,12 @@ def _issue(workspace: Workspace, diagnosis: Diagnosis, scope: Scope, is_unsaved:
     number = len(workspace.report_revisions(case.name)) + 1
     with st.container(border=True):
         st.caption(
-            "Issuing freezes the report in the workspace. A revision cannot be changed, and can be fetched again."
+            f"Issuing freezes the report as **revision {number}**, which never changes and can be fetched again."
         )
         for change in diagnosis.opinion.unsettled(case.depth_unit):
             st.warning(f"{plain(change)} Look at it again under **Verdicts**.", icon=":material/warning:")
         note = st.text_input("What this revision is for", "", LONGEST_REASON, f"note {case.id} {number}")
-        if st.button(
-            f"Issue as revision {number}", f"issue {case.id} {number}", type="primary", icon=":material/verified:"
-        ):
+        if st.button("Issue the report", f"issue {case.id} {number}", type="primary", icon=":material/verified:"):
             with plain_errors(), st.spinner("Making the report"):
                 if is_unsaved:
                     raise InputError("Save your conclusions and recommendations first.")
