@@ -8,7 +8,7 @@ import click
 
 from cemcore.cli.shell import ProgressLines, print_json, print_rows, say
 from cemcore.domain.errors import InputError
-from cemcore.domain.units import format_length, format_range
+from cemcore.domain.units import METRES_PER, format_length, format_range
 
 if TYPE_CHECKING:
     from cemcore import Workspace
@@ -64,8 +64,8 @@ def _print_field(workspace: "Workspace", field: Sequence["FieldCase"]) -> None:
 
     unit = usual_unit(field)
 
-    def length(length_m: float | None) -> str:
-        return "" if length_m is None else format_length(length_m, unit)
+    def top(depth_m: float | None) -> str:
+        return "" if depth_m is None else f"{depth_m / METRES_PER[unit]:,.0f} {unit}"
 
     def beside(standing: str, computed: str) -> str:
         return standing if standing == computed else f"{standing} (computed: {computed or 'none'})"
@@ -75,9 +75,9 @@ def _print_field(workspace: "Workspace", field: Sequence["FieldCase"]) -> None:
             "case": row["case"] + (" (simulated)" if row["simulated"] else ""),
             "zone": row["zone"],
             "verdict": beside(*(OUTCOME_TITLES[row[name]].lower() for name in ("verdict", "computed_verdict"))),
-            "top of cement": beside(length(row["top_of_cement_m"]), length(row["computed_top_of_cement_m"])),
+            "top of cement": beside(top(row["top_of_cement_m"]), top(row["computed_top_of_cement_m"])),
             "best interval": row["best_bottom_m"] and format_range(row["best_top_m"], row["best_bottom_m"], unit),
-            "margin": length(row["margin_m"]),
+            "margin": None if row["margin_m"] is None else format_length(row["margin_m"], unit),
             "what to do next": row["next_step"],
         }
         for row in workspace.field_table(field).iter_rows(named=True)

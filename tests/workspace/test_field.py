@@ -68,6 +68,14 @@ def test_an_overruling_stands_beside_the_computed_answer_and_no_plug_lies_above_
     assert "Returns were lost." in seal["overruled"]
 
 
+def test_cement_inside_an_outer_casing_is_no_place_for_a_plug(field):
+    field.change_context("A", [Item("casing", bottom_m=1200, od_in=7), Item("casing", bottom_m=1100, od_in=9.625)])
+    field.diagnose_all()
+    _, seal, _ = field.field_table().to_dicts()
+    assert (seal["verdict"], seal["qualifying"], seal["best_top_m"]) == ("cannot_tell", "", 1100)
+    assert "inside an outer casing" in seal["next_step"]
+
+
 def test_a_stored_diagnosis_is_never_stale_and_only_what_changed_is_made_again(field):
     edits = []
     changes = [
