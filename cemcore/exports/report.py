@@ -36,7 +36,7 @@ def report(
     revisions: Sequence[Revision],
 ) -> Document:
     case = diagnosis.case
-    *first, last = [
+    opening = [
         Block(
             warnings=[
                 *([SIMULATED] if case.simulated else []),
@@ -50,8 +50,8 @@ def report(
         _verdicts(diagnosis, scope.asked()),
         *signing.conclusions(diagnosis),
     ]
-    signed = replace(last, signatures=["Interpreted by", "Checked by"])  # so that nobody signs an empty page
-    blocks = [*first, signed, *sheets, *appendix, *signing.revisions(revisions, case.depth_unit)]
+    signed = replace(opening[-1], signatures=["Interpreted by", "Checked by"])  # so that nobody signs an empty page
+    blocks = [*opening[:-1], signed, *sheets, *appendix, *signing.revisions(revisions, case.depth_unit)]
     footer = f"Made on {date.today():%d %b %Y} by cemcore {version('cemcore')}, with {diagnosis.graded_by}"
     title = f"Cement evaluation, {f'revision {revisions[-1].number}' if revisions else 'draft'}"
     return Document(title, case.name, footer, "SIMULATED DATA" if case.simulated else "", blocks)

@@ -62,7 +62,7 @@ def draft(workspace: Workspace, diagnosis: Diagnosis) -> Scope | None:
                 format="%g",
                 key=f"{end} {case.id} {unit}",
                 placeholder=hint,
-                width=115,
+                width=160,
                 persist_state="page",
             )
             for end, hint in (("From", "Top"), ("To", "Bottom"))
@@ -74,7 +74,7 @@ def draft(workspace: Workspace, diagnosis: Diagnosis) -> Scope | None:
             "1:{}".format,
             f"scale {case.id} {unit}",
             placeholder="To fit",
-            width=130,
+            width=110,
             persist_state="page",
         )
         full = st.toggle(
