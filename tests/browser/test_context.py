@@ -1,7 +1,9 @@
 from playwright.sync_api import expect
 
 from cemcore.domain.context import Item
+from cemcore.domain.formation_zones import FormationZone
 from cemcore.domain.settings import Setting
+from cemcore.domain.zones import Rule
 from tests.synthetic import CURVES, Well
 
 
@@ -25,6 +27,15 @@ def test_context_is_pasted_beside_a_colleague_and_imported(workspace, server, ta
     expect(page.get_by_text("Saved: 2 added, 1 removed")).to_be_visible()
     typed = (Item("formation", "Shale", 1080.5), Item("formation", "Sand", 1120))
     assert workspace.context("Test").items == (*typed, Item("fluid", "Brine"))
+
+    page.get_by_role("tab", name="Zones by formation").click()
+    expect(page.locator(".dvn-scroller")).to_have_count(1)
+    paste(page, 0, "Shale\tCap rock\t\t15 m")
+    expect(page.locator("canvas[data-testid=data-grid-canvas]").first).to_contain_text("Cap rock")
+    page.wait_for_timeout(1000)  # the editor sends its cells a moment after it shows them
+    page.get_by_role("button", name="Save zones").click()
+    expect(page.get_by_text("Saved, for every well")).to_be_visible()
+    assert workspace.formation_zones() == [FormationZone("Shale", "Cap rock", rule=Rule(15))]
 
     (tmp_path / "table.csv").write_text("OD,Shoe (m)\n9 5/8,1400")
     page.get_by_role("tab", name="Import for many wells").click()

@@ -17,11 +17,12 @@ def text_table(
 ) -> list[tuple[str, ...]]:
     """Draw an editor, and return its rows, blank ones included. The columns in `options` are chosen from a list.
 
-    Every other cell is text, since a number cell drops or alters what is pasted: it reads `480,5` as 4805.
+    Every other cell is text, since a number cell drops or alters what is pasted: it reads `480,5` as 4805. An empty
+    table gets one blank row, to paste into.
     """
     helps, options = helps or {}, options or {}
     edited = st.data_editor(
-        pl.DataFrame(rows, dict.fromkeys(titles, pl.String), orient="row"),
+        pl.DataFrame(rows or [("",) * len(titles)], dict.fromkeys(titles, pl.String), orient="row"),
         key=key,
         num_rows="dynamic",
         column_config={
