@@ -41,7 +41,7 @@ def classify(case: Case, image: ImpedanceMap) -> Materials:
     solid = level > limits.solid
     strength = _strength(image.depth_m, level, solid)
     # The beam blurs an edge, which lies where the impedance is midway between the two materials.
-    solid &= limits.by_user | (level > (strength + limits.fluid.impedance) / 2)
+    solid &= limits.by_user | (level > (strength + limits.edge_fluid_mrayl) / 2)
 
     def over(threshold: Floats) -> Mask:
         """A weak speck in strong cement is part of it, but weak solids between islands of cement are not."""

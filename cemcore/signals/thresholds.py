@@ -20,6 +20,8 @@ from cemcore.signals.ultrasonic import ImpedanceMap
 # 3.0 MRayl, and the weakest side of what they pass reads 3.5.
 CEMENT_MRAYL = 3.4
 USUAL_FLUID = Population(1.7, 0.35)  # a light mud, with the noise of Volve's free pipe
+# What the shallow free pipe of the Volve map peaks at. Deeper it reads up to 2.1, so a map's peak moves with a crop.
+_EDGE_FLUID_MRAYL = 1.3
 
 # Set on our simulator.
 _CEMENT_DOUBT_MRAYL = 0.1  # either way
@@ -40,6 +42,7 @@ class Thresholds:
     highest_cement: Floats
     by_user: Mask
     fluid: Population
+    edge_fluid_mrayl: float  # what is taken to lie across the edge of a solid
     light_cement: Population | None
     bias_mrayl: Floats
     references: tuple[Reference, ...]
@@ -81,7 +84,8 @@ def find_thresholds(case: Case, image: ImpedanceMap) -> Thresholds:
 
     assumed = [] if light or by_user.all() else [_cement_above(*(each[~by_user] for each in limits))]
     references = (*solid_references, *assumed, *gas_references)
-    return Thresholds(gas, solid, cement, lowest, highest, by_user, fluid, light, found.bias_mrayl, references)
+    edge = fluid.impedance if own.origin == "measured" else _EDGE_FLUID_MRAYL
+    return Thresholds(gas, solid, cement, lowest, highest, by_user, fluid, edge, light, found.bias_mrayl, references)
 
 
 def _light_cement(found: Populations, stated_fluid_mrayl: float) -> Population | None:

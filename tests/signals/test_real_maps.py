@@ -12,6 +12,7 @@ from cemcore.domain.labels import segment_labels
 from cemcore.domain.zones import Zone
 from cemcore.learning.physics import assess
 from cemcore.readers import LogOptions
+from cemcore.readers.logs import case_from_arrays
 from cemcore.signals import faults
 from cemcore.simulate import random_plan, simulate_well
 from tests.synthetic import (
@@ -132,6 +133,15 @@ def test_no_crop_of_the_real_map_makes_a_light_cement_of_its_weak_solids(volve, 
     assert (reference(case, "solid_mrayl").value, reference(case, "cement_mrayl").value) == (2.6, 3.4)
 
 
+@pytest.mark.parametrize("top_m", [2600, 2672])
+def test_cropping_the_free_pipe_off_the_real_map_leaves_the_verdict_on_its_cement(volve, workspace, top_m):
+    zones = [Zone(2679, 2736)]
+    workspace.add_case(changed(volve.case(WELL), lambda depth, values: (depth[depth > top_m], values[depth > top_m])))
+    (whole,), (cropped,) = (each.diagnose(WELL, zones).verdicts for each in (volve, workspace))
+    assert cropped.verdict == whole.verdict
+    assert cropped.good.cumulative_m == pytest.approx(whole.good.cumulative_m, abs=4)
+
+
 @pytest.mark.parametrize(("seed", "slurry"), [(2, "light"), (3, "foam")])
 def test_a_small_change_of_a_simulated_map_moves_few_grades_and_passes_no_failed_zone(tmp_path, seed, slurry):
     plan = random_plan(seed, rows=2000, slurry=slurry, has_amplitude=False, has_waveform=False, has_flags=False)
@@ -144,6 +154,13 @@ def test_a_small_change_of_a_simulated_map_moves_few_grades_and_passes_no_failed
         assert_graded_alike(case, change)
         workspace.add_case(replace(changed(case, change), name=name))
         assert workspace.diagnose(name, failed).count("meets_rule") == 0
+
+
+@pytest.mark.parametrize(("unit", "factor"), [("kRayl", 1e3), ("kg/m2/s", 1e6)])
+def test_a_map_in_another_unit_and_in_feet_is_graded_alike(unit, factor):
+    well = Well((0, 0.5, 0.75, 1), MAP)
+    case = case_from_arrays("Test", well.depth / 0.3048, {f"AIBK ({unit})": impedance(well) * factor}, depth_unit="ft")
+    assert by_bed(rules_grades(case, "ultrasonic")) == by_bed(rules_grades(well.case(), "ultrasonic")) == [1, 3, 4, 5]
 
 
 def biased(well, image, mrayl):
