@@ -1,6 +1,7 @@
 """Where the depth counter ran on while the tool stood still, or while its curve was stuck."""
 
 import numpy as np
+import scipy
 
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import Case
@@ -9,7 +10,7 @@ from cemcore.signals.depth import leading, quantile, resample, rows_in, running_
 from cemcore.signals.repeats import repeated
 
 # Tension. The one field log that has it scatters by 0.6% near its bottom, and by 8% near the surface.
-_TENSION_WINDOW_M = 100.0  # over twice the longest stand, so that the median is that of a moving tool
+_TENSION_WINDOW_M = 100.0  # so long that the median is that of a moving tool, unless it stands for tens of metres
 _SLACK_SHARE, _SLACK_SCATTERS = 0.02, 5.0  # the fall that shows the tool's weight going onto the bottom
 _OVERPULL_SHARE, _OVERPULL_SCATTERS = 0.2, 10.0  # the rise or fall that shows it caught anywhere else
 _SHORTEST_STAND_M = 1.0
@@ -38,6 +39,9 @@ def slack(case: Case, depth_m: Floats) -> Mask:
     caught = np.abs(fall) > np.maximum(_OVERPULL_SHARE * np.abs(usual), _OVERPULL_SCATTERS * scatter)
     stands = sustained(channel.depth_m, caught, _SHORTEST_STAND_M)
     low = fall > np.maximum(_SLACK_SHARE * np.abs(usual), _SLACK_SCATTERS * scatter)
+    # A long stand becomes the usual tension itself, so it is judged against the highest in the window above it.
+    above = scipy.ndimage.maximum_filter1d(np.nan_to_num(usual), rows, mode="nearest", origin=rows // 2)
+    low |= above - tension > np.maximum(_OVERPULL_SHARE * np.abs(above), _SLACK_SCATTERS * quantile(scatter))
     bottom = slice(len(low) - leading((low | np.isnan(tension))[::-1]), None)
     stands[bottom] |= np.logical_or.accumulate(low[bottom])
     return resample(channel.depth_m, stands, depth_m) > 0

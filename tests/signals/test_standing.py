@@ -68,3 +68,10 @@ def test_a_dropout_in_free_pipe_is_not_good_bond_though_the_tool_is_alive(dropou
 
 def test_a_curve_in_whole_millivolts_may_repeat():
     assert by_bed(rules_grades(WELL.case(amplitude=amplitude_with((0, 0), 0).round()))) == [1, 5, 5]
+
+
+@pytest.mark.parametrize("top_m", [92, 60])
+def test_a_stand_on_the_bottom_is_found_however_usual_its_tension_has_become(top_m):
+    case = WELL.case(tension=WELL.depth + 8 * NOISE - 500 * WELL.within((top_m, 120)))
+    assert reasons(case, top_m, 120) == {"the tool is not moving"}
+    assert reasons(case, 0, top_m - 1) == {None}
