@@ -38,7 +38,8 @@ _SAME_LEVEL, _SAME_PIPE = 1.08, 1.2  # factors: within one plateau; within free 
 _MOST_DRIFT_PER_M = 0.0002
 _SHORTEST_DRIFT_M, _LEAST_DRIFT = 200.0, 0.03
 _DRIFT_BLOCKS = 20
-_WILD_M = 30.0  # a shorter loud stretch is a fault of the tool, if it is too loud or lies below longer free pipe
+_WILD_M = 30.0  # a shorter stretch that is too loud for the casing is a fault of the tool
+_OUTLASTS = 2.0  # a plateau at the usual level that is so many times as long makes a bump of a louder one
 
 # What a plateau must show. Scatters are medians of its departure from its own 10 m level. Set on our simulator; the
 # free pipe of the field logs scatters by 0.008 to 0.012.
@@ -151,13 +152,15 @@ def _measured(case: Case, log: SonicLog, rings: Rings, casing: Floats, expected:
     depth, broad = log.depth_m, held_level(log.depth_m, casing, _PLATEAU_M)
     typical = _typical(broad)
     alike = (casing > typical / _SAME_PIPE) & (casing < typical * _SAME_PIPE)
-    if alike.any() and alike.sum() * step_m(depth) < _WILD_M:
+    if alike.any() and expected:
+        # Poor cement may outlast free pipe, but it lies below it, and free pipe is no louder than its casing allows.
         first = np.flatnonzero(alike & (broad > typical / _SAME_PIPE))[:1].sum()
-        above = np.where(np.arange(len(depth)) < first, casing, np.nan)
-        lower = _typical(held_level(depth, above, _PLATEAU_M))
-        longer = np.count_nonzero(np.abs(np.log(above / lower)) < np.log(_SAME_PIPE)) > 2 * alike.sum()
-        usual = expected is not None and lower > _AS_EXPECTED * expected.value
-        if longer and usual and (level := _measured(case, log, rings, above, expected)):
+        too_loud = typical > expected.high and not log.from_waveform
+        rest = np.where(casing < typical / _SAME_PIPE if too_loud else np.arange(len(depth)) < first, casing, np.nan)
+        lower = _typical(held_level(depth, rest, _PLATEAU_M))
+        longer = np.count_nonzero(np.abs(np.log(rest / lower)) < np.log(_SAME_PIPE)) > _OUTLASTS * alike.sum()
+        usual = lower > _AS_EXPECTED * expected.value
+        if longer and usual and (level := _measured(case, log, rings, rest, expected)):
             return level
     shortest_m = min(_PLATEAU_M, _SHORT_LOG_SHARE * (depth[-1] - depth[0]))
     plateaus = stretches(depth, alike, shortest_m, _PLATEAU_GAP_M)

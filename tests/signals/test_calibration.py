@@ -190,3 +190,12 @@ def test_a_dead_stretch_does_not_make_poor_cement_look_like_free_pipe():
     dead = np.random.default_rng(0).normal(0.05, 0.005, len(well.depth))
     case = well.case(amplitude=np.where(well.within((70, 85)), dead, well.case().channel("amplitude").values))
     assert reference(case, FREE).origin == "assumed"
+
+
+@pytest.mark.parametrize(("span", "gain"), [((0, 35), 2), ((0, 15), 1.5), ((90, 125), 1.45), ((165, 200), 2)])
+def test_a_long_and_steady_loud_stretch_is_not_free_pipe_beside_a_longer_one_at_the_usual_level(span, gain):
+    well = Well((0, 0, 0, 0, 0, 0.7), ("amplitude",))
+    amplitude = well.case().channel("amplitude").values * np.where(well.within(span), gain, 1)
+    case = well.case(amplitude=amplitude)
+    assert reference(case, FREE).value == pytest.approx(62, rel=0.02)
+    assert by_bed(rules_grades(case))[-1] == 4
