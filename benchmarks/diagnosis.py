@@ -1,6 +1,6 @@
 """How often verdicts agree with the planted truth of simulated wells, and how long a report takes.
 
-    python benchmarks/diagnosis.py [--first-seed 60000] [--wells 40]
+    python benchmarks/diagnosis.py [--first-seed 330000] [--wells 40]
 
 The rules were developed on seeds under 1000. Simulated scores are not field accuracy.
 """
@@ -137,7 +137,7 @@ def report_seconds(folder):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first-seed", type=int, default=60000)
+    parser.add_argument("--first-seed", type=int, default=330000)
     parser.add_argument("--wells", type=int, default=40, help="of each kind; 0 only times the report")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, pl.Config(tbl_cols=-1, tbl_rows=-1, tbl_width_chars=160):
