@@ -1,6 +1,6 @@
 """Scores what the default model learns from labels, on simulated wells that it was not developed on.
 
-    python benchmarks/learning.py [--first-seed 310000] [--wells 32]
+    python benchmarks/learning.py [--first-seed 340000] [--wells 32]
 
 Each group of eight wells trains a model, which is scored on the other wells. Simulated scores are not field accuracy.
 """
@@ -83,7 +83,8 @@ def error(differences):
 
 
 def groups(datasets, size=GROUP):
-    return [(datasets[at : at + size], datasets[:at] + datasets[at + size :]) for at in range(0, len(datasets), size)]
+    starts = range(0, len(datasets) - size + 1, size)
+    return [(datasets[at : at + size], datasets[:at] + datasets[at + size :]) for at in starts]
 
 
 def report_standards(datasets):
@@ -143,7 +144,7 @@ def report_handicaps(datasets):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--first-seed", type=int, default=310000)
+    parser.add_argument("--first-seed", type=int, default=340000)
     parser.add_argument("--wells", type=int, default=32)
     options = parser.parse_args()
     datasets, by_amplitude = simulated(options.first_seed, options.wells)

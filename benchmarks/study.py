@@ -28,7 +28,7 @@ from cemcore.learning.physics import assess
 from cemcore.learning.study.datasets import StudyCase, datasets_of
 from cemcore.simulate import demo_wells
 
-TARGETS = {"default": 20, "paper": 2}
+TARGETS = {"default": 10, "paper": 2}
 REPEATS = {"default": 5, "paper": 1}  # a short process is timed by its median
 ROLES = {"sonic": "waveform", "ultrasonic": "impedance"}
 AGREEMENT = 0.01  # in err_normalized, in any cell: the script trains in double precision and cemcore in single

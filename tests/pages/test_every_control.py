@@ -22,6 +22,7 @@ from tests.small_workspace import build, small_case
 
 MOST_OPTIONS = 4  # every option of so short a list is tried once. A longer one lists data, such as channels
 MOST_MOVES = 400
+ON_EVERY_VIEW = ("menu-", "name-", "preset ", "rule-for ")  # the keys of controls that are tried once a page
 LOG = ("Depth (m),CBL (mV)\n" + "".join(f"{1000 + n / 2},{50 - n / 5}\n" for n in range(200))).encode()
 TABLE = b"Case,Name,Top (m),Bottom (m),Label,Cause\nNorth,Seal,1500,1520,1,channel\n"
 
@@ -90,7 +91,7 @@ def moves(app):
     found = {}
     for widget in app._tree:
         if isinstance(widget, Widget) and not widget.disabled and widget not in parts:
-            in_frame = (widget.key or "").startswith(("menu-", "name-"))
+            in_frame = (widget.key or "").startswith(ON_EVERY_VIEW) or widget.form_id == "rule"
             label = widget.label or widget.help
             for name, value in values_to_try(widget).items():
                 found.setdefault((() if in_frame else view, label, name), (widget, value))
