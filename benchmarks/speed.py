@@ -154,7 +154,7 @@ def page_times(job, page):
     click("Outliers", "radio")
     times["outliers"] = seconds(lambda: searched("Find outliers"))
     click("Anomalies", "radio")
-    times["anomalies"] = seconds(lambda: searched("most typical fifth"))
+    times["anomalies"] = seconds(lambda: searched("typical fifth"))
     visit("Curve fit")
     times["fit"] = seconds(lambda: (click("Fit"), page.wait_for_selector(".js-plotly-plot")))
     changes = [change_to(title) for title in PAGES * 3][len(PAGES) :]

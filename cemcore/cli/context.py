@@ -9,17 +9,22 @@ import click
 
 from cemcore.cli.file_options import columns_option, encoding_option, pairs
 from cemcore.cli.shell import db_option, json_option, open_workspace, print_json, print_rows, say_findings
-from cemcore.domain.context import SHAPES, Item, Kind, import_change
 from cemcore.domain.errors import InputError
 
 if TYPE_CHECKING:
+    from cemcore.domain.context import Item, Kind
     from cemcore.domain.units import DepthUnit
 
-KIND = click.Choice(list(SHAPES))
-_FORMS = "; ".join(f"{kind}={','.join(each.split('_')[0] for each in shape.fields)}" for kind, shape in SHAPES.items())
+
+def _kind(name: str) -> "Kind":
+    """Check the name of a kind of context. The kinds are loaded only now, so that `--help` answers at once."""
+    from cemcore.domain.context import SHAPES
+
+    return click.Choice(list(SHAPES)).convert(name, None, click.get_current_context())
 
 
-def _typed(given: Iterable[str], unit: "DepthUnit") -> list[Item]:
+def _typed(given: Iterable[str], unit: "DepthUnit") -> list["Item"]:
+    from cemcore.domain.context import SHAPES
     from cemcore.readers.typed_context import typed_items
 
     items = []
@@ -27,24 +32,33 @@ def _typed(given: Iterable[str], unit: "DepthUnit") -> list[Item]:
         ((kind, values),) = pairs([text], "--set", "KIND=VALUE,VALUE").items()
         cells = [each.strip() for each in values.split(";" if ";" in values else ",")]
         if kind not in SHAPES or len(cells) > len(SHAPES[kind].fields) or not any(cells):
-            raise InputError(f"{text[:60]!r} has none of these forms: {_FORMS}.")
+            forms = (f"{name}={','.join(x.split('_')[0] for x in each.fields)}" for name, each in SHAPES.items())
+            raise InputError(f"{text[:60]!r} has none of these forms: {'; '.join(forms)}.")
         items += typed_items(kind, [(*cells, *[""] * (len(SHAPES[kind].fields) - len(cells)))], [], unit)
     return items
 
 
 @click.command()
 @click.argument("case")
-@click.option("--set", "given", multiple=True, metavar="KIND=VALUES", help=f"In the case's units: {_FORMS}.")
-@click.option("--clear", multiple=True, type=KIND, help="First remove every item of this kind.")
+@click.option(
+    "--set",
+    "given",
+    multiple=True,
+    metavar="KIND=VALUES",
+    help="In the case's units, as formation=Shale,2400. A wrong form lists them all.",
+)
+@click.option("--clear", multiple=True, metavar="KIND", help="First remove every item of this kind.")
 @json_option
 @db_option
-def context(case: str, given: tuple[str, ...], clear: tuple[Kind, ...], as_json: bool) -> None:
+def context(case: str, given: tuple[str, ...], clear: tuple[str, ...], as_json: bool) -> None:
     """Show the formations, casing, slurries and other context of a case's well, after making any changes."""
-    workspace = open_workspace()
+    from cemcore.domain.context import SHAPES, import_change
+
+    workspace, kinds = open_workspace(), [_kind(each) for each in clear]
     unit = workspace.summary(case).depth_unit
     if given or clear:
         stored, new = workspace.context(case), _typed(given, unit)
-        cleared = [each for each in stored.items if each.kind in clear]
+        cleared = [each for each in stored.items if each.kind in kinds]
         workspace.change_context(case, new, [*cleared, *import_change(stored, new).removed])
     items = workspace.context(case).items
     if as_json:
@@ -56,20 +70,20 @@ def context(case: str, given: tuple[str, ...], clear: tuple[Kind, ...], as_json:
 @click.command("import-context")
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--case", help="A case of the well, where the table names none.")
-@click.option("--kind", type=KIND, help="What the rows are, where the table does not show it.")
+@click.option("--kind", help="What the rows are, such as formation or casing, where the table does not show it.")
 @columns_option
 @encoding_option
 @click.option("--dry-run", is_flag=True, help="Show what would change, and store nothing.")
 @db_option
 def import_context(
-    file: Path, case: str | None, kind: Kind | None, columns: tuple[str, ...], encoding: str | None, dry_run: bool
+    file: Path, case: str | None, kind: str | None, columns: tuple[str, ...], encoding: str | None, dry_run: bool
 ) -> None:
     """Import formation tops, casing, slurries, perforations and logging conditions, for any number of wells."""
     from cemcore.workspace.well_context import change_rows
 
     workspace = open_workspace(importing=True)
     read = workspace.read_context if dry_run else workspace.import_context
-    table = read(file, case, kind, pairs(columns, "--map", "FIELD=COLUMN"), encoding)
+    table = read(file, case, _kind(kind) if kind else None, pairs(columns, "--map", "FIELD=COLUMN"), encoding)
     print_rows(change_rows(workspace, table.changes), "Nothing new.")
     if dry_run:
         click.echo("This was a dry run, so nothing was stored.")
