@@ -32,7 +32,7 @@ advice, *figures = st.columns([3.2, 0.7, 1.1, 1.1, 0.7], vertical_alignment="cen
 with advice.container(border=True, gap="xsmall"):
     st.markdown(f"**Next:** {step.advice}")
     link_to(step.page, step.link, **step.parameters)
-figures[0].metric("Cases", len(cases))
+figures[0].metric("Cases", len(cases), help="A case is one logging pass of a well.")
 figures[1].metric("Logged", f"{sum(case.bottom_m - case.top_m for case in cases) / METRES_PER[unit]:,.0f} {unit}")
 figures[2].metric("Cases with labels", labelled["case"].n_unique())
 figures[3].metric("Tags", len(tags))

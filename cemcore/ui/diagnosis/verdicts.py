@@ -56,6 +56,7 @@ def summary(workspace: Workspace, diagnosis: Diagnosis) -> None:
             _card(workspace, diagnosis, mark, each)
     with right:
         show_chart(band_chart(diagnosis_tracks(diagnosis), diagnosis.case.extent, unit, diagnosis.marks_m), "well")
+        st.caption("**Counts as** is what a depth adds to a verdict, as a good grade can be in doubt or channelled.")
     with notices:  # last, since the first look after training has to measure the model's reliability
         warn(interpretation(workspace, diagnosis)[1])
 

@@ -32,7 +32,7 @@ def strips(workspace: Workspace, diagnoses: Sequence[Diagnosis], unit: DepthUnit
         shown = _chosen_few([each for each in diagnoses if each.case.name not in lacking], at_once)
     if shown:
         _chart(workspace, field_strips(shown, unit, datum, datums_m))
-    hint = "" if formations else " Enter formation tops under Cases to hang the strips on one."
+    hint = "" if formations else " Enter formation tops on Diagnosis, under Well, to hang the strips on one."
     left_out = f" Left out, with no top of {datum}: {listing(lacking)}." if lacking else ""
     st.caption(
         plain(f"{'Click a strip to open its log there.' if shown else 'There is no log to draw.'}{hint}{left_out}")
