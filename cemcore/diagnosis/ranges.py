@@ -7,7 +7,7 @@ import numpy as np
 from cemcore.diagnosis.pieces import Pieces
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import MEASURED_BY, Source
-from cemcore.learning.methods.amplitude_scale import QUIETEST, placed
+from cemcore.learning.methods.amplitude_scale import amplitude_in, placed
 from cemcore.learning.methods.fusion import fused_features
 from cemcore.signals.depth import quantile
 
@@ -32,8 +32,9 @@ def tried(pieces: Pieces, source: Source) -> Tried:
     scale, cutoff = pieces.evidence.scale, _cutoff(pieces, source)
     context, corrected, doubt = (pieces.feature(source, name) for name in ("context", "corrected", "doubt"))
     fall, rise = corrected - pieces.feature(source, "index_low"), pieces.feature(source, "index_high") - corrected
-    if source == "sonic" and scale.amplitude_cutoffs:
-        by_amplitude, (own_fall, own_rise) = np.isfinite(_amplitude(pieces)), _amplitude_range(pieces)
+    if source == "sonic" and source in pieces.evidence.features and scale.amplitude_cutoffs:
+        amplitude = amplitude_in(pieces.at(pieces.evidence.features[source]), scale.amplitude_unit)
+        by_amplitude, (own_fall, own_rise) = np.isfinite(amplitude), _amplitude_range(pieces, amplitude)
         fall, rise = np.where(by_amplitude, own_fall, fall), np.where(by_amplitude, own_rise, rise)
         corrected = np.where(by_amplitude, context, corrected)
     margin, confidence = context - cutoff, pieces.grade(source, "confidence")
@@ -47,13 +48,16 @@ def tried(pieces: Pieces, source: Source) -> Tried:
 def lenient(pieces: Pieces) -> Mask:
     """Find where a model gives a grade that isolates, although the physics reads under the scale's cut-off."""
     scale, features = pieces.evidence.scale, pieces.evidence.features
+    meant = pieces.grade("combined", "confidence") > _SMOOTHED_CONFIDENCE
+    passed = meant & (pieces.grade("combined") >= scale.isolates_from)
+    if not passed.any():  # as with the rules, which have no confidence
+        return passed
     if len(features) == len(MEASURED_BY):
         fused = fused_features(features, scale).select("top_m", "context", reason=None)
         short = pieces.at(fused)["context"].to_numpy() < scale.isolating_cutoff("combined")
     else:
         short = np.any([pieces.feature(each, "context") < scale.isolating_cutoff(each) for each in features], axis=0)
-    meant = pieces.grade("combined", "confidence") > _SMOOTHED_CONFIDENCE
-    return short & (pieces.grade("combined") >= scale.isolates_from) & meant
+    return passed & short
 
 
 def isolating_mv(pieces: Pieces) -> Floats:
@@ -75,16 +79,9 @@ def passes_from_mv(pieces: Pieces) -> Floats:
     return np.where(bool(pieces.evidence.scale.amplitude_cutoffs), np.nan, needed)  # those do not turn on full bond
 
 
-def _amplitude(pieces: Pieces) -> Floats:
-    """Each piece's amplitude in the unit of the scale's amplitude cut-offs."""
-    in_mv = pieces.evidence.scale.amplitude_unit == "mV"
-    amplitude = pieces.feature("sonic", "amplitude") if in_mv else 100 * pieces.feature("sonic", "free_pipe_share")
-    return amplitude.clip(QUIETEST)
-
-
-def _amplitude_range(pieces: Pieces) -> tuple[Floats, Floats]:
+def _amplitude_range(pieces: Pieces, amplitude: Floats) -> tuple[Floats, Floats]:
     """How far a piece could fall and rise on amplitude cut-offs. Those in mV turn on no reference."""
-    scale, amplitude = pieces.evidence.scale, _amplitude(pieces)
+    scale = pieces.evidence.scale
     lowest, highest = pieces.plausible_shares("free_pipe_mv") if scale.amplitude_unit == "%" else (1.0, 1.0)
     now = placed(amplitude, scale)
     return now - placed(amplitude / lowest, scale), placed(amplitude / highest, scale) - now

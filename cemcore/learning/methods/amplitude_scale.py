@@ -9,10 +9,11 @@ import polars as pl
 
 from cemcore.domain.arrays import Floats
 from cemcore.domain.scales import AmplitudeUnit, Scale
+from cemcore.signals.rings import FULL_BOND_SHARE
 
-USUAL_DAMPING = 20  # free pipe over full bond in neat cement, a rule of thumb
+USUAL_DAMPING = 1 / FULL_BOND_SHARE  # free pipe over full bond in neat cement
 USUAL_FREE_PIPE: dict[AmplitudeUnit, float] = {"%": 100, "mV": 62}  # the latter in 7 in casing, a rule of thumb
-QUIETEST = 1e-3  # in either unit: well-bonded pipe can read zero or less
+QUIETEST = 1e-3  # an amplitude in any unit is raised to this, as well-bonded pipe can read zero or less
 
 
 def amplitude_in(sonic: pl.DataFrame, unit: AmplitudeUnit) -> Floats:

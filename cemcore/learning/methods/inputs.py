@@ -5,6 +5,7 @@ import polars as pl
 
 from cemcore.domain.arrays import Floats, Ints
 from cemcore.domain.cases import MEASURED_BY
+from cemcore.learning.methods.amplitude_scale import QUIETEST
 
 CONTEXT_M = (5, 15)  # interpreters grade stretches of about these lengths, and seldom single metres
 _WITH_CONTEXT = (
@@ -21,7 +22,6 @@ _FALLS_WITH_CEMENT = (
     *("channel", "liquid", "gas", "widest_gap"),
 )
 _LOGARITHMIC = ("amplitude", "free_pipe_share")  # cement damps the casing by a factor, not by an amount
-_QUIETEST = 1e-3  # of either; well-bonded pipe can read zero or less
 
 
 def with_context(features: pl.DataFrame) -> pl.DataFrame:
@@ -56,6 +56,6 @@ def input_matrix(features: pl.DataFrame) -> Floats:
     names = input_names(features)
     matrix = np.stack([features[name].to_numpy() for name in names], axis=1, dtype=np.float32)
     logarithmic = [measure_of(name) in _LOGARITHMIC for name in names]
-    matrix[:, logarithmic] = np.log(matrix[:, logarithmic].clip(_QUIETEST))
+    matrix[:, logarithmic] = np.log(matrix[:, logarithmic].clip(QUIETEST))
     matrix[np.isinf(matrix)] = np.nan
     return matrix

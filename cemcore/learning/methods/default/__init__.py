@@ -59,7 +59,7 @@ def fit(datasets: Sequence[Dataset], scale: Scale, seed: int) -> Parameters:
 
 def probabilities(model: Parameters, dataset: Dataset, scale: Scale) -> Floats:
     """Return metres by cuts: the probability that a metre's class is over each cut, worst cut first."""
-    return next(iter(_probabilities([model], dataset, scale)))
+    return _probabilities([model], dataset, scale)[0]
 
 
 def classify(models: Sequence[Parameters], dataset: Dataset, scale: Scale) -> list[Ints]:

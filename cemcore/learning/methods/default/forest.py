@@ -17,7 +17,7 @@ from cemcore.learning.method import Parameters
 from cemcore.learning.methods.default.cutoffs import FALSE_GOOD_COST
 from cemcore.learning.methods.default.metres import Metres
 
-# These were chosen on simulated wells. More trees, leaves or metres scored little better.
+# These were chosen on simulated wells. Trees of 80 leaves scored worse there.
 _TREES, _LEAVES, _LEAF_M = 30, 32, 3
 _SHARE_OF_INPUTS = 1.0  # tried at each split
 _FEWEST_M, _SHARE_OF_METRES, _MOST_M = 600, 0.3, 8000  # that a tree is grown on
@@ -45,7 +45,8 @@ def grow(metres: Metres, classes: int, seed: int) -> tuple[Parameters, Floats]:
 
     trees, validated = [], []
     for unseen in metres.folds:
-        own = [tree(np.flatnonzero(~unseen)) for _ in range(_TREES // len(metres.folds))]
+        seen = np.flatnonzero(~unseen)
+        own = [tree(seen) for _ in range(_TREES // len(metres.folds))]
         validated.append(apply(_as_arrays(own, directions, below_cut), metres.inputs[unseen]))
         trees += own
     return _as_arrays(trees, directions, below_cut), np.concatenate(validated)
