@@ -58,10 +58,13 @@ def work():
     print("working", flush=True)
     time.sleep(100)
 
-with quiet_interrupts():
+def train():  # as in a study, the results are local: a global would keep its jobs running until the exit
     results = LOCAL.map(work, [()] * 4, job_s=100)
     print("starting", flush=True)
     list(results)
+
+with quiet_interrupts():
+    train()
 """
 
 
