@@ -257,14 +257,13 @@ def fit(
 ) -> None:
     """Predict a curve from others, and synthesise it where it is missing."""
     from cemcore.analysis.fitting import MODELS, FitSettings
-    from cemcore.exports.tables import WRITERS, table_bytes
+    from cemcore.exports.tables import check_table_kind, table_bytes
     from cemcore.workspace.base import ending, save
 
-    kind = ending(out) if out else None
-    if kind is not None and not (apply_to and kind in WRITERS):
-        raise InputError(
-            f"--out needs --apply-to, and a name that ends in {', '.join(f'.{each}' for each in WRITERS)}."
-        )
+    if out:
+        if not apply_to:
+            raise InputError("--out needs --apply-to.")
+        check_table_kind(ending(out))
     workspace = open_workspace()
     apply_to = apply_to and workspace.summary(apply_to).name
     found = workspace.fit_curve(case, FitSettings(target, _names(inputs), _names(logged), **_given(**options)))
@@ -272,8 +271,8 @@ def fit(
     say_notes(found.notes)
     if made:
         say(f"Added {made.curve} to {apply_to}, from {', '.join(made.inputs)}. {made.warning}")
-    if made and out and kind:
-        save(out, table_bytes(made.table, kind))
+    if made and out:
+        save(out, table_bytes(made.table, ending(out)))
     scores = [asdict(each) for each in found.scores]
     if as_json:
         print_json(

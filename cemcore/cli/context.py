@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from cemcore.cli.file_options import columns_option, encoding_option, pairs
+from cemcore.cli.file_options import ANY_PATH, columns_option, encoding_option, pairs
 from cemcore.cli.shell import db_option, json_option, open_workspace, print_json, print_rows, say_findings
 from cemcore.domain.errors import InputError
 
@@ -68,7 +68,7 @@ def context(case: str, given: tuple[str, ...], clear: tuple[str, ...], as_json: 
 
 
 @click.command("import-context")
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("file", type=ANY_PATH)
 @click.option("--case", help="A case of the well, where the table names none.")
 @click.option("--kind", help="What the rows are, such as formation or casing, where the table does not show it.")
 @columns_option

@@ -1,4 +1,4 @@
-"""Commands that bring data in and take it out."""
+"""Commands that import logs, list the cases and back the workspace up."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from cemcore.cli.calibration import parse_settings, settings_option
-from cemcore.cli.file_options import columns_option, encoding_option, pairs
+from cemcore.cli.file_options import ANY_PATH, encoding_option, pairs
 from cemcore.cli.shell import (
     FILE,
     db_option,
@@ -17,13 +17,12 @@ from cemcore.cli.shell import (
     print_rows,
     say,
     say_findings,
-    scale_option,
 )
 from cemcore.domain.errors import InputError
-from cemcore.domain.units import format_length, format_range
+from cemcore.domain.units import format_range
 
 if TYPE_CHECKING:
-    from cemcore.domain.cases import Case, Source
+    from cemcore.domain.cases import Case
     from cemcore.domain.units import DepthUnit
 
 
@@ -44,7 +43,7 @@ def _print_channels(case: "Case") -> None:
 
 
 @click.command("import")
-@click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.argument("files", nargs=-1, required=True, type=ANY_PATH)
 @click.option("--case", help="The case's name. Default: the well in the header, else the file's name.")
 @click.option("--into", metavar="CASE", help="Put the files in this very case, whatever their headers say.")
 @click.option("--pass", "pass_number", type=int, help="Which pass of the file, counted from 1.")
@@ -135,53 +134,6 @@ def remove_file(case: str, file: str, channels: tuple[str, ...]) -> None:
     click.echo(f"Took {file} out of {left.name}, which now has: {', '.join(each.name for each in left.channels)}.")
 
 
-@click.command("import-labels")
-@click.argument("file", type=click.Path(path_type=Path))
-@click.option("--case", help="The case, where the table names none.")
-@click.option("--source", help="sonic, ultrasonic or combined, where the table names none.")
-@scale_option
-@click.option("--author", help="Who made the labels. Default: your account's name.")
-@columns_option
-@click.option(
-    "--class", "classes", multiple=True, metavar="WORD=CLASS", help="Say which class one of the file's words means."
-)
-@encoding_option
-@click.option("--exact-bottoms", is_flag=True, help="Keep bottoms as typed, even in 150-177, 178-187.")
-@db_option
-def import_labels(
-    file: Path,
-    case: str | None,
-    source: "Source | None",
-    scale: str | None,
-    author: str | None,
-    columns: tuple[str, ...],
-    classes: tuple[str, ...],
-    encoding: str | None,
-    exact_bottoms: bool,
-) -> None:
-    """Import a table with the columns case, source, top_m, bottom_m and label."""
-    from cemcore.readers.interval_depths import INCLUSIVE
-
-    workspace = open_workspace(importing=True)
-    table = workspace.import_labels(
-        file,
-        case,
-        source,
-        scale,
-        author,
-        pairs(columns, "--map", "FIELD=COLUMN"),
-        exact_bottoms=exact_bottoms,
-        classes=pairs(classes, "--class", "WORD=CLASS"),
-        encoding=encoding,
-    )
-    for name, labels in table.labels.items():
-        length = format_length(sum(label.length_m for label in labels), workspace.summary(name).depth_unit)
-        click.echo(f"{name}: {len(labels):,} labels, {length}.")
-    say_findings(table.findings)
-    if INCLUSIVE in table.findings:
-        say("  To keep the bottoms as typed, import with --exact-bottoms.")
-
-
 @click.command()
 @json_option
 @db_option
@@ -220,4 +172,4 @@ def backup(file: Path) -> None:
     click.echo(f"Wrote {file}. To restore it, open it with --db.")
 
 
-COMMANDS = (import_logs, remove_file, import_labels, cases, backup)
+COMMANDS = (import_logs, remove_file, cases, backup)

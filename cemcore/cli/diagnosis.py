@@ -1,4 +1,4 @@
-"""Commands that judge a case, and that take results, zones and tags out and in."""
+"""Commands that judge a case or a field, and write its report."""
 
 from collections.abc import Callable
 from dataclasses import asdict
@@ -9,7 +9,7 @@ import click
 
 from cemcore.cli import field
 from cemcore.cli.calibration import assumptions_json, section_lines
-from cemcore.cli.file_options import columns_option, encoding_option, pairs
+from cemcore.cli.file_options import ANY_PATH
 from cemcore.cli.shell import (
     FILE,
     ProgressLines,
@@ -23,18 +23,14 @@ from cemcore.cli.shell import (
     scale_option,
 )
 from cemcore.cli.signing import opinion_json, opinion_lines, scope_options, top_line, verdict_json
-from cemcore.domain.units import DepthUnit, format_length, format_range
+from cemcore.domain.units import format_length, format_range
 
 if TYPE_CHECKING:
     from cemcore import Workspace
     from cemcore.diagnosis.diagnosis import Diagnosis
     from cemcore.diagnosis.field import FieldCase
     from cemcore.diagnosis.isolation import ZoneVerdict
-    from cemcore.domain.zones import Rule, ZoneChange
-    from cemcore.workspace.exporting import Table
-
-ANY_FILE = click.Path(path_type=Path)
-case_option = click.option("--case", help="The case, where the table names none.")
+    from cemcore.domain.zones import Rule
 
 
 def _diagnosis_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -45,7 +41,7 @@ def _diagnosis_options(command: Callable[..., None]) -> Callable[..., None]:
         run_option,
         click.option("--cumulative-m", type=float, help="With --continuous-m, a rule in place of the workspace's."),
         click.option("--continuous-m", type=float, help="The good cement that a zone needs in one piece."),
-        click.option("--zones", type=ANY_FILE, help="A table of zones to use in place of the stored ones."),
+        click.option("--zones", type=ANY_PATH, help="A table of zones to use in place of the stored ones."),
         click.option("--all", "every", is_flag=True, help="Every case that is not archived, in place of CASE."),
         click.argument("case", required=False),
     ):
@@ -99,7 +95,7 @@ def _zone_row(diagnosis: "Diagnosis", each: "ZoneVerdict") -> dict[str, object]:
         **dict(zip(("longest", "cumulative"), each.lengths(unit), strict=True)),
         "by labels": format_length(each.labelled_m, unit),
         "rule": each.rule.title(unit),
-        "places for a plug": "; ".join(diagnosis.sure(each).places(each.rule, unit)),
+        "places for a plug": "; ".join(diagnosis.qualifying_titles(each)),
     }
 
 
@@ -150,9 +146,13 @@ def _as_json(diagnosis: "Diagnosis") -> dict[str, object]:
 @json_option
 def diagnose(case: str | None, every: bool, out: Path | None, as_json: bool, **options: Any) -> None:
     """Give the top of cement, and judge each zone by its rule. With no zones, list the intervals that qualify."""
+    from cemcore.exports.tables import check_table_kind
+    from cemcore.workspace.base import ending
+
     field.check_choice(case, every)
     if case is None:
-        field.check_table_name(out)
+        if out:
+            check_table_kind(ending(out))
         workspace = open_workspace()
         field.diagnose(workspace, _field(workspace, **options), out, _as_json if as_json else None)
         return
@@ -190,7 +190,7 @@ def _print_diagnosis(diagnosis: "Diagnosis") -> None:
 
 @click.command()
 @_diagnosis_options
-@click.option("--out", required=True, type=ANY_FILE, help="Ends in .pdf or .html. With --all, a folder.")
+@click.option("--out", required=True, type=ANY_PATH, help="Ends in .pdf or .html. With --all, a folder.")
 @click.option("--html", is_flag=True, help="With --all, write HTML in place of PDF.")
 @scope_options
 def report(
@@ -206,7 +206,7 @@ def report(
 ) -> None:
     """Write a draft of the report. `issue-report` freezes it."""
     field.check_choice(case, every)
-    if (top_m, bottom_m) != (None, None) if every else html:
+    if (every and (top_m, bottom_m) != (None, None)) or (html and not every):
         raise click.UsageError("--top-m and --bottom-m go with one case, and --html with --all.")
     workspace = open_workspace()
     if case is None:
@@ -217,81 +217,4 @@ def report(
     click.echo(f"Wrote {out}, graded by {diagnosis.graded_by}.")
 
 
-@click.command()
-@click.argument("case")
-@click.option("--out", required=True, type=FILE, help="Ends in .csv, .xlsx, .parquet or, for grades, .las.")
-@click.option(
-    "--table",
-    type=click.Choice(["segments", "intervals", "labels", "zones", "tags", "features"]),
-    default="segments",
-    help="Default: segments, which has a row for each metre.",
-)
-@click.option("--unit", type=click.Choice(["m", "ft"]), help="Default: the case's own and, for grades, metres too.")
-@run_option
-@scale_option
-@db_option
-def export(case: str, out: Path, table: "Table", unit: DepthUnit | None, run: int | None, scale: str | None) -> None:
-    """Write a case's grades by the metre or by the interval, or its labels, zones, tags or features."""
-    from cemcore.workspace.diagnosing import decisive_grades
-    from cemcore.workspace.exporting import GRADED
-
-    workspace = open_workspace()
-    workspace.export(case, out, unit, run, table, scale)
-    graded = f", graded by the {decisive_grades(workspace, case, run, scale).method} method" if table in GRADED else ""
-    click.echo(f"Wrote {out}{graded}.")
-
-
-@click.command("import-zones")
-@click.argument("file", type=ANY_FILE)
-@case_option
-@columns_option
-@encoding_option
-@click.option("--dry-run", is_flag=True, help="Show what would change, and store nothing.")
-@db_option
-def import_zones(file: Path, case: str | None, columns: tuple[str, ...], encoding: str | None, dry_run: bool) -> None:
-    """Import a table with the columns name, top_m and bottom_m, and any of purpose, criticality, reported, rule."""
-    workspace = open_workspace(importing=True)
-    read = workspace.read_zones if dry_run else workspace.import_zones
-    table = read(file, case, pairs(columns, "--map", "FIELD=COLUMN"), encoding)
-    for name, change in table.changes.items():
-        click.echo(f"{name}: {change.title or 'nothing new'}{', if this were no dry run' if dry_run else ''}.")
-        _print_change(change, workspace.summary(name).depth_unit)
-    say_findings(table.findings)
-
-
-@click.command("undo-zones")
-@click.argument("case")
-@db_option
-def undo_zones(case: str) -> None:
-    """Take back the last import or edit of a case's zones."""
-    workspace = open_workspace()
-    change = workspace.undo_zones(case)
-    click.echo(f"Undone: {change.title}.")
-    _print_change(change, workspace.summary(case).depth_unit)
-
-
-def _print_change(change: "ZoneChange", unit: DepthUnit) -> None:
-    for verb, zones in (("added", change.added), ("removed", change.removed)):
-        for zone in zones:
-            click.echo(f"  {zone.name}, {format_range(zone.top_m, zone.bottom_m, unit)}: {verb}")
-
-
-@click.command("import-tags")
-@click.argument("file", type=ANY_FILE)
-@case_option
-@click.option("--author", help="Who made the tags that name nobody. Default: your account's name.")
-@columns_option
-@encoding_option
-@db_option
-def import_tags(
-    file: Path, case: str | None, author: str | None, columns: tuple[str, ...], encoding: str | None
-) -> None:
-    """Import a table with the columns top_m, bottom_m and cause, and any of note, author and time."""
-    table = open_workspace(importing=True).import_tags(
-        file, case, author, pairs(columns, "--map", "FIELD=COLUMN"), encoding
-    )
-    click.echo(f"New tags: {len(table.tags):,}.")
-    say_findings(table.findings)
-
-
-COMMANDS = (diagnose, report, export, import_zones, undo_zones, import_tags)
+COMMANDS = (diagnose, report)

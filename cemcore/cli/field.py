@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import click
 
 from cemcore.cli.shell import ProgressLines, print_json, print_rows, say
-from cemcore.domain.errors import InputError
 from cemcore.domain.units import METRES_PER, format_length, format_range
 
 if TYPE_CHECKING:
@@ -19,14 +18,6 @@ if TYPE_CHECKING:
 def check_choice(case: str | None, every: bool) -> None:
     if every == (case is not None):
         raise click.UsageError("Name one case, or give --all.")
-
-
-def check_table_name(out: Path | None) -> None:
-    """Refuse a name that no table can be saved under, before the work is done."""
-    from cemcore.exports.tables import WRITERS
-
-    if out and out.suffix.lower().removeprefix(".") not in WRITERS:
-        raise InputError(f"End the name of the table in {', '.join(f'.{kind}' for kind in WRITERS)}.")
 
 
 def diagnose(

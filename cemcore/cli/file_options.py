@@ -1,12 +1,14 @@
 """The options that say how to read a file, which the importing commands share."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import click
 
 from cemcore.domain.errors import InputError
 
+ANY_PATH = click.Path(path_type=Path)  # unchecked, since the readers say more plainly what is wrong with a path
 encoding_option = click.option("--encoding", metavar="NAME", help="The code page of the text, such as cp1251 or gbk.")
 columns_option = click.option(
     "--map", "columns", multiple=True, metavar="FIELD=COLUMN", help="Name the column of a field, such as top or bottom."

@@ -58,7 +58,7 @@ def opinion_json(diagnosis: "Diagnosis") -> dict[str, object]:
         "changed_since": opinion.top_changed or None,
     }
     return {
-        "standing_top_of_cement_m": top.depth_m if top else diagnosis.top_of_cement.depth_m,
+        "standing_top_of_cement_m": diagnosis.standing_top_m,
         "overruled_top_of_cement": overruled,
         "conclusions": opinion.conclusions and _signed_json(opinion.conclusions, "text"),
         "recommendations": opinion.recommendations and _signed_json(opinion.recommendations, "text"),
@@ -143,11 +143,11 @@ def overrule_top(case: str, depth_m: float | None, reason: str, withdraw: bool, 
 
 
 def _print_standing(workspace: "Workspace", case: str) -> None:
-
     diagnosis = workspace.diagnose(case)
     click.echo(top_line(diagnosis))
-    for mark, each in diagnosis.marked.items() if diagnosis.is_zoned else ():
-        click.echo(f"{mark} {each.zone.name}: {diagnosis.opinion.words(each)}.")
+    if diagnosis.is_zoned:
+        for mark, each in diagnosis.marked.items():
+            click.echo(f"{mark} {each.zone.name}: {diagnosis.opinion.words(each)}.")
 
 
 @click.command("issue-report")

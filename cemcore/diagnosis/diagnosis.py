@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from cemcore.diagnosis.isolation import Lengths, Verdict, ZoneVerdict, judge
+from cemcore.diagnosis.isolation import Lengths, Verdict, ZoneVerdict, judge, length_rounded_down
 from cemcore.diagnosis.ledger import ledger, merged
 from cemcore.diagnosis.opinion import Opinion, Statements, below_top, opinion
 from cemcore.diagnosis.pieces import Evidence
@@ -18,6 +18,7 @@ from cemcore.domain.runs import Run
 from cemcore.domain.scales import Scale
 from cemcore.domain.settings import Reference, Section
 from cemcore.domain.strings import Cased
+from cemcore.domain.units import format_range
 from cemcore.domain.zones import Rule, Zone, tidied
 
 WHOLE_LOG = "Whole log"
@@ -78,16 +79,24 @@ class Diagnosis:
         """
         return self.sure(verdict).qualifying(verdict.rule) if self.opinion.verdict(verdict) == "meets_rule" else ()
 
+    def qualifying_titles(self, verdict: ZoneVerdict) -> list[str]:
+        """Write each of the `qualifying` intervals for people, as `2,400–2,445 m (45 m)`."""
+        unit = self.case.depth_unit
+        return [
+            f"{format_range(each.top_m, each.bottom_m, unit)} ({length_rounded_down(each.length_m, unit)})"
+            for each in self.qualifying(verdict)
+        ]
+
     def places_in(self, verdict: ZoneVerdict) -> str:
         """The places for a plug in a zone, as a sentence. It is empty if there are none."""
-        places = self.sure(verdict).places(verdict.rule, self.case.depth_unit)
-        return f"Places for a plug: {'; '.join(places)}." if self.qualifying(verdict) else ""
+        places = self.qualifying_titles(verdict)
+        return f"Places for a plug: {'; '.join(places)}." if places else ""
 
     @property
     def places(self) -> str:
         """What a case with no zones has in place of a verdict: the intervals that qualify, in a sentence."""
         unit, whole = self.case.depth_unit, self.verdicts[0]
-        if places := self.sure(whole).places(self.rule, unit):
+        if places := self.qualifying_titles(whole):
             return f"Intervals that qualify for {self.rule.title(unit)}, as places for a plug: {'; '.join(places)}."
         doubt = " beyond doubt" if whole.verdict == "cannot_tell" else ""
         return f"No interval qualifies for {self.rule.title(unit)}{doubt}."
@@ -136,7 +145,7 @@ def diagnose(
     rule: Rule,
     statements: Statements = NO_STATEMENTS,
 ) -> Diagnosis:
-    """With no zones, the whole log is one."""
+    """Find the top of cement, and judge each zone. With no zones, the whole log is judged as one."""
     pieces = ledger(evidence)
     zones = zones or [Zone(case.top_m, case.bottom_m, WHOLE_LOG)]
     collars = (each for each in evidence.detections if each.cause == "collar")

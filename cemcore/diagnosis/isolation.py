@@ -14,7 +14,7 @@ from cemcore.diagnosis.remedies import remedy
 from cemcore.domain.intervals import Interval, runs
 from cemcore.domain.settings import Reference
 from cemcore.domain.units import METRES_PER, DepthUnit, format_length, format_range
-from cemcore.domain.zones import DEFAULT_RULE, Rule, Zone
+from cemcore.domain.zones import DEFAULT_RULE, ROUNDING_M, Rule, Zone
 
 Verdict = Literal["meets_rule", "fails_rule", "cannot_tell"]
 VERDICT_TITLES: dict[Verdict, str] = {
@@ -32,7 +32,7 @@ _BEYOND_THE_LOG = {"state": "unknown", "reason": NOT_LOGGED, "turns_on": "", "un
 
 @dataclass(frozen=True)
 class Lengths:
-    """Of some kind of depth within a zone: all of it, and its unbroken stretches from the top down."""
+    """How much of a zone has some quality: the total length, and the unbroken stretches from the top down."""
 
     cumulative_m: float
     stretches: tuple[Interval, ...] = ()
@@ -56,13 +56,6 @@ class Lengths:
     def qualifying(self, rule: Rule) -> tuple[Interval, ...]:
         """The stretches that are each long enough for the rule."""
         return tuple(each for each in self.stretches if rule.is_met(each.length_m, each.length_m))
-
-    def places(self, rule: Rule, unit: DepthUnit) -> list[str]:
-        """The qualifying stretches in words, as `2,400–2,445 m (45 m)`."""
-        return [
-            f"{format_range(each.top_m, each.bottom_m, unit)} ({_rounded_down(each.length_m, unit)})"
-            for each in self.qualifying(rule)
-        ]
 
     def below(self, depth_m: float) -> "Lengths":
         """The part that lies below a depth."""
@@ -100,13 +93,14 @@ class ZoneVerdict:
         """The longest and the cumulative length in words, as `45 m (22 m sure)`."""
 
         def words(good_m: float, sure_m: float) -> str:
-            return _rounded_down(good_m, unit) + (f" ({_rounded_down(sure_m, unit)} sure)" if sure_m < good_m else "")
+            good, sure = length_rounded_down(good_m, unit), length_rounded_down(sure_m, unit)
+            return f"{good} ({sure} sure)" if sure_m < good_m else good
 
         return words(self.good.longest_m, self.sure.longest_m), words(self.good.cumulative_m, self.sure.cumulative_m)
 
     @property
     def agrees(self) -> bool | None:
-        """With the earlier report. None if it has no word on the zone, or if we cannot tell."""
+        """Whether the verdict agrees with the earlier report. It is None if either of them does not decide."""
         if self.zone.reported is None or self.verdict == "cannot_tell":
             return None
         return (self.verdict == "meets_rule") == (self.zone.reported == "good")
@@ -118,10 +112,10 @@ class ZoneVerdict:
         return f"Reported {self.zone.reported}{outcome}." if self.zone.reported else ""
 
 
-def _rounded_down(length_m: float, unit: DepthUnit) -> str:
-    """So that 29.96 m does not read as the 30 m that it fails."""
+def length_rounded_down(length_m: float, unit: DepthUnit) -> str:
+    """Write a length rounded down, so that 29.96 m does not read as the 30 m that it fails."""
     tenth_m = METRES_PER[unit] / 10
-    return format_length(math.floor((length_m + 1e-3) / tenth_m) * tenth_m, unit)
+    return format_length(math.floor((length_m + ROUNDING_M) / tenth_m) * tenth_m, unit)
 
 
 def judge(
@@ -139,9 +133,9 @@ def judge(
     elif good.meet(rule):
         verdict, reason, deciding = "cannot_tell", words.in_doubt(good, sure), good
     elif in_range.meet(rule):
-        verdict, reason, deciding = "cannot_tell", words.savable(good, in_range), in_range
+        verdict, reason, deciding = "cannot_tell", words.good_at_best(good, in_range), in_range
     elif possible.meet(rule) or graded.is_empty():
-        verdict, reason, deciding = "cannot_tell", words.unread(good, possible), possible
+        verdict, reason, deciding = "cannot_tell", words.ungraded(good, possible), possible
     else:
         verdict, reason, deciding = "fails_rule", words.failed(zone, good), Lengths(0)
     open_pieces = words.within(deciding).filter(pl.col("turns_on") != "", verdict == "cannot_tell")
@@ -222,12 +216,12 @@ class _Words:
         left = f"what is left {self._amount(sure)}" if sure.longest else "none is left"
         return f"Cement that reads good {self._amount(good)}, but without the doubtful part ({doubts}) {left}."
 
-    def savable(self, good: Lengths, in_range: Lengths) -> str:
+    def good_at_best(self, good: Lengths, in_range: Lengths) -> str:
         found = f"Good cement {self._amount(good)}" if good.longest else "No cement reads good"
         best = self._amount(in_range, located=True)
         return f"{found}, but that rests on an assumed calibration. At best, good cement {best}."
 
-    def unread(self, good: Lengths, possible: Lengths) -> str:
+    def ungraded(self, good: Lengths, possible: Lengths) -> str:
         unknown = self._reasons("unknown", possible)
         if (self.pieces["state"] == "unknown").all():
             return f"None of the zone can be graded ({unknown})."
@@ -282,7 +276,7 @@ class _Words:
         return "; ".join(f"{self._length(length_m)}: {reason}" for reason, length_m in totals.head(3).iter_rows())
 
     def _length(self, length_m: float) -> str:
-        return _rounded_down(length_m, self.unit)
+        return length_rounded_down(length_m, self.unit)
 
     def _range(self, interval: Interval) -> str:
         return format_range(interval.top_m, interval.bottom_m, self.unit)

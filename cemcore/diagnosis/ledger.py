@@ -51,7 +51,7 @@ def ledger(evidence: Evidence) -> pl.DataFrame:
     expert = author != ""
     drafts = [each for each in evidence.labels if each.assisted and not each.unsure]
     drafted = np.fmin.reduce([pieces.labelled(settled(drafts, source))[0] for source in evidence.grades])
-    grade = np.where(~expert & (drafted < grade), drafted, grade)  # it was a model's word, so it can only lower one
+    grade = np.where(~expert & (drafted < grade), drafted, grade)  # an accepted draft can only lower a grade
 
     good, by_map = grade >= isolates, pieces.grade("ultrasonic") >= isolates
     tagged_bad = pieces.tagged("bad_data")
@@ -59,7 +59,7 @@ def ledger(evidence: Evidence) -> pl.DataFrame:
     invalid |= pieces.detected("bad_data") >= len(evidence.features)
     explained = expert & pieces.tagged("galaxy", "microannulus")
     unsure = [each for each in evidence.labels if each.unsure and each.label < isolates]
-    unread = pieces.at(evidence.grades["combined"])["reason"].fill_null("invalid data").to_numpy()
+    why_ungraded = pieces.at(evidence.grades["combined"])["reason"].fill_null("invalid data").to_numpy()
     coarse = pieces.feature("ultrasonic", "azimuth_step_deg") > _WIDEST_AZIMUTH_STEP_DEG
     mapped = pieces.valid("ultrasonic") & ~coarse
     alone = ~(by_map & mapped) & ~(mapped & expert)
@@ -76,7 +76,7 @@ def ledger(evidence: Evidence) -> pl.DataFrame:
         ((pieces.detected("channel") > 0) & ~explained & ~invalid, "channel", "detected"),
         (expert & ~good, "poor", ""),
         (tagged_bad, "unknown", "tagged as bad data"),
-        (invalid | np.isnan(grade), "unknown", unread),
+        (invalid | np.isnan(grade), "unknown", why_ungraded),
         (good & disputed, "doubtful", "the interpreters disagree"),
         (expert & thin & ~_map_is_labelled(pieces), "poor", THIN_BREAK),
         (expert, "good", ""),
@@ -96,11 +96,11 @@ def ledger(evidence: Evidence) -> pl.DataFrame:
     applies, states, reasons = zip(*rulings, strict=True)
     state = np.select(applies, states, "good")
     reason = np.select(applies, [np.asarray(each, object) for each in reasons], "")
-    told = state != "unknown"
+    is_graded = state != "unknown"
     # No grade and no label shows what lies behind an outer casing, or closes a perforation, so these come last.
-    double, perforated = (pieces.count(each) > 0 for each in (evidence.inside_outer_casing, evidence.perforated))
-    no_barrier = (double | perforated) & np.isin(state, ["good", "doubtful"])
-    reason = np.where(no_barrier, np.where(double, OUTER_CASING, PERFORATED), reason)
+    in_outer, perforated = (pieces.count(each) > 0 for each in (evidence.inside_outer_casing, evidence.perforated))
+    no_barrier = (in_outer | perforated) & np.isin(state, ["good", "doubtful"])
+    reason = np.where(no_barrier, np.where(in_outer, OUTER_CASING, PERFORATED), reason)
     state = np.where(no_barrier, "doubtful", state)
 
     # Where a source reads too low, a more favourable reference must lift it, or the fusion must excuse it.
@@ -118,9 +118,9 @@ def ledger(evidence: Evidence) -> pl.DataFrame:
             "bottom_m": pieces.edges_m[1:],
             "state": state,
             "reason": reason.tolist(),
-            "grade": pl.Series(np.where(told, grade, np.nan), nan_to_null=True).cast(pl.Int8),
-            "basis": np.select([expert & told, (drafted == grade) & told], ["label", "draft"], "model"),
-            "author": np.where(told, author, "").tolist(),
+            "grade": pl.Series(np.where(is_graded, grade, np.nan), nan_to_null=True).cast(pl.Int8),
+            "basis": np.select([expert & is_graded, (drafted == grade) & is_graded], ["label", "draft"], "model"),
+            "author": np.where(is_graded, author, "").tolist(),
             "mapped": mapped,
             "sonic_alone": alone,
             "lifted": expert & good & ((pieces.grade("combined") < isolates) | thin),
@@ -129,7 +129,7 @@ def ledger(evidence: Evidence) -> pl.DataFrame:
             "unchecked": unchecked & (savable | doubted),
             "isolating_mv": pl.Series(ranges.isolating_mv(pieces), nan_to_null=True),
             "passes_from_mv": pl.Series(
-                np.where(double | perforated, np.nan, ranges.passes_from_mv(pieces)), nan_to_null=True
+                np.where(in_outer | perforated, np.nan, ranges.passes_from_mv(pieces)), nan_to_null=True
             ),
         }
     )

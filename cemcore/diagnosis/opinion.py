@@ -80,20 +80,15 @@ class OverruledVerdict(Statement):
             "cumulative good cement": (self.cumulative_m, now.good.cumulative_m),
             "length with a channel": (self.channel_m, now.channel_m),
         }
-        changes = [
-            *(
-                [("computed verdict", quoted(self.computed), quoted(now.verdict))]
-                if self.computed != now.verdict
-                else []
-            ),
-            *([("rule", rule_then.title(unit), now.rule.title(unit))] if rule_then != now.rule else []),
-            *(
-                (what, format_length(then_m, unit), format_length(now_m, unit))
-                for what, (then_m, now_m) in lengths.items()
-                if abs(then_m - now_m) > _SAME_WITHIN_M
-            ),
-        ]
-        return "The {} was {} when this zone was overruled, and is now {}.".format(*changes[0]) if changes else ""
+        sentence = "The {} was {} when this zone was overruled, and is now {}."
+        if self.computed != now.verdict:
+            return sentence.format("computed verdict", quoted(self.computed), quoted(now.verdict))
+        if rule_then != now.rule:
+            return sentence.format("rule", rule_then.title(unit), now.rule.title(unit))
+        for what, (then_m, now_m) in lengths.items():
+            if abs(then_m - now_m) > _SAME_WITHIN_M:
+                return sentence.format(what, format_length(then_m, unit), format_length(now_m, unit))
+        return ""
 
 
 @dataclass(frozen=True)

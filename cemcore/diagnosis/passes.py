@@ -14,6 +14,7 @@ from cemcore.learning.method import Assessment
 MEASURES: dict[Source, str] = {"sonic": "bond index", "ultrasonic": "solid coverage"}
 REPEATS_WITHIN = 0.1  # a smaller difference is taken for the scatter between passes
 FREE_PIPE_INDEX = 0.1  # below this bond index a metre is taken for free pipe
+SAME_REFERENCE_WITHIN = 0.1  # a share of the value, and our rule of thumb for the scatter between tools
 OFF_DEPTH_M = 0.5  # half a segment: a larger shift compares different metres
 
 
@@ -38,7 +39,7 @@ class PassDifference:
 def differences(
     first: Mapping[Source, pl.DataFrame], second: Mapping[Source, pl.DataFrame]
 ) -> dict[Source, pl.DataFrame]:
-    """From the features of the two passes."""
+    """Tabulate the index of two passes side by side, from their features, for each source that both have."""
     return {
         source: first[source]
         .select("top_m", first="index")
@@ -56,7 +57,7 @@ def common_references(before: Assessment, after: Assessment) -> tuple[list[Setti
     A reference that the passes have in different units is left to each.
     """
     units = {each.key: each.unit for each in after.references if each.key in CALIBRATIONS and each.key in QUANTITIES}
-    # Of references the first holds, and of settings the last.
+    # Where references overlap the first holds, but where settings do it is the last, so the order is reversed.
     shared = [r for r in reversed(before.references) if units.get(r.key) == r.unit]
 
     def settings(gain: float) -> list[Setting]:
@@ -77,7 +78,7 @@ def _gain(before: Assessment, after: Assessment) -> float:
         return 1
     metres = differences(before.features, after.features)["sonic"].drop_nulls()
     still_free = metres.filter(pl.col("first") < FREE_PIPE_INDEX)["second"].to_numpy() < FREE_PIPE_INDEX
-    return float(np.median(new) / np.median(old)) if 2 * still_free.sum() > len(still_free) else 1
+    return float(np.median(new) / np.median(old)) if still_free.sum() > len(still_free) / 2 else 1
 
 
 def caveats(before: Assessment, after: Assessment, first: CaseSummary, second: CaseSummary) -> tuple[str, ...]:
@@ -91,7 +92,7 @@ def _recalibrated(before: Assessment, after: Assessment, one: CaseSummary, other
         f"{old[key].title}: {old[key].value:.3g} {old[key].unit} in {one.name} and {new[key].value:.3g} "
         f"{new[key].unit} in {other.name}, so a change of verdict may be calibration."
         for key in CALIBRATIONS
-        if key in old and key in new and not 0.9 < old[key].value / new[key].value < 1.1
+        if key in old and key in new and abs(old[key].value / new[key].value - 1) >= SAME_REFERENCE_WITHIN
     ]
 
 

@@ -75,8 +75,9 @@ def passes_from_mv(pieces: Pieces) -> Floats:
     free, full = (pieces.feature("sonic", name) for name in ("free_pipe_mv", "full_bond_mv"))
     amplitude = free * (full / free) ** np.fmin(*(pieces.feature("sonic", name) for name in ("context", "corrected")))
     lowest = free * pieces.plausible_shares("free_pipe_mv")[0]
-    needed = lowest * (amplitude / lowest) ** (1 / (_cutoff(pieces, "sonic") + 2 * _NOISE))
-    return np.where(bool(pieces.evidence.scale.amplitude_cutoffs), np.nan, needed)  # those do not turn on full bond
+    if pieces.evidence.scale.amplitude_cutoffs:  # those do not turn on full bond
+        return np.full(len(free), np.nan)
+    return lowest * (amplitude / lowest) ** (1 / (_cutoff(pieces, "sonic") + 2 * _NOISE))
 
 
 def _amplitude_range(pieces: Pieces, amplitude: Floats) -> tuple[Floats, Floats]:

@@ -63,5 +63,5 @@ def _taken(reference: Reference) -> str:
 
 
 def _rounded_up(value_mv: float) -> float:
-    """So that the value as printed does pass."""
+    """Round up to a tenth, so that the value as printed does pass."""
     return math.ceil(10 * value_mv) / 10

@@ -106,7 +106,10 @@ def top_of_cement(ledger: pl.DataFrame, scale: Scale) -> TopOfCement:
 
 
 def _as_labelled(scale: Scale) -> pl.Expr:
-    """The index, but for where an expert's class rules free pipe out, or in. A wide worst class does neither."""
+    """Correct the index by the experts' labels.
+
+    Any class above the worst means cement. The worst means free pipe, unless it is wide enough to hold poor bond too.
+    """
     labelled, index = pl.col("basis") == "label", pl.col("index")
     return (
         pl.when(labelled & (pl.col("grade") > 1))

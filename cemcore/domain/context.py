@@ -114,9 +114,7 @@ class Item:
     @property
     def span(self) -> Interval:
         """The depths that it covers. An end that is not given is open."""
-        return Interval(
-            -math.inf if self.top_m is None else self.top_m, math.inf if self.bottom_m is None else self.bottom_m
-        )
+        return Interval.between(self.top_m, self.bottom_m)
 
     def is_for(self, od_in: float | None) -> bool:
         """Tell whether it may belong to a casing of this size, as it may wherever either size is unknown."""
@@ -198,17 +196,13 @@ class WellContext:
     @property
     def formations(self) -> list[Formation]:
         """Each formation ends at its own bottom if it has one, and otherwise at the next top."""
-        spans = [(each.span, each) for each in self.all("formation")]
-        return [
-            Formation(
-                span.top_m,
-                next((below.top_m for below, _ in spans if below.top_m > span.top_m), math.inf)
-                if each.bottom_m is None
-                else each.bottom_m,
-                each.name,
-            )
-            for span, each in spans
-        ]
+        items = self.all("formation")
+        tops_m = [each.span.top_m for each in items]
+        formations = []
+        for item, top_m in zip(items, tops_m, strict=True):
+            next_top_m = next((each for each in tops_m if each > top_m), math.inf)
+            formations.append(Formation(top_m, next_top_m if item.bottom_m is None else item.bottom_m, item.name))
+        return formations
 
     def top_of(self, formation: str) -> float | None:
         """Find the shallowest top of a formation, named in any letter case."""
@@ -222,12 +216,10 @@ class WellContext:
             raise InputError(f"A well can have {MOST_ITEMS:,} items of context, and this makes {len(self.items):,}.")
         for one, other in combinations(self.items, 2):
             if one.clashes(other):
-                advice = (
-                    " If they are behind different casings, give each the OD of its own."
-                    if one.kind == "slurry"
-                    else ""
-                )
-                raise InputError(f"“{one.line(unit)}” and “{other.line(unit)}” cannot both hold.{advice}")
+                message = f"“{one.line(unit)}” and “{other.line(unit)}” cannot both hold."
+                if one.kind == "slurry":
+                    message += " If they are behind different casings, give each the OD of its own."
+                raise InputError(message)
 
 
 @dataclass(frozen=True)

@@ -23,12 +23,21 @@ class Interval:
         if not self.top_m < self.bottom_m:
             raise InputError("The top must be shallower than the bottom.")
 
+    @staticmethod
+    def between(top_m: float | None, bottom_m: float | None) -> "Interval":
+        """Make an interval that is endless at whichever end is None."""
+        return Interval(-math.inf if top_m is None else top_m, math.inf if bottom_m is None else bottom_m)
+
     @property
     def length_m(self) -> float:
         return self.bottom_m - self.top_m
 
     def overlap_m(self, other: "Interval") -> float:
         return max(0.0, min(self.bottom_m, other.bottom_m) - max(self.top_m, other.top_m))
+
+    def intersection(self, other: "Interval") -> "Interval":
+        """Return the depths that both have. They must overlap."""
+        return Interval(max(self.top_m, other.top_m), min(self.bottom_m, other.bottom_m))
 
 
 EVERYTHING = Interval(-math.inf, math.inf)

@@ -42,7 +42,8 @@ def standing(events: Sequence[Label]) -> list[Label]:
 
 def settled(labels: Sequence[Label], source: Source, blind_only: bool = False) -> list[Label]:
     """Choose the standing labels that train and score a model: at each depth, the latest that is not unsure."""
-    return paint(each for each in labels if each.source == source and not each.unsure and each.blind >= blind_only)
+    sure = (each for each in labels if each.source == source and not each.unsure)
+    return paint(each for each in sure if each.blind or not blind_only)
 
 
 def segment_labels(labels: Sequence[Label], tops_m: Ints) -> Ints:

@@ -36,9 +36,7 @@ class Scope:
 
     def asked(self) -> Interval:
         """Return the depths that were asked for, which are endless where no limit was given."""
-        return Interval(
-            -math.inf if self.top_m is None else self.top_m, math.inf if self.bottom_m is None else self.bottom_m
-        )
+        return Interval.between(self.top_m, self.bottom_m)
 
     def window(self, case: CaseSummary) -> Interval:
         """Return the logged depths among those that were asked for."""
@@ -48,7 +46,7 @@ class Scope:
                 f"The depth range must hold at least a metre of the log, which covers "
                 f"{format_range(case.top_m, case.bottom_m, case.depth_unit)}."
             )
-        return Interval(max(asked.top_m, case.top_m), min(asked.bottom_m, case.bottom_m))
+        return asked.intersection(logged)
 
 
 @dataclass(frozen=True)

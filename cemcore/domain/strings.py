@@ -33,17 +33,16 @@ def cased_stretches(context: WellContext, log: Interval, settings: Sequence[Sett
     stated_in = _stated_size(settings)
     unlisted_in = math.inf
     if stated_in and any(each.is_for(stated_in) for each in strings):
-        smallest_in = min([stated_in, *(each.value for each in _sections(settings))])
+        smallest_in = min([stated_in, *(each.value for each in _size_sections(settings))])
         strings = _run_by_then(strings, smallest_in, log)
     elif stated_in:
         unlisted_in = stated_in
-    elif not _reach(strings, log):
+    elif not _reach_bottom(strings, log):
         unlisted_in = 0  # the log runs on below every shoe, so there is a smaller string
 
     stretches = []
-    for top_m, bottom_m in pairwise(
-        sorted({edge for each in strings for edge in (each.span.top_m, each.span.bottom_m)})
-    ):
+    edges_m = sorted({edge for each in strings for edge in (each.span.top_m, each.span.bottom_m)})
+    for top_m, bottom_m in pairwise(edges_m):
         if here := [each for each in reversed(strings) if each.span.overlap_m(Interval(top_m, bottom_m))]:
             logged = here.pop(0) if _size(here[0]) < unlisted_in else None
             stretches.append(Cased(top_m, bottom_m, logged, tuple(here)))
@@ -83,9 +82,8 @@ def is_for_logged(item: Item, stretches: Sequence[Cased], log: Interval) -> bool
     touched = [each for each in stretches if each.overlap_m(log)]
     if item.od_in is None or any(each.logged and item.is_for(each.logged.od_in) for each in touched):
         return True
-    return not any(item.is_for(string.od_in) for each in touched for string in each.outer) and not any(
-        each.logged for each in touched
-    )
+    is_for_outer = any(item.is_for(string.od_in) for each in touched for string in each.outer)
+    return not is_for_outer and not any(each.logged for each in touched)
 
 
 def _size(string: Item) -> float:
@@ -96,18 +94,19 @@ def _stated_size(settings: Sequence[Setting]) -> float | None:
     return next((s.value for s in reversed(settings) if s.key == "casing_od_in" and s.is_for_whole_case), None)
 
 
-def _sections(settings: Sequence[Setting]) -> list[Setting]:
+def _size_sections(settings: Sequence[Setting]) -> list[Setting]:
     return [each for each in settings if each.key == "casing_od_in" and not each.is_for_whole_case]
 
 
-def _reach(strings: Sequence[Item], log: Interval) -> bool:
+def _reach_bottom(strings: Sequence[Item], log: Interval) -> bool:
     return any(each.span.bottom_m + DEPTH_DOUBT_M >= log.bottom_m for each in strings)
 
 
 def _run_by_then(largest_first: Sequence[Item], smallest_in: float, log: Interval) -> list[Item]:
+    """Keep the strings that were in the well for a log whose smallest stated casing is `smallest_in`."""
     run: list[Item] = []
     for each in largest_first:
-        if _size(each) > smallest_in - SAME_STRING_IN or not _reach(run, log) or run[-1].is_for(each.od_in):
+        if _size(each) > smallest_in - SAME_STRING_IN or not _reach_bottom(run, log) or run[-1].is_for(each.od_in):
             run.append(each)
     return run
 

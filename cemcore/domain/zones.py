@@ -13,6 +13,7 @@ from cemcore.domain.units import METRES_PER, DepthUnit, format_length, format_ra
 Reported = Literal["good", "bad"]
 LONGEST_TEXT = 300
 MOST_ZONES = 200
+ROUNDING_M = 1e-3  # lengths this close are equal, so that converting from feet cannot fail 100 ft
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,8 @@ class Rule:
             raise InputError("A rule needs a continuous or a cumulative length of at least 0.1 m, and neither below 0.")
 
     def is_met(self, longest_m: float, cumulative_m: float) -> bool:
-        """Tell whether these lengths meet the rule, to within a millimetre, so that rounding cannot fail 100 ft."""
-        return longest_m > self.continuous_m - 1e-3 and cumulative_m > self.cumulative_m - 1e-3
+        """Tell whether these lengths meet the rule."""
+        return longest_m > self.continuous_m - ROUNDING_M and cumulative_m > self.cumulative_m - ROUNDING_M
 
     def title(self, unit: DepthUnit) -> str:
         """For example `30 m continuous`."""
@@ -37,7 +38,7 @@ class Rule:
         return " and ".join(f"{format_length(length_m, unit)} {kind}" for kind, length_m in asked.items() if length_m)
 
     def text(self, unit: DepthUnit, decimals: int) -> str:
-        """The same for the cell of a table, from which it can be read again."""
+        """Write the rule for the cell of a table, exactly enough for it to be imported again."""
         asked = {"continuous": self.continuous_m, "cumulative": self.cumulative_m}
         numbers = {kind: round(length_m / METRES_PER[unit], decimals) for kind, length_m in asked.items() if length_m}
         return " and ".join(f"{number:.12g} {unit} {kind}" for kind, number in numbers.items())
@@ -113,9 +114,9 @@ def tidied(new: Sequence[Zone], beside: Sequence[Zone] = ()) -> list[Zone]:
 
     def tidy(zone: Zone) -> Zone:
         name, purpose, criticality = (" ".join(text.split()) for text in (zone.name, zone.purpose, zone.criticality))
-        depths = (round(float(depth_m), 6) for depth_m in (zone.top_m, zone.bottom_m))
+        top_m, bottom_m = (round(float(depth_m), 6) for depth_m in (zone.top_m, zone.bottom_m))
         rule = zone.rule and Rule(*(round(float(length_m), 6) for length_m in astuple(zone.rule)))
-        return Zone(next(depths), next(depths), name or next(unused), purpose, criticality, zone.reported, rule)
+        return Zone(top_m, bottom_m, name or next(unused), purpose, criticality, zone.reported, rule)
 
     return [tidy(zone) for zone in new]
 

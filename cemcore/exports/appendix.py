@@ -123,14 +123,8 @@ def parameters(diagnosis: Diagnosis, references: Sequence[Reference], settings: 
         for each in (*references, *stated)
     ]
     origin = "Default" if diagnosis.rule == DEFAULT_RULE else ORIGINS["user"]
-    rows.append(
-        [
-            "Rule",
-            diagnosis.rule.title(unit),
-            origin,
-            "Of good, channel-free cement in each zone with no rule of its own.",
-        ]
-    )
+    applies_to = "Of good, channel-free cement in each zone with no rule of its own."
+    rows.append(["Rule", diagnosis.rule.title(unit), origin, applies_to])
     for source in case.sources:
         measure, values = scale.stated_cutoffs(source)
         cutoffs = ", ".join(f"{each:g}" for each in values)

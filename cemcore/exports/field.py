@@ -71,7 +71,7 @@ def _zones(field_case: FieldCase) -> Iterator[dict[str, object]]:
             "best_bottom_m": best and best.bottom_m,
             "margin_m": margin_m(sure, each.rule),
             "rule": each.rule.title(unit),
-            "qualifying": "; ".join(sure.places(each.rule, unit)),
+            "qualifying": "; ".join(diagnosis.qualifying_titles(each)),
             "assumed": assumed(diagnosis, each),
             "next_step": next_step(diagnosis, each),
             "reason": each.reason,

@@ -49,8 +49,8 @@ def intervals_las(diagnosis: Diagnosis, case: Case, unit: DepthUnit) -> bytes:
 
 def _whole_steps(steps: int, way: int, step: float) -> int:
     """Make STRT and STOP whole steps for a checker that divides in binary. In feet that can add a null row."""
-    unit = 10**_DECIMALS
-    return next(each for each in count(steps, way) if round(each * step, _DECIMALS) * unit % (step * unit) == 0)
+    shift = 10**_DECIMALS
+    return next(each for each in count(steps, way) if round(each * step, _DECIMALS) * shift % (step * shift) == 0)
 
 
 def _las(

@@ -18,6 +18,8 @@ WIDTH_MM, BODY_MM, DOT_MM = 180.0, 200.0, 0.15
 _HEAD_MM, _DEPTHS_MM, _LINE_MM = 16.0, 13.0, 3.4
 _AXES_MM, _LEAST_AXIS_MM = 12.5, 2.5  # the room for a track's axes under its title, and the least for each
 _FONT_MM, _LETTER_MM = 2.3, 1.3
+_LEAST_TICK_GAP_MM = 14
+_LIGHT_FROM = 140  # the grey level, of 255, from which dark text reads better than white
 _INK, _GRID = "#1f2933", "#d5d9de"
 _HATCH = (
     '<defs><pattern id="hatch" width="1.1" height="1.1" patternUnits="userSpaceOnUse" patternTransform="rotate(45)">'
@@ -49,7 +51,7 @@ class _Sheet:
     def __init__(self, window: Interval, unit: DepthUnit, body_mm: float) -> None:
         self.body_mm = body_mm
         self.window, self.metres, self.mm_per_m = window, METRES_PER[unit], body_mm / window.length_m
-        least = 14 / self.mm_per_m / self.metres
+        least = _LEAST_TICK_GAP_MM / self.mm_per_m / self.metres
         decade = 10 ** math.floor(math.log10(least))
         step = next(n * decade for n in (1, 2, 5, 10) if n * decade >= least)
         first, last = (depth_m / self.metres / step for depth_m in (window.top_m, window.bottom_m))
@@ -106,7 +108,7 @@ class _Sheet:
             middle, centre = (top + bottom) / 2, (left + right) / 2
             if band.hatched:
                 yield _box(left + 0.5, middle - 1.4, right - left - 1, 2.8, band.colour)
-            is_light = int(str(ImageColor.getcolor(band.colour, "L"))) > 140
+            is_light = int(str(ImageColor.getcolor(band.colour, "L"))) > _LIGHT_FROM
             yield _text(centre, middle + 0.8, band.text, "middle", _INK if is_light else "#ffffff")
             yield _line(f"M{left:.2f} {top:.2f}H{right:.2f}", "#ffffff")
 
@@ -124,21 +126,16 @@ def _heading(track: Track, left: float, right: float) -> Iterator[str]:
 
 
 def _axis(axis: Axis, left: float, right: float, y: float) -> Iterator[str]:
-    ends, small = (
-        [f"{value:.4g}" if abs(value) < 1e4 else f"{value:.0f}" for value in (axis.left, axis.right)],
-        'font-size="2"',
-    )
-    room = int((right - left) / 1.1) - sum(map(len, ends)) - 1
+    """Draw the two end values of an axis, and between them as much of its name as fits."""
+    small, letter_mm = 'font-size="2"', 1.1
+    ends = [f"{value:.4g}" if abs(value) < 1e4 else f"{value:.0f}" for value in (axis.left, axis.right)]
+    room = int((right - left) / letter_mm) - sum(map(len, ends)) - 1
     name = f"{axis.name} {axis.unit}".strip()
-    offset = 0.55 * (len(ends[0]) - len(ends[1]))
+    if len(name) > room:
+        name = name[: max(room - 1, 1)] + "…"
+    middle = (left + right) / 2 + letter_mm / 2 * (len(ends[0]) - len(ends[1]))
     yield _text(left, y - 0.5, ends[0], "start", extra=small)
-    yield _text(
-        (left + right) / 2 + offset,
-        y - 0.5,
-        name if len(name) <= room else name[: max(room - 1, 1)] + "…",
-        "middle",
-        extra=small,
-    )
+    yield _text(middle, y - 0.5, name, "middle", extra=small)
     yield _text(right, y - 0.5, ends[1], "end", extra=small)
     yield _line(f"M{left:.2f} {y + 0.2:.2f}H{right:.2f}", axis.colour or _GRID, 0.4)
 

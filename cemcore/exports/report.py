@@ -65,19 +65,12 @@ def _facts(diagnosis: Diagnosis, header: Case, references: Sequence[Reference], 
     expert = diagnosis.intervals.filter(basis="label")
     labelled_m = float((expert["bottom_m"] - expert["top_m"]).sum())
     labelled = f"Labels decide {format_length(labelled_m, unit)}." if labelled_m else "No depth is decided by a label."
-    typed = ", ".join(
-        f"{each.title} {each.value:g} {each.unit}"
-        for each in references
-        if each.origin == "user" and each.key in CALIBRATIONS
-    )
-    assumed = ", ".join(
-        dict.fromkeys(
-            f"{each.title} {each.value:.3g} {each.unit}"
-            for each in references
-            if each.origin == "assumed" and each.key in CALIBRATIONS
-        )
-    )
-    return [
+    calibrations = [each for each in references if each.key in CALIBRATIONS]
+    typed = [f"{each.title} {each.value:g} {each.unit}" for each in calibrations if each.origin == "user"]
+    assumed = [f"{each.title} {each.value:.3g} {each.unit}" for each in calibrations if each.origin == "assumed"]
+    rule = Cell(diagnosis.rule.title(unit), "Of good, channel-free cement, unless a zone has its own", strong=True)
+    good = Cell(f"From class {diagnosis.scale.title(diagnosis.scale.isolates_from)}", diagnosis.requirement)
+    facts = [
         ("Well", Cell(case.well)),
         *((title, Cell(header.identity[key])) for key, title in IDENTITY_TITLES.items() if key in header.identity),
         ("Logged", Cell(format_range(case.top_m, case.bottom_m, unit), "Measured depth")),
@@ -87,22 +80,18 @@ def _facts(diagnosis: Diagnosis, header: Case, references: Sequence[Reference], 
         ("Top of cement", signing.top_cell(diagnosis)),
         ("Top of good cement", Cell(top.good_title(unit).capitalize())),
         *context_facts(diagnosis),
-        (
-            "Rule",
-            Cell(diagnosis.rule.title(unit), "Of good, channel-free cement, unless a zone has its own", strong=True),
-        ),
+        ("Rule", rule),
         ("Graded by", Cell(diagnosis.graded_by.capitalize(), labelled)),
-        (
-            "Good cement",
-            Cell(f"From class {diagnosis.scale.title(diagnosis.scale.isolates_from)}", diagnosis.requirement),
-        ),
-        *([("Set by the user", Cell(typed, "In place of what the log shows", strong=True))] if typed else []),
-        *(
-            ("Suggested", Cell(each.title, each.line(unit).removeprefix(f"{each.title} ")))
-            for each in diagnosis.sections
-        ),
-        *([("Assumed", Cell(assumed, "Not stated, and not measured on the log", strong=True))] if assumed else []),
+        ("Good cement", good),
     ]
+    if typed:
+        facts.append(("Set by the user", Cell(", ".join(typed), "In place of what the log shows", strong=True)))
+    for section in diagnosis.sections:
+        facts.append(("Suggested", Cell(section.title, section.line(unit).removeprefix(f"{section.title} "))))
+    if assumed:
+        values = ", ".join(dict.fromkeys(assumed))
+        facts.append(("Assumed", Cell(values, "Not stated, and not measured on the log", strong=True)))
+    return facts
 
 
 def _verdicts(diagnosis: Diagnosis, asked: Interval) -> Block:

@@ -34,7 +34,7 @@ def log_sheets(diagnosis: Diagnosis, tracks: Tracks, scope: Scope) -> Iterator[B
     is_all = sum(each.overlap_m(covered) for each in windows) > covered.length_m - 1e-3
 
     def sheet(window: Interval, heading: str, text: str) -> Block:
-        drawn, m_per_mm = _within(window, scope.asked()), window.length_m / BODY_MM
+        drawn, m_per_mm = window.intersection(scope.asked()), window.length_m / BODY_MM
         shown = tracks(drawn, DOT_MM * m_per_mm)
         svg = log_sheet(shown, drawn, unit, diagnosis.marks_m, drawn.length_m / m_per_mm)
         return Block(heading, text, svgs=[svg, legend(shown, drawn)], new_page=True)
@@ -92,11 +92,7 @@ def _deciding(diagnosis: Diagnosis, covered: Interval) -> list[Interval]:
         wanted.append(whole.look_at)
     elif longest := diagnosis.sure(whole).longest or whole.good.longest:
         wanted.append(longest)
-    return [_within(each, covered) for each in wanted if each.overlap_m(covered)]
-
-
-def _within(interval: Interval, limits: Interval) -> Interval:
-    return Interval(max(interval.top_m, limits.top_m), min(interval.bottom_m, limits.bottom_m))
+    return [each.intersection(covered) for each in wanted if each.overlap_m(covered)]
 
 
 def _windows(wanted: Sequence[Interval], sheet_m: float, unit: DepthUnit) -> list[Interval]:

@@ -52,9 +52,14 @@ WRITERS: dict[str, Callable[[pl.DataFrame, io.BytesIO], object]] = {
 }
 
 
-def table_bytes(table: pl.DataFrame, kind: str) -> bytes:
+def check_table_kind(kind: str) -> None:
+    """Refuse a file ending that no table can be saved with."""
     if kind not in WRITERS:
         raise InputError(f"A table can be saved as {', '.join(WRITERS)}, and not as {kind!r}.")
+
+
+def table_bytes(table: pl.DataFrame, kind: str) -> bytes:
+    check_table_kind(kind)
     file = io.BytesIO()
     WRITERS[kind](table, file)
     return file.getvalue()

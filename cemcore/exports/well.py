@@ -21,21 +21,13 @@ def context_facts(diagnosis: Diagnosis) -> list[tuple[str, Cell]]:
     facts = []
     for planned in diagnosis.context.all("planned_top"):
         if is_for_logged(planned, diagnosis.cased, case.extent):
-            short_m = None if found_m is None else found_m - planned.span.top_m
-            against = (
-                f"The log's is {format_length(abs(short_m), unit)} {'deeper' if short_m > 0 else 'shallower'}"
-                if short_m
-                else ""
-            )
-            facts.append(("Planned top", Cell(planned.depths(unit), against)))
+            short_m = 0 if found_m is None else found_m - planned.span.top_m
+            against = f"The log's is {format_length(abs(short_m), unit)} {'deeper' if short_m > 0 else 'shallower'}"
+            facts.append(("Planned top", Cell(planned.depths(unit), against if short_m else "")))
     log = Interval(case.top_m, case.bottom_m)
-    inside = [
-        format_range(max(each.top_m, log.top_m), min(each.bottom_m, log.bottom_m), unit)
-        for each in diagnosis.cased
-        if each.outer and each.overlap_m(log)
-    ]
-    if inside:
-        facts.append(("In an outer casing", Cell(", ".join(inside), "No barrier against the rock", strong=True)))
+    if inside := [each.intersection(log) for each in diagnosis.cased if each.outer and each.overlap_m(log)]:
+        depths = ", ".join(format_range(each.top_m, each.bottom_m, unit) for each in inside)
+        facts.append(("In an outer casing", Cell(depths, "No barrier against the rock", strong=True)))
     return facts
 
 

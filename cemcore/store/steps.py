@@ -19,7 +19,7 @@ _LABELLED = """SELECT edit, if(count(*) = 1, min(top_m), NULL) AS top_m,
                GROUP BY edit"""
 _TAGGED = """SELECT edit, min(top_m) AS top_m, max(bottom_m) AS bottom_m
              FROM tag_events WHERE case_id = $1 GROUP BY edit"""
-_TURNS = """SELECT step, max(edit) AS turn, arg_max(part, edit) = 'takes_back' AS taken_back
+_LAST_UNDO_OR_REDO = """SELECT step, max(edit) AS last_edit, arg_max(part, edit) = 'takes_back' AS taken_back
             FROM step_parts WHERE part != 'follows' GROUP BY step"""
 
 
@@ -31,12 +31,12 @@ def steps(db: Cursor, case_id: int, author: str, layer: Layer | None) -> list[St
     return records(
         db,
         lambda id, token, **rest: Step(token or id, **rest),
-        f"""SELECT id, token, summary, top_m, bottom_m, coalesce(turns.taken_back, false) AS taken_back
+        f"""SELECT id, token, summary, top_m, bottom_m, coalesce(undos.taken_back, false) AS taken_back
             FROM edits JOIN ({_LABELLED if layer else _TAGGED}) AS touched ON edit = coalesce(undoes, redoes, id)
-                LEFT JOIN ({_TURNS}) AS turns ON step = id
+                LEFT JOIN ({_LAST_UNDO_OR_REDO}) AS undos ON step = id
             WHERE lower(author) = lower($2) AND id NOT IN (SELECT edit FROM step_parts)
-            QUALIFY turns.taken_back IS NOT true OR turn > max(id) OVER ()
-            ORDER BY coalesce(turn, id)""",
+            QUALIFY undos.taken_back IS NOT true OR last_edit > max(id) OVER ()
+            ORDER BY coalesce(last_edit, id)""",
         case_id,
         author,
         *(layer or ()),
@@ -48,7 +48,7 @@ def add_part(db: Cursor, edit: int, step: int, part: Part) -> None:
 
 
 def is_taken_back(db: Cursor, step: int) -> bool:
-    return bool(scalar(db, f"SELECT taken_back FROM ({_TURNS}) WHERE step = ?", step))
+    return bool(scalar(db, f"SELECT taken_back FROM ({_LAST_UNDO_OR_REDO}) WHERE step = ?", step))
 
 
 def effects(db: Cursor, step: int) -> list[tuple[int, bool]]:

@@ -59,7 +59,8 @@ def curves(self: "Workspace", case: str, names: Sequence[str]) -> list[Channel]:
         found = {each.name: each for each in store.cases.read_case(db, case, [*names, *pair]).channels}
     if pair:
         found.setdefault(POISSON, poissons_ratio(found[pair[0]], found[pair[1]]))
-    for source, table in self.assessment(case).features.items() if set(names) - set(found) else ():
+    features = self.assessment(case).features if set(names) - set(found) else {}
+    for source, table in features.items():
         for column in table.drop("top_m", "reason"):
             name, depth_m = f"{source}.{column.name}", table["top_m"].to_numpy() + 0.5
             found.setdefault(name, Channel(name, "", depth_m, column.to_numpy().astype(np.float32)))
@@ -71,9 +72,8 @@ def matching_curves(
 ) -> tuple[list[str], list[Channel]]:
     """Return the names of the case's curves that stand for these, and those curves under these names and units."""
     names = counterparts(channels, workspace.curve_names(case.name), case)
-    return names, [
-        converted(*pair, case.name) for pair in zip(workspace.curves(case.name, names), channels, strict=True)
-    ]
+    theirs = workspace.curves(case.name, names)
+    return names, [converted(each, like, case.name) for each, like in zip(theirs, channels, strict=True)]
 
 
 def last_settings(workspace: "Workspace", case: str, kind: str, shape: type[Result]) -> Result | None:

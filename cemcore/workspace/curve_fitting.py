@@ -80,7 +80,7 @@ def synthesise(self: "Workspace", case: str, fit: Fit, apply_to: str | None = No
         others = tuple(each for each in logged.channels if each.name != made.curve)
         store.cases.replace_case(db, replace(logged, channels=(*others, channel)), spare)
         revised = self.summary(into.name)
-        store.analyses.carry_over(db, store.cases.case_id(db, into.name), into.revision, revised.revision, made.curve)
+        store.analyses.carry_over(db, into.id, into.revision, revised.revision, made.curve)
         return store_result(self, revised, made.curve, made)
 
 
@@ -112,12 +112,9 @@ def remove_synthesised(self: "Workspace", case: str, curve: str) -> None:
         made = [each.name for each in logged.channels if each.name.endswith(SYNTHESISED)]
         if curve not in made:
             raise InputError(f"{summary.name} has no synthesised curve {curve!r}.")
-        store.cases.replace_case(
-            db, replace(logged, channels=tuple(c for c in logged.channels if c.name != curve)), spare
-        )
-        store.analyses.carry_over(
-            db, store.cases.case_id(db, case), summary.revision, self.summary(case).revision, curve
-        )
+        others = tuple(each for each in logged.channels if each.name != curve)
+        store.cases.replace_case(db, replace(logged, channels=others), spare)
+        store.analyses.carry_over(db, summary.id, summary.revision, self.summary(case).revision, curve)
 
 
 def _current_rows(workspace: "Workspace", case: str, fit: Fit) -> Table | None:
@@ -134,10 +131,8 @@ def _prepare(
     workspace: "Workspace", summary: CaseSummary, settings: FitSettings
 ) -> tuple[Table, FitSettings, Table | None]:
     """Return the rows to fit, the settings with names as the case spells them, and the rows of a held-out well."""
-    (target,), inputs = (
-        workspace.curves(summary.name, [settings.target]),
-        workspace.curves(summary.name, settings.inputs),
-    )
+    (target,) = workspace.curves(summary.name, [settings.target])
+    inputs = workspace.curves(summary.name, settings.inputs)
     names = [each.name for each in inputs]
     if target.name.endswith(SYNTHESISED):
         raise InputError(f"{target.name} is a model's guess. Fit a measured curve.")

@@ -85,7 +85,7 @@ def issue_report(
 
 
 def report_revisions(self: "Workspace", case: str) -> list[Revision]:
-    """Return the issued reports of a case, the first first.
+    """Return the issued reports of a case, oldest first.
 
     Args:
         case: The name of the case.

@@ -58,7 +58,7 @@ def contradictions(self: "Workspace", case: str, source: Source, scale: str | No
 
 
 def drafts(self: "Workspace", case: str, source: Source, author: str, scale: str | None = None) -> pl.DataFrame:
-    """Return the draft's intervals where an author has no label yet. It follows her labels, and needs no training.
+    """Return the draft's intervals where an author has no label yet. It follows their labels, and needs no training.
 
     Those that are `suggested` would teach it most, and come first. The others follow from the most uncertain.
 

@@ -73,7 +73,7 @@ def similar(
     if not example.overlap_m(summary.extent):
         extent = summary.extent
         raise InputError(f"{summary.name} runs from {extent.top_m:g} to {extent.bottom_m:g} m. Choose a range in it.")
-    example = Interval(max(top_m, summary.extent.top_m), min(bottom_m, summary.extent.bottom_m))
+    example = example.intersection(summary.extent)
     curves = {each.name: each for each in measured(summary)}
     key = curve_key(curves[resolve([curve], list(curves), summary.name)[0]]) if curve else None
     return most_alike(textures(self, [summary])[0], example, textures(self, cases), most, source, key)

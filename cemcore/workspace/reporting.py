@@ -103,7 +103,7 @@ def check_kind(kind: str) -> None:
     from cemcore.exports.document import RENDERERS
 
     if kind not in RENDERERS:
-        raise InputError("The name of a report must end in .pdf or .html.")
+        raise InputError(f"The name of a report must end in .pdf or .html, and not in {kind!r}.")
 
 
 def report_document(
@@ -132,19 +132,19 @@ def report_document(
         f"{each.name}: {each.finding}" for each in checks if each.outcome == "failed" and each.name in ON_THE_SCALE
     ]
     sheets = list(log_sheets(diagnosis, tracks, scope))
-    wells = {each.name: each.well for each in all_summaries(workspace)}
+    scores = appendix.UNTRAINED
+    if run:
+        wells = {each.name: each.well for each in all_summaries(workspace)}
+        scores = appendix.scores(run, name, workspace.scores(run.id), wells, bool(workspace.changes_since(run)))
+    tags = [each for each in workspace.tags(name) if each.overlap_m(scope.asked())]
     back = [
         *appendix.intervals(diagnosis, scope),
         *context_table(diagnosis),
         appendix.checks(checks),
         appendix.parameters(diagnosis, references, header.settings),
-        appendix.scores(run, name, workspace.scores(run.id), wells, bool(workspace.changes_since(run)))
-        if run
-        else appendix.UNTRAINED,
+        scores,
         appendix.labellers(workspace.layers(name, diagnosis.scale.name), unit),
-        appendix.tags(
-            [each for each in workspace.tags(name) if each.overlap_m(scope.asked())], workspace.causes(), unit
-        ),
+        appendix.tags(tags, workspace.causes(), unit),
         appendix.findings(header),
         appendix.source_files(header),
     ]

@@ -39,7 +39,6 @@ def series(self: "Workspace", case: str, source: Source, run: int | None = None,
         run: The number of a run. The default is the latest `default` run, else the latest.
         model: `main`, `on <case>`, `held_out`, `untrained`, `rules` or `constant`.
     """
-
     with self.held():
         used = self.run(run)
         stored = self.predictions(used.id, case, main_only=model == "main").filter(source=source)
@@ -130,7 +129,6 @@ def _scores_without_tags(workspace: "Workspace", run: int) -> pl.DataFrame:
 @cached("runs", "cases", most=500)
 def _rescored(workspace: "Workspace", run: int, case: str, tags: Sequence[Tag]) -> pl.DataFrame:
     """Score every model on one case again, without its tagged metres."""
-
     used, stored = workspace.run(run), error_review.with_causes(workspace.predictions(run, case, main_only=False), tags)
     stored = stored.with_columns(label=pl.when(pl.col("cause").is_null()).then("label")).drop("cause")
     tables = [score_table(stored, used.scale, used.seed)]
@@ -156,7 +154,6 @@ def _models(workspace: "Workspace", run: int) -> dict[str, dict[str, Parameters]
 
 def _as_graded(workspace: "Workspace", run: Run, rules: pl.DataFrame) -> tuple[Method, Dataset]:
     """Return a run's method, and rebuild the dataset that it graded, with the labels of its `rules` series."""
-
     case, source = rules["case"][0], rules["source"][0]
     with workspace._lease.read() as db:
         digest = store.runs.inputs(db, run.id).filter(case=case, source=source)["digest"].item()

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def own_steps(workspace: "Workspace", case_id: int, author: str, layer: Layer | None = None) -> list[Step]:
-    """Return what an author can undo and redo on a layer of labels, or else on the tags. The next to turn is last."""
+    """Return what an author can undo and redo on a layer of labels, or else on the tags, the latest changed last."""
     with workspace._lease.read() as db:
         return store.steps.steps(db, case_id, author, layer)
 
@@ -31,7 +31,7 @@ def follow_up(workspace: "Workspace", step: int | str | None) -> Iterator[None]:
                 store.steps.add_part(db, edit, _number(db, step), "follows")
 
 
-def turn_step(workspace: "Workspace", step: int | str, back: bool, author: str, token: str) -> None:
+def undo_or_redo_step(workspace: "Workspace", step: int | str, back: bool, author: str, token: str) -> None:
     """Take a step back, or bring it back. If that would not do what it says, it is refused."""
     with workspace._lease.write() as db:
         if store.edits.with_token(db, token):

@@ -83,6 +83,7 @@ def test_a_zone_that_the_interpreter_fails_offers_no_place_for_a_plug(well):
     assert b"Places for a plug: 1,100" in well.report_bytes("Test", "html")
     well.overrule_verdict("Test", "Seal", "fails_rule", "It failed the pressure test", "Ada")
     assert b"Places for a plug" not in well.report_bytes("Test", "html")
+    assert well.field_table().filter(zone="Seal")["qualifying"].item() == ""
 
 
 def test_a_pass_is_questioned_when_the_top_is_later_put_below_it(well):

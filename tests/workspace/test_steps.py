@@ -6,7 +6,7 @@ import pytest
 
 from cemcore import InputError
 from cemcore.domain.causes import Cause
-from cemcore.workspace.steps import follow_up, own_steps, turn_step
+from cemcore.workspace.steps import follow_up, own_steps, undo_or_redo_step
 from tests.cases import sonic, sonic_case, spans
 
 LAYER = ("five", "sonic", "Anna")
@@ -20,7 +20,7 @@ def press(workspace):
 
     def turn(key, layer=None):
         steps = [step for step in own_steps(workspace, 1, "Anna", layer) if step.taken_back == (key == "y")]
-        turn_step(workspace, steps[-1].id, key == "z", "Anna", next(tokens))
+        undo_or_redo_step(workspace, steps[-1].id, key == "z", "Anna", next(tokens))
 
     return turn
 
@@ -72,10 +72,10 @@ def test_what_cannot_be_turned_is_refused_and_a_repeat_is_stored_once(workspace,
     workspace.save_causes([Cause("", "Squeeze", "#000000", "")])
     tag = workspace.add_tag("A", 1000, 1010, "squeeze", author="Anna")
     for _ in range(2):
-        turn_step(workspace, tag, True, "Anna", "one token")
+        undo_or_redo_step(workspace, tag, True, "Anna", "one token")
     assert len(workspace.history("A")) == 2
     with pytest.raises(InputError, match="undone already"):
-        turn_step(workspace, tag, True, "Anna", "from another tab")
+        undo_or_redo_step(workspace, tag, True, "Anna", "from another tab")
     workspace.remove_cause("squeeze")
     with pytest.raises(InputError, match="has been removed"):
         press("y")

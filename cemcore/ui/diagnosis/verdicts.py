@@ -71,7 +71,7 @@ def _places(diagnosis: Diagnosis) -> None:
     """List what a case with no zones has in place of verdicts: the intervals that qualify."""
     (whole,), unit = diagnosis.verdicts, diagnosis.case.depth_unit
     with st.container(border=True, gap="xxsmall"):
-        intervals = dict(zip(diagnosis.sure(whole).places(whole.rule, unit), diagnosis.qualifying(whole), strict=True))
+        intervals = dict(zip(diagnosis.qualifying_titles(whole), diagnosis.qualifying(whole), strict=True))
         heading = f"Intervals that qualify for {whole.rule.title(unit)}" if intervals else diagnosis.places
         st.markdown(f"**{plain(heading)}**")
         with st.container(horizontal=True):

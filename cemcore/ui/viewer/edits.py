@@ -7,7 +7,7 @@ from cemcore import InputError, Workspace
 from cemcore.domain.intervals import Interval
 from cemcore.domain.labels import Label
 from cemcore.workspace.catalogue import summary_by_id
-from cemcore.workspace.steps import follow_up, turn_step
+from cemcore.workspace.steps import follow_up, undo_or_redo_step
 
 OnAction = Callable[[str, Interval, str], None]
 """A page's own handler, for edits of op `page`. It gets the edit's `name`, the range and the note."""
@@ -31,7 +31,7 @@ def store_edit(workspace: Workspace, edit: Mapping[str, Any], shown_id: int, on_
         case "undo":
             workspace.undo(edit["target"], **signed)
         case "take_back" | "bring_back":
-            turn_step(workspace, edit["step"], edit["op"] == "take_back", **signed)
+            undo_or_redo_step(workspace, edit["step"], edit["op"] == "take_back", **signed)
         case "page" if on_action and edit["case_id"] == shown_id:
             on_action(edit["name"], Interval(edit["top_m"], edit["bottom_m"]), edit["note"])
         case _:
