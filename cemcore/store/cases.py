@@ -1,7 +1,7 @@
 """Cases, with their channels, settings, findings and files."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import count, groupby
 
@@ -26,7 +26,7 @@ from cemcore.domain.intervals import EVERYTHING, Interval
 from cemcore.domain.settings import Setting
 from cemcore.domain.strings import with_context
 from cemcore.store import analyses, context, features, signals
-from cemcore.store.sql import Cursor, as_frame, insert, quoted, records, scalar
+from cemcore.store.sql import OF_CASES, Cursor, as_frame, by_case, insert, quoted, records, scalar
 
 
 @dataclass(frozen=True)
@@ -47,16 +47,16 @@ class _StoredChannel:
         return max([1, *(stride for stride in strides if stride * self.span_m / self.rows <= pixel_m)])
 
 
-def summaries(db: Cursor, only: int | None = None) -> list[CaseSummary]:
+def summaries(db: Cursor, keys: Sequence[int] | None = None) -> list[CaseSummary]:
     found = records(
         db,
         lambda channels, **rest: CaseSummary(channels=tuple(ChannelSummary(*each) for each in channels), **rest),
-        """SELECT id, cases.name, well, depth_unit, simulated, revision, archived,
+        f"""SELECT id, cases.name, well, depth_unit, simulated, revision, archived,
                min(top_m + coalesce(shift_m, 0)) AS top_m, max(bottom_m + coalesce(shift_m, 0)) AS bottom_m,
                list((channels.name, role, unit, rows, width, nulls, low, high) ORDER BY position) AS channels
            FROM cases JOIN channels ON id = channels.case_id LEFT JOIN shifts USING (case_id, source)
-           WHERE id = coalesce(?, id) GROUP BY ALL""",
-        only,
+           WHERE {OF_CASES} GROUP BY ALL""",
+        keys,
     )
     return sorted(found, key=lambda case: case.name.casefold())
 
@@ -70,10 +70,16 @@ def case_id(db: Cursor, name: str) -> int:
     return found
 
 
-def identities(db: Cursor) -> dict[int, dict[str, str]]:
+def case_ids(db: Cursor, names: Sequence[str]) -> list[int]:
+    """Return the id of each case, as `case_id` does. Names that are spelled as stored take one query in all."""
+    spelled = dict(db.execute("SELECT name, id FROM cases WHERE name IN ?", [names]).fetchall())
+    return [spelled.get(name) or case_id(db, name) for name in names]
+
+
+def identities(db: Cursor, keys: Sequence[int] | None = None) -> dict[int, dict[str, str]]:
     """Return what the headers say of the well and the job, for each case by its id."""
-    query = "SELECT case_id, list((key, value)) FROM identities GROUP BY case_id"
-    return {key: dict(items) for key, items in db.execute(query).fetchall()}
+    query = f"FROM identities WHERE {OF_CASES}"
+    return {key: dict(items) for key, items in by_case(db, lambda key, value: (key, value), query, keys).items()}
 
 
 def shifts(db: Cursor, key: int) -> dict[str, float]:
@@ -105,44 +111,66 @@ def read_case(
     The settings include those that the well's strings and slurries make, unless the case is read `as_logged`.
     The channels named in `without` are not read.
     """
-    key = case_id(db, name)
-    stored = records(
+    ((case, stored),) = _headers(db, [case_id(db, name)], as_logged)
+    wanted = [c for c in stored if (channel_names is None or c.name in channel_names) and c.name not in without]
+    return replace(case, channels=_channels(db, wanted, window, pixel_m))
+
+
+def read_cases(db: Cursor, keys: Sequence[int]) -> Iterator[Case]:
+    """Yield each case without its `spare_arrays`. Its signals are read only when its turn comes."""
+    for case, stored in _headers(db, keys, as_logged=False):
+        yield replace(case, channels=_channels(db, [each for each in stored if each.role or each.width == 1]))
+
+
+def _headers(db: Cursor, keys: Sequence[int], as_logged: bool) -> Iterator[tuple[Case, list[_StoredChannel]]]:
+    """Yield each case without its channels, and what is needed to read those."""
+    stored = by_case(
         db,
         _StoredChannel,
-        """SELECT position, name, role, unit, signal_table, rows, width, bottom_m - top_m AS span_m,
-               if(?, 0, coalesce(shift_m, 0)) AS shift_m
-           FROM channels LEFT JOIN shifts USING (case_id, source) WHERE case_id = ?""",
+        f"""SELECT case_id, position, name, role, unit, signal_table, rows, width, bottom_m - top_m AS span_m,
+                if($2, 0, coalesce(shift_m, 0)) AS shift_m
+            FROM channels LEFT JOIN shifts USING (case_id, source) WHERE {OF_CASES}""",
+        keys,
         as_logged,
-        key,
     )
+    query = "SELECT id AS case_id, name, well, depth_unit, simulated, [] AS channels FROM cases WHERE id IN ?"
+    cases = by_case(db, Case, query, keys)
+    settings = by_case(db, Setting, f"SELECT * EXCLUDE (position) FROM settings WHERE {OF_CASES}", keys)
+    if not as_logged and (known := context.contexts(db, keys)):
+        for case in summaries(db, list(known)):
+            in_mv = any(each.role == "amplitude" and _is_mv(each.unit) for each in stored[case.id])
+            logged = Interval(case.top_m, case.extent.bottom_m)
+            settings[case.id] = list(with_context(settings[case.id], known[case.id], logged, in_mv))
+    findings = by_case(db, Finding, f"FROM findings WHERE {OF_CASES}", keys)
+    files = by_case(db, _source_file, f"FROM files WHERE {OF_CASES}", keys)
+    remarks = by_case(db, lambda remark: remark, f"FROM remarks WHERE {OF_CASES}", keys)
+    identity = identities(db, keys)
+    for key in keys:
+        header = replace(
+            cases[key][0],
+            settings=tuple(each for each in settings[key] if as_logged or not each.key.endswith("_shift_m")),
+            findings=tuple(findings[key]),
+            files=tuple(files[key]),
+            identity=identity.get(key, {}),
+            remarks=tuple(remarks[key]),
+        )
+        yield header, stored[key]
 
+
+def _channels(
+    db: Cursor, wanted: Sequence[_StoredChannel], window: Interval = EVERYTHING, pixel_m: float = 0
+) -> tuple[Channel, ...]:
     def axis(channel: _StoredChannel) -> tuple[str, int, float]:
         return channel.signal_table, channel.stride(pixel_m), channel.shift_m
 
     channels: dict[int, Channel] = {}
-    wanted = [c for c in stored if (channel_names is None or c.name in channel_names) and c.name not in without]
     for (table, stride, shift_m), members in groupby(sorted(wanted, key=axis), axis):
         group = list(members)
         logged = Interval(window.top_m - shift_m, window.bottom_m - shift_m)
         depth_m, values = signals.read_axis(db, table, [each.position for each in group], logged, stride)
         depth_m = depth_m + shift_m
         channels |= {c.position: Channel(c.name, c.unit, depth_m, values[c.position], c.role) for c in group}
-
-    (case,) = records(db, Case, "SELECT name, well, depth_unit, simulated, [] AS channels FROM cases WHERE id = ?", key)
-    settings = records(db, Setting, "SELECT * EXCLUDE (case_id, position) FROM settings WHERE case_id = ?", key)
-    if not as_logged and (known := context.context(db, key)):
-        (summary,) = summaries(db, key)
-        in_mv = any(each.role == "amplitude" and _is_mv(each.unit) for each in stored)
-        settings = list(with_context(settings, known, Interval(summary.top_m, summary.extent.bottom_m), in_mv))
-    return replace(
-        case,
-        channels=tuple(channels[position] for position in sorted(channels)),
-        settings=tuple(each for each in settings if as_logged or not each.key.endswith("_shift_m")),
-        findings=tuple(records(db, Finding, "SELECT * EXCLUDE (case_id) FROM findings WHERE case_id = ?", key)),
-        files=tuple(records(db, _source_file, "SELECT * EXCLUDE (case_id) FROM files WHERE case_id = ?", key)),
-        identity=dict(db.execute("SELECT key, value FROM identities WHERE case_id = ?", [key]).fetchall()),
-        remarks=tuple(text for (text,) in db.execute("SELECT remark FROM remarks WHERE case_id = ?", [key]).fetchall()),
-    )
+    return tuple(channels[position] for position in sorted(channels))
 
 
 def _is_mv(unit: str) -> bool:

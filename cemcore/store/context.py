@@ -1,29 +1,25 @@
 """The context of each well, and the zones that are named by formation for the whole field."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import polars as pl
 
 from cemcore.domain.context import OF_THE_PASS, Item, WellContext
 from cemcore.domain.formation_zones import FormationZone
 from cemcore.domain.zones import Rule
-from cemcore.store.sql import Cursor, as_frame, insert, records, scalar
+from cemcore.store.sql import OF_CASES, Cursor, as_frame, by_case, insert, records, scalar
 
 
-def contexts(db: Cursor, only: int | None = None) -> dict[int, WellContext]:
+def contexts(db: Cursor, keys: Sequence[int] | None = None) -> dict[int, WellContext]:
     """Return the context of each case that has any, by its id."""
-    items: dict[int, list[Item]] = defaultdict(list)
-    query = """FROM (SELECT id AS case_id, well_context.* EXCLUDE (well) FROM well_context JOIN cases USING (well)
-                     UNION ALL BY NAME FROM pass_context)
-               WHERE case_id = coalesce(?, case_id)"""
-    for key, item in records(db, lambda case_id, **rest: (case_id, Item(**rest)), query, only):
-        items[key].append(item)
-    return {key: WellContext.of(found) for key, found in items.items()}
+    query = f"""FROM (SELECT id AS case_id, well_context.* EXCLUDE (well) FROM well_context JOIN cases USING (well)
+                      UNION ALL BY NAME FROM pass_context)
+                WHERE {OF_CASES}"""
+    return {key: WellContext.of(items) for key, items in by_case(db, Item, query, keys).items()}
 
 
 def context(db: Cursor, case_id: int) -> WellContext:
-    return contexts(db, case_id).get(case_id, WellContext())
+    return contexts(db, [case_id]).get(case_id, WellContext())
 
 
 def replace_context(db: Cursor, case_id: int, new: WellContext) -> None:

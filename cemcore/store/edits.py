@@ -11,7 +11,7 @@ from cemcore.domain.intervals import Interval
 from cemcore.domain.labels import Label
 from cemcore.domain.runs import Edit
 from cemcore.store.cases import shifts
-from cemcore.store.sql import Cursor, as_frame, insert, records, scalar
+from cemcore.store.sql import OF_CASES, Cursor, as_frame, insert, records, scalar
 
 
 def now() -> datetime:
@@ -155,17 +155,17 @@ def add_tag(db: Cursor, edit: int, case_id: int, interval: Interval, cause: str,
     db.execute("INSERT INTO tag_events VALUES (?, ?, ?, ?, ?, ?)", row)
 
 
-def tags(db: Cursor, case_id: int | None = None) -> list[Tag]:
+def tags(db: Cursor, keys: Sequence[int] | None = None) -> list[Tag]:
     """Return the tags as they are shown: at each depth, the latest."""
-    return standing_tags(tag_events(db, case_id))
+    return standing_tags(tag_events(db, keys))
 
 
-def tag_events(db: Cursor, case_id: int | None = None) -> list[Tag]:
+def tag_events(db: Cursor, keys: Sequence[int] | None = None) -> list[Tag]:
     """Return the tag events that are not undone, oldest first, whether or not later ones cover them."""
     return records(
         db,
         lambda time, **rest: Tag(time=time.replace(tzinfo=UTC), **rest),
-        """SELECT top_m, bottom_m, edit AS id, name AS "case", cause, note, author, time
-           FROM tags JOIN cases ON id = case_id WHERE case_id = coalesce(?, case_id) ORDER BY edit""",
-        case_id,
+        f"""SELECT top_m, bottom_m, edit AS id, name AS "case", cause, note, author, time
+            FROM tags JOIN cases ON id = case_id WHERE {OF_CASES} ORDER BY edit""",
+        keys,
     )

@@ -1,68 +1,89 @@
 """What is computed from a case's signals. It is kept until the case or the code that computes it changes."""
 
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
 import polars as pl
 
+from cemcore.domain.cases import Source
 from cemcore.domain.causes import Detection
 from cemcore.domain.intervals import EVERYTHING, Interval
 from cemcore.domain.settings import Reference, Section
 from cemcore.learning.method import Assessment
-from cemcore.store.sql import Cursor, as_frame, frame, insert, records, scalar
+from cemcore.store.sql import OF_CASES, Cursor, by_case, frame, insert, scalar
 
 TABLES = ("feature_names", "feature_rows", "reference_values", "detections", "suggested_sections")
-OF_SET = "WHERE case_id = ? AND feature_set = ?"
+_OF_SET = f"WHERE {OF_CASES} AND feature_set = $2"
 
 
-def is_stored(db: Cursor, case_id: int, name: str, version: int) -> bool:
-    return bool(scalar(db, "SELECT version FROM feature_sets WHERE case_id = ? AND name = ?", case_id, name) == version)
+def stored(db: Cursor, keys: Sequence[int], name: str, version: int) -> list[int]:
+    """Return those of these cases that have this version of a feature set."""
+    query = f"SELECT case_id FROM feature_sets WHERE {OF_CASES} AND name = $2 AND version = $3"
+    return [key for (key,) in db.execute(query, [keys, name, version]).fetchall()]
 
 
-def read(db: Cursor, case_id: int, name: str, version: int, window: Interval) -> Assessment | None:
-    if not is_stored(db, case_id, name, version):
-        return None
-    key = (case_id, name)
-    near = (*key, window.top_m, window.bottom_m)
-    rows = frame(db, f"FROM feature_rows {OF_SET} AND top_m + 1 > ? AND top_m < ?", *near)
-    detections = f"SELECT * EXCLUDE (case_id, feature_set) FROM detections {OF_SET} AND bottom_m > ? AND top_m < ?"
-    references = f"SELECT * EXCLUDE (case_id, feature_set, title) FROM reference_values {OF_SET} ORDER BY rowid"
-    sections = f"SELECT * EXCLUDE (case_id, feature_set) FROM suggested_sections {OF_SET} ORDER BY top_m"
-    return Assessment(
-        features={
-            source: rows.filter(source=source).select(
-                "top_m", "reason", *(pl.col("vector").list.get(index).alias(each) for index, each in enumerate(names))
-            )
-            for source, names in db.execute(f"SELECT source, names FROM feature_names {OF_SET}", key).fetchall()
-        },
-        references=tuple(records(db, Reference, references, *key)),
-        detections=tuple(records(db, Detection, detections, *near)),
-        sections=tuple(records(db, Section, sections, *key)),
-    )
+def read(db: Cursor, keys: Sequence[int], name: str, version: int, window: Interval) -> dict[int, Assessment]:
+    """Return the assessments of those of these cases that have one, by their ids."""
+    if not (keys := stored(db, keys, name, version)):
+        return {}
+    near = (keys, name, window.top_m, window.bottom_m)
+    rows = frame(db, f"FROM feature_rows {_OF_SET} AND top_m + 1 > $3 AND top_m < $4", *near)
+    query = f"SELECT * EXCLUDE (feature_set) FROM detections {_OF_SET} AND bottom_m > $3 AND top_m < $4"
+    detections = by_case(db, Detection, query, *near)
+    query = f"SELECT * EXCLUDE (feature_set, title) FROM reference_values {_OF_SET} ORDER BY rowid"
+    references = by_case(db, Reference, query, keys, name)
+    query = f"SELECT * EXCLUDE (feature_set) FROM suggested_sections {_OF_SET} ORDER BY top_m"
+    sections = by_case(db, Section, query, keys, name)
+    features: dict[int, dict[Source, pl.DataFrame]] = {key: {} for key in keys}
+    query = f"SELECT case_id, source, names FROM feature_names {_OF_SET}"
+    for key, source, names in db.execute(query, [keys, name]).fetchall():
+        columns = (pl.col("vector").list.get(index).alias(each) for index, each in enumerate(names))
+        features[key][source] = rows.filter(case_id=key, source=source).select("top_m", "reason", *columns)
+    return {
+        key: Assessment(features[key], tuple(references[key]), tuple(detections[key]), tuple(sections[key]))
+        for key in keys
+    }
 
 
-def write(db: Cursor, case_id: int, name: str, version: int, assessment: Assessment) -> None:
-    if scalar(db, "DELETE FROM feature_sets WHERE case_id = ? AND name = ?", case_id, name):
+def write(db: Cursor, name: str, version: int, assessments: Mapping[int, Assessment]) -> None:
+    """Store a feature set for each of these cases, by their ids, in place of any earlier version."""
+    keys = list(assessments)
+    if scalar(db, f"DELETE FROM feature_sets WHERE {OF_CASES} AND name = $2", keys, name):
         for table in TABLES:
-            db.execute(f"DELETE FROM {table} {OF_SET}", [case_id, name])
-    db.execute("INSERT INTO feature_sets VALUES (?, ?, ?)", [case_id, name, version])
-    key = {"case_id": case_id, "feature_set": name}
-    for source, table_rows in assessment.features.items():
-        names = table_rows.drop("top_m", "reason").columns
-        db.execute("INSERT INTO feature_names VALUES (?, ?, ?, ?)", [case_id, name, source, names])
-        rows = table_rows.select("top_m", "reason", vector=pl.concat_list(names))
-        insert(db, "feature_rows", rows, source=source, **key)
-    titles = pl.Series([each.title for each in assessment.references], dtype=pl.String)
-    insert(db, "reference_values", as_frame(assessment.references).with_columns(title=titles), **key)
-    insert(db, "detections", as_frame(assessment.detections), **key)
-    insert(db, "suggested_sections", as_frame(assessment.sections), **key)
+            db.execute(f"DELETE FROM {table} {_OF_SET}", [keys, name])
+    db.execute("INSERT INTO feature_sets SELECT unnest(?::INTEGER[]), ?, ?", [keys, name, version])
+
+    def add(table: str, rows: Iterable[dict[str, Any]]) -> None:
+        insert(db, table, pl.DataFrame(rows, infer_schema_length=None), feature_set=name)
+
+    names, vectors = [], []
+    for key, assessment in assessments.items():
+        for source, rows in assessment.features.items():
+            columns = rows.drop("top_m", "reason").columns
+            names.append({"case_id": key, "source": source, "names": columns})
+            vectors.append(
+                rows.select("top_m", "reason", vector=pl.concat_list(columns), case_id=key, source=pl.lit(source))
+            )
+    add("feature_names", names)
+    if vectors:
+        insert(db, "feature_rows", pl.concat(vectors, how="vertical_relaxed"), feature_set=name)
+    cases = assessments.items()
+    references = ((key, each) for key, found in cases for each in found.references)
+    add("reference_values", ({"case_id": key, "title": each.title, **asdict(each)} for key, each in references))
+    add("detections", ({"case_id": key, **asdict(each)} for key, found in cases for each in found.detections))
+    add("suggested_sections", ({"case_id": key, **asdict(each)} for key, found in cases for each in found.sections))
 
 
 def write_extras(db: Cursor, case_id: int, run: int, extras: pl.DataFrame) -> None:
     """Store the extra features that a run gave a case, as a feature set that is named after the run."""
-    write(db, case_id, f"run {run:d}", 1, Assessment({"combined": extras.with_columns(reason=pl.lit(None, pl.String))}))
+    rows = extras.with_columns(reason=pl.lit(None, pl.String))
+    write(db, f"run {run:d}", 1, {case_id: Assessment({"combined": rows})})
 
 
 def read_extras(db: Cursor, case_id: int, run: int) -> pl.DataFrame | None:
     """Return what `write_extras` stored, unless the case has changed since."""
-    found = read(db, case_id, f"run {run:d}", 1, EVERYTHING)
+    found = read(db, [case_id], f"run {run:d}", 1, EVERYTHING).get(case_id)
     return found.features["combined"].drop("reason") if found else None
 
 

@@ -1,5 +1,6 @@
 """Frames and dataclasses in and out of DuckDB. Values always travel as parameters or as frames, never as SQL text."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from typing import Any, TypeAlias, TypeVar
@@ -9,6 +10,12 @@ import polars as pl
 
 Cursor: TypeAlias = duckdb.DuckDBPyConnection
 Record = TypeVar("Record")
+
+OF_CASES = "($1::INTEGER[] IS NULL OR case_id IN $1)"
+"""The condition for rows of the cases whose ids are the first parameter, or of all cases if that is None.
+
+A query for twenty cases takes hardly longer than one for a single case.
+"""
 
 
 def scalar(db: Cursor, query: str, *params: object) -> Any:
@@ -25,6 +32,14 @@ def records(db: Cursor, build: Callable[..., Record], query: str, *params: objec
     result = db.execute(query, params)
     names = [column[0] for column in result.description]
     return [build(**dict(zip(names, row, strict=True))) for row in result.fetchall()]
+
+
+def by_case(db: Cursor, build: Callable[..., Record], query: str, *params: object) -> defaultdict[int, list[Record]]:
+    """Return the `records` of a query by their `case_id`, which `build` is not given."""
+    found = defaultdict(list)
+    for key, record in records(db, lambda case_id, **rest: (case_id, build(**rest)), query, *params):
+        found[key].append(record)
+    return found
 
 
 def execute_on(db: Cursor, rows: pl.DataFrame, statement: str) -> None:

@@ -6,11 +6,12 @@ from typing import Any
 import polars as pl
 
 from cemcore.domain.zones import DEFAULT_RULE, PRESETS, Rule, Zone, ZoneChange
-from cemcore.store.sql import Cursor, as_frame, insert, records, scalar
+from cemcore.store.sql import OF_CASES, Cursor, as_frame, by_case, insert, records, scalar
 
 
-def zones(db: Cursor, case_id: int) -> list[Zone]:
-    return records(db, _zone, "SELECT * EXCLUDE (case_id) FROM zones WHERE case_id = ? ORDER BY ALL", case_id)
+def zones(db: Cursor, keys: Sequence[int]) -> Mapping[int, list[Zone]]:
+    """Return the zones of each of these cases, from the top down."""
+    return by_case(db, _zone, f"FROM zones WHERE {OF_CASES} ORDER BY ALL", keys)
 
 
 def _zone(rule: dict[str, float] | None, **rest: Any) -> Zone:

@@ -1,19 +1,16 @@
 """What physics says about a case. It is computed on first use, and stored."""
 
 import os
-from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
 from cemcore import store
-from cemcore.domain.cases import CaseSummary
 from cemcore.domain.causes import Detection
 from cemcore.domain.intervals import EVERYTHING, Interval
 from cemcore.learning import physics
 from cemcore.learning.method import Assessment, FeatureSet
 from cemcore.workspace.cache import once_a_snapshot
-from cemcore.workspace.catalogue import all_summaries
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -50,15 +47,16 @@ def detections(self: "Workspace", case: str) -> list[Detection]:
 
 def assessments(workspace: "Workspace", names: Sequence[str], window: Interval = EVERYTHING) -> Iterator[Assessment]:
     """Yield the physical assessment of each case in turn."""
-    return stored_features(workspace, names, FeatureSet("physics", physics.VERSION, physics.assess), window)
+    return stored_features(workspace, names, _physics(), window)
 
 
 def store_assessments(workspace: "Workspace", names: Sequence[str]) -> None:
     """Compute and store the assessments that are missing, without reading the others."""
+    features = _physics()
     with workspace._lease.read() as db:
-        keys = {name: store.cases.case_id(db, name) for name in names}
-        missing = [name for name in names if not store.features.is_stored(db, keys[name], "physics", physics.VERSION)]
-    list(assessments(workspace, missing))
+        keys = store.cases.case_ids(db, names)
+        stored = store.features.stored(db, keys, features.name, features.version)
+    list(_computed(workspace, [name for name, key in zip(names, keys, strict=True) if key not in stored], features))
 
 
 def stored_features(
@@ -67,29 +65,38 @@ def stored_features(
     features: FeatureSet,
     window: Interval = EVERYTHING,
 ) -> Iterator[Assessment]:
-    """Yield each case's stored features, computing and storing any that are missing. A batch shares all cores."""
-    waiting = deque(names)
-    while waiting:
-        found: list[Assessment | None] = []
-        started: list[tuple[CaseSummary, Future[Assessment]]] = []
+    """Yield each case's stored features, computing and storing any that are missing."""
+    for start in range(0, len(names), BATCH_CASES):
+        batch = names[start : start + BATCH_CASES]
+        with workspace._lease.snapshot() as db:
+            keys = store.cases.case_ids(db, batch)
+            found = store.features.read(db, keys, features.name, features.version, window)
+        missing = [name for name, key in zip(batch, keys, strict=True) if key not in found]
+        computed = _computed(workspace, missing, features)
+        yield from (found.get(key) or next(computed) for key in keys)
+
+
+def _physics() -> FeatureSet:
+    return FeatureSet("physics", physics.VERSION, physics.assess)
+
+
+def _computed(workspace: "Workspace", names: Sequence[str], features: FeatureSet) -> Iterator[Assessment]:
+    """Compute, store and yield each case's features. As many cases as fit in a batch share all cores."""
+    while names:
+        started: list[Future[Assessment]] = []
         loaded_bytes = 0
         with ThreadPoolExecutor(os.cpu_count()) as threads, workspace._lease.snapshot() as db:
-            while waiting and len(found) < BATCH_CASES and loaded_bytes < BATCH_BYTES:
-                name = waiting.popleft()
-                found.append(
-                    store.features.read(db, store.cases.case_id(db, name), features.name, features.version, window)
-                )
-                if found[-1] is None:
-                    case = store.cases.read_case(db, name, without=store.cases.spare_arrays(db, name))
-                    loaded_bytes += sum(channel.values.nbytes for channel in case.channels)
-                    started.append((workspace.summary(name), threads.submit(features.compute, case)))
-        computed = [future.result() for _, future in started]
-        if computed:
-            with workspace._lease.write() as db:
-                unchanged = all_summaries(workspace)  # someone may have changed a case meanwhile
-                for (summary, _), assessment in zip(started, computed, strict=True):
-                    if summary in unchanged:
-                        store.features.write(
-                            db, store.cases.case_id(db, summary.name), features.name, features.version, assessment
-                        )
-        yield from (stored or computed.pop(0) for stored in found)
+            keys = store.cases.case_ids(db, names[:BATCH_CASES])
+            before = store.cases.summaries(db, keys)
+            for case in store.cases.read_cases(db, keys):
+                started.append(threads.submit(features.compute, case))
+                loaded_bytes += sum(channel.values.nbytes for channel in case.channels)
+                if loaded_bytes >= BATCH_BYTES:
+                    break
+        computed = [future.result() for future in started]
+        with workspace._lease.write() as db:
+            unchanged = {each.id for each in store.cases.summaries(db, keys) if each in before}  # by anyone meanwhile
+            valid = {key: each for key, each in zip(keys, computed, strict=False) if key in unchanged}
+            store.features.write(db, features.name, features.version, valid)
+        yield from computed
+        names = names[len(computed) :]

@@ -52,8 +52,14 @@ def once_a_snapshot(function: Reader) -> Reader:
     def answer(workspace: "Workspace", *arguments: Hashable, **named: Hashable) -> Any:
         if (answers := workspace._lease.answers) is None:
             return function(workspace, *arguments, **named)
-        if (key := (function, arguments, *named.items())) not in answers:
+        if (key := (answer, arguments, *named.items())) not in answers:
             answers[key] = function(workspace, *arguments, **named)
         return answers[key]
 
     return cast(Reader, answer)
+
+
+def remember(workspace: "Workspace", reader: Callable[..., Any], arguments: tuple[Hashable, ...], answer: Any) -> None:
+    """Give a `once_a_snapshot` function its answer to these arguments, for the rest of the snapshot."""
+    if (answers := workspace._lease.answers) is not None:
+        answers[reader, arguments] = answer

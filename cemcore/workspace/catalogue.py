@@ -46,13 +46,13 @@ def summary(self: "Workspace", case: str) -> CaseSummary:
         case: The name of the case.
     """
     with self._lease.read() as db:
-        return store.cases.summaries(db, store.cases.case_id(db, case))[0]
+        return store.cases.summaries(db, [store.cases.case_id(db, case)])[0]
 
 
 def summary_by_id(workspace: "Workspace", case_id: int) -> CaseSummary:
     """Return the summary of a case as it is now, whatever it has been renamed to."""
     with workspace._lease.read() as db:
-        found = store.cases.summaries(db, case_id)
+        found = store.cases.summaries(db, [case_id])
     if not found:
         raise InputError("Somebody has deleted this case.")
     return found[0]
@@ -116,7 +116,7 @@ def update_case(
         # Wells are held out together, so a run made before the move no longer describes the case.
         store.cases.update_case(db, case, replace(new, revision=old.revision + (new.well != old.well)))
         if reworded and (old.revision, new.well) == (seen.revision, seen.well):
-            store.features.write(db, old.id, "physics", physics.VERSION, reworded)
+            store.features.write(db, "physics", physics.VERSION, {old.id: reworded})
 
 
 def _worded_in(workspace: "Workspace", case: str, unit: DepthUnit) -> Assessment | None:

@@ -1,6 +1,7 @@
 """Diagnosing and reporting on every case at once. One case that fails does not stop the others."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,11 +19,12 @@ from cemcore.exports.tables import file_stem, in_unit, table_bytes
 from cemcore.store import diagnoses
 from cemcore.workspace.assessing import store_assessments
 from cemcore.workspace.base import AnyPath, Progress, ending, no_progress, save
+from cemcore.workspace.read_ahead import read_ahead
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
 
-BATCH_CASES = 10  # other programs wait for a batch, and an interruption loses one
+BATCH_CASES = 20  # other programs wait for a batch, and an interruption loses one
 _LONGEST_STEM_BYTES = 200  # file systems allow 255 for a name
 
 
@@ -102,6 +104,8 @@ def _diagnosed(
         problems = _assess(workspace, [case.name for case in batch if case.sources])
         with workspace._lease.snapshot():
             states, found = _states(workspace), []
+            with suppress(Exception):  # the case at fault then meets it again, alone
+                read_ahead(workspace, [case.id for case in batch])
             for case in batch:
                 try:
                     diagnosis = None if case.name in problems else (one_off or workspace.diagnose)(case.name)

@@ -17,6 +17,7 @@ from cemcore.domain.runs import Edit
 from cemcore.domain.scales import Scale
 from cemcore.domain.units import format_range
 from cemcore.workspace.base import author_name
+from cemcore.workspace.cache import once_a_snapshot
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -56,6 +57,7 @@ def _count(events: Sequence[Label], case: CaseSummary, scale: Scale) -> list[_Co
     return rows
 
 
+@once_a_snapshot
 def layers(self: "Workspace", case: str, scale: str | None = None) -> list[Label]:
     """Return everybody's labels as they stand, oldest first. Those of different authors may overlap.
 

@@ -13,13 +13,14 @@ from cemcore.learning.methods import rules
 from cemcore.learning.patterns.detector import tags_digest
 from cemcore.learning.study.selection import trainable
 from cemcore.learning.versions import method_of, upgrades_since
-from cemcore.workspace.cache import cached
+from cemcore.workspace.cache import cached, once_a_snapshot
 from cemcore.workspace.patterns import training_tags
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
 
 
+@once_a_snapshot
 def runs(self: "Workspace") -> list[Run]:
     """Return every run, newest first."""
     return list(_runs(self))

@@ -13,6 +13,7 @@ from cemcore.domain.intervals import Interval
 from cemcore.domain.units import format_range
 from cemcore.readers.tags import TagTable, read_tags
 from cemcore.workspace.base import AnyPath, author_name
+from cemcore.workspace.cache import once_a_snapshot
 from cemcore.workspace.vocabulary import known_cause
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 LONGEST_NOTE = 2000
 
 
+@once_a_snapshot
 def tags(self: "Workspace", case: str | None = None) -> list[Tag]:
     """Return the tags that count, oldest first. A depth has one cause: a later tag covers the earlier ones.
 
@@ -30,7 +32,7 @@ def tags(self: "Workspace", case: str | None = None) -> list[Tag]:
         case: The name of a case. The default is every case.
     """
     with self._lease.read() as db:
-        return store.edits.tags(db, store.cases.case_id(db, case) if case else None)
+        return store.edits.tags(db, [store.cases.case_id(db, case)] if case else None)
 
 
 def add_tag(

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 @contextmanager
 def one_state(workspace: "Workspace", case: str) -> Iterator[None]:
     """Let the block read a case as it is at one moment, whatever other people store meanwhile."""
-    store_assessments(workspace, [case])  # a snapshot could not store it
+    if workspace._lease.answers is None:  # no snapshot has begun, and one could not store the assessment
+        store_assessments(workspace, [case])
     with workspace._lease.snapshot():
         yield
 

@@ -27,6 +27,7 @@ def scale_named(workspace: "Workspace", name: str) -> Scale | None:
     return next((scale for scale in workspace.scales().values() if _key(scale.name) == _key(name)), None)
 
 
+@once_a_snapshot
 def scales(self: "Workspace") -> dict[str, Scale]:
     """Return every scale, by name."""
     with self._lease.read() as db:

@@ -17,12 +17,14 @@ from cemcore.domain.zones import MOST_ZONES, Zone
 from cemcore.readers import context as context_files
 from cemcore.readers.context import ContextTable
 from cemcore.workspace.base import AnyPath
+from cemcore.workspace.cache import once_a_snapshot
 from cemcore.workspace.catalogue import all_summaries
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
 
 
+@once_a_snapshot
 def context(self: "Workspace", case: str) -> WellContext:
     """Return the context of a case's well, with the borehole fluid and the pressure of that case.
 
@@ -162,6 +164,7 @@ def _with_changes(workspace: "Workspace", table: ContextTable) -> ContextTable:
     return replace(table, changes=changes)
 
 
+@once_a_snapshot
 def formation_zones(self: "Workspace") -> list[FormationZone]:
     """Return the zones that are named by formation. Each is judged in every well that has that formation's top."""
     with self._lease.read() as db:

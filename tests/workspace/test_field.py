@@ -6,13 +6,14 @@ from dataclasses import fields, replace
 import polars as pl
 import pytest
 
-from cemcore import InputError, Workspace
+from cemcore import InputError, Workspace, store
 from cemcore.domain.context import Item
 from cemcore.domain.labels import Label
 from cemcore.domain.settings import Setting
 from cemcore.domain.zones import Rule, Zone
 from cemcore.learning import physics
 from cemcore.store import diagnoses
+from cemcore.workspace import assessing
 from cemcore.workspace.field import stored_field
 from tests.openhole import case_of, rock
 from tests.synthetic import CURVES, Well
@@ -169,3 +170,22 @@ def test_an_answer_is_remembered_no_longer_than_its_snapshot(field):
         assert field.summary("A").depth_unit == "ft"
     with field._lease.snapshot():
         assert field.summary("A").depth_unit == "ft"
+
+
+def test_reading_ahead_gives_each_case_its_own_evidence_with_no_query_by_name(field, monkeypatch):
+    field.add_labels("A", [Label(1060, 1070, "sonic", 1)], "good_bad")
+    field.add_labels("B", [Label(1050, 1055, "sonic", 2)])
+    field.add_tag("B", 1070, 1090, "channel")
+    field.change_context("B", [Item("perforation", top_m=1100, bottom_m=1105)])
+    singly = [contents(field.diagnose(name)) for name in "AB"]
+    monkeypatch.setattr(store.cases, "case_id", None)
+    assert [contents(each.diagnosis) for each in field.diagnose_all()] == singly
+
+
+def test_cases_that_do_not_fit_in_memory_together_are_assessed_in_turn(field, monkeypatch):
+    add(field, "C", beds=(1,))
+    field.assessment("B")
+    monkeypatch.setattr(assessing, "BATCH_BYTES", 1)
+    for _ in ("computed", "stored"):
+        for name, found in zip("CBA", assessing.assessments(field, ["c", "B", "A"]), strict=True):
+            assert found.features["sonic"].equals(physics.assess(field.case(name)).features["sonic"])
