@@ -181,7 +181,7 @@ def below_top(ledger: pl.DataFrame, top_m: float) -> pl.DataFrame:
         .with_columns(turns_on=pl.lit(""), unchecked=False)
     )
     below = ledger.filter(pl.col("bottom_m") > top_m).with_columns(pl.col("top_m").clip(top_m))
-    return pl.concat([above, below], how="vertical_relaxed")
+    return pl.concat([above, below], how="diagonal_relaxed")
 
 
 def opinion(

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 import polars as pl
 
 from cemcore.diagnosis.diagnosis import Diagnosis
+from cemcore.diagnosis.opinion import below_top
 from cemcore.domain.cases import SOURCES, CaseSummary
 from cemcore.domain.labels import UNLABELLED, Label, segment_labels, settled
+from cemcore.exports.overrulings import overrulings, with_overruled
 from cemcore.learning.method import CaseGrades, Features
 
 
@@ -40,9 +42,12 @@ def segment_table(
 
 
 def interval_table(diagnosis: Diagnosis) -> pl.DataFrame:
-    """Return a row for each interval of the diagnosis, with the name of its class."""
+    """Return a row for each interval of the diagnosis. Nothing above the interpreter's top of cement counts."""
+    rows = diagnosis.intervals.with_columns(computed_state="state")
+    if top := diagnosis.opinion.top:
+        rows = below_top(rows, top.depth_m)
     names = pl.col("grade").replace_strict(diagnosis.scale.numbers, diagnosis.scale.classes, default=None)
-    return diagnosis.intervals.select(
+    table = rows.select(
         "top_m",
         "bottom_m",
         "grade",
@@ -52,7 +57,9 @@ def interval_table(diagnosis: Diagnosis) -> pl.DataFrame:
         "basis",
         pl.col("author").replace("", None),
         method=_method_column(diagnosis.method, diagnosis.case),
+        computed_state="computed_state",
     )
+    return with_overruled(table, overrulings(diagnosis))
 
 
 def _method_column(method: str, case: CaseSummary) -> pl.Expr:

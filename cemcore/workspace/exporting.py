@@ -4,13 +4,14 @@ from typing import TYPE_CHECKING, Literal, get_args
 
 import polars as pl
 
+from cemcore.diagnosis.field import FieldCase
 from cemcore.domain.errors import InputError
 from cemcore.domain.units import DepthUnit
 from cemcore.exports import records
 from cemcore.exports.grades import interval_table, segment_table
 from cemcore.exports.las import intervals_las, segments_las
+from cemcore.exports.overrulings import overrulings, with_overruled
 from cemcore.exports.tables import WRITERS, in_unit, table_bytes
-from cemcore.learning.method import CaseGrades
 from cemcore.workspace.base import AnyPath, ending, save
 from cemcore.workspace.diagnosing import decisive_grades, scale_of_case
 from cemcore.workspace.viewing import one_state
@@ -18,7 +19,7 @@ from cemcore.workspace.viewing import one_state
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
 
-Table = Literal["segments", "intervals", "labels", "zones", "tags", "features"]
+Table = Literal["segments", "intervals", "verdicts", "labels", "zones", "tags", "features"]
 TABLES: tuple[Table, ...] = get_args(Table)
 GRADED = ("segments", "intervals")
 
@@ -31,7 +32,7 @@ def kinds_of(table: Table) -> tuple[str, ...]:
 def segments(self: "Workspace", case: str, run: int | None = None, scale: str | None = None) -> pl.DataFrame:
     """Return a row for each metre, with each source's label and grade.
 
-    "Cannot tell" is a null grade with a `reason`.
+    "Cannot tell" is a null grade with a `reason`. The interpreter's word on those depths is in `overruled`.
 
     Args:
         case: The name of the case.
@@ -43,7 +44,8 @@ def segments(self: "Workspace", case: str, run: int | None = None, scale: str | 
         ['top_m', 'bottom_m', 'bond_index', 'sonic_label']
     """
     with one_state(self, case):
-        return _segments(self, case, decisive_grades(self, case, run, scale))
+        overruled = overrulings(self.diagnose(case, run=run, scale=scale))
+        return with_overruled(_segments(self, case, run, scale), overruled)
 
 
 def intervals(self: "Workspace", case: str, run: int | None = None, scale: str | None = None) -> pl.DataFrame:
@@ -73,7 +75,7 @@ def export(
         out: The file to write. Its ending chooses CSV, XLSX, Parquet or LAS.
         unit: `m` or `ft`. The default is the case's own unit, and a table of grades then has metres as well.
         run: The number of a run. The default is the latest `default` run if it is valid for the case, else `rules`.
-        table: `segments`, `intervals`, `labels`, `zones`, `tags` or `features`.
+        table: `segments`, `intervals`, `verdicts`, `labels`, `zones`, `tags` or `features`.
         scale: The name of a scale. The default is one on which the case has labels, else the team's.
 
     Example:
@@ -98,7 +100,7 @@ def export_bytes(
         kind: `csv`, `xlsx`, `parquet` or, for grades, `las`.
         unit: `m` or `ft`. The default is the case's own unit, and a table of grades then has metres as well.
         run: The number of a run. The default is the latest `default` run if it is valid for the case, else `rules`.
-        table: `segments`, `intervals`, `labels`, `zones`, `tags` or `features`.
+        table: `segments`, `intervals`, `verdicts`, `labels`, `zones`, `tags` or `features`.
         scale: The name of a scale. The default is one on which the case has labels, else the team's.
     """
     if table not in TABLES:
@@ -107,14 +109,12 @@ def export_bytes(
         raise InputError(f"To export {table}, end the name in {', '.join(f'.{each}' for each in kinds_of(table))}.")
     summary = self.summary(case)
     shown = unit or summary.depth_unit
-    if kind == "las" and table == "intervals":
-        return intervals_las(self.diagnose(case, run=run, scale=scale), self.header(case), shown)
     if kind == "las":
         with one_state(self, case):
-            case_grades, header = decisive_grades(self, case, run, scale), self.header(case)
-            return segments_las(
-                _segments(self, case, case_grades), header, case_grades.method, case_grades.scale, shown
-            )
+            diagnosis, header = self.diagnose(case, run=run, scale=scale), self.header(case)
+            if table == "intervals":
+                return intervals_las(diagnosis, header, shown)
+            return segments_las(_segments(self, case, run, scale), diagnosis, header, shown)
     used = self.scale(scale_of_case(self, case, scale))
     if table == "features":  # only the depths are converted, or the features would not be those of the learners
         rows = self.features(case, run, scale)
@@ -123,6 +123,7 @@ def export_bytes(
     rows = {
         "segments": lambda: self.segments(case, run, scale),
         "intervals": lambda: self.intervals(case, run, scale),
+        "verdicts": lambda: self.field_table([FieldCase(summary, self.diagnose(case, run=run, scale=scale))]),
         "labels": lambda: records.label_table(summary.name, self.layers(case, used.name), used),
         "zones": lambda: records.zone_table(summary.name, self.zones(case)),
         "tags": lambda: records.tag_table(summary.name, self.tags(case)),
@@ -136,6 +137,7 @@ def _with_depths(rows: pl.DataFrame, unit: DepthUnit | None, shown: DepthUnit) -
     return rows.select("top_m", "bottom_m").hstack(converted) if unit is None and shown != "m" else converted
 
 
-def _segments(workspace: "Workspace", case: str, case_grades: CaseGrades) -> pl.DataFrame:
+def _segments(workspace: "Workspace", case: str, run: int | None, scale: str | None) -> pl.DataFrame:
+    case_grades = decisive_grades(workspace, case, run, scale)
     layers = workspace.layers(case, case_grades.scale.name)
     return segment_table(workspace.summary(case), case_grades, layers, workspace.assessment(case).features)

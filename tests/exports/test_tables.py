@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 from cemcore import InputError, Workspace
 from cemcore.domain.cases import Case
 from cemcore.domain.labels import Label
-from cemcore.domain.scales import FIVE
 from cemcore.domain.units import METRES_PER
 from cemcore.domain.zones import Zone
 from cemcore.exports.las import segments_las
@@ -78,11 +77,48 @@ def test_lasio_reads_the_las_and_lascheck_accepts_it(workspace, tmp_path, table,
     assert conforms((tmp_path / "out.las").read_bytes()) is True
 
 
+@pytest.fixture(scope="module")
+def diagnosis(tmp_path_factory):
+    workspace = Workspace(tmp_path_factory.mktemp("exports") / "one.duckdb")
+    return workspace.diagnose(workspace.add_case(CASE).case)
+
+
+def test_exports_carry_the_overrulings_with_the_computed_answers_beside_them(workspace):
+    name = workspace.add_case(Well((0, 1, 1), CURVES).case()).case  # good cement from 1,040 m to 1,120 m
+    workspace.change_zones(name, [Zone(1085, 1118, "Seal")])
+    assert workspace.segments(name)["overruled"].is_null().all()
+    workspace.overrule_top_of_cement(name, 1060.5, "Returns were lost.", "Ada")
+    workspace.overrule_verdict(name, "Seal", "fails_rule", "It leaked.\n~A 1", "Ada")
+    top = "Top of cement: 1,060.5 m (overruled; computed: 1,040 m). Ada"
+    zone = "m: fails the rule (overruled; computed: meets the rule). Ada"
+
+    def exported(table):
+        return pl.read_csv(workspace.export_bytes(name, "csv", table=table))
+
+    segments, intervals = exported("segments"), exported("intervals")
+    for text, tops_m in ((top, range(1000, 1061)), (zone, range(1085, 1118))):
+        assert segments.filter(pl.col("overruled").str.contains(text, literal=True))["top_m"].to_list() == [*tops_m]
+        assert intervals["overruled"].str.contains(text, literal=True).any()
+    assert [intervals.filter(pl.col(each) == "good")["top_m"][0] for each in ("state", "computed_state")] == [
+        1060.5,
+        1040,
+    ]
+    answers = exported("verdicts").select("verdict", "computed_verdict", "top_of_cement_m", "computed_top_of_cement_m")
+    assert answers.rows() == [("fails_rule", "meets_rule", 1060.5, 1040)]
+
+    for table in ("segments", "intervals"):
+        content = workspace.export_bytes(name, "las", table=table)
+        las = lasio.read(io.StringIO(content.decode("ascii")))
+        assert (las.params["TOC"].value, las.params["COMPUTED_TOC"].value, conforms(content)) == (1060.5, 1040, True)
+        assert all(text in las.other for text in (top, zone, "It leaked. ~A 1"))
+    assert [las.index[las[curve] == 1][0] for curve in ("STATE", "COMPUTED_STATE")] == [1060.5, 1040]
+
+
 @given(st.integers(-50, 9000), st.integers(2, 40))
-def test_a_las_in_feet_conforms_and_keeps_every_metre_wherever_the_log_lies(top_m, rows):
+def test_a_las_in_feet_conforms_and_keeps_every_metre_wherever_the_log_lies(diagnosis, top_m, rows):
     tops_m = np.arange(top_m, top_m + rows, dtype=np.int32)
     table = pl.DataFrame({"top_m": tops_m, "bottom_m": tops_m + 1, "metre": tops_m + 0.5})
-    content = segments_las(table, Case("A", "A", ()), "rules", FIVE, "ft")
+    content = segments_las(table, diagnosis, Case("A", "A", ()), "ft")
     las = lasio.read(io.StringIO(content.decode()))
     assert las.index[np.isfinite(las["METRE"])] * 0.3048 == pytest.approx(tops_m, abs=1e-3)
     assert conforms(content) is True
