@@ -90,6 +90,17 @@ def import_context(
     say_findings(table.findings)
 
 
+@click.command("undo-context")
+@click.argument("case", required=False)
+@db_option
+def undo_context(case: str | None) -> None:
+    """Take back the last import or edit of context: in every well that it touched, or that of CASE's well alone."""
+    from cemcore.workspace.well_context import change_rows
+
+    workspace = open_workspace()
+    print_rows(change_rows(workspace, workspace.undo_context(case), undone=True))
+
+
 @click.command("formation-zones")
 @click.option("--add", multiple=True, metavar="FORMATION", help="Make it a zone in every well that has its top.")
 @click.option("--purpose", default="", help="Of the zones that are added.")
@@ -124,4 +135,4 @@ def formation_zones(
     print_rows(rows, "No zone is named by formation. Add one with --add.")
 
 
-COMMANDS = (context, import_context, formation_zones)
+COMMANDS = (context, import_context, undo_context, formation_zones)

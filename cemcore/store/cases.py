@@ -76,6 +76,18 @@ def case_ids(db: Cursor, names: Sequence[str]) -> list[int]:
     return [spelled.get(name) or case_id(db, name) for name in names]
 
 
+def formerly_named(db: Cursor, name: str) -> int | None:
+    """Return the id of the case that was the last to give up this name, if any has."""
+    found: int | None = scalar(db, "SELECT case_id FROM former_names WHERE name = ?", name)
+    return found
+
+
+def stated_sizes(db: Cursor, key: int) -> list[Interval]:
+    """Return the depths over which a header or a person has stated the size of the casing."""
+    query = "SELECT top_m, bottom_m FROM settings WHERE case_id = ? AND key = 'casing_od_in' AND origin != 'assumed'"
+    return records(db, Interval, query, key)
+
+
 def identities(db: Cursor, keys: Sequence[int] | None = None) -> dict[int, dict[str, str]]:
     """Return what the headers say of the well and the job, for each case by its id."""
     query = f"FROM identities WHERE {OF_CASES}"
@@ -231,8 +243,11 @@ def update_case(db: Cursor, name: str, changed: CaseSummary) -> None:
         "UPDATE cases SET name = ?, well = ?, depth_unit = ?, archived = ?, revision = ? WHERE id = ?",
         [changed.name, changed.well, changed.depth_unit, changed.archived, changed.revision, key],
     )
+    if changed.name != old_name:
+        db.execute("DELETE FROM former_names WHERE name = ?", [old_name])
+        db.execute("INSERT INTO former_names VALUES (?, ?)", [key, old_name])
     if changed.well != old_well:  # its strings and slurries may be others now
-        context.follow_rename(db, old_well, changed.well)
+        context.follow_rename(db, key, old_well, changed.well)
         features.forget(db, key)
 
 

@@ -23,8 +23,9 @@ _DERIVED = (
     *("suggested_sections", "run_cases", "run_inputs", "predictions", "scores", "models", "reliability"),
     *("analyses", "analysis_curves"),
 )
-_HISTORY = ("edits", "step_parts", "label_events", "tag_events", "zone_changes")  # `labels` and `tags` stand for it
-_UNRELATED = ("cemcore_format", "started_runs", "mappings", "track_layout", "rule_presets")
+# What now holds is in other tables, or in the views `labels` and `tags`.
+_HISTORY = ("edits", "step_parts", "label_events", "tag_events", "zone_changes", "context_changes")
+_UNRELATED = ("cemcore_format", "started_runs", "mappings", "track_layout", "rule_presets", "former_names")
 _BY_ID, _BY_WELL = "each.case_id = cases.id", "each.well = cases.well"
 
 

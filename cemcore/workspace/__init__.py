@@ -181,6 +181,8 @@ class Workspace:
     context = well_context.context
     contexts = well_context.contexts
     change_context = well_context.change_context
+    last_context_change = well_context.last_context_change
+    undo_context = well_context.undo_context
     read_context = well_context.read_context
     import_context = well_context.import_context
     formation_zones = well_context.formation_zones

@@ -58,6 +58,12 @@ def summary_by_id(workspace: "Workspace", case_id: int) -> CaseSummary:
     return found[0]
 
 
+def formerly_named(workspace: "Workspace", name: str) -> int | None:
+    """Return the id of the case that had this name before it was renamed, so that an old link still finds it."""
+    with workspace._lease.read() as db:
+        return store.cases.formerly_named(db, name)
+
+
 def case(self: "Workspace", name: str) -> Case:
     """Return a case with all its signals, and with its depth shifts applied.
 

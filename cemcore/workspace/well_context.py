@@ -63,24 +63,69 @@ def change_context(
         2425.0
     """
     with self._lease.write() as db:
-        summary, stored = self.summary(case), self.context(case)
+        summary = self.summary(case)
+        change = _change(self, summary, add, remove)
+        store.context.record_step(db, {summary.id: change})
+    return change
+
+
+def _change(workspace: "Workspace", case: CaseSummary, add: Sequence[Item], remove: Sequence[Item]) -> ContextChange:
+    """Make a change without recording it for undo."""
+    with workspace._lease.write() as db:
+        stored = workspace.context(case.name)
         new = WellContext.of([*(each for each in stored.items if each not in remove), *add])
-        new.check(summary.depth_unit)
+        new.check(case.depth_unit)
         change = ContextChange(
             tuple(each for each in new.items if each not in stored.items),
             tuple(each for each in stored.items if each not in new.items),
         )
         calibrates = any(each.kind in ("casing", "slurry") for each in (*change.added, *change.removed))
-        passes = store.context.cases_of_well(db, summary.well) if calibrates else []
+        passes = store.context.cases_of_well(db, case.well) if calibrates else []
         before = [store.cases.read_case(db, name, ()) for name in passes]
         if change:
-            store.context.replace_context(db, summary.id, new)
+            store.context.replace_context(db, case.id, new)
         for old in before:
             settings = store.cases.read_case(db, old.name, ()).settings
             if settings != old.settings:
                 check_settings(replace(old, settings=settings))
                 store.cases.revise(db, store.cases.case_id(db, old.name))
     return change
+
+
+def last_context_change(self: "Workspace", case: str | None = None) -> dict[str, ContextChange]:
+    """Return what `undo_context` would take back, by the name of the case through which each change was made.
+
+    Args:
+        case: Any case of one well. The default is all wells.
+    """
+    with self._lease.snapshot() as db:
+        step = store.context.last_step(db, _passes(self, case))
+        return {each.name: step[each.id] for each in all_summaries(self) if each.id in step}
+
+
+def undo_context(self: "Workspace", case: str | None = None) -> dict[str, ContextChange]:
+    """Take back the last import or edit of context, and return it. Each call goes one step further back.
+
+    Args:
+        case: Any case of one well, to take back that well's last change alone. The default is the last change of all,
+            in every well that it touched.
+    """
+    with self._lease.write() as db:
+        if not (changes := self.last_context_change(case)):
+            raise InputError(f"There is no change to the context of {case or 'any well'} to undo.")
+        for name, change in changes.items():
+            # A later change, made through a pass that has since been deleted, may stand in the way.
+            clashing = [old for old in self.context(name).items if any(old.clashes(each) for each in change.removed)]
+            _change(self, self.summary(name), change.removed, [*change.added, *clashing])
+        store.context.forget_last_step(db, _passes(self, case))
+    return changes
+
+
+def _passes(workspace: "Workspace", case: str | None) -> list[int] | None:
+    if case is None:
+        return None
+    well = workspace.summary(case).well
+    return [each.id for each in all_summaries(workspace) if each.well == well]
 
 
 def read_context(
@@ -130,22 +175,25 @@ def import_context(
 
 def store_context(workspace: "Workspace", table: ContextTable) -> ContextTable:
     """Store a table that has been read, all or nothing, and return it with the changes that it made."""
-    with workspace._lease.write():
+    with workspace._lease.write() as db:
         table = _with_changes(workspace, table)  # someone may have changed the context meanwhile
-        for name, change in table.changes.items():
-            if change:
-                workspace.change_context(name, change.added, change.removed)
+        cases = [(workspace.summary(name), change) for name, change in table.changes.items() if change]
+        made = {case.id: _change(workspace, case, change.added, change.removed) for case, change in cases}
+        store.context.record_step(db, made)
     return table
 
 
-def change_rows(workspace: "Workspace", changes: Mapping[str, ContextChange]) -> list[dict[str, str]]:
-    """List what an import changes, for a preview. Depths are in the unit that each case is shown in."""
+def change_rows(
+    workspace: "Workspace", changes: Mapping[str, ContextChange], undone: bool = False
+) -> list[dict[str, str]]:
+    """List what an import changes or, if it is `undone`, what that does. Depths are in the unit of each case."""
+    verbs = ("Removed", "Restored") if undone else ("Added", "Replaced")
     cases = {case.name: case for case in all_summaries(workspace)}
     return [
         {"for": name if item.kind in OF_THE_PASS else cases[name].well, "change": what}
         | item.cells(cases[name].depth_unit)
         for name, change in changes.items()
-        for what, items in (("Added", change.added), ("Replaced", change.removed))
+        for what, items in zip(verbs, (change.added, change.removed), strict=True)
         for item in items
     ]
 

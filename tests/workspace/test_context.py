@@ -114,3 +114,38 @@ def test_context_is_typed_on_the_command_line(field, cemcore):
     (zone,) = json.loads(cemcore("formation-zones", "--add", "Shale", "--rule", "15 m", "--json").stdout)
     assert (zone["rule"]["continuous_m"], zone["wells_without_top"]) == (15, ["South"])
     assert [each["name"] for each in json.loads(cemcore("diagnose", "North", "--json").stdout)["zones"]] == ["Shale"]
+
+
+def test_an_import_is_undone_in_every_well_at_once_or_in_one(field, cemcore, tmp_path):
+    field.change_context("North", [Item("formation", "Shale", 1100)])
+    before = field.contexts()
+    (path := tmp_path / "tops.csv").write_text("Well,Formation,Top\nNorth,Shale,1111\nSouth,Shale,1122\n")
+    field.import_context(path)
+    field.import_context(path)  # it changes nothing, so it is no step
+    assert [each.title for each in field.last_context_change().values()] == ["1 added, 1 removed", "1 added"]
+    assert "Restored" in cemcore("undo-context").stdout
+    assert field.contexts() == before
+
+    field.import_context(path)
+    field.undo_context("North")
+    assert [each.top_of("Shale") for each in field.contexts().values()] == [1100, 1122]
+    assert [list(field.undo_context()) for _ in range(2)] == [["South"], ["North"]]
+    assert not any(field.contexts().values())
+    with pytest.raises(InputError, match="no change to the context"):
+        field.undo_context()
+
+
+def test_undoing_a_slurry_grades_the_case_as_before(field):
+    before = field.diagnose("North").references
+    field.change_context("North", [Item("slurry", "Lead", 1000, 1300, full_bond_mv=9)])
+    assert field.diagnose("North").references != before
+    field.undo_context()
+    assert field.diagnose("North").references == before
+
+
+def test_an_undo_follows_a_renamed_well_but_not_a_case_that_joins_another(field):
+    for name in ("North", "South"):
+        field.change_context(name, [Item("formation", "Shale", 1100)])
+    field.update_case("North", well="Renamed")
+    field.update_case("South", well="Renamed")
+    assert list(field.last_context_change()) == ["North"]

@@ -65,3 +65,9 @@ INSERT INTO mappings
     WITH used AS (SELECT DISTINCT scale FROM label_events)
     SELECT id, source.scale, target.scale FROM edits, used AS source, used AS target
     WHERE summary = 'Mapped ' || source.scale || ' onto ' || target.scale;
+CREATE TABLE context_changes (
+    case_id INTEGER NOT NULL, step INTEGER NOT NULL, added BOOLEAN NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL,
+    top_m DOUBLE, bottom_m DOUBLE, od_in DOUBLE, weight_lb_ft DOUBLE, density_sg DOUBLE, full_bond_mv DOUBLE,
+    solid_mrayl DOUBLE, elevation_m DOUBLE, pressure_bar DOUBLE
+);
+CREATE TABLE former_names (case_id INTEGER NOT NULL, name TEXT NOT NULL);
