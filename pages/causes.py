@@ -36,7 +36,8 @@ with workspace.held():
         pl.col("cause").is_null(), pl.col("case").is_in([case.name for case in cases]), source=source
     )
     steps = dict(explained.filter(source=source).group_by("cause").agg(pl.col("steps").sum()).iter_rows())
-    total, _ = sum(steps.values()), steps.pop(UNEXPLAINED, 0)
+    total = sum(steps.values())
+    steps.pop(UNEXPLAINED, None)
 
     figures = st.columns(4)
     figures[0].metric("Error explained", f"{sum(steps.values()) / total:.0%}" if total else "no errors")

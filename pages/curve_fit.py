@@ -25,7 +25,7 @@ if last and not fit:
         "The curves or their bad data have changed since the last fit. Press **Fit** again.", icon=":material/info:"
     )
 
-parts = [*(results.parts_of(fit) if fit else ())]
+parts = results.parts_of(fit) if fit else []
 made = [each.name for each in case.channels if each.name.endswith(SYNTHESISED)]
 if not parts and not made:
     if not last:

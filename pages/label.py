@@ -42,6 +42,7 @@ with workspace.held():
         if st.button("", icon=":material/history:", help="History", key="history"):
             menus.history_dialog(task, blind=mode == "blind")
 
+    first_view = Interval(case.extent.top_m, case.extent.top_m + FIRST_VIEW_M).intersection(case.extent)
     log_viewer(
         workspace,
         case,
@@ -49,8 +50,6 @@ with workspace.held():
         key=f"label {source} {scale.name} {mode}",
         sources=shown,
         signals=signals,
-        start=Interval(case.extent.top_m, min(case.extent.top_m + FIRST_VIEW_M, case.extent.bottom_m))
-        if mode == "blind"
-        else None,
+        start=first_view if mode == "blind" else None,
         on_action=lambda name, interval, note: menus.pin(task, interval),
     )

@@ -145,9 +145,8 @@ def overrule_top(case: str, depth_m: float | None, reason: str, withdraw: bool, 
 def _print_standing(workspace: "Workspace", case: str) -> None:
     diagnosis = workspace.diagnose(case)
     click.echo(top_line(diagnosis))
-    if diagnosis.is_zoned:
-        for mark, each in diagnosis.marked.items():
-            click.echo(f"{mark} {each.zone.name}: {diagnosis.opinion.words(each)}.")
+    for mark, each in diagnosis.marked.items():
+        click.echo(f"{mark} {each.zone.name}: {diagnosis.opinion.words(each)}.")
 
 
 @click.command("issue-report")

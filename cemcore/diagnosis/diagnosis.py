@@ -129,8 +129,11 @@ class Diagnosis:
 
     @property
     def marked(self) -> dict[str, ZoneVerdict]:
-        """The verdicts by the mark that their zones bear in lists and on logs. A bare number reads as a grade."""
-        return {f"Z{number}": each for number, each in enumerate(self.verdicts, 1)}
+        """The verdicts by the mark that their zones bear in lists and on logs, or none if the case has no zones.
+
+        A mark is like `Z2`, since a bare number would read as a grade.
+        """
+        return {f"Z{number}": each for number, each in enumerate(self.verdicts, 1)} if self.is_zoned else {}
 
     def count(self, verdict: Verdict) -> int:
         """Count the zones on which this verdict stands, be it computed or the interpreter's."""

@@ -61,9 +61,8 @@ def _totals(diagnosis: Diagnosis, covered: Interval, note: str) -> Block:
             "Above the computed top of cement": Interval(covered.top_m, top_m),
             "Below the computed top of cement": Interval(top_m, covered.bottom_m),
         }
-    if diagnosis.is_zoned:
-        zones = {f"{mark} {each.zone.name}": each.zone for mark, each in diagnosis.marked.items()}
-        parts |= {name: zone for name, zone in zones.items() if zone.overlap_m(covered)}
+    zones = {f"{mark} {each.zone.name}": each.zone for mark, each in diagnosis.marked.items()}
+    parts |= {name: zone for name, zone in zones.items() if zone.overlap_m(covered)}
 
     def row(name: str, part: Interval) -> list[Cell | str]:
         lengths = _cut(diagnosis.intervals, part).select("state", length_m=pl.col("bottom_m") - pl.col("top_m"))

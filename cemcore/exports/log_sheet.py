@@ -1,6 +1,5 @@
 """A stretch of log as one SVG drawing, in millimetres, from the same tracks that the viewer draws."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from itertools import pairwise
@@ -11,6 +10,7 @@ from PIL import ImageColor
 from cemcore.domain.intervals import Interval, runs
 from cemcore.domain.units import METRES_PER, DepthUnit
 from cemcore.figures.band_chart import MARK_COLOURS
+from cemcore.figures.charts import round_ticks
 from cemcore.figures.log import outline, png_uri
 from cemcore.figures.tracks import Axis, Band, Curve, Swatch, Track, edges
 
@@ -51,11 +51,8 @@ class _Sheet:
     def __init__(self, window: Interval, unit: DepthUnit, body_mm: float) -> None:
         self.body_mm = body_mm
         self.window, self.metres, self.mm_per_m = window, METRES_PER[unit], body_mm / window.length_m
-        least = _LEAST_TICK_GAP_MM / self.mm_per_m / self.metres
-        decade = 10 ** math.floor(math.log10(least))
-        step = next(n * decade for n in (1, 2, 5, 10) if n * decade >= least)
-        first, last = (depth_m / self.metres / step for depth_m in (window.top_m, window.bottom_m))
-        self.ticks = [step * n for n in range(math.ceil(first - 1e-6), math.floor(last + 1e-6) + 1)]
+        least_step = _LEAST_TICK_GAP_MM / self.mm_per_m / self.metres
+        self.ticks = round_ticks(window.top_m / self.metres, window.bottom_m / self.metres, least_step)
 
     def y(self, depth_m: float) -> float:
         return (depth_m - self.window.top_m) * self.mm_per_m

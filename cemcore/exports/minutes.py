@@ -11,7 +11,7 @@ from cemcore.domain.cases import CaseSummary
 from cemcore.domain.causes import Cause, Tag
 from cemcore.domain.runs import Run
 from cemcore.figures import review_tables as tables
-from cemcore.figures.learned import account
+from cemcore.figures.learned import explain
 from cemcore.learning.review.errors import UNEXPLAINED
 from cemcore.learning.review.learned import Learned
 
@@ -54,7 +54,7 @@ def minutes_html(
             (source, share, errors.filter(source=source).height, untagged.filter(source=source).height)
             for source, share in explained.group_by("source").agg(tagged_share).sort("source").iter_rows()
         ],
-        accounts={each.source: account(each, run.scale) for each in learned},
+        explanations={each.source: explain(each, run.scale) for each in learned},
         why_not_learned=why_not_learned,
         sections=sections,
     )

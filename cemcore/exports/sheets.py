@@ -44,11 +44,7 @@ def log_sheets(diagnosis: Diagnosis, tracks: Tracks, scope: Scope) -> Iterator[B
         rest = "" if is_all else " The depths that decide follow to scale, and the full report has all of them."
         yield sheet(covered, f"The log, {heading}" if heading else "The whole log", f"Fitted to the page.{rest}")
     for number, window in enumerate(windows, 1):
-        zones = [
-            f"{mark} {each.zone.name}"
-            for mark, each in diagnosis.marked.items()
-            if each.zone.overlap_m(window) and diagnosis.is_zoned
-        ]
+        zones = [f"{mark} {each.zone.name}" for mark, each in diagnosis.marked.items() if each.zone.overlap_m(window)]
         listed = shorten(f"Zones: {'; '.join(zones)}", 70, placeholder=" …") if zones else ""
         text = f"Sheet {number} of {len(windows)}, at 1:{depth_scale} when printed at full size. {listed}"
         yield sheet(window, heading=("The log to scale" if number == 1 else ""), text=text)

@@ -42,7 +42,8 @@ def spread_chart(title: str, values: Floats, limits: Limits) -> Spec:
     lowest, low, median, high, highest = np.percentile(values, [0.1, 25, 50, 75, 99.9]).tolist()
     # The end bins collect all values beyond them, so that one extreme value cannot squeeze the rest into one bin.
     counts, edges = np.histogram(values.clip(lowest, highest), 50)
-    fences = {"lowerfence": [max(lowest, 2.5 * low - 1.5 * high)], "upperfence": [min(highest, 2.5 * high - 1.5 * low)]}
+    whisker = 1.5 * (high - low)  # Tukey's rule
+    fences = {"lowerfence": [max(lowest, low - whisker)], "upperfence": [min(highest, high + whisker)]}
     box = {"type": "box", "orientation": "h", "y": [0], "q1": [low], "median": [median], "q3": [high], **fences}
     bars = {"type": "bar", "x": ((edges[1:] + edges[:-1]) / 2).tolist(), "y": counts.tolist()}
     shapes = [
@@ -75,10 +76,8 @@ def triple_chart(titles: Sequence[str], values: Floats, added: Mask, earlier: Ma
         points = values[sample(np.flatnonzero(rows & np.isfinite(values).all(axis=1)), _POINTS)]
         marker = {"color": colour, "size": 2 if colour == GREY else 4, "opacity": 0.5 if colour == GREY else 1}
         places = dict(zip("xyz", points.T.tolist(), strict=False))
-        traces.append(
-            {"type": "scatter3d" if in_space else "scatter", "mode": "markers", "name": name, "marker": marker}
-        )
-        traces[-1] |= places
+        kind = "scatter3d" if in_space else "scatter"
+        traces.append({"type": kind, "mode": "markers", "name": name, "marker": marker, **places})
     axes = {f"{letter}axis": {"title": {"text": literal(title)}} for letter, title in zip("xyz", titles, strict=False)}
     layout = {"scene": axes | {"aspectmode": "cube", "camera": _CAMERA}, "dragmode": "turntable"} if in_space else axes
     return chart(traces, 500, showlegend=True, **layout)

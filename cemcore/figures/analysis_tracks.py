@@ -28,10 +28,8 @@ PROBLEMS = {
 
 # Greys, so that reliability is never mistaken for a class of cement.
 RELIABILITY = [
-    Swatch("Reliability", title, colour, hatched=level == UNLIKE)
-    for level, (title, colour) in enumerate(
-        zip(LEVEL_TITLES, ("#e9ecef", "#a3abb5", "#495057", "#495057"), strict=True)
-    )
+    Swatch("Reliability", LEVEL_TITLES[level], colour, hatched=level == UNLIKE)
+    for level, colour in enumerate(("#e9ecef", "#a3abb5", "#495057", "#495057"))
 ]
 
 
@@ -59,10 +57,8 @@ def curve_track(channels: Sequence[Channel], logarithmic: bool = False) -> Track
     low, high = np.percentile(known, [1, 99]).tolist() if len(known) else (0.0, 1.0)
     margin = (high - low) / 10 or 1
     step = 10.0 ** math.floor(math.log10(5 * margin))
-    ends = (
-        step * math.floor((low - margin * (low < 0 or low > margin)) / step),
-        step * math.ceil((high + margin) / step),
-    )
+    left = low if 0 <= low <= margin else low - margin  # the margin never takes a positive curve below zero
+    ends = step * math.floor(left / step), step * math.ceil((high + margin) / step)
     names = [f"log {each.name}" if logarithmic else each.name for each in channels]
     unit = channels[0].unit.strip("_")
     if len(channels) == 1:  # a narrow track has no room for both the name and the unit on one line

@@ -36,11 +36,9 @@ def label_track(title: str, labels: Sequence[Label], scale: Scale) -> Track:
     return Track(title, BAND_WIDTH, bands=[band(label) for label in labels], legend=class_legend(scale))
 
 
-def grade_track(title: str, grades: pl.DataFrame, scale: Scale, column: str = "predicted") -> Track:
-    """Draw a column of a per-metre table as classes. A null prediction is "cannot tell"; a null label is blank."""
-    if column == "label":
-        grades = grades.drop_nulls("label").with_columns(reason=None, confidence=None)
-    merged = stretches(grades, column, "reason", confidence=pl.col("confidence").cast(pl.Float32).mean())
+def grade_track(title: str, grades: pl.DataFrame, scale: Scale) -> Track:
+    """Draw the predictions of a table by the metre as classes. A null is "cannot tell"."""
+    merged = stretches(grades, "predicted", "reason", confidence=pl.col("confidence").cast(pl.Float32).mean())
     bands = []
     for number, reason, top_m, bottom_m, confidence in merged.iter_rows():
         if number is None:
@@ -62,7 +60,9 @@ def validity_track(features: pl.DataFrame) -> Track:
 
 
 def error_kind(false_good: bool, label: int, predicted: int) -> Swatch:
-    return FALSE_GOOD if false_good else TOO_GOOD if predicted > label else TOO_BAD
+    if false_good:
+        return FALSE_GOOD
+    return TOO_GOOD if predicted > label else TOO_BAD
 
 
 def error_track(errors: pl.DataFrame) -> Track:

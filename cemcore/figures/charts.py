@@ -1,5 +1,6 @@
 """What the charts outside the log viewer share."""
 
+import math
 from html import escape
 from typing import Any
 
@@ -20,6 +21,13 @@ def chart(data: list[Spec], height: int, **layout: Any) -> Spec:
         "legend": {"orientation": "h", "y": 1, "yanchor": "bottom", "traceorder": "normal", "itemclick": False},
     }
     return {"data": data, "layout": defaults | layout}
+
+
+def round_ticks(low: float, high: float, least_step: float) -> list[float]:
+    """Return the round numbers in a range, in steps of 1, 2 or 5 times a power of ten."""
+    decade = 10 ** math.floor(math.log10(least_step))
+    step = next(each * decade for each in (1, 2, 5, 10) if each * decade >= least_step)
+    return [step * each for each in range(math.ceil(low / step - 1e-6), math.floor(high / step + 1e-6) + 1)]
 
 
 def name_axis(names: list[str], **options: Any) -> Spec:

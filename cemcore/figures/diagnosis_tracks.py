@@ -33,9 +33,9 @@ BASES: dict[Basis, Swatch] = {
     "draft": Swatch("Graded by", "An accepted draft", "#b39ddb", hatched=True),
     "model": Swatch("Graded by", "The model", "#cfe3dd"),
 }
-CHANGES = (Swatch("Log 2", "Better", "#2a5fa5"), Swatch("Log 2", "Worse", "#ef6c42"))
+BETTER, WORSE = Swatch("Log 2", "Better", "#2a5fa5"), Swatch("Log 2", "Worse", "#ef6c42")
 MARK = "#e6007e"
-GRADE, COUNTS_AS, WHOSE, ZONES = "Grade", "Counts as", "Graded by", "Zones"
+GRADE, COUNTS_AS, GRADED_BY, ZONES = "Grade", "Counts as", "Graded by", "Zones"
 UNZONED = (
     "This case has no zones yet, so it has no verdict. An interval that qualifies is a place for a plug, "
     "and does not show that any given depth is isolated."
@@ -43,7 +43,7 @@ UNZONED = (
 
 
 def diagnosis_tracks(diagnosis: Diagnosis) -> list[Track]:
-    return [_grades(diagnosis), _whose(diagnosis), state_track(diagnosis), *_zones(diagnosis)]
+    return [_grades(diagnosis), _graded_by(diagnosis), state_track(diagnosis), *_zones(diagnosis)]
 
 
 def top_track(diagnosis: Diagnosis) -> list[Track]:
@@ -73,13 +73,13 @@ def difference_tracks(difference: PassDifference, source: Source) -> list[Track]
         for name, column, colour in (("Log 1", "first", BLUE), ("Log 2", "second", ORANGE))
     ]
     change = metre_curve(Axis("2 − 1", "", -1, 1, GREY), metres, "difference")
-    way = pl.col("difference").sign() * (pl.col("difference").abs() > REPEATS_WITHIN)
-    changed = merged(metres.with_columns(bottom_m=pl.col("top_m") + 1, way=way), "way").filter(pl.col("way") != 0)
-    bands = [_band(top_m, bottom_m, CHANGES[sign < 0]) for top_m, bottom_m, sign in changed.iter_rows()]
+    is_better = pl.when(pl.col("difference").abs() > REPEATS_WITHIN).then(pl.col("difference") > 0)
+    changed = merged(metres.with_columns(bottom_m=pl.col("top_m") + 1, better=is_better), "better").drop_nulls()
+    bands = [_band(top_m, bottom_m, BETTER if better else WORSE) for top_m, bottom_m, better in changed.iter_rows()]
     return [
         Track(measure, 0.9, both),
         Track("Difference", 0.9, [change]),
-        Track("Change", BAND_WIDTH, bands=bands, legend=CHANGES),
+        Track("Change", BAND_WIDTH, bands=bands, legend=(BETTER, WORSE)),
     ]
 
 
@@ -96,7 +96,7 @@ def _grades(diagnosis: Diagnosis) -> Track:
     return Track(GRADE, BAND_WIDTH, bands=bands, legend=[*classes, CANNOT_TELL])
 
 
-def _whose(diagnosis: Diagnosis) -> Track:
+def _graded_by(diagnosis: Diagnosis) -> Track:
     words = {"label": "Labelled by {}", "draft": "A model's draft, accepted", "model": f"By {diagnosis.graded_by}"}
     graded = diagnosis.intervals.with_columns(basis=pl.when(pl.col("grade").is_not_null()).then("basis"))
     stretches = merged(graded, "basis", "author").drop_nulls("basis")
@@ -104,7 +104,9 @@ def _whose(diagnosis: Diagnosis) -> Track:
         _band(top_m, bottom_m, BASES[basis], words[basis].format(author))
         for top_m, bottom_m, basis, author in stretches.iter_rows()
     ]
-    return Track(WHOSE, BAND_WIDTH, bands=bands, legend=[BASES[each] for each in BASES if each in stretches["basis"]])
+    return Track(
+        GRADED_BY, BAND_WIDTH, bands=bands, legend=[BASES[each] for each in BASES if each in stretches["basis"]]
+    )
 
 
 def _zones(diagnosis: Diagnosis) -> list[Track]:
@@ -116,17 +118,9 @@ def _zones(diagnosis: Diagnosis) -> list[Track]:
         return [Track(ZONES, BAND_WIDTH)]
     lanes: list[list[Band]] = []
     for mark, each in diagnosis.marked.items():
-        about, swatch = (
-            f"{each.zone.name}: {diagnosis.opinion.words(each).capitalize()}",
-            VERDICTS[diagnosis.opinion.verdict(each)],
-        )
-        band = _band(
-            each.zone.top_m,
-            each.zone.bottom_m,
-            swatch,
-            about,
-            f"{mark}*" if diagnosis.opinion.overruling(each) else mark,
-        )
+        about = f"{each.zone.name}: {diagnosis.opinion.words(each).capitalize()}"
+        text = f"{mark}*" if diagnosis.opinion.overruling(each) else mark
+        band = _band(each.zone.top_m, each.zone.bottom_m, VERDICTS[diagnosis.opinion.verdict(each)], about, text)
         if (lane := next((lane for lane in lanes if _is_free(lane, band)), None)) is None:
             lanes.append(lane := [])
         lane.append(band)

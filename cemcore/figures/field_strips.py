@@ -39,7 +39,7 @@ def field_strips(
     for column, diagnosis in enumerate(diagnoses):
         for swatch, depths in _stretches(diagnosis):
             grades.setdefault(swatch, []).append(_Bar(column, depths, swatch.title))
-        for each in diagnosis.verdicts if diagnosis.is_zoned else ():
+        for each in diagnosis.marked.values():
             swatch = VERDICTS[diagnosis.opinion.verdict(each)]
             zones[swatch].append(_Bar(column, each.zone, f"{each.zone.name}, {swatch.title.lower()}"))
 
@@ -69,11 +69,11 @@ def field_strips(
     verdicts = (VERDICTS[each] for each in ("meets_rule", "cannot_tell", "fails_rule"))
     traces = [trace(swatch, bars, _GRADES) for swatch, bars in grades.items() if bars]
     traces += [trace(swatch, zones[swatch], _ZONES) for swatch in verdicts if swatch in zones]
-    tops = [(column, each.standing_top_m) for column, each in enumerate(diagnoses)]
-    ends = [
-        (column + side, drawn(column, top_m)) for column, top_m in tops if top_m is not None for side in (-0.5, 0.5)
-    ]
-    line = [point for pair in zip(ends[::2], ends[1::2], strict=True) for point in (*pair, (None, None))]
+    line: list[tuple[float | None, float | None]] = []
+    for column, diagnosis in enumerate(diagnoses):
+        if diagnosis.standing_top_m is not None:
+            y = drawn(column, diagnosis.standing_top_m)
+            line += [(column - 0.5, y), (column + 0.5, y), (None, None)]  # None breaks the line
     traces.append(
         {
             "type": "scatter",
@@ -123,7 +123,9 @@ def _stretches(diagnosis: Diagnosis) -> Iterator[tuple[Swatch, Interval]]:
 
     def swatch(row: tuple[float, float, int | None, str]) -> Swatch:
         *_, grade, state = row
-        return STATES["channel"] if state == "channel" else classes[grade - 1] if grade else CANNOT_TELL
+        if state == "channel":
+            return STATES["channel"]
+        return classes[grade - 1] if grade else CANNOT_TELL
 
     columns = (diagnosis.intervals[name].to_list() for name in ("top_m", "bottom_m", "grade", "state"))
     for shown, group in groupby(zip(*columns, strict=True), swatch):

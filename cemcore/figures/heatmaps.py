@@ -22,7 +22,7 @@ SUMMARY_ROWS = {
 WORST = {"err": 1.0, "err_normalized": 0.5}
 PURPLES = [[0, "#f7f4fb"], [0.35, "#bfa5d9"], [0.7, "#7b4fb0"], [1, "#35155d"]]
 SIDE_BY_SIDE = 7  # the most cases for which both metrics fit on the screen
-MOST_LETTERED = 14
+MOST_LETTERED = 14  # the most cases for which each cell has room for its number
 _COLOUR_BAR = {"thickness": 8, "outlinewidth": 0, "xpad": 2, "ypad": 0, "tickfont": {"size": 11}}
 _CHOSEN = "#f08c00"
 
@@ -58,7 +58,14 @@ def error_heatmap(
     few = len(tests) <= SIDE_BY_SIDE
 
     def words(x: int, y: int, value: float | None) -> str:
-        return f"{value:.2f}" if value is not None else "no<br>labels" if (rows[y], tests[x]) in found else "–"
+        if value is None:
+            return "no<br>labels" if (rows[y], tests[x]) in found else "–"
+        return f"{value:.2f}"
+
+    def ink(value: float | None) -> str:
+        if value is None:
+            return "#888"
+        return "#fff" if value > 0.5 * WORST[metric] else "#111"
 
     points = {
         "type": "scatter",
@@ -69,7 +76,7 @@ def error_heatmap(
         "hovertext": [f"{literal(row_title(rows[y]))} on {literal(tests[x])}: {words(x, y, v)}" for x, y, v in cells],
         "hoverinfo": "text",
         "textfont": {
-            "color": ["#888" if v is None else "#fff" if v > 0.5 * WORST[metric] else "#111" for _, _, v in cells],
+            "color": [ink(value) for _, _, value in cells],
             "size": [11 if value is None or not few else 15 for _, _, value in cells],
         },
         "marker": {"symbol": "square", "size": min(40, 300 / len(tests)), "color": "rgba(0,0,0,0)"},
@@ -77,9 +84,9 @@ def error_heatmap(
     }
     heat = {**_heat(metric), "z": z, "xgap": 2, "ygap": 2}
     diagonal = [(x, rows.index(f"on {test}")) for x, test in enumerate(tests) if f"on {test}" in rows]
-    shapes = [_box(x, y, "#868e96", "dot") for x, y in diagonal] + (
-        [_box(*chosen, _CHOSEN, "solid", 4)] if chosen else []
-    )
+    shapes = [_box(x, y, "#868e96", "dot") for x, y in diagonal]
+    if chosen:
+        shapes.append(_box(*chosen, _CHOSEN, "solid", 4))
     if 0 < (trained := sum(row not in SUMMARY_ROWS for row in rows)) < len(rows):
         rule = {"type": "line", "x0": -0.5, "x1": len(tests) - 0.5, "y0": trained - 0.5, "y1": trained - 0.5}
         shapes.insert(0, {**rule, "line": {"color": "#868e96", "width": 3}})

@@ -28,9 +28,8 @@ def with_curve(tracks: Sequence[Track], channel: Channel, usual: Axis, placement
     if at is None:
         tracks.append(Track(placement.track, _NEW_TRACK_WIDTH, curves))
     else:
-        tracks[at] = replace(
-            tracks[at], curves=[*curves, *tracks[at].curves] if drawn else [*tracks[at].curves, *curves]
-        )
+        present = tracks[at].curves
+        tracks[at] = replace(tracks[at], curves=[*curves, *present] if drawn else [*present, *curves])
     return [track for track in tracks if track.axes]
 
 

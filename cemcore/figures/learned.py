@@ -12,7 +12,7 @@ from cemcore.learning.review.learned import Learned
 from cemcore.learning.review.learned.effects import Effect
 from cemcore.learning.review.learned.standard import Standard
 
-WAITING = (
+WHY_UNCHANGED = (
     "The model leaves the physics only once some 50 m are labelled, and they disagree with it in the same way in about "
     "five separate stretches. So one odd label cannot regrade a well."
 )
@@ -20,7 +20,7 @@ _LINES = {"labels": ("Labels", ORANGE), "untrained": ("Untrained", GREY), "train
 
 
 @dataclass(frozen=True, eq=False)
-class Account:
+class Explanation:
     """The parts of what is said about one source, in the order in which they are shown."""
 
     headline: str
@@ -31,7 +31,7 @@ class Account:
     rules: pl.DataFrame
 
 
-def account(learned: Learned, scale: Scale) -> Account:
+def explain(learned: Learned, scale: Scale) -> Explanation:
     plots = [_effect_plot(each, scale) for each in learned.effects if each.classes.height]
     about = ["Each feature's plot gives the mean class of the labelled metres that read so."] if plots else []
     if learned.curve is not None:
@@ -43,13 +43,13 @@ def account(learned: Learned, scale: Scale) -> Account:
         about.append("Only one well has labels, so nothing here says how a new well would fare.")
     rules = _rules_table(learned.standard, scale) if learned.standard else pl.DataFrame()
     changes = _changes(learned.regraded.drop("case").sum().row(0, named=True))
-    return Account(*changes, plots, " ".join(about), _about_rules(learned), rules)
+    return Explanation(*changes, plots, " ".join(about), _about_rules(learned), rules)
 
 
 def _changes(metres: Mapping[str, int]) -> tuple[str, str]:
     changed = metres["raised"] + metres["lowered"]
     if not changed:
-        why = WAITING if metres["labelled"] else "This source has no labels, so its grades rest on physics."
+        why = WHY_UNCHANGED if metres["labelled"] else "This source has no labels, so its grades rest on physics."
         return f"The labels have changed none of the {metres['graded']:,} graded metres.", why
     share = changed / metres["graded"]
     return (

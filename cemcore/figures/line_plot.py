@@ -1,6 +1,5 @@
 """A small plot of lines, as data. A page draws it with Plotly, and a document that holds no scripts as SVG."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
@@ -8,7 +7,7 @@ from html import escape
 import numpy as np
 
 from cemcore.domain.arrays import Floats
-from cemcore.figures.charts import chart, literal
+from cemcore.figures.charts import chart, literal, round_ticks
 from cemcore.figures.log import Spec
 
 _WIDTH, _HEIGHT = 440, 250
@@ -18,7 +17,7 @@ _MOST_TICKS = 6
 
 @dataclass(frozen=True)
 class Line:
-    """One with no `name` is left out of the legend."""
+    """One line of a plot. With no `name`, it is left out of the legend."""
 
     name: str
     colour: str
@@ -28,7 +27,7 @@ class Line:
 
 @dataclass(frozen=True)
 class LinePlot:
-    """The title and the subtitle are for whoever places the plot."""
+    """Some lines on one pair of axes. The caller draws the title and the subtitle."""
 
     title: str
     subtitle: str
@@ -69,7 +68,8 @@ class LinePlot:
         def text(x: float, y: float, words: str, more: str = "") -> str:
             return f'<text x="{x}" y="{y}" {more}>{escape(words)}</text>'
 
-        x_ticks, y_ticks, middle = _ticks(*x_range), _ticks(*self.y_range), (_TOP + _BOTTOM) / 2
+        x_ticks, y_ticks = (round_ticks(low, high, (high - low) / _MOST_TICKS) for low, high in (x_range, self.y_range))
+        middle = (_TOP + _BOTTOM) / 2
         parts = [f'<path d="M{_LEFT},{y}H{_RIGHT}" stroke="#dde1e6"/>' for y in down(y_ticks)]
         parts += [text(x, _BOTTOM + 16, f"{tick:,g}") for x, tick in zip(across(x_ticks), x_ticks, strict=True)]
         parts += [text(_LEFT - 18, y + 4, f"{tick:g}") for y, tick in zip(down(y_ticks), y_ticks, strict=True)]
@@ -84,10 +84,3 @@ class LinePlot:
                 parts += [text(_LEFT + 45 + 100 * place, 16, f"● {line.name}", f'fill="{line.colour}"')]
         style = f'viewBox="0 0 {_WIDTH} {_HEIGHT}" font-size="12" text-anchor="middle" role="img"'
         return f"<svg {style}><title>{escape(self.title)}</title>{''.join(parts)}</svg>"
-
-
-def _ticks(low: float, high: float) -> Floats:
-    """Return the round numbers in a range, in steps of 1, 2 or 5 times a power of ten."""
-    least = (high - low) / _MOST_TICKS
-    step = next(step for each in (1, 2, 5, 10) if (step := each * 10 ** math.floor(math.log10(least))) >= least)
-    return np.arange(math.ceil(low / step), math.floor(high / step) + 1) * float(step)

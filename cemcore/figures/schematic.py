@@ -25,8 +25,8 @@ def schematic_tracks(context: WellContext, cased: Sequence[Cased], window: Inter
 
     def band(span: Interval, swatch: Swatch, about: str, text: str = "") -> Iterable[tuple[Band, Swatch]]:
         if span.overlap_m(window):
-            top_m, bottom_m = max(span.top_m, window.top_m), min(span.bottom_m, window.bottom_m)
-            yield Band(top_m, bottom_m, swatch.colour, text, about, swatch.hatched), swatch
+            shown = span.intersection(window)
+            yield Band(shown.top_m, shown.bottom_m, swatch.colour, text, about, swatch.hatched), swatch
 
     def shoe(string: Item) -> Iterable[tuple[Band, Swatch]]:
         bottom_m = string.span.bottom_m
@@ -43,9 +43,8 @@ def schematic_tracks(context: WellContext, cased: Sequence[Cased], window: Inter
     rocks = list(dict.fromkeys(each.name for each in context.formations))
     for each in context.formations:
         about = f"{each.name}, from {format_length(each.top_m, unit)}"
-        drawn["Formation"] += band(
-            each, _swatch("Formation", each.name, rocks.index(each.name), 0.4), about, each.name[:3]
-        )
+        swatch = _swatch("Formation", each.name, rocks.index(each.name), saturation=0.4)
+        drawn["Formation"] += band(each, swatch, about, each.name[:3])
     for stretch in cased:
         if stretch.outer:
             about = f"Inside the {stretch.outer[0].od_in:g} in casing: cement here is no barrier against the rock"
@@ -63,7 +62,7 @@ def schematic_tracks(context: WellContext, cased: Sequence[Cased], window: Inter
             drawn["Planned"] += band(Interval(planned.span.top_m, shoe_m), PLANNED, planned.line(unit))
     slurries = [each for each in context.all("slurry") if is_for_logged(each, cased, window)]
     for number, slurry in enumerate(slurries):
-        swatch = _swatch("Slurry", slurry.name or f"Slurry {number + 1}", number, 0.08)
+        swatch = _swatch("Slurry", slurry.name or f"Slurry {number + 1}", number, saturation=0.08)
         drawn["Slurry"] += band(slurry.span, swatch, slurry.line(unit), slurry.name[:1])
     for perforation in context.all("perforation"):
         drawn["Casing"] += band(perforation.span, PERFORATED, perforation.line(unit))

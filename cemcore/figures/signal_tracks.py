@@ -157,9 +157,8 @@ def _waveform(excerpt: Excerpt) -> Iterator[Track]:
 
 
 def _sectors(excerpt: Excerpt) -> Iterator[Track]:
-    if (
-        sectors := excerpt.case.channel("sectors") or excerpt.case.channel("attenuation_sectors")
-    ) and sectors.width > 1:
+    sectors = excerpt.case.channel("sectors") or excerpt.case.channel("attenuation_sectors")
+    if sectors and sectors.width > 1:
         yield array_track(excerpt, sectors, "Sectors, high is dark")
 
 

@@ -76,9 +76,7 @@ def _setting(row: _Row, unit: DepthUnit) -> Setting:
     key = next((key for key, each in SETTING_TITLES.items() if each == title), None)
     if key is None or math.isnan(number := typed_number(value, highest=0)):
         raise InputError("Each row needs a setting, and a number as its value.")
-    depths = Interval(
-        typed_depth_m(top, unit) if top else -math.inf, typed_depth_m(bottom, unit) if bottom else math.inf
-    )
+    depths = Interval.between(*(typed_depth_m(text, unit) if text else None for text in (top, bottom)))
     return Setting(key, number, "user", depths.top_m, depths.bottom_m)
 
 
@@ -146,11 +144,9 @@ def details(workspace: Workspace, case: CaseSummary) -> None:
             set_link(case=summary_by_id(workspace, case.id).name)
             saved("Saved.")
     with st.container(horizontal=True):
+        action = "Restore" if case.archived else "Archive"
+        about = "An archived case is kept, but not shown or trained on."
         # The key says what the button does, and to which case. One that a colleague has overtaken does nothing.
-        action, about = (
-            "Restore" if case.archived else "Archive",
-            "An archived case is kept, but not shown or trained on.",
-        )
         if st.button(action, key=f"{action}-{case.id}", help=about):
             workspace.update_case(case.name, archived=not case.archived)
             saved(f"Restored {case.name}." if case.archived else f"Archived {case.name}. You can restore it here.")
@@ -172,16 +168,8 @@ def _confirm_delete(workspace: Workspace, case_id: int) -> None:
     ]
     tags = counted(len(workspace.tags(case.name)), "tag")
     issued = counted(len(workspace.report_revisions(case.name)), "issued report")
-    st.markdown(
-        "\n".join(
-            [
-                f"**{plain(case.name)}** would go, with its logs, its zones and:",
-                *(lines or ["- no labels"]),
-                f"- {tags}",
-                f"- its conclusions, its overrulings and **{issued}**",
-            ]
-        )
-    )
+    lines = [*(lines or ["- no labels"]), f"- {tags}", f"- its conclusions, its overrulings and **{issued}**"]
+    st.markdown("\n".join([f"**{plain(case.name)}** would go, with its logs, its zones and:", *lines]))
     st.caption("This cannot be undone. Archiving keeps everything.")
     if st.button("Delete it", type="primary"):
         workspace.delete_case(case.name)

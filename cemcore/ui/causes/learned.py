@@ -5,7 +5,7 @@ import streamlit as st
 from cemcore import Workspace
 from cemcore.domain.cases import Source
 from cemcore.domain.runs import Run
-from cemcore.figures.learned import account
+from cemcore.figures.learned import explain
 from cemcore.learning.review.learned.effects import MAIN_FEATURES
 from cemcore.ui.page import link_to, show_chart
 from cemcore.ui.shared.text import plain
@@ -19,16 +19,16 @@ def show_learned(workspace: Workspace, run: Run, source: Source) -> None:
         st.caption(plain(obstacle))
         return
     with st.spinner("Working out what the labels teach"):
-        told = account(workspace.learned(source, run.id), run.scale)
-    st.markdown(f"**{told.headline}** {told.detail}")
-    for number, (place, plot) in enumerate(zip(st.columns(1 + MAIN_FEATURES), told.plots, strict=False)):
+        explanation = explain(workspace.learned(source, run.id), run.scale)
+    st.markdown(f"**{explanation.headline}** {explanation.detail}")
+    for number, (place, plot) in enumerate(zip(st.columns(1 + MAIN_FEATURES), explanation.plots, strict=False)):
         with place.container(gap=None):
             st.markdown(f"**{plain(plot.title)}**  \n:gray[{plot.subtitle}]")
             show_chart(plot.spec(PLOT_PX), f"learned-{number}")
-    if told.about_plots:
-        st.caption(told.about_plots)
-    if told.about_rules:
-        st.markdown(f"**The team's standard.** {told.about_rules}")
-    if told.rules.height:
-        st.dataframe(told.rules, hide_index=True)
+    if explanation.about_plots:
+        st.caption(explanation.about_plots)
+    if explanation.about_rules:
+        st.markdown(f"**The team's standard.** {explanation.about_rules}")
+    if explanation.rules.height:
+        st.dataframe(explanation.rules, hide_index=True)
         link_to("settings", "Fit the scale to our labels", part="fitting")

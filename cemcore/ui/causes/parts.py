@@ -68,9 +68,8 @@ def gallery(workspace: Workspace, tags: Sequence[Tag], causes: Mapping[str, Caus
     if not tags:
         st.caption("Tagged examples will appear here, with their notes.")
         return
-    present = {"all": "All causes"} | {
-        name: c.title for name, c in causes.items() if any(t.cause == name for t in tags)
-    }
+    tagged = {tag.cause for tag in tags}
+    present = {"all": "All causes"} | {name: each.title for name, each in causes.items() if name in tagged}
     with st.container(horizontal=True):
         cause = choose("Cause", "cause", {name: name for name in present}, present.__getitem__, clears=["from"])
         chosen = [tag for tag in reversed(tags) if cause in ("all", tag.cause)]

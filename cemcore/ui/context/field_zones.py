@@ -34,10 +34,9 @@ def field_zones(workspace: Workspace, unit: DepthUnit) -> None:
             if len({row[0].casefold() for row in rows}) < len(rows):
                 raise InputError("A formation is listed twice. Nothing was saved.")
             presets = workspace.rule_presets()
+            typed = [row for row in rows if row not in shown]
             added = [
-                FormationZone(a, b, c, rule_from(rule, presets))
-                for a, b, c, rule in rows
-                if (a, b, c, rule) not in shown
+                FormationZone(name, purpose, level, rule_from(rule, presets)) for name, purpose, level, rule in typed
             ]
             workspace.change_formation_zones(added, [each.formation for row, each in shown.items() if row not in rows])
             saved("Saved, for every well.")

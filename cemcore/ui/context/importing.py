@@ -9,10 +9,9 @@ from cemcore import Workspace
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.context import SHAPES
 from cemcore.readers.context import ContextTable
-from cemcore.ui.import_data.labels import SUFFIXES
 from cemcore.ui.page import plain_errors, saved
 from cemcore.ui.shared.encodings import encoding_box
-from cemcore.ui.shared.files import choose_files, forget_files
+from cemcore.ui.shared.files import TABLE_SUFFIXES, choose_files, forget_files
 from cemcore.ui.shared.provenance import findings_table
 from cemcore.ui.shared.text import counted, plain
 from cemcore.workspace.well_context import change_rows, store_context
@@ -31,7 +30,7 @@ COLUMNS = """
 
 def import_context(workspace: Workspace, case: CaseSummary | None = None) -> None:
     """Draw the import. With a `case`, a file can be read for its well alone."""
-    paths = choose_files("A table of context, or a workbook with a sheet for each kind", SUFFIXES, "context")
+    paths = choose_files("A table of context, or a workbook with a sheet for each kind", TABLE_SUFFIXES, "context")
     for path in paths:
         with st.container(border=True), plain_errors():
             _file(workspace, path, case, is_last=len(paths) == 1)

@@ -110,7 +110,7 @@ def _titled(title: str, field: str, unit: DepthUnit) -> str:
 
 def _table(kind: Kind, opened: WellContext, unit: DepthUnit, key: str) -> list[Row]:
     title, hint = TABLES[kind]
-    st.markdown(f"**{title}** :gray[:small[{hint}]]" if hint else f"**{title}**")
+    st.markdown(f"**{title}** :gray[:small[{hint}]]")
     titles = [_titled(field_title(kind, field), field, unit) for field in SHAPES[kind].fields]
     return text_table([item_row(each, unit) for each in opened.all(kind)], titles, f"context-{kind}-{key}")
 

@@ -19,7 +19,7 @@ from cemcore.figures.heatmaps import (
     matrix_rows,
     row_title,
 )
-from cemcore.figures.learned import WAITING
+from cemcore.figures.learned import WHY_UNCHANGED
 from cemcore.figures.log import Spec
 from cemcore.learning.method import MODEL_NAME
 from cemcore.learning.review.arranging import FILTERS, ORDERS, arrange, error_matrix
@@ -63,7 +63,7 @@ def headline(
     answer = unseen or pooled.get("within", {})
     as_untrained = answer.get("n") and answer["confusion"] == pooled.get("untrained", {}).get("confusion")
     if run.method == "default" and as_untrained:
-        st.caption(f"The model scores exactly as the untrained one. {WAITING}")
+        st.caption(f"The model scores exactly as the untrained one. {WHY_UNCHANGED}")
     if with_tags is not None:
         before, after = (int(table.filter(kind="rules")["n"].sum()) for table in (with_tags, scores))
         st.caption(f"Tagged intervals are left out: {before - after:,} of the {before:,} scored metres.")
@@ -80,8 +80,8 @@ def heatmaps(scores: pl.DataFrame, run: Run, source: str) -> list[str]:
         return []
     rows = matrix_rows(scores, tests)
     matrix = error_matrix(scores, metric, rows, tests)
-    y = next((rows.index(wish) for wish in (st.query_params.get("row"), "held_out") if wish in rows), 0)
-    x = tests.index(wish) if (wish := st.query_params.get("case", "")) in tests else _worst(matrix[y])
+    y = next((rows.index(wanted) for wanted in (st.query_params.get("row"), "held_out") if wanted in rows), 0)
+    x = tests.index(wanted) if (wanted := st.query_params.get("case", "")) in tests else _worst(matrix[y])
     cell = rows[y], tests[x]
 
     if len(tests) > MOST_LETTERED:
@@ -129,7 +129,7 @@ def _arranged(scores: pl.DataFrame, cases: list[str]) -> tuple[list[str], str]:
 def _field(
     matrix: Floats, metric: str, rows: list[str], tests: list[str], chosen: tuple[int, int]
 ) -> tuple[list[str], list[str]]:
-    """Draws all pairs, and returns the rows and the columns of the chosen cell's block."""
+    """Draw all pairs, and return the rows and the columns of the chosen cell's block."""
     trained, (x, y) = [row for row in rows if row not in SUMMARY_ROWS], chosen
     if y >= len(trained):  # a summary row is shown under the cases' own models
         y = trained.index(own) if (own := f"on {tests[x]}") in trained else 0

@@ -35,9 +35,8 @@ def calibration(workspace: Workspace, diagnosis: Diagnosis) -> None:
         if confirmed and _offer("The amplitude is confirmed to be in true mV.", "Take it back", "unconfirm"):
             workspace.confirm_calibration(case, confirmed=False)
             saved("Saved. The calibration is no longer confirmed.")
-        if any(each.unchecked for each in diagnosis.verdicts) and _offer(
-            question, "Confirm the calibration", "confirm"
-        ):
+        is_needed = any(each.unchecked for each in diagnosis.verdicts)
+        if is_needed and _offer(question, "Confirm the calibration", "confirm"):
             workspace.confirm_calibration(case)
             saved("Saved. The amplitude is taken to be in true mV.")
 

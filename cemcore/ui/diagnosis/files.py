@@ -11,11 +11,10 @@ from cemcore.domain.cases import CaseSummary
 from cemcore.domain.units import METRES_PER, DepthUnit
 from cemcore.exports.tables import file_stem
 from cemcore.ui.diagnosis import report
-from cemcore.ui.import_data.labels import SUFFIXES
 from cemcore.ui.page import link_to, plain_errors
 from cemcore.ui.shared import identity
 from cemcore.ui.shared.encodings import encoding_box
-from cemcore.ui.shared.files import choose_files, forget_files
+from cemcore.ui.shared.files import TABLE_SUFFIXES, choose_files, forget_files
 from cemcore.ui.shared.provenance import findings_table
 from cemcore.ui.shared.text import counted, plain
 from cemcore.workspace.catalogue import summary_by_id
@@ -80,7 +79,7 @@ def _import_tags(workspace: Workspace, case: CaseSummary) -> None:
     unit, author = case.depth_unit, identity.author()
     st.subheader("Import tags", anchor=False)
     hint = f"Columns: Top ({unit}), Bottom ({unit}), Cause, and any of Note, Author and Time."
-    if paths := choose_files(hint, SUFFIXES, "tags"):
+    if paths := choose_files(hint, TABLE_SUFFIXES, "tags"):
         encoding = encoding_box(st.container(), "tags")
         if not author:
             st.caption("Type your name at the top of the page first. It signs the tags that name no author.")

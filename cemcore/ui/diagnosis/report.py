@@ -25,7 +25,7 @@ HINTS = {"conclusions": "What the logs show, and what it means for this well.", 
 
 
 def report(workspace: Workspace, diagnosis: Diagnosis) -> None:
-    moved_on(workspace, diagnosis)
+    changes_since_issue(workspace, diagnosis)
     left, right = st.columns([1.15, 1], gap="large")
     with left:
         is_unsaved = _conclusions(workspace, diagnosis)
@@ -39,7 +39,7 @@ def report(workspace: Workspace, diagnosis: Diagnosis) -> None:
         _revision(workspace, diagnosis, revision)
 
 
-def moved_on(workspace: Workspace, diagnosis: Diagnosis) -> None:
+def changes_since_issue(workspace: Workspace, diagnosis: Diagnosis) -> None:
     """Say whether the case has changed since its latest report was issued, if one has been."""
     if not (issued := workspace.report_revisions(diagnosis.case.name)):
         return
@@ -146,9 +146,7 @@ def _conclusions(workspace: Workspace, diagnosis: Diagnosis) -> bool:
 
 def _standing(diagnosis: Diagnosis) -> str:
     """Sum up the answers that the report will give."""
-    zones = (
-        f" {each.zone.name}: {diagnosis.opinion.words(each)}." for each in diagnosis.verdicts if diagnosis.is_zoned
-    )
+    zones = (f" {each.zone.name}: {diagnosis.opinion.words(each)}." for each in diagnosis.marked.values())
     return f"Top of cement: {top_title(diagnosis)}.{''.join(zones)}"
 
 

@@ -42,7 +42,7 @@ def summary(workspace: Workspace, diagnosis: Diagnosis) -> None:
             overruling.top_button(diagnosis)
         overruling.top_of_cement(workspace, diagnosis)
         st.caption(_basis(workspace, diagnosis))
-        report.moved_on(workspace, diagnosis)
+        report.changes_since_issue(workspace, diagnosis)
         overruling.lapsed(workspace, diagnosis)
         notices = st.container()
         if not diagnosis.is_zoned:
@@ -52,7 +52,7 @@ def summary(workspace: Workspace, diagnosis: Diagnosis) -> None:
         assumptions.calibration(workspace, diagnosis)
         if diagnosis.agreement:
             st.markdown(f"**{plain(diagnosis.agreement)}**")
-        for mark, each in diagnosis.marked.items() if diagnosis.is_zoned else ():
+        for mark, each in diagnosis.marked.items():
             _card(workspace, diagnosis, mark, each)
     with right:
         show_chart(band_chart(diagnosis_tracks(diagnosis), diagnosis.case.extent, unit, diagnosis.marks_m), "well")
@@ -90,27 +90,16 @@ def _show_button(label: str, interval: Interval, key: str) -> None:
 def _basis(workspace: Workspace, diagnosis: Diagnosis) -> str:
     """Describe the model and references behind the verdicts, so that a mistyped value is seen beside its effect."""
     scale = diagnosis.scale
-    passed_over = not diagnosis.run and any((run.method, run.scale) == ("default", scale) for run in workspace.runs())
-    references = []
+    sentences = [f"**{plain(diagnosis.case.name)}** is graded by {diagnosis.graded_by}, unless a label says otherwise."]
+    if not diagnosis.run and any((run.method, run.scale) == ("default", scale) for run in workspace.runs()):
+        sentences.append("**The trained model has not seen this case as it is now: train again to use it.**")
+    sentences += [f"Cement is good from class {plain(scale.title(scale.isolates_from))}.", plain(diagnosis.requirement)]
     for each in diagnosis.references:
         if each.key in CALIBRATIONS:
             origin = "set by the user" if each.origin == "user" else each.origin
             value = plain(f"{each.title} {each.value:.3g} {each.unit} ({origin}).")
-            references.append(f":orange[**{value}**]" if each.origin == "user" else value)
-    return " ".join(
-        [
-            f"**{plain(diagnosis.case.name)}** is graded by {diagnosis.graded_by}, unless a label says otherwise.",
-            *(
-                ["**The trained model has not seen this case as it is now: train again to use it.**"]
-                if passed_over
-                else []
-            ),
-            f"Cement is good from class {plain(scale.title(scale.isolates_from))}.",
-            plain(diagnosis.requirement),
-            *references,
-            "Only a pressure test shows a seal.",
-        ]
-    )
+            sentences.append(f":orange[**{value}**]" if each.origin == "user" else value)
+    return " ".join([*sentences, "Only a pressure test shows a seal."])
 
 
 def warn(warnings: list[str]) -> None:

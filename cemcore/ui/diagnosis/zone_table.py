@@ -12,10 +12,9 @@ from cemcore.domain.cases import CaseSummary
 from cemcore.domain.units import DepthUnit, format_range
 from cemcore.domain.zones import Zone, ZoneChange
 from cemcore.readers.typed_zones import ZoneRow, typed_zones, zone_row
-from cemcore.ui.import_data.labels import SUFFIXES
 from cemcore.ui.page import plain_errors, saved
 from cemcore.ui.shared.encodings import encoding_box
-from cemcore.ui.shared.files import choose_files, forget_files
+from cemcore.ui.shared.files import TABLE_SUFFIXES, choose_files, forget_files
 from cemcore.ui.shared.provenance import findings_table
 from cemcore.ui.shared.text import counted, plain
 from cemcore.ui.shared.text_table import text_table
@@ -116,7 +115,7 @@ def _import(workspace: Workspace, case: CaseSummary) -> None:
     unit = case.depth_unit
     st.subheader("Import zones", anchor=False)
     hint = f"Columns: Name, Top ({unit}), Bottom ({unit}), and any of Purpose, Criticality, Reported and Rule."
-    paths = choose_files(hint, SUFFIXES, "zones")
+    paths = choose_files(hint, TABLE_SUFFIXES, "zones")
     for path in paths:
         with st.container(border=True), plain_errors():
             row = st.container(horizontal=True, vertical_alignment="bottom")

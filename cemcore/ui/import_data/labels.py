@@ -16,12 +16,11 @@ from cemcore.readers.interval_depths import INCLUSIVE
 from cemcore.ui.page import leave_demo, link_to
 from cemcore.ui.shared import identity
 from cemcore.ui.shared.encodings import encoding_box
-from cemcore.ui.shared.files import choose_files, forget_files
+from cemcore.ui.shared.files import TABLE_SUFFIXES, choose_files, forget_files
 from cemcore.ui.shared.provenance import findings_table
 from cemcore.ui.shared.text import SOURCE_TITLES, counted, plain, refusal
 
 FIELDS = {"case": "Case", "source": "Source", "top": "Top", "bottom": "Bottom", "label": "Class", "author": "Author"}
-SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 MOST_WORDS = 30  # a column with more words than this is not one of classes
 READ_AS_INCLUSIVE = "The bottoms are inclusive: read 150–177, 178–187 as 150–178, 178–188"
 
@@ -31,7 +30,7 @@ def import_labels(workspace: Workspace) -> None:
     if not cases:
         st.info("Labels belong to a log. Import a cement log first.", icon=":material/info:")
         return
-    paths = choose_files("Drop a table with a row for each labelled interval: CSV or XLSX", SUFFIXES, "labels")
+    paths = choose_files("Drop a table with a row for each labelled interval: CSV or XLSX", TABLE_SUFFIXES, "labels")
     scales = workspace.scales()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         usual = list(scales).index(workspace.scale().name)
@@ -55,20 +54,20 @@ def import_labels(workspace: Workspace) -> None:
             st.markdown(f"**{plain(path.name)}**")
             try:
                 encoding = encoding_box(st.container(), str(path))
-                reading: dict[str, Any] = {
+                options: dict[str, Any] = {
                     "case": case,
                     "source": source,
                     "scale": scale.name,
                     "columns": _mapping(path, encoding),
                     "encoding": encoding,
                 }
-                reading["classes"] = _translations(workspace, path, reading, scale)
-                table = workspace.read_labels(path, **reading)
+                options["classes"] = _translations(workspace, path, options, scale)
+                table = workspace.read_labels(path, **options)
                 if INCLUSIVE in table.findings and not st.checkbox(READ_AS_INCLUSIVE, True, key=f"inclusive-{path}"):
-                    reading["exact_bottoms"] = True
-                    table = workspace.read_labels(path, **reading)
+                    options["exact_bottoms"] = True
+                    table = workspace.read_labels(path, **options)
                 _preview(table, scale, workspace.cases())
-                ready[path] = reading
+                ready[path] = options
             except InputError as error:
                 st.error(refusal(error), icon=":material/error:")
     if ready and action.button(
@@ -108,10 +107,10 @@ def _mapping(path: Path, encoding: str | None) -> dict[str, str]:
     return {field: header for field, header in chosen.items() if header is not None}
 
 
-def _translations(workspace: Workspace, path: Path, reading: dict[str, Any], scale: Scale) -> dict[str, str]:
+def _translations(workspace: Workspace, path: Path, options: dict[str, Any], scale: Scale) -> dict[str, str]:
     """Show a box for each word of the table that is no class of the scale, and return the classes chosen."""
     try:
-        workspace.read_labels(path, **reading)
+        workspace.read_labels(path, **options)
     except UnknownClasses as error:
         row, titles = st.container(horizontal=True), [scale.title(number) for number in scale.numbers]
         chosen = {

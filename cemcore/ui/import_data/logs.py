@@ -121,15 +121,14 @@ def _review(row: Container, path: Path, options: dict[Path, LogOptions]) -> None
 
 
 def _role(channel: str, guessed: CaseSummary, options: LogOptions) -> Role | None:
-    players = {each.role: each.name for each in guessed.channels if each.role} | dict(options.roles)
-    return next((role for role, name in reversed(players.items()) if name == channel), None)
+    by_role = {each.role: each.name for each in guessed.channels if each.role} | dict(options.roles)
+    return next((role for role, name in reversed(by_role.items()) if name == channel), None)
 
 
 def _pass_title(each: PassSummary) -> str:
     depths = format_range(each.top_m, each.bottom_m, each.depth_unit)
-    return f"{each.number}: {each.description}, {depths}, {counted(len(each.channels), 'channel')}" + (
-        ", cement" if each.has_cement else ""
-    )
+    title = f"{each.number}: {each.description}, {depths}, {counted(len(each.channels), 'channel')}"
+    return f"{title}, cement" if each.has_cement else title
 
 
 @st.cache_data(max_entries=50, ttl="1h", show_spinner=False, hash_funcs={LogOptions: repr})

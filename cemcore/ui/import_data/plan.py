@@ -56,14 +56,16 @@ class Drop:
 
     def name_of(self, path: Path) -> str:
         """Return the name that was typed for a file, or for another file of its well."""
-        kin = [
-            each for each in self._kin(path) if _names_its_well(self.logs[each]) and _names_its_well(self.logs[path])
+        others = [
+            each
+            for each in self._files_of_well(path)
+            if _names_its_well(self.logs[each]) and _names_its_well(self.logs[path])
         ]
-        return next((self.names[each] for each in (path, *kin) if each in self.names), "")
+        return next((self.names[each] for each in (path, *others) if each in self.names), "")
 
     def rename(self, path: Path, name: str) -> None:
         """Give a name to a file and the others of its well. An empty one gives them their own names back."""
-        for each in (path, *self._kin(path)):
+        for each in (path, *self._files_of_well(path)):
             self.names[each] = name
 
     def plan(self, workspace: Workspace, as_shown: bool) -> None:
@@ -82,7 +84,7 @@ class Drop:
             logs.append(Incoming(case, named=bool(self.name_of(path)), into=_into(path)))
         return logs
 
-    def _kin(self, path: Path) -> list[Path]:
+    def _files_of_well(self, path: Path) -> list[Path]:
         return [each for each in self.logs if path in self.logs and _of_one_well(self.logs, path, each)]
 
 
@@ -118,7 +120,10 @@ def _names_its_well(case: Case) -> bool:
 
 
 def _of_one_well(logs: Mapping[Path, Case], path: Path, other: Path) -> bool:
-    """A file that names no well goes with the other of a pair, and else with the only log of another kind."""
+    """Tell whether two files are of one well.
+
+    A file that names no well goes with the other of a pair, and else with the only log of another kind.
+    """
     ours, theirs = logs[path], logs[other]
     if jobs.other_well(ours.identity, theirs.identity):
         return False

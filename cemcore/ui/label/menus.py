@@ -44,9 +44,8 @@ def signals_with_pin(task: LabelTask, sources: Sequence[Source], blind: bool) ->
     if interval and pinned:
         with st.popover("", icon=":material/push_pin:", help="The pinned free pipe"), plain_errors():
             st.markdown(f"Free pipe is pinned from {format_range(interval.top_m, interval.bottom_m, case.depth_unit)}.")
-            if (amplitude := typical_amplitude(pinned)) and st.button(
-                f"Grade this case against its {amplitude:.1f} mV"
-            ):
+            amplitude = typical_amplitude(pinned)
+            if amplitude and st.button(f"Grade this case against its {amplitude:.1f} mV"):
                 change_settings(workspace, case.name, [Setting("free_pipe_mv", round(amplitude, 2))])
                 st.rerun()
             st.button("Unpin", on_click=pins.pop, args=((workspace.path, case.id),))

@@ -134,7 +134,9 @@ def _scene(workspace: Workspace, case: CaseSummary, found: Anomalies | None, las
     ]
     items = [item(each) for each in found.departures[:MOST_LISTED]]
     hint = "Step through the departures with →, or drag another range."
-    return Scene(tracks, ["Anomalies"], Tool(hint, [TRUST, TRUST_TOO, EXAMINE, known], items, "Departures", False))
+    return Scene(
+        tracks, ["Anomalies"], Tool(hint, [TRUST, TRUST_TOO, EXAMINE, known], items, "Departures", counts_done=False)
+    )
 
 
 def _roc(found: Anomalies) -> None:

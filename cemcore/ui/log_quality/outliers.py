@@ -110,11 +110,11 @@ def _limits(workspace: Workspace, case: CaseSummary, found: Outliers) -> None:
     curves, limits = _curves(workspace, case, found), found.settings.limits
     charts, editor = st.columns([3, 1.15])
     places = charts.columns(3)
-    for number, (channel, values) in enumerate(
-        zip(curves.channels, curves.prepared(curves.logarithmic).T, strict=True)
-    ):
-        logarithmic = channel.name in curves.logarithmic
-        low, high = ((np.log10(x) if x and x > 0 else None) if logarithmic else x for x in limits[channel.name])
+    prepared = curves.prepared(curves.logarithmic)
+    for number, channel in enumerate(curves.channels):
+        values, (low, high) = prepared[:, number], limits[channel.name]
+        if logarithmic := channel.name in curves.logarithmic:
+            low, high = (np.log10(each) if each and each > 0 else None for each in (low, high))
         with places[number % 3]:
             show_chart(spread_chart(titled(channel, logarithmic), values, (low, high)), f"spread-{number}")
     with editor.form(f"limits {case.name}", border=False):

@@ -30,30 +30,30 @@ MOST_CHARTED = 20
 
 
 @dataclass(frozen=True)
-class Step:
+class NextStep:
     advice: str
     page: str
     link: str
     parameters: dict[str, str] = field(default_factory=dict)
 
 
-def next_step(workspace: Workspace) -> Step:
+def next_step(workspace: Workspace) -> NextStep:
     measured = [case for case in workspace.cases() if case.sources]
     if not measured:
-        return Step("no case has a cement log yet.", "import_data", "Import a cement log")
+        return NextStep("no case has a cement log yet.", "import_data", "Import a cement log")
     if not workspace.scales_in_use():
         advice = "every case has a first draft from the rules already. Labels let you train and score a model."
-        return Step(advice, "inspector", "See the draft", {"case": measured[0].name})
+        return NextStep(advice, "inspector", "See the draft", {"case": measured[0].name})
     if not workspace.runs():
-        return Step("train a model on your labels.", "cross_case", "Train")
+        return NextStep("train a model on your labels.", "cross_case", "Train")
     if changes := workspace.changes_since(run := workspace.run()):
-        return Step(f"since the last run, {plain(changes[0])}.", "cross_case", "Train again", {"run": str(run.id)})
+        return NextStep(f"since the last run, {plain(changes[0])}.", "cross_case", "Train again", {"run": str(run.id)})
     untagged = workspace.errors().filter(pl.col("cause").is_null())
     if untagged.is_empty():
-        return Step("every error has a cause.", "causes", "See what they explain")
+        return NextStep("every error has a cause.", "causes", "See what they explain")
     dangerous = untagged["false_good"].sum()
     advice = f"{counted(untagged.height, 'error')} to tag; {dangerous or 'none'} of them call bad cement good."
-    return Step(advice, "cross_case", "See how it carries over between wells", {"run": str(run.id)})
+    return NextStep(advice, "cross_case", "See how it carries over between wells", {"run": str(run.id)})
 
 
 def cases_table(cases: Sequence[CaseSummary], counts: pl.DataFrame) -> None:
@@ -87,10 +87,8 @@ def cases_table(cases: Sequence[CaseSummary], counts: pl.DataFrame) -> None:
 def distribution(counts: pl.DataFrame, scale: Scale, source: str, unit: DepthUnit) -> None:
     """Show one source's labelled metres by case and class, as a chart and a table that marks missing classes."""
     counts = counts.filter(pl.col("metres").sum().over("case") > 0)
-    names, metres = (
-        counts["case"].unique(maintain_order=True).to_list(),
-        counts["metres"].to_numpy().reshape(-1, scale.size),
-    )
+    names = counts["case"].unique(maintain_order=True).to_list()
+    metres = counts["metres"].to_numpy().reshape(-1, scale.size)
     shares = metres / metres.sum(axis=1, keepdims=True)
     titles = [scale.title(number) for number in scale.numbers]
     cells = np.array(

@@ -17,6 +17,7 @@ from cemcore.ui.server.password import ticket_id
 from cemcore.ui.streamlit_internals import is_missing_secrets_file, oidc_claims
 
 OIDC_LIFE_S = 12 * 3600  # a working day, which offshore is a shift of 12 hours
+SHORTEST_COOKIE_SECRET = 32  # whoever guesses it can sign in as anyone
 PASSWORD_KEY = "CEMCORE_PASSWORD"
 TICKET_COOKIE = "cemcore_ticket"
 NO_SIGN_IN = (
@@ -107,8 +108,10 @@ class SignIn:
 
 def _providers(auth: Mapping[str, Any]) -> dict[str, Allowlist]:
     """Read the section `[auth]`. Each provider has its own allowlist, since a group's name means nothing at another."""
-    if len(str(auth.get("cookie_secret", ""))) < 32:  # whoever guesses it can sign in as anyone
-        raise InputError("Nobody is let in until cookie_secret under [auth] has 32 or more random characters.")
+    if len(str(auth.get("cookie_secret", ""))) < SHORTEST_COOKIE_SECRET:
+        raise InputError(
+            f"Nobody is let in until cookie_secret under [auth] has {SHORTEST_COOKIE_SECRET} or more random characters."
+        )
     named = {name: keys for name, keys in auth.items() if isinstance(keys, dict) and "client_id" in keys}
     if not named:
         return {"default": Allowlist.read(auth, "auth")}

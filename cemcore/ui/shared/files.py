@@ -14,6 +14,7 @@ from cemcore.ui.page import plain_errors
 from cemcore.workspace.base import save
 
 MOST_LISTED = 5000
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 
 
 def choose_files(label: str, suffixes: Sequence[str], key: str) -> list[Path]:

@@ -22,18 +22,9 @@ class TrainingJob:
     def __init__(self, workspace: Path, method: str, options: list[str]) -> None:
         self.method, self.done, self.doing, self.error = method, 0.0, "Starting", ""
         self._cancelled = False
+        command = [sys.executable, "-X", "utf8", "-m", "cemcore", "train", f"--db={workspace}", f"--method={method}"]
         self._process = subprocess.Popen(
-            [
-                sys.executable,
-                "-X",
-                "utf8",
-                "-m",
-                "cemcore",
-                "train",
-                f"--db={workspace}",
-                f"--method={method}",
-                *options,
-            ],
+            [*command, *options],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,

@@ -103,7 +103,7 @@ def set_link(**parameters: str | None) -> None:
     st.query_params.from_dict({name: value for name, value in merged.items() if value is not None})
 
 
-def choose_case(cases: Sequence[CaseSummary], default: str | None = None, clears: Sequence[str] = ()) -> CaseSummary:
+def choose_case(cases: Sequence[CaseSummary], clears: Sequence[str] = ()) -> CaseSummary:
     """Return the chosen case. It stays the same case when somebody renames it, and the address follows."""
     options, linked = {case.name: case for case in cases}, st.query_params.get("case", "")
     listed_id = st.session_state.get("listed-cases", {}).get(linked)
@@ -115,8 +115,8 @@ def choose_case(cases: Sequence[CaseSummary], default: str | None = None, clears
     def title(case: CaseSummary) -> str:
         return f"{case.name} (archived)" if case.archived else case.name
 
-    width = min(max(180, 60 + 8 * max(len(title(case)) for case in cases)), 330)
-    return choose("Case", "case", options, title, default=default, clears=(*WINDOW, *clears), width=width, strict=True)
+    width = min(max(180, 60 + 8 * max(len(title(case)) for case in cases)), 330)  # to fit the longest name
+    return choose("Case", "case", options, title, clears=(*WINDOW, *clears), width=width, strict=True)
 
 
 def choose_source(sources: Sequence[Option], clears: Sequence[str] = ()) -> Option:

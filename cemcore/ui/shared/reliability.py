@@ -13,7 +13,7 @@ from cemcore.ui.shared.curve_view import attempt
 from cemcore.ui.shared.text import SOURCE_TITLES, counted, plain
 from cemcore.workspace.trust import stored_reliability
 
-WEAK = 0.3
+WEAK = 0.3  # the usual rule of thumb for a weak correlation
 
 
 def run_reliability(workspace: Workspace, run: Run, source: str) -> None:
@@ -27,9 +27,8 @@ def run_reliability(workspace: Workspace, run: Run, source: str) -> None:
         st.markdown(
             f"Find out where this run's {' and '.join(missing)} grades can be trusted, from its errors on unseen wells."
         )
-        if st.button("Measure reliability", type="primary") and attempt(
-            "Clustering the depths", lambda: workspace.reliability(run.id)
-        ):
+        measures = st.button("Measure reliability", type="primary")
+        if measures and attempt("Clustering the depths", lambda: workspace.reliability(run.id)):
             st.session_state[pressed] = True
             st.rerun()
     elif missing:
