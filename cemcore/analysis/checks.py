@@ -7,8 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from cemcore.analysis.curves import spans
-from cemcore.domain.arrays import Mask
+from cemcore.analysis.curves import marked_spans
 from cemcore.domain.cases import Channel
 from cemcore.domain.intervals import Interval, runs
 from cemcore.domain.kinds import kind_of, usual_limits
@@ -21,7 +20,7 @@ OUTCOME_TITLES: dict[Outcome, str] = {"passed": "Passes", "failed": "Fails", "no
 CHECKS = ("Gaps", "Flat or stuck", "Clipping", "Out of range")
 _LACKS = {"Flat or stuck": "too few values", "Clipping": "too few values", "Out of range": "no usual limits"}
 _GAP_STEPS = 3
-_STUCK_ROWS, _CLIPPED_ROWS = 20, 5
+STUCK_ROWS, _CLIPPED_ROWS = 20, 5
 _CLIPPED_TIMES = 3  # as common as the usual value
 _STUCK_BY_CHANCE = 1e-3  # the chance that a sound curve has a run long enough to be called stuck
 _REPEAT_SHARES = (1e-9, 0.9)  # the limits of the share of rows that repeat by chance, which keep that length finite
@@ -103,7 +102,7 @@ def _examine(channel: Channel) -> dict[str, list[Interval]]:
     """
     known = np.isfinite(channel.values)
     if known.sum() < 2:
-        return {"Gaps": _stretches(channel, ~known)[:1]}
+        return {"Gaps": marked_spans(channel.depth_m, ~known)[:1]}
     depth_m, values, step = channel.depth_m[known], channel.values[known], step_m(channel.depth_m)
     jumps = np.flatnonzero(np.diff(depth_m) > (_GAP_STEPS + 0.5) * step)
     gaps = [Interval(float(depth_m[row] + step / 2), float(depth_m[row + 1] - step / 2)) for row in jumps]
@@ -122,14 +121,10 @@ def _examine(channel: Channel) -> dict[str, list[Interval]]:
         # Rounding makes a quiet curve repeat itself by chance, and the more so the more often it does.
         by_chance = np.log(_STUCK_BY_CHANCE / len(values)) / np.log(np.clip(repeats.mean(), *_REPEAT_SHARES))
         starts, stops = runs(repeats)
-        long = stops - starts + 1 >= max(_STUCK_ROWS, by_chance)
+        long = stops - starts + 1 >= max(STUCK_ROWS, by_chance)
         for start, stop in zip(starts[long], stops[long], strict=True):
             stuck[start : stop + 1] = True
     masks = (stuck & ~clipped, clipped, (channel.values < low) | (channel.values > high))
-    found = (gaps, *(_stretches(channel, mask) for mask in masks))
+    found = (gaps, *(marked_spans(channel.depth_m, mask) for mask in masks))
     applies = (True, measured or stuck.any(), measured, np.isfinite([low, high]).any())
     return {check: where for check, where, made in zip(CHECKS, found, applies, strict=True) if made}
-
-
-def _stretches(channel: Channel, mask: Mask) -> list[Interval]:
-    return spans(channel.depth_m, map(slice, *runs(mask)))

@@ -8,12 +8,13 @@ import numpy as np
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import SYNTHESISED, CaseSummary, Channel, ChannelSummary
 from cemcore.domain.errors import InputError
-from cemcore.domain.intervals import Interval, paint
+from cemcore.domain.intervals import Interval, paint, runs
 from cemcore.domain.kinds import KINDS, is_logarithmic, of_kind
 from cemcore.signals.depth import resample, step_m
 
 MOST_CURVES = 16
 _USUAL_CURVES = 8
+_LEAST_COVERED = 1 / 3  # the share of its rows in which a curve must have readings to be chosen unasked
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,7 @@ class Curves:
 
     @classmethod
     def of(cls, case: str, channels: Sequence[Channel], depth_m: Floats | None = None) -> "Curves":
-        """On the depths given, else on those of the channel with the most rows."""
+        """Put channels on the depths given, else on those of the channel with the most rows."""
         depth_m = max((each.depth_m for each in channels), key=len) if depth_m is None else depth_m
         columns = [
             each.values if np.array_equal(each.depth_m, depth_m) else resample(each.depth_m, each.values, depth_m)
@@ -66,6 +67,11 @@ def spans(depth_m: Floats, stretches: Iterable[slice]) -> list[Interval]:
     return [Interval(float(depth_m[rows.start] - half_m), float(depth_m[rows.stop - 1] + half_m)) for rows in stretches]
 
 
+def marked_spans(depth_m: Floats, mask: Mask) -> list[Interval]:
+    """The depths that each run of marked rows stands for."""
+    return spans(depth_m, map(slice, *runs(mask)))
+
+
 def resolve(wanted: Iterable[str], available: Sequence[str], case: str) -> list[str]:
     """The names as the case spells them, each once. Letter case matters only where it tells two curves apart."""
     spellings = {name.casefold(): name for name in reversed(available)} | {name: name for name in available}
@@ -87,6 +93,6 @@ def measured(case: CaseSummary) -> list[ChannelSummary]:
 def usual_curves(case: CaseSummary) -> list[str]:
     """A well-covered measured curve of each kind or, where few names are known, the first curves that vary."""
     curves = [each for each in measured(case) if each.high > each.low and each.role != "collars"]
-    covered = [each for each in curves if 3 * (each.rows - each.nulls) >= each.rows] or curves
+    covered = [each for each in curves if (each.rows - each.nulls) / each.rows >= _LEAST_COVERED] or curves
     known = [each.name for kind in KINDS for each in of_kind(covered, kind)[:1]]
     return (known if len(known) >= 2 else [each.name for each in covered])[:_USUAL_CURVES]

@@ -7,6 +7,7 @@ import numpy as np
 from cemcore.domain.arrays import Floats, Ints
 
 _QUARTILES_IN_TAILS = 3.45  # for a normal curve, the 1% to 99% range over the range between the quartiles
+FARTHEST_SCALED = 1e3  # scaled values are clipped here, so that one wild reading cannot overflow a sum of squares
 
 
 def sample(rows: Ints, most: int) -> Ints:
@@ -34,7 +35,7 @@ class Scaling:
 
 
 def correlation(first: Floats, second: Floats) -> float | None:
-    """Pearson's, or None where either is constant."""
+    """Return Pearson's correlation, or None where either is constant."""
     if len(first) < 3 or min(np.ptp(first), np.ptp(second)) < 1e-9:
         return None
     return float(np.corrcoef(first, second)[0, 1])

@@ -10,6 +10,9 @@ from cemcore.signals.joints import SHORTEST_JOINT_M
 
 _SONIC_REACH_M, _MAP_REACH_M = 0.7, 0.4  # half of a collar, and for the sonic tool half of its 3 ft span too
 _SEEN_ONCE, _SEEN_TWICE = 0.85, 0.95  # confidences, which only rank the evidence
+_ON_BOTH = _SONIC_REACH_M, _SEEN_TWICE, "A joint's length from the next, on the sonic log and as a ring on the map."
+_ON_SONIC = _SONIC_REACH_M, _SEEN_ONCE, "A brief disturbance of the sonic log, a joint's length from the next."
+_ON_MAP = _MAP_REACH_M, _SEEN_ONCE, "A ring of noise on the map, a joint's length from the next."
 
 
 def detect(logs: Logs) -> Found:
@@ -17,22 +20,10 @@ def detect(logs: Logs) -> Found:
     sonic, ultrasonic = (logs.collars_m.get(source, np.empty(0)) for source in MEASURED_BY)
     same_m = SHORTEST_JOINT_M / 2
     found = [
-        _collar(
-            depth,
-            _SONIC_REACH_M,
-            _SEEN_TWICE,
-            "A joint's length from the next, on the sonic log and as a ring on the map.",
-        )
-        if on_map
-        else _collar(
-            depth, _SONIC_REACH_M, _SEEN_ONCE, "A brief disturbance of the sonic log, a joint's length from the next."
-        )
+        _collar(depth, *(_ON_BOTH if on_map else _ON_SONIC))
         for depth, on_map in zip(sonic, distance_m(sonic, ultrasonic) < same_m, strict=True)
     ]
-    found += [
-        _collar(depth, _MAP_REACH_M, _SEEN_ONCE, "A ring of noise on the map, a joint's length from the next.")
-        for depth in ultrasonic[distance_m(ultrasonic, sonic) >= same_m]
-    ]
+    found += [_collar(depth, *_ON_MAP) for depth in ultrasonic[distance_m(ultrasonic, sonic) >= same_m]]
     return Found(found)
 
 

@@ -14,7 +14,10 @@ _CONFIDENCE, _SURE_US, _FOR_LEAD, _FOR_RISE = 0.55, 20, 0.25, 0.15  # the least;
 
 
 def is_fast(log: SonicLog, stretch: EarlyStretch) -> bool:
-    """Early and louder, or earlier than an off-centre tool can be. A long stretch at one speed is smaller casing."""
+    """Tell whether an early stretch is fast rock: louder too, or earlier than an off-centre tool can be.
+
+    A long stretch at one speed is smaller casing instead.
+    """
     length_m = log.depth_m[stretch.rows.stop - 1] - log.depth_m[stretch.rows.start]
     if stretch.ringing > _RINGING_PIPE or (length_m > _LONGEST_EVEN_BED_M and stretch.wander_us < _EVEN_US):
         return False

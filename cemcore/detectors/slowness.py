@@ -38,7 +38,9 @@ def formation_slowness(case: Case) -> Channel | None:
 
 def check_against_slowness(detections: list[Detection], slowness: Channel | None) -> list[Detection]:
     """Fast rock raises the confidence and slow rock lowers it. Only a measured curve can rule a detection out."""
-    return [kept for each in detections if (kept := _checked(each, slowness) if slowness else each)]
+    if slowness is None:
+        return detections
+    return [kept for each in detections if (kept := _checked(each, slowness))]
 
 
 def _checked(detection: Detection, slowness: Channel) -> Detection | None:

@@ -22,6 +22,7 @@ from cemcore.readers.typed_context import item_of, typed_quantity
 MOST_ROWS = 50_000
 _EMPTY = ("", "na", "none", "null")  # the keys of `-`, `N/A` and the like
 _DEPTHS = ("top", "bottom", "planned_top", "elevation")
+_HEADER_SIGNS = (*FIELDS["well"], *FIELDS["case"], "shoe", "fluid", "datum")  # beside depths, these mark the header
 _Cells = dict[str, str]
 
 
@@ -52,14 +53,7 @@ def read_context(
     items: dict[str, list[Item]] = defaultdict(list)
     findings: list[Finding] = []
     first_of = {each.well: each.name for each in reversed(cases)} | ({case.well: case.name} if case else {})
-    headers = [
-        *FIELDS["well"],
-        *FIELDS["case"],
-        "shoe",
-        "fluid",
-        "datum",
-        *map(names.header_key, (columns or {}).values()),
-    ]
+    headers = [*_HEADER_SIGNS, *map(names.header_key, (columns or {}).values())]
     with naming_errors(path) as path:
         for table in read_tables(path, MOST_ROWS, encoding, headers):
             try:
@@ -108,9 +102,8 @@ class _Sheet:
             raise ragged(line, width, len(row))
         texts = {name: " ".join(self.table.text_of(row[i]).split()) for name, i in self.places.items() if i < len(row)}
         is_header = all(text == headers[self.places[name]] for name, text in texts.items())
-        is_note = (
-            sum(bool(cell.strip()) for cell in row) == 1 < width and bool(row[0].strip()) and not row[0][0].isdigit()
-        )
+        filled = [place for place, cell in enumerate(row) if cell.strip()]
+        is_note = width > 1 and filled == [0] and not row[0][0].isdigit()
         if is_header or is_note:
             self.findings.append(Finding(self._where(f"Row {line}"), "A note or a header among the data", "Skipped"))
             return {}
@@ -126,16 +119,17 @@ class _Sheet:
         owners = self._owners(cases, chosen)
         self.rows = [(line, cells) for line, cells in self.rows if owners[line]]
         depths_m, used = self._depths_m(owners), {"well", "case", "kind", "unit"}
+
+        def value(line: int, text: str, name: str, stored: str) -> str | float:
+            if stored == "name":
+                return text
+            return depths_m[line, name] if stored in LENGTHS else typed_quantity(text, stored, self.units[name])
+
         for line, cells in self.rows:
             try:
                 for kind, sources in self._kinds(cells):
                     used |= set(sources.values())
-                    values = {
-                        stored: cells[name] if stored == "name"
-                        else depths_m[line, name] if stored in LENGTHS
-                        else typed_quantity(cells[name], stored, self.units[name])
-                        for stored, name in sources.items()
-                    }  # fmt: skip
+                    values = {stored: value(line, cells[name], name, stored) for stored, name in sources.items()}
                     yield owners[line], item_of(kind, values)
             except InputError as error:
                 raise InputError(f"Row {line}: {error}") from error

@@ -11,6 +11,7 @@ from cemcore.domain.cases import Finding
 from cemcore.domain.settings import QUANTITIES, Setting
 from cemcore.readers.raw import Parameter, Timing
 from cemcore.readers.roles import TIMING_KEYS
+from cemcore.signals.casing import STEEL_LB_FT_PER_IN2
 
 SETTINGS: dict[str, tuple[str, units.Factors]] = {
     "CSIZ": ("casing_od_in", units.INCHES),
@@ -32,8 +33,8 @@ _ORDERED = {
     ("full_bond_mv", "free_pipe_mv"): "MSA (full bond) is not below CBRA (free pipe)",
     ("gas_mrayl", "solid_mrayl"): "ZTGS (gas) is not below ZTCM (solid)",
 }
-_STEEL_LB_FT_PER_IN2 = 10.69  # plain pipe weighs this times its wall times its mean diameter, both in inches
 _COUNT_TOLERANCE = 0.05  # a waveform may have a few samples more or fewer than DWCO, as 511 for twice 250
+_NULLS = (-999.25, -999)
 _LONGEST_QUANTITY = 100
 # 7, 9.625, 9,625, 9 5/8 or 9-5/8, and perhaps a unit.
 _QUANTITY = re.compile(r"([-+]?\d*[.,]?\d+(?:e[-+]?\d+)?)(?:\.|[ -]+(\d+)/([1-9]\d*))?\s*(\D*)", re.IGNORECASE)
@@ -68,7 +69,7 @@ def _casing(bore: Setting, other: Setting) -> Iterator[Setting]:
     elif other.key == "casing_od_in":
         wall_in = (other.value - bore.value) / 2
     else:
-        wall_in = (math.sqrt(bore.value**2 + 4 * other.value / _STEEL_LB_FT_PER_IN2) - bore.value) / 2
+        wall_in = (math.sqrt(bore.value**2 + 4 * other.value / STEEL_LB_FT_PER_IN2) - bore.value) / 2
     top_m, bottom_m = max(bore.top_m, other.top_m), min(bore.bottom_m, other.bottom_m)
     values = {"casing_od_in": round(bore.value + 2 * wall_in, 3), "casing_wall_in": round(wall_in, 3)}
     if top_m < bottom_m and all(_is_believable(key, value) for key, value in values.items()):
@@ -129,4 +130,4 @@ def _title(key: str) -> str:
 
 
 def _is_believable(key: str, value: float) -> bool:
-    return QUANTITIES[key].lowest <= value <= QUANTITIES[key].highest and value not in (-999.25, -999)
+    return QUANTITIES[key].lowest <= value <= QUANTITIES[key].highest and value not in _NULLS

@@ -101,11 +101,7 @@ def from_intervals(series: list[list[Entry]]) -> list[Entry]:
 
 def closing_gaps(series: list[list[Entry]], findings: list[Finding]) -> list[list[Entry]]:
     """Read bottoms as inclusive where most intervals end one whole unit above the next, as in 150-177, 178-187."""
-    votes = [
-        sum((b.top - a.bottom == 1 and a.bottom.is_integer()) - (b.top == a.bottom) for a, b in pairwise(entries))
-        * (entries[0].cells.get("bounds") != "exact")
-        for entries in series
-    ]
+    votes = [_inclusive_vote(entries) for entries in series]
     result: list[list[Entry]] = []
     for entries, vote in zip(series, votes, strict=True):
         inclusive = sum(votes) > 0 and vote >= 0
@@ -121,6 +117,14 @@ def closing_gaps(series: list[list[Entry]], findings: list[Finding]) -> list[lis
     return result
 
 
+def _inclusive_vote(entries: list[Entry]) -> int:
+    """Count the bottoms that end one whole unit above the next top, less those that meet it."""
+    if entries[0].cells.get("bounds") == "exact":
+        return 0
+    one_short = sum(below.top - above.bottom == 1 and above.bottom.is_integer() for above, below in pairwise(entries))
+    return one_short - sum(below.top == above.bottom for above, below in pairwise(entries))
+
+
 def in_metres(entries: list[Entry], findings: list[Finding], anywhere: bool) -> list[IntervalRow]:
     """Convert the entries' depths to metres, and check them against their case's log."""
     by_case: dict[str, list[Entry]] = defaultdict(list)
@@ -131,9 +135,8 @@ def in_metres(entries: list[Entry], findings: list[Finding], anywhere: bool) -> 
         case = of_case[0].case
         _check_unstated_unit(case, [entry for entry in of_case if entry.scale is None], findings)
         for entry in of_case:
-            top_m, bottom_m = (
-                round(d * (entry.scale or METRES_PER[case.depth_unit]), 6) for d in (entry.top, entry.bottom)
-            )
+            scale = entry.scale or METRES_PER[case.depth_unit]
+            top_m, bottom_m = round(entry.top * scale, 6), round(entry.bottom * scale, 6)
             if entry.is_open:
                 bottom_m = max(bottom_m, round(case.bottom_m, 6))
             if top_m == bottom_m:

@@ -28,6 +28,11 @@ def well_id(identity: Identity) -> str:
     return key.ljust(WELLBORE_DIGITS, "0")[:WELLBORE_DIGITS] if key.isdigit() else key
 
 
+def same_well_id(ours: Identity, theirs: Identity) -> bool:
+    """Tell whether two headers both state a well ID, and the same one."""
+    return well_id(ours) == well_id(theirs) != ""
+
+
 def other_well(ours: Identity, theirs: Identity, by_id_alone: bool = False) -> str:
     """Say what shows that two headers are of different wells, or return "" if nothing does.
 
@@ -62,7 +67,7 @@ def days_apart(ours: Identity, theirs: Identity) -> float | None:
         return None
     if names.folded(texts[0]) == names.folded(texts[1]):
         return 0
-    one, other = map(_readings, texts)
+    one, other = map(_possible_dates, texts)
     days = [abs((a - b).days) for a, b in zip(one, other, strict=False)]
     both_unclear = len(set(one)) == len(set(other)) == 2
     return max(days) if both_unclear else min(days, default=math.inf)
@@ -70,7 +75,7 @@ def days_apart(ours: Identity, theirs: Identity) -> float | None:
 
 def log_date(identity: Identity) -> date | None:
     """Return the log date, read day first where it could be either, or None if there is none that can be read."""
-    return next(iter(_readings(identity.get("DATE", ""))), None)
+    return next(iter(_possible_dates(identity.get("DATE", ""))), None)
 
 
 def run(identity: Identity) -> str:
@@ -79,7 +84,7 @@ def run(identity: Identity) -> str:
     return str(RUN_WORDS.index(key) + 1) if key in RUN_WORDS else key
 
 
-def time_readings(text: str) -> list[datetime]:
+def possible_times(text: str) -> list[datetime]:
     """Read a time day first and month first, or return nothing if it is none. After a leading year comes the month."""
     year_first = bool(re.match(r"\d{4}", text))
     try:
@@ -91,8 +96,8 @@ def time_readings(text: str) -> list[datetime]:
         return []
 
 
-def _readings(text: str) -> list[date]:
-    return [each.date() for each in time_readings(text)]
+def _possible_dates(text: str) -> list[date]:
+    return [each.date() for each in possible_times(text)]
 
 
 def _words(text: str) -> set[str]:

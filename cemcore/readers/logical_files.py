@@ -40,9 +40,7 @@ def _complements(one: Pass, other: Pass) -> bool:
         return False
     ours, theirs = (header_identity(each.log.parameters) for each in (one, other))
     wells = {names.key(each.log.well) for each in (one, other)} - set(names.PLACEHOLDERS)
-    is_one_well = jobs.well_id(ours) == jobs.well_id(theirs) != "" or (
-        len(wells) < 2 and not jobs.other_well(ours, theirs)
-    )
+    is_one_well = jobs.same_well_id(ours, theirs) or (len(wells) < 2 and not jobs.other_well(ours, theirs))
     is_one_job = (jobs.days_apart(ours, theirs) or 0) <= jobs.SAME_JOB_DAYS
     return is_one_well and is_one_job and share_depths(one, other)
 

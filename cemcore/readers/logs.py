@@ -129,11 +129,8 @@ def _case(logs: Sequence[RawLog], fallback_name: str, options: LogOptions) -> Ca
         own = next(raw.timing for name, raw, _ in chosen.named_channels() if name == waveform.name)
         settings += waveform_settings(chosen.log.parameters, waveform.width, own, findings)
         if not any(setting.key == "sample_us" for setting in (*settings, *options.settings)):
-            findings.append(
-                Finding(
-                    waveform.name, "Its sample interval is not stated", "Enter it if you know it (--set sample_us=US)"
-                )
-            )
+            action = "Enter it if you know it (--set sample_us=US)"
+            findings.append(Finding(waveform.name, "Its sample interval is not stated", action))
     if not case.sources:
         what = "No cement channel (amplitude, waveform or impedance) was found"
         findings.append(Finding("Channels", what, "Imported as curves only; give a channel its role if it is one"))
@@ -157,7 +154,8 @@ def _choose(passes: list[Pass], number: int | None, findings: list[Finding]) -> 
     chosen = default_pass(passes) if number is None else passes[number - 1]
     if len(passes) > 1:
         ranges = [f"{n} ({format_range(p.top_m, p.bottom_m, p.depth_unit)})" for n, p in enumerate(passes, 1)]
-        why = "as asked" if number else "the longest with cement channels" if chosen.has_cement else "the longest"
+        default = "the longest with cement channels" if chosen.has_cement else "the longest"
+        why = "as asked" if number else default
         what = f"It holds {len(passes)} passes: {names.listing(ranges)}"
         findings.append(Finding("File", what, f"Read pass {passes.index(chosen) + 1}, {why}"))
         findings += left_out(chosen, passes)

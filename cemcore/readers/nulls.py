@@ -31,9 +31,8 @@ def blank_nulls(values: Floats, declared: float | None, is_depth: bool = False) 
             counts[kind] = _blank_value(values, null, is_certain=null in (declared, STANDARD))
     for null in EXTREMES:
         if lowest - ROUNDING <= null <= highest + ROUNDING and null != declared and not (is_depth and null > 0):
-            counts[f"{null:g}" + ("" if declared is None else " (not the header's null)")] = _blank_extreme(
-                values, null
-            )
+            kind = f"{null:g}" + ("" if declared is None else " (not the header's null)")
+            counts[kind] = _blank_extreme(values, null)
     return {kind: count for kind, count in counts.items() if count}
 
 

@@ -18,6 +18,7 @@ from cemcore.readers.raw import RawChannel, RawFrame, RawLog
 from cemcore.readers.roles import CEMENT_ROLES, role_by_name, shows_a_signal
 
 AS_LONG = 0.9  # tools of one job start and stop at slightly different depths
+_SAMPLED_ROWS = 500  # enough to show whether a channel measured anything
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +32,7 @@ class Sweep:
     @cached_property
     def cement_names(self) -> set[str]:
         """The cement channels that measured something."""
-        sample = self.axis.rows[:: max(1, len(self.axis.rows) // 500)]
+        sample = self.axis.rows[:: max(1, len(self.axis.rows) // _SAMPLED_ROWS)]
         return {
             channel.name
             for channel in self.frame.channels
@@ -112,12 +113,12 @@ def find_passes(logs: Sequence[RawLog], options: LogOptions) -> list[Pass]:
     # A unit given to fill a blank must not overrule the frames that state theirs.
     overrule = all(units.factor(depth.unit, units.METRES) for depth in depths)
     has_cement = any(_is_cement(channel) for frame in frames for channel in frame.channels)
-    passes, faults, shown = [], dict[Finding, InputError](), well_unit(logs)
+    passes, faults, for_inches = [], dict[Finding, InputError](), well_unit(logs)
     for log in logs:
         findings, by_frame = list(log.findings), []
         for frame in log.frames:
             try:
-                by_frame.append(_sweeps(frame, options, overrule, shown, findings))
+                by_frame.append(_sweeps(frame, options, overrule, for_inches, findings))
             except InputError as error:
                 if isinstance(error, DepthUnitNeeded) and (not has_cement or any(map(_is_cement, frame.channels))):
                     raise
@@ -203,7 +204,11 @@ def _is_repeat(sweep: Sweep, group: list[Sweep]) -> bool:
 
 
 def _sweeps(
-    frame: RawFrame, options: LogOptions, overrule: bool, shown: tuple[DepthUnit, Finding], log_findings: list[Finding]
+    frame: RawFrame,
+    options: LogOptions,
+    overrule: bool,
+    for_inches: tuple[DepthUnit, Finding],
+    log_findings: list[Finding],
 ) -> list[Sweep]:
     if not frame.channels or not frame.channels[0].rows:
         return []
@@ -218,8 +223,8 @@ def _sweeps(
         unit = _depth_unit(depth, options, overrule, findings)
         shown_in = options.display_unit or units.display_unit(unit)
         if is_counted_in_inches(unit) and not options.display_unit:
-            shown_in = shown[0]
-            findings.append(shown[1])
+            shown_in, why = for_inches
+            findings.append(why)
         axes = depth_axes(depth, unit, frame.null, shown_in)
         if frame.indexed and depth is not frame.channels[0]:
             findings.append(Finding(depth.name, f"The index is {frame.channels[0].name}", "Used as the depth instead"))

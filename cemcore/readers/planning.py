@@ -55,7 +55,7 @@ class Imported:
 
 
 @dataclass(frozen=True)
-class Filed:
+class KnownCase:
     """A stored or planned case, without its signals."""
 
     name: str
@@ -83,12 +83,12 @@ class _Option:
 class Plan:
     """The plan for a drop. `steps` has an entry for each log in turn, and `changed` the cases as they would be stored.
 
-    `load` reads one of the `filed` cases whole, as logged.
+    `load` reads one of the `known` cases whole, as logged.
     """
 
-    def __init__(self, logs: Sequence[Incoming], filed: Iterable[Filed], load: Callable[[str], Case]) -> None:
+    def __init__(self, logs: Sequence[Incoming], known: Iterable[KnownCase], load: Callable[[str], Case]) -> None:
         self.changed: dict[str, Case] = {}
-        self._filed = {each.name: each for each in filed}
+        self._known = {each.name: each for each in known}
         self._load = lru_cache(maxsize=4)(load)
         self._in_drop: set[str] = set()  # the cases that hold a log of this drop
         steps = {log: self._place(log) for log in self._in_order(logs)}
@@ -98,15 +98,19 @@ class Plan:
         """Put first the logs that start a pass, so that the others can choose among all the passes."""
         if len(logs) == 1:
             return list(logs)
-        usual_names = {names.folded(name) for name in (*self._filed, *(log.case.name for log in logs))}
+        usual_names = {names.folded(name) for name in (*self._known, *(log.case.name for log in logs))}
         rivals = Counter((log.case.well, log.case.sources) for log in logs)
 
         def order(log: Incoming) -> tuple[object, ...]:
             case = log.case
             longest_m = max(_length_m(other.case) for other in logs if other.case.well == case.well)
             options = self._options(log, self._candidates(log)[0])[0]
+            # A log that is sent to a case of a new name starts that case. One sent to any other goes last.
+            sent = 0
+            if log.into:
+                sent = 1 if case_names.stem(log.into) in usual_names else -1
             return (
-                (-1 if case_names.stem(log.into) not in usual_names else 1) if log.into else 0,
+                sent,
                 not is_from_bond_tool(case),
                 not all(each.holds_it for each in options),
                 -rivals[case.well, case.sources],
@@ -126,17 +130,17 @@ class Plan:
         return replace(step, file=", ".join(file.name for file in log.case.files))
 
     def _force(self, log: Incoming, name: str) -> Imported:
-        filed = next((each for each in self._filed.values() if each.name.casefold() == name.casefold()), None)
-        if filed is None:
+        known = next((each for each in self._known.values() if each.name.casefold() == name.casefold()), None)
+        if known is None:
             return self._create(log, name, self._well_for(log), "It was chosen to start this case.")
-        if filed.archived:
-            raise InputError(f"{filed.name} is archived. Restore it first, or choose another case.")
-        if filed.simulated != log.case.simulated:
+        if known.archived:
+            raise InputError(f"{known.name} is archived. Restore it first, or choose another case.")
+        if known.simulated != log.case.simulated:
             raise InputError("A real log and a simulated one cannot share a case.")
-        case = self._case(filed.name)
+        case = self._case(known.name)
         if (merged := merge_cases(case, log.case, forced=True)) is None:
             raise InputError(
-                f"{filed.name} already has other readings of what this log measures, and the log cannot be spliced on. "
+                f"{known.name} already has other readings of what this log measures, and the log cannot be spliced on. "
                 "Take the earlier file out of that case first, or choose another case."
             )
         doubt = jobs.other_well(log.case.identity, case.identity) or _other_job(log.case, case)
@@ -159,36 +163,36 @@ class Plan:
         well = self._well_for(log)
         reason = " ".join([*objections, *reasons][:3]) or (
             f"It is another case of the well {well}."
-            if any(each.well == well for each in self._filed.values())
+            if any(each.well == well for each in self._known.values())
             else "It is the first log of this well."
         )
         return self._create(log, self._free_name(log, well, candidates), well, reason)
 
-    def _candidates(self, log: Incoming) -> tuple[list[Filed], list[str]]:
+    def _candidates(self, log: Incoming) -> tuple[list[KnownCase], list[str]]:
         """Return the cases that a log may join as far as its well goes, and why its namesakes are not among them."""
         case = log.case
         if not log.named:
             return self._of_its_well(case)
-        family = [each for each in self._filed.values() if names.folded(case.name) in case_names.spellings(each.name)]
+        family = [each for each in self._known.values() if names.folded(case.name) in case_names.spellings(each.name)]
         return _same_well(case, family, by_id_alone=True)
 
-    def _of_its_well(self, case: Case) -> tuple[list[Filed], list[str]]:
-        filed = self._filed.values()
-        if wells := {each.well for each in filed if _has_same_id(case, each.identity)}:
-            return _same_well(case, [each for each in filed if each.well in wells], by_id_alone=True)
+    def _of_its_well(self, case: Case) -> tuple[list[KnownCase], list[str]]:
+        known = self._known.values()
+        if wells := {each.well for each in known if jobs.same_well_id(case.identity, each.identity)}:
+            return _same_well(case, [each for each in known if each.well in wells], by_id_alone=True)
         well = names.folded(case.well)
         return _same_well(
-            case, [each for each in filed if well in case_names.spellings(each.well) | case_names.spellings(each.name)]
+            case, [each for each in known if well in case_names.spellings(each.well) | case_names.spellings(each.name)]
         )
 
-    def _options(self, log: Incoming, candidates: Sequence[Filed]) -> tuple[list[_Option], list[str]]:
+    def _options(self, log: Incoming, candidates: Sequence[KnownCase]) -> tuple[list[_Option], list[str]]:
         """Return the candidates that can take a log, and why the others cannot."""
         new, options, objections, is_repeat = log.case, [], [], False
-        for filed in candidates:
-            if filed.archived:
-                objections.append(f"{filed.name} is archived, so nothing is added to it.")
+        for known in candidates:
+            if known.archived:
+                objections.append(f"{known.name} is archived, so nothing is added to it.")
                 continue
-            case = self._case(filed.name)
+            case = self._case(known.name)
             merged, job = merge_cases(case, new), _other_job(new, case)
             if merged and (not job or merged.channels is case.channels):
                 days = jobs.days_apart(new.identity, case.identity)
@@ -207,11 +211,12 @@ class Plan:
 
     def _why_it_joins(self, log: Incoming, option: _Option) -> str:
         new, case = log.case, option.case
-        well = "well ID" if _has_same_id(new, case.identity) else "case name" if log.named else "well name"
+        name = "case name" if log.named else "well name"
+        well = "well ID" if jobs.same_well_id(new.identity, case.identity) else name
         roles = {each.role for each in case.channels}
         added = [each.role.replace("_", " ") for each in new.channels if each.role and each.role not in roles]
-        is_deeper = extent(option.merged) != extent(case)
-        adds = names.listing(added, 4) if added else "more depths" if is_deeper else "more readings"
+        more = "more depths" if extent(option.merged) != extent(case) else "more readings"
+        adds = names.listing(added, 4) or more
         if not (is_from_bond_tool(new) and is_from_bond_tool(case)):
             return f"It has the same {well}, and adds {adds}."
         if option.days is not None:
@@ -225,14 +230,14 @@ class Plan:
             if len(wells := {each.well for each in related}) == 1:
                 return wells.pop()
         return case_names.unused(
-            case_names.for_namesakes(log.case.well, log.case), [each.well for each in self._filed.values()]
+            case_names.for_namesakes(log.case.well, log.case), [each.well for each in self._known.values()]
         )
 
-    def _free_name(self, log: Incoming, well: str, candidates: Sequence[Filed]) -> str:
+    def _free_name(self, log: Incoming, well: str, candidates: Sequence[KnownCase]) -> str:
         if related := [each for each in candidates if each.well == well]:
             name = case_names.without_pass(related[0].name) if log.named else well
-            return case_names.unused(case_names.for_passes(name), self._filed)
-        return case_names.unused(case_names.for_namesakes(log.case.name, log.case), self._filed)
+            return case_names.unused(case_names.for_passes(name), self._known)
+        return case_names.unused(case_names.for_namesakes(log.case.name, log.case), self._known)
 
     def _case(self, name: str) -> Case:
         return self.changed.get(name) or self._load(name)
@@ -250,10 +255,12 @@ class Plan:
 
     def _keep(self, case: Case) -> None:
         self.changed[case.name] = case
-        self._filed[case.name] = Filed(case.name, case.well, case.identity, case.simulated)
+        self._known[case.name] = KnownCase(case.name, case.well, case.identity, case.simulated)
 
 
-def _same_well(case: Case, namesakes: Sequence[Filed], by_id_alone: bool = False) -> tuple[list[Filed], list[str]]:
+def _same_well(
+    case: Case, namesakes: Sequence[KnownCase], by_id_alone: bool = False
+) -> tuple[list[KnownCase], list[str]]:
     """Return the namesakes that are of a log's well, and why the others are not.
 
     One pass with another ID rules out all the passes of its well, but for those that have the log's own ID.
@@ -267,13 +274,10 @@ def _same_well(case: Case, namesakes: Sequence[Filed], by_id_alone: bool = False
     related = [
         each
         for each in namesakes
-        if each.well not in other_wells or (_has_same_id(case, each.identity) and each.simulated == case.simulated)
+        if each.well not in other_wells
+        or (jobs.same_well_id(case.identity, each.identity) and each.simulated == case.simulated)
     ]
     return related, list(other_wells.values())
-
-
-def _has_same_id(case: Case, identity: jobs.Identity) -> bool:
-    return jobs.well_id(case.identity) == jobs.well_id(identity) != ""
 
 
 def _other_job(new: Case, case: Case) -> str:

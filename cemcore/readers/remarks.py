@@ -7,6 +7,7 @@ from cemcore.readers.raw import Parameter
 
 REMARK = "REMARK"  # the name under which a format hands over a comment that is no parameter
 MOST_CHARACTERS = 10_000  # some writers put a whole XML document in a comment
+_UNNUMBERED = 1000  # sorts after every number of three digits
 _NAME = re.compile(r"(?:R(?=\d)|RMKS?|REM|REMARKS?|COMM|COMMENTS?|NOTES?)[ _]?(\d{0,3})", re.IGNORECASE)
 
 
@@ -17,7 +18,9 @@ def is_remark(name: str) -> bool:
 
 def header_remarks(parameters: Sequence[Parameter]) -> tuple[str, ...]:
     """List the lines of remarks that say something, each once: first the numbered ones, in their order."""
-    numbered = [(int(match[1] or 1000), each.value) for each in parameters if (match := _NAME.fullmatch(each.name))]
+    numbered = [
+        (int(match[1] or _UNNUMBERED), each.value) for each in parameters if (match := _NAME.fullmatch(each.name))
+    ]
     text = "\n".join(value for _, value in sorted(numbered, key=lambda pair: pair[0]))
     if len(text) > MOST_CHARACTERS:
         text = text[:MOST_CHARACTERS] + "…"

@@ -15,6 +15,7 @@ from cemcore.signals.offset import offset_unit
 CEMENT_ROLES: tuple[Role, ...] = ("amplitude", "waveform", "impedance", "sectors", "attenuation", "attenuation_sectors")
 TIMING_KEYS = ("sample_us", "delay_us")
 FAINTEST_MV = 0.3  # above what the idle CBL channel of an open-hole file reads, and under any cased hole's loudest
+_SAMPLED_ROWS = 2000  # enough for a median
 
 # Names in order of preference, as `names.key` gives them.
 CURVE_NAMES: dict[Role, str] = {
@@ -162,7 +163,7 @@ def _without_known_unit(channel: Channel, role: Role, findings: list[Finding]) -
     if units.is_stated(channel.unit):  # it may be half or twice ours, which the values would not show
         raise InputError(f"{channel.name} has {stated}, so it cannot check the cement. {remedy}")
     (unit,), (lowest, highest) = ROLE_UNITS[role], BELIEVABLE[role]
-    sample = channel.values[:: max(1, len(channel.values) // 2000)]
+    sample = channel.values[:: max(1, len(channel.values) // _SAMPLED_ROWS)]
     readings = sample[np.isfinite(sample) & (sample != 0)]
     if len(readings) and not lowest <= np.median(readings) <= highest:
         raise InputError(f"{channel.name} has {stated}, and its values are not in {unit}. {remedy}")

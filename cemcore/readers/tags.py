@@ -12,7 +12,7 @@ from cemcore.readers import names
 from cemcore.readers.files import AnyPath, naming_errors
 from cemcore.readers.interval_depths import IntervalRow
 from cemcore.readers.interval_table import Fields, read_intervals
-from cemcore.readers.jobs import time_readings
+from cemcore.readers.jobs import possible_times
 
 _FIELDS: Fields = {
     "cause": ("cause", "tag", "scenario"),
@@ -59,13 +59,12 @@ def _tag(row: IntervalRow, causes: Mapping[str, Cause]) -> Tag:
         made = _time(time).astimezone(UTC) if time else datetime.now(UTC)
     except (ValueError, OverflowError):
         raise InputError(f"Row {row.line}: write the time like 2026-03-31 14:05, not {time[:60]!r}.") from None
-    return Tag(
-        row.top_m, row.bottom_m, row.line, row.case, written if written in causes else alike[0], note, author, made
-    )
+    cause = written if written in causes else alike[0]
+    return Tag(row.top_m, row.bottom_m, row.line, row.case, cause, note, author, made)
 
 
 def _time(text: str) -> datetime:
     """Read a time in ISO form, or a local one with its whole year if its day cannot be taken for its month."""
     is_local = re.fullmatch(r"(\d{4}/\d\d?/\d\d?|\w+\W+\w+\W+\d{4})([ ,]+\d\d?:[\d:]+( ?[AP]M)?)?", text)
-    readings = set(time_readings(text)) if is_local else set()
-    return readings.pop() if len(readings) == 1 else datetime.fromisoformat(text)
+    times = set(possible_times(text)) if is_local else set()
+    return times.pop() if len(times) == 1 else datetime.fromisoformat(text)

@@ -97,12 +97,11 @@ def typed_quantity(text: str, field: str, unit: str) -> float:
         number = int(units_place) + unicodedata.numeric(vulgar)
     elif math.isnan(number := typed_number(decimal.strip(), known.highest / factor)):
         raise refusal
-    if field == "pressure_bar" and number and not (stated or unit):
-        raise InputError(f"The pressure {text} has no unit. Put it in the header, as in Pressure (psi).")
-    if (
-        field == "pressure_bar"
-        and re.fullmatch(r"[1-9]\d?\.\d{3}\s*", decimal or "")
-        and 1000 * number * factor <= known.highest
-    ):
-        raise InputError(f"The pressure {text} could have decimals or be in the thousands. Write it like 1500 or 1.5.")
+    if field == "pressure_bar":
+        if number and not (stated or unit):
+            raise InputError(f"The pressure {text} has no unit. Put it in the header, as in Pressure (psi).")
+        if re.fullmatch(r"[1-9]\d?\.\d{3}\s*", decimal or "") and 1000 * number * factor <= known.highest:
+            raise InputError(
+                f"The pressure {text} could have decimals or be in the thousands. Write it like 1500 or 1.5."
+            )
     return round(number * factor, 6)

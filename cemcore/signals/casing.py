@@ -11,7 +11,7 @@ COMMON_OD_IN = 9.625
 US_PER_INCH = 16.7  # sound crosses the water to the wall and back, at 200 µs/ft
 _STEEL_US = 171.0  # 3 ft of casing at 57 µs/ft
 _USUAL_WALL_IN = 0.4
-_STEEL_LB_FT_PER_IN2 = 10.69  # a pipe weighs this times its wall times its mean diameter
+STEEL_LB_FT_PER_IN2 = 10.69  # a pipe weighs this times its wall times its mean diameter, both in inches
 
 
 def usual_free_pipe_mv(od_in: float) -> float:
@@ -35,7 +35,7 @@ def wall_in(case: Case) -> float | None:
         return None
     if wall:
         return wall.value
-    if not (weight and size) or (bore_squared := size.value**2 - 4 * weight.value / _STEEL_LB_FT_PER_IN2) <= 0:
+    if not (weight and size) or (bore_squared := size.value**2 - 4 * weight.value / STEEL_LB_FT_PER_IN2) <= 0:
         return None
     return float(size.value - np.sqrt(bore_squared)) / 2
 

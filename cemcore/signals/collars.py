@@ -10,7 +10,7 @@ from cemcore.signals.ultrasonic import read_map
 
 
 def find_collars(case: Case, source: Source) -> Floats:
-    """Increasing depths in metres; none if the case lacks the source."""
+    """Find the depths of the collars, from the top down. There are none if the case lacks the source."""
     read = read_sonic if source == "sonic" else read_map
     found = [read(section).collars_m for section in casing_sections(case) if source in section.sources]
     return np.concatenate([np.empty(0), *found])

@@ -28,7 +28,7 @@ def rows_in(depth_m: Floats, length_m: float) -> int:
 
 
 def running_median(values: Floats, rows: int) -> Floats:
-    """Centred, and skipping NaN. It is NaN where the window holds nothing else."""
+    """The median of a centred window, skipping NaN. It is NaN where the window holds nothing else."""
     known = np.flatnonzero(np.isfinite(values))
     if not len(known):
         return np.full(len(values), np.nan)
@@ -43,7 +43,7 @@ def running_median(values: Floats, rows: int) -> Floats:
 
 
 def running_mean(values: Floats | Mask, rows: int) -> Floats:
-    """Centred, and over the values that are not NaN."""
+    """The mean of a centred window, skipping NaN."""
     known = np.isfinite(values)
     total, share = scipy.ndimage.uniform_filter1d(
         np.array([np.where(known, values, 0), known], float), rows, mode="constant"
@@ -52,7 +52,7 @@ def running_mean(values: Floats | Mask, rows: int) -> Floats:
 
 
 def quantile(values: Floats, share: float = 0.5) -> float:
-    """Of the finite values; NaN if there are none."""
+    """A quantile of the finite values, by default their median. It is NaN if there are none."""
     ordered = np.sort(values[np.isfinite(values)])
     if not len(ordered):
         return np.nan
@@ -67,7 +67,7 @@ def nearest(depth_m: Floats, to_m: Floats) -> Ints:
 
 
 def distance_m(depth_m: Floats, marks_m: Floats) -> Floats:
-    """From each depth to the nearest mark."""
+    """The distance from each depth to the nearest mark."""
     return np.abs(depth_m - marks_m[nearest(marks_m, depth_m)]) if len(marks_m) else np.full(len(depth_m), np.inf)
 
 
@@ -80,7 +80,7 @@ def resample(depth_m: Floats, values: Floats | Mask, to_m: Floats) -> Floats:
 
 
 def bridge(depth_m: Floats, values: Floats, across: Mask) -> Floats:
-    """Replaces the marked rows by a line between their neighbours. What is NaN stays NaN."""
+    """Replace the marked rows by a line between their neighbours. What is NaN stays NaN."""
     known = np.isfinite(values) & ~across
     if not known.any():
         return values
@@ -101,7 +101,7 @@ def stretches(depth_m: Floats, mask: Mask, shortest_m: float = 0, gap_m: float =
 
 
 def sustained(depth_m: Floats, mask: Mask, shortest_m: float, gap_m: float = 0) -> Mask:
-    """The rows of `stretches`."""
+    """Mark the rows that lie in `stretches` of the mask."""
     kept = np.zeros(len(mask), dtype=bool)
     for rows in stretches(depth_m, mask, shortest_m, gap_m):
         kept[rows] = True

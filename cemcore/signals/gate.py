@@ -10,7 +10,7 @@ import numpy as np
 from cemcore.domain.arrays import Floats, Ints
 from cemcore.signals.depth import quantile, rows_in
 
-_WILDEST = 1e15  # a sample beyond this is a null of some kind
+WILDEST = 1e15  # a sample beyond this is a null of some kind
 _FEWEST_SAMPLES = 32  # an array with fewer is no waveform
 
 # Set on our simulator, and checked on the two field waveforms.
@@ -40,7 +40,7 @@ class Gate:
 
     @property
     def height(self) -> float:
-        """Signed, so it carries the polarity."""
+        """The height of the first casing peak. Its sign is the waveform's polarity."""
         return float(self.casing[round(self.peak)])
 
     def window(self, before: float, after: float) -> slice:
@@ -49,7 +49,7 @@ class Gate:
 
 
 def find_gate(depth_m: Floats, traces: Floats) -> Gate | None:
-    """None where no arrival stands out of the noise."""
+    """Find the first casing peak of a waveform, or return None if no arrival stands out of the noise."""
     if traces.ndim == 1 or traces.shape[1] < _FEWEST_SAMPLES or not len(blocks := _blocks(depth_m, traces)):
         return None
     quiet = _lead_in(blocks)
@@ -77,9 +77,9 @@ def find_gate(depth_m: Floats, traces: Floats) -> Gate | None:
 
 def filled(traces: Floats) -> Floats:
     """A copy with the trace's own mean for each null sample."""
-    if -_WILDEST < traces.min(initial=0) <= traces.max(initial=0) < _WILDEST:
+    if -WILDEST < traces.min(initial=0) <= traces.max(initial=0) < WILDEST:
         return traces.astype(np.float32)
-    known = np.abs(traces) < _WILDEST
+    known = np.abs(traces) < WILDEST
     means = np.where(known, traces, 0).sum(axis=-1, keepdims=True) / known.sum(axis=-1, keepdims=True).clip(1)
     return np.where(known, traces, means).astype(np.float32)
 

@@ -71,12 +71,10 @@ def _disturbances(depth_m: Floats, excess: Floats, least: float) -> tuple[Floats
     rows = rows[np.diff(depth_m[rows], prepend=-np.inf) > _APART_M]
     reach = max(1, round(1 / step_m(depth_m)))
     around = (rows[:, None] + np.arange(-reach, reach + 1)).clip(0, len(depth_m) - 1)
-    weights = (height[around] - _PEAK_CAP * height[rows, None]).clip(0) * (
-        np.abs(depth_m[around] - depth_m[rows, None]) < _PEAK_REACH_M
-    )
-    return (depth_m[around] * weights).sum(axis=1) / weights.sum(axis=1), np.interp(
-        height[rows], [_FAINT, _CLEAR], [_FAINT_WORTH, _CLEAR_WORTH]
-    )
+    near = np.abs(depth_m[around] - depth_m[rows, None]) < _PEAK_REACH_M
+    weights = (height[around] - _PEAK_CAP * height[rows, None]).clip(0) * near
+    centres_m = (depth_m[around] * weights).sum(axis=1) / weights.sum(axis=1)
+    return centres_m, np.interp(height[rows], [_FAINT, _CLEAR], [_FAINT_WORTH, _CLEAR_WORTH])
 
 
 def _in_step(depth_m: Floats, marks_m: Floats, worth: Floats) -> Floats:

@@ -4,6 +4,8 @@ import numpy as np
 
 from cemcore.domain.arrays import Floats, Ints
 
+_GAP_STEPS, _LEAST_GAP_M = 3, 0.5  # a gap is drawn where rows are further apart than both
+
 
 def block_means(values: Floats, starts: Ints) -> Floats:
     """The mean of each block of rows, nulls aside. Averaging filters what would otherwise alias."""
@@ -25,7 +27,7 @@ def pixel_starts(depth_m: Floats, pixel_m: float) -> Ints:
 
 def gap_m(depth_m: Floats) -> float:
     """Rows further apart than this have a gap in the data between them."""
-    return max(3 * float(np.median(np.diff(depth_m))), 0.5) if len(depth_m) > 1 else 0.5
+    return max(_GAP_STEPS * float(np.median(np.diff(depth_m))), _LEAST_GAP_M) if len(depth_m) > 1 else _LEAST_GAP_M
 
 
 def envelope(depth_m: Floats, values: Floats, pixel_m: float) -> tuple[Floats, Floats]:

@@ -34,7 +34,7 @@ class Rings:
     cement_mrayl: Floats  # of the solid hereabouts
 
     def show_cement(self) -> bool:
-        """A map that shows none may be blind to a foamed cement."""
+        """Tell whether the map has full rings anywhere. One that has none may be blind to a foamed cement."""
         return bool((self.cover >= FULL_COVER).sum() >= rows_in(self.depth_m, _LEAST_M))
 
     def full_bond_share(self, shares: Floats, among: Mask) -> float:
@@ -45,7 +45,7 @@ class Rings:
         return quantile(shares[full] ** (1 / self.cover[full]), _TYPICAL_FULL_RING)
 
     def loudest_full_bond(self) -> Floats:
-        """As a share of free pipe. The decibels that cement takes from the casing grow with its impedance."""
+        """The most that full bond can read, as a share of free pipe. Its decibels grow with the cement's impedance."""
         return np.minimum(FULL_BOND_SHARE ** (self.cement_mrayl / _HEAVY_MRAYL), LOUDEST_FULL_BOND_SHARE)
 
     def free_pipe(self, amplitude: Floats) -> float:

@@ -170,7 +170,7 @@ def _curve(case: Case, role: Role, depth_m: Floats) -> Floats:
 
 
 def _patched(amplitude: Floats, casing: Floats) -> Floats:
-    """Fills gaps in the curve from the waveform, if the two agree where both exist."""
+    """Fill gaps in the curve from the waveform, if the two agree where both exist."""
     both = np.isfinite(amplitude) & np.isfinite(casing)
     if both.sum() < _FEWEST_SHARED_ROWS or not (np.isnan(amplitude) & np.isfinite(casing)).any():
         return amplitude
@@ -181,7 +181,7 @@ def _patched(amplitude: Floats, casing: Floats) -> Floats:
 
 
 def _period_us(case: Case, gate: Gate) -> float:
-    """A stated sample interval that puts the casing far from 20 kHz belongs to another channel."""
+    """The casing's period. A stated sample interval that puts it far from 20 kHz belongs to another channel."""
     sample = case.setting("sample_us")
     period = gate.period * sample.value if sample else _CASING_PERIOD_US
     return period if _PERIOD_FACTORS[0] < period / _CASING_PERIOD_US < _PERIOD_FACTORS[1] else _CASING_PERIOD_US

@@ -90,7 +90,10 @@ def _power(traces: Floats) -> Floats:
 
 
 def _first_arrival(front: Floats, rows: int, gate: Gate, precursor: float) -> tuple[Floats, Floats]:
-    """Its height and its lead. A trace is read where its neighbours peak, so that noise cannot inflate a faint one."""
+    """Measure the height and the lead of each trace's first arrival.
+
+    A trace is read where its neighbours peak, so that noise cannot inflate a faint one.
+    """
     stacked = scipy.ndimage.uniform_filter1d(front, rows, axis=0, mode="nearest")
     floor = _NOISE_SIGMAS * gate.noise / np.sqrt(rows)
     each, picks = np.arange(len(front)), _NEAR.start + stacked[:, _NEAR].argmax(axis=1)

@@ -1,4 +1,7 @@
-"""Simulated wells: an annulus is modelled first, and the logs, the labels and the truth all follow from it."""
+"""Simulated wells: an annulus is modelled first, and the logs, the labels and the truth all follow from it.
+
+The numbers in its formulas are our own choices, which make the logs look real, unless a comment names their source.
+"""
 
 from cemcore.simulate.demo import demo_wells
 from cemcore.simulate.labelling import Standard

@@ -18,6 +18,7 @@ from cemcore.simulate.plan import WellPlan
 LONGEST_PATCH_M = 3.0
 # Slowness in µs/ft and gamma ray in gAPI of shale, silt, sand and porous limestone.
 ROCKS = np.array([(112, 110), (96, 75), (82, 38), (67, 22)])
+ROCK_SHARES, ROCK_BED_M = (0.35, 0.25, 0.25, 0.15), 9
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,10 +101,8 @@ def _distance_m(depth_m: Floats, marks_m: Floats) -> Floats:
 
 def _formation(layout: Layout, depth_m: Floats, rng: Generator) -> tuple[Floats, Floats]:
     """Slowness and gamma ray. The rock's beds owe nothing to the cement's."""
-    count = int((depth_m[-1] - depth_m[0]) / 9) + 1
-    beds = ROCKS[rng.choice(len(ROCKS), count + 1, p=(0.35, 0.25, 0.25, 0.15))] * rng.uniform(
-        0.94, 1.06, (count + 1, 2)
-    )
+    count = int((depth_m[-1] - depth_m[0]) / ROCK_BED_M) + 1
+    beds = ROCKS[rng.choice(len(ROCKS), count + 1, p=ROCK_SHARES)] * rng.uniform(0.94, 1.06, (count + 1, 2))
     rock = beds[np.searchsorted(np.sort(rng.uniform(depth_m[0], depth_m[-1], count)), depth_m)]
     rock = smooth(rock, depth_m, 0.6)
     for each in layout.of("fast_formation"):

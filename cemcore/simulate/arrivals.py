@@ -14,6 +14,9 @@ NEAR_FT, FAR_FT = 3.0, 5.0
 STEEL_US_FT = 57.0
 BORE_OVER_OD = 0.89
 SHEATH_US = 6.0
+# Our own choices. Liquid in a hairline gap frees the casing to ring, yet still passes sound to the rock.
+BOND_LOST_WET, BOND_LOST_DRY, COUPLING_LOST = 0.82, 0.08, 0.3  # shares, at a fully open micro-annulus
+FADING_OFFSET_IN = 0.36  # this far off centre, the arrival has fallen to 1/e
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,21 +40,19 @@ def arrivals_at(
     span_m = spacing_ft * METRES_PER["ft"]
 
     def averaged(values: Floats) -> Floats:
-        """Between transmitter and receiver."""
+        """Average a curve over the pipe between the transmitter and the receiver."""
         return smooth(values, annulus.depth_m, span_m / np.sqrt(12))[rows]
 
     valid, eccentering_in = annulus.valid[rows], annulus.eccentering_in[rows]
-    # Liquid in a hairline gap frees the casing to ring, yet still passes sound to the rock.
-    bond = averaged(coverage * (1 - 0.82 * annulus.wet_gap - 0.08 * annulus.dry_gap)) * grip
-    coupling = averaged(coverage * (1 - 0.3 * annulus.wet_gap - 0.3 * annulus.dry_gap))
+    bond = averaged(coverage * (1 - BOND_LOST_WET * annulus.wet_gap - BOND_LOST_DRY * annulus.dry_gap)) * grip
+    coupling = averaged(coverage * (1 - COUPLING_LOST * annulus.wet_gap - COUPLING_LOST * annulus.dry_gap))
     past_collar_m = annulus.collar_distance_m[rows] - span_m / 2
     on_collar = np.clip(0.5 - past_collar_m / 0.25, 0, 1)
     # Off centre, the paths round the pipe differ in length, so they arrive early and partly cancel.
-    received = valid * np.exp(-((eccentering_in / 0.36) ** 2))
+    received = valid * np.exp(-((eccentering_in / FADING_OFFSET_IN) ** 2))
     decay = plan.far_decay if spacing_ft == FAR_FT else 1.0
-    casing = full_bond_share(plan.cement_mrayl_at(plan.depths_m())) ** (bond * decay) * (
-        1 - 0.5 * on_collar * (1 - bond)
-    )
+    damped = full_bond_share(plan.cement_mrayl_at(plan.depths_m())) ** (bond * decay)
+    casing = damped * (1 - 0.5 * on_collar * (1 - bond))
 
     fluid_us = (BORE_OVER_OD * plan.casing_od_in - 2 * eccentering_in) * plan.fluid_us_ft / 12 + plan.lag_us
     slowness_us_ft = averaged(annulus.slowness_us_ft)

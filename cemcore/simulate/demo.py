@@ -84,7 +84,7 @@ def demo_context(well: SimulatedWell) -> list[Item]:
 
 
 @dataclass(frozen=True)
-class Finding(Interval):
+class ReviewedError(Interval):
     """The cause that a simulated review gives an error, with the right label if the label was at fault."""
 
     cause: str
@@ -92,7 +92,7 @@ class Finding(Interval):
     correction: Label | None = None
 
 
-def demo_review(well: SimulatedWell, errors: Iterable[Label]) -> Iterator[Finding]:
+def demo_review(well: SimulatedWell, errors: Iterable[Label]) -> Iterator[ReviewedError]:
     """Explain errors, each given as the label that a model missed, by what was planted there. Some have no cause."""
     segments = well.truth.segments
     tops_m, classes = segments["top_m"].to_numpy(), np.digitize(segments["coverage"], DEMO_CUTOFFS) + 1
@@ -102,6 +102,6 @@ def demo_review(well: SimulatedWell, errors: Iterable[Label]) -> Iterator[Findin
         if len(true_classes) == 1 and error.label not in true_classes:
             correction = replace(error, label=true_classes.pop(), author=AUTHOR)
             note = f"Simulated tag: the {error.source} label was {error.label}, and is now {correction.label}."
-            yield Finding(error.top_m, error.bottom_m, "label_error", note, correction)
+            yield ReviewedError(error.top_m, error.bottom_m, "label_error", note, correction)
         elif error.overlap_m(planted) >= error.length_m / 2:
-            yield Finding(planted.top_m, planted.bottom_m, planted.cause, "Simulated tag: it was planted here.")
+            yield ReviewedError(planted.top_m, planted.bottom_m, planted.cause, "Simulated tag: it was planted here.")

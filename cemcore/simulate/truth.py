@@ -23,7 +23,7 @@ class Truth:
 
 
 def read_truth(layout: Layout, annulus: Annulus) -> Truth:
-    """Measured on the annulus as it came out, not on what the layout aimed at."""
+    """Measure the truth on the annulus as it came out, which differs from what the layout aimed at."""
     tops_m = segments(annulus.depth_m)
     segment = np.floor(annulus.depth_m).astype(int) - tops_m[0]
     coverage = np.bincount(segment, annulus.coverage) / np.bincount(segment)

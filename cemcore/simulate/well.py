@@ -33,9 +33,8 @@ def simulate_well(plan_or_seed: WellPlan | int, standard: Standard = USUAL) -> S
     """The well of a plan, or of `random_plan(seed)`, labelled to a team's standard."""
     plan = plan_or_seed if isinstance(plan_or_seed, WellPlan) else random_plan(plan_or_seed)
     # A stream each, so that changing a tool changes neither the cement nor the other logs.
-    layout_rng, annulus_rng, sonic_rng, ultrasonic_rng, curve_rng, *label_rngs = np.random.default_rng(plan.seed).spawn(
-        8
-    )
+    streams = np.random.default_rng(plan.seed).spawn(8)
+    layout_rng, annulus_rng, sonic_rng, ultrasonic_rng, curve_rng, *label_rngs = streams
     layout = lay_out(plan, layout_rng)
     annulus = build_annulus(plan, layout, annulus_rng)
     channels = (

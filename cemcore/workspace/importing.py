@@ -9,7 +9,7 @@ from cemcore import store
 from cemcore.domain.cases import Case, Role
 from cemcore.domain.errors import InputError
 from cemcore.readers import Imported, Incoming, LogOptions, names, read_log, with_roles
-from cemcore.readers.planning import Filed, Plan
+from cemcore.readers.planning import KnownCase, Plan
 from cemcore.readers.shares import without_file
 from cemcore.readers.spill import spilled
 from cemcore.store.sql import Cursor
@@ -128,11 +128,11 @@ def _read_all(logs: Sequence[AnyPath | Case | Incoming]) -> list[Incoming]:
 
 def _plan(db: Cursor, logs: Sequence[Incoming]) -> Plan:
     identities = store.cases.identities(db)
-    filed = [
-        Filed(each.name, each.well, identities.get(each.id, {}), each.simulated, each.archived)
+    known = [
+        KnownCase(each.name, each.well, identities.get(each.id, {}), each.simulated, each.archived)
         for each in sorted(store.cases.summaries(db), key=lambda each: each.id)
     ]
-    return Plan(logs, filed, lambda name: store.cases.read_outlined(db, name, _untouched_arrays(db, name, logs)))
+    return Plan(logs, known, lambda name: store.cases.read_outlined(db, name, _untouched_arrays(db, name, logs)))
 
 
 def _untouched_arrays(db: Cursor, case: str, logs: Sequence[Incoming]) -> set[str]:

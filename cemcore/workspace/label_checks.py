@@ -27,9 +27,8 @@ def agreement(self: "Workspace", case: str, source: Source, scale: str | None = 
     grades = pl.DataFrame({"top_m": tops_m}).cast(pl.Int32)
     grades = grades.join(case_grades.grades.get(source, GRADES.to_frame()), "top_m", "left", maintain_order="left")
     model = f"Method {case_grades.method}", grades["predicted"].fill_null(UNLABELLED).to_numpy()
-    return label_agreement.agreement_table(
-        label_agreement.opinions(self.layers(case, scale), source, tops_m), model, case_grades.scale
-    )
+    experts = label_agreement.classes_by_expert(self.layers(case, scale), source, tops_m)
+    return label_agreement.agreement_table(experts, model, case_grades.scale)
 
 
 def disputes(self: "Workspace", case: str, source: Source, scale: str | None = None) -> pl.DataFrame:

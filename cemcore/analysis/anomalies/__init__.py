@@ -11,15 +11,16 @@ from cemcore.analysis.anomalies.bootstrap import Roc, TypeTest, block_rows, roc_
 from cemcore.analysis.anomalies.one_class import CLASSIFIERS
 from cemcore.analysis.anomalies.reference import LEAST_RECORDS, deviations, typical_ranges, unrepresented_curve
 from cemcore.analysis.anomalies.scoring import FITTED_ROWS, score_rows
-from cemcore.analysis.curves import Curves, complete_rows, spans, within
-from cemcore.analysis.sampling import Scaling
+from cemcore.analysis.curves import Curves, complete_rows, marked_spans, spans, within
+from cemcore.analysis.sampling import FARTHEST_SCALED, Scaling
 from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.cases import Channel
 from cemcore.domain.errors import InputError
-from cemcore.domain.intervals import Interval, runs
+from cemcore.domain.intervals import Interval
 from cemcore.signals.depth import resample, step_m, stretches
 
-LEVEL = 0.05
+SIGNIFICANCE_LEVEL = 0.05
+_JOINED_ROWS = 3  # flagged rows this close are one departure
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ class Anomalies:
         return self.rows.select("depth_m", score=score, flagged=flagged, trusted=trusted)
 
     def flagged_share(self, classifier: str) -> float:
-        """Of the examined rows."""
+        """Return the share of the examined rows that a classifier flags."""
         return float(np.mean(self.rows.filter(trusted=0)[classifier].to_numpy() > self.cutoffs[classifier]))
 
     @property
@@ -111,7 +112,8 @@ class Anomalies:
             return (
                 f"{title} cannot be tested: nothing is flagged, or the quantity that shows it was not measured there."
             )
-        verdict = f"They fit {title.lower()}" if test.p_value < LEVEL else f"There is no evidence of {title.lower()}"
+        fits = test.p_value < SIGNIFICANCE_LEVEL
+        verdict = f"They fit {title.lower()}" if fits else f"There is no evidence of {title.lower()}"
         detected, trusted = (f"{value:.3g} {test.unit}".strip() for value in (test.detected, test.trusted))
         p_value = "p < 0.001" if test.p_value < 0.001 else f"p = {test.p_value:.3f}"
         return f"{verdict} ({p_value}): {test.quantity} is {detected} in the departures, and {trusted} where trusted."
@@ -154,7 +156,7 @@ def find_anomalies(
     own, tagged = np.isfinite(depth_m), within(depth_m, known)
     for name, count in zip(curves.names, np.isfinite(values[own]).sum(axis=0), strict=True):
         _require(count, f"of {name}", curves.case)
-    values = Scaling.of(values)(values).clip(-1e3, 1e3)
+    values = Scaling.of(values)(values).clip(-FARTHEST_SCALED, FARTHEST_SCALED)
 
     usable = np.isfinite(values).any(axis=1) & ~tagged
     if not settings.trusted and not wells:
@@ -180,7 +182,8 @@ def find_anomalies(
         scores, cutoffs = score_rows(values[used], trusted[used], signs, settings.false_rate)
         roc = _roc(values[trusted], values[used & tagged], signs)
     scored = np.isfinite(scores[settings.classifier])
-    scores, used[used] = {name: each[scored] for name, each in scores.items()}, scored
+    scores = {name: each[scored] for name, each in scores.items()}
+    used[used] = scored
     _require((used & examined).sum(), "to examine that have the curves of the trusted ones", curves.case)
 
     flagged = np.zeros(len(values), bool)
@@ -199,7 +202,7 @@ def find_anomalies(
         test,
         notes,
         rows,
-        unexamined=spans(curves.depth_m, map(slice, *runs((examined & ~used)[own]))),
+        unexamined=marked_spans(curves.depth_m, (examined & ~used)[own]),
         unrepresented=None if odd is None else names[odd],
     )
 
@@ -232,7 +235,7 @@ def _type_test(channel: Channel, sign: int, values: Floats, flagged: Mask, trust
 
 def _departures(names: list[str], depth_m: Floats, deviating: Floats, flagged: Mask) -> list[Departure]:
     """List the stretches of flagged rows, the greatest first by length times size."""
-    parts, found = stretches(depth_m, flagged, gap_m=3 * step_m(depth_m)), []
+    parts, found = stretches(depth_m, flagged, gap_m=_JOINED_ROWS * step_m(depth_m)), []
     for part, span in zip(parts, spans(depth_m, parts), strict=True):
         rows = deviating[part][flagged[part]]
         totals = np.nansum(rows, axis=0)

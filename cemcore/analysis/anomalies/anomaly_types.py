@@ -43,11 +43,10 @@ TYPES = {
 
 
 def poissons_ratio(slowness: Channel, shear: Channel) -> Channel:
-    """Null where the two slownesses give no physical ratio, and throughout if the unit of either is not known."""
+    """Compute Poisson's ratio. It is null where it would not be physical, and throughout if a unit is not known."""
     shear_factor = (factor("shear", shear.unit) or np.nan) / (factor("slowness", slowness.unit) or np.nan)
     with np.errstate(divide="ignore", invalid="ignore"):
-        squared: Floats = (
-            shear_factor * resample(shear.depth_m, shear.values, slowness.depth_m) / slowness.values
-        ) ** 2
+        vp_over_vs = shear_factor * resample(shear.depth_m, shear.values, slowness.depth_m) / slowness.values
+        squared: Floats = vp_over_vs**2
         ratio = np.where(squared > 4 / 3, (squared - 2) / (2 * squared - 2), np.nan)
     return Channel(POISSON, "", slowness.depth_m, ratio)

@@ -12,6 +12,7 @@ TRAINING_SIZES = (10, 15, 20, 25, 50, 100)
 FALSE_RATES = np.linspace(0, 1, 21)
 _TESTED = 40  # regular records in each draw, and as many anomalous ones
 _LEAST_BLOCKS = 10
+_UNRELATED = 0.1  # the autocorrelation is summed up to the first lag at which it falls to this
 _BAND = (0.1, 0.5, 0.9)
 
 
@@ -42,7 +43,7 @@ def block_rows(values: Floats) -> int:
     power = np.abs(np.fft.rfft(centred, 2 * len(centred), axis=0)) ** 2
     lagged = np.fft.irfft(power, axis=0)[: len(centred)]
     related = lagged[1:] / (lagged[0] + 1e-12)
-    memory = 1 + 2 * (related * np.cumprod(related > 0.1, axis=0)).sum(axis=0)
+    memory = 1 + 2 * (related * np.cumprod(related > _UNRELATED, axis=0)).sum(axis=0)
     return int(np.clip(3 * memory.max(), 1, max(1, len(values) // _LEAST_BLOCKS)))
 
 

@@ -5,6 +5,7 @@ Every array is `(draws, records, curves)`, so that a thousand bootstrap draws ta
 
 import numpy as np
 
+from cemcore.analysis.anomalies.reference import LEAST_SPREAD
 from cemcore.domain.arrays import Floats, Ints
 
 CLASSIFIERS = {"aggregated": "Aggregated", "distance": "Distance", "sparsity": "Sparsity", "divergence": "Divergence"}
@@ -20,7 +21,7 @@ def classify(training: Floats, unknown: Floats, records: Floats, signs: Ints) ->
     `signs` is 1 for a curve that the anomaly raises, -1 for one that it lowers, and otherwise 0.
     """
     centre, spread = training.mean(axis=1, keepdims=True), training.std(axis=1, keepdims=True)
-    spread = np.maximum(spread, 0.01)  # of the whole log's; a curve may be level all through the training records
+    spread = np.maximum(spread, LEAST_SPREAD)
     training, unknown, records = (
         ((each - centre) / spread).astype(np.float32) for each in (training, unknown, records)
     )

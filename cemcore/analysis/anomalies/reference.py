@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from cemcore.analysis.curves import spans
+from cemcore.analysis.curves import marked_spans
 from cemcore.domain.arrays import Floats
-from cemcore.domain.intervals import Interval, runs
+from cemcore.domain.intervals import Interval
 
 LEAST_RECORDS = 10
 LEAST_SPREAD = 0.01  # of the whole log's; a curve may be level all through the reference
@@ -26,7 +26,7 @@ def typical_ranges(depth_m: Floats, scaled: Floats) -> list[Interval]:
     low, high = np.percentile(means, [25, 75])
     ordinary = np.argsort(means)[: np.count_nonzero(means <= high + _FENCE * (high - low))]
     every = int(np.clip(len(scaled) // (2 * LEAST_RECORDS), 2, _ONE_IN))
-    return spans(depth_m, map(slice, *runs(np.isin(blocks, ordinary[::-every]))))
+    return marked_spans(depth_m, np.isin(blocks, ordinary[::-every]))
 
 
 def deviations(values: Floats, reference: Floats) -> Floats:

@@ -30,7 +30,8 @@ MODELS = {
 COMPARED_ROWS, FITTED_ROWS = 2000, 8000
 BLOCKS, FOLDS = 12, 4
 LEAST_COMPARED, LEAST_FLAGGED = 24, 200
-_AROUND_ROWS = (5, 41)
+_AROUND_ROWS = (5, 41)  # the lengths of the running means
+TAILS = (0.5, 99.5)  # the percentiles beyond which a reading is taken for a spike
 
 
 @dataclass(frozen=True)
@@ -127,8 +128,8 @@ class Table:
             raise InputError(f"{curves.case} has no depth with all of {', '.join(curves.names)}. Choose fewer inputs.")
         lowest = np.nan_to_num(np.fmin.reduce(wide))  # stands in for a resistivity of zero, which has no logarithm
         wide = np.where(np.isnan(wide) & np.isfinite(inputs), lowest, wide)
-        tamed = wide.clip(*np.nanpercentile(wide, [0.5, 99.5], axis=0))
-        features = np.column_stack([wide, *(running_mean(each, rows) for rows in _AROUND_ROWS for each in tamed.T)])
+        despiked = wide.clip(*np.nanpercentile(wide, TAILS, axis=0))
+        features = np.column_stack([wide, *(running_mean(each, rows) for rows in _AROUND_ROWS for each in despiked.T)])
         return cls(curves.depth_m, inputs, features, np.full(len(inputs), np.nan))
 
     @property
@@ -143,7 +144,7 @@ class Table:
         return self[complete_rows(self.inputs)]
 
     def with_target(self, target: Channel, logged: Collection[str], bad: Sequence[Interval]) -> "Table":
-        """On the target's own depths, so that a core plug counts once. Depths tagged as bad data are left out."""
+        """Add the target, on its own depths so that a core plug counts once, and leave out the `bad` depths."""
         rows = resample(self.depth_m, np.arange(len(self.depth_m), dtype=float), target.depth_m)
         values = Curves.of("", [target]).prepared(logged)[:, 0]
         kept = np.isfinite(rows) & np.isfinite(values) & ~within(target.depth_m, bad)

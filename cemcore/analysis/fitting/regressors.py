@@ -14,10 +14,10 @@ from sklearn.neural_network import MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from cemcore.analysis.fitting import TAILS
 from cemcore.domain.arrays import Floats
 
 BLENDED = ("forest", "boosting", "kernel", "network")
-_TAILS = (0.5, 99.5)
 
 # Each is built for a number of rows and of columns.
 _BUILDERS: dict[str, Callable[[int, int], Any]] = {
@@ -38,7 +38,7 @@ _BUILDERS: dict[str, Callable[[int, int], Any]] = {
 def regress(models: Collection[str], inputs: Floats, target: Floats, new: Floats) -> dict[str, Floats]:
     """Each model's predictions for `new`. They stay within the range of the target that it saw."""
     # Spikes are held at the edge of the usual range, and their rows are kept.
-    low, high = np.percentile(inputs, _TAILS, axis=0)
+    low, high = np.percentile(inputs, TAILS, axis=0)
     scaler, centre, spread = StandardScaler().fit(inputs.clip(low, high)), target.mean(), target.std() or 1
     inputs, new = (scaler.transform(each.clip(low, high)) for each in (inputs, new))
     predicted = {}

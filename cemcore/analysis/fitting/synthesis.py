@@ -34,7 +34,8 @@ class Synthesis:
 
 def counterparts(inputs: Sequence[Channel], offered: Sequence[str], case: CaseSummary) -> list[str]:
     """The curve of another case that stands for each input: its namesake, else one of the same kind."""
-    namesakes = [next((n for n in sorted(offered, key=c.name.__ne__) if key(n) == key(c.name)), None) for c in inputs]
+    by_key = {key(name): name for name in reversed(offered)}
+    namesakes = [each.name if each.name in offered else by_key.get(key(each.name)) for each in inputs]
     found: list[str] = []
     for channel, name in zip(inputs, namesakes, strict=True):
         if not name and (kind := kind_of(channel)):
@@ -64,20 +65,16 @@ def in_unit_of_case(curve: Channel, case: CaseSummary) -> Channel:
     kind = kind_of(curve)
     kinds = [kind, "slowness", "shear"] if kind in ("slowness", "shear") else [kind]
     model = next((each for alike in kinds if alike for each in of_kind(measured(case), alike)), None)
-    if (
-        kind
-        and model
-        and is_stated(model.unit)
-        and (own := factor(kind, curve.unit))
-        and (theirs := factor(kind, model.unit))
-        and own != theirs
-    ):
+    if not (kind and model and is_stated(model.unit)):
+        return curve
+    own, theirs = factor(kind, curve.unit), factor(kind, model.unit)
+    if own and theirs and own != theirs:
         return replace(curve, unit=model.unit, values=curve.values * (own / theirs))
     return curve
 
 
 def synthesise(fit: Fit, training: Table, new: Table, fitted_on: str, inputs: list[str]) -> Synthesis:
-    """The rows are all those of `new`, null wherever an input is."""
+    """Predict the target for every row of `new`. It is null wherever an input is."""
     from cemcore.analysis.reliability.likeness import WARNING_SHARE, Likeness
 
     known = complete_rows(new.inputs)

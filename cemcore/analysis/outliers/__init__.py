@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from cemcore.analysis.curves import Curves, complete_rows
-from cemcore.analysis.sampling import Scaling, sample
+from cemcore.analysis.sampling import FARTHEST_SCALED, Scaling, sample
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.errors import InputError
 from cemcore.domain.kinds import usual_limits
@@ -24,8 +24,9 @@ TRIPLE_ROWS = 10_000
 LEAST_ROWS = 30
 MOST_TRIPLES = 4
 BY_LIMIT, BY_DETECTOR = 0, MOST_TRIPLES + 1  # `found_by` of a row; between them are the triples, from 1
-_AROUND_ROWS, _SHARPNESS = 41, 1.5
+_AROUND_ROWS, _SHARPNESS = 41, 1.5  # a spike departs from the median of so many rows, and that has this weight
 _ALIKE_ROWS = 5  # an outlier is set against so many ordinary rows
+_LOG_OF_ZERO = -6  # a resistivity of zero has no logarithm, but it is a reading, and a strange one
 
 Limits = tuple[float | None, float | None]
 
@@ -82,7 +83,7 @@ class Outliers:
 
 
 def find_outliers(curves: Curves, settings: OutlierSettings) -> Outliers:
-    """Every row with a reading is scored. Nothing is dropped or changed."""
+    """Score every row that has a reading, and flag the outliers. Nothing is dropped or changed."""
     from threadpoolctl import threadpool_limits
 
     from cemcore.analysis.outliers import detectors
@@ -161,8 +162,8 @@ def _points(curves: Curves) -> tuple[Floats, Mask]:
             f"The search needs {LEAST_ROWS} rows with all of {', '.join(curves.names)}, and {curves.case} has "
             f"{complete.sum()}. Choose curves that were logged over the same depths."
         )
-    values[np.isnan(values) & np.isfinite(curves.values)] = -6  # a resistivity of zero is a reading, and a strange one
-    scaled = Scaling.of(values)(values).clip(-1e3, 1e3)
+    values[np.isnan(values) & np.isfinite(curves.values)] = _LOG_OF_ZERO
+    scaled = Scaling.of(values)(values).clip(-FARTHEST_SCALED, FARTHEST_SCALED)
     sharp = np.nan_to_num(scaled - np.column_stack([running_median(each, _AROUND_ROWS) for each in scaled.T]))
     if not np.ptp(scaled[complete], axis=0).any():
         raise InputError(f"{', '.join(curves.names)} never change in {curves.case}. Choose curves that vary.")

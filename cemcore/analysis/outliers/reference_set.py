@@ -31,7 +31,7 @@ class Candidate(Interval):
 
 
 def candidates(outliers: Outliers, confirmed: Sequence[Interval], rejected: Sequence[Interval]) -> list[Candidate]:
-    """The strangest first. A stretch is settled once most of it is."""
+    """List the stretches of flagged rows, the strangest first. Each has the verdict that most of its rows have."""
     rows, settings = outliers.rows, outliers.settings
     depth_m, scores, found_by, oddest = rows.select("depth_m", settings.detector, "found_by", "oddest").to_numpy().T
     flagged = np.isfinite(found_by)
@@ -54,8 +54,9 @@ def candidates(outliers: Outliers, confirmed: Sequence[Interval], rejected: Sequ
 
 
 def compare_detectors(outliers: Outliers, confirmed: Sequence[Interval], rejected: Sequence[Interval]) -> pl.DataFrame:
-    """Confirmed rows are outliers; rejected and unflagged rows are not; flagged rows with no verdict are left out.
+    """Score each detector against the experts' verdicts.
 
+    Confirmed rows are outliers; rejected and unflagged rows are not; flagged rows with no verdict are left out.
     Each detector calls as many rows outliers as were confirmed, since the four have no threshold in common. The table
     is empty until the set has rows of both kinds.
     """
@@ -65,7 +66,9 @@ def compare_detectors(outliers: Outliers, confirmed: Sequence[Interval], rejecte
     truth = within(depth_m, confirmed)
     used = truth | within(depth_m, rejected) | outliers.rows["found_by"].is_null().to_numpy()
     truth, table = truth[used], []
-    for key, title in DETECTORS.items() if 0 < truth.sum() < len(truth) else ():
+    if truth.all() or not truth.any():
+        return COMPARISON.to_frame()
+    for key, title in DETECTORS.items():
         scores = outliers.rows[key].to_numpy()[used]
         called = strangest(scores, truth.mean())
         by_calls = balanced_accuracy_score(truth, called), f1_score(truth, called)

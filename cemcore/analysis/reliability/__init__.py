@@ -11,15 +11,18 @@ import polars as pl
 
 from cemcore.analysis.sampling import Scaling, correlation, sample
 from cemcore.domain.arrays import Floats, Ints
+from cemcore.domain.units import METRES_PER
 
 LEVELS = ("good", "intermediate", "bad")  # the book's names, which programs get
 LEVEL_TITLES = ("Reliable", "Intermediate", "Unreliable", "Unlike the training data")  # people must not read a grade
 UNLIKE = len(LEVELS)  # the level of a depth that is unlike all the training data, where no error was measured
 CONFIDENCE = "The model's confidence"
 BOOK_CORRELATION = 0.76
-WINDOW_M = 50 * 0.3048
+WINDOW_M = 50 * METRES_PER["ft"]  # the book's
 FITTED_ROWS = 600  # hierarchical clustering is quadratic
 MOST_FOLDS = 5
+_FEATURES = 3
+_SCALED_ROWS, _ORDERED_ROWS = 20 * FITTED_ROWS, 5 * FITTED_ROWS  # samples, to scale by and to order the clusters by
 _FARTHEST = 5  # scaled values are clipped here, or one wild reading would be a cluster of its own
 
 
@@ -88,7 +91,10 @@ def window_numbers(depth_m: Floats, cases: Ints) -> Ints:
 
 
 def study_reliability(known: Errors) -> Reliability:
-    """Every step, the choice of features and the order of the clusters too, is repeated without each part."""
+    """Compare the flags by cross-validation over the parts, and fit the best one to all rows.
+
+    Each fold repeats every step, the choice of features and the order of the clusters too.
+    """
     from threadpoolctl import threadpool_limits
 
     from cemcore.analysis.reliability.clusterers import CLUSTERERS
@@ -104,7 +110,7 @@ def study_reliability(known: Errors) -> Reliability:
             for method in methods:
                 levels[method][folds == fold] = _fit(method, table, known.errors, rows, columns)(table[folds == fold])
         candidates = [_score(method, levels[method], known) for method in methods]
-        candidates.sort(key=lambda each: 2 if each.correlation is None else -each.correlation)
+        candidates.sort(key=lambda each: np.inf if each.correlation is None else -each.correlation)
         best, rows = candidates[0].method, np.arange(len(table))
         columns = _most_related(known, rows)
         flag = _fit(best, table, known.errors, rows, columns)
@@ -131,16 +137,16 @@ def _most_related(known: Errors, rows: Ints) -> list[int]:
     windows, features = known.windows[rows], known.features[rows]
     errors, points = _averaged(known.errors[rows], windows), _points(Scaling.of(features), features)
     strengths = [abs(correlation(_averaged(column, windows), errors) or 0) for column in points.T]
-    return np.argsort(np.negative(strengths), kind="stable")[:3].tolist()
+    return np.argsort(np.negative(strengths), kind="stable")[:_FEATURES].tolist()
 
 
 def _fit(method: str, table: Floats, errors: Floats, rows: Ints, columns: list[int]) -> Flag:
     from cemcore.analysis.reliability.clusterers import CLUSTERERS, k_means
 
     clusterer, columns = (k_means, [table.shape[1] - 1]) if method == CONFIDENCE else (CLUSTERERS[method], columns)
-    scaling = Scaling.of(table[sample(rows, 20 * FITTED_ROWS)][:, columns])
+    scaling = Scaling.of(table[sample(rows, _SCALED_ROWS)][:, columns])
     prototypes, clusters = clusterer(_points(scaling, table[sample(rows, FITTED_ROWS)][:, columns]))
-    rows = sample(rows, 5 * FITTED_ROWS)
+    rows = sample(rows, _ORDERED_ROWS)
     joined = Flag(columns, scaling, prototypes.tolist(), clusters.tolist())(table[rows])
     order = sorted(np.unique(joined), key=lambda cluster: errors[rows][joined == cluster].mean())
     # With fewer than three clusters, or one that nothing joined, the doubt goes against the model.

@@ -25,7 +25,7 @@ class Likeness:
 
     @classmethod
     def of(cls, features: Floats, parts: Ints, least_range: float = 1e-9) -> "Likeness":
-        """The reach is what the training parts need to be like each other."""
+        """Sample the training rows. The reach is the distance within which most of them have a row of another part."""
         rows = sample(np.arange(len(features)), KEPT_ROWS)
         ranges = np.maximum(np.ptp(np.percentile(features[rows], [1, 99], axis=0), axis=0), least_range)
         points, parts = features[rows] / ranges, parts[rows]

@@ -18,7 +18,7 @@ import numpy as np
 from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.causes import Detection, Tag
 from cemcore.domain.intervals import covered_share, runs
-from cemcore.learning.patterns.tables import Texture, Yardstick, running_means
+from cemcore.learning.patterns.tables import Texture, Whitening, running_means
 from cemcore.learning.patterns.texture import TEXTURE, log_of
 
 _Item = TypeVar("_Item")
@@ -98,16 +98,16 @@ class Examples:
     def __init__(self, textures: Sequence[Texture]) -> None:
         self.textures = {each.case: each for each in textures if each.names}
         self.names = sorted({name for each in textures for name in each.names})
-        self._yardstick = Yardstick.of(
+        self._whitening = Whitening.of(
             [self._smoothed(each) for each in _some(list(self.textures.values()))], self.names
         )
-        self._known = {name: self._yardstick.departures(self._smoothed(each)) for name, each in self.textures.items()}
+        self._known = {name: self._whitening.departures(self._smoothed(each)) for name, each in self.textures.items()}
 
     def departures(self, texture: Texture) -> Floats:
         """Return metres by `names` for any case."""
         if texture.case in self._known:
             return self._known[texture.case]
-        return self._yardstick.departures(self._smoothed(texture))
+        return self._whitening.departures(self._smoothed(texture))
 
     def _smoothed(self, texture: Texture) -> Floats:
         margin = _SMOOTHED_M // 2
@@ -198,13 +198,10 @@ class LearnedDetector:
 
     def _places_in(self, texture: Texture, tags: Sequence[Tag]) -> list[_Place]:
         own = [tag for tag in tags if tag.case == texture.case]
-        tagged = (covered_share(own, texture.tops_m) >= 0.5) | np.isin(
-            texture.tops_m, [(tag.top_m + tag.bottom_m) // 2 for tag in own]
-        )
-        rows, departures = (
-            np.flatnonzero(tagged & np.isfinite(texture.values).any(axis=1)),
-            self._examples.departures(texture),
-        )
+        middles_m = [(tag.top_m + tag.bottom_m) // 2 for tag in own]  # so that even a thin tag has a metre
+        tagged = (covered_share(own, texture.tops_m) >= 0.5) | np.isin(texture.tops_m, middles_m)
+        rows = np.flatnonzero(tagged & np.isfinite(texture.values).any(axis=1))
+        departures = self._examples.departures(texture)
         groups = np.split(rows, np.flatnonzero(np.diff(rows) > _SAME_PLACE_M) + 1) if len(rows) else []
         return [_Place(texture.case, texture.well, texture.tops_m[each], departures[each]) for each in groups]
 

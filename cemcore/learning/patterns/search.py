@@ -13,20 +13,18 @@ from cemcore.domain.arrays import Floats
 from cemcore.domain.cases import Source
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval, covered_share
-from cemcore.learning.patterns.tables import Texture, Yardstick, running_means
+from cemcore.learning.patterns.tables import Texture, Whitening, running_means
 from cemcore.learning.patterns.texture import LEVEL
 
 # These were chosen on patterns planted in simulated wells.
 _EMPHASIS = 4  # a departure counts by this power of its size
-_RATIOS, _LIKENESS = (
-    (-0.5, 1, 4),
-    (-0.5, 1, 0.8),
-)  # of a match's departure to the example's: more of it is nearly as good
+# The likeness at each ratio of a match's departure to the example's. More of it is nearly as good.
+_RATIOS, _LIKENESS = (-0.5, 1, 4), (-0.5, 1, 0.8)
 _OVERALL_SHARE = 0.15  # of the score, which goes to likeness in every respect
 _SHAPES = 3  # the cosines that describe a curve over a range: its rise, its bow and its swing
 _SAME_PATTERN = 0.92  # of a match's score: it goes on for as long as the score stays this high
 _RESEMBLING = 0.2  # the score from which a depth may hold the pattern, and so does not show what is usual
-_YARDSTICK_CASES = 20
+_SAMPLED_CASES = 20  # enough to show what is usual
 
 
 @dataclass(frozen=True)
@@ -54,18 +52,19 @@ def most_alike(
         names = [name for name in own.names if name.rpartition(".")[0] == curve]
     covered = covered_share([example], own.tops_m)
     rows = np.flatnonzero((covered > 0) & (covered >= min(0.5, covered.max(initial=0))))
-    if not (length := len(rows)) or np.isnan((at_home := _windows(own, names, length))[rows[0]]).all():
+    length = len(rows)
+    if not length or np.isnan((in_own_case := _windows(own, names, length))[rows[0]]).all():
         log = "" if source == "combined" else f"{source} "
         raise InputError(f"{own.case} has no {log}readings in that range to compare.")
 
     described = [*names, *(name for name in names if name.endswith(LEVEL) for _ in range(_SHAPES))]
     others = [each for each in textures if each.case != own.case]
-    sampled = [_windows(each, names, length) for each in others[:: 1 + len(others) // _YARDSTICK_CASES]]
-    yardstick, logged = _yardstick([at_home, *sampled], described, rows[0]), np.isfinite(at_home[rows[0]])
-    wanted = yardstick.departures(at_home)[rows[0], logged]
+    sampled = [_windows(each, names, length) for each in others[:: 1 + len(others) // _SAMPLED_CASES]]
+    whitening, logged = _whitening([in_own_case, *sampled], described, rows[0]), np.isfinite(in_own_case[rows[0]])
+    wanted = whitening.departures(in_own_case)[rows[0], logged]
     matches: list[Match] = []
     for each in textures:
-        scores = _scores(yardstick.departures(_windows(each, names, length))[:, logged], wanted)
+        scores = _scores(whitening.departures(_windows(each, names, length))[:, logged], wanted)
         if each.case == own.case:
             touched = np.flatnonzero(covered > 0)
             scores[max(0, touched[0] - length + 1) : touched[-1] + 1] = 0
@@ -73,12 +72,12 @@ def most_alike(
     return sorted(matches, key=lambda match: -match.score)[:most]
 
 
-def _yardstick(cases: Sequence[Floats], names: Sequence[str], example: int) -> Yardstick:
+def _whitening(cases: Sequence[Floats], names: Sequence[str], example: int) -> Whitening:
     """Measure what is usual apart from the example, a row of the first case. Or a common pattern would hide itself."""
-    yardstick = Yardstick.of(cases, names)
-    wanted = yardstick.departures(cases[0])[example]
-    rest = [each[_scores(yardstick.departures(each), wanted) < _RESEMBLING] for each in cases]
-    return Yardstick.of(rest, names) if 2 * sum(map(len, rest)) > sum(map(len, cases)) else yardstick
+    whitening = Whitening.of(cases, names)
+    wanted = whitening.departures(cases[0])[example]
+    rest = [each[_scores(whitening.departures(each), wanted) < _RESEMBLING] for each in cases]
+    return Whitening.of(rest, names) if 2 * sum(map(len, rest)) > sum(map(len, cases)) else whitening
 
 
 def _scores(found: Floats, wanted: Floats) -> Floats:

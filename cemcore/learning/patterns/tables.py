@@ -1,4 +1,4 @@
-"""A case's texture as one matrix, and the yardstick by which a stretch of it is unusual."""
+"""A case's texture as one matrix, and the whitening that shows how unusual a stretch of it is."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -48,7 +48,7 @@ class Texture:
 
 
 @dataclass(frozen=True, eq=False)
-class Yardstick:
+class Whitening:
     """Turns a case's texture into departures from the usual, in standard deviations.
 
     What usually goes together is taken out, so a departure is something that the rest of its log does not explain.
@@ -56,10 +56,10 @@ class Yardstick:
 
     centre: Floats
     spread: Floats
-    whitening: Floats
+    matrix: Floats
 
     @classmethod
-    def of(cls, cases: Sequence[Floats], names: Sequence[str]) -> "Yardstick":
+    def of(cls, cases: Sequence[Floats], names: Sequence[str]) -> "Whitening":
         """Measure what is usual in some cases, each of them rows by `names`."""
         samples = [_sampled(each) for each in cases if len(each)]
         low, centre, high = _quantiles(np.concatenate(samples), 0.1, 0.5, 0.9)
@@ -77,7 +77,7 @@ class Yardstick:
             return case
         centre = self.centre + _OWN_SHARE * np.nan_to_num(_quantiles(_sampled(case), 0.5)[0] - self.centre)
         standard = (case - centre) / self.spread
-        return np.where(np.isnan(standard), 0, standard).astype(np.float32) @ self.whitening
+        return np.where(np.isnan(standard), 0, standard).astype(np.float32) @ self.matrix
 
 
 def running_means(values: Floats, length: int) -> Floats:

@@ -15,7 +15,7 @@ from cemcore.domain.cases import LOGGED_WITH, SYNTHESISED, Case, Channel, Channe
 from cemcore.domain.intervals import segments
 from cemcore.learning.method import Assessment, FeatureSet
 from cemcore.signals.depth import quantile, rows_in, running_median, step_m
-from cemcore.signals.gate import find_gate
+from cemcore.signals.gate import WILDEST, find_gate
 from cemcore.signals.spectra import (
     BANDS,
     CYCLES_PER_M,
@@ -45,7 +45,6 @@ _WAVELET_US = 55  # their standard deviation, at which neighbours overlap both i
 _TIME_BANDS_US, _KHZ_BANDS = np.array([100, 350, 700, 1100]), np.array([0, 10, 20, 28, 38])
 _COLLAR_M, _COLLAR_TIMES, _COLLAR_MRAYL = 0.4, 3, 0.3  # a collar's length, and how far it stands out of usual rings
 _LEAST_KNOWN = 0.6  # of a ring or a trace
-_WILDEST = 1e15  # a sample beyond this is a null of some kind
 _CASING_PERIOD_US, _CASING_TIME_US, _RECORD_US = 50, 350, 1200  # usual values, for a waveform with no stated timing
 _MOST_CURVES = 16
 
@@ -171,7 +170,7 @@ def _patches(rings: Floats) -> dict[str, Floats]:
 
 
 def _vdl(case: Case, waveform: Channel, tops_m: Ints) -> dict[str, Floats]:
-    traces = _filled(waveform.values, ~(np.abs(waveform.values) < _WILDEST))
+    traces = _filled(waveform.values, ~(np.abs(waveform.values) < WILDEST))
     traces -= traces.mean(axis=1, keepdims=True)
     if not (loud := quantile(np.sqrt(np.einsum("ij,ij->i", traces, traces) / waveform.width), 0.9)) > 0:
         return {}

@@ -24,7 +24,7 @@ AGREEMENT = pl.Schema(
 CONFIDENT = 0.8
 
 
-def opinions(layers: Sequence[Label], source: Source, tops_m: Ints) -> dict[str, Ints]:
+def classes_by_expert(layers: Sequence[Label], source: Source, tops_m: Ints) -> dict[str, Ints]:
     """Return each expert's own class for every metre, leaving out unsure labels and accepted drafts."""
     own = [each for each in layers if each.source == source and each.author != SETTLED and not each.assisted]
     authors = sorted({label.author for label in own})
@@ -49,7 +49,7 @@ def agreement_table(experts: dict[str, Ints], model: tuple[str, Ints], scale: Sc
 
 def disputes(layers: Sequence[Label], source: Source, tops_m: Ints) -> pl.DataFrame:
     """Return the intervals on which experts differ, the widest gap first, with who says what and if it is settled."""
-    experts = opinions(layers, source, tops_m)
+    experts = classes_by_expert(layers, source, tops_m)
     classes = np.array(list(experts.values()), dtype=int).reshape(len(experts), len(tops_m))
     spread = classes.max(axis=0, initial=0) - classes.min(axis=0, initial=127, where=classes != UNLABELLED)
     rows = np.flatnonzero(spread > 0)

@@ -12,6 +12,7 @@ from cemcore.learning.review.stretches import stretches
 UNEXPLAINED = "unexplained"
 STEPS = (pl.col("predicted") - pl.col("label")).cast(pl.Int32)
 INVISIBLE_TO = {"galaxy": "sonic", "fast_formation": "ultrasonic"}
+_LEAST_COVER = 1 / 3  # of an interval, for a detection to count as being of it
 
 
 def with_causes(predictions: pl.DataFrame, tags: Sequence[Tag]) -> pl.DataFrame:
@@ -72,7 +73,7 @@ def likely_cause(interval: Interval, source: str, detections: Sequence[Detection
     candidates = [
         each
         for each in detections
-        if each.overlap_m(interval) >= interval.length_m / 3 and INVISIBLE_TO.get(each.cause) != source
+        if each.overlap_m(interval) >= _LEAST_COVER * interval.length_m and INVISIBLE_TO.get(each.cause) != source
     ]
     return max(candidates, key=lambda each: each.overlap_m(interval) * each.confidence, default=None)
 
@@ -84,7 +85,7 @@ def detector_agreement(tags: Sequence[Tag], detections: dict[str, Sequence[Detec
     """
     rows = []
     for tag in tags:
-        found = {each.cause for each in detections[tag.case] if each.overlap_m(tag) >= tag.length_m / 3}
+        found = {each.cause for each in detections[tag.case] if each.overlap_m(tag) >= _LEAST_COVER * tag.length_m}
         rows += [(tag.cause, 1, int(tag.cause in found), 0)]
         rows += [(cause, 0, 0, 1) for cause in found if tag.cause not in found]
     schema = pl.Schema({"cause": pl.String, "tags": pl.Int32, "agreed": pl.Int32, "overruled": pl.Int32})

@@ -24,14 +24,14 @@ class LiveDraft:
     """The draft of one log, as one person's labels have left it."""
 
     grades: pl.DataFrame  # GRADES for every metre, the labelled ones too
-    left: Mask  # the metres that she has not labelled
+    left: Mask  # the metres that the person has not labelled
     suggested: Sequence[Interval]  # what to label next, the most instructive first. Each has one grade
-    regraded_m: int  # how many of the metres that are left have a new grade because of her labels
-    differing: int  # the separate stretches in which her labels differ from these grades
+    regraded_m: int  # how many of the metres that are left have a new grade because of their labels
+    differing: int  # the separate stretches in which their labels differ from these grades
 
 
 def follow(start: pl.DataFrame, own: Dataset, covered: Sequence[Interval], scale: Scale) -> LiveDraft:
-    """Let the GRADES in `start` follow the labels of `own`. She has `covered` those depths, and any marked unsure."""
+    """Let the GRADES in `start` follow the labels of `own`. `covered` has their depths, and those of unsure ones."""
     tops_m, grades = start["top_m"].to_numpy(), _followed(start, own, scale)
     classes, left = _classes(grades), covered_share(covered, tops_m) < 0.5
     differs = (own.targets > 0) & (own.targets != classes)
@@ -46,13 +46,13 @@ def follow(start: pl.DataFrame, own: Dataset, covered: Sequence[Interval], scale
 
 def draft_intervals(draft: LiveDraft) -> pl.DataFrame:
     """Merge what is left to label into intervals: the `suggested` ones in their order, then from the most uncertain."""
-    tops_m, turn = draft.grades["top_m"].to_numpy(), np.full(draft.grades.height, np.inf)
+    tops_m, place = draft.grades["top_m"].to_numpy(), np.full(draft.grades.height, np.inf)
     for number, each in enumerate(draft.suggested):
-        turn[(each.top_m <= tops_m) & (tops_m < each.bottom_m)] = number
-    metres = draft.grades.with_columns(turn=turn).filter(draft.left).drop_nulls("predicted")
-    merged = stretches(metres, "predicted", "turn", confidence=pl.col("confidence").mean())
-    ordered = merged.sort("turn", "confidence", "top_m", nulls_last=True)
-    return ordered.with_columns(suggested=pl.col("turn").is_finite()).drop("turn")
+        place[(each.top_m <= tops_m) & (tops_m < each.bottom_m)] = number
+    metres = draft.grades.with_columns(place=place).filter(draft.left).drop_nulls("predicted")
+    merged = stretches(metres, "predicted", "place", confidence=pl.col("confidence").mean())
+    ordered = merged.sort("place", "confidence", "top_m", nulls_last=True)
+    return ordered.with_columns(suggested=pl.col("place").is_finite()).drop("place")
 
 
 def _followed(start: pl.DataFrame, own: Dataset, scale: Scale) -> pl.DataFrame:

@@ -82,9 +82,8 @@ def read(path: Path, options: LogOptions) -> list[RawLog]:
             curves = definitions[name] = list(_curves(lines, findings))
         elif kind == "a":
             # A section that comes again after data, as in a file of two runs, takes the place of the earlier one.
-            in_force = [
-                old for old in in_force if (old.kind, old.run) not in {(s.kind, s.run) for s in unused}
-            ] + unused
+            replaced = {(each.kind, each.run) for each in unused}
+            in_force = [old for old in in_force if (old.kind, old.run) not in replaced] + unused
             unused = []
             log = _log(path, definitions.get(definition, curves), lines, header, options)
             logs.append((run, _with_parameters(log, run, in_force)))
@@ -196,14 +195,14 @@ def _log(path: Path, curves: list[Item], lines: Iterator[Line], header: dict[str
         check_rows(path, first[0][0] - 1, options.most_rows)
     last_lines: deque[str] = deque(maxlen=2)
 
-    def remembered() -> Iterator[Line]:
+    def noting_the_last() -> Iterator[Line]:
         for line in chain(first, lines):
             last_lines.append(line[1])
             yield line
 
     findings: list[Finding] = []
     table = data_blocks(
-        remembered(), len(curves), _is_wrapped(header), DELIMITERS.get(delimiter.value.upper()), findings
+        noting_the_last(), len(curves), _is_wrapped(header), DELIMITERS.get(delimiter.value.upper()), findings
     )
     channels = read_columns(headers, table, findings, options.depth_names, thousands=False)
     indexed = bool(channels) and channels[0].name == headers[0][0]

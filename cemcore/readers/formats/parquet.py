@@ -28,9 +28,8 @@ def from_frame(frame: pl.DataFrame) -> RawLog:
     well = ""
     for column in frame.iter_columns():
         name, unit = names.split_unit(column.name.strip())
-        if names.key(name) in names.WELL_NAMES and not (
-            column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration)
-        ):
+        can_be_text = not column.dtype.is_nested() and column.dtype not in (pl.Binary, pl.Duration)
+        if can_be_text and names.key(name) in names.WELL_NAMES:
             well = _only_well(column)
         elif column.dtype == pl.String:
             channels += read_columns([(name, unit)], [Block(range(1, len(column) + 1), column)], findings)

@@ -36,10 +36,8 @@ def _logs(table: Table, name_sheet: bool, options: LogOptions) -> Iterator[RawLo
     if all(map(is_number, filter(None, table.headers))):
         raise InputError("Its columns have no names. Add a header row, such as DEPTH (m), CBL (mV).")
     headers = [
-        (name or f"Column {column}", unit or stated)
-        for column, ((name, unit), stated) in enumerate(
-            zip(map(names.split_unit, table.headers), table.units, strict=True), 1
-        )
+        (name or f"Column {column + 1}", unit or table.units[column])
+        for column, (name, unit) in enumerate(map(names.split_unit, table.headers))
     ]
     well_column = next((i for i, (name, _) in enumerate(headers) if names.key(name) in names.WELL_NAMES), None)
     typed = {column: unit for column, unit in _typed_units(first[0][1], headers).items() if column != well_column}

@@ -130,5 +130,5 @@ def _of_one_well(logs: Mapping[Path, Case], path: Path, other: Path) -> bool:
     if names.folded(ours.well) == names.folded(theirs.well):
         return True
     if _names_its_well(ours) and _names_its_well(theirs):
-        return jobs.well_id(ours.identity) == jobs.well_id(theirs.identity) != ""
+        return jobs.same_well_id(ours.identity, theirs.identity)
     return len(logs) == 2 or [case.sources for case in logs.values()].count(theirs.sources) == 1

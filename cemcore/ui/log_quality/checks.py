@@ -5,7 +5,7 @@ import streamlit as st
 
 from cemcore import Workspace
 from cemcore.analysis.bond_checks import BOND_CHECKS
-from cemcore.analysis.checks import CHECKS, Check, Outcome, Problem
+from cemcore.analysis.checks import CHECKS, STUCK_ROWS, Check, Outcome, Problem
 from cemcore.analysis.curves import measured, usual_curves
 from cemcore.analysis.file_bond_index import is_bond_index
 from cemcore.domain.cases import CaseSummary
@@ -84,7 +84,7 @@ def _all_cases(workspace: Workspace, row: Container) -> None:
     st.caption(
         "The worst case is first. A cell names the curves that fail, and over how much of the log. "
         "**Gaps**: missing readings inside the logged depths. **Flat or stuck**: "
-        "one value for 20 rows or more. **Clipping**: readings piled up at the highest or lowest value. "
+        f"one value for {STUCK_ROWS} rows or more. **Clipping**: readings piled up at the highest or lowest value. "
         "**Out of range**: beyond what that kind of curve should read."
     )
 

@@ -23,15 +23,15 @@ def learning_curve(datasets: Sequence[Dataset], scale: Scale, seed: int) -> pl.D
     """
     rng, folds = np.random.default_rng(seed), _folds(datasets)
     blocks = (np.unique(each.features["top_m"].to_numpy() // _BLOCK_M, return_inverse=True)[1] for each in datasets)
-    turns = [rng.random(block.max() + 1)[block] for block in blocks]  # a block is in every share above its turn
+    draws = [rng.random(block.max() + 1)[block] for block in blocks]  # a block is in every share above its draw
     used = np.unique(np.concatenate([fold[each.targets > 0] for each, fold in zip(datasets, folds, strict=True)]))
     labelled_m, steps = np.zeros((2, len(_SHARES)))
     for unseen in used:
         models = []
         for place, share in enumerate(_SHARES):
             training = [
-                replace(each, targets=each.targets * ((fold != unseen) & (turn < share)))
-                for each, fold, turn in zip(datasets, folds, turns, strict=True)
+                replace(each, targets=each.targets * ((fold != unseen) & (draw < share)))
+                for each, fold, draw in zip(datasets, folds, draws, strict=True)
             ]
             labelled_m[place] += sum(np.count_nonzero(each.targets) for each in training)
             models.append(DEFAULT.fit(training, scale, seed))
