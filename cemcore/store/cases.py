@@ -185,6 +185,11 @@ def _channels(
     return tuple(channels[position] for position in sorted(channels))
 
 
+def read_without_spare_arrays(db: Cursor, name: str) -> Case:
+    """Read all of a case that grading can use."""
+    return next(read_cases(db, [case_id(db, name)]))
+
+
 def _is_mv(unit: str) -> bool:
     return bool(units.factor(unit, units.MILLIVOLTS)) or not units.is_stated(unit)
 

@@ -15,7 +15,7 @@ from cemcore.workspace.cache import once_a_snapshot
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
 
-BATCH_CASES, BATCH_BYTES = 20, 100e6
+BATCH_CASES, BATCH_BYTES = 20, 100e6  # a batch ends at either, which bounds its memory and how long others wait
 
 
 @once_a_snapshot

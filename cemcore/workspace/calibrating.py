@@ -66,7 +66,7 @@ def _assessed_with(
     workspace: "Workspace", case: str, added: tuple[Setting, ...], removed: tuple[Setting, ...]
 ) -> Assessment:
     with workspace._lease.snapshot() as db:
-        stored = store.cases.read_case(db, case, without=store.cases.spare_arrays(db, case))
+        stored = store.cases.read_without_spare_arrays(db, case)
     headers = (each for each in stored.settings if each.origin != "user")
     changed = replace(stored, settings=(*headers, *changed_settings(stored.settings, added, removed)))
     check_settings(changed)

@@ -119,8 +119,9 @@ def update_case(
         )
         if new.name.casefold() != old.name.casefold():
             _check_unused(db, new.name)
-        # Wells are held out together, so a run made before the move no longer describes the case.
-        store.cases.update_case(db, case, replace(new, revision=old.revision + (new.well != old.well)))
+        if new.well != old.well:  # a well's cases are held out together, so earlier runs no longer describe this one
+            new = replace(new, revision=old.revision + 1)
+        store.cases.update_case(db, case, new)
         if reworded and (old.revision, new.well) == (seen.revision, seen.well):
             store.features.write(db, "physics", physics.VERSION, {old.id: reworded})
 
@@ -199,10 +200,9 @@ def suggested_shift(self: "Workspace", case: str, source: Source) -> float | Non
     from cemcore.signals.collars import find_collars
 
     with self._lease.snapshot() as db:
-        signals = store.cases.read_case(db, case, without=store.cases.spare_arrays(db, case))
-    return best_shift(
-        find_collars(signals, source), find_collars(signals, "ultrasonic" if source == "sonic" else "sonic")
-    )
+        signals = store.cases.read_without_spare_arrays(db, case)
+    other: Source = "ultrasonic" if source == "sonic" else "sonic"
+    return best_shift(find_collars(signals, source), find_collars(signals, other))
 
 
 def delete_case(self: "Workspace", case: str) -> None:

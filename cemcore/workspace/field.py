@@ -20,6 +20,7 @@ from cemcore.store import diagnoses
 from cemcore.workspace.assessing import store_assessments
 from cemcore.workspace.base import AnyPath, Progress, ending, no_progress, save
 from cemcore.workspace.read_ahead import read_ahead
+from cemcore.workspace.reporting import check_kind
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -58,11 +59,11 @@ def diagnose_all(
         if run:
             self.run(run)
     if given or rule or run or scale:
-        return list(
-            _diagnosed(
-                self, self.cases(), progress, lambda name: self.diagnose(name, given.get(name), rule, run, scale)
-            )
-        )
+
+        def one_off(name: str) -> Diagnosis:
+            return self.diagnose(name, given.get(name), rule, run, scale)
+
+        return list(_diagnosed(self, self.cases(), progress, one_off))
     known, waiting = stored_field(self)
     return in_order([*known, *complete(self, waiting, progress)])
 
@@ -78,7 +79,7 @@ def stored_field(workspace: "Workspace") -> tuple[list[FieldCase], list[CaseSumm
 
 
 def complete(workspace: "Workspace", cases: Sequence[CaseSummary], progress: Progress = no_progress) -> list[FieldCase]:
-    """Diagnose these cases, and store the diagnoses."""
+    """Diagnose these cases, and store the diagnoses for `stored_field`."""
     return list(_diagnosed(workspace, cases, progress))
 
 
@@ -179,8 +180,7 @@ def report_all(
         progress: A function that is told the share that is done, and what is being done.
         full: Whether to draw every depth to scale, and list every interval.
     """
-    if kind not in ("pdf", "html"):
-        raise InputError(f"A report is a pdf or an html file, and not {kind!r}.")
+    check_kind(kind)
     target = Path(folder).expanduser()
     try:
         target.mkdir(parents=True, exist_ok=True)

@@ -188,10 +188,12 @@ def label_counts(self: "Workspace", scale: str | None = None) -> pl.DataFrame:
     with self._lease.snapshot() as db:
         used, kept = self.scale(scale), _COUNTED.get(self.path, {})
         changes = store.edits.last_label_changes(db, used.name)
-        states = [(case, used, changes.get(case.name)) for case in self.cases()]
-        stale = [state[0].name for state in states if state not in kept]
+        states = {case: (case, used, changes.get(case.name)) for case in self.cases()}
+        stale = [case.name for case, state in states.items() if state not in kept]
         events = store.edits.label_events(db, used.name, names=stale) if stale else {}
-    counted = {state: kept.get(state) or _count(events.get(state[0].name, []), *state[:2]) for state in states}
+    counted = {
+        state: kept.get(state) or _count(events.get(case.name, []), case, used) for case, state in states.items()
+    }
     _COUNTED[self.path] = counted
     return pl.DataFrame([row for rows in counted.values() for row in rows], COUNTS, orient="row")
 

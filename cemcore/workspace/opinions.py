@@ -74,8 +74,6 @@ def overrule_verdict(
     if verdict not in VERDICT_TITLES:
         raise InputError(f"A verdict is one of {', '.join(VERDICT_TITLES)}, and not {verdict!r}.")
     text, diagnosis = _reason(reason), self.diagnose(case) if isinstance(case, str) else case
-    if not diagnosis.is_zoned:
-        raise InputError("Only the verdict on a zone can be overruled, and this case has no zones yet.")
     computed = _named(diagnosis, zone)
     judged, standing = computed.zone, diagnosis.opinion.overruling(computed)
     if verdict == computed.verdict and not standing:
@@ -162,6 +160,8 @@ def _reason(text: str) -> str:
 def _named(diagnosis: Diagnosis, zone: str | Zone) -> ZoneVerdict:
     """Find a zone's verdict. A name is tried before a mark, and one that several zones bear is refused."""
     marked, unit = diagnosis.marked, diagnosis.case.depth_unit
+    if not marked:
+        raise InputError("Only the verdict on a zone can be overruled, and this case has no zones yet.")
     found = [each for each in marked.values() if zone in (each.zone, each.zone.name)]
     if not found and isinstance(zone, str) and zone in marked:
         return marked[zone]
