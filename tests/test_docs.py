@@ -1,5 +1,6 @@
 """The examples in the manual run."""
 
+import pkgutil
 import re
 import shlex
 from dataclasses import replace
@@ -69,6 +70,14 @@ def test_the_queries_run_and_every_table_is_described(demo):
         assert all(db.sql(query).fetchall() for query in blocks(page, "sql"))
         tables = db.sql("SELECT table_name FROM information_schema.tables WHERE table_schema = 'main'").fetchall()
     assert [name for (name,) in tables if f"`{name}`" not in page.read_text(encoding="utf-8")] == []
+
+
+def test_the_constants_that_are_named_exist():
+    text = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    named = set(re.findall(r"`((?:[a-z_]+\.){2,}[A-Z][A-Z_]+)`", text))
+    assert named
+    for name in named:
+        pkgutil.resolve_name(f"cemcore.{name}")
 
 
 def links(page):

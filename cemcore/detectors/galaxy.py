@@ -15,7 +15,7 @@ from cemcore.signals.ultrasonic import bearing_deg, bodies_of, columns_in, smoot
 
 # Set on the galaxies of the Volve map, which are 6 to 10 m long and about 70° wide, and on our simulator.
 _FINEST_M, _FINEST_DEG = 0.3, 5  # finer pixels add only time
-_COARSEST_M = 0.6  # rings further apart cannot show fringes, and layers of cement pass for them
+COARSEST_M = 0.6  # rings further apart cannot show fringes, and layers of cement pass for them
 _BACKGROUND_M = 3.6  # longer than a fringe
 _WINDOW = (6, 45)  # metres by degrees: a few fringes
 _SIDES, _SIDES_APART_DEG = (12, 15), 70  # the material on either side of a galaxy, over a joint
@@ -39,7 +39,7 @@ def detect(logs: Logs) -> Found:
     """Find the galaxies on a map, and the pixels that they cover."""
     image, unit = logs.ultrasonic.image, logs.case.depth_unit
     length, azimuths = image.bridged.shape
-    if step_m(image.depth_m) > _COARSEST_M:
+    if step_m(image.depth_m) > COARSEST_M:
         return Found(pixels=np.zeros((length, azimuths), bool))
     down, aside = max(1, round(_FINEST_M / step_m(image.depth_m))), int(azimuths * _FINEST_DEG / 360)
     depth, values = image.depth_m[::down], image.bridged[::down]

@@ -20,7 +20,7 @@ _CEMENTED = 0.4  # the usual end of the bad class, where a transition is over at
 _SURE = 0.1  # a reading this far from a level counts in full for its side
 
 # Our rules of thumb, checked on the field logs and on our simulator.
-_LONG_FREE_M = 20.0
+LONG_FREE_M = 20.0
 _BOND_WEIGHT = 0.6  # bond is only a patch if the free pipe below it is at least this share of its length
 _SETTLED_M, _SETTLED_SHARE = 100.0, 0.75  # a transition also ends at this share of what so much cement below reads
 _GRADUAL_M = 10.0  # a shorter transition is one depth
@@ -82,7 +82,7 @@ def top_of_cement(ledger: pl.DataFrame, scale: Scale) -> TopOfCement:
     index, lengths_m = valid.select(_as_labelled(scale)).to_series().to_numpy(), bottoms_m - tops_m
 
     top = _last_under(_BONDED, index, lengths_m)
-    if lengths_m[:top][index[:top] < _FREE].sum() < _LONG_FREE_M:
+    if lengths_m[:top][index[:top] < _FREE].sum() < LONG_FREE_M:
         note = "There is no long stretch of free pipe above the cement."
         return TopOfCement(None, note, good_m=_good_m(ledger, scale, -np.inf))
     if lengths_m[top:].sum() < _SHORTEST_M:
