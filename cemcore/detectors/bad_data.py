@@ -14,7 +14,7 @@ _EVIDENCE = {
     ABOVE_FLUID: "The sonic tool is above the fluid level. The log is quiet because no sound reaches the casing.",
     NO_SIGNAL: "The sonic tool recorded next to nothing, not even formation or fluid arrivals.",
     REPEATED: "One reading is repeated, so the tool was not measuring these depths.",
-    STANDING: "The tool is not moving: the cable tension is off its trend, or the log goes flat at its end.",
+    STANDING: "The tool is not moving: the cable tension is off its trend, or the log varies only by noise.",
     IMPOSSIBLE: "No casing can give these readings.",
     FAILED_FITS: "Too much of the map is failed fits.",
 }

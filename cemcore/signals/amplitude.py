@@ -27,6 +27,11 @@ _FLOOR_OVER_NOISE = 0.01  # what a reading of zero or less is taken as, so that 
 _NOISE_WINDOW_M = 2.0
 _LOUD = 0.99  # the quantile that stands for a log's loud readings
 
+# What tells a curve with a gain of its own from one that goes wild. Our rules of thumb.
+_OFTEN_SHARE, _STRAY_SHARE = 0.05, 0.01  # of the rows: more than spikes take, and what dropouts may take
+_FEWEST_CROSSINGS, _SMOOTH_STEP = 6, 1.5  # the field logs seldom change by this factor from one row to the next
+_QUIET, _FAINTEST_BOND_SHARE = 0.25, 0.025  # a quantile; what the best cement leaves of free pipe
+
 
 @dataclass(frozen=True)
 class Gauge:
@@ -107,7 +112,7 @@ def _from_amplitude(case: Case, channel: Channel) -> BondCurve:
     stated = [_LOUDEST_OVER_STATED * each.value for each in case.settings if each.key == "free_pipe_mv"]
     loudest = max([_LOUDEST_MV, *stated])
     kind: Kind = "per cent" if unit == "%" else "millivolts" if unit == "mV" or not units.is_stated(unit) else "unknown"
-    if kind == "unknown" or quantile(values) > loudest:  # it has a gain of its own, whatever it says
+    if kind == "unknown" or _has_own_gain(values, loudest, units.is_stated(unit)):
         kind, loudest, noise = "unknown", np.inf, _NOISE_SHARE * quantile(values, _LOUD)
     else:
         noise = _NOISE_MV
@@ -118,3 +123,21 @@ def _from_amplitude(case: Case, channel: Channel) -> BondCurve:
     around = running_median(np.where(sound == 0, np.nan, np.abs(sound)), rows_in(channel.depth_m, _NOISE_WINDOW_M))
     floor = np.where(around < noise, _FLOOR_OVER_NOISE * noise, np.nan)
     return BondCurve(Gauge(kind, unit), channel.depth_m, values, np.where(sound <= 0, floor, sound), impossible)
+
+
+def _has_own_gain(values: Floats, loudest: float, has_unit: bool) -> bool:
+    """Tell whether a curve that is often too loud for any casing is on another scale throughout.
+
+    A tool that goes wild jumps there and back, and its other readings would look like good cement beside the wild ones.
+    A curve on another scale passes smoothly through the limit, or hardly ever falls under it.
+    """
+    readings = values[values > 0]
+    loud = readings > loudest
+    if not loud.sum() > _OFTEN_SHARE * len(readings):
+        return False
+    jumps = np.abs(np.diff(np.log(readings)))[np.diff(loud)]
+    if loud.mean() > 1 - _STRAY_SHARE or (len(jumps) >= _FEWEST_CROSSINGS and quantile(jumps) < np.log(_SMOOTH_STEP)):
+        return True
+    # With no unit to contradict, it is enough that the other readings could be cement on that scale.
+    could_be_cement = quantile(readings[~loud], _QUIET) > _FAINTEST_BOND_SHARE * quantile(readings)
+    return bool(not has_unit and loud.mean() > 0.5 and could_be_cement)

@@ -16,6 +16,7 @@ from cemcore.signals.timing import EARLY_US
 FREE, FULL = "free_pipe_mv", "full_bond_mv"
 HEADER_SPREAD = 1.1  # a header's value is a chart's or a shop calibration's, and the well may differ by this factor
 _PAST_COLLARS_M = 2.0
+_COLLAR_DIP, _COLLARED_SHARE = 0.85, 0.01  # on the field logs, collars take a few rows in a hundred under that level
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +62,11 @@ def casing_level(log: SonicLog, valid: Mask) -> Floats:
 def held_level(depth_m: Floats, level: Floats, length_m: float) -> Floats:
     """The running median over this length, in the rows that have a level."""
     return np.where(np.isfinite(level), running_median(level, rows_in(depth_m, length_m)), np.nan)
+
+
+def shows_collars(log: SonicLog, rows: Mask) -> bool:
+    """Tell whether the amplitude dips at collars in these rows, as it does while a moving tool hears the pipe."""
+    return bool((rows & (log.amplitude < _COLLAR_DIP * log.bridged)).sum() > _COLLARED_SHARE * rows.sum())
 
 
 def with_settings(level: Level, case: Case, log: SonicLog, key: str, origin: Origin) -> Level:

@@ -13,7 +13,7 @@ from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import Case
 from cemcore.domain.settings import Origin
 from cemcore.signals.amplitude import ATTENUATION
-from cemcore.signals.calibration import HEADER_SPREAD, Level, casing_level, held_level, with_settings
+from cemcore.signals.calibration import HEADER_SPREAD, Level, casing_level, held_level, shows_collars, with_settings
 from cemcore.signals.casing import (
     CHART_SPREAD,
     COMMON_OD_IN,
@@ -50,6 +50,9 @@ _CEMENT_SHARE, _CEMENT_ABOVE_M = 0.7, 15.0  # so much pipe that is so much quiet
 _LOWEST = 0.02  # the quantile that stands for the log's best cement
 _BOND_SHARES = (0.025, 0.065)  # what well-bonded pipe reads of free pipe
 _BARE_COVER, _POOR_COVER = 0.1, 0.6  # solid shares of the map
+_LONG_PLATEAU_M = 100.0  # the poor cement of the field logs keeps one level for 70 m at most
+_NOISE_SCATTER = 0.4  # the most scatter that noise alone leaves, over its change from row to row
+_SILENT_SHARE, _LIGHT_BOND_SHARE = 0.02, 0.1  # of free pipe: under any usual full bond, and that of light cement
 _FAR_TOO_WEAK = 0.3  # of the expected level: the map cannot turn so weak a plateau into poor cement
 
 # What is expected of free pipe that the log does not show. Rules of thumb.
@@ -70,6 +73,30 @@ class _Expected:
     high: float
     note: str
     origin: Origin = "assumed"
+
+
+@dataclass(frozen=True, eq=False)
+class _Plateau:
+    """The rows in which a log keeps its typical loud level."""
+
+    rows: Mask
+    level: float
+    longest_m: float  # of its unbroken stretches
+    scatter: float
+    noise: float  # its relative change from row to row
+    lowest: float  # what the log's best cement reads, as a share of the level
+    has_collars: bool
+
+    @property
+    def is_long(self) -> bool:
+        """Whether it rings from collar to collar for longer than poor cement does."""
+        return self.has_collars and self.longest_m > _LONG_PLATEAU_M
+
+    @property
+    def is_unlike_cement(self) -> bool:
+        """Whether it is too long or too even for poor cement, or as far above the best cement as free pipe is."""
+        even = self.has_collars and self.scatter < max(_VERY_STEADY, _NOISE_SCATTER * self.noise)
+        return self.is_long or even or _SILENT_SHARE < self.lowest < _BOND_SHARES[1]
 
 
 def free_pipe(case: Case, log: SonicLog, rings: Rings, valid: Mask) -> Level:
@@ -152,15 +179,18 @@ def _measured(case: Case, log: SonicLog, rings: Rings, casing: Floats, expected:
     depth, broad = log.depth_m, held_level(log.depth_m, casing, _PLATEAU_M)
     typical = _typical(broad)
     alike = (casing > typical / _SAME_PIPE) & (casing < typical * _SAME_PIPE)
-    if alike.any() and expected:
+    if alike.any() and (expected or not log.from_waveform):
         # Poor cement may outlast free pipe, but it lies below it, and free pipe is no louder than its casing allows.
         first = np.flatnonzero(alike & (broad > typical / _SAME_PIPE))[:1].sum()
-        too_loud = typical > expected.high and not log.from_waveform
+        too_loud = not log.from_waveform and (expected is None or typical > expected.high)
         rest = np.where(casing < typical / _SAME_PIPE if too_loud else np.arange(len(depth)) < first, casing, np.nan)
         lower = _typical(held_level(depth, rest, _PLATEAU_M))
         longer = np.count_nonzero(np.abs(np.log(rest / lower)) < np.log(_SAME_PIPE)) > _OUTLASTS * alike.sum()
-        usual = lower > _AS_EXPECTED * expected.value
-        if longer and usual and (level := _measured(case, log, rings, rest, expected)):
+        wild = too_loud and not shows_collars(log, alike)
+        if wild and shows_collars(log, np.isfinite(rest)):  # no pipe, as it lacks the collars that the rest shows
+            return _measured(case, log, rings, rest, expected) or _unseen(case, log, rest, expected)
+        gives_way = (wild or longer) and lower > _AS_EXPECTED * expected.value if expected else wild
+        if gives_way and (level := _measured(case, log, rings, rest, expected)):
             return level
     shortest_m = min(_PLATEAU_M, _SHORT_LOG_SHARE * (depth[-1] - depth[0]))
     plateaus = stretches(depth, alike, shortest_m, _PLATEAU_GAP_M)
@@ -168,25 +198,47 @@ def _measured(case: Case, log: SonicLog, rings: Rings, casing: Floats, expected:
         return None
     rows = np.zeros(len(depth), dtype=bool)
     rows[np.r_[tuple(plateaus)]] = True
-    if not _is_free_pipe(log, rings, casing, broad, rows, typical, expected):
+    longest = max(plateaus, key=lambda each: each.stop - each.start)
+    plateau = _Plateau(
+        rows,
+        typical,
+        longest_m=depth[longest.stop - 1] - depth[longest.start],
+        scatter=quantile(np.abs(casing[rows] / broad[rows] - 1)),
+        noise=quantile(np.abs(np.diff(np.log(log.amplitude[rows])))),
+        lowest=quantile(broad, _LOWEST) / typical,
+        has_collars=shows_collars(log, rows),
+    )
+    if not _is_free_pipe(log, rings, casing, plateau, expected):
         return None
 
-    longest = max(plateaus, key=lambda each: each.stop - each.start)
     where = units.format_range(depth[longest.start], depth[longest.stop - 1], case.depth_unit)
+    weak = expected is not None and not log.from_waveform and typical < _AS_EXPECTED * expected.value
+    mapped = np.isfinite(rings.cover[rows]).any()
+    if expected and weak and not mapped and not plateau.is_unlike_cement:
+        return _in_doubt(log, expected, typical, where)
     note, values = f"The pipe typically rings at this, as at {where}.", typical * _drift(depth, broad, rows, typical)
     if values.max() > _SAME_LEVEL * values.min():
         note += f" It drifts from {log.gauge.shown(values[0]):.3g} to {log.gauge.shown(values[-1]):.3g}."
     if expected and expected.origin == "header":
         note += f" {expected.note}"
-    # A weak plateau may yet be poor cement, unless the waveform, the map or a full span of amplitudes says otherwise.
-    shown = (
-        np.isfinite([log.ringing[rows], rings.cover[rows]]).any()
-        or quantile(broad, _LOWEST) < _BOND_SHARES[1] * typical
-    )
-    high = expected.value if expected and not shown and typical < _AS_EXPECTED * expected.value else typical
+    # Even so, a weak plateau may be poor cement, unless the waveform, the map or a full span of amplitudes shows not.
+    shown = mapped or np.isfinite(log.ringing[rows]).any() or plateau.lowest < _BOND_SHARES[1]
+    high = expected.value if expected and weak and not shown else typical
     level = Level(values, np.minimum(values, typical), np.maximum(values, high), np.zeros(len(depth), dtype=bool))
     (reference,) = level.described(log.gauge, log.gauge.free_key, "measured", note).references
     return replace(level, references=(replace(reference, value=log.gauge.shown(typical)),))
+
+
+def _in_doubt(log: SonicLog, expected: _Expected, plateau: float, where: str) -> Level:
+    """The level of a log whose loudest plateau may be either poor cement or weak free pipe.
+
+    The plateau gives no top of cement, but a zone passes only if it would with the plateau as its free pipe.
+    """
+    ones = np.ones(len(log.depth_m))
+    level = Level(ones * expected.value, ones * min(plateau, expected.low), ones * expected.high, ones < 0)
+    steady = f"{log.gauge.shown(plateau):.3g} {log.gauge.unit}".strip()
+    note = f"{expected.note} The steady {steady} at {where} is taken for poor cement: enter it if that pipe is free."
+    return level.described(log.gauge, log.gauge.free_key, "assumed", note)
 
 
 def _typical(broad: Floats) -> float:
@@ -199,13 +251,11 @@ def _typical(broad: Floats) -> float:
     return quantile(loud[firsts[best] : lasts[best]])
 
 
-def _is_free_pipe(
-    log: SonicLog, rings: Rings, casing: Floats, broad: Floats, rows: Mask, level: float, expected: _Expected | None
-) -> bool:
-    """Judge the plateau in `rows`. The weaker it is against the expected level, the more it has to show."""
+def _is_free_pipe(log: SonicLog, rings: Rings, casing: Floats, plateau: _Plateau, expected: _Expected | None) -> bool:
+    """Tell whether a plateau could be free pipe. The weaker it is against the expected level, the more it must show."""
+    rows, level, scatter, lowest = plateau.rows, plateau.level, plateau.scatter, plateau.lowest
     share = level / expected.value if expected and not log.from_waveform else np.nan
-    scatter, ringing = quantile(np.abs(casing[rows] / broad[rows] - 1)), quantile(log.ringing[rows])
-    cover, lowest = quantile(rings.cover[rows]), quantile(broad, _LOWEST) / level
+    cover, ringing = quantile(rings.cover[rows]), quantile(log.ringing[rows])
     # Poor cement can ring as evenly as free pipe for a while, but free pipe has no cement above it.
     quieter_above = np.count_nonzero(casing[: rows.argmax()] < _CEMENT_SHARE * level)
     uppermost = quieter_above * step_m(log.depth_m) < _CEMENT_ABOVE_M
@@ -220,6 +270,8 @@ def _is_free_pipe(
     poor = _BARE_COVER < cover < _POOR_COVER and expected and level > _FAR_TOO_WEAK * expected.value
     if poor and not ringing > _RINGS_PURELY:
         return False
+    if uppermost and plateau.is_long and scatter < _STEADY and lowest < _LIGHT_BOND_SHARE and np.isnan(ringing):
+        return True  # whatever the gain
 
     # The best cement may be full bond on the plateau's level, or on the expected one.
     bonded_on_expected = _BOND_SHARES[0] < lowest * share < _BOND_SHARES[1]

@@ -20,7 +20,7 @@ _SAME_US, _KEPT_SHARE = 3.0, 0.8  # so many of the early blocks keep one time, w
 _STEP_US = (18.0, 120.0)  # from more than an off-centre tool keeps up, to 7 in of diameter
 _MOST_RETURNS = 0.2  # the share of one casing's blocks that may read the other's time, as a skipped cycle can
 # A late time may be a skipped cycle, unless the amplitude is too high for that. The field logs skip under 25 mV.
-_NEVER_SKIPS_MV = 30.0
+_NEVER_SKIPS_MV, _NEVER_SKIPS_SHARE = 30.0, 0.4  # the share is of the other casing's, for a log at a high gain
 _LOUDER = 1.5  # or it is this much louder than blocks that are not late
 _LOUD, _QUIET = 0.9, 0.1  # quantiles of the blocks' amplitudes
 
@@ -96,6 +96,7 @@ def _is_step(above: _Blocks, below: _Blocks, old_us: float, new_us: float, in_mv
         return False
     if len(above.at(new_us)) > _MOST_RETURNS * len(old) or len(below.at(old_us)) > _MOST_RETURNS * len(new):
         return False
-    if in_mv and quantile(old if new_us < old_us else new, _LOUD) > _NEVER_SKIPS_MV:
+    late_mv, early_mv = (quantile(each, _LOUD) for each in ((old, new) if new_us < old_us else (new, old)))
+    if in_mv and late_mv > max(_NEVER_SKIPS_MV, _NEVER_SKIPS_SHARE * early_mv):
         return True
     return new_us < old_us and quantile(old, _LOUD) > _LOUDER * quantile(new, _QUIET)

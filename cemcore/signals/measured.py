@@ -11,6 +11,7 @@ from cemcore.domain.settings import CONFIRMED, Section
 from cemcore.signals import faults
 from cemcore.signals.calibration import Level
 from cemcore.signals.depth import quantile, rows_in, running_median
+from cemcore.signals.flatness import flat_cement
 from cemcore.signals.free_pipe import free_pipe
 from cemcore.signals.full_bond import full_bond
 from cemcore.signals.materials import Materials, classify
@@ -58,9 +59,11 @@ def measure_sonic(case: Case, log: SonicLog, rings: Rings) -> MeasuredSonic:
     quiet = silent(log, free.values) & ~dry
     if (dry | quiet).any() and (log.sound & ~dry & ~quiet).any():  # found by a first estimate, on which they bore
         free = free_pipe(case, log, rings, log.sound & ~dry & ~quiet)
-    seen = any(each.origin == "measured" for each in free.references)
-    wild = (log.amplitude > _MOST_OVER_FREE_PIPE * free.high) & seen
+    entered = any(each.origin == "user" for each in free.references)
+    wild = (log.amplitude > _MOST_OVER_FREE_PIPE * free.high) & (not entered)
     heard = log.sound & ~dry & ~quiet & ~wild
+    flat = flat_cement(case, log, np.where(heard, log.amplitude / free.values, np.nan))
+    heard &= ~flat
     full, slurries = full_bond(case, log, rings, free, heard)
     too_loud = free.values > _MOST_FREE_PIPE_OVER_WAVEFORM * quantile(log.loudness, _LOUD)
     misfit = (free.values <= full.values) | (log.from_waveform & too_loud)
@@ -72,6 +75,7 @@ def measure_sonic(case: Case, log: SonicLog, rings: Rings) -> MeasuredSonic:
         faults.MISFIT: heard & misfit,
     }
     invalid[faults.IMPOSSIBLE] |= wild
+    invalid[faults.STANDING] |= flat
     span = np.log(free.values / np.where(misfit, np.nan, full.values))
     valid = heard & np.isfinite(free.values) & ~misfit
     return MeasuredSonic(log, free, full, span, heard, valid, _unchecked(case, log, free, full), invalid, slurries)

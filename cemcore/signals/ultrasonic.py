@@ -10,6 +10,7 @@ from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.cases import Case
 from cemcore.signals import faults
 from cemcore.signals.depth import distance_m, nearest, rows_in, running_median, step_m
+from cemcore.signals.flatness import frozen_rings
 from cemcore.signals.joints import map_collars
 from cemcore.signals.repeats import isolated, repeated
 from cemcore.signals.standing import slack
@@ -49,6 +50,8 @@ def read_map(case: Case) -> ImpedanceMap:
     """Read the impedance map of a case that has one."""
     depth, raw, failed_share, unmeasured = _rings(case)
     measured = ~np.any(list(unmeasured.values()), axis=0)
+    unmeasured[faults.STANDING] |= frozen_rings(depth, raw, measured)
+    measured &= ~unmeasured[faults.STANDING]
     sound = measured & (failed_share <= 1 - _LEAST_KNOWN)
 
     filled, unseen = _filled(depth, raw, np.isnan(raw) | ~sound[:, None])

@@ -32,6 +32,15 @@ def between(diagnosis, top_m, bottom_m):
     return diagnosis.intervals.filter(pl.col("bottom_m") > top_m, pl.col("top_m") < bottom_m)
 
 
+def below(case, top_m):
+    deep = [
+        replace(each, depth_m=each.depth_m[kept], values=each.values[kept])
+        for each in case.channels
+        for kept in [each.depth_m > top_m]
+    ]
+    return replace(case, channels=tuple(deep))
+
+
 def causes(workspace, diagnosis):
     return {each.cause for each in workspace.detections(diagnosis.case.name)} - {"collar"}
 
@@ -126,10 +135,26 @@ def test_an_attenuation_tool_is_graded_and_its_pads_show_a_channel(workspace, di
 
 @pytest.mark.parametrize(("file", "top_m"), [("33847-CBL.las", 1400), ("29757-CBL.las", 2500)])
 def test_with_no_free_pipe_to_time_the_loud_streaks_among_skipped_cycles_are_not_fast_formation(logs, file, top_m):
-    case = read_log(logs / "cement" / file)
-    deep = [
-        replace(each, depth_m=each.depth_m[kept], values=each.values[kept])
-        for each in case.channels
-        for kept in [each.depth_m > top_m]
-    ]
-    assert "fast_formation" not in {each.cause for each in assess(replace(case, channels=tuple(deep))).detections}
+    case = below(read_log(logs / "cement" / file), top_m)
+    assert "fast_formation" not in {each.cause for each in assess(case).detections}
+
+
+@pytest.fixture(scope="module")
+def radial(logs):
+    return {file: read_log(logs / "cement" / f"{file}-CBL.las") for file in ("29757", "33847")}
+
+
+@pytest.mark.parametrize("top_m", [965, 1295])
+def test_a_field_log_that_starts_in_poor_cement_has_no_top_of_cement(workspace, radial, top_m):
+    diagnosis = workspace.diagnose(workspace.add_case(below(radial["29757"], top_m)).case)
+    assert (free_pipe(diagnosis).origin, diagnosis.top_of_cement.depth_m) == ("assumed", None)
+
+
+@pytest.mark.parametrize(("file", "gain"), [("33847", 0.2), ("33847", 2), ("33847", 10), ("29757", 3)])
+def test_a_field_log_at_another_gain_has_the_same_bond_index(radial, file, gain):
+    case = radial[file]
+    channels = tuple(replace(c, values=c.values * gain) if c.role == "amplitude" else c for c in case.channels)
+    before, after = assess(case), assess(replace(case, channels=channels))
+    change = (after.features["sonic"]["index"] - before.features["sonic"]["index"]).abs()
+    assert (change.fill_null(1) > 0.01).mean() < 0.05
+    assert after.sections == ()

@@ -6,7 +6,19 @@ import pytest
 from cemcore.domain.settings import Setting
 from cemcore.learning.physics import assess
 from cemcore.signals.calibration import FREE, FULL, bond_index
-from tests.synthetic import CURVES, TOP_M, WAVEFORM, Well, by_bed, header, reference, rows_of, rules_grades, user
+from tests.synthetic import (
+    CURVES,
+    STAIRS,
+    TOP_M,
+    WAVEFORM,
+    Well,
+    by_bed,
+    header,
+    reference,
+    rows_of,
+    rules_grades,
+    user,
+)
 
 NO_FREE_PIPE = (0.25, 0.5, 0.7, 1)
 
@@ -199,3 +211,22 @@ def test_a_long_and_steady_loud_stretch_is_not_free_pipe_beside_a_longer_one_at_
     case = well.case(amplitude=amplitude)
     assert reference(case, FREE).value == pytest.approx(62, rel=0.02)
     assert by_bed(rules_grades(case))[-1] == 4
+
+
+@pytest.mark.parametrize(("unit", "wild_mv"), [("mV", 2000), ("mV", 140), ("", 2000), ("counts", 2000)])
+def test_a_log_that_is_mostly_wild_is_graded_on_the_rest(unit, wild_mv):
+    well = Well((0,) * 8 + STAIRS, ("amplitude",), unit=unit)
+    wild = np.random.default_rng(0).normal(wild_mv, 1, len(well.depth))
+    case = well.case(amplitude=np.where(well.within((0, 320)), wild, well.case().channel("amplitude").values))
+    assert reference(case, FREE).value == pytest.approx(62, rel=0.02)
+    assert by_bed(rules_grades(case)) == [None] * 8 + [1, 2, 3, 4, 5]
+
+
+@pytest.mark.parametrize("beds", [(0.16, 0.16, 0.5, 0.9), (0.16, 0.16, 0.16, 0.16, 0.9)])
+def test_steady_poor_cement_at_the_top_is_not_free_pipe_but_a_pass_must_hold_if_it_were(beds):
+    well = Well(beds, CURVES)
+    noise = np.random.default_rng(0).normal(0, 0.03, len(well.depth))
+    case = well.case(amplitude=62 * 0.05**well.coverage * (1 + noise))
+    free = reference(case, FREE)
+    assert (free.origin, free.value, free.low) == ("assumed", pytest.approx(62, abs=1), pytest.approx(38, abs=1))
+    assert by_bed(rules_grades(case))[0] == 2

@@ -1,8 +1,12 @@
 """Readings that are no measurement, and faint ones that are. Beds are 40 m thick."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from cemcore.learning.physics import assess
+from cemcore.readers import read_log
 from cemcore.signals.calibration import FREE
 from tests.synthetic import CURVES, WAVEFORM, Well, by_bed, classes, reference, rows_of, rules_grades
 
@@ -75,3 +79,30 @@ def test_a_stand_on_the_bottom_is_found_however_usual_its_tension_has_become(top
     case = WELL.case(tension=WELL.depth + 8 * NOISE - 500 * WELL.within((top_m, 120)))
     assert reasons(case, top_m, 120) == {"the tool is not moving"}
     assert reasons(case, 0, top_m - 1) == {None}
+
+
+@pytest.mark.parametrize(("span", "noise"), [((60, 68), 0.001), ((50, 95), 0.02), ((70, 120), 0.02)])
+def test_cement_that_varies_only_by_noise_is_a_stand_however_long_and_wherever_it_lies(span, noise):
+    case = WELL.case(amplitude=amplitude_with(span, 3 * (1 + noise * NOISE)))
+    assert reasons(case, span[0] + 1, span[1] - 1) == {"the tool is not moving"}
+    assert reasons(case, 0, span[0] - 8) == {None}
+
+
+@pytest.mark.parametrize("noise", [0.002, 0.01, 0.05])
+def test_a_log_that_shows_no_collars_or_beds_anywhere_is_not_standing(noise):
+    amplitude = np.select([WELL.within((0, 40)), WELL.within((40, 80))], [62, 20], 3) * (1 + noise * NOISE)
+    assert by_bed(rules_grades(WELL.case(amplitude=amplitude))) == [1, 2, 5]
+
+
+@pytest.mark.parametrize(
+    ("file", "role", "span"),
+    [("29757-CBL.las", "amplitude", (2130, 2200)), ("volve-f11b-map-fine.csv", "impedance", (2690, 2735))],
+)
+def test_a_stand_in_the_good_cement_of_a_field_log_is_found_and_nothing_else(logs, file, role, span):
+    case = read_log(logs / "cement" / file)
+    channel = case.channel(role)
+    values, within = channel.values.copy(), (channel.depth_m >= span[0]) & (channel.depth_m < span[1])
+    values[within] = values[within][0] + np.random.default_rng(0).normal(0, 0.08, values[within].shape)
+    (table,) = assess(replace(case, channels=(replace(channel, values=values),))).features.values()
+    standing = table.filter(reason="the tool is not moving")["top_m"]
+    assert (standing.min(), standing.max() + 1, len(standing)) == pytest.approx((*span, span[1] - span[0]), abs=2)
