@@ -49,6 +49,37 @@ def interrupted(*arguments, **options):
 setattr(owner, name, interrupted)
 run()
 """
+INTERRUPTED_AFTER_A_COMMIT = """
+import signal
+from cemcore.__main__ import run
+from cemcore.store import file
+
+def interrupted(db, commit=file.commit):
+    result = commit(db)
+    if db.sql("FROM {table}").fetchall():
+        signal.raise_signal(signal.SIGINT)
+    return result
+
+file.commit = interrupted
+run()
+"""
+UNRULY_LIBRARY = """
+import signal, threading
+from cemcore.interrupts import ignore_interrupts, quiet_interrupts, stop_on_terminate
+
+class Finalised:
+    def __del__(self):
+        signal.raise_signal(signal.{stop})
+
+with quiet_interrupts():
+    stop_on_terminate()
+    Finalised()
+    thread = threading.Thread(target=dict().pop, args=["a job that was dropped"])
+    thread.start()
+    thread.join()
+    ignore_interrupts()
+    print("stored")
+"""
 BUSY_WORKERS = """
 import time
 from cemcore.interrupts import quiet_interrupts
@@ -107,7 +138,7 @@ def test_a_run_is_not_stored_in_a_file_that_was_swapped_in_though_it_be_a_backup
 @pytest.mark.parametrize(("moment", "is_stored"), [("writing", False), ("committing", True)])
 def test_ctrl_c_says_aborted_only_of_an_import_that_was_not_stored(workspace, tmp_path, moment, is_stored):
     command = [sys.executable, "-c", INTERRUPTED_IMPORT.format(moment=moment), "import", job_file(tmp_path, "cbl.las")]
-    result = subprocess.run(command, capture_output=True, text=True, preexec_fn=_as_in_a_terminal)
+    result = subprocess.run(command, capture_output=True, text=True)
     assert "Traceback" not in result.stderr
     told = ("Aborted" not in result.stderr, "imported as" in result.stdout, not result.returncode)
     assert (*told, bool(workspace.cases())) == (is_stored,) * 4
@@ -117,9 +148,34 @@ def test_ctrl_c_says_aborted_only_of_an_import_that_was_not_stored(workspace, tm
 def test_ctrl_c_says_aborted_only_of_a_run_that_was_not_stored(workspace, moment, is_stored):
     workspace.add_case(sonic_case())
     command = [sys.executable, "-c", INTERRUPTED_TRAINING.format(moment=moment), "train"]
-    result = subprocess.run(command, capture_output=True, text=True, preexec_fn=_as_in_a_terminal)
+    result = subprocess.run(command, capture_output=True, text=True)
     told = ("Aborted" not in result.stderr, "Run 1" in result.stdout, not result.returncode)
     assert (*told, bool(workspace.runs())) == (is_stored,) * 4
+
+
+def test_ctrl_c_does_not_say_aborted_of_a_short_command_whose_change_is_stored(workspace):
+    workspace.add_case(sonic_case())
+    script = INTERRUPTED_AFTER_A_COMMIT.format(table="settings WHERE value = 47")
+    command = [sys.executable, "-c", script, "calibrate", "A", "--set", "free_pipe_mv=47"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert (result.returncode, "Aborted" in result.stderr, "47 mV" in result.stdout) == (0, False, True)
+
+
+def test_ctrl_c_still_stops_a_command_that_has_only_filled_caches(workspace, cemcore, monkeypatch, tmp_path):
+    workspace.add_case(sonic_case())
+    changes = []
+    monkeypatch.setattr("cemcore.cli.shell.ignore_interrupts", lambda: changes.append("stored"))
+    cemcore("diagnose", "--all")
+    cemcore("report", "A", "--out", tmp_path / "A.html")
+    assert not changes
+    cemcore("train")
+    assert changes == ["stored"]
+
+
+@pytest.mark.parametrize(("stop", "word"), [("SIGINT", "Aborted!"), ("SIGTERM", "Cancelled.")])
+def test_a_stop_is_one_word_though_a_finaliser_swallows_it_and_a_thread_fails(stop, word):
+    result = subprocess.run([sys.executable, "-c", UNRULY_LIBRARY.format(stop=stop)], capture_output=True, text=True)
+    assert (result.returncode, result.stdout, result.stderr) == (1, "", f"{word}\n")
 
 
 @pytest.mark.skipif((os.cpu_count() or 1) < 2, reason="one core gets no workers")
@@ -127,13 +183,8 @@ def test_ctrl_c_says_aborted_only_of_a_run_that_was_not_stored(workspace, moment
 def test_workers_end_with_their_parent_and_print_no_traceback(stop, when):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     command = [sys.executable, "-c", BUSY_WORKERS]
-    with subprocess.Popen(command, start_new_session=True, preexec_fn=_as_in_a_terminal, **pipes) as process:
+    with subprocess.Popen(command, start_new_session=True, **pipes) as process:
         assert any(when in line for line in process.stdout)
         (os.killpg if stop == signal.SIGINT else os.kill)(process.pid, stop)  # a terminal interrupts the whole group
         _, said = process.communicate(timeout=60)  # it ends once no process holds the pipes
     assert "Traceback" not in said
-
-
-def _as_in_a_terminal():
-    """Undo the ignoring of Ctrl-C that a test run in the background passes on."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)

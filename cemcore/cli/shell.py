@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from cemcore.domain.errors import CemcoreError
-from cemcore.interrupts import ignore_interrupts
+from cemcore.interrupts import ignore_interrupts, stop_if_interrupted
 
 if TYPE_CHECKING:
     from cemcore import Workspace
@@ -64,9 +64,8 @@ def open_workspace(importing: bool = False) -> "Workspace":
             f"There is no workspace at {workspace.path}. Run `cemcore import` or `cemcore demo`."
         )
     say(f"Workspace: {workspace.path}")
-    if importing:
-        before_commit(workspace, ignore_interrupts)
-    else:  # an open file keeps in memory what was written to it
+    before_commit(workspace, ignore_interrupts)
+    if not importing:  # an open file keeps in memory what was written to it
         workspace.linger()
         click.get_current_context().call_on_close(lambda: workspace.linger(False))
     return workspace
@@ -94,6 +93,7 @@ class ProgressLines:
         self._shown = -1.0
 
     def __call__(self, done: float, doing: str) -> None:
+        stop_if_interrupted()
         if not self._shown <= done < self._shown + 0.04:
             self._shown = done
             say(f"[{done:4.0%}] {doing}")

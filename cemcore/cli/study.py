@@ -1,6 +1,5 @@
 """Commands that train, and that list errors and their likely causes."""
 
-import signal
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -21,20 +20,10 @@ from cemcore.cli.shell import (
     scale_option,
 )
 from cemcore.domain.units import format_range
-from cemcore.interrupts import ignore_interrupts
+from cemcore.interrupts import stop_on_terminate
 
 if TYPE_CHECKING:
     from cemcore.domain.cases import Source
-
-
-class _TrainingProgress(ProgressLines):
-    """Prints the progress. Once the study is done, nothing stops the command, so a stored run is always reported."""
-
-    def __call__(self, done: float, doing: str) -> None:
-        if done >= 1:
-            ignore_interrupts()
-            signal.signal(signal.SIGTERM, lambda *_: None)
-        super().__call__(done, doing)
 
 
 @click.command()
@@ -70,11 +59,11 @@ def train(
     from cemcore.learning.methods.estimator import names_code
     from cemcore.learning.study.metrics import overall
 
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit("Cancelled."))  # an orderly exit also stops the workers
+    stop_on_terminate()
     if names_code(method):
         sys.path.append(str(Path.cwd()))  # so that the module may be a file in this folder
     workspace = open_workspace()
-    run = workspace.train(method, scale, seed, blind_only, _TrainingProgress(), scheduler, curves)
+    run = workspace.train(method, scale, seed, blind_only, ProgressLines(), scheduler, curves)
     scores = workspace.scores(run.id).filter(pl.col("n") > 0)
     say_notes(run.notes)
     if as_json:

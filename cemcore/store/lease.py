@@ -71,10 +71,13 @@ class Lease:
             yield cursor
 
     @contextmanager
-    def write(self) -> Iterator[Cursor]:
-        """Run the block as one transaction, which is on disk when it ends. A nested one joins the outer one."""
+    def write(self, incidental: bool = False) -> Iterator[Cursor]:
+        """Run the block as one transaction, which is on disk when it ends. A nested one joins the outer one.
+
+        An `incidental` write, such as to a cache, is no change that anybody asked for, so it skips `before_commit`.
+        """
         self._thread.answers = None
-        with self._transaction(self._writer) as cursor:
+        with self._transaction(self._writer, announce=not incidental) as cursor:
             yield cursor
 
     @property
@@ -116,7 +119,7 @@ class Lease:
                 self._lock.release()
 
     @contextmanager
-    def _transaction(self, turn: AbstractContextManager[object]) -> Iterator[Cursor]:
+    def _transaction(self, turn: AbstractContextManager[object], announce: bool = False) -> Iterator[Cursor]:
         with self.read() as cursor:
             if getattr(self._thread, "in_transaction", False):
                 yield cursor
@@ -128,7 +131,7 @@ class Lease:
                 self._thread.answers = None if turn is self._writer else {}
                 try:
                     yield cursor
-                    if turn is self._writer:
+                    if announce:
                         self.before_commit()
                 except BaseException:
                     cursor.rollback()

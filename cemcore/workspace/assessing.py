@@ -94,7 +94,7 @@ def _computed(workspace: "Workspace", names: Sequence[str], features: FeatureSet
                 if loaded_bytes >= BATCH_BYTES:
                     break
         computed = [future.result() for future in started]
-        with workspace._lease.write() as db:
+        with workspace._lease.write(incidental=True) as db:
             unchanged = {each.id for each in store.cases.summaries(db, keys) if each in before}  # by anyone meanwhile
             valid = {key: each for key, each in zip(keys, computed, strict=False) if key in unchanged}
             store.features.write(db, features.name, features.version, valid)

@@ -70,5 +70,5 @@ def _replace(target: Path, content: bytes) -> None:
 
 
 def before_commit(workspace: "Workspace", action: Callable[[], None]) -> None:
-    """Have `action` called whenever this process is about to commit a change to the workspace."""
+    """Have `action` called whenever this process is about to commit a change, other than to a cache."""
     workspace._lease.before_commit = action

@@ -62,7 +62,7 @@ def checks_by_case(workspace: "Workspace") -> dict[CaseSummary, list[Check]]:
     assessed = zip(stale, assessments(workspace, [case.name for case in stale]), strict=True)
     fresh = {case: _Stored(case.depth_unit, workspace.checks(case.name)) for case, _ in assessed}
     if fresh:
-        with workspace._lease.write() as db:
+        with workspace._lease.write(incidental=True) as db:
             for case in fresh.keys() & workspace.cases():
                 store.analyses.write_facts(db, case.id, CHECKED, case.revision, fresh[case])
     return {case: (fresh.get(case) or stored[case.name]).checks for case in listed}

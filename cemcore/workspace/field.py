@@ -114,7 +114,7 @@ def _diagnosed(
                 except Exception as error:
                     found.append(FieldCase(case, problem=_problem(error)))
         if not one_off:
-            with workspace._lease.write() as db:
+            with workspace._lease.write(incidental=True) as db:
                 diagnoses.write(db, states, [each.diagnosis for each in found if each.diagnosis])
         yield from found
 

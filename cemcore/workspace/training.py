@@ -63,7 +63,7 @@ def train(
     check_functions(functions)
     if chosen.features and (curves or functions):
         raise InputError(f"The {chosen.name} method has its own features, and takes no others.")
-    with self._lease.write() as db:
+    with self._lease.write(incidental=True) as db:
         used, everything = self.scale(scale), self.cases()
         summaries = trainable(everything)
         ids = {case.name: store.cases.case_id(db, case.name) for case in summaries}

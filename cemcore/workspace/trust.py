@@ -114,6 +114,6 @@ def _reliability(workspace: "Workspace", run: Run, source: Source, grades: str) 
         and source in each.sources
     ]
     if study := trust.measure(cases, source, run.scale):
-        with workspace._lease.write() as db:
+        with workspace._lease.write(incidental=True) as db:
             store.analyses.write_reliability(db, run.id, source, grades, physics.VERSION, study)
     return study

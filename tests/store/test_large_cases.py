@@ -75,8 +75,7 @@ def test_a_case_of_nothing_but_such_an_array_has_no_features(workspace):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_import_gives_its_disk_back(workspace, stop):
     workspace.add_case(case_from_arrays("A", DEPTH_M, {"CBL": DEPTH_M}, depth_unit="m"))
-    script = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)" + STOPPED_IMPORT
-    run = subprocess.run([sys.executable, "-c", script, workspace.path, str(int(stop))], capture_output=True)
+    run = subprocess.run([sys.executable, "-c", STOPPED_IMPORT, workspace.path, str(int(stop))], capture_output=True)
     assert int(run.stdout) > 15e6
     if stop == signal.SIGKILL:
         workspace.cases()  # a killed process can do nothing, so the next one to open the file does it

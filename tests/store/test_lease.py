@@ -151,12 +151,12 @@ def test_ctrl_c_in_a_query_is_a_keyboard_interrupt_and_takes_back_the_write(nort
     interrupted = """
 import os, signal, threading
 from cemcore import Workspace
-signal.signal(signal.SIGINT, signal.default_int_handler)
 try:
     with Workspace()._lease.write() as db:
         db.execute("DELETE FROM cases")
         threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
-        db.execute("SELECT sleep_ms(2000)").fetchall()
+        while True:
+            db.execute("SELECT sleep_ms(1000)").fetchall()
 except KeyboardInterrupt:
     print("interrupted")
 """
