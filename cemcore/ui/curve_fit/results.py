@@ -141,8 +141,9 @@ def synthesised(workspace: Workspace, case: CaseSummary, names: Sequence[str], r
         if st.button("Remove"):
             workspace.remove_synthesised(case.name, name)
             saved(f"Removed {name}.")
+    above_viewer = st.container()
     if made and made.warning:
-        st.warning(plain(made.warning), icon=":material/warning:")
+        above_viewer.warning(plain(made.warning), icon=":material/warning:")
     measured = [each.name for each in case.channels if each.name == name.removesuffix(SYNTHESISED) and each.width == 1]
     pair = workspace.curves(case.name, [*measured, name])
     track = replace(curve_track(pair, is_logarithmic(pair[0])), width=2)

@@ -45,7 +45,8 @@ def show(workspace: Workspace, stored: Diagnosis, controls: Container) -> None:
         hidden = has_sonic and switch("Hide the histogram", "wide", "Gives its width to the log")
         if not has_sonic:
             st.caption("This case has no sonic log, so it has no amplitude histogram. Set its thresholds under Cases.")
-    warn(interpretation(workspace, stored)[1])
+    with st.container():  # the viewer and the histogram keep their place as warnings come and go
+        warn(interpretation(workspace, stored)[1])
 
     beside = has_sonic and not hidden
     with st.container(horizontal=True, wrap=False, gap="small"):

@@ -51,8 +51,9 @@ def compare_passes(workspace: Workspace, first: Diagnosis) -> None:
             )
         else:
             st.markdown("The passes share no measurement, so there is no difference to draw.")
+    above_viewer = st.container()
     if difference.warnings:
-        st.warning("  \n".join(map(plain, difference.warnings)), icon=":material/warning:")
+        above_viewer.warning("  \n".join(map(plain, difference.warnings)), icon=":material/warning:")
 
     if not first.is_zoned and (zones := workspace.zones(other.name)):
         first = workspace.diagnose(case.name, zones, scale=first.scale.name)

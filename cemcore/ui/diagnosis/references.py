@@ -64,7 +64,8 @@ def tried(workspace: Workspace, stored: Diagnosis, trial: Trial) -> Diagnosis:
 
 def panel(workspace: Workspace, stored: Diagnosis, shown: Diagnosis, trial: Trial) -> None:
     """Draw the histogram and the boxes of one section, and the buttons that store a trial or take it back."""
-    case, section = stored.case, _choose_section(stored, trial)
+    with st.container():  # the histogram keeps its place when the choice of sections appears
+        case, section = stored.case, _choose_section(stored, trial)
     readings = bond_readings(workspace, case.name).within(section)
     if len(readings.depth_m) < 2:
         st.info("The sonic log has no readings at these depths, so it has no references to set.")
@@ -166,13 +167,15 @@ def _plausible(line: Line) -> str:
 
 
 def _buttons(workspace: Workspace, stored: Diagnosis, trial: Trial, own: list[Setting]) -> None:
-    case = stored.case.name
+    case, notes = stored.case.name, st.container(gap="xsmall")  # the buttons keep their place as notes come and go
     if trial.refused:
-        st.error(refusal(trial.refused))
+        notes.error(refusal(trial.refused))
         trial.refused = ""
     if trial.settings:
         retrain = " The model then needs training again, so these are the rules' grades." if stored.run else ""
-        st.markdown(f":orange-badge[Preview] :small[Nothing is stored yet. A stored value is taken as exact.{retrain}]")
+        notes.markdown(
+            f":orange-badge[Preview] :small[Nothing is stored yet. A stored value is taken as exact.{retrain}]"
+        )
     row = st.container(horizontal=True, gap="xsmall")
     with plain_errors():
         if trial.settings:

@@ -60,7 +60,8 @@ def log_viewer(
     linked = linked_window()
     start = linked if linked and linked.overlap_m(case.extent) else start
     key = "viewer-" + _digest(workspace.path, case.id, case.depth_unit, key)
-    _Viewer(workspace, case, start, scene, signals or standard, sources, on_action, key).answer()
+    item = st.query_params.get("item", "")  # a message that crosses this run would bring the address before it
+    _Viewer(workspace, case, start, item, scene, signals or standard, sources, on_action, key).answer()
 
 
 def _digest(*parts: object) -> str:
@@ -74,6 +75,7 @@ class _Viewer:
     workspace: Workspace
     case: CaseSummary
     start: Interval | None
+    item: str
     build_scene: Callable[[], Scene]
     signals: Signals
     sources: Sequence[Source] | None
@@ -109,7 +111,7 @@ class _Viewer:
             "metres_per_unit": METRES_PER[self.case.depth_unit],
             "extent": asdict(self.case.extent),
             "start": self.start and asdict(self.start),
-            "item": st.query_params.get("item", ""),
+            "item": self.item,
             "paints_layer": bool(self.scene.tool and self.scene.tool.layer),
             "request": message.get("request"),
             "sent": message.get("sent"),

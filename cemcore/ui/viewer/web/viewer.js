@@ -25,8 +25,7 @@ export class Viewer {
   heldLink = null;
   /** @type {number | null} */
   frame = null;
-  /** @type {number | null} */
-  closedAt = null;
+  closedAt = 0;
   closed = new AbortController();
   started = false;
   look = "";
@@ -55,7 +54,6 @@ export class Viewer {
     this.listen();
     if (!window.Plotly) document.head.append(element("script", { src: data.plotly_url, onload: () => this.tick() }));
     this.fit();
-    this.takeOver(window.cemcoreViewer);
   }
 
   /** The tool, if it is the Label page's. */
@@ -85,17 +83,15 @@ export class Viewer {
 
   /**
    * Streamlit mounts a component anew when something appears above it. That must not cost the place or the typing.
-   * @param {Viewer | undefined} former
+   * @param {Viewer} former
    */
   takeOver(former) {
-    window.cemcoreViewer = this;
-    if (former?.id === this.id && (former.closedAt === null || Date.now() - former.closedAt <= REMOUNT_MS)) {
+    if (former.id === this.id && Date.now() - former.closedAt <= REMOUNT_MS) {
       const { selection, followUp, notes, refusals, outcome, unsure } = former.tool;
       Object.assign(this.tool, { selection, followUp, notes, refusals, outcome, unsure });
       this.log.view = former.log.view;
       this.started = true;
     }
-    former?.close();
   }
 
   /** @param {Answer} data */
@@ -198,7 +194,7 @@ export class Viewer {
     address.searchParams.set("bottom_m", `${+this.log.view.bottom_m.toFixed(2)}`);
     if (this.tool.item) address.searchParams.set("item", itemId(this.tool.item));
     else address.searchParams.delete("item");
-    if (this.started && address.href !== location.href && !this.root.closest('[data-stale="true"]')) {
+    if (this.started && address.href !== location.href && !isStale(this.root)) {
       history.replaceState(history.state, "", address);
     }
   }
@@ -284,6 +280,7 @@ export class Viewer {
   key(event) {
     const busy = 'input:not([type="checkbox"], [type="radio"]), textarea, [role="dialog"] *, [role="listbox"] *';
     if (!(event.target instanceof Element) || event.target.matches(busy) || event.altKey || !this.tool.bands) return;
+    if (!this.log.body.clientHeight) return; // Streamlit hides a viewer that is about to be replaced
     if (event.key === "Enter" && event.target.matches("button, a, summary")) return;
     // By position, so that the digits need no Shift on any keyboard.
     const digit = event.code.match(/^Digit(\d)$/)?.[1];
@@ -343,26 +340,48 @@ export class Viewer {
   }
 
   close() {
-    this.closedAt ??= Date.now();
+    this.closedAt ||= Date.now();
     this.closed.abort();
     clearInterval(this.link.timer);
+    if (this.frame !== null) cancelAnimationFrame(this.frame);
     window.Plotly?.purge(this.log.plot);
+    this.root.remove();
   }
 }
 
-/** @type {WeakMap<HTMLElement, Viewer>} */
-const viewers = new WeakMap();
+/**
+ * Whether an element is left over from an earlier run of the page.
+ * @param {ParentNode} node
+ */
+const isStale = (node) => node instanceof Element && node.closest('[data-stale="true"]') !== null;
+
+/**
+ * Streamlit keeps a component that has moved, or has been given another key, until the page's run ends. So the viewer
+ * is made from a template, and replaces the one before it in a single step: a page never holds two.
+ * @param {ParentNode} host
+ * @param {Answer} data
+ * @param {Send} send
+ */
+function mount(host, data, send) {
+  const former = window.cemcoreViewer;
+  former?.close();
+  const template = find(host, "template", HTMLTemplateElement);
+  template.after(document.importNode(template.content, true));
+  window.cemcoreViewer = new Viewer(find(host, ".cc-viewer", HTMLElement), data, send);
+  if (former) window.cemcoreViewer.takeOver(former);
+  return window.cemcoreViewer;
+}
 
 /**
  * Streamlit calls this with each answer from the server.
  * @param {{ parentElement: ParentNode, data: Answer, setStateValue: (name: string, value: unknown) => void }} component
  */
 export default function render({ parentElement, data, setStateValue }) {
-  const root = find(parentElement, ".cc-viewer", HTMLElement);
   /** @type {Send} */
   const send = (message) => setStateValue("message", message);
-  const viewer = viewers.get(root) ?? new Viewer(root, data, send);
-  viewers.set(root, viewer);
+  let viewer = window.cemcoreViewer;
+  if (viewer?.root.isConnected && !isStale(viewer.root) && isStale(parentElement)) return;
+  if (viewer?.id !== data.key || !parentElement.contains(viewer.root)) viewer = mount(parentElement, data, send);
   viewer.send = send;
   viewer.receive(data);
 }
