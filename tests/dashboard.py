@@ -10,17 +10,21 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlencode
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from cemcore.ui.page import GROUPS
 
 ROOT = Path(__file__).parent.parent
 CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
 VIEWER = "window.cemcoreViewer"
+EDITOR_DEBOUNCE_MS = 150  # how long Streamlit's table editor keeps an edit to itself
+IDLE = "!document.querySelector('[data-test-script-state]:not([data-test-script-state=notRunning])')"
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+    """A port that is left in TIME_WAIT, in which a server may bind it but the system hands it to nobody else."""
+    with socket.create_server(("127.0.0.1", 0)) as probe, socket.create_connection(probe.getsockname()):
+        probe.accept()[0].close()
         return probe.getsockname()[1]
 
 
@@ -79,12 +83,43 @@ def page_link(page, title):
     return page.get_by_role("menuitem", name=title, exact=True)
 
 
+def settled(page):
+    """Waits for the end of the page's run, once something of that run is on screen.
+
+    Until then, parts of the run before are still there, things move, and what is typed in a box may be overwritten.
+    """
+    page.wait_for_function(IDLE)
+
+
 def viewer_ready(page):
-    """Waits until the log is drawn and the server has answered everything."""
-    page.wait_for_selector(".cc-plot .main-svg", state="attached")
+    """Waits until the log is drawn, the server has answered everything, and the page has settled."""
     page.wait_for_function(
-        f"(v => v.started && !v.link.dirty && !v.link.waitingSince && !v.link.outbox.length)({VIEWER})"
+        f"""(v => v?.started && v.root.isConnected && v.log.drawn && v.frame === null && {IDLE}
+            && !v.link.dirty && !v.link.waitingSince && !v.link.outbox.length)({VIEWER})"""
     )
+
+
+def click_cell(page, number):
+    """Clicks a cell of the first matrix of Cross-case errors. The click is forced, so it waits for nothing itself."""
+    cell = page.locator(".js-plotly-plot").first.locator(".scatterlayer .point").nth(number)
+    page.wait_for_url("**/cross_case*")
+    cell.wait_for(state="attached")
+    settled(page)
+    cell.click(force=True)
+
+
+def paste(page, text):
+    """Pastes rows into the first editable table, at its first cell, and waits until the table has passed them on."""
+    table, cells = page.locator(".dvn-scroller").first, page.get_by_test_id("data-grid-canvas").first
+    table.wait_for()
+    settled(page)
+    table.click(position={"x": 90, "y": 52})
+    expect(cells.locator("td[aria-selected=true]:focus")).to_be_attached()
+    # The system's clipboard answers after a while, and nothing on the page shows when. This one answers at once.
+    page.evaluate("text => Object.assign(navigator.clipboard, { read: undefined, readText: async () => text })", text)
+    page.keyboard.press("Control+V")
+    # The editor has set a timer of its own by now. A page's timers fire in order, however slow the machine is.
+    page.evaluate(f"new Promise(done => setTimeout(done, {EDITOR_DEBOUNCE_MS}))")
 
 
 def point_at(page, depth_m, track=None):

@@ -4,14 +4,8 @@ from cemcore.domain.context import Item
 from cemcore.domain.formation_zones import FormationZone
 from cemcore.domain.settings import Setting
 from cemcore.domain.zones import Rule
+from tests.dashboard import paste
 from tests.synthetic import CURVES, Well
-
-
-def paste(page, table, text, x=90):
-    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    page.locator(".dvn-scroller").nth(table).click(position={"x": x, "y": 52})
-    page.evaluate("text => navigator.clipboard.writeText(text)", text)
-    page.keyboard.press("Control+V")
 
 
 def test_context_is_pasted_beside_a_colleague_and_imported(workspace, server, tab, tmp_path):
@@ -20,7 +14,7 @@ def test_context_is_pasted_beside_a_colleague_and_imported(workspace, server, ta
     page = tab()
     page.goto(server.url("diagnosis", view="well"))
     expect(page.get_by_role("button", name="Save context")).to_have_count(2)
-    paste(page, 0, "Shale\t1080,5\t\nSand\t1,120\t")
+    paste(page, "Shale\t1080,5\t\nSand\t1,120\t")
     expect(page.get_by_text("Not saved yet").first).to_be_visible()
     workspace.change_context("Test", [Item("fluid", "Brine")])
     page.get_by_role("button", name="Save context").first.click()
@@ -30,9 +24,7 @@ def test_context_is_pasted_beside_a_colleague_and_imported(workspace, server, ta
 
     page.get_by_role("tab", name="Zones by formation").click()
     expect(page.locator(".dvn-scroller")).to_have_count(1)
-    paste(page, 0, "Shale\tCap rock\t\t15 m")
-    expect(page.locator("canvas[data-testid=data-grid-canvas]").first).to_contain_text("Cap rock")
-    page.wait_for_timeout(1000)  # the editor sends its cells a moment after it shows them
+    paste(page, "Shale\tCap rock\t\t15 m")
     page.get_by_role("button", name="Save zones").click()
     expect(page.get_by_text("Saved, for every well")).to_be_visible()
     assert workspace.formation_zones() == [FormationZone("Shale", "Cap rock", rule=Rule(15))]
@@ -50,9 +42,7 @@ def test_a_section_is_pasted_with_decimal_commas(workspace, server, tab):
     workspace.set_settings("Test", [Setting("full_bond_mv", 3, "user", 1000, 1010)])
     page = tab()
     page.goto(server.url("cases", part="settings"))
-    paste(page, 0, "Full-bond amplitude (mV)\t4,125\t1080,5\t1,100")
-    expect(page.locator("canvas[data-testid=data-grid-canvas]").first).to_contain_text("1080,5")
-    page.wait_for_timeout(500)  # the editor sends its cells a moment after it shows them
+    paste(page, "Full-bond amplitude (mV)\t4,125\t1080,5\t1,100")
     page.get_by_role("button", name="Save values").click()
     expect(page.get_by_text("The draft is graded anew")).to_be_visible()
     own = [each for each in workspace.header("Test").settings if each.origin == "user"]

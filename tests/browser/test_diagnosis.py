@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from cemcore.domain.zones import Zone
-from tests.dashboard import drag, viewer_ready
+from tests.dashboard import drag, paste, settled, viewer_ready
 from tests.synthetic import CURVES, Well
 
 
@@ -32,11 +32,8 @@ def test_pasted_zones_are_read_as_meant_and_outlast_an_import_and_another_view(w
     workspace.add_case(Well(roles=CURVES).case())
     workspace.change_zones("Test", [Zone(1000, 1010, "Old")])
     page = tab()
-    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     page.goto(server.url("diagnosis", view="zones"))
-    page.locator(".dvn-scroller").click(position={"x": 90, "y": 52})
-    page.evaluate("text => navigator.clipboard.writeText(text)", "Seal\t1080,5\t1,100\t\t\tyes\nCap\t1120\t2,100\t\t\t")
-    page.keyboard.press("Control+V")
+    paste(page, "Seal\t1080,5\t1,100\t\t\tyes\nCap\t1120\t2,100\t\t\t")
     expect(page.get_by_text("Not saved yet")).to_be_visible()
 
     (tmp_path / "zones.csv").write_text("Zone,Top,Base\nOpen,1020,1040")
@@ -45,6 +42,7 @@ def test_pasted_zones_are_read_as_meant_and_outlast_an_import_and_another_view(w
     expect(page.get_by_text("Imported 1 zone")).to_be_visible()
     page.get_by_text("Verdicts", exact=True).click()
     expect(page.get_by_role("button", name="Save zones")).to_be_hidden()
+    settled(page)
     page.get_by_role("radiogroup").get_by_text("Zones", exact=True).click()
     page.get_by_role("button", name="Save zones").click()
     expect(page.get_by_role("button", name="Undo: 2 zones added, 1 zone removed")).to_be_visible()

@@ -4,6 +4,7 @@ import polars as pl
 from playwright.sync_api import expect
 
 from cemcore.domain.zones import Zone
+from tests.dashboard import settled
 from tests.synthetic import CURVES, Well
 
 
@@ -20,6 +21,7 @@ def test_on_a_phone_the_table_downloads_and_a_strip_opens_the_log_there(workspac
     expect(page.get_by_text("Meets the rule: 1 zone")).to_be_in_viewport(ratio=1)
 
     zone = page.locator(".barlayer .point path").last
+    settled(page)
     zone.hover(force=True)
     expect(page.locator(".hovertext")).to_contain_text("Seal, meets the rule")
     zone.click(force=True)

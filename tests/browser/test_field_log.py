@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.dashboard import viewer_ready
+from tests.dashboard import click_cell, viewer_ready
 
 
 def pick(page, box, option):
@@ -28,8 +28,7 @@ def test_the_volve_map_goes_from_import_to_a_tag(logs, workspace, server, tab):
     page.get_by_role("button", name="Train").first.click()
     page.get_by_role("button", name="Start training").click()
 
-    cell = page.locator(".js-plotly-plot").first.locator(".scatterlayer .point").first
-    cell.click(force=True)
+    click_cell(page, 0)
     expect(page.get_by_text("F-11 → F-11")).to_be_visible()
     page.get_by_role("link", name="Inspect these errors").click()
     viewer_ready(page)

@@ -44,6 +44,7 @@ def test_a_dragged_reference_and_a_corrected_grade_each_turn_the_verdict(workspa
     drag(page, 1045, 1115)
     page.keyboard.press("s")
     expect(page.get_by_test_id("stSelectbox").get_by_label("Section")).to_have_value("1,045–1,115 m")
+    viewer_ready(page)
     page.get_by_label("Full bond").fill("12.5")
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Store", exact=True).click()

@@ -2,19 +2,18 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.dashboard import VIEWER, drag, point_at, viewer_ready
+from tests.dashboard import VIEWER, click_cell, drag, point_at, viewer_ready
 
 
 def test_from_the_overview_to_a_tag_that_outlives_the_server(demo, server, tab):
     page = tab(name=None)
     page.goto(server.url())
     page.get_by_role("link", name="See how it carries over between wells").click()
-    cell = page.locator(".js-plotly-plot").first.locator(".scatterlayer .point").nth(1 * 5 + 2)  # B on C
-    cell.scroll_into_view_if_needed()
-    cell.click(force=True)
+    click_cell(page, 1 * 5 + 2)  # B on C
     expect(page.get_by_text("Simulated B → Simulated C")).to_be_visible()
     page.get_by_role("link", name="Inspect these errors").click()
 
+    viewer_ready(page)
     page.get_by_placeholder("Your name, to sign your work").first.fill("Tester")
     page.keyboard.press("Enter")
     page.wait_for_function(f"{VIEWER}?.tool.context?.author")
@@ -53,7 +52,7 @@ def test_a_meeting_shares_tags_and_links(demo, server, tab):
     drag(colleague, 720, 730)
     colleague.keyboard.press("8")
     colleague.keyboard.press("2")  # a label error offers the relabel
-    presenter.wait_for_function(f"{VIEWER}.tool.bands.Tags.length", timeout=15_000)
+    presenter.wait_for_function(f"{VIEWER}.tool.bands.Tags.length")
     assert presenter.evaluate(f"{VIEWER}.log.view") == place
     viewer_ready(colleague)
     assert [(each.top_m, each.bottom_m, each.label) for each in demo.layers("Simulated D")[-1:]] == [(720, 730, 2)]

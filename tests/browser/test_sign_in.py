@@ -12,7 +12,7 @@ from websockets.sync.client import connect
 
 from cemcore.ui.page import TITLES
 from tests.browser.intranet import nginx, provider, recipe, watch_network
-from tests.dashboard import ROOT, Server, drag, free_port, viewer_ready, visitor
+from tests.dashboard import ROOT, Server, drag, free_port, settled, viewer_ready, visitor
 from tests.needs import require
 
 PASSWORD = "four or more random words"
@@ -58,6 +58,11 @@ def stranger(url, method="GET", **options):
     return httpx.request(method, url, verify=False, trust_env=False, timeout=60, **options)
 
 
+def text_of(page):
+    settled(page)
+    return page.inner_text("body")
+
+
 def check_downloads_and_uploads_need_a_sign_in(page, site):
     page.goto(f"{site}/causes")
     with page.expect_download() as download:
@@ -76,7 +81,7 @@ def check_sign_out_holds_in_every_tab(page, site, door):
     expect(page.get_by_role("button", name="Sign in")).to_be_visible()
     other.keyboard.press("1")  # a tag, which a fragment would store
     expect(other.get_by_text(door, exact=True)).to_be_visible()
-    assert "Simulated" not in other.inner_text("body")
+    assert "Simulated" not in text_of(other)
 
 
 def test_the_team_password(demo, serve, browser, data_folder):
@@ -105,7 +110,7 @@ def test_openid_connect_signs_the_work(demo, serve, browser, data_folder):
         with server, page.context:
             page.goto(f"{site}/{DEEP_LINK}")
             expect(page.get_by_role("button", name="Sign in")).to_be_visible()
-            assert page.inner_text("body").removeprefix("Skip to main content").split() == ["cemcore", "Sign", "in"]
+            assert text_of(page).removeprefix("Skip to main content").split() == ["cemcore", "Sign", "in"]
             page.get_by_role("button", name="Sign in").click()
             viewer_ready(page)
             assert "case=Simulated+B" in page.url
@@ -148,7 +153,7 @@ def test_an_account_that_is_taken_off_the_list_is_out_at_once_also_under_a_base_
             write_secrets(data_folder, oidc_secrets(site, issuer).replace('["example.com"]', '["example.org"]'))
             page.bring_to_front()
             expect(page.get_by_role("button", name="Sign in")).to_be_visible()
-            assert "Simulated" not in page.inner_text("body")
+            assert "Simulated" not in text_of(page)
             assert page.request.get(download.value.url).status == 403
             assert "Sign in" in page.request.put(f"{site}/_stcore/upload_file/a/b").text()
 
@@ -191,7 +196,7 @@ def test_with_no_sign_in_a_wildcard_address_shows_only_how_to_set_one_up(script,
         page = tab()
         page.goto(server.url())
         expect(page.get_by_text("no sign-in set up")).to_be_visible()
-        assert "Simulated" not in page.inner_text("body")
+        assert "Simulated" not in text_of(page)
 
 
 def test_with_no_sign_in_only_a_local_visitor_is_served_and_nothing_leaves_the_machine(demo, serve, tab):
@@ -210,7 +215,7 @@ def test_with_no_sign_in_only_a_local_visitor_is_served_and_nothing_leaves_the_m
         for name, title in TITLES.items():
             page.goto(server.url(name * (name != "overview"), workspace="demo"))
             expect(page).to_have_title(f"{title} · cemcore")
-            page.wait_for_selector("[data-test-script-state=notRunning]")
+            settled(page)
         assert not refused
         with page.expect_console_message(lambda message: "Content Security" in message.text):
             page.evaluate(f"fetch('http://localhost:{server.port}/_stcore/health').catch(() => null)")

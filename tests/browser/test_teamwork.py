@@ -11,7 +11,7 @@ from cemcore import Workspace
 from cemcore.domain.intervals import Interval
 from cemcore.ui.shared.links import window_link
 from tests.cases import sonic_case, spans
-from tests.dashboard import VIEWER, Server, drag, page_link, viewer_ready
+from tests.dashboard import VIEWER, Server, click_cell, drag, page_link, settled, viewer_ready
 
 INK_OVER_A_THIN_SELECTION = f"""() => {{
     const {{ log, tool }} = {VIEWER};
@@ -87,6 +87,8 @@ def test_work_follows_a_case_that_a_colleague_renames_and_is_refused_once_it_is_
     assert anna.evaluate(INK_OVER_A_THIN_SELECTION) == 0
 
     server.own.update_case("Renamed", name="Renamed again")
+    expect(anna.get_by_role("combobox", name="Case")).to_have_value("Renamed again")  # Bjørn's page does not know yet
+    viewer_ready(anna)
     click(bjorn, "Archive")
     expect(bjorn.get_by_role("button", name="Restore")).to_be_visible()
     assert [each.name for each in server.own.cases(archived=True)] == ["Renamed again"]
@@ -166,7 +168,7 @@ def test_a_presenter_keeps_the_cell_the_depth_and_the_keys(server, visit):
     heatmap = page.locator(".js-plotly-plot").first
     expect(heatmap.locator(".xtick text").last).to_have_text("Simulated E")
     expect(heatmap.locator(".xtick text").last).to_be_visible()
-    heatmap.locator(".scatterlayer .point").nth(1 * 5 + 2).click(force=True)
+    click_cell(page, 1 * 5 + 2)
     expect(page.get_by_text("Simulated B → Simulated C")).to_be_visible()
     page.get_by_role("link", name="Inspect these errors").click()
     viewer_ready(page)
@@ -213,6 +215,7 @@ def test_the_tabs_of_causes_take_other_choices_and_lead_to_the_log(server, visit
     # The first row's button is pressed after a colleague has tagged that error, which takes it off the list.
     first = server.demo.errors().filter(pl.col("cause").is_null(), source="ultrasonic").row(0, named=True)
     server.demo.add_tag(first["case"], first["top_m"], first["bottom_m"], "unknown")
+    settled(page)
     table.click(position={"x": table.bounding_box()["width"] - 80, "y": 50}, delay=100)
     viewer_ready(page)
     assert selected(page) == [first["top_m"], first["bottom_m"]]

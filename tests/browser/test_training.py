@@ -39,8 +39,8 @@ def test_training_outlives_its_tab_and_anyone_can_cancel_it(demo, data_folder, t
         expect(colleague.get_by_role("progressbar")).not_to_have_attribute("aria-valuenow", "0")
         workers = processes("-P", trainer)
         colleague.get_by_role("button", name="Cancel").click()
-        expect(colleague.get_by_text("Training the paper method")).to_be_hidden()
         until(lambda: not {trainer, *workers} & set(processes("--runstates", "R,S,D")))
+        expect(colleague.get_by_text("Training the paper method")).to_be_hidden()
         assert len(demo.runs()) == 1
 
         start(colleague, server, "default")

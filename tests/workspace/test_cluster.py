@@ -51,14 +51,14 @@ def test_a_cluster_that_cannot_be_used_gets_a_plain_message(wells, cemcore, monk
     def message(address):
         return cemcore("train", "--scheduler", address, code=1).stderr
 
-    monkeypatch.setattr("cemcore.learning.study.workers._CONNECT_S", 1)
+    with cluster(0) as empty:  # before the wait is shortened, since a busy machine may take a second to connect
+        assert "has no workers" in message(empty.scheduler_address)
+    monkeypatch.setattr("cemcore.learning.study.workers._CONNECT_S", 0.1)
     with socket.socket() as deaf:  # it is ours, and does not listen
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
         for wrong in (address, address.replace("tcp", "pigeon"), ""):
             assert f"No Dask scheduler answers at {wrong!r}" in message(wrong)
-        with cluster(0) as empty:
-            assert "has no workers" in message(empty.scheduler_address)
         monkeypatch.setitem(sys.modules, "distributed", None)
         assert "pip install 'dask[distributed]'" in message(address)
     assert wells.runs() == []
