@@ -219,7 +219,9 @@ class _Words:
     def good_at_best(self, good: Lengths, in_range: Lengths) -> str:
         found = f"Good cement {self._amount(good)}" if good.longest else "No cement reads good"
         best = self._amount(in_range, located=True)
-        return f"{found}, but that rests on an assumed calibration. At best, good cement {best}."
+        unread = "unread" in self.within(in_range)["turns_on"]
+        doubt = "another measurement is not read" if unread else "that rests on an assumed calibration"
+        return f"{found}, but {doubt}. At best, good cement {best}."
 
     def ungraded(self, good: Lengths, possible: Lengths) -> str:
         unknown = self._reasons("unknown", possible)

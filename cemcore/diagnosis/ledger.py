@@ -29,6 +29,7 @@ LOUD_SECTOR = "one loud sector, as over a channel"
 OUTER_CASING = "inside an outer casing, so no barrier against the rock"
 PERFORATED = "perforated"
 FEW_AZIMUTHS = "the map has too few azimuths to show a channel"
+UNREAD = "another measurement of it is not read"
 
 _LOUD_SECTOR = 0.3  # how far its bond index is under the median sector's. Set on our simulator
 _WIDEST_AZIMUTH_STEP_DEG = 20  # the narrowest channel that matters could lie between two such azimuths
@@ -44,6 +45,7 @@ def ledger(evidence: Evidence) -> pl.DataFrame:
     `turns_on` names the source, if any, whose references could make the piece good or poor within their plausible
     range, and `unchecked` says that it reads good on nothing but the amplitude's own mV scale. `isolating_mv` is the
     amplitude that the isolating class needs, and `passes_from_mv` the full bond from which the piece is surely good.
+    `unread` says what to enter where a measurement that is not read could make the piece good or poor.
     """
     pieces, isolates = Pieces(evidence), evidence.scale.isolates_from
     fast = (pieces.feature("sonic", "fast_formation") > 0) | pieces.tagged("fast_formation")
@@ -70,6 +72,9 @@ def ledger(evidence: Evidence) -> pl.DataFrame:
     unchecked = (pieces.feature("sonic", "unchecked") > 0.5) & ~by_map
     certain = (by_sonic & sonic.certain) | (ultrasonic.holds & ultrasonic.certain)
 
+    unread_map, unread_sonic = pieces.unread("ultrasonic"), pieces.unread("sonic")
+    to_read = np.where(_map_is_labelled(pieces), "", np.where(unread_map != "", unread_map, unread_sonic))
+
     # The first that applies decides.
     rulings: list[tuple[Mask, State, object]] = [
         (pieces.tagged("channel"), "channel", "tagged"),
@@ -79,6 +84,7 @@ def ledger(evidence: Evidence) -> pl.DataFrame:
         (invalid | np.isnan(grade), "unknown", why_ungraded),
         (good & disputed, "doubtful", "the interpreters disagree"),
         (expert & thin & ~_map_is_labelled(pieces), "poor", THIN_BREAK),
+        (good & (expert | ~thin) & (to_read != ""), "doubtful", UNREAD),
         (expert, "good", ""),
         (fast & ~by_map & (good | ~pieces.valid("ultrasonic")), "unknown", FAST),
         (~good, "poor", ""),
@@ -109,9 +115,12 @@ def ledger(evidence: Evidence) -> pl.DataFrame:
         "ultrasonic": thin | (~by_map & (pieces.grade("ultrasonic") >= pieces.grade("combined"))),
     }
     savable = (state == "poor") & ~expert & ~(drafted < isolates)
+    # A map can excuse a poor sonic reading, as in light cement or a micro-annulus, but not free pipe.
+    awaits = (reason == UNREAD) | (savable & (unread_map != "") & (grade > 1))
     savable &= (~low["sonic"] | sonic.could_be_good) & (~low["ultrasonic"] | ultrasonic.could_be_good)
     doubted = (reason == CALIBRATION) | (reason == UNCHECKED)
     on_map = (savable & low["ultrasonic"]) | (doubted & by_map)
+    on_sonic = (savable & low["sonic"]) | doubted
     return pl.DataFrame(
         {
             "top_m": pieces.edges_m[:-1],
@@ -125,8 +134,9 @@ def ledger(evidence: Evidence) -> pl.DataFrame:
             "sonic_alone": alone,
             "lifted": expert & good & ((pieces.grade("combined") < isolates) | thin),
             "index": np.where(invalid, np.nan, _index(pieces)),
-            "turns_on": np.select([on_map, (savable & low["sonic"]) | doubted], ["ultrasonic", "sonic"], "").tolist(),
-            "unchecked": unchecked & (savable | doubted),
+            "turns_on": np.select([awaits, on_map, on_sonic], ["unread", "ultrasonic", "sonic"], "").tolist(),
+            "unchecked": unchecked & (savable | doubted) & ~awaits,
+            "unread": np.where(awaits, to_read, "").tolist(),
             "isolating_mv": pl.Series(ranges.isolating_mv(pieces), nan_to_null=True),
             "passes_from_mv": pl.Series(
                 np.where(in_outer | perforated, np.nan, ranges.passes_from_mv(pieces)), nan_to_null=True

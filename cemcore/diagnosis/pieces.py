@@ -19,6 +19,14 @@ from cemcore.domain.strings import Cased
 NOT_LOGGED = "not logged"
 
 
+@dataclass(frozen=True)
+class Unread(Interval):
+    """A stretch of a measurement that the case holds but that cannot be graded, and what to enter so that it can."""
+
+    source: Source
+    remedy: str
+
+
 @dataclass(frozen=True, eq=False)
 class Evidence:
     """All that is known of a case. `grades` and `features` have a row for each metre, and `labels` are all layers.
@@ -38,6 +46,7 @@ class Evidence:
     sections: Sequence[Section] = ()
     well: WellContext = field(default_factory=WellContext)
     cased: Sequence[Cased] = ()
+    unread: Sequence[Unread] = ()
 
     @property
     def inside_outer_casing(self) -> list[Cased]:
@@ -100,6 +109,14 @@ class Pieces:
 
     def detected(self, cause: str) -> Floats:
         return self.count(each for each in self.evidence.detections if each.cause == cause)
+
+    def unread(self, source: Source) -> np.ndarray:
+        """What to enter for each piece on which only an unread measurement has this source. It is empty elsewhere."""
+        remedies = np.full(len(self._middles_m), "", dtype=object)
+        for each in self.evidence.unread:
+            if each.source == source:
+                remedies[slice(*np.searchsorted(self._middles_m, [each.top_m, each.bottom_m]))] = each.remedy
+        return np.where(self.valid(source), "", remedies)
 
     def labelled(self, labels: Sequence[Label]) -> tuple[Floats, np.ndarray]:
         """The class and the author of the last label on each piece."""

@@ -23,7 +23,8 @@ def remedy(open_pieces: pl.DataFrame, references: Sequence[Reference], passes_fr
         near = (each for each in references if each.top_m < bottom_m and each.bottom_m > top_m)
         return next((each for each in near if each.key in keys and each.plausible and each.origin != "measured"), None)
 
-    sentences, sources = [], set(open_pieces["turns_on"])
+    sources = set(open_pieces["turns_on"])
+    sentences = open_pieces.filter(turns_on="unread")["unread"].unique(maintain_order=True).to_list()
     if not open_pieces.filter(pl.col("turns_on") == "sonic", pl.col("reason") != UNCHECKED).is_empty():
         free, full = unknown("free_pipe_mv", "free_pipe_db_ft"), unknown("full_bond_mv", "full_bond_db_ft")
         if passes_from_mv:

@@ -23,6 +23,7 @@ from cemcore.learning.methods import rules
 from cemcore.learning.methods.amplitude_scale import on_scale
 from cemcore.workspace.cache import cached
 from cemcore.workspace.calibrating import trial_assessment
+from cemcore.workspace.unread import unread_channels, unread_stretches
 from cemcore.workspace.viewing import one_state
 from cemcore.workspace.well_context import cased, judged_zones
 
@@ -67,6 +68,7 @@ def diagnose(
         tags, rule = self.tags(case), rule or self.rule()
         well = self.context(case)
         strings = cased(self, summary, well, assessment.sections)
+        unread = unread_stretches(self, summary)
         zones = judged_zones(self, summary, well) if zones is None else tidied(zones)
         with self._lease.read() as db:
             statements = store.opinions.statements(db, summary.id)
@@ -84,6 +86,7 @@ def diagnose(
         assessment.sections,
         well,
         strings,
+        unread,
     )
     return diagnosis.diagnose(summary, case_grades.run, evidence, zones, rule, statements)
 
@@ -92,9 +95,9 @@ def decisive_grades(workspace: "Workspace", case: str, run: int | None = None, s
     """Return the grades that diagnoses and exports use, on the scale of the case's own labels if it has any."""
     summary = workspace.summary(case)
     if not summary.sources or summary.top_m == summary.bottom_m:
-        raise InputError(
-            f"{summary.name} has no cement log to grade. It needs a CBL amplitude, a VDL or an impedance map."
-        )
+        remedies = " ".join(remedy for _, remedy in unread_channels(summary).values())
+        needs = remedies or "It needs a CBL amplitude, a VDL or an impedance map."
+        raise InputError(f"{summary.name} has no cement log to grade. {needs}")
     return workspace.reading(case, run, scale_of_case(workspace, case, scale))
 
 

@@ -71,3 +71,16 @@ CREATE TABLE context_changes (
     solid_mrayl DOUBLE, elevation_m DOUBLE, pressure_bar DOUBLE
 );
 CREATE TABLE former_names (case_id INTEGER NOT NULL, name TEXT NOT NULL);
+-- Earlier formats took an impedance map in an unknown unit for MRayl. It gets its unit back, and waits to be told.
+CREATE TEMPORARY TABLE guessed AS
+    SELECT case_id, name, "where", what, regexp_extract(what, '^Has an unknown unit \((.*)\)$', 1) AS logged_unit
+    FROM channels JOIN findings USING (case_id)
+    WHERE role = 'impedance' AND action = 'Taken as MRayl, which its values fit'
+        AND ends_with(': ' || "where", ': ' || name)
+        AND lower(trim(logged_unit)) NOT IN ('', '_', '-', '--', '?', 'none', 'null', 'unitless', 'unknown', 'unkn', 'n/a');
+UPDATE channels SET role = NULL, unit = logged_unit
+    FROM guessed WHERE channels.case_id = guessed.case_id AND channels.name = guessed.name;
+UPDATE findings SET action = 'Not used as the impedance until its unit is given' FROM guessed
+    WHERE findings.case_id = guessed.case_id AND findings."where" = guessed."where" AND findings.what = guessed.what;
+UPDATE cases SET revision = revision + 1 WHERE id IN (SELECT case_id FROM guessed);
+DROP TABLE guessed;
