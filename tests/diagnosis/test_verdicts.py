@@ -249,6 +249,7 @@ def test_a_zone_meets_on_sure_metres_alone_and_fails_only_if_nothing_could_save_
         mapped=True,
         sonic_alone=False,
         lifted=False,
+        unread=pl.lit(""),
     )
     inside = "".join(letters[k] if 0 <= k < len(letters) else "u" for k in range(top, top + length))
     hoped = inside.replace("d", "g").replace("u", "g")
