@@ -10,8 +10,8 @@ from cemcore.signals.calibration import shows_collars
 from cemcore.signals.depth import quantile, rows_in, running_mean, running_median, stretches
 from cemcore.signals.sonic import SonicLog
 
-# Of the logarithm of the amplitude. In the cement of the field logs it scatters by 0.007 or more over 5 m, and its
-# 1 m means span 0.12 or more over 16 m, which is longer than a joint.
+# Of the logarithm of the amplitude. In the cement of the field logs it scatters by 0.012 or more about its trend over
+# 5 m, and its 1 m means span 0.12 or more over 16 m, which is longer than a joint.
 _STILL_M, _STILL_ROWS, _STILL_SCATTER = 5.0, 21, 0.003
 _JOINT_M, _SMOOTHED_M, _EVEN_SPAN = 16.0, 1.0, 0.08
 _CEMENT_SHARE = 0.5  # of free pipe, which is itself nearly flat from collar to collar
@@ -37,7 +37,7 @@ def flat_cement(case: Case, log: SonicLog, share: Floats) -> Mask:
     cement = (share < _CEMENT_SHARE) & changes
 
     rows = max(_STILL_ROWS, rows_in(depth, _STILL_M))
-    scatter = np.sqrt((running_mean(level**2, rows) - running_mean(level, rows) ** 2).clip(0))
+    scatter = _scatter_about_trend(depth, level, rows)
     most = np.fmin(_STILL_SCATTER, _CALM_SHARE * quantile(scatter[share >= _CEMENT_SHARE]))
     flat = _calm(scatter, most, rows, cement)
 
@@ -67,6 +67,18 @@ def frozen_rings(depth_m: Floats, impedance: Floats, measured: Mask) -> Mask:
     )
     # A smooth fluid is as calm, but then all round the pipe too, whereas a frozen ring keeps its grain.
     return _calm(along, np.fmin(_STILL_MRAYL, _GRAIN_SHARE * around), rows, measured)
+
+
+def _scatter_about_trend(depth_m: Floats, level: Floats, rows: int) -> Floats:
+    """Return the scatter about the straight line through each window, as a line drawn across a gap has none."""
+    depth = np.where(np.isfinite(level), depth_m, np.nan)
+
+    def covariance(first: Floats, second: Floats) -> Floats:
+        return running_mean(first * second, rows) - running_mean(first, rows) * running_mean(second, rows)
+
+    spread = covariance(depth, depth)
+    explained = covariance(level, depth) ** 2 / np.where(spread > 0, spread, np.nan)
+    return np.sqrt((covariance(level, level) - explained).clip(0))
 
 
 def _calm(unrest: Floats, most: float | Floats, rows: int, among: Mask) -> Mask:

@@ -81,7 +81,7 @@ def read_sonic(case: Case) -> SonicLog:
         gauge, amplitude = curve.gauge, _patched(resample(curve.depth_m, curve.amplitude, depth), casing)
     else:
         curve, gauge, amplitude = None, Gauge("waveform", waveform.unit.strip() if waveform else ""), casing
-    if gauge.kind == "millivolts":
+    if gauge.kind in ("millivolts", "per cent"):  # the two scales differ by under a factor of 2.5
         wave_lead[running_median(amplitude, rows_in(depth, _LEAD_WINDOW_M)) < _TIMEABLE_MV] = np.nan
 
     transit = _curve(case, "transit_time", depth)

@@ -10,7 +10,8 @@ from cemcore.signals.standing import moving
 # Rules of thumb, checked on the dry tops of the two full-length field logs. Shares are of free pipe.
 _LONGEST_SKIP_US = 130  # two cycles and a stretch
 _QUIET_SHARE, _DEAD_SHARE, _RINGING_SHARE = 0.15, 0.04, 0.8  # those dry tops read 0.03
-_NEAR_SURFACE_M = 100
+_NEAR_SURFACE_M, _HANDLED_M = 100, 10
+_WILD_US = 25  # the usual change from row to row of a time that is picked on noise: half a cycle
 _TOP_M, _SETTLED_M = 3.0, 5.0  # what stands for the top of a log; how long it must stay settled
 _FALL_US, _FALL_M = 4, 12  # a transit time that falls so much within so far is still settling
 _RISE_SHARE, _RISE_M = 0.8, 8  # and so is a signal that is under this share of itself so much deeper
@@ -48,25 +49,34 @@ def above_fluid(log: SonicLog, free: Floats) -> Mask:
     """The top of the log, down to where the tool is properly in the fluid."""
     logged = np.flatnonzero(np.isfinite(log.amplitude))
     dry = np.zeros(len(log.depth_m), dtype=bool)
-    if len(logged):
-        dry[logged[0] : logged[0] + _dry_rows(log, free, logged[0])] = True
+    # The first metres of a log may hold anything, from handling the tool.
+    for first in logged[: rows_in(log.depth_m, _HANDLED_M) : rows_in(log.depth_m, _TOP_M)]:
+        if (count := _dry_rows(log, free, first)) > 2 * (first - logged[0]):
+            dry[logged[0] : first + count] = True
+            break
     return dry
 
 
 def _dry_rows(log: SonicLog, free: Floats, first: int) -> int:
     depth = log.depth_m[first:]
     rows = rows_in(log.depth_m, _TOP_M)
+    top = slice(0, rows)
+    if quantile((log.bridged / free)[first:][top]) > _QUIET_SHARE:
+        return 0
     share, loudness, transit = (
         running_median(values[first:], rows) for values in (log.bridged / free, log.loudness, log.transit_us)
     )
     late = transit - log.due_us[first:]
-    top = slice(0, rows)
-    if quantile(share[top]) > _QUIET_SHARE:
-        return 0
+    top_us = log.transit_us[first:][top]
     rings = share > _RINGING_SHARE
     timed = np.isfinite(log.transit_us).any()
     untimely = ~(np.abs(late) < _LONGEST_SKIP_US)
     falling = late - _further(depth, late, _FALL_M) > _FALL_US
+    held = (np.diff(transit, append=np.nan) == 0) & (np.ptp(top_us) == 0)
+    stuck = sustained(depth, held, _STUCK_M) & (late > _STUCK_LATE_US)
+    # A log that starts in the last of the drift has a late time that falls all the way to ringing pipe.
+    drift = rows_in(depth, _DRIFT_M)
+    drifting = falling[:drift].all() and rings[: leading(falling) + drift].any()
 
     if np.isfinite(loudness[top]).any():
         # The later the transit time, the louder the waveform has to be to show that the tool is wet.
@@ -77,15 +87,10 @@ def _dry_rows(log: SonicLog, free: Floats, first: int) -> int:
         unsettled = (loudness < least) | _rising(depth, loudness)
         if timed and untimely[top].mean() > 0.5:
             unsettled |= falling
-    elif timed:
-        held = (np.diff(transit, append=np.nan) == 0) & (np.ptp(log.transit_us[first:][top]) == 0)
-        stuck = sustained(depth, held, _STUCK_M) & (late > _STUCK_LATE_US)
-        # A log that starts in the last of the drift has a late time that falls all the way to ringing pipe.
-        drift = rows_in(depth, _DRIFT_M)
-        drifting = falling[:drift].all() and rings[: leading(falling) + drift].any()
-        if not ((untimely | stuck)[top].mean() > 0.5 or drifting):
-            return 0
+    elif timed and ((untimely | stuck)[top].mean() > 0.5 or drifting):
         unsettled = untimely | stuck | falling
+    elif timed and np.ptp(top_us) != 0 and quantile(np.abs(np.diff(top_us))) < _WILD_US:
+        return 0  # a time that is neither held nor wild shows that the tool is wet
     else:
         # With the amplitude alone, the signs are a quiet top that gives way to ringing pipe, or a dead one at surface.
         quiet = leading(~(share > _QUIET_SHARE))

@@ -158,3 +158,24 @@ def test_a_field_log_at_another_gain_has_the_same_bond_index(radial, file, gain)
     change = (after.features["sonic"]["index"] - before.features["sonic"]["index"]).abs()
     assert (change.fill_null(1) > 0.01).mean() < 0.05
     assert after.sections == ()
+
+
+@pytest.mark.parametrize(
+    ("role", "bottom_m", "limits"),
+    [
+        ("amplitude", 5, (10, 60)),
+        ("transit_time", 5, (289, 291)),
+        ("transit_time", 110, (200, 500)),
+        ("transit_time", 110, (290, 290)),
+    ],
+    ids=["handled", "on time at first", "picked on noise", "held on time"],
+)
+def test_the_dry_top_of_a_field_log_is_not_cement_whatever_its_first_readings_are(radial, role, bottom_m, limits):
+    case = radial["29757"]
+    junk = np.random.default_rng(0).uniform(*limits, len(case.channel(role).depth_m))
+    channels = (
+        replace(each, values=np.where(each.depth_m < bottom_m, junk, each.values)) if each.role == role else each
+        for each in case.channels
+    )
+    sonic = assess(replace(case, channels=tuple(channels))).features["sonic"]
+    assert set(sonic.filter(pl.col("top_m") < 385 * FT)["reason"]) == {"above the fluid level"}

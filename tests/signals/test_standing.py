@@ -106,3 +106,8 @@ def test_a_stand_in_the_good_cement_of_a_field_log_is_found_and_nothing_else(log
     (table,) = assess(replace(case, channels=(replace(channel, values=values),))).features.values()
     standing = table.filter(reason="the tool is not moving")["top_m"]
     assert (standing.min(), standing.max() + 1, len(standing)) == pytest.approx((*span, span[1] - span[0]), abs=2)
+
+
+def test_a_line_drawn_across_a_gap_is_not_cement():
+    case = WELL.case(amplitude=amplitude_with((60, 100), np.interp(WELL.depth, [1060, 1100], [2, 4])))
+    assert classes(rules_grades(case), 61, 99) == {None}
