@@ -16,6 +16,7 @@ from cemcore.learning.physics import assess
 TOP_M, BED_M, JOINT_M = 1000, 40, 12.2
 STAIRS = (0, 0.25, 0.5, 0.7, 1)  # one bed of each class
 CURVES, WAVEFORM = ("amplitude", "transit_time"), ("waveform",)
+FREE, FULL = "free_pipe_mv", "full_bond_mv"
 
 
 @dataclass(frozen=True)

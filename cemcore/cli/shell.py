@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from cemcore.domain.cases import Finding
 
 FILE = click.Path(dir_okay=False, path_type=Path)
+PROGRESS_STEP = 0.04
 
 
 def _store_db_option(context: click.Context, _: click.Parameter, path: Path | None) -> None:
@@ -94,7 +95,7 @@ class ProgressLines:
 
     def __call__(self, done: float, doing: str) -> None:
         stop_if_interrupted()
-        if not self._shown <= done < self._shown + 0.04:
+        if not self._shown <= done < self._shown + PROGRESS_STEP:
             self._shown = done
             say(f"[{done:4.0%}] {doing}")
 
@@ -105,7 +106,9 @@ def print_json(value: object) -> None:
 
 def print_rows(rows: Sequence[Mapping[str, object]], empty: str = "Nothing found.") -> None:
     def cell(value: object) -> str:
-        return "" if value is None else f"{round(value, 3):.10g}" if isinstance(value, float) else str(value)
+        if isinstance(value, float):
+            return f"{round(value, 3):.10g}"
+        return "" if value is None else str(value)
 
     if not rows:
         click.echo(empty)

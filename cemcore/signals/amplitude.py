@@ -19,7 +19,7 @@ Kind = Literal["millivolts", "per cent", "attenuation", "waveform", "unknown"]
 NEPERS_PER_DB_FT = 3 * np.log(10) / 20  # over the 3 ft from the transmitter to the near receiver
 _UNDAMPED = 100.0  # the amplitude that stands for no attenuation at all
 _POSSIBLE_DB_FT = (-2.0, 30.0)  # noise takes free pipe a little under 0; full bond on thin pipe is about half the top
-_LOUDEST_MV = 150.0  # the smallest casing rings at 81 mV, and a tool lying on the bottom of one field log read 172
+LOUDEST_MV = 150.0  # the smallest casing rings at 81 mV, and a tool lying on the bottom of one field log read 172
 _LOUDEST_OVER_STATED = 2.0
 _NOISE_MV = 1.0  # well-bonded pipe scatters about zero by less than this
 _NOISE_SHARE = 0.02  # the same as a share of the log's loud readings, for a curve with a gain of its own
@@ -110,7 +110,7 @@ def _from_amplitude(case: Case, channel: Channel) -> BondCurve:
     unit, values = channel.unit.strip(), channel.values.ravel().astype(float)
     values[~np.isfinite(values)] = np.nan
     stated = [_LOUDEST_OVER_STATED * each.value for each in case.settings if each.key == "free_pipe_mv"]
-    loudest = max([_LOUDEST_MV, *stated])
+    loudest = max([LOUDEST_MV, *stated])
     kind: Kind = "per cent" if unit == "%" else "millivolts" if unit == "mV" or not units.is_stated(unit) else "unknown"
     if kind == "unknown" or _has_own_gain(values, loudest, units.is_stated(unit)):
         kind, loudest, noise = "unknown", np.inf, _NOISE_SHARE * quantile(values, _LOUD)

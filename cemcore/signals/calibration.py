@@ -13,7 +13,6 @@ from cemcore.signals.sections import as_reference, stated
 from cemcore.signals.sonic import SonicLog
 from cemcore.signals.timing import EARLY_US
 
-FREE, FULL = "free_pipe_mv", "full_bond_mv"
 HEADER_SPREAD = 1.1  # a header's value is a chart's or a shop calibration's, and the well may differ by this factor
 _PAST_COLLARS_M = 2.0
 _COLLAR_DIP, _COLLARED_SHARE = 0.85, 0.01  # on the field logs, collars take a few rows in a hundred under that level
@@ -49,7 +48,7 @@ class Level:
 
 
 def bond_index(amplitude: Floats, free: Floats, full: Floats) -> Floats:
-    """0 in free pipe and 1 at full bond, not clipped."""
+    """Compute the logarithmic bond index, which is 0 in free pipe and 1 at full bond. It is not clipped."""
     return np.log(free / amplitude) / np.log(np.where(free > full, free / full, np.nan))
 
 

@@ -83,8 +83,7 @@ def _flat_rows(depth_m: Floats, level: Floats) -> int:
     changes = np.abs(np.diff(level[: most + beside]))
     for count in range(within, max(_FEWEST_ROWS, rows_in(depth_m, _SHORTEST_STAND_M)) - 1, -1):
         # A reading that repeats exactly is judged by `stuck`, which knows when a curve cannot show a change.
-        if np.median(changes[: count - 1]) > 0 and changes[: count - 1].mean() < _FLAT_CHANGE * quantile(
-            changes[count : count + beside]
-        ):
+        inside, moving_tool = changes[: count - 1], changes[count : count + beside]
+        if np.median(inside) > 0 and inside.mean() < _FLAT_CHANGE * quantile(moving_tool):
             return count
     return 0

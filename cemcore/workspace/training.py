@@ -71,7 +71,8 @@ def train(
         revision = store.edits.label_revision(db, used.name)
         if not summaries:
             raise InputError("There is no cement log to train on. Import one first.")
-        curves, teaching = chosen_curves(curves, summaries), [] if chosen.features else training_tags(self)
+        curves = chosen_curves(curves, summaries)
+        teaching = [] if chosen.features else training_tags(self)
         mark = store.run_marks.leave(db)
     revisions = {case.name: case.revision for case in summaries}
     versions = {name: version(name) for name in ("cemcore", "numpy", "scikit-learn")} | answer_versions(chosen)
@@ -115,8 +116,6 @@ def _earlier_study(workspace: "Workspace", run: Run) -> Study | None:
     with workspace._lease.snapshot() as db:
         if (number := store.runs.latest_like(db, run)) is None:
             return None
-        predictions, scores = (
-            store.runs.predictions(db, number, None, "trials"),
-            store.runs.scores(db, number, keyed=True),
-        )
+        predictions = store.runs.predictions(db, number, None, "trials")
+        scores = store.runs.scores(db, number, keyed=True)
         return Study(predictions, scores, store.runs.inputs(db, number), store.runs.models(db, number))

@@ -107,12 +107,11 @@ def _reliability(workspace: "Workspace", run: Run, source: Source, grades: str) 
             workspace.predictions(run.id, main_only=grades == "main").filter(wanted, source=source).drop_nulls("label")
         )
         seen = [each for each in workspace.cases() if run.cases.get(each.name) == each.revision]
-    cases = [
-        trust.Graded(each.well, assessment.features[source], labelled)
-        for each, assessment in zip(seen, assessments(workspace, [each.name for each in seen]), strict=True)
-        if (labelled := rows.filter(case=each.name).select("top_m", "label", "predicted", "confidence")).height
-        and source in each.sources
-    ]
+    cases = []
+    for case, assessment in zip(seen, assessments(workspace, [each.name for each in seen]), strict=True):
+        labelled = rows.filter(case=case.name).select("top_m", "label", "predicted", "confidence")
+        if labelled.height and source in case.sources:
+            cases.append(trust.Graded(case.well, assessment.features[source], labelled))
     if study := trust.measure(cases, source, run.scale):
         with workspace._lease.write(incidental=True) as db:
             store.analyses.write_reliability(db, run.id, source, grades, physics.VERSION, study)

@@ -5,9 +5,11 @@ import pytest
 
 from cemcore.domain.settings import Setting
 from cemcore.learning.physics import assess
-from cemcore.signals.calibration import FREE, FULL, bond_index
+from cemcore.signals.calibration import bond_index
 from tests.synthetic import (
     CURVES,
+    FREE,
+    FULL,
     STAIRS,
     TOP_M,
     WAVEFORM,

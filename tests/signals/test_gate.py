@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from cemcore.signals.calibration import FREE
-from tests.synthetic import WAVEFORM, Well, by_bed, reference, rules_grades, spans
+from tests.synthetic import FREE, WAVEFORM, Well, by_bed, reference, rules_grades, spans
 
 
 def packets(well, noise):

@@ -4,8 +4,20 @@ import numpy as np
 import pytest
 
 from cemcore.learning.physics import assess
-from cemcore.signals.calibration import FREE, FULL
-from tests.synthetic import CURVES, STAIRS, WAVEFORM, Well, by_bed, impedance, reference, rules_grades, spans, user
+from tests.synthetic import (
+    CURVES,
+    FREE,
+    FULL,
+    STAIRS,
+    WAVEFORM,
+    Well,
+    by_bed,
+    impedance,
+    reference,
+    rules_grades,
+    spans,
+    user,
+)
 
 LIGHT = (3.4, 0.6)
 DAMPING = 0.68  # of the decibels that neat cement takes, so that full bond is 13% of free pipe

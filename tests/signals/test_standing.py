@@ -7,8 +7,7 @@ import pytest
 
 from cemcore.learning.physics import assess
 from cemcore.readers import read_log
-from cemcore.signals.calibration import FREE
-from tests.synthetic import CURVES, WAVEFORM, Well, by_bed, classes, reference, rows_of, rules_grades
+from tests.synthetic import CURVES, FREE, WAVEFORM, Well, by_bed, classes, reference, rows_of, rules_grades
 
 WELL = Well((0, 1, 1), CURVES)
 NOISE = np.random.default_rng(0).normal(size=len(WELL.depth))

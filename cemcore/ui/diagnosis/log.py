@@ -99,7 +99,7 @@ def _tool(stored: Diagnosis, preview: Diagnosis | None, actions: Sequence[Action
     if not shown.is_zoned:
         hint += f"The longest good cement is {shown.verdicts[0].lengths(unit)[0]}. "
     hint += "Drag a range to add it as a zone, or to correct a grade or the top."
-    pairs = [] if not shown.is_zoned else zip(shown.marked.items(), stored.verdicts, strict=False)
+    pairs = zip(shown.marked.items(), stored.verdicts, strict=False)
     items = [_item(shown, mark, each, before) for (mark, each), before in pairs]
     title = "Zones in preview" if preview else "Zones"
     return Tool(hint, actions, items, title, counts_done=False, note="Name for the new zone, or reason (T)")
