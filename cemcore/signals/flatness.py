@@ -41,12 +41,16 @@ def flat_cement(case: Case, log: SonicLog, share: Floats) -> Mask:
     most = np.fmin(_STILL_SCATTER, _CALM_SHARE * quantile(scatter[share >= _CEMENT_SHARE]))
     flat = _calm(scatter, most, rows, cement)
 
-    rows, smoothed = rows_in(depth, _JOINT_M), np.nan_to_num(running_mean(level, rows_in(depth, _SMOOTHED_M)))
-    span = scipy.ndimage.maximum_filter1d(smoothed, rows) - scipy.ndimage.minimum_filter1d(smoothed, rows)
-    even = _calm(np.where(cement, span, np.nan), _EVEN_SPAN, rows, cement & ~log.in_collar)
+    even = _even(log, level, cement, _JOINT_M)
     beside = cement & ~even
-    if even.any() and (shows_collars(log, beside) or _shows_beds(depth[beside], level[beside, None])):
+    has_beds = _shows_beds(depth[beside], level[beside, None])
+    if has_beds or shows_collars(log, beside):
         flat |= even
+    if has_beds:  # a tool most often stands at an end, so there a shorter stretch of bare noise is enough
+        ends_m = depth[np.isfinite(level)][[0, -1]]
+        for stretch in stretches(depth, _even(log, level, cement, _STILL_M)):
+            at_end = np.abs(depth[stretch][[0, -1]] - ends_m).min() < _APART_M
+            flat[stretch] |= at_end and not _shows_beds(depth[stretch], level[stretch, None])
 
     if waveform := case.channel("waveform"):  # good bond can leave nothing but noise, while the formation still wanders
         for stretch in stretches(depth, flat):
@@ -67,6 +71,14 @@ def frozen_rings(depth_m: Floats, impedance: Floats, measured: Mask) -> Mask:
     )
     # A smooth fluid is as calm, but then all round the pipe too, whereas a frozen ring keeps its grain.
     return _calm(along, np.fmin(_STILL_MRAYL, _GRAIN_SHARE * around), rows, measured)
+
+
+def _even(log: SonicLog, level: Floats, cement: Mask, length_m: float) -> Mask:
+    """Mark the cement that keeps one level for this length, with no collar."""
+    rows = rows_in(log.depth_m, length_m)
+    smoothed = np.nan_to_num(running_mean(level, rows_in(log.depth_m, _SMOOTHED_M)))
+    span = scipy.ndimage.maximum_filter1d(smoothed, rows) - scipy.ndimage.minimum_filter1d(smoothed, rows)
+    return _calm(np.where(cement, span, np.nan), _EVEN_SPAN, rows, cement & ~log.in_collar)
 
 
 def _scatter_about_trend(depth_m: Floats, level: Floats, rows: int) -> Floats:

@@ -179,3 +179,12 @@ def test_the_dry_top_of_a_field_log_is_not_cement_whatever_its_first_readings_ar
     )
     sonic = assess(replace(case, channels=tuple(channels))).features["sonic"]
     assert set(sonic.filter(pl.col("top_m") < 385 * FT)["reason"]) == {"above the fluid level"}
+
+
+def test_a_short_noisy_stand_is_found_at_the_end_of_a_field_log(radial):
+    case = radial["29757"]
+    channel = case.channel("amplitude")
+    depth_m, values = (each[channel.depth_m < 2140] for each in (channel.depth_m, channel.values))
+    values = np.where(depth_m > 2132, np.random.default_rng(0).normal(3, 0.06, len(values)), values)
+    table = assess(replace(case, channels=(replace(channel, depth_m=depth_m, values=values),))).features["sonic"]
+    assert table.filter(reason="the tool is not moving")["top_m"].to_list() == list(range(2132, 2140))
