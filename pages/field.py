@@ -40,7 +40,7 @@ if rows.is_empty():
 elif view == VIEWS["strips"]:
     strips(workspace, listed, unit, STRIPS_ALONE)
 else:
-    left, *beside = st.columns([1.7, 1] if view == VIEWS["both"] else 1)
+    left, *beside = st.columns([2.1, 1] if view == VIEWS["both"] else 1)
     with left:
         table.counts(everything)
         table.show(rows, unit)

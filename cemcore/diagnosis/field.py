@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import mode
+from typing import NamedTuple
 
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.diagnosis.isolation import Lengths, ZoneVerdict
@@ -54,28 +55,42 @@ def _is_inside_outer_casing(diagnosis: Diagnosis, verdict: ZoneVerdict) -> bool:
     return any(verdict.look_at.overlap_m(Interval(*depths_m)) for depths_m in cased.iter_rows())
 
 
-def next_step(diagnosis: Diagnosis, verdict: ZoneVerdict) -> str:
+class Step(NamedTuple):
+    """What to do next: in a few words that fit a column, and in full."""
+
+    action: str
+    text: str
+
+
+def next_step(diagnosis: Diagnosis, verdict: ZoneVerdict) -> Step:
     """Say what would settle a zone, or what follows from its verdict."""
-    zone, place = verdict.zone, format_range(verdict.look_at.top_m, verdict.look_at.bottom_m, diagnosis.case.depth_unit)
-    overruling, standing = diagnosis.opinion.overruling(verdict), diagnosis.opinion.verdict(verdict)
+    zone, standing = verdict.zone, diagnosis.opinion.verdict(verdict)
+    overruling = diagnosis.opinion.overruling(verdict)
     if changed := (overruling and overruling.changed) or diagnosis.opinion.top_changed:
-        return f"Look at the overruling again. {changed}"
+        return Step("Review the overruling", f"Look at the overruling again. {changed}")
+    if standing == "cannot_tell" and overruling:
+        return Step("Settle the doubt", f"Settle the interpreter's doubt: {overruling.text}")
     if standing == "cannot_tell":
-        if overruling:
-            return f"Settle the interpreter's doubt: {overruling.text}"
-        if _is_inside_outer_casing(diagnosis, verdict):
-            return f"The cement in {place} is inside an outer casing. Find a log of the cement behind that one."
-        if verdict.remedy:
-            return verdict.remedy
-        if verdict.good.meet(verdict.rule):
-            return f"Look at the doubtful cement in {place}, and label it."
-        if not zone.overlap_m(diagnosis.case.extent):
-            return "Import a log that covers the zone, or correct its depths."
-        return f"Look at what cannot be graded in {place}. It may need another log."
+        return _to_settle(diagnosis, verdict)
     if not diagnosis.is_zoned:
-        return "Add the zones that must be isolated."
+        return Step("Add zones", "Add the zones that must be isolated.")
     if standing == "meets_rule":
-        return "Check the log, and issue the report."
+        return Step("Check, and report", "Check the log, and issue the report.")
     if not verdict.rule.is_met(zone.length_m, zone.length_m):
-        return "The zone is shorter than its rule: check its depths, or give it a rule of its own."
-    return "Look for a barrier at another depth, or plan a repair."
+        text = "The zone is shorter than its rule: check its depths, or give it a rule of its own."
+        return Step("Check the zone's rule", text)
+    return Step("Seek another barrier", "Look for a barrier at another depth, or plan a repair.")
+
+
+def _to_settle(diagnosis: Diagnosis, verdict: ZoneVerdict) -> Step:
+    place = format_range(verdict.look_at.top_m, verdict.look_at.bottom_m, diagnosis.case.depth_unit)
+    if _is_inside_outer_casing(diagnosis, verdict):
+        text = f"The cement in {place} is inside an outer casing. Find a log of the cement behind that one."
+        return Step("Find the outer log", text)
+    if verdict.remedy:
+        return Step("Confirm the calibration" if verdict.unchecked else "Enter what is assumed", verdict.remedy)
+    if verdict.good.meet(verdict.rule):
+        return Step("Label what is in doubt", f"Look at the doubtful cement in {place}, and label it.")
+    if not verdict.zone.overlap_m(diagnosis.case.extent):
+        return Step("Import a log of it", "Import a log that covers the zone, or correct its depths.")
+    return Step("See what is ungraded", f"Look at what cannot be graded in {place}. It may need another log.")

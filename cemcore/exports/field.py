@@ -25,6 +25,7 @@ COLUMNS = pl.Schema(
         "rule": _TEXT,
         "qualifying": _TEXT,
         "assumed": _TEXT,
+        "action": _TEXT,
         "next_step": _TEXT,
         "reason": _TEXT,
         "computed_verdict": _TEXT,
@@ -54,11 +55,13 @@ def field_table(field: Sequence[FieldCase]) -> pl.DataFrame:
 
 def _zones(field_case: FieldCase) -> Iterator[dict[str, object]]:
     if (diagnosis := field_case.diagnosis) is None:
-        yield {"verdict": "not_diagnosed", "computed_verdict": "not_diagnosed", "next_step": field_case.problem}
+        verdicts = dict.fromkeys(("verdict", "computed_verdict"), "not_diagnosed")
+        action = "See what went wrong" if field_case.case.sources else "Import a cement log"
+        yield {**verdicts, "action": action, "next_step": field_case.problem}
         return
     unit, opinion, is_zoned = diagnosis.case.depth_unit, diagnosis.opinion, diagnosis.is_zoned
     for each in diagnosis.verdicts:
-        sure = diagnosis.sure(each)
+        sure, step = diagnosis.sure(each), next_step(diagnosis, each)
         best, statements = sure.longest, {"Top of cement": opinion.top, "Verdict": opinion.overruling(each)}
         overruled = [f"{what}, by {said.signed}: {said.text}" for what, said in statements.items() if said]
         yield {
@@ -73,7 +76,8 @@ def _zones(field_case: FieldCase) -> Iterator[dict[str, object]]:
             "rule": each.rule.title(unit),
             "qualifying": "; ".join(diagnosis.qualifying_titles(each)),
             "assumed": assumed(diagnosis, each),
-            "next_step": next_step(diagnosis, each),
+            "action": step.action,
+            "next_step": step.text,
             "reason": each.reason,
             "computed_verdict": each.verdict if is_zoned else "no_zones",
             "computed_top_of_cement_m": diagnosis.top_of_cement.depth_m,

@@ -81,7 +81,7 @@ def show(rows: pl.DataFrame, unit: DepthUnit) -> None:
     ends_m = rows.select("best_top_m", "best_bottom_m").iter_rows()
     best = pl.Series([None if top_m is None else format_range(top_m, bottom_m, unit) for top_m, bottom_m in ends_m])
     shown = in_unit(rows.with_columns(computed), unit).with_columns(
-        pl.col("verdict", "computed_verdict").replace(words), best=best.cast(pl.String), Diagnosis=pl.lit("Open")
+        pl.col("verdict", "computed_verdict").replace(words), best=best.cast(pl.String), Open=pl.lit("Open")
     )
     text, links = st.column_config.TextColumn, [{"case": name, "view": "verdicts"} for name in rows["case"]]
 
@@ -90,21 +90,22 @@ def show(rows: pl.DataFrame, unit: DepthUnit) -> None:
 
     columns: dict[str, Any] = {
         "case": text("Case", help="One logging pass of a well.", pinned=True),
-        "verdict": text("Verdict", help="The interpreter's where there is one, else the computed one."),
         "zone": text("Zone"),
+        "verdict": text("Verdict", help="The interpreter's where there is one, else the computed one."),
         "computed_verdict": text("Computed", width=110, help="The computed verdict, where the interpreter's differs."),
-        "Diagnosis": link_column("diagnosis", links, "open-zone"),
-        f"margin_{unit}": number("Margin", "The cement that is good beyond doubt, less what the rule asks.", "%+.1f"),
+        "action": text("What to do next", help="Open the zone for the details, or see the last column."),
+        "Open": link_column("diagnosis", links, "open-zone"),
         f"top_of_cement_{unit}": number("Top of cement", "Where free pipe ends. Empty if that is not on the log."),
         f"computed_top_of_cement_{unit}": number("Computed top", "The top of cement before it was overruled."),
+        f"margin_{unit}": number("Margin", "The cement that is good beyond doubt, less what the rule asks.", "%+.1f"),
         "best": text("Best interval", help="The longest unbroken cement that is good beyond doubt."),
-        "next_step": text("What to do next"),
         "assumed": text("Assumed", help="Neither stated in the file, nor measured on the log."),
         "qualifying": text("Places for a plug", help="Each of these intervals is long enough for the rule."),
         "rule": text("Rule"),
         f"top_{unit}": number("Zone from", "The top of the zone."),
         f"bottom_{unit}": number("Zone to", "The bottom of the zone."),
         "overruled": text("Overruled"),
+        "next_step": text("What to do next, in full"),
     }
     names = [name for name in columns if not name.startswith(("computed", "overruled")) or shown[name].count()]
     st.dataframe(
