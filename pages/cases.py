@@ -20,6 +20,6 @@ cases = [*workspace.cases(), *workspace.cases(archived=True)]
 if not cases:
     empty_state("There are no cases yet.", "import_data", "Import a log")
 with page.controls:
-    case = choose_case(cases)
+    case = choose_case(workspace, cases)
     _, form = choose("Part", "part", PARTS, lambda part: part[0], buttons=True)
 form(workspace, case)

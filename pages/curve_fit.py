@@ -16,7 +16,7 @@ cases = workspace.cases()
 if not cases:
     empty_state("There is no curve to fit yet.", "import_data", "Import a log")
 with page.controls:
-    case = choose_case(cases, clears=["curve"])
+    case = choose_case(workspace, cases, clears=["curve"])
 fit = workspace.curve_fit(case.name)
 last = last_settings(workspace, case.name, "fit", FitSettings)
 forms.fit_form(workspace, case, last, page.controls)

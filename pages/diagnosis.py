@@ -26,7 +26,7 @@ with workspace.held():
     if not cases:
         empty_state("There is no cement log to diagnose yet.", "import_data", "Import a log")
     with page.controls:
-        case = choose_case(cases, clears=["pass", "section"])
+        case = choose_case(workspace, cases, clears=["pass", "section"], widest_px=225)
         view = choose("View", "view", VIEWS, buttons=True)
         rule_menu(workspace, case.depth_unit, case)
         labelled = [scales[name] for name in workspace.scales_in_use() if workspace.layers(case.name, name)]

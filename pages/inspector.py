@@ -22,7 +22,7 @@ cases = workspace.cases()
 if not cases:
     empty_state("There is no log to inspect yet.", "import_data", "Import a log")
 with page.controls:
-    case = choose_case(cases, clears=["model", *similar.SEARCH])
+    case = choose_case(workspace, cases, clears=["model", *similar.SEARCH])
 search = similar.linked_search(workspace, cases)
 
 

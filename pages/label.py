@@ -22,7 +22,7 @@ with workspace.held():
     if not cases:
         empty_state("There is no cement log to label yet.", "import_data", "Import a log")
     with page.controls:
-        case = choose_case(cases)
+        case = choose_case(workspace, cases)
         sources: list[Source] = [*case.sources, "combined"]
         source = choose_source(sources)
         mode = choose(

@@ -10,7 +10,7 @@ cases = workspace.cases()
 if not cases:
     empty_state("There is no log to check yet.", "import_data", "Import a log")
 with page.controls:
-    case = choose_case(cases)
+    case = choose_case(workspace, cases)
     views = {name.lower(): name for name in ("Checks", "Outliers", "Anomalies")}
     view = choose("Analysis", "analysis", views, buttons=True, clears=["part"])
 

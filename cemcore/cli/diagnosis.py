@@ -166,10 +166,10 @@ def diagnose(case: str | None, every: bool, out: Path | None, as_json: bool, **o
 
 
 def _print_diagnosis(diagnosis: "Diagnosis") -> None:
-    case, top, unit = diagnosis.case, diagnosis.top_of_cement, diagnosis.case.depth_unit
+    case, unit = diagnosis.case, diagnosis.case.depth_unit
     click.echo(f"{case.name}{' (simulated data)' if case.simulated else ''}, graded by {diagnosis.graded_by}.")
     click.echo(top_line(diagnosis))
-    click.echo(f"Top of good cement: {top.good_title(unit)}.")
+    click.echo(diagnosis.good_cement)
     click.echo(
         f"Rule: {diagnosis.rule.title(unit)} of good, channel-free cement. {diagnosis.requirement}".strip() + "\n"
     )

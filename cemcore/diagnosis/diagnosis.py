@@ -10,7 +10,7 @@ from cemcore.diagnosis.ledger import ledger, merged
 from cemcore.diagnosis.opinion import Opinion, Statements, below_top, opinion
 from cemcore.diagnosis.pieces import Evidence
 from cemcore.diagnosis.remedies import requirement
-from cemcore.diagnosis.top_of_cement import TopOfCement, top_of_cement
+from cemcore.diagnosis.top_of_cement import TopOfCement, top_of_cement, whole_depth
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.context import WellContext
 from cemcore.domain.intervals import Interval
@@ -68,6 +68,12 @@ class Diagnosis:
         """The interpreter's top of cement if there is one, else the computed one."""
         return (self.opinion.top or self.top_of_cement).depth_m
 
+    @property
+    def standing_intervals(self) -> pl.DataFrame:
+        """The `intervals`, with nothing counted above the interpreter's top of cement, and their `computed_state`."""
+        rows = self.intervals.with_columns(computed_state="state")
+        return below_top(rows, self.opinion.top.depth_m).select(rows.columns) if self.opinion.top else rows
+
     def sure(self, verdict: ZoneVerdict) -> Lengths:
         """The cement of a zone that is good beyond doubt, without any above the interpreter's top of cement."""
         return verdict.sure.below(self.opinion.top.depth_m) if self.opinion.top else verdict.sure
@@ -100,6 +106,28 @@ class Diagnosis:
             return f"Intervals that qualify for {self.rule.title(unit)}, as places for a plug: {'; '.join(places)}."
         doubt = " beyond doubt" if whole.verdict == "cannot_tell" else ""
         return f"No interval qualifies for {self.rule.title(unit)}{doubt}."
+
+    @property
+    def good_cement_note(self) -> str:
+        """Say where the first barrier starts, since the top of good cement may be that of a few metres only."""
+        if self.top_of_cement.good_m is None:
+            return ""
+        unit = self.case.depth_unit
+        good = merged(self.standing_intervals, "state").filter(state="good").select("top_m", "bottom_m")
+        sure = Lengths.of(Interval(*each) for each in good.iter_rows())
+        if not (found := sure.qualifying(self.rule)):
+            return f"No interval qualifies for {self.rule.title(unit)} beyond doubt."
+        first = f"The first interval that qualifies for {self.rule.title(unit)}"
+        if found[0].top_m == self.top_of_cement.good_m:
+            return f"{first} starts there."
+        only = "only " if found[0].top_m > self.top_of_cement.good_m else ""
+        return f"{first} starts {only}at {whole_depth(found[0].top_m, unit)}."
+
+    @property
+    def good_cement(self) -> str:
+        """The top of good cement with its note, in sentences."""
+        top = self.top_of_cement.good_title(self.case.depth_unit)
+        return f"Top of good cement: {top}. {self.good_cement_note}".strip()
 
     @property
     def agreement(self) -> str:

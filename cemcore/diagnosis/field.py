@@ -25,8 +25,9 @@ class FieldCase:
 
 
 def usual_unit(field: Sequence[FieldCase]) -> DepthUnit:
-    """Return the depth unit that most of the cases have."""
-    return mode(each.case.depth_unit for each in field) if field else "m"
+    """Return the depth unit that most of the cases with a cement log have."""
+    units = [each.case.depth_unit for each in field if each.case.sources]
+    return mode(units) if units else "m"
 
 
 def margin_m(sure: Lengths, rule: Rule) -> float:

@@ -45,11 +45,11 @@ class TopOfCement:
 
     def title(self, unit: DepthUnit) -> str:
         """Give the depth to the whole metre or foot, since it is found by the metre."""
-        return _depth(self.depth_m, unit)
+        return whole_depth(self.depth_m, unit)
 
     def good_title(self, unit: DepthUnit) -> str:
         """Give the top of good cement likewise."""
-        return _depth(self.good_m, unit)
+        return whole_depth(self.good_m, unit)
 
     def details(self, unit: DepthUnit) -> str:
         """Give the note, the transition and the longest patches, in sentences."""
@@ -65,12 +65,13 @@ class TopOfCement:
         return " ".join(sentences)
 
 
-def _depth(depth_m: float | None, unit: DepthUnit) -> str:
+def whole_depth(depth_m: float | None, unit: DepthUnit) -> str:
+    """Write a depth to the whole metre or foot, or say that there is none."""
     return "not on the log" if depth_m is None else f"{depth_m / METRES_PER[unit]:,.0f} {unit}"
 
 
 def _range(interval: Interval, unit: DepthUnit) -> str:
-    return f"{interval.top_m / METRES_PER[unit]:,.0f}–{_depth(interval.bottom_m, unit)}"
+    return f"{interval.top_m / METRES_PER[unit]:,.0f}–{whole_depth(interval.bottom_m, unit)}"
 
 
 def top_of_cement(ledger: pl.DataFrame, scale: Scale) -> TopOfCement:

@@ -26,7 +26,7 @@ class Cause:
 
 # After Paul Tol's "muted" palette, which colour-blind readers can tell apart. Its greens would read as a pass.
 BUILT_IN_CAUSES = (
-    Cause("galaxy", "Galaxy", "#aa4499", "Oval fringes on a solid map, echoed from the next interface"),
+    Cause("galaxy", "Galaxy", "#aa4499", "Oval fringes on the map, echoed from the next interface"),
     Cause("channel", "Channel", "#882255", "A stripe of fluid, connected along the pipe"),
     Cause("fast_formation", "Fast formation", "#ddcc77", "The formation arrives before the casing"),
     Cause("microannulus", "Micro-annulus", "#44aa99", "A hairline gap between the casing and the cement"),

@@ -41,7 +41,7 @@ def _table(
 def intervals(diagnosis: Diagnosis, scope: Scope) -> Iterator[Block]:
     """Sum up what the depths count as, and then list them in a full report, or if they are few."""
     covered = scope.window(diagnosis.case)
-    listed = _cut(diagnosis.intervals, covered)
+    listed = _cut(diagnosis.standing_intervals, covered)
     is_listed = scope.full or listed.height <= MOST_SHORT_ROWS
     yield _totals(diagnosis, covered, "" if is_listed else f"The full report lists all {listed.height:,} intervals.")
     if is_listed:
@@ -54,18 +54,20 @@ def _cut(table: pl.DataFrame, window: Interval) -> pl.DataFrame:
 
 
 def _totals(diagnosis: Diagnosis, covered: Interval, note: str) -> Block:
-    unit, top_m = diagnosis.case.depth_unit, diagnosis.top_of_cement.depth_m
+    unit, top_m = diagnosis.case.depth_unit, diagnosis.standing_top_m
     parts = {"All depths": covered}
     if top_m is not None and covered.top_m < top_m < covered.bottom_m:
         parts = {
-            "Above the computed top of cement": Interval(covered.top_m, top_m),
-            "Below the computed top of cement": Interval(top_m, covered.bottom_m),
+            "Above the top of cement": Interval(covered.top_m, top_m),
+            "Below the top of cement": Interval(top_m, covered.bottom_m),
         }
     zones = {f"{mark} {each.zone.name}": each.zone for mark, each in diagnosis.marked.items()}
     parts |= {name: zone for name, zone in zones.items() if zone.overlap_m(covered)}
 
     def row(name: str, part: Interval) -> list[Cell | str]:
-        lengths = _cut(diagnosis.intervals, part).select("state", length_m=pl.col("bottom_m") - pl.col("top_m"))
+        lengths = _cut(diagnosis.standing_intervals, part).select(
+            "state", length_m=pl.col("bottom_m") - pl.col("top_m")
+        )
         totals_m = {state: float(lengths.filter(state=state)["length_m"].sum()) for state in STATES}
         totals_m["unknown"] += part.length_m - sum(totals_m.values())  # where a zone runs past the log
         words = (format_length(each_m, unit) if each_m > 1e-6 else "–" for each_m in totals_m.values())

@@ -10,6 +10,8 @@ from cemcore.diagnosis.isolation import VERDICT_TITLES
 OUTCOME_TITLES: dict[str, str] = dict(VERDICT_TITLES.items(), no_zones="No zones", not_diagnosed="Not diagnosed")
 """What the column `verdict` can hold. A case with no zones has intervals that qualify, but no verdict."""
 
+NO_LOG = "Import a cement log"
+
 _TEXT, _NUMBER = pl.String(), pl.Float64()
 COLUMNS = pl.Schema(
     {
@@ -56,7 +58,7 @@ def field_table(field: Sequence[FieldCase]) -> pl.DataFrame:
 def _zones(field_case: FieldCase) -> Iterator[dict[str, object]]:
     if (diagnosis := field_case.diagnosis) is None:
         verdicts = dict.fromkeys(("verdict", "computed_verdict"), "not_diagnosed")
-        action = "See what went wrong" if field_case.case.sources else "Import a cement log"
+        action = "See what went wrong" if field_case.case.sources else NO_LOG
         yield {**verdicts, "action": action, "next_step": field_case.problem}
         return
     unit, opinion, is_zoned = diagnosis.case.depth_unit, diagnosis.opinion, diagnosis.is_zoned

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import polars as pl
 
 from cemcore.diagnosis.diagnosis import Diagnosis
-from cemcore.diagnosis.opinion import below_top
 from cemcore.domain.cases import SOURCES, CaseSummary
 from cemcore.domain.labels import UNLABELLED, Label, segment_labels, settled
 from cemcore.exports.overrulings import overrulings, with_overruled
@@ -43,11 +42,8 @@ def segment_table(
 
 def interval_table(diagnosis: Diagnosis) -> pl.DataFrame:
     """Return a row for each interval of the diagnosis. Nothing above the interpreter's top of cement counts."""
-    rows = diagnosis.intervals.with_columns(computed_state="state")
-    if top := diagnosis.opinion.top:
-        rows = below_top(rows, top.depth_m)
     names = pl.col("grade").replace_strict(diagnosis.scale.numbers, diagnosis.scale.classes, default=None)
-    table = rows.select(
+    table = diagnosis.standing_intervals.select(
         "top_m",
         "bottom_m",
         "grade",

@@ -17,12 +17,14 @@ def casing_sizes(diagnosis: Diagnosis, header: Case) -> str:
 
 def context_facts(diagnosis: Diagnosis) -> list[tuple[str, Cell]]:
     """Give the facts that a reader needs beside the verdicts: the planned top, and where there is an outer casing."""
-    case, unit, found_m = diagnosis.case, diagnosis.case.depth_unit, diagnosis.top_of_cement.depth_m
+    case, unit, found_m = diagnosis.case, diagnosis.case.depth_unit, diagnosis.standing_top_m
     facts = []
     for planned in diagnosis.context.all("planned_top"):
         if is_for_logged(planned, diagnosis.cased, case.extent):
             short_m = 0 if found_m is None else found_m - planned.span.top_m
-            against = f"The log's is {format_length(abs(short_m), unit)} {'deeper' if short_m > 0 else 'shallower'}"
+            against = (
+                f"The top of cement is {format_length(abs(short_m), unit)} {'deeper' if short_m > 0 else 'shallower'}"
+            )
             facts.append(("Planned top", Cell(planned.depths(unit), against if short_m else "")))
     log = Interval(case.top_m, case.bottom_m)
     if inside := [each.intersection(log) for each in diagnosis.cased if each.outer and each.overlap_m(log)]:

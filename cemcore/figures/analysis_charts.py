@@ -133,7 +133,9 @@ def correlation_chart(reliability: Reliability) -> Spec:
 
 def windows_chart(reliability: Reliability, error_title: str) -> Spec:
     levels, errors = np.array(reliability.windows).T
-    xaxis = _axis("Reliability, averaged over 50 ft", tickvals=[1, 2, 3], ticktext=["Good", "Intermediate", "Bad"])
+    xaxis = _axis(
+        "Reliability, averaged over 50 ft", tickvals=[1, 2, 3], ticktext=["Reliable", "Intermediate", "Unreliable"]
+    )
     return chart([_dots(levels, errors)], 300, xaxis=xaxis, yaxis=_axis(error_title))
 
 

@@ -14,6 +14,7 @@ from cemcore.figures.tracks import Band, Swatch, Track
 MARK_COLOURS = (MARK, "#6b7280")
 """Of the top of cement that stands, and of the computed one where that is overruled."""
 HEIGHT_PX = 590
+ON_HATCHING = {"color": "white", "shadow": "auto"}  # a dark outline keeps the letters apart from the white lines
 
 
 def bar_marker(swatch: Swatch) -> Spec:
@@ -43,6 +44,7 @@ def band_chart(tracks: Sequence[Track], window: Interval, unit: DepthUnit, marks
                         "base": [band.top_m / metres for band in bands],
                         "y": [band.length_m / metres for band in bands],
                         "text": [band.text if band.length_m > window.length_m / 30 else "" for band in bands],
+                        "insidetextfont": ON_HATCHING if swatch.hatched else {},
                         "textposition": "inside",
                         "insidetextanchor": "middle",
                         "textangle": 0,

@@ -2,9 +2,13 @@
 
 import math
 from html import escape
-from typing import Any
+from typing import Any, cast
+
+from PIL import ImageColor
 
 from cemcore.figures.log import Spec
+
+_MID_GREY = 118  # of 255, on which black and white have the same contrast
 
 
 def literal(text: str) -> str:
@@ -37,6 +41,11 @@ def name_axis(names: list[str], **options: Any) -> Spec:
     return {**ticks, "showgrid": False, "zeroline": False, "automargin": True, "ticklabeloverflow": "allow", **options}
 
 
+def _text_colour(background: str) -> str:
+    """Choose black or white. Plotly's own choice is a grey that is hard to read on a mid tone."""
+    return "black" if cast(int, ImageColor.getcolor(background, "L")) > _MID_GREY else "white"
+
+
 def share_bars(rows: list[str], parts: list[tuple[str, str, list[float]]], axis_title: str) -> Spec:
     """Draw a stacked bar for each row. Each part is a title, a colour and its share in each row."""
     bars = [
@@ -48,6 +57,7 @@ def share_bars(rows: list[str], parts: list[tuple[str, str, list[float]]], axis_
             "y": list(range(len(rows))),
             "marker": {"color": colour},
             "text": [f"{share:.0%}" if share >= 0.04 else "" for share in shares],
+            "insidetextfont": {"color": _text_colour(colour)},
             "textposition": "inside",
             "insidetextanchor": "middle",
             "textangle": 0,

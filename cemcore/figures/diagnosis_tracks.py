@@ -60,7 +60,7 @@ def top_track(diagnosis: Diagnosis) -> list[Track]:
 def state_track(diagnosis: Diagnosis, title: str = COUNTS_AS) -> Track:
     bands = [
         _band(top_m, bottom_m, STATES[state], STATES[state].title + (f": {reason}" if reason else ""))
-        for top_m, bottom_m, state, reason in merged(diagnosis.intervals, "state", "reason").iter_rows()
+        for top_m, bottom_m, state, reason in merged(diagnosis.standing_intervals, "state", "reason").iter_rows()
     ]
     return Track(title, BAND_WIDTH, bands=bands, legend=list(STATES.values()))
 

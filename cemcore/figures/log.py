@@ -80,7 +80,8 @@ def still_log(tracks: Sequence[Track], window: Interval, unit: DepthUnit, height
         named = {axis.name: axis.colour or "gray" for axis in reversed(track.axes)}
         return "<br>".join(f'<span style="color:{colour}">{escape(name)}</span>' for name, colour in named.items())
 
-    above = {"y": 1, "yref": "paper", "yanchor": "bottom", "showarrow": False, "font": {"size": 12}}
+    font = {"size": 12, "color": "gray"}  # the theme's colour is translucent, which would fade every name
+    above = {"y": 1, "yref": "paper", "yanchor": "bottom", "showarrow": False, "font": font}
     layout["annotations"] = [
         {"x": sum(side) / 2, "text": heading(track), **above} for track, side in zip(tracks, sides, strict=True)
     ]

@@ -12,7 +12,7 @@ from cemcore.figures.tracks import BAND_WIDTH, Band, Swatch, Track
 
 OUTER = Swatch("Well", "Outer casing", "#8a5a2b", hatched=True)
 STEEL = Swatch("Well", "Logged casing", "#4b5563")
-SHOE = Swatch("Well", "Shoe", "#111111")
+SHOE = Swatch("Well", "Shoe", "#7c3aed")
 PLANNED = Swatch("Well", "Planned cement", "#7fb3a4")
 PERFORATED = Swatch("Well", "Perforations", "#d6336c")
 _GOLDEN_TURN = 0.382  # of the colour wheel, which keeps each hue far from those before it

@@ -14,6 +14,7 @@ from cemcore.readers import limits, names
 from cemcore.readers.files import AnyPath, naming_errors
 from cemcore.readers.interval_depths import IntervalRow
 from cemcore.readers.interval_table import INTERVAL_FIELDS, Fields, read_intervals
+from cemcore.readers.names import LABEL_NAMES
 from cemcore.readers.tables import read_tables
 
 SOURCE_NAMES: dict[Source, tuple[str, ...]] = {
@@ -23,7 +24,7 @@ SOURCE_NAMES: dict[Source, tuple[str, ...]] = {
 }
 _FLAGS = ("blind", "unsure", "assisted")
 _FIELDS: Fields = {
-    "label": ("label", "class", "quality", "grade", "bondquality", "cementquality", "classification", "isolation"),
+    "label": LABEL_NAMES,
     "source": ("source", "tool", "measurement", "log", "logtype"),
     "author": ("author", "interpreter", "labelledby", "labeledby"),
     **{flag: (flag,) for flag in _FLAGS},

@@ -9,6 +9,7 @@ from cemcore.domain import units
 # In order of preference.
 DEPTH_NAMES = ("dept", "depth", "tdep", "md", "depthmd", "measureddepth", "mdepth", "dep", "dpth", "logdepth")
 TOP_NAMES = ("top", "from", "start", "topdepth", "depthtop", "topmd", "mdtop", "depthfrom", "fromdepth", "startdepth")
+LABEL_NAMES = ("label", "class", "quality", "grade", "bondquality", "cementquality", "classification", "isolation")
 PLACEHOLDERS = ("", "unknown", "na", "none", "null", "99925")  # the keys of what a header says when it knows nothing
 WELL_NAMES = ("well", "wellname", "wellbore", "wellborename", "wn")
 _BRACKETED_UNIT = re.compile(r"(.+?)\s*[(\[]\s*(?![\d.\s-]+[)\]])([^()\[\]]*?)\s*[)\]]")

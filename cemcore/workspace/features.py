@@ -119,6 +119,6 @@ def extras_notes(
             yield f"{name} is in {' and '.join(sorted(set(units.values()) - {''}))}, and is used as it was logged."
     for each in detectors:
         title = workspace.causes()[each.cause].title
-        yield f"The detector learned from {each.tags} tags of {title} is a feature."
+        yield f"The model also uses a detector of {title}, which was learned from {each.tags} tags."
         for well in each.own_wells:
-            yield f"Other wells have too few tags of {title}, so {well} has that feature from its own tags."
+            yield f"Other wells have too few tags of {title}, so {well} has that detector from its own tags."

@@ -7,8 +7,12 @@ import polars as pl
 import pytest
 
 from cemcore.diagnosis.top_of_cement import top_of_cement
+from cemcore.domain.context import Item
 from cemcore.domain.intervals import Interval
+from cemcore.domain.labels import Label
 from cemcore.domain.scales import BUILT_IN_SCALES, FIVE, GOOD_BAD
+from cemcore.figures.diagnosis_tracks import state_track
+from tests.synthetic import CURVES, Well
 
 FT = 0.3048
 
@@ -99,3 +103,18 @@ def test_the_command_and_the_report_give_the_patches_and_the_good_cement(workspa
     for text in (cemcore("diagnose", case).stdout, (tmp_path / "report.html").read_text()):
         assert "Patches of bond in the free pipe" in text
         assert "Top of good cement" in text
+
+
+def test_the_top_of_good_cement_comes_with_the_first_interval_that_qualifies(workspace):
+    name = workspace.add_case(Well((0, 1, 1, 1), CURVES).case()).case  # good cement from 1,040 m to 1,160 m
+    first = "Top of good cement: 1,040 m. The first interval that qualifies for 30 m continuous starts"
+    assert workspace.diagnose(name).good_cement == f"{first} there."
+    workspace.add_labels(name, [Label(1050, 1070, "sonic", 2)])
+    assert workspace.diagnose(name).good_cement == f"{first} only at 1,070 m."
+    workspace.change_context(name, [Item("planned_top", top_m=1000)])
+    workspace.overrule_top_of_cement(name, 1140, "Returns were lost.")
+    report = workspace.report_bytes(name, "html").decode()
+    assert "No interval qualifies for 30 m continuous beyond doubt." in report
+    assert "The top of cement is 140 m deeper" in report
+    counted = state_track(workspace.diagnose(name)).bands
+    assert [band.top_m for band in counted if band.about == "Good"] == [1140]

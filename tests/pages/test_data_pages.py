@@ -36,9 +36,17 @@ def test_a_log_is_corrected_previewed_and_imported(workspace, open_page):
 
 def test_one_bad_file_does_not_stop_the_others(workspace, open_page):
     app = open_page("import_data")
+    app.session_state["workspace"] = app.query_params["workspace"] = "demo"
     app.file_uploader[0].upload("bad.dlis", b"nonsense").upload("good.csv", LOG.replace(b"Depth", b"Depth (m)")).run()
     assert "Not imported. bad.dlis" in words(press(app, "Import 2 files"))
     assert [case.name for case in workspace.cases()] == ["good"]
+    assert app.session_state["workspace"] == "own"  # or Field would go on showing the demo
+
+
+def test_labels_that_are_dropped_as_a_log_are_sent_to_their_own_import(open_page):
+    app = open_page("import_data")
+    app.file_uploader[0].upload("bond.csv", b"Well,Top,Bottom,Label\nF-9,150,177,Good\nF-11,178,187,Poor\n").run()
+    assert "It is a table of labels" in words(app)
 
 
 def test_server_files_come_only_from_the_named_folder(open_page, tmp_path, monkeypatch):

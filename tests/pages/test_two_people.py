@@ -7,6 +7,7 @@ import pytest
 from cemcore import InputError
 from cemcore.domain.cases import Channel
 from cemcore.domain.causes import BUILT_IN_CAUSES, Cause
+from cemcore.domain.context import Item
 from cemcore.domain.scales import FIVE, SIX
 from cemcore.domain.settings import Setting
 from tests.cases import CALIBRATED, sonic, sonic_case
@@ -35,6 +36,26 @@ def test_a_renamed_case_is_still_the_one_that_is_saved_and_archived(two_cases, o
     assert [(case.name, case.well, case.depth_unit) for case in two_cases.cases(archived=True)] == [
         ("D", "North", "ft")
     ]
+
+
+def test_an_old_link_follows_a_renamed_case_until_another_takes_its_name(two_cases, open_page):
+    two_cases.update_case("B", name="C")
+    two_cases.update_case("C", name="D")
+    assert box(open_page("cases", case="B", part="details").text_input, "Name").value == "D"
+    two_cases.update_case("A", name="B")
+    assert box(open_page("cases", case="B", part="details").text_input, "Name").value == "B"
+    two_cases.delete_case("D")
+    assert "no case “C”" in words(open_page("cases", case="C"))
+
+
+def test_context_is_undone_on_the_page_and_never_a_colleagues_later_change(two_cases, open_page):
+    two_cases.change_context("A", [Item("formation", "Shale", 1010)])
+    app = open_page("import_data", kind="context")
+    two_cases.change_context("A", [Item("formation", "Sand", 1050)])
+    press(app, "Undo: 1 added in A")
+    assert len(two_cases.context("A").items) == 2
+    press(open_page("diagnosis", case="A", view="well"), "Undo: 1 added")
+    assert [each.name for each in two_cases.context("A").items] == ["Shale"]
 
 
 def test_an_action_on_a_deleted_case_is_refused(two_cases, open_page):

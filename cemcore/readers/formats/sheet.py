@@ -21,10 +21,21 @@ _QUANTITY = re.compile(r"\s*['(]?[-+−]?[\d.,'’\s]{0,60}\d\.?(?:[eE][-+]?\d+)
 def read(path: Path, options: LogOptions) -> list[RawLog]:
     """Read a log from each sheet that has rows of numbers."""
     tables = read_tables(path, options.most_rows, options.encoding, options.depth_names)
+    if tables and not options.counts_rows and all(_holds_labels(table, options) for table in tables):
+        raise InputError(
+            "It is a table of labels, and no log. Import it under Labels, or with `cemcore import-labels`."
+        )
     logs = [log for table in tables for log in _logs(table, len(tables) > 1, options)]
     if not logs:
         raise InputError("It has no rows of numbers under its header. Export it again with its data.")
     return logs
+
+
+def _holds_labels(table: Table, options: LogOptions) -> bool:
+    """Tell whether a table has tops and classes, and no depth that would make it a log."""
+    keys = set(map(names.header_key, table.headers))
+    has_depth = options.depth_column or keys.intersection(names.DEPTH_NAMES)
+    return not (has_depth or keys.isdisjoint(names.TOP_NAMES) or keys.isdisjoint(names.LABEL_NAMES))
 
 
 def _logs(table: Table, name_sheet: bool, options: LogOptions) -> Iterator[RawLog]:

@@ -44,7 +44,10 @@ def shares(explained: pl.DataFrame, causes: Mapping[str, Cause], source: str) ->
     if not parts:
         st.caption("This source has no errors, or no labels to find them by.")
         return
-    chart, table = st.columns([5, 6]) if len(parts) <= MOST_BESIDE else (st.container(), st.container())
+    if len(parts) <= MOST_BESIDE:
+        chart, table = st.columns([5, 6])
+    else:  # folded, so that the tabs below it stay on the screen
+        chart, table = st.container(), st.expander("The same as a table")
     with chart:
         show_chart(share_bars(["All cases", *names], parts, "Share of the error"), "causes")
     table.dataframe(tables.explained_table(own, causes).drop("Source"), hide_index=True)

@@ -21,6 +21,7 @@ from cemcore.workspace.catalogue import summary_by_id
 from cemcore.workspace.exporting import Table, kinds_of
 
 TABLES: dict[Table, str] = {
+    "verdicts": "Verdicts, by zone",
     "intervals": "Final grades, by interval",
     "segments": "Predictions, by the metre",
     "labels": "Labels of every author",

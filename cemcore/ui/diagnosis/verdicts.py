@@ -35,10 +35,8 @@ def summary(workspace: Workspace, diagnosis: Diagnosis) -> None:
             for title, value in _counts(diagnosis).items():
                 st.metric(title, value)
         computed = f"Computed top: {top.title(unit)}. " if own else ""
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption(
-                plain(f"{computed}{top.details(unit)} Top of good cement: {top.good_title(unit)}."), width="stretch"
-            )
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.caption(plain(f"{computed}{top.details(unit)} {diagnosis.good_cement}"), width="stretch")
             overruling.top_button(diagnosis)
         overruling.top_of_cement(workspace, diagnosis)
         st.caption(_basis(workspace, diagnosis))

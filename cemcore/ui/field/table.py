@@ -7,7 +7,7 @@ import polars as pl
 import streamlit as st
 
 from cemcore.domain.units import DepthUnit, format_range
-from cemcore.exports.field import OUTCOME_TITLES
+from cemcore.exports.field import NO_LOG, OUTCOME_TITLES
 from cemcore.exports.tables import in_unit, table_bytes
 from cemcore.figures.field_strips import HEIGHT_PX
 from cemcore.ui.diagnosis.verdicts import BADGES
@@ -81,7 +81,9 @@ def show(rows: pl.DataFrame, unit: DepthUnit) -> None:
     ends_m = rows.select("best_top_m", "best_bottom_m").iter_rows()
     best = pl.Series([None if top_m is None else format_range(top_m, bottom_m, unit) for top_m, bottom_m in ends_m])
     shown = in_unit(rows.with_columns(computed), unit).with_columns(
-        pl.col("verdict", "computed_verdict").replace(words), best=best.cast(pl.String), Open=pl.lit("Open")
+        pl.col("verdict", "computed_verdict").replace(words),
+        best=best.cast(pl.String),
+        Open=pl.when(pl.col("action") != NO_LOG).then(pl.lit("Open")),
     )
     text, links = st.column_config.TextColumn, [{"case": name, "view": "verdicts"} for name in rows["case"]]
 
@@ -96,9 +98,9 @@ def show(rows: pl.DataFrame, unit: DepthUnit) -> None:
         "action": text("What to do next", help="Open the zone for the details, or see the last column."),
         "Open": link_column("diagnosis", links, "open-zone"),
         f"top_of_cement_{unit}": number("Top of cement", "Where free pipe ends. Empty if that is not on the log."),
-        f"computed_top_of_cement_{unit}": number("Computed top", "The top of cement before it was overruled."),
         f"margin_{unit}": number("Margin", "The cement that is good beyond doubt, less what the rule asks.", "%+.1f"),
         "best": text("Best interval", help="The longest unbroken cement that is good beyond doubt."),
+        f"computed_top_of_cement_{unit}": number("Computed top", "The top of cement before it was overruled."),
         "assumed": text("Assumed", help="Neither stated in the file, nor measured on the log."),
         "qualifying": text("Places for a plug", help="Each of these intervals is long enough for the rule."),
         "rule": text("Rule"),

@@ -159,6 +159,8 @@ def _import_all(workspace: Workspace, drop: Drop) -> None:
         steps = workspace.import_logs(drop.incoming(), list(drop.steps.values()))
     refusals = [*drop.faults.values(), *(f"{s.file}: {s.reason}" for s in steps if s.outcome == "refused")]
     results = [step for step in steps if step.outcome != "refused"]
+    if results:
+        leave_demo()
     if refusals:
         for each in refusals:
             st.error(f"Not imported. {refusal(each)}", icon=":material/error:")
@@ -169,11 +171,12 @@ def _import_all(workspace: Workspace, drop: Drop) -> None:
     st.session_state["import-results"] = results
     _case.clear()
     forget_files("logs")
-    leave_demo()
     st.rerun()
 
 
 def _report(results: list[Imported]) -> None:
+    if results:
+        link_to("field", "See all wells on Field", workspace="own")
     for result in results:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.success(plain(f"{result.file}: {result.sentence}"), icon=":material/check:")

@@ -20,6 +20,7 @@ from cemcore.workspace.checking import checks_by_case
 
 SIGNS: dict[Outcome, str] = {"passed": "✓", "failed": "Fails:", "not_made": "Not checked:"}
 COLOURS: dict[Outcome, str] = {"passed": "blue", "failed": "red", "not_made": "gray"}
+ROWS_UNFOLDED = 20  # a longer table scrolls in a box of its own
 WRAPPING_ROW_PX = 66  # Streamlit wraps the text of a row that is higher than 4 rem
 
 
@@ -69,6 +70,7 @@ def _all_cases(workspace: Workspace, row: Container) -> None:
     st.dataframe(
         pl.DataFrame(rows),
         hide_index=True,
+        height="content" if len(rows) <= ROWS_UNFOLDED else "auto",
         key="checks",
         on_select=open_log,
         selection_mode="single-cell",

@@ -10,11 +10,13 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from cemcore import Workspace
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.intervals import Interval
 from cemcore.domain.runs import Run
 from cemcore.domain.scales import Scale
 from cemcore.ui.shared.text import SOURCE_TITLES, plain
+from cemcore.workspace.catalogue import formerly_named
 
 Option = TypeVar("Option")
 WINDOW = ("top_m", "bottom_m", "item")
@@ -103,10 +105,14 @@ def set_link(**parameters: str | None) -> None:
     st.query_params.from_dict({name: value for name, value in merged.items() if value is not None})
 
 
-def choose_case(cases: Sequence[CaseSummary], clears: Sequence[str] = ()) -> CaseSummary:
-    """Return the chosen case. It stays the same case when somebody renames it, and the address follows."""
+def choose_case(
+    workspace: Workspace, cases: Sequence[CaseSummary], clears: Sequence[str] = (), widest_px: int = 330
+) -> CaseSummary:
+    """Return the chosen case. An open page and an old link both follow a case that somebody renames."""
     options, linked = {case.name: case for case in cases}, st.query_params.get("case", "")
     listed_id = st.session_state.get("listed-cases", {}).get(linked)
+    if listed_id is None and linked and linked not in options:
+        listed_id = formerly_named(workspace, linked)
     if renamed := next((case.name for case in cases if case.id == listed_id and case.name != linked), None):
         st.toast(f"{plain(linked)} is now named {plain(renamed)}.", icon=":material/info:")
         set_link(case=renamed)
@@ -115,7 +121,7 @@ def choose_case(cases: Sequence[CaseSummary], clears: Sequence[str] = ()) -> Cas
     def title(case: CaseSummary) -> str:
         return f"{case.name} (archived)" if case.archived else case.name
 
-    width = min(max(180, 60 + 8 * max(len(title(case)) for case in cases)), 330)  # to fit the longest name
+    width = min(max(180, 60 + 8 * max(len(title(case)) for case in cases)), widest_px)  # to fit the longest name
     return choose("Case", "case", options, title, clears=(*WINDOW, *clears), width=width, strict=True)
 
 

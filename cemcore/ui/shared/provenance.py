@@ -45,4 +45,4 @@ def findings_table(findings: Sequence[Finding]) -> None:
     if rows:
         st.dataframe(pl.DataFrame(rows), hide_index=True)
     else:
-        st.caption("Nothing needed repair.")
+        st.caption("Findings are what the import had to repair or leave out. There are none.")

@@ -73,6 +73,6 @@ def comparison(reliability: Reliability, key: str, scored_on: str, error_title: 
     }
     levels.dataframe(table, hide_index=True, column_config=formats, placeholder="–")
     levels.caption(
-        f"Scored on {scored_on}. The clusters{' (not the confidence)' if best.method == CONFIDENCE else ''} are of "
-        f"{plain(', '.join(reliability.features))}, fitted on a sample of up to {FITTED_ROWS} rows."
+        f"Scored on {scored_on}. The clusters{' (not the confidence)' if best.method == CONFIDENCE else ''} were "
+        f"fitted on up to {FITTED_ROWS} rows of these features: {plain('; '.join(reliability.features))}."
     )
