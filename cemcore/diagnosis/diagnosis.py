@@ -182,7 +182,7 @@ def diagnose(
     collars = (each for each in evidence.detections if each.cause == "collar")
 
     def judged(counted: pl.DataFrame) -> tuple[ZoneVerdict, ...]:
-        return tuple(judge(zone, counted, rule, case.depth_unit, evidence.references) for zone in zones)
+        return tuple(judge(zone, counted, rule, case.depth_unit, evidence.references, evidence.sized) for zone in zones)
 
     top, verdicts = top_of_cement(pieces, evidence.scale), judged(pieces)
     under_top = judged(below_top(pieces, statements.top.depth_m)) if statements.top else verdicts

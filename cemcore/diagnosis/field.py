@@ -89,7 +89,7 @@ def _to_settle(diagnosis: Diagnosis, verdict: ZoneVerdict) -> Step:
         text = f"The cement in {place} is inside an outer casing. Find a log of the cement behind that one."
         return Step("Find the outer log", text)
     if verdict.remedy:
-        return Step("Confirm the calibration" if verdict.unchecked else "Enter what is assumed", verdict.remedy)
+        return Step("Confirm the calibration" if verdict.unchecked else "Enter what is missing", verdict.remedy)
     if verdict.good.meet(verdict.rule):
         return Step("Label what is in doubt", f"Look at the doubtful cement in {place}, and label it.")
     if not verdict.zone.overlap_m(diagnosis.case.extent):

@@ -119,9 +119,17 @@ def length_rounded_down(length_m: float, unit: DepthUnit) -> str:
 
 
 def judge(
-    zone: Zone, ledger: pl.DataFrame, rule: Rule, unit: DepthUnit, references: Sequence[Reference] = ()
+    zone: Zone,
+    ledger: pl.DataFrame,
+    rule: Rule,
+    unit: DepthUnit,
+    references: Sequence[Reference] = (),
+    sized: Sequence[Interval] = (),
 ) -> ZoneVerdict:
-    """Give a zone its verdict, by its own rule or else by this one. The `references` serve only to word the remedy."""
+    """Give a zone its verdict, by its own rule or else by this one.
+
+    The `references`, and the depths over which the casing is `sized`, serve only to word the remedy.
+    """
     pieces, rule = _within(zone, ledger), zone.rule or rule
     sure, good, in_range = (_lengths(pieces, counts) for counts in (_SURE, _GOOD, _IN_RANGE))
     possible = _lengths(pieces, _IN_RANGE | (pl.col("state") == "unknown"))
@@ -139,7 +147,7 @@ def judge(
     else:
         verdict, reason, deciding = "fails_rule", words.failed(zone, good), Lengths(0)
     open_pieces = words.within(deciding).filter(pl.col("turns_on") != "", verdict == "cannot_tell")
-    to_enter = remedy(open_pieces, references, _passes_from_mv(pieces, open_pieces, rule))
+    to_enter = remedy(open_pieces, references, sized, _passes_from_mv(pieces, open_pieces, rule))
     sentences = [reason, *to_enter, *words.caveats()]
     needed_mv = pieces.select(pl.col("isolating_mv").median()).item()
     return ZoneVerdict(

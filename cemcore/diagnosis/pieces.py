@@ -31,7 +31,8 @@ class Unread(Interval):
 class Evidence:
     """All that is known of a case. `grades` and `features` have a row for each metre, and `labels` are all layers.
 
-    The `context` of the features is on the axis of the scale's cut-offs.
+    The `context` of the features is on the axis of the scale's cut-offs. Over the depths in `sized`, the size of the
+    casing is known.
     """
 
     logged: Interval
@@ -47,6 +48,7 @@ class Evidence:
     well: WellContext = field(default_factory=WellContext)
     cased: Sequence[Cased] = ()
     unread: Sequence[Unread] = ()
+    sized: Sequence[Interval] = ()
 
     @property
     def inside_outer_casing(self) -> list[Cased]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from cemcore.diagnosis.ledger import UNCHECKED
+from cemcore.domain.intervals import Interval
 from cemcore.domain.scales import Scale
 from cemcore.domain.settings import Reference
 
@@ -15,7 +16,9 @@ UNCHECKED_SCALE = (
 )
 
 
-def remedy(open_pieces: pl.DataFrame, references: Sequence[Reference], passes_from_mv: float | None) -> list[str]:
+def remedy(
+    open_pieces: pl.DataFrame, references: Sequence[Reference], sized: Sequence[Interval], passes_from_mv: float | None
+) -> list[str]:
     """Word the remedy for the pieces of a ledger that turn on a reference. There may be none."""
 
     def unknown(*keys: str) -> Reference | None:
@@ -32,7 +35,10 @@ def remedy(open_pieces: pl.DataFrame, references: Sequence[Reference], passes_fr
         sentences += [_taken(each) for each in (full, free) if each]
         wanted = ["the slurry's full-bond value"] if full or not free else []
         if free:
-            wanted.append("the casing size or the free-pipe value" if free.unit == "mV" else "the free-pipe value")
+            tops_m = open_pieces["top_m"]
+            is_sized = all(any(each.top_m <= top_m < each.bottom_m for each in sized) for top_m in tops_m)
+            size = "the casing size or " if free.unit == "mV" and not is_sized else ""
+            wanted.append(f"{size}the free-pipe value")
         sentences.append(f"Enter {', or '.join(wanted)}.")
     if open_pieces["unchecked"].any():
         sentences.append(UNCHECKED_SCALE)

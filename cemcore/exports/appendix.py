@@ -41,7 +41,7 @@ def _table(
 def intervals(diagnosis: Diagnosis, scope: Scope) -> Iterator[Block]:
     """Sum up what the depths count as, and then list them in a full report, or if they are few."""
     covered = scope.window(diagnosis.case)
-    listed = _cut(diagnosis.standing_intervals, covered)
+    listed = _cut(diagnosis.standing_intervals.drop("computed_state"), covered)
     is_listed = scope.full or listed.height <= MOST_SHORT_ROWS
     yield _totals(diagnosis, covered, "" if is_listed else f"The full report lists all {listed.height:,} intervals.")
     if is_listed:

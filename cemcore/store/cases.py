@@ -82,6 +82,12 @@ def formerly_named(db: Cursor, name: str) -> int | None:
     return found
 
 
+def stated_sizes(db: Cursor, key: int) -> list[Interval]:
+    """Return the depths over which a header or a person has stated the size of the casing."""
+    query = "SELECT top_m, bottom_m FROM settings WHERE case_id = ? AND key = 'casing_od_in' AND origin != 'assumed'"
+    return records(db, Interval, query, key)
+
+
 def identities(db: Cursor, keys: Sequence[int] | None = None) -> dict[int, dict[str, str]]:
     """Return what the headers say of the well and the job, for each case by its id."""
     query = f"FROM identities WHERE {OF_CASES}"

@@ -72,6 +72,7 @@ def diagnose(
         zones = judged_zones(self, summary, well) if zones is None else tidied(zones)
         with self._lease.read() as db:
             statements = store.opinions.statements(db, summary.id)
+            sized = [*store.cases.stated_sizes(db, summary.id), *(each for each in strings if each.logged)]
     labels = layers.pop(case_grades.scale.name, [])
     evidence = Evidence(
         Interval(summary.top_m, summary.bottom_m),
@@ -87,6 +88,7 @@ def diagnose(
         well,
         strings,
         unread,
+        sized,
     )
     return diagnosis.diagnose(summary, case_grades.run, evidence, zones, rule, statements)
 

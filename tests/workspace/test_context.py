@@ -13,6 +13,7 @@ from cemcore.domain.labels import Label
 from cemcore.domain.settings import Setting
 from cemcore.domain.zones import Rule, Zone
 from cemcore.workspace.references import reference_sections
+from tests.synthetic import Well
 from tests.workspace.test_strings import PRODUCTION, SURFACE, bonded
 
 
@@ -149,3 +150,19 @@ def test_an_undo_follows_a_renamed_well_but_not_a_case_that_joins_another(field)
     field.update_case("North", well="Renamed")
     field.update_case("South", well="Renamed")
     assert list(field.last_context_change()) == ["North"]
+
+
+def test_the_remedy_asks_for_the_casing_size_only_while_it_is_unknown(workspace):
+    name = workspace.add_case(Well((0.5, 0.78), ("amplitude",)).case()).case
+
+    def remedy():
+        return workspace.diagnose(name).verdicts[0].remedy
+
+    assert "the casing size or the free-pipe value" in remedy()
+    workspace.change_context(name, [Item("casing", bottom_m=1300, od_in=9.625)])
+    from_context = remedy()
+    assert "or the free-pipe value" in from_context
+    assert "casing size" not in from_context
+    workspace.undo_context()
+    workspace.set_settings(name, [Setting("casing_od_in", 9.625)])
+    assert remedy() == from_context

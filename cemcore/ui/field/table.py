@@ -92,8 +92,8 @@ def show(rows: pl.DataFrame, unit: DepthUnit) -> None:
 
     columns: dict[str, Any] = {
         "case": text("Case", help="One logging pass of a well.", pinned=True),
-        "zone": text("Zone"),
         "verdict": text("Verdict", help="The interpreter's where there is one, else the computed one."),
+        "zone": text("Zone"),
         "computed_verdict": text("Computed", width=110, help="The computed verdict, where the interpreter's differs."),
         "action": text("What to do next", help="Open the zone for the details, or see the last column."),
         "Open": link_column("diagnosis", links, "open-zone"),
