@@ -8,7 +8,7 @@ from tests.dashboard import VIEWER, click_cell, drag, point_at, viewer_ready
 def test_from_the_overview_to_a_tag_that_outlives_the_server(demo, server, tab):
     page = tab(name=None)
     page.goto(server.url())
-    page.get_by_role("link", name="See how it carries over between wells").click()
+    page.get_by_role("link", name="See how the model does on each well").click()
     click_cell(page, 1 * 5 + 2)  # B on C
     expect(page.get_by_text("Simulated B → Simulated C")).to_be_visible()
     page.get_by_role("link", name="Inspect these errors").click()

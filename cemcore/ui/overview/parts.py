@@ -53,7 +53,7 @@ def next_step(workspace: Workspace) -> NextStep:
         return NextStep("every error has a cause.", "causes", "See what they explain")
     dangerous = untagged["false_good"].sum()
     advice = f"{counted(untagged.height, 'error')} to tag; {dangerous or 'none'} of them call bad cement good."
-    return NextStep(advice, "cross_case", "See how it carries over between wells", {"run": str(run.id)})
+    return NextStep(advice, "cross_case", "See how the model does on each well", {"run": str(run.id)})
 
 
 def cases_table(cases: Sequence[CaseSummary], counts: pl.DataFrame) -> None:
