@@ -1,6 +1,7 @@
 """Operates every control on every tab of every page. New pages, tabs and controls are found on the screen."""
 
 import shutil
+from contextlib import suppress
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -22,6 +23,7 @@ from tests.small_workspace import build, small_case
 
 MOST_OPTIONS = 4  # every option of so short a list is tried once. A longer one lists data, such as channels
 MOST_MOVES = 400
+LAST_STEPS = 2  # as many as bring back most controls: change a value, and store it
 ON_EVERY_VIEW = ("menu-", "name-", "preset ", "rule-for ")  # the keys of controls that are tried once a page
 LOG = ("Depth (m),CBL (mV)\n" + "".join(f"{1000 + n / 2},{50 - n / 5}\n" for n in range(200))).encode()
 TABLE = b"Case,Name,Top (m),Bottom (m),Label,Cause\nNorth,Seal,1500,1520,1,channel\n"
@@ -135,10 +137,14 @@ def test_no_control_raises(page, built, open_page):
         seen = dict.fromkeys(moves(app), (dict(app.query_params), path)) | seen
         done.add(name := left[0])
         assert len(done) < MOST_MOVES, "a control's label changes every time that it is used"
-        # A control that has left the screen is sought at its address, and else by doing it all again.
+        # A control that is gone is sought at its address, then by doing the last steps again, and else all.
         address, route = seen[name]
         if name not in moves(app):
             app, path = open_page(page, **address), [*path, address]
+        if name not in moves(app):
+            with suppress(KeyError):  # a step may need what an earlier one did
+                shortcut = [address, *route[-LAST_STEPS:]]
+                app, path = replay(shortcut), shortcut
         if name not in moves(app):
             app, path = replay(route), route
         path = [*path, name]
