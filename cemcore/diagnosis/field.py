@@ -75,6 +75,8 @@ def next_step(diagnosis: Diagnosis, verdict: ZoneVerdict) -> Step:
         return _to_settle(diagnosis, verdict)
     if not diagnosis.is_zoned:
         return Step("Add zones", "Add the zones that must be isolated.")
+    if standing == "meets_rule" and (lapsed := diagnosis.opinion.lapsed):  # which would hold back the report
+        return Step("Review the overruling", f"Withdraw an overruling. {lapsed[0].lapse(diagnosis.case.depth_unit)}")
     if standing == "meets_rule":
         return Step("Check, and report", "Check the log, and issue the report.")
     if not verdict.rule.is_met(zone.length_m, zone.length_m):

@@ -14,7 +14,7 @@ from cemcore.figures.tracks import Band, Swatch, Track
 MARK_COLOURS = (MARK, "#6b7280")
 """Of the top of cement that stands, and of the computed one where that is overruled."""
 HEIGHT_PX = 590
-ON_HATCHING = {"color": "white", "shadow": "auto"}  # a dark outline keeps the letters apart from the white lines
+ON_HATCHING = {"color": "black", "weight": 700, "shadow": "auto"}  # a white outline parts the letters from the lines
 
 
 def bar_marker(swatch: Swatch) -> Spec:

@@ -69,6 +69,13 @@ def test_an_overruling_stands_beside_the_computed_answer_and_no_plug_lies_above_
     assert "Returns were lost." in seal["overruled"]
 
 
+def test_an_overruling_that_has_lost_its_zone_comes_before_the_report(field):
+    field.overrule_verdict("A", "Free", "cannot_tell", "A wet micro-annulus.", "Ada")
+    assert field.field_table()["action"].to_list() == ["Settle the doubt", "Check, and report", "Add zones"]
+    field.change_zones("A", remove=[FREE])
+    assert field.field_table()["action"][0] == "Review the overruling"
+
+
 def test_cement_inside_an_outer_casing_is_no_place_for_a_plug(field):
     field.change_context("A", [Item("casing", bottom_m=1200, od_in=7), Item("casing", bottom_m=1100, od_in=9.625)])
     field.diagnose_all()

@@ -22,9 +22,7 @@ def read(path: Path, options: LogOptions) -> list[RawLog]:
     """Read a log from each sheet that has rows of numbers."""
     tables = read_tables(path, options.most_rows, options.encoding, options.depth_names)
     if tables and not options.counts_rows and all(_holds_labels(table, options) for table in tables):
-        raise InputError(
-            "It is a table of labels, and no log. Import it under Labels, or with `cemcore import-labels`."
-        )
+        raise InputError("It is a table of labels, and no log. Import it under Labels, or with import-labels.")
     logs = [log for table in tables for log in _logs(table, len(tables) > 1, options)]
     if not logs:
         raise InputError("It has no rows of numbers under its header. Export it again with its data.")

@@ -201,7 +201,7 @@ export class Log {
   ruler(x) {
     const track = this.columns.find(({ left, right }) => left <= x && x < right);
     if (!track) return "";
-    const share = (x - track.left) / (track.right - track.left);
+    const share = +((x - track.left) / (track.right - track.left)).toFixed(3); // so that a zero reads 0, not 1e-7
     const axes = track.axes.filter((axis, index, all) => all.findIndex(({ name }) => name === axis.name) === index);
     /** @param {Axis} axis */
     const reading = ({ name, unit, left, right }) =>
