@@ -27,6 +27,7 @@ class Materials:
     cement: Mask
     least_cement: Mask  # with the threshold at the top of its plausible range
     most_cement: Mask  # and at the bottom
+    likely_cement: Mask  # with no allowance for noise at its edges, so that its share is right on average
     light: Mask  # cement that is lighter than the usual threshold
     references: tuple[Reference, ...]
 
@@ -50,11 +51,12 @@ def classify(case: Case, image: ImpedanceMap) -> Materials:
         return solid & (limits.by_user | (strong & (strength > threshold)))
 
     cement, least, most = over(limits.cement), over(limits.highest_cement), over(limits.lowest_cement)
+    likely = cement & (limits.by_user | (image.bridged > (strength + limits.fluid.impedance) / 2))
     if by_likelihood is not None:
-        solid = cement = most = np.where(limits.by_user, cement, by_likelihood)
+        solid = cement = most = likely = np.where(limits.by_user, cement, by_likelihood)
         least = cement & (least | (limits.highest_cement == limits.cement))
     light = cement & (strength < CEMENT_MRAYL) & ~limits.by_user
-    return Materials(solid, ~solid & (level < limits.gas), cement, least, most, light, limits.references)
+    return Materials(solid, ~solid & (level < limits.gas), cement, least, most, likely, light, limits.references)
 
 
 def _strength(depth_m: Floats, level: Floats, solid: Mask) -> Floats:

@@ -69,10 +69,11 @@ class _Part:
 def _assess(logs: Logs, source: Source) -> _Part:
     if source == "sonic":
         log = read_sonic(logs.case)
-        sonic = measure_sonic(logs.case, log, rings_at(log.depth_m, logs.features.get("ultrasonic")))
+        rings = rings_at(log.depth_m, logs.features.get("ultrasonic"))
+        sonic = measure_sonic(logs.case, log, rings)
         found = detect("sonic", replace(logs, measured=sonic))
         references = (*sonic.free.references, *sonic.full.references, *log.references)
-        return _Part(sonic_features(sonic, found), references, found, log.collars_m, sonic.slurries)
+        return _Part(sonic_features(sonic, rings, found), references, found, log.collars_m, sonic.slurries)
     measured = measure_map(logs.case)
     found = detect("ultrasonic", replace(logs, measured=measured))
     return _Part(map_features(measured, found), measured.materials.references, found, measured.image.collars_m)

@@ -26,7 +26,7 @@ def feature_table(
     reasons = pl.Series([*faults, NO_DATA, None])
     which = np.where(graded, len(faults) + 1, np.where(shares.max(axis=0) > 0, shares.argmax(axis=0), len(faults)))
     values = {name: np.where(graded, column, np.nan) for name, column in columns.items()}
-    values["context"] = _context(values["corrected"])
+    values["context"] = among_alike(values["corrected"])
     return pl.DataFrame(
         [
             pl.Series("top_m", tops_m, pl.Int32),
@@ -45,8 +45,8 @@ def on_segments(table: pl.DataFrame, tops_m: Ints) -> pl.DataFrame:
     return joined.with_columns(reason=pl.when("logged").then("reason").otherwise(pl.lit(NO_DATA))).drop("logged")
 
 
-def _context(values: Floats) -> Floats:
-    """The mean over the neighbours that read alike, which removes noise and keeps boundaries and thin beds."""
+def among_alike(values: Floats) -> Floats:
+    """Average each metre with the neighbours that read alike. This removes noise, and keeps boundaries and thin beds."""
     lags = np.arange(-_CONTEXT_M, _CONTEXT_M + 1)
     around = np.lib.stride_tricks.sliding_window_view(np.pad(values, _CONTEXT_M, constant_values=np.nan), len(lags))
     steps = np.abs(np.diff(values))

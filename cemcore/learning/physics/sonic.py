@@ -1,4 +1,4 @@
-"""The sonic features of one casing section. The impedance map bears on its two references, and on nothing else."""
+"""The sonic features of one casing section. The map gives only its two references and the slurry's impedance."""
 
 from collections.abc import Mapping
 
@@ -8,7 +8,7 @@ import polars as pl
 from cemcore.detectors.detector import Found
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.intervals import covered_share, segments
-from cemcore.learning.physics.feature_table import feature_table
+from cemcore.learning.physics.feature_table import among_alike, feature_table
 from cemcore.signals.calibration import bond_index
 from cemcore.signals.depth import Metres, quantile, resample, rows_in, running_mean, running_median, stretches
 from cemcore.signals.measured import MeasuredSonic
@@ -27,9 +27,10 @@ _MOST_GAS = 0.1  # a ring with more may be a dry micro-annulus
 _BED_M, _QUIETEST_M = 15, 45
 _FULL_BOND_SHARES = (0.025, 0.13)  # of free pipe, from the best neat cement to foam
 _CEMENT_M = 5  # the length over which a map's cement is judged light or neat
+_MOSTLY_CEMENT, _SLURRY_M = 0.5, 61  # the rings that show the slurry, and the length over which it is followed
 
 
-def sonic_features(measured: MeasuredSonic, found: Mapping[str, Found]) -> pl.DataFrame:
+def sonic_features(measured: MeasuredSonic, rings: Rings, found: Mapping[str, Found]) -> pl.DataFrame:
     """Make a row of features for each metre of a sonic log, given what the detectors found on it."""
     log, free, full, span, valid = measured.log, measured.free, measured.full, measured.span, measured.valid
     depth, channels = log.depth_m, found["channel"].pixels
@@ -56,13 +57,16 @@ def sonic_features(measured: MeasuredSonic, found: Mapping[str, Found]) -> pl.Da
     index, corrected = indices(free.values, full.values)
     as_logged = np.where(valid, bond_index(log.amplitude, free.values, full.values).clip(0, 1), np.nan)
     formation = running_mean(np.where(valid, log.formation, np.nan), rows_in(depth, _FORMATION_M))
+    floor = _floor(mean(log.bridged / free.values))
     columns = {
         "bond_index": metres.mean_of_rows(as_logged),
         "index": index,
         "corrected": corrected,
         "index_low": np.minimum(corrected, np.nan_to_num(indices(free.low, full.low)[1])),
         "index_high": np.fmax(corrected, indices(free.high, full.high)[1]),
-        "floor_index": indices(free.values, free.values * _floor(mean(log.bridged / free.values)))[1],
+        "floor_index": among_alike(indices(free.values, free.values * floor)[1]),
+        "floor_share": np.full(len(tops), floor),
+        "slurry_mrayl": _slurry(mean(np.where(rings.cover > _MOSTLY_CEMENT, rings.cement_mrayl, np.nan))),
         "doubt": mean((np.log(free.values / free.low) * (1 - _GOOD) + np.log(full.values / full.low) * _GOOD) / span),
         "unchecked": mean(measured.unchecked),
         "amplitude": in_mv(log.bridged),
@@ -88,6 +92,14 @@ def _floor(shares: Floats) -> float:
     """
     quietest = np.sort(running_median(shares, _BED_M))[:_QUIETEST_M]
     return float(np.clip(quantile(quietest), *_FULL_BOND_SHARES))
+
+
+def _slurry(cement_mrayl: Floats) -> Floats:
+    """Follow the slurry's impedance along the well, too broadly to give away what the map shows at any one depth."""
+    known = np.flatnonzero(np.isfinite(cement_mrayl))
+    if not len(known):
+        return cement_mrayl
+    return np.interp(np.arange(len(cement_mrayl)), known, running_median(cement_mrayl[known], _SLURRY_M))
 
 
 def rings_at(depth_m: Floats, ultrasonic: pl.DataFrame | None) -> Rings:

@@ -9,7 +9,7 @@ from cemcore.detectors.channel import widest_gap
 from cemcore.detectors.detector import Found
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.intervals import covered_share, segments
-from cemcore.learning.physics.feature_table import feature_table
+from cemcore.learning.physics.feature_table import among_alike, feature_table
 from cemcore.signals.depth import Metres, rows_in, running_mean
 from cemcore.signals.materials import Materials
 from cemcore.signals.measured import MeasuredMap
@@ -22,8 +22,9 @@ _FIXED_LEVELS_MRAYL = {"over_2_6": 2.6, "over_3_5": 3.5}  # the usual solid thre
 _LEAST_SOLID = 0.1  # of a ring, for its solid to have an impedance
 _SURROUNDINGS_M = 3  # over which the share of pockets, and the speckle of gas, are judged
 _LEAST_BESIDE = 0.1  # of a ring, to judge by it what a galaxy hides
-_SPECKLE_EDGES = 3  # a channel has two edges in a ring
-_SPECKLE_GAS, _SPECKLE_GAS_OF_FLUID = 0.25, 0.45
+_STEADY_GAS = 0.7  # gas that fills less of that length at its azimuth is a speck
+_SPECKLE_EDGES = 2  # of cement in a ring. Noisy fluid has specks that read as gas too, but no cement among them
+_SPECKLE_GAS, _SPECKLE_GAS_PER_SOLID = 0.1, 0.35  # the least share of such specks; a channel's ragged edges make fewer
 _UNDECIDED = 0.43  # a coverage that is neither bad nor, with all the help that a model may give, good
 _EDGE_DOUBT = 0.025  # the beam blurs pockets, so that any ring near a cut-off may read this much too high
 _PATCHY_GAS_DOUBT, _LIGHT_CEMENT_DOUBT = 0.4, 0.03  # how much too high the index of a whole ring of each may be
@@ -45,10 +46,11 @@ def map_features(measured: MeasuredMap, found: Mapping[str, Found]) -> pl.DataFr
         return metres.mean(np.where(image.valid, values.mean(axis=1) if values.ndim > 1 else values, np.nan))
 
     patchy_gas = mean(_patchy_gas(depth, materials))
+    is_patchy = patchy_gas > 0.5
 
     def corrected(cement: Mask) -> Floats:
         cover = mean(_cover(depth, cement, fringes, channel_share))
-        return np.where(patchy_gas > 0.5, np.maximum(cover, _UNDECIDED), cover)
+        return np.where(is_patchy, np.maximum(cover, _UNDECIDED), cover)
 
     solid, gas, light_cement = mean(materials.solid), mean(materials.gas), mean(materials.light)
     doubt = mean(image.unseen) + _PATCHY_GAS_DOUBT * patchy_gas + _LIGHT_CEMENT_DOUBT * light_cement
@@ -61,6 +63,7 @@ def map_features(measured: MeasuredMap, found: Mapping[str, Found]) -> pl.DataFr
         "corrected": corrected(materials.cement),
         "index_low": corrected(materials.least_cement),
         "index_high": corrected(materials.most_cement),
+        "likely_cover": among_alike(np.where(is_patchy, 1, corrected(materials.likely_cement))),
         "doubt": np.maximum(doubt, _EDGE_DOUBT),
         "patchy_gas": patchy_gas,
         "collar": metres.share(image.in_collar),
@@ -89,10 +92,11 @@ def _cover(depth_m: Floats, cement: Mask, fringes: Mask, channel_share: Floats) 
 
 
 def _patchy_gas(depth_m: Floats, materials: Materials) -> Mask:
-    """Mark the rings of gas speckled with solid, as at a dry micro-annulus. Other gas is one body."""
-    edges = (materials.solid != np.roll(materials.solid, 1, axis=1)).sum(axis=1)
+    """Mark the rings where specks of gas lie among cement, as at a dry micro-annulus. A gas channel keeps its bearing."""
+    specks = materials.gas & (smoothed(materials.gas, depth_m, _SURROUNDINGS_M) < _STEADY_GAS)
+    edges = (materials.cement != np.roll(materials.cement, 1, axis=1)).sum(axis=1)
     edges, gas, solid = (
         running_mean(each, rows_in(depth_m, _SURROUNDINGS_M))
-        for each in (edges, materials.gas.mean(axis=1), materials.solid.mean(axis=1))
+        for each in (edges, specks.mean(axis=1), materials.solid.mean(axis=1))
     )
-    return (edges >= _SPECKLE_EDGES) & (gas > _SPECKLE_GAS) & (gas > _SPECKLE_GAS_OF_FLUID * (1 - solid))
+    return (edges >= _SPECKLE_EDGES) & (gas > np.maximum(_SPECKLE_GAS, _SPECKLE_GAS_PER_SOLID * solid))

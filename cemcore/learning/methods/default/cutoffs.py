@@ -19,6 +19,7 @@ _SCATTER = {
     "free_pipe_share": INDEX_SCATTER * _DAMPING,
     "amplitude": INDEX_SCATTER * _DAMPING,
     "floor_index": INDEX_SCATTER,
+    "likely_cover": INDEX_SCATTER,
 }
 """The measures in which teams state a standard. The first carry over best between wells, so they win a close call."""
 _CLOSE_M = 2

@@ -13,7 +13,10 @@ from cemcore.learning.methods.amplitude_scale import index_shift
 
 INDEX = "context"
 """The feature that the physics grades: the index, corrected and averaged over the metres around that read alike."""
-_VERSIONS_OF_THE_INDEX = ("index", "index_low", "index_high", "floor_index", "corrected", "bond_index", "solid")
+_VERSIONS_OF_THE_INDEX = (
+    *("index", "index_low", "index_high", "corrected"),
+    *("floor_index", "bond_index", "solid", "likely_cover"),
+)
 _OF_BOTH_SOURCES = ("doubt", "collar", "channel")
 
 
@@ -49,6 +52,8 @@ _MEASURES = {
     "free_pipe_share": Measure("Amplitude against free pipe", "%", 100, 1),
     "free_pipe_mv": Measure("Free-pipe amplitude", "mV", digits=1),
     "full_bond_mv": Measure("Full-bond amplitude", "mV", digits=1),
+    "floor_share": Measure("Quietest beds against free pipe", "%", 100, 1),
+    "slurry_mrayl": _impedance("Impedance of the slurry"),
     "formation": _share("Formation arrival against its strongest"),
     "ringing": Measure("Casing ringing"),
     "sector_spread": Measure("Bond index lost in the loudest sector"),
