@@ -49,7 +49,7 @@ def fit(datasets: Sequence[Dataset], scale: Scale, seed: int) -> Parameters:
         **hits,
         **thresholds,
         **trees,
-        **limits.fit(context, metres.labels, scale.size),
+        **limits.fit(context, metres.labels, scale),
         "weights": weights,  # for other wells, and for those that it was trained on
         "wells": np.unique([_well_number(each) for each in labelled]),
         "fill": metres.fill,

@@ -7,12 +7,13 @@ import numpy as np
 
 from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.learning.method import Parameters
+from cemcore.learning.methods.amplitude_scale import USUAL_DAMPING
 from cemcore.learning.methods.default.metres import Metres
 
 FALSE_GOOD_COST = 1.5  # of too good a grade, where one that is too poor costs 1. Our choice
 
 INDEX_SCATTER = 0.03  # of a metre's index about its true value, as a logistic scale. From our simulator
-_DAMPING = 3.0  # the logarithm of free pipe over full bond, at the usual 5%
+_DAMPING = float(np.log(USUAL_DAMPING))  # an amplitude is an input as its logarithm, which spans this much
 _SCATTER = {
     "context": INDEX_SCATTER,
     "index": INDEX_SCATTER,

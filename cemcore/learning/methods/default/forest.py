@@ -17,10 +17,10 @@ from cemcore.learning.method import Parameters
 from cemcore.learning.methods.default.cutoffs import FALSE_GOOD_COST
 from cemcore.learning.methods.default.metres import Metres
 
-# These were chosen on simulated wells. Trees of 80 leaves scored worse there.
-_TREES, _LEAVES, _LEAF_M = 30, 32, 3
+# These were chosen on simulated wells. Trees of 80 leaves scored worse there, and twice as many trees no better.
+_TREES_PER_FOLD, _LEAVES, _LEAF_M = 3, 32, 2
 _SHARE_OF_INPUTS = 1.0  # tried at each split
-_FEWEST_M, _SHARE_OF_METRES, _MOST_M = 600, 0.3, 8000  # that a tree is grown on
+_FEWEST_M, _SHARE_OF_METRES, _MOST_M = 250, 0.3, 8000  # that a tree is grown on
 _CHUNK_M = 512  # metres that are graded at once, which keeps the nodes' answers in the processor's cache
 
 
@@ -46,7 +46,7 @@ def grow(metres: Metres, classes: int, seed: int) -> tuple[Parameters, Floats]:
     trees, validated = [], []
     for unseen in metres.folds:
         seen = np.flatnonzero(~unseen)
-        own = [tree(seen) for _ in range(_TREES // len(metres.folds))]
+        own = [tree(seen) for _ in range(_TREES_PER_FOLD)]
         validated.append(apply(_as_arrays(own, directions, below_cut), metres.inputs[unseen]))
         trees += own
     return _as_arrays(trees, directions, below_cut), np.concatenate(validated)

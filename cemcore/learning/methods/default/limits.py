@@ -3,6 +3,7 @@
 import numpy as np
 
 from cemcore.domain.arrays import Floats, Ints
+from cemcore.domain.scales import Scale
 from cemcore.learning.method import Parameters
 from cemcore.learning.methods.default.cutoffs import INDEX_SCATTER, over
 
@@ -10,15 +11,15 @@ _REACH = 0.1  # of the index: how far beyond the labelled metres their standard 
 _STRAYS = 0.05  # the share of a class that lies at the edges of its labels, and reads like its neighbours. Our choice
 
 
-def fit(context: Floats, labels: Ints, classes: int) -> Parameters:
+def fit(context: Floats, labels: Ints, scale: Scale) -> Parameters:
     """Return the range of the index that was labelled, and at each cut the least index that can be over it.
 
-    There is such a floor under a labelled class if nobody has labelled the class below it. Nothing then shows how far
-    down the class goes, so it is given only to cement that reads as well as its examples.
+    There is such a floor under a labelled class of good cement if nobody has labelled the class below it. Nothing then
+    shows how far down the class goes, so it is given only to cement that reads as well as its examples.
     """
-    floors = np.full(classes - 1, -np.inf)
-    for label in np.unique(labels):
-        if label - 1 not in (0, *np.unique(labels)):
+    floors, used = np.full(scale.size - 1, -np.inf), np.unique(labels)
+    for label in used[used >= scale.first_good]:
+        if label - 1 not in used:
             floors[label - 2] = np.quantile(context[labels == label], _STRAYS) - INDEX_SCATTER
     return {"range": np.array([context.min() - _REACH, context.max() + _REACH], float), "floors": floors}
 

@@ -5,8 +5,8 @@ from itertools import product
 
 import numpy as np
 
-from cemcore.domain.arrays import Floats, Ints
-from cemcore.learning.methods.default.cutoffs import over
+from cemcore.domain.arrays import Floats, Ints, Mask
+from cemcore.learning.methods.default.cutoffs import FALSE_GOOD_COST, over
 from cemcore.learning.methods.default.metres import Metres
 
 _PHYSICS_ALONE = np.array([1.0, 0.0, 0.0])
@@ -15,8 +15,8 @@ _BLENDS = np.array([each for each in product(range(_STEPS + 1), repeat=3) if sum
 
 # These were chosen on simulated wells and on the Volve map.
 _SOFTNESS = 0.05  # of probability: a near miss costs a little, which makes the choice of a blend less noisy
-_EVIDENCE_M = 4.0  # so many more wrong metres make a blend e times less likely
-_ONE_WELL_HANDICAP = 0.01  # of the metres: within one well, a forest flatters itself with what will not carry over
+_EVIDENCE_M = 3.0  # so many more wrong metres make a blend e times less likely
+_COMMON_CLASS = 0.05  # of the labelled metres: all classes with more count alike in the physics' agreement with them
 _SEEN_SHARE = 0.03  # of the labelled metres: with more in a class by the physics, the team has had it before it
 _LABELLED_M = (35, 60)  # up to the first, labels may be one odd stretch and teach nothing; from the second, they count
 
@@ -36,19 +36,16 @@ def weigh(answers: Floats, metres: Metres) -> Floats:
     `answers` is validated metres by cuts by learners, the physics first. The result gives way to the physics, unless it
     gains in too many separate stretches for that to be an accident.
     """
-    labels = metres.labels[metres.validated]
-    agreement = _agreement(answers[..., 0], labels)
-    blends = (_BLENDS @ answers.reshape(-1, 3).T).astype(np.float32).reshape(len(_BLENDS), len(labels), -1)
-    shares = (np.ones(len(labels)) @ _costs(blends, labels)).T / len(labels)
-    shares += _lost_class_costs(answers[..., 0], labels)[:, None] * (_BLENDS[:, 0] < 1)
-    if not metres.across_wells:
-        shares += _ONE_WELL_HANDICAP * _BLENDS[:, 2]
+    labels, by_physics, classes = metres.labels[metres.validated], median_class(answers[..., 0]), answers.shape[1] + 1
+    is_over, agreement = _is_over(labels, classes), _agreement(by_physics, labels)
+    shares = _blend_costs(answers, is_over) / len(labels)
+    shares += _lost_class_costs(by_physics, labels, agreement, classes)[:, None] * (_BLENDS[:, 0] < 1)
     prior = np.interp(agreement, _AGREEMENT, _PHYSICS_PRIOR) * _BLENDS[:, 0]
     scores = prior - shares * len(metres.labels) / _EVIDENCE_M
     likelihood = np.exp(scores - scores.max(axis=1, keepdims=True))
     weights = likelihood @ _BLENDS / likelihood.sum(axis=1, keepdims=True)
 
-    gains = _costs(answers[..., 0], labels) - _costs(blended(answers, weights), labels)
+    gains = _costs(answers[..., 0], is_over) - _costs(blended(answers, weights), is_over)
     by_stretch = np.bincount(metres.stretch[metres.validated], gains.sum(axis=1))
     standard_errors = by_stretch.sum() / np.sqrt(1 + (by_stretch**2).sum())
     wells = metres.well.max() + 1 if metres.across_wells else 1
@@ -66,7 +63,8 @@ def blended(answers: Floats, weights: Floats) -> Floats:
 def recalibrated(physics: Sequence[Floats], metres: Metres) -> Floats:
     """Choose for each well the physical answers that fit its labels best. Folds of whole wells get the first."""
     labels, well = metres.labels[metres.validated], metres.well[metres.validated]
-    best = np.argmin([np.bincount(well, _costs(each, labels).sum(axis=1)) for each in physics], axis=0)[well]
+    is_over = _is_over(labels, physics[0].shape[1] + 1)
+    best = np.argmin([np.bincount(well, _costs(each, is_over).sum(axis=1)) for each in physics], axis=0)[well]
     best[len(metres.labels) :] = 0
     return np.array(physics)[best, np.arange(len(labels))]
 
@@ -76,25 +74,46 @@ def median_class(probabilities: Floats) -> Ints:
     return 1 + (probabilities >= 0.5).sum(axis=1)
 
 
-def _agreement(probabilities: Floats, labels: Ints) -> float:
-    return float(np.mean(median_class(probabilities) == labels))
+def _agreement(grades: Ints, labels: Ints) -> float:
+    """Return the balanced accuracy, so that a long free pipe, which anyone gets right, does not speak for the rest.
+
+    It is balanced by the labels and by the grades, and the higher counts. Stray labels lower only the first, and a
+    class that was left unlabelled only the second, but a standard of the team's own lowers both.
+    """
+
+    def balanced(classes: Ints) -> float:
+        counts = np.bincount(classes)[classes]
+        return float(np.average(grades == labels, weights=np.minimum(1, _COMMON_CLASS * len(labels) / counts)))
+
+    return max(balanced(labels), balanced(grades))
 
 
-def _costs(probabilities: Floats, labels: Ints) -> Floats:
-    """Return metres by cuts: about 1 where the answer is on the wrong side of the cut, and about 0 elsewhere."""
+def _is_over(labels: Ints, classes: int) -> Mask:
+    return labels[:, None] > np.arange(1, classes)
+
+
+def _costs(probabilities: Floats, is_over: Mask) -> Floats:
+    """Return about 0 where an answer is on the right side of its cut. Too good and too poor a one cost 1 on average."""
     says_over = over(probabilities, 0.5, _SOFTNESS)
-    return np.where(labels[:, None] > np.arange(1, probabilities.shape[-1] + 1), 1 - says_over, says_over)
+    return np.where(is_over, 1 - says_over, FALSE_GOOD_COST * says_over) * (2 / (1 + FALSE_GOOD_COST))
 
 
-def _lost_class_costs(physics: Floats, labels: Ints) -> Floats:
+def _blend_costs(answers: Floats, is_over: Mask) -> Floats:
+    """Return cuts by blends. The metres on which the learners agree would cost every blend the same, and are left out."""
+    physics, cutoffs, forest = np.moveaxis(answers, 2, 0)
+    rows, cuts = np.nonzero(np.abs(cutoffs - physics) + np.abs(forest - physics) > _SOFTNESS)
+    costs = _costs(answers[rows, cuts] @ _BLENDS.T, is_over[rows, cuts, None])
+    return np.eye(answers.shape[1])[cuts].T @ costs
+
+
+def _lost_class_costs(by_physics: Ints, labels: Ints, agreement: float, classes: int) -> Floats:
     """Estimate for each cut what learning it would cost in a class beside it that nobody labelled.
 
     Validation cannot see that cost. Such a class is taken to be as common as any other, and to lie where the physics
     puts it with the odds that the physics gets two labelled metres right: one for each of its boundaries. But if the
     team has had such cement before it, and differs with the physics at large, the class is not part of its standard.
     """
-    classes, agreement = physics.shape[1] + 1, _agreement(physics, labels)
-    labelled, found = (np.bincount(each, minlength=classes + 1)[1:] for each in (labels, median_class(physics)))
+    labelled, found = (np.bincount(each, minlength=classes + 1)[1:] for each in (labels, by_physics))
     is_real = np.where(found > _SEEN_SHARE * len(labels), np.interp(agreement, _AGREEMENT, _CLASS_IS_REAL), 1)
     costs = (labelled == 0) * is_real * agreement**2 / classes
     return costs[:-1] + costs[1:]
