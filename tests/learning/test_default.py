@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from cemcore.domain.scales import FIVE, Scale
 from cemcore.learning.method import GRADES
 from cemcore.learning.methods.default import DEFAULT, forest, probabilities
-from cemcore.learning.methods.default.cutoffs import over
 from cemcore.learning.methods.default.flicker import settle
 from cemcore.learning.methods.default.metres import labelled_metres
+from cemcore.learning.methods.default.thresholds import over
 from cemcore.learning.methods.inputs import directions, input_names
 from tests.synthetic import BED_M, CURVES, Well, classes, dataset, default_grades, relabelled, rows_of
 
@@ -65,6 +65,24 @@ def test_a_feature_that_the_physics_ignores_is_learned():
     data = replace(SONIC, features=SONIC.features.with_columns(sector_spread=pl.Series(0.4 * loud, dtype=pl.Float32)))
     labels = np.where(loud, LABELS.clip(max=3), LABELS)
     assert error(graded(wells(labels, 3, data), data), labels) < 0.25 * error(graded([], data), labels)
+
+
+def test_a_standard_with_two_conditions_is_learned_from_few_wells_that_meet_the_second():
+    def well(mrayl, seed):
+        data = dataset(Well(LEVELS, (*CURVES, "impedance"), seed=seed, cement=(mrayl, 0.5)).case(), "sonic")
+        return relabelled(data, LABELS if mrayl > 5 else LABELS.clip(max=3), f"Well {seed}")
+
+    training = [well(mrayl, seed) for seed, mrayl in enumerate((3.6, 3.8, 4.0, 4.2, 6.0, 6.5))]
+    for unseen in (well(3.9, 10), well(5.8, 11)):
+        assert error(graded(training, unseen), unseen.targets) < 0.1
+
+
+def test_a_long_free_pipe_does_not_hide_that_the_team_is_stricter():
+    beds = (0, 0, 0, 0, 0, 0, 0.25, 0.7, 0.92)
+    data = dataset(Well(beds, (*CURVES, "impedance")).case(), "ultrasonic")
+    labels = np.repeat((1, 1, 1, 1, 1, 1, 2, 3, 4), BED_M)
+    grades = graded(wells(labels * (np.arange(len(labels)) % 20 < 8), 1, data), data)
+    assert error(grades, labels) < 0.02 < 0.2 < error(graded([], data), labels)
 
 
 def test_a_class_that_the_team_never_uses_is_dropped():

@@ -88,7 +88,26 @@ def test_depth_and_its_unit_change_no_feature(shift_m):
 def test_given_the_sonic_references_each_source_is_assessed_without_the_other(source, roles):
     well = Well(roles=ALL, wet_gap=(170, 190), settings=user(free_pipe_mv=62, full_bond_mv=3.1))
     alone = replace(well, roles=roles)
-    assert_frame_equal(assess(well.case()).features[source], assess(alone.case()).features[source])
+    tables = (assess(each.case()).features[source].drop("slurry_mrayl", strict=False) for each in (well, alone))
+    assert_frame_equal(*tables)
+
+
+def test_the_sonic_log_is_told_the_slurry_but_not_where_the_map_shows_it():
+    slurry = assess(Well(roles=ALL, cement=(5.5, 0.5)).case()).features["sonic"]["slurry_mrayl"]
+    assert slurry.to_list() == pytest.approx([5.5] * 200, abs=0.1)
+    assert assess(Well().case()).features["sonic"]["slurry_mrayl"].null_count() == 200
+
+
+@pytest.mark.parametrize(("in_specks", "likely_cover"), [(True, 1), (False, 0.5)])
+def test_gas_in_specks_may_lie_on_cement_but_a_gas_channel_does_not(in_specks, likely_cover):
+    well = Well((0, 1, 1), ("impedance",))
+    image = impedance(well)
+    specks = np.random.default_rng(0).random((len(image) // 4 + 1, 12)).repeat(4, axis=0).repeat(6, axis=1) < 0.6
+    gas = specks[: len(image)] if in_specks else np.arange(well.azimuths) < well.azimuths / 2
+    image[well.within((70, 90))[:, None] & gas] = 0.1
+    metres = rows_of(assess(well.case(impedance=image)).features["ultrasonic"], 73, 87)
+    assert metres["likely_cover"].to_list() == pytest.approx([likely_cover] * 14, abs=0.03)
+    assert metres["context"].max() < FIVE.coverage_cutoffs[2]
 
 
 def test_the_table_has_every_metre_and_a_gap_has_no_data():

@@ -46,7 +46,7 @@ def on_segments(table: pl.DataFrame, tops_m: Ints) -> pl.DataFrame:
 
 
 def among_alike(values: Floats) -> Floats:
-    """Average each metre with the neighbours that read alike. This removes noise, and keeps boundaries and thin beds."""
+    """Average each metre with the neighbours that read alike, which removes noise but not boundaries or thin beds."""
     lags = np.arange(-_CONTEXT_M, _CONTEXT_M + 1)
     around = np.lib.stride_tricks.sliding_window_view(np.pad(values, _CONTEXT_M, constant_values=np.nan), len(lags))
     steps = np.abs(np.diff(values))

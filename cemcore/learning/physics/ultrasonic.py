@@ -92,7 +92,7 @@ def _cover(depth_m: Floats, cement: Mask, fringes: Mask, channel_share: Floats) 
 
 
 def _patchy_gas(depth_m: Floats, materials: Materials) -> Mask:
-    """Mark the rings where specks of gas lie among cement, as at a dry micro-annulus. A gas channel keeps its bearing."""
+    """Mark the rings with specks of gas among cement, as at a dry micro-annulus. A gas channel keeps its bearing."""
     specks = materials.gas & (smoothed(materials.gas, depth_m, _SURROUNDINGS_M) < _STEADY_GAS)
     edges = (materials.cement != np.roll(materials.cement, 1, axis=1)).sum(axis=1)
     edges, gas, solid = (

@@ -12,7 +12,7 @@ from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.intervals import Interval, runs
 from cemcore.domain.scales import Scale
 from cemcore.learning.method import Dataset
-from cemcore.learning.methods.default.cutoffs import over
+from cemcore.learning.methods.default.thresholds import over
 
 SUGGESTED_SHARE = 0.15  # of a log. That teaches about as much as a random half: see docs/accuracy.md
 _LEVELS = np.linspace(0, 1, 101)[:, None]  # of the index

@@ -13,7 +13,7 @@ import polars as pl
 from cemcore.domain.arrays import Floats, Ints
 from cemcore.domain.scales import Scale
 from cemcore.learning.method import GRADES, Dataset, Method, Parameters
-from cemcore.learning.methods.default import cutoffs, forest, limits
+from cemcore.learning.methods.default import cutoffs, forest, limits, thresholds
 from cemcore.learning.methods.default.flicker import grades_by_the_metre, settle
 from cemcore.learning.methods.default.metres import filled, labelled_metres
 from cemcore.learning.methods.default.weights import blended, median_class, recalibrated, weigh
@@ -34,12 +34,12 @@ def fit(datasets: Sequence[Dataset], scale: Scale, seed: int) -> Parameters:
         return UNTRAINED
     context, source = metres.column("context"), labelled[0].source
     physics = [_by_physics(each[metres.validated], scale, source) for each in metres.plausible_contexts]
-    thresholds, by_thresholds = cutoffs.fit(metres, scale.size)
+    conditions, by_cutoffs = cutoffs.fit(metres, scale.size)
     trees, by_trees = forest.grow(metres, scale.size, seed)
     # What a well's labels teach may be only that its references are off. That holds for it, and for no other well. So
     # for other wells, learning must beat the physics on the best of each well's plausible references.
     answers, against_recalibrated = (
-        np.stack([each, by_thresholds, by_trees], axis=2) for each in (physics[0], recalibrated(physics, metres))
+        np.stack([each, by_cutoffs, by_trees], axis=2) for each in (physics[0], recalibrated(physics, metres))
     )
     weights = np.array([weigh(against_recalibrated, metres), weigh(answers, metres)])
     hits = {"hits": _hit_rates(blended(answers, weights[1]), metres.labels[metres.validated])}
@@ -47,7 +47,7 @@ def fit(datasets: Sequence[Dataset], scale: Scale, seed: int) -> Parameters:
         return hits
     return {
         **hits,
-        **thresholds,
+        **conditions,
         **trees,
         **limits.fit(context, metres.labels, scale),
         "weights": weights,  # for other wells, and for those that it was trained on
@@ -128,7 +128,7 @@ def _well_number(dataset: Dataset) -> float:
 
 
 def _by_physics(context: Floats, scale: Scale, source: str) -> Floats:
-    return cutoffs.over(context[:, None], np.array(scale.cutoffs(source)), cutoffs.INDEX_SCATTER)
+    return thresholds.over(context[:, None], np.array(scale.cutoffs(source)), thresholds.INDEX_SCATTER)
 
 
 def _grades(model: Parameters, over: Floats, dataset: Dataset) -> Ints:

@@ -14,8 +14,8 @@ import numpy as np
 
 from cemcore.domain.arrays import Floats, Ints
 from cemcore.learning.method import Parameters
-from cemcore.learning.methods.default.cutoffs import FALSE_GOOD_COST
 from cemcore.learning.methods.default.metres import Metres
+from cemcore.learning.methods.default.thresholds import FALSE_GOOD_COST
 
 # These were chosen on simulated wells. Trees of 80 leaves scored worse there, and twice as many trees no better.
 _TREES_PER_FOLD, _LEAVES, _LEAF_M = 3, 32, 2

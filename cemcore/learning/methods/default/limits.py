@@ -5,7 +5,7 @@ import numpy as np
 from cemcore.domain.arrays import Floats, Ints
 from cemcore.domain.scales import Scale
 from cemcore.learning.method import Parameters
-from cemcore.learning.methods.default.cutoffs import INDEX_SCATTER, over
+from cemcore.learning.methods.default.thresholds import INDEX_SCATTER, over
 
 _REACH = 0.1  # of the index: how far beyond the labelled metres their standard is taken to hold. Our choice
 _STRAYS = 0.05  # the share of a class that lies at the edges of its labels, and reads like its neighbours. Our choice

@@ -6,8 +6,8 @@ from itertools import product
 import numpy as np
 
 from cemcore.domain.arrays import Floats, Ints, Mask
-from cemcore.learning.methods.default.cutoffs import FALSE_GOOD_COST, over
 from cemcore.learning.methods.default.metres import Metres
+from cemcore.learning.methods.default.thresholds import FALSE_GOOD_COST, over
 
 _PHYSICS_ALONE = np.array([1.0, 0.0, 0.0])
 _STEPS = 4
@@ -99,7 +99,7 @@ def _costs(probabilities: Floats, is_over: Mask) -> Floats:
 
 
 def _blend_costs(answers: Floats, is_over: Mask) -> Floats:
-    """Return cuts by blends. The metres on which the learners agree would cost every blend the same, and are left out."""
+    """Return cuts by blends. Metres on which the learners agree cost every blend the same, and are left out."""
     physics, cutoffs, forest = np.moveaxis(answers, 2, 0)
     rows, cuts = np.nonzero(np.abs(cutoffs - physics) + np.abs(forest - physics) > _SOFTNESS)
     costs = _costs(answers[rows, cuts] @ _BLENDS.T, is_over[rows, cuts, None])

@@ -9,7 +9,7 @@ import polars as pl
 from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.scales import Scale
 from cemcore.learning.method import Dataset
-from cemcore.learning.methods.default.cutoffs import best_thresholds
+from cemcore.learning.methods.default.thresholds import best_thresholds
 from cemcore.learning.methods.inputs import directions, input_names
 from cemcore.learning.review.learned.measures import INDEX, Measure, as_measured, family, graded_by, measure, pooled
 
@@ -111,7 +111,7 @@ def _threshold(values: Floats, wanted: Mask) -> float:
     if not len(known):
         return 0.0
     rows = known[values[known].argsort()]
-    (threshold,), _ = best_thresholds(values[rows], 1 + wanted[rows], 2)
+    threshold, _ = best_thresholds(values[rows], wanted[rows])
     return float(np.clip(threshold, values[rows[0]], values[rows[-1]]))
 
 
