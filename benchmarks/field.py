@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from sklearn.ensemble import ExtraTreesClassifier
 
 from cemcore import Workspace
 from cemcore.domain.intervals import Interval, covered_share
@@ -26,7 +27,7 @@ LOGS = Path(__file__).parents[2] / "shared" / "logs" / "cement"
 QUALITY, ISOLATION = LOGS / "volve-bond-quality.csv", LOGS / "volve-isolation.csv"
 COARSE, FINE, REPROCESSED = "volve-f11b-map.csv", "volve-f11b-map-fine.csv", "volve-f11b-map-fine-reprocessed.csv"
 WELL = "F-11"  # its name in the label files
-BLOCK_M = 50
+BLOCK_M, MOVED_M = 50, (10, 20, 30, 40)
 POOR, ISOLATING = 2, 5  # on the six scale: the last of the bad classes, and the first that the interpreters pass
 CLEAR_GALAXIES_M, FAINT_GALAXIES_M, GALAXY_REACH_M = (2505, 2555, 2629, 2666), (2518, 2567, 2741), 3
 
@@ -114,17 +115,19 @@ def print_without_labels(workspace):
     print(f"Galaxies: {found} of the 4 clear ones, and {false} elsewhere (on the fine maps, at least 3 and at most 1)")
 
 
-def in_blocks(labels, parity):
+def in_blocks(labels, parity, moved_m):
     """The labels cut to every other block."""
+    first, last = (int(each // BLOCK_M) for each in (labels[0].top_m, labels[-1].bottom_m))
+    tops_m = [block * BLOCK_M + moved_m for block in range(first - 1, last + 1) if block % 2 == parity]
     return [
-        replace(label, top_m=max(label.top_m, block * BLOCK_M), bottom_m=min(label.bottom_m, (block + 1) * BLOCK_M))
+        replace(label, top_m=max(label.top_m, top_m), bottom_m=min(label.bottom_m, top_m + BLOCK_M))
         for label in labels
-        for block in range(int(label.top_m // BLOCK_M), int(np.ceil(label.bottom_m / BLOCK_M)))
-        if block % 2 == parity
+        for top_m in tops_m
+        if label.overlap_m(Interval(top_m, top_m + BLOCK_M))
     ]
 
 
-def block_grades(folder, file, tested=None):
+def block_grades(folder, file, tested, method, moved_m):
     """Every labelled metre, graded by a model that was trained on the blocks beside its own."""
     parts = []
     for parity in (0, 1):
@@ -132,11 +135,19 @@ def block_grades(folder, file, tested=None):
         if tested:
             workspace.import_log(LOGS / tested, LogOptions(case="Tested"))
         labels, metres = interpreted(workspace)
-        workspace.add_labels(WELL, in_blocks(labels, parity), "six")
-        run = workspace.train(scale="six")
+        workspace.add_labels(WELL, in_blocks(labels, parity, moved_m), "six")
+        run = workspace.train(method, scale="six")
         grades = workspace.predictions(run.id, "Tested" if tested else WELL).filter(source="ultrasonic")
-        parts.append(metres.filter(pl.col("top_m") // BLOCK_M % 2 != parity).join(grades, on="top_m"))
+        parts.append(metres.filter((pl.col("top_m") - moved_m) // BLOCK_M % 2 != parity).join(grades, on="top_m"))
     return pl.concat(parts)
+
+
+def print_blocks(folder, heading, method, moves_m):
+    print(f"\n## {heading}")
+    print("| Map | metres | exact | within one | isolation | non-isolating graded 5 or 6 |\n|---|---|---|---|---|---|")
+    for file, tested in ((COARSE, None), (FINE, None), (REPROCESSED, None), (FINE, REPROCESSED)):
+        metres = pl.concat(block_grades(folder, file, tested, method, moved_m) for moved_m in moves_m)
+        print_block_scores(f"{file}, scored on {tested}" if tested else file, metres)
 
 
 def print_block_scores(title, metres):
@@ -159,11 +170,10 @@ def main(folder):
         if known is VOLVE:
             print_without_labels(workspace)
 
-    print(f"\n## Trained on alternate {BLOCK_M} m blocks of the Volve labels, and scored on the others, both ways")
-    print("| Map | metres | exact | within one | isolation | non-isolating graded 5 or 6 |\n|---|---|---|---|---|---|")
-    for file in (COARSE, FINE, REPROCESSED):
-        print_block_scores(file, block_grades(folder, file))
-    print_block_scores("trained on the fine map, scored on the reprocessed", block_grades(folder, FINE, REPROCESSED))
+    heading = f"Trained on alternate {BLOCK_M} m blocks of the Volve labels, and scored on the others, both ways"
+    print_blocks(folder, heading, "default", [0])
+    print_blocks(folder, f"With the blocks moved by each of {MOVED_M} m", "default", MOVED_M)
+    print_blocks(folder, "Plain extra trees on those moved blocks", ExtraTreesClassifier(), MOVED_M)
 
 
 if __name__ == "__main__":

@@ -17,10 +17,10 @@ from cemcore.learning.method import Parameters
 from cemcore.learning.methods.default.metres import Metres
 from cemcore.learning.methods.default.thresholds import FALSE_GOOD_COST
 
-# These were chosen on simulated wells. Trees of 80 leaves scored worse there, and twice as many trees no better.
+# These were chosen on simulated wells. Trees of 80 leaves scored worse there, and more trees or metres no better.
 _TREES_PER_FOLD, _LEAVES, _LEAF_M = 3, 32, 2
 _SHARE_OF_INPUTS = 1.0  # tried at each split
-_FEWEST_M, _SHARE_OF_METRES, _MOST_M = 250, 0.3, 8000  # that a tree is grown on
+_FEWEST_M, _SHARE_OF_METRES, _MOST_M = 250, 0.3, 3000  # that a tree is grown on
 _CHUNK_M = 512  # metres that are graded at once, which keeps the nodes' answers in the processor's cache
 
 
