@@ -32,7 +32,7 @@ def fit(datasets: Sequence[Dataset], scale: Scale, seed: int) -> Parameters:
     labelled = [each for each in datasets if each.targets.any()]
     if not labelled or not (metres := labelled_metres(labelled)).folds:
         return UNTRAINED
-    context, source = metres.column("context"), labelled[0].source
+    source = labelled[0].source
     physics = [_by_physics(each[metres.validated], scale, source) for each in metres.plausible_contexts]
     conditions, by_cutoffs = cutoffs.fit(metres, scale.size)
     trees, by_trees = forest.grow(metres, scale.size, seed)
@@ -49,7 +49,7 @@ def fit(datasets: Sequence[Dataset], scale: Scale, seed: int) -> Parameters:
         **hits,
         **conditions,
         **trees,
-        **limits.fit(context, metres.labels, scale),
+        **limits.fit(metres, conditions, scale),
         "weights": weights,  # for other wells, and for those that it was trained on
         "wells": np.unique([_well_number(each) for each in labelled]),
         "fill": metres.fill,
@@ -112,12 +112,13 @@ def _probabilities(models: Sequence[Parameters], dataset: Dataset, scale: Scale)
     physics = _by_physics(context, scale, dataset.source)
 
     def by_model(model: Parameters) -> Floats:
-        if "weights" not in model:
+        is_own = _well_number(dataset) in model.get("wells", ())
+        if "weights" not in model or not (weights := model["weights"][int(is_own)])[:, 1:].any():
             return physics
-        inputs, is_own = filled(matrix, names, model["fill"]), _well_number(dataset) in model["wells"]
+        inputs = filled(matrix, names, model["fill"])
         answers = [physics, cutoffs.apply(model, inputs), forest.apply(model, inputs)]
-        learned = blended(np.stack(answers, axis=2), model["weights"][int(is_own)])
-        return limits.apply(model, learned, physics, context)
+        learned = blended(np.stack(answers, axis=2), weights)
+        return limits.apply(model, learned, physics, inputs, context)
 
     return [by_model(model) for model in models]
 
