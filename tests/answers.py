@@ -9,13 +9,14 @@ The three labelled wells are simulated. They are stored, so that a change to the
 import argparse
 import json
 import lzma
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import polars as pl
 
 from cemcore import Workspace
+from cemcore.domain.scales import FIVE
 from cemcore.learning import physics
 from cemcore.learning.methods import METHODS
 from cemcore.learning.versions import answer_versions
@@ -61,6 +62,20 @@ def _method_tables(workspace, method):
     predictions = workspace.predictions(workspace.train(method).id)
     for (case, source), table in predictions.group_by("case", "source", maintain_order=True):
         yield f"{case} {source}", table.select("top_m", "predicted", "confidence")
+    if method == "default":
+        yield "taught", _taught_grades(workspace)
+
+
+def _taught_grades(workspace):
+    """The wells' labels follow the scale, and teach little. On other cut-offs, they have a standard to teach.
+
+    Only mean grades are kept, since another processor may grow a slightly different tree.
+    """
+    lenient = (0.05, 0.2, 0.4, 0.6)
+    workspace.save_scale(replace(FIVE, bond_cutoffs=lenient, coverage_cutoffs=lenient))
+    predictions = workspace.predictions(workspace.train().id)
+    workspace.save_scale(FIVE)
+    return predictions.group_by("source", maintain_order=True).agg(pl.col("predicted").mean())
 
 
 def differences(stored, found):
