@@ -107,6 +107,6 @@ def _calm(unrest: Floats, most: float | Floats, rows: int, among: Mask) -> Mask:
 
 def _shows_beds(depth_m: Floats, table: Floats) -> bool:
     """Tell whether the rows of a table differ more over a few metres than from one to the next, as noise does not."""
-    lags = (1, max(_APART_ROWS, rows_in(depth_m, _APART_M)))
-    near, far = (quantile(known_mean(np.abs(table[lag:] - table[:-lag]))) for lag in lags)
-    return far > _BEDS_OVER_NOISE * near
+    lags = (1, _APART_ROWS, max(_APART_ROWS, rows_in(depth_m, _APART_M)))  # thin beds show at the shorter lag
+    near, *far = (quantile(known_mean(np.abs(table[lag:] - table[:-lag]))) for lag in lags)
+    return max(far) > _BEDS_OVER_NOISE * near

@@ -20,6 +20,7 @@ _EVEN_US = 1.5  # the interquartile range of a time that is the casing's
 _GAP_M = 2.0
 _LEAST_SKIP_US = 22.0  # the field logs skip by 25 to 60 µs
 _STREAK_M, _FEWEST_STREAKS, _MOST_OF = 1.0, 2, 0.7  # so long, so many apart, and so much of them at one time
+_LONE_SHARE = 0.01  # of the log: a shorter lone streak may be a tool on the bottom, which is loud and early too
 _SIGMA_PER_MEDIAN_DEVIATION = 1.5
 
 
@@ -27,14 +28,17 @@ def casing_time_us(depth_m: Floats, time_us: Floats, strength: Floats) -> Floats
     """The time that the log keeps returning to, with its slow drift; NaN if there are no times.
 
     A log with no free pipe may skip a cycle nearly everywhere. Its loud streaks then keep one earlier time, wherever
-    they lie, and that time is the casing's. Beds of fast formation would each have their own.
+    they lie, and that time is the casing's. Beds of fast formation would each have their own. One streak is enough if
+    it keeps a time that is a whole cycle earlier.
     """
     due = _kept_time_us(depth_m, time_us, strength)
     early = sustained(depth_m, (due - time_us > _LEAST_SKIP_US) & (strength > 0), _STREAK_M)
-    if len(stretches(depth_m, early, gap_m=_WANDER_M)) < _FEWEST_STREAKS:
+    one_cycle = _SKIP_US[0] < quantile((due - time_us)[early]) < _SKIP_US[1] and early.mean() > _LONE_SHARE
+    if len(stretches(depth_m, early, gap_m=_WANDER_M)) < _FEWEST_STREAKS and not one_cycle:
         return due
     earlier = _kept_time_us(depth_m, np.where(early, time_us, np.nan), strength)
-    kept = quantile(np.abs(time_us - earlier)[early], _MOST_OF) < _NEAR_US
+    settled = np.abs(np.diff(time_us, prepend=np.nan)) < _NEAR_US  # a logged curve takes a few rows to skip
+    kept = quantile(np.abs(time_us - earlier)[early & settled], _MOST_OF) < _NEAR_US
     # Only a weak arrival skips, so pipe that is on time and as loud as the streaks rules a skip out.
     on_time = np.sort(strength[(np.abs(time_us - due) < _NEAR_US) & (strength > 0)])
     loudest = on_time[-rows_in(depth_m, _WANDER_M) :].min(initial=np.inf)
