@@ -12,7 +12,9 @@ import numpy as np
 from cemcore.domain import units
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import Case, Channel
+from cemcore.domain.intervals import runs
 from cemcore.signals.depth import quantile, rows_in, running_median
+from cemcore.signals.repeats import last_digit
 
 Kind = Literal["millivolts", "per cent", "attenuation", "waveform", "unknown"]
 
@@ -121,8 +123,17 @@ def _from_amplitude(case: Case, channel: Channel) -> BondCurve:
 
     # Zero or less is noise where the readings around it are as faint. Anywhere else it is a dropout.
     around = running_median(np.where(sound == 0, np.nan, np.abs(sound)), rows_in(channel.depth_m, _NOISE_WINDOW_M))
-    floor = np.where(around < noise, _FLOOR_OVER_NOISE * noise, np.nan)
+    faint = (around < noise) | (_beside_zeros(sound) <= np.fmax(noise, last_digit(sound)))
+    floor = np.where(faint, _FLOOR_OVER_NOISE * noise, np.nan)
     return BondCurve(Gauge(kind, unit), channel.depth_m, values, np.where(sound <= 0, floor, sound), impossible)
+
+
+def _beside_zeros(values: Floats) -> Floats:
+    """Give each run of zeros, as rounding or clipping leaves them, the louder of the two readings beside it."""
+    beside, padded = np.full(len(values), np.nan), np.pad(values, 1, constant_values=np.nan)
+    for start, stop in zip(*runs(values == 0), strict=True):
+        beside[start:stop] = np.fmax(padded[start], padded[stop + 1])
+    return beside
 
 
 def _has_own_gain(values: Floats, loudest: float, has_unit: bool) -> bool:

@@ -4,12 +4,13 @@ import numpy as np
 
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.intervals import runs
-from cemcore.signals.depth import WIDEST_STEP_M
+from cemcore.signals.depth import WIDEST_STEP_M, quantile
 
 # A log that was resampled to a finer step repeats each row a few times, and a curve with few digits repeats by chance.
 # The amplitude curves of the two full-length field logs never hold a value for more than two moving rows.
 _SHORTEST_HOLD_M = 1.0
 _FEWEST_ARRAY_ROWS, _FEWEST_CURVE_ROWS = 3, 6
+_SMALL_GAP = 0.1  # a quantile of the gaps between the values that a curve takes
 _SCREENED_COLUMNS = 8  # comparing these few first spares a pass over the whole of a large array
 
 
@@ -27,6 +28,11 @@ def repeated(depth_m: Floats, values: Floats) -> Mask:
     for start, stop in _long_runs(depth_m, same, fewest_rows):
         held[start : stop + 1] = True
     return held
+
+
+def last_digit(values: Floats) -> float:
+    """Give the step to which a curve was rounded, whatever a few stray readings are. It is NaN if none differ."""
+    return quantile(np.diff(np.unique(values[np.isfinite(values)])), _SMALL_GAP)
 
 
 def isolated(depth_m: Floats) -> Mask:

@@ -15,7 +15,8 @@ from cemcore.signals.gate import Gate, find_gate
 from cemcore.signals.joints import sonic_collars
 from cemcore.signals.offset import eccentering_in
 from cemcore.signals.repeats import isolated, repeated
-from cemcore.signals.standing import flat_ends, moving, slack, stuck
+from cemcore.signals.standing import flat_ends, slack
+from cemcore.signals.stuck import stuck
 from cemcore.signals.timing import BELIEVABLE_US, casing_time_us, vouched_lead_us
 from cemcore.signals.waveform import measure
 
@@ -81,8 +82,8 @@ def read_sonic(case: Case) -> SonicLog:
         gauge, amplitude = curve.gauge, _patched(resample(curve.depth_m, curve.amplitude, depth), casing)
     else:
         curve, gauge, amplitude = None, Gauge("waveform", waveform.unit.strip() if waveform else ""), casing
-    if gauge.kind in ("millivolts", "per cent"):  # the two scales differ by under a factor of 2.5
-        wave_lead[running_median(amplitude, rows_in(depth, _LEAD_WINDOW_M)) < _TIMEABLE_MV] = np.nan
+    faint = _too_faint_to_time(gauge, depth, amplitude)
+    wave_lead[faint] = np.nan
 
     transit = _curve(case, "transit_time", depth)
     invalid = _faults(case, curve, depth, amplitude, transit, loudness)
@@ -97,7 +98,8 @@ def read_sonic(case: Case) -> SonicLog:
     lead_rows = rows_in(depth, _LEAD_WINDOW_M)
     at_gate = sound & ~(np.abs(running_median(wave_lead, lead_rows)) > _OFF_GATE_US)
     like_casing = at_gate * np.nan_to_num(ringing, nan=1).clip(_LEAST_RINGING)
-    due = casing_time_us(depth, believable, amplitude * like_casing)
+    strength = np.where(faint, amplitude.clip(max=_TIMEABLE_MV), amplitude)
+    due = casing_time_us(depth, believable, strength * like_casing)
     if np.isfinite(due).any():
         references.append(
             Reference("casing_time", round(quantile(due), 1), "µs", "measured", "The time that the log keeps.")
@@ -129,6 +131,13 @@ def read_sonic(case: Case) -> SonicLog:
     )
 
 
+def _too_faint_to_time(gauge: Gauge, depth_m: Floats, amplitude: Floats) -> Mask:
+    """Mark where next to no casing arrival is left, or may be, as the curve stays on a floor at which it is clipped."""
+    limit = np.fmax(_TIMEABLE_MV, quantile(amplitude, 0))
+    in_scale = gauge.kind in ("millivolts", "per cent")  # the two differ by under a factor of 2.5
+    return (running_median(amplitude, rows_in(depth_m, _LEAD_WINDOW_M)) <= limit) & in_scale
+
+
 def _faults(
     case: Case, curve: BondCurve | None, depth_m: Floats, amplitude: Floats, transit_us: Floats, loudness: Floats
 ) -> dict[str, Mask]:
@@ -138,7 +147,7 @@ def _faults(
         # A blank trace is a missing one, which does not speak against the curve.
         held = (resample(waveform.depth_m, repeated(waveform.depth_m, waveform.values), depth_m) > 0) & (loudness > 0)
     if curve:
-        held |= stuck(curve, depth_m, alive=moving(depth_m, transit_us) | moving(depth_m, loudness))
+        held |= stuck(curve, depth_m, transit_us, loudness)
         impossible = resample(curve.depth_m, curve.impossible, depth_m) > 0
     reasons = {
         faults.IMPOSSIBLE: impossible,

@@ -1,13 +1,11 @@
-"""Where the depth counter ran on while the tool stood still, or while its curve was stuck."""
+"""Where the depth counter ran on while the tool stood still."""
 
 import numpy as np
 import scipy
 
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import Case
-from cemcore.signals.amplitude import BondCurve
-from cemcore.signals.depth import leading, quantile, resample, rows_in, running_mean, running_median, sustained
-from cemcore.signals.repeats import repeated
+from cemcore.signals.depth import leading, quantile, resample, rows_in, running_median, sustained
 
 # Tension. The one field log that has it scatters by 0.6% near its bottom, and by 8% near the surface.
 _TENSION_WINDOW_M = 100.0  # so long that the median is that of a moving tool, unless it stands for tens of metres
@@ -21,11 +19,6 @@ _FEWEST_ROWS = 5
 _FLAT_RANGE = 0.08  # of the logarithm of the amplitude, over the whole stand
 _FLAT_CHANGE = 0.15  # its change from row to row, over that of the moving tool beside it
 _BESIDE_M = 5.0
-
-# A curve that cannot show a change.
-_COARSE_SHARE = 0.05  # its last digit is worth this much of the reading
-_UNRESOLVED_MV = 0.1  # the well-bonded field log sits at one value under this for metres on end
-_MOVING_WINDOW_M, _MOVING_SHARE = 3.0, 0.15  # a live transit time changes in over half of the rows of that log
 
 
 def slack(case: Case, depth_m: Floats) -> Mask:
@@ -53,26 +46,6 @@ def flat_ends(depth_m: Floats, amplitude: Floats) -> Mask:
     for rows in (logged, logged[::-1]):
         flat[rows[: _flat_rows(depth_m, np.log(amplitude[rows]))]] = True
     return flat
-
-
-def stuck(curve: BondCurve, depth_m: Floats, alive: Mask) -> Mask:
-    """Mark where the curve holds one value, unless it cannot show a change there and the tool is seen to be `alive`."""
-    values = curve.logged
-    held = repeated(curve.depth_m, values) & np.isfinite(curve.amplitude)
-    if not held.any():
-        return np.zeros(len(depth_m), dtype=bool)
-    digit = np.diff(np.unique(values[np.isfinite(values)])).min(initial=np.inf)
-    blind = (_COARSE_SHARE * np.abs(values) < digit) & np.isfinite(digit)
-    if curve.gauge.kind == "millivolts":
-        blind |= values <= _UNRESOLVED_MV
-    held, blind = (resample(curve.depth_m, each, depth_m) > 0 for each in (held, blind))
-    return held & ~(blind & alive)
-
-
-def moving(depth_m: Floats, values: Floats) -> Mask:
-    """Mark the rows around which a curve keeps changing."""
-    changes = np.abs(np.diff(values, prepend=np.nan)) > 0
-    return np.isfinite(values) & (running_mean(changes, rows_in(depth_m, _MOVING_WINDOW_M)) > _MOVING_SHARE)
 
 
 def _flat_rows(depth_m: Floats, level: Floats) -> int:

@@ -3,21 +3,35 @@
 import numpy as np
 
 from cemcore.domain.arrays import Floats, Mask
-from cemcore.signals.depth import leading, quantile, rows_in, running_median, sustained
+from cemcore.signals.depth import (
+    distance_m,
+    leading,
+    quantile,
+    rows_in,
+    running_mean,
+    running_median,
+    stretches,
+    sustained,
+)
 from cemcore.signals.sonic import SonicLog
-from cemcore.signals.standing import moving
+from cemcore.signals.stuck import frozen, moving
 
 # Rules of thumb, checked on the dry tops of the two full-length field logs. Shares are of free pipe.
 _LONGEST_SKIP_US = 130  # two cycles and a stretch
 _QUIET_SHARE, _DEAD_SHARE, _RINGING_SHARE = 0.15, 0.04, 0.8  # those dry tops read 0.03
 _NEAR_SURFACE_M, _HANDLED_M = 100, 10
 _WILD_US = 25  # the usual change from row to row of a time that is picked on noise: half a cycle
+_WILD_ROWS = 21  # more than skipped cycles take in a row on a coarse log
 _TOP_M, _SETTLED_M = 3.0, 5.0  # what stands for the top of a log; how long it must stay settled
 _FALL_US, _FALL_M = 4, 12  # a transit time that falls so much within so far is still settling
 _RISE_SHARE, _RISE_M = 0.8, 8  # and so is a signal that is under this share of itself so much deeper
 _DRIFT_M, _RAMP_M = 10, 30  # how far the time drifts, and the amplitude ramps, before the pipe rings
 _STUCK_LATE_US, _STUCK_M = 15, 2
 _STILL_DEAD = 1.3  # times the dead share
+_UNTIMED_M = 8.0  # their cement loses its transit time for 6 m at most
+_DROP = 2.5  # a factor from one row to the next, which no bed reaches through a 3 ft spacing
+_SMOOTHED_M, _DEAD_SCATTER = 1.0, 0.07  # such means stray by 0.05 from their median in the dry tops, 0.09 in good bond
+_NOISE_LEFT = 0.5  # of its change from row to row, which is twice what noise leaves in such means
 
 # Set on our simulator. Loudness is against that of the log's loud traces.
 _WINDOW_M = 0.5
@@ -42,7 +56,27 @@ def silent(log: SonicLog, free: Floats) -> Mask:
     alive = (timely & moving(depth, log.transit_us)) | (loudness > _FAINT_LOUDNESS)
     lost = ~timely & np.isfinite(log.transit_us).any()
     unheard = ~alive & (share < np.where(lost, _UNTIMED_SHARE, _UNHEARD_SHARE))
+    # A time that is picked on noise can fall anywhere, so it is judged over many rows.
+    changes_us = np.abs(np.diff(log.transit_us, prepend=np.nan))
+    jitter = running_median(changes_us, max(_WILD_ROWS, rows_in(depth, _TOP_M)))
+    untimed = (lost | frozen(depth, log.transit_us) | (jitter > _WILD_US)) & np.isnan(loudness) & (share < _QUIET_SHARE)
+    for stretch in stretches(depth, untimed, _UNTIMED_M, gap_m=_WINDOW_M):
+        dead[stretch] |= not _follows_cement(log, stretch)
     return sustained(depth, dead | unheard, _WINDOW_M, gap_m=_WINDOW_M)
+
+
+def _follows_cement(log: SonicLog, stretch: slice) -> bool:
+    """Tell whether an amplitude with no transit time is a measurement, as good bond can lose the time too.
+
+    It then fades into the stretch and out of it, and shows beds. A dead tool drops to one level of noise.
+    """
+    depth, level = log.depth_m, np.log(log.amplitude)
+    changes = np.abs(np.diff(level, prepend=np.nan))
+    if (changes[distance_m(depth, depth[stretch][[0, -1]]) < _TOP_M] > np.log(_DROP)).any():
+        return False
+    smoothed = running_mean(level[stretch], rows_in(depth, _SMOOTHED_M))
+    of_noise = _NOISE_LEFT * np.nan_to_num(changes[stretch]).mean()
+    return bool(quantile(np.abs(smoothed - quantile(smoothed))) > max(_DEAD_SCATTER, of_noise))
 
 
 def above_fluid(log: SonicLog, free: Floats) -> Mask:

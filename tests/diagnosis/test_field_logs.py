@@ -32,11 +32,26 @@ def between(diagnosis, top_m, bottom_m):
     return diagnosis.intervals.filter(pl.col("bottom_m") > top_m, pl.col("top_m") < bottom_m)
 
 
-def below(case, top_m):
+def edited(case, role, change, top_m=-np.inf, bottom_m=np.inf):
+    """The case with the values of one role changed between two depths."""
+    channel = case.channel(role)
+    values = np.where((channel.depth_m >= top_m) & (channel.depth_m < bottom_m), change(channel.values), channel.values)
+    return replace(case, channels=tuple(replace(c, values=values) if c is channel else c for c in case.channels))
+
+
+def amplitude_alone(case):
+    return replace(case, channels=(case.channel("amplitude"),))
+
+
+def reasons(case, top_m=-np.inf, bottom_m=np.inf):
+    return set(assess(case).features["sonic"].filter(pl.col("top_m").is_between(top_m, bottom_m - 1))["reason"])
+
+
+def below(case, top_m, bottom_m=np.inf):
     deep = [
         replace(each, depth_m=each.depth_m[kept], values=each.values[kept])
         for each in case.channels
-        for kept in [each.depth_m > top_m]
+        for kept in [(each.depth_m > top_m) & (each.depth_m < bottom_m)]
     ]
     return replace(case, channels=tuple(deep))
 
@@ -158,6 +173,9 @@ def test_a_field_log_at_another_gain_has_the_same_bond_index(radial, file, gain)
     change = (after.features["sonic"]["index"] - before.features["sonic"]["index"]).abs()
     assert (change.fill_null(1) > 0.01).mean() < 0.05
     assert after.sections == ()
+    assert {each.cause for each in after.detections} == {"bad_data", "collar"}
+    times = [next(r.value for r in each.references if r.key == "casing_time") for each in (before, after)]
+    assert times[1] == pytest.approx(times[0], abs=1)
 
 
 @pytest.mark.parametrize(
@@ -173,12 +191,7 @@ def test_a_field_log_at_another_gain_has_the_same_bond_index(radial, file, gain)
 def test_the_dry_top_of_a_field_log_is_not_cement_whatever_its_first_readings_are(radial, role, bottom_m, limits):
     case = radial["29757"]
     junk = np.random.default_rng(0).uniform(*limits, len(case.channel(role).depth_m))
-    channels = (
-        replace(each, values=np.where(each.depth_m < bottom_m, junk, each.values)) if each.role == role else each
-        for each in case.channels
-    )
-    sonic = assess(replace(case, channels=tuple(channels))).features["sonic"]
-    assert set(sonic.filter(pl.col("top_m") < 385 * FT)["reason"]) == {"above the fluid level"}
+    assert reasons(edited(case, role, lambda _: junk, bottom_m=bottom_m), 0, 118) == {"above the fluid level"}
 
 
 def test_a_short_noisy_stand_is_found_at_the_end_of_a_field_log(radial):
@@ -188,3 +201,87 @@ def test_a_short_noisy_stand_is_found_at_the_end_of_a_field_log(radial):
     values = np.where(depth_m > 2132, np.random.default_rng(0).normal(3, 0.06, len(values)), values)
     table = assess(replace(case, channels=(replace(channel, depth_m=depth_m, values=values),))).features["sonic"]
     assert table.filter(reason="the tool is not moving")["top_m"].to_list() == list(range(2132, 2140))
+
+
+@pytest.mark.parametrize("top_m", [823, 963, 1054, 1292, 1900, 2132, 2552])
+def test_even_cement_at_the_end_of_a_field_log_is_no_stand(radial, top_m):
+    assert "the tool is not moving" not in reasons(amplitude_alone(below(radial["33847"], top_m, top_m + 120)))
+
+
+@pytest.mark.parametrize("span", [(1089, 1239), (1324, 1384), (1747, 1807), (2358, 2508)])
+def test_one_loud_streak_among_skipped_cycles_is_not_fast_formation(radial, span):
+    assert "fast_formation" not in {each.cause for each in assess(below(radial["33847"], *span)).detections}
+
+
+COARSE = {
+    "whole mV": np.round,
+    "half mV": lambda mv: (2 * mv).round() / 2,
+    "2 mV": lambda mv: 2 * (mv / 2).round(),
+    "a floor": lambda mv: mv.clip(3),
+}
+
+
+@pytest.mark.parametrize(
+    ("file", "stored", "timed"),
+    [
+        ("29757", "whole mV", False),
+        ("29757", "2 mV", True),
+        ("29757", "a floor", False),
+        ("33847", "whole mV", True),
+        ("33847", "half mV", False),
+    ],
+)
+def test_a_coarsely_stored_field_log_reads_like_the_fine_one(workspace, radial, file, stored, timed):
+    fine = radial[file] if timed else amplitude_alone(radial[file])
+    coarse = edited(fine, "amplitude", COARSE[stored])
+    if timed:
+        coarse = edited(coarse, "transit_time", lambda us: 4 * (us / 4).round())
+    before, after = (
+        workspace.diagnose(workspace.add_case(replace(case, name=name)).case)
+        for name, case in {"Fine": fine, "Coarse": coarse}.items()
+    )
+
+    def metres(diagnosis, state):
+        return diagnosis.intervals.filter(state=state).select((pl.col("bottom_m") - pl.col("top_m")).sum()).item()
+
+    assert after.top_of_cement.depth_m == pytest.approx(before.top_of_cement.depth_m, abs=2)
+    assert after.verdicts[0].verdict == before.verdicts[0].verdict
+    for state in ("good", "unknown"):
+        assert metres(after, state) == pytest.approx(metres(before, state), abs=12)
+
+
+@pytest.mark.parametrize(
+    ("unit", "stored"), [("%", lambda mv: mv / 0.59), ("mV", np.round), ("mV", lambda mv: mv.clip(0.5))]
+)
+def test_the_well_bonded_log_is_good_in_per_cent_in_whole_millivolts_and_on_a_floor(workspace, logs, unit, stored):
+    case = edited(read_log(logs / "cement" / "forge-78b32-deep.csv", FORGE), "amplitude", stored)
+    case = replace(case, channels=tuple(replace(c, unit=unit) if c.role == "amplitude" else c for c in case.channels))
+    diagnosis = workspace.diagnose(workspace.add_case(case).case)
+    assert set(between(diagnosis, 8235 * FT, 8388 * FT)["state"]) == {"good"}
+    assert causes(workspace, diagnosis) == set()
+
+
+def noise(mean, scatter, rows=1):
+    """Make a function that gives noise in place of a curve, smoothed over so many rows as a recorder may have it."""
+
+    def make(values):
+        return mean + np.convolve(
+            np.random.default_rng(0).normal(0, scatter, len(values)), np.ones(rows) / rows, "same"
+        )
+
+    return make
+
+
+@pytest.mark.parametrize("amplitude", [noise(2, 0.4), noise(1.7, 0.25, rows=4)], ids=["white", "smoothed"])
+@pytest.mark.parametrize(
+    "transit", [noise(np.nan, 0), noise(1000, 0), noise(300.1, 0), noise(330, 70)], ids=["null", "late", "held", "wild"]
+)
+@pytest.mark.parametrize("span", [(2020, 2060), (2140, 2180)], ids=["in poor cement", "in good cement"])
+def test_a_tool_that_goes_dead_in_mid_log_is_not_cement(radial, amplitude, transit, span):
+    case = edited(below(radial["29757"], 1900, 2400), "amplitude", amplitude, *span)
+    assert reasons(edited(case, "transit_time", transit, *span), span[0] + 1, span[1] - 1) == {"no signal"}
+
+
+def test_good_cement_that_loses_its_transit_time_keeps_its_grade(radial):
+    case = edited(below(radial["29757"], 1900, 2400), "transit_time", noise(np.nan, 0), 2130, 2190)
+    assert reasons(case, 2130, 2190) == {None}

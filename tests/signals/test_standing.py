@@ -61,7 +61,7 @@ def test_next_to_no_amplitude_is_good_bond_only_if_the_tool_is_seen_to_be_alive(
 def test_a_stuck_transit_time_is_no_sign_of_life():
     transit_us = np.where(WELL.within((75, 120)), 300, WELL.case().channel("transit_time").values)
     case = WELL.case(amplitude=amplitude_with((80, 120), 0.03 + 0.06 * NOISE), transit_time=transit_us)
-    assert by_bed(rules_grades(case)) == [1, 5, None]
+    assert (classes(rules_grades(case), 41, 75), classes(rules_grades(case), 80, 120)) == ({5}, {None})
 
 
 @pytest.mark.parametrize("dropout", [0, -20])
@@ -69,8 +69,9 @@ def test_a_dropout_in_free_pipe_is_not_good_bond_though_the_tool_is_alive(dropou
     assert classes(rules_grades(WELL.case(amplitude=amplitude_with((20, 30), dropout))), 0, 39) == {1, None}
 
 
-def test_a_curve_in_whole_millivolts_may_repeat():
-    assert by_bed(rules_grades(WELL.case(amplitude=amplitude_with((0, 0), 0).round()))) == [1, 5, 5]
+def test_a_curve_in_whole_millivolts_may_repeat_except_at_an_end_where_the_tool_may_stand():
+    grades = rules_grades(WELL.case(amplitude=amplitude_with((0, 0), 0).round()))
+    assert (classes(grades, 0, 39), classes(grades, 43, 115), classes(grades, 118, 120)) == ({1}, {5}, {None})
 
 
 @pytest.mark.parametrize("top_m", [92, 60])
@@ -110,3 +111,16 @@ def test_a_stand_in_the_good_cement_of_a_field_log_is_found_and_nothing_else(log
 def test_a_line_drawn_across_a_gap_is_not_cement():
     case = WELL.case(amplitude=amplitude_with((60, 100), np.interp(WELL.depth, [1060, 1100], [2, 4])))
     assert classes(rules_grades(case), 61, 99) == {None}
+
+
+@pytest.mark.parametrize("roles", [CURVES, ("amplitude",)])
+@pytest.mark.parametrize("span", [(20, 30), (48, 74)], ids=["reached by a jump", "longer than a joint"])
+def test_a_curve_in_whole_millivolts_can_still_be_stuck(roles, span):
+    case = Well(WELL.beds, roles).case(amplitude=amplitude_with(span, 3).round())
+    assert reasons(case, *span) == {"a repeated reading"}
+
+
+def test_a_short_hold_of_a_rounded_curve_is_stuck_if_the_transit_time_freezes_with_it():
+    transit_us = np.where(WELL.within((57, 64)), 325.37, WELL.case().channel("transit_time").values)
+    case = WELL.case(amplitude=amplitude_with((57, 64), 3).round(), transit_time=transit_us)
+    assert reasons(case, 57, 64) == {"a repeated reading"}
