@@ -200,6 +200,7 @@ def test_the_tabs_of_causes_take_other_choices_and_lead_to_the_log(server, visit
         server.demo.add_tag(error["case"], error["top_m"], error["bottom_m"], cause)
     page = visit("", workspace="demo")
     page_link(page, "Causes").click()
+    page.get_by_text("The same as a table").click()
     expect(page.get_by_role("columnheader", name="Not tagged", include_hidden=True)).to_be_attached()
     assert page.locator(".dvn-scroller").first.evaluate("table => table.scrollWidth <= table.clientWidth")
     page.get_by_role("tab", name="Tagged examples").click()
