@@ -12,6 +12,7 @@ from cemcore.domain.settings import QUANTITIES, Reference, Setting
 from cemcore.domain.units import format_length, format_range
 from cemcore.figures.histogram import Readings, histogram
 from cemcore.ui.page import plain_errors, saved
+from cemcore.ui.shared.forms import box_for
 from cemcore.ui.shared.links import choose, set_link
 from cemcore.ui.shared.text import plain, refusal
 from cemcore.ui.viewer.histogram import Line, show_histogram
@@ -123,6 +124,10 @@ def _references(
         else:
             trial.settings = changed_settings(trial.settings, [setting])
 
+    def typed(line: Line, box: str) -> None:
+        if st.session_state[box] != line.value:  # Streamlit also calls back when a replaced box repeats its last value
+            move(line.key, st.session_state[box])
+
     lines = [_line(key, title, now[key], unaided[key]) for key, title in titles.items()]
     fixed = [each.value for each in before.values() if each] + [end for line in lines for end in line.range or ()]
     chart = histogram(readings, shown, fixed, [line.value for line in lines if line.value])
@@ -136,16 +141,15 @@ def _references(
     show_histogram(chart, lines, f"histogram-{case.id}-{gauge.kind}", move)
 
     for line, column in zip(lines, st.columns(2, gap="xsmall"), strict=True):
-        key, reference = f"reference-{line.key}", now[line.key]
-        st.session_state[key] = line.value
+        key, reference = box_for(f"reference-{line.key}", line.value), now[line.key]
         column.number_input(
             line.title,
             value=None,
             step=0.1,
             format="%g",
             key=key,
-            on_change=lambda name, box: move(name, st.session_state[box]),
-            args=(line.key, key),
+            on_change=typed,
+            args=(line, key),
         )
         is_tried = any(each.key == line.key and each.top_m <= middle_m < each.bottom_m for each in trial.settings)
         origin = "Being tried" if is_tried else ORIGINS[reference.origin] if reference else "The log gives none"

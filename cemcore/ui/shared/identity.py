@@ -5,6 +5,7 @@ from urllib.parse import quote, unquote
 
 import streamlit as st
 
+from cemcore.ui.shared.forms import showing
 from cemcore.workspace.base import LONGEST_NAME
 
 COOKIE = "cemcore_name"
@@ -27,11 +28,10 @@ def name_box(key: str) -> None:
     def typed() -> None:
         st.session_state.author = " ".join(st.session_state[key].split())
 
-    st.session_state[key] = author()
     st.text_input(
         "Your name",
         key=key,
-        on_change=typed,
+        on_change=showing(key, author(), typed),
         max_chars=LONGEST_NAME,
         placeholder="Your name, to sign your work",
         icon=":material/person:",

@@ -15,6 +15,7 @@ from cemcore.domain.cases import CaseSummary
 from cemcore.domain.intervals import Interval
 from cemcore.domain.runs import Run
 from cemcore.domain.scales import Scale
+from cemcore.ui.shared.forms import showing
 from cemcore.ui.shared.text import SOURCE_TITLES, plain
 from cemcore.workspace.catalogue import formerly_named
 
@@ -45,7 +46,7 @@ def choose(
     """
     key, linked, remembered = f"choose-{name}", st.query_params.get(name), _remembered(name)
     candidates = (linked,) if strict and linked else (linked, remembered.get(name), default, *options)
-    current = st.session_state[key] = next((each for each in candidates if each in options), None)
+    current = next((each for each in candidates if each in options), None)
 
     def chosen() -> None:
         set_link(**{name: st.session_state[key]}, **dict.fromkeys(clears))
@@ -54,7 +55,8 @@ def choose(
     def title(option: str) -> str:
         return titles(options[option])
 
-    shared: dict[str, Any] = {"format_func": title, "key": key, "on_change": chosen, "label_visibility": "collapsed"}
+    changed = showing(key, current, chosen)
+    shared: dict[str, Any] = {"format_func": title, "key": key, "on_change": changed, "label_visibility": "collapsed"}
     if buttons:
         st.segmented_control(label, list(options), required=True, **shared)
     else:
@@ -80,10 +82,11 @@ def _remembered(name: str) -> dict[str, str]:
 def switch(label: str, name: str, help_text: str) -> bool:
     """Draw a toggle that is on while the address has `name=1`."""
     key = f"switch-{name}"
-    st.session_state[key] = st.query_params.get(name) == "1"
-    return st.toggle(
-        label, key=key, help=help_text, on_change=lambda: set_link(**{name: "1" if st.session_state[key] else None})
-    )
+
+    def switched() -> None:
+        set_link(**{name: "1" if st.session_state[key] else None})
+
+    return st.toggle(label, key=key, help=help_text, on_change=showing(key, st.query_params.get(name) == "1", switched))
 
 
 def tabs(name: str, views: Mapping[str, Callable[[], object]]) -> None:
