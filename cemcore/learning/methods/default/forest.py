@@ -18,7 +18,8 @@ from cemcore.learning.methods.default.metres import Metres
 from cemcore.learning.methods.default.thresholds import FALSE_GOOD_COST
 
 # These were chosen on simulated wells. Trees of 80 leaves scored worse there, and more trees or metres no better.
-_TREES_PER_FOLD, _LEAVES, _LEAF_M = 3, 32, 2
+_TREES_PER_FOLD, _MOST_LEAVES = 3, 32
+_USUAL_LEAF_M, _LEAST_LEAF_M = 20, 2
 _SHARE_OF_INPUTS = 1.0  # tried at each split
 _FEWEST_M, _SHARE_OF_METRES, _MOST_M = 250, 0.3, 3000  # that a tree is grown on
 _CHUNK_M = 512  # metres that are graded at once, which keeps the nodes' answers in the processor's cache
@@ -34,11 +35,12 @@ def grow(metres: Metres, classes: int, seed: int) -> tuple[Parameters, Floats]:
     below_cut = np.searchsorted(used, np.arange(1, classes), side="right")
     random, directions = np.random.RandomState(seed), metres.directions
     size = int(np.clip(_SHARE_OF_METRES * len(ranks), _FEWEST_M, _MOST_M))
+    leaves = min(size // _USUAL_LEAF_M, _MOST_LEAVES)
 
     def tree(seen: Ints) -> Any:
         rows = random.choice(seen, min(size, len(seen)), replace=False)
         learner = ExtraTreeRegressor(
-            max_features=_SHARE_OF_INPUTS, min_samples_leaf=_LEAF_M, max_leaf_nodes=_LEAVES, random_state=random
+            max_features=_SHARE_OF_INPUTS, min_samples_leaf=_LEAST_LEAF_M, max_leaf_nodes=leaves, random_state=random
         )
         with sklearn.config_context(skip_parameter_validation=True):
             return learner.fit(metres.inputs[rows], ranks[rows], check_input=False).tree_
