@@ -54,7 +54,8 @@ def _unread(channel: ChannelSummary) -> tuple[Role, str] | None:
     lowest, highest = BELIEVABLE.get(role, (np.nan, np.nan))
     if not units.is_stated(channel.unit) and lowest <= channel.low and channel.high <= highest:
         return None
-    return (
-        role,
-        f"{name} is not read, as its unit is not known: import its file again with the unit (--unit {name}=UNIT).",
+    usual_unit = next(iter(ROLE_UNITS[role]))
+    return role, (
+        f"{name} is not read, as its unit is not known: import its file again with the true unit, such as "
+        f"{usual_unit}, typed in the table of channels on the Import page or given as --unit {name}=UNIT."
     )

@@ -22,6 +22,7 @@ from cemcore.ui.shared.provenance import findings_table
 from cemcore.ui.shared.text import counted, plain, refusal
 from cemcore.ui.streamlit_internals import Container
 from cemcore.workspace.base import LONGEST_NAME
+from cemcore.workspace.unread import unread_channels
 
 PREVIEW_PX = 520
 WHAT_FOLLOWS = """
@@ -98,9 +99,8 @@ def _review(row: Container, path: Path, options: dict[Path, LogOptions]) -> None
         shown = [replace(c, role=_role(c.name, guessed, kept)) for c in guessed.channels]
         roles = {**kept.roles, **role_boxes(shown, f"role-{key}")}
         table = channel_table(guessed.channels).drop("Role")
-        with st.expander(
-            f"{counted(table.height, 'channel')}; you can correct their units", expanded=not guessed.sources
-        ):
+        needs_unit = not guessed.sources or bool(unread_channels(guessed))
+        with st.expander(f"{counted(table.height, 'channel')}; you can correct their units", expanded=needs_unit):
             stated = table.with_columns(
                 pl.col("Channel").replace_strict(dict(kept.units), default=pl.col("Unit")).alias("Unit")
             )
