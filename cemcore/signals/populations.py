@@ -39,6 +39,7 @@ _LEAST_MUD_M = 25  # the least length of the smoothest rings, in which a heavy m
 _NOISIEST_MUD_MRAYL = 0.65
 _ROUGHER = 1.2  # materials whose roughness differs by less than this factor are equally rough
 _ROUGH_CELLS = 1.35  # times the fluid's roughness: the cells among which a foam is looked for
+_SATURATED_SHARE, _CLEAR_OF_CEILING = 0.02, 2  # of the pixels at the map's highest value; times a material's roughness
 _NEAT_M = 20  # a well has neat cement if most rings of so long a stretch do
 
 
@@ -76,7 +77,17 @@ def find_populations(image: ImpedanceMap, heaviest_mud_mrayl: float) -> Populati
     fluid = _fluid(cells, len(rows) * step_m(image.depth_m), heaviest_mud_mrayl)
     sustained = running_median(image.bridged.mean(axis=1)[rows], rows_in(image.depth_m, _NEAT_M))
     has_neat, lightest = bool(sustained.max() > _NEAT_MRAYL), quantile(cells.level, _LIGHTEST_SHARE)
-    return Populations(fluid, _light_cement(cells, fluid), has_neat, lightest, bias)
+    light = _light_cement(cells, fluid)
+    if light and _is_clipped(light, image.bridged[sample]):
+        light = None
+    return Populations(fluid, light, has_neat, lightest, bias)
+
+
+def _is_clipped(material: Population, rings: Floats) -> bool:
+    """Say whether the map saturates so close over the material that its peak may be stronger cement, piled up there."""
+    ceiling = float(rings.max())
+    is_close = material.impedance + _CLEAR_OF_CEILING * material.roughness > ceiling
+    return is_close and bool(np.mean(rings == ceiling) > _SATURATED_SHARE)
 
 
 def _bias(rings: Floats) -> Floats:

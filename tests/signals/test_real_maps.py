@@ -61,6 +61,13 @@ def test_what_counts_as_good_is_what_the_interpreters_call_isolating(volve, logs
     assert counts[word == 1].mean() <= 0.03
 
 
+@pytest.mark.parametrize("ceiling_mrayl", [4, 5])
+def test_a_map_that_saturates_shows_no_light_cement(volve, ceiling_mrayl):
+    case = volve.case(WELL)
+    clipped = tuple(replace(each, values=each.values.clip(max=ceiling_mrayl)) for each in case.channels)
+    assert assess(replace(case, channels=clipped)).features["ultrasonic"]["light_cement"].max() == 0
+
+
 def test_the_top_of_cement_and_the_wide_channel_are_where_the_interpreters_put_them(volve):
     top = volve.diagnose(WELL).top_of_cement
     assert 2630 <= top.depth_m <= 2685
