@@ -38,7 +38,7 @@ def test_one_bad_file_does_not_stop_the_others(workspace, open_page):
     app = open_page("import_data")
     app.session_state["workspace"] = app.query_params["workspace"] = "demo"
     app.file_uploader[0].upload("bad.dlis", b"nonsense").upload("good.csv", LOG.replace(b"Depth", b"Depth (m)")).run()
-    assert "Not imported. bad.dlis" in words(press(app, "Import 2 files"))
+    assert "Not imported. bad.dlis" in words(press(app, "Import 1 of 2 files"))
     assert [case.name for case in workspace.cases()] == ["good"]
     assert app.session_state["workspace"] == "own"  # or Field would go on showing the demo
 

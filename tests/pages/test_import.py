@@ -65,6 +65,15 @@ def test_a_dry_run_prints_the_plan_that_the_command_follows(workspace, cemcore, 
     assert "although its log date" in cemcore("import", paths[0], "--into", "F-9").stdout
 
 
+def test_the_button_counts_only_the_files_that_will_be_stored(workspace, open_page, tmp_path):
+    old, new, bad = job_file(tmp_path, "cbl.las"), job_file(tmp_path, "map.las", "map"), tmp_path / "bad.dlis"
+    bad.write_bytes(b"nonsense")
+    workspace.import_log(old)
+    button = press(dropped(open_page, old, new, bad), "Import 1 of 3 files").button("import-start")
+    assert files_by_case(workspace) == {"F-9": ["cbl.las", "map.las"]}
+    assert (button.label, button.disabled) == ("Nothing to import", True)
+
+
 def test_the_plan_can_be_changed(workspace, open_page, tmp_path):
     workspace.import_log(job_file(tmp_path, "upper.las"))
     app = dropped(open_page, job_file(tmp_path, "lower.las", top=150, bottom=250, level=3))

@@ -46,7 +46,7 @@ def import_logs(workspace: Workspace) -> None:
     drop: Drop = st.session_state.setdefault("import-drop", Drop())
     outcome, plan = st.container(), st.container()
     bar = st.container(horizontal=True, vertical_alignment="center")
-    start = bar.button(f"Import {counted(len(paths), 'file')}", type="primary", icon=":material/upload:")
+    button = bar.container(width="content")  # filled last, as its words follow the plan
     path = paths[0]
     if len(paths) > 1:
         path = bar.selectbox("File", paths, format_func=lambda each: f"Check {each.name}", label_visibility="collapsed")
@@ -61,13 +61,22 @@ def import_logs(workspace: Workspace) -> None:
     drop.read(paths, _case)
     if path in drop.logs:
         _name_box(row, path, drop)
-    if start:
+    if st.session_state.get("import-start"):
         with outcome, plain_errors():
             drop.plan(workspace, as_shown=True)
             _import_all(workspace, drop)
     with plan, plain_errors():
         drop.plan(workspace, as_shown=False)
         show_plan(workspace, drop)
+    _import_button(button, drop, len(paths))
+
+
+def _import_button(place: Container, drop: Drop, dropped: int) -> None:
+    """Draw the button, which counts only the files that the plan will store."""
+    stored = sum(step.outcome in ("created", "extended") for step in drop.steps.values())
+    files = counted(dropped, "file") if stored == dropped else f"{stored} of {counted(dropped, 'file')}"
+    label = f"Import {files}" if stored else "Nothing to import"
+    place.button(label, "import-start", type="primary", icon=":material/upload:", disabled=not stored)
 
 
 def _name_box(row: Container, path: Path, drop: Drop) -> None:
