@@ -6,10 +6,9 @@ from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from tests.cases import sonic_case
-from tests.dashboard import VIEWER, drag, viewer_ready
+from tests.dashboard import VIEWER, choose, drag, viewer_ready
 
 POLL = f"{VIEWER}.link.transmit()"
-AFTER_SETTLING = "await new Promise(done => setTimeout(done, 100))"  # it fires after the timer of send.js
 
 
 class Stream:
@@ -37,7 +36,7 @@ class Stream:
             if any(ends_a_run(ForwardMsg.FromString(data)) for data in self.held):
                 break
             self.page.wait_for_timeout(20)
-        self.page.evaluate(f"async () => {{ {AFTER_SETTLING}; {POLL} }}")
+        self.page.evaluate(POLL)
         self.release()
         self.page.evaluate(POLL)
         viewer_ready(self.page)
@@ -63,8 +62,7 @@ def test_a_page_never_holds_two_viewers_and_a_hidden_one_takes_no_key(workspace,
     viewer_ready(page)
 
     stream.stops_at = ends_a_run  # the viewer gets another key
-    page.get_by_role("combobox", name="Case").click()
-    page.get_by_role("option", name="B").click()
+    choose(page, "Case", "B")
     page.wait_for_function(f"{VIEWER}.tool.context.case_id === 2")
     assert page.locator(".cc-viewer").count() == 1
     stream.release()
@@ -109,7 +107,7 @@ def test_a_poll_neither_swallows_a_click_nor_brings_back_an_old_value(workspace,
         page.keyboard.press("Enter")
         expect(discard).to_be_visible()
         viewer_ready(page)
-        discard.evaluate(f"async button => {{ {AFTER_SETTLING}; {together} }}")
+        discard.evaluate(f"button => {{ {together} }}")
         expect(discard).to_be_hidden()
 
     viewer_ready(page)

@@ -1,7 +1,6 @@
 // The histogram of a sonic log's readings, with its references as lines to drag. See histogram.py for the server's half.
 import { drag, element, find } from "./dom.js";
 import { clamp } from "./intervals.js";
-import { sendAlone } from "./send.js";
 
 /**
  * @typedef {{ key: string, title: string, value: number | null, range: number[] | null, limits: number[] }} Line
@@ -153,7 +152,7 @@ const histograms = new WeakMap();
 export default function render({ parentElement, data, setStateValue }) {
   const root = find(parentElement, ".histogram", HTMLElement);
   /** @type {Send} */
-  const send = (key, value) => sendAlone(() => setStateValue("moved", { key, value, sent: Date.now() }));
+  const send = (key, value) => setStateValue("moved", { key, value, sent: Date.now() });
   const histogram = histograms.get(root) ?? new Histogram(root, data, send);
   histograms.set(root, histogram);
   Object.assign(histogram, { chart: data, send });

@@ -1,39 +1,11 @@
-// Streamlit sends all changes of one turn of the event loop as one message, and if a fragment made any of them it runs
-// only that fragment. A click that met one of the viewer's polls would be lost, so a component's messages go alone.
-
-const SETTLE_MS = 100; // from an event until the control has handed its change to Streamlit, and Streamlit has sent it
-
-/** @type {(() => void)[]} */
-const waiting = [];
-/** @type {number | null} */
-let settling = null;
-
-/** @param {Event} event */
-function giveWay(event) {
-  const { target } = event;
-  if (!(target instanceof Element) || target === document.body || target.closest(".cc-viewer")) return;
-  if (event instanceof KeyboardEvent && event.repeat) return;
-  if (settling !== null) clearTimeout(settling);
-  settling = setTimeout(() => {
-    settling = null;
-    for (const change of waiting.splice(0)) sendAlone(change);
-  }, SETTLE_MS);
-}
-
-for (const type of ["pointerdown", "pointerup", "click", "keydown", "change", "focusout"]) {
-  addEventListener(type, giveWay, { capture: true });
-}
+// Streamlit gathers changes until a timer fires, and sends them as one message. If the first of them is a fragment's, it
+// runs only that fragment, so a click that overtook the timer of one of the viewer's polls would be lost.
 
 /**
- * Makes a change to a component's state, and has it sent in a message of its own.
+ * Makes a change to a component's state, and does at once what Streamlit would leave to its timer.
  * @param {() => void} change
  */
-export function sendAlone(change) {
-  if (settling !== null) {
-    waiting.push(change);
-    return;
-  }
-  // Streamlit would send it from a timer, which a click can overtake. So the timer's work is done at once.
+export function sendAtOnce(change) {
   /** @type {(() => void)[]} */
   const due = [];
   const { setTimeout } = window;

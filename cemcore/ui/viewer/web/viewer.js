@@ -6,7 +6,7 @@ import { Link } from "./link.js";
 import { Log } from "./log.js";
 import { paintMarks, paintStrip } from "./paint.js";
 import { Panel } from "./panel.js";
-import { sendAlone } from "./send.js";
+import { sendAtOnce } from "./send.js";
 import { Tool } from "./tool.js";
 
 /** @import { Answer, Send, Swatch } from "./types.js" */
@@ -379,7 +379,7 @@ function mount(host, data, send) {
  */
 export default function render({ parentElement, data, setStateValue }) {
   /** @type {Send} */
-  const send = (message) => sendAlone(() => setStateValue("message", message));
+  const send = (message) => sendAtOnce(() => setStateValue("message", message));
   let viewer = window.cemcoreViewer;
   if (viewer?.root.isConnected && !isStale(viewer.root) && isStale(parentElement)) return;
   if (viewer?.id !== data.key || !parentElement.contains(viewer.root)) viewer = mount(parentElement, data, send);
