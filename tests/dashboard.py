@@ -99,6 +99,17 @@ def viewer_ready(page):
     )
 
 
+def choose(page, box, option, exact=False):
+    """Chooses in a select box. A scroll would close its list, and is reported only with the next frame."""
+    control = page.get_by_role("combobox", name=box)
+    control.wait_for()
+    settled(page)
+    control.scroll_into_view_if_needed()
+    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    control.click()
+    page.get_by_role("option", name=option, exact=exact).click()
+
+
 def click_cell(page, number):
     """Clicks a cell of the first matrix of Cross-case errors. The click is forced, so it waits for nothing itself."""
     cell = page.locator(".js-plotly-plot").first.locator(".scatterlayer .point").nth(number)

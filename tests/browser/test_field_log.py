@@ -2,12 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.dashboard import click_cell, viewer_ready
-
-
-def pick(page, box, option):
-    page.get_by_role("combobox", name=box).click()
-    page.get_by_role("option", name=option, exact=True).click()
+from tests.dashboard import choose, click_cell, viewer_ready
 
 
 def test_the_volve_map_goes_from_import_to_a_tag(logs, workspace, server, tab):
@@ -20,8 +15,8 @@ def test_the_volve_map_goes_from_import_to_a_tag(logs, workspace, server, tab):
     expect(page.get_by_text("imported as F-11")).to_be_visible()
 
     page.goto(server.url("import_data", kind="labels"))
-    pick(page, "Scale", "six")
-    pick(page, "Case", "F-11")
+    choose(page, "Scale", "six", exact=True)
+    choose(page, "Case", "F-11", exact=True)
     page.locator("input[type=file]").set_input_files(logs / "cement" / "volve-bond-quality.csv")
     page.get_by_role("button", name="Import 1 table").click()
     page.get_by_role("link", name="Train on them").click()

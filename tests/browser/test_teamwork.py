@@ -11,7 +11,7 @@ from cemcore import Workspace
 from cemcore.domain.intervals import Interval
 from cemcore.ui.shared.links import window_link
 from tests.cases import sonic_case, spans
-from tests.dashboard import VIEWER, Server, click_cell, drag, page_link, settled, viewer_ready
+from tests.dashboard import VIEWER, Server, choose, click_cell, drag, page_link, settled, viewer_ready
 
 INK_OVER_A_THIN_SELECTION = f"""() => {{
     const {{ log, tool }} = {VIEWER};
@@ -62,11 +62,6 @@ def label(page, top_m, bottom_m, key):
 
 def click(page, name):
     page.get_by_role("button", name=name, exact=True).click()
-
-
-def choose(page, box, option):
-    page.get_by_role("combobox", name=box).click()
-    page.get_by_role("option", name=option).click()
 
 
 def selected(page):

@@ -95,6 +95,7 @@ def test_a_poor_reference_is_flagged_and_a_change_of_verdict_is_read_whole(works
     page = tab()
     page.goto(server.url("log_quality", case="Well", analysis="anomalies"))
     expect(page.get_by_text("The false rate of 5% cannot hold")).to_be_in_viewport()
+    viewer_ready(page)
     page.get_by_role("button", name="Settings").click()
     page.get_by_role("combobox", name="Trust these wells").fill("Offset")
     page.get_by_role("option", name="Offset").click()
