@@ -24,6 +24,7 @@ CALIBRATION = "within the doubt of an assumed calibration"
 UNCHECKED = "on an unchecked mV scale"
 UNCERTAIN = "an uncertain grade"
 LENIENT = "the model is more lenient than the scale; fit the scale to your labels in Settings to adopt that"
+PATCHY_GAS = "patchy gas on the map, which only the model takes for a dry micro-annulus"
 THIN_BREAK = "the map reads under the cut-off"
 LOUD_SECTOR = "one loud sector, as over a channel"
 OUTER_CASING = "inside an outer casing, so no barrier against the rock"
@@ -56,6 +57,8 @@ def ledger(evidence: Evidence) -> pl.DataFrame:
     grade = np.where(~expert & (drafted < grade), drafted, grade)  # an accepted draft can only lower a grade
 
     good, by_map = grade >= isolates, pieces.grade("ultrasonic") >= isolates
+    patchy = _short_by_patchy_gas(pieces)
+    by_map &= ~(patchy & pieces.valid("sonic"))  # there the map cannot vouch for the sonic log
     tagged_bad = pieces.tagged("bad_data")
     invalid = ~(pieces.valid("sonic") | pieces.valid("ultrasonic")) | tagged_bad
     invalid |= pieces.detected("bad_data") >= len(evidence.features)
@@ -88,7 +91,7 @@ def ledger(evidence: Evidence) -> pl.DataFrame:
         (expert, "good", ""),
         (fast & ~by_map & (good | ~pieces.valid("ultrasonic")), "unknown", FAST),
         (~good, "poor", ""),
-        (ranges.lenient(pieces), "doubtful", LENIENT),
+        (ranges.lenient(pieces), "doubtful", np.where(patchy, PATCHY_GAS, LENIENT)),
         (thin, "poor", THIN_BREAK),
         (pieces.count(unsure) > 0, "doubtful", "labelled lower, though unsure"),
         (pieces.count(evidence.poor_on_other_scales) > 0, "doubtful", "labelled lower on another scale"),
@@ -181,6 +184,12 @@ def _thin_break(pieces: Pieces) -> Mask:
     short = pieces.feature("ultrasonic", "corrected") < evidence.scale.isolating_cutoff("ultrasonic")
     gas, liquid = (pieces.feature("ultrasonic", name) for name in ("gas", "liquid"))
     return short & ~(at_gap & (gas > DRY_GAS_PER_LIQUID * liquid))
+
+
+def _short_by_patchy_gas(pieces: Pieces) -> Mask:
+    """Metres of patchy gas under the cut-off. A model may learn to grade them as good, but the map does not show it."""
+    short = pieces.feature("ultrasonic", "context") < pieces.evidence.scale.isolating_cutoff("ultrasonic")
+    return short & (pieces.feature("ultrasonic", "patchy_gas") > 0)
 
 
 def _map_is_labelled(pieces: Pieces) -> Mask:

@@ -55,6 +55,24 @@ def test_a_lenient_model_is_doubted_until_the_team_adopts_its_standard(lenient, 
     assert lenient.diagnose("New", SEAL).verdicts[0].verdict == "meets_rule"
 
 
+def test_patchy_gas_that_a_model_grades_as_good_counts_only_on_the_word_of_the_sonic_log(workspace):
+    for name, roles in (("Test", ()), ("Map", ()), ("Both", CURVES)):
+        well = Well((0, 0.5, 1, 1, 1, 1, 1, 1), (*roles, "impedance"), settings=user(full_bond_mv=3.1))
+        image = impedance(well)
+        specks = np.random.default_rng(0).random((len(image), 12)).repeat(4, axis=0).repeat(6, axis=1) < 0.6
+        image[well.within((4 * BED_M, 8 * BED_M))[:, None] & specks[: len(image)]] = 0.1
+        add(workspace, name, well, impedance=image)
+    label_beds(workspace, (1, 3, 5, 5, 5, 5, 5, 5), "ultrasonic")
+    workspace.train()
+    assert [by_bed(workspace.reading(name).grades["ultrasonic"])[-2] for name in ("Map", "Both")] == [5, 5]
+
+    (doubted,) = workspace.diagnose("Map", SEAL).verdicts
+    assert (doubted.verdict, "patchy gas" in doubted.reason) == ("cannot_tell", True)
+    assert workspace.diagnose("Both", SEAL).verdicts[0].verdict == "meets_rule"
+    workspace.add_tag("Both", SEAL[0].top_m, SEAL[0].bottom_m, "fast_formation")
+    assert workspace.diagnose("Both", SEAL).verdicts[0].verdict == "cannot_tell"
+
+
 def test_no_standard_makes_a_channel_count(workspace):
     well = Well((0, 0.3, 0.8, 0.8, 0.8, 0.8), ("impedance",))
     for name in ("Test", "New"):
