@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, version
@@ -17,6 +17,7 @@ from cemcore.learning.study.local_workers import deaf_to_interrupts, end_with
 Answer = TypeVar("Answer")
 
 _WORTH_WORKERS_S = 4.0  # starting workers costs about 2 s, and on two cores they save half of the rest
+_THREADS = 2  # about half of a fit holds Python's lock, so more would only wait for it
 _CONNECT_S = 5
 _CORES = {"backend": "loky", "inner_max_num_threads": 1}  # the matrices are too small to gain from BLAS threads
 
@@ -28,9 +29,13 @@ class Workers:
     client: object = None  # of a Dask scheduler
 
     def map(self, work: Callable[..., Answer], jobs: Sequence[tuple[Any, ...]], job_s: float) -> Iterator[Answer]:
-        """`work(*job)` for each job, in order. Work that would be done before local workers had started gets none."""
+        """`work(*job)` for each job, in order.
+
+        Work that would be done before local workers had started gets threads. With a `job_s` of 0 it is somebody else's
+        code, which may not be safe in threads, and runs in this one.
+        """
         if not self.client and len(jobs) * job_s < _WORTH_WORKERS_S:
-            return starmap(work, jobs)
+            return _in_threads(work, jobs) if job_s else starmap(work, jobs)
         from joblib import Parallel, delayed, parallel_config
 
         local = {**_CORES, "initializer": end_with, "initargs": (os.getpid(),)}
@@ -40,6 +45,11 @@ class Workers:
 
 
 LOCAL = Workers()
+
+
+def _in_threads(work: Callable[..., Answer], jobs: Sequence[tuple[Any, ...]]) -> Iterator[Answer]:
+    with ThreadPoolExecutor(_THREADS) as threads:
+        yield from threads.map(lambda job: work(*job), jobs)
 
 
 @contextmanager

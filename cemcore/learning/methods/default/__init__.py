@@ -100,7 +100,7 @@ DEFAULT = Method(
     classify,
     folds="blocks",
     pooled=True,
-    fit_s=0.03,
+    fit_s=0.02,
     about="Starts from the physics, and learns from all labelled wells together. Takes seconds.",
     needs_labels=False,
 )
