@@ -22,7 +22,7 @@ _TREES_PER_FOLD, _MOST_LEAVES = 3, 32
 _USUAL_LEAF_M, _LEAST_LEAF_M = 20, 2
 _SHARE_OF_INPUTS = 1.0  # tried at each split
 _FEWEST_M, _SHARE_OF_METRES, _MOST_M = 250, 0.3, 3000  # that a tree is grown on
-_CHUNK_M = 512  # metres that are graded at once, which keeps the nodes' answers in the processor's cache
+_CHUNK_ANSWERS = 1_000_000  # nodes times metres that are answered at once, which keeps them in the processor's cache
 
 
 def grow(metres: Metres, classes: int, seed: int) -> tuple[Parameters, Floats]:
@@ -36,19 +36,19 @@ def grow(metres: Metres, classes: int, seed: int) -> tuple[Parameters, Floats]:
     random, directions = np.random.RandomState(seed), metres.directions
     size = int(np.clip(_SHARE_OF_METRES * len(ranks), _FEWEST_M, _MOST_M))
     leaves = min(size // _USUAL_LEAF_M, _MOST_LEAVES)
+    learner = ExtraTreeRegressor(
+        max_features=_SHARE_OF_INPUTS, min_samples_leaf=_LEAST_LEAF_M, max_leaf_nodes=leaves, random_state=random
+    )
 
     def tree(seen: Ints) -> Any:
         rows = random.choice(seen, min(size, len(seen)), replace=False)
-        learner = ExtraTreeRegressor(
-            max_features=_SHARE_OF_INPUTS, min_samples_leaf=_LEAST_LEAF_M, max_leaf_nodes=leaves, random_state=random
-        )
-        with sklearn.config_context(skip_parameter_validation=True):
-            return learner.fit(metres.inputs[rows], ranks[rows], check_input=False).tree_
+        return learner.fit(metres.inputs[rows], ranks[rows], check_input=False).tree_
 
     trees, validated = [], []
     for unseen in metres.folds:
         seen = np.flatnonzero(~unseen)
-        own = [tree(seen) for _ in range(_TREES_PER_FOLD)]
+        with sklearn.config_context(skip_parameter_validation=True):
+            own = [tree(seen) for _ in range(_TREES_PER_FOLD)]
         validated.append(apply(_as_arrays(own, directions, below_cut), metres.inputs[unseen]))
         trees += own
     return _as_arrays(trees, directions, below_cut), np.concatenate(validated)
@@ -56,10 +56,11 @@ def grow(metres: Metres, classes: int, seed: int) -> tuple[Parameters, Floats]:
 
 def apply(forest: Parameters, inputs: Floats) -> Floats:
     """Return metres by cuts: the probability that the class is over the cut."""
-    chunks = np.array_split(inputs, 1 + len(inputs) // _CHUNK_M)
+    chunks = np.array_split(inputs, 1 + len(inputs) * forest["tree_nodes"].shape[1] // _CHUNK_ANSWERS)
     ranks = np.hstack([_ranks(forest, np.ascontiguousarray(chunk.T)) for chunk in chunks])
     # A mean rank of 1.3 is read as 30% for rank 2 and 70% for rank 1.
-    over = np.column_stack([(ranks - (below - 1)).clip(0, 1).mean(axis=0) for below in forest["classes_below_cut"]])
+    below = forest["classes_below_cut"].astype(np.float32)[:, None, None]
+    over = (ranks - (below - 1)).clip(0, 1).mean(axis=1, dtype=float).T
     # The odds are lowered so that one half is where too good a grade costs as much as one that is too poor.
     return over / (over + FALSE_GOOD_COST * (1 - over))
 
@@ -69,8 +70,9 @@ def _ranks(forest: Parameters, inputs: Floats) -> Floats:
     depth, left, right, column = forest["tree_nodes"].astype(np.intp)
     value, threshold, direction, right_share = forest["tree_values"].astype(np.float32)[..., None]
     answers = value.repeat(inputs.shape[1], axis=1)
-    for level in range(depth.max() - 1, 0, -1):
-        nodes = np.flatnonzero((depth == level) & (left >= 0))
+    split_depth = depth * (left >= 0)
+    for level in range(split_depth.max(), 0, -1):
+        (nodes,) = (split_depth == level).nonzero()
         lower = answers[left[nodes]]
         rise = answers[right[nodes]] - lower
         goes_right = inputs[column[nodes]] > threshold[nodes]
@@ -80,15 +82,19 @@ def _ranks(forest: Parameters, inputs: Floats) -> Floats:
 
 def _as_arrays(trees: Sequence[Any], directions: Ints, below_cut: Ints) -> Parameters:
     """Number the nodes of scikit-learn's trees in one series. A leaf's children are negative."""
-    nodes, values, first = [], [], 0
-    for tree in trees:
-        children = np.array([tree.children_left, tree.children_right])
-        column, metres = tree.feature.clip(0), tree.n_node_samples
-        nodes.append([tree.compute_node_depths(), *np.where(children < 0, -1, children + first), column])
-        values.append([tree.value.ravel(), tree.threshold, directions[column], metres[children[1]] / metres])
-        first += tree.node_count
+
+    def joined(name: str) -> Ints:
+        return np.concatenate([getattr(tree, name) for tree in trees])
+
+    counts = np.array([tree.node_count for tree in trees])
+    children = np.array([joined("children_left"), joined("children_right")])
+    left, right = np.where(children < 0, -1, children + (counts.cumsum() - counts).repeat(counts))
+    depth = np.concatenate([tree.compute_node_depths() for tree in trees])
+    column, metres = joined("feature").clip(0), joined("n_node_samples")
     return {
-        "tree_nodes": np.hstack(nodes, dtype=float),
-        "tree_values": np.hstack(values),
+        "tree_nodes": np.array([depth, left, right, column], float),
+        "tree_values": np.array(
+            [joined("value").ravel(), joined("threshold"), directions[column], metres[right] / metres]
+        ),
         "classes_below_cut": below_cut.astype(float),
     }

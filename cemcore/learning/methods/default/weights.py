@@ -57,7 +57,7 @@ def weigh(answers: Floats, metres: Metres) -> Floats:
 
 def blended(answers: Floats, weights: Floats) -> Floats:
     """Blend the learners at each cut. Where two cuts contradict each other, the worse grade wins."""
-    return np.minimum.accumulate((answers * weights).sum(axis=2), axis=1)
+    return np.minimum.accumulate(np.einsum("mcl,cl->mc", answers, weights), axis=1)
 
 
 def recalibrated(physics: Sequence[Floats], metres: Metres) -> Floats:
