@@ -97,6 +97,7 @@ class Method:
     features: FeatureSet | None = None  # what it learns from, if not the physical features
     about: str = ""  # a line for the person who chooses a method
     needs_labels: bool = True  # false if it can grade with nothing to learn from
+    thread_safe: bool = False  # whether two fits may run in one process at once
 
 
 @dataclass(frozen=True, eq=False)

@@ -62,8 +62,8 @@ class Watched:
         self.fitted, self.graded, self.pairs = [], [], []
 
         def fit(*training_set):
-            self.fitted.append(method.fit(*training_set))
-            return self.fitted[-1]
+            self.fitted.append(model := method.fit(*training_set))
+            return model
 
         def predict(model, dataset, scale):
             self.graded.append(dataset.case)

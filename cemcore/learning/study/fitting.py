@@ -64,4 +64,5 @@ class Fits:
         """Fit the models with these keys. The largest go first, so that no core is left waiting at the end."""
         keys = sorted(keys, key=lambda key: -sum(np.count_nonzero(each.targets) for each in self.wanted[key]))
         jobs = [(self.wanted[key], self.scale, self.seed) for key in keys]
-        return zip(keys, workers.map(self.method.fit, jobs, self.method.fit_s), strict=True)
+        models = workers.map(self.method.fit, jobs, self.method.fit_s, self.method.thread_safe)
+        return zip(keys, models, strict=True)

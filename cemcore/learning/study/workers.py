@@ -28,14 +28,12 @@ class Workers:
 
     client: object = None  # of a Dask scheduler
 
-    def map(self, work: Callable[..., Answer], jobs: Sequence[tuple[Any, ...]], job_s: float) -> Iterator[Answer]:
-        """`work(*job)` for each job, in order.
-
-        Work that would be done before local workers had started gets threads. With a `job_s` of 0 it is somebody else's
-        code, which may not be safe in threads, and runs in this one.
-        """
+    def map(
+        self, work: Callable[..., Answer], jobs: Sequence[tuple[Any, ...]], job_s: float, thread_safe: bool = False
+    ) -> Iterator[Answer]:
+        """`work(*job)` for each job, in order. Work that would be done before local workers had started gets none."""
         if not self.client and len(jobs) * job_s < _WORTH_WORKERS_S:
-            return _in_threads(work, jobs) if job_s else starmap(work, jobs)
+            return _in_threads(work, jobs) if thread_safe else starmap(work, jobs)
         from joblib import Parallel, delayed, parallel_config
 
         local = {**_CORES, "initializer": end_with, "initargs": (os.getpid(),)}

@@ -103,6 +103,7 @@ DEFAULT = Method(
     fit_s=0.02,
     about="Starts from the physics, and learns from all labelled wells together. Takes seconds.",
     needs_labels=False,
+    thread_safe=True,
 )
 
 
