@@ -21,12 +21,8 @@ _WINDOW = (6, 45)  # metres by degrees: a few fringes
 _SIDES, _SIDES_APART_DEG = (12, 15), 70  # the material on either side of a galaxy, over a joint
 _RAGGED = 0.22  # the swing that an edge explains, as a share of the step across it
 _FAINTEST_MRAYL = 0.12
-_RIM, _FAINT, _CLEAR, _CERTAIN = (
-    1.35,
-    1.6,
-    2.1,
-    3.4,
-)  # strengths: of a patch's edge, of its peak, and for full confidence
+# Strengths: of a patch's edge, of a faint and of a clear peak, and for full confidence.
+_RIM, _FAINT, _CLEAR, _CERTAIN = 1.35, 1.6, 2.1, 3.4
 _SAME_BEARING_DEG = 30  # the casing sags towards one side, so faint galaxies count where the clear ones lie
 _POCKETED = (0.45, 0.85)  # pockets drown the troughs where the worst side has more cement, and the usual side less
 _TAIL = 0.6  # of its peak strength; the window spreads a galaxy further than it reaches

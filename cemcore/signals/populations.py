@@ -72,13 +72,14 @@ def find_populations(image: ImpedanceMap, heaviest_mud_mrayl: float) -> Populati
     if not len(rows):
         return Populations(None, None, False, np.nan, np.zeros(image.bridged.shape[1], np.float32))
     sample = rows[:: 1 + len(rows) // _MOST_RINGS]
-    bias = _bias(image.bridged[sample])
+    rings = image.bridged[sample]
+    bias = _bias(rings)
     cells = _cells(image, sample, bias)
     fluid = _fluid(cells, len(rows) * step_m(image.depth_m), heaviest_mud_mrayl)
     sustained = running_median(image.bridged.mean(axis=1)[rows], rows_in(image.depth_m, _NEAT_M))
     has_neat, lightest = bool(sustained.max() > _NEAT_MRAYL), quantile(cells.level, _LIGHTEST_SHARE)
     light = _light_cement(cells, fluid)
-    if light and _is_clipped(light, image.bridged[sample]):
+    if light and _is_clipped(light, rings):
         light = None
     return Populations(fluid, light, has_neat, lightest, bias)
 

@@ -11,6 +11,7 @@ from cemcore.domain.intervals import Interval, covered_share, runs
 from cemcore.domain.scales import Scale
 from cemcore.learning.method import Dataset
 from cemcore.learning.methods.default import DEFAULT
+from cemcore.learning.methods.default.thresholds import over_cuts
 from cemcore.learning.review.stretches import stretches
 from cemcore.learning.review.suggestions import suggest
 from cemcore.learning.study.grading import grade
@@ -64,7 +65,7 @@ def _followed(start: pl.DataFrame, own: Dataset, scale: Scale) -> pl.DataFrame:
         return start
     local = grade(DEFAULT, [DEFAULT.fit([own], scale, 0)], own, scale)
     by_start, by_local, labels = (
-        each[:, None] > np.arange(1, scale.size) for each in (_classes(start), _classes(local), own.targets)
+        over_cuts(each, scale.size).T for each in (_classes(start), _classes(local), own.targets)
     )
     gains = ((by_start != labels).astype(int) - (by_local != labels)) * (own.targets > 0)[:, None]
     stretch = np.unique(start["top_m"].to_numpy() // _STRETCH_M, return_inverse=True)[1]

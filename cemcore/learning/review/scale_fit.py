@@ -14,7 +14,7 @@ from cemcore.domain.scales import AmplitudeUnit, Scale
 from cemcore.learning.method import Dataset
 from cemcore.learning.methods.amplitude_scale import amplitude_in, usual_amplitudes
 from cemcore.learning.methods.default import UNTRAINED, classify
-from cemcore.learning.methods.default.thresholds import best_thresholds
+from cemcore.learning.methods.default.thresholds import best_thresholds, over_cuts
 from cemcore.learning.study.datasets import StudyCase, datasets_of
 
 SonicMeasure = Literal["bond_index"] | AmplitudeUnit
@@ -96,7 +96,7 @@ def _thresholds(values: Floats, labels: Ints, old: Floats) -> Floats:
     """Return the best threshold at each cut, on values that rise with the class, or the old one where there is none."""
     known = np.flatnonzero((labels > 0) & np.isfinite(values))
     rows = known[values[known].argsort()]
-    is_over = labels[rows] > np.arange(1, len(old) + 1)[:, None]
+    is_over = over_cuts(labels[rows], len(old) + 1)
     found, over_m = best_thresholds(values[rows], is_over)[0], is_over.sum(axis=1)
     return np.where((np.minimum(over_m, len(rows) - over_m) >= FEWEST_M) & np.isfinite(found), found, old)
 

@@ -12,7 +12,7 @@ from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.learning.method import Parameters
 from cemcore.learning.methods.amplitude_scale import USUAL_DAMPING
 from cemcore.learning.methods.default.metres import Metres
-from cemcore.learning.methods.default.thresholds import INDEX_SCATTER, best_thresholds, over
+from cemcore.learning.methods.default.thresholds import INDEX_SCATTER, best_thresholds, over, over_cuts
 
 _AMPLITUDE_SCATTER = INDEX_SCATTER * float(np.log(USUAL_DAMPING))  # an amplitude is an input as its logarithm
 _SCATTER = {
@@ -54,7 +54,7 @@ class _Search:
     def __init__(self, metres: Metres, classes: int) -> None:
         self.signs, self.context = metres.directions, metres.column("context")
         self.rising = np.ascontiguousarray(metres.inputs.T) * self.signs[:, None].astype(np.float32)
-        self.is_over = metres.labels > np.arange(1, classes)[:, None]
+        self.is_over = over_cuts(metres.labels, classes)
         self.measures = np.array([metres.names.index(name) for name in _SCATTER if name in metres.names])
         self.scatters = np.array([_SCATTER.get(name, np.nan) for name in metres.names])
         self.orders = self.rising[self.measures].argsort(axis=1)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cemcore.domain.arrays import Floats, Mask
+from cemcore.domain.arrays import Floats, Ints, Mask
 
 FALSE_GOOD_COST = 1.5  # of too good a grade, where one that is too poor costs 1. Our choice
 INDEX_SCATTER = 0.03  # of a metre's index about its true value, as a logistic scale. From our simulator
@@ -11,6 +11,11 @@ INDEX_SCATTER = 0.03  # of a metre's index about its true value, as a logistic s
 def over(values: Floats, thresholds: Floats | float, scatter: Floats | float) -> Floats:
     """Return the probability that noisy values are truly over their thresholds."""
     return 0.5 + 0.5 * np.tanh((values - thresholds) / (2 * scatter))
+
+
+def over_cuts(labels: Ints, classes: int) -> Mask:
+    """Return cuts by metres: whether each label is over each cut between two classes, the worst cut first."""
+    return labels > np.arange(1, classes)[:, None]
 
 
 def best_thresholds(ordered: Floats, is_over: Mask) -> tuple[Floats, Floats]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.learning.methods.default.metres import Metres
-from cemcore.learning.methods.default.thresholds import FALSE_GOOD_COST, over
+from cemcore.learning.methods.default.thresholds import FALSE_GOOD_COST, over, over_cuts
 
 _PHYSICS_ALONE = np.array([1.0, 0.0, 0.0])
 _STEPS = 4
@@ -37,7 +37,7 @@ def weigh(answers: Floats, metres: Metres) -> Floats:
     gains in too many separate stretches for that to be an accident.
     """
     labels, by_physics, classes = metres.labels[metres.validated], median_class(answers[..., 0]), answers.shape[1] + 1
-    is_over, agreement = _is_over(labels, classes), _agreement(by_physics, labels)
+    is_over, agreement = over_cuts(labels, classes).T, _agreement(by_physics, labels)
     shares = _blend_costs(answers, is_over) / len(labels)
     shares += _lost_class_costs(by_physics, labels, agreement, classes)[:, None] * (_BLENDS[:, 0] < 1)
     prior = np.interp(agreement, _AGREEMENT, _PHYSICS_PRIOR) * _BLENDS[:, 0]
@@ -63,7 +63,7 @@ def blended(answers: Floats, weights: Floats) -> Floats:
 def recalibrated(physics: Sequence[Floats], metres: Metres) -> Floats:
     """Choose for each well the physical answers that fit its labels best. Folds of whole wells get the first."""
     labels, well = metres.labels[metres.validated], metres.well[metres.validated]
-    is_over = _is_over(labels, physics[0].shape[1] + 1)
+    is_over = over_cuts(labels, physics[0].shape[1] + 1).T
     best = np.argmin([np.bincount(well, _costs(each, is_over).sum(axis=1)) for each in physics], axis=0)[well]
     best[len(metres.labels) :] = 0
     return np.array(physics)[best, np.arange(len(labels))]
@@ -86,10 +86,6 @@ def _agreement(grades: Ints, labels: Ints) -> float:
         return float(np.average(grades == labels, weights=np.minimum(1, _COMMON_CLASS * len(labels) / counts)))
 
     return max(balanced(labels), balanced(grades))
-
-
-def _is_over(labels: Ints, classes: int) -> Mask:
-    return labels[:, None] > np.arange(1, classes)
 
 
 def _costs(probabilities: Floats, is_over: Mask) -> Floats:
