@@ -11,52 +11,19 @@ from cemcore.domain import units
 from cemcore.domain.arrays import Floats, Ints
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
+from cemcore.domain.roles import ROLES, Tool, measurement
 from cemcore.domain.settings import Setting
 from cemcore.domain.units import DepthUnit
 
-Role = Literal[
-    "amplitude",
-    "transit_time",
-    "waveform",
-    "impedance",
-    "attenuation",
-    "attenuation_sectors",
-    "sectors",
-    "gamma",
-    "collars",
-    "eccentering",
-    "flags",
-    "tension",
-]
+Role = str
+"""A key of `ROLES`."""
 Source = Literal["sonic", "ultrasonic", "combined"]
-ROLES: tuple[Role, ...] = get_args(Role)
 SOURCES: tuple[Source, ...] = get_args(Source)
 SYNTHESISED = " (synthesised)"  # ends the name of a channel that a model made, so that it is marked wherever it goes
 NO_LOG = "(no log)"  # the empty channel that keeps the depths of a case whose files were all taken out
 MEASURED_BY: dict[Source, tuple[Role, ...]] = {
-    "sonic": ("waveform", "amplitude", "attenuation", "attenuation_sectors"),
-    "ultrasonic": ("impedance",),
+    tool: tuple(role for role, each in ROLES.items() if each.graded and each.tool == tool) for tool in get_args(Tool)
 }
-LOGGED_WITH: dict[Role | None, Source] = {
-    "amplitude": "sonic",
-    "transit_time": "sonic",
-    "waveform": "sonic",
-    "sectors": "sonic",
-    "attenuation": "sonic",
-    "attenuation_sectors": "sonic",
-    "impedance": "ultrasonic",
-    "eccentering": "ultrasonic",
-    "flags": "ultrasonic",
-}
-ROLE_UNITS: dict[Role | None, dict[str, units.Factors]] = {
-    "amplitude": {"mV": units.MILLIVOLTS, "%": units.PER_CENT},
-    "transit_time": {"µs": units.MICROSECONDS},
-    "impedance": {"MRayl": units.MRAYL},
-    "attenuation": {"dB/m": units.DECIBELS_PER_METRE},
-    "attenuation_sectors": {"dB/m": units.DECIBELS_PER_METRE},
-    "eccentering": {"in": units.INCHES},
-}
-"""The units that a channel is put into when it takes a role. The other roles stay as they were logged."""
 IDENTITY_TITLES = {
     "COMP": "Operator",
     "FLD": "Field",
@@ -85,7 +52,7 @@ def sources_of(roles: Iterable[Role | None]) -> tuple[Source, ...]:
 class Channel:
     """A curve `(rows,)` or an array `(rows, width)` in float32, NaN where null, on strictly increasing depths.
 
-    With a role, it is in the unit of `ROLE_UNITS`. A waveform's timing is in the case's settings.
+    With a role, it is in that role's unit. A waveform's timing is in the case's settings.
     """
 
     name: str
@@ -106,7 +73,7 @@ class Channel:
 
     def in_unit_of(self, role: Role | None) -> "Channel":
         """Convert the channel to a role's unit. It comes back as it is if its own unit is not known for that role."""
-        for unit, factors in ROLE_UNITS.get(role, {}).items():
+        for unit, factors in measurement(role).in_units.items():
             if unit != self.unit and (scale := units.factor(self.unit, factors)):
                 return replace(self, unit=unit, values=self.values if scale == 1 else self.values * np.float32(scale))
         return self

@@ -4,8 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cemcore.domain.cases import ROLES, Channel, ChannelSummary
+from cemcore.domain.cases import Channel, ChannelSummary
 from cemcore.domain.errors import InputError
+from cemcore.domain.roles import ROLES
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,9 @@ import numpy as np
 import polars as pl
 
 from cemcore.domain.arrays import Floats
-from cemcore.domain.cases import LOGGED_WITH, Case, CaseSummary, Channel, ChannelSummary, Role, Source
+from cemcore.domain.cases import Case, CaseSummary, Channel, ChannelSummary, Role, Source
 from cemcore.domain.layout import Placement, placement_of
+from cemcore.domain.roles import measurement
 from cemcore.domain.settings import GAS_MRAYL, SOLID_MRAYL
 from cemcore.figures import pictures
 from cemcore.figures.layout import ADDED_COLOURS, usual_axis, with_curve
@@ -70,7 +71,7 @@ def metre_curve(axis: Axis, table: pl.DataFrame, value: str | pl.Expr, fill: boo
 
 def standard_tracks(excerpt: Excerpt) -> list[Track]:
     """Return a track for each measurement in the excerpt, as the team's layout has them."""
-    builders = (_correlation, _amplitude, _waveform, _sectors, _map, _plain)
+    builders = (_correlation, _amplitude, _waveform, _sectors, _map, _own, _plain)
     tracks = [track for build in builders for track in build(excerpt)]
     for placement, colour in zip(excerpt.layout, cycle(ADDED_COLOURS), strict=False):
         for channel in excerpt.case.channels:
@@ -162,11 +163,10 @@ def _sectors(excerpt: Excerpt) -> Iterator[Track]:
         yield array_track(excerpt, sectors, "Sectors, high is dark")
 
 
-def array_track(excerpt: Excerpt, channel: Channel, title: str) -> Track:
+def array_track(excerpt: Excerpt, channel: Channel, title: str, scale: tuple[float, float] | None = None) -> Track:
     about = excerpt.about(channel)
-    picture = excerpt.picture(
-        channel, lambda rows, _: pictures.shaded((rows - about.low) / (about.high - about.low or 1))
-    )
+    low, high = scale or (about.low, about.high)
+    picture = excerpt.picture(channel, lambda rows, _: pictures.shaded((rows - low) / (high - low or 1)))
     return Track(title, 0.9, picture=picture, axis=Axis(channel.name, "column", 1, channel.width))
 
 
@@ -187,6 +187,19 @@ def _map(excerpt: Excerpt) -> Iterator[Track]:
         yield Track("Shares", 0.7, curves, axis=Axis("Ring", "%", 0, 100))
 
 
+def _own(excerpt: Excerpt) -> Iterator[Track]:
+    """Yield a track for each channel whose role is drawn by itself. A map goes round the pipe, from white to black."""
+    for channel in (each for each in excerpt.case.channels if measurement(each.role).track == "own"):
+        role, about = measurement(channel.role), excerpt.about(channel)
+        low, high = role.scale or (about.low, about.high)
+        if channel.width > 1:
+            title = f"{role.brief or role.title}, {low:.3g} to {high:.3g} {channel.unit}"
+            yield replace(array_track(excerpt, channel, title, (low, high)), axis=Axis(channel.name, "°", 0, 360))
+        else:
+            axis = Axis(channel.name, channel.unit, low, high, BLUE) if role.scale else usual_axis(about, BLUE)
+            yield Track(role.title, 0.9, [Curve(axis, channel.depth_m, channel.values)])
+
+
 def _plain(excerpt: Excerpt) -> Iterator[Track]:
     """Yield a track for each channel that has no role, scaled to the channel's usual range."""
     for channel in (each for each in excerpt.case.channels if each.role is None):
@@ -204,9 +217,9 @@ def shown_channels(
     With `sources`, the other tool's channels are left out. So are added curves with no role, which may be that tool's
     or somebody's interpretation, and would spoil a blind label.
     """
-    drawn = [each for each in summary.channels if each.role not in (None, "flags", "eccentering", "tension")]
+    drawn = [each for each in summary.channels if measurement(each.role).track != "on request"]
     if not summary.sources:
         drawn += [each for each in summary.channels if each.role is None and each.high > each.low][:PLAIN_CURVES]
     placed = (each for each in summary.channels if placement_of(each, layout) and (each.role or sources is None))
     drawn += [each for each in placed if each not in drawn]
-    return [each.name for each in drawn if sources is None or LOGGED_WITH.get(each.role) in (None, *sources)]
+    return [each.name for each in drawn if sources is None or measurement(each.role).tool in (None, *sources)]

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cemcore.domain.arrays import Floats, Ints, Mask
-from cemcore.domain.cases import LOGGED_WITH, NO_LOG, Case, Channel, Finding
+from cemcore.domain.cases import NO_LOG, Case, Channel, Finding
+from cemcore.domain.roles import measurement
 from cemcore.domain.settings import Setting
 from cemcore.domain.units import format_range
 from cemcore.readers import names
@@ -100,7 +101,7 @@ def merge_cases(existing: Case, new: Case, forced: bool = False) -> Case | None:
 
 def is_from_bond_tool(case: Case) -> bool:
     """Tell whether a sonic or ultrasonic tool logged any of a case, which then belongs to one job."""
-    return any(channel.role in LOGGED_WITH for channel in case.channels)
+    return any(measurement(channel.role).tool for channel in case.channels)
 
 
 def extent(case: Case) -> tuple[float, float]:

@@ -7,54 +7,31 @@ import numpy as np
 
 from cemcore.domain import units
 from cemcore.domain.arrays import Floats
-from cemcore.domain.cases import ROLE_UNITS, ROLES, Case, Channel, Finding, Role
+from cemcore.domain.cases import Case, Channel, Finding, Role
 from cemcore.domain.errors import InputError
+from cemcore.domain.roles import ROLES
 from cemcore.readers import names
 from cemcore.signals.offset import offset_unit
 
-CEMENT_ROLES: tuple[Role, ...] = ("amplitude", "waveform", "impedance", "sectors", "attenuation", "attenuation_sectors")
+CEMENT_ROLES = tuple(role for role, each in ROLES.items() if each.of_cement)
 TIMING_KEYS = ("sample_us", "delay_us")
 FAINTEST_MV = 0.3  # above what the idle CBL channel of an open-hole file reads, and under any cased hole's loudest
 _SAMPLED_ROWS = 2000  # enough for a median
 
-# Names in order of preference, as `names.key` gives them.
-CURVE_NAMES: dict[Role, str] = {
-    "amplitude": "cbl cblf cbl3 dcbl amp3ft am3f amp3 cbla cblamp cblamplitude amp amplitude",
-    "transit_time": "tt tt3ft tt3f tt3 tm3 tt2 transittime traveltime",
-    "attenuation": "atav attenuation",
-    "gamma": "gr gk1 ecgrstgc ecgr gredtc gamma gammaray",
-    "collars": "ccl cclc cclu wccl collars",
-    "eccentering": "ecce eccn ecc ecty eccentering",
-    "flags": "uflg flags",
-    "tension": "tens ten lten tension",
-}
-ARRAY_NAMES: dict[Role, str] = {
-    "waveform": "vdl wf1 msg wmsg wvf5ft waveform wf",
-    "impedance": "aibk zc zp impedance",
-    "attenuation_sectors": "atc attenuation attenuationsectors",
-    "sectors": "amps atc sectors sector amp",
-    "flags": "uflg flags",
-}
-
-# The range in which the median must lie for a channel with no unit at all to be taken as µs or MRayl. The other units
-# of these roles are a thousand times larger or smaller, so the values tell.
-BELIEVABLE: dict[Role, tuple[float, float]] = {"transit_time": (100, 3000), "impedance": (-1, 20)}
-
 
 def is_curve_name(name: str) -> bool:
     """Tell whether a single curve of this name would get a role."""
-    return _rank(name, " ".join(CURVE_NAMES.values())) is not None
+    return role_by_name(name, 1) is not None
 
 
 def is_array_name(name: str) -> bool:
     """Tell whether an array of this name would get a role."""
-    return _rank(name, " ".join(ARRAY_NAMES.values())) is not None
+    return role_by_name(name, 2) is not None
 
 
 def role_by_name(name: str, width: int) -> Role | None:
     """Find the role that a channel's name and shape suggest, before its values are looked at."""
-    known = _names_for(width)
-    return next((role for role, spellings in known.items() if _rank(name, spellings) is not None), None)
+    return next((role for role, each in ROLES.items() if _rank(name, each.names(width)) is not None), None)
 
 
 def shows_a_signal(amplitude: Floats, unit: str) -> bool:
@@ -68,7 +45,7 @@ def guess_roles(case: Case, chosen: Mapping[Role, str | None]) -> Case:
     for role in ROLES:
         if role in chosen:
             continue
-        ranks = {c: _rank(c.name, _names_for(c.width).get(role, "")) for c in case.channels if c.role is None}
+        ranks = {c: _rank(c.name, ROLES[role].names(c.width)) for c in case.channels if c.role is None}
         candidates = sorted((c for c in ranks if ranks[c] is not None), key=lambda c: ranks[c] or 0)
         for place, channel in enumerate(candidates, 1):
             try:
@@ -129,11 +106,11 @@ def _assigned(case: Case, roles: Mapping[Role, str | None]) -> Case:
 
 
 def _in_role(channel: Channel, role: Role, findings: list[Finding]) -> Channel:
-    name, values = channel.name, channel.values
-    if role not in _names_for(channel.width):
+    name, values, about = channel.name, channel.values, ROLES[role]
+    if not about.names(channel.width):
         shape, needed = ("a single curve", "an array") if channel.width == 1 else ("an array", "a single curve")
         raise InputError(f"{name} is {shape}, but the {_title(role)} must be {needed}.")
-    if role in CEMENT_ROLES or role in BELIEVABLE:
+    if about.of_cement or about.believable or about.offered:
         lowest, highest = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
         if np.isnan(highest) or lowest == highest == 0:
             raise InputError(f"{name} is zero or null throughout, so it measured nothing.")
@@ -142,7 +119,7 @@ def _in_role(channel: Channel, role: Role, findings: list[Finding]) -> Channel:
     converted = channel.in_unit_of(role)
     if converted.values is not values:
         findings.append(Finding(name, f"In {channel.unit}", f"Converted to {converted.unit}"))
-    if role in ROLE_UNITS and converted.unit not in ROLE_UNITS[role]:
+    if about.in_units and converted.unit not in about.in_units:
         converted = _without_known_unit(channel, role, findings)
     return replace(converted, role=role)
 
@@ -158,21 +135,18 @@ def _without_known_unit(channel: Channel, role: Role, findings: list[Finding]) -
         findings.append(Finding(channel.name, f"Has {stated}", f"Taken as {offset_unit(channel)}; check that"))
         return channel
     remedy = f"Give its unit (--unit {channel.name}=UNIT)."
-    if role not in BELIEVABLE:
-        raise InputError(f"{channel.name} has {stated}, and could be in dB/ft or dB/m. {remedy}")
+    (unit,), believable = ROLES[role].in_units, ROLES[role].believable
+    if not believable:
+        raise InputError(f"{channel.name} has {stated}, and its values cannot show that it is in {unit}. {remedy}")
     if units.is_stated(channel.unit):  # it may be half or twice ours, which the values would not show
         raise InputError(f"{channel.name} has {stated}, so it cannot check the cement. {remedy}")
-    (unit,), (lowest, highest) = ROLE_UNITS[role], BELIEVABLE[role]
+    lowest, highest = believable
     sample = channel.values[:: max(1, len(channel.values) // _SAMPLED_ROWS)]
     readings = sample[np.isfinite(sample) & (sample != 0)]
     if len(readings) and not lowest <= np.median(readings) <= highest:
         raise InputError(f"{channel.name} has {stated}, and its values are not in {unit}. {remedy}")
     findings.append(Finding(channel.name, f"Has {stated}", f"Taken as {unit}, which its values fit"))
     return replace(channel, unit=unit)
-
-
-def _names_for(width: int) -> dict[Role, str]:
-    return CURVE_NAMES if width == 1 else ARRAY_NAMES
 
 
 def _rank(name: str, spellings: str) -> int | None:

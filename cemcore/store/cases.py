@@ -11,7 +11,6 @@ import polars as pl
 
 from cemcore.domain import units
 from cemcore.domain.cases import (
-    LOGGED_WITH,
     Case,
     CaseSummary,
     Channel,
@@ -23,6 +22,7 @@ from cemcore.domain.cases import (
 )
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import EVERYTHING, Interval
+from cemcore.domain.roles import measurement
 from cemcore.domain.settings import Setting
 from cemcore.domain.strings import with_context
 from cemcore.store import analyses, context, features, signals
@@ -307,12 +307,12 @@ def _write_contents(db: Cursor, key: int, case: Case) -> None:
         depth_m = next(iter(members.values())).depth_m
         signals.write_axis(db, table, depth_m, {position: each.values for position, each in members.items()})
         # A gamma ray or collar locator was run with the one tool that shares its depths, and shifts with it.
-        tools = {LOGGED_WITH[each.role] for each in members.values() if each.role in LOGGED_WITH}
+        tools = {tool for each in members.values() if (tool := measurement(each.role).tool)}
         rows += [
             {
                 "position": position,
                 **vars(each.summary()),
-                "source": LOGGED_WITH.get(each.role, min(tools) if len(tools) == 1 else None),
+                "source": measurement(each.role).tool or (min(tools) if len(tools) == 1 else None),
                 "signal_table": table,
                 "top_m": depth_m[0],
                 "bottom_m": depth_m[-1],

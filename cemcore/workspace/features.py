@@ -69,8 +69,9 @@ def unlabelled_cases(
 
 
 def feature_curves(cases: Sequence[CaseSummary]) -> list[str]:
-    """List the curves that any of the cases has, each once in whichever letter case."""
+    """List the curves that any of the cases has, each once in whichever letter case, and what their maps offer."""
     names = {each.name.casefold(): each.name for case in reversed(cases) for each in measured(case)}
+    names |= {name: name for case in cases for name in extra.map_features(case)}
     return [names[key] for key in sorted(names)]
 
 
@@ -95,7 +96,10 @@ def extras_of(
     tops_m = case.tops_m
     if curves or functions:
         wanted = {name.casefold() for name in curves}
-        names = None if functions else [each.name for each in measured(case) if each.name.casefold() in wanted]
+        maps = {channel for name, (channel, _) in extra.map_features(case).items() if name in wanted}
+        names = (
+            None if functions else [*maps, *(each.name for each in measured(case) if each.name.casefold() in wanted)]
+        )
         with workspace._lease.snapshot() as db:
             logs = store.cases.read_case(db, case.name, names)
         columns |= {extra.CURVE + name: extra.curve_feature(logs, name, tops_m) for name in curves}
@@ -114,7 +118,8 @@ def extras_notes(
     """Say which extra features a run has, and what makes one of them doubtful."""
     for name in curves:
         units = {c.name: e.unit for c in cases for e in measured(c) if e.name.casefold() == name.casefold()}
-        yield f"The curve {name} is a feature. {len(units)} of {len(cases)} cases have it."
+        having = sum(case.name in units or name in extra.map_features(case) for case in cases)
+        yield f"The curve {name} is a feature. {having} of {len(cases)} cases have it."
         if len({unit.casefold() for unit in units.values() if unit}) > 1:
             yield f"{name} is in {' and '.join(sorted(set(units.values()) - {''}))}, and is used as it was logged."
     for each in detectors:

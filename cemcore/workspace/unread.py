@@ -7,8 +7,9 @@ import numpy as np
 from cemcore import store
 from cemcore.diagnosis.pieces import Unread
 from cemcore.domain import units
-from cemcore.domain.cases import LOGGED_WITH, ROLE_UNITS, CaseSummary, ChannelSummary, Role
-from cemcore.readers.roles import BELIEVABLE, role_by_name
+from cemcore.domain.cases import CaseSummary, ChannelSummary, Role
+from cemcore.domain.roles import ROLES
+from cemcore.readers.roles import role_by_name
 from cemcore.signals.depth import step_m, stretches
 
 if TYPE_CHECKING:
@@ -29,11 +30,11 @@ def unread_stretches(workspace: "Workspace", case: CaseSummary) -> list[Unread]:
     found = []
     for each in channels:
         (role, remedy), depth_m, half_m = unread[each.name], each.depth_m, step_m(each.depth_m) / 2
+        tool = ROLES[role].tool
+        assert tool, "Only a tool's measurement is graded."
         logged = np.isfinite(np.fmax.reduce(each.values.reshape(len(depth_m), -1), axis=1))
         found += [
-            Unread(
-                float(depth_m[rows.start] - half_m), float(depth_m[rows.stop - 1] + half_m), LOGGED_WITH[role], remedy
-            )
+            Unread(float(depth_m[rows.start] - half_m), float(depth_m[rows.stop - 1] + half_m), tool, remedy)
             for rows in stretches(depth_m, logged)
         ]
     return found
@@ -47,14 +48,14 @@ def _unread(channel: ChannelSummary) -> tuple[Role, str] | None:
     if role is None and channel.width > 1 and units.factor(channel.unit, units.MRAYL):
         return "impedance", f"{name} may be an impedance map: give it that role on the Cases page."
     # An amplitude is graded in any unit, and a waveform has none.
-    if role not in ("impedance", "attenuation", "attenuation_sectors"):
+    if role is None or role == "amplitude" or not (ROLES[role].graded and ROLES[role].in_units):
         return None
-    if any(units.factor(channel.unit, factors) for factors in ROLE_UNITS[role].values()):
+    if any(units.factor(channel.unit, factors) for factors in ROLES[role].in_units.values()):
         return None
-    lowest, highest = BELIEVABLE.get(role, (np.nan, np.nan))
+    lowest, highest = ROLES[role].believable or (np.nan, np.nan)
     if not units.is_stated(channel.unit) and lowest <= channel.low and channel.high <= highest:
         return None
-    usual_unit = next(iter(ROLE_UNITS[role]))
+    usual_unit = next(iter(ROLES[role].in_units))
     return role, (
         f"{name} is not read, as its unit is not known: import its file again with the true unit, such as "
         f"{usual_unit}, typed in the table of channels on the Import page or given as --unit {name}=UNIT."

@@ -110,7 +110,7 @@ def test_attenuation_and_its_pads_are_stored_by_the_metre():
 def test_attenuation_with_no_unit_is_not_graded():
     case = case_of({"ATAV": np.full(len(DEPTH_M), 10)})
     assert case.channel("attenuation") is None
-    assert "could be in dB/ft or dB/m" in said(case)
+    assert "cannot show that it is in dB/m" in said(case)
 
 
 @pytest.mark.parametrize(

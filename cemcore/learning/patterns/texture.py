@@ -11,8 +11,9 @@ import polars as pl
 import scipy
 
 from cemcore.domain.arrays import Floats, Ints, Mask
-from cemcore.domain.cases import LOGGED_WITH, SYNTHESISED, Case, Channel, ChannelSummary, Source
+from cemcore.domain.cases import SYNTHESISED, Case, Channel, ChannelSummary, Source
 from cemcore.domain.intervals import segments
+from cemcore.domain.roles import measurement
 from cemcore.learning.method import Assessment, FeatureSet
 from cemcore.signals.depth import quantile, rows_in, running_median, step_m
 from cemcore.signals.gate import WILDEST, find_gate
@@ -59,7 +60,7 @@ def texture(case: Case) -> Assessment:
         columns["sonic"] = _vdl(case, waveform, tops_m)
     curves = [each for each in case.channels if each.width == 1 and not each.name.endswith(SYNTHESISED)]
     for curve in sorted(curves, key=lambda each: each.role is None)[:_MOST_CURVES]:
-        columns.setdefault(LOGGED_WITH.get(curve.role, "combined"), {}).update(_curve(curve, tops_m))
+        columns.setdefault(measurement(curve.role).tool or "combined", {}).update(_curve(curve, tops_m))
     return Assessment({source: _table(tops_m, own) for source, own in columns.items() if own})
 
 

@@ -88,7 +88,8 @@ def _dataset(case: StudyCase, source: Source, table: pl.DataFrame | None, draft:
 
 
 def _lacking(source: Source) -> str:
-    return f"no {MEASURED_BY[source][0]}, which this method needs" if source in MEASURED_BY else NO_DATA
+    image = "waveform" if source == "sonic" else "impedance"
+    return f"no {image}, which this method needs" if source in MEASURED_BY else NO_DATA
 
 
 def _notes(case: StudyCase, dataset: Dataset, scale: Scale) -> list[str]:

@@ -9,6 +9,7 @@ from cemcore import Workspace
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.diagnosis.isolation import ZoneVerdict
 from cemcore.diagnosis.passes import MEASURES, REPEATS_WITHIN
+from cemcore.domain.cases import MEASURED_BY
 from cemcore.domain.intervals import Interval
 from cemcore.domain.units import format_length
 from cemcore.figures.diagnosis_tracks import VERDICTS, difference_tracks, state_track
@@ -20,8 +21,6 @@ from cemcore.ui.shared.text import plain
 from cemcore.ui.viewer import Item, Scene, Tool, log_viewer
 from cemcore.workspace.diagnosing import other_passes
 from cemcore.workspace.viewing import read_excerpt
-
-COMPARED = {"sonic": ("amplitude", "waveform"), "ultrasonic": ("impedance",)}
 
 
 def compare_passes(workspace: Workspace, first: Diagnosis) -> None:
@@ -63,7 +62,7 @@ def compare_passes(workspace: Workspace, first: Diagnosis) -> None:
     def signals(window: Interval, pixel_m: float) -> Sequence[Track]:
         sides = []
         for number, each in enumerate((case, other), 1):
-            roles = COMPARED[source if source in each.sources else each.sources[0]]
+            roles = MEASURED_BY[source if source in each.sources else each.sources[0]]
             names = [channel.name for channel in each.channels if channel.role in roles]
             tracks = standard_tracks(read_excerpt(workspace, each.name, window, pixel_m, channels=names))
             sides += [replace(track, title=f"{number}: {track.title}") for track in tracks]

@@ -9,22 +9,13 @@ import streamlit as st
 
 from cemcore import Workspace
 from cemcore.domain.cases import SOURCES, CaseSummary
+from cemcore.domain.roles import ROLES
 from cemcore.domain.scales import Scale
 from cemcore.domain.units import METRES_PER, DepthUnit, format_range
 from cemcore.figures.charts import share_bars
 from cemcore.ui.page import link_column, show_chart
 from cemcore.ui.shared.text import SOURCE_TITLES, counted, plain
 
-SIGNALS = {
-    "amplitude": "CBL",
-    "waveform": "VDL",
-    "attenuation": "Attenuation",
-    "attenuation_sectors": "Pads",
-    "sectors": "Sectors",
-    "impedance": "Map",
-    "transit_time": "TT",
-    "gamma": "GR",
-}
 MISSING = "⚠ none"
 MOST_CHARTED = 20
 
@@ -64,11 +55,12 @@ def cases_table(cases: Sequence[CaseSummary], counts: pl.DataFrame) -> None:
 
     def row(case: CaseSummary) -> dict[str, object]:
         roles, measured = {channel.role for channel in case.channels}, bool(case.sources)
+        signals = [each.brief for role, each in ROLES.items() if each.brief and role in roles]
         return {
             "Case": case.name,
             "Well": case.well,
             "Depths": format_range(case.top_m, case.bottom_m, case.depth_unit),
-            "Signals": ", ".join(SIGNALS[role] for role in SIGNALS if role in roles) if measured else "Curves only",
+            "Signals": ", ".join(signals) if measured else "Curves only",
             **{title: covered.get((case.name, source)) if measured else None for source, title in columns.items()},
             "Log": "Open",
         }

@@ -5,23 +5,10 @@ from collections.abc import Sequence
 import polars as pl
 import streamlit as st
 
-from cemcore.domain.cases import ROLES, SYNTHESISED, ChannelSummary, Role
+from cemcore.domain.cases import SYNTHESISED, ChannelSummary, Role
+from cemcore.domain.roles import ROLES, measurement
 from cemcore.domain.settings import CONFIRMED, QUANTITIES, Setting
 
-ROLE_TITLES: dict[Role, str] = {
-    "amplitude": "CBL amplitude",
-    "transit_time": "Transit time",
-    "waveform": "VDL waveform",
-    "impedance": "Impedance map",
-    "attenuation": "Attenuation",
-    "attenuation_sectors": "Attenuation pads",
-    "sectors": "Sectors",
-    "gamma": "Gamma ray",
-    "collars": "Collar locator",
-    "eccentering": "Eccentering",
-    "flags": "Map flags",
-    "tension": "Cable tension",
-}
 SETTING_TITLES = {
     key: f"{each.title} ({each.unit})" for key, each in QUANTITIES.items() if "shift" not in key and key != CONFIRMED
 }
@@ -32,7 +19,7 @@ def channel_table(channels: Sequence[ChannelSummary]) -> pl.DataFrame:
         {
             "Channel": each.name,
             "Unit": each.unit,
-            "Role": ROLE_TITLES[each.role] if each.role else "",
+            "Role": measurement(each.role).title,
             "Size": f"{each.rows:,}" + (f" × {each.width}" if each.width > 1 else ""),
             "Null": f"{each.nulls / (each.rows * each.width):.0%}",
             "Usual values": f"{each.low:.4g} to {each.high:.4g}",
@@ -49,7 +36,7 @@ def role_boxes(channels: Sequence[ChannelSummary], key: str) -> dict[Role, str |
     for index, role in enumerate(ROLES):
         at = names.index(present[role]) + 1 if role in present else 0
         box = places[index % 3].selectbox(
-            ROLE_TITLES[role], [None, *names], at, lambda name: name or "–", f"{key}-{role}"
+            ROLES[role].title, [None, *names], at, lambda name: name or "–", f"{key}-{role}"
         )
         if box != present.get(role):
             chosen[role] = box

@@ -8,6 +8,7 @@ from cemcore import CemcoreError, Workspace
 from cemcore.domain.cases import CaseSummary, Channel
 from cemcore.domain.intervals import Interval
 from cemcore.domain.kinds import is_logarithmic
+from cemcore.domain.roles import measurement
 from cemcore.figures.analysis_tracks import curve_track
 from cemcore.figures.signal_tracks import standard_tracks
 from cemcore.figures.tracks import Track
@@ -23,7 +24,7 @@ def curve_signals(workspace: Workspace, case: CaseSummary, names: Sequence[str])
     """Return a track for each curve, followed by the case's VDL and map to judge an odd value against."""
     channels = workspace.curves(case.name, names[:MOST_DRAWN])
     tracks = [curve_track([each], is_logarithmic(each)) for each in channels]
-    images = [each.name for each in case.channels if each.role in ("waveform", "impedance")]
+    images = [each.name for each in case.channels if each.width > 1 and measurement(each.role).graded]
 
     def signals(window: Interval, pixel_m: float) -> list[Track]:
         drawn = standard_tracks(read_excerpt(workspace, case.name, window, pixel_m, channels=images)) if images else []
