@@ -23,8 +23,8 @@ from cemcore.domain.cases import Case, CaseSummary
 from cemcore.domain.causes import BUILT_IN_CAUSES
 from cemcore.domain.scales import BUILT_IN_SCALES
 from cemcore.readers import read_labels, read_log
-from cemcore.readers.tags import read_tags
-from cemcore.readers.zones import read_zones
+from cemcore.readers.tables.tags import read_tags
+from cemcore.readers.tables.zones import read_zones
 from tests.readers.small_files import contents, las_text, lis_bytes, write_dlis
 
 MOST_S = 1

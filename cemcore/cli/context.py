@@ -25,7 +25,7 @@ def _kind(name: str) -> "Kind":
 
 def _typed(given: Iterable[str], unit: "DepthUnit") -> list["Item"]:
     from cemcore.domain.context import SHAPES
-    from cemcore.readers.typed_context import typed_items
+    from cemcore.readers.tables.typed_context import typed_items
 
     items = []
     for text in given:
@@ -115,7 +115,7 @@ def formation_zones(
     """List the zones that are named by formation for the whole field, after making any changes."""
     from cemcore.domain.formation_zones import FormationZone
     from cemcore.readers.names import listing
-    from cemcore.readers.rules import rule_from
+    from cemcore.readers.tables.rules import rule_from
     from cemcore.workspace.well_context import wells_without
 
     workspace = open_workspace()

@@ -82,7 +82,7 @@ def import_logs(
 ) -> None:
     """Import logs: DLIS, LIS, LAS, CSV, XLSX or Parquet. They are planned together, and a bad one stops no other."""
     from cemcore.readers import Incoming, LogOptions, read_log
-    from cemcore.readers.spill import spilled
+    from cemcore.readers.assembly.spill import spilled
 
     mapped = pairs(roles, "--map", "ROLE=CHANNEL")
     options = LogOptions(

@@ -119,7 +119,7 @@ def import_labels(
     exact_bottoms: bool,
 ) -> None:
     """Import a table with the columns case, source, top_m, bottom_m and label."""
-    from cemcore.readers.interval_depths import INCLUSIVE
+    from cemcore.readers.tables.interval_depths import INCLUSIVE
 
     workspace = open_workspace(importing=True)
     table = workspace.import_labels(

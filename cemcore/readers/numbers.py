@@ -12,7 +12,7 @@ from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.cases import Finding
 from cemcore.domain.errors import InputError
 from cemcore.readers import limits, names
-from cemcore.readers.raw import RawChannel
+from cemcore.readers.logs.raw import RawChannel
 
 Row = tuple[int, list[str]]
 BLOCK_CELLS = 16_000  # larger blocks are no faster, and cost memory

@@ -9,9 +9,9 @@ from cemcore import store
 from cemcore.domain.cases import Case, Role
 from cemcore.domain.errors import InputError
 from cemcore.readers import Imported, Incoming, LogOptions, names, read_log, with_roles
-from cemcore.readers.planning import KnownCase, Plan
-from cemcore.readers.shares import without_file
-from cemcore.readers.spill import spilled
+from cemcore.readers.assembly.planning import KnownCase, Plan
+from cemcore.readers.assembly.shares import without_file
+from cemcore.readers.assembly.spill import spilled
 from cemcore.store.sql import Cursor
 from cemcore.workspace.base import AnyPath, clean_name
 

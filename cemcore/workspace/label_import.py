@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from cemcore import readers
 from cemcore.domain.cases import Source
 from cemcore.readers import LabelTable
-from cemcore.readers.labels import stated_scale
+from cemcore.readers.tables.labels import stated_scale
 from cemcore.workspace.base import AnyPath
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from cemcore.domain.causes import Tag
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
 from cemcore.domain.units import format_range
-from cemcore.readers.tags import TagTable, read_tags
+from cemcore.readers.tables.tags import TagTable, read_tags
 from cemcore.workspace.base import AnyPath, author_name
 from cemcore.workspace.cache import once_a_snapshot
 from cemcore.workspace.vocabulary import known_cause

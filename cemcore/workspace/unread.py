@@ -9,7 +9,7 @@ from cemcore.diagnosis.pieces import Unread
 from cemcore.domain import units
 from cemcore.domain.cases import CaseSummary, ChannelSummary, Role
 from cemcore.domain.roles import ROLES
-from cemcore.readers.roles import role_by_name
+from cemcore.readers.logs.roles import role_by_name
 from cemcore.signals.depth import step_m, stretches
 
 if TYPE_CHECKING:

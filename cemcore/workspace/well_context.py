@@ -14,8 +14,8 @@ from cemcore.domain.intervals import Interval
 from cemcore.domain.settings import Section
 from cemcore.domain.strings import Cased, cased_stretches
 from cemcore.domain.zones import MOST_ZONES, Zone
-from cemcore.readers import context as context_files
-from cemcore.readers.context import ContextTable
+from cemcore.readers.tables import context as context_files
+from cemcore.readers.tables.context import ContextTable
 from cemcore.workspace.base import AnyPath
 from cemcore.workspace.cache import once_a_snapshot
 from cemcore.workspace.catalogue import all_summaries

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from cemcore import store
 from cemcore.domain.errors import InputError
 from cemcore.domain.zones import MOST_ZONES, Rule, Zone, ZoneChange, import_change, tidied
-from cemcore.readers import zones as zone_files
-from cemcore.readers.zones import ZoneTable
+from cemcore.readers.tables import zones as zone_files
+from cemcore.readers.tables.zones import ZoneTable
 from cemcore.workspace.base import AnyPath, clean_name
 from cemcore.workspace.cache import once_a_snapshot
 

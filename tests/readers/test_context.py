@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from cemcore import InputError
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.context import Item
-from cemcore.readers.context import read_context
-from cemcore.readers.typed_context import item_row, typed_items, typed_quantity
+from cemcore.readers.tables.context import read_context
+from cemcore.readers.tables.typed_context import item_row, typed_items, typed_quantity
 
 CASES = [
     CaseSummary("North", "North", 1000, 1300),

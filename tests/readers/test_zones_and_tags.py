@@ -4,7 +4,7 @@ import pytest
 
 from cemcore import InputError
 from cemcore.domain.zones import Zone
-from cemcore.readers.typed_zones import ZoneRow, typed_depth_m, typed_zones
+from cemcore.readers.tables.typed_zones import ZoneRow, typed_depth_m, typed_zones
 from tests.synthetic import CURVES, Well
 
 

@@ -12,7 +12,7 @@ from cemcore.domain.labels import segment_labels
 from cemcore.domain.zones import Zone
 from cemcore.learning.physics import assess
 from cemcore.readers import LogOptions
-from cemcore.readers.logs import case_from_arrays
+from cemcore.readers.logs.reading import case_from_arrays
 from cemcore.signals import faults
 from cemcore.simulate import random_plan, simulate_well
 from tests.synthetic import (

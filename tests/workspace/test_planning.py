@@ -10,7 +10,8 @@ import pytest
 
 from cemcore import InputError
 from cemcore.domain.settings import Setting
-from cemcore.readers import Incoming, LogOptions, jobs, read_log, spill
+from cemcore.readers import Incoming, LogOptions, jobs, read_log
+from cemcore.readers.assembly import spill
 from tests.cases import sonic, spans
 from tests.jobs import FEBRUARY, JUNE, files_by_case, job_file
 from tests.readers.small_files import contents, said

@@ -5,8 +5,8 @@ import pytest
 from cemcore import InputError
 from cemcore.domain.intervals import Interval
 from cemcore.domain.zones import PRESETS, Rule, Zone
-from cemcore.readers.rules import rule_from
-from cemcore.readers.typed_zones import typed_zones, zone_row
+from cemcore.readers.tables.rules import rule_from
+from cemcore.readers.tables.typed_zones import typed_zones, zone_row
 from tests.synthetic import CURVES, Well
 
 GAP = Zone(1125, 1145, "Between perforations")

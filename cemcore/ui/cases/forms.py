@@ -12,7 +12,7 @@ from cemcore.domain.intervals import Interval
 from cemcore.domain.settings import QUANTITIES, Setting
 from cemcore.domain.units import METRES_PER, DepthUnit, format_length
 from cemcore.readers.numbers import typed_number
-from cemcore.readers.typed_zones import typed_depth_m
+from cemcore.readers.tables.typed_zones import typed_depth_m
 from cemcore.ui.page import plain_errors, saved
 from cemcore.ui.shared.channels import SETTING_TITLES, channel_table, role_boxes, setting_boxes
 from cemcore.ui.shared.forms import as_opened

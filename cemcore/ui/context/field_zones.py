@@ -8,7 +8,7 @@ from cemcore import InputError, Workspace
 from cemcore.domain.formation_zones import FormationZone
 from cemcore.domain.units import DepthUnit
 from cemcore.readers import names
-from cemcore.readers.rules import rule_from
+from cemcore.readers.tables.rules import rule_from
 from cemcore.ui.diagnosis.zone_table import HELPS
 from cemcore.ui.page import plain_errors, saved
 from cemcore.ui.shared.forms import as_opened

@@ -8,8 +8,8 @@ import streamlit as st
 from cemcore import Workspace
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.context import SHAPES, ContextChange
-from cemcore.readers.context import ContextTable
 from cemcore.readers.names import listing
+from cemcore.readers.tables.context import ContextTable
 from cemcore.ui.page import plain_errors, saved
 from cemcore.ui.shared.encodings import encoding_box
 from cemcore.ui.shared.files import TABLE_SUFFIXES, choose_files, forget_files

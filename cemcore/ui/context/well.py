@@ -13,7 +13,7 @@ from cemcore.domain.units import DepthUnit
 from cemcore.figures.band_chart import band_chart
 from cemcore.figures.diagnosis_tracks import state_track
 from cemcore.figures.schematic import schematic_tracks
-from cemcore.readers.typed_context import Row, item_row, shown_unit, typed_items
+from cemcore.readers.tables.typed_context import Row, item_row, shown_unit, typed_items
 from cemcore.ui.context.field_zones import field_zones
 from cemcore.ui.context.importing import import_context, undo_button
 from cemcore.ui.page import plain_errors, saved, show_chart

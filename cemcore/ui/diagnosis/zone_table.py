@@ -11,7 +11,7 @@ from cemcore import Workspace
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.units import DepthUnit, format_range
 from cemcore.domain.zones import Zone, ZoneChange
-from cemcore.readers.typed_zones import ZoneRow, typed_zones, zone_row
+from cemcore.readers.tables.typed_zones import ZoneRow, typed_zones, zone_row
 from cemcore.ui.page import plain_errors, saved
 from cemcore.ui.shared.encodings import encoding_box
 from cemcore.ui.shared.files import TABLE_SUFFIXES, choose_files, forget_files

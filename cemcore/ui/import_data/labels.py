@@ -12,7 +12,7 @@ from cemcore.domain.scales import Scale
 from cemcore.domain.units import format_range
 from cemcore.exports.tables import in_unit, table_bytes
 from cemcore.readers import LabelTable, UnknownClasses, table_headers
-from cemcore.readers.interval_depths import INCLUSIVE
+from cemcore.readers.tables.interval_depths import INCLUSIVE
 from cemcore.ui.page import leave_demo, link_to
 from cemcore.ui.shared import identity
 from cemcore.ui.shared.encodings import encoding_box

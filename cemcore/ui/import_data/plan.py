@@ -9,7 +9,7 @@ import streamlit as st
 from cemcore import InputError, Workspace
 from cemcore.domain.cases import Case
 from cemcore.readers import Imported, Incoming, LogOptions, jobs, names
-from cemcore.readers.spill import spilled
+from cemcore.readers.assembly.spill import spilled
 from cemcore.ui.shared.text import plain, refusal
 
 BADGES = {

@@ -1,0 +1,1 @@
+"""From log files, frames and arrays to channels with roles."""

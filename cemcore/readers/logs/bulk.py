@@ -1,0 +1,40 @@
+"""Large arrays that play no role, such as raw echoes. They are left out unless the user asks for them."""
+
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+from cemcore.domain.cases import Finding
+from cemcore.readers import limits, names
+from cemcore.readers.logs.options import LogOptions
+from cemcore.readers.logs.roles import role_by_name
+
+_VALUE_BYTES = 4
+
+
+def places_to_leave_out(channels: Sequence[tuple[str, int]], rows: int, options: LogOptions) -> set[int]:
+    """Choose among a frame's channels, each given as its name and width.
+
+    The narrowest arrays stay for as long as they fit in the limit together. Those of one width stay or go as one.
+    """
+    spare = {
+        place: width
+        for place, (name, width) in enumerate(channels)
+        if width > 1 and not role_by_name(name, width) and not _is_asked_for(name, options)
+    }
+    most_values = limits.ARRAYS_WITHOUT_ROLE_BYTES / _VALUE_BYTES
+    too_wide = {
+        width for width in set(spare.values()) if rows * sum(w for w in spare.values() if w <= width) > most_values
+    }
+    return {place for place, width in spare.items() if width in too_wide}
+
+
+def left_out_finding(left_out: Sequence[str]) -> Finding:
+    """Name the arrays that were left out, and say how to get them."""
+    what = f"Large arrays with no role: {len(left_out):,}"
+    action = "Left out. To get one, import the file again and keep it (--keep NAME, or --keep '*' for all)"
+    return Finding(names.listing(list(left_out)), what, action)
+
+
+def _is_asked_for(name: str, options: LogOptions) -> bool:
+    wanted = [names.original(each.strip()).casefold() for each in (*options.keep, *options.roles.values()) if each]
+    return any(name.casefold() == each or fnmatchcase(name.casefold(), each) for each in wanted)

@@ -1,0 +1,1 @@
+"""The tables that people type: labels, zones, tags and well context."""

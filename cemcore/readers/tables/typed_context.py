@@ -1,0 +1,107 @@
+"""Items of well context as cells of text, which people type or paste, or keep in a spreadsheet."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+
+from cemcore.domain import units
+from cemcore.domain.context import LENGTHS, NUMBERS, SHAPES, Item, Kind
+from cemcore.domain.errors import InputError
+from cemcore.domain.units import DepthUnit
+from cemcore.readers.numbers import typed_number
+from cemcore.readers.tables.typed_zones import typed_depth_m
+
+Row = tuple[str, ...]
+"""The text of an item's fields, in the order of its kind's shape."""
+
+_FACTORS = {
+    "od_in": units.INCHES,
+    "weight_lb_ft": {**units.POUNDS_PER_FOOT, "#": 1},
+    "density_sg": units.SPECIFIC_GRAVITY,
+    "full_bond_mv": units.MILLIVOLTS,
+    "solid_mrayl": units.MRAYL,
+    "pressure_bar": units.BAR,
+}
+_NUMBER_AND_UNIT = re.compile(
+    r"(?:(\d+)[ -](\d+)/([1-9]\d?)|(\d+) ?([¼-¾⅛-⅞])|([\d.,][\d., ]*(?:[eE][-+]?\d+)?))\s*(\D.*)?"
+)
+
+
+def shown_unit(field: str, unit: DepthUnit) -> str:
+    """Name the unit of a field for a case that is shown in metres or in feet."""
+    if field in LENGTHS:
+        return unit
+    imperial = {"pressure_bar": "psi", "density_sg": "ppg"} if unit == "ft" else {}
+    return imperial.get(field, NUMBERS[field].unit)
+
+
+def item_row(item: Item, unit: DepthUnit) -> Row:
+    def text(field: str) -> str:
+        if (value := getattr(item, field)) is None or field == "name":
+            return value or ""
+        factor = _FACTORS.get(field, units.METRES)[shown_unit(field, unit).lower()]
+        return f"{round(value / factor, 3):.10g}"
+
+    return tuple(map(text, SHAPES[item.kind].fields))
+
+
+def typed_items(kind: Kind, rows: Sequence[Row], stored: Sequence[Item], unit: DepthUnit) -> list[Item]:
+    """Return the items in these rows. A number that is still as a `stored` one was shown stays unrounded."""
+    shape = SHAPES[kind]
+    exact = {
+        (field, text): getattr(each, field)
+        for each in stored
+        for field, text in zip(shape.fields, item_row(each, unit), strict=True)
+    }
+
+    def value(field: str, text: str) -> str | float:
+        if field == "name":
+            return text
+        if (field, text) in exact:
+            return float(exact[field, text])
+        if field in LENGTHS:
+            return round(typed_depth_m(text, unit), 6)
+        return typed_quantity(text, field, shown_unit(field, unit))
+
+    items = []
+    for number, row in enumerate(rows, 1):
+        try:
+            if cells := {field: value(field, text) for field, text in zip(shape.fields, row, strict=True) if text}:
+                items.append(item_of(kind, cells))
+        except InputError as error:
+            raise InputError(f"{shape.title}, row {number}: {error} Nothing was saved.") from error
+    return items
+
+
+def item_of(kind: Kind, values: Mapping[str, object]) -> Item:
+    return Item(kind, **values)  # type: ignore[arg-type]
+
+
+def typed_quantity(text: str, field: str, unit: str) -> float:
+    """Read a number such as `9 5/8"`, `1,9` or `500 psi` in the unit of `NUMBERS`. It is in `unit` unless it names one.
+
+    With no unit at all, a pressure other than 0 is refused, since bar and psi are both believable.
+    """
+    known, found = NUMBERS[field], _NUMBER_AND_UNIT.fullmatch(text)
+    refusal = InputError(f"{text[:40]!r} is no value for “{known.title}”. Write a number, and its unit if need be.")
+    if not found:
+        raise refusal
+    whole, above, below, units_place, vulgar, decimal, stated = found.groups()
+    factor = units.factor(stated or unit or known.unit, _FACTORS[field])
+    if factor is None:
+        raise InputError(f"{(stated or unit)[:40]!r} is not a unit of “{known.title}”. Use {known.unit}.")
+    if whole:
+        number = int(whole) + int(above) / int(below)
+    elif vulgar:
+        number = int(units_place) + unicodedata.numeric(vulgar)
+    elif math.isnan(number := typed_number(decimal.strip(), known.highest / factor)):
+        raise refusal
+    if field == "pressure_bar":
+        if number and not (stated or unit):
+            raise InputError(f"The pressure {text} has no unit. Put it in the header, as in Pressure (psi).")
+        if re.fullmatch(r"[1-9]\d?\.\d{3}\s*", decimal or "") and 1000 * number * factor <= known.highest:
+            raise InputError(
+                f"The pressure {text} could have decimals or be in the thousands. Write it like 1500 or 1.5."
+            )
+    return round(number * factor, 6)
