@@ -12,6 +12,7 @@ from cemcore.domain.arrays import Floats, Ints
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
 from cemcore.domain.roles import ROLES, Tool, measurement
+from cemcore.domain.prints import Picture, Traced
 from cemcore.domain.settings import Setting
 from cemcore.domain.units import DepthUnit
 
@@ -52,7 +53,8 @@ def sources_of(roles: Iterable[Role | None]) -> tuple[Source, ...]:
 class Channel:
     """A curve `(rows,)` or an array `(rows, width)` in float32, NaN where null, on strictly increasing depths.
 
-    With a role, it is in that role's unit. A waveform's timing is in the case's settings.
+    With a role, it is in that role's unit. A waveform's timing is in the case's settings. A channel
+    that was read from a print is `traced`.
     """
 
     name: str
@@ -60,6 +62,7 @@ class Channel:
     depth_m: Floats
     values: Floats
     role: Role | None = None
+    traced: Traced | None = None
 
     def __post_init__(self) -> None:
         if len(self.depth_m) != len(self.values):
@@ -75,7 +78,8 @@ class Channel:
         """Convert the channel to a role's unit. It comes back as it is if its own unit is not known for that role."""
         for unit, factors in measurement(role).in_units.items():
             if unit != self.unit and (scale := units.factor(self.unit, factors)):
-                return replace(self, unit=unit, values=self.values if scale == 1 else self.values * np.float32(scale))
+                values = self.values if scale == 1 else self.values * np.float32(scale)
+                return replace(self, unit=unit, values=values, traced=self.traced and self.traced.scaled(scale))
         return self
 
     def summary(self) -> "ChannelSummary":
@@ -114,6 +118,7 @@ class SourceFile:
     name: str
     sha256: str
     share: Share | None = field(default=None, compare=False)
+    picture: Picture | None = field(default=None, compare=False, repr=False)  # of a print, until it is stored
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from cemcore.domain import units
+from cemcore.domain.arrays import Floats
 from cemcore.domain.cases import (
     Case,
     CaseSummary,
@@ -23,6 +24,7 @@ from cemcore.domain.cases import (
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import EVERYTHING, Interval
 from cemcore.domain.roles import measurement
+from cemcore.domain.prints import Traced
 from cemcore.domain.settings import Setting
 from cemcore.domain.strings import with_context
 from cemcore.store import analyses, context, features, signals
@@ -40,6 +42,11 @@ class _StoredChannel:
     width: int
     span_m: float
     shift_m: float
+    traced: str | None
+
+    def holding(self, depth_m: Floats, values: Floats) -> Channel:
+        traced = msgspec.json.decode(self.traced, type=Traced) if self.traced else None
+        return Channel(self.name, self.unit, depth_m, values, self.role, traced)
 
     def stride(self, pixel_m: float) -> int:
         """Choose the coarsest stored copy that still has a row for each pixel."""
@@ -140,7 +147,7 @@ def _headers(db: Cursor, keys: Sequence[int], as_logged: bool) -> Iterator[tuple
         db,
         _StoredChannel,
         f"""SELECT case_id, position, name, role, unit, signal_table, rows, width, bottom_m - top_m AS span_m,
-                if($2, 0, coalesce(shift_m, 0)) AS shift_m
+                if($2, 0, coalesce(shift_m, 0)) AS shift_m, traced
             FROM channels LEFT JOIN shifts USING (case_id, source) WHERE {OF_CASES}""",
         keys,
         as_logged,
@@ -181,7 +188,7 @@ def _channels(
         logged = Interval(window.top_m - shift_m, window.bottom_m - shift_m)
         depth_m, values = signals.read_axis(db, table, [each.position for each in group], logged, stride)
         depth_m = depth_m + shift_m
-        channels |= {c.position: Channel(c.name, c.unit, depth_m, values[c.position], c.role) for c in group}
+        channels |= {c.position: c.holding(depth_m, values[c.position]) for c in group}
     return tuple(channels[position] for position in sorted(channels))
 
 
@@ -316,6 +323,7 @@ def _write_contents(db: Cursor, key: int, case: Case) -> None:
                 "signal_table": table,
                 "top_m": depth_m[0],
                 "bottom_m": depth_m[-1],
+                "traced": each.traced and json.dumps(asdict(each.traced)),
             }
             for position, each in members.items()
         ]

@@ -51,7 +51,7 @@ def test_a_workspace_of_each_format_opens_whole(stored, tmp_path, workspace):
     assert [(tag.case, tag.bottom_m, tag.note) for tag in old.tags()] == [("South", 1516.5, "Høy side")]
     assert set(old.predictions()["case"]) == set(old.scores()["test"]) == {"North", "South"}
 
-    if not stored.name.startswith(f"format{VERSION}."):  # its run is out of date, and decides only when it is named
+    if stored.name < "format3":  # its run is out of date, and decides only when it is named
         assert "reads the logs differently" in old.changes_since(old.run())[0]
         assert (old.diagnose("North").method, old.diagnose("North", run=1).method) == ("rules", "default")
     assert [each.verdict for each in old.diagnose("North").verdicts] == ["fails_rule"]

@@ -1,0 +1,137 @@
+"""A print is a log that exists only as a picture. These values say what was found on one, and how finely it was read.
+
+Rows and columns are the pixels of the picture, counted from 0 at its top left. The pages of a file lie end to end.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+
+from cemcore.domain.arrays import Floats, Mask
+from cemcore.domain.units import DepthUnit
+
+
+@dataclass(frozen=True)
+class Traced:
+    """How finely a channel was read from a print, in the channel's unit.
+
+    `resolution` is one pixel of a curve, or one step of a map's legend. Under `amplified_below`, the values come from
+    an amplified copy, of which one pixel is `amplified_resolution`. A value at or beyond `lowest` or `highest` lies at
+    the end of its scale, so the true one may lie anywhere past it.
+    """
+
+    resolution: float
+    lowest: float | None = None
+    highest: float | None = None
+    amplified_below: float = 0.0
+    amplified_resolution: float = 0.0
+
+    def doubt(self, values: Floats) -> Floats:
+        """Give one pixel or step at each of these values."""
+        return np.where(np.abs(values) < self.amplified_below, self.amplified_resolution, self.resolution)
+
+    def saturated(self, values: Floats) -> Mask:
+        """Tell which values lie at an end of the scale."""
+        lowest = -math.inf if self.lowest is None else self.lowest
+        highest = math.inf if self.highest is None else self.highest
+        return (values <= np.float32(lowest)) | (values >= np.float32(highest))
+
+    def scaled(self, factor: float) -> "Traced":
+        """Put it into another unit."""
+        return replace(self, **{name: value * factor for name, value in vars(self).items() if value is not None})
+
+
+@dataclass(frozen=True)
+class Anchor:
+    """A pixel row and its depth, in the print's own unit."""
+
+    row: float
+    depth: float
+
+
+@dataclass(frozen=True)
+class PrintTrack:
+    """One curve, map or VDL of a print.
+
+    `role` is a channel's role, or `amplified`, `sector_min`, `sector_max` or `sector_mean`. `low` is the value at the
+    column `left` and `high` the value at `right`. For a map they are the ends of its legend, and for a VDL they are
+    microseconds. `ink` is a curve's CSS colour. `name` and `unit` are as the print's header has them.
+    """
+
+    role: str
+    left: float
+    right: float
+    low: float
+    high: float
+    ink: str | None = None
+    name: str = ""
+    unit: str = ""
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Something that stops an import until the user gives it. `sentence` says what is wrong and what to give."""
+
+    about: Literal["depth", "depth_unit", "track"]
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Section:
+    """The rows from `top` up to `bottom` that show one pass in one presentation.
+
+    The tracks' columns are those at the row `top`. Paper drifts sideways: `drift` pairs rows with the pixels by which
+    the tracks have moved to the right there. `edges` are the columns of the ruled lines between the tracks, which are
+    known even where no header could be read.
+    """
+
+    top: int
+    bottom: int
+    title: str = ""
+    anchors: tuple[Anchor, ...] = ()
+    depth_unit: DepthUnit | None = None
+    tracks: tuple[PrintTrack, ...] = ()
+    edges: tuple[float, ...] = ()
+    drift: tuple[tuple[int, float], ...] = ()
+    doubts: tuple[Doubt, ...] = ()
+
+
+@dataclass(frozen=True)
+class Heading:
+    """What a print's heading seems to say. It was read by machine, so it is for the user to confirm.
+
+    `identity` has the keys of `IDENTITY_TITLES`, and `settings` those of `QUANTITIES`.
+    """
+
+    well: str = ""
+    identity: Mapping[str, str] = field(default_factory=dict)
+    settings: Mapping[str, float] = field(default_factory=dict)
+    slurries_lb_gal: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What was found on a print of `width` by `height` pixels. `main` is the place of the section to import."""
+
+    width: int
+    height: int
+    sections: tuple[Section, ...]
+    main: int = 0
+    heading: Heading = Heading()
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """The section of a print that was imported, straightened, as PNG strips from the top down.
+
+    `depth_m` has the depth of each row of the strips. The columns of `tracks` are those of the strips, which are
+    narrower than the print if that was a fine scan.
+    """
+
+    strips: tuple[bytes, ...]
+    width: int
+    depth_m: Floats
+    tracks: tuple[PrintTrack, ...] = ()
