@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from cemcore.domain.cases import Role
+from cemcore.domain.prints import Anchor, PrintTrack
 from cemcore.domain.settings import Setting
 from cemcore.domain.units import DepthUnit
 from cemcore.readers import limits, names
@@ -20,6 +21,9 @@ class LogOptions:
     unit that its values are really in. `depth_column` names the column that holds the depth, and `encoding` the code
     page of the text. `keep` names the large arrays with no role to import all the same; `*` in a name stands for any
     letters. `display_unit` is the unit to show the case's depths in.
+
+    On a print, `depth_at` gives two or more rows their depths in `depth_unit`, and so picks the section that holds
+    them. Each of `tracks` replaces what the print's header says of that role.
     """
 
     case: str | None = None
@@ -32,6 +36,8 @@ class LogOptions:
     encoding: str | None = None
     keep: tuple[str, ...] = ()
     display_unit: DepthUnit | None = None
+    depth_at: tuple[Anchor, ...] = ()
+    tracks: tuple[PrintTrack, ...] = ()
 
     @property
     def counts_rows(self) -> bool:
