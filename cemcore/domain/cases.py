@@ -11,8 +11,8 @@ from cemcore.domain import units
 from cemcore.domain.arrays import Floats, Ints
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
-from cemcore.domain.roles import ROLES, Tool, measurement
 from cemcore.domain.prints import Picture, Traced
+from cemcore.domain.roles import ROLES, Tool, measurement
 from cemcore.domain.settings import Setting
 from cemcore.domain.units import DepthUnit
 

@@ -23,8 +23,8 @@ from cemcore.domain.cases import (
 )
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import EVERYTHING, Interval
-from cemcore.domain.roles import measurement
 from cemcore.domain.prints import Traced
+from cemcore.domain.roles import measurement
 from cemcore.domain.settings import Setting
 from cemcore.domain.strings import with_context
 from cemcore.store import analyses, context, features, signals
