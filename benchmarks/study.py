@@ -35,7 +35,7 @@ AGREEMENT = 0.01  # in err_normalized, in any cell: the script trains in double 
 
 
 def save_for_the_script(well, folder):
-    case, solid = well.case, well.case.setting("solid_mrayl")
+    case, solid = well.case, well.case.holding("solid_mrayl", 0)
     labels = {source: [label for label in well.labels if label.source == source] for source in ROLES}
     datasets, _ = datasets_of(
         StudyCase(case.name, case.well, paper_features(case), assess(case).features, labels), FIVE

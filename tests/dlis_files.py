@@ -19,9 +19,9 @@ def write_dlis(case, path):
     logical = file.add_logical_file()
     logical.add_origin("ORIGIN", well_name=case.well, company="Simulated", file_set_number=1)
     for key, (name, unit) in PARAMETERS.items():
-        if setting := case.setting(key):
+        if setting := case.holding(key, 0):
             logical.add_parameter(name, values={"value": [float(setting.value)], "units": unit})
-    if (waveform := case.channel("waveform")) and case.setting("sample_us"):
+    if (waveform := case.channel("waveform")) and case.holding("sample_us", 0):
         logical.add_parameter("DWCO", values=[waveform.width])
     for frame, ultrasonic in (("SONIC", False), ("ULTRASONIC", True)):
         channels = [each for each in case.channels if (each.role in ULTRASONIC_ROLES) == ultrasonic]

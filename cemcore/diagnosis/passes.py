@@ -57,8 +57,7 @@ def common_references(before: Assessment, after: Assessment) -> tuple[list[Setti
     A reference that the passes have in different units is left to each.
     """
     units = {each.key: each.unit for each in after.references if each.key in CALIBRATIONS and each.key in QUANTITIES}
-    # Where references overlap the first holds, but where settings do it is the last, so the order is reversed.
-    shared = [r for r in reversed(before.references) if units.get(r.key) == r.unit]
+    shared = [r for r in before.references if units.get(r.key) == r.unit]
 
     def settings(gain: float) -> list[Setting]:
         values = (each.value * (gain if each.key.endswith("_mv") else 1) for each in shared)

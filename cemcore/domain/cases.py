@@ -13,7 +13,7 @@ from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
 from cemcore.domain.prints import Picture, Traced
 from cemcore.domain.roles import ROLES, Tool, measurement
-from cemcore.domain.settings import Setting
+from cemcore.domain.settings import Setting, in_force, values_at
 from cemcore.domain.units import DepthUnit
 
 Role = str
@@ -123,7 +123,7 @@ class SourceFile:
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """No two channels share a name or a role. Where settings of one key overlap, the later one holds."""
+    """No two channels share a name or a role. Settings are read only by depth, as any of them may vary with it."""
 
     name: str
     well: str
@@ -150,17 +150,19 @@ class Case:
         """Find the channel that plays a role, in that role's unit even if it was built or stored in another."""
         return next((channel.in_unit_of(role) for channel in self.channels if channel.role == role), None)
 
-    def setting(self, key: str) -> Setting | None:
-        """The last setting of this key, whichever depths it holds for."""
-        return next((setting for setting in reversed(self.settings) if setting.key == key), None)
+    def holding(self, key: str, depth_m: float) -> Setting | None:
+        """Find the setting of a key that holds at a depth."""
+        there = (each for each in reversed(self.settings) if each.key == key and each.top_m <= depth_m < each.bottom_m)
+        return max(there, key=lambda each: each.precedence, default=None)
 
     def setting_at(self, key: str, depth_m: Floats, default: float | Floats = np.nan) -> Floats:
         """The value of a setting at each depth."""
-        values = np.full(len(depth_m), default, dtype=float)
-        for setting in self.settings:
-            if setting.key == key:
-                values[(depth_m >= setting.top_m) & (depth_m < setting.bottom_m)] = setting.value
-        return values
+        return values_at(in_force(self.settings, key), key, depth_m, default)
+
+    def sample_times_us(self, samples: Floats, depth_m: float) -> Floats | None:
+        """When the waveform's samples were taken at a depth, or None if no sample interval is known there."""
+        step, delay = self.holding("sample_us", depth_m), self.holding("delay_us", depth_m)
+        return samples * step.value + (delay.value if delay else 0) if step else None
 
 
 @dataclass(frozen=True)

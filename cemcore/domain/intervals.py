@@ -4,7 +4,7 @@ import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Any, ClassVar, Protocol, TypeVar
 
 import numpy as np
 
@@ -40,13 +40,25 @@ class Interval:
         return Interval(max(self.top_m, other.top_m), min(self.bottom_m, other.bottom_m))
 
 
+class Spanning(Protocol):
+    """Any dataclass that has a top and a bottom."""
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+    @property
+    def top_m(self) -> float: ...
+
+    @property
+    def bottom_m(self) -> float: ...
+
+
 EVERYTHING = Interval(-math.inf, math.inf)
-AnyInterval = TypeVar("AnyInterval", bound=Interval)
+AnySpan = TypeVar("AnySpan", bound=Spanning)
 
 
-def paint(strokes: Iterable[AnyInterval]) -> list[AnyInterval]:
+def paint(strokes: Iterable[AnySpan]) -> list[AnySpan]:
     """What stays visible when each stroke is laid over the ones before it, from the top down."""
-    visible: list[AnyInterval] = []
+    visible: list[AnySpan] = []
     for stroke in strokes:
         first = bisect_right(visible, stroke.top_m, key=lambda old: old.bottom_m)
         last = bisect_left(visible, stroke.bottom_m, key=lambda old: old.top_m)

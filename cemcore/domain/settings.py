@@ -1,13 +1,19 @@
 """Numbers that a case needs beside its logs. Each may hold for the whole case or for one section."""
 
 import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+import numpy as np
+
+from cemcore.domain.arrays import Floats
 from cemcore.domain.errors import InputError
+from cemcore.domain.intervals import Interval, paint
 from cemcore.domain.units import DepthUnit, format_range
 
 Origin = Literal["user", "header", "measured", "assumed"]
+_WEAKEST_FIRST: tuple[Origin, ...] = ("header", "assumed", "measured", "user")
 
 
 @dataclass(frozen=True)
@@ -73,14 +79,28 @@ class Setting:
     def is_for_whole_case(self) -> bool:
         return (self.top_m, self.bottom_m) == (-math.inf, math.inf)
 
+    @property
+    def precedence(self) -> tuple[float, ...]:
+        """Where settings overlap, the highest holds: a user's over a header's, then the shorter, then the deeper."""
+        return _WEAKEST_FIRST.index(self.origin), self.top_m - self.bottom_m, self.top_m, -self.bottom_m
+
+
+def in_force(settings: Iterable[Setting], key: str) -> list[Setting]:
+    """Cut the settings of one key to the depths at which each holds, and list them from the top down.
+
+    Their order matters only if two have the same origin and depths: then the later one corrects the earlier.
+    """
+    own = (each for each in settings if each.key == key and each.top_m < each.bottom_m)
+    return paint(sorted(own, key=lambda each: each.precedence))
+
 
 @dataclass(frozen=True)
 class Reference:
     """A value that a grade rests on, and how it was arrived at, for the interpreter to check.
 
     Code tells references apart by their `key`, one of `REFERENCE_TITLES`. The `title` is only for display.
-    One that is not known has a plausible range from `low` to `high`, across which verdicts are tried. Where the depths
-    of two references of one key overlap, the one that is listed first holds.
+    One that is not known has a plausible range from `low` to `high`, across which verdicts are tried. In an assessment,
+    no two references of one key overlap.
     """
 
     key: str
@@ -111,6 +131,33 @@ class Reference:
         """Return the reference with a range that takes in this value."""
         ends = [each for each in (self.low, self.high, self.value, value) if each is not None]
         return replace(self, low=min(ends), high=max(ends))
+
+
+def resolved(references: Sequence[Reference]) -> list[Reference]:
+    """Cut references to the depths at which each holds. Where two of one key overlap, the one listed first does."""
+    keys = dict.fromkeys(each.key for each in references)
+    return [piece for key in keys for piece in paint(each for each in reversed(references) if each.key == key)]
+
+
+def references_over(references: Iterable[Reference], where: Interval) -> list[Reference]:
+    """Keep the references that hold somewhere in an interval."""
+    return [each for each in references if each.top_m < where.bottom_m and each.bottom_m > where.top_m]
+
+
+def reference_at(references: Iterable[Reference], key: str, depth_m: float) -> Reference | None:
+    """Find the reference of a key that holds at a depth."""
+    return next((each for each in references if each.key == key and each.top_m <= depth_m < each.bottom_m), None)
+
+
+def values_at(
+    pieces: Iterable[Setting | Reference], key: str, depth_m: Floats, default: float | Floats = np.nan
+) -> Floats:
+    """Give the value of a key at each depth, from settings or references that do not overlap."""
+    values = np.full(len(depth_m), default, dtype=float)
+    for each in pieces:
+        if each.key == key:
+            values[(depth_m >= each.top_m) & (depth_m < each.bottom_m)] = each.value
+    return values
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from cemcore.domain.context import SAME_STRING_IN, Item, WellContext
-from cemcore.domain.intervals import Interval
-from cemcore.domain.settings import Setting
+from cemcore.domain.intervals import Interval, paint
+from cemcore.domain.settings import Setting, in_force
 
 DEPTH_DOUBT_M = 10.0  # a rule of thumb for how far the driller's and the logger's depths may differ
 
@@ -65,16 +65,8 @@ def with_context(settings: Sequence[Setting], context: WellContext, log: Interva
     for slurry in context.all("slurry"):
         for span in _behind_the_logged_string(slurry, stretches, stated_in):
             made += _settings(span, full_bond_mv=slurry.full_bond_mv if in_mv else None, solid_mrayl=slurry.solid_mrayl)
-    made = list(_on_the_log(_joined(made), log))
-    own = [each for each in settings if each.origin == "user"]
-    whole = max((place + 1 for place, each in enumerate(own) if each.is_for_whole_case), default=0)
-    return (
-        *(each for each in settings if each.origin != "user"),
-        *(each for each in made if each.is_for_whole_case),
-        *own[:whole],
-        *(each for each in made if not each.is_for_whole_case),
-        *own[whole:],
-    )
+    own = [each for each in settings if each.origin == "user" and not each.is_for_whole_case]
+    return (*(piece for each in _on_the_log(_joined(made), log) for piece in _around(each, own)), *settings)
 
 
 def is_for_logged(item: Item, stretches: Sequence[Cased], log: Interval) -> bool:
@@ -91,7 +83,8 @@ def _size(string: Item) -> float:
 
 
 def _stated_size(settings: Sequence[Setting]) -> float | None:
-    return next((s.value for s in reversed(settings) if s.key == "casing_od_in" and s.is_for_whole_case), None)
+    stated = in_force((each for each in settings if each.is_for_whole_case), "casing_od_in")
+    return stated[0].value if stated else None
 
 
 def _size_sections(settings: Sequence[Setting]) -> list[Setting]:
@@ -123,6 +116,12 @@ def _behind_the_logged_string(slurry: Item, stretches: Sequence[Cased], stated_i
 
 def _settings(span: Interval, **values: float | None) -> list[Setting]:
     return [Setting(key, value, "user", span.top_m, span.bottom_m) for key, value in values.items() if value]
+
+
+def _around(made: Setting, own: Sequence[Setting]) -> list[Setting]:
+    """What is left of a section that the context made, beside the case's own sections."""
+    alike = [each for each in own if each.key == made.key]
+    return [each for each in paint([made, *alike]) if not any(x.top_m <= each.top_m < x.bottom_m for x in alike)]
 
 
 def _joined(settings: Sequence[Setting]) -> list[Setting]:

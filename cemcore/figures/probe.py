@@ -23,7 +23,7 @@ def _listed(values: Floats) -> list[float | None]:
 
 
 def _trace(excerpt: Excerpt, waveform: Channel, row: int) -> Spec:
-    times, unit = waveform_times(excerpt.case, waveform)
+    times, unit = waveform_times(excerpt.case, waveform, waveform.depth_m[row])
     about = excerpt.about(waveform)
     margin = (about.high - about.low) / 2
     return {

@@ -11,13 +11,13 @@ from cemcore.domain.arrays import Floats
 from cemcore.domain.cases import Case, CaseSummary, Channel, ChannelSummary, Role, Source
 from cemcore.domain.layout import Placement, placement_of
 from cemcore.domain.roles import measurement
-from cemcore.domain.settings import GAS_MRAYL, SOLID_MRAYL
+from cemcore.domain.settings import GAS_MRAYL, SOLID_MRAYL, values_at
 from cemcore.figures import pictures
 from cemcore.figures.layout import ADDED_COLOURS, usual_axis, with_curve
 from cemcore.figures.tracks import Axis, Curve, Picture, Swatch, Track
 from cemcore.learning.method import Assessment
 from cemcore.signals.amplitude import attenuation_db_ft
-from cemcore.signals.depth import rows_in, running_median
+from cemcore.signals.depth import middle_m, rows_in, running_median
 from cemcore.signals.reduce import raster
 from cemcore.signals.ultrasonic import failed_fits
 
@@ -50,10 +50,8 @@ class Excerpt:
 
     def thresholds(self, depth_m: Floats) -> tuple[Floats, Floats]:
         """Return the solid and gas impedance thresholds at each depth, as the grades use them."""
-        measured = [r for r in self.assessment.references if (r.key, r.origin) == ("solid_mrayl", "measured")]
-        stated = replace(self.case, settings=tuple(s for s in self.case.settings if s.origin == "user" or not measured))
-        solid_mrayl = stated.setting_at("solid_mrayl", depth_m, measured[0].value if measured else SOLID_MRAYL)
-        return solid_mrayl, self.case.setting_at("gas_mrayl", depth_m, GAS_MRAYL)
+        used = self.assessment.references
+        return values_at(used, "solid_mrayl", depth_m, SOLID_MRAYL), values_at(used, "gas_mrayl", depth_m, GAS_MRAYL)
 
     def picture(self, channel: Channel, draw: Callable[[Floats, Floats], bytes]) -> Picture | None:
         """Resample a channel to evenly spaced rows, and pass those and their depths to `draw` for a PNG."""
@@ -80,11 +78,11 @@ def standard_tracks(excerpt: Excerpt) -> list[Track]:
     return tracks
 
 
-def waveform_times(case: Case, waveform: Channel) -> tuple[Floats, str]:
-    """Return the time of each sample in µs, or its index if the file gives no timing."""
-    step, delay = case.setting("sample_us"), case.setting("delay_us")
+def waveform_times(case: Case, waveform: Channel, depth_m: float) -> tuple[Floats, str]:
+    """Return the time of each sample at a depth in µs, or its index if the file gives no timing."""
     samples = np.arange(waveform.width, dtype=float)
-    return (samples * step.value + (delay.value if delay else 0), "µs") if step else (samples, "sample")
+    times_us = case.sample_times_us(samples, depth_m)
+    return (samples, "sample") if times_us is None else (times_us, "µs")
 
 
 def without_failed_fits(impedance: Channel) -> Channel:
@@ -122,9 +120,8 @@ def _time_shift(excerpt: Excerpt) -> list[Curve]:
     times = [each for each in excerpt.assessment.references if each.key == "casing_time"]
     if transit is None or transit.width > 1 or len(transit.depth_m) < 2 or not times:
         return []
-    sections = [(transit.depth_m >= each.top_m) & (transit.depth_m < each.bottom_m) for each in times]
     rows = rows_in(transit.depth_m, max(_SHIFT_WINDOW_M, _SHIFT_WINDOW_PX * excerpt.pixel_m))
-    shift_us = running_median(transit.values - np.select(sections, [each.value for each in times], np.nan), rows)
+    shift_us = running_median(transit.values - values_at(times, "casing_time", transit.depth_m), rows)
     axis = Axis("Shift", "µs", -TIME_SHIFT_US, TIME_SHIFT_US, ORANGE)
     return [Curve(axis, transit.depth_m, np.where(shift_us <= TIME_SHIFT_US, shift_us, np.nan))]
 
@@ -148,7 +145,7 @@ def _amplitude(excerpt: Excerpt) -> Iterator[Track]:
 def _waveform(excerpt: Excerpt) -> Iterator[Track]:
     if not (waveform := excerpt.case.channel("waveform")):
         return
-    times, unit = waveform_times(excerpt.case, waveform)
+    times, unit = waveform_times(excerpt.case, waveform, middle_m(waveform.depth_m))
     shown = (times >= VDL_US[0]) & (times <= VDL_US[1])
     if unit != "µs" or shown.sum() < 2:
         shown[:] = True

@@ -6,7 +6,7 @@ import numpy as np
 
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import Case
-from cemcore.domain.settings import Origin, Reference
+from cemcore.domain.settings import Origin, Reference, in_force
 from cemcore.signals.amplitude import Gauge
 from cemcore.signals.depth import quantile, rows_in, running_median
 from cemcore.signals.sections import as_reference, stated
@@ -72,10 +72,10 @@ def with_settings(level: Level, case: Case, log: SonicLog, key: str, origin: Ori
     """Lay the settings of one key and origin over a level. A user's value is taken as exact."""
     only = stated(case, key, origin)
     given, spread = only.setting_at(key, log.depth_m), HEADER_SPREAD if origin == "header" else 1
-    holding = [each for each in dict.fromkeys(only.settings) if each.value in given]
+    holding = [each for each in in_force(only.settings, key) if each.value in given]
     if not holding:
         return level
-    references = [as_reference(case, each, log.gauge.unit) for each in holding]
+    references = [as_reference(each, log.gauge.unit) for each in holding]
     if origin == "header":
         references = [replace(each, low=each.value / spread, high=each.value * spread) for each in references]
     values = log.gauge.amplitude(given)

@@ -22,6 +22,11 @@ def step_m(depth_m: Floats) -> float:
     return quantile(depth_m[1::every] - depth_m[:-1:every]) if len(depth_m) > 1 else 1.0
 
 
+def middle_m(depth_m: Floats) -> float:
+    """The depth of the middle row, or 0 if there are no rows."""
+    return float(depth_m[len(depth_m) // 2]) if len(depth_m) else 0.0
+
+
 def rows_in(depth_m: Floats, length_m: float) -> int:
     """The odd number of rows that comes nearest to this length."""
     return 2 * int(length_m / step_m(depth_m) / 2 + 1e-3) + 1

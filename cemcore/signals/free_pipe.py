@@ -22,7 +22,7 @@ from cemcore.signals.casing import (
     od_from_time_in,
     usual_free_pipe_mv,
 )
-from cemcore.signals.depth import quantile, rows_in, running_median, step_m, stretches
+from cemcore.signals.depth import middle_m, quantile, rows_in, running_median, step_m, stretches
 from cemcore.signals.rings import Rings
 from cemcore.signals.sections import stated
 from cemcore.signals.sonic import SonicLog
@@ -141,10 +141,10 @@ def _expected(case: Case, log: SonicLog, by_map: float) -> _Expected | None:
         return _Expected(usual, low, high, "The log shows no free pipe. This is usual for it.")
     if kind == "unknown":
         return None
-    if header := stated(case, "free_pipe_mv", "header").setting("free_pipe_mv"):
+    if header := stated(case, "free_pipe_mv", "header").holding("free_pipe_mv", middle_m(log.depth_m)):
         return replace(_around(header.value, HEADER_SPREAD, f"The file says {header.value:g}."), origin="header")
 
-    note, size = "The log shows no free pipe. This is usual for", case.setting("casing_od_in")
+    note, size = "The log shows no free pipe. This is usual for", case.holding("casing_od_in", middle_m(log.depth_m))
     if size and size.origin != "assumed":
         return _around(usual_free_pipe_mv(size.value), CHART_SPREAD, f"{note} {size.value:g} in casing.")
     if size or np.isfinite(log.due_us).any():

@@ -1,14 +1,15 @@
 """The full-bond reference. A log's own quietest stretch only widens its range, unless a map shows full rings there."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.cases import Case
-from cemcore.domain.settings import Origin, Section
+from cemcore.domain.settings import Origin, Section, in_force
 from cemcore.signals.calibration import Level, casing_level, held_level, with_settings
-from cemcore.signals.casing import damped_share, wall_in
+from cemcore.signals.casing import WALL_KEYS, damped_share, wall_in
 from cemcore.signals.depth import quantile, rows_in
 from cemcore.signals.rings import FULL_BOND_SHARE, LIGHT_MRAYL, LOUDEST_FULL_BOND_SHARE, Rings
 from cemcore.signals.slurries import find_slurries
@@ -55,6 +56,20 @@ def full_bond(case: Case, log: SonicLog, rings: Rings, free: Level, valid: Mask)
 
 
 def _assumed(case: Case, log: SonicLog, free: Level, shares: Floats) -> Level:
+    """Each wall, and each solid threshold, has a share of its own."""
+    depth, level = log.depth_m, None
+    pieces = [each for key in (*WALL_KEYS, "solid_mrayl") for each in in_force(case.settings, key)]
+    edges_m = sorted({-np.inf, np.inf, *(edge for each in pieces for edge in (each.top_m, each.bottom_m))})
+    for top_m, bottom_m in pairwise(edges_m):
+        if (inside := (depth >= top_m) & (depth < bottom_m)).any():
+            own = _assumed_at(case, log, free, shares, depth[inside][0])
+            own = replace(own, references=tuple(replace(x, top_m=top_m, bottom_m=bottom_m) for x in own.references))
+            level = level.under(own, inside) if level else own
+    assert level
+    return level
+
+
+def _assumed_at(case: Case, log: SonicLog, free: Level, shares: Floats, depth_m: float) -> Level:
     depth = log.depth_m
     broad = held_level(depth, shares, _BED_M)
     quietest = np.argsort(broad)[: min(rows_in(depth, _QUIETEST_M), np.isfinite(shares).sum())]
@@ -62,7 +77,7 @@ def _assumed(case: Case, log: SonicLog, free: Level, shares: Floats) -> Level:
 
     origin: Origin = "assumed"
     neat, note = FULL_BOND_SHARE, f"{FULL_BOND_SHARE:.0%} of free pipe, as for neat cement"
-    if wall := wall_in(case):
+    if wall := wall_in(case, depth_m):
         neat = float(np.clip(damped_share(FULL_BOND_SHARE, wall), *_WALL_SHARES))
         note = f"{neat:.1%} of free pipe, as for neat cement behind a wall of {wall:.2f} in"
     if log.gauge.kind == "attenuation":
@@ -74,7 +89,7 @@ def _assumed(case: Case, log: SonicLog, free: Level, shares: Floats) -> Level:
     is_neat = np.logical_or.accumulate(held_level(depth, shares, _NEAT_BED_M) < neat * _NEAT_SPREAD)
     high = np.where(is_neat, neat * _NEAT_SPREAD, max(_LIGHT_SHARE, neat * _NEAT_SPREAD))
 
-    solid = case.setting("solid_mrayl")
+    solid = case.holding("solid_mrayl", depth_m)
     if log.from_waveform and (far := _far_share(log, quietest, floor)):
         share, origin, note = far
     elif solid and solid.value < _LIGHT_SOLID_MRAYL and floor > neat:

@@ -9,7 +9,7 @@ from cemcore.domain.cases import Case
 from cemcore.domain.settings import Section
 from cemcore.signals.amplitude import bond_curve
 from cemcore.signals.casing import FREE_PIPE_MV_BY_OD_IN, US_PER_INCH, od_from_time_in
-from cemcore.signals.depth import quantile, resample, rows_in, running_median
+from cemcore.signals.depth import middle_m, quantile, resample, rows_in, running_median
 from cemcore.signals.sections import casing_sections, stated
 from cemcore.signals.timing import BELIEVABLE_US
 
@@ -65,7 +65,10 @@ def _find_liners(case: Case) -> list[Section]:
     steady = np.where(running_median(np.abs(time - level), rows) < _STEADY_US, level, np.nan)
     blocks = _Blocks(steady[::rows], running_median(resample(curve.depth_m, curve.amplitude, depth), rows)[::rows])
 
-    size, bottom_m = case.setting("casing_od_in"), max(each.depth_m[-1] for each in case.channels) // 1 + 1
+    size, bottom_m = (
+        case.holding("casing_od_in", middle_m(depth)),
+        max(each.depth_m[-1] for each in case.channels) // 1 + 1,
+    )
     od_in, start, found = size.value if size else np.nan, 0, list[Section]()
     known = np.flatnonzero(np.isfinite(blocks.time_us))
     for block in known[1:][np.abs(np.diff(blocks.time_us[known])) > _STEP_US[0]]:

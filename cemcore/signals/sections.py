@@ -7,7 +7,6 @@ import numpy as np
 
 from cemcore.domain.cases import Case
 from cemcore.domain.settings import Origin, Reference, Setting
-from cemcore.domain.units import format_range
 
 _SPLITTING = ("casing_od_in", "sample_us", "delay_us")
 
@@ -28,15 +27,11 @@ def stated(case: Case, key: str, origin: Origin) -> Case:
     return replace(case, settings=tuple(each for each in case.settings if (each.key, each.origin) == (key, origin)))
 
 
-def as_reference(case: Case, setting: Setting, unit: str) -> Reference:
+def as_reference(setting: Setting, unit: str) -> Reference:
     """A setting as it is shown among the references."""
-    note = "Set by the user" if setting.origin == "user" else "From the file"
-    top_m = max(setting.top_m, min(channel.depth_m[0] for channel in case.channels))
-    bottom_m = min(setting.bottom_m, max(channel.depth_m[-1] for channel in case.channels))
-    if np.isfinite([setting.top_m, setting.bottom_m]).any():
-        note += f", for {format_range(top_m, bottom_m, case.depth_unit)}"
+    note = "Set by the user." if setting.origin == "user" else "From the file."
     return Reference(
-        setting.key, setting.value, unit, setting.origin, f"{note}.", top_m=setting.top_m, bottom_m=setting.bottom_m
+        setting.key, setting.value, unit, setting.origin, note, top_m=setting.top_m, bottom_m=setting.bottom_m
     )
 
 

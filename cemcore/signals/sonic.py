@@ -10,7 +10,7 @@ from cemcore.domain.cases import Case, Role
 from cemcore.domain.settings import Reference
 from cemcore.signals import faults, sectors
 from cemcore.signals.amplitude import BondCurve, Gauge, bond_curve
-from cemcore.signals.depth import bridge, distance_m, quantile, resample, rows_in, running_median, step_m
+from cemcore.signals.depth import bridge, distance_m, middle_m, quantile, resample, rows_in, running_median, step_m
 from cemcore.signals.gate import Gate, find_gate
 from cemcore.signals.joints import sonic_collars
 from cemcore.signals.offset import eccentering_in
@@ -76,8 +76,8 @@ def read_sonic(case: Case) -> SonicLog:
         casing, wave_lead, formation, loudness, ringing = (
             resample(waveform.depth_m, values, depth) for values in vars(arrivals).values()
         )
-        wave_lead *= _period_us(case, gate)
-        references.append(_gate_reference(case, gate))
+        wave_lead *= _period_us(case, gate, middle_m(depth))
+        references.append(_gate_reference(case, gate, middle_m(depth)))
     if curve and (waveform is None or np.isfinite(curve.amplitude).any()):
         gauge, amplitude = curve.gauge, _patched(resample(curve.depth_m, curve.amplitude, depth), casing)
     else:
@@ -189,15 +189,15 @@ def _patched(amplitude: Floats, casing: Floats) -> Floats:
     return np.where(np.isnan(amplitude), np.exp(np.interp(np.log(casing), np.sort(wave), np.sort(curve))), amplitude)
 
 
-def _period_us(case: Case, gate: Gate) -> float:
+def _period_us(case: Case, gate: Gate, depth_m: float) -> float:
     """The casing's period. A stated sample interval that puts it far from 20 kHz belongs to another channel."""
-    sample = case.setting("sample_us")
+    sample = case.holding("sample_us", depth_m)
     period = gate.period * sample.value if sample else _CASING_PERIOD_US
     return period if _PERIOD_FACTORS[0] < period / _CASING_PERIOD_US < _PERIOD_FACTORS[1] else _CASING_PERIOD_US
 
 
-def _gate_reference(case: Case, gate: Gate) -> Reference:
-    sample, delay = case.setting("sample_us"), case.setting("delay_us")
+def _gate_reference(case: Case, gate: Gate, depth_m: float) -> Reference:
+    sample, delay = case.holding("sample_us", depth_m), case.holding("delay_us", depth_m)
     note = "The first peak that keeps its time from depth to depth."
     if sample is None:
         return Reference("casing_gate", round(gate.peak, 1), "samples", "measured", note)

@@ -10,7 +10,7 @@ import numpy as np
 
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import Case
-from cemcore.domain.settings import GAS_MRAYL, SOLID_MRAYL, Origin, Reference
+from cemcore.domain.settings import GAS_MRAYL, SOLID_MRAYL, Origin, Reference, in_force
 from cemcore.signals.depth import quantile
 from cemcore.signals.populations import HEAVIEST_MUD_MRAYL, Population, Populations, find_populations
 from cemcore.signals.sections import as_reference, stated
@@ -147,7 +147,7 @@ def _in_force(case: Case, own: Reference, header: Floats, user: Floats) -> tuple
     for origin, column in given.items():
         holds = np.isfinite(column)
         values[holds] = column[holds]
-        settings = stated(case, own.key, origin).settings
-        used = [as_reference(case, each, "MRayl") for each in settings if each.value in column[holds]]
+        settings = in_force(stated(case, own.key, origin).settings, own.key)
+        used = [as_reference(each, "MRayl") for each in settings if each.value in column[holds]]
         references = used if holds.all() else used + references
     return values[:, None].astype(np.float32), tuple(references)

@@ -173,8 +173,7 @@ def changed_settings(
     new = {(each.key, each.top_m, each.bottom_m): each for each in added}
     own = (each for each in settings if each.origin == "user" and each not in removed)
     kept = (each for each in own if (each.key, each.top_m, each.bottom_m) not in new)
-    # The later setting holds, so those for the whole case come before those for a section.
-    return sorted((*kept, *new.values()), key=lambda each: not each.is_for_whole_case)
+    return sorted((*kept, *new.values()), key=lambda each: (each.key, each.precedence))
 
 
 def shifts(self: "Workspace", case: str) -> dict[str, float]:

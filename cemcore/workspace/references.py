@@ -12,7 +12,7 @@ from cemcore import store
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
-from cemcore.domain.settings import Reference, Setting
+from cemcore.domain.settings import Setting
 from cemcore.domain.strings import is_for_logged
 from cemcore.figures.histogram import Readings
 from cemcore.signals.amplitude import bond_curve
@@ -54,19 +54,17 @@ def bond_readings(workspace: "Workspace", case: str) -> Readings:
 
 
 def reference_sections(diagnosis: Diagnosis) -> list[Interval]:
-    """Cut a log wherever its references or its slurries change, or a section is suggested. The outer ends are open."""
+    """Cut a log wherever its references or its slurries change, or a section is suggested."""
     own = (each for each in diagnosis.references if each.key in BOND_REFERENCES)
     edges = {edge for each in own for edge in (each.top_m, each.bottom_m)}
     edges |= {edge for each in diagnosis.sections for edge in (each.top_m, each.bottom_m)}
     slurries = [x for x in diagnosis.context.all("slurry") if is_for_logged(x, diagnosis.cased, diagnosis.case.extent)]
     edges |= {each.span.top_m for each in slurries[1:]}  # the first keeps the free pipe above it
     inner = sorted(edge for edge in edges if diagnosis.case.top_m + 1 < edge < diagnosis.case.bottom_m - 1)
-    return [Interval(*pair) for pair in pairwise([-math.inf, *inner, math.inf])]
-
-
-def reference_at(references: Sequence[Reference], key: str, depth_m: float) -> Reference | None:
-    """Find the reference of a key that holds at a depth."""
-    return next((each for each in references if each.key == key and each.top_m <= depth_m < each.bottom_m), None)
+    # An end is kept within the stored section there, since a longer section would not hold over it.
+    top_m = max((edge for edge in edges if edge <= diagnosis.case.top_m + 1), default=-math.inf)
+    bottom_m = min((edge for edge in edges if edge >= diagnosis.case.bottom_m - 1), default=math.inf)
+    return [Interval(*pair) for pair in pairwise([top_m, *inner, bottom_m])]
 
 
 def change_references(

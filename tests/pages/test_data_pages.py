@@ -95,7 +95,7 @@ def test_the_suggested_shift_is_applied(demo, open_page):
     demo.set_settings("Simulated D", [Setting("sonic_shift_m", 2.0)])
     app = open_page("cases", case="Simulated D", part="shift")
     press(app, by_label(app.button, "Shift to").label)
-    assert demo.header("Simulated D").setting("sonic_shift_m").value == pytest.approx(0, abs=0.2)
+    assert demo.header("Simulated D").holding("sonic_shift_m", 0).value == pytest.approx(0, abs=0.2)
     assert "collars of the two sources meet" in words(app)
 
 

@@ -132,4 +132,4 @@ def test_a_simulated_well_reads_back_from_dlis(path):
         channel = case.channel(expected.role)
         np.testing.assert_array_equal(channel.values, expected.values)
         np.testing.assert_allclose(channel.depth_m, expected.depth_m, rtol=0, atol=1e-6)
-    assert all(case.setting(key).value == written.setting(key).value for key in ("casing_od_in", "sample_us"))
+    assert all(case.holding(key, 0).value == written.holding(key, 0).value for key in ("casing_od_in", "sample_us"))

@@ -75,7 +75,7 @@ def test_a_new_header_never_overrules_the_user_but_the_user_can():
     assert merge_cases(existing, header).setting_at("casing_od_in", np.array([35])).tolist() == [7]
     assert merge_cases(existing, existing) is existing
     corrected = merge_cases(existing, log(10, 20, "CBL", settings=(Setting("casing_od_in", 5),)))
-    assert corrected.setting("casing_od_in").value == 5
+    assert corrected.holding("casing_od_in", 0).value == 5
 
 
 def test_a_third_section_can_return_to_the_casing_of_the_first():

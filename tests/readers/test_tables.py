@@ -86,7 +86,7 @@ def test_blanks_and_stray_text_are_null(read):
 
 def test_lines_above_the_header_can_give_the_well_and_the_casing(read):
     case = read("Well: F-9\nCSIZ,7,in\n" + CSV, "log.csv")
-    assert (case.name, case.setting("casing_od_in").value) == ("F-9", 7)
+    assert (case.name, case.holding("casing_od_in", 0).value) == ("F-9", 7)
 
 
 def test_each_sheet_of_a_workbook_with_depths_is_a_pass(tmp_path, clean):

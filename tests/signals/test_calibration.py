@@ -117,7 +117,7 @@ def test_the_users_values_win_over_the_log_and_a_later_header():
 def test_a_setting_holds_only_in_its_section():
     case = Well((0, 0.5, 0.5), CURVES, settings=(Setting("full_bond_mv", 13, "user", TOP_M + 80),)).case()
     assert by_bed(rules_grades(case)) == [1, 3, 5]
-    assert [each.origin for each in assess(case).references if each.key == FULL] == ["user", "assumed"]
+    assert [each.origin for each in assess(case).references if each.key == FULL] == ["assumed", "user"]
 
 
 def test_each_casing_size_has_its_own_gate_and_free_pipe():

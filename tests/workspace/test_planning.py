@@ -212,7 +212,7 @@ def test_the_only_file_can_be_exchanged_under_the_labels(workspace, file):
     assert workspace.summary("F-9").sources == ()
     workspace.import_log(right := file("right.las", level=3, DATE=JUNE, CSIZ=7))
     assert essence(workspace.case("F-9")) == essence(read_log(right))
-    assert workspace.header("F-9").setting("free_pipe_mv").value == 60
+    assert workspace.header("F-9").holding("free_pipe_mv", 0).value == 60
     assert spans(workspace.labels("F-9", "sonic")) == [(110, 120, 1)]
 
 

@@ -82,7 +82,7 @@ def test_strings_and_slurries_make_every_pass_stale_and_other_context_does_not(w
     workspace.change_context("North", [lead])
     assert revisions() == [2, 2, 1]
     full = [each for each in workspace.assessment("Repeat").references if each.key == "full_bond_mv"]
-    assert (full[0].value, full[0].top_m, full[0].bottom_m) == (4.5, 1000, 1100)
+    assert (full[1].value, full[1].top_m, full[1].bottom_m) == (4.5, 1000, 1100)
     assert workspace.header("North").settings == ()
 
     workspace.change_context("North", [replace(lead, name="Light lead")], [lead])

@@ -15,7 +15,7 @@ from cemcore.domain.cases import SYNTHESISED, Case, Channel, ChannelSummary, Sou
 from cemcore.domain.intervals import segments
 from cemcore.domain.roles import measurement
 from cemcore.learning.method import Assessment, FeatureSet
-from cemcore.signals.depth import quantile, rows_in, running_median, step_m
+from cemcore.signals.depth import middle_m, quantile, rows_in, running_median, step_m
 from cemcore.signals.gate import WILDEST, find_gate
 from cemcore.signals.spectra import (
     BANDS,
@@ -197,9 +197,9 @@ def _vdl(case: Case, waveform: Channel, tops_m: Ints) -> dict[str, Floats]:
 
 
 def _times_us(case: Case, waveform: Channel) -> Floats:
-    samples, step, delay = np.arange(waveform.width), case.setting("sample_us"), case.setting("delay_us")
-    if step:
-        return (delay.value if delay else 0) + samples * step.value
+    samples = np.arange(waveform.width, dtype=float)
+    if (times_us := case.sample_times_us(samples, middle_m(waveform.depth_m))) is not None:
+        return times_us
     if gate := find_gate(waveform.depth_m, waveform.values):
         return _CASING_TIME_US + (samples - gate.peak) * _CASING_PERIOD_US / gate.period
     return samples * _RECORD_US / waveform.width

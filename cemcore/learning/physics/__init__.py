@@ -12,8 +12,8 @@ from cemcore.detectors.detector import Found, Logs
 from cemcore.domain.arrays import Floats, Ints
 from cemcore.domain.cases import MEASURED_BY, Case, Source
 from cemcore.domain.causes import Detection
-from cemcore.domain.intervals import segments
-from cemcore.domain.settings import Reference, Section
+from cemcore.domain.intervals import Interval, segments
+from cemcore.domain.settings import Reference, Section, references_over, resolved
 from cemcore.domain.units import format_range
 from cemcore.learning.method import Assessment
 from cemcore.learning.physics.feature_table import on_segments
@@ -43,7 +43,7 @@ def assess(case: Case) -> Assessment:
         collars[source] = np.concatenate([part.collars_m for part in parts])
         features[source] = on_segments(pl.concat(part.features for part in parts), _segments(case, source))
         for part in parts:
-            references[source] += _located(case, part) if len(parts) > 1 else part.references
+            references[source] += _located(case, part, is_whole_log=len(parts) == 1)
             detections += _detections(part.found)
             suggested += part.sections
     detections += _detections(detect("case", Logs(case, features=features, collars_m=collars)))
@@ -88,10 +88,13 @@ def _segments(case: Case, source: Source) -> Ints:
     return segments(np.array([min(axis[0] for axis in axes), max(axis[-1] for axis in axes)]))
 
 
-def _located(case: Case, part: _Part) -> tuple[Reference, ...]:
-    top_m, bottom_m = float(part.features["top_m"][0]), float(part.features["top_m"][-1] + 1)
-    where = format_range(top_m, bottom_m, case.depth_unit)
-    return tuple(
-        replace(each, note=f"{where}: {each.note}", top_m=max(each.top_m, top_m), bottom_m=min(each.bottom_m, bottom_m))
-        for each in part.references
-    )
+def _located(case: Case, part: _Part, is_whole_log: bool) -> list[Reference]:
+    """Give each depth one reference of each key. One that holds for only a part of the log names its depths."""
+    logged = Interval(float(part.features["top_m"][0]), float(part.features["top_m"][-1] + 1))
+    located = []
+    for each in references_over(resolved(part.references), logged):
+        own = logged.intersection(Interval(each.top_m, each.bottom_m))
+        if own != logged or not is_whole_log:
+            each = replace(each, note=f"{format_range(own.top_m, own.bottom_m, case.depth_unit)}: {each.note}")
+        located.append(each if is_whole_log else replace(each, top_m=own.top_m, bottom_m=own.bottom_m))
+    return located

@@ -8,7 +8,7 @@ import numpy as np
 from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.cases import NO_LOG, Case, Channel, Finding
 from cemcore.domain.roles import measurement
-from cemcore.domain.settings import Setting
+from cemcore.domain.settings import Setting, in_force
 from cemcore.domain.units import format_range
 from cemcore.readers import names
 from cemcore.readers.assembly.shares import Supply, files_after_merge
@@ -181,7 +181,7 @@ def _agree(old: Channel, new: Channel, rows: Ints) -> bool:
 
 
 def _timing_differs(existing: Case, new: Case, channel: Channel) -> bool:
-    pairs = [(existing.setting(key), new.setting(key)) for key in TIMING_KEYS]
+    pairs = [(existing.holding(key, m), new.holding(key, m)) for key in TIMING_KEYS for m in extent(new)]
     return channel.role == "waveform" and any(ours and theirs and ours.value != theirs.value for ours, theirs in pairs)
 
 
@@ -191,7 +191,7 @@ def _settings(existing: Case, new: Case, is_spliced: bool) -> tuple[Setting, ...
     The settings of a section above or below the case hold for that section alone.
     """
     (top_m, bottom_m), (new_top_m, new_bottom_m) = extent(existing), extent(new)
-    stated = [s for s in new.settings if s.origin != "user" and s != existing.setting(s.key)]
+    stated = [s for s in new.settings if s.origin != "user" and not _holds_already(s, existing, new)]
     given = _new_user_settings(existing, new)
     is_below = new_top_m >= bottom_m - SPLICE_M or (is_spliced and new_top_m > top_m and new_bottom_m > bottom_m)
     is_above = new_bottom_m <= top_m + SPLICE_M or (is_spliced and new_top_m < top_m and new_bottom_m < bottom_m)
@@ -199,9 +199,8 @@ def _settings(existing: Case, new: Case, is_spliced: bool) -> tuple[Setting, ...
         section = (max(new_top_m, bottom_m), math.inf) if is_below else (-math.inf, top_m)
         stated, given = (_within(settings, *section) for settings in (stated, given))
     else:
-        stated = [setting for setting in stated if not existing.setting(setting.key)]
-    first_user = next((i for i, old in enumerate(existing.settings) if old.origin == "user"), len(existing.settings))
-    return (*existing.settings[:first_user], *stated, *existing.settings[first_user:], *given)
+        stated = [setting for setting in stated if not in_force(existing.settings, setting.key)]
+    return (*existing.settings, *stated, *given)
 
 
 def _within(settings: list[Setting], top_m: float, bottom_m: float) -> list[Setting]:
@@ -214,4 +213,10 @@ def _within(settings: list[Setting], top_m: float, bottom_m: float) -> list[Sett
 
 
 def _new_user_settings(existing: Case, new: Case) -> list[Setting]:
-    return [s for s in new.settings if s.origin == "user" and s != existing.setting(s.key)]
+    return [s for s in new.settings if s.origin == "user" and not _holds_already(s, existing, new)]
+
+
+def _holds_already(setting: Setting, existing: Case, new: Case) -> bool:
+    """Tell whether a new file's setting is the one that the case has at both ends of that file."""
+    ends_m = np.clip(extent(new), setting.top_m, np.nextafter(setting.bottom_m, -math.inf))
+    return all(existing.holding(setting.key, depth_m) == setting for depth_m in ends_m)
