@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from cemcore.detectors import bad_data, channel, collar, eccentering, fast_formation, galaxy, microannulus
 from cemcore.detectors.detector import Detector, Found, Logs, Stage
+from cemcore.domain.causes import BUILT_IN_CAUSES, Cause
 
 DETECTORS = (
     Detector("ultrasonic", "galaxy", galaxy.detect),
@@ -18,6 +19,20 @@ DETECTORS = (
     Detector("case", "microannulus", microannulus.detect),
 )
 """In the order in which they run. Each sees what those above it found in the same stage."""
+
+
+def built_in_causes() -> dict[str, Cause]:
+    """Return the causes that every workspace has: the usual ones, and any other that a detector finds."""
+    causes = {cause.name: cause for cause in BUILT_IN_CAUSES}
+    for each in DETECTORS:
+        title = each.cause.replace("_", " ").capitalize()
+        causes.setdefault(each.cause, Cause(each.cause, title, each.colour, each.meaning))
+    return causes
+
+
+def detected_causes() -> list[str]:
+    """Return the names of the causes that have a detector."""
+    return list(dict.fromkeys(each.cause for each in DETECTORS))
 
 
 def detect(stage: Stage, logs: Logs) -> dict[str, Found]:

@@ -50,11 +50,13 @@ class Logs:
 
 @dataclass(frozen=True)
 class Detector:
-    """One line of the table of detectors."""
+    """One line of the table of detectors. If it is the first to find its cause, the line describes that too."""
 
     stage: Stage
     cause: str
     detect: Callable[[Logs], Found]
+    meaning: str = ""
+    colour: str = "#555555"
 
 
 def detection(depth_m: Floats, rows: slice, cause: str, confidence: float, evidence: str) -> Detection:

@@ -1,44 +1,121 @@
-"""The field as one table, with a row for each case and zone."""
+"""The field as one table, with a row for each case and zone. A new column is one line of `COLUMNS`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import polars as pl
 
-from cemcore.diagnosis.field import FieldCase, assumed, margin_m, next_step
-from cemcore.diagnosis.isolation import VERDICT_TITLES
+from cemcore.diagnosis.diagnosis import Diagnosis
+from cemcore.diagnosis.field import FieldCase, Step, assumed, margin_m, next_step
+from cemcore.diagnosis.isolation import VERDICT_TITLES, Lengths, ZoneVerdict
 
 OUTCOME_TITLES: dict[str, str] = dict(VERDICT_TITLES.items(), no_zones="No zones", not_diagnosed="Not diagnosed")
 """What the column `verdict` can hold. A case with no zones has intervals that qualify, but no verdict."""
 
 NO_LOG = "Import a cement log"
 
-_TEXT, _NUMBER = pl.String(), pl.Float64()
-COLUMNS = pl.Schema(
-    {
-        "case": _TEXT,
-        "zone": _TEXT,
-        "top_m": _NUMBER,
-        "bottom_m": _NUMBER,
-        "verdict": _TEXT,
-        "top_of_cement_m": _NUMBER,
-        "best_top_m": _NUMBER,
-        "best_bottom_m": _NUMBER,
-        "margin_m": _NUMBER,
-        "rule": _TEXT,
-        "qualifying": _TEXT,
-        "assumed": _TEXT,
-        "action": _TEXT,
-        "next_step": _TEXT,
-        "reason": _TEXT,
-        "computed_verdict": _TEXT,
-        "computed_top_of_cement_m": _NUMBER,
-        "overruled": _TEXT,
-        "longest_m": _NUMBER,
-        "cumulative_m": _NUMBER,
-        "well": _TEXT,
-        "graded_by": _TEXT,
-        "simulated": pl.Boolean(),
-    }
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """One zone of a diagnosed case."""
+
+    diagnosis: Diagnosis
+    verdict: ZoneVerdict
+
+    @cached_property
+    def sure(self) -> Lengths:
+        return self.diagnosis.sure(self.verdict)
+
+    @cached_property
+    def step(self) -> Step:
+        return next_step(self.diagnosis, self.verdict)
+
+    def outcome(self, verdict: str) -> str:
+        return verdict if self.diagnosis.is_zoned else "no_zones"
+
+    def overruled(self) -> str | None:
+        opinion = self.diagnosis.opinion
+        statements = {"Top of cement": opinion.top, "Verdict": opinion.overruling(self.verdict)}
+        return " ".join(f"{what}, by {said.signed}: {said.text}" for what, said in statements.items() if said) or None
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column of the table. The page shows those with a title. One whose name ends in `_m` is a depth or length."""
+
+    name: str
+    value: Callable[[Row], object]
+    title: str = ""
+    about: str = ""
+    kind: type = str
+    optional: bool = False  # the page leaves it out while it is empty
+
+
+COLUMNS = (
+    Column("case", lambda row: row.diagnosis.case.name, "Case", "One logging pass of a well."),
+    Column("zone", lambda row: row.verdict.zone.name, "Zone"),
+    Column("top_m", lambda row: row.verdict.zone.top_m, "Zone from", kind=float),
+    Column("bottom_m", lambda row: row.verdict.zone.bottom_m, "Zone to", kind=float),
+    Column(
+        "verdict",
+        lambda row: row.outcome(row.diagnosis.opinion.verdict(row.verdict)),
+        "Verdict",
+        "The interpreter's where there is one, else the computed one.",
+    ),
+    Column(
+        "top_of_cement_m",
+        lambda row: row.diagnosis.standing_top_m,
+        "Top of cement",
+        "Where free pipe ends. Empty if that is not on the log.",
+        float,
+    ),
+    Column("best_top_m", lambda row: row.sure.longest and row.sure.longest.top_m, kind=float),
+    Column("best_bottom_m", lambda row: row.sure.longest and row.sure.longest.bottom_m, kind=float),
+    Column(
+        "margin_m",
+        lambda row: margin_m(row.sure, row.verdict.rule),
+        "Margin",
+        "The cement that is good beyond doubt, less what the rule asks.",
+        float,
+    ),
+    Column("rule", lambda row: row.verdict.rule.title(row.diagnosis.case.depth_unit), "Rule"),
+    Column(
+        "qualifying",
+        lambda row: "; ".join(row.diagnosis.qualifying_titles(row.verdict)),
+        "Places for a plug",
+        "Each of these intervals is long enough for the rule.",
+    ),
+    Column(
+        "assumed",
+        lambda row: assumed(row.diagnosis, row.verdict),
+        "Assumed",
+        "Neither stated in the file, nor measured on the log.",
+    ),
+    Column("action", lambda row: row.step.action, "What to do next", "Open the zone for the details."),
+    Column("next_step", lambda row: row.step.text, "What to do next, in full"),
+    Column("reason", lambda row: row.verdict.reason),
+    Column(
+        "computed_verdict",
+        lambda row: row.outcome(row.verdict.verdict),
+        "Computed",
+        "The computed verdict, where the interpreter's differs.",
+        optional=True,
+    ),
+    Column(
+        "computed_top_of_cement_m",
+        lambda row: row.diagnosis.top_of_cement.depth_m,
+        "Computed top",
+        "The top of cement before it was overruled.",
+        float,
+        optional=True,
+    ),
+    Column("overruled", Row.overruled, "Overruled", optional=True),
+    Column("longest_m", lambda row: row.verdict.good.longest_m, kind=float),
+    Column("cumulative_m", lambda row: row.verdict.good.cumulative_m, kind=float),
+    Column("well", lambda row: row.diagnosis.case.well),
+    Column("graded_by", lambda row: row.diagnosis.graded_by),
+    Column("simulated", lambda row: row.diagnosis.case.simulated, kind=bool),
 )
 
 
@@ -47,44 +124,21 @@ def field_table(field: Sequence[FieldCase]) -> pl.DataFrame:
 
     The verdict and the top of cement are those that stand, with the computed ones beside them.
     """
-    rows = [
-        {"case": each.case.name, "well": each.case.well, "simulated": each.case.simulated, **cells}
-        for each in field
-        for cells in _zones(each)
-    ]
-    return pl.DataFrame(rows, COLUMNS)
+    return pl.DataFrame([cells for each in field for cells in _zones(each)], {each.name: each.kind for each in COLUMNS})
 
 
 def _zones(field_case: FieldCase) -> Iterator[dict[str, object]]:
-    if (diagnosis := field_case.diagnosis) is None:
-        verdicts = dict.fromkeys(("verdict", "computed_verdict"), "not_diagnosed")
-        action = "See what went wrong" if field_case.case.sources else NO_LOG
-        yield {**verdicts, "action": action, "next_step": field_case.problem}
+    case, diagnosis = field_case.case, field_case.diagnosis
+    if diagnosis:
+        for row in (Row(diagnosis, verdict) for verdict in diagnosis.verdicts):
+            yield {column.name: column.value(row) for column in COLUMNS}
         return
-    unit, opinion, is_zoned = diagnosis.case.depth_unit, diagnosis.opinion, diagnosis.is_zoned
-    for each in diagnosis.verdicts:
-        sure, step = diagnosis.sure(each), next_step(diagnosis, each)
-        best, statements = sure.longest, {"Top of cement": opinion.top, "Verdict": opinion.overruling(each)}
-        overruled = [f"{what}, by {said.signed}: {said.text}" for what, said in statements.items() if said]
-        yield {
-            "zone": each.zone.name,
-            "top_m": each.zone.top_m,
-            "bottom_m": each.zone.bottom_m,
-            "verdict": opinion.verdict(each) if is_zoned else "no_zones",
-            "top_of_cement_m": diagnosis.standing_top_m,
-            "best_top_m": best and best.top_m,
-            "best_bottom_m": best and best.bottom_m,
-            "margin_m": margin_m(sure, each.rule),
-            "rule": each.rule.title(unit),
-            "qualifying": "; ".join(diagnosis.qualifying_titles(each)),
-            "assumed": assumed(diagnosis, each),
-            "action": step.action,
-            "next_step": step.text,
-            "reason": each.reason,
-            "computed_verdict": each.verdict if is_zoned else "no_zones",
-            "computed_top_of_cement_m": diagnosis.top_of_cement.depth_m,
-            "overruled": " ".join(overruled) or None,
-            "longest_m": each.good.longest_m,
-            "cumulative_m": each.good.cumulative_m,
-            "graded_by": diagnosis.graded_by,
-        }
+    yield {
+        "case": case.name,
+        "well": case.well,
+        "simulated": case.simulated,
+        "verdict": "not_diagnosed",
+        "computed_verdict": "not_diagnosed",
+        "action": "See what went wrong" if case.sources else NO_LOG,
+        "next_step": field_case.problem,
+    }

@@ -8,14 +8,13 @@ from cemcore.domain.causes import Cause, Detection, Tag
 from cemcore.domain.labels import Label
 from cemcore.domain.scales import Scale
 from cemcore.figures.tracks import BAND_WIDTH, Band, Swatch, Track
-from cemcore.learning.methods import fusion
 from cemcore.learning.review.stretches import stretches
 
 CANNOT_TELL = Swatch("Class", "Cannot tell", "#b4b9c0", hatched=True)
 FALSE_GOOD = Swatch("Error", "Bad called good", "#e6007e")
 TOO_GOOD = Swatch("Error", "Graded too high", "#f7a8cf")
 TOO_BAD = Swatch("Error", "Graded too low", "#66707c")
-DISAGREE = Swatch("Error", fusion.DISAGREE, "#8e6bbf")
+DISAGREE = Swatch("Error", "Sources disagree", "#8e6bbf")
 
 
 def class_legend(scale: Scale) -> list[Swatch]:
@@ -73,8 +72,11 @@ def error_track(errors: pl.DataFrame) -> Track:
     return Track("Error", BAND_WIDTH, bands=bands, legend=[FALSE_GOOD, TOO_GOOD, TOO_BAD])
 
 
-def disagreement_track(combined: pl.DataFrame) -> Track:
-    merged = stretches(combined.filter(pl.col("evidence").str.starts_with(fusion.DISAGREE)), "evidence")
+def disagreement_track(sonic: pl.DataFrame, ultrasonic: pl.DataFrame, combined: pl.DataFrame) -> Track:
+    """Mark the metres at which the two sources' grades differ, each with the evidence for the combined grade."""
+    differing = sonic.join(ultrasonic, on="top_m").filter(pl.col("predicted") != pl.col("predicted_right"))
+    marked = combined.join(differing, on="top_m", how="semi", maintain_order="left")
+    merged = stretches(marked.with_columns(pl.col("evidence").fill_null(DISAGREE.title)), "evidence")
     bands = [Band(top_m, bottom_m, DISAGREE.colour, about=evidence) for evidence, top_m, bottom_m in merged.iter_rows()]
     return Track("Disagree", BAND_WIDTH, bands=bands, legend=[DISAGREE])
 

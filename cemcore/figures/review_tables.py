@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
+from cemcore.detectors import detected_causes
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.causes import Cause, Tag
 from cemcore.domain.scales import Scale
@@ -29,7 +30,6 @@ TRAINED_ON = {
     "rules": "Nothing (rules)",
     "constant": "Nothing (constant answer)",
 }
-DETECTED = ("galaxy", "channel", "fast_formation", "microannulus", "eccentering", "collar", "bad_data")
 SOURCE = pl.col("source").str.to_titlecase().alias("Source")
 
 
@@ -97,7 +97,7 @@ def tag_table(tags: Sequence[Tag], causes: Mapping[str, Cause], cases: Sequence[
 
 
 def agreement_table(agreement: pl.DataFrame, causes: Mapping[str, Cause]) -> pl.DataFrame:
-    return agreement.filter(pl.col("cause").is_in(DETECTED)).select(
+    return agreement.filter(pl.col("cause").is_in(detected_causes())).select(
         pl.col("cause").replace(cause_titles(causes)).alias("Cause"),
         pl.col("tags").alias("Tags"),
         pl.col("agreed").alias("Detected too"),

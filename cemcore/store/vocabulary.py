@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from cemcore.domain.causes import BUILT_IN_CAUSES, Cause
+from cemcore.detectors import built_in_causes
+from cemcore.domain.causes import Cause
 from cemcore.domain.scales import BUILT_IN_SCALES, Scale
 from cemcore.store.sql import Cursor, as_frame, insert, records, scalar
 
@@ -18,7 +19,7 @@ def scales(db: Cursor) -> dict[str, Scale]:
 
 
 def causes(db: Cursor) -> dict[str, Cause]:
-    return {cause.name: cause for cause in (*BUILT_IN_CAUSES, *records(db, Cause, "FROM causes"))}
+    return built_in_causes() | {cause.name: cause for cause in records(db, Cause, "FROM causes")}
 
 
 def team_scale(db: Cursor) -> str | None:

@@ -13,7 +13,6 @@ from cemcore.learning.method import GRADES, Features
 from cemcore.learning.physics.feature_table import AFFECTED_SHARE, on_segments
 from cemcore.signals.faults import NO_DATA
 
-DISAGREE = "Sources disagree"  # begins the evidence, by which stored runs are searched, so it must not be reworded
 _TRUST_EXPLAINED, _TRUST_UNEXPLAINED = 0.95, 0.6  # what is left of the deciding source's confidence
 # Cement is light if a full ring of it should give under this bond index. The sonic log may fall this far short of that.
 _LIGHT_BOND, _LIGHT_SHORTFALL = 0.95, 0.2
@@ -52,7 +51,7 @@ def fuse(grades: Mapping[Source, pl.DataFrame], features: Features, scale: Scale
             pl.when(pl.col("reason") == NO_DATA).then("map_reason").otherwise("reason")
         ),
         evidence=pl.when(by_sonic != by_map)
-        .then(pl.format(DISAGREE + " (sonic {}, ultrasonic {}): {}", by_sonic, by_map, settled))
+        .then(pl.format("Sources disagree (sonic {}, ultrasonic {}): {}", by_sonic, by_map, settled))
         .when(by_sonic == by_map)
         .then(_headed("Sources agree", "evidence", "map_evidence"))
         .when(by_sonic.is_not_null())

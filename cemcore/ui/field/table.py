@@ -7,7 +7,8 @@ import polars as pl
 import streamlit as st
 
 from cemcore.domain.units import DepthUnit, format_range
-from cemcore.exports.field import NO_LOG, OUTCOME_TITLES
+from cemcore.exports import field
+from cemcore.exports.field import NO_LOG, OUTCOME_TITLES, Column
 from cemcore.exports.tables import in_unit, table_bytes
 from cemcore.figures.field_strips import HEIGHT_PX
 from cemcore.ui.diagnosis.verdicts import BADGES
@@ -16,6 +17,7 @@ from cemcore.ui.shared.links import choose, set_link
 from cemcore.ui.shared.text import counted
 
 SIGNS = {"meets_rule": "✔", "fails_rule": "✖", "cannot_tell": "?"}
+_LEADING = ("case", "verdict", "zone", "computed_verdict", "action", "Open", "top_of_cement_m", "margin_m", "best")
 _WORST_FIRST = ("fails_rule", "cannot_tell", "not_diagnosed", "no_zones", "meets_rule")
 _NUMBERS_PADDED = (  # so that F-2 comes before F-10
     pl.col("case").str.to_lowercase().str.replace_all(r"\d+", "00000000$0").str.replace_all(r"0*(\d{8})", "$1")
@@ -80,40 +82,35 @@ def show(rows: pl.DataFrame, unit: DepthUnit) -> None:
     )
     ends_m = rows.select("best_top_m", "best_bottom_m").iter_rows()
     best = pl.Series([None if top_m is None else format_range(top_m, bottom_m, unit) for top_m, bottom_m in ends_m])
-    shown = in_unit(rows.with_columns(computed), unit).with_columns(
+    shown = rows.with_columns(computed).with_columns(
         pl.col("verdict", "computed_verdict").replace(words),
         best=best.cast(pl.String),
         Open=pl.when(pl.col("action") != NO_LOG).then(pl.lit("Open")),
     )
-    text, links = st.column_config.TextColumn, [{"case": name, "view": "verdicts"} for name in rows["case"]]
-
-    def number(title: str, about: str, form: str = "%,.0f") -> object:
-        return st.column_config.NumberColumn(f"{title} ({unit})", help=about, format=form)
-
-    columns: dict[str, Any] = {
-        "case": text("Case", help="One logging pass of a well.", pinned=True),
-        "verdict": text("Verdict", help="The interpreter's where there is one, else the computed one."),
-        "zone": text("Zone"),
-        "computed_verdict": text("Computed", width=110, help="The computed verdict, where the interpreter's differs."),
-        "action": text("What to do next", help="Open the zone for the details, or see the last column."),
-        "Open": link_column("diagnosis", links, "open-zone"),
-        f"top_of_cement_{unit}": number("Top of cement", "Where free pipe ends. Empty if that is not on the log."),
-        f"margin_{unit}": number("Margin", "The cement that is good beyond doubt, less what the rule asks.", "%+.1f"),
-        "best": text("Best interval", help="The longest unbroken cement that is good beyond doubt."),
-        f"computed_top_of_cement_{unit}": number("Computed top", "The top of cement before it was overruled."),
-        "assumed": text("Assumed", help="Neither stated in the file, nor measured on the log."),
-        "qualifying": text("Places for a plug", help="Each of these intervals is long enough for the rule."),
-        "rule": text("Rule"),
-        f"top_{unit}": number("Zone from", "The top of the zone."),
-        f"bottom_{unit}": number("Zone to", "The bottom of the zone."),
-        "overruled": text("Overruled"),
-        "next_step": text("What to do next, in full"),
+    columns = {
+        each.name: _column(each, unit)
+        for each in field.COLUMNS
+        if each.title and (not each.optional or shown[each.name].count())
     }
-    names = [name for name in columns if not name.startswith(("computed", "overruled")) or shown[name].count()]
+    columns["Open"] = link_column(
+        "diagnosis", [{"case": name, "view": "verdicts"} for name in rows["case"]], "open-zone"
+    )
+    columns["best"] = st.column_config.TextColumn(
+        "Best interval", help="The longest unbroken cement that is good beyond doubt."
+    )
+    names = [name for name in dict.fromkeys([*_LEADING, *columns]) if name in columns]
+    shown = in_unit(shown.select(names), unit)
     st.dataframe(
-        shown.select(names),
+        shown,
         hide_index=True,
         height=HEIGHT_PX if rows.height > 13 else "content",
         placeholder="",
-        column_config=columns,
+        column_config={shown_name: columns[name] for shown_name, name in zip(shown.columns, names, strict=True)},
     )
+
+
+def _column(column: Column, unit: DepthUnit) -> Any:
+    if not column.name.endswith("_m"):
+        return st.column_config.Column(column.title, help=column.about or None, pinned=column.name == "case")
+    form = "%+.1f" if column.name == "margin_m" else "%,.0f"
+    return st.column_config.NumberColumn(f"{column.title} ({unit})", help=column.about or None, format=form)

@@ -24,12 +24,13 @@ TAGS = "Tags"
 def inspector_scene(workspace: Workspace, case: CaseSummary, source: Source, run: Run | None, model: str) -> Scene:
     """Build the scene. With no run, it shows the grades of `rules` and lists detections instead of errors."""
     causes, tags, detections = workspace.causes(), workspace.tags(case.name), workspace.suggestions(case.name)
-    if run:
-        scale, grades = run.scale, workspace.series(case.name, source, run.id, model)
-        errors = error_intervals(grades, scale, tags)
-    else:
-        scale = workspace.scale()
-        grades, errors = workspace.draft(case.name, scale.name)[source], pl.DataFrame()
+    scale = run.scale if run else workspace.scale()
+
+    def grades_of(each: Source) -> pl.DataFrame:
+        return workspace.series(case.name, each, run.id, model) if run else workspace.draft(case.name, scale.name)[each]
+
+    grades = grades_of(source)
+    errors = error_intervals(grades, scale, tags) if run else pl.DataFrame()
     # A source with no labels of its own learns from the combined ones. Correcting it instead would set those aside.
     own, combined = (workspace.labels(case.name, each, scale.name) for each in (source, "combined"))
     labels, actions = own or combined, _tag_actions(causes, scale, "combined" if combined and not own else source)
@@ -38,7 +39,8 @@ def inspector_scene(workspace: Workspace, case: CaseSummary, source: Source, run
     tracks = [band_tracks.label_track("Label", labels, scale)] if labels else []
     tracks.append(band_tracks.grade_track("Predicted" if run else "Rules draft", grades, scale))
     tracks += [band_tracks.error_track(errors)] if scored else []
-    tracks += [band_tracks.disagreement_track(grades)] if source == "combined" and len(case.sources) > 1 else []
+    if source == "combined" and len(case.sources) > 1:
+        tracks.append(band_tracks.disagreement_track(grades_of("sonic"), grades_of("ultrasonic"), grades))
     tracks += [band_tracks.detection_track(detections, causes), band_tracks.tag_track(tags, causes)]
 
     if scored:

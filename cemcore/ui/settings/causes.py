@@ -5,7 +5,8 @@ from functools import partial
 import streamlit as st
 
 from cemcore import Workspace
-from cemcore.domain.causes import BUILT_IN_CAUSES, Cause
+from cemcore.detectors import built_in_causes
+from cemcore.domain.causes import Cause
 from cemcore.ui.page import plain_errors, saved
 from cemcore.ui.settings.parts import confirm_removal, row_heading
 from cemcore.ui.shared.forms import as_opened
@@ -38,9 +39,11 @@ def causes(workspace: Workspace) -> None:
         if st.form_submit_button("Save causes", key="save-causes", type="primary"):
             workspace.save_causes(edited)
             saved("Saved the causes.")
-    built_in = {cause.name for cause in BUILT_IN_CAUSES}
+    built_in = built_in_causes()
     with st.container(horizontal=True):
         for cause in workspace.causes().values():
             verb = "Reset" if cause.name in built_in else "Remove"
-            if cause not in BUILT_IN_CAUSES and st.button(f"{verb} {plain(cause.title)}…", key=f"remove-{cause.name}"):
+            if cause != built_in.get(cause.name) and st.button(
+                f"{verb} {plain(cause.title)}…", key=f"remove-{cause.name}"
+            ):
                 confirm_removal(verb, f"the cause {cause.title}", partial(workspace.remove_cause, cause.name))
