@@ -17,10 +17,10 @@ from cemcore.readers import limits
 
 AnyPath = str | os.PathLike[str]
 BLOCK_BYTES = 2**20
-# Among all code pages, a few accented letters are too little to go on, and Norwegian names come out as Czech.
-UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 WESTERN = "cp1252"
-_END_OF_FILE = b"\x1a"  # which DOS programs write
+# Among all code pages, a few accented letters are too little to go on, and Norwegian names come out as Czech.
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", WESTERN]
+_END_OF_FILE = b"\x1a"  # with which DOS programs fill a file's last block
 
 
 @contextmanager
@@ -73,10 +73,10 @@ def check_encoding(name: str) -> str:
 
 
 def text_lines(path: Path, encoding: str | None, findings: list[Finding]) -> Iterator[str]:
-    """Read the lines of a text file with their ends, one at a time, so that a large file is never held whole."""
+    """Read the lines of a text file with their ends, one at a time."""
     chosen = check_encoding(encoding) if encoding else _detect_encoding(path, findings)
     try:
-        with path.open(encoding=chosen, errors="strict" if encoding else "replace") as file:
+        with path.open(encoding=chosen) as file:
             for number, line in enumerate(iter(partial(file.readline, limits.LINE_CHARACTERS + 1), ""), 1):
                 limits.check(len(line), limits.LINE_CHARACTERS, "characters in a line")
                 if "\0" in line:
@@ -92,13 +92,13 @@ def text_lines(path: Path, encoding: str | None, findings: list[Finding]) -> Ite
 def _detect_encoding(path: Path, findings: list[Finding]) -> str:
     import chardet
 
-    sample = head(path, BLOCK_BYTES).removesuffix(_END_OF_FILE)
-    found = chardet.detect(sample, max_bytes=BLOCK_BYTES, include_encodings=[*UNICODE, WESTERN], compat_names=False)
+    text = path.read_bytes().rstrip(_END_OF_FILE)
+    found = chardet.detect(text, max_bytes=limits.FILE_BYTES, include_encodings=ENCODINGS, compat_names=False)
     if found["encoding"] is None:
         raise InputError("This is not a text file, or it is damaged. Copy it again, or name its encoding (--encoding).")
     if found["encoding"] == WESTERN:
         findings.append(western_text_finding())
-    return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
+    return found["encoding"]
 
 
 def western_text_finding() -> Finding:

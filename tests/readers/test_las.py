@@ -107,6 +107,7 @@ def test_any_usual_encoding_gives_the_same_case(read, clean, encoding, well):
     "change",
     [
         lambda text: text.replace("\n", "\r\n") + "\x1a",
+        lambda text: text + "\x1a" * 127,
         lambda text: text.replace("\n", "\r"),
         lambda text: text.replace("\n1500.5", "\n# splice\n\n1500.5"),
         lambda text: text.replace("61.25", "61,250").replace("287.5", "2.875D+02"),
@@ -181,3 +182,9 @@ def test_in_las_1_2_only_an_items_own_caption_gives_way_to_the_text_after_the_co
     header = "~V\nVERS. 1.2 :\n~W\nWELL. Field : WELL\nFLD. FIELD : Edam\n"
     case = read(header + "~C\nDEPT.M :\nGR. :\n~A\n1 50\n2 60\n")
     assert (case.well, case.identity) == ("Field", {"FLD": "Edam"})
+
+
+def test_the_whole_text_decides_its_encoding(read):
+    comments = f"#{' ' * 1000}\n" * 1100
+    case = read(las_text(well=f"{comments}WELL. Bjørn 1 :").encode("cp1252"))
+    assert (case.well, [each.where for each in case.findings]) == ("Bjørn 1", ["Text"])
