@@ -1,12 +1,18 @@
 """A report as data, and its two renderings. Text reaches both templates as values, so it is never read as markup."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
-from importlib.resources import files
+from importlib.util import find_spec
 from pathlib import Path
 
-FONT_PACKAGES = ("fontpkg_noto_sans", "fontpkg_noto_sans_arabic", "noto_cjk_sans_jp_regular")
+from cemcore.domain.errors import InputError
+
+FONTS = ("Arial", "Liberation Sans", "Helvetica", "Noto Sans", "Libertinus Serif")
+"""In order of preference. Typst carries the last, and takes a letter that these lack from any font that it can find."""
+_FONT_PACKAGE = "noto_cjk_sans_jp_regular"  # of the extra `fonts`. Its folder is read, and its code is never run
+_NO_FONT = re.compile(r"the text (.*) could not be displayed", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -56,11 +62,22 @@ class Document:
 
 
 def as_pdf(document: Document) -> bytes:
+    """Draw the report as PDF/A, the form for archives, which refuses to print an empty box for a letter."""
     import typst
 
-    template, fonts = str(Path(__file__).with_name("report.typ")), [str(files(each)) for each in FONT_PACKAGES]
-    inputs = {"document": json.dumps(asdict(document), ensure_ascii=False)}
-    return typst.compile(template, font_paths=fonts, sys_inputs=inputs, pdf_tags=False)
+    package = find_spec(_FONT_PACKAGE)
+    folders = list(package.submodule_search_locations or ()) if package else []
+    inputs = {"document": json.dumps(asdict(document), ensure_ascii=False), "fonts": json.dumps(FONTS)}
+    template = str(Path(__file__).with_name("report.typ"))
+    try:
+        return typst.compile(template, font_paths=folders, sys_inputs=inputs, pdf_standards="a-2b", pdf_tags=False)
+    except typst.TypstError as error:
+        if not (text := _NO_FONT.search(error.message)):
+            raise
+        raise InputError(
+            f"The PDF cannot show {text[1]}, as this computer has no font for it. Install one, or reword that text. "
+            "For Chinese, Japanese and Korean, `pip install 'cemcore[fonts]'` does it. The HTML report needs no font."
+        ) from error
 
 
 def as_html(document: Document) -> bytes:

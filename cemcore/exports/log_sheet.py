@@ -9,6 +9,7 @@ from PIL import ImageColor
 
 from cemcore.domain.intervals import Interval, runs
 from cemcore.domain.units import METRES_PER, DepthUnit
+from cemcore.exports.document import FONTS
 from cemcore.figures.band_chart import MARK_COLOURS
 from cemcore.figures.charts import round_ticks
 from cemcore.figures.log import outline, png_uri
@@ -17,6 +18,7 @@ from cemcore.figures.tracks import Axis, Band, Curve, Swatch, Track, edges
 WIDTH_MM, BODY_MM, DOT_MM = 180.0, 200.0, 0.15
 _HEAD_MM, _DEPTHS_MM, _LINE_MM = 16.0, 13.0, 3.4
 _AXES_MM, _LEAST_AXIS_MM = 12.5, 2.5  # the room for a track's axes under its title, and the least for each
+_FAMILIES = ", ".join(FONTS)
 _FONT_MM, _LETTER_MM = 2.3, 1.3
 _LEAST_TICK_GAP_MM = 14
 _LIGHT_FROM = 140  # the grey level, of 255, from which dark text reads better than white
@@ -171,7 +173,7 @@ def _drawing(parts: Sequence[str], top_mm: float, bottom_mm: float) -> str:
     height = bottom_mm - top_mm
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH_MM}mm" height="{height}mm" '
-        f'viewBox="0 {top_mm} {WIDTH_MM} {height}" font-family="Noto Sans, sans-serif" font-size="{_FONT_MM}">'
+        f'viewBox="0 {top_mm} {WIDTH_MM} {height}" font-family="{_FAMILIES}, sans-serif" font-size="{_FONT_MM}">'
         f"{_HATCH}{''.join(parts)}</svg>"
     )
 

@@ -3,7 +3,7 @@
 #let (ink, faint, accent, hairline) = (rgb("#1f2933"), rgb("#5b6672"), rgb("#0b7285"), 0.4pt + rgb("#d5d9de"))
 
 #set document(title: report.title + ": " + report.subject)
-#set text(font: ("Noto Sans", "Noto Sans Arabic", "Noto Sans CJK JP"), size: 9pt, fill: ink, hyphenate: false)
+#set text(font: json(bytes(sys.inputs.fonts)), size: 9pt, fill: ink, hyphenate: false)
 #set par(leading: 0.55em)
 #set page(
   paper: "a4",
@@ -18,6 +18,8 @@
 )
 #show heading: set text(11.5pt, accent, weight: "semibold")
 #show heading: set block(above: 5.5mm, below: 2.8mm)
+// Old headers hold control characters, which no font has.
+#show regex("[\\p{Cc}\\p{Co}--\\n]"): " "
 // A hash or a name with no spaces must wrap in its column.
 #show regex("[^\\s]{33,}"): word => word.text.clusters().map(box).join()
 // A number stays on one line with its unit.

@@ -14,10 +14,12 @@ from cemcore.domain.labels import Label
 from cemcore.domain.reports import Scope
 from cemcore.domain.scales import FIVE
 from cemcore.domain.zones import Zone
+from cemcore.exports import document
+from cemcore.exports.document import Block, Document
 from cemcore.exports.sheets import plan
 from tests.synthetic import CURVES, Well
 
-NAMES = ("Ærø Łódź Đà Nẵng", "Скважина", "Γεώτρηση", "大庆油井", "いど", "유정")
+NAMES = ("Ærø Łódź Đà Nẵng", "Скважина", "Γεώτρηση")
 MARKUP = '#panic("x") $a$ *b* <script>alert(1)</script> {{7*7}}'
 
 
@@ -101,11 +103,30 @@ def test_the_sheets_are_to_scale(workspace, case):
     assert (upper - lower) * 25.4 / 72 == pytest.approx(20_000 / 200, abs=0.3)
 
 
-def test_names_print_on_a_machine_with_no_fonts(workspace, case, monkeypatch):
-    # PDF/A refuses to print a letter that no font has.
-    monkeypatch.setattr(
-        typst, "compile", partial(typst.compile, ignore_system_fonts=True, pdf_standards=["a-2b"], timestamp=0)
-    )
+@pytest.fixture
+def no_fonts(monkeypatch):
+    monkeypatch.setattr(typst, "compile", partial(typst.compile, ignore_system_fonts=True))
+    monkeypatch.setattr(document, "find_spec", lambda name: None)
+
+
+DRAWING = (
+    '<svg xmlns="http://www.w3.org/2000/svg" width="20" height="20">'
+    '<text y="10" font-family="Libertinus Serif">a大</text></svg>'
+)
+
+
+@pytest.mark.parametrize("block", [Block(text="Well 大"), Block(svgs=[DRAWING])])
+def test_a_letter_with_no_font_is_named_and_not_printed_as_a_box(no_fonts, block):
+    with pytest.raises(InputError, match=r"cannot show .*大.*no font"):
+        document.as_pdf(Document("Report", "Well", "", "", [block]))
+
+
+def test_control_characters_in_a_header_do_not_stop_the_pdf(no_fonts):
+    remark = Block(text="Run\x00one\x1aof\ttwo\ue000\ufeff\ufffd\r\nruns ≥ 5 µs")
+    assert "Run one of two" in pages(document.as_pdf(Document("Report", "Well", "", "", [remark])))[0]
+
+
+def test_names_print_on_a_machine_with_no_fonts(workspace, case, no_fonts):
     workspace.change_zones(case, [Zone(1050, 1090, name) for name in (*NAMES, "بئر الشمال")])
     text = " ".join(pages(workspace.report_bytes(case, "pdf")))
     assert [name for name in NAMES if name not in text] == []
