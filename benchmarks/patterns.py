@@ -7,6 +7,7 @@ times a search in a workspace of that size instead. The depths of the Volve gala
 """
 
 import argparse
+import shutil
 import tempfile
 import time
 from dataclasses import replace
@@ -24,7 +25,6 @@ from cemcore.learning.patterns.search import most_alike
 from cemcore.learning.patterns.tables import Texture
 from cemcore.learning.patterns.texture import texture
 from cemcore.readers import LogOptions
-from cemcore.workspace import patterns as use_cases
 from tests.planted_patterns import KEPT_ASIDE, ROLES, TUNED_ON, planted_well
 
 WELLS, TAGGED_WELLS, FIRST_MATCHES = 20, 5, 5
@@ -109,7 +109,7 @@ def print_speed(folder, cases):
         workspace.similar("Well 0", example.top_m, example.bottom_m)
         print(f"{title}: {time.process_time() - started:.1f} CPU seconds")
         if "ever" in title:
-            use_cases._textures.clear()
+            workspace = Workspace(shutil.copy(workspace.path, Path(folder) / "copy.duckdb"))  # nothing is in memory
 
 
 def main():

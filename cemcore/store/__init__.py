@@ -2,6 +2,7 @@
 
 from cemcore.store import (
     analyses,
+    cache,
     cases,
     context,
     edits,
@@ -18,6 +19,7 @@ from cemcore.store import (
 
 __all__ = [
     "analyses",
+    "cache",
     "cases",
     "context",
     "edits",

@@ -52,13 +52,6 @@ def write_facts(db: Cursor, case_id: int, kind: str, revision: int, facts: objec
     db.execute("INSERT INTO analyses VALUES (?, ?, ?, ?, ?)", [case_id, kind, revision, _json(facts), physics.VERSION])
 
 
-def facts_by_case(db: Cursor, kind: str, shape: type[Result]) -> dict[str, Result]:
-    """Return the stored results by case name, for the cases that have not changed since."""
-    query = """SELECT name, facts FROM analyses JOIN cases ON id = case_id AND analyses.revision = cases.revision
-               WHERE kind = ?"""
-    return {name: msgspec.json.decode(facts, type=shape) for name, facts in db.execute(query, [kind]).fetchall()}
-
-
 def carry_over(db: Cursor, case_id: int, old_revision: int, new_revision: int, curve: str) -> None:
     """After one curve has changed, keep the results that name neither it nor a sonic feature, which it may move."""
     db.execute(
@@ -89,16 +82,13 @@ def rejected(db: Cursor, case_id: int) -> list[Interval]:
     return records(db, Interval, query, case_id, REJECTED)
 
 
-def write_reliability(db: Cursor, run: int, source: str, grades: str, version: int, study: object) -> None:
+def write_reliability(db: Cursor, run: int, source: str, grades: str, digest: str, study: object) -> None:
     db.execute("DELETE FROM reliability WHERE run = ? AND source = ? AND grades = ?", [run, source, grades])
-    db.execute("INSERT INTO reliability VALUES (?, ?, ?, ?, ?)", [run, source, grades, version, _json(study)])
+    db.execute("INSERT INTO reliability VALUES (?, ?, ?, ?, ?)", [run, source, grades, _json(study), digest])
 
 
-def read_reliability(
-    db: Cursor, run: int, source: str, grades: str, version: int, shape: type[Result]
-) -> Result | None:
-    query = "SELECT facts FROM reliability WHERE run = ? AND source = ? AND grades = ? AND version = ?"
-    facts = scalar(db, query, run, source, grades, version)
+def read_reliability(db: Cursor, digest: str, shape: type[Result]) -> Result | None:
+    facts = scalar(db, "SELECT facts FROM reliability WHERE digest = ?", digest)
     return None if facts is None else msgspec.json.decode(facts, type=shape)
 
 

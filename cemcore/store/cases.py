@@ -1,6 +1,7 @@
 """Cases, with their channels, settings, findings and files."""
 
 import json
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import count, groupby
@@ -83,16 +84,20 @@ def case_ids(db: Cursor, names: Sequence[str]) -> list[int]:
     return [spelled.get(name) or case_id(db, name) for name in names]
 
 
+def revisions_and_units(db: Cursor, keys: Sequence[int]) -> dict[int, tuple[int, str]]:
+    """Return the revision and the depth unit of each case, by its id. That is far quicker than its summary."""
+    return dict(db.execute("SELECT id, (revision, depth_unit) FROM cases WHERE id IN ?", [keys]).fetchall())
+
+
 def formerly_named(db: Cursor, name: str) -> int | None:
     """Return the id of the case that was the last to give up this name, if any has."""
     found: int | None = scalar(db, "SELECT case_id FROM former_names WHERE name = ?", name)
     return found
 
 
-def stated_sizes(db: Cursor, key: int) -> list[Interval]:
-    """Return the depths over which a header or a person has stated the size of the casing."""
-    query = "SELECT top_m, bottom_m FROM settings WHERE case_id = ? AND key = 'casing_od_in' AND origin != 'assumed'"
-    return records(db, Interval, query, key)
+def settings(db: Cursor, keys: Sequence[int]) -> defaultdict[int, list[Setting]]:
+    """Return the stored settings of each case, by its id."""
+    return by_case(db, Setting, f"SELECT * EXCLUDE (position) FROM settings WHERE {OF_CASES}", keys)
 
 
 def identities(db: Cursor, keys: Sequence[int] | None = None) -> dict[int, dict[str, str]]:
@@ -154,12 +159,12 @@ def _headers(db: Cursor, keys: Sequence[int], as_logged: bool) -> Iterator[tuple
     )
     query = "SELECT id AS case_id, name, well, depth_unit, simulated, [] AS channels FROM cases WHERE id IN ?"
     cases = by_case(db, Case, query, keys)
-    settings = by_case(db, Setting, f"SELECT * EXCLUDE (position) FROM settings WHERE {OF_CASES}", keys)
+    given = settings(db, keys)
     if not as_logged and (known := context.contexts(db, keys)):
         for case in summaries(db, list(known)):
             in_mv = any(each.role == "amplitude" and _is_mv(each.unit) for each in stored[case.id])
             logged = Interval(case.top_m, case.extent.bottom_m)
-            settings[case.id] = list(with_context(settings[case.id], known[case.id], logged, in_mv))
+            given[case.id] = list(with_context(given[case.id], known[case.id], logged, in_mv))
     findings = by_case(db, Finding, f"FROM findings WHERE {OF_CASES}", keys)
     files = by_case(db, _source_file, f"FROM files WHERE {OF_CASES}", keys)
     remarks = by_case(db, lambda remark: remark, f"FROM remarks WHERE {OF_CASES}", keys)
@@ -167,7 +172,7 @@ def _headers(db: Cursor, keys: Sequence[int], as_logged: bool) -> Iterator[tuple
     for key in keys:
         header = replace(
             cases[key][0],
-            settings=tuple(each for each in settings[key] if as_logged or not each.key.endswith("_shift_m")),
+            settings=tuple(each for each in given[key] if as_logged or not each.key.endswith("_shift_m")),
             findings=tuple(findings[key]),
             files=tuple(files[key]),
             identity=identity.get(key, {}),

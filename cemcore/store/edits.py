@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from typing import Any
 
 import polars as pl
 
@@ -11,7 +12,7 @@ from cemcore.domain.intervals import Interval
 from cemcore.domain.labels import Label
 from cemcore.domain.runs import Edit
 from cemcore.store.cases import shifts
-from cemcore.store.sql import OF_CASES, Cursor, as_frame, insert, records, scalar
+from cemcore.store.sql import OF_CASES, Cursor, as_frame, frame, insert, records, scalar
 
 
 def now() -> datetime:
@@ -135,6 +136,13 @@ def label_events(
     for name, *fields in rows:
         events.setdefault(name, []).append(Label(*fields))
     return events
+
+
+def label_frames(db: Cursor, keys: Sequence[int]) -> dict[tuple[Any, ...], pl.DataFrame]:
+    """Return the events that are not undone, oldest first, by the id of their case and their scale."""
+    query = f"""SELECT case_id, scale, top_m, bottom_m, source, label, author, blind, unsure, assisted
+                FROM labels WHERE {OF_CASES} ORDER BY edit, position"""
+    return frame(db, query, keys).partition_by("case_id", "scale", as_dict=True, include_key=False)
 
 
 def last_label_changes(db: Cursor, scale: str) -> dict[str, tuple[int, datetime]]:

@@ -1,6 +1,6 @@
-"""What is computed from a case's signals. It is kept until the case or the code that computes it changes."""
+"""What is computed from a case's signals. Each feature set is stored under the digest of its inputs."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -15,17 +15,18 @@ from cemcore.store.sql import OF_CASES, Cursor, by_case, frame, insert, scalar
 
 TABLES = ("feature_names", "feature_rows", "reference_values", "detections", "suggested_sections")
 _OF_SET = f"WHERE {OF_CASES} AND feature_set = $2"
+_OF_A_RUN = ""  # in place of a digest, since what a run stored cannot be computed again
 
 
-def stored(db: Cursor, keys: Sequence[int], name: str, version: int) -> list[int]:
-    """Return those of these cases that have this version of a feature set."""
-    query = f"SELECT case_id FROM feature_sets WHERE {OF_CASES} AND name = $2 AND version = $3"
-    return [key for (key,) in db.execute(query, [keys, name, version]).fetchall()]
+def stored(db: Cursor, name: str, digests: Mapping[int, str]) -> list[int]:
+    """Return the ids of the cases whose feature set is stored under the digest that is given for them."""
+    query = f"SELECT case_id, digest FROM feature_sets WHERE {OF_CASES} AND name = $2"
+    return [key for key, digest in db.execute(query, [list(digests), name]).fetchall() if digest == digests[key]]
 
 
-def read(db: Cursor, keys: Sequence[int], name: str, version: int, window: Interval) -> dict[int, Assessment]:
-    """Return the assessments of those of these cases that have one, by their ids."""
-    if not (keys := stored(db, keys, name, version)):
+def read(db: Cursor, name: str, digests: Mapping[int, str], window: Interval) -> dict[int, Assessment]:
+    """Return the assessments that are stored under these digests, by the ids of their cases."""
+    if not (keys := stored(db, name, digests)):
         return {}
     near = (keys, name, window.top_m, window.bottom_m)
     rows = frame(db, f"FROM feature_rows {_OF_SET} AND top_m + 1 > $3 AND top_m < $4", *near)
@@ -46,13 +47,13 @@ def read(db: Cursor, keys: Sequence[int], name: str, version: int, window: Inter
     }
 
 
-def write(db: Cursor, name: str, version: int, assessments: Mapping[int, Assessment]) -> None:
-    """Store a feature set for each of these cases, by their ids, in place of any earlier version."""
+def write(db: Cursor, name: str, digests: Mapping[int, str], assessments: Mapping[int, Assessment]) -> None:
+    """Store a feature set for each of these cases, by their ids, in place of any earlier one."""
     keys = list(assessments)
     if scalar(db, f"DELETE FROM feature_sets WHERE {OF_CASES} AND name = $2", keys, name):
         for table in TABLES:
             db.execute(f"DELETE FROM {table} {_OF_SET}", [keys, name])
-    db.execute("INSERT INTO feature_sets SELECT unnest(?::INTEGER[]), ?, ?", [keys, name, version])
+    insert(db, "feature_sets", pl.DataFrame({"case_id": keys, "digest": [digests[key] for key in keys]}), name=name)
 
     def add(table: str, rows: Iterable[dict[str, Any]]) -> None:
         insert(db, table, pl.DataFrame(rows, infer_schema_length=None), feature_set=name)
@@ -78,12 +79,12 @@ def write(db: Cursor, name: str, version: int, assessments: Mapping[int, Assessm
 def write_extras(db: Cursor, case_id: int, run: int, extras: pl.DataFrame) -> None:
     """Store the extra features that a run gave a case, as a feature set that is named after the run."""
     rows = extras.with_columns(reason=pl.lit(None, pl.String))
-    write(db, f"run {run:d}", 1, {case_id: Assessment({"combined": rows})})
+    write(db, f"run {run:d}", {case_id: _OF_A_RUN}, {case_id: Assessment({"combined": rows})})
 
 
 def read_extras(db: Cursor, case_id: int, run: int) -> pl.DataFrame | None:
     """Return what `write_extras` stored, unless the case has changed since."""
-    found = read(db, [case_id], f"run {run:d}", 1, EVERYTHING).get(case_id)
+    found = read(db, f"run {run:d}", {case_id: _OF_A_RUN}, EVERYTHING).get(case_id)
     return found.features["combined"].drop("reason") if found else None
 
 

@@ -11,10 +11,9 @@ user has left, unless another has come.
 
 import threading
 import time
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -76,14 +75,8 @@ class Lease:
 
         An `incidental` write, such as to a cache, is no change that anybody asked for, so it skips `before_commit`.
         """
-        self._thread.answers = None
         with self._transaction(self._writer, announce=not incidental) as cursor:
             yield cursor
-
-    @property
-    def answers(self) -> dict[Hashable, Any] | None:
-        """A place for answers that hold until this thread's snapshot ends. It is None outside a snapshot."""
-        return getattr(self._thread, "answers", None)
 
     def linger(self, lingers: bool) -> None:
         with self._changed:
@@ -128,7 +121,6 @@ class Lease:
                 size = self.path.stat().st_size if turn is self._writer else None
                 cursor.begin()
                 self._thread.in_transaction = True
-                self._thread.answers = None if turn is self._writer else {}
                 try:
                     yield cursor
                     if announce:
@@ -139,7 +131,7 @@ class Lease:
                         space.shrink(cursor, self.path, size)
                     raise
                 finally:
-                    self._thread.in_transaction, self._thread.answers = False, None
+                    self._thread.in_transaction = False
                 if not file.commit(cursor):
                     self._sound = False
 

@@ -1,11 +1,12 @@
 """The interpreter's statements. The latest on a subject holds, and an empty text withdraws it."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
 from datetime import UTC
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from cemcore.diagnosis.opinion import OverruledTop, OverruledVerdict, Statement, Statements
-from cemcore.store.sql import Cursor, records
+from cemcore.store.sql import OF_CASES, Cursor, by_case
 
 Subject = Literal["conclusions", "recommendations", "top_of_cement", "verdict"]
 AnyStatement = TypeVar("AnyStatement", bound=Statement)
@@ -21,10 +22,18 @@ def add(db: Cursor, case_id: int, subject: Subject, statement: Statement) -> Non
 
 
 def statements(db: Cursor, case_id: int) -> Statements:
-    latest = """FROM statements WHERE case_id = ?
-                QUALIFY id = max(id) OVER (PARTITION BY subject, zone, top_m, bottom_m) AND text != '' ORDER BY id"""
-    rows = records(db, lambda time, **rest: rest | {"time": time.replace(tzinfo=UTC)}, latest, case_id)
+    return statements_by_case(db, [case_id])[case_id]
 
+
+def statements_by_case(db: Cursor, keys: Sequence[int]) -> dict[int, Statements]:
+    latest = f"""FROM statements WHERE {OF_CASES}
+                 QUALIFY id = max(id) OVER (PARTITION BY case_id, subject, zone, top_m, bottom_m) AND text != ''
+                 ORDER BY id"""
+    rows = by_case(db, lambda time, **rest: rest | {"time": time.replace(tzinfo=UTC)}, latest, keys)
+    return {key: _statements(rows[key]) for key in keys}
+
+
+def _statements(rows: Sequence[Mapping[str, Any]]) -> Statements:
     def on(subject: Subject, kind: type[AnyStatement]) -> list[AnyStatement]:
         names = [each.name for each in fields(kind)]
         return [kind(**{name: row[name] for name in names}) for row in rows if row["subject"] == subject]

@@ -25,6 +25,7 @@ from cemcore.workspace import (
     features,
     field,
     importing,
+    inputs,
     issuing,
     label_checks,
     label_import,
@@ -200,6 +201,7 @@ class Workspace:
     save_rule_preset = zoning.save_rule_preset
     remove_rule_preset = zoning.remove_rule_preset
 
+    inputs = inputs.inputs
     diagnose = diagnosing.diagnose
     compare_passes = diagnosing.compare_passes
 

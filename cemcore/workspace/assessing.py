@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
-from cemcore import store
+from cemcore import detectors, store
 from cemcore.domain.causes import Detection
+from cemcore.domain.digests import answer_digest, digest
 from cemcore.domain.intervals import EVERYTHING, Interval
 from cemcore.learning import physics
 from cemcore.learning.method import Assessment, FeatureSet
-from cemcore.workspace.cache import once_a_snapshot
+from cemcore.store.sql import Cursor
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 BATCH_CASES, BATCH_BYTES = 20, 100e6  # a batch ends at either, which bounds its memory and how long others wait
 
 
-@once_a_snapshot
 def assessment(self: "Workspace", case: str, window: Interval = EVERYTHING) -> Assessment:
     """Return the physical features of a case, the references that they rest on, and the detections.
 
@@ -45,6 +45,10 @@ def detections(self: "Workspace", case: str) -> list[Detection]:
     return sorted(self.assessment(case).detections, key=lambda detection: detection.top_m)
 
 
+def _physics() -> FeatureSet:
+    return FeatureSet("physics", physics.VERSION, physics.assess)
+
+
 def assessments(workspace: "Workspace", names: Sequence[str], window: Interval = EVERYTHING) -> Iterator[Assessment]:
     """Yield the physical assessment of each case in turn."""
     return stored_features(workspace, names, _physics(), window)
@@ -55,7 +59,7 @@ def store_assessments(workspace: "Workspace", names: Sequence[str]) -> None:
     features = _physics()
     with workspace._lease.read() as db:
         keys = store.cases.case_ids(db, names)
-        stored = store.features.stored(db, keys, features.name, features.version)
+        stored = store.features.stored(db, features.name, _digests(db, keys, features))
     list(_computed(workspace, [name for name, key in zip(names, keys, strict=True) if key not in stored], features))
 
 
@@ -70,14 +74,16 @@ def stored_features(
         batch = names[start : start + BATCH_CASES]
         with workspace._lease.snapshot() as db:
             keys = store.cases.case_ids(db, batch)
-            found = store.features.read(db, keys, features.name, features.version, window)
+            found = store.features.read(db, features.name, _digests(db, keys, features), window)
         missing = [name for name, key in zip(batch, keys, strict=True) if key not in found]
         computed = _computed(workspace, missing, features)
         yield from (found.get(key) or next(computed) for key in keys)
 
 
-def _physics() -> FeatureSet:
-    return FeatureSet("physics", physics.VERSION, physics.assess)
+def _digests(db: Cursor, keys: Sequence[int], features: FeatureSet) -> dict[int, str]:
+    """Return the digest of what each case's features are computed from. Their notes are worded in its depth unit."""
+    shared = answer_digest(features, detectors.DETECTORS)
+    return {key: digest(shared, state) for key, state in store.cases.revisions_and_units(db, keys).items()}
 
 
 def _computed(workspace: "Workspace", names: Sequence[str], features: FeatureSet) -> Iterator[Assessment]:
@@ -87,7 +93,7 @@ def _computed(workspace: "Workspace", names: Sequence[str], features: FeatureSet
         loaded_bytes = 0
         with ThreadPoolExecutor(os.cpu_count()) as threads, workspace._lease.snapshot() as db:
             keys = store.cases.case_ids(db, names[:BATCH_CASES])
-            before = store.cases.summaries(db, keys)
+            digests = _digests(db, keys, features)
             for case in store.cases.read_cases(db, keys):
                 started.append(threads.submit(features.compute, case))
                 loaded_bytes += sum(channel.values.nbytes for channel in case.channels)
@@ -95,8 +101,8 @@ def _computed(workspace: "Workspace", names: Sequence[str], features: FeatureSet
                     break
         computed = [future.result() for future in started]
         with workspace._lease.write(incidental=True) as db:
-            unchanged = {each.id for each in store.cases.summaries(db, keys) if each in before}  # by anyone meanwhile
-            valid = {key: each for key, each in zip(keys, computed, strict=False) if key in unchanged}
-            store.features.write(db, features.name, features.version, valid)
+            now = _digests(db, keys, features)  # somebody may have changed or deleted a case meanwhile
+            valid = {key: each for key, each in zip(keys, computed, strict=False) if now.get(key) == digests[key]}
+            store.features.write(db, features.name, digests, valid)
         yield from computed
         names = names[len(computed) :]

@@ -1,65 +1,69 @@
-"""Answers that grow with the number of cases are kept, for every user of this process, until their sources change."""
+"""The one rule of caching: an answer is kept under the digest of its inputs, and nothing ever invalidates it.
+
+An answer that is stale is one whose inputs nobody asks for any more. So a cached function may read from the workspace
+only what its arguments stand for. A `CaseSummary` stands for the case's signals and settings, by its revision, and a
+`Run` for all that belongs to that run. Anything else, such as tags, must be passed as a value.
+
+These decorators keep answers in memory, for every user of this process. `store/cache.py` keeps them in the file.
+"""
 
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from cemcore.store.fingerprint import fingerprint
+from cemcore.domain.digests import digest
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
 
-Reader = TypeVar("Reader", bound=Callable[..., Any])
+Function = TypeVar("Function", bound=Callable[..., Any])
+Inputs = TypeVar("Inputs")
+Answer = TypeVar("Answer")
 
 
-def cached(*tables: str, most: int = 8) -> Callable[[Reader], Reader]:
-    """Keep a function's `most` recent answers, by file and arguments. Callers must leave an answer as it is.
+def cached_each(
+    most: int,
+) -> Callable[
+    [Callable[["Workspace", Sequence[Inputs]], Iterable[Answer]]],
+    Callable[["Workspace", Sequence[Inputs]], list[Answer]],
+]:
+    """Keep the `most` recent answers of a function that answers many inputs at once. It is asked only for the rest."""
 
-    `tables` are small ones, of ids and revisions, that change whenever the answer does. A run never changes, so `runs`
-    stands for all that belongs to one, and `edits` for all labels and tags.
-    """
-
-    def decorate(function: Reader) -> Reader:
-        answers: dict[Hashable, tuple[object, Any]] = {}
+    def decorate(
+        function: Callable[["Workspace", Sequence[Inputs]], Iterable[Answer]],
+    ) -> Callable[["Workspace", Sequence[Inputs]], list[Answer]]:
+        kept: dict[str, Answer] = {}
         lock = threading.Lock()
 
         @wraps(function)
-        def answer(workspace: "Workspace", *arguments: Hashable) -> Any:
-            key = (workspace.path, arguments)
-            with workspace._lease.read() as db:
-                state, kept = fingerprint(db, tables), answers.get(key)
-                if kept is None or kept[0] != state:
-                    kept = (state, function(workspace, *arguments))
-                    if fingerprint(db, tables) != state:  # someone wrote meanwhile
-                        return kept[1]
+        def answers(workspace: "Workspace", asked: Sequence[Inputs]) -> list[Answer]:
+            keys = [digest(str(workspace.path), each) for each in asked]
             with lock:
-                answers.pop(key, None)
-                answers[key] = kept
-                if len(answers) > most:
-                    del answers[next(iter(answers))]
-            return kept[1]
+                found = {key: kept[key] for key in keys if key in kept}
+            if missing := {key: each for key, each in zip(keys, asked, strict=True) if key not in found}:
+                found |= zip(missing, function(workspace, list(missing.values())), strict=True)
+            with lock:
+                for key, answer in found.items():
+                    kept.pop(key, None)
+                    kept[key] = answer
+                for key in list(kept)[: -max(most, len(found))]:
+                    del kept[key]
+            return [found[key] for key in keys]
 
-        return cast(Reader, answer)
+        return answers
 
     return decorate
 
 
-def once_a_snapshot(function: Reader) -> Reader:
-    """Within a snapshot, where nothing changes, answer a repeated call from memory. Callers must leave it as it is."""
+def cached(most: int = 8) -> Callable[[Function], Function]:
+    """Keep a function's `most` recent answers. Callers must leave an answer as it is."""
 
-    @wraps(function)
-    def answer(workspace: "Workspace", *arguments: Hashable, **named: Hashable) -> Any:
-        if (answers := workspace._lease.answers) is None:
-            return function(workspace, *arguments, **named)
-        if (key := (answer, arguments, *named.items())) not in answers:
-            answers[key] = function(workspace, *arguments, **named)
-        return answers[key]
+    def decorate(function: Function) -> Function:
+        @cached_each(most)
+        def answers(workspace: "Workspace", calls: Sequence[tuple[object, ...]]) -> list[Any]:
+            return [function(workspace, *arguments) for arguments in calls]
 
-    return cast(Reader, answer)
+        return cast(Function, wraps(function)(lambda workspace, *arguments: answers(workspace, [arguments])[0]))
 
-
-def remember(workspace: "Workspace", reader: Callable[..., Any], arguments: tuple[Hashable, ...], answer: Any) -> None:
-    """Give a `once_a_snapshot` function its answer to these arguments, for the rest of the snapshot."""
-    if (answers := workspace._lease.answers) is not None:
-        answers[reader, arguments] = answer
+    return decorate

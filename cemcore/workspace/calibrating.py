@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from cemcore import store
+from cemcore.domain.cases import CaseSummary
 from cemcore.domain.checks import check_settings
 from cemcore.domain.errors import InputError
 from cemcore.domain.settings import CONFIRMED, Section, Setting
@@ -47,13 +48,13 @@ def trial_assessment(workspace: "Workspace", case: str, settings: Sequence[Setti
     """Return the assessment that a case would have with these settings added. Nothing is stored."""
     if shift := next((each for each in settings if each.key.endswith("_shift_m")), None):
         raise InputError(f"A depth shift moves the labels too, so {shift.key} cannot be tried without storing it.")
-    return _assessed_with(workspace, case, tuple(settings), ()) if settings else workspace.assessment(case)
+    return _assessed_after(workspace, case, settings, ()) if settings else workspace.assessment(case)
 
 
 def unaided_assessment(workspace: "Workspace", case: str) -> Assessment:
     """Return what the log and its header say, without the free-pipe and full-bond values that people have set."""
-    own = tuple(own_references(workspace, case))
-    return _assessed_with(workspace, case, (), own) if own else workspace.assessment(case)
+    own = own_references(workspace, case)
+    return _assessed_after(workspace, case, (), own) if own else workspace.assessment(case)
 
 
 def own_references(workspace: "Workspace", case: str) -> list[Setting]:
@@ -61,13 +62,19 @@ def own_references(workspace: "Workspace", case: str) -> list[Setting]:
     return [each for each in workspace.header(case).settings if each.origin == "user" and each.key in BOND_REFERENCES]
 
 
-@cached("cases", "channels", "settings", most=6)
-def _assessed_with(
-    workspace: "Workspace", case: str, added: tuple[Setting, ...], removed: tuple[Setting, ...]
+def _assessed_after(
+    workspace: "Workspace", case: str, added: Sequence[Setting], removed: Sequence[Setting]
 ) -> Assessment:
     with workspace._lease.snapshot() as db:
-        stored = store.cases.read_without_spare_arrays(db, case)
-    headers = (each for each in stored.settings if each.origin != "user")
-    changed = replace(stored, settings=(*headers, *changed_settings(stored.settings, added, removed)))
+        summary, stored = workspace.summary(case), store.cases.read_case(db, case, channel_names=()).settings
+    headers = (each for each in stored if each.origin != "user")
+    return _assessed_with(workspace, summary, (*headers, *changed_settings(stored, added, removed)))
+
+
+@cached()
+def _assessed_with(workspace: "Workspace", case: CaseSummary, settings: tuple[Setting, ...]) -> Assessment:
+    """Assess a case with these settings in place of its own."""
+    with workspace._lease.snapshot() as db:
+        changed = replace(store.cases.read_without_spare_arrays(db, case.name), settings=settings)
     check_settings(changed)
     return physics.assess(changed)

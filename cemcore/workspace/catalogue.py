@@ -10,11 +10,8 @@ from cemcore.domain.checks import check_settings
 from cemcore.domain.errors import InputError
 from cemcore.domain.settings import Setting
 from cemcore.domain.units import DepthUnit
-from cemcore.learning import physics
-from cemcore.learning.method import Assessment
 from cemcore.store.sql import Cursor
 from cemcore.workspace.base import clean_name
-from cemcore.workspace.cache import cached, once_a_snapshot
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -38,7 +35,6 @@ def cases(self: "Workspace", archived: bool = False) -> list[CaseSummary]:
     return [case for case in all_summaries(self) if case.archived == archived]
 
 
-@once_a_snapshot
 def summary(self: "Workspace", case: str) -> CaseSummary:
     """Return the well, depths, sources and channel names of a case, without reading its signals.
 
@@ -106,8 +102,6 @@ def update_case(
         depth_unit: The unit in which its depths are shown, `m` or `ft`.
         archived: True to take it out of use, and False to restore it.
     """
-    seen = self.summary(case)
-    reworded = _worded_in(self, case, depth_unit) if depth_unit and depth_unit != seen.depth_unit else None
     with self._lease.write() as db:
         old = self.summary(case)
         new = replace(
@@ -122,19 +116,6 @@ def update_case(
         if new.well != old.well:  # a well's cases are held out together, so earlier runs no longer describe this one
             new = replace(new, revision=old.revision + 1)
         store.cases.update_case(db, case, new)
-        if reworded and (old.revision, new.well) == (seen.revision, seen.well):
-            store.features.write(db, "physics", physics.VERSION, {old.id: reworded})
-
-
-def _worded_in(workspace: "Workspace", case: str, unit: DepthUnit) -> Assessment | None:
-    """Return a case's assessment with its notes and its evidence in another unit, if it has a cement log.
-
-    The features are not computed again. Their last digits could differ, and runs know a case by them.
-    """
-    if not workspace.summary(case).sources:
-        return None
-    features = workspace.assessment(case).features
-    return replace(physics.assess(replace(workspace.case(case), depth_unit=unit)), features=features)
 
 
 def set_settings(self: "Workspace", case: str, settings: Sequence[Setting]) -> None:
@@ -214,7 +195,6 @@ def delete_case(self: "Workspace", case: str) -> None:
         store.cases.delete_case(db, case)
 
 
-@cached("cases", "channels", "settings")
 def all_summaries(workspace: "Workspace") -> list[CaseSummary]:
     """Return the summary of every case, archived or not."""
     with workspace._lease.read() as db:

@@ -1,6 +1,5 @@
 """Log quality: the quick checks of each curve, and the checks of a bond log."""
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from cemcore import store
@@ -8,23 +7,13 @@ from cemcore.analysis.bond_checks import BondLog, check_bond_log
 from cemcore.analysis.checks import Check, Problem, check_channel, check_curves
 from cemcore.analysis.curves import measured
 from cemcore.domain.cases import Case, CaseSummary
-from cemcore.learning import physics
-from cemcore.workspace.assessing import assessments
+from cemcore.domain.digests import answer_digest
+from cemcore.workspace.assessing import store_assessments
 from cemcore.workspace.calibrating import unaided_assessment
 from cemcore.workspace.viewing import one_state
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
-
-CHECKED = f"checks 2, physics {physics.VERSION}"  # raise the number when a check would answer differently
-
-
-@dataclass(frozen=True)
-class _Stored:
-    """A case's checks, with the depth unit in which they are worded."""
-
-    unit: str
-    checks: list[Check]
 
 
 def check_log(self: "Workspace", case: str) -> list[Problem]:
@@ -56,16 +45,16 @@ def checks(self: "Workspace", case: str) -> list[Check]:
 def checks_by_case(workspace: "Workspace") -> dict[CaseSummary, list[Check]]:
     """Return `checks` of every case in use. A case is checked once, and again after it has changed."""
     with workspace._lease.snapshot() as db:
-        listed, stored = workspace.cases(), store.analyses.facts_by_case(db, CHECKED, _Stored)
-    stale = [case for case in listed if case.name not in stored or stored[case.name].unit != case.depth_unit]
-    # The cases are assessed in batches, which share the cores.
-    assessed = zip(stale, assessments(workspace, [case.name for case in stale]), strict=True)
-    fresh = {case: _Stored(case.depth_unit, workspace.checks(case.name)) for case, _ in assessed}
-    if fresh:
+        listed = workspace.cases()
+        digests = {case.id: answer_digest(case) for case in listed}
+        stored = store.cache.read(db, "checks", digests, list[Check])
+    if stale := [case for case in listed if case.id not in stored]:
+        store_assessments(workspace, [case.name for case in stale])  # in batches, which share the cores
+        fresh = {case.id: workspace.checks(case.name) for case in stale}
         with workspace._lease.write(incidental=True) as db:
-            for case in fresh.keys() & workspace.cases():
-                store.analyses.write_facts(db, case.id, CHECKED, case.revision, fresh[case])
-    return {case: (fresh.get(case) or stored[case.name]).checks for case in listed}
+            store.cache.write(db, "checks", digests, fresh)
+        stored |= fresh
+    return {case: stored[case.id] for case in listed}
 
 
 def _with_curves(workspace: "Workspace", case: str) -> Case:

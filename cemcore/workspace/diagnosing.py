@@ -6,26 +6,27 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from cemcore import store
 from cemcore.diagnosis import diagnosis, passes
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.diagnosis.other_scales import poor_labels
 from cemcore.diagnosis.passes import PassDifference
-from cemcore.diagnosis.pieces import Evidence
+from cemcore.diagnosis.pieces import Evidence, Unread
 from cemcore.domain.cases import CaseSummary, Source
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
 from cemcore.domain.settings import Setting
+from cemcore.domain.strings import cased_stretches
 from cemcore.domain.zones import Rule, Zone, tidied
 from cemcore.learning import physics
-from cemcore.learning.method import CaseGrades
+from cemcore.learning.method import Assessment, CaseGrades
 from cemcore.learning.methods import rules
 from cemcore.learning.methods.amplitude_scale import on_scale
 from cemcore.workspace.cache import cached
 from cemcore.workspace.calibrating import trial_assessment
+from cemcore.workspace.inputs import CaseInputs
+from cemcore.workspace.results import run_grades
 from cemcore.workspace.unread import unread_channels, unread_stretches
 from cemcore.workspace.viewing import one_state
-from cemcore.workspace.well_context import cased, judged_zones
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -60,47 +61,62 @@ def diagnose(
     if run and settings:
         raise InputError(f"Run {run} did not see {case} with those settings. Leave out the run, or the settings.")
     with one_state(self, case):
-        assessment, case_grades = trial_assessment(self, case, settings), decisive_grades(self, case, run, scale)
-        if settings:
-            case_grades = CaseGrades(None, case_grades.scale, rules.draft(assessment.features, case_grades.scale))
-        summary, scales = self.summary(case), self.scales()
-        layers = {name: self.layers(case, name) for name in self.scales_in_use()}
-        tags, rule = self.tags(case), rule or self.rule()
-        well = self.context(case)
-        strings = cased(self, summary, well, assessment.sections)
-        unread = unread_stretches(self, summary)
-        zones = judged_zones(self, summary, well) if zones is None else tidied(zones)
-        with self._lease.read() as db:
-            statements = store.opinions.statements(db, summary.id)
-            sized = [*store.cases.stated_sizes(db, summary.id), *(each for each in strings if each.logged)]
-    labels = layers.pop(case_grades.scale.name, [])
+        inputs = self.inputs(case)
+        inputs = replace(inputs, zones=inputs.zones if zones is None else tidied(zones), rule=rule or inputs.rule)
+        assessment = trial_assessment(self, case, settings)
+        grades = decisive_grades(self, case, run, scale) if run or scale else grades_of(self, inputs, assessment)
+        unread = unread_stretches(self, inputs.case)
+    if settings:
+        grades = CaseGrades(None, grades.scale, rules.draft(assessment.features, grades.scale))
+    return diagnosis_of(inputs, assessment, grades, unread)
+
+
+def diagnosis_of(inputs: CaseInputs, assessment: Assessment, grades: CaseGrades, unread: Sequence[Unread]) -> Diagnosis:
+    """Diagnose a case from these values alone. The last three follow from its `inputs`."""
+    case, scale = inputs.case, grades.scale
+    # A liner that the log suggests counts as stated.
+    settings = [*inputs.settings, *(each.setting() for each in assessment.sections)]
+    strings = cased_stretches(inputs.context, Interval(case.top_m, case.extent.bottom_m), settings)
+    stated = (each for each in inputs.settings if each.key == "casing_od_in" and each.origin != "assumed")
+    other_layers = {name: labels for name, labels in inputs.layers.items() if name != scale.name}
     evidence = Evidence(
-        Interval(summary.top_m, summary.bottom_m),
-        case_grades.scale,
-        case_grades.grades,
-        {source: on_scale(table, source, case_grades.scale) for source, table in assessment.features.items()},
+        Interval(case.top_m, case.bottom_m),
+        scale,
+        grades.grades,
+        {source: on_scale(table, source, scale) for source, table in assessment.features.items()},
         assessment.references,
         assessment.detections,
-        labels,
-        tags,
-        poor_labels(layers, scales),
+        inputs.layers.get(scale.name, []),
+        inputs.tags,
+        poor_labels(other_layers, {each.name: each for each in inputs.scales}),
         assessment.sections,
-        well,
+        inputs.context,
         strings,
         unread,
-        sized,
+        [*(Interval(each.top_m, each.bottom_m) for each in stated), *(each for each in strings if each.logged)],
     )
-    return diagnosis.diagnose(summary, case_grades.run, evidence, zones, rule, statements)
+    return diagnosis.diagnose(case, grades.run, evidence, inputs.zones, inputs.rule, inputs.statements)
+
+
+def grades_of(workspace: "Workspace", inputs: CaseInputs, assessment: Assessment) -> CaseGrades:
+    """Return the grades of the run that a case's inputs name, else those of `rules`."""
+    _check_gradable(inputs.case)
+    if run := inputs.runs.get(inputs.scale.name):
+        return run_grades(workspace, inputs.case, workspace.run(run))
+    return CaseGrades(None, inputs.scale, rules.draft(assessment.features, inputs.scale))
 
 
 def decisive_grades(workspace: "Workspace", case: str, run: int | None = None, scale: str | None = None) -> CaseGrades:
     """Return the grades that diagnoses and exports use, on the scale of the case's own labels if it has any."""
-    summary = workspace.summary(case)
-    if not summary.sources or summary.top_m == summary.bottom_m:
-        remedies = " ".join(remedy for _, remedy in unread_channels(summary).values())
-        needs = remedies or "It needs a CBL amplitude, a VDL or an impedance map."
-        raise InputError(f"{summary.name} has no cement log to grade. {needs}")
+    _check_gradable(workspace.summary(case))
     return workspace.reading(case, run, scale_of_case(workspace, case, scale))
+
+
+def _check_gradable(case: CaseSummary) -> None:
+    if not case.sources or case.top_m == case.bottom_m:
+        remedies = " ".join(remedy for _, remedy in unread_channels(case).values())
+        needs = remedies or "It needs a CBL amplitude, a VDL or an impedance map."
+        raise InputError(f"{case.name} has no cement log to grade. {needs}")
 
 
 def other_passes(workspace: "Workspace", case: str) -> list[CaseSummary]:
@@ -125,24 +141,23 @@ def compare_passes(self: "Workspace", first: str, second: str, own_references: b
     if own_references:
         metres = passes.differences(before.features, after.features)
     else:
-        metres = {source: rows.clone() for source, rows in _on_common_references(self, one.name, other.name).items()}
+        metres = {source: rows.clone() for source, rows in _on_common_references(self, one, other).items()}
     return PassDifference(metres, passes.caveats(before, after, one, other))
 
 
-@cached("cases", "channels", "settings", most=4)
-def _on_common_references(workspace: "Workspace", first: str, second: str) -> dict[Source, pl.DataFrame]:
+@cached(most=4)
+def _on_common_references(
+    workspace: "Workspace", first: CaseSummary, second: CaseSummary
+) -> dict[Source, pl.DataFrame]:
     """Assess both passes again with the same settings, so that the same reading gets the same index in each."""
-    common = passes.common_references(workspace.assessment(first), workspace.assessment(second))
+    common = passes.common_references(workspace.assessment(first.name), workspace.assessment(second.name))
     cases = (
         replace(case, settings=(*case.settings, *settings))
-        for case, settings in zip(map(workspace.case, (first, second)), common, strict=True)
+        for case, settings in zip(map(workspace.case, (first.name, second.name)), common, strict=True)
     )
     return passes.differences(*(physics.assess(case).features for case in cases))
 
 
 def scale_of_case(workspace: "Workspace", case: str, scale: str | None) -> str:
     """Return the scale named, else the first in use on which this case has labels, so that they always count."""
-    with workspace.held():
-        return workspace.scale(
-            scale or next((s for s in workspace.scales_in_use() if workspace.layers(case, s)), None)
-        ).name
+    return (workspace.scale(scale) if scale else workspace.inputs(case).scale).name

@@ -1,6 +1,5 @@
 """The draft to label from. It starts from what all other labels teach, and follows one person's, with no study."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -81,7 +80,7 @@ def _others(workspace: "Workspace", case: CaseSummary, scale: Scale) -> tuple[_L
 
 
 @cached(most=2 * MOST_CASES)
-def _layers(workspace: "Workspace", case: CaseSummary, scale: str, last_change: Hashable) -> tuple[Label, ...]:
+def _layers(workspace: "Workspace", case: CaseSummary, scale: str, last_change: object) -> tuple[Label, ...]:
     return tuple(workspace.layers(case.name, scale))
 
 

@@ -1,13 +1,14 @@
 """Diagnosing and reporting on every case at once. One case that fails does not stop the others."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import polars as pl
 
+from cemcore import store
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.diagnosis.field import FieldCase
 from cemcore.domain.cases import CaseSummary
@@ -16,11 +17,13 @@ from cemcore.domain.units import DepthUnit
 from cemcore.domain.zones import Rule, Zone
 from cemcore.exports import field as field_files
 from cemcore.exports.tables import file_stem, in_unit, table_bytes
-from cemcore.store import diagnoses
-from cemcore.workspace.assessing import store_assessments
+from cemcore.learning.method import Assessment
+from cemcore.workspace.assessing import assessments, store_assessments
 from cemcore.workspace.base import AnyPath, Progress, ending, no_progress, save
-from cemcore.workspace.read_ahead import read_ahead
+from cemcore.workspace.diagnosing import diagnosis_of, grades_of
+from cemcore.workspace.inputs import CaseInputs, inputs_of
 from cemcore.workspace.reporting import check_kind
+from cemcore.workspace.unread import unread_stretches
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -71,8 +74,11 @@ def diagnose_all(
 def stored_field(workspace: "Workspace") -> tuple[list[FieldCase], list[CaseSummary]]:
     """Return the cases whose diagnosis is known without any work, and those that still have to be diagnosed."""
     with workspace._lease.snapshot() as db:
-        cases = workspace.cases()
-        found = diagnoses.read(db, _states(workspace), {run.id: run for run in workspace.runs()})
+        loaded = [each for each in inputs_of(workspace, None) if not each.case.archived]
+        cases, digests = [each.case for each in loaded], {each.case.id: each.digest for each in loaded}
+        stored = store.cache.read(db, "diagnosis", digests, tuple[Diagnosis, int | None])
+        runs = {run.id: run for run in workspace.runs()}
+    found = {key: replace(diagnosis, run=runs[run] if run else None) for key, (diagnosis, run) in stored.items()}
     known = [FieldCase(case, found[case.id]) for case in cases if case.id in found]
     known += [FieldCase(case, problem="It has no cement log. Import one.") for case in cases if not case.sources]
     return known, [case for case in cases if case.sources and case.id not in found]
@@ -87,11 +93,6 @@ def in_order(field: Sequence[FieldCase]) -> list[FieldCase]:
     return sorted(field, key=lambda each: each.case.name.casefold())
 
 
-def _states(workspace: "Workspace") -> dict[int, str]:
-    with workspace._lease.read() as db:  # labels in one case can decide which scale another is graded on
-        return diagnoses.states(db, workspace.scale().name, workspace.scales_in_use())
-
-
 def _diagnosed(
     workspace: "Workspace",
     cases: Sequence[CaseSummary],
@@ -102,21 +103,31 @@ def _diagnosed(
     for start in range(0, len(cases), BATCH_CASES):
         batch = cases[start : start + BATCH_CASES]
         progress(start / len(cases), f"Diagnosing {batch[0].name}")
-        problems = _assess(workspace, [case.name for case in batch if case.sources])
+        problems = _assess(workspace, [case.name for case in batch])
+        found = [FieldCase(case, problem=problems[case.name]) for case in batch if case.name in problems]
         with workspace._lease.snapshot():
-            states, found = _states(workspace), []
-            with suppress(Exception):  # the case at fault then meets it again, alone
-                read_ahead(workspace, [case.id for case in batch])
-            for case in batch:
+            loaded = inputs_of(workspace, [case.id for case in batch if case.name not in problems])
+            for inputs, assessment in zip(loaded, assessments(workspace, [x.case.name for x in loaded]), strict=True):
                 try:
-                    diagnosis = None if case.name in problems else (one_off or workspace.diagnose)(case.name)
-                    found.append(FieldCase(case, diagnosis, problems.get(case.name, "")))
+                    diagnosis = one_off(inputs.case.name) if one_off else _diagnosis(workspace, inputs, assessment)
+                    found.append(FieldCase(inputs.case, diagnosis))
                 except Exception as error:
-                    found.append(FieldCase(case, problem=_problem(error)))
+                    found.append(FieldCase(inputs.case, problem=_problem(error)))
         if not one_off:
-            with workspace._lease.write(incidental=True) as db:
-                diagnoses.write(db, states, [each.diagnosis for each in found if each.diagnosis])
-        yield from found
+            _store(workspace, loaded, [each.diagnosis for each in found if each.diagnosis])
+        yield from in_order(found)
+
+
+def _diagnosis(workspace: "Workspace", inputs: CaseInputs, assessment: Assessment) -> Diagnosis:
+    grades, unread = grades_of(workspace, inputs, assessment), unread_stretches(workspace, inputs.case)
+    return diagnosis_of(inputs, assessment, grades, unread)
+
+
+def _store(workspace: "Workspace", loaded: Sequence[CaseInputs], diagnoses: Sequence[Diagnosis]) -> None:
+    """Store each diagnosis with only the number of its run, since a run lists every case."""
+    answers = {each.case.id: (replace(each, run=None), each.run and each.run.id) for each in diagnoses}
+    with workspace._lease.write(incidental=True) as db:
+        store.cache.write(db, "diagnosis", {each.case.id: each.digest for each in loaded}, answers)
 
 
 def _assess(workspace: "Workspace", names: Sequence[str]) -> dict[str, str]:

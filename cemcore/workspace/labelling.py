@@ -3,8 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -17,7 +16,7 @@ from cemcore.domain.runs import Edit
 from cemcore.domain.scales import Scale
 from cemcore.domain.units import format_range
 from cemcore.workspace.base import author_name
-from cemcore.workspace.cache import once_a_snapshot
+from cemcore.workspace.cache import cached_each
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -25,8 +24,7 @@ if TYPE_CHECKING:
 THINNEST_M = 1e-6
 COUNTS = pl.Schema({"case": pl.String, "source": pl.String, "label": pl.Int8, "metres": pl.Int64})
 _Count = tuple[str, Source, int, int]
-_COUNTED: dict[Path, dict[tuple[CaseSummary, Scale, Any], list[_Count]]] = {}
-"""Each file's latest counts, by the state of each case, so that a new label recounts one case and not a field."""
+MOST_COUNTED = 2000  # cases whose counts are kept, so that a new label recounts one case and not a field
 
 
 def _check(labels: Sequence[Label], case: CaseSummary, scale: Scale) -> None:
@@ -57,7 +55,6 @@ def _count(events: Sequence[Label], case: CaseSummary, scale: Scale) -> list[_Co
     return rows
 
 
-@once_a_snapshot
 def layers(self: "Workspace", case: str, scale: str | None = None) -> list[Label]:
     """Return everybody's labels as they stand, oldest first. Those of different authors may overlap.
 
@@ -186,16 +183,18 @@ def label_counts(self: "Workspace", scale: str | None = None) -> pl.DataFrame:
         scale: The name of a scale. The default is the team's.
     """
     with self._lease.snapshot() as db:
-        used, kept = self.scale(scale), _COUNTED.get(self.path, {})
+        used = self.scale(scale)
         changes = store.edits.last_label_changes(db, used.name)
-        states = {case: (case, used, changes.get(case.name)) for case in self.cases()}
-        stale = [case.name for case, state in states.items() if state not in kept]
-        events = store.edits.label_events(db, used.name, names=stale) if stale else {}
-    counted = {
-        state: kept.get(state) or _count(events.get(case.name, []), case, used) for case, state in states.items()
-    }
-    _COUNTED[self.path] = counted
-    return pl.DataFrame([row for rows in counted.values() for row in rows], COUNTS, orient="row")
+        counted = _counted(self, [(case, used, changes.get(case.name)) for case in self.cases()])
+    return pl.DataFrame([row for rows in counted for row in rows], COUNTS, orient="row")
+
+
+@cached_each(MOST_COUNTED)
+def _counted(workspace: "Workspace", cases: Sequence[tuple[CaseSummary, Scale, object]]) -> list[list[_Count]]:
+    """Count the labels of some cases on one scale. With each comes the last change to its labels, to stand for them."""
+    with workspace._lease.read() as db:
+        events = store.edits.label_events(db, cases[0][1].name, names=[case.name for case, _, _ in cases])
+    return [_count(events.get(case.name, []), case, scale) for case, scale, _ in cases]
 
 
 def _store_labels(

@@ -1,11 +1,13 @@
 """What a run has learned from its labels."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import polars as pl
 
 from cemcore import store
-from cemcore.domain.cases import Source, check_source
+from cemcore.domain.cases import CaseSummary, Source, check_source
+from cemcore.domain.causes import Tag
 from cemcore.domain.errors import InputError
 from cemcore.domain.labels import UNLABELLED, Label
 from cemcore.domain.runs import Run
@@ -43,7 +45,7 @@ def learned(self: "Workspace", source: Source, run: int | None = None) -> Learne
     check_source(source)
     if obstacle := why_not_learned(used):
         raise InputError(obstacle)
-    return _learned(self, used.id, source)
+    return _learned(self, used, source, self.cases(), self.tags())
 
 
 def why_not_learned(run: Run) -> str | None:
@@ -55,19 +57,21 @@ def why_not_learned(run: Run) -> str | None:
     return None
 
 
-@cached("runs", "cases", "tags")
-def _learned(workspace: "Workspace", number: int, source: Source) -> Learned:
-    run, predictions = workspace.run(number), workspace.predictions(number, main_only=False).filter(source=source)
+@cached()
+def _learned(
+    workspace: "Workspace", run: Run, source: Source, cases: Sequence[CaseSummary], tags: Sequence[Tag]
+) -> Learned:
+    predictions = workspace.predictions(run.id, main_only=False).filter(source=source)
     with workspace._lease.read() as db:
-        modelled = set(store.runs.inputs(db, number).filter(source=source)["case"])
+        modelled = set(store.runs.inputs(db, run.id).filter(source=source)["case"])
     labels = predictions.filter(pl.col("label") != UNLABELLED, "main").partition_by("case", as_dict=True)
     cases = [
         case
-        for case in workspace.cases()
+        for case in cases
         if case.name in modelled and (case.name,) in labels and run.cases[case.name] == case.revision
     ]
     cases = cases[:: 1 + (len(cases) - 1) // MOST_CASES] if cases else []
-    tags, datasets = workspace.tags(), []
+    datasets = []
     for case in unlabelled_cases(workspace, cases, DEFAULT, run):
         merged = stretches(labels[(case.name,)], "label")
         seen = [Label(top_m, bottom_m, source, label) for label, top_m, bottom_m in merged.rows()]

@@ -1,7 +1,6 @@
 """Finding more like an example, and the detectors that the team's tags teach."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -17,7 +16,7 @@ from cemcore.learning.patterns.tables import Texture
 from cemcore.learning.patterns.texture import TEXTURE, curve_key
 from cemcore.learning.study.selection import trainable
 from cemcore.workspace.assessing import stored_features
-from cemcore.workspace.cache import cached
+from cemcore.workspace.cache import cached, cached_each
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -35,8 +34,7 @@ LEARNED_DETECTORS = pl.Schema(
     }
 )
 
-_textures: dict[tuple[Path, int], tuple[CaseSummary, Texture]] = {}
-"""The textures of the workspace that was used last. Reading them takes longer than searching them."""
+MOST_TEXTURES = 500  # kept in memory, since reading them takes longer than searching them
 
 
 def similar(
@@ -109,16 +107,11 @@ def suggestions(self: "Workspace", case: str) -> list[Detection]:
     return sorted([*known, *learned], key=lambda detection: detection.top_m)
 
 
+@cached_each(MOST_TEXTURES)
 def textures(workspace: "Workspace", cases: Sequence[CaseSummary]) -> list[Texture]:
     """Return the texture of each case. It is computed on first use, and then stored."""
-    kept = {key: each for key, each in _textures.copy().items() if key[0] == workspace.path}
-    missing = [case for case in cases if kept.get((workspace.path, case.id), [None])[0] != case]
-    for case, found in zip(missing, stored_features(workspace, [case.name for case in missing], TEXTURE), strict=True):
-        kept[workspace.path, case.id] = case, Texture.of(case.name, case.well, found.features)
-    if missing:
-        _textures.clear()
-        _textures.update(kept)
-    return [kept[workspace.path, case.id][1] for case in cases]
+    stored = stored_features(workspace, [case.name for case in cases], TEXTURE)
+    return [Texture.of(case.name, case.well, found.features) for case, found in zip(cases, stored, strict=True)]
 
 
 def training_tags(workspace: "Workspace") -> list[Tag]:
@@ -134,10 +127,10 @@ def detectors(workspace: "Workspace", tags: Sequence[Tag] | None = None) -> list
     if not tags_digest(tags):
         return []
     taught = tuple(tag for own in teaching_tags(tags).values() for tag in own)
-    return _detectors(workspace, taught)
+    names = {tag.case for tag in taught}
+    return _detectors(workspace, taught, [case for case in workspace.cases() if case.name in names])
 
 
-@cached("cases", most=2)
-def _detectors(workspace: "Workspace", tags: Sequence[Tag]) -> list[LearnedDetector]:
-    names = {tag.case for tag in tags}
-    return learn_detectors(tags, textures(workspace, [case for case in workspace.cases() if case.name in names]))
+@cached(most=2)
+def _detectors(workspace: "Workspace", tags: Sequence[Tag], cases: Sequence[CaseSummary]) -> list[LearnedDetector]:
+    return learn_detectors(tags, textures(workspace, cases))

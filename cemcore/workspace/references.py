@@ -10,6 +10,7 @@ import numpy as np
 
 from cemcore import store
 from cemcore.diagnosis.diagnosis import Diagnosis
+from cemcore.domain.cases import CaseSummary
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
 from cemcore.domain.settings import Setting
@@ -34,10 +35,10 @@ class ReferenceChange:
     after: Sequence[Setting]
 
 
-@cached("cases", "channels", "settings", most=4)
-def bond_readings(workspace: "Workspace", case: str) -> Readings:
+@cached(most=4)
+def bond_readings(workspace: "Workspace", summary: CaseSummary) -> Readings:
     """Return the amplitudes of a case that has a sonic log: those of its curve, or else those read on its waveform."""
-    channels = workspace.summary(case).channels
+    case, channels = summary.name, summary.channels
     with workspace._lease.snapshot() as db:
         arrays = [each.name for each in channels if each.width > 1 and each.role != "attenuation_sectors"]
         curve = bond_curve(store.cases.read_case(db, case, without=arrays))

@@ -1,29 +1,31 @@
 """Runs with their scores and predictions, and the grades that decisions rest on."""
 
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import polars as pl
 
 from cemcore import store
-from cemcore.domain.cases import SOURCES, Source
+from cemcore.domain.cases import SOURCES, CaseSummary, Source
 from cemcore.domain.errors import InputError
 from cemcore.domain.runs import Run
+from cemcore.domain.scales import Scale
 from cemcore.learning.method import GRADES, CaseGrades
 from cemcore.learning.methods import rules
 from cemcore.learning.patterns.detector import tags_digest
 from cemcore.learning.study.selection import trainable
 from cemcore.learning.versions import method_of, upgrades_since
-from cemcore.workspace.cache import cached, once_a_snapshot
+from cemcore.workspace.cache import cached
 from cemcore.workspace.patterns import training_tags
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
 
 
-@once_a_snapshot
 def runs(self: "Workspace") -> list[Run]:
     """Return every run, newest first."""
-    return list(_runs(self))
+    with self._lease.read() as db:
+        return store.runs.runs(db)
 
 
 def run(self: "Workspace", number: int | None = None) -> Run:
@@ -72,7 +74,7 @@ def scores(self: "Workspace", run: int | None = None) -> pl.DataFrame:
         ['constant', 'cross', 'held_out', 'rules', 'untrained', 'within']
     """
     with self.held():
-        return run_scores(self, self.run(run).id).clone()
+        return run_scores(self, self.run(run)).clone()
 
 
 def predictions(
@@ -104,15 +106,28 @@ def reading(self: "Workspace", case: str, run: int | None = None, scale: str | N
     """
     with self.held():
         summary, used = self.summary(case), self.scale(scale)
-        candidates = [self.run(run)] if run else [r for r in self.runs() if (r.method, r.scale) == ("default", used)]
-        usable = candidates and (run or not upgrades_since(candidates[0]))
-        if usable and candidates[0].cases.get(summary.name) == summary.revision:
-            series = self.predictions(candidates[0].id, case)
-            grades = {source: series.filter(source=source).select(GRADES.names()) for source in SOURCES}
-            return CaseGrades(candidates[0], candidates[0].scale, {s: g for s, g in grades.items() if g.height})
-    if run:
-        raise InputError(f"Run {run} did not see {summary.name} as it is now. Train again.")
+        grading = self.run(run) if run else next(grading_runs(self.runs(), summary, [used]), None)
+        if grading:
+            return run_grades(self, summary, grading)
     return CaseGrades(None, used, self.draft(case, used.name))
+
+
+def grading_runs(runs: Sequence[Run], case: CaseSummary, scales: Sequence[Scale]) -> Iterator[Run]:
+    """Yield for each scale its latest `default` run, if that saw the case as it is now and this cemcore agrees."""
+    for scale in scales:
+        latest = next((each for each in runs if (each.method, each.scale) == ("default", scale)), None)
+        if latest and latest.cases.get(case.name) == case.revision and not upgrades_since(latest):
+            yield latest
+
+
+def run_grades(workspace: "Workspace", case: CaseSummary, run: Run) -> CaseGrades:
+    """Return a run's grades of a case, which it must have seen as it is now."""
+    if run.cases.get(case.name) != case.revision:
+        raise InputError(f"Run {run.id} did not see {case.name} as it is now. Train again.")
+    with workspace._lease.read() as db:
+        series = store.runs.predictions(db, run.id, case.id, "main")
+    grades = {source: series.filter(source=source).select(GRADES.names()) for source in SOURCES}
+    return CaseGrades(run, run.scale, {source: rows for source, rows in grades.items() if rows.height})
 
 
 def draft(self: "Workspace", case: str, scale: str | None = None) -> dict[Source, pl.DataFrame]:
@@ -126,14 +141,8 @@ def draft(self: "Workspace", case: str, scale: str | None = None) -> dict[Source
     return rules.draft(features, self.scale(scale)) if features else {}
 
 
-@cached("runs", "cases")
-def _runs(workspace: "Workspace") -> list[Run]:
-    with workspace._lease.read() as db:
-        return store.runs.runs(db)
-
-
-@cached("runs", "cases")
-def run_scores(workspace: "Workspace", run: int) -> pl.DataFrame:
+@cached()
+def run_scores(workspace: "Workspace", run: Run) -> pl.DataFrame:
     """Return a run's scores from the cache. The caller must not change them."""
     with workspace._lease.read() as db:
-        return store.runs.scores(db, run).rechunk()
+        return store.runs.scores(db, run.id).rechunk()

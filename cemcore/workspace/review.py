@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from cemcore import store
-from cemcore.domain.cases import Source
+from cemcore.domain.cases import CaseSummary, Source
 from cemcore.domain.causes import Tag
 from cemcore.domain.errors import InputError
 from cemcore.domain.labels import UNLABELLED
@@ -45,10 +45,10 @@ def series(self: "Workspace", case: str, source: Source, run: int | None = None,
         found = stored if model == "main" else stored.filter(model == MODEL_NAME)
         if found.height or not stored.height:
             return found
-        if run_scores(self, used.id).filter(model == MODEL_NAME, source=source, test=stored["case"][0]).is_empty():
+        if run_scores(self, used).filter(model == MODEL_NAME, source=source, test=stored["case"][0]).is_empty():
             return found
         train, rules = model.removeprefix("on "), stored.filter(kind="rules")
-        (method, dataset), parameters = _as_graded(self, used, rules), _models(self, used.id)[source][train]
+        (method, dataset), parameters = _as_graded(self, used, rules), _models(self, used)[source][train]
     grades = grade(method, [parameters], dataset, used.scale)
     return rules.with_columns(*grades, kind=pl.lit("cross"), train=pl.lit(train))
 
@@ -69,7 +69,7 @@ def errors(self: "Workspace", case: str | None = None, run: int | None = None) -
         used = self.run(run)
         if case:
             return error_review.error_intervals(self.predictions(used.id, case), used.scale, self.tags(case))
-        return _errors_and_explained(self, used.id)[0].clone()
+        return _errors_and_explained(self, used, self.tags())[0].clone()
 
 
 def explained(self: "Workspace", run: int | None = None) -> pl.DataFrame:
@@ -79,7 +79,7 @@ def explained(self: "Workspace", run: int | None = None) -> pl.DataFrame:
         run: The number of a run. The default is the latest `default` run, else the latest.
     """
     with self.held():
-        return _errors_and_explained(self, self.run(run).id)[1].clone()
+        return _errors_and_explained(self, self.run(run), self.tags())[1].clone()
 
 
 def scores_without_tags(self: "Workspace", run: int | None = None) -> pl.DataFrame:
@@ -89,7 +89,7 @@ def scores_without_tags(self: "Workspace", run: int | None = None) -> pl.DataFra
         run: The number of a run. The default is the latest `default` run, else the latest.
     """
     with self.held():
-        return _scores_without_tags(self, self.run(run).id).clone()
+        return _scores_without_tags(self, self.run(run), self.tags(), all_summaries(self)).clone()
 
 
 def shown_scores(workspace: "Workspace", run: int, untagged: bool = False) -> pl.DataFrame:
@@ -105,47 +105,52 @@ def detector_agreement(self: "Workspace") -> pl.DataFrame:
     return error_review.detector_agreement(tags, {case: self.detections(case) for case in {tag.case for tag in tags}})
 
 
-@cached("runs", "cases", "tags")
-def _errors_and_explained(workspace: "Workspace", run: int) -> tuple[pl.DataFrame, pl.DataFrame]:
-    wrong, tags = _wrong_metres(workspace, run), workspace.tags()
-    return error_review.error_intervals(wrong, workspace.run(run).scale, tags), error_review.explained(wrong, tags)
+@cached()
+def _errors_and_explained(workspace: "Workspace", run: Run, tags: Sequence[Tag]) -> tuple[pl.DataFrame, pl.DataFrame]:
+    wrong = _wrong_metres(workspace, run)
+    return error_review.error_intervals(wrong, run.scale, tags), error_review.explained(wrong, tags)
 
 
-@cached("runs", "cases")
-def _wrong_metres(workspace: "Workspace", run: int) -> pl.DataFrame:
+@cached()
+def _wrong_metres(workspace: "Workspace", run: Run) -> pl.DataFrame:
     with workspace._lease.read() as db:
-        return store.runs.predictions(db, run, None, "wrong")
+        return store.runs.predictions(db, run.id, None, "wrong")
 
 
-@cached("runs", "cases", "tags", most=2)
-def _scores_without_tags(workspace: "Workspace", run: int) -> pl.DataFrame:
-    scores, tags = run_scores(workspace, run), workspace.tags()
-    tagged = sorted({tag.case for tag in tags} & set(workspace.run(run).cases))
-    columns = [_rescored(workspace, run, case, tuple(tag for tag in tags if tag.case == case)) for case in tagged]
-    changed = pl.concat([scores.filter(~pl.col("test").is_in(tagged)), *columns])
+@cached(most=2)
+def _scores_without_tags(
+    workspace: "Workspace", run: Run, tags: Sequence[Tag], cases: Sequence[CaseSummary]
+) -> pl.DataFrame:
+    scores, tagged = run_scores(workspace, run), {tag.case for tag in tags} & set(run.cases)
+    columns = [
+        _rescored(workspace, run, case, [tag for tag in tags if tag.case == case.name])
+        for case in cases
+        if case.name in tagged
+    ]
+    changed = pl.concat([scores.filter(~pl.col("test").is_in(list(tagged))), *columns])
     return scores.select(SERIES).join(changed, on=SERIES, nulls_equal=True, maintain_order="left")
 
 
-@cached("runs", "cases", most=500)
-def _rescored(workspace: "Workspace", run: int, case: str, tags: Sequence[Tag]) -> pl.DataFrame:
+@cached(most=500)
+def _rescored(workspace: "Workspace", run: Run, case: CaseSummary, tags: Sequence[Tag]) -> pl.DataFrame:
     """Score every model on one case again, without its tagged metres."""
-    used, stored = workspace.run(run), error_review.with_causes(workspace.predictions(run, case, main_only=False), tags)
+    stored = error_review.with_causes(workspace.predictions(run.id, case.name, main_only=False), tags)
     stored = stored.with_columns(label=pl.when(pl.col("cause").is_null()).then("label")).drop("cause")
-    tables = [score_table(stored, used.scale, used.seed)]
-    pairs = run_scores(workspace, run).filter(test=case).join(tables[0], on=SERIES, how="anti", nulls_equal=True)
+    tables = [score_table(stored, run.scale, run.seed)]
+    pairs = run_scores(workspace, run).filter(test=case.name).join(tables[0], on=SERIES, how="anti", nulls_equal=True)
     for (source,), column in pairs.group_by("source"):
-        method, dataset = _as_graded(workspace, used, stored.filter(source=source, kind="rules"))
+        method, dataset = _as_graded(workspace, run, stored.filter(source=source, kind="rules"))
         models = _models(workspace, run)
         others = {train: models[source][train] for train in column["train"]}
-        tables.append(score_pairs(method, others, dataset, used.scale, used.seed))
+        tables.append(score_pairs(method, others, dataset, run.scale, run.seed))
     return pl.concat(tables)
 
 
-@cached("runs", "cases", most=2)
-def _models(workspace: "Workspace", run: int) -> dict[str, dict[str, Parameters]]:
+@cached(most=2)
+def _models(workspace: "Workspace", run: Run) -> dict[str, dict[str, Parameters]]:
     """Return a run's models by source, and then by the case that each was trained on."""
     with workspace._lease.read() as db:
-        inputs, models = store.runs.inputs(db, run).drop_nulls("model"), store.runs.models(db, run)
+        inputs, models = store.runs.inputs(db, run.id).drop_nulls("model"), store.runs.models(db, run.id)
     return {
         source: {case: models[key] for case, key in rows.select("case", "model").iter_rows()}
         for (source,), rows in inputs.group_by("source")

@@ -13,7 +13,6 @@ from cemcore.domain.intervals import Interval
 from cemcore.domain.units import format_range
 from cemcore.readers.tables.tags import TagTable, read_tags
 from cemcore.workspace.base import AnyPath, author_name
-from cemcore.workspace.cache import once_a_snapshot
 from cemcore.workspace.vocabulary import known_cause
 
 if TYPE_CHECKING:
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
 LONGEST_NOTE = 2000
 
 
-@once_a_snapshot
 def tags(self: "Workspace", case: str | None = None) -> list[Tag]:
     """Return the tags that count, oldest first. A depth has one cause: a later tag covers the earlier ones.
 

@@ -7,10 +7,10 @@ import polars as pl
 
 from cemcore import store
 from cemcore.domain.cases import MEASURED_BY, Source
+from cemcore.domain.digests import answer_digest
 from cemcore.domain.errors import InputError
 from cemcore.domain.runs import Run
 from cemcore.figures.tracks import Track
-from cemcore.learning import physics
 from cemcore.learning.versions import upgrades_since
 from cemcore.workspace.assessing import assessments
 
@@ -87,11 +87,15 @@ def reliability_of(self: "Workspace", case: str, run: int | None = None) -> Case
     return CaseReliability(metres, track, warning)
 
 
+def _digest(run: Run, source: Source, grades: str) -> str:
+    return answer_digest(run.id, source, grades)
+
+
 def _read_reliability(workspace: "Workspace", run: Run, source: Source, grades: str) -> "RunReliability | None":
     from cemcore.learning.review import trust
 
     with workspace._lease.read() as db:
-        return store.analyses.read_reliability(db, run.id, source, grades, physics.VERSION, trust.RunReliability)
+        return store.analyses.read_reliability(db, _digest(run, source, grades), trust.RunReliability)
 
 
 def _reliability(workspace: "Workspace", run: Run, source: Source, grades: str) -> "RunReliability | None":
@@ -114,5 +118,5 @@ def _reliability(workspace: "Workspace", run: Run, source: Source, grades: str) 
             cases.append(trust.Graded(case.well, assessment.features[source], labelled))
     if study := trust.measure(cases, source, run.scale):
         with workspace._lease.write(incidental=True) as db:
-            store.analyses.write_reliability(db, run.id, source, grades, physics.VERSION, study)
+            store.analyses.write_reliability(db, run.id, source, grades, _digest(run, source, grades), study)
     return study

@@ -19,8 +19,7 @@ if TYPE_CHECKING:
 @contextmanager
 def one_state(workspace: "Workspace", case: str) -> Iterator[None]:
     """Let the block read a case as it is at one moment, whatever other people store meanwhile."""
-    if workspace._lease.answers is None:  # no snapshot has begun, and one could not store the assessment
-        store_assessments(workspace, [case])
+    store_assessments(workspace, [case])  # first, since a snapshot cannot store
     with workspace._lease.snapshot():
         yield
 

@@ -11,7 +11,6 @@ from cemcore.domain.errors import InputError
 from cemcore.domain.scales import FIVE, Scale
 from cemcore.learning.review.errors import UNEXPLAINED
 from cemcore.workspace.base import clean_name
-from cemcore.workspace.cache import once_a_snapshot
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -27,14 +26,12 @@ def scale_named(workspace: "Workspace", name: str) -> Scale | None:
     return next((scale for scale in workspace.scales().values() if _key(scale.name) == _key(name)), None)
 
 
-@once_a_snapshot
 def scales(self: "Workspace") -> dict[str, Scale]:
     """Return every scale, by name."""
     with self._lease.read() as db:
         return store.vocabulary.scales(db)
 
 
-@once_a_snapshot
 def scale(self: "Workspace", name: str | None = None) -> Scale:
     """Return one scale.
 
@@ -48,7 +45,6 @@ def scale(self: "Workspace", name: str | None = None) -> Scale:
         raise InputError(f"There is no scale {name!r}. The scales are: {', '.join(self.scales())}.")
 
 
-@once_a_snapshot
 def scales_in_use(self: "Workspace") -> list[str]:
     """Return the names of the scales that have labels: the team's, and then in the order of first use."""
     with self._lease.read() as db:

@@ -9,22 +9,17 @@ from cemcore.domain.cases import CaseSummary
 from cemcore.domain.checks import check_settings
 from cemcore.domain.context import OF_THE_PASS, ContextChange, Item, WellContext, import_change, tidy_name
 from cemcore.domain.errors import InputError
-from cemcore.domain.formation_zones import FormationZone, with_formation_zones
-from cemcore.domain.intervals import Interval
-from cemcore.domain.settings import Section
-from cemcore.domain.strings import Cased, cased_stretches
-from cemcore.domain.zones import MOST_ZONES, Zone
+from cemcore.domain.formation_zones import FormationZone
+from cemcore.domain.zones import MOST_ZONES
 from cemcore.readers.tables import context as context_files
 from cemcore.readers.tables.context import ContextTable
 from cemcore.workspace.base import AnyPath
-from cemcore.workspace.cache import once_a_snapshot
 from cemcore.workspace.catalogue import all_summaries
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
 
 
-@once_a_snapshot
 def context(self: "Workspace", case: str) -> WellContext:
     """Return the context of a case's well, with the borehole fluid and the pressure of that case.
 
@@ -212,7 +207,6 @@ def _with_changes(workspace: "Workspace", table: ContextTable) -> ContextTable:
     return replace(table, changes=changes)
 
 
-@once_a_snapshot
 def formation_zones(self: "Workspace") -> list[FormationZone]:
     """Return the zones that are named by formation. Each is judged in every well that has that formation's top."""
     with self._lease.read() as db:
@@ -245,17 +239,3 @@ def wells_without(workspace: "Workspace", zones: Sequence[FormationZone]) -> dic
         zone.formation: [well for well, context in wells.items() if context.top_of(zone.formation) is None]
         for zone in zones
     }
-
-
-def judged_zones(workspace: "Workspace", case: CaseSummary, known: WellContext) -> list[Zone]:
-    """Return a case's own zones together with those of its formations."""
-    own, named = workspace.zones(case.name), workspace.formation_zones()
-    return with_formation_zones(own, named, known, case.bottom_m) if named else own
-
-
-def cased(workspace: "Workspace", case: CaseSummary, known: WellContext, suggested: Sequence[Section]) -> list[Cased]:
-    """Return the strings as they were when a case was logged. A liner that its log suggests counts as stated."""
-    if not known.all("casing"):
-        return []
-    settings = [*workspace.header(case.name).settings, *(each.setting() for each in suggested)]
-    return cased_stretches(known, Interval(case.top_m, case.extent.bottom_m), settings)

@@ -11,13 +11,11 @@ from cemcore.domain.zones import MOST_ZONES, Rule, Zone, ZoneChange, import_chan
 from cemcore.readers.tables import zones as zone_files
 from cemcore.readers.tables.zones import ZoneTable
 from cemcore.workspace.base import AnyPath, clean_name
-from cemcore.workspace.cache import once_a_snapshot
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
 
 
-@once_a_snapshot
 def zones(self: "Workspace", case: str) -> list[Zone]:
     """Return the zones of a case, from the top down. They may overlap.
 
@@ -130,7 +128,6 @@ def _with_changes(workspace: "Workspace", table: ZoneTable) -> ZoneTable:
     return replace(table, changes=changes)
 
 
-@once_a_snapshot
 def rule(self: "Workspace") -> Rule:
     """Return the workspace's isolation rule, by which every zone with no rule of its own is judged."""
     with self._lease.read() as db:

@@ -6,13 +6,15 @@ from dataclasses import fields, replace
 import polars as pl
 import pytest
 
-from cemcore import InputError, Workspace, store
+from cemcore import InputError, Workspace, detectors, store
+from cemcore.detectors import collar
+from cemcore.domain import digests
+from cemcore.domain.causes import Detection
 from cemcore.domain.context import Item
 from cemcore.domain.labels import Label
 from cemcore.domain.settings import Setting
 from cemcore.domain.zones import Rule, Zone
 from cemcore.learning import physics
-from cemcore.store import diagnoses
 from cemcore.workspace import assessing
 from cemcore.workspace.field import stored_field
 from tests.openhole import case_of, rock
@@ -112,7 +114,7 @@ def test_a_stored_diagnosis_is_never_stale_and_only_what_changed_is_made_again(f
 
 def test_other_code_makes_every_diagnosis_again(field, monkeypatch):
     field.diagnose_all()
-    monkeypatch.setattr(diagnoses, "_code_digest", lambda: "an upgrade")
+    monkeypatch.setattr(digests, "_code", lambda: "an upgrade")
     assert waiting(field) == "AB"
 
 
@@ -168,18 +170,17 @@ def test_names_stay_text_in_the_spreadsheet_and_in_the_folder(workspace, tmp_pat
     assert [written[name].name for name in names[:3]] == ["up.html", "15_9_F-1.html", "15_9_f-1 (2).html"]
 
 
-def test_an_answer_is_remembered_no_longer_than_its_snapshot(field):
-    with field._lease.snapshot():
-        assert field.summary("A") is field.summary("A")
-    with field._lease.write():
-        assert field.summary("A").depth_unit == "m"
-        field.update_case("A", depth_unit="ft")
-        assert field.summary("A").depth_unit == "ft"
-    with field._lease.snapshot():
-        assert field.summary("A").depth_unit == "ft"
+def test_a_detector_that_is_added_to_the_table_makes_stored_assessments_stale(field, monkeypatch):
+    before = field.detections("A")
+    collars = next(each for each in detectors.DETECTORS if each.detect is collar.detect)
+    marked = Detection(1050, 1051, "collar", 1.0, "Marked by the new detector")
+    added = replace(collars, detect=lambda logs: replace(collar.detect(logs), detections=[marked]))
+    monkeypatch.setattr(detectors, "DETECTORS", (*detectors.DETECTORS, added))
+    assert marked not in before
+    assert marked in field.detections("A")
 
 
-def test_reading_ahead_gives_each_case_its_own_evidence_with_no_query_by_name(field, monkeypatch):
+def test_a_batch_gives_each_case_its_own_evidence_with_no_query_by_name(field, monkeypatch):
     field.add_labels("A", [Label(1060, 1070, "sonic", 1)], "good_bad")
     field.add_labels("B", [Label(1050, 1055, "sonic", 2)])
     field.add_tag("B", 1070, 1090, "channel")

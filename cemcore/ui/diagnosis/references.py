@@ -66,7 +66,7 @@ def panel(workspace: Workspace, stored: Diagnosis, shown: Diagnosis, trial: Tria
     """Draw the histogram and the boxes of one section, and the buttons that store a trial or take it back."""
     with st.container():  # the histogram keeps its place when the choice of sections appears
         case, section = stored.case, _choose_section(stored, trial)
-    readings = bond_readings(workspace, case.name).within(section)
+    readings = bond_readings(workspace, case).within(section)
     if len(readings.depth_m) < 2:
         st.info("The sonic log has no readings at these depths, so it has no references to set.")
         _buttons(workspace, stored, trial, [])
