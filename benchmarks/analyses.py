@@ -1,4 +1,4 @@
-"""How well the analyses do on real logs: `python benchmarks/analyses.py outliers|anomalies|reliability|pdda`.
+"""How well the analyses do on real logs: `python benchmarks/analyses.py PART`. `--help` lists the parts.
 
 The methods were developed on other wells and seeds than those reported here; `--development` shows those instead.
 """
@@ -15,10 +15,10 @@ from scipy.signal import lfilter
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from cemcore import Workspace
-from cemcore.analysis.anomalies import LEVEL, AnomalySettings, find_anomalies
+from cemcore.analysis.anomalies import SIGNIFICANCE_LEVEL, AnomalySettings, Records, find_anomalies
 from cemcore.analysis.anomalies.anomaly_types import POISSON, poissons_ratio
 from cemcore.analysis.anomalies.one_class import CLASSIFIERS
-from cemcore.analysis.curves import Curves, usual_curves
+from cemcore.analysis.curves import Curves, usual_curves, within
 from cemcore.analysis.fitting import FitSettings
 from cemcore.analysis.outliers import DETECTORS, OutlierSettings, find_outliers
 from cemcore.analysis.reliability import BOOK_CORRELATION
@@ -31,6 +31,8 @@ LOGS = Path(__file__).parents[2] / "shared" / "logs" / "openhole"
 WELLS = {True: ("31_2-7.las", "31_2-9.las"), False: ("31_2-10.las", "32_2-1.las", "15_9-19.csv")}
 FIRST_SEED = {True: 0, False: 1000}
 BLOCK_M = 10
+BEDS, BED_M, PLANTINGS = 4, 15, 5
+GAS_LIKE = {"GR": 1, "RHOB": 0.88, "NPHI": 0.5, "DTC": 1.2, "RDEP": 5}  # the factor on each curve in a planted bed
 
 
 def load(workspace, file):
@@ -103,9 +105,9 @@ def anomalies(workspace, development):
     print("With nothing trusted, at 5%: the share flagged, and the curve if the reference does not represent the log")
     for curves in (usual(workspace, file) for file in WELLS[development]):
         found = find_anomalies(curves, AnomalySettings())
-        print(f"{curves.case:36}{found.flagged_share('distance'):6.1%}", found.unrepresented or "")
+        print(f"{curves.case:36}{found.flagged_share(found.settings.classifier):6.1%}", found.unrepresented or "")
 
-    print(f"Share of {len(seeds)} trials in which the gas-sand test says gas, at a level of {LEVEL:.0%}")
+    print(f"Share of {len(seeds)} trials in which the gas-sand test says gas, at a level of {SIGNIFICANCE_LEVEL:.0%}")
     trials = {
         "Simulated, no anomaly": ((each, upper_half(each)) for each in map(simulated, seeds)),
         "Simulated, a hot bed with no gas": ((c, upper_half(c)) for c in (simulated(seed, gamma=4) for seed in seeds)),
@@ -121,6 +123,31 @@ def anomalies(workspace, development):
         print(f"{title:46}", *(f"{share:12.1%}" for share in np.mean(said, axis=0)))
 
 
+def planted_beds(workspace, development):
+    """Each well in turn gets gas-like beds at random depths, and is searched with the other wells as its reference."""
+    print(f"Beds found, and the share of the other rows that is flagged: {', '.join(CLASSIFIERS)}")
+    files = ("31_2-9.las", "31_2-7.las", "31_2-10.las")
+    wells = [Curves.of(case, workspace.curves(case, list(GAS_LIKE))) for case in (load(workspace, f) for f in files)]
+    for curves in wells:
+        others = [Records.of(each, None) for each in wells if each is not curves]
+        beds, flagged = np.zeros((2, len(CLASSIFIERS)))
+        for seed in range(FIRST_SEED[development], FIRST_SEED[development] + PLANTINGS):
+            logged_m = curves.depth_m[np.isfinite(curves.values).all(axis=1)]
+            tops_m = np.random.default_rng(seed).choice(np.arange(logged_m[0], logged_m[-1] - BED_M, 100), BEDS, False)
+            planted, values = [Interval(top_m, top_m + BED_M) for top_m in tops_m], curves.values.copy()
+            values[within(curves.depth_m, planted)] *= list(GAS_LIKE.values())
+            found = find_anomalies(replace(curves, values=values), AnomalySettings(), wells=others)
+            depth_m = found.rows["depth_m"].to_numpy()
+            for place, name in enumerate(CLASSIFIERS):
+                above = found.rows[name].to_numpy() > found.cutoffs[name]
+                beds[place] += sum(above[within(depth_m, [bed])].mean() > 0.5 for bed in planted)
+                flagged[place] += above[~within(depth_m, planted)].mean() / PLANTINGS
+        print(
+            f"{curves.case:12}",
+            *(f"{n:3.0f} of {BEDS * PLANTINGS}, {s:5.1%}" for n, s in zip(beds, flagged, strict=True)),
+        )
+
+
 def with_ratio_moved(curves, seed):
     """The ratio comes from the channels and the flags from the values, so this parts the two and keeps both real."""
     by = np.random.default_rng(seed).integers(400, len(curves.depth_m) - 400)
@@ -132,7 +159,7 @@ def says_gas(curves, trusted, classifier):
     moved = {of_kind["slowness"].name: 1, of_kind["density"].name: -1, POISSON: -1}
     settings = AnomalySettings(trusted, false_rate=0.2, classifier=classifier)
     found = find_anomalies(curves, settings, (), moved, poissons_ratio(of_kind["slowness"], of_kind["shear"]))
-    return found.type_test.p_value < LEVEL
+    return found.type_test.p_value < SIGNIFICANCE_LEVEL
 
 
 def print_candidates(title, reliability):
@@ -185,7 +212,7 @@ def pdda(workspace, development):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (outliers, anomalies, reliability, pdda)}
+    parts = {part.__name__: part for part in (outliers, anomalies, planted_beds, reliability, pdda)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--development", action="store_true")

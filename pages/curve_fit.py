@@ -19,8 +19,11 @@ with page.controls:
     case = choose_case(workspace, cases, clears=["curve"])
 fit = workspace.curve_fit(case.name)
 last = last_settings(workspace, case.name, "fit", FitSettings)
-forms.fit_form(workspace, case, last, page.controls)
-if last and not fit:
+asked = forms.fit_form(workspace, case, last, page.controls)
+if fit and not (asked and asked.asks_the_same(fit.settings)):
+    fit = None
+    st.info("These are not the choices of the last fit. Press **Fit** to score them.", icon=":material/info:")
+elif last and not fit:
     st.info(
         "The curves or their bad data have changed since the last fit. Press **Fit** again.", icon=":material/info:"
     )

@@ -122,7 +122,7 @@ def outliers(case: str, curves: tuple[str, ...], limits: tuple[str, ...], as_jso
 @click.option("--examine", metavar="TOP:BOTTOM", help="Look only here. Default: everywhere else.")
 @curves_option
 @click.option("--false-rate", type=float, help="The share of regular rows that may be flagged. Default: 0.05.")
-@click.option("--classifier", help="distance (the default), sparsity, divergence or aggregated.")
+@click.option("--classifier", help="sparsity (the default), distance, divergence or aggregated.")
 @click.option("--type", "sought", help="gas_sand, fast_formation, eccentering or channel. Default: one that fits.")
 @click.option("--higher", multiple=True, metavar="A,B", help="Curves that the anomaly raises, for divergence.")
 @click.option("--lower", multiple=True, metavar="A,B", help="Curves that it lowers.")
@@ -159,7 +159,7 @@ def anomalies(
         return
     trusts, skipped = (
         [format_range(each.top_m, each.bottom_m, unit) for each in ranges]
-        for ranges in (found.settings.trusted, found.unexamined)
+        for ranges in (found.typical or found.settings.trusted, found.unexamined)
     )
     click.echo(f"Trusted: {', '.join([*trusts, *found.settings.wells])}")
     if skipped:
@@ -285,7 +285,8 @@ def fit(
                 "held_out": scores,
                 "descent": asdict(found.descent),
                 "reliability": found.reliability and [asdict(each) for each in found.reliability.candidates],
-                "synthesised": made and {"curve": made.curve, "warning": made.warning, "rows": made.table.to_dicts()},
+                "synthesised": made
+                and {"curve": made.curve, "unit": made.unit, "warning": made.warning, "rows": made.table.to_dicts()},
             }
         )
         return

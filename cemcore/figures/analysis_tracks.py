@@ -19,7 +19,9 @@ VERDICTS = {
     "confirmed": Swatch("Outlier", "Confirmed", "#882255"),
     "rejected": Swatch("Outlier", "Rejected", "#b4b9c0"),
 }
-TRUSTED, DEPARTS = Swatch("Anomaly", "Trusted", "#7fbf7b"), Swatch("Anomaly", "Departs from it", ORANGE)
+TRUSTED = Swatch("Anomaly", "Trusted", "#7fbf7b")
+TYPICAL = Swatch("Anomaly", "Typical, chosen for you", "#c5dfc3")
+DEPARTS = Swatch("Anomaly", "Departs from it", ORANGE)
 UNEXAMINED = Swatch("Anomaly", "Too few curves to examine", "#b4b9c0")
 _CHECK_COLOURS = ("#999999", "#332288", "#ddcc77", ORANGE, "#117733", "#aa4499", "#88ccee", "#882255")
 PROBLEMS = {

@@ -9,7 +9,7 @@ import polars as pl
 
 from cemcore import store
 from cemcore.analysis import fitting
-from cemcore.analysis.curves import Curves, resolve
+from cemcore.analysis.curves import Curves, resolve, within
 from cemcore.analysis.fitting import Fit, FitSettings, Table
 from cemcore.analysis.fitting.synthesis import Synthesis, in_unit_of_case
 from cemcore.domain.cases import SYNTHESISED, CaseSummary, Channel
@@ -50,7 +50,7 @@ def synthesise(self: "Workspace", case: str, fit: Fit, apply_to: str | None = No
     """Add the curve that a fit predicts to a case, as `<target> (synthesised)`.
 
     It replaces an earlier synthesised curve of that name, and never a measured one. It is in the unit in which the
-    case has such curves. A fit that is out of date is refused.
+    case has such curves, and is null where the case is tagged as bad data. A fit that is out of date is refused.
 
     Args:
         case: The name of the case that was fitted.
@@ -64,10 +64,14 @@ def synthesise(self: "Workspace", case: str, fit: Fit, apply_to: str | None = No
         raise InputError(f"The curves of {source.name} or its bad data have changed since this fit. Fit it again.")
     target, *inputs = self.curves(case, [settings.target, *settings.inputs])
     names, theirs = matching_curves(self, into, inputs)
-    new = Table.of(Curves.of(into.name, theirs), settings.logged)
+    curves = Curves.of(into.name, theirs)
+    is_bad = within(curves.depth_m, tagged_intervals(self, into.name, "bad_data"))
+    new = Table.of(replace(curves, values=np.where(is_bad[:, None], np.nan, curves.values)), settings.logged)
     made = fitting.synthesis.synthesise(fit, training, new, source.name, names)
     curve = in_unit_of_case(Channel(made.curve, target.unit, new.depth_m, made.rows["value"].to_numpy()), into)
-    made = replace(made, rows=made.rows.with_columns(pl.Series("value", curve.values, nan_to_null=True)))
+    made = replace(
+        made, unit=curve.unit, rows=made.rows.with_columns(pl.Series("value", curve.values, nan_to_null=True))
+    )
     axis = next(name for name, each in zip(names, theirs, strict=True) if each.depth_m is new.depth_m)
     with self._lease.write() as db:
         if self.summary(into.name) != into:
@@ -96,7 +100,9 @@ def synthesis(self: "Workspace", case: str, curve: str) -> Synthesis | None:
         channels = store.cases.read_case(db, case, [curve]).channels
     if not made or [len(each.depth_m) for each in channels] != [made.rows.height]:
         return None
-    return replace(made, rows=made.rows.with_columns(depth_m=channels[0].depth_m))  # it may have been shifted since
+    # The curve may have been shifted since it was made, and more depths may have been tagged.
+    made = replace(made, unit=channels[0].unit, rows=made.rows.with_columns(depth_m=channels[0].depth_m))
+    return made.without(tagged_intervals(self, case, "bad_data"))
 
 
 def remove_synthesised(self: "Workspace", case: str, curve: str) -> None:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from cemcore import InputError
-from cemcore.analysis.anomalies import AnomalySettings, find_anomalies
+from cemcore.analysis.anomalies import AnomalySettings, Records, find_anomalies
 from cemcore.analysis.anomalies.anomaly_types import POISSON, TYPES, poissons_ratio
 from cemcore.analysis.anomalies.one_class import CLASSIFIERS, classify
 from cemcore.domain.intervals import Interval
@@ -81,7 +81,25 @@ def test_with_nothing_trusted_every_formation_is_sampled_and_an_odd_bed_is_not()
     assert found.departures[0].overlap_m(bed) > 0.95 * bed.length_m
     assert found.scores.filter(~found.scores["depth_m"].is_between(bed.top_m, bed.bottom_m))["flagged"].mean() < 0.08
     assert "Chance alone" in found.headline
-    assert "typical fifth" in found.notes[0]
+    assert "typical fifth" in found.headline
+    assert found.typical
+    assert not found.settings.trusted
+
+
+def test_a_bed_between_the_rocks_of_the_reference_wells_is_found_by_default():
+    def two_rocks(seed):
+        values = rock(seed=seed)
+        values["GR"][:400] += 80
+        values["RHOB"][:400] += 0.4
+        return values
+
+    values = two_rocks(0)
+    values["GR"][600:700] += 40
+    values["RHOB"][600:700] += 0.2
+    wells = [Records.of(curves_of(two_rocks(seed)), None) for seed in (1, 2)]
+    found = find_anomalies(curves_of(values), AnomalySettings(wells=["North", "South"]), wells=wells)
+    assert sum(each.overlap_m(BED) for each in found.departures) > 0.6 * BED.length_m
+    assert "depart from North and South" in found.headline
 
 
 def test_a_reference_of_other_rock_is_said_not_to_represent_the_log():

@@ -25,6 +25,16 @@ def test_one_click_fits_and_another_synthesises(workspace, open_page):
     assert [axis["name"] for axis in axes] == ["DTS", "Predicted"]
 
 
+def test_a_score_is_not_shown_under_a_form_that_asks_for_another_fit(workspace, open_page):
+    workspace.add_case(case_of(rock()))
+    workspace.fit_curve("Well", FitSettings("DTC", ["NPHI", "GR"], model="linear"))
+    app = open_page("curve_fit")
+    assert "predicts DTC" in words(app)
+    app.multiselect[0 if app.multiselect[0].label == "From" else 1].unselect("NPHI").run()
+    assert "predicts DTC" not in words(app)
+    assert "not the choices of the last fit" in words(app)
+
+
 def test_the_steps_are_shown_and_divergence_is_explained(workspace, open_page):
     workspace.add_case(case_of({"*x*": [2, 3, 4], "y": [11, 14, 17]}))
     workspace.fit_curve("Well", FitSettings("y", ["*x*"], rate=0.01))

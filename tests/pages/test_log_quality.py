@@ -62,6 +62,7 @@ def test_anomalies_ask_for_a_trusted_range_and_then_show_their_roc(wells, open_p
     press(app, "Or use a typical fifth")
     assert "Chance alone would give 5%" in words(app)
     assert viewer(app)["scene"]["tool"]["items"][0]["title"] == "GR is high"
+    assert not wells.anomalies("Well").settings.trusted
 
     wells.add_tag("Well", 1012.5, 1016.5, "unknown")
     wells.find_anomalies("Well", AnomalySettings([Interval(1050, 1150)]))

@@ -36,6 +36,15 @@ def test_a_curved_relation_is_synthesised_in_another_well(wells):
     assert wells.curve_fit("Well").scores == fit.scores
 
 
+def test_a_synthesised_curve_has_its_unit_and_is_null_where_its_inputs_are_bad(wells):
+    wells.confirm_outlier("Other", 1050, 1060)
+    made = wells.synthesise("Well", wells.fit_curve("Well", LINE), "Other")
+    assert np.flatnonzero(np.isnan(wells.curves("Other", [MADE])[0].values)).tolist() == list(range(200, 240))
+    assert set(made.table["unit"]) == {"us/ft"}
+    wells.confirm_outlier("Other", 1100, 1105)
+    assert wells.synthesis("Other", MADE).table[MADE].null_count() == 60
+
+
 def test_a_measured_curve_is_never_touched(wells):
     fit = wells.fit_curve("Well", LINE)
     for _ in range(2):

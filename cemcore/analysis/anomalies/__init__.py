@@ -35,7 +35,7 @@ class AnomalySettings:
     trusted: Sequence[Interval] = ()
     curves: Sequence[str] = ()
     false_rate: float = 0.05
-    classifier: str = "distance"
+    classifier: str = "sparsity"  # a reference of several rocks has no one centre from which to take a distance
     sought: str | None = None
     signs: Mapping[str, int] = field(default_factory=dict)
     examined: Interval | None = None
@@ -77,6 +77,13 @@ class Anomalies:
     rows: pl.DataFrame
     unexamined: list[Interval] = field(default_factory=list)
     unrepresented: str | None = None
+    typical: list[Interval] = field(default_factory=list)  # the fifth of the log that stood in, if nothing was trusted
+
+    @property
+    def reference(self) -> str:
+        """Name what the log was set against."""
+        own = ["the ranges marked as trusted"] if self.settings.trusted else []
+        return "a typical fifth of the log" if self.typical else " and ".join([*own, *self.settings.wells])
 
     @property
     def scores(self) -> pl.DataFrame:
@@ -99,7 +106,7 @@ class Anomalies:
         else:
             chance = f"Chance alone would give {100 * rate:g}%."
         skipped = " Some depths lack the curves to be examined." if self.unexamined else ""
-        return f"{share:.1%} of the examined rows depart from the trusted ones. {chance}{skipped}"
+        return f"{share:.1%} of the examined rows depart from {self.reference}. {chance}{skipped}"
 
     @property
     def type_sentence(self) -> str:
@@ -159,11 +166,12 @@ def find_anomalies(
     values = Scaling.of(values)(values).clip(-FARTHEST_SCALED, FARTHEST_SCALED)
 
     usable = np.isfinite(values).any(axis=1) & ~tagged
+    typical: list[Interval] = []
     if not settings.trusted and not wells:
         _require(usable.sum(), "that are untagged", curves.case)
-        settings = replace(settings, trusted=typical_ranges(depth_m[usable], values[usable]))
+        typical = typical_ranges(depth_m[usable], values[usable])
         notes.append("Nothing was marked as trusted, so a typical fifth, from all over the log, stands in. Check it.")
-    trusted = usable & (~own | within(depth_m, settings.trusted))
+    trusted = usable & (~own | within(depth_m, typical or settings.trusted))
     _require(trusted.sum(), "that are trusted and untagged", curves.case)
     shared = np.isfinite(values[trusted]).sum(axis=0) >= LEAST_RECORDS
     names = [name for name, kept in zip(curves.names, shared, strict=True) if kept]
@@ -204,6 +212,7 @@ def find_anomalies(
         rows,
         unexamined=marked_spans(curves.depth_m, (examined & ~used)[own]),
         unrepresented=None if odd is None else names[odd],
+        typical=typical,
     )
 
 

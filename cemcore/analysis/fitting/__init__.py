@@ -59,6 +59,13 @@ class FitSettings:
         if not 1 <= self.steps <= MOST_STEPS:
             raise InputError(f"The number of steps must be from 1 to {MOST_STEPS:,}, not {self.steps:,}.")
 
+    def asks_the_same(self, other: "FitSettings") -> bool:
+        """Compare two settings, whatever the order of their curves."""
+        first, second = (
+            replace(each, inputs=sorted(each.inputs), logged=sorted(each.logged)) for each in (self, other)
+        )
+        return first == second
+
 
 @dataclass(frozen=True)
 class Score:

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from cemcore.analysis.curves import complete_rows, measured
+from cemcore.analysis.curves import complete_rows, measured, within
 from cemcore.analysis.fitting import FITTED_ROWS, Fit, Table, in_own_unit, predict
 from cemcore.analysis.reliability import UNLIKE, level_name
 from cemcore.domain.cases import SYNTHESISED, CaseSummary, Channel
 from cemcore.domain.errors import InputError
+from cemcore.domain.intervals import Interval
 from cemcore.domain.kinds import factor, kind_of, of_kind
 from cemcore.domain.units import is_stated
 from cemcore.readers.names import key
@@ -26,10 +27,18 @@ class Synthesis:
     inputs: list[str]
     warning: str
     rows: pl.DataFrame
+    unit: str = ""
 
     @property
     def table(self) -> pl.DataFrame:
-        return self.rows.select("depth_m", pl.col("value").alias(self.curve), reliability=level_name())
+        return self.rows.select(
+            "depth_m", pl.col("value").alias(self.curve), unit=pl.lit(self.unit), reliability=level_name()
+        )
+
+    def without(self, bad: Sequence[Interval]) -> "Synthesis":
+        """Blank the depths at which the inputs are bad data."""
+        is_sound = pl.Series(~within(self.rows["depth_m"].to_numpy(), bad))
+        return replace(self, rows=self.rows.with_columns(pl.when(is_sound).then(pl.col("value", "level"))))
 
 
 def counterparts(inputs: Sequence[Channel], offered: Sequence[str], case: CaseSummary) -> list[str]:

@@ -7,3 +7,7 @@ ALTER TABLE feature_sets DROP COLUMN version;
 ALTER TABLE feature_sets ADD COLUMN digest TEXT DEFAULT '';
 ALTER TABLE reliability DROP COLUMN version;
 ALTER TABLE reliability ADD COLUMN digest TEXT DEFAULT '';
+
+-- The typical fifth that stood in for an anomaly search's reference was stored as if somebody had marked it.
+UPDATE analyses SET facts = regexp_replace(facts, '"trusted":\[[^\]]*\]', '"trusted":[]')
+WHERE kind = 'anomalies' AND contains(facts, 'so a typical fifth');

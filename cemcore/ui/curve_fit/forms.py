@@ -1,10 +1,12 @@
 """Choosing what to fit, and where to synthesise it."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
-from cemcore import Workspace
+from cemcore import InputError, Workspace
 from cemcore.analysis.curves import MOST_CURVES
 from cemcore.analysis.fitting import MODELS, Fit, FitSettings, usual_fit
 from cemcore.analysis.fitting.descent import MOST_STEPS
@@ -17,8 +19,13 @@ from cemcore.ui.shared.text import plain
 from cemcore.ui.streamlit_internals import Container
 
 
-def fit_form(workspace: Workspace, case: CaseSummary, fitted: FitSettings | None, controls: Container) -> None:
-    """Draw the form for a curve fit, filled in from the last fit or else with the usual curves."""
+def fit_form(
+    workspace: Workspace, case: CaseSummary, fitted: FitSettings | None, controls: Container
+) -> FitSettings | None:
+    """Draw the form for a curve fit, filled in from the last fit or else with the usual curves.
+
+    Return what the form now asks for, or None while that is no fit.
+    """
     names = workspace.curve_names(case.name)
     if len(names) < 2:
         st.info(f"{plain(case.name)} has too few curves to predict one from another. Choose another case.")
@@ -38,31 +45,38 @@ def fit_form(workspace: Workspace, case: CaseSummary, fitted: FitSettings | None
         inputs = st.multiselect("From", others, first, max_selections=MOST_CURVES, key=f"from {key} {target}", **hidden)
         pressed = st.button("Fit", type="primary")
 
-    chosen = [target, *inputs]
     # Curves of the last fit keep their transform. A new one is taken as a logarithm if its kind spans decades.
     seen = (last.target, *last.inputs) if fitted else ()
     usual = [each.name for each in case.channels if is_logarithmic(each) and each.name not in seen]
-    wells = {None: "Blocks of depth"} | {each.name: each.name for each in workspace.cases() if each.well != case.well}
-    models = {None: "The best on held-out data"} | MODELS
     with controls, st.popover("Settings", icon=":material/settings:"):
-        logged = st.multiselect("Take the logarithm of", chosen, [n for n in chosen if n in (*last.logged, *usual)])
-        model = st.selectbox("Model", list(models), list(models).index(last.model), models.__getitem__)
-        index = list(wells).index(last.held_out if last.held_out in wells else None)
-        held_out = st.selectbox("Compare the models on", list(wells), index, wells.__getitem__)
-        left, right = st.columns(2)
-        about = (
-            "Of gradient descent, on the curves as they are. Left empty, the curves are scaled and the rate is safe."
-        )
-        rate = left.number_input("Learning rate", 0.0, None, last.rate, 0.01, "%g", help=about, placeholder="Automatic")
-        steps = right.number_input("Steps", 1, MOST_STEPS, last.steps, 1000)
+        options = _options(workspace, case, [target, *inputs], replace(last, logged=[*last.logged, *usual]))
 
-    def work() -> None:
-        workspace.fit_curve(case.name, FitSettings(target, inputs, logged, model, held_out, rate, steps))
+    def asked() -> FitSettings:
+        return FitSettings(target, inputs, **options)
 
-    if pressed and attempt("Fitting and comparing the models", work):
+    if pressed and attempt("Fitting and comparing the models", lambda: workspace.fit_curve(case.name, asked())):
         if st.query_params.get("part") == "synthesised":
             set_link(part=None)
         st.rerun()
+    try:
+        return asked()
+    except InputError:
+        return None
+
+
+def _options(workspace: Workspace, case: CaseSummary, chosen: Sequence[str], last: FitSettings) -> dict[str, Any]:
+    """Draw the boxes for all the settings but the curves, and return what they hold."""
+    wells = {None: "Blocks of depth"} | {each.name: each.name for each in workspace.cases() if each.well != case.well}
+    models = {None: "The best on held-out data"} | MODELS
+    logged = st.multiselect("Take the logarithm of", chosen, [name for name in chosen if name in last.logged])
+    model = st.selectbox("Model", list(models), list(models).index(last.model), models.__getitem__)
+    index = list(wells).index(last.held_out if last.held_out in wells else None)
+    held_out = st.selectbox("Compare the models on", list(wells), index, wells.__getitem__)
+    left, right = st.columns(2)
+    about = "Of gradient descent, on the curves as they are. Left empty, the curves are scaled and the rate is safe."
+    rate = left.number_input("Learning rate", 0.0, None, last.rate, 0.01, "%g", help=about, placeholder="Automatic")
+    steps = right.number_input("Steps", 1, MOST_STEPS, last.steps, 1000)
+    return {"logged": logged, "model": model, "held_out": held_out, "rate": rate, "steps": steps}
 
 
 def synthesis_menu(workspace: Workspace, case: CaseSummary, fit: Fit) -> str | None:

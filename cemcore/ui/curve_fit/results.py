@@ -146,6 +146,8 @@ def synthesised(workspace: Workspace, case: CaseSummary, names: Sequence[str], r
         above_viewer.warning(plain(made.warning), icon=":material/warning:")
     measured = [each.name for each in case.channels if each.name == name.removesuffix(SYNTHESISED) and each.width == 1]
     pair = workspace.curves(case.name, [*measured, name])
+    if made:
+        pair[-1] = replace(pair[-1], values=made.rows["value"].to_numpy())
     track = replace(curve_track(pair, is_logarithmic(pair[0])), width=2)
     _viewer(workspace, case, made.inputs if made else [], track, made.rows if made else None)
 

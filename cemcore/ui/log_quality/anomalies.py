@@ -16,7 +16,7 @@ from cemcore.analysis.curves import MOST_CURVES, usual_curves
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.intervals import Interval
 from cemcore.figures.analysis_charts import auc_chart, roc_chart
-from cemcore.figures.analysis_tracks import DEPARTS, TRUSTED, UNEXAMINED, marks_track, score_track
+from cemcore.figures.analysis_tracks import DEPARTS, TRUSTED, TYPICAL, UNEXAMINED, marks_track, score_track
 from cemcore.figures.band_tracks import tag_track
 from cemcore.ui.page import show_chart
 from cemcore.ui.shared.curve_view import MOST_LISTED, attempt, choose_part, curve_signals, notes_badge
@@ -125,11 +125,12 @@ def _scene(workspace: Workspace, case: CaseSummary, found: Anomalies | None, las
     settings, scores = found.settings, found.scores
     cause = causes.get(settings.cause or "") or causes["unknown"]
     known = Action("4", "Tag as a known anomaly", {"op": "tag", "cause": cause.name}, cause.colour, "Tags", wide=True)
+    marks += [(each, TYPICAL) for each in found.typical]
     marks += [*((each, UNEXAMINED) for each in found.unexamined), *((each, DEPARTS) for each in found.departures)]
     depth_m, score = scores["depth_m"].to_numpy(), scores["score"].to_numpy()
     tracks = [
         score_track(CLASSIFIERS[settings.classifier], depth_m, score, found.cutoffs[settings.classifier]),
-        marks_track("Anomalies", marks, [TRUSTED, DEPARTS, *([UNEXAMINED] if found.unexamined else [])]),
+        marks_track("Anomalies", marks, list(dict.fromkeys([*(swatch for _, swatch in marks), DEPARTS]))),
         tags,
     ]
     items = [item(each) for each in found.departures[:MOST_LISTED]]
