@@ -6,7 +6,8 @@ import polars as pl
 import streamlit as st
 
 from cemcore.domain.cases import SOURCES
-from cemcore.learning.review.errors import UNEXPLAINED
+from cemcore.learning.review.errors import HAS_CAUSE
+from cemcore.learning.study.metrics import labelled_sources
 from cemcore.ui.causes import parts
 from cemcore.ui.causes.learned import show_learned
 from cemcore.ui.causes.learned_detectors import show_detectors
@@ -22,26 +23,27 @@ with workspace.held():
     if not runs:
         step = ("cross_case", "Train a model") if cases else ("import_data", "Import a log")
         empty_state("Causes explain a model's errors, and nothing has been trained yet.", *step)
-    measured = {source for case in cases for source in case.sources}
     with page.controls:
         run = choose_run(runs)
-        source = choose_source([each for each in SOURCES if each in ("combined", *measured)])
+        labelled = labelled_sources(workspace.scores(run.id))
+        source = choose_source(labelled or SOURCES)
         minutes = partial(workspace.minutes, run.id)
         st.download_button("Minutes", minutes, "review-minutes.html", "text/html", icon=":material/download:")
     training_progress(workspace)
     stale_notice(workspace, run)
+    if not labelled:
+        empty_state("This run had no labels to find its errors by.", "label", "Label a case")
 
     causes, tags, explained = workspace.causes(), workspace.tags(), workspace.explained(run.id)
     untagged = workspace.errors(run=run.id).filter(
         pl.col("cause").is_null(), pl.col("case").is_in([case.name for case in cases]), source=source
     )
-    steps = dict(explained.filter(source=source).group_by("cause").agg(pl.col("steps").sum()).iter_rows())
-    total = sum(steps.values())
-    steps.pop(UNEXPLAINED, None)
+    by_cause = explained.filter(source=source).group_by("cause").agg(pl.col("steps").sum()).sort("cause")
+    total, steps = by_cause["steps"].sum(), dict(by_cause.filter(HAS_CAUSE).iter_rows())
 
     figures = st.columns(4)
     figures[0].metric("Error explained", f"{sum(steps.values()) / total:.0%}" if total else "no errors")
-    figures[1].metric("Main cause", plain(causes[max(steps, key=steps.__getitem__)].title) if steps else "none tagged")
+    figures[1].metric("Main cause", plain(causes[max(steps, key=steps.__getitem__)].title) if steps else "none found")
     figures[2].metric("Errors still to tag", untagged.height)
     figures[3].metric("Of those, bad called good", int(untagged["false_good"].sum()))
     if not tags:

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from cemcore.domain.cases import SOURCES
+from cemcore.learning.study.metrics import labelled_sources
 from cemcore.ui.cross_case import comparing, matrix
 from cemcore.ui.page import empty_state, start_page
 from cemcore.ui.shared import reliability
@@ -29,7 +30,9 @@ with workspace.held():
     with page.controls:
         run = choose_run(runs)
         everything = shown_scores(workspace, run.id)
-        source = choose_source([each for each in SOURCES if each in everything["source"]])
+        source = choose_source(
+            labelled_sources(everything) or [each for each in SOURCES if each in everything["source"]]
+        )
         untagged = switch("Leave out tags", "untagged", "Score only the depths that nobody has tagged with a cause.")
         train_menu(workspace)
     training_progress(workspace)

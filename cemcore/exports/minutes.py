@@ -12,7 +12,7 @@ from cemcore.domain.causes import Cause, Tag
 from cemcore.domain.runs import Run
 from cemcore.figures import review_tables as tables
 from cemcore.figures.learned import explain
-from cemcore.learning.review.errors import UNEXPLAINED
+from cemcore.learning.review.errors import HAS_CAUSE
 from cemcore.learning.review.learned import Learned
 
 LISTED_ERRORS = 25
@@ -34,7 +34,7 @@ def minutes_html(
     why_not_learned: str | None,
 ) -> str:
     untagged = errors.filter(pl.col("cause").is_null())
-    tagged_share = pl.col("steps").filter(pl.col("cause") != UNEXPLAINED).sum() / pl.col("steps").sum()
+    tagged_share = pl.col("steps").filter(HAS_CAUSE).sum() / pl.col("steps").sum()
     sections = {
         "Scores": tables.pooled_scores(scores, run.scale),
         "Share of the error by cause": tables.explained_table(explained, causes),

@@ -34,14 +34,7 @@ def field_strips(
     `datums_m` gives for each case, by its name, the measured depth of the formation top `datum`, which is drawn as 0.
     """
     zeros_m = [datums_m[each.case.name] if datums_m else 0.0 for each in diagnoses]
-    grades: dict[Swatch, list[_Bar]] = {swatch: [] for each in diagnoses for swatch in class_legend(each.scale)}
-    zones: dict[Swatch, list[_Bar]] = defaultdict(list)
-    for column, diagnosis in enumerate(diagnoses):
-        for swatch, depths in _stretches(diagnosis):
-            grades.setdefault(swatch, []).append(_Bar(column, depths, swatch.title))
-        for each in diagnosis.marked.values():
-            swatch = VERDICTS[diagnosis.opinion.verdict(each)]
-            zones[swatch].append(_Bar(column, each.zone, f"{each.zone.name}, {swatch.title.lower()}"))
+    grades, zones = _bars(diagnoses)
 
     def drawn(column: int, depth_m: float) -> float:
         return round((depth_m - zeros_m[column]) / METRES_PER[unit], 2)
@@ -69,21 +62,13 @@ def field_strips(
     verdicts = (VERDICTS[each] for each in ("meets_rule", "cannot_tell", "fails_rule"))
     traces = [trace(swatch, bars, _GRADES) for swatch, bars in grades.items() if bars]
     traces += [trace(swatch, zones[swatch], _ZONES) for swatch in verdicts if swatch in zones]
-    line: list[tuple[float | None, float | None]] = []
-    for column, diagnosis in enumerate(diagnoses):
-        if diagnosis.standing_top_m is not None:
-            y = drawn(column, diagnosis.standing_top_m)
-            line += [(column - 0.5, y), (column + 0.5, y), (None, None)]  # None breaks the line
     traces.append(
-        {
-            "type": "scatter",
-            "mode": "lines",
-            "name": "Top of cement",
-            "x": [x for x, _ in line],
-            "y": [y for _, y in line],
-            "line": {"color": MARK, "width": 2},
-            "hoverinfo": "skip",
-        }
+        _tops(
+            [
+                None if each.standing_top_m is None else drawn(at, each.standing_top_m)
+                for at, each in enumerate(diagnoses)
+            ]
+        )
     )
     title = f"Below the top of {literal(datum)} ({unit})" if datums_m else f"Measured depth ({unit})"
     edges = [drawn(column, m) for column, each in enumerate(diagnoses) for m in (each.case.top_m, each.case.bottom_m)]
@@ -110,6 +95,36 @@ def field_strips(
             "zerolinecolor": "grey",
         },
     )
+
+
+def _bars(diagnoses: Sequence[Diagnosis]) -> tuple[dict[Swatch, list[_Bar]], dict[Swatch, list[_Bar]]]:
+    """Return the bars of the grades and those of the zones, by their colour."""
+    grades: dict[Swatch, list[_Bar]] = {swatch: [] for each in diagnoses for swatch in class_legend(each.scale)}
+    zones: dict[Swatch, list[_Bar]] = defaultdict(list)
+    for column, diagnosis in enumerate(diagnoses):
+        for swatch, depths in _stretches(diagnosis):
+            grades.setdefault(swatch, []).append(_Bar(column, depths, swatch.title))
+        for each in diagnosis.marked.values():
+            swatch = VERDICTS[diagnosis.opinion.verdict(each)]
+            zones[swatch].append(_Bar(column, each.zone, f"{each.zone.name}, {swatch.title.lower()}"))
+    return grades, zones
+
+
+def _tops(depths: Sequence[float | None]) -> Spec:
+    """Rule a line across each column that has a top of cement."""
+    line: list[tuple[float | None, float | None]] = []
+    for column, y in enumerate(depths):
+        if y is not None:
+            line += [(column - 0.5, y), (column + 0.5, y), (None, None)]  # None breaks the line
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "name": "Top of cement",
+        "x": [x for x, _ in line],
+        "y": [y for _, y in line],
+        "line": {"color": MARK, "width": 2},
+        "hoverinfo": "skip",
+    }
 
 
 def _short(name: str) -> str:

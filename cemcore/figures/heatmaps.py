@@ -83,18 +83,11 @@ def error_heatmap(
         "unselected": {"textfont": {}, "marker": {"opacity": 1}},
     }
     heat = {**_heat(metric), "z": z, "xgap": 2, "ygap": 2}
-    diagonal = [(x, rows.index(f"on {test}")) for x, test in enumerate(tests) if f"on {test}" in rows]
-    shapes = [_box(x, y, "#868e96", "dot") for x, y in diagonal]
-    if chosen:
-        shapes.append(_box(*chosen, _CHOSEN, "solid", 4))
-    if 0 < (trained := sum(row not in SUMMARY_ROWS for row in rows)) < len(rows):
-        rule = {"type": "line", "x0": -0.5, "x1": len(tests) - 0.5, "y0": trained - 0.5, "y1": trained - 0.5}
-        shapes.insert(0, {**rule, "line": {"color": "#868e96", "width": 3}})
     return chart(
         [heat, points],
         110 + 36 * len(rows) if few else 60 + 31 * len(rows),
         showlegend=False,
-        shapes=shapes,
+        shapes=_marks(rows, tests, chosen),
         margin={"l": 10, "r": 10, "t": 4, "b": 10},
         xaxis=name_axis(
             list(tests),
@@ -104,6 +97,18 @@ def error_heatmap(
         ),
         yaxis=name_axis([row_title(row) for row in rows], title={"text": "Trained on"}, range=[len(rows) - 0.5, -0.5]),
     )
+
+
+def _marks(rows: Sequence[str], tests: Sequence[str], chosen: tuple[int, int] | None) -> list[Spec]:
+    """Rule off the summary rows, and frame the chosen cell and those that test a case on itself."""
+    diagonal = [(x, rows.index(f"on {test}")) for x, test in enumerate(tests) if f"on {test}" in rows]
+    shapes = [_box(x, y, "#868e96", "dot") for x, y in diagonal]
+    if chosen:
+        shapes.append(_box(*chosen, _CHOSEN, "solid", 4))
+    if 0 < (trained := sum(row not in SUMMARY_ROWS for row in rows)) < len(rows):
+        rule = {"type": "line", "x0": -0.5, "x1": len(tests) - 0.5, "y0": trained - 0.5, "y1": trained - 0.5}
+        shapes.insert(0, {**rule, "line": {"color": "#868e96", "width": 3}})
+    return shapes
 
 
 def field_heatmap(matrix: Floats, metric: str, block: int, chosen: tuple[int, int], height: int) -> Spec:

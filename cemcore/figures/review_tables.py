@@ -113,5 +113,6 @@ def changes_table(changes: pl.DataFrame) -> pl.DataFrame:
         SOURCE,
         pl.col("before").round(3).alias("err_normalized before"),
         pl.col("after").round(3).alias("err_normalized after"),
+        pl.when("beyond_chance").then(pl.lit("Beyond chance")).otherwise(pl.lit("Within chance")).alias("Change"),
         *(pl.col(name).alias(f"{name.title()} (m)") for name in ("relabelled", "regraded", "fixed", "broken")),
     )

@@ -1,5 +1,7 @@
+from cemcore.domain.labels import Label
 from tests.cases import sonic, sonic_case
 from tests.screens import charts, metrics, words
+from tests.synthetic import CURVES, Well
 
 
 def tag_the_worst_error(demo, note=""):
@@ -38,4 +40,13 @@ def test_with_no_run_or_no_labels_it_says_so(workspace, open_page):
     workspace.add_case(sonic_case())
     assert "nothing has been trained yet" in words(open_page("causes"))
     workspace.train()
-    assert "no labels to find them by" in words(open_page("causes"))
+    assert "no labels to find its errors by" in words(open_page("causes"))
+
+
+def test_the_pages_open_on_a_source_that_has_labels_and_unknown_explains_nothing(workspace, open_page):
+    workspace.add_case(Well(roles=(*CURVES, "impedance"), beds=(0, 1)).case())
+    workspace.add_labels("Test", [Label(1005, 1030, "ultrasonic", 5, "Tester")])
+    workspace.train("rules")
+    workspace.add_tag("Test", 1000, 1040, "unknown")
+    assert open_page("cross_case").session_state["choose-source"] == "ultrasonic"
+    assert list(metrics(open_page("causes")).values())[:3] == ["0%", "none found", "0"]

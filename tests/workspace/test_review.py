@@ -39,6 +39,22 @@ def test_errors_merge_by_direction_and_bad_called_good_comes_first():
     ]
 
 
+def graded(labels, predicted):
+    rows = {"top_m": range(len(labels)), "label": labels, "predicted": predicted, "confidence": 1.0}
+    return pl.DataFrame(rows).with_columns(case=pl.lit("A"), source=pl.lit("sonic"))
+
+
+def test_only_the_metres_that_call_bad_cement_good_are_listed_as_such():
+    found = errors.error_intervals(graded([1] * 10, [2] * 6 + [5] * 2 + [2] * 2), FIVE, [])
+    assert found.filter("false_good").select("top_m", "bottom_m").rows() == [(6, 8)]
+
+
+@pytest.mark.parametrize(("fixed", "beyond_chance"), [(range(30), False), (range(0, 200, 10), True), ((), False)])
+def test_a_gain_in_one_place_is_within_chance_and_one_all_over_the_well_is_not(fixed, beyond_chance):
+    before, after = graded([3] * 200, [2] * 200), graded([3] * 200, [3 if top in fixed else 2 for top in range(200)])
+    assert errors.changes(before, after, FIVE)["beyond_chance"].to_list() == [beyond_chance]
+
+
 def test_the_latest_tag_explains_each_wrong_metre():
     shares = errors.explained(SERIES, [tag(0, 3, "galaxy"), tag(2, 4.4, "channel")])
     assert shares.select("cause", "metres", "steps").rows() == [

@@ -8,10 +8,14 @@ from cemcore.domain.causes import Detection, Tag
 from cemcore.domain.intervals import Interval, covered_share, paint
 from cemcore.domain.scales import Scale
 from cemcore.learning.review.stretches import stretches
+from cemcore.learning.study.metrics import BLOCK_M
 
 UNEXPLAINED = "unexplained"
+HAS_CAUSE = ~pl.col("cause").is_in([UNEXPLAINED, "unknown"])
+"""Of the rows of `explained`. An error that was looked at, and of which no cause was found, is not explained."""
 STEPS = (pl.col("predicted") - pl.col("label")).cast(pl.Int32)
 INVISIBLE_TO = {"galaxy": "sonic", "fast_formation": "ultrasonic"}
+_BEYOND_CHANCE = 1.96  # standard errors, for a two-sided test at 5%
 _LEAST_COVER = 1 / 3  # of an interval, for a detection to count as being of it
 
 
@@ -32,8 +36,9 @@ def with_causes(predictions: pl.DataFrame, tags: Sequence[Tag]) -> pl.DataFrame:
 def error_intervals(predictions: pl.DataFrame, scale: Scale, tags: Sequence[Tag]) -> pl.DataFrame:
     """Merge metres that are wrong in one direction, gravest first. It takes one series per case and source.
 
-    Bad cement called good comes first. After that the order is by `weight`: thickness times mean `severity`, the
-    number of classes between label and prediction. `cause` is set once tags cover half of the interval.
+    Bad cement called good is kept apart from the other errors, and comes first. After that the order is by `weight`:
+    thickness times mean `severity`, the number of classes between label and prediction. `cause` is set once tags cover
+    half of the interval.
     """
     wrong = with_causes(predictions.filter(STEPS != 0), tags).sort("case", "source", "top_m")
     false_good = scale.false_good[wrong["label"].to_numpy() - 1, wrong["predicted"].to_numpy() - 1]
@@ -43,11 +48,11 @@ def error_intervals(predictions: pl.DataFrame, scale: Scale, tags: Sequence[Tag]
             "case",
             "source",
             "direction",
-            label=pl.col("label").sort_by("false_good", STEPS.abs()).last(),
-            predicted=pl.col("predicted").sort_by("false_good", STEPS.abs()).last(),
+            "false_good",
+            label=pl.col("label").sort_by(STEPS.abs(), maintain_order=True).last(),
+            predicted=pl.col("predicted").sort_by(STEPS.abs(), maintain_order=True).last(),
             severity=STEPS.abs().mean(),
             weight=STEPS.abs().sum(),
-            false_good=pl.col("false_good").any(),
             confidence=pl.col("confidence").mean(),
             cause=pl.when(pl.col("cause").is_not_null().mean() >= 0.5).then(pl.col("cause").drop_nulls().mode().min()),
         )
@@ -93,11 +98,18 @@ def detector_agreement(tags: Sequence[Tag], detections: dict[str, Sequence[Detec
 
 
 def changes(before: pl.DataFrame, after: pl.DataFrame, scale: Scale) -> pl.DataFrame:
-    """Return what differs between two runs' main predictions, by case and source. Counts are in metres."""
+    """Return what differs between two runs' main predictions, by case and source. Counts are in metres.
+
+    `beyond_chance` says whether the error moved further than it would if each block of depth were as likely to get
+    better as worse. Only the metres that both runs scored count for that.
+    """
     keys = ["case", "source", "top_m"]
     old, new = (table.select(*keys, "label", "predicted", steps=STEPS.abs()) for table in (before, after))
+    moved = pl.col("steps") - pl.col("steps_before")
+    by_block = moved.sum().over("case", "source", pl.col("top_m") // BLOCK_M)
     return (
         new.join(old, on=keys, how="left", suffix="_before")
+        .with_columns(square=moved * by_block)  # a block's rows add up to the square of its sum
         .group_by("case", "source")
         .agg(
             before=pl.col("steps_before").mean() / (scale.size - 1),
@@ -106,6 +118,7 @@ def changes(before: pl.DataFrame, after: pl.DataFrame, scale: Scale) -> pl.DataF
             relabelled=pl.col("label").ne_missing(pl.col("label_before")).sum(),
             fixed=((pl.col("steps_before") > 0) & (pl.col("steps") == 0)).sum(),
             broken=((pl.col("steps_before") == 0) & (pl.col("steps") > 0)).sum(),
+            beyond_chance=moved.sum().abs() > _BEYOND_CHANCE * pl.col("square").sum().sqrt(),
         )
         .sort("case", "source")
     )

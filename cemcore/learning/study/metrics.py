@@ -9,6 +9,7 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from cemcore.domain.arrays import Floats, Ints
+from cemcore.domain.cases import SOURCES, Source
 from cemcore.domain.labels import UNLABELLED
 from cemcore.domain.scales import Scale
 
@@ -23,7 +24,7 @@ SCORES = pl.Schema(
     }
 )
 
-_BLOCK_M = 20  # neighbouring metres err together, so they are resampled together
+BLOCK_M = 20  # neighbouring metres err together, so they are resampled together
 _FEWEST_BLOCKS = 5  # shorter series get shorter blocks
 _DRAWS = 500
 
@@ -60,6 +61,11 @@ def score_table(predictions: pl.DataFrame, scale: Scale, seed: int = 0) -> pl.Da
         for names, (tops, labels, predicted) in zip(series.select(SERIES).to_dicts(), columns, strict=True)
     ]
     return pl.DataFrame(rows, schema=SCORES)
+
+
+def labelled_sources(scores: pl.DataFrame) -> list[Source]:
+    """List the sources in which a run had labels to be scored on."""
+    return [source for source in SOURCES if scores.filter(source=source)["n"].sum()]
 
 
 def overall(scores: pl.DataFrame, scale: Scale) -> pl.DataFrame:
@@ -99,7 +105,7 @@ def _summary(matrix: Ints, scale: Scale) -> dict[str, float | None]:
 
 def score(tops_m: Ints, labels: Ints, predicted: Ints, scale: Scale, seed: int) -> dict[str, object]:
     """Return the numbers of one row of SCORES, from metres that all have a label and a prediction."""
-    block_m = min(_BLOCK_M, max(1, len(tops_m) // _FEWEST_BLOCKS))
+    block_m = min(BLOCK_M, max(1, len(tops_m) // _FEWEST_BLOCKS))
     blocks = _confusions(np.unique(tops_m // block_m, return_inverse=True)[1], labels, predicted, scale)
     matrix = blocks.sum(axis=0)
     row: dict[str, object] = {**_summary(matrix, scale), "confusion": matrix.ravel().tolist()}

@@ -42,7 +42,7 @@ def shares(explained: pl.DataFrame, causes: Mapping[str, Cause], source: str) ->
         if name in own["cause"]
     ]
     if not parts:
-        st.caption("This source has no errors, or no labels to find them by.")
+        st.caption("The run agrees with every label of this source.")
         return
     if len(parts) <= MOST_BESIDE:
         chart, table = st.columns([5, 6])
@@ -55,7 +55,7 @@ def shares(explained: pl.DataFrame, causes: Mapping[str, Cause], source: str) ->
 
 def unexplained(workspace: Workspace, errors: pl.DataFrame, run: Run) -> None:
     if errors.is_empty():
-        st.caption("Every error has a cause.")
+        st.caption("No error is left to tag.")
         return
     listed = errors.head(MOST_LISTED)
     table = tables.error_table(listed, run.scale, workspace.cases()).drop("Source")
@@ -119,3 +119,4 @@ def changes(workspace: Workspace, run: Run) -> None:
     st.markdown(f"Since {plain(before.title)}" + (":" if table.height else ", no label and no grade has changed."))
     if table.height:
         st.dataframe(table, hide_index=True, placeholder="–")
+        st.caption("A change is within chance if it could come from a few blocks of depth tipping either way.")

@@ -40,8 +40,10 @@ def next_step(workspace: Workspace) -> NextStep:
     if changes := workspace.changes_since(run := workspace.run()):
         return NextStep(f"since the last run, {plain(changes[0])}.", "cross_case", "Train again", {"run": str(run.id)})
     untagged = workspace.errors().filter(pl.col("cause").is_null())
+    if not workspace.scores(run.id)["n"].sum():
+        return NextStep("the last run had no labels to be scored on.", "cross_case", "Train again")
     if untagged.is_empty():
-        return NextStep("every error has a cause.", "causes", "See what they explain")
+        return NextStep("no error is left to tag.", "causes", "See what they explain")
     dangerous = untagged["false_good"].sum()
     advice = f"{counted(untagged.height, 'error')} to tag; {dangerous or 'none'} of them call bad cement good."
     return NextStep(advice, "cross_case", "See how the model does on each well", {"run": str(run.id)})
