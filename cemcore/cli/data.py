@@ -129,8 +129,7 @@ def import_logs(
 def remove_file(case: str, file: str, channels: tuple[str, ...]) -> None:
     """Take an imported file back out of a case. The case keeps its labels, tags and zones."""
     workspace = open_workspace()
-    workspace.remove_file(case, Path(file).name, channels)
-    left = workspace.summary(case)
+    left = workspace.summary(workspace.remove_file(case, Path(file).name, channels))
     click.echo(f"Took {file} out of {left.name}, which now has: {', '.join(each.name for each in left.channels)}.")
 
 

@@ -74,6 +74,10 @@ class Channel:
     def width(self) -> int:
         return 1 if self.values.ndim == 1 else self.values.shape[1]
 
+    @property
+    def ends_m(self) -> tuple[float, float]:
+        return float(self.depth_m[0]), float(self.depth_m[-1])
+
     def in_unit_of(self, role: Role | None) -> "Channel":
         """Convert the channel to a role's unit. It comes back as it is if its own unit is not known for that role."""
         for unit, factors in measurement(role).in_units.items():
@@ -100,25 +104,25 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Share:
-    """What a case has from one file. `spans` gives the first and last logged depth of each channel's parts."""
-
-    spans: dict[str, list[tuple[float, float]]] = field(default_factory=dict)
-    roles: dict[str, Role] = field(default_factory=dict)
-    settings: tuple[Setting, ...] = ()
-    findings: tuple[Finding, ...] = ()
-    identity: tuple[tuple[str, str], ...] = ()
-    remarks: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
 class SourceFile:
-    """A file that a case was read from. Its `share` is recorded once the case has something from elsewhere too."""
+    """A file that a case was read from, with the well that its header names, if any, and what it holds."""
 
     name: str
     sha256: str
-    share: Share | None = field(default=None, compare=False)
+    well: str = field(default="", compare=False)
+    channels: tuple[str, ...] = field(default=(), compare=False)
+    top_m: float = field(default=0.0, compare=False)
+    bottom_m: float = field(default=0.0, compare=False)
     picture: Picture | None = field(default=None, compare=False, repr=False)  # of a print, until it is stored
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """The log that one import gave a case, and the case's channel in which each of its channels was `placed`."""
+
+    log: "Case"
+    placed: Mapping[str, str]
+    forced: bool = False  # a person sent it to this case, so it is spliced on however far it overlaps
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,6 +139,7 @@ class Case:
     simulated: bool = False
     identity: Mapping[str, str] = field(default_factory=dict)  # by the keys of IDENTITY_TITLES
     remarks: tuple[str, ...] = ()  # what the logging crew wrote in the files' headers
+    parts: tuple[Part, ...] = ()  # of a merged case; a stored one is read with them only to change its files
 
     @property
     def sources(self) -> tuple[Source, ...]:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import count, groupby
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -19,7 +20,6 @@ from cemcore.domain.cases import (
     ChannelSummary,
     Finding,
     Role,
-    Share,
     SourceFile,
 )
 from cemcore.domain.errors import InputError
@@ -28,7 +28,7 @@ from cemcore.domain.prints import Traced
 from cemcore.domain.roles import measurement
 from cemcore.domain.settings import Setting
 from cemcore.domain.strings import with_context
-from cemcore.store import analyses, context, features, signals
+from cemcore.store import analyses, context, features, parts, signals
 from cemcore.store.sql import OF_CASES, Cursor, as_frame, by_case, insert, quoted, records, scalar
 
 
@@ -120,6 +120,11 @@ def spare_arrays(db: Cursor, name: str, besides: Collection[str | None] = ()) ->
     return {each for (each,) in db.execute(query, [case_id(db, name)]).fetchall() if each.casefold() not in needed}
 
 
+def plain_arrays(db: Cursor, name: str, besides: Collection[str | None] = ()) -> set[str]:
+    """Name the `spare_arrays` that come from one file alone, so that merging the case's files again leaves them be."""
+    return spare_arrays(db, name, besides) - parts.merged_channels(db, case_id(db, name))
+
+
 def read_case(
     db: Cursor,
     name: str,
@@ -207,7 +212,7 @@ def _is_mv(unit: str) -> bool:
 
 
 def read_outlined(db: Cursor, name: str, arrays: Collection[str]) -> Case:
-    """Read a case as logged, with only the first and the last depth of these arrays, and none of their values."""
+    """Read a case as logged, with its parts. Of these arrays it has only the first and last depth, and no values."""
     case = read_case(db, name, as_logged=True, without=arrays)
     query = "SELECT name, unit, [top_m, bottom_m] FROM channels WHERE case_id = ? ORDER BY position"
     outlines = (
@@ -215,13 +220,19 @@ def read_outlined(db: Cursor, name: str, arrays: Collection[str]) -> Case:
         for channel, unit, ends_m in db.execute(query, [case_id(db, name)]).fetchall()
         if channel in arrays
     )
-    return replace(case, channels=(*case.channels, *outlines))
+    case = replace(case, channels=(*case.channels, *outlines))
+    return replace(case, parts=parts.read(db, case_id(db, name), case))
 
 
 def replace_outlined(db: Cursor, case: Case, arrays: Collection[str]) -> None:
     """Replace a case that `read_outlined` gave. Those of its outlined arrays that it still has stay as stored."""
     kept = {channel.name for channel in case.channels if channel.name in arrays}
     replace_case(db, replace(case, channels=tuple(each for each in case.channels if each.name not in kept)), kept)
+    key = case_id(db, case.name)
+    parts.write(db, key, case)
+    if scalar(db, "SELECT well FROM cases WHERE id = ?", key) != case.well:
+        context.forget_changes(db, key)
+    db.execute("UPDATE cases SET well = ?, depth_unit = ? WHERE id = ?", [case.well, case.depth_unit, key])
 
 
 def add_case(db: Cursor, case: Case) -> None:
@@ -231,6 +242,8 @@ def add_case(db: Cursor, case: Case) -> None:
         [key, case.name, case.well, case.depth_unit, case.simulated],
     )
     _write_contents(db, key, case)
+    if case.parts:
+        parts.write(db, key, case)
 
 
 def replace_case(db: Cursor, case: Case, keeping: Collection[str] = ()) -> None:
@@ -271,7 +284,8 @@ def update_case(db: Cursor, name: str, changed: CaseSummary) -> None:
 def delete_case(db: Cursor, name: str) -> None:
     """Remove a case with its labels, tags and all else. Runs never change, so they keep its scores."""
     key = case_id(db, name)
-    signals.drop_signals(db, key)
+    signals.drop_signals(db, f"case{key}_")
+    parts.delete(db, key)
     owned = """SELECT table_name FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (table_oid)
                WHERE column_name = 'case_id'
                    AND table_name NOT IN ('run_cases', 'run_inputs', 'predictions', 'scores')"""
@@ -280,13 +294,8 @@ def delete_case(db: Cursor, name: str) -> None:
     db.execute("DELETE FROM cases WHERE id = ?", [key])
 
 
-def _source_file(name: str, sha256: str, share: str | None) -> SourceFile:
-    return SourceFile(name, sha256, msgspec.convert(json.loads(share), Share) if share else None)
-
-
-def _file_row(file: SourceFile) -> dict[str, str | None]:
-    """Make a file's row. Its share is written by `json`, which unlike msgspec keeps a setting's infinite depths."""
-    return {"name": file.name, "sha256": file.sha256, "share": json.dumps(asdict(file.share)) if file.share else None}
+def _source_file(channels: list[str], **rest: Any) -> SourceFile:
+    return SourceFile(channels=tuple(channels), **rest)
 
 
 def revise(db: Cursor, key: int) -> None:
@@ -297,7 +306,7 @@ def revise(db: Cursor, key: int) -> None:
 
 def _delete_contents(db: Cursor, key: int, keeping: Collection[str]) -> None:
     db.execute("DELETE FROM channels WHERE case_id = ? AND NOT list_contains(?::TEXT[], name)", [key, list(keeping)])
-    signals.drop_signals(db, key, _stored_positions(db, key))
+    signals.drop_signals(db, f"case{key}_", _stored_positions(db, key))
     for table in ("settings", "findings", "files", "identities", "remarks"):
         db.execute(f"DELETE FROM {table} WHERE case_id = ?", [key])
 
@@ -309,32 +318,33 @@ def _stored_positions(db: Cursor, key: int) -> dict[int, str]:
 def _write_contents(db: Cursor, key: int, case: Case) -> None:
     kept = _stored_positions(db, key)
     free_positions = (position for position in count() if position not in kept)
-    free_tables = (table for number in count() if (table := f"case{key}_axis{number}") not in kept.values())
-    axes: dict[bytes, dict[int, Channel]] = {}
-    for position, channel in zip(free_positions, case.channels, strict=False):
-        axes.setdefault(channel.depth_m.tobytes(), {})[position] = channel
-
-    rows = []
-    for table, members in zip(free_tables, axes.values(), strict=False):
-        depth_m = next(iter(members.values())).depth_m
-        signals.write_axis(db, table, depth_m, {position: each.values for position, each in members.items()})
-        # A gamma ray or collar locator was run with the one tool that shares its depths, and shifts with it.
-        tools = {tool for each in members.values() if (tool := measurement(each.role).tool)}
-        rows += [
-            {
-                "position": position,
-                **vars(each.summary()),
-                "source": measurement(each.role).tool or (min(tools) if len(tools) == 1 else None),
-                "signal_table": table,
-                "top_m": depth_m[0],
-                "bottom_m": depth_m[-1],
-                "traced": each.traced and json.dumps(asdict(each.traced)),
-            }
-            for position, each in members.items()
-        ]
+    channels = dict(zip(free_positions, case.channels, strict=False))
+    tables = signals.write_channels(db, f"case{key}_", channels, kept.values())
+    tools = {table: set[str]() for table in tables.values()}
+    for position, each in channels.items():
+        tools[tables[position]].update(filter(None, [measurement(each.role).tool]))
+    # A gamma ray or collar locator was run with the one tool that shares its depths, and shifts with it.
+    only_tool = {table: min(found) for table, found in tools.items() if len(found) == 1}
+    rows = [
+        {
+            "position": position,
+            **vars(each.summary()),
+            "source": measurement(each.role).tool or only_tool.get(tables[position]),
+            "signal_table": tables[position],
+            "top_m": each.depth_m[0],
+            "bottom_m": each.depth_m[-1],
+            "traced": each.traced and json.dumps(asdict(each.traced)),
+        }
+        for position, each in channels.items()
+    ]
     insert(db, "channels", pl.DataFrame(rows, infer_schema_length=None), case_id=key)
     insert(db, "settings", as_frame(case.settings).with_row_index("position"), case_id=key)
     insert(db, "findings", as_frame(case.findings), case_id=key)
     insert(db, "remarks", pl.DataFrame({"remark": case.remarks}, {"remark": pl.String}), case_id=key)
-    insert(db, "files", pl.DataFrame(map(_file_row, case.files), infer_schema_length=None), case_id=key)
+    insert(
+        db,
+        "files",
+        as_frame(replace(each, picture=None) for each in case.files).drop("picture", strict=False),
+        case_id=key,
+    )
     insert(db, "identities", pl.DataFrame(list(case.identity.items()), ["key", "value"], orient="row"), case_id=key)

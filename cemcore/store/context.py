@@ -81,7 +81,12 @@ def follow_rename(db: Cursor, case_id: int, old: str, new: str) -> None:
         new,
     )
     if not moved:
-        db.execute("DELETE FROM context_changes WHERE case_id = ?", [case_id])
+        forget_changes(db, case_id)
+
+
+def forget_changes(db: Cursor, case_id: int) -> None:
+    """Forget the changes that were made through a case, so that undoing one cannot touch the well that it joins."""
+    db.execute("DELETE FROM context_changes WHERE case_id = ?", [case_id])
 
 
 def formation_zones(db: Cursor) -> list[FormationZone]:

@@ -1,11 +1,13 @@
 """The samples of a case: one table for each depth axis, and coarser copies of its arrays for zoomed-out views."""
 
 from collections.abc import Collection, Mapping
+from itertools import count
 
 import numpy as np
 import polars as pl
 
 from cemcore.domain.arrays import Floats
+from cemcore.domain.cases import Channel
 from cemcore.domain.intervals import Interval
 from cemcore.signals.reduce import block_means
 from cemcore.store.sql import Cursor, execute_on, frame, quoted
@@ -17,6 +19,21 @@ OVERVIEW_ROWS = 2000  # fewer rows than this are quick to read whole
 def overview_strides(rows: int) -> list[int]:
     """Return how many logged rows make one row of each overview that an array of this length has."""
     return [OVERVIEW_FACTOR ** (level + 1) for level in range(6) if rows / OVERVIEW_FACTOR**level > OVERVIEW_ROWS]
+
+
+def write_channels(
+    db: Cursor, prefix: str, channels: Mapping[int, Channel], taken: Collection[str] = ()
+) -> dict[int, str]:
+    """Store channels by their position, in a numbered table for each depth axis, and return each position's table."""
+    axes: dict[bytes, list[int]] = {}
+    for position, channel in channels.items():
+        axes.setdefault(channel.depth_m.tobytes(), []).append(position)
+    free_tables = (table for number in count() if (table := f"{prefix}axis{number}") not in taken)
+    tables: dict[int, str] = {}
+    for table, positions in zip(free_tables, axes.values(), strict=False):
+        write_axis(db, table, channels[positions[0]].depth_m, {each: channels[each].values for each in positions})
+        tables |= dict.fromkeys(positions, table)
+    return tables
 
 
 def write_axis(db: Cursor, table: str, depth_m: Floats, columns: Mapping[int, Floats]) -> None:
@@ -45,12 +62,12 @@ def read_axis(
     return rows["depth_m"].to_numpy(), {position: rows[f"c{position}"].to_numpy() for position in positions}
 
 
-def drop_signals(db: Cursor, case_id: int, keeping: Collection[int] = ()) -> None:
-    """Drop the samples of a case, but for the channels at these positions."""
+def drop_signals(db: Cursor, prefix: str, keeping: Collection[int] = ()) -> None:
+    """Drop the tables whose names start so, but for the channels at these positions."""
     query = """SELECT table_name, list(column_name) FROM duckdb_columns()
                WHERE schema_name = 'signals' AND starts_with(table_name, ?) AND column_name != 'depth_m' GROUP BY ALL"""
     kept = {f"c{position}" for position in keeping}
-    for table, columns in db.execute(query, [f"case{case_id}_"]).fetchall():
+    for table, columns in db.execute(query, [prefix]).fetchall():
         if kept.isdisjoint(columns):
             db.execute(f"DROP TABLE {_in_schema(table)}")
             continue

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING
 from cemcore import store
 from cemcore.domain.cases import Case, Role
 from cemcore.domain.errors import InputError
-from cemcore.readers import Imported, Incoming, LogOptions, names, read_log, with_roles
-from cemcore.readers.assembly.planning import KnownCase, Plan
-from cemcore.readers.assembly.shares import without_file
+from cemcore.readers import Imported, Incoming, LogOptions, names, read_log
+from cemcore.readers.assembly import case_names
+from cemcore.readers.assembly.planning import Plan
+from cemcore.readers.assembly.rebuild import with_chosen_roles, without_file
 from cemcore.readers.assembly.spill import spilled
+from cemcore.readers.assembly.wells import KnownCase, in_well_of_its_files
 from cemcore.store.sql import Cursor
 from cemcore.workspace.base import AnyPath, clean_name
 
@@ -88,8 +90,11 @@ def import_logs(
     return plan.steps
 
 
-def remove_file(self: "Workspace", case: str, file: str, channels: Sequence[str] = ()) -> None:
-    """Take a file's readings, and what its header said, back out of a case. Labels, tags, zones and user settings stay.
+def remove_file(self: "Workspace", case: str, file: str, channels: Sequence[str] = ()) -> str:
+    """Take a file out of a case, build the case again from its other files, and return the case's name.
+
+    Labels, tags, zones and whatever else a person chose stay. A well and a name that came from this file follow the
+    other files.
 
     Args:
         case: The name of the case.
@@ -97,10 +102,16 @@ def remove_file(self: "Workspace", case: str, file: str, channels: Sequence[str]
         channels: The channels to take out. Only a case that cemcore 0.2 made from several files needs them.
     """
     with self._lease.write() as db:
-        shares = [each.share for each in self.header(case).files if each.share and file in (each.name, each.sha256)]
-        spare = store.cases.spare_arrays(db, case, [name for share in shares for name in share.spans])
-        smaller = without_file(store.cases.read_outlined(db, case, spare), file, channels)
-        store.cases.replace_outlined(db, smaller, spare)
+        spare = store.cases.plain_arrays(db, case)
+        before = store.cases.read_outlined(db, case, spare)
+        others = [each for each in _known_cases(db) if each.name != before.name]
+        after = in_well_of_its_files(before, without_file(before, file, channels), others)
+        store.cases.replace_outlined(db, after, spare)
+        if after.well == before.well or case_names.stem(before.name) != case_names.stem(before.well):
+            return before.name
+        name = case_names.unused(case_names.for_passes(after.well), [each.name for each in others])
+        self.update_case(before.name, name=name)
+        return name
 
 
 def _import_one(workspace: "Workspace", log: Incoming) -> Imported:
@@ -122,23 +133,29 @@ def _read_all(logs: Sequence[AnyPath | Case | Incoming]) -> list[Incoming]:
         log = log if isinstance(log, Incoming) else _incoming(log)
         name, well = clean_name(log.case.name, "A case's name"), clean_name(log.case.well, "A well's name")
         into = log.into and clean_name(log.into, "A case's name")
-        incoming.append(Incoming(replace(log.case, name=name, well=well), log.named, into))
+        incoming.append(Incoming(replace(log.case, name=name, well=well, parts=()), log.named, into))
     return incoming
 
 
-def _plan(db: Cursor, logs: Sequence[Incoming]) -> Plan:
+def _known_cases(db: Cursor) -> list[KnownCase]:
     identities = store.cases.identities(db)
-    known = [
+    return [
         KnownCase(each.name, each.well, identities.get(each.id, {}), each.simulated, each.archived)
         for each in sorted(store.cases.summaries(db), key=lambda each: each.id)
     ]
-    return Plan(logs, known, lambda name: store.cases.read_outlined(db, name, _untouched_arrays(db, name, logs)))
+
+
+def _plan(db: Cursor, logs: Sequence[Incoming]) -> Plan:
+    def load(name: str) -> Case:
+        return store.cases.read_outlined(db, name, _untouched_arrays(db, name, logs))
+
+    return Plan(logs, _known_cases(db), load)
 
 
 def _untouched_arrays(db: Cursor, case: str, logs: Sequence[Incoming]) -> set[str]:
     """Name a case's arrays that have no role and no namesake in these logs. They can be large, and need not be read."""
     arriving = {names.original(channel.name) for log in logs for channel in log.case.channels}
-    return {name for name in store.cases.spare_arrays(db, case) if names.original(name) not in arriving}
+    return {name for name in store.cases.plain_arrays(db, case) if names.original(name) not in arriving}
 
 
 def _destinations(steps: Sequence[Imported]) -> list[tuple[str, str]]:
@@ -153,7 +170,5 @@ def set_roles(self: "Workspace", case: str, roles: Mapping[Role, str | None]) ->
         roles: The name of the channel for each role to change, or None for no channel.
     """
     with self._lease.write() as db:
-        spare = store.cases.spare_arrays(db, case, besides=roles.values())
-        old = store.cases.read_case(db, case, as_logged=True, without=spare)
-        unchanged = {channel.role: channel.name for channel in old.channels if channel.role}
-        store.cases.replace_case(db, with_roles(old, {**unchanged, **roles}), keeping=spare)
+        spare = store.cases.plain_arrays(db, case, besides=roles.values())
+        store.cases.replace_outlined(db, with_chosen_roles(store.cases.read_outlined(db, case, spare), roles), spare)

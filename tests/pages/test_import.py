@@ -103,7 +103,7 @@ def test_a_file_is_taken_back_out_on_the_cases_page(workspace, open_page, tmp_pa
     workspace.import_logs([job_file(tmp_path, "cbl.las"), job_file(tmp_path, "map.las", "map")])
     workspace.add_labels("F-9", [sonic(110, 120, 1)])
     app = open_page("cases", part="files")
-    assert list(app.dataframe[0].value["Channels"]) == ["CBL, GR, 100–200 m", "AIBK, GR:2, 100–200 m"]
+    assert list(app.dataframe[0].value["Channels"]) == ["CBL, GR, 100–200 m", "AIBK, GR, 100–200 m"]
     box(app.selectbox, "File").select_index(1).run()
     press(app, "Take out map\\.las")
     assert (workspace.summary("F-9").sources, len(workspace.layers("F-9"))) == (("sonic",), 1)

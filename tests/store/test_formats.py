@@ -123,3 +123,23 @@ def test_a_workspace_from_a_newer_version_is_left_alone(current, cemcore):
     before = current.path.read_bytes()
     assert "newer cemcore" in cemcore("cases", "--db", current.path, code=1).stderr
     assert current.path.read_bytes() == before
+
+
+def test_files_that_were_merged_in_format_3_can_be_taken_out(tmp_path):
+    """The workspace was made by cemcore 0.3 from the files of `tests.jobs`. "Old" is as cemcore 0.2 left it."""
+    old = Workspace(tmp_path / "old.duckdb")
+    old.path.write_bytes(lzma.decompress((FORMATS.parent / "merged_in_format3.duckdb.xz").read_bytes()))
+
+    def without(name, file, *channels):
+        case = old.case(old.remove_file(name, file, channels))
+        channels = [(each.role, *each.ends_m) for each in case.channels]
+        return channels, [each.value for each in case.settings], dict(case.identity), [each.name for each in case.files]
+
+    def whole(role, top_m=100, bottom_m=200):
+        return [(role, top_m, bottom_m), ("gamma", top_m, bottom_m)]
+
+    assert [(each.channels, each.bottom_m) for each in old.header("Single").files] == [(("CBL", "GR"), 200)]
+    assert without("Tools", "cbl.las") == (whole("impedance"), [7], {"DATE": "2024-06-03"}, ["map.las"])
+    assert without("Sections", "upper.las") == (whole("amplitude", 200.5, 300), [7], {}, ["lower.las"])
+    assert without("Built", "more.las") == (whole("amplitude"), [7], {"COMP": "Alpha"}, [])
+    assert without("Old", "b.las", "AIBK", "GR:2") == (whole("amplitude"), [], {}, ["a.las"])

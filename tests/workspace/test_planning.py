@@ -4,13 +4,12 @@ from dataclasses import replace
 from functools import partial
 from itertools import permutations
 
-import duckdb
 import numpy as np
 import pytest
 
 from cemcore import InputError
 from cemcore.domain.settings import Setting
-from cemcore.readers import Incoming, LogOptions, jobs, read_log
+from cemcore.readers import Incoming, LogOptions, jobs, merge_cases, read_log
 from cemcore.readers.assembly import spill
 from tests.cases import sonic, spans
 from tests.jobs import FEBRUARY, JUNE, files_by_case, job_file
@@ -183,8 +182,9 @@ def essence(case):
         {"tool": "map", "CSIZ": 7, "DATE": JUNE},
         {"top": 200.5, "bottom": 300, "level": 3, "CSIZ": 7},
         {"top": 150, "bottom": 300},
+        {"top": 195, "bottom": 300, "level": 3, "CSIZ": 7},
     ],
-    ids=["another tool", "a section", "the same readings and more"],
+    ids=["another tool", "a section", "the same readings and more", "a section that overlaps"],
 )
 def test_taking_a_file_out_leaves_what_the_other_alone_gives_and_the_labels(workspace, file, second, wrong):
     paths = [file("first.las", CSIZ=9.625, COMP="Alpha"), file("second.las", **second)]
@@ -224,16 +224,14 @@ def test_what_came_from_no_file_stays_though_a_file_holds_it_too(workspace, file
     assert essence(workspace.case("F-9")) == essence(built)
 
 
-def test_a_case_with_no_record_of_its_files_shares_needs_the_channels_named(workspace, file, cemcore):
-    workspace.import_logs([file("cbl.las"), file("map.las", "map")])
-    with duckdb.connect(workspace.path) as db:
-        db.execute("UPDATE files SET share = NULL")  # as the migration leaves it
+def test_a_case_with_no_record_of_what_each_file_gave_needs_the_channels_named(workspace, file, cemcore):
+    workspace.add_case(merge_cases(read_log(file("cbl.las")), read_log(file("map.las", "map"))))
     again = read_log(file("map.las", "map"))
     more = replace(again, channels=(*again.channels, replace(again.channels[1], name="TENS", role="tension")))
     assert workspace.add_case(more).outcome == "extended"
     assert "did not record what came from map.las" in cemcore("remove-file", "F-9", "map.las", code=1).stderr
     assert "Its files are cbl.las, map.las" in cemcore("remove-file", "F-9", "other.las", code=1).stderr
-    result = cemcore("remove-file", "F-9", "map.las", *(f"--channel={name}" for name in ("aibk", "GR:2", "TENS")))
+    result = cemcore("remove-file", "F-9", "map.las", *(f"--channel={name}" for name in ("aibk", "GR:2")))
     assert "which now has: CBL, GR." in result.stdout
 
 
@@ -246,3 +244,51 @@ def test_an_array_with_no_role_stays_with_its_file(workspace, file, wrong):
     workspace.remove_file("F-9", wrong)
     del logs[wrong]
     assert [essence(workspace.case("F-9"))] == [essence(log) for log in logs.values()]
+
+
+@pytest.fixture
+def mixed(workspace, file, tmp_path):
+    """A log of F-9 that was sent to the case of another well's map, which is in feet."""
+    wrong = file("wrong.las", "map", well="G-1", UWI="15-001-00001")
+    workspace.import_log(wrong, LogOptions(display_unit="ft"))
+    workspace.import_logs([Incoming(read_log(file("right.las")), into="G-1")])
+    return workspace
+
+
+def test_a_file_takes_its_well_name_id_and_unit_with_it(mixed, file, write_tops):
+    assert mixed.remove_file("G-1", "wrong.las") == "F-9"
+    (case,) = mixed.cases()
+    assert (case.name, case.well, case.depth_unit, mixed.header("F-9").identity) == ("F-9", "F-9", "m", {})
+    assert mixed.import_log(file("next.las", "map", well="G-1")).outcome == "created"
+    mixed.import_context(write_tops("G-1"))
+    assert (len(mixed.context("G-1").items), len(mixed.context("F-9").items)) == (1, 0)
+
+
+@pytest.fixture
+def write_tops(tmp_path):
+    def write(well):
+        (tmp_path / "tops.csv").write_text(f"Well,Formation,Top (m)\n{well},Cap,150\n")
+        return tmp_path / "tops.csv"
+
+    return write
+
+
+def test_what_a_person_chose_outlasts_a_file(mixed, file):
+    mixed.import_logs([Incoming(read_log(file("lower.las", top=195, bottom=300, level=3)), into="G-1")])
+    mixed.update_case("G-1", name="Mine", well="Typed")
+    mixed.set_roles("Mine", {"amplitude": "GR:2", "gamma": None})
+    assert mixed.remove_file("Mine", "wrong.las") == "Mine"
+    case = mixed.case("Mine")
+    assert (case.well, [(each.name, each.role) for each in case.channels][:2]) == (
+        "Typed",
+        [("CBL", None), ("GR", "amplitude")],
+    )
+
+
+def test_an_emptied_case_gives_up_its_well_and_takes_that_of_its_next_file(workspace, file, write_tops):
+    workspace.import_log(file("wrong.las", well="G-1"), LogOptions(case="Mine"))
+    workspace.import_context(write_tops("G-1"))
+    workspace.remove_file("Mine", "wrong.las")
+    assert planned(workspace, file("wrong.las", well="G-1")) == ["G-1"]
+    assert workspace.import_log(file("right.las"), LogOptions(case="Mine")).well == "F-9"
+    assert (workspace.summary("Mine").well, workspace.context("Mine").items) == ("F-9", ())

@@ -1,17 +1,16 @@
 """Another file for a case that exists: the same again, more of the same job, or another log of the well."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from cemcore.domain.arrays import Floats, Ints, Mask
-from cemcore.domain.cases import NO_LOG, Case, Channel, Finding
+from cemcore.domain.cases import NO_LOG, SYNTHESISED, Case, Channel, Finding, Part
 from cemcore.domain.roles import measurement
 from cemcore.domain.settings import Setting, in_force
 from cemcore.domain.units import format_range
 from cemcore.readers import names
-from cemcore.readers.assembly.shares import Supply, files_after_merge
 from cemcore.readers.logs.depth import longest_step_m
 from cemcore.readers.logs.roles import CEMENT_ROLES, TIMING_KEYS
 
@@ -26,15 +25,6 @@ LONGEST_OVERLAP_M, LARGEST_OVERLAP = 30.0, 0.3
 JOB_KEYS = ("DATE", "RUN", "SRVC")
 
 
-@dataclass(frozen=True, eq=False)
-class _Extension:
-    """A channel with more rows. `passed_over_m` are the depths at which the new file's other readings were not used."""
-
-    channel: Channel
-    added_m: Floats
-    passed_over_m: Floats
-
-
 def merge_cases(existing: Case, new: Case, forced: bool = False) -> Case | None:
     """Return both in one case, `existing` itself if `new` adds nothing, or None if it is another log of these depths.
 
@@ -42,61 +32,113 @@ def merge_cases(existing: Case, new: Case, forced: bool = False) -> Case | None:
     in the other roles, and its copies of them are kept without a role. If `forced`, a section is spliced on however far
     it overlaps, and a cement channel whose role is filled is kept without one, as long as the file adds anything.
     """
-    before = tuple(each.in_unit_of(each.role) for each in existing.channels if each.name != NO_LOG)
-    channels = {channel.name: channel for channel in before}
-    supplies: dict[str, Supply] = {}
-    findings: list[Finding] = []
-    adds_cement = repeats_a_role = is_spliced = False
-    for channel in new.channels:
-        rival = next((old for old in channels.values() if channel.role and old.role == channel.role), None)
+    merge = _Merge(existing, new, forced)
+    return None if merge.is_another_log else merge.case()
+
+
+def with_part(existing: Case, part: Part) -> Case:
+    """Merge a part as it was merged on import. It belongs to the case, so it is never turned away."""
+    return merge_cases(existing, part.log, part.forced) or _Merge(existing, part.log, forced=True).case()
+
+
+def parts_of(case: Case) -> tuple[Part, ...]:
+    """Return the parts that a case was merged from. One that was never merged is its own only part."""
+    log = _as_given(case)
+    return case.parts or ((Part(log, {each.name: each.name for each in log.channels}),) if log.channels else ())
+
+
+def _as_given(case: Case) -> Case:
+    """Leave out what no file gave: a person's settings, and the curves that cemcore made."""
+    channels = tuple(each for each in case.channels if each.name != NO_LOG and not each.name.endswith(SYNTHESISED))
+    settings = tuple(each for each in case.settings if each.origin != "user")
+    return replace(case, channels=channels, settings=settings, parts=())
+
+
+class _Merge:
+    """The channels of a case, once each channel of a new log has found its place among them."""
+
+    def __init__(self, existing: Case, new: Case, forced: bool) -> None:
+        self._existing, self._new, self._forced = existing, new, forced
+        self._before = tuple(each.in_unit_of(each.role) for each in existing.channels if each.name != NO_LOG)
+        self._channels = {channel.name: channel for channel in self._before}
+        self._findings: list[Finding] = []
+        self._repeated: set[str] = set()  # the roles of which the new log has other readings
+        self._adds_cement = self._is_spliced = False
+        self._placed = {channel.name: self._place(channel) for channel in new.channels}
+
+    @property
+    def is_another_log(self) -> bool:
+        repeats_cement = not self._repeated.isdisjoint(CEMENT_ROLES)
+        if self._forced:
+            return repeats_cement and not self._adds_cement
+        return repeats_cement or (bool(self._repeated) and not self._adds_cement)
+
+    def _place(self, channel: Channel) -> str:
+        """Find a channel in the case, splice it on, or keep it beside the others. Return its name there."""
+        rival = next((old for old in self._channels.values() if channel.role and old.role == channel.role), None)
         namesakes = [
             old.in_unit_of(old.role or channel.role)
-            for old in before
+            for old in self._before
             if names.original(old.name) == names.original(channel.name)
         ]
-        if holder := next((old for old in [*filter(None, [rival]), *namesakes] if _holds(old, channel)), None):
+        if holder := next((old for old in filter(None, [rival, *namesakes]) if _holds(old, channel)), None):
             if channel.role and not rival and not holder.role:
-                channels[holder.name] = replace(holder, role=channel.role, unit=channel.unit)
-            supplies.setdefault(holder.name, _supply(_Extension(holder, np.empty(0), np.empty(0)), channel))
-            continue
+                self._channels[holder.name] = replace(holder, role=channel.role, unit=channel.unit)
+            return holder.name
         old = rival or next((old for old in namesakes if old.name == channel.name and not old.role), None)
-        if old and (longer := _extended(old, channel, forced)) and not _timing_differs(existing, new, channel):
-            channels[old.name], supplies[old.name], is_spliced = longer.channel, _supply(longer, channel), True
-            if len(shared_m := longer.passed_over_m) and _logged_m(shared_m) > SPLICE_M:
-                what = f"It overlaps {old.name} over {format_range(shared_m[0], shared_m[-1], existing.depth_unit)}"
-                findings.append(Finding(channel.name, what, "Spliced on; in the overlap the case keeps what it had"))
-            adds_cement |= channel.role in CEMENT_ROLES
-        elif rival and channel.role in CEMENT_ROLES and not forced:
-            return None
+        return old.name if old and self._splice(old, channel) else self._keep_beside(old, channel)
+
+    def _splice(self, old: Channel, channel: Channel) -> bool:
+        if _timing_differs(self._existing, self._new, channel) or not (found := _extended(old, channel, self._forced)):
+            return False
+        self._channels[old.name], passed_over_m = found
+        self._is_spliced = True
+        self._adds_cement |= channel.role in CEMENT_ROLES
+        if len(passed_over_m) and _logged_m(passed_over_m) > SPLICE_M:
+            overlap = format_range(passed_over_m[0], passed_over_m[-1], self._existing.depth_unit)
+            action = "Spliced on; in the overlap the case keeps what it had"
+            self._findings.append(Finding(channel.name, f"It overlaps {old.name} over {overlap}", action))
+        return True
+
+    def _keep_beside(self, old: Channel | None, channel: Channel) -> str:
+        name = names.unique(channel.name, self._channels)
+        if old and old.role:
+            self._repeated.add(old.role)
+            self._channels[name] = replace(channel, name=name, role=None)
         else:
-            name = names.unique(channel.name, channels)
-            channels[name] = replace(channel, name=name, role=None if rival else channel.role)
-            supplies[name] = _supply(_Extension(channels[name], channel.depth_m, np.empty(0)), channel)
-            repeats_a_role |= rival is not None and (not forced or channel.role in CEMENT_ROLES)
-            adds_cement |= channel.role in CEMENT_ROLES and not rival
-            if old:
-                action = f"Kept beside it as {name}{', which is not graded' if channel.role in CEMENT_ROLES else ''}"
-                findings.append(Finding(channel.name, f"The case already has {old.name}", action))
-    if repeats_a_role and not adds_cement:
-        return None
-    identity = _identity(existing, new)
-    remarks = tuple(dict.fromkeys(existing.remarks + new.remarks))
-    if tuple(channels.values()) == before:
-        settings = (*existing.settings, *_new_user_settings(existing, new))
-        is_same = (settings, identity, remarks) == (existing.settings, existing.identity, existing.remarks)
-        return existing if is_same else replace(existing, settings=settings, identity=identity, remarks=remarks)
-    axes: dict[bytes, Floats] = {}
-    source = ", ".join(file.name for file in new.files) or new.name
-    merged = replace(
-        existing,
-        channels=tuple(replace(c, depth_m=axes.setdefault(c.depth_m.tobytes(), c.depth_m)) for c in channels.values()),
-        settings=_settings(existing, new, is_spliced),
-        findings=existing.findings
-        + tuple(replace(each, where=f"{source}: {each.where}") for each in (*new.findings, *findings)),
-        identity=identity,
-        remarks=remarks,
-    )
-    return replace(merged, files=files_after_merge(existing, new, merged, supplies))
+            self._adds_cement |= channel.role in CEMENT_ROLES
+            self._channels[name] = replace(channel, name=name)
+        if old:
+            action = f"Kept beside it as {name}{', which is not graded' if old.role in CEMENT_ROLES else ''}"
+            self._findings.append(Finding(channel.name, f"The case already has {old.name}", action))
+        return name
+
+    def case(self) -> Case:
+        existing, new, earlier = self._existing, self._new, parts_of(self._existing)
+        merged = replace(
+            existing,
+            depth_unit=existing.depth_unit if earlier else new.depth_unit,
+            files=tuple(dict.fromkeys(existing.files + new.files)),
+            identity=_identity(existing, new),
+            remarks=tuple(dict.fromkeys(existing.remarks + new.remarks)),
+            parts=(*earlier, Part(_as_given(new), self._placed, self._forced)) if earlier else (),
+        )
+        if tuple(self._channels.values()) == self._before:
+            given = _new_user_settings(existing, new)
+            is_same = not given and (merged.identity, merged.remarks) == (existing.identity, existing.remarks)
+            return existing if is_same else replace(merged, settings=(*existing.settings, *given))
+        axes: dict[bytes, Floats] = {}
+        source = f"{', '.join(file.name for file in new.files) or new.name}: " if earlier else ""
+        findings = dict.fromkeys(replace(each, where=source + each.where) for each in (*new.findings, *self._findings))
+        return replace(
+            merged,
+            channels=tuple(
+                replace(each, depth_m=axes.setdefault(each.depth_m.tobytes(), each.depth_m))
+                for each in self._channels.values()
+            ),
+            settings=_settings(existing, new, self._is_spliced),
+            findings=(*existing.findings, *findings),
+        )
 
 
 def is_from_bond_tool(case: Case) -> bool:
@@ -105,7 +147,7 @@ def is_from_bond_tool(case: Case) -> bool:
 
 
 def extent(case: Case) -> tuple[float, float]:
-    return min(float(c.depth_m[0]) for c in case.channels), max(float(c.depth_m[-1]) for c in case.channels)
+    return min(each.ends_m[0] for each in case.channels), max(each.ends_m[1] for each in case.channels)
 
 
 def _identity(existing: Case, new: Case) -> dict[str, str]:
@@ -122,8 +164,11 @@ def _holds(old: Channel, new: Channel) -> bool:
     return old.width == new.width and _agree(old, new, np.flatnonzero(_has_data(new)))
 
 
-def _extended(old: Channel, new: Channel, forced: bool) -> _Extension | None:
-    """Add the new channel's other depths to the old one, or return None if the two cannot be one channel."""
+def _extended(old: Channel, new: Channel, forced: bool) -> tuple[Channel, Floats] | None:
+    """Add the new channel's other depths to the old one, or return None if the two cannot be one channel.
+
+    The depths at which the new channel's other readings were passed over come with it.
+    """
     if old.width != new.width or (old.unit and new.unit and names.key(old.unit) != names.key(new.unit)):
         return None
     has_data, logged_m = _has_data(new), old.depth_m[_has_data(old)]
@@ -140,14 +185,8 @@ def _extended(old: Channel, new: Channel, forced: bool) -> _Extension | None:
     kept = _has_data(old) | ~_is_logged(new.depth_m[added & has_data], old.depth_m)
     depth_m, rows = np.unique(np.concatenate([old.depth_m[kept], new.depth_m[added]]), return_index=True)
     values = np.concatenate([old.values[kept], new.values[added]])[rows]
-    longer = replace(old, depth_m=depth_m, values=values, role=old.role or new.role)
-    return _Extension(longer, new.depth_m[added], passed_over_m)
-
-
-def _supply(extension: _Extension, new: Channel) -> Supply:
-    depth_m = extension.channel.depth_m
-    agreed_m = np.empty(0) if len(extension.passed_over_m) else new.depth_m[_has_data(new)]
-    return Supply(np.isin(depth_m, extension.added_m), _is_logged(agreed_m, depth_m), new.role)
+    longer = replace(old, depth_m=depth_m, values=values, role=old.role or new.role, traced=old.traced or new.traced)
+    return longer, passed_over_m
 
 
 def _logged_m(depth_m: Floats) -> float:
@@ -195,11 +234,11 @@ def _settings(existing: Case, new: Case, is_spliced: bool) -> tuple[Setting, ...
     given = _new_user_settings(existing, new)
     is_below = new_top_m >= bottom_m - SPLICE_M or (is_spliced and new_top_m > top_m and new_bottom_m > bottom_m)
     is_above = new_bottom_m <= top_m + SPLICE_M or (is_spliced and new_top_m < top_m and new_bottom_m < bottom_m)
-    if (is_below or is_above) and all(each.name != NO_LOG for each in existing.channels):
+    if (is_below or is_above) and parts_of(existing):
         section = (max(new_top_m, bottom_m), math.inf) if is_below else (-math.inf, top_m)
         stated, given = (_within(settings, *section) for settings in (stated, given))
     else:
-        stated = [setting for setting in stated if not in_force(existing.settings, setting.key)]
+        stated = [setting for setting in stated if not in_force(_as_given(existing).settings, setting.key)]
     return (*existing.settings, *stated, *given)
 
 

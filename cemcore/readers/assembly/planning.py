@@ -18,7 +18,8 @@ from cemcore.domain.errors import InputError
 from cemcore.domain.units import format_range
 from cemcore.readers import jobs, names
 from cemcore.readers.assembly import case_names
-from cemcore.readers.assembly.merge import extent, is_from_bond_tool, merge_cases
+from cemcore.readers.assembly.merge import extent, is_from_bond_tool, merge_cases, parts_of
+from cemcore.readers.assembly.wells import KnownCase, in_well_of_its_files, of_its_well, same_well, well_for
 
 Outcome = Literal["created", "extended", "unchanged", "refused"]
 EQUAL_FIT = 0.1  # of the depths that a log and a case span together; passes differ by less through depth matching alone
@@ -53,17 +54,6 @@ class Imported:
     def sentence(self) -> str:
         verbs = {"created": "imported as", "extended": "added to", "unchanged": "nothing new for"}
         return f"{verbs.get(self.outcome, 'not added to')} {self.case}."
-
-
-@dataclass(frozen=True)
-class KnownCase:
-    """A stored or planned case, without its signals."""
-
-    name: str
-    well: str
-    identity: jobs.Identity
-    simulated: bool
-    archived: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,13 +143,10 @@ class Plan:
         if held := next((each for each in options if each.holds_it), None):
             return self._join(held.case, held.merged, "The case has all its readings already.")
         if options:
-            best = min(options, key=lambda each: (each.rank, -each.fit))
-            equals = [each for each in options if each.rank == best.rank and best.fit - each.fit < EQUAL_FIT]
-            equals = [each for each in equals if each.case.name in self._in_drop] or equals
-            is_settled = len(equals) == 1 or log.named or best.days is not None or not is_from_bond_tool(log.case)
-            if is_settled and (log.named or len({each.case.well for each in options}) == 1):
-                return self._join(equals[0].case, equals[0].merged, self._why_it_joins(log, equals[0]))
-            tied = names.listing([each.case.name for each in (options if is_settled else equals)])
+            best = self._best(log, options)
+            if len(best) == 1:
+                return self._join(best[0].case, best[0].merged, self._why_it_joins(log, best[0]))
+            tied = names.listing([each.case.name for each in best])
             objections = [f"Its header does not say which of {tied} it belongs to. You can choose one (--into)."]
         well = self._well_for(log)
         reason = " ".join([*objections, *reasons][:3]) or (
@@ -169,22 +156,24 @@ class Plan:
         )
         return self._create(log, self._free_name(log, well, candidates), well, reason)
 
+    def _best(self, log: Incoming, options: list[_Option]) -> list[_Option]:
+        """Return the one case that a log should join, or the several between which its header does not decide."""
+        best = min(options, key=lambda each: (each.rank, -each.fit))
+        equals = [each for each in options if each.rank == best.rank and best.fit - each.fit < EQUAL_FIT]
+        equals = [each for each in equals if each.case.name in self._in_drop] or equals
+        if log.named:
+            return equals[:1]
+        if len(equals) > 1 and best.days is None and is_from_bond_tool(log.case):
+            return equals
+        return equals[:1] if len({each.case.well for each in options}) == 1 else options
+
     def _candidates(self, log: Incoming) -> tuple[list[KnownCase], list[str]]:
         """Return the cases that a log may join as far as its well goes, and why its namesakes are not among them."""
         case = log.case
         if not log.named:
-            return self._of_its_well(case)
+            return of_its_well(case, self._known.values())
         family = [each for each in self._known.values() if names.folded(case.name) in case_names.spellings(each.name)]
-        return _same_well(case, family, by_id_alone=True)
-
-    def _of_its_well(self, case: Case) -> tuple[list[KnownCase], list[str]]:
-        known = self._known.values()
-        if wells := {each.well for each in known if jobs.same_well_id(case.identity, each.identity)}:
-            return _same_well(case, [each for each in known if each.well in wells], by_id_alone=True)
-        well = names.folded(case.well)
-        return _same_well(
-            case, [each for each in known if well in case_names.spellings(each.well) | case_names.spellings(each.name)]
-        )
+        return same_well(case, family, by_id_alone=True)
 
     def _options(self, log: Incoming, candidates: Sequence[KnownCase]) -> tuple[list[_Option], list[str]]:
         """Return the candidates that can take a log, and why the others cannot."""
@@ -226,13 +215,9 @@ class Plan:
         return f"It has the same {well}{together}, and adds {adds}. There are no two log dates to compare."
 
     def _well_for(self, log: Incoming) -> str:
-        """Return the well of a new case: that of the cases of the same well, or else a name that no other well has."""
-        for related in (self._candidates(log)[0], self._of_its_well(log.case)[0]):
-            if len(wells := {each.well for each in related}) == 1:
-                return wells.pop()
-        return case_names.unused(
-            case_names.for_namesakes(log.case.well, log.case), [each.well for each in self._known.values()]
-        )
+        if len(related := {each.well for each in self._candidates(log)[0]}) == 1:
+            return related.pop()
+        return well_for(log.case, self._known.values())
 
     def _free_name(self, log: Incoming, well: str, candidates: Sequence[KnownCase]) -> str:
         if related := [each for each in candidates if each.well == well]:
@@ -251,34 +236,16 @@ class Plan:
         if merged is case:
             return Imported(case.name, "unchanged", (), reason=reason, well=case.well)
         check_settings(merged)
+        if not parts_of(case):  # all its files were taken out, so the new one says which well it is
+            merged = in_well_of_its_files(
+                case, merged, [each for each in self._known.values() if each.name != case.name]
+            )
         self._keep(merged)
-        return Imported(case.name, "extended", merged.findings[len(case.findings) :], reason=reason, well=case.well)
+        return Imported(case.name, "extended", merged.findings[len(case.findings) :], reason=reason, well=merged.well)
 
     def _keep(self, case: Case) -> None:
         self.changed[case.name] = case
         self._known[case.name] = KnownCase(case.name, case.well, case.identity, case.simulated)
-
-
-def _same_well(
-    case: Case, namesakes: Sequence[KnownCase], by_id_alone: bool = False
-) -> tuple[list[KnownCase], list[str]]:
-    """Return the namesakes that are of a log's well, and why the others are not.
-
-    One pass with another ID rules out all the passes of its well, but for those that have the log's own ID.
-    """
-    other_wells: dict[str, str] = {}
-    for each in namesakes:
-        if each.simulated != case.simulated:
-            other_wells.setdefault(each.well, f"It is another well than {each.name}: only one of them is simulated.")
-        elif sign := jobs.other_well(case.identity, each.identity, by_id_alone):
-            other_wells.setdefault(each.well, f"It is another well than {each.name}: {sign}.")
-    related = [
-        each
-        for each in namesakes
-        if each.well not in other_wells
-        or (jobs.same_well_id(case.identity, each.identity) and each.simulated == case.simulated)
-    ]
-    return related, list(other_wells.values())
 
 
 def _other_job(new: Case, case: Case) -> str:

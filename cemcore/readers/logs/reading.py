@@ -50,8 +50,12 @@ class PassSummary:
 def read_log(path: AnyPath, options: LogOptions = DEFAULTS) -> Case:
     """Read one pass of a log file as a case, named by the options, or else by the header's well or the file."""
     with naming_errors(path) as path, hashing(path) as digest:
-        case = _case(read_raw(path, options), path.stem, options)
-        return replace(case, files=(SourceFile(path.name, digest.result()),))
+        logs = read_raw(path, options)
+        case = _case(logs, path.stem, options)
+        well = case.well if any(names.folded(log.well) == names.folded(case.well) for log in logs) else ""
+        ends_m = [end_m for channel in case.channels for end_m in channel.ends_m]
+        channels = tuple(channel.name for channel in case.channels)
+        return replace(case, files=(SourceFile(path.name, digest.result(), well, channels, min(ends_m), max(ends_m)),))
 
 
 def list_passes(path: AnyPath, options: LogOptions = DEFAULTS) -> list[PassSummary]:

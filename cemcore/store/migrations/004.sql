@@ -11,3 +11,74 @@ ALTER TABLE reliability ADD COLUMN digest TEXT DEFAULT '';
 -- The typical fifth that stood in for an anomaly search's reference was stored as if somebody had marked it.
 UPDATE analyses SET facts = regexp_replace(facts, '"trusted":\[[^\]]*\]', '"trusted":[]')
 WHERE kind = 'anomalies' AND contains(facts, 'so a typical fifth');
+-- Format 3 noted each file's share of a merged case. Each share becomes a part, and what no share covers the first.
+CREATE TABLE parts (case_id INTEGER NOT NULL, position INTEGER NOT NULL, contents TEXT NOT NULL);
+CREATE TEMPORARY TABLE shares AS
+    SELECT case_id, row_number() OVER (PARTITION BY case_id ORDER BY rowid) AS part, name AS file, sha256,
+        unnest(from_json(share, '{
+            "spans": "MAP(TEXT, DOUBLE[][])", "roles": "MAP(TEXT, TEXT)", "identity": "TEXT[][]", "remarks": "TEXT[]",
+            "settings": [{"key": "TEXT", "value": "DOUBLE", "origin": "TEXT", "top_m": "DOUBLE", "bottom_m": "DOUBLE"}],
+            "findings": [{"where": "TEXT", "what": "TEXT", "action": "TEXT"}]
+        }'))
+    FROM files WHERE share IS NOT NULL;
+CREATE TEMPORARY TABLE spans AS
+    SELECT case_id, part, name, position, unit, roles[name] AS role, unnest(spans[name]) AS span_m
+    FROM shares JOIN channels USING (case_id) WHERE NOT ends_with(name, ' (synthesised)');
+INSERT INTO spans
+    WITH edges AS (
+        SELECT case_id, name, span_m FROM spans
+        UNION ALL SELECT case_id, name, [bottom_m + 1, bottom_m + 1] FROM channels SEMI JOIN shares USING (case_id)
+    ), gaps AS (
+        SELECT case_id, name, span_m[1] - 1e-6 AS to_m, 1e-6 + max(span_m[2]) OVER (
+            PARTITION BY case_id, name ORDER BY span_m ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+        ) AS from_m FROM edges
+    )
+    SELECT case_id, 0, name, position, unit, role, [coalesce(from_m, top_m), least(to_m, bottom_m)] AS span_m
+    FROM gaps JOIN channels USING (case_id, name)
+    WHERE span_m[1] <= span_m[2] AND NOT ends_with(name, ' (synthesised)');
+INSERT INTO shares BY NAME
+    SELECT id AS case_id, 0 AS part,
+        (SELECT list((key, value, origin, top_m, bottom_m)) FROM settings AS own
+         WHERE case_id = id AND origin != 'user' AND NOT EXISTS (
+            FROM shares, unnest(settings) AS t(s) WHERE case_id = id AND (s.key, s.value) = (own.key, own.value)
+         )) AS settings,
+        (SELECT list(("where", what, action)) FROM findings AS own WHERE case_id = id AND NOT EXISTS (
+            FROM shares, unnest(findings) AS t(f) WHERE case_id = id AND (f."where", f.what) = (own."where", own.what)
+        )) AS findings,
+        (SELECT list([key, value]) FROM identities WHERE case_id = id AND NOT EXISTS (
+            FROM shares WHERE case_id = id AND [key, value] IN identity
+        )) AS identity,
+        (SELECT list(remark) FROM remarks WHERE case_id = id AND NOT EXISTS (
+            FROM shares WHERE case_id = id AND remark IN remarks
+        )) AS remarks
+    FROM cases WHERE id IN (SELECT case_id FROM shares);
+CREATE TEMPORARY TABLE part_channels AS
+    SELECT case_id, part, list({name: name, role: role, unit: unit, placed_in: name, spans_m: spans_m} ORDER BY position) AS channels
+    FROM (SELECT * EXCLUDE (span_m), list(span_m ORDER BY span_m) AS spans_m FROM spans GROUP BY ALL) GROUP BY ALL;
+INSERT INTO parts
+    SELECT case_id, part, to_json({
+        sha256s: if(part > 0, [sha256], coalesce((SELECT list(sha256) FROM files WHERE case_id = id AND share IS NULL), [])),
+        channels: channels, depth_unit: depth_unit, settings: coalesce(settings, []),
+        findings: [struct_update(f, "where" := replace(f."where", concat(file, ': '), '')) FOR f IN coalesce(findings, [])],
+        identity: coalesce(identity, []), remarks: coalesce(remarks, [])
+    })
+    FROM shares JOIN part_channels USING (case_id, part) JOIN cases ON id = case_id;
+-- Only a case's first file is known to have named its well.
+CREATE OR REPLACE TABLE files AS
+    WITH numbered AS (
+        SELECT *, rowid AS arrival, row_number() OVER (PARTITION BY case_id ORDER BY rowid) AS number,
+            count(*) OVER (PARTITION BY case_id) AS siblings FROM files
+    ), held AS (
+        SELECT case_id, sha256, name, position, span_m[1] AS top_m, span_m[2] AS bottom_m
+        FROM shares JOIN spans USING (case_id, part)
+        UNION ALL SELECT case_id, sha256, channels.name, position, top_m, bottom_m
+        FROM numbered JOIN channels USING (case_id) WHERE siblings = 1 AND share IS NULL
+    )
+    SELECT case_id, numbered.name, sha256, if(number = 1, well, '') AS well,
+        coalesce(list(DISTINCT held.name ORDER BY held.name) FILTER (held.name IS NOT NULL), []) AS channels,
+        coalesce(min(top_m), 0) AS top_m, coalesce(max(bottom_m), 0) AS bottom_m
+    FROM numbered JOIN cases ON id = case_id LEFT JOIN held USING (case_id, sha256)
+    GROUP BY case_id, numbered.name, sha256, number, well, arrival ORDER BY arrival;
+DROP TABLE shares;
+DROP TABLE spans;
+DROP TABLE part_channels;
