@@ -9,56 +9,39 @@ import polars as pl
 
 from cemcore.domain.causes import REJECTED
 from cemcore.domain.intervals import Interval
-from cemcore.learning import physics
 from cemcore.store.sql import Cursor, frame, insert, records, scalar
 
 Result = TypeVar("Result")
 OF_KIND = "WHERE case_id = ? AND kind = ?"
-SAME_PHYSICS = """(physics = ? OR NOT regexp_matches(facts, '"(ultra)?sonic[.]'))"""
-"""A result that names a physical feature, such as `sonic.index`, holds only for the physics that computed it."""
 
 
-def write(db: Cursor, case_id: int, kind: str, revision: int, result: Any) -> None:
+def write(db: Cursor, case_id: int, kind: str, digest: str, result: Any) -> None:
     """Store a result, a dataclass whose `rows` hold numbers by depth. Its other fields are stored as JSON."""
-    write_facts(db, case_id, kind, revision, replace(result, rows=None))
-    db.execute(f"DELETE FROM analysis_curves {OF_KIND}", [case_id, kind])
+    for table in ("analyses", "analysis_curves"):
+        db.execute(f"DELETE FROM {table} {OF_KIND}", [case_id, kind])
+    db.execute("INSERT INTO analyses VALUES (?, ?, ?, ?)", [case_id, kind, _json(replace(result, rows=None)), digest])
     curves = result.rows.select(pl.all().cast(pl.Float64).implode()).unpivot(variable_name="name", value_name="numbers")
     insert(db, "analysis_curves", curves, case_id=case_id, kind=kind)
 
 
-def read(db: Cursor, case_id: int, kind: str, revision: int | None, shape: type[Result]) -> Result | None:
-    """Return a stored result if it was made from the case and its features as they are now.
-
-    With no `revision`, it is returned however old it is.
-    """
-    query = f"SELECT facts FROM analyses {OF_KIND} AND (revision = ? AND {SAME_PHYSICS} OR ?)"
-    facts = scalar(db, query, case_id, kind, revision, physics.VERSION, revision is None)
-    if facts is None:
+def read(db: Cursor, case_id: int, kind: str, shape: type[Result]) -> Result | None:
+    """Return the stored result, however old it is."""
+    if (facts := scalar(db, f"SELECT facts FROM analyses {OF_KIND}", case_id, kind)) is None:
         return None
     curves = frame(db, f"SELECT name, numbers FROM analysis_curves {OF_KIND} ORDER BY rowid", case_id, kind)
     rows = pl.DataFrame(dict(zip(curves["name"], curves["numbers"], strict=True)))
     return msgspec.convert(json.loads(facts) | {"rows": rows}, shape)
 
 
+def digest(db: Cursor, case_id: int, kind: str) -> str | None:
+    """Return the digest of what the stored result was computed from."""
+    return scalar(db, f"SELECT digest FROM analyses {OF_KIND}", case_id, kind)
+
+
 def settings(db: Cursor, case_id: int, kind: str, shape: type[Result]) -> Result | None:
-    """Return the settings of the stored result, whichever revision of the case it saw."""
+    """Return the settings of the stored result, however old it is."""
     facts = scalar(db, f"SELECT facts FROM analyses {OF_KIND}", case_id, kind)
     return None if facts is None else msgspec.convert(json.loads(facts)["settings"], shape)
-
-
-def write_facts(db: Cursor, case_id: int, kind: str, revision: int, facts: object) -> None:
-    """Store a result that has no curves."""
-    db.execute(f"DELETE FROM analyses {OF_KIND}", [case_id, kind])
-    db.execute("INSERT INTO analyses VALUES (?, ?, ?, ?, ?)", [case_id, kind, revision, _json(facts), physics.VERSION])
-
-
-def carry_over(db: Cursor, case_id: int, old_revision: int, new_revision: int, curve: str) -> None:
-    """After one curve has changed, keep the results that name neither it nor a sonic feature, which it may move."""
-    db.execute(
-        """UPDATE analyses SET revision = ? WHERE case_id = ? AND revision = ?
-           AND NOT contains(facts, ?) AND NOT contains(facts, '"sonic.')""",
-        [new_revision, case_id, old_revision, _json(curve)],
-    )
 
 
 def rename_case(db: Cursor, old: str, new: str) -> None:
@@ -76,10 +59,8 @@ def rename_case(db: Cursor, old: str, new: str) -> None:
 
 
 def rejected(db: Cursor, case_id: int) -> list[Interval]:
-    """Return the outliers that somebody found to be real. Format 2 kept them in a table of their own."""
-    query = """SELECT top_m, bottom_m FROM tags WHERE case_id = $1 AND cause = $2
-               UNION ALL SELECT top_m, bottom_m FROM rejected_outliers WHERE case_id = $1"""
-    return records(db, Interval, query, case_id, REJECTED)
+    """Return the outliers that somebody found to be real."""
+    return records(db, Interval, "SELECT top_m, bottom_m FROM tags WHERE case_id = ? AND cause = ?", case_id, REJECTED)
 
 
 def write_reliability(db: Cursor, run: int, source: str, grades: str, digest: str, study: object) -> None:

@@ -1,6 +1,6 @@
 """The curves and features that the analyses read, and the results that they keep."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
@@ -10,6 +10,7 @@ from cemcore.analysis.anomalies.anomaly_types import POISSON, poissons_ratio
 from cemcore.analysis.curves import Curves, measured, resolve
 from cemcore.analysis.fitting.synthesis import converted, counterparts
 from cemcore.domain.cases import CaseSummary, Channel
+from cemcore.domain.digests import digest
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
 from cemcore.domain.kinds import of_kind
@@ -82,16 +83,24 @@ def last_settings(workspace: "Workspace", case: str, kind: str, shape: type[Resu
         return store.analyses.settings(db, store.cases.case_id(db, case), kind, shape)
 
 
-def stored_result(workspace: "Workspace", case: str, kind: str, shape: type[Result]) -> Result | None:
-    """Return the latest result of an analysis, or None if there is none that is up to date."""
-    with workspace._lease.snapshot() as db:
-        return store.analyses.read(db, store.cases.case_id(db, case), kind, workspace.summary(case).revision, shape)
+def stored_result(
+    workspace: "Workspace", case: str, kind: str, shape: type[Result], inputs: Callable[[Result], object]
+) -> Result | None:
+    """Return the latest result of an analysis, if `inputs` still reads for it what it was computed from."""
+    with workspace._lease.read() as db:
+        with workspace._lease.snapshot():
+            key = store.cases.case_id(db, case)
+            result, then = store.analyses.read(db, key, kind, shape), store.analyses.digest(db, key, kind)
+        try:
+            return result if result and digest(inputs(result)) == then else None
+        except InputError:  # a curve or a well is gone
+            return None
 
 
-def store_result(workspace: "Workspace", case: CaseSummary, kind: str, result: Result) -> Result:
-    """Store a result under the revision that the analysis saw, so that a change made meanwhile outdates it."""
+def store_result(workspace: "Workspace", case: CaseSummary, kind: str, result: Result, inputs: object = None) -> Result:
+    """Store a result under the digest of the values that it was computed from."""
     with workspace._lease.write() as db:
-        store.analyses.write(db, store.cases.case_id(db, case.name), kind, case.revision, result)
+        store.analyses.write(db, store.cases.case_id(db, case.name), kind, digest(inputs), result)
     return result
 
 

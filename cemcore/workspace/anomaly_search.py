@@ -8,7 +8,7 @@ import numpy as np
 
 from cemcore.analysis import anomalies as analysis
 from cemcore.analysis.anomalies import Anomalies, AnomalySettings, Records
-from cemcore.analysis.anomalies.planning import plan_search
+from cemcore.analysis.anomalies.planning import SearchPlan, plan_search
 from cemcore.analysis.curves import Curves, within
 from cemcore.domain.cases import SYNTHESISED, CaseSummary, Channel
 from cemcore.domain.errors import InputError
@@ -29,26 +29,39 @@ def find_anomalies(self: "Workspace", case: str, settings: AnomalySettings | Non
     summary, settings = self.summary(case), settings or AnomalySettings()
     if settings.cause:
         known_cause(self, settings.cause)
-    plan = plan_search(summary, self.curve_names(case), settings)
-    curves = curves_to_search(self, summary, plan.curves)
-    quantity = self.curves(case, [plan.quantity])[0] if plan.quantity else None
+    plan, curves, quantity, wells = _searched(self, summary, settings)
     tags = [tag for tag in self.tags(case) if tag.cause != "label_error" and settings.cause in (None, tag.cause)]
-    others = [self.summary(name) for name in settings.wells]
-    wells = [_trusted_well(self, other, summary, curves, quantity) for other in others]
-    settings = replace(
-        settings, sought=plan.sought, signs=by_curve(settings.signs, curves), wells=[each.name for each in others]
-    )
+    names = [self.summary(name).name for name in settings.wells]
+    settings = replace(settings, sought=plan.sought, signs=by_curve(settings.signs, curves), wells=names)
     found = analysis.find_anomalies(curves, settings, tags, plan.signs, quantity, wells)
-    return store_result(self, summary, "anomalies", found)
+    return store_result(self, summary, "anomalies", found, (curves.channels, quantity, wells))
 
 
 def anomalies(self: "Workspace", case: str) -> Anomalies | None:
     """Return the latest result of `find_anomalies`, or None if there is none that is up to date.
 
+    It is out of date once its curves have changed, or a reference well has been changed, tagged or deleted.
+
     Args:
         case: The name of the case.
     """
-    return stored_result(self, case, "anomalies", Anomalies)
+
+    def inputs(found: Anomalies) -> object:
+        _, curves, quantity, wells = _searched(self, self.summary(case), found.settings)
+        return curves.channels, quantity, wells
+
+    return stored_result(self, case, "anomalies", Anomalies, inputs)
+
+
+def _searched(
+    workspace: "Workspace", case: CaseSummary, settings: AnomalySettings
+) -> tuple[SearchPlan, Curves, Channel | None, list[Records]]:
+    """Plan a search, and read its curves, the quantity on which its type is tested, and its reference wells."""
+    plan = plan_search(case, workspace.curve_names(case.name), settings)
+    curves = curves_to_search(workspace, case, plan.curves)
+    quantity = workspace.curves(case.name, [plan.quantity])[0] if plan.quantity else None
+    wells = [_trusted_well(workspace, workspace.summary(name), case, curves, quantity) for name in settings.wells]
+    return plan, curves, quantity, wells
 
 
 def _trusted_well(

@@ -14,7 +14,7 @@ from cemcore.analysis.fitting import Fit, FitSettings, Table
 from cemcore.analysis.fitting.synthesis import Synthesis, in_unit_of_case
 from cemcore.domain.cases import SYNTHESISED, CaseSummary, Channel
 from cemcore.domain.errors import InputError
-from cemcore.workspace.analysing import matching_curves, store_result, stored_result
+from cemcore.workspace.analysing import matching_curves, store_result
 from cemcore.workspace.tagging import tagged_intervals
 
 if TYPE_CHECKING:
@@ -42,7 +42,8 @@ def curve_fit(self: "Workspace", case: str) -> Fit | None:
     Args:
         case: The name of the case.
     """
-    fit = stored_result(self, case, "fit", Fit)
+    with self._lease.snapshot() as db:
+        fit = store.analyses.read(db, store.cases.case_id(db, case), "fit", Fit)
     return fit if fit and _current_rows(self, case, fit) else None
 
 
@@ -83,9 +84,7 @@ def synthesise(self: "Workspace", case: str, fit: Fit, apply_to: str | None = No
         channel = replace(curve, depth_m=depth_m, values=curve.values.astype(np.float32))
         others = tuple(each for each in logged.channels if each.name != made.curve)
         store.cases.replace_case(db, replace(logged, channels=(*others, channel)), spare)
-        revised = self.summary(into.name)
-        store.analyses.carry_over(db, into.id, into.revision, revised.revision, made.curve)
-        return store_result(self, revised, made.curve, made)
+        return store_result(self, into, made.curve, made)
 
 
 def synthesis(self: "Workspace", case: str, curve: str) -> Synthesis | None:
@@ -96,7 +95,7 @@ def synthesis(self: "Workspace", case: str, curve: str) -> Synthesis | None:
         curve: The name of the synthesised curve.
     """
     with self._lease.snapshot() as db:
-        made = store.analyses.read(db, store.cases.case_id(db, case), curve, None, Synthesis)
+        made = store.analyses.read(db, store.cases.case_id(db, case), curve, Synthesis)
         channels = store.cases.read_case(db, case, [curve]).channels
     if not made or [len(each.depth_m) for each in channels] != [made.rows.height]:
         return None
@@ -120,7 +119,6 @@ def remove_synthesised(self: "Workspace", case: str, curve: str) -> None:
             raise InputError(f"{summary.name} has no synthesised curve {curve!r}.")
         others = tuple(each for each in logged.channels if each.name != curve)
         store.cases.replace_case(db, replace(logged, channels=others), spare)
-        store.analyses.carry_over(db, summary.id, summary.revision, self.summary(case).revision, curve)
 
 
 def _current_rows(workspace: "Workspace", case: str, fit: Fit) -> Table | None:

@@ -36,7 +36,7 @@ def find_outliers(self: "Workspace", case: str, settings: OutlierSettings | None
         self, summary, list(settings.curves or dict.fromkeys([*usual_curves(summary), *settings.limits]))
     )
     found = analysis.find_outliers(curves, replace(settings, limits=by_curve(settings.limits, curves)))
-    return store_result(self, summary, "outliers", found)
+    return store_result(self, summary, "outliers", found, curves.channels)
 
 
 def outliers(self: "Workspace", case: str) -> Outliers | None:
@@ -45,7 +45,7 @@ def outliers(self: "Workspace", case: str) -> Outliers | None:
     Args:
         case: The name of the case.
     """
-    return stored_result(self, case, "outliers", Outliers)
+    return stored_result(self, case, "outliers", Outliers, lambda found: self.curves(case, found.settings.curves))
 
 
 def outlier_candidates(self: "Workspace", case: str) -> list[reference_set.Candidate]:

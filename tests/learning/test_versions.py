@@ -7,6 +7,7 @@ import pytest
 
 from cemcore import InputError
 from cemcore.analysis.outliers import OutlierSettings
+from cemcore.domain.settings import Setting
 from cemcore.learning import physics
 from cemcore.learning.method import FeatureSet
 from cemcore.learning.methods import METHODS
@@ -65,7 +66,8 @@ def test_new_physics_outdates_only_the_analyses_of_its_features(wells, monkeypat
     wells.find_outliers(CASE, OutlierSettings(curves=[amplitude]))
     wells.find_outliers("Simulated B", OutlierSettings(curves=["ultrasonic.index"]))
     assert wells.outliers("Simulated B")
-    monkeypatch.setattr(physics, "VERSION", physics.VERSION + 1)
+    assess = physics.assess
+    monkeypatch.setattr(physics, "assess", lambda case: assess(replace(case, settings=(Setting("solid_mrayl", 5),))))
     assert wells.outliers(CASE)
     assert wells.outliers("Simulated B") is None
 

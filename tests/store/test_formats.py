@@ -4,7 +4,8 @@ from types import SimpleNamespace
 import duckdb
 import pytest
 
-from cemcore import Workspace, WorkspaceError
+from cemcore import Workspace, WorkspaceError, store
+from cemcore.domain.intervals import Interval
 from cemcore.store import schema
 from tests.small_workspace import FORMATS, contents
 
@@ -73,6 +74,18 @@ def test_a_mapping_made_in_format_2_is_replaced_by_the_next(tmp_path):
     assert [each.label for each in old.labels("North", "sonic", "good_bad")] == [2]
     old.map_labels("five", "good_bad", {1: 1, 2: 1, 3: 1, 4: 1, 5: 2})
     assert [each.label for each in old.labels("North", "sonic", "good_bad")] == [1, 2]
+
+
+def test_an_outlier_rejected_in_format_2_stays_rejected_and_erases_no_bad_data(tmp_path):
+    old = unpack(2, tmp_path)
+    with duckdb.connect(old.path) as db:
+        db.execute("UPDATE tag_events SET cause = 'bad_data'")
+        db.execute(
+            "INSERT INTO rejected_outliers SELECT 2, top, top + 2, 'Ada', now() FROM unnest([1513, 1530]) t(top)"
+        )
+    assert [(tag.top_m, tag.bottom_m) for tag in old.tags()] == [(1512, 1516.5)]
+    with old._lease.read() as db:
+        assert store.analyses.rejected(db, 2) == [Interval(1530, 1532)]
 
 
 def test_a_migration_backs_up_first(current, next_format):

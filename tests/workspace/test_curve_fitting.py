@@ -61,9 +61,9 @@ def test_a_measured_curve_is_never_touched(wells):
 
 
 def test_a_result_that_read_a_synthesised_curve_goes_with_it(wells):
-    wells.synthesise("Well", line := wells.fit_curve("Well", LINE))
+    wells.synthesise("Well", wells.fit_curve("Well", LINE))
     wells.fit_curve("Well", FitSettings("DTS", [MADE], model="linear"))
-    wells.synthesise("Well", line)
+    wells.remove_synthesised("Well", MADE)
     assert wells.curve_fit("Well") is None
 
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from cemcore import InputError
+from cemcore import InputError, store
 from cemcore.analysis.anomalies import AnomalySettings
 from cemcore.analysis.fitting import FitSettings
 from cemcore.analysis.outliers import OutlierSettings
@@ -25,13 +25,16 @@ def same(first, second):
     return first.rows.equals(second.rows.cast(first.rows.schema)) and first.notes == second.notes
 
 
-def test_results_are_kept_until_the_case_changes(faulty):
+def test_results_are_kept_until_their_curves_change(faulty):
     assert faulty.outliers("Well") is None
     outliers, anomalies = faulty.find_outliers("well"), faulty.find_anomalies("well")
     assert same(outliers, faulty.outliers("Well"))
     assert same(anomalies, faulty.anomalies("Well"))
     assert faulty.anomalies("Well").type_test == anomalies.type_test
     faulty.set_settings("Well", [Setting("casing_od_in", 7)])
+    assert same(outliers, faulty.outliers("Well"))
+    with faulty._lease.write() as db:
+        store.cases.replace_case(db, case_of(rock(seed=1)))
     assert (faulty.outliers("Well"), faulty.anomalies("Well")) == (None, None)
 
 
@@ -97,6 +100,12 @@ def test_another_well_can_be_the_reference_in_its_own_names_and_units(workspace)
     assert np.mean(found.scores["flagged"][:600].to_numpy()) < 0.1
     workspace.update_case("Other", name="Offset")
     assert workspace.anomalies("Well").settings.wells == ["Offset"]
+    tag = workspace.add_tag("Offset", 1110, 1120, "bad_data")
+    assert workspace.anomalies("Well") is None
+    workspace.undo(tag)
+    assert workspace.anomalies("Well")
+    workspace.delete_case("Offset")
+    assert workspace.anomalies("Well") is None
 
     workspace.add_case(case_of(other, "Made up", simulated=True))
     for well, message in (("Well", "its own reference"), ("Made up", "is simulated")):

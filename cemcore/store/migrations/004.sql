@@ -7,6 +7,19 @@ ALTER TABLE feature_sets DROP COLUMN version;
 ALTER TABLE feature_sets ADD COLUMN digest TEXT DEFAULT '';
 ALTER TABLE reliability DROP COLUMN version;
 ALTER TABLE reliability ADD COLUMN digest TEXT DEFAULT '';
+ALTER TABLE analyses DROP COLUMN revision;
+ALTER TABLE analyses DROP COLUMN physics;
+ALTER TABLE analyses ADD COLUMN digest TEXT DEFAULT '';
+
+-- Formats 1 and 2 kept rejected outliers apart. They become tag events, which must erase no tag of bad data.
+CREATE TEMPORARY TABLE rejections AS
+    SELECT *, (SELECT coalesce(max(id), 0) FROM edits) + row_number() OVER (ORDER BY time) AS edit
+    FROM rejected_outliers AS old WHERE NOT EXISTS (
+        FROM tags WHERE cause = 'bad_data' AND case_id = old.case_id AND top_m < old.bottom_m AND bottom_m > old.top_m);
+INSERT INTO edits BY NAME SELECT edit AS id, time, author, 'Rejected an outlier' AS summary FROM rejections;
+INSERT INTO tag_events SELECT edit, case_id, top_m, bottom_m, '(rejected outlier)', '' FROM rejections;
+DROP TABLE rejections;
+DROP TABLE rejected_outliers;
 
 -- The typical fifth that stood in for an anomaly search's reference was stored as if somebody had marked it.
 UPDATE analyses SET facts = regexp_replace(facts, '"trusted":\[[^\]]*\]', '"trusted":[]')
