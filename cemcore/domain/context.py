@@ -53,6 +53,8 @@ NUMBERS = {
     "full_bond_mv": Quantity("Full bond", "mV", 0.01, 100),
     "solid_mrayl": QUANTITIES["solid_mrayl"],
     "pressure_bar": Quantity("Pressure", "bar", 0, 2000),
+    "strength_mpa": replace(QUANTITIES["slurry_strength_mpa"], title="Strength"),
+    "fluid_sg": QUANTITIES["fluid_density_sg"],
 }
 LENGTHS = ("top_m", "bottom_m", "elevation_m")
 
@@ -87,6 +89,8 @@ class Item:
     solid_mrayl: float | None = None
     elevation_m: float | None = None
     pressure_bar: float | None = None
+    strength_mpa: float | None = None
+    fluid_sg: float | None = None
 
     def __post_init__(self) -> None:
         if self.kind not in SHAPES:

@@ -12,8 +12,16 @@ from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval, paint
 from cemcore.domain.units import DepthUnit, format_range
 
-Origin = Literal["user", "header", "measured", "assumed"]
-_WEAKEST_FIRST: tuple[Origin, ...] = ("header", "assumed", "measured", "user")
+Origin = Literal["user", "header", "field", "measured", "expected", "assumed"]
+ORIGINS: dict[Origin, str] = {
+    "field": "From the field's job",
+    "header": "From the file",
+    "assumed": "Assumed",
+    "expected": "Expected of the job",
+    "measured": "Measured",
+    "user": "Set by the user",
+}
+"""Where a value can come from. Of two settings, the one whose origin is listed later holds."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,9 @@ QUANTITIES = {
     "solid_mrayl": Quantity("Solid above", "MRayl", 0.5, 8),
     "gas_mrayl": Quantity("Gas below", "MRayl", 0, 1.5),
     "mud_mrayl": Quantity("Mud impedance", "MRayl", 0.1, 6),
+    "fluid_density_sg": Quantity("Fluid density", "sg", 0.3, 3),
+    "slurry_density_sg": Quantity("Slurry density", "sg", 0.3, 3),
+    "slurry_strength_mpa": Quantity("Cement strength", "MPa", 0.3, 100),
     "sample_us": Quantity("Waveform sample interval", "µs", 0.1, 100),
     "delay_us": Quantity("Waveform delay", "µs", -1000, 5000),
     "sonic_shift_m": Quantity("Sonic depth shift", "m", -100, 100),
@@ -82,7 +93,7 @@ class Setting:
     @property
     def precedence(self) -> tuple[float, ...]:
         """Where settings overlap, the highest holds: a user's over a header's, then the shorter, then the deeper."""
-        return _WEAKEST_FIRST.index(self.origin), self.top_m - self.bottom_m, self.top_m, -self.bottom_m
+        return list(ORIGINS).index(self.origin), self.top_m - self.bottom_m, self.top_m, -self.bottom_m
 
 
 def in_force(settings: Iterable[Setting], key: str) -> list[Setting]:
@@ -100,7 +111,8 @@ class Reference:
 
     Code tells references apart by their `key`, one of `REFERENCE_TITLES`. The `title` is only for display.
     One that is not known has a plausible range from `low` to `high`, across which verdicts are tried. In an assessment,
-    no two references of one key overlap.
+    no two references of one key overlap. `wanted` names the one missing fact that would narrow the range. A value that
+    somebody typed has no range, but keeps the one that it would have had, from `expected_low` to `expected_high`.
     """
 
     key: str
@@ -112,6 +124,9 @@ class Reference:
     high: float | None = None
     top_m: float = -math.inf
     bottom_m: float = math.inf
+    wanted: str = ""
+    expected_low: float | None = None
+    expected_high: float | None = None
 
     @property
     def title(self) -> str:

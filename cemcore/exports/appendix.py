@@ -14,14 +14,13 @@ from cemcore.domain.intervals import Interval
 from cemcore.domain.labels import Label
 from cemcore.domain.reports import Scope
 from cemcore.domain.runs import Run
-from cemcore.domain.settings import QUANTITIES, Reference, Setting
+from cemcore.domain.settings import ORIGINS, QUANTITIES, Reference, Setting
 from cemcore.domain.units import METRES_PER, DepthUnit, format_length, format_range
 from cemcore.domain.zones import DEFAULT_RULE
 from cemcore.exports.document import Block, Cell, Column
 from cemcore.figures.diagnosis_tracks import STATES
 from cemcore.learning.study.metrics import on_unseen_wells, overall
 
-ORIGINS = {"user": "Set by the user", "header": "File header", "measured": "Measured", "assumed": "Assumed"}
 MOST_SHORT_ROWS = 40  # about a page
 MODEL = "The model and its held-out scores"
 UNTRAINED = Block(

@@ -78,6 +78,18 @@ def with_settings(level: Level, case: Case, log: SonicLog, key: str, origin: Ori
     references = [as_reference(each, log.gauge.unit) for each in holding]
     if origin == "header":
         references = [replace(each, low=each.value / spread, high=each.value * spread) for each in references]
+    else:
+        references = [_with_expected(each, level, log) for each in references]
     values = log.gauge.amplitude(given)
     other = Level(values, values / spread, values * spread, np.zeros(len(given), dtype=bool), tuple(references))
     return level.under(other, np.isfinite(given))
+
+
+def _with_expected(typed: Reference, unaided: Level, log: SonicLog) -> Reference:
+    """Note on a typed value the range that the log and the job give over its depths, if they give one."""
+    there = (log.depth_m >= typed.top_m) & (log.depth_m < typed.bottom_m)
+    ends = quantile(np.fmin(unaided.low, unaided.values)[there], 0), quantile(unaided.high[there], 1)
+    if np.isnan(ends).any():
+        return typed
+    low, high = sorted(log.gauge.shown(each) for each in ends)
+    return replace(typed, expected_low=low, expected_high=high)

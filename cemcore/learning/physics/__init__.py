@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 import polars as pl
@@ -12,7 +12,7 @@ from cemcore.detectors.detector import Found, Logs
 from cemcore.domain.arrays import Floats, Ints
 from cemcore.domain.cases import MEASURED_BY, Case, Source
 from cemcore.domain.causes import Detection
-from cemcore.domain.intervals import Interval, segments
+from cemcore.domain.intervals import EVERYTHING, Interval, segments
 from cemcore.domain.settings import Reference, Section, references_over, resolved
 from cemcore.domain.units import format_range
 from cemcore.learning.method import Assessment
@@ -42,8 +42,9 @@ def assess(case: Case) -> Assessment:
             continue
         collars[source] = np.concatenate([part.collars_m for part in parts])
         features[source] = on_segments(pl.concat(part.features for part in parts), _segments(case, source))
-        for part in parts:
-            references[source] += _located(case, part, is_whole_log=len(parts) == 1)
+        edges_m = [-np.inf, *(float(part.features["top_m"][0]) for part in parts[1:]), np.inf]
+        for part, reach in zip(parts, pairwise(edges_m), strict=True):
+            references[source] += _located(case, part, Interval(*reach))
             detections += _detections(part.found)
             suggested += part.sections
     detections += _detections(detect("case", Logs(case, features=features, collars_m=collars)))
@@ -88,13 +89,14 @@ def _segments(case: Case, source: Source) -> Ints:
     return segments(np.array([min(axis[0] for axis in axes), max(axis[-1] for axis in axes)]))
 
 
-def _located(case: Case, part: _Part, is_whole_log: bool) -> list[Reference]:
+def _located(case: Case, part: _Part, reach: Interval) -> list[Reference]:
     """Give each depth one reference of each key. One that holds for only a part of the log names its depths."""
     logged = Interval(float(part.features["top_m"][0]), float(part.features["top_m"][-1] + 1))
     located = []
     for each in references_over(resolved(part.references), logged):
-        own = logged.intersection(Interval(each.top_m, each.bottom_m))
-        if own != logged or not is_whole_log:
-            each = replace(each, note=f"{format_range(own.top_m, own.bottom_m, case.depth_unit)}: {each.note}")
-        located.append(each if is_whole_log else replace(each, top_m=own.top_m, bottom_m=own.bottom_m))
+        own = reach.intersection(Interval(each.top_m, each.bottom_m))
+        shown = logged.intersection(own)
+        where = format_range(shown.top_m, shown.bottom_m, case.depth_unit)
+        note = each.note if (shown, reach) == (logged, EVERYTHING) else f"{where}: {each.note}"
+        located.append(replace(each, note=note, top_m=own.top_m, bottom_m=own.bottom_m))
     return located

@@ -95,3 +95,13 @@ CREATE OR REPLACE TABLE files AS
 DROP TABLE shares;
 DROP TABLE spans;
 DROP TABLE part_channels;
+ALTER TABLE reference_values ADD COLUMN wanted TEXT DEFAULT '';
+ALTER TABLE reference_values ADD COLUMN expected_low DOUBLE;
+ALTER TABLE reference_values ADD COLUMN expected_high DOUBLE;
+ALTER TABLE well_context ADD COLUMN strength_mpa DOUBLE;
+ALTER TABLE context_changes ADD COLUMN strength_mpa DOUBLE;
+ALTER TABLE context_changes ADD COLUMN fluid_sg DOUBLE;
+CREATE TABLE field_context (
+    kind TEXT NOT NULL, name TEXT NOT NULL, top_m DOUBLE, bottom_m DOUBLE, od_in DOUBLE, weight_lb_ft DOUBLE,
+    density_sg DOUBLE, strength_mpa DOUBLE, fluid_sg DOUBLE
+);

@@ -8,7 +8,7 @@ from cemcore import InputError, Workspace
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.intervals import EVERYTHING, Interval
-from cemcore.domain.settings import QUANTITIES, Reference, Setting, reference_at
+from cemcore.domain.settings import ORIGINS, QUANTITIES, Reference, Setting, reference_at
 from cemcore.domain.units import format_length, format_range
 from cemcore.figures.histogram import Readings, histogram
 from cemcore.ui.page import plain_errors, saved
@@ -27,7 +27,6 @@ from cemcore.workspace.references import (
 )
 
 MEASURES = {"attenuation": "Attenuation", "waveform": "Casing arrival on the waveform"}
-ORIGINS = {"user": "Set by the user", "header": "From the file", "measured": "Measured", "assumed": "Assumed"}
 
 
 @dataclass
