@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from cemcore.domain.errors import InputError
@@ -49,7 +49,10 @@ class Detection(Interval):
 
 @dataclass(frozen=True)
 class Tag(Interval):
-    """A cause that a person put on an interval of a case. It outlives runs."""
+    """A cause that a person put on an interval of a case. It outlives runs.
+
+    `earlier` holds the tags that it hides and that still have something to say: another person's name, or a note.
+    """
 
     id: int
     case: str
@@ -57,6 +60,7 @@ class Tag(Interval):
     note: str
     author: str
     time: datetime
+    earlier: tuple["Tag", ...] = ()
 
 
 def standing_tags(events: Iterable[Tag]) -> list[Tag]:
@@ -64,7 +68,35 @@ def standing_tags(events: Iterable[Tag]) -> list[Tag]:
     by_case: dict[str, list[Tag]] = {}
     for event in events:
         by_case.setdefault(event.case, []).append(event)
-    return sorted((tag for own in by_case.values() for tag in paint(_not_erased(own))), key=lambda tag: tag.id)
+    return sorted((tag for own in by_case.values() for tag in _standing(own)), key=lambda tag: tag.id)
+
+
+def with_earlier(tags: Iterable[Tag]) -> list[Tag]:
+    """List tags with those that they hide, each once. The note of a hidden one says if its cause no longer stands."""
+    listed = []
+    for tag in tags:
+        for old in tag.earlier:
+            since = "" if old.cause == tag.cause else "(Since tagged with another cause.)"
+            listed.append(replace(old, note=f"{old.note} {since}".strip()))
+        listed.append(tag)
+    return list(dict.fromkeys(listed))
+
+
+def _standing(events: Sequence[Tag]) -> Iterator[Tag]:
+    """Yield what is visible of one case's tags."""
+    tags = list(_not_erased(events))
+    visible = paint(tags)
+    shown = {tag.id for tag in visible}
+    hidden = [tag for tag in tags if tag.id not in shown]
+    for tag in visible:
+        beneath = [each for each in hidden if each.overlap_m(tag)]
+        kept = (old for old in beneath if not any(_supersedes(new, old) for new in (*beneath, tag)))
+        yield replace(tag, earlier=tuple(kept)) if beneath else tag
+
+
+def _supersedes(new: Tag, old: Tag) -> bool:
+    """Tell whether a person has put a tag in place of their own. A note gives way only to another note."""
+    return new.id > old.id and new.author == old.author and bool(new.overlap_m(old) and (new.note or not old.note))
 
 
 def _not_erased(events: Sequence[Tag]) -> Iterator[Tag]:

@@ -41,9 +41,12 @@ def standing(events: Sequence[Label]) -> list[Label]:
 
 
 def settled(labels: Sequence[Label], source: Source, blind_only: bool = False) -> list[Label]:
-    """Choose the standing labels that train and score a model: at each depth, the latest that is not unsure."""
-    sure = (each for each in labels if each.source == source and not each.unsure)
-    return paint(each for each in sure if each.blind or not blind_only)
+    """Choose the standing labels that train and score a model: at each depth, the latest that is not unsure.
+
+    An accepted draft counts only where nobody has chosen a class.
+    """
+    sure = (each for each in labels if each.source == source and not each.unsure and (each.blind or not blind_only))
+    return paint(sorted(sure, key=lambda each: not each.assisted))
 
 
 def segment_labels(labels: Sequence[Label], tops_m: Ints) -> Ints:

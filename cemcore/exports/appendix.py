@@ -9,7 +9,7 @@ import polars as pl
 from cemcore.analysis.checks import Check
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.domain.cases import Case
-from cemcore.domain.causes import Cause, Tag
+from cemcore.domain.causes import Cause, Tag, with_earlier
 from cemcore.domain.intervals import Interval
 from cemcore.domain.labels import Label
 from cemcore.domain.reports import Scope
@@ -199,7 +199,7 @@ def tags(found: Sequence[Tag], causes: Mapping[str, Cause], unit: DepthUnit) -> 
             tag.note,
             Cell(tag.author, f"{tag.time.astimezone():%d %b %Y}"),
         ]
-        for tag in sorted(found, key=lambda tag: tag.top_m)
+        for tag in sorted(with_earlier(found), key=lambda tag: tag.top_m)
     ]
     columns = [Column("Depths", 3.4), Column("Cause", 3), Column("Note", 8), Column("Tagged by", 3.6)]
     return _table("Tags", columns, rows, "Nobody has tagged these depths.")

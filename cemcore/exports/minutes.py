@@ -8,7 +8,7 @@ import polars as pl
 from jinja2 import Template
 
 from cemcore.domain.cases import CaseSummary
-from cemcore.domain.causes import Cause, Tag
+from cemcore.domain.causes import Cause, Tag, with_earlier
 from cemcore.domain.runs import Run
 from cemcore.figures import review_tables as tables
 from cemcore.figures.learned import explain
@@ -49,7 +49,7 @@ def minutes_html(
         run=run,
         stale=stale,
         simulated=any(case.simulated for case in cases if case.name in run.cases),
-        authors=sorted({tag.author for tag in tags}),
+        authors=sorted({tag.author for tag in with_earlier(tags)}),
         sources=[
             (source, share, errors.filter(source=source).height, untagged.filter(source=source).height)
             for source, share in explained.group_by("source").agg(tagged_share).sort("source").iter_rows()

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import polars as pl
 
-from cemcore.domain.causes import Cause, Detection, Tag
+from cemcore.domain.causes import Cause, Detection, Tag, with_earlier
 from cemcore.domain.labels import Label
 from cemcore.domain.scales import Scale
 from cemcore.figures.tracks import BAND_WIDTH, Band, Swatch, Track
@@ -91,9 +91,15 @@ def detection_track(detections: Sequence[Detection], causes: Mapping[str, Cause]
     return Track("Detected", BAND_WIDTH, bands=bands, legend=_cause_legend(detections, causes))
 
 
+def tag_lines(tags: Iterable[Tag], causes: Mapping[str, Cause]) -> list[str]:
+    """Say who made each tag and what they noted, also for the earlier tags that these hide."""
+    listed = ((causes[tag.cause].title, tag.author, tag.note) for tag in with_earlier(tags))
+    return [f"{title}, tagged by {author}" + (f": {note}" if note else "") for title, author, note in listed]
+
+
 def tag_track(tags: Sequence[Tag], causes: Mapping[str, Cause]) -> Track:
     def band(tag: Tag) -> Band:
-        about = f"{causes[tag.cause].title}, tagged by {tag.author}" + (f": {tag.note}" if tag.note else "")
+        about = "\n".join(tag_lines([tag], causes))
         return Band(tag.top_m, tag.bottom_m, causes[tag.cause].colour, about=about, edit=tag.id)
 
     return Track("Tags", BAND_WIDTH, bands=[band(tag) for tag in tags], legend=_cause_legend(tags, causes))

@@ -6,7 +6,7 @@ import polars as pl
 
 from cemcore.detectors import detected_causes
 from cemcore.domain.cases import CaseSummary
-from cemcore.domain.causes import Cause, Tag
+from cemcore.domain.causes import Cause, Tag, with_earlier
 from cemcore.domain.scales import Scale
 from cemcore.domain.units import format_range
 from cemcore.figures.band_tracks import error_kind
@@ -92,7 +92,7 @@ def tag_table(tags: Sequence[Tag], causes: Mapping[str, Cause], cases: Sequence[
             "By": tag.author,
             "On": f"{tag.time.astimezone():%d %b %Y}",
         }
-        for tag in sorted(tags, key=lambda tag: (tag.cause, tag.case, tag.top_m))
+        for tag in sorted(with_earlier(tags), key=lambda tag: (tag.cause, tag.case, tag.top_m))
     )
 
 

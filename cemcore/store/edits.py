@@ -110,6 +110,15 @@ def add_labels(db: Cursor, edit: int, case_id: int, scale: str, labels: Sequence
     insert(db, "label_events", rows, edit=edit, case_id=case_id, scale=scale)
 
 
+def move_combined_labels(db: Cursor, case_id: int, down_m: float) -> None:
+    """Move a case's combined labels, which have no depth shift of their own."""
+    db.execute(
+        """UPDATE label_events SET top_m = top_m + $2, bottom_m = bottom_m + $2
+           WHERE case_id = $1 AND source = 'combined' AND $2 != 0""",
+        [case_id, down_m],
+    )
+
+
 def label_events(
     db: Cursor,
     scale: str,

@@ -136,7 +136,12 @@ def set_settings(self: "Workspace", case: str, settings: Sequence[Setting]) -> N
         merged = (*(each for each in header.settings if each.origin != "user"), *settings)
         check_settings(replace(header, settings=merged))
         if merged != header.settings:
+            summary, before_m = self.summary(case), self.shifts(case)
             store.cases.replace_settings(db, case, merged)
+            after_m = self.shifts(case)
+            moves_m = {after_m.get(source, 0) - before_m.get(source, 0) for source in summary.sources}
+            if len(moves_m) == 1:  # every log has moved alike, as a case's only log does
+                store.edits.move_combined_labels(db, summary.id, moves_m.pop())
 
 
 def change_settings(

@@ -72,6 +72,8 @@ def labels(
 ) -> list[Label]:
     """Return the labels that train and score a model: at each depth, the latest that is not marked unsure.
 
+    An accepted draft counts only where nobody has chosen a class.
+
     Args:
         case: The name of the case.
         source: `sonic`, `ultrasonic` or `combined`.
@@ -156,12 +158,15 @@ def restore(self: "Workspace", case: str, edit: int, scale: str | None = None, a
 
     Args:
         case: The name of the case.
-        edit: The number of the edit to go back to.
-        scale: The name of a scale. The default is the team's.
+        edit: The number of the edit to go back to. If it made labels, they must be on this scale.
+        scale: The name of a scale. The default is that of the edit's labels, else the team's.
         author: Who makes the change. The default is the name of the account.
     """
     with self._lease.write() as db:
-        used = self.scale(scale)
+        its_scale = next((each.scale for each in self.history(case) if each.id == edit), None)
+        used = self.scale(scale or its_scale)
+        if its_scale not in (None, used.name):
+            raise InputError(f"Change {edit} is on the scale {its_scale!r}. Choose a change on {used.name!r}.")
         then = store.edits.label_events(db, used.name, store.cases.case_id(db, case), as_of=edit)
         erased = [replace(label, label=UNLABELLED) for label in self.layers(case, used.name)]
         restored = [*erased, *standing(next(iter(then.values()), []))]

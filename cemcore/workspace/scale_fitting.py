@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def fit_scale(self: "Workspace", scale: str | None = None, measure: SonicMeasure = "bond_index") -> ScaleFit:
     """Find the cut-offs that best match the team's own labels. Nothing is stored until `save_scale` adopts them.
 
-    Accepted drafts and bad data take no part.
+    Bad data takes no part, and nor does a case whose labels are all accepted drafts.
 
     Args:
         scale: The name of a scale. The default is the team's.
@@ -29,9 +29,8 @@ def fit_scale(self: "Workspace", scale: str | None = None, measure: SonicMeasure
     """
     with self.held():
         used, summaries, tags = self.scale(scale), trainable(self.cases()), self.tags()
-        layers = {each.name: [x for x in self.layers(each.name, used.name) if not x.assisted] for each in summaries}
-    cases = [
-        case.labelled(layers[case.name], tags)
-        for case in unlabelled_cases(self, [each for each in summaries if layers[each.name]], DEFAULT)
-    ]
+        layers = {each.name: self.layers(each.name, used.name) for each in summaries}
+    # Who corrects a draft has chosen the rest of it too. The corrections alone would pull each cut-off their way.
+    chosen = [each for each in summaries if any(not label.assisted for label in layers[each.name])]
+    cases = [case.labelled(layers[case.name], tags) for case in unlabelled_cases(self, chosen, DEFAULT)]
     return scale_fit.fit_scale(cases, used, measure)

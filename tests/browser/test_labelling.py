@@ -125,13 +125,13 @@ def test_four_people_label_during_an_import_and_a_kill_loses_nothing_saved(works
     assert (importing.returncode, [case.name for case in workspace.cases()]) == (0, ["A", "B"])
 
 
-def test_a_held_key_accepts_one_draft_and_marks_it(workspace, desk):
+def test_a_held_key_labels_one_draft_as_the_persons_own_choice(workspace, desk):
     page = desk(mode="assisted")
     key = page.evaluate(f"{VIEWER}.tool.item.actions[0].text")
     for _ in range(3):
         page.keyboard.down(key)
     viewer_ready(page)
-    assert [(label.label, label.assisted) for label in workspace.layers("A")] == [(int(key), True)]
+    assert [(label.label, label.assisted) for label in workspace.layers("A")] == [(int(key), False)]
 
 
 def test_the_draft_in_hand_outlasts_a_new_ranking_so_that_enter_accepts_one_after_another(workspace, desk):

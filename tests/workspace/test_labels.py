@@ -10,6 +10,8 @@ from cemcore import InputError, Workspace
 from cemcore.domain.causes import Cause
 from cemcore.domain.labels import SETTLED, UNLABELLED, Label, segment_labels
 from cemcore.domain.scales import FIVE
+from cemcore.domain.settings import Setting
+from cemcore.figures.review_tables import tag_table
 from tests.cases import sonic, sonic_case, spans
 
 TOPS_M = np.arange(1000, 1030)
@@ -161,3 +163,48 @@ def test_a_label_that_the_model_contradicts_is_queued_until_settled(demo):
 def test_a_label_with_no_thickness_is_refused(workspace):
     with pytest.raises(InputError, match="deeper bottom"):
         workspace.add_labels("A", [sonic(1024, 1024 + 1e-12, 1)])
+
+
+def test_an_accepted_draft_never_outranks_a_class_that_somebody_chose(workspace):
+    workspace.add_labels("A", [sonic(1000, 1020, 2, "one", blind=True), sonic(1010, 1020, 3, SETTLED)])
+    workspace.add_labels("A", [sonic(1000, 1030, 5, "two", assisted=True)])
+    assert spans(workspace.labels("A", "sonic")) == [(1000, 1010, 2), (1010, 1020, 3), (1020, 1030, 5)]
+
+
+def test_restoring_to_a_change_on_another_scale_empties_none(workspace):
+    other = workspace.add_labels("A", [sonic(1000, 1010, 1)], "good_bad")
+    workspace.add_labels("A", [sonic(1010, 1020, 2)], "good_bad")
+    workspace.add_labels("A", [sonic(1000, 1030, 4)], "five")
+    workspace.use_scale("five")
+    with pytest.raises(InputError, match="is on the scale 'good_bad'"):
+        workspace.restore("A", other, "five")
+    workspace.restore("A", other)
+    assert [spans(workspace.layers("A", each)) for each in ("five", "good_bad")] == [
+        [(1000, 1030, 4)],
+        [(1000, 1010, 1)],
+    ]
+
+
+def test_combined_labels_move_with_the_only_log(workspace):
+    workspace.add_labels("A", [Label(1010, 1020, "combined", 2), sonic(1010, 1020, 2)])
+    for shift_m in (3.5, -1, 0):
+        workspace.set_settings("A", [Setting("sonic_shift_m", shift_m)])
+        assert spans(workspace.layers("A")) == [(1010 + shift_m, 1020 + shift_m, 2)] * 2
+
+
+def test_a_tag_keeps_the_names_and_notes_that_it_covers(workspace):
+    for cause, note, author in (
+        ("collar", "A typo", "Anna"),
+        ("collar", "At the joint", "Anna"),
+        ("channel", "", "Anna"),
+        ("channel", "Low side", "Bjørn"),
+        ("channel", "", "Cato"),
+    ):
+        workspace.add_tag("A", 1000, 1010, cause, note, author)
+    (tag,) = workspace.tags()
+    assert tag_table([tag], workspace.causes(), workspace.cases()).select("By", "Cause", "Note").rows() == [
+        ("Anna", "Channel", ""),
+        ("Bjørn", "Channel", "Low side"),
+        ("Cato", "Channel", ""),
+        ("Anna", "Collar", "At the joint (Since tagged with another cause.)"),
+    ]

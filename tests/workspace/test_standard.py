@@ -105,7 +105,17 @@ def test_a_cut_off_without_labels_on_both_sides_stays(workspace):
     assert (fitted.bond_cutoffs[2:], fitted.coverage_cutoffs) == (FIVE.bond_cutoffs[2:], FIVE.coverage_cutoffs)
 
 
-def test_accepted_drafts_set_no_standard(workspace):
+def test_drafts_that_were_accepted_between_corrections_count_for_the_fit(lenient):
+    fitted = lenient.fit_scale()
+    draft = by_bed(lenient.draft("Test")["sonic"])
+    agreed = [each for each, drafted in zip(lenient.layers("Test"), draft, strict=True) if each.label == drafted]
+    lenient.add_labels("Test", [replace(each, assisted=True) for each in agreed])
+    assert 0 < len(agreed) < len(draft)
+    assert lenient.fit_scale().scale == fitted.scale
+    assert lenient.fit_scale().agreement.equals(fitted.agreement)
+
+
+def test_accepted_drafts_alone_set_no_standard(workspace):
     add(workspace, "Test", Well(BEDS, CURVES))
     label_beds(workspace, LENIENT, assisted=True)
     with pytest.raises(InputError, match="No cement log has labels"):

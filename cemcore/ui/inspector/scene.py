@@ -19,6 +19,7 @@ from cemcore.ui.viewer import Action, Item, Scene, Tool
 from cemcore.ui.viewer.scene import class_actions, digit_key
 
 TAGS = "Tags"
+NOTE = "Note for the tag (T)"
 
 
 def inspector_scene(workspace: Workspace, case: CaseSummary, source: Source, run: Run | None, model: str) -> Scene:
@@ -37,29 +38,52 @@ def inspector_scene(workspace: Workspace, case: CaseSummary, source: Source, run
     scored = run is not None and grades["label"].is_not_null().any()
 
     tracks = [band_tracks.label_track("Label", labels, scale)] if labels else []
-    tracks.append(band_tracks.grade_track("Predicted" if run else "Rules draft", grades, scale))
+    tracks.append(predicted := band_tracks.grade_track("Predicted" if run else "Rules draft", grades, scale))
     tracks += [band_tracks.error_track(errors)] if scored else []
     if source == "combined" and len(case.sources) > 1:
         tracks.append(band_tracks.disagreement_track(grades_of("sonic"), grades_of("ultrasonic"), grades))
     tracks += [band_tracks.detection_track(detections, causes), band_tracks.tag_track(tags, causes)]
 
     if scored:
-        items = [_error_item(error, grades, scale, detections, actions) for error in errors.iter_rows(named=True)]
-        hint = "Step through the errors with →, or drag any range." if items else "No prediction differs from a label."
+        tool = _errors_tool(errors, grades, scale, detections, actions)
     else:
-        items = [_detection_item(each, actions[each.cause], tags) for each in detections if each.cause != "collar"]
-        step = "Train on the Cross-case errors page" if labels else "Label this case and train"
-        hint = f"{step} to see where the model is wrong. Drag any range to tag it."
-    title = "Errors" if scored else "Detected"
-    tool = Tool(hint, list(actions.values()), items, title, counts_done=scored, note="Note for the tag (T)")
-    return Scene(tracks, ["Error" if scored else "Detected", "Predicted" if run else "Rules draft"], tool)
+        tool = _detections_tool(detections, actions, tags, is_labelled=bool(labels))
+    tool = replace(tool, items=[with_tags(item, tags, causes) for item in tool.items])
+    return Scene(tracks, ["Error" if scored else "Detected", predicted.title], tool)
+
+
+def with_tags(item: Item, tags: Sequence[Tag], causes: Mapping[str, Cause]) -> Item:
+    """Add to an item who has tagged its depths and what they noted, so that nobody tags over that unawares."""
+    lines = band_tracks.tag_lines((tag for tag in tags if tag.overlap_m(item)), causes)
+    return replace(item, lines=[*item.lines, *dict.fromkeys(lines)])
+
+
+def _errors_tool(
+    errors: pl.DataFrame,
+    grades: pl.DataFrame,
+    scale: Scale,
+    detections: Sequence[Detection],
+    actions: Mapping[str, Action],
+) -> Tool:
+    items = [_error_item(error, grades, scale, detections, actions) for error in errors.iter_rows(named=True)]
+    hint = "Step through the errors with →, or drag any range." if items else "No prediction differs from a label."
+    return Tool(hint, list(actions.values()), items, "Errors", note=NOTE)
+
+
+def _detections_tool(
+    detections: Sequence[Detection], actions: Mapping[str, Action], tags: Sequence[Tag], is_labelled: bool
+) -> Tool:
+    items = [_detection_item(each, actions[each.cause], tags) for each in detections if each.cause != "collar"]
+    step = "Train on the Cross-case errors page" if is_labelled else "Label this case and train"
+    hint = f"{step} to see where the model is wrong. Drag any range to tag it."
+    return Tool(hint, list(actions.values()), items, "Detected", counts_done=False, note=NOTE)
 
 
 def curves_scene(workspace: Workspace, case: CaseSummary) -> Scene:
     """Build the scene of a case with no cement log, in which there is nothing to grade but much to tag."""
     causes = workspace.causes()
     actions = [each for each in _tag_actions(causes, workspace.scale(), "combined").values() if not each.then]
-    tool = Tool("Drag any range to tag it.", actions, note="Note for the tag (T)")
+    tool = Tool("Drag any range to tag it.", actions, note=NOTE)
     return Scene([band_tracks.tag_track(workspace.tags(case.name), causes)], tool=tool)
 
 
@@ -102,8 +126,6 @@ def _error_item(
     suggested = None if error["cause"] else likely_cause(interval, error["source"], detections)
     if suggested:
         lines.append(f"Likely cause: {suggested.evidence}")
-    if error["cause"]:
-        lines.append(f"Tagged as {tag[error['cause']].title}.")
     actions = [confirming(tag[suggested.cause])] if suggested else []
     return Item(interval.top_m, interval.bottom_m, kind.title, kind.colour, lines, bool(error["cause"]), actions)
 

@@ -15,7 +15,7 @@ from cemcore.domain.causes import Tag
 from cemcore.domain.intervals import Interval
 from cemcore.domain.units import format_range
 from cemcore.learning.patterns.search import Match
-from cemcore.ui.inspector.scene import confirming
+from cemcore.ui.inspector.scene import confirming, with_tags
 from cemcore.ui.shared.links import WINDOW, choose, item_link, set_link
 from cemcore.ui.shared.text import plain
 from cemcore.ui.viewer import Action, Item, Scene
@@ -69,11 +69,11 @@ def with_search(workspace: Workspace, case: CaseSummary, build: Callable[[], Sce
     tool = replace(scene.tool, actions=[*scene.tool.actions, _FIND])
     if search:
         by_cause = {str(each.edit["cause"]): each for each in tool.actions if each.edit and "cause" in each.edit}
-        tags, ids = workspace.tags(), {each.name: each.id for each in workspace.cases()}
+        tags, causes, ids = workspace.tags(), workspace.causes(), {each.name: each.id for each in workspace.cases()}
         usual = by_cause.get(_cause_of(search.example, tags))
         items = [
             replace(
-                _item(match, search, by_cause, tags),
+                with_tags(_item(match, search, by_cause, tags), [x for x in tags if x.case == match.case], causes),
                 actions=[confirming(usual)] if usual else [],
                 elsewhere="" if match.case == case.name else f"open {ids.get(match.case)}",
             )
@@ -117,5 +117,5 @@ def _cause_of(match: Match, tags: Sequence[Tag]) -> str:
 def _item(match: Match, search: Search, by_cause: Mapping[str, Action], tags: Sequence[Tag]) -> Item:
     tagged = by_cause.get(_cause_of(match, tags))
     title = f"{match.case}, " + ("the example" if match is search.example else f"{match.score:.0%} alike")
-    lines = [f"Tagged as {tagged.title}." if tagged else "Press a cause's key to tag it, or → to pass it over."]
+    lines = [] if tagged else ["Press a cause's key to tag it, or → to pass it over."]
     return Item(match.top_m, match.bottom_m, title, tagged.colour if tagged else _UNTAGGED_COLOUR, lines, bool(tagged))

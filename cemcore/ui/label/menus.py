@@ -99,14 +99,16 @@ def history_dialog(task: LabelTask, blind: bool) -> None:
         for e in edits
     ]
     st.dataframe(pl.DataFrame(rows), hide_index=True, height=280)
-    if blind:
-        return
     titles = {
-        e.id: f"Change {e.id}, {row['When']}, {e.author}: {e.summary}" for e, row in zip(edits, rows, strict=True)
+        e.id: f"Change {e.id}, {row['When']}, {e.author}: {e.summary}"
+        for e, row in zip(edits, rows, strict=True)
+        if e.scale == task.scale.name
     }
+    if blind or not titles:
+        return
     chosen = st.selectbox("Go back to just after", list(titles), format_func=titles.__getitem__, key="restore-to")
     restored = f"everybody's labels of {task.case.name} on the scale {task.scale.name}"
-    st.caption(f"This restores {plain(restored)}. Nothing is lost.")
+    st.caption(f"This restores {plain(restored)}, so only changes on that scale are offered. Nothing is lost.")
     if st.button("Restore", type="primary", disabled=not task.author):
         workspace.restore(task.case.name, chosen, task.scale.name, task.author)
         st.rerun()

@@ -81,8 +81,8 @@ def _draft_item(draft: Mapping[str, Any], actions: Sequence[Action]) -> Item:
     accept = replace(same, key="Enter", title=f"Accept: {same.title}", edit={**(same.edit or {}), "assisted": True})
     sure = f"The draft is {draft['confidence']:.0%} sure. " if draft["confidence"] is not None else ""
     title = f"{same.title} ★" if draft["suggested"] else same.title
-    lines, keys = [sure + "Accept it, or press another class."], [accept, replace(accept, key=same.key, title="")]
-    return Item(draft["top_m"], draft["bottom_m"], title, same.colour, lines, actions=keys)
+    lines = [sure + "Accept it, or press a class to make that your own label."]
+    return Item(draft["top_m"], draft["bottom_m"], title, same.colour, lines, actions=[accept])
 
 
 def _learning(draft: LiveDraft) -> str:

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -9,7 +10,7 @@ from cemcore import Workspace
 from cemcore.domain.errors import InputError
 from cemcore.domain.scales import BUILT_IN_SCALES, Scale
 from cemcore.learning.methods.amplitude_scale import USUAL_FREE_PIPE, usual_amplitudes
-from cemcore.learning.review.scale_fit import SONIC_MEASURES
+from cemcore.learning.review.scale_fit import SONIC_MEASURES, SonicMeasure
 from cemcore.ui.page import plain_errors, saved
 from cemcore.ui.settings.parts import confirm_removal, row_heading, warn_if_lowered
 from cemcore.ui.shared.forms import as_opened
@@ -19,6 +20,8 @@ from cemcore.workspace.vocabulary import scale_named
 
 MOST_CLASSES = 10  # one for each digit key
 _LOUDEST = 1000.0  # in mV or per cent
+_Columns = dict[str, tuple[tuple[float, ...], float, float]]
+"""By the title of each column: its cut-offs, its highest value and its step."""
 
 
 def scales(workspace: Workspace) -> None:
@@ -37,51 +40,17 @@ def scales(workspace: Workspace) -> None:
     key = f"scale-{old}"
     with st.container(horizontal=True):
         size = st.number_input("Classes", 2, MOST_CLASSES, old.size, key=f"size-{key}", width=180)
-        stored_measure = old.amplitude_unit if old.amplitude_cutoffs else "bond_index"
         measures = list(SONIC_MEASURES)
         measure = st.selectbox(
             "Sonic cut-offs in",
             measures,
-            measures.index(stored_measure),
+            measures.index(_measure(old)),
             SONIC_MEASURES.__getitem__,
             f"in-{key}",
             width=220,
         )
-    even = tuple(round(step / size, 2) for step in range(1, size))
-    bond, coverage = (old.bond_cutoffs, old.coverage_cutoffs) if size == old.size else (even, even)
-    columns = {"From bond index": (bond, 1.0, 0.05), "From solid coverage": (coverage, 1.0, 0.05)}
-    if measure != "bond_index":
-        is_stored = (size, measure) == (old.size, stored_measure)
-        amplitudes = old.amplitude_cutoffs if is_stored else usual_amplitudes(bond, USUAL_FREE_PIPE[measure])
-        columns = {f"Up to, in {'mV' if measure == 'mV' else '% of free pipe'}": (amplitudes, _LOUDEST, 0.5)} | columns
-    if measure == "%":  # every log has a share of free pipe, so the bond index is never needed
-        del columns["From bond index"]
-    rows = []
-    for index in range(size):
-        heading = row_heading(index)
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            at, place = index * (old.size - 1) // (size - 1), f"{index}-{size}-{key}"
-            colour = st.color_picker(
-                "Colour", old.colours[at], key=f"colour-{place}", label_visibility=heading, width=50
-            )
-            usual = old.classes[index] if index < old.size else ""
-            name = st.text_input("Class", usual, key=f"name-{place}", label_visibility=heading, width=260)
-            starts = [
-                st.number_input(
-                    title,
-                    0.0,
-                    highest,
-                    float(cutoffs[index - 1]) if index else None,
-                    step,
-                    key=f"{title}-{place}",
-                    width=180,
-                    label_visibility=heading,
-                    disabled=not index,
-                    placeholder="All the rest",
-                )
-                for title, (cutoffs, highest, step) in columns.items()
-            ]
-        rows.append((name.strip(), colour, *starts))
+    columns = _cutoff_columns(old, size, measure)
+    rows = [_class_row(old, size, index, columns, key) for index in range(size)]
     names, colours, *starts_by_column = zip(*rows, strict=True)
     typed = {title: starts[1:] for title, starts in zip(columns, starts_by_column, strict=True)}
     if measure == "mV":
@@ -104,7 +73,7 @@ def scales(workspace: Workspace) -> None:
                 confirm_removal(verb, f"the scale {stored.name}", partial(_remove_scale, workspace, stored.name))
 
     def edited() -> Scale:
-        cutoffs = typed.get("From bond index", bond), typed["From solid coverage"]
+        cutoffs = typed.get("From bond index", _usual_cutoffs(old, size)[0]), typed["From solid coverage"]
         in_amplitude = () if measure == "bond_index" else (next(iter(typed.values())), measure)
         return Scale(name, names, colours, *cutoffs, isolates, *in_amplitude)
 
@@ -123,6 +92,54 @@ def _save_scale(workspace: Workspace, scale: Scale) -> None:
     workspace.save_scale(scale)
     set_link(scale=(name := workspace.scale(scale.name).name))
     saved(f"Saved the scale {name}.")
+
+
+def _measure(scale: Scale) -> SonicMeasure:
+    return scale.amplitude_unit if scale.amplitude_cutoffs else "bond_index"
+
+
+def _usual_cutoffs(old: Scale, size: int) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    """Return the cut-offs of bond index and of coverage to start from. For another number of classes they are even."""
+    even = tuple(round(step / size, 2) for step in range(1, size))
+    return (old.bond_cutoffs, old.coverage_cutoffs) if size == old.size else (even, even)
+
+
+def _cutoff_columns(old: Scale, size: int, measure: SonicMeasure) -> _Columns:
+    bond, coverage = _usual_cutoffs(old, size)
+    columns = {"From bond index": (bond, 1.0, 0.05), "From solid coverage": (coverage, 1.0, 0.05)}
+    if measure != "bond_index":
+        is_stored = (size, measure) == (old.size, _measure(old))
+        amplitudes = old.amplitude_cutoffs if is_stored else usual_amplitudes(bond, USUAL_FREE_PIPE[measure])
+        columns = {f"Up to, in {'mV' if measure == 'mV' else '% of free pipe'}": (amplitudes, _LOUDEST, 0.5)} | columns
+    if measure == "%":  # every log has a share of free pipe, so the bond index is never needed
+        del columns["From bond index"]
+    return columns
+
+
+def _class_row(old: Scale, size: int, index: int, columns: _Columns, key: str) -> tuple[Any, ...]:
+    """Draw the boxes of one class, and return its name, its colour and its cut-offs."""
+    heading = row_heading(index)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        at, place = index * (old.size - 1) // (size - 1), f"{index}-{size}-{key}"
+        colour = st.color_picker("Colour", old.colours[at], key=f"colour-{place}", label_visibility=heading, width=50)
+        usual = old.classes[index] if index < old.size else ""
+        name = st.text_input("Class", usual, key=f"name-{place}", label_visibility=heading, width=260)
+        starts = [
+            st.number_input(
+                title,
+                0.0,
+                highest,
+                float(cutoffs[index - 1]) if index else None,
+                step,
+                key=f"{title}-{place}",
+                width=180,
+                label_visibility=heading,
+                disabled=not index,
+                placeholder="All the rest",
+            )
+            for title, (cutoffs, highest, step) in columns.items()
+        ]
+    return name.strip(), colour, *starts
 
 
 def _remove_scale(workspace: Workspace, name: str) -> None:
