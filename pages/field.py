@@ -1,13 +1,17 @@
 """Which wells have a barrier?"""
 
+from functools import partial
+
 import streamlit as st
 
 from cemcore.diagnosis.field import usual_unit
+from cemcore.exports.field import field_basis, field_bytes
 from cemcore.ui.diagnosis.rule import rule_menu
 from cemcore.ui.field import table
 from cemcore.ui.field.strips import strips
 from cemcore.ui.page import empty_state, start_page
 from cemcore.ui.shared.links import choose
+from cemcore.ui.shared.seen import download, has_changed
 from cemcore.ui.shared.text import counted, plain
 from cemcore.workspace.field import complete, in_order, stored_field
 
@@ -24,12 +28,14 @@ first = len(waiting) if st.session_state.pop("field-completed", False) else FIRS
 field, waiting = in_order([*known, *complete(workspace, waiting[:first])]), waiting[first:]
 unit = usual_unit(field)
 everything = workspace.field_table(field)
+stopped = has_changed("field", None if waiting else field_basis(everything)) or bool(waiting)
 
 with page.controls:
     view = choose("View", "view", VIEWS, buttons=True)
     rows = table.chosen_rows(everything)
     rule_menu(workspace, unit)
-    table.download(rows, unit, is_complete=not waiting)
+    make, about = partial(field_bytes, rows, unit, "xlsx"), "The rows that are listed, with every column."
+    download("XLSX", "field.xlsx", make, "field.xlsx", stopped, about)
 notice = st.empty()
 
 by_name = {each.case.name: each.diagnosis for each in field if each.diagnosis}

@@ -51,14 +51,18 @@ class Scope:
 
 @dataclass(frozen=True)
 class Basis:
-    """What a report rested on: its `answers` in words, and a digest of each of its `sources`, by name."""
+    """What a report rested on: its `answers` in words, and a digest of each of its `sources`, by name.
+
+    The `digest` of all its inputs holds only for one version of cemcore, so an issued report has none.
+    """
 
     answers: Mapping[str, str]
     sources: Mapping[str, str]
+    digest: str = ""
 
     def changes(self, now: "Basis") -> list[str]:
         """List how things are now different, the answers first. What only one of the two knows of is no change."""
-        return [
+        named = [
             *(
                 f"{what} was {then} and is now {now.answers[what]}"
                 for what, then in self.answers.items()
@@ -66,6 +70,7 @@ class Basis:
             ),
             *(f"{what} changed" for what, then in self.sources.items() if now.sources.get(what, then) != then),
         ]
+        return named or (["something that it rests on changed"] if self.digest and self.digest != now.digest else [])
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cached_property
 
 import polars as pl
@@ -9,6 +10,10 @@ import polars as pl
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.diagnosis.field import FieldCase, Step, assumed, margin_m, next_step
 from cemcore.diagnosis.isolation import VERDICT_TITLES, Lengths, ZoneVerdict
+from cemcore.domain.digests import digest
+from cemcore.domain.reports import Basis
+from cemcore.domain.units import DepthUnit
+from cemcore.exports.tables import in_unit, table_bytes
 
 OUTCOME_TITLES: dict[str, str] = dict(VERDICT_TITLES.items(), no_zones="No zones", not_diagnosed="Not diagnosed")
 """What the column `verdict` can hold. A case with no zones has intervals that qualify, but no verdict."""
@@ -125,6 +130,21 @@ def field_table(field: Sequence[FieldCase]) -> pl.DataFrame:
     The verdict and the top of cement are those that stand, with the computed ones beside them.
     """
     return pl.DataFrame([cells for each in field for cells in _zones(each)], {each.name: each.kind for each in COLUMNS})
+
+
+def field_bytes(table: pl.DataFrame, unit: DepthUnit, kind: str) -> bytes:
+    """Make a file of the table. Verdicts change as the team works, so its last column says when it was made."""
+    return table_bytes(in_unit(table, unit).with_columns(as_of=pl.lit(f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC")), kind)
+
+
+def field_basis(table: pl.DataFrame) -> Basis:
+    """Describe what the table says, so that a later one can be compared with it."""
+    verdicts = table.drop_nulls("zone").select("case", "zone", "verdict").iter_rows()
+    answers = {
+        f"the verdict on {zone} in {case}": f"“{OUTCOME_TITLES[verdict].lower()}”" for case, zone, verdict in verdicts
+    }
+    rows = table.rows_by_key("case")
+    return Basis(answers, {"the list of cases": digest(list(rows))} | {case: digest(own) for case, own in rows.items()})
 
 
 def _zones(field_case: FieldCase) -> Iterator[dict[str, object]]:

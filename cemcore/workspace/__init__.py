@@ -231,6 +231,7 @@ class Workspace:
     report_revisions = issuing.report_revisions
     fetch_report = issuing.fetch_report
     fetch_report_bytes = issuing.fetch_report_bytes
+    basis = issuing.basis
     changes_since_issue = issuing.changes_since_issue
 
     curve_names = analysing.curve_names

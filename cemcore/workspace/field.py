@@ -16,7 +16,7 @@ from cemcore.domain.errors import CemcoreError, InputError
 from cemcore.domain.units import DepthUnit
 from cemcore.domain.zones import Rule, Zone
 from cemcore.exports import field as field_files
-from cemcore.exports.tables import file_stem, in_unit, table_bytes
+from cemcore.exports.tables import file_stem
 from cemcore.learning.method import Assessment
 from cemcore.workspace.assessing import assessments, store_assessments
 from cemcore.workspace.base import AnyPath, Progress, ending, no_progress, save
@@ -168,7 +168,7 @@ def export_field(
         field: The cases, as `diagnose_all` returns them. The default is all that are not archived.
         unit: `m` or `ft`, for the columns of depths and lengths.
     """
-    save(out, table_bytes(in_unit(self.field_table(field), unit), ending(out)))
+    save(out, field_files.field_bytes(self.field_table(field), unit, ending(out)))
 
 
 def report_all(

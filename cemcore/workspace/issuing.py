@@ -32,6 +32,7 @@ def issue_report(
     bottom_m: float | None = None,
     full: bool = False,
     scale: str | None = None,
+    seen: Basis | None = None,
 ) -> Revision:
     """Store the report of a case, as PDF and as HTML, as its next revision. A revision never changes.
 
@@ -46,6 +47,7 @@ def issue_report(
         bottom_m: As for `report`.
         full: As for `report`.
         scale: The name of a scale. The default is one on which the case has labels, else the team's.
+        seen: The `basis` of the case when you looked at it. If the case has changed since, nothing is issued.
 
     Example:
         >>> workspace.issue_report("Simulated A", "Ada", "For the abandonment plan").number
@@ -60,6 +62,8 @@ def issue_report(
     self.reliability_of(case)  # it is stored on first use, which a snapshot cannot do
     with one_state(self, case):
         diagnosis, earlier = self.diagnose(case, scale=scale), self.report_revisions(case)
+        if seen and (changes := seen.changes(self.basis(diagnosis))):
+            raise InputError(f"Nothing was issued. Since you looked, {'; '.join(changes)}.")
         if unsettled := diagnosis.opinion.unsettled(diagnosis.case.depth_unit):
             raise InputError(f"{' '.join(unsettled)} Overrule it anew, or withdraw that, before you issue the report.")
         covered = scope.window(diagnosis.case)
@@ -132,6 +136,16 @@ def changes_since_issue(self: "Workspace", case: str, revision: int | None = Non
         return ["its cement logs were removed"]
     with one_state(self, case):
         return issued.basis.changes(_basis(self, self.diagnose(case, scale=issued.scale)))
+
+
+def basis(self: "Workspace", diagnosis: Diagnosis) -> Basis:
+    """Return what a diagnosis says and rests on. Its `changes` lists in words how a later one differs.
+
+    Args:
+        diagnosis: A diagnosis that has just been made.
+    """
+    with self.held():
+        return replace(_basis(self, diagnosis), digest=self.inputs(diagnosis.case.name).digest)
 
 
 def _numbered(workspace: "Workspace", case: str, number: int | None) -> Revision:

@@ -43,7 +43,13 @@ def test_a_report_counts_a_colleagues_tag_and_their_words_stay_as_typed(workspac
         colleague.keyboard.press(key)
         viewer_ready(colleague)
     assert [tag.cause for tag in workspace.tags()] == ["wet", "channel"]
+    author.get_by_role("button", name="HTML").click()
+    expect(author.get_by_test_id("stAlert")).to_contain_text("and is now “fails the rule”")
+    author.get_by_role("button", name="I have seen this").click()
+    expect(author.get_by_test_id("stAlert")).to_have_count(0)
+    author.get_by_label("From (m)").fill("1090")  # and the button is pressed with no Enter
     report = download(author, "HTML").path().read_text(encoding="utf-8")
+    assert "1,090–" in report
     assert re.search(r"Seal.*?(\w+) the rule", report, re.DOTALL)[1] == "Fails"
     assert "Colleague" in report
 

@@ -46,7 +46,7 @@ def test_with_no_run_or_no_labels_it_says_so(workspace, open_page):
 def test_the_pages_open_on_a_source_that_has_labels_and_unknown_explains_nothing(workspace, open_page):
     workspace.add_case(Well(roles=(*CURVES, "impedance"), beds=(0, 1)).case())
     workspace.add_labels("Test", [Label(1005, 1030, "ultrasonic", 5, "Tester")])
-    workspace.train("rules")
+    workspace.train()
     workspace.add_tag("Test", 1000, 1040, "unknown")
     assert open_page("cross_case").session_state["choose-source"] == "ultrasonic"
     assert list(metrics(open_page("causes")).values())[:3] == ["0%", "none found", "0"]

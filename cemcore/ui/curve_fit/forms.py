@@ -45,11 +45,8 @@ def fit_form(
         inputs = st.multiselect("From", others, first, max_selections=MOST_CURVES, key=f"from {key} {target}", **hidden)
         pressed = st.button("Fit", type="primary")
 
-    # Curves of the last fit keep their transform. A new one is taken as a logarithm if its kind spans decades.
-    seen = (last.target, *last.inputs) if fitted else ()
-    usual = [each.name for each in case.channels if is_logarithmic(each) and each.name not in seen]
     with controls, st.popover("Settings", icon=":material/settings:"):
-        options = _options(workspace, case, [target, *inputs], replace(last, logged=[*last.logged, *usual]))
+        options = _options(workspace, case, [target, *inputs], _with_logarithms(last, case, bool(fitted)))
 
     def asked() -> FitSettings:
         return FitSettings(target, inputs, **options)
@@ -62,6 +59,13 @@ def fit_form(
         return asked()
     except InputError:
         return None
+
+
+def _with_logarithms(last: FitSettings, case: CaseSummary, was_fitted: bool) -> FitSettings:
+    """Curves of the last fit keep their transform. A new one is taken as a logarithm if its kind spans decades."""
+    seen = (last.target, *last.inputs) if was_fitted else ()
+    usual = [each.name for each in case.channels if is_logarithmic(each) and each.name not in seen]
+    return replace(last, logged=[*last.logged, *usual])
 
 
 def _options(workspace: Workspace, case: CaseSummary, chosen: Sequence[str], last: FitSettings) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """The Diagnosis page's files: the report and the exports, made only when asked for, and tags coming in."""
 
-from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
@@ -8,7 +7,7 @@ import streamlit as st
 from cemcore import Workspace
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.domain.cases import CaseSummary
-from cemcore.domain.units import METRES_PER, DepthUnit
+from cemcore.domain.units import METRES_PER
 from cemcore.exports.tables import file_stem
 from cemcore.ui.diagnosis import report
 from cemcore.ui.page import link_to, plain_errors
@@ -16,8 +15,8 @@ from cemcore.ui.shared import identity
 from cemcore.ui.shared.encodings import encoding_box
 from cemcore.ui.shared.files import TABLE_SUFFIXES, choose_files, forget_files
 from cemcore.ui.shared.provenance import findings_table
+from cemcore.ui.shared.seen import download, has_changed
 from cemcore.ui.shared.text import counted, plain
-from cemcore.workspace.catalogue import summary_by_id
 from cemcore.workspace.exporting import Table, kinds_of
 
 TABLES: dict[Table, str] = {
@@ -33,28 +32,12 @@ KIND_TITLES = {"parquet": "Parquet", "las": "LAS 2.0"}
 
 def files(workspace: Workspace, diagnosis: Diagnosis) -> None:
     case, scale = diagnosis.case, diagnosis.scale.name
-
-    # A file is made when its button is pressed, which may be long after the page was drawn.
-    def export(kind: str, unit: DepthUnit, table: Table) -> bytes:
-        return workspace.export_bytes(summary_by_id(workspace, case.id).name, kind, unit, table=table, scale=scale)
-
-    def download(kind: str, name: str, make: Callable[[], bytes], empty: bool = False) -> None:
-        st.download_button(
-            KIND_TITLES.get(kind, kind.upper()),
-            make,
-            f"{file_stem(case.name)}_{name}.{kind}",
-            key=f"{name}.{kind}",
-            on_click="ignore",
-            icon=":material/download:",
-            disabled=empty,
-            help=f"This case has no {name} yet." if empty else None,
-        )
-
+    stopped = has_changed(f"files {case.id} {scale}", workspace.basis(diagnosis))
     left, right = st.columns([1.7, 1], gap="large")
     with left:
         st.subheader("Report", anchor=False)
         st.caption("Write your conclusions and issue the report under **Report**.")
-        report.draft(workspace, diagnosis)
+        report.draft(workspace, diagnosis, stopped)
 
         st.subheader("Tables", anchor=False)
         unit = st.segmented_control("Depths in", list(METRES_PER), default=case.depth_unit, required=True)
@@ -65,7 +48,10 @@ def files(workspace: Workspace, diagnosis: Diagnosis) -> None:
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
                 st.markdown(title, width=220)
                 for kind in kinds_of(table):
-                    download(kind, table, partial(export, kind, unit, table), table in lacking)
+                    make = partial(workspace.export_bytes, case.name, kind, unit, table=table, scale=scale)
+                    label, name = KIND_TITLES.get(kind, kind.upper()), f"{file_stem(case.name)}_{table}.{kind}"
+                    about = f"This case has no {table} yet." if table in lacking else ""
+                    download(label, name, make, f"{table}.{kind}", stopped or bool(about), about)
         st.caption(
             "The verdicts rest on the column “state” of the final grades. A prediction can be good in a channel, "
             "or where a label says otherwise."

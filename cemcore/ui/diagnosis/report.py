@@ -1,6 +1,5 @@
 """The Diagnosis page's report: the interpreter's conclusions, a draft to read, and the issued revisions."""
 
-from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
 
@@ -10,29 +9,31 @@ from cemcore import Workspace
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.diagnosis.opinion import Statement
 from cemcore.domain.errors import InputError
-from cemcore.domain.reports import Revision, Scope
+from cemcore.domain.reports import Basis, Revision, Scope
 from cemcore.domain.units import METRES_PER
+from cemcore.exports.document import RENDERERS
 from cemcore.exports.sheets import DEPTH_SCALES, plan
 from cemcore.exports.tables import file_stem
 from cemcore.ui.diagnosis.overruling import signer, top_title
 from cemcore.ui.page import plain_errors, saved
-from cemcore.ui.shared.forms import as_opened
+from cemcore.ui.shared.seen import download, has_changed
 from cemcore.ui.shared.text import counted, plain
-from cemcore.workspace.catalogue import summary_by_id
 from cemcore.workspace.opinions import LONGEST_CONCLUSIONS, LONGEST_REASON
 
 HINTS = {"conclusions": "What the logs show, and what it means for this well.", "recommendations": "What to do next."}
 
 
 def report(workspace: Workspace, diagnosis: Diagnosis) -> None:
+    basis = workspace.basis(diagnosis)
+    stopped = has_changed(f"report {diagnosis.case.id} {diagnosis.scale.name}", basis)
     changes_since_issue(workspace, diagnosis)
     left, right = st.columns([1.15, 1], gap="large")
     with left:
-        is_unsaved = _conclusions(workspace, diagnosis)
+        is_unsaved = _conclusions(workspace, diagnosis, stopped)
     with right:
         st.subheader("Report", anchor=False)
-        if scope := draft(workspace, diagnosis):
-            _issue(workspace, diagnosis, scope, is_unsaved)
+        if scope := draft(workspace, diagnosis, stopped):
+            _issue(workspace, diagnosis, scope, is_unsaved, None if stopped else basis)
     if issued := workspace.report_revisions(diagnosis.case.name):
         st.subheader("Issued revisions", anchor=False)
     for revision in reversed(issued):
@@ -51,7 +52,7 @@ def changes_since_issue(workspace: Workspace, diagnosis: Diagnosis) -> None:
         st.caption(f":material/verified: {title} is up to date.")
 
 
-def draft(workspace: Workspace, diagnosis: Diagnosis) -> Scope | None:
+def draft(workspace: Workspace, diagnosis: Diagnosis, stopped: bool) -> Scope | None:
     """Ask what the report covers, and offer its draft. Return the choices, unless no report can be made of them."""
     case, unit = diagnosis.case, diagnosis.case.depth_unit
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
@@ -82,34 +83,22 @@ def draft(workspace: Workspace, diagnosis: Diagnosis) -> Scope | None:
         )
     top_m, bottom_m = (None if each is None else each * METRES_PER[unit] for each in typed)
 
-    # A file is made when its button is pressed, which may be long after the page was drawn.
-    def make(scope: Scope, kind: str) -> bytes:
-        current = workspace.diagnose(summary_by_id(workspace, case.id).name, scale=diagnosis.scale.name)
-        return workspace.report_bytes(current, kind, **asdict(scope))
-
     with plain_errors():
         scope = Scope(top_m, bottom_m, full, depth_scale)
         depth_scale, sheets = plan(diagnosis, scope)
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.markdown(f"A draft, with {counted(len(sheets), 'sheet')} of log at 1:{depth_scale}", width="stretch")
-            _downloads(f"{file_stem(case.name)}_report", "report", partial(make, scope))
+            for kind in RENDERERS:
+                make = partial(workspace.report_bytes, diagnosis, kind, **asdict(scope))
+                download(kind.upper(), f"{file_stem(case.name)}_report.{kind}", make, f"report.{kind}", stopped)
         return scope
     return None
 
 
-def _downloads(stem: str, key: str, make: Callable[[str], bytes]) -> None:
-    for kind in ("pdf", "html"):
-        content = partial(make, kind)
-        st.download_button(
-            kind.upper(), content, f"{stem}.{kind}", key=f"{key}.{kind}", on_click="ignore", icon=":material/download:"
-        )
-
-
-def _conclusions(workspace: Workspace, diagnosis: Diagnosis) -> bool:
+def _conclusions(workspace: Workspace, diagnosis: Diagnosis, stopped: bool) -> bool:
     """Draw the two texts, and say whether either has typing that is not saved."""
     case, opinion, key = diagnosis.case, diagnosis.opinion, f"conclude {diagnosis.case.id}"
     stored = {"conclusions": opinion.conclusions, "recommendations": opinion.recommendations}
-    opened = as_opened(key, stored)
     # A writer goes to the log and back, so the typing is kept apart from its box, with the text that it began from.
     unsaved: dict[str, tuple[Statement | None, str]] = st.session_state.setdefault(f"{key} {workspace.path}", {})
 
@@ -121,8 +110,8 @@ def _conclusions(workspace: Workspace, diagnosis: Diagnosis) -> bool:
     st.subheader("Your opinion", anchor=False)
     st.caption(plain(_standing(diagnosis)))
     for subject, hint in HINTS.items():
-        first, now = opened[subject], stored[subject]
-        start, text = unsaved.get(subject, (first, first.text if first else ""))
+        now = stored[subject]
+        start, text = unsaved.get(subject, (now, now.text if now else ""))
         label = subject.capitalize() + (f" :gray[by {plain(start.signed)}]" if start else "")
         box = f"{subject} {case.id} {start}"
         st.text_area(
@@ -132,10 +121,10 @@ def _conclusions(workspace: Workspace, diagnosis: Diagnosis) -> bool:
             theirs = f"{now.author} has changed the {subject} to: {now.text}" if now else f"the {subject} were removed."
             st.warning(plain(f"Since you began, {theirs}"), icon=":material/group:")
     with st.container(horizontal=True, vertical_alignment="center"):
-        saves = st.button("Save", key, type="primary" if unsaved else "secondary")
+        saves = st.button("Save", key, type="primary" if unsaved else "secondary", disabled=stopped)
         if unsaved:
             st.caption("Not saved yet, and so not in the report.")
-    if saves:
+    if saves and not stopped:
         with plain_errors():
             typed = {subject: text for subject, (_, text) in unsaved.items()}
             workspace.conclude(case.name, typed.get("conclusions"), typed.get("recommendations"), signer())
@@ -150,7 +139,8 @@ def _standing(diagnosis: Diagnosis) -> str:
     return f"Top of cement: {top_title(diagnosis)}.{''.join(zones)}"
 
 
-def _issue(workspace: Workspace, diagnosis: Diagnosis, scope: Scope, is_unsaved: bool) -> None:
+def _issue(workspace: Workspace, diagnosis: Diagnosis, scope: Scope, is_unsaved: bool, seen: Basis | None) -> None:
+    """Offer to issue the report. There is nothing `seen` while the user has yet to see a change."""
     case = diagnosis.case
     number = len(workspace.report_revisions(case.name)) + 1
     with st.container(border=True):
@@ -160,23 +150,23 @@ def _issue(workspace: Workspace, diagnosis: Diagnosis, scope: Scope, is_unsaved:
         for change in diagnosis.opinion.unsettled(case.depth_unit):
             st.warning(f"{plain(change)} Look at it again under **Verdicts**.", icon=":material/warning:")
         note = st.text_input("What this revision is for", "", LONGEST_REASON, f"note {case.id} {number}")
-        if st.button("Issue the report", f"issue {case.id} {number}", type="primary", icon=":material/verified:"):
+        key = f"issue {case.id} {number}"
+        if st.button("Issue the report", key, type="primary", icon=":material/verified:", disabled=not seen) and seen:
             with plain_errors(), st.spinner("Making the report"):
                 if is_unsaved:
                     raise InputError("Save your conclusions and recommendations first.")
-                issued = workspace.issue_report(case.name, signer(), note, scale=diagnosis.scale.name, **asdict(scope))
+                issued = workspace.issue_report(
+                    case.name, signer(), note, scale=diagnosis.scale.name, seen=seen, **asdict(scope)
+                )
                 saved(f"Issued revision {issued.number}.")
 
 
 def _revision(workspace: Workspace, diagnosis: Diagnosis, revision: Revision) -> None:
     case = diagnosis.case
-
-    def fetch(kind: str) -> bytes:
-        return workspace.fetch_report_bytes(summary_by_id(workspace, case.id).name, kind, revision.number)
-
     with st.container(border=True, horizontal=True, vertical_alignment="center", gap="xsmall"):
         about = plain(" · ".join((revision.issued, revision.author, revision.covers(case.depth_unit))))
         st.markdown(f"**Revision {revision.number}** :gray[{about}] {plain(revision.note)}", width="stretch")
-        _downloads(
-            f"{file_stem(case.name)}_report_rev{revision.number}", f"revision {case.id} {revision.number}", fetch
-        )
+        for kind in RENDERERS:
+            name = f"{file_stem(case.name)}_report_rev{revision.number}.{kind}"
+            fetch = partial(workspace.fetch_report_bytes, case.name, kind, revision.number)
+            download(kind.upper(), name, fetch, f"revision {case.id} {revision.number}.{kind}", stopped=False)

@@ -1,6 +1,7 @@
 """The Field page's table: choosing and ordering its rows, and drawing them."""
 
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from typing import Any
 
 import polars as pl
@@ -9,7 +10,7 @@ import streamlit as st
 from cemcore.domain.units import DepthUnit, format_range
 from cemcore.exports import field
 from cemcore.exports.field import NO_LOG, OUTCOME_TITLES, Column
-from cemcore.exports.tables import in_unit, table_bytes
+from cemcore.exports.tables import in_unit
 from cemcore.figures.field_strips import HEIGHT_PX
 from cemcore.ui.diagnosis.verdicts import BADGES
 from cemcore.ui.page import link_column
@@ -59,18 +60,8 @@ def counts(table: pl.DataFrame) -> None:
         if number := (table["verdict"] == outcome).sum():
             noun = "zone" if outcome in SIGNS else "case"
             badges.append(f":{colour}-badge[{icon} {title}: **{counted(int(number), noun)}**]")
-    st.container(key="field-counts").markdown(" ".join(badges))
-
-
-def download(rows: pl.DataFrame, unit: DepthUnit, is_complete: bool) -> None:
-    st.download_button(
-        "XLSX",
-        lambda: table_bytes(in_unit(rows, unit), "xlsx"),
-        "field.xlsx",
-        on_click="ignore",
-        icon=":material/download:",
-        disabled=not is_complete,
-        help="The rows that are listed, with every column.",
+    st.container(key="field-counts").markdown(
+        " ".join([*badges, f":gray[:small[As of {datetime.now(UTC):%H:%M} UTC]]"])
     )
 
 
