@@ -5,8 +5,9 @@ Streamlit imports this file once, to build the server, and then runs it as a scr
 
 import streamlit as st
 
-from cemcore.ui.server.assets import ROUTES
+from cemcore.ui.server.assets import ASSET_ROUTES
 from cemcore.ui.server.startup import announce, load_libraries, middleware
+from cemcore.ui.server.viewer_routes import VIEWER_ROUTES
 
 if __name__ == "__main__":
     load_libraries()
@@ -14,4 +15,4 @@ if __name__ == "__main__":
 
     run_dashboard()
 else:
-    app = st.App(__file__, routes=ROUTES, middleware=middleware(), lifespan=announce)
+    app = st.App(__file__, routes=[*ASSET_ROUTES, *VIEWER_ROUTES], middleware=middleware(), lifespan=announce)

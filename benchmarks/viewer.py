@@ -61,7 +61,7 @@ def timed(page, script, arguments):
 
 def ours(browser, server, case):
     page, sizes = visitor(browser), []
-    page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: sizes.append(len(frame))))
+    page.on("requestfinished", lambda request: sizes.append(request.sizes()["responseBodySize"]))
     page.goto(server.url("inspector", case=case))
     viewer_ready(page)
     sizes.clear()

@@ -1,4 +1,4 @@
-"""People at the dashboard, played over its websocket. Ten browsers on one machine would measure the browsers."""
+"""People at the dashboard, played without browsers. Ten browsers on one machine would measure the browsers."""
 
 import asyncio
 import json
@@ -7,12 +7,12 @@ import time
 from urllib.parse import urlencode
 from uuid import uuid4
 
+import httpx
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 
 PAUSE_S = (3, 9)  # between one person's steps
-POLL_S = 2.5  # an open log viewer asks for news this often
 VIEWER_STEPS = 4
 VISITS = ("", "cross_case", "cross_case", "causes", "diagnosis", "inspector", "inspector", "label")
 
@@ -25,14 +25,17 @@ class Visitor:
     async def open(self, page, **parameters):
         """The seconds until the server has sent the whole page."""
         self.page, self.query, self.viewer, self.have = page, urlencode(parameters), None, {}
-        return await self._ask(BackMsg())
+        seconds = await self._ask(BackMsg())
+        return seconds + (await self.tell_viewer() if self.viewer else 0)
 
     async def tell_viewer(self, **message):
-        request, (element, fragment) = BackMsg(), self.viewer
-        request.rerun_script.fragment_id = fragment
-        message = {"message": {"have": self.have, "request": time.time(), **message}}
-        request.rerun_script.widget_states.widgets.add(id=element, json_value=json.dumps(message))
-        return await self._ask(request)
+        start, (host, port) = time.perf_counter(), self.socket.remote_address[:2]
+        message |= {"view": self.viewer["view"], "have": self.have}
+        answer = await asyncio.to_thread(_post, f"http://{host}:{port}/{self.viewer['url']}", message)
+        assert not answer["trouble"], answer["trouble"]
+        assert not any(answer["handled"].values()), answer["handled"]
+        self.have |= {part: answer[part]["signature"] for part in ("scene", "log", "probe") if part in answer}
+        return time.perf_counter() - start
 
     async def _ask(self, request):
         state, start = request.rerun_script, time.perf_counter()
@@ -54,11 +57,11 @@ class Visitor:
         assert not element.HasField("exception"), f"{self.page} failed: {element.exception.message}"
         assert not (element.HasField("alert") and element.alert.format == element.alert.ERROR), element.alert.body
         if element.bidi_component.component_name == "log":
-            self.viewer = element.bidi_component.id, delta.fragment_id
-            data = json.loads(element.bidi_component.json or element.bidi_component.mixed.json)
-            assert not data["trouble"], data["trouble"]
-            assert not any(data["handled"].values()), data["handled"]
-            self.have |= {part: data[part]["signature"] for part in ("scene", "log", "probe") if part in data}
+            self.viewer = json.loads(element.bidi_component.json or element.bidi_component.mixed.json)
+
+
+def _post(url, message):
+    return httpx.post(url, json=message, trust_env=False, verify=False, timeout=None).json()
 
 
 def connected(server):
@@ -87,11 +90,11 @@ async def work(server, cases, seed, seconds):
 async def _use_viewer(visitor, case, draw):
     waits, wants = [], {}
     for step in range(VIEWER_STEPS):
-        polls, rest_s = divmod(draw.uniform(*PAUSE_S), POLL_S)
-        for _ in range(int(polls)):
-            await asyncio.sleep(POLL_S)
-            await visitor.tell_viewer(**wants)
-        await asyncio.sleep(rest_s)
+        # A browser reads again whenever a colleague has stored something. Here that is once in every pause.
+        pause_s = draw.uniform(*PAUSE_S)
+        await asyncio.sleep(pause_s / 2)
+        await visitor.tell_viewer(**wants)
+        await asyncio.sleep(pause_s / 2)
         top_m = round(draw.uniform(case.top_m, case.bottom_m - 60))
         if step % 2 == 0:
             wants = {"log": {"top_m": top_m, "bottom_m": top_m + 60, "pixel_m": 0.12}}

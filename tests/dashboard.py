@@ -95,7 +95,7 @@ def viewer_ready(page):
     """Waits until the log is drawn, the server has answered everything, and the page has settled."""
     page.wait_for_function(
         f"""(v => v?.started && v.root.isConnected && v.log.drawn && v.frame === null && {IDLE}
-            && !v.link.dirty && !v.link.waitingSince && !v.link.outbox.length)({VIEWER})"""
+            && !v.link.stale && !v.link.dirty && !v.link.waitingSince && !v.link.outbox.length)({VIEWER})"""
     )
 
 

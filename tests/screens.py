@@ -3,6 +3,9 @@
 import json
 import re
 
+from cemcore.ui.viewer.exchange import respond
+from cemcore.ui.viewer.view import VIEWS
+
 
 def words(app):
     """All the prose on the page, without Markdown's escapes."""
@@ -18,10 +21,14 @@ def charts(app):
     return [json.loads(chart.proto.spec) for chart in app.get("plotly_chart")]
 
 
-def viewer(app):
-    """Everything that the log viewer sends to the browser."""
+def viewer(app, **message):
+    """Everything that the browser gets for the log viewer: from the page, and then from the route for a first view."""
     (sent,) = (each.proto for each in app.get("bidi_component") if each.proto.component_name == "log")
-    return json.loads(sent.json or sent.mixed.json)
+    setup = json.loads(sent.json or sent.mixed.json)
+    window = setup["start"] or setup["extent"]
+    asked = {"view": setup["view"], "log": window | {"pixel_m": (window["bottom_m"] - window["top_m"]) / 500}}
+    answer = respond(VIEWS[setup["view"]].workspace.path, json.dumps(asked | message).encode(), "")
+    return setup | json.loads(answer.body)
 
 
 def press(app, label):

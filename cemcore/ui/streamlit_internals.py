@@ -22,14 +22,6 @@ Component: TypeAlias = "ComponentRenderer"
 """What `st.components.v2.component` returns."""
 
 
-def is_fragment_run() -> bool:
-    """Say whether only fragments are being run, and not the whole page."""
-    from streamlit.runtime.scriptrunner import get_script_run_ctx
-
-    context = get_script_run_ctx()
-    return bool(context and context.fragment_ids_this_run)
-
-
 def is_missing_secrets_file(error: Exception) -> bool:
     """Streamlit raises one exception both when there is no secrets file and when it cannot parse one."""
     return getattr(error, "error_id", None) == "no-secrets-found"

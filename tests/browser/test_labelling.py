@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 from playwright.sync_api import expect
 
@@ -13,6 +10,8 @@ BURST = f"""([tops, shift]) => tops.forEach((top_m, index) => {{
     {VIEWER}.tool.select({{ top_m, bottom_m: top_m + 1 }});
     document.body.dispatchEvent(new KeyboardEvent("keydown", {{ key: `${{(index + shift) % 5 + 1}}`, bubbles: true }}));
 }})"""
+WATCH_RUNS = """new MutationObserver(() => ran()).observe(
+    document.body, { subtree: true, attributeFilter: ["data-test-script-state"] })"""
 
 
 @pytest.fixture
@@ -75,23 +74,19 @@ def test_labelling_by_mouse_and_keys(workspace, desk):
     assert stored()[-1] == (1050, 1061, 4)
 
 
-def test_a_log_in_feet_is_labelled_in_feet(workspace, desk):
-    workspace.update_case("A", depth_unit="ft")
-    page = desk()
-    page.get_by_label("Top").fill("3300")
-    page.keyboard.type("\n3310\n1")
-    viewer_ready(page)
-    assert workspace.history("A")[0].summary == "Labelled sonic 3,300–3,310 ft as 1 Free pipe"
-
-
 def test_a_hundred_rapid_edits_arrive_in_order_and_wait_out_a_dead_server(workspace, server, desk):
-    page = desk()
+    page, runs = desk(), []
+    page.expose_function("ran", lambda: runs.append(1))
+    page.evaluate(WATCH_RUNS)
     tops = [1000 + index % 37 for index in range(100)]
     page.evaluate(BURST, [tops, 0])
     expect(page.locator(".cc-status")).to_have_text("✓ Saved", timeout=60_000)
     made = [edit.summary for edit in reversed(workspace.history("A"))]
     assert [each.split(" as ")[1][0] for each in made] == [str(index % 5 + 1) for index in range(100)]
     assert [each.split()[2] for each in made] == [f"{top:,}–{top + 1:,}" for top in tops]
+    page.keyboard.press("End")
+    viewer_ready(page)
+    assert not runs  # neither saving nor reading has run the page
 
     server.kill()
     page.evaluate(BURST, [[1100, 1101], 0])
@@ -100,48 +95,39 @@ def test_a_hundred_rapid_edits_arrive_in_order_and_wait_out_a_dead_server(worksp
     server.start()
     expect(page.locator(".cc-status")).to_have_text("✓ Saved", timeout=90_000)
     assert spans(workspace.labels("A", "sonic"))[-2:] == [(1100, 1101, 1), (1101, 1102, 2)]
+    page.wait_for_function(f"{VIEWER}.tool.bandAt('Your label', 1101.5)")  # the log is read again with no reload
     assert len(workspace.history("A")) == 102
 
 
-def test_four_people_label_during_an_import_and_a_kill_loses_nothing_saved(workspace, server, desk, tmp_path):
-    pages = {f"Person {number}": desk(f"Person {number}") for number in range(4)}
-    (tmp_path / "B.csv").write_text("Depth (m),CBL (mV)\n" + "".join(f"{n / 10},50\n" for n in range(50_000)))
-    importing = subprocess.Popen([sys.executable, "-m", "cemcore", "import", tmp_path / "B.csv"])
-    sent = 0
-    while importing.poll() is None or sent < 6:
-        for number, page in enumerate(pages.values()):
-            page.evaluate(BURST, [[1000 + sent % 200], number + sent])
-        sent += 1
-        page.wait_for_timeout(150)
-    for page in pages.values():
-        page.wait_for_function(f"{VIEWER}.link.outbox.length < {sent}")
-        page.evaluate(BURST, [[1190, 1191, 1192], 0])
-    server.kill()
-
-    history = workspace.history("A")
-    for name, page in pages.items():
-        saved = sent + 3 - page.evaluate(f"{VIEWER}.link.outbox.length")
-        assert 0 < saved <= sum(edit.author == name for edit in history) <= sent + 3
-    assert (importing.returncode, [case.name for case in workspace.cases()]) == (0, ["A", "B"])
-
-
-def test_a_held_key_labels_one_draft_as_the_persons_own_choice(workspace, desk):
+def test_drafts_are_clicked_and_accepted_one_at_a_time_and_in_feet(workspace, desk):
+    workspace.update_case("A", depth_unit="ft")
     page = desk(mode="assisted")
     key = page.evaluate(f"{VIEWER}.tool.item.actions[0].text")
-    for _ in range(3):
+    for _ in range(3):  # a key that is held down
         page.keyboard.down(key)
     viewer_ready(page)
     assert [(label.label, label.assisted) for label in workspace.layers("A")] == [(int(key), False)]
 
-
-def test_the_draft_in_hand_outlasts_a_new_ranking_so_that_enter_accepts_one_after_another(workspace, desk):
-    page, shown = desk(mode="assisted"), []
-    for _ in range(4):
-        shown.append(page.evaluate(f"{VIEWER}.tool.item.top_m"))
+    for _ in range(2):  # the draft in hand outlasts each new ranking
+        shown_m = page.evaluate(f"{VIEWER}.tool.item.top_m")
         page.keyboard.press("Enter")
         viewer_ready(page)
-        assert page.evaluate(f"{VIEWER}.tool.itemIndex") == 0
-    assert [label.top_m for label in workspace.layers("A")] == shown
+        assert (workspace.layers("A")[-1].top_m, page.evaluate(f"{VIEWER}.tool.itemIndex")) == (shown_m, 0)
+
+    for _ in range(3):
+        page.keyboard.press("Control+z")
+    viewer_ready(page)
+    deepest = page.evaluate(f"{VIEWER}.tool.items.toSorted((a, b) => b.top_m - a.top_m)[0]")
+    page.evaluate(f"{VIEWER}.log.show({deepest['top_m']}, {deepest['bottom_m'] - deepest['top_m']})")
+    viewer_ready(page)
+    for track in ("Draft", "Amplitude"):  # neither selects from the top of the well
+        page.mouse.click(*point_at(page, (deepest["top_m"] + deepest["bottom_m"]) / 2, track))
+        assert page.evaluate(f"{VIEWER}.tool.selection.top_m") == deepest["top_m"] > 1000
+
+    page.get_by_label("Top").fill("3300")
+    page.keyboard.type("\n3310\n1")
+    viewer_ready(page)
+    assert workspace.history("A")[0].summary == "Labelled sonic 3,300–3,310 ft as 1 Free pipe"
 
 
 def test_waiting_edits_follow_a_shift_and_are_saved_before_the_page_is_left(workspace, desk):

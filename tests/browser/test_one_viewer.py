@@ -8,8 +8,6 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from tests.cases import sonic_case
 from tests.dashboard import VIEWER, choose, drag, viewer_ready
 
-POLL = f"{VIEWER}.link.transmit()"
-
 
 class Stream:
     """The server's messages to a page, which can be held back from a chosen one on."""
@@ -27,19 +25,6 @@ class Stream:
             self.held.append(data)
         else:
             self.socket.send(data)
-
-    def cross(self, action):
-        """Has the viewer poll when the run that an action starts is over, but before the page has heard of it."""
-        self.stops_at = lambda message: message.HasField("new_session")
-        action()
-        for _ in range(3000):
-            if any(ends_a_run(ForwardMsg.FromString(data)) for data in self.held):
-                break
-            self.page.wait_for_timeout(20)
-        self.page.evaluate(POLL)
-        self.release()
-        self.page.evaluate(POLL)
-        viewer_ready(self.page)
 
     def release(self):
         self.stops_at = lambda message: False
@@ -78,7 +63,7 @@ def test_a_page_never_holds_two_viewers_and_a_hidden_one_takes_no_key(workspace,
 
     stream.stops_at = ends_a_run  # the viewer moves up
     page.get_by_role("button", name="End the search").click()
-    page.wait_for_function(f"{VIEWER}.tool.spec.items_title === 'Detected'")
+    page.wait_for_function(f"{VIEWER}.tool.spec?.items_title === 'Detected'")
     assert page.locator(".cc-viewer").count() == 1
     stream.release()
 
@@ -93,39 +78,3 @@ def test_a_page_never_holds_two_viewers_and_a_hidden_one_takes_no_key(workspace,
     assert [page.locator(part).count() for part in (".cc-viewer", ".histogram")] == [1, 1]
     stream.release()
     assert histogram.evaluate("node => node.isConnected")
-
-
-def test_a_poll_neither_swallows_a_click_nor_brings_back_an_old_value(workspace, server, tab):
-    workspace.add_case(sonic_case())
-    page = tab()
-    stream = Stream(page)
-    page.goto(server.url("diagnosis", view="log"))
-    discard = page.get_by_role("button", name="Discard")
-    for together in (f"{POLL}; button.click()", f"button.click(); {POLL}"):
-        viewer_ready(page)
-        page.get_by_label("Full bond").fill("12.5")
-        page.keyboard.press("Enter")
-        expect(discard).to_be_visible()
-        viewer_ready(page)
-        discard.evaluate(f"button => {{ {together} }}")
-        expect(discard).to_be_hidden()
-
-    viewer_ready(page)
-    page.get_by_label("Full bond").fill("12.5")
-    page.keyboard.press("Enter")
-    expect(discard).to_be_visible()
-    viewer_ready(page)
-    stream.cross(discard.click)  # the page empties the trial, and the poll still says 12.5
-    page.get_by_role("radio", name="Zones").click()
-    expect(page.get_by_role("button", name="Save zones")).to_be_visible()
-    page.get_by_role("radio", name="Log").click()
-    viewer_ready(page)
-    expect(page.locator(".cc-lines")).not_to_contain_text("Preview")
-
-    workspace.add_case(sonic_case("B"))
-    page.goto(server.url("inspector", case="A", like="1_1020_1040"))
-    viewer_ready(page)
-    visit_b = f"{VIEWER}.tool.visit({VIEWER}.tool.items.find(item => item.elsewhere))"
-    stream.cross(lambda: page.evaluate(visit_b))  # the page chooses B, and the poll still says A
-    expect(page.get_by_role("combobox", name="Case")).to_have_value("B")
-    assert ("case=B" in page.url, "like=" in page.url) == (True, True)

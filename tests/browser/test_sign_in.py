@@ -79,7 +79,7 @@ def check_sign_out_holds_in_every_tab(page, site, door):
     page.locator(".st-key-menu button").first.click()
     page.get_by_role("button", name="Sign out").click()
     expect(page.get_by_role("button", name="Sign in")).to_be_visible()
-    other.keyboard.press("1")  # a tag, which a fragment would store
+    other.keyboard.press("1")  # a tag, which the viewer's route would store
     expect(other.get_by_text(door, exact=True)).to_be_visible()
     assert "Simulated" not in text_of(other)
 

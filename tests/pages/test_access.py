@@ -94,6 +94,13 @@ def test_an_allowlist_holds_only_for_its_own_provider(secrets_file):
     assert [SignIn.current().admits(visit) for visit in visits] == [True, False, False]
 
 
+def test_an_address_signs_work_only_if_it_is_verified(secrets_file):
+    secrets_file.write_text(TWO_PROVIDERS)
+    claims = {"provider": "entra", "sub": "17", "email": "kari@example.com", "preferred_username": "kari@example.com"}
+    changes = ({"email_verified": True}, {}, {"name": "Ola"})
+    assert [SignIn.current().account(claims | each) for each in changes] == ["kari@example.com", "17", "Ola"]
+
+
 def test_an_oidc_sign_in_ends_after_twelve_hours(secrets_file, monkeypatch):
     secrets_file.write_text(TWO_PROVIDERS)
     visit = signed_in(provider="entra", groups=["cement"])

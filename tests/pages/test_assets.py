@@ -11,7 +11,7 @@ from cemcore.ui.server import assets
 
 
 def fetch(path):
-    client = httpx.AsyncClient(transport=httpx.ASGITransport(Starlette(routes=assets.ROUTES)))
+    client = httpx.AsyncClient(transport=httpx.ASGITransport(Starlette(routes=assets.ASSET_ROUTES)))
     return asyncio.run(client.get(f"http://localhost{path}"))
 
 

@@ -16,7 +16,7 @@ from cemcore.figures.tracks import Track
 from cemcore.ui.label.scenes import LabelTask
 from cemcore.ui.page import plain_errors
 from cemcore.ui.shared.text import plain
-from cemcore.ui.viewer.component import Signals
+from cemcore.ui.viewer.view import Signals
 from cemcore.workspace.catalogue import change_settings, summary_by_id
 from cemcore.workspace.viewing import read_excerpt
 

@@ -60,7 +60,7 @@ class Allowlist(msgspec.Struct, frozen=True):
 
     def _allows_address(self, claims: Mapping[str, Any]) -> bool:
         address = claims.get("email")
-        if not isinstance(address, str) or not _ADDRESS.fullmatch(address) or not self._verified(claims):
+        if not isinstance(address, str) or not _ADDRESS.fullmatch(address) or not self.verified(claims):
             return False
         if _lower(address) in map(_lower, self.allowed_emails):
             return True
@@ -69,7 +69,7 @@ class Allowlist(msgspec.Struct, frozen=True):
             return False
         return _lower(address.partition("@")[2]) in map(_lower, self.allowed_domains)
 
-    def _verified(self, claims: Mapping[str, Any]) -> bool:
+    def verified(self, claims: Mapping[str, Any]) -> bool:
         """Many providers let people type any address into their profile, so only a verified one identifies them."""
         said = [str(claims[name]).lower() for name in _VERIFICATION_CLAIMS if name in claims]
         return all(each in ("true", "1") for each in said) if said else self.assume_emails_verified

@@ -34,7 +34,7 @@ def _plotly(_: Request) -> FileResponse:
     return FileResponse(str(files("plotly") / "package_data" / "plotly.min.js"), headers=_CACHED)
 
 
-ROUTES = [
+ASSET_ROUTES = [
     Route(f"/{{base_url:path}}{PLOTLY_URL}", _plotly),
     Route(f"/{{base_url:path}}{MODULES_URL}/{{name}}", _module),
 ]

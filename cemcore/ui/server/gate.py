@@ -25,7 +25,8 @@ NOT_ALLOWED = (
     "An e-mail address counts only if your sign-in provider has verified it."
 )
 PUBLIC = ("/_stcore/health", "/_stcore/host-config")
-PRIVATE = ("/_stcore/", "/media/", "/component/", "/app/")
+VIEWER_PATH = "viewer/"
+PRIVATE = ("/_stcore/", "/media/", "/component/", "/app/", f"/{VIEWER_PATH}")
 # The browser then refuses to call any other address, whatever a library or a user's text asks of it.
 POLICY = "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; frame-ancestors 'self'"
 
@@ -53,12 +54,12 @@ class Gate:
         async def while_admitted() -> Message:
             # A fragment or a callback runs without the check at the top of its page.
             message = await receive()
-            if message["type"] != "websocket.receive" or _admitted(connection):
+            if message["type"] != "websocket.receive" or admitted(connection):
                 return message
             await send({"type": "websocket.close"})
             return {"type": "websocket.disconnect", "code": 1000}
 
-        if _admitted(connection):
+        if admitted(connection):
             await self._app(connection.scope, while_admitted, send)
             return
         if _visit(connection).from_another_site:
@@ -80,7 +81,8 @@ class Gate:
             link = _on_this_site(unquote(request.cookies[LINK_COOKIE]))
             return _with_header(self._app, "location", link)
         # A sign-in form may be sent from a tab that was open before another tab signed in.
-        if route in PUBLIC or (_admitted(request) and not (sign_in.password and request.method == "POST")):
+        is_form = sign_in.password and request.method == "POST" and not route.startswith(PRIVATE)
+        if route in PUBLIC or (admitted(request) and not is_form):
             return self._app
         if not sign_in.required:
             return _sign_in_page(403, NO_SIGN_IN)
@@ -115,7 +117,7 @@ def _visit(connection: HTTPConnection) -> Visit:
     return Visit(connection.headers, connection.cookies)
 
 
-def _admitted(connection: HTTPConnection) -> bool:
+def admitted(connection: HTTPConnection) -> bool:
     try:
         sign_in = SignIn.current()
     except InputError:
@@ -123,6 +125,12 @@ def _admitted(connection: HTTPConnection) -> bool:
     # Started through another program, the server may listen elsewhere than Streamlit's options say.
     nearby = connection.client is not None and is_loopback(connection.client.host)
     return sign_in.admits(_visit(connection)) and (sign_in.required or nearby)
+
+
+def signed_in_as(connection: HTTPConnection) -> str:
+    """Return the name of an admitted visitor's OpenID Connect account, or "" where people type their own names."""
+    sign_in = SignIn.current()
+    return sign_in.account(sign_in.claims(_visit(connection)) or {})
 
 
 def _link(request: Request) -> str:

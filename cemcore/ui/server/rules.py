@@ -79,12 +79,22 @@ class SignIn:
 
     def refused_account(self, visit: Visit) -> str:
         """Return the visitor's account if a provider has signed it in but it is not allowed, and otherwise ""."""
-        if (claims := self._claims(visit)) is None:
+        if (claims := self.claims(visit)) is None:
             return ""
         allowlist = self.providers.get(claims.get("provider", ""))
         if allowlist is not None and allowlist.allows(claims):
             return ""
         return str(claims.get("email") or claims.get("preferred_username") or "Your account")
+
+    def account(self, claims: Mapping[str, Any]) -> str:
+        """Return the name that signs an account's work. The address is preferred, since names can repeat.
+
+        Where the provider has not verified the address, nothing that looks like one is used: it may be anybody's.
+        """
+        names = [str(claims[each]) for each in ("email", "preferred_username", "name") if claims.get(each)]
+        if claims.get("email") and not self.providers.get(claims.get("provider", ""), Allowlist()).verified(claims):
+            names = [name for name in names if "@" not in name]
+        return next(iter(names), str(claims.get("sub", "")))
 
     def sign_out(self, visit: Visit) -> None:
         """End the sign-in for good, also in the visitor's other tabs and for any copy of the cookie."""
@@ -99,10 +109,10 @@ class SignIn:
         """Identify a valid sign-in by what its cookie holds, since one cookie can be spelled in several ways."""
         if not self.providers:
             return ticket_id(visit.cookies.get(TICKET_COOKIE, ""), self.password)
-        claims = self._claims(visit)  # their nonce differs for every sign-in
+        claims = self.claims(visit)  # their nonce differs for every sign-in
         return None if claims is None else json.dumps(claims, sort_keys=True).encode()
 
-    def _claims(self, visit: Visit) -> dict[str, Any] | None:
+    def claims(self, visit: Visit) -> dict[str, Any] | None:
         return oidc_claims(visit.cookies, OIDC_LIFE_S) if self.providers else None
 
 

@@ -14,7 +14,7 @@ from cemcore.figures.signal_tracks import standard_tracks
 from cemcore.figures.tracks import Track
 from cemcore.ui.shared.links import choose
 from cemcore.ui.shared.text import plain
-from cemcore.ui.viewer.component import Signals
+from cemcore.ui.viewer.view import Signals
 from cemcore.workspace.viewing import read_excerpt
 
 MOST_DRAWN, MOST_LISTED = 8, 200

@@ -1,11 +1,8 @@
 """Keeping what a person has typed safe from a colleague's change, and apart from what the page has put there."""
 
-from collections.abc import Callable
 from typing import TypeVar
 
 import streamlit as st
-
-from cemcore.ui.streamlit_internals import is_fragment_run
 
 Stored = TypeVar("Stored")
 
@@ -25,23 +22,6 @@ def as_opened(button: str, stored: Stored) -> Stored:
 def reopen_forms() -> None:
     """Fill every form from what is stored, the next time that it is drawn."""
     st.session_state.pop("opened-forms", None)
-
-
-def showing(key: str, value: object, on_change: Callable[[], None]) -> Callable[[], None]:
-    """Have a widget outside any fragment show `value`, and return its callback, which calls `on_change`.
-
-    Every message from the browser carries all widgets' values. So a fragment's poll that crosses the page's run brings
-    back the value before this one, which Streamlit takes for a change. The callback undoes that.
-    """
-    st.session_state[key] = value
-
-    def changed() -> None:
-        if is_fragment_run():
-            st.session_state[key] = value
-        else:
-            on_change()
-
-    return changed
 
 
 def box_for(name: str, value: object) -> str:

@@ -5,16 +5,15 @@ from urllib.parse import quote, unquote
 
 import streamlit as st
 
-from cemcore.ui.shared.forms import showing
+from cemcore.ui.server.rules import SignIn
 from cemcore.workspace.base import LONGEST_NAME
 
 COOKIE = "cemcore_name"
 
 
 def verified() -> str:
-    """Return the signed-in OpenID Connect account, or "". The address is preferred, since names can repeat."""
-    claims = ("email", "preferred_username", "name", "sub") if st.user.get("is_logged_in") else ()
-    return next((str(st.user[claim]) for claim in claims if st.user.get(claim)), "")[:LONGEST_NAME]
+    """Return the signed-in OpenID Connect account, or ""."""
+    return SignIn.current().account(st.user.to_dict())[:LONGEST_NAME] if st.user.get("is_logged_in") else ""
 
 
 def author() -> str:
@@ -28,10 +27,11 @@ def name_box(key: str) -> None:
     def typed() -> None:
         st.session_state.author = " ".join(st.session_state[key].split())
 
+    st.session_state[key] = author()
     st.text_input(
         "Your name",
         key=key,
-        on_change=showing(key, author(), typed),
+        on_change=typed,
         max_chars=LONGEST_NAME,
         placeholder="Your name, to sign your work",
         icon=":material/person:",

@@ -15,7 +15,6 @@ from cemcore.domain.cases import CaseSummary
 from cemcore.domain.intervals import Interval
 from cemcore.domain.runs import Run
 from cemcore.domain.scales import Scale
-from cemcore.ui.shared.forms import showing
 from cemcore.ui.shared.text import SOURCE_TITLES, plain
 from cemcore.workspace.catalogue import formerly_named
 
@@ -55,8 +54,8 @@ def choose(
     def title(option: str) -> str:
         return titles(options[option])
 
-    changed = showing(key, current, chosen)
-    shared: dict[str, Any] = {"format_func": title, "key": key, "on_change": changed, "label_visibility": "collapsed"}
+    st.session_state[key] = current
+    shared: dict[str, Any] = {"format_func": title, "key": key, "on_change": chosen, "label_visibility": "collapsed"}
     if buttons:
         st.segmented_control(label, list(options), required=True, **shared)
     else:
@@ -86,7 +85,8 @@ def switch(label: str, name: str, help_text: str) -> bool:
     def switched() -> None:
         set_link(**{name: "1" if st.session_state[key] else None})
 
-    return st.toggle(label, key=key, help=help_text, on_change=showing(key, st.query_params.get(name) == "1", switched))
+    st.session_state[key] = st.query_params.get(name) == "1"
+    return st.toggle(label, key=key, help=help_text, on_change=switched)
 
 
 def tabs(name: str, views: Mapping[str, Callable[[], object]]) -> None:

@@ -1,22 +1,18 @@
 """Storing what the viewer's outbox holds. Each edit has a token, so one that arrives twice is stored once."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from cemcore import InputError, Workspace
-from cemcore.domain.intervals import Interval
 from cemcore.domain.labels import Label
 from cemcore.workspace.catalogue import summary_by_id
 from cemcore.workspace.steps import follow_up, undo_or_redo_step
 
-OnAction = Callable[[str, Interval, str], None]
-"""A page's own handler, for edits of op `page`. It gets the edit's `name`, the range and the note."""
+NOT_UNDERSTOOD = "cemcore has been upgraded since. Reload the page, and do it again."
 
 
-def store_edit(workspace: Workspace, edit: Mapping[str, Any], shown_id: int, on_action: OnAction | None) -> None:
+def store_edit(workspace: Workspace, edit: Mapping[str, Any]) -> None:
     """Store an edit in the case that it was made on, which need not be the one shown now, or have the same name."""
-    if "case_id" not in edit:
-        raise InputError("cemcore has been upgraded since. Reload the page, and do it again.")
     case, signed = summary_by_id(workspace, edit["case_id"]).name, {"author": edit["author"], "token": edit["token"]}
     match edit["op"]:
         case "label":
@@ -32,10 +28,8 @@ def store_edit(workspace: Workspace, edit: Mapping[str, Any], shown_id: int, on_
             workspace.undo(edit["target"], **signed)
         case "take_back" | "bring_back":
             undo_or_redo_step(workspace, edit["step"], edit["op"] == "take_back", **signed)
-        case "page" if on_action and edit["case_id"] == shown_id:
-            on_action(edit["name"], Interval(edit["top_m"], edit["bottom_m"]), edit["note"])
         case _:
-            raise InputError("That action belongs to another page.")
+            raise InputError(NOT_UNDERSTOOD)
 
 
 def _label(edit: Mapping[str, Any], shifts_m: Mapping[str, float]) -> Label:

@@ -6,7 +6,6 @@ from dataclasses import asdict, dataclass
 import streamlit as st
 
 from cemcore.figures.histogram import Histogram
-from cemcore.ui.streamlit_internals import is_fragment_run
 from cemcore.ui.viewer.modules import web_component
 
 
@@ -25,8 +24,7 @@ def show_histogram(chart: Histogram, lines: Sequence[Line], key: str, on_move: C
     """Draw a histogram with full bond and free pipe, in that order. `on_move` gets a line's key and its new value."""
 
     def moved() -> None:
-        # A poll of the viewer can repeat the last move of a histogram that has just left the page.
-        if not is_fragment_run() and (move := st.session_state[key].get("moved")):
+        if move := st.session_state[key].get("moved"):
             on_move(move["key"], move["value"])
 
     data = asdict(chart) | {"lines": [asdict(line) for line in lines]}

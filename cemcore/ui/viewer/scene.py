@@ -12,8 +12,9 @@ from cemcore.figures.tracks import Track
 class Action:
     """A button and its key, which act on the selected range. With no title it is only a key.
 
-    `edit` is sent to the server with the range, the note and the author; see `edits.py` for its `op`. Until it is
-    stored, it is drawn on `track` in `colour`, with `text`. After it, `then` is offered under `prompt`.
+    `edit` is sent to the server with the range, the note and the author. `edits.py` stores it by its `op`, except that
+    the op `page` goes to the page's `on_action`. Until it is stored, it is drawn on `track` in `colour`, with `text`.
+    After it, `then` is offered under `prompt`.
     """
 
     key: str

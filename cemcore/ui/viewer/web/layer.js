@@ -1,8 +1,8 @@
-// The tool of the Label page, which paints the interpreter's own layer.
+// What the tool does besides on the Label page, where it paints the interpreter's own layer.
 import { between, clamp, overlap, thickness } from "./intervals.js";
 import { Tool } from "./tool.js";
 
-/** @import { Answer, Interval, Place, ScenePart } from "./types.js" */
+/** @import { Interval, Place, ScenePart, Setup } from "./types.js" */
 
 const GRIP_PX = 5;
 
@@ -14,13 +14,13 @@ export class LayerTool extends Tool {
    * The drafts are made and ranked anew after every label. The one in hand is put first, so that a key still acts on
    * what is on screen, and then leads to the best of the new ones.
    * @param {ScenePart} scene
-   * @param {Answer} data
+   * @param {Setup} data
    */
   load(scene, data) {
     const held = this.item;
     super.load(scene, data);
     const item = this.item ?? held;
-    if (!item || !this.spec || this.labelAt((item.top_m + item.bottom_m) / 2)) return;
+    if (!item || !this.spec?.layer || this.labelAt((item.top_m + item.bottom_m) / 2)) return;
     this.item = item;
     this.spec.items = [item, ...this.items.filter((each) => !overlap(each, item))];
   }
@@ -52,14 +52,18 @@ export class LayerTool extends Tool {
 
   /**
    * A click in unlabelled depth selects down to there, so that a well is labelled as click, key, click, key.
+   * A click on a band, such as a draft, selects that. Beside a draft, no more than the draft is selected off screen.
    * @param {Place} place
    */
   click(place) {
+    if (!this.spec?.layer) return super.click(place);
     const gap = this.gaps.find(({ top_m, bottom_m }) => top_m < place.depth_m && place.depth_m <= bottom_m);
-    if (!gap || place.inspect) return super.click(place);
+    if (!gap || place.inspect || this.bandAt(place.track, place.depth_m)?.colour) return super.click(place);
+    const draft = gap.top_m < this.log.view.top_m ? this.itemAround(place.depth_m) : undefined;
+    const top_m = Math.max(gap.top_m, draft?.top_m ?? -Infinity);
     const bottom_m =
       gap.bottom_m - place.depth_m < 2 * GRIP_PX * this.log.pixel_m ? gap.bottom_m : this.snap(place.depth_m);
-    if (bottom_m > gap.top_m) this.select(between(gap.top_m, Math.min(bottom_m, gap.bottom_m)));
+    if (bottom_m > top_m) this.select(between(top_m, Math.min(bottom_m, gap.bottom_m)));
   }
 
   /**
@@ -68,6 +72,7 @@ export class LayerTool extends Tool {
    */
   moveOn(selection) {
     this.select(null);
+    if (!this.spec?.layer) return;
     this.resume_m = selection.bottom_m;
     const { top_m, bottom_m } = this.log.view;
     const share = (selection.bottom_m - top_m) / (bottom_m - top_m);

@@ -3,7 +3,7 @@ import { element, find } from "./dom.js";
 import { between, clamp, overlap, thickness } from "./intervals.js";
 
 /** @import { Link } from "./link.js" */
-/** @import { Answer, Axis, Figure, Interval, LogPart, Place, ProbePart, Track } from "./types.js" */
+/** @import { Axis, Figure, Interval, LogPart, Place, ProbePart, Setup, Track } from "./types.js" */
 
 const NARROWEST_M = 2;
 // These logs are confidential, and plotly.js would otherwise offer to upload them.
@@ -21,7 +21,7 @@ export class Log {
   /**
    * @param {HTMLElement} root
    * @param {Link} link
-   * @param {Answer} data
+   * @param {Setup} data
    * @param {() => void} onMove
    */
   constructor(root, link, data, onMove) {

@@ -1,6 +1,7 @@
 // The panel beside the log, and the legend and keys beneath it.
 import { dropFocus, element, find, swatch } from "./dom.js";
 import { overlap } from "./intervals.js";
+import { SILENT } from "./link.js";
 
 /** @import { Tool } from "./tool.js" */
 /** @import { Action, Interval, Swatch, ToolSpec } from "./types.js" */
@@ -12,7 +13,6 @@ const OUTCOMES = { "": "", stored: "✓ Saved", refused: "Not saved" };
 const KEY_NAMES = { Delete: "Del", Escape: "Esc" };
 
 export class Panel {
-  trouble = "";
   /** @type {Interval | null} */
   shownSelection = null;
   /** @type {Map<HTMLElement, string>} */
@@ -188,9 +188,13 @@ export class Panel {
 
   drawStatus() {
     const waiting = this.link.outbox.length;
-    const stuck = this.trouble || (this.link.silent && "The server is not answering.");
+    const stuck = this.link.trouble || (this.link.silent && SILENT);
     const changes = waiting === 1 ? "1 change is" : `${waiting} changes are`;
-    const { outcome, refusals, message } = this.tool;
+    const { outcome, message } = this.tool;
+    const refusals = this.link.refusals.map(({ top_m, bottom_m, reason }) => {
+      const where = top_m === undefined || bottom_m === undefined ? "" : ` at ${this.log.range({ top_m, bottom_m })}`;
+      return `Not saved${where}: ${reason}`;
+    });
     this.status.textContent = !waiting ? OUTCOMES[outcome] : stuck ? "Not saved" : "Saving…";
     this.status.classList.toggle("cc-waiting", waiting > 0 || outcome === "refused");
     const unsaved = waiting ? ` ${changes} not saved. Keep this tab open, and it will go on trying.` : "";

@@ -5,7 +5,7 @@ import { replay } from "./steps.js";
 
 /** @import { Link } from "./link.js" */
 /** @import { Log } from "./log.js" */
-/** @import { Action, Answer, Band, Edit, Interval, Item, Place, PostedEdit, ScenePart, Step, ToolSpec } from "./types.js" */
+/** @import { Action, Band, Edit, Interval, Item, Place, ScenePart, Setup, Step, ToolSpec } from "./types.js" */
 
 export class Tool {
   /** @type {Step[]} */
@@ -14,8 +14,6 @@ export class Tool {
   looks = new Map();
   /** @type {Map<string, string>} The typed notes, by the id of their item. That of any other range is under "". */
   notes = new Map();
-  /** @type {string[]} Why edits were not stored. They stay on screen until they are dismissed. */
-  refusals = [];
   /** @type {Interval | null} */
   selection = null;
   /** @type {Item | null} */
@@ -48,7 +46,7 @@ export class Tool {
 
   /**
    * @param {ScenePart} scene
-   * @param {Answer} data
+   * @param {Setup} data
    */
   load({ bands, tool, shifts_m, steps }, data) {
     this.bands = bands;
@@ -83,6 +81,11 @@ export class Tool {
   /** @param {Interval | null} interval */
   itemAt(interval) {
     return (interval && this.itemsHere.find((item) => itemId(item) === itemId(interval))) ?? null;
+  }
+
+  /** @param {number} depth_m */
+  itemAround(depth_m) {
+    return this.itemsHere.find((item) => item.top_m <= depth_m && depth_m < item.bottom_m);
   }
 
   /** This viewer's edits that the server has not stored yet. */
@@ -164,7 +167,7 @@ export class Tool {
 
   /**
    * Chooses the item that a link names. A link that gives only depths chooses the item at their middle.
-   * @param {Answer} link
+   * @param {Setup} link
    */
   open({ item: id, start }) {
     const middle_m = start ? (start.top_m + start.bottom_m) / 2 : Number.NaN;
@@ -205,7 +208,7 @@ export class Tool {
   /** @param {Place} place */
   click({ track, depth_m }) {
     const band = this.bandAt(track, depth_m);
-    const item = this.itemsHere.find((each) => each.top_m <= depth_m && depth_m < each.bottom_m);
+    const item = this.itemAround(depth_m);
     if (band?.edit) this.select(between(band.top_m, band.bottom_m), null, band);
     else if (band?.colour && item && track !== this.spec?.layer) this.select(between(item.top_m, item.bottom_m), item);
     else if (band?.colour) this.select(between(band.top_m, band.bottom_m));
@@ -283,19 +286,13 @@ export class Tool {
     this.onChange();
   }
 
-  /**
-   * @param {PostedEdit} edit
-   * @param {string} reason
-   */
-  refused({ top_m, bottom_m }, reason) {
-    const where = top_m === undefined || bottom_m === undefined ? "" : ` at ${this.log.range({ top_m, bottom_m })}`;
-    this.refusals.push(`Not saved${where}: ${reason}`);
+  refused() {
     this.outcome = "refused";
     this.notice = "";
   }
 
   dismiss() {
-    this.refusals = [];
+    this.link.refusals = [];
     this.say("");
   }
 

@@ -1,4 +1,4 @@
-// The shapes that the modules share. Those that come from the server follow scene.py, component.py and figures/tracks.py.
+// The shapes that the modules share. Those that come from the server follow scene.py, component.py, view.py and figures/tracks.py.
 import type { Viewer } from "./viewer.js";
 
 export interface Interval {
@@ -148,11 +148,17 @@ export interface Wants {
   probe_m?: number | null;
 }
 
-export type Send = (message: Wants & { outbox: PostedEdit[]; request: number; sent: number }) => void;
+/** Runs the page again, and hands it the edits of op `page`. */
+export type AskPage = (message: { actions: PostedEdit[]; at: number }) => void;
 
-/** The server's answer. A part is left out if the browser has it already. */
-export interface Answer {
-  workspace: string;
+/** By token, why an edit was refused, or "" if it was stored. */
+export type Handled = Record<string, string>;
+
+/** What a run of the page gives the viewer. */
+export interface Setup {
+  /** The address of the workspace's routes, and the ID under which they know this run's view. */
+  url: string;
+  view: string;
   key: string;
   plotly_url: string;
   case: string;
@@ -164,11 +170,17 @@ export interface Answer {
   start: Interval | null;
   /** The id of the item that the address names, or "". */
   item: string;
-  paints_layer: boolean;
-  request: number | null;
-  /** By token, why an edit was refused, or "" if it was stored. */
-  handled: Record<string, string>;
+  handled: Handled;
+}
+
+/** The server's answer. A part is left out if the browser has it already. */
+export interface Answer {
+  handled: Handled;
   trouble: string;
+  /** Whether the same request may succeed later. */
+  again?: boolean;
+  /** Whether the page must run again before the view can be read. */
+  stale?: boolean;
   scene?: ScenePart;
   log?: LogPart;
   probe?: ProbePart;

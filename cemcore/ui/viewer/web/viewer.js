@@ -6,16 +6,16 @@ import { Link } from "./link.js";
 import { Log } from "./log.js";
 import { paintMarks, paintStrip } from "./paint.js";
 import { Panel } from "./panel.js";
-import { sendAtOnce } from "./send.js";
-import { Tool } from "./tool.js";
 
-/** @import { Answer, Send, Swatch } from "./types.js" */
+/** @import { Answer, AskPage, Setup, Swatch } from "./types.js" */
 
 /** @typedef {Record<string, () => void>} Commands */
 
 const DRAG_PX = 4;
 const LOWEST_PX = 430;
 const REMOUNT_MS = 1500;
+const TICK_MS = 250;
+const ASK_AGAIN_MS = 3000; // Streamlit drops what is sent while it connects
 
 export class Viewer {
   /** @type {string[]} */
@@ -30,25 +30,25 @@ export class Viewer {
   closed = new AbortController();
   started = false;
   look = "";
+  asked = { tokens: "", at: 0 };
 
   /**
    * @param {HTMLElement} root
-   * @param {Answer} data
-   * @param {Send} send
+   * @param {Setup} data
+   * @param {AskPage} askPage
    */
-  constructor(root, data, send) {
+  constructor(root, data, askPage) {
     this.root = root;
     this.id = data.key;
-    this.send = send;
-    this.link = new Link(
-      data.workspace,
-      (message) => this.send(message),
-      () => this.tick(),
-    );
+    this.setup = data;
+    this.askPage = askPage;
+    this.link = Link.to(data.url);
+    this.link.attach(this);
+    this.timer = setInterval(() => this.tick(), TICK_MS);
     this.log = new Log(root, this.link, data, () => {
       this.frame ??= requestAnimationFrame(() => this.draw());
     });
-    this.tool = new (data.paints_layer ? LayerTool : Tool)(this.log, this.link, () => this.drawMarks());
+    this.tool = new LayerTool(this.log, this.link, () => this.drawMarks());
     this.panel = new Panel(root, this.tool);
     this.strip = find(root, ".cc-strip", HTMLElement);
     this.stripCanvas = find(this.strip, "canvas", HTMLCanvasElement);
@@ -57,9 +57,9 @@ export class Viewer {
     this.fit();
   }
 
-  /** The tool, if it is the Label page's. */
+  /** The tool, if the page has a layer for it to paint. */
   get layerTool() {
-    return this.tool instanceof LayerTool ? this.tool : null;
+    return this.tool.spec?.layer ? this.tool : null;
   }
 
   listen() {
@@ -76,10 +76,6 @@ export class Viewer {
     document.body.addEventListener("keydown", (event) => this.key(event), options);
     document.addEventListener("click", (event) => this.holdLink(event), { ...options, capture: true });
     window.addEventListener("resize", () => this.tick(), options);
-    // This handler outlives the viewer, since the outbox may still hold edits.
-    window.onbeforeunload = (event) => {
-      if (this.link.outbox.length) event.preventDefault();
-    };
   }
 
   /**
@@ -88,28 +84,50 @@ export class Viewer {
    */
   takeOver(former) {
     if (former.id === this.id && Date.now() - former.closedAt <= REMOUNT_MS) {
-      const { selection, followUp, notes, refusals, outcome, unsure } = former.tool;
-      Object.assign(this.tool, { selection, followUp, notes, refusals, outcome, unsure });
+      const { selection, followUp, notes, outcome, unsure } = former.tool;
+      Object.assign(this.tool, { selection, followUp, notes, outcome, unsure });
       this.log.view = former.log.view;
       this.started = true;
     }
   }
 
+  /**
+   * Takes what a run of the page has given.
+   * @param {Setup} setup
+   */
+  show(setup) {
+    this.setup = setup;
+    this.log.extent = setup.extent;
+    this.link.settle(setup.handled);
+    this.log.fetch();
+    this.link.show(setup.view);
+  }
+
+  /**
+   * Runs the page again, for its own actions or because its view is out of date. It waits until the page is idle,
+   * since Streamlit would break off a run, and would take the values that its widgets had before for changes.
+   */
+  runPage() {
+    const { outbox, stale } = this.link;
+    const actions = outbox.every((edit) => edit.op === "page") ? outbox : [];
+    const tokens = actions.map(({ token }) => token).join();
+    const justAsked = tokens === this.asked.tokens && Date.now() - this.asked.at < ASK_AGAIN_MS;
+    if (!(stale || actions.length) || justAsked || !isIdle()) return;
+    this.asked = { tokens, at: Date.now() };
+    this.askPage({ actions, at: this.asked.at });
+  }
+
   /** @param {Answer} data */
   receive(data) {
     const { link, log, tool, panel } = this;
-    for (const edit of link.outbox) if (data.handled[edit.token]) tool.refused(edit, data.handled[edit.token]);
-    link.receive(data);
-    log.extent = data.extent;
     if (!link.outbox.length) this.heldLink?.click();
-    panel.trouble = data.trouble;
     for (const [name, part] of Object.entries({ scene: data.scene, log: data.log, probe: data.probe })) {
       if (part) link.wants.have[name] = part.signature;
     }
     if (data.log) log.load(data.log);
     if (data.scene) {
       this.lanes = data.scene.strip;
-      tool.load(data.scene, data);
+      tool.load(data.scene, this.setup);
     }
     this.legends = {
       ...this.legends,
@@ -121,17 +139,15 @@ export class Viewer {
     if (tool.bands && !this.started) {
       this.started = true;
       this.drawMarks();
-      tool.open(data);
+      tool.open(this.setup);
     }
-    // A viewer that was mounted anew is sent only what changed, so it must say that it has nothing yet.
-    if (!tool.bands || !log.figure) link.dirty = true;
     log.fetch();
-    link.flush();
+    this.runPage();
     this.draw();
   }
 
   /**
-   * Only a viewer can send the outbox, so a link to another page is followed once it is empty.
+   * A link to another page is followed once the outbox is empty, so that a refusal is seen and the page is up to date.
    * @param {MouseEvent} event
    */
   holdLink(event) {
@@ -186,6 +202,7 @@ export class Viewer {
     this.look = look;
     this.panel.drawStatus();
     this.remember();
+    this.runPage();
   }
 
   // The address always reopens what is on screen.
@@ -323,7 +340,7 @@ export class Viewer {
       f: () => log.show(-Infinity, Infinity),
       t: () => this.panel.note.focus(),
       Escape: () => {
-        if (tool.refusals.length) tool.dismiss();
+        if (this.link.refusals.length) tool.dismiss();
         else if (log.probe.hidden) tool.select(null);
         else log.probeAt(null);
       },
@@ -343,7 +360,8 @@ export class Viewer {
   close() {
     this.closedAt ||= Date.now();
     this.closed.abort();
-    clearInterval(this.link.timer);
+    clearInterval(this.timer);
+    this.link.detach(this);
     if (this.frame !== null) cancelAnimationFrame(this.frame);
     window.Plotly?.purge(this.log.plot);
     this.root.remove();
@@ -356,33 +374,35 @@ export class Viewer {
  */
 const isStale = (node) => node instanceof Element && node.closest('[data-stale="true"]') !== null;
 
+const isIdle = () => document.querySelector('[data-test-script-state="notRunning"]') !== null;
+
 /**
  * Streamlit keeps a component that has moved, or has been given another key, until the page's run ends. So the viewer
  * is made from a template, and replaces the one before it in a single step: a page never holds two.
  * @param {ParentNode} host
- * @param {Answer} data
- * @param {Send} send
+ * @param {Setup} data
+ * @param {AskPage} askPage
  */
-function mount(host, data, send) {
+function mount(host, data, askPage) {
   const former = window.cemcoreViewer;
   former?.close();
   const template = find(host, "template", HTMLTemplateElement);
   template.after(document.importNode(template.content, true));
-  window.cemcoreViewer = new Viewer(find(host, ".cc-viewer", HTMLElement), data, send);
+  window.cemcoreViewer = new Viewer(find(host, ".cc-viewer", HTMLElement), data, askPage);
   if (former) window.cemcoreViewer.takeOver(former);
   return window.cemcoreViewer;
 }
 
 /**
- * Streamlit calls this with each answer from the server.
- * @param {{ parentElement: ParentNode, data: Answer, setStateValue: (name: string, value: unknown) => void }} component
+ * Streamlit calls this with each run of the page.
+ * @param {{ parentElement: ParentNode, data: Setup, setStateValue: (name: string, value: unknown) => void }} component
  */
 export default function render({ parentElement, data, setStateValue }) {
-  /** @type {Send} */
-  const send = (message) => sendAtOnce(() => setStateValue("message", message));
+  /** @type {AskPage} */
+  const askPage = (message) => setStateValue("asked", message);
   let viewer = window.cemcoreViewer;
   if (viewer?.root.isConnected && !isStale(viewer.root) && isStale(parentElement)) return;
-  if (viewer?.id !== data.key || !parentElement.contains(viewer.root)) viewer = mount(parentElement, data, send);
-  viewer.send = send;
-  viewer.receive(data);
+  if (viewer?.id !== data.key || !parentElement.contains(viewer.root)) viewer = mount(parentElement, data, askPage);
+  viewer.askPage = askPage;
+  viewer.show(data);
 }
