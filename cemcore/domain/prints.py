@@ -11,6 +11,7 @@ from typing import Literal
 import numpy as np
 
 from cemcore.domain.arrays import Floats, Mask
+from cemcore.domain.intervals import Interval
 from cemcore.domain.units import DepthUnit
 
 
@@ -123,15 +124,22 @@ class Survey:
     heading: Heading = Heading()
 
 
+@dataclass(frozen=True)
+class Tile(Interval):
+    """Some rows of a print, `row_m` apart, as a PNG or a JPEG."""
+
+    row_m: float
+    image: bytes = field(repr=False)
+
+
 @dataclass(frozen=True, eq=False)
 class Picture:
-    """The section of a print that was imported, straightened, as PNG strips from the top down.
+    """The section of a print that was imported, straightened and in depth, as tiles at several zooms.
 
-    `depth_m` has the depth of each row of the strips. The columns of `tracks` are those of the strips, which are
-    narrower than the print if that was a fine scan.
+    The columns of `tracks` are those of a tile that is `width` wide, which is narrower than the print if that was a
+    fine scan. The `name` of a track is that of the channel which it gave.
     """
 
-    strips: tuple[bytes, ...]
+    tiles: tuple[Tile, ...]
     width: int
-    depth_m: Floats
     tracks: tuple[PrintTrack, ...] = ()

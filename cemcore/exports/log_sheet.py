@@ -12,7 +12,7 @@ from cemcore.domain.units import METRES_PER, DepthUnit
 from cemcore.exports.document import FONTS
 from cemcore.figures.band_chart import MARK_COLOURS
 from cemcore.figures.charts import round_ticks
-from cemcore.figures.log import outline, png_uri
+from cemcore.figures.log import image_uri, outline
 from cemcore.figures.tracks import Axis, Band, Curve, Swatch, Track, edges
 
 WIDTH_MM, BODY_MM, DOT_MM = 180.0, 200.0, 0.15
@@ -77,11 +77,11 @@ class _Sheet:
             yield _text(left + 0.8, top + 2.4, name, "start", colour)
 
     def track(self, track: Track, left: float, right: float) -> Iterator[str]:
-        if picture := track.picture:
+        for span, image in track.images:
             yield (
-                f'<image x="{left:.2f}" y="{self.y(picture.top_m):.2f}" width="{right - left:.2f}" '
-                f'height="{picture.length_m * self.mm_per_m:.2f}" preserveAspectRatio="none" '
-                f'href="{png_uri(picture.png)}"/>'
+                f'<image x="{left:.2f}" y="{self.y(span.top_m):.2f}" width="{right - left:.2f}" '
+                f'height="{span.length_m * self.mm_per_m:.2f}" preserveAspectRatio="none" '
+                f'href="{image_uri(image)}"/>'
             )
         if track.curves:
             yield _line("".join(f"M{x:.2f} 0V{self.body_mm}" for x in np.linspace(left, right, 5)[1:-1]), _GRID)
@@ -114,11 +114,11 @@ class _Sheet:
 
 def _heading(track: Track, left: float, right: float) -> Iterator[str]:
     centre, foot = (left + right) / 2, _HEAD_MM - 1
-    if not track.axes:
+    if not track.axes and not track.tiles:
         turned = f'transform="rotate(-90 {centre + 0.8:.2f} {foot})" font-weight="600"'
         yield _text(centre + 0.8, foot, track.title, "start", extra=turned)
         return
-    line_mm = min(max(_AXES_MM / len(track.axes), _LEAST_AXIS_MM), _LINE_MM)
+    line_mm = min(max(_AXES_MM / max(len(track.axes), 1), _LEAST_AXIS_MM), _LINE_MM)
     yield _text(centre, foot - line_mm * len(track.axes) - 0.4, track.title, "middle", extra='font-weight="600"')
     for row, axis in enumerate(reversed(track.axes)):
         yield from _axis(axis, left + 0.6, right - 0.6, foot - line_mm * row)

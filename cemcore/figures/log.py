@@ -34,8 +34,9 @@ def outline(curve: Curve, window: Interval, pixel_m: float) -> tuple[Floats, Flo
     return depth_m, shares
 
 
-def png_uri(png: bytes) -> str:
-    return "data:image/png;base64," + b64encode(png).decode()
+def image_uri(image: bytes) -> str:
+    kind = "png" if image.startswith(b"\x89PNG") else "jpeg"
+    return f"data:image/{kind};base64,{b64encode(image).decode()}"
 
 
 def log_figure(tracks: Sequence[Track], window: Interval, pixel_m: float, unit: DepthUnit) -> Spec:
@@ -51,9 +52,10 @@ def log_figure(tracks: Sequence[Track], window: Interval, pixel_m: float, unit: 
             line = {"color": curve.axis.colour, "width": 0 if curve.fill else 1.3}
             x, y = _packed(left + shares * (right - left)), _packed(depth_m / metres)
             traces.append({"type": "scatter", "mode": "lines", "x": x, "y": y, "line": line, **style})
-        if picture := track.picture:
-            place = {"x": left, "y": picture.top_m / metres, "sizex": right - left, "sizey": picture.length_m / metres}
-            images.append({"source": png_uri(picture.png), "xref": "x", "yref": "y", "sizing": "stretch", **place})
+        for span, image in track.images:
+            place = {"x": left, "y": span.top_m / metres, "sizex": right - left, "sizey": span.length_m / metres}
+            style = {"xref": "x", "yref": "y", "sizing": "stretch", "layer": "below" if track.curves else "above"}
+            images.append({"source": image_uri(image), **place, **style})
     return {
         "data": traces,
         "layout": {

@@ -8,8 +8,9 @@ import numpy as np
 import polars as pl
 
 from cemcore.domain.arrays import Floats
-from cemcore.domain.cases import Case, CaseSummary, Channel, ChannelSummary, Role, Source
+from cemcore.domain.cases import NO_LOG, Case, CaseSummary, Channel, ChannelSummary, Role, Source
 from cemcore.domain.layout import Placement, placement_of
+from cemcore.domain.prints import Picture as Print
 from cemcore.domain.roles import measurement
 from cemcore.domain.settings import GAS_MRAYL, SOLID_MRAYL, values_at
 from cemcore.figures import pictures
@@ -27,6 +28,7 @@ GREEN, BLUE, PURPLE, ORANGE, GREY = "#2f9e44", "#2f7ed8", "#a259d9", "#e8730c", 
 TIME_SHIFT_US = 16.0  # to either side of the casing's time, so that the usual limit of 4 µs is an eighth of the track
 _SHIFT_WINDOW_M, _SHIFT_WINDOW_PX = 2.0, 6  # of a running median, without which the collars would fill the track
 PLAIN_CURVES = 6
+PRINT_WIDTH = 3.2  # a print has several tracks of its own
 DETAIL_PIXEL_M = 0.75  # zoomed out further, the magnified amplitude would only hide the other curves
 MATERIALS = (
     Swatch("Map", "Solid", pictures.SOLID),
@@ -44,6 +46,7 @@ class Excerpt:
     assessment: Assessment
     pixel_m: float
     layout: Sequence[Placement] = ()
+    prints: Sequence[Print] = ()
 
     def about(self, channel: Channel) -> ChannelSummary:
         return next(each for each in self.summary.channels if each.name == channel.name)
@@ -75,7 +78,7 @@ def standard_tracks(excerpt: Excerpt) -> list[Track]:
         for channel in excerpt.case.channels:
             if placement_of(channel, excerpt.layout) is placement:
                 tracks = with_curve(tracks, channel, usual_axis(excerpt.about(channel), colour), placement)
-    return tracks
+    return [*tracks, *_prints(excerpt)]
 
 
 def waveform_times(case: Case, waveform: Channel, depth_m: float) -> tuple[Floats, str]:
@@ -206,6 +209,11 @@ def _plain(excerpt: Excerpt) -> Iterator[Track]:
             yield Track("", 0.9, [Curve(usual_axis(excerpt.about(channel), BLUE), channel.depth_m, channel.values)])
 
 
+def _prints(excerpt: Excerpt) -> Iterator[Track]:
+    for number, each in enumerate(excerpt.prints, 1):
+        yield Track("Print" if number == 1 else f"Print {number}", PRINT_WIDTH, tiles=each.tiles)
+
+
 def shown_channels(
     summary: CaseSummary, sources: Sequence[Source] | None = None, layout: Sequence[Placement] = ()
 ) -> list[str]:
@@ -214,7 +222,7 @@ def shown_channels(
     With `sources`, the other tool's channels are left out. So are added curves with no role, which may be that tool's
     or somebody's interpretation, and would spoil a blind label.
     """
-    drawn = [each for each in summary.channels if measurement(each.role).track != "on request"]
+    drawn = [each for each in summary.channels if measurement(each.role).track != "on request" and each.name != NO_LOG]
     if not summary.sources:
         drawn += [each for each in summary.channels if each.role is None and each.high > each.low][:PLAIN_CURVES]
     placed = (each for each in summary.channels if placement_of(each, layout) and (each.role or sources is None))

@@ -7,6 +7,7 @@ import numpy as np
 
 from cemcore.domain.arrays import Floats
 from cemcore.domain.intervals import Interval
+from cemcore.domain.prints import Tile
 
 BAND_WIDTH = 0.26
 
@@ -74,6 +75,12 @@ class Track:
     axis: Axis | None = None
     bands: Sequence[Band] = ()
     legend: Sequence[Swatch] = ()
+    tiles: Sequence[Tile] = ()  # of a print
+
+    @property
+    def images(self) -> list[tuple[Interval, bytes]]:
+        """The depths and the file of each picture or tile."""
+        return [(self.picture, self.picture.png)] if self.picture else [(each, each.image) for each in self.tiles]
 
     @property
     def axes(self) -> list[Axis]:

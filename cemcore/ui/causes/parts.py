@@ -91,7 +91,7 @@ def _example(workspace: Workspace, tag: Tag, cause: Cause, source: str) -> None:
     window = around(tag)
     excerpt = read_excerpt(workspace, tag.case, window, window.length_m / THUMBNAIL_PX)
     unit = excerpt.summary.depth_unit
-    tracks = [track for track in standard_tracks(excerpt) if track.title not in ("Correlation", "Shares")]
+    tracks = [track for track in standard_tracks(excerpt) if track.title not in ("Correlation", "Shares", "Print")]
     st.markdown(f"**{plain(cause.title)}** · {plain(tag.case)}, {format_range(tag.top_m, tag.bottom_m, unit)}")
     if tracks:
         figure = still_log(tracks, window, unit, THUMBNAIL_PX)

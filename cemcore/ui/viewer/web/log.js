@@ -6,6 +6,7 @@ import { between, clamp, overlap, thickness } from "./intervals.js";
 /** @import { Axis, Figure, Interval, LogPart, Place, ProbePart, Setup, Track } from "./types.js" */
 
 const NARROWEST_M = 2;
+const UPRIGHT_PX = 90; // the title of a narrower track is turned
 // These logs are confidential, and plotly.js would otherwise offer to upload them.
 const PLOT_CONFIG = { staticPlot: true, showSendToCloud: false, displayModeBar: false };
 
@@ -134,7 +135,8 @@ export class Log {
     };
     /** @param {Track} track */
     const head = ({ title, axes, left, right }) => {
-      const node = element("div", { className: axes.length ? "" : "cc-upright", title });
+      const narrow = !axes.length && (right - left) * this.body.clientWidth < UPRIGHT_PX;
+      const node = element("div", { className: narrow ? "cc-upright" : "", title });
       node.append(element("b", {}, title), ...axes.map(axis));
       node.style.flex = `${right - left} 0 0`;
       return node;
