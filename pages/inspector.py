@@ -5,13 +5,12 @@ from functools import partial
 
 import streamlit as st
 
-from cemcore.domain.cases import Source
 from cemcore.figures.heatmaps import model_title
 from cemcore.learning.method import MODEL_NAME
 from cemcore.ui.inspector import similar
 from cemcore.ui.inspector.scene import curves_scene, inspector_scene
 from cemcore.ui.page import empty_state, start_page
-from cemcore.ui.shared.links import WINDOW, choose, choose_case, choose_run_of, choose_source
+from cemcore.ui.shared.links import WINDOW, choose, choose_case, choose_run_of, choose_source, offered_sources
 from cemcore.ui.shared.provenance import references_menu
 from cemcore.ui.viewer import Scene, log_viewer
 from cemcore.workspace.review import shown_scores
@@ -38,8 +37,7 @@ with workspace.held():
         st.stop()
 
     with page.controls:
-        sources: list[Source] = [*case.sources, "combined"]
-        source = choose_source(sources, clears=["model", *WINDOW])
+        source = choose_source(offered_sources(workspace, case), clears=["model", *WINDOW])
         run, model = choose_run_of(case, workspace.runs(), clears=["model"]), "main"
         if run:
             names = shown_scores(workspace, run.id).filter(source=source, test=case.name).select(MODEL_NAME)["model"]

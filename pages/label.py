@@ -4,13 +4,12 @@ from functools import partial
 
 import streamlit as st
 
-from cemcore.domain.cases import Source
 from cemcore.domain.intervals import Interval
 from cemcore.ui.label import menus
 from cemcore.ui.label.scenes import MODES, LabelTask
 from cemcore.ui.page import empty_state, start_page
 from cemcore.ui.shared import identity
-from cemcore.ui.shared.links import WINDOW, choose, choose_case, choose_scale, choose_source
+from cemcore.ui.shared.links import WINDOW, choose, choose_case, choose_scale, choose_source, offered_sources
 from cemcore.ui.viewer import log_viewer
 
 FIRST_VIEW_M = 120
@@ -23,8 +22,7 @@ with workspace.held():
         empty_state("There is no cement log to label yet.", "import_data", "Import a log")
     with page.controls:
         case = choose_case(workspace, cases)
-        sources: list[Source] = [*case.sources, "combined"]
-        source = choose_source(sources)
+        source = choose_source(offered_sources(workspace, case))
         mode = choose(
             "Way of working",
             "mode",

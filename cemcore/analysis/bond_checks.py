@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from cemcore.analysis.amplitude_steps import check_steps
 from cemcore.analysis.checks import Check, Outcome
 from cemcore.analysis.file_bond_index import compare_with_file
 from cemcore.domain import units
@@ -26,11 +27,12 @@ from cemcore.signals.casing import (
 )
 from cemcore.signals.sections import stated
 
-BOND_CHECKS = FREE_PIPE, TRANSIT_TIME, VALID_READINGS, FILE_INDEX = (
+BOND_CHECKS = FREE_PIPE, TRANSIT_TIME, VALID_READINGS, FILE_INDEX, STEPS = (
     "Free pipe",
     "Transit time",
     "First and last reading",
     "File's bond index",
+    "Amplitude steps",
 )
 ON_THE_SCALE = (FREE_PIPE, TRANSIT_TIME)
 """The checks whose failure puts the references, and so every grade, in doubt."""
@@ -70,6 +72,7 @@ def check_bond_log(log: BondLog) -> list[Check]:
         _joined(TRANSIT_TIME, times, "no transit time"),
         ends,
         compare_with_file(FILE_INDEX, log.case, log.features["sonic"]),
+        check_steps(STEPS, log.case, log.features["sonic"]),
     ]
 
 
@@ -82,8 +85,7 @@ def _joined(name: str, parts: Iterable[Check], otherwise: str) -> Check:
     checks = list(parts)
     if not checks:
         return _lacking(name, otherwise)
-    order: list[Outcome] = ["failed", "not_made", "passed"]
-    worst = min(checks, key=lambda each: order.index(each.outcome))
+    worst = min(checks, key=lambda each: each.rank)
     finding = " ".join(each.finding for each in checks)
     return Check(name, worst.outcome, worst.brief, finding, tuple(place for each in checks for place in each.places))
 
@@ -183,7 +185,7 @@ def _valid_ends(log: BondLog, source: Source) -> Check:
             finding += f" The {format_length(rows.height, unit)} {side} cannot be used ({'; '.join(reasons)})."
     if places:
         brief = f"{format_length(sum(each.length_m for each in places), unit)} invalid"
-        return Check(VALID_READINGS, "failed", brief, finding, tuple(places))
+        return Check(VALID_READINGS, "doubtful", brief, finding, tuple(places))  # they are never graded
     has_waveform = any(each.role == "waveform" for each in log.summary.channels)
     is_timed = has_waveform or any(each.key == "casing_time" for each in log.references)
     if source == "sonic" and not is_timed and not valid["free_pipe_share"][0] > _RINGING_SHARE:

@@ -27,7 +27,7 @@ def is_bond_index(channel: Channel | ChannelSummary) -> bool:
 
 
 def compare_with_file(name: str, case: Case, sonic: pl.DataFrame) -> Check:
-    """Compare the two indices by the metre. It also fails where the file calls an invalid reading good."""
+    """Compare the two indices by the metre. It also marks where the file calls an invalid reading good."""
     if (channel := next(filter(is_bond_index, case.channels), None)) is None:
         return Check(name, "not_made", "none in the file", "The file has no bond index of its own.")
     in_per_cent = channel.unit.strip() == "%" or quantile(channel.values, 0.9) > _PER_CENT_ABOVE
@@ -54,7 +54,7 @@ def compare_with_file(name: str, case: Case, sonic: pl.DataFrame) -> Check:
         brief = brief if places else f"good on {length} invalid"
         places.append(_longest(tops_m, flattered))
     if places:
-        return Check(name, "failed", brief, finding.strip(), tuple(places))
+        return Check(name, "doubtful", brief, finding.strip(), tuple(places))
     return Check(name, "passed", f"agrees on {1 - share:.0%}", finding.strip())
 
 

@@ -96,7 +96,10 @@ def _listed(diagnosis: Diagnosis, listed: pl.DataFrame) -> Block:
 
 
 def checks(made: Sequence[Check]) -> Block:
-    rows = [(each.name, Cell(each.title, strong=each.outcome == "failed"), each.finding) for each in made]
+    rows = [
+        (each.name, Cell(each.title, strong=each.outcome == "failed"), each.finding)
+        for each in sorted(made, key=lambda each: each.rank)
+    ]
     return _table("Checks of the log", [Column("Check", 4.3), Column("Result", 2.7), Column("Finding", 11)], rows, "")
 
 

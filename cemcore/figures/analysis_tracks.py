@@ -23,7 +23,7 @@ TRUSTED = Swatch("Anomaly", "Trusted", "#7fbf7b")
 TYPICAL = Swatch("Anomaly", "Typical, chosen for you", "#c5dfc3")
 DEPARTS = Swatch("Anomaly", "Departs from it", ORANGE)
 UNEXAMINED = Swatch("Anomaly", "Too few curves to examine", "#b4b9c0")
-_CHECK_COLOURS = ("#999999", "#332288", "#ddcc77", ORANGE, "#117733", "#aa4499", "#88ccee", "#882255")
+_CHECK_COLOURS = ("#999999", "#332288", "#ddcc77", ORANGE, "#117733", "#aa4499", "#88ccee", "#882255", "#44aa99")
 PROBLEMS = {
     check: Swatch("Check", check, colour) for check, colour in zip((*CHECKS, *BOND_CHECKS), _CHECK_COLOURS, strict=True)
 }

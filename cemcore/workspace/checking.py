@@ -26,7 +26,7 @@ def check_log(self: "Workspace", case: str) -> list[Problem]:
 
 
 def checks(self: "Workspace", case: str) -> list[Check]:
-    """Return the four checks of a bond log and the four of its curves. Each has passed, failed or was not made.
+    """Return the five checks of a bond log and the four of its curves, each with its `outcome` and `finding`.
 
     Args:
         case: The name of the case.

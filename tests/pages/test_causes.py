@@ -48,5 +48,5 @@ def test_the_pages_open_on_a_source_that_has_labels_and_unknown_explains_nothing
     workspace.add_labels("Test", [Label(1005, 1030, "ultrasonic", 5, "Tester")])
     workspace.train()
     workspace.add_tag("Test", 1000, 1040, "unknown")
-    assert open_page("cross_case").session_state["choose-source"] == "ultrasonic"
+    assert metrics(open_page("cross_case"))["Bad called good"] != "no labels"
     assert list(metrics(open_page("causes")).values())[:3] == ["0%", "none found", "0"]

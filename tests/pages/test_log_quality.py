@@ -20,8 +20,12 @@ def test_the_table_puts_the_log_that_needs_attention_first(wells, open_page):
     app = open_page("log_quality")
     table = app.dataframe[0].value
     assert "1 of 2 cases needs attention" in words(app)
-    assert (table["Case"][0], table["Out of range"][0]) == ("Well", "Fails: GR 2%")
-    assert "Free pipe" not in table
+    assert (table["Case"][0], *table["Result"][0], table["What matters most"][0]) == (
+        "Well",
+        "Fails",
+        "Out of range: GR 2%",
+    )
+    assert "Free pipe" not in table["Not checked"][0]
     items = viewer(open_page("log_quality", case="Well", part="this_log"))["scene"]["tool"]["items"]
     assert [item["title"] for item in items] == ["GR: out of range"]
 
@@ -29,9 +33,9 @@ def test_the_table_puts_the_log_that_needs_attention_first(wells, open_page):
 def test_a_bond_log_gets_no_tick_for_a_check_that_could_not_be_made(workspace, open_page):
     workspace.add_case(Well(beds=(1, 1), roles=("amplitude",)).case())
     app = open_page("log_quality")
-    assert list(app.dataframe[0].value.iloc[0])[1:5] == [
-        f"Not checked: {lack}" for lack in ("no free pipe", "no transit time", "no transit time", "none in the file")
-    ]
+    assert (
+        app.dataframe[0].value["Not checked"][0] == "Free pipe, Transit time, First and last reading, File's bond index"
+    )
     assert "4 checks could not be made" in words(app)
     assert "The log shows no free pipe." in words(open_page("log_quality", part="this_log"))
 

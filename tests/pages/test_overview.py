@@ -5,7 +5,7 @@ def test_it_lists_the_cases_and_marks_them_as_simulated(demo, open_page):
     app = open_page("overview")
     table = app.dataframe[0].value
     assert list(table["Case"]) == [f"Simulated {letter}" for letter in "ABCDE"]
-    assert table["Signals"][0] == "CBL, VDL, Map, TT, GR"
+    assert table["Signals"][0] == "CBL, TT, VDL, Map, GR"
     assert table["Sonic labelled"].min() > 0.9
     assert metrics(app)["Cases"] == "5"
     assert "-badge[Simulated]" in words(app)

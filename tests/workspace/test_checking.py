@@ -75,11 +75,35 @@ def test_a_files_bond_index_agrees_if_it_is_logarithmic_on_the_same_references(c
     assert with_index("Same", 100 * np.log(62 / amplitude.values) / np.log(20)).outcome == "passed"
     linear = with_index("Linear", (62 - amplitude.values) / (62 - 3.1))
     assert (linear.outcome, "It is linear" in linear.finding, "free pipe of 62 " in linear.finding) == (
-        "failed",
+        "doubtful",
         True,
         True,
     )
     assert linear.places[0].top_m == pytest.approx(1040, abs=8)
+
+
+def test_only_what_bears_on_the_cement_fails(checked):
+    case = replace(WELL, roles=("amplitude",)).case()
+    (amplitude,) = case.channels
+
+    def with_gaps(rows, name, role=None):
+        values = amplitude.values.copy()
+        values[100 : 100 + rows] = np.nan
+        return replace(amplitude, name=name, role=role, values=values)
+
+    short, long = len(amplitude.values) // 150, len(amplitude.values) // 20
+    curves = {"passed": (amplitude, with_gaps(short, "NEU")), "doubtful": (amplitude, with_gaps(long, "NEU"))}
+    for outcome, channels in (curves | {"failed": (with_gaps(long, "CBL", "amplitude"),)}).items():
+        assert checked(replace(case, name=outcome, well=outcome, channels=channels))["Gaps"].outcome == outcome
+
+
+def test_a_threefold_step_in_a_field_log_is_worth_a_look(workspace, logs, checked):
+    case = workspace.case(workspace.import_log(logs / "cement" / "29757-CBL.las").case)
+    amplitude = case.channel("amplitude")
+    stepped = replace(amplitude, values=np.where(amplitude.depth_m > 900, amplitude.values / 3, amplitude.values))
+    found = checked(replace(case, name="Stepped", well="Stepped", files=(), channels=(stepped,)))["Amplitude steps"]
+    assert found.outcome == "doubtful"
+    assert abs(found.places[0].top_m - 900) < 1
 
 
 def test_a_map_alone_gets_no_tick_but_for_its_ends(checked):
@@ -125,7 +149,8 @@ def test_the_report_lists_the_checks_and_warns_of_a_wrong_free_pipe(workspace):
 def test_the_field_log_that_starts_dry_and_has_its_own_bond_index(workspace, logs):
     case = workspace.import_log(logs / "cement" / "29757-CBL.las").case
     found = by_name(workspace, case)
-    assert [found[name].outcome for name in BOND_CHECKS] == ["not_made", "not_made", "failed", "failed"]
+    assert [found[name].outcome for name in BOND_CHECKS[:4]] == ["not_made", "not_made", "doubtful", "doubtful"]
+    assert found["Clipping"].outcome == "passed"  # its transit time skips cycles in good cement
     (dry,) = found[VALID_READINGS].places
     assert (dry.top_m, 385 <= dry.bottom_m / FT <= 460) == (0, True)
     assert "logarithmic between a free pipe of 81.95 and a full bond of 1 mV" in found[FILE_INDEX].finding

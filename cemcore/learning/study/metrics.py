@@ -64,8 +64,9 @@ def score_table(predictions: pl.DataFrame, scale: Scale, seed: int = 0) -> pl.Da
 
 
 def labelled_sources(scores: pl.DataFrame) -> list[Source]:
-    """List the sources in which a run had labels to be scored on."""
-    return [source for source in SOURCES if scores.filter(source=source)["n"].sum()]
+    """List the sources in which a run had labels to be scored on. With one tool, `combined` only repeats it."""
+    labelled = [source for source in SOURCES if scores.filter(source=source)["n"].sum()]
+    return labelled if scores["source"].n_unique() == len(SOURCES) else labelled[:1]
 
 
 def overall(scores: pl.DataFrame, scale: Scale) -> pl.DataFrame:

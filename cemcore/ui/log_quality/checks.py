@@ -1,11 +1,14 @@
 """The checks: a table of all the cases, and one case's findings on its log."""
 
+from collections.abc import Iterable
+from itertools import chain
+
 import polars as pl
 import streamlit as st
 
 from cemcore import Workspace
-from cemcore.analysis.bond_checks import BOND_CHECKS
-from cemcore.analysis.checks import CHECKS, STUCK_ROWS, Check, Outcome, Problem
+from cemcore.analysis.bond_checks import BOND_CHECKS, FILE_INDEX, ON_THE_SCALE, STEPS, VALID_READINGS
+from cemcore.analysis.checks import CHECKS, OUTCOME_TITLES, Check, Outcome, Problem
 from cemcore.analysis.curves import measured, usual_curves
 from cemcore.analysis.file_bond_index import is_bond_index
 from cemcore.domain.cases import CaseSummary
@@ -18,10 +21,9 @@ from cemcore.ui.streamlit_internals import Container
 from cemcore.ui.viewer import Item, Scene, Tool, log_viewer
 from cemcore.workspace.checking import checks_by_case
 
-SIGNS: dict[Outcome, str] = {"passed": "✓", "failed": "Fails:", "not_made": "Not checked:"}
-COLOURS: dict[Outcome, str] = {"passed": "blue", "failed": "red", "not_made": "gray"}
+COLOURS: dict[Outcome, str] = {"failed": "red", "doubtful": "orange", "not_made": "gray", "passed": "blue"}
+NOTHING_FOUND = "Nothing found"
 ROWS_UNFOLDED = 20  # a longer table scrolls in a box of its own
-WRAPPING_ROW_PX = 66  # Streamlit wraps the text of a row that is higher than 4 rem
 
 
 def show(workspace: Workspace, case: CaseSummary) -> None:
@@ -34,71 +36,70 @@ def show(workspace: Workspace, case: CaseSummary) -> None:
         _this_log(workspace, case, row)
 
 
-def _count(checks: list[Check], outcome: Outcome) -> int:
-    return sum(each.outcome == outcome for each in checks)
+def _ranked(case: CaseSummary, checks: list[Check]) -> list[Check]:
+    """List the checks that apply to a case, the gravest first. Of two alike, the one that can turn a grade is first."""
+    of_grades = (*ON_THE_SCALE, STEPS) if "sonic" in case.sources else ()
+    of_ends = (VALID_READINGS, FILE_INDEX) if of_grades else (VALID_READINGS,) if case.sources else ()
+    by_name = {each.name: each for each in checks}
+    return sorted((by_name[name] for name in (*of_grades, *CHECKS, *of_ends)), key=lambda each: each.rank)
 
 
-def _relevant(checks: list[Check], bond_logs: bool) -> list[Check]:
-    return [each for each in checks if bond_logs or each.name in CHECKS]
-
-
-def _unmade(count: int) -> str:
+def _unmade(checks: Iterable[Check]) -> str:
+    count = sum(each.outcome == "not_made" for each in checks)
     return f"{counted(count, 'check')} could not be made." if count else ""
+
+
+def _row(case: CaseSummary, checks: list[Check]) -> dict[str, object]:
+    found = [f"{each.name}: {each.brief}" for each in checks if each.needs_attention]
+    return {
+        "Case": case.name,
+        "Result": [checks[0].title if found else NOTHING_FOUND],
+        "What matters most": found[0] if found else "",
+        "Also": "; ".join(found[1:]),
+        "Not checked": ", ".join(each.name for each in checks if each.outcome == "not_made"),
+    }
 
 
 def _all_cases(workspace: Workspace, row: Container) -> None:
     with st.spinner("Checking the logs"):
-        found = checks_by_case(workspace)
-    bond_logs = any(case.sources for case in found)
-    failing = sum(_count(checks, "failed") > 0 for checks in found.values())
-    unmade = sum(_count(_relevant(checks, bool(case.sources)), "not_made") for case, checks in found.items())
+        found = {case: _ranked(case, checks) for case, checks in checks_by_case(workspace).items()}
+    failing, doubtful = (sum(checks[0].outcome == each for checks in found.values()) for each in ("failed", "doubtful"))
     headline = f"{failing} of {counted(len(found), 'case')} {'needs' if failing == 1 else 'need'} attention."
-    row.markdown(f"**{headline if failing else 'No check fails.'}** {_unmade(unmade)} Click a cell to see that log.")
+    others = f"{doubtful} {'is' if doubtful == 1 else 'are'} worth a look." if doubtful else ""
+    unmade = _unmade(chain.from_iterable(found.values()))
+    row.markdown(f"**{headline if failing else 'No check fails.'}** {others} {unmade} Click a row to see that log.")
 
-    ordered = sorted(found, key=lambda case: (-_count(found[case], "failed"), -_count(found[case], "not_made")))
-    rows = [
-        {"Case": case.name}
-        | {each.name: f"{SIGNS[each.outcome]} {each.brief}".strip() for each in _relevant(found[case], bond_logs)}
-        for case in ordered
-    ]
+    def gravity(case: CaseSummary) -> tuple[object, ...]:
+        return not found[case][0].needs_attention, not case.sources, [each.rank for each in found[case]]
+
+    ordered = sorted(found, key=gravity)
 
     def open_log() -> None:
         for number, _ in st.session_state["checks"]["selection"]["cells"]:
             set_link(case=ordered[number].name, part="this_log", **dict.fromkeys(WINDOW))
 
-    columns = {name: st.column_config.TextColumn(width=128) for name in (*BOND_CHECKS, *CHECKS)} if bond_logs else {}
+    results = {OUTCOME_TITLES["failed"]: "red", OUTCOME_TITLES["doubtful"]: "orange", NOTHING_FOUND: "gray"}
     st.dataframe(
-        pl.DataFrame(rows),
+        pl.DataFrame([_row(case, found[case]) for case in ordered]),
         hide_index=True,
-        height="content" if len(rows) <= ROWS_UNFOLDED else "auto",
+        height="content" if len(ordered) <= ROWS_UNFOLDED else "auto",
         key="checks",
         on_select=open_log,
         selection_mode="single-cell",
-        column_config=columns,
-        row_height=WRAPPING_ROW_PX if bond_logs else None,
+        column_config={
+            "Result": st.column_config.MultiselectColumn(options=results, color=list(results.values()), width=120)
+        },
     )
-    if bond_logs:
-        st.caption(
-            "**Free pipe** and **Transit time** are set against what is usual for the casing size. "
-            "**First and last reading** fails where a log starts or ends with readings that are no measurement. "
-            "**File's bond index** is the logging company's, set against cemcore's."
-        )
-    st.caption(
-        "The worst case is first. A cell names the curves that fail, and over how much of the log. "
-        "**Gaps**: missing readings inside the logged depths. **Flat or stuck**: "
-        f"one value for {STUCK_ROWS} rows or more. **Clipping**: readings piled up at the highest or lowest value. "
-        "**Out of range**: beyond what that kind of curve should read."
-    )
+    st.caption("Cement logs come first, the worst at the top. A share is that of the log's length.")
 
 
 def _this_log(workspace: Workspace, case: CaseSummary, row: Container) -> None:
-    checks = _relevant(workspace.checks(case.name), bool(case.sources))
-    problems = sorted(workspace.check_log(case.name), key=lambda each: -each.length_m)
-    failed = _count(checks, "failed")
-    row.markdown(
-        f"**{failed} of {len(checks)} checks {'fails' if failed == 1 else 'fail'} in {plain(case.name)}.** "
-        f"{_unmade(_count(checks, 'not_made'))} The checks change nothing."
-    )
+    checks = _ranked(case, workspace.checks(case.name))
+    places = {(each.name, place) for each in checks for place in each.places}
+    problems = [each for each in workspace.check_log(case.name) if (each.check, each.longest) in places]
+    failed = sum(each.needs_attention for each in checks)
+    headline = f"{failed} of {len(checks)} checks {'needs' if failed == 1 else 'need'} attention in {plain(case.name)}."
+    row.markdown(f"**{headline}** {_unmade(checks)} The checks change nothing.")
     findings, log = st.columns([1, 3.2])
     with findings.container(height=540, border=False, gap="xsmall"):
         for each in checks:
@@ -112,17 +113,14 @@ def _this_log(workspace: Workspace, case: CaseSummary, row: Container) -> None:
 
 
 def _scene(case: CaseSummary, checks: list[Check], problems: list[Problem]) -> Scene:
-    marks = [
-        (place, each.name, each.name, each.finding)
-        for each in checks
-        if each.name in BOND_CHECKS
-        for place in each.places
-    ]
-    for each in problems:
-        length = f"{format_length(each.length_m, case.depth_unit)} in all. This is the longest stretch."
-        marks.append((each.longest, each.check, f"{each.curve}: {each.check.lower()}", length))
+    marks = []
+    for check in checks:
+        marks += [(place, check.name, check.name, check.finding) for place in check.places if check.name in BOND_CHECKS]
+        for each in (each for each in problems if each.check == check.name):
+            length = f"{format_length(each.length_m, case.depth_unit)} in all. This is the longest stretch."
+            marks.append((each.longest, each.check, f"{each.curve}: {each.check.lower()}", length))
     items = [Item(at.top_m, at.bottom_m, title, PROBLEMS[check].colour, [line]) for at, check, title, line in marks]
-    legend = [PROBLEMS[each.name] for each in checks if each.outcome == "failed"]
+    legend = [PROBLEMS[each.name] for each in checks if each.needs_attention]
     track = marks_track("Worst", ((at, PROBLEMS[check]) for at, check, _, _ in marks), legend)
     tool = Tool("Step through the problems with →.", items=items, items_title="Problems", counts_done=False)
     return Scene([track], ["Worst"], tool if items else None)

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from cemcore import Workspace
-from cemcore.domain.cases import CaseSummary
+from cemcore.domain.cases import CaseSummary, Source
 from cemcore.domain.intervals import Interval
 from cemcore.domain.runs import Run
 from cemcore.domain.scales import Scale
@@ -129,8 +129,16 @@ def choose_case(
 
 
 def choose_source(sources: Sequence[Option], clears: Sequence[str] = ()) -> Option:
+    if len(sources) == 1:
+        return sources[0]
     options, cleared = {str(source): source for source in sources}, ("item", *clears)
     return choose("Source", "source", options, lambda each: SOURCE_TITLES[str(each)], buttons=True, clears=cleared)
+
+
+def offered_sources(workspace: Workspace, case: CaseSummary) -> list[Source]:
+    """List a case's sources. With one tool, `combined` would repeat it, and is offered only if it has labels."""
+    labelled = (label.source for scale in workspace.scales_in_use() for label in workspace.layers(case.name, scale))
+    return [*case.sources, "combined"] if len(case.sources) > 1 or "combined" in labelled else list(case.sources)
 
 
 def choose_run(runs: Sequence[Run], clears: Sequence[str] = ()) -> Run:
