@@ -71,19 +71,27 @@ def context(case: str, given: tuple[str, ...], clear: tuple[str, ...], as_json: 
 @click.argument("file", type=ANY_PATH)
 @click.option("--case", help="A case of the well, where the table names none.")
 @click.option("--kind", help="What the rows are, such as formation or casing, where the table does not show it.")
+@click.option("--well", "wells", multiple=True, metavar="NAME=CASE", help="Pair a well of the file with a case.")
 @columns_option
 @encoding_option
 @click.option("--dry-run", is_flag=True, help="Show what would change, and store nothing.")
 @db_option
 def import_context(
-    file: Path, case: str | None, kind: str | None, columns: tuple[str, ...], encoding: str | None, dry_run: bool
+    file: Path,
+    case: str | None,
+    kind: str | None,
+    wells: tuple[str, ...],
+    columns: tuple[str, ...],
+    encoding: str | None,
+    dry_run: bool,
 ) -> None:
     """Import formation tops, casing, slurries, perforations and logging conditions, for any number of wells."""
     from cemcore.workspace.well_context import change_rows
 
     workspace = open_workspace(importing=True)
     read = workspace.read_context if dry_run else workspace.import_context
-    table = read(file, case, _kind(kind) if kind else None, pairs(columns, "--map", "FIELD=COLUMN"), encoding)
+    mapped, paired = pairs(columns, "--map", "FIELD=COLUMN"), pairs(wells, "--well", "NAME=CASE")
+    table = read(file, case, _kind(kind) if kind else None, mapped, encoding, paired)
     print_rows(change_rows(workspace, table.changes), "Nothing new.")
     if dry_run:
         click.echo("This was a dry run, so nothing was stored.")

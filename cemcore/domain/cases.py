@@ -198,6 +198,7 @@ class CaseSummary:
     revision: int = 0
     archived: bool = False
     id: int = 0  # stays when the case is renamed, and is never given to another
+    well_id: str = ""  # the UWI or API number in its headers
 
     @property
     def extent(self) -> Interval:

@@ -1,6 +1,7 @@
 """What is known of a well beside its logs: formations, casing, slurries, perforations, and how it was logged."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
@@ -14,6 +15,7 @@ from cemcore.domain.units import PSI_PER_BAR, DepthUnit, format_length, format_r
 from cemcore.domain.zones import LONGEST_TEXT
 
 Kind = Literal["formation", "casing", "slurry", "perforation", "planned_top", "datum", "fluid", "pressure"]
+_RANKS = (("gp", "grp", "group"), ("fm", "formation"), ("mb", "mbr", "member"))
 MOST_ITEMS = 1000  # for one well
 SAME_STRING_IN = 0.5  # one casing cannot lie inside another whose diameter is this close
 
@@ -62,6 +64,12 @@ LENGTHS = ("top_m", "bottom_m", "elevation_m")
 def tidy_name(name: str) -> str:
     """Drop stray spaces, and spell accents in one way, so that a formation has one name in every file."""
     return unicodedata.normalize("NFC", " ".join(name.split()))
+
+
+def stratigraphic_rank(name: str) -> int | None:
+    """Give 0 for a name that says it is a group, 1 for a formation and 2 for a member, and None if it does not say."""
+    words = set(re.findall(r"[a-z]+", name.casefold()))
+    return next((rank for rank, marks in enumerate(_RANKS) if words.intersection(marks)), None)
 
 
 def field_title(kind: Kind, field: str) -> str:
@@ -199,13 +207,14 @@ class WellContext:
 
     @property
     def formations(self) -> list[Formation]:
-        """Each formation ends at its own bottom if it has one, and otherwise at the next top."""
-        items = self.all("formation")
-        tops_m = [each.span.top_m for each in items]
+        """Each ends at its own bottom if it has one, and otherwise at the next top that is not one of its own parts."""
+        ranked = [(each, stratigraphic_rank(each.name)) for each in self.all("formation")]
         formations = []
-        for item, top_m in zip(items, tops_m, strict=True):
-            next_top_m = next((each for each in tops_m if each > top_m), math.inf)
-            formations.append(Formation(top_m, next_top_m if item.bottom_m is None else item.bottom_m, item.name))
+        for item, rank in ranked:
+            tops_m = (each.span.top_m for each, its in ranked if rank is None or its is None or its <= rank)
+            next_top_m = next((top_m for top_m in tops_m if top_m > item.span.top_m), math.inf)
+            bottom_m = next_top_m if item.bottom_m is None else item.bottom_m
+            formations.append(Formation(item.span.top_m, bottom_m, item.name))
         return formations
 
     def top_of(self, formation: str) -> float | None:

@@ -31,10 +31,12 @@ def _ratios(above: Factors, below: Factors) -> Factors:
 
 
 _METRIC = _spellings(
-    {"m meter meters metre metres mtr mmd mrkb mbrt м 米": 1, "cm см": 0.01, "mm мм": 0.001, ".5mm": 0.0005}
+    {"m meter meters metre metres mtr mmd mkb mrkb mrt mbrt м 米": 1, "cm см": 0.01, "mm мм": 0.001, ".5mm": 0.0005}
     | {"centimeter centimeters centimetre centimetres": 0.01, "millimeter millimeters millimetre millimetres": 0.001}
 )
-_IMPERIAL = _spellings({"ft f feet foot ftmd ftkb ftus usft '": 0.3048, 'in inch inches "': 0.0254, ".1in": 0.00254})
+_IMPERIAL = _spellings(
+    {"ft f feet foot ftmd ftkb ftrkb ftus usft '": 0.3048, 'in inch inches "': 0.0254, ".1in": 0.00254}
+)
 METRES = {**_METRIC, **_IMPERIAL}
 INCHES = {spelling: metres / 0.0254 for spelling, metres in METRES.items()}
 _FEET = {spelling: metres / 0.3048 for spelling, metres in METRES.items()}

@@ -13,13 +13,17 @@ from cemcore.readers import names
 Identity = Mapping[str, str]
 
 SAME_JOB_DAYS = 2  # the tools of one job may go down on successive days, and a squeeze takes longer to pump and set
-API_DIGITS, WELLBORE_DIGITS = 10, 12  # an API number names a well in ten digits, and its sidetrack in two more
+API_DIGITS = 10  # the part of an API number that names the well
+WELLBORE_DIGITS = 12  # with the sidetrack
+EVENT_DIGITS = 14  # with the completion
 RUN_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
 def well_id(identity: Identity) -> str:
     """Return the well's ID in a form that ignores how it is punctuated, or "" if the header gives none."""
-    stated = identity.get("UWI", "")
+    stated = identity.get("UWI", "").removesuffix(".0")
+    if stated.isdigit() and len(stated) + 1 in (API_DIGITS, WELLBORE_DIGITS, EVENT_DIGITS):
+        stated = f"0{stated}"  # a spreadsheet drops the zero of states 01 to 09
     key = names.key(stated)
     if not key.strip("0x"):
         return ""

@@ -60,6 +60,7 @@ def summaries(db: Cursor, keys: Sequence[int] | None = None) -> list[CaseSummary
         db,
         lambda channels, **rest: CaseSummary(channels=tuple(ChannelSummary(*each) for each in channels), **rest),
         f"""SELECT id, cases.name, well, depth_unit, simulated, revision, archived,
+               coalesce((SELECT min(value) FROM identities WHERE case_id = id AND key = 'UWI'), '') AS well_id,
                min(top_m + coalesce(shift_m, 0)) AS top_m, max(bottom_m + coalesce(shift_m, 0)) AS bottom_m,
                list((channels.name, role, unit, rows, width, nulls, low, high) ORDER BY position) AS channels
            FROM cases JOIN channels ON id = channels.case_id LEFT JOIN shifts USING (case_id, source)

@@ -130,6 +130,7 @@ def read_context(
     kind: str | None = None,
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
+    wells: Mapping[str, str] | None = None,
 ) -> ContextTable:
     """Return what `import_context` would store, without storing it.
 
@@ -139,10 +140,12 @@ def read_context(
         kind: What the rows are, such as `formation`, for a file that does not show it.
         columns: The file's column for each field that is not recognised, such as `{"top": "Techo"}`.
         encoding: The code page of a text file that is neither Unicode nor Western European, such as `gbk`.
+        wells: A case for each well that the file calls otherwise, such as `{"NO 15/9-F-9": "F-9"}`.
     """
     with self.held():
         known, chosen = self.cases(), self.summary(case) if case else None
-    table = context_files.read_context(path, known, chosen, kind=kind, columns=columns, encoding=encoding)
+        paired = {name: self.summary(of) for name, of in (wells or {}).items()}
+    table = context_files.read_context(path, known, chosen, kind=kind, columns=columns, encoding=encoding, wells=paired)
     return _with_changes(self, table)
 
 
@@ -153,8 +156,9 @@ def import_context(
     kind: str | None = None,
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
+    wells: Mapping[str, str] | None = None,
 ) -> ContextTable:
-    """Store a table of context for any number of wells, and return it. If any row has a fault, nothing is stored.
+    """Store a table of context for any number of wells, and return it. A row that cannot be used is skipped.
 
     An item replaces the stored one that it corrects, such as the top of the same formation. The rest stay.
 
@@ -164,8 +168,9 @@ def import_context(
         kind: What the rows are, such as `formation`, for a file that does not show it.
         columns: The file's column for each field that is not recognised, such as `{"top": "Techo"}`.
         encoding: The code page of a text file that is neither Unicode nor Western European, such as `gbk`.
+        wells: A case for each well that the file calls otherwise, such as `{"NO 15/9-F-9": "F-9"}`.
     """
-    return store_context(self, self.read_context(path, case, kind, columns, encoding))
+    return store_context(self, self.read_context(path, case, kind, columns, encoding, wells))
 
 
 def store_context(workspace: "Workspace", table: ContextTable) -> ContextTable:

@@ -15,7 +15,7 @@ from cemcore.readers import read_labels, table_headers
 from tests.readers.small_files import said
 
 CASES = [
-    CaseSummary("F-9", "15/9-F-9", 100, 900),
+    CaseSummary("F-9", "15/9-F-9", 100, 900, well_id="15-999-20001-0000"),
     CaseSummary("Feet", "Texas 1", 1500, 1600, "ft"),
     CaseSummary("=Main", "Twice", 100, 900),
     CaseSummary("Repeat", "Twice", 100, 900),
@@ -236,3 +236,23 @@ def test_a_list_of_tops_may_have_other_columns(labels):
 def test_a_class_that_has_lost_its_top_is_refused(labels, rows):
     with pytest.raises(InputError, match="Give each row its depth"):
         labels(f"Top,Class\n{rows}", case="F-9")
+
+
+@pytest.mark.parametrize("case", [None, "F-9"])
+@pytest.mark.parametrize("header", ["API", "UWI", "Well", "Key"])
+def test_rows_are_matched_by_the_wells_id_and_the_rest_left_out(labels, header, case):
+    table = labels(f"{header},Top,Bottom,Label\n15-999-20001,150,160,5\n15-999-20777,200,300,5\n", case=case)
+    assert (spans(table), "15-999-20777. Left out" in said(table)) == ([(150, 160, 5)], True)
+    with pytest.raises(InputError, match="None of its rows is for F-9"):
+        labels(f"{header},Top,Bottom,Label\n15-999-20777,200,300,5\n", case=case)
+
+
+def test_a_row_that_names_only_a_case_heads_the_rows_beneath_it(labels):
+    table = labels(HEADER + "F-9,150,160,1\nRepeat,,,\n,200,300,5\n")
+    assert (spans(table), spans(table, "Repeat")) == ([(150, 160, 1)], [(200, 300, 5)])
+
+
+@pytest.mark.parametrize("top", ["", "-999", "n/a"])
+def test_an_interval_that_lacks_a_depth_is_skipped(labels, top):
+    table = labels(f"{HEADER}F-9,{top},140,5\nF-9,150,160,1\n")
+    assert (spans(table), "Row 2: A top or a bottom is missing. Skipped" in said(table)) == ([(150, 160, 1)], True)

@@ -2,22 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import chain, islice
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from string import ascii_letters
 
 import numpy as np
-import polars as pl
 
-from cemcore.domain import units
-from cemcore.domain.arrays import Floats
 from cemcore.domain.cases import CaseSummary, Finding
 from cemcore.domain.errors import InputError
 from cemcore.readers import limits, names
-from cemcore.readers.numbers import Block, NumberParser, ragged
-from cemcore.readers.tables.interval_cases import row_cases
+from cemcore.readers.tables.fields import Fields, Record, Sheet, is_null_depth, metres_per, read_depths
 from cemcore.readers.tables.interval_depths import (
     Entry,
     IntervalRow,
@@ -26,13 +20,11 @@ from cemcore.readers.tables.interval_depths import (
     from_intervals,
     in_metres,
 )
+from cemcore.readers.tables.owners import Named, Owners
 from cemcore.readers.tables.sheets import Table, read_tables
 
-# Each field, and its headers in order of preference, as `names.key` gives them.
-Fields = Mapping[str, Sequence[str]]
 _BOTTOM_WORDS = ("bottom", "base", "to", "end", "bot", "btm", "stop")
 INTERVAL_FIELDS: Fields = {
-    "case": ("case", "casename", *names.WELL_NAMES, "wellid"),
     "top": names.TOP_NAMES,
     "bottom": [form.format(w) for form in ("{}", "{}depth", "depth{}", "{}md", "md{}") for w in _BOTTOM_WORDS],
     "depth": names.DEPTH_NAMES,
@@ -70,86 +62,63 @@ def read_intervals(
     A table that misses the log altogether is refused, unless its intervals may lie `anywhere`. Without
     `exact_bottoms`, bottoms that look inclusive move down by one.
     """
-    named_depths = [names.header_key(header) for field, header in (columns or {}).items() if field in ("top", "depth")]
+    chosen, columns = Owners(cases).only(case) if case else None, columns or {}
+    owners = Owners(cases, chosen)
+    named_depths = [names.header_key(header) for field, header in columns.items() if field in ("top", "depth")]
     tables = read_tables(path, limits.INTERVAL_ROWS, encoding, named_depths)
     findings = list(tables[0].findings)
-    table = next((each for each in tables if case and names.folded(each.sheet) == names.folded(case)), tables[0])
-    if others := [each.sheet for each in tables if each is not table]:
-        if case is None and all(any(names.folded(t.sheet) == names.folded(c.name) for c in cases) for t in tables):
-            raise InputError("It has a sheet for each case. Import it once for each, choosing the case (--case).")
-        findings.append(Finding(f"Sheet {table.sheet}", f"It also has {names.listing(others)}", "Read only this sheet"))
-    first = list(islice(table.rows, 1))
-    places = _places(replace(table, rows=iter(first)), {**INTERVAL_FIELDS, **fields}, columns or {})
-    table = replace(table, rows=chain(first, table.rows))
-    rows = _rows(table, places, findings)
-    if len(rows) == 1 and "depth" in places and names.header_key(table.headers[places["depth"]]) in names.TOP_NAMES:
-        raise InputError("A single interval needs the columns Top and Bottom.")
-    edges = ("depth", "depth") if "depth" in places else ("top", "bottom")
-    depths, scales = read_depths(rows, edges, [header_unit(table, places[edge]) for edge in edges])
-    owners = row_cases(rows, cases, case, findings)
+    table, named = _table_for(chosen, tables, owners, findings)
+    sheet = Sheet.of(table, limits.INTERVAL_ROWS, {**INTERVAL_FIELDS, **fields}, columns, owners)
+    per_depth = _settle_depth_columns(sheet)
     series: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
-    for (line, cells), owner, (top, bottom), scale in zip(rows, owners, depths.tolist(), scales, strict=True):
-        if owner:
-            key = (owner.name, *(names.key(cells.get(field, "")) for field in series_by))
-            series[key].append(Entry(line, owner, top, bottom, scale, cells))
+    for entry in _entries(sheet, _records(sheet, owners, named, findings), owners, findings):
+        series[entry.case.name, *(names.key(entry.cells.get(field, "")) for field in series_by)].append(entry)
     ordered = [sorted(entries, key=lambda entry: (entry.top, entry.bottom)) for entries in series.values()]
-    if "depth" in places:
+    if per_depth:
         entries = from_depths(ordered, findings)
     else:
         entries = from_intervals(ordered if exact_bottoms else closing_gaps(ordered, findings))
-    headers = {field: table.headers[place] for field, place in places.items()}
-    return IntervalTable(in_metres(entries, findings, anywhere), headers, "depth" in places, findings)
+    headers = {field: sheet.header(field) for field in sheet.places}
+    return IntervalTable(in_metres(entries, findings, anywhere), headers, per_depth, findings)
 
 
-def columns_found(table: Table) -> str:
-    return f"Its columns are {names.listing([header for header in table.headers if header])}."
+def _table_for(
+    chosen: CaseSummary | None, tables: list[Table], owners: Owners, findings: list[Finding]
+) -> tuple[Table, Named | None]:
+    """Return the sheet that is named for the case, or else the first, and the case that its name gives."""
+    cases = {table: owners.find(Named(case=table.sheet)) if table.sheet else [] for table in tables}
+    named = [table for table in tables if (chosen in cases[table] if chosen else cases[table])]
+    if len(named) > 1 and not chosen:
+        raise InputError("It has a sheet for each case. Import it once for each, choosing the case (--case).")
+    table = (named or tables)[0]
+    if others := [each.sheet for each in tables if each is not table]:
+        findings.append(Finding(f"Sheet {table.sheet}", f"It also has {names.listing(others)}", "Read only this sheet"))
+    return table, Named(case=table.sheet) if named else None
 
 
-def field_places(table: Table, fields: Fields, chosen: Mapping[str, str]) -> dict[str, int]:
-    """Find the column of each field: the one `chosen`, else the first of its usual headers that is still free."""
-    keys = [names.header_key(header) for header in table.headers]
-    places: dict[str, int] = {}
-    for field, header in chosen.items():
-        if field not in fields:
-            raise InputError(f"There is no field {field!r}. The fields are {', '.join(fields)}.")
-        if header and header in table.headers:
-            places[field] = table.headers.index(header)
-        elif header and keys.count(names.header_key(header)) == 1:
-            places[field] = keys.index(names.header_key(header))
-        elif header:
-            raise InputError(f"It has no column {header!r}. {columns_found(table)}")
-    for field, spellings in fields.items():
-        free = [
-            i for spelling in spellings for i, key in enumerate(keys) if key == spelling and i not in places.values()
-        ]
-        if field not in chosen and free:
-            if table.headers.count(table.headers[free[0]]) > 1:
-                raise InputError(f"It has two columns named {table.headers[free[0]]}. Rename or remove one.")
-            places[field] = free[0]
-    return places
-
-
-def _places(table: Table, fields: Fields, chosen: Mapping[str, str]) -> dict[str, int]:
-    places = field_places(table, fields, chosen)
+def _settle_depth_columns(sheet: Sheet) -> bool:
+    """Leave the sheet with a top and a bottom, or with one depth. Tell whether it is the one depth."""
+    places = sheet.places
     if "bottom" in places and "top" not in places and "depth" in places:
         places["top"] = places.pop("depth")
     if "top" in places and "bottom" in places:
         places.pop("depth", None)
-    elif "top" in places and "depth" not in places and not _may_have_bottoms(table, places):
+    elif "top" in places and "depth" not in places and not _may_have_bottoms(sheet):
         places["depth"] = places.pop("top")
     elif "depth" not in places:
         raise InputError(
-            f"It needs the columns Top and Bottom, or one column Depth. {columns_found(table)} "
+            f"It needs the columns Top and Bottom, or one column Depth. {sheet.columns_found} "
             "Say which is which (--map top=COLUMN --map bottom=COLUMN)."
         )
-    return places
+    return "depth" in places
 
 
-def _may_have_bottoms(table: Table, places: Mapping[str, int]) -> bool:
+def _may_have_bottoms(sheet: Sheet) -> bool:
     """Tell whether an unrecognised column starts with a number below the first top, so that it could be the bottom."""
-    _, cells = next(iter(table.rows), (0, []))
+    _, cells = next(iter(sheet.rows), (0, []))
+    places = sheet.places
     top = _rough_number(cells[places["top"]]) if places["top"] < len(cells) else 0
-    return any(_rough_number(cell) >= top for place, cell in enumerate(cells) if place not in places.values())
+    return any(_rough_number(cell) >= max(top, 0) for place, cell in enumerate(cells) if place not in places.values())
 
 
 def _rough_number(text: str) -> float:
@@ -157,59 +126,40 @@ def _rough_number(text: str) -> float:
     return float(digits[1]) if digits else -1
 
 
-def _rows(table: Table, places: Mapping[str, int], findings: list[Finding]) -> list[tuple[int, dict[str, str]]]:
-    width = len(table.headers)
-    edges = [field for field in ("top", "bottom", "depth") if field in places]
-    rows, skipped = [], []
-    if "depth" in places and "label" in places:
-        depth, label = table.units[places["depth"]], table.units[places["label"]]
-        if label and not units.factor(depth, units.METRES):  # what was taken for a row of units is a row of data
-            raise InputError(f"Its first row has the class {label[:60]!r} but no depth. Give each row its depth.")
-    for line, cells in islice(table.rows, limits.INTERVAL_ROWS + 1):
-        texts = {field: table.text_of(cells[i]) if i < len(cells) else "" for field, i in places.items()}
-        is_header = all(texts[field] == table.headers[places[field]] for field in edges)
-        is_note = sum(bool(cell.strip()) for cell in cells) == 1 and not any(texts[e][:1].isdigit() for e in edges)
-        # The class of a row that has lost its depth must not be skipped, or the one above would hold over it.
-        lacks_depth = "depth" in places and not texts["depth"] and any(texts[f] for f in texts if f.endswith("label"))
-        if is_header or (is_note and not lacks_depth):
-            skipped.append(line)
-        elif any(map(str.strip, cells[width:])):
-            raise ragged(line, width, len(cells))
-        else:
-            rows.append((line, texts))
-    limits.check(len(rows) + len(skipped), limits.INTERVAL_ROWS, "rows")
-    if not rows:
+def _records(sheet: Sheet, owners: Owners, named: Named | None, findings: list[Finding]) -> list[Record]:
+    per_depth = "depth" in sheet.places
+    # The class of a row that has lost its depth must not be skipped, or the one above would hold over it.
+    needed = [field for field in sheet.places if per_depth and field.endswith("label")]
+    records = sheet.records(owners, findings, named, needed)
+    if not records:
         raise InputError("It has a header but no rows.")
-    if skipped:
-        findings.append(Finding(names.on_rows(skipped), "A note or a header among the data", "Skipped"))
-    return rows
+    if per_depth and len(records) == 1 and names.header_key(sheet.header("depth")) in names.TOP_NAMES:
+        raise InputError("A single interval needs the columns Top and Bottom.")
+    return records
 
 
-def header_unit(table: Table, place: int) -> str:
-    return names.split_unit(table.headers[place])[1] or table.units[place]
+def _entries(sheet: Sheet, records: list[Record], owners: Owners, findings: list[Finding]) -> Iterator[Entry]:
+    """Yield each row that is for one of the cases, with its depths as numbers."""
+    cases = owners.of([(each.named, each.line) for each in records], findings)
+    records = [each for each in records if cases[each.named]]
+    edges = ("depth", "depth") if "depth" in sheet.places else ("top", "bottom")
+    lacking = {each.line for each in records if any(is_null_depth(each.cells[edge]) for edge in edges)}
+    if lacking and ("depth" in edges or len(lacking) == len(records)):
+        raise InputError(f"{names.on_rows(lacking)}: a depth is missing. Give each row its depths.")
+    if lacking:
+        findings.append(Finding(names.on_rows(lacking), "A top or a bottom is missing", "Skipped"))
+    yield from _with_depths(sheet, [each for each in records if each.line not in lacking], edges, cases)
 
 
-def read_depths(
-    rows: list[tuple[int, dict[str, str]]], edges: tuple[str, str], header_units: list[str]
-) -> tuple[Floats, list[float | None]]:
-    """Read the two depths of each row, and the factor to metres that a cell, a unit column or a header states."""
-    texts = [cells[edge] for _, cells in rows for edge in edges]
-    numbers = [text.removesuffix("'").rstrip(ascii_letters).rstrip() for text in texts]
-    suffixes = [text[len(number) :].strip() for text, number in zip(texts, numbers, strict=True)]
-    lines = [line for line, _ in rows for _ in edges]
-    depths = NumberParser(1).parse(Block(lines, pl.Series(numbers, dtype=pl.String)))[0].reshape(-1, 2)
-    if len(bad := np.argwhere(~np.isfinite(depths))):
-        row, edge = bad[0]
-        text = rows[row][1][edges[edge]]
-        what = f"{text!r} is not a number" if text else "is empty"
-        raise InputError(
-            f"{names.on_rows(rows[i][0] for i, _ in bad)}: the {edges[edge]} {what}. Give each row its depths."
-        )
-    scales = []
-    for row, (line, cells) in enumerate(rows):
-        stated = {*header_units, cells.get("unit", ""), *suffixes[2 * row : 2 * row + 2]} - {"", "MD", "md"}
-        factors = {units.factor(re.sub(r"(?i)[\s,]+(md|r?kb|brt)\b", "", unit), units.METRES) for unit in stated}
-        if None in factors or len(factors) > 1:
-            raise InputError(f"Row {line}: the depths are in {' and '.join(sorted(stated))}. Use either m or ft.")
-        scales.append(next(iter(factors), None))
-    return depths, scales
+def _with_depths(
+    sheet: Sheet, records: list[Record], edges: tuple[str, str], cases: Mapping[Named, list[CaseSummary]]
+) -> Iterator[Entry]:
+    lines, texts = [each.line for each in records for _ in edges], [each.cells[e] for each in records for e in edges]
+    depths, suffixes = read_depths(lines, texts)
+    if bad := np.flatnonzero(np.isnan(depths)).tolist():
+        what = f"the {edges[bad[0] % 2]} {texts[bad[0]]!r} is not a number"
+        raise InputError(f"{names.on_rows(lines[each] for each in bad)}: {what}. Give each row its depths.")
+    headed = [sheet.unit(edge) for edge in edges]
+    for row, (each, (top, bottom)) in enumerate(zip(records, depths.reshape(-1, 2).tolist(), strict=True)):
+        scale = metres_per(each.line, *headed, each.cells.get("unit", ""), *suffixes[2 * row : 2 * row + 2])
+        yield Entry(each.line, cases[each.named][0], top, bottom, scale, each.cells)

@@ -13,8 +13,10 @@ from cemcore.domain.scales import BUILT_IN_SCALES, Scale
 from cemcore.readers import limits, names
 from cemcore.readers.files import AnyPath, naming_errors
 from cemcore.readers.names import LABEL_NAMES
+from cemcore.readers.tables.fields import Fields
 from cemcore.readers.tables.interval_depths import IntervalRow
-from cemcore.readers.tables.interval_table import INTERVAL_FIELDS, Fields, read_intervals
+from cemcore.readers.tables.interval_table import INTERVAL_FIELDS, read_intervals
+from cemcore.readers.tables.owners import WELL_FIELDS
 from cemcore.readers.tables.sheets import read_tables
 
 SOURCE_NAMES: dict[Source, tuple[str, ...]] = {
@@ -32,7 +34,7 @@ _FIELDS: Fields = {
     # A table may have a column of classes for each source instead, as our own export has.
     **{f"{source}_label": [f"{name}label" for name in known] + list(known) for source, known in SOURCE_NAMES.items()},
 }
-LABEL_FIELDS = (*INTERVAL_FIELDS, *_FIELDS)
+LABEL_FIELDS = (*WELL_FIELDS, *INTERVAL_FIELDS, *_FIELDS)
 _SYNONYMS = {"moderate": "medium", "fair": "medium", "poor": "bad", "freepipe": "free", "pipe": "free"}
 _FILLERS = {"to", "class", "cement", "bond"}
 _YES, _NO = ("yes", "y", "true"), ("no", "n", "false")

@@ -88,8 +88,19 @@ def is_number(cell: str) -> bool:
 def _delimited(path: Path, encoding: str | None, findings: list[Finding]) -> Iterator[Row]:
     lines = text_lines(path, encoding, findings)
     sample = list(islice(lines, PREAMBLE_ROWS))
+    if (stripped := [line.strip() for line in sample]).count("END HEADER") and "BEGIN HEADER" in stripped:
+        return _petrel_rows(stripped, lines)
     delimiter = max("\t;|, ", key=lambda delimiter: _even_rows(sample, delimiter))
     return split_lines(chain(sample, lines), delimiter)
+
+
+def _petrel_rows(start: list[str], rest: Iterator[str]) -> Iterator[Row]:
+    """Read Petrel's own text format, which gives each header a line, and the unit of depth in a comment."""
+    first, last = start.index("BEGIN HEADER"), start.index("END HEADER")
+    unit = re.search(r"(?i)unit in depth: *(\w+)", "\n".join(start[:first]))
+    headers = [line.rpartition(",")[2] for line in start[first + 1 : last]]  # a type may come first, as in FLOAT,Dip
+    yield last + 1, [f"MD ({unit[1]})" if header == "MD" and unit else header for header in headers]
+    yield from split_lines(chain([""] * (last + 1), start[last + 1 :], rest), " ")
 
 
 def _even_rows(sample: list[str], delimiter: str) -> int:

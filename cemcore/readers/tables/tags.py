@@ -11,8 +11,9 @@ from cemcore.domain.errors import InputError
 from cemcore.readers import names
 from cemcore.readers.files import AnyPath, naming_errors
 from cemcore.readers.jobs import possible_times
+from cemcore.readers.tables.fields import Fields
 from cemcore.readers.tables.interval_depths import IntervalRow
-from cemcore.readers.tables.interval_table import Fields, read_intervals
+from cemcore.readers.tables.interval_table import read_intervals
 
 _FIELDS: Fields = {
     "cause": ("cause", "tag", "scenario"),

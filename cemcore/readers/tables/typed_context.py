@@ -23,8 +23,9 @@ _FACTORS = {
     "solid_mrayl": units.MRAYL,
     "pressure_bar": units.BAR,
 }
+_INCH_MARK = re.compile("['`\u00b4\u2018\u2019\u2032]{2}|[\u201c\u201d\u2033]")  # as word processors and people type it
 _NUMBER_AND_UNIT = re.compile(
-    r"(?:(\d+)[ -](\d+)/([1-9]\d?)|(\d+) ?([¼-¾⅛-⅞])|([\d.,][\d., ]*(?:[eE][-+]?\d+)?))\s*(\D.*)?"
+    r"(?:(\d+)[ \"-]+(\d+)[/\u2044]([1-9]\d?)|(\d+)[ -]?([¼-¾⅛-⅞])|([\d.,][\d., ]*(?:[eE][-+]?\d+)?))\s*(\D.*)?"
 )
 
 
@@ -74,8 +75,19 @@ def typed_items(kind: Kind, rows: Sequence[Row], stored: Sequence[Item], unit: D
     return items
 
 
-def item_of(kind: Kind, values: Mapping[str, object]) -> Item:
-    return Item(kind, **values)  # type: ignore[arg-type]
+def item_of(kind: Kind, values: Mapping[str, object], described: str = "") -> Item:
+    """Make an item, unless its name or how it is `described` shows that it would be taken for what it is not."""
+    item = Item(kind, **values)  # type: ignore[arg-type]
+    words = f"{described} {item.name}".casefold()
+    if kind == "casing" and re.search(r"tubing|\btbg\b|open.?hole|\boh\b|riser|drill.?pipe|screen", words):
+        raise InputError("Tubing, screens, risers and open hole are not cemented casing.")
+    if kind == "casing" and item.top_m is None and re.search(r"liner|\blnr\b", words) and "tie" not in words:
+        raise InputError("A liner does not reach the surface, so it needs a value for “Top”.")
+    if kind == "formation" and re.search(r"fault|contact", described.casefold()):
+        raise InputError("A fault or a fluid contact is not the top of a formation.")
+    if kind == "formation" and item.span.top_m < 0:
+        raise InputError("A formation's top is a measured depth, which cannot be negative.")
+    return item
 
 
 def typed_quantity(text: str, field: str, unit: str) -> float:
@@ -83,7 +95,7 @@ def typed_quantity(text: str, field: str, unit: str) -> float:
 
     With no unit at all, a pressure other than 0 is refused, since bar and psi are both believable.
     """
-    known, found = NUMBERS[field], _NUMBER_AND_UNIT.fullmatch(text)
+    known, found = NUMBERS[field], _NUMBER_AND_UNIT.fullmatch(_INCH_MARK.sub('"', text))
     refusal = InputError(f"{text[:40]!r} is no value for “{known.title}”. Write a number, and its unit if need be.")
     if not found:
         raise refusal

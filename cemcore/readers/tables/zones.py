@@ -8,8 +8,9 @@ from cemcore.domain.errors import InputError
 from cemcore.domain.zones import MOST_ZONES, PRESETS, Reported, Rule, Zone, ZoneChange
 from cemcore.readers import limits, names
 from cemcore.readers.files import AnyPath, naming_errors
+from cemcore.readers.tables.fields import Fields
 from cemcore.readers.tables.interval_depths import IntervalRow
-from cemcore.readers.tables.interval_table import Fields, read_intervals
+from cemcore.readers.tables.interval_table import read_intervals
 from cemcore.readers.tables.rules import rule_from
 
 _FIELDS: Fields = {
