@@ -104,6 +104,8 @@ async def _use_viewer(visitor, case, draw):
         edit = label if visitor.page == "label" else {"op": "tag", "cause": "channel", "note": ""}
         edit |= {
             "case_id": case.id,
+            "on_page": visitor.page,
+            "place": {},
             "top_m": top_m,
             "bottom_m": top_m + 5,
             "author": visitor.name,

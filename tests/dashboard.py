@@ -8,7 +8,7 @@ import sys
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from playwright.sync_api import expect, sync_playwright
 
@@ -72,7 +72,7 @@ def visitor(browser, name="Tester", **options):
     context = browser.new_context(**{"viewport": {"width": 1280, "height": 720}, **options})
     context.set_default_timeout(60_000)
     if name:
-        context.add_cookies([{"name": "cemcore_name", "value": name, "url": "http://127.0.0.1"}])
+        context.add_cookies([{"name": "cemcore_name", "value": quote(name), "url": "http://127.0.0.1"}])
     return context.new_page()
 
 

@@ -35,3 +35,10 @@ def press(app, label):
     next(each for each in app.button if each.label == label).click().run()
     assert not app.exception
     return app
+
+
+def undo(app):
+    """Press the page's Undo button."""
+    next(each for each in app.button if (each.key or "").startswith("undo-step-")).click().run()
+    assert not app.exception
+    return app

@@ -24,6 +24,7 @@ class Label(Interval):
     blind: bool = False  # made with no sight of the other source, of predictions or of other people's labels
     unsure: bool = False
     assisted: bool = False  # a model's draft, accepted as it was
+    mapped_from: str = field(default="", compare=False, repr=False)  # the scale of the label that this one copies
     order: int = field(default=0, compare=False, repr=False)  # among the events of its case
 
     def is_by(self, author: str) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from cemcore.domain.scales import Scale
 
@@ -43,13 +44,19 @@ class Edit:
 
 @dataclass(frozen=True)
 class Step:
-    """What one undo in the log viewer takes back: an edit, with those that follow it up.
+    """What one undo takes back. `place` says where it was made.
 
-    `id` is the edit's token if it has one, else its number. The depths are None if it changed many intervals.
+    It has no `summary` if it changed nothing that can be undone. An undo then only passes it.
     """
 
-    id: int | str
+    id: str
     summary: str
-    top_m: float | None
-    bottom_m: float | None
+    place: Mapping[str, Any]
     taken_back: bool
+
+    @property
+    def title(self) -> str:
+        """What undoing or redoing it does."""
+        if not self.summary:
+            return "Your save changed nothing that can be undone or redone, so this only steps past it"
+        return f"{'Redo' if self.taken_back else 'Undo'}: {self.summary}"

@@ -1,16 +1,13 @@
 """The context of each well, and the zones that are named by formation for the whole field."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
+from collections.abc import Iterable, Sequence
 
 import polars as pl
 
-from cemcore.domain.context import OF_THE_PASS, ContextChange, Item, WellContext
+from cemcore.domain.context import OF_THE_PASS, Item, WellContext
 from cemcore.domain.formation_zones import FormationZone
 from cemcore.domain.zones import Rule
 from cemcore.store.sql import OF_CASES, Cursor, as_frame, by_case, insert, records, scalar
-
-_LAST_STEP = f"{OF_CASES} AND step = (SELECT max(step) FROM context_changes WHERE {OF_CASES})"
 
 
 def contexts(db: Cursor, keys: Sequence[int] | None = None) -> dict[int, WellContext]:
@@ -39,29 +36,6 @@ def _frame(items: Iterable[Item]) -> pl.DataFrame:
     return rows.select(name for name, dtype in rows.schema.items() if dtype != pl.Null)
 
 
-def record_step(db: Cursor, changes: Mapping[int, ContextChange]) -> None:
-    """Record an edit or an import, as the change that it made through each case, by the case's id."""
-    rows = [
-        {"case_id": key, "added": added, **asdict(item)}
-        for key, change in changes.items()
-        for added, items in ((True, change.added), (False, change.removed))
-        for item in items
-    ]
-    step = scalar(db, "SELECT coalesce(max(step), 0) + 1 FROM context_changes")
-    insert(db, "context_changes", pl.DataFrame(rows, infer_schema_length=None), step=step)
-
-
-def last_step(db: Cursor, keys: Sequence[int] | None) -> dict[int, ContextChange]:
-    """Return the latest step that touched any of these cases, as far as it touched them. None is all cases."""
-    query = f"SELECT * EXCLUDE (step, added) FROM context_changes WHERE {_LAST_STEP} AND added = $2 ORDER BY rowid"
-    added, removed = (by_case(db, Item, query, keys, flag) for flag in (True, False))
-    return {key: ContextChange(tuple(added[key]), tuple(removed[key])) for key in sorted({*added, *removed})}
-
-
-def forget_last_step(db: Cursor, keys: Sequence[int] | None) -> None:
-    db.execute(f"DELETE FROM context_changes WHERE {_LAST_STEP}", [keys])
-
-
 def cases_of_well(db: Cursor, well: str) -> list[str]:
     return [name for (name,) in db.execute("SELECT name FROM cases WHERE well = ?", [well]).fetchall()]
 
@@ -86,7 +60,7 @@ def follow_rename(db: Cursor, case_id: int, old: str, new: str) -> None:
 
 def forget_changes(db: Cursor, case_id: int) -> None:
     """Forget the changes that were made through a case, so that undoing one cannot touch the well that it joins."""
-    db.execute("DELETE FROM context_changes WHERE case_id = ?", [case_id])
+    db.execute("DELETE FROM changes WHERE kind = 'context' AND case_id = ?", [case_id])
 
 
 def formation_zones(db: Cursor) -> list[FormationZone]:

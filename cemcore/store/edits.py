@@ -50,15 +50,17 @@ def with_token(db: Cursor, token: str) -> int | None:
     return scalar(db, "SELECT id FROM edits WHERE token = ?", token)
 
 
-def add_mapping(db: Cursor, edit: int, scale: str, onto: str) -> None:
-    """Record that an edit's labels are copies of those on another scale."""
-    db.execute("INSERT INTO mappings VALUES (?, ?, ?)", [edit, scale, onto])
-
-
-def mappings(db: Cursor, scale: str, onto: str) -> list[int]:
-    """Return the edits that mapped one scale onto another and are not undone, oldest first."""
-    query = "SELECT edit FROM mappings WHERE scale = ? AND onto = ? AND edit NOT IN (FROM undone_edits) ORDER BY edit"
-    return [edit for (edit,) in db.execute(query, [scale, onto]).fetchall()]
+def turn(db: Cursor, edits: Sequence[int], author: str, back: bool) -> None:
+    """Reverse what these edits did or, unless `back`, do it again. One that is an undo is reversed by a redo."""
+    db.execute(
+        """INSERT INTO edits BY NAME
+           SELECT $2 + row_number() OVER (ORDER BY own.id) AS id, $3 AS time, $4 AS author,
+               if(undo, 'Undid: ', 'Redid: ') || made.summary AS summary,
+               if(undo, made.id, NULL) AS undoes, if(undo, NULL, made.id) AS redoes
+           FROM (SELECT *, (undoes IS NULL) = $5 AS undo FROM edits WHERE id IN $1::INTEGER[]) AS own
+               JOIN edits AS made ON made.id = coalesce(own.undoes, own.redoes, own.id)""",
+        [edits, latest(db), now(), _spellings(db).get(author.lower(), author), back],
+    )
 
 
 def summary_of(db: Cursor, edit: int) -> str | None:
@@ -125,21 +127,17 @@ def label_events(
     case_id: int | None = None,
     as_of: int | None = None,
     names: Sequence[str] | None = None,
-    without: Sequence[int] = (),
 ) -> dict[str, list[Label]]:
-    """Return the events that are not undone, or were not just after the edit `as_of`, oldest first, by case.
-
-    The edits in `without` are left out.
-    """
+    """Return the events that are not undone, or were not just after the edit `as_of`, oldest first, by case."""
     rows = db.execute(
-        """SELECT name, top_m, bottom_m, source, label, author, blind, unsure, assisted
+        """SELECT name, top_m, bottom_m, source, label, author, blind, unsure, assisted, mapped_from
            FROM label_history JOIN cases ON id = case_id
            WHERE scale = $1 AND case_id = coalesce($2, case_id) AND edit <= $3 AND edit NOT IN (
                SELECT coalesce(undoes, redoes) FROM edits WHERE id <= $3 AND coalesce(undoes, redoes) IS NOT NULL
                GROUP BY ALL HAVING arg_max(undoes IS NOT NULL, id))
-               AND ($4::TEXT[] IS NULL OR list_contains($4, name)) AND NOT list_contains($5::INTEGER[], edit)
+               AND ($4::TEXT[] IS NULL OR list_contains($4, name))
            ORDER BY edit, position""",
-        [scale, case_id, latest(db) if as_of is None else as_of, names, without],
+        [scale, case_id, latest(db) if as_of is None else as_of, names],
     ).fetchall()
     events: dict[str, list[Label]] = {}
     for name, *fields in rows:

@@ -78,6 +78,11 @@ class Lease:
         with self._transaction(self._writer, announce=not incidental) as cursor:
             yield cursor
 
+    @property
+    def in_transaction(self) -> bool:
+        """Whether this thread is within a snapshot or a write."""
+        return getattr(self._thread, "in_transaction", False)
+
     def linger(self, lingers: bool) -> None:
         with self._changed:
             self._lingers = lingers
@@ -114,7 +119,7 @@ class Lease:
     @contextmanager
     def _transaction(self, turn: AbstractContextManager[object], announce: bool = False) -> Iterator[Cursor]:
         with self.read() as cursor:
-            if getattr(self._thread, "in_transaction", False):
+            if self.in_transaction:
                 yield cursor
                 return
             with turn:

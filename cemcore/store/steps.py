@@ -1,70 +1,86 @@
-"""Steps: what one person did with one key, and takes back with one key.
+"""Steps: what one person stored on one page with one key or button, and takes back with one.
 
-A step is an edit. The table `step_parts` ties other edits to it: those that follow it up, such as the new label of a
-label error, and those by which it was taken back and brought back.
+A step lists its edits of labels and tags, and its changes of zones, context and settings. Each undo or redo of it adds
+a token to its `turns`, so it is taken back while their number is odd.
 """
 
-from typing import Literal
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from cemcore.domain.runs import Step
 from cemcore.store.sql import Cursor, records, scalar
 
-Part = Literal["follows", "takes_back", "brings_back"]
-Layer = tuple[str, str, str]
-"""A scale, a source, and the author whose labels they are."""
-
-_LABELLED = """SELECT edit, if(count(*) = 1, min(top_m), NULL) AS top_m,
-                   if(count(*) = 1, min(bottom_m), NULL) AS bottom_m
-               FROM label_history WHERE case_id = $1 AND scale = $3 AND source = $4 AND lower(author) = lower($5)
-               GROUP BY edit"""
-_TAGGED = """SELECT edit, min(top_m) AS top_m, max(bottom_m) AS bottom_m
-             FROM tag_events WHERE case_id = $1 GROUP BY edit"""
-_LAST_UNDO_OR_REDO = """SELECT step, max(edit) AS last_edit, arg_max(part, edit) = 'takes_back' AS taken_back
-            FROM step_parts WHERE part != 'follows' GROUP BY step"""
+_OWN = "page = $1 AND lower(author) = lower($2)"
+_TAKEN_BACK = "len(turns) % 2 = 1"
+_SUMMARY = """coalesce(
+    if(len(step.edits) > 2, 'Made ' || len(step.edits) || ' changes to labels or tags', NULL),
+    (SELECT string_agg(summary, '. ' ORDER BY id) FROM edits WHERE id BETWEEN step.edits[1] AND step.edits[-1]
+         AND id IN step.edits),
+    (SELECT 'Changed the ' || string_agg(DISTINCT kind, ' and ') || ' of '
+         || if(count(DISTINCT name) = 1, min(name), count(DISTINCT name) || ' cases')
+     FROM changes JOIN cases ON id = case_id WHERE changes.number IN step.changes),
+    '')"""
 
 
-def steps(db: Cursor, case_id: int, author: str, layer: Layer | None) -> list[Step]:
-    """Return an author's steps on a layer of labels, or else on the tags, in the order in which they last changed.
+def add(
+    db: Cursor,
+    page: str,
+    author: str,
+    token: str,
+    place: Mapping[str, Any],
+    edits: Sequence[int],
+    changes: Sequence[int],
+) -> None:
+    """Add to the step with this token, or start one. A new step ends the redoing of those that were taken back."""
+    query = "UPDATE steps SET edits = edits || $2::INTEGER[], changes = changes || $3::INTEGER[] WHERE token = $1"
+    if not scalar(db, query, token, edits, changes):
+        db.execute(f"UPDATE steps SET page = NULL WHERE {_OWN} AND {_TAKEN_BACK}", [page, author])
+        db.execute(
+            "INSERT INTO steps SELECT count(*) + 1, ?, ?, ?, ?, ?, ?, [] FROM steps",
+            [page, author, token, json.dumps(place), edits, changes],
+        )
 
-    One that was taken back is left out once a new step has followed.
-    """
+
+def steps(db: Cursor, page: str, author: str, most: int) -> list[Step]:
+    """Return at most so many of an author's steps on a page that can be undone, and as many to redo, oldest first."""
     return records(
         db,
-        lambda id, token, **rest: Step(token or id, **rest),
-        f"""SELECT id, token, summary, top_m, bottom_m, coalesce(undos.taken_back, false) AS taken_back
-            FROM edits JOIN ({_LABELLED if layer else _TAGGED}) AS touched ON edit = coalesce(undoes, redoes, id)
-                LEFT JOIN ({_LAST_UNDO_OR_REDO}) AS undos ON step = id
-            WHERE lower(author) = lower($2) AND id NOT IN (SELECT edit FROM step_parts)
-            QUALIFY undos.taken_back IS NOT true OR last_edit > max(id) OVER ()
-            ORDER BY coalesce(last_edit, id)""",
-        case_id,
+        lambda place, **rest: Step(place=json.loads(place), **rest),
+        f"""SELECT token AS id, {_SUMMARY} AS summary, place, {_TAKEN_BACK} AS taken_back FROM (
+                FROM steps WHERE {_OWN}
+                QUALIFY row_number() OVER (PARTITION BY {_TAKEN_BACK} ORDER BY if({_TAKEN_BACK}, number, -number)) <= $3
+            ) AS step ORDER BY number""",
+        page,
         author,
-        *(layer or ()),
+        most,
     )
 
 
-def add_part(db: Cursor, edit: int, step: int, part: Part) -> None:
-    db.execute("INSERT INTO step_parts VALUES (?, ?, ?)", [edit, step, part])
+def contents(db: Cursor, token: str, author: str) -> tuple[list[int], list[int], list[str]] | None:
+    """Return the edits, the changes and the turns of an author's step."""
+    query = "SELECT (edits, changes, turns) FROM steps WHERE token = ? AND lower(author) = lower(?)"
+    return scalar(db, query, token, author)
 
 
-def is_taken_back(db: Cursor, step: int) -> bool:
-    return bool(scalar(db, f"SELECT taken_back FROM ({_LAST_UNDO_OR_REDO}) WHERE step = ?", step))
+def turn(db: Cursor, token: str, by: str) -> None:
+    db.execute("UPDATE steps SET turns = list_append(turns, ?) WHERE token = ?", [by, token])
 
 
-def effects(db: Cursor, step: int) -> list[tuple[int, bool]]:
-    """Return each edit of labels or tags that a step acts on, and whether it undoes it, as removing a tag does."""
-    query = """SELECT coalesce(undoes, redoes, id), undoes IS NOT NULL FROM edits
-               WHERE id = $1 OR id IN (SELECT edit FROM step_parts WHERE step = $1 AND part = 'follows') ORDER BY id"""
-    return db.execute(query, [step]).fetchall()
+def made_with(db: Cursor, tag: int) -> list[int]:
+    """Return the edits that labelled in the step that made a tag, as that of a label error does."""
+    query = "SELECT DISTINCT edit FROM label_events WHERE edit IN (SELECT unnest(edits) FROM steps WHERE edits[1] = ?)"
+    return [edit for (edit,) in db.execute(query, [tag]).fetchall()]
 
 
-def covered_by(db: Cursor, edit: int) -> str | None:
-    """Return who has since written over any of an edit's labels in their own layer, as a restore does."""
+def covered_by(db: Cursor, edits: Sequence[int]) -> str | None:
+    """Return who has since written over any of these edits' labels in their own layer, as a restore does."""
     return scalar(
         db,
         """SELECT arg_max(edits.author, edits.id)
            FROM label_history AS own JOIN labels AS later USING (case_id, scale, source, author)
                JOIN edits ON edits.id = later.edit
-           WHERE own.edit = $1 AND later.edit > $1 AND later.top_m < own.bottom_m AND later.bottom_m > own.top_m""",
-        edit,
+           WHERE own.edit IN $1::INTEGER[] AND later.edit > list_max($1::INTEGER[])
+               AND later.top_m < own.bottom_m AND later.bottom_m > own.top_m""",
+        edits,
     )

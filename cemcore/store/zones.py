@@ -5,8 +5,8 @@ from typing import Any
 
 import polars as pl
 
-from cemcore.domain.zones import DEFAULT_RULE, PRESETS, Rule, Zone, ZoneChange
-from cemcore.store.sql import OF_CASES, Cursor, as_frame, by_case, insert, records, scalar
+from cemcore.domain.zones import DEFAULT_RULE, PRESETS, Rule, Zone
+from cemcore.store.sql import OF_CASES, Cursor, as_frame, by_case, insert, records
 
 
 def zones(db: Cursor, keys: Sequence[int]) -> Mapping[int, list[Zone]]:
@@ -21,27 +21,6 @@ def _zone(rule: dict[str, float] | None, **rest: Any) -> Zone:
 def replace_zones(db: Cursor, case_id: int, new: Sequence[Zone]) -> None:
     db.execute("DELETE FROM zones WHERE case_id = ?", [case_id])
     insert(db, "zones", as_frame(new), case_id=case_id)
-
-
-def record_change(db: Cursor, case_id: int, change: ZoneChange) -> None:
-    step = _last_step(db, case_id) + 1
-    insert(db, "zone_changes", as_frame(change.added), case_id=case_id, step=step, added=True)
-    insert(db, "zone_changes", as_frame(change.removed), case_id=case_id, step=step, added=False)
-
-
-def last_change(db: Cursor, case_id: int) -> ZoneChange:
-    query = """SELECT * EXCLUDE (case_id, step, added) FROM zone_changes
-               WHERE case_id = ? AND step = ? AND added = ? ORDER BY ALL"""
-    step = _last_step(db, case_id)
-    return ZoneChange(*(tuple(records(db, _zone, query, case_id, step, added)) for added in (True, False)))
-
-
-def forget_last_change(db: Cursor, case_id: int) -> None:
-    db.execute("DELETE FROM zone_changes WHERE case_id = ? AND step = ?", [case_id, _last_step(db, case_id)])
-
-
-def _last_step(db: Cursor, case_id: int) -> int:
-    return int(scalar(db, "SELECT coalesce(max(step), 0) FROM zone_changes WHERE case_id = ?", case_id))
 
 
 def rule(db: Cursor) -> Rule:

@@ -1,4 +1,4 @@
-// What every page needs from the browser: a Back button that goes back one step, and keys that reach the log viewer.
+// What every page needs from the browser: a Back button that goes back one step, and keys that reach undo and the viewer.
 if (!window.cemcorePage) {
   window.cemcorePage = true;
 
@@ -12,6 +12,15 @@ if (!window.cemcorePage) {
     else history.replaceState(...entry);
     acted = false;
   };
+
+  // In a box or a table, Ctrl+Z belongs to the typing. A viewer knows of later steps than the page's buttons do.
+  addEventListener("keydown", (event) => {
+    const turn = { z: event.shiftKey ? "redo" : "undo", y: "redo" }[event.key?.toLowerCase()];
+    const typing = 'input, textarea, [contenteditable], [role="dialog"], [data-testid="stDataFrame"]';
+    if (!turn || !(event.ctrlKey || event.metaKey) || event.repeat || event.target.closest(typing)) return;
+    if (!document.querySelector(".cc-viewer"))
+      document.querySelector(`[class*="st-key-${turn}-step-"] button`)?.click();
+  });
 
   // A box or a row of buttons keeps the focus after a choice, and would take the keys that are meant for the viewer.
   const release = (control) => {

@@ -11,7 +11,7 @@ import streamlit as st
 from cemcore import CemcoreError, Workspace
 from cemcore.figures.log import Spec
 from cemcore.location import APP, demo_path
-from cemcore.ui.shared import identity, jobs
+from cemcore.ui.shared import identity, jobs, undo
 from cemcore.ui.shared.access import require_access, sign_out_button
 from cemcore.ui.shared.forms import reopen_forms
 from cemcore.ui.shared.text import plain, refusal
@@ -82,6 +82,7 @@ def start_page(name: str, signs: bool = False, own: bool = False) -> Page:
         if signs and not identity.author():
             identity.name_box("name-asked")
         badge = st.container(width="content")
+        history = st.container(horizontal=True, wrap=False, gap="xsmall", width="content", key="steps")
         _menu(in_demo, presenting)
     if demo and not workspace.runs():
         _build_demo(workspace)
@@ -89,7 +90,11 @@ def start_page(name: str, signs: bool = False, own: bool = False) -> Page:
         badge.badge("Simulated", color="orange", help="These wells are simulated. Their scores are not field accuracy.")
     if message := st.session_state.pop("saved", ""):
         st.toast(plain(message), icon=":material/check:")
-    return Page(workspace, controls)
+    if refused := st.session_state.pop("refused", None):
+        st.toast(refusal(refused), icon=":material/error:", duration="long")
+    with history:
+        undo.undo_buttons(workspace, name)
+    return Page(workspace.for_page(name, undo.person(), undo.place), controls)
 
 
 @contextmanager

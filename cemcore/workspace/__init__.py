@@ -40,6 +40,7 @@ from cemcore.workspace import (
     results,
     review,
     scale_fitting,
+    steps,
     tagging,
     training,
     trust,
@@ -132,6 +133,11 @@ class Workspace:
     revision = labelling.revision
     label_counts = labelling.label_counts
 
+    for_page = steps.for_page
+    undo_step = steps.undo_step
+    redo_step = steps.redo_step
+    steps = steps.steps
+
     map_labels = mapping.map_labels
 
     agreement = label_checks.agreement
@@ -163,6 +169,8 @@ class Workspace:
 
     tags = tagging.tags
     add_tag = tagging.add_tag
+    add_note = tagging.add_note
+    remove_tag = tagging.remove_tag
     import_tags = tagging.import_tags
 
     series = review.series

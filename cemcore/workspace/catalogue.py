@@ -138,6 +138,8 @@ def set_settings(self: "Workspace", case: str, settings: Sequence[Setting]) -> N
         if merged != header.settings:
             summary, before_m = self.summary(case), self.shifts(case)
             store.cases.replace_settings(db, case, merged)
+            added = [each for each in merged if each not in header.settings]
+            store.changes.add(db, "settings", {summary.id: (added, [x for x in header.settings if x not in merged])})
             after_m = self.shifts(case)
             moves_m = {after_m.get(source, 0) - before_m.get(source, 0) for source in summary.sources}
             if len(moves_m) == 1:  # every log has moved alike, as a case's only log does

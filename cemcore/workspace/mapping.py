@@ -8,7 +8,6 @@ from cemcore import store
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import paint
 from cemcore.domain.labels import UNLABELLED, Label, standing
-from cemcore.domain.scales import Scale
 from cemcore.workspace.base import author_name
 from cemcore.workspace.catalogue import all_summaries
 
@@ -32,28 +31,27 @@ def map_labels(self: "Workspace", scale: str, onto: str, classes: Mapping[int, i
         old, new = self.scale(scale), self.scale(onto)
         if old == new or set(classes) != set(old.numbers) or not set(classes.values()) <= set(new.numbers):
             raise InputError(f"Give each class of {old.name!r} a class of another scale.")
-        made_there = store.edits.label_events(db, new.name, without=mappings(self, old, new))
+        events = store.edits.label_events(db, new.name)
         count, changes = 0, {}
         for case in all_summaries(self):
-            kept = standing(made_there.get(case.name, []))
-            mapped = [replace(each, label=classes[each.label]) for each in self.layers(case.name, old.name)]
+            kept = standing([each for each in events.get(case.name, []) if each.mapped_from != old.name])
+            mapped = [
+                replace(each, label=classes[each.label], mapped_from=old.name)
+                for each in self.layers(case.name, old.name)
+            ]
             wanted, present = _around(mapped, kept), _around(self.layers(case.name, new.name), kept)
             if wanted != present:
-                changes[case.id] = [*(replace(each, label=UNLABELLED) for each in present), *wanted]
+                changes[case.id] = [
+                    *(replace(each, label=UNLABELLED, mapped_from=old.name) for each in present),
+                    *wanted,
+                ]
                 unchanged = set(present)
                 count += sum(not unchanged.issuperset(_around([each], kept)) for each in mapped)
         if changes:
             edit = store.edits.start(db, author_name(author), f"Mapped {old.name} onto {new.name}")
-            store.edits.add_mapping(db, edit, old.name, new.name)
             for case_id, labels in changes.items():
                 store.edits.add_labels(db, edit, case_id, new.name, labels)
     return count
-
-
-def mappings(workspace: "Workspace", old: Scale, new: Scale) -> list[int]:
-    """Return the edits that mapped one scale onto another and are not undone, oldest first."""
-    with workspace._lease.read() as db:
-        return store.edits.mappings(db, old.name, new.name)
 
 
 def _around(labels: Sequence[Label], kept: Sequence[Label]) -> list[Label]:

@@ -1,8 +1,6 @@
-"""Setting the free-pipe and full-bond references by eye: the readings, the sections, and changes that can be undone."""
+"""Setting the free-pipe and full-bond references by eye: the readings, and the sections that have their own."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -11,28 +9,17 @@ import numpy as np
 from cemcore import store
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.domain.cases import CaseSummary
-from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
-from cemcore.domain.settings import Setting
 from cemcore.domain.strings import is_for_logged
 from cemcore.figures.histogram import Readings
 from cemcore.signals.amplitude import bond_curve
 from cemcore.signals.sections import casing_sections
 from cemcore.signals.sonic import read_sonic
 from cemcore.workspace.cache import cached
-from cemcore.workspace.calibrating import BOND_REFERENCES, own_references
-from cemcore.workspace.catalogue import change_settings
+from cemcore.workspace.calibrating import BOND_REFERENCES
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
-
-
-@dataclass(frozen=True)
-class ReferenceChange:
-    """The references that people had set for a case, before and after one change."""
-
-    before: Sequence[Setting]
-    after: Sequence[Setting]
 
 
 @cached(most=4)
@@ -66,21 +53,3 @@ def reference_sections(diagnosis: Diagnosis) -> list[Interval]:
     top_m = max((edge for edge in edges if edge <= diagnosis.case.top_m + 1), default=-math.inf)
     bottom_m = min((edge for edge in edges if edge >= diagnosis.case.bottom_m - 1), default=math.inf)
     return [Interval(*pair) for pair in pairwise([top_m, *inner, bottom_m])]
-
-
-def change_references(
-    workspace: "Workspace", case: str, added: Sequence[Setting], removed: Sequence[Setting] = ()
-) -> ReferenceChange:
-    """Store some references and remove others, and return what `undo_references` needs to take that back."""
-    with workspace._lease.write():
-        before = own_references(workspace, case)
-        change_settings(workspace, case, added, removed)
-        return ReferenceChange(before, own_references(workspace, case))
-
-
-def undo_references(workspace: "Workspace", case: str, change: ReferenceChange) -> None:
-    """Take back a change, unless somebody has changed the references since."""
-    with workspace._lease.write():
-        if own_references(workspace, case) != change.after:
-            raise InputError("The references have been changed since, so that cannot be undone.")
-        change_settings(workspace, case, change.before, change.after)

@@ -1,56 +1,157 @@
-"""The log viewer's undo and redo, which work on whole steps and are read from the stored history."""
+"""The one undo: a person takes back the last thing that they stored on a page, and nothing else."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from copy import copy
+from dataclasses import dataclass
+from functools import partial
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, cast
+from uuid import uuid4
 
 from cemcore import store
+from cemcore.domain.context import Item
 from cemcore.domain.errors import InputError
 from cemcore.domain.runs import Step
+from cemcore.store.changes import Change, Kind
+from cemcore.store.lease import Lease, lease_of
 from cemcore.store.sql import Cursor
-from cemcore.store.steps import Layer
+from cemcore.workspace.base import author_name
+from cemcore.workspace.catalogue import change_settings, summary_by_id
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
 
-
-def own_steps(workspace: "Workspace", case_id: int, author: str, layer: Layer | None = None) -> list[Step]:
-    """Return what an author can undo and redo on a layer of labels, or else on the tags, the latest changed last."""
-    with workspace._lease.read() as db:
-        return store.steps.steps(db, case_id, author, layer)
+MOST_STEPS = 200  # listed at a time; earlier ones follow as these are undone
 
 
-@contextmanager
-def follow_up(workspace: "Workspace", step: int | str | None) -> Iterator[None]:
-    """Make the edits that are stored within the block part of an earlier step, if one is given, and undone with it."""
-    with workspace._lease.write() as db:
-        before = store.edits.latest(db)
-        yield
-        if step:
-            for edit in range(before + 1, store.edits.latest(db) + 1):
-                store.steps.add_part(db, edit, _number(db, step), "follows")
+@dataclass(frozen=True)
+class _PageLease:
+    """A lease that records each transaction as a step."""
+
+    lease: Lease
+    page: str
+    author: str
+    place: Callable[[], Mapping[str, Any]]
+    token: str | None
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.lease, name)
+
+    @contextmanager
+    def write(self, incidental: bool = False) -> Iterator[Cursor]:
+        is_step = not (incidental or self.lease.in_transaction)
+        with self.lease.write(incidental) as db:
+            if not is_step:
+                yield db
+                return
+            edit, change = store.edits.latest(db), store.changes.latest(db)
+            yield db
+            made = list(range(edit + 1, store.edits.latest(db) + 1)), store.changes.since(db, change)
+            if any(made) or not self.token:
+                store.steps.add(db, self.page, self.author, self.token or uuid4().hex, self.place(), *made)
 
 
-def undo_or_redo_step(workspace: "Workspace", step: int | str, back: bool, author: str, token: str) -> None:
-    """Take a step back, or bring it back. If that would not do what it says, it is refused."""
-    with workspace._lease.write() as db:
-        if store.edits.with_token(db, token):
+def for_page(
+    self: "Workspace", page: str, author: str, place: Callable[[], Mapping[str, Any]] = dict, token: str | None = None
+) -> "Workspace":
+    """Return this workspace, with whatever is stored through it recorded as one person's `steps` on one page.
+
+    Args:
+        page: The name of the page.
+        author: The person.
+        place: A function that says where they are, as anything that JSON can hold. Each step keeps its answer.
+        token: The `id` of the step. Calls that share one are one step, if they store anything that can be undone.
+            By default, each call is a step of its own.
+
+    Example:
+        >>> edit = workspace.for_page("inspector", "Ada").add_tag("Simulated A", 2500, 2504, "channel")
+        >>> (step,) = workspace.steps("inspector", "Ada")
+        >>> workspace.undo_step(step.id, "Ada")
+        >>> workspace.tags()
+        []
+    """
+    recording = copy(self)
+    recording._lease = cast(Lease, _PageLease(lease_of(self.path), page, author, place, token))
+    return recording
+
+
+def steps(self: "Workspace", page: str, author: str) -> list[Step]:
+    """Return a person's latest steps on a page, oldest first. Those that are `taken_back` come last.
+
+    Args:
+        page: The name of the page.
+        author: The person.
+    """
+    with self._lease.read() as db:
+        return store.steps.steps(db, page, author, MOST_STEPS)
+
+
+def undo_step(self: "Workspace", step: str, author: str, token: str | None = None) -> None:
+    """Take back the labels, tags, zones, context and settings of a step, unless somebody has changed them since.
+
+    Args:
+        step: The `id` of one of the person's `steps`.
+        author: The person.
+        token: Any unique text. A call that repeats a token changes nothing, so it is safe to retry.
+    """
+    _turn_step(self, step, author, token or uuid4().hex, back=True)
+
+
+def redo_step(self: "Workspace", step: str, author: str, token: str | None = None) -> None:
+    """Bring back a step that was taken back.
+
+    Args:
+        step: The `id` of one of the person's `steps`.
+        author: The person.
+        token: Any unique text. A call that repeats a token changes nothing, so it is safe to retry.
+    """
+    _turn_step(self, step, author, token or uuid4().hex, back=False)
+
+
+def _turn_step(workspace: "Workspace", step: str, author: str, token: str, back: bool) -> None:
+    with lease_of(workspace.path).write() as db:  # not the page's lease, since this is no new step
+        if (contents := store.steps.contents(db, step, author)) is None:
+            raise InputError("The change that this refers to was not stored.")
+        edits, numbers, turns = contents
+        if token in turns:
             return
-        number = _number(db, step)
-        effects = store.steps.effects(db, number)
-        if store.steps.is_taken_back(db, number) == back:
+        if len(turns) % 2 == back:
             raise InputError(f"That change has been {'undone' if back else 'redone'} already.")
-        if other := store.steps.covered_by(db, effects[0][0]):
+        if other := store.steps.covered_by(db, edits):
             raise InputError(f"{other} has changed those labels since. Use the history to go back.")
-        for index, (edit, undoes) in enumerate(effects):
-            (workspace.redo if undoes == back else workspace.undo)(edit, author, None if index else token)
-            store.steps.add_part(db, store.edits.latest(db), number, "takes_back" if back else "brings_back")
+        store.edits.turn(db, edits, author_name(author), back)
+        changes = [each for each in store.changes.numbered(db, numbers) if each.undone != back]
+        for change in reversed(changes) if back else changes:
+            turn_change(workspace, change, overrides=False)
         if {tag.cause for tag in workspace.tags()} - workspace.causes().keys():
             raise InputError("The cause of that tag has been removed.")
+        store.steps.turn(db, step, token)
 
 
-def _number(db: Cursor, step: int | str) -> int:
-    number = store.edits.with_token(db, step) if isinstance(step, str) else step
-    if number is None or not store.steps.effects(db, number):
-        raise InputError("The change that this refers to was not stored.")
-    return number
+def turn_change(workspace: "Workspace", change: Change, overrides: bool = True) -> None:
+    """Undo a change, or redo one that is undone. Unless it `overrides` them, later changes in its way refuse it."""
+    case = summary_by_id(workspace, change.case_id).name
+    coming, going = (change.added, change.removed) if change.undone else (change.removed, change.added)
+    with workspace._lease.write() as db:
+        (stored, alter, clash), latest = _items(workspace, case, change.kind), store.changes.latest(db)
+        clashing = [old for old in stored if old not in going and any(clash(old, new) for new in coming)]
+        if not overrides and (clashing or any(each not in stored for each in going)):
+            raise InputError(f"Somebody has changed that in the {change.kind} of {case} since, so it stays as it is.")
+        alter(case, coming, [*going, *clashing])
+        store.changes.mark(db, change, not change.undone, latest)
+
+
+def _items(
+    workspace: "Workspace", case: str, kind: Kind
+) -> tuple[Sequence[Any], Callable[..., object], Callable[[Any, Any], bool]]:
+    """Return a case's items of a kind, the method that adds and removes them, and whether two exclude each other."""
+    match kind:
+        case "zones":
+            return workspace.zones(case), workspace.change_zones, lambda one, other: False
+        case "context":
+            return workspace.context(case).items, workspace.change_context, Item.clashes
+        case "settings":
+            own = [each for each in workspace.header(case).settings if each.origin == "user"]
+            place = attrgetter("key", "top_m", "bottom_m")
+            return own, partial(change_settings, workspace), lambda one, other: place(one) == place(other)

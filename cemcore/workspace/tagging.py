@@ -76,6 +76,50 @@ def add_tag(
     return edit
 
 
+def remove_tag(self: "Workspace", tag: int, author: str | None = None, token: str | None = None) -> None:
+    """Remove a tag. The label that the Inspector stored with a label error goes too.
+
+    Args:
+        tag: The `id` of the tag.
+        author: Who makes the change. The default is the name of the account.
+        token: Any unique text. A call that repeats a token changes nothing, so it is safe to retry.
+    """
+    with self._lease.write() as db:
+        if not (token and store.edits.with_token(db, token)):
+            self.undo(tag, author, token)
+            store.edits.turn(db, store.steps.made_with(db, tag), author_name(author), back=True)
+
+
+def add_note(
+    self: "Workspace",
+    case: str,
+    top_m: float,
+    bottom_m: float,
+    note: str,
+    author: str | None = None,
+    token: str | None = None,
+) -> None:
+    """Put a note on the tags in an interval, by tagging those depths again with the cause that they have.
+
+    Args:
+        case: The name of the case.
+        top_m: The top of the interval, in metres.
+        bottom_m: The bottom of the interval, in metres.
+        note: The remark.
+        author: Who makes the change. The default is the name of the account.
+        token: Any unique text. A call that repeats a token changes nothing, so it is safe to retry.
+    """
+    interval = Interval(top_m, bottom_m)
+    with self._lease.write() as db:
+        if token and store.edits.with_token(db, token):
+            return
+        if not (tagged := [tag for tag in self.tags(case) if tag.overlap_m(interval)]):
+            raise InputError("A note belongs to a tag, and these depths have none. Press a cause's key to store both.")
+        for tag in tagged:
+            part = tag.intersection(interval)
+            self.add_tag(case, part.top_m, part.bottom_m, tag.cause, note, author, token if tag is tagged[0] else None)
+
+
 def tagged_intervals(workspace: "Workspace", case: str, cause: str) -> list[Interval]:
     """Return the intervals of a case that are tagged with a cause."""
     return [tag for tag in workspace.tags(case) if tag.cause == cause]

@@ -15,6 +15,7 @@ from cemcore.readers.tables import context as context_files
 from cemcore.readers.tables.context import ContextTable
 from cemcore.workspace.base import AnyPath
 from cemcore.workspace.catalogue import all_summaries
+from cemcore.workspace.steps import turn_change
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -60,7 +61,7 @@ def change_context(
     with self._lease.write() as db:
         summary = self.summary(case)
         change = _change(self, summary, add, remove)
-        store.context.record_step(db, {summary.id: change})
+        store.changes.add(db, "context", {summary.id: (change.added, change.removed)})
     return change
 
 
@@ -94,7 +95,8 @@ def last_context_change(self: "Workspace", case: str | None = None) -> dict[str,
         case: Any case of one well. The default is all wells.
     """
     with self._lease.snapshot() as db:
-        step = store.context.last_step(db, _passes(self, case))
+        last = store.changes.last(db, "context", _passes(self, case))
+        step = {each.case_id: ContextChange(each.added, each.removed) for each in last}
         return {each.name: step[each.id] for each in all_summaries(self) if each.id in step}
 
 
@@ -108,11 +110,8 @@ def undo_context(self: "Workspace", case: str | None = None) -> dict[str, Contex
     with self._lease.write() as db:
         if not (changes := self.last_context_change(case)):
             raise InputError(f"There is no change to the context of {case or 'any well'} to undo.")
-        for name, change in changes.items():
-            # A later change, made through a pass that has since been deleted, may stand in the way.
-            clashing = [old for old in self.context(name).items if any(old.clashes(each) for each in change.removed)]
-            _change(self, self.summary(name), change.removed, [*change.added, *clashing])
-        store.context.forget_last_step(db, _passes(self, case))
+        for change in store.changes.last(db, "context", _passes(self, case)):
+            turn_change(self, change)
     return changes
 
 
@@ -179,7 +178,7 @@ def store_context(workspace: "Workspace", table: ContextTable) -> ContextTable:
         table = _with_changes(workspace, table)  # someone may have changed the context meanwhile
         cases = [(workspace.summary(name), change) for name, change in table.changes.items() if change]
         made = {case.id: _change(workspace, case, change.added, change.removed) for case, change in cases}
-        store.context.record_step(db, made)
+        store.changes.add(db, "context", {key: (each.added, each.removed) for key, each in made.items()})
     return table
 
 

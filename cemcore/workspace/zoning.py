@@ -11,6 +11,7 @@ from cemcore.domain.zones import MOST_ZONES, Rule, Zone, ZoneChange, import_chan
 from cemcore.readers.tables import zones as zone_files
 from cemcore.readers.tables.zones import ZoneTable
 from cemcore.workspace.base import AnyPath, clean_name
+from cemcore.workspace.steps import turn_change
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -47,7 +48,7 @@ def change_zones(self: "Workspace", case: str, add: Sequence[Zone] = (), remove:
             tuple(zone for zone in merged if zone not in stored), tuple(zone for zone in stored if zone not in merged)
         )
         store.zones.replace_zones(db, store.cases.case_id(db, case), merged)
-        store.zones.record_change(db, store.cases.case_id(db, case), change)
+        store.changes.add(db, "zones", {store.cases.case_id(db, case): (change.added, change.removed)})
     return change
 
 
@@ -58,7 +59,8 @@ def last_zone_change(self: "Workspace", case: str) -> ZoneChange:
         case: The name of the case.
     """
     with self._lease.snapshot() as db:
-        return store.zones.last_change(db, store.cases.case_id(db, case))
+        last = store.changes.last(db, "zones", [store.cases.case_id(db, case)])
+    return ZoneChange(last[0].added, last[0].removed) if last else ZoneChange()
 
 
 def undo_zones(self: "Workspace", case: str) -> ZoneChange:
@@ -70,9 +72,7 @@ def undo_zones(self: "Workspace", case: str) -> ZoneChange:
     with self._lease.write() as db:
         if not (change := self.last_zone_change(case)):
             raise InputError(f"There is no change to the zones of {case} to undo.")
-        key = store.cases.case_id(db, case)
-        store.zones.replace_zones(db, key, [*(z for z in self.zones(case) if z not in change.added), *change.removed])
-        store.zones.forget_last_change(db, key)
+        turn_change(self, store.changes.last(db, "zones", [store.cases.case_id(db, case)])[0])
     return change
 
 

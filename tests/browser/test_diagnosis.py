@@ -45,9 +45,15 @@ def test_pasted_zones_are_read_as_meant_and_outlast_an_import_and_another_view(w
     settled(page)
     page.get_by_role("radiogroup").get_by_text("Zones", exact=True).click()
     page.get_by_role("button", name="Save zones").click()
-    expect(page.get_by_role("button", name="Undo: 2 zones added, 1 zone removed")).to_be_visible()
+    expect(page.get_by_text("Saved: 2 zones added, 1 zone removed")).to_be_visible()
     assert workspace.zones("Test") == [
         Zone(1020, 1040, "Open"),
         Zone(1080.5, 1100, "Seal", reported="good"),
         Zone(1120, 2100, "Cap"),
     ]
+    settled(page)
+    for key, toast, zones in (("z", "Undo", 2), ("y", "Redo", 3)):
+        page.keyboard.press(f"Control+{key}")
+        expect(page.get_by_text(f"{toast}: Changed the zones of Test", exact=True)).to_be_visible()
+        settled(page)
+        assert len(workspace.zones("Test")) == zones

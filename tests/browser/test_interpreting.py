@@ -30,7 +30,7 @@ def test_a_dragged_reference_and_a_corrected_grade_each_turn_the_verdict(workspa
     (stored,) = workspace.header("Test").settings
     viewer_ready(page)
     expect(page.get_by_label("Full bond")).to_have_value(f"{stored.value:g}")
-    page.get_by_role("button", name="Undo storing").click()
+    page.get_by_role("button", name="Undo", exact=True).click()
     expect(zones).to_have_text("1,050–1,110 m · Z1 Seal, fails the rule")
     assert not workspace.header("Test").settings
 

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.dashboard import drag, viewer_ready
+from tests.dashboard import VIEWER, drag, viewer_ready
 from tests.workspace.test_patterns import add_wells, planted_at
 
 
@@ -24,7 +24,11 @@ def test_matches_in_other_wells_are_stepped_through_and_tagged_by_key(workspace,
     tags = workspace.tags()
     assert [(tag.cause, len(planted_at(tag.case, tag))) for tag in tags] == [("wear", 1)] * 5
     assert len({tag.case for tag in tags}) >= 3
+    assert page.evaluate(f"{VIEWER}.setup.case") != tags[-1].case
+    page.keyboard.press("Control+z")  # it takes back the last tag, and goes back to its well
+    expect(page.locator(".cc-place")).to_contain_text("Matches: 5 of", timeout=60_000)
+    assert (workspace.tags(), page.evaluate(f"{VIEWER}.setup.case")) == (tags[:-1], tags[-1].case)
     page.reload()
-    expect(page.locator(".cc-place")).to_contain_text("Matches: 6 of", timeout=60_000)
+    expect(page.locator(".cc-place")).to_contain_text("Matches: 5 of", timeout=60_000)
     page.get_by_role("button", name="End the search").click()
     expect(page.locator(".cc-place")).to_contain_text("Detected", timeout=60_000)

@@ -153,7 +153,18 @@ def test_a_tag_goes_to_the_error_on_screen_with_its_own_note(server, visit):
     assert (tag.top_m, tag.bottom_m, tag.note) == (shadowed.top_m, shadowed.bottom_m, "for this one")
 
     expect(bjorn.locator(".cc-done")).to_have_count(1)
-    demo.undo(tag.id, "Bjørn")
+    expect(bjorn.locator(".cc-lines")).to_contain_text("Unknown, tagged by Anna: for this one")
+    press(bjorn, "9", "ArrowLeft")
+    bjorn.keyboard.type("tand mine\n")
+    viewer_ready(bjorn)
+    (tag,) = demo.tags(name)
+    assert [(each.author, each.note) for each in (*tag.earlier, tag)] == [
+        ("Anna", "for this one"),
+        ("Bjørn", "and mine"),
+    ]
+    press(anna, "Control+z")
+    assert [(each.author, each.earlier) for each in demo.tags(name)] == [("Bjørn", ())]
+    press(bjorn, "Control+z", "Control+z")
     expect(anna.locator(".cc-done")).to_have_count(0)
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from cemcore.domain.settings import Setting
 from tests.cases import sonic, sonic_case, spans
-from tests.screens import charts, press, words
+from tests.screens import charts, press, undo, words
 
 LOG = ("Depth,X1 (mV),GR\n" + "".join(f"{1000 + n / 2},50,{n}\n" for n in range(200))).encode()
 
@@ -127,7 +127,8 @@ def test_a_team_defines_a_scale_and_maps_onto_it(workspace, open_page):
     press(app, "Copy the labels")
     assert spans(workspace.labels("A", "sonic", "Three")) == [(1000, 1100, 1), (1100, 1200, 2)]
     assert "Nothing was changed" in press(app, "Copy the labels").toast[0].value
-    press(app, "Undo the last copy")
+    assert "nothing that can be undone" in undo(app).toast[0].value
+    undo(app)
     assert workspace.labels("A", "sonic", "Three") == []
 
 

@@ -5,7 +5,7 @@ import pytest
 from cemcore.domain.zones import Zone
 from tests.cases import sonic, sonic_case, spans
 from tests.jobs import FEBRUARY, JUNE, files_by_case, job_file
-from tests.screens import press, words
+from tests.screens import press, undo, words
 
 INCLUSIVE = b"Top,Base,Class\n1000,1049,1\n1050,1099,5\n"
 
@@ -123,7 +123,7 @@ def test_zones_are_previewed_imported_and_undone(workspace, open_page):
     assert (list(preview["Depths"]), workspace.zones("A")) == (["1,030–1,059 m", "1,060–1,080 m"], stored)
     press(app, "Import 2 zones")
     assert [zone.bottom_m for zone in workspace.zones("A")] == [1020, 1059, 1080]
-    press(app, "Undo: 2 zones added")
+    undo(app)
     assert workspace.zones("A") == stored
 
 

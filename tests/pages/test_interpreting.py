@@ -16,9 +16,8 @@ from cemcore.domain.zones import Zone
 from cemcore.exports.log_sheet import log_sheet
 from cemcore.figures.signal_tracks import standard_tracks
 from cemcore.figures.tracks import Axis, Curve, Track
-from cemcore.workspace.references import change_references, undo_references
 from cemcore.workspace.viewing import read_excerpt
-from tests.screens import press, viewer, words
+from tests.screens import press, undo, viewer, words
 from tests.synthetic import CURVES, WAVEFORM, Well
 
 WELL = Well(beds=(0, 0.4, 0.4, 1), roles=CURVES)
@@ -79,7 +78,7 @@ def test_a_typed_reference_is_previewed_then_stored_then_undone(workspace, open_
     press(app, "Store")
     assert (workspace.header("Test").settings, verdict(app)) == ((Setting(key, value),), "meets the rule")
     assert (viewer(app)["scene"]["bands"]["Grade"], chart(app)["lines"][0]["range"]) == (previewed, full["range"])
-    press(app, "Undo storing")
+    undo(app)
     assert (workspace.header("Test").settings, verdict(app)) == ((), "fails the rule")
 
 
@@ -108,14 +107,6 @@ def test_impossible_references_are_refused_and_a_trial_can_be_discarded(workspac
     assert "quieter than free pipe" in words(enter(app, "Full bond", 70).run())
     assert "must be from" in words(enter(app, "Free pipe", -1).run())
     assert verdict(press(enter(app, "Full bond", 15).run(), "Discard")) == "fails the rule"
-
-
-def test_an_undo_leaves_a_colleagues_later_reference_alone(workspace):
-    workspace.add_case(WELL.case())
-    mine = change_references(workspace, "Test", [Setting("full_bond_mv", 4)])
-    change_references(workspace, "Test", [Setting("full_bond_mv", 5)])
-    with pytest.raises(InputError, match="changed since"):
-        undo_references(workspace, "Test", mine)
 
 
 def test_a_map_alone_says_why_it_has_no_histogram(workspace, open_page):

@@ -11,7 +11,7 @@ from cemcore.domain.context import Item
 from cemcore.domain.scales import FIVE, SIX
 from cemcore.domain.settings import Setting
 from tests.cases import CALIBRATED, sonic, sonic_case
-from tests.screens import press, viewer, words
+from tests.screens import press, undo, viewer, words
 
 
 def box(widgets, label):
@@ -49,13 +49,13 @@ def test_an_old_link_follows_a_renamed_case_until_another_takes_its_name(two_cas
 
 
 def test_context_is_undone_on_the_page_and_never_a_colleagues_later_change(two_cases, open_page):
-    two_cases.change_context("A", [Item("formation", "Shale", 1010)])
-    app = open_page("import_data", kind="context")
-    two_cases.change_context("A", [Item("formation", "Sand", 1050)])
-    press(app, "Undo: 1 added in A")
-    assert len(two_cases.context("A").items) == 2
-    press(open_page("diagnosis", case="A", view="well"), "Undo: 1 added")
-    assert [each.name for each in two_cases.context("A").items] == ["Shale"]
+    shale, his = Item("formation", "Shale", 1010), Item("formation", "Shale", 1050)
+    two_cases.for_page("diagnosis", "Tester", lambda: {"link": "case=A&view=well"}).change_context("A", [shale])
+    app = open_page("diagnosis", case="B", view="zones")
+    two_cases.change_context("A", [his], [shale])
+    assert "Somebody has changed that in the context of A since" in undo(app).toast[0].value
+    two_cases.change_context("A", [shale, sand := Item("formation", "Sand", 1080)], [his])
+    assert (undo(app).query_params["case"], list(two_cases.context("A").items)) == ("A", [sand])
 
 
 def test_an_action_on_a_deleted_case_is_refused(two_cases, open_page):

@@ -34,6 +34,7 @@ def url(workspace):
 
 def label(top_m, author="Anna", **changes):
     place = {"case_id": 1, "top_m": top_m, "bottom_m": top_m + 1, "shifts_m": {}, "token": f"{author} {top_m}"}
+    place |= {"on_page": "label", "place": {}}
     return {"op": "label", "source": "sonic", "scale": "five", "label": 2, "author": author} | place | changes
 
 
@@ -58,7 +59,7 @@ def test_an_edit_that_is_refused_holds_up_no_other(workspace, client, url):
 
 
 def test_only_what_has_changed_is_sent_and_a_changed_case_asks_for_the_page(workspace, client, url):
-    view = View(workspace, workspace.summary("A"), "Anna", Scene, lambda *_: [], None)
+    view = View(workspace, workspace.summary("A"), "label", "Anna", Scene, lambda *_: [], None)
     first = client.post(url, json={"view": view.id, "log": LOG}).json()
     asked = {
         "view": view.id,

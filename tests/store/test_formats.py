@@ -6,6 +6,7 @@ import pytest
 
 from cemcore import Workspace, WorkspaceError, store
 from cemcore.domain.intervals import Interval
+from cemcore.domain.zones import Rule, Zone
 from cemcore.store import schema
 from tests.small_workspace import FORMATS, contents
 
@@ -86,6 +87,23 @@ def test_an_outlier_rejected_in_format_2_stays_rejected_and_erases_no_bad_data(t
     assert [(tag.top_m, tag.bottom_m) for tag in old.tags()] == [(1512, 1516.5)]
     with old._lease.read() as db:
         assert store.analyses.rejected(db, 2) == [Interval(1530, 1532)]
+
+
+def test_what_could_be_undone_in_format_3_still_can(tmp_path):
+    old = unpack(3, tmp_path)
+    with duckdb.connect(old.path) as db:
+        db.execute(
+            """INSERT INTO zone_changes VALUES (1, 1, false, 1500, 1510.1, 'Seal', '', '', NULL, (5, 0));
+               INSERT INTO context_changes (case_id, step, added, kind, name, top_m)
+                   VALUES (1, 1, false, 'formation', 'Shale', 1505), (2, 1, false, 'formation', 'Sand', 1506);
+               INSERT INTO step_parts SELECT 3, edit, 'follows' FROM tags"""
+        )
+    old.undo_zones("North")
+    assert old.zones("North") == [Zone(1500, 1510.1, "Seal", rule=Rule(5))]
+    assert list(old.undo_context()) == ["North", "South"]
+    assert old.context("South").top_of("Sand") == 1506
+    old.remove_tag(old.tags()[0].id)
+    assert (old.tags(), old.labels("South", "sonic")) == ([], [])
 
 
 def test_a_migration_backs_up_first(current, next_format):

@@ -1,88 +1,164 @@
-"""The viewer's undo and redo, as the stored history gives them."""
+"""The one undo: a person takes back the last thing that they stored on a page, and nothing else."""
 
-from itertools import count
+from dataclasses import replace
 
 import pytest
 
 from cemcore import InputError
 from cemcore.domain.causes import Cause
-from cemcore.workspace.steps import follow_up, own_steps, undo_or_redo_step
+from cemcore.domain.context import Item
+from cemcore.domain.settings import Setting
+from cemcore.domain.zones import Rule, Zone
 from tests.cases import sonic, sonic_case, spans
 
-LAYER = ("five", "sonic", "Anna")
+SEAL, SHALE = Zone(1000, 1020, "Seal", rule=Rule(5)), Item("formation", "Shale", 1010)
 
 
 @pytest.fixture
-def press(workspace):
-    """Presses Ctrl+Z or Ctrl+Y as Anna, on her labels or on the tags."""
+def anna(workspace):
+    """The workspace as Anna's page has it."""
     workspace.add_case(sonic_case())
-    tokens = map(str, count())
-
-    def turn(key, layer=None):
-        steps = [step for step in own_steps(workspace, 1, "Anna", layer) if step.taken_back == (key == "y")]
-        undo_or_redo_step(workspace, steps[-1].id, key == "z", "Anna", next(tokens))
-
-    return turn
+    return workspace.for_page("page", "Anna")
 
 
-def test_steps_are_undone_and_redone_in_order_and_a_new_one_ends_the_redoing(workspace, press):
+def press(workspace, key):
+    """Press Ctrl+Z or Ctrl+Y as Anna, and return what the page would say, if there is anything to act on."""
+    steps = [step for step in workspace.steps("page", "anna") if step.taken_back == (key == "y")]
+    if not steps:
+        return None
+    step, turn = (steps[-1], workspace.undo_step) if key == "z" else (steps[0], workspace.redo_step)
+    turn(step.id, "Anna")
+    return step.title
+
+
+def test_steps_are_undone_and_redone_in_order_and_a_new_one_ends_the_redoing(workspace, anna):
     for number in (1, 2, 3):
-        workspace.add_labels("A", [sonic(1000, 1010, number, "Anna")])
+        anna.add_labels("A", [sonic(1000, 1010, number, "Anna")])
     workspace.add_labels("A", [sonic(1100, 1110, 5, "Bjørn")])
     seen = []
     for key in "zzyzzyy":
-        press(key, LAYER)
+        press(anna, key)
         seen.append([each.label for each in workspace.layers("A") if each.author == "Anna"])
     assert seen == [[2], [1], [2], [1], [], [1], [2]]
-    workspace.add_labels("A", [sonic(1020, 1030, 4, "Anna")])
-    assert [(step.top_m, step.taken_back) for step in own_steps(workspace, 1, "Anna", LAYER)] == [
-        (1000, False),
-        (1000, False),
-        (1020, False),
+    anna.add_labels("A", [sonic(1020, 1030, 4, "Anna")])
+    assert [step.taken_back for step in workspace.steps("page", "Anna")] == [False] * 3
+
+
+def test_every_kind_of_change_is_one_stack_across_cases(workspace, anna):
+    def stored():
+        inputs = [workspace.inputs(name) for name in "AB"]
+        return [(each.layers.get("five", []), each.tags, each.zones, each.context, each.settings) for each in inputs]
+
+    workspace.add_case(replace(sonic_case(), name="B", well="B"))
+    states = [stored()]
+    for change in (
+        lambda: anna.add_tag("B", 1000, 1010, "collar", "An older note", "Anna"),
+        lambda: anna.change_zones("A", [SEAL]),
+        lambda: anna.add_labels("B", [sonic(1000, 1010, 2, "Anna")]),
+        lambda: anna.change_context("A", [SHALE]),
+        lambda: anna.set_settings("A", [Setting("full_bond_mv", 4, top_m=1050)]),
+        lambda: anna.add_tag("A", 1000, 1010, "channel", author="Anna"),
+    ):
+        change()
+        states.append(stored())
+    for state in states[-2::-1]:
+        press(anna, "z")
+        assert stored() == state
+    for state in states[1:]:
+        press(anna, "y")
+        assert stored() == state
+    assert [step.summary for step in workspace.steps("page", "Anna")][3:5] == [
+        "Changed the context of A",
+        "Changed the settings of A",
     ]
 
 
-def test_undo_takes_back_ones_own_restore_and_is_refused_after_a_colleagues(workspace, press):
-    first = workspace.add_labels("A", [sonic(1000, 1010, 1, "Anna")])
-    second = workspace.add_labels("A", [sonic(1010, 1020, 2, "Anna")])
-    workspace.restore("A", first, author="Anna")
-    press("z", LAYER)
+def test_what_was_done_on_another_page_or_by_another_person_stays(workspace, anna):
+    workspace.add_labels("A", [sonic(1000, 1010, 5, "Anna")])
+    workspace.for_page("settings", "Anna").map_labels("five", "good_bad", {1: 1, 2: 1, 3: 1, 4: 1, 5: 2}, "Anna")
+    anna.change_zones("A", [SEAL])
+    workspace.for_page("page", "Bjørn").change_zones("A", [his := Zone(1030, 1040, "His")])
+    assert [press(anna, "z") for _ in range(2)] == ["Undo: Changed the zones of A", None]
+    assert (workspace.zones("A"), len(workspace.layers("A", "good_bad"))) == ([his], 1)
+    with pytest.raises(InputError, match="was not stored"):
+        workspace.undo_step(workspace.steps("page", "Bjørn")[0].id, "Anna")
+
+
+def test_a_save_that_cannot_be_undone_takes_a_press_of_its_own(workspace, anna):
+    anna.change_zones("A", [SEAL])
+    anna.set_rule(Rule(7))
+    anna.assessment("A")  # it only fills a cache
+    assert ("nothing that can be undone" in press(anna, "z"), workspace.zones("A")) == (True, [SEAL])
+    press(anna, "z")
+    assert (workspace.zones("A"), workspace.rule()) == ([], Rule(7))
+
+
+def test_an_undo_never_overrides_a_colleagues_later_change(workspace, anna):
+    anna.set_settings("A", [Setting("full_bond_mv", 4)])
+    workspace.set_settings("A", [Setting("full_bond_mv", 5)])
+    with pytest.raises(InputError, match="Somebody has changed that in the settings of A since"):
+        press(anna, "z")
+    anna.set_settings("A", [])
+    workspace.set_settings("A", his := [Setting("full_bond_mv", 6)])
+    with pytest.raises(InputError, match="Somebody has changed"):
+        press(anna, "z")
+    assert list(workspace.header("A").settings) == his
+
+
+def test_undo_takes_back_ones_own_restore_and_is_refused_after_a_colleagues(workspace, anna):
+    first = anna.add_labels("A", [sonic(1000, 1010, 1, "Anna")])
+    second = anna.add_labels("A", [sonic(1010, 1020, 2, "Anna")])
+    anna.restore("A", first, author="Anna")
+    press(anna, "z")
     assert spans(workspace.labels("A", "sonic")) == [(1000, 1010, 1), (1010, 1020, 2)]
 
     workspace.restore("A", second, author="Bjørn")
     before = workspace.history("A")
     with pytest.raises(InputError, match="Bjørn has changed those labels since"):
-        press("z", LAYER)
+        press(anna, "z")
     assert workspace.history("A") == before
 
 
-def test_a_label_error_goes_and_comes_with_its_label_and_a_removal_is_a_step(workspace, press):
-    tag = workspace.add_tag("A", 1000, 1010, "label_error", author="Anna")
-    with follow_up(workspace, tag):
-        workspace.add_labels("A", [sonic(1000, 1010, 2, "Anna")])
-    workspace.undo(tag, "Anna")
-    seen = []
-    for key in "zzyy":
-        press(key)
-        seen.append((len(workspace.tags()), len(workspace.layers("A"))))
-    assert seen == [(1, 1), (0, 0), (1, 1), (0, 1)]
-
-
-def test_what_cannot_be_turned_is_refused_and_a_repeat_is_stored_once(workspace, press):
-    workspace.save_causes([Cause("", "Squeeze", "#000000", "")])
-    tag = workspace.add_tag("A", 1000, 1010, "squeeze", author="Anna")
+def test_a_label_error_is_removed_and_undone_with_its_label(workspace, anna):
+    one_step = workspace.for_page("page", "Anna", token="label error")
+    tag = one_step.add_tag("A", 1000, 1010, "label_error", author="Anna")
+    one_step.add_labels("A", [sonic(1000, 1010, 2, "Anna")])
     for _ in range(2):
-        undo_or_redo_step(workspace, tag, True, "Anna", "one token")
+        workspace.for_page("page", "Anna", token="removal").remove_tag(tag, "Anna", "removal")
+    assert "Undid: Labelled sonic 1,000–1,010 m" in workspace.steps("page", "Anna")[-1].summary
+    seen = [(len(workspace.tags()), len(workspace.layers("A")))]
+    for key in "zzyy":
+        press(anna, key)
+        seen.append((len(workspace.tags()), len(workspace.layers("A"))))
+    assert seen == [(0, 0), (1, 1), (0, 0), (1, 1), (0, 0)]
+
+
+def test_a_note_goes_on_the_tags_that_are_there(workspace, anna):
+    with pytest.raises(InputError, match="belongs to a tag"):
+        anna.add_note("A", 1000, 1020, "Low side", "Anna")
+    anna.add_tag("A", 1000, 1010, "channel", author="Anna")
+    anna.add_note("A", 1000, 1020, "Low side", "Anna")
+    assert [(tag.bottom_m, tag.cause, tag.note, tag.earlier) for tag in workspace.tags()] == [
+        (1010, "channel", "Low side", ())
+    ]
+
+
+def test_what_cannot_be_turned_is_refused_and_a_repeat_is_stored_once(workspace, anna):
+    workspace.save_causes([Cause("", "Squeeze", "#000000", "")])
+    anna.add_tag("A", 1000, 1010, "squeeze", author="Anna")
+    (step,) = workspace.steps("page", "Anna")
+    for _ in range(2):
+        workspace.undo_step(step.id, "Anna", "one token")
     assert len(workspace.history("A")) == 2
     with pytest.raises(InputError, match="undone already"):
-        undo_or_redo_step(workspace, tag, True, "Anna", "from another tab")
+        workspace.undo_step(step.id, "Anna", "from another tab")
     workspace.remove_cause("squeeze")
     with pytest.raises(InputError, match="has been removed"):
-        press("y")
+        press(anna, "y")
     assert workspace.tags() == []
 
 
-def test_a_name_is_one_person_in_any_letter_case(workspace, press):
+def test_a_name_is_one_person_in_any_letter_case(workspace, anna):
     workspace.add_labels("A", [sonic(1000, 1010, 1, "Åse"), sonic(1010, 1020, 1, "ÅSE")], author="Anna")
     workspace.add_labels("A", [sonic(1000, 1020, 2, "åse")])
     workspace.add_tag("A", 1000, 1010, "channel", author="anna")

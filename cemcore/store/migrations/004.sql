@@ -99,9 +99,54 @@ ALTER TABLE reference_values ADD COLUMN wanted TEXT DEFAULT '';
 ALTER TABLE reference_values ADD COLUMN expected_low DOUBLE;
 ALTER TABLE reference_values ADD COLUMN expected_high DOUBLE;
 ALTER TABLE well_context ADD COLUMN strength_mpa DOUBLE;
-ALTER TABLE context_changes ADD COLUMN strength_mpa DOUBLE;
-ALTER TABLE context_changes ADD COLUMN fluid_sg DOUBLE;
 CREATE TABLE field_context (
     kind TEXT NOT NULL, name TEXT NOT NULL, top_m DOUBLE, bottom_m DOUBLE, od_in DOUBLE, weight_lb_ft DOUBLE,
     density_sg DOUBLE, strength_mpa DOUBLE, fluid_sg DOUBLE
 );
+
+-- One history of zones, context and settings.
+CREATE TABLE changes (
+    number INTEGER NOT NULL, kind TEXT NOT NULL, case_id INTEGER NOT NULL, added TEXT NOT NULL, removed TEXT NOT NULL,
+    undone BOOLEAN NOT NULL
+);
+CREATE SEQUENCE change_numbers;
+INSERT INTO changes
+    WITH items AS (
+        SELECT 'zones' AS history, case_id, step, added,
+            to_json(struct_pack(top_m, bottom_m, name, purpose, criticality, reported, rule)) AS item
+        FROM zone_changes
+        UNION ALL SELECT 'context', case_id, step, added, to_json(struct_pack(
+            kind, name, top_m, bottom_m, od_in, weight_lb_ft, density_sg, full_bond_mv, solid_mrayl, elevation_m, pressure_bar
+        )) FROM context_changes)
+    SELECT -dense_rank() OVER (ORDER BY history, step DESC), history, case_id, to_json(coalesce(list(item) FILTER (added), [])),
+        to_json(coalesce(list(item) FILTER (NOT added), [])), false
+    FROM items GROUP BY history, case_id, step;
+DROP TABLE zone_changes;
+DROP TABLE context_changes;
+
+-- A step belongs to a page. Of the earlier ones, only the tie between a label error and its new label is of use.
+CREATE TABLE steps (
+    number INTEGER NOT NULL, page TEXT, author TEXT NOT NULL, token TEXT NOT NULL, place TEXT NOT NULL,
+    edits INTEGER[] NOT NULL, changes INTEGER[] NOT NULL, turns TEXT[] NOT NULL
+);
+INSERT INTO steps
+    SELECT row_number() OVER (), NULL, '', step, '{}', [step] || list(edit), [], []
+    FROM step_parts WHERE part = 'follows' GROUP BY step;
+DROP TABLE step_parts;
+
+-- A label that was mapped names the scale that it came from, and so does its copy in a restore.
+ALTER TABLE label_events ADD COLUMN mapped_from TEXT DEFAULT '';
+UPDATE label_events SET mapped_from = mappings.scale FROM mappings WHERE mappings.edit = label_events.edit;
+UPDATE label_events AS restored SET mapped_from = mapped.mapped_from
+    FROM label_events AS mapped, edits
+    WHERE edits.id = restored.edit AND starts_with(summary, 'Restored the labels') AND mapped.mapped_from != ''
+        AND mapped.edit < restored.edit AND mapped.case_id = restored.case_id AND mapped.scale = restored.scale
+        AND mapped.source = restored.source AND mapped.author = restored.author AND mapped.label = restored.label
+        AND mapped.top_m < restored.top_m + 1e-6 AND mapped.bottom_m > restored.bottom_m - 1e-6;
+DROP TABLE mappings;
+CREATE OR REPLACE VIEW label_history AS
+    SELECT label_events.* REPLACE (
+        round(top_m + coalesce(shift_m, 0), 9) AS top_m, round(bottom_m + coalesce(shift_m, 0), 9) AS bottom_m
+    )
+    FROM label_events LEFT JOIN shifts USING (case_id, source) WHERE bottom_m - top_m > 1e-8;
+CREATE OR REPLACE VIEW labels AS FROM label_history ANTI JOIN undone_edits USING (edit);

@@ -7,8 +7,7 @@ import streamlit as st
 
 from cemcore import Workspace
 from cemcore.domain.cases import CaseSummary
-from cemcore.domain.context import SHAPES, ContextChange
-from cemcore.readers.names import listing
+from cemcore.domain.context import SHAPES
 from cemcore.readers.tables.context import ContextTable
 from cemcore.ui.page import plain_errors, saved
 from cemcore.ui.shared.encodings import encoding_box
@@ -38,20 +37,6 @@ def import_context(workspace: Workspace, case: CaseSummary | None = None) -> Non
     if not paths:
         st.markdown(COLUMNS)
         st.caption("Feet, ppg and psi are understood too. One table can hold every kind if it has a column Kind.")
-        undo_button(workspace)
-
-
-def undo_button(workspace: Workspace, case: str | None = None) -> None:
-    """Offer to take back the last change to the context of this case's well, or else the last change of all."""
-    if not (changes := workspace.last_context_change(case)):
-        return
-    added = tuple(item for each in changes.values() for item in each.added)
-    removed = tuple(item for each in changes.values() for item in each.removed)
-    wells = "" if case else f" in {plain(listing(list(changes), 3))}"
-    label = f"Undo: {ContextChange(added, removed).title}{wells}"
-    if st.button(label, key=f"undo-context {case} {hash(tuple(changes.items()))}", icon=":material/undo:"):
-        workspace.undo_context(case)
-        saved("The context is as it was before.")
 
 
 def _file(workspace: Workspace, path: Path, case: CaseSummary | None, is_last: bool) -> None:

@@ -15,7 +15,7 @@ from cemcore.figures.diagnosis_tracks import state_track
 from cemcore.figures.schematic import schematic_tracks
 from cemcore.readers.tables.typed_context import Row, item_row, shown_unit, typed_items
 from cemcore.ui.context.field_zones import field_zones
-from cemcore.ui.context.importing import import_context, undo_button
+from cemcore.ui.context.importing import import_context
 from cemcore.ui.page import plain_errors, saved, show_chart
 from cemcore.ui.shared.forms import as_opened
 from cemcore.ui.shared.links import tabs
@@ -90,8 +90,6 @@ def _form(workspace: Workspace, case: CaseSummary) -> None:
                 saves = st.button("Save context", key=name, type="primary")
                 if is_changed:
                     st.markdown(":orange-badge[Not saved yet]", width="content")
-                elif place is above:
-                    undo_button(workspace, case.name)
                 st.markdown(f"What is known of **{plain(case.well)}** holds for every pass of the well.")
             if saves:
                 typed = [item for kind in rows for item in typed_items(kind, rows[kind], opened.all(kind), unit)]

@@ -17,13 +17,10 @@ from cemcore.ui.shared.links import choose, set_link
 from cemcore.ui.shared.text import plain, refusal
 from cemcore.ui.viewer.histogram import Line, show_histogram
 from cemcore.workspace.calibrating import own_references, unaided_assessment
-from cemcore.workspace.catalogue import changed_settings
+from cemcore.workspace.catalogue import change_settings, changed_settings
 from cemcore.workspace.references import (
-    ReferenceChange,
     bond_readings,
-    change_references,
     reference_sections,
-    undo_references,
 )
 
 MEASURES = {"attenuation": "Attenuation", "waveform": "Casing arrival on the waveform"}
@@ -31,10 +28,9 @@ MEASURES = {"attenuation": "Attenuation", "waveform": "Casing arrival on the wav
 
 @dataclass
 class Trial:
-    """One visitor's work on the references of one case. `settings` are being tried, and `changes` can be undone."""
+    """One visitor's work on the references of one case. `settings` are being tried."""
 
     settings: list[Setting] = field(default_factory=list)
-    changes: list[ReferenceChange] = field(default_factory=list)
     marked: list[Interval] = field(default_factory=list)  # sections that were dragged on the log
     refused: str = ""
 
@@ -182,14 +178,11 @@ def _buttons(workspace: Workspace, stored: Diagnosis, trial: Trial, own: list[Se
     with plain_errors():
         if trial.settings:
             if row.button("Store", type="primary", help="Grade this case on these references, for everyone"):
-                trial.changes.append(change_references(workspace, case, trial.settings))
+                change_settings(workspace, case, trial.settings)
                 trial.settings = []
                 saved("Saved. The case is graded on these references.")
             row.button("Discard", on_click=trial.settings.clear)
             return
-        if trial.changes and row.button("Undo storing", help="Take back your last change to the references"):
-            undo_references(workspace, case, trial.changes.pop())
-            saved("Saved. The references are as they were.")
         if own and row.button("Use the log's own", help="Remove the values that people have set for these depths"):
-            trial.changes.append(change_references(workspace, case, [], own))
+            change_settings(workspace, case, [], own)
             saved("Saved. The case is graded on what its log shows.")

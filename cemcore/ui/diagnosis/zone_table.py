@@ -74,7 +74,7 @@ def _table(workspace: Workspace, case: CaseSummary) -> None:
     drafts: dict[tuple[Path, int], _Draft] = st.session_state.setdefault("zone-drafts", {})
     stored, place = [], (workspace.path, case.id)
     with plain_errors():
-        stored, last = workspace.zones(case.name), workspace.last_zone_change(case.name)
+        stored = workspace.zones(case.name)
         draft = drafts.get(place) or _Draft.of(stored, case.depth_unit)
         if draft.key not in st.session_state:  # Streamlit forgets an editor once it is off the screen
             draft = draft.over(stored, case.depth_unit)
@@ -88,9 +88,6 @@ def _table(workspace: Workspace, case: CaseSummary) -> None:
                 if st.button("Discard changes"):
                     del drafts[place]
                     st.rerun()
-            if last and st.button(f"Undo: {plain(last.title)}", key=f"undo-zones {hash(last)}", icon=":material/undo:"):
-                workspace.undo_zones(case.name)
-                saved("The zones are as they were before.")
         if saves:
             new = typed_zones(draft.rows, draft.stored, draft.unit, workspace.rule_presets())
             change = workspace.change_zones(

@@ -7,7 +7,6 @@ from cemcore import Workspace
 from cemcore.ui.page import plain_errors, saved
 from cemcore.ui.shared import identity
 from cemcore.ui.shared.text import counted, plain
-from cemcore.workspace.mapping import mappings
 
 
 def mapping(workspace: Workspace) -> None:
@@ -36,14 +35,12 @@ def mapping(workspace: Workspace) -> None:
         )
         for number, first in zip(old.numbers, worst, strict=True)
     }
-    earlier, unsigned = mappings(workspace, old, new), not identity.author()
     with plain_errors():
-        row = st.container(horizontal=True)
-        if row.button("Copy the labels", key=f"map {old.name} {new.name}", type="primary", disabled=unsigned):
+        if st.button(
+            "Copy the labels", key=f"map {old.name} {new.name}", type="primary", disabled=not identity.author()
+        ):
+            before = workspace.revision()
             count = workspace.map_labels(old.name, new.name, classes, identity.author())
-            if mappings(workspace, old, new) == earlier:
+            if workspace.revision() == before:
                 saved(f"Nothing was changed: {new.name} has these labels already.")
             saved(f"Copied {counted(count, 'label')} onto {new.name}." if count else "Brought the copies up to date.")
-        if earlier and row.button("Undo the last copy", key=f"undo-{earlier[-1]}", disabled=unsigned):
-            workspace.undo(earlier[-1], identity.author())
-            saved(f"Took back the last copy onto {new.name}.")

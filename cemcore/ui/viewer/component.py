@@ -15,7 +15,7 @@ from cemcore.figures.signal_tracks import standard_tracks
 from cemcore.figures.tracks import Track
 from cemcore.ui.server.assets import PLOTLY_URL
 from cemcore.ui.server.viewer_routes import viewer_url
-from cemcore.ui.shared import identity
+from cemcore.ui.shared import identity, undo
 from cemcore.ui.shared.links import linked_window
 from cemcore.ui.viewer.modules import web_component
 from cemcore.ui.viewer.scene import Scene
@@ -55,7 +55,7 @@ def log_viewer(
     key = "viewer-" + digest(str(workspace.path), case.id, case.depth_unit, key)
     if _act(key, on_action):  # the first run after a restart has no callback
         st.rerun()
-    view = View(workspace, case, identity.author(), scene, signals or standard, sources)
+    view = View(workspace, case, st.session_state["page"], undo.person(), scene, signals or standard, sources)
     st.session_state.setdefault("views", deque(maxlen=KEPT_VIEWS)).append(view)
     linked = linked_window()
     start = linked if linked and linked.overlap_m(case.extent) else start
@@ -66,7 +66,10 @@ def log_viewer(
         "plotly_url": PLOTLY_URL,
         "case": case.name,
         "case_id": case.id,
-        "author": view.author,
+        "author": identity.author(),
+        "person": view.person,
+        "on_page": view.page,
+        **undo.place(),
         "unit": case.depth_unit,
         "metres_per_unit": METRES_PER[case.depth_unit],
         "extent": asdict(case.extent),
@@ -84,9 +87,12 @@ def _act(key: str, on_action: OnAction | None) -> bool:
     actions = [each for each in asked["actions"] if each["token"] not in handled]
     for action in actions:
         try:
-            if on_action is None or action["viewer"] != key:
+            if action["name"] == "go to the step":
+                undo.go_to(action["place"], action["note"])
+            elif on_action and action["viewer"] == key:
+                on_action(action["name"], Interval(action["top_m"], action["bottom_m"]), action["note"])
+            else:
                 raise InputError("That action belongs to another page.")
-            on_action(action["name"], Interval(action["top_m"], action["bottom_m"]), action["note"])
             handled[action["token"]] = ""
         except CemcoreError as error:
             handled[action["token"]] = str(error)

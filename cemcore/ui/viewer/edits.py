@@ -6,28 +6,32 @@ from typing import Any
 from cemcore import InputError, Workspace
 from cemcore.domain.labels import Label
 from cemcore.workspace.catalogue import summary_by_id
-from cemcore.workspace.steps import follow_up, undo_or_redo_step
 
 NOT_UNDERSTOOD = "cemcore has been upgraded since. Reload the page, and do it again."
 
 
 def store_edit(workspace: Workspace, edit: Mapping[str, Any]) -> None:
     """Store an edit in the case that it was made on, which need not be the one shown now, or have the same name."""
-    case, signed = summary_by_id(workspace, edit["case_id"]).name, {"author": edit["author"], "token": edit["token"]}
+    author = edit["author"] or edit["person"]
+    signed = {"author": author, "token": edit["token"]}
+    if edit["op"] in ("take_back", "bring_back"):
+        (workspace.undo_step if edit["op"] == "take_back" else workspace.redo_step)(edit["step"], **signed)
+        return
+    workspace = workspace.for_page(edit["on_page"], author, lambda: edit["place"], edit.get("step") or edit["token"])
+    case = summary_by_id(workspace, edit["case_id"]).name
     match edit["op"]:
         case "label":
-            with follow_up(workspace, edit.get("step")):
-                workspace.add_labels(case, [_label(edit, workspace.shifts(case))], edit["scale"], **signed)
+            workspace.add_labels(case, [_label(edit, workspace.shifts(case))], edit["scale"], **signed)
+        case "note":
+            workspace.add_note(case, edit["top_m"], edit["bottom_m"], edit["note"], **signed)
         case "tag":
             workspace.add_tag(case, edit["top_m"], edit["bottom_m"], edit["cause"], edit["note"], **signed)
         case "confirm":
             workspace.confirm_outlier(case, edit["top_m"], edit["bottom_m"], note=edit["note"], **signed)
         case "reject":
             workspace.reject_outlier(case, edit["top_m"], edit["bottom_m"], **signed)
-        case "undo":
-            workspace.undo(edit["target"], **signed)
-        case "take_back" | "bring_back":
-            undo_or_redo_step(workspace, edit["step"], edit["op"] == "take_back", **signed)
+        case "remove":
+            workspace.remove_tag(edit["target"], **signed)
         case _:
             raise InputError(NOT_UNDERSTOOD)
 

@@ -62,4 +62,6 @@ def _read(workspace: Workspace, message: Message) -> dict[str, Any]:
     case = summary_by_id(workspace, view.case.id)
     if case != view.case and not case.archived:
         return {"stale": True}
+    if message.outbox:  # an undo can change the steps and no label or tag
+        message.have.pop("scene", None)
     return {"trouble": ARCHIVED if case.archived else "", **view.parts(message.log, message.probe_m, message.have)}

@@ -13,17 +13,14 @@ from cemcore import Workspace
 from cemcore.domain.cases import CaseSummary, Source
 from cemcore.domain.digests import digest
 from cemcore.domain.intervals import Interval
-from cemcore.domain.runs import Step
 from cemcore.figures.log import log_figure
 from cemcore.figures.probe import probe_figures
 from cemcore.figures.tracks import Track, edges
 from cemcore.ui.viewer.scene import Scene
-from cemcore.workspace.steps import own_steps
 from cemcore.workspace.viewing import read_excerpt
 
 MOST_ROWS = 1500
 PROBE_REACH_M = 0.5
-MOST_STEPS = 200  # sent at a time; earlier ones follow as these are undone
 
 Signals = Callable[[Interval, float], Sequence[Track]]
 """The tracks of the measurements within a window, at so many metres a pixel."""
@@ -43,7 +40,8 @@ class View:
 
     workspace: Workspace
     case: CaseSummary
-    author: str
+    page: str
+    person: str  # whose steps can be undone
     build_scene: Callable[[], Scene]
     signals: Signals
     sources: Sequence[Source] | None
@@ -75,20 +73,11 @@ class View:
         return {
             "bands": {track.title: [vars(band) for band in track.bands] for track in self.scene.tracks},
             "shifts_m": self.workspace.shifts(self.case.name),
-            "steps": [vars(step) for step in self._steps()],
+            "steps": [vars(step) for step in self.workspace.steps(self.page, self.person)],
             "strip": list(self.scene.strip),
             "tool": self.scene.tool and asdict(self.scene.tool),
             "legend": _legend(self.scene.tracks),
         }
-
-    def _steps(self) -> list[Step]:
-        """Return the visitor's steps on what this scene edits: one layer of labels, or else the tags."""
-        author, actions = self.author, self.scene.tool.actions if self.scene.tool else ()
-        edits = [action.edit for action in actions if action.edit]
-        layers = [(f"{e['scale']}", f"{e['source']}", f"{e['layer'] or author}") for e in edits if e["op"] == "label"]
-        steps = own_steps(self.workspace, self.case.id, author, next(iter(layers), None)) if edits else []
-        done, undone = ([step for step in steps if step.taken_back == back] for back in (False, True))
-        return [*done[-MOST_STEPS:], *undone[-MOST_STEPS:]]
 
     def _log(self, asked: Window) -> dict[str, Any]:
         # A row beyond each end lets curves run to the edge.

@@ -70,6 +70,7 @@ export class Panel {
       event.stopPropagation();
       if (event.target === this.top && event.key === "Enter") this.bottom.select();
       else event.target.blur();
+      if (event.target === this.note && event.key === "Enter") tool.storeNote();
     };
   }
 

@@ -10,14 +10,13 @@
  */
 export function replay(stored, waiting) {
   let steps = stored;
-  for (const { op, token, step: id, top_m = null, bottom_m = null } of waiting) {
-    const turned = ["take_back", "bring_back"].includes(op) && steps.find((step) => step.id === id);
-    if (turned) {
-      steps = [...steps.filter((step) => step !== turned), { ...turned, taken_back: op === "take_back" }];
-    } else if (op !== "page" && !id) {
-      const made = { id: token, summary: "", top_m, bottom_m, taken_back: false };
+  for (const { op, token, step: id, place } of waiting) {
+    if (["take_back", "bring_back"].includes(op)) {
+      steps = steps.map((step) => (step.id === id ? { ...step, taken_back: op === "take_back" } : step));
+    } else if (op !== "page" && !id && place) {
+      const made = { id: token, summary: "your last change", place, taken_back: false };
       steps = [...steps.filter((step) => !step.taken_back), made];
     }
   }
-  return { done: steps.filter((step) => !step.taken_back), undone: steps.filter((step) => step.taken_back) };
+  return { done: steps.filter((step) => !step.taken_back), undone: steps.filter((step) => step.taken_back).reverse() };
 }

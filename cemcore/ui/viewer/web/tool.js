@@ -7,6 +7,9 @@ import { replay } from "./steps.js";
 /** @import { Log } from "./log.js" */
 /** @import { Action, Band, Edit, Interval, Item, Place, ScenePart, Setup, Step, ToolSpec } from "./types.js" */
 
+const NO_NAME = "Type your name at the top of the page first. It signs your work.";
+const ONLY_PASSED = "Your save changed nothing that can be undone or redone, so this only steps past it";
+
 export class Tool {
   /** @type {Step[]} */
   storedSteps = [];
@@ -26,7 +29,11 @@ export class Tool {
   bands = null;
   /** @type {ToolSpec | null} */
   spec = null;
-  context = { case_id: 0, viewer: "", author: "", shifts_m: {} };
+  context = { case_id: 0, viewer: "", on_page: "", author: "", person: "", shifts_m: {} };
+  /** The page's choices, as in its address. */
+  choices = "";
+  /** The step that removes a tag. Only the server knows whether a label goes with it, so its summary is shown. */
+  removal = "";
   /** @type {"" | "stored" | "refused"} What became of the last edit, once the outbox is empty. */
   outcome = "";
   unsure = false;
@@ -51,8 +58,12 @@ export class Tool {
   load({ bands, tool, shifts_m, steps }, data) {
     this.bands = bands;
     this.spec = tool;
-    this.context = { case_id: data.case_id, viewer: data.key, author: data.author, shifts_m };
+    const { case_id, key: viewer, on_page, author, person } = data;
+    this.context = { case_id, viewer, on_page, author, person, shifts_m };
+    this.choices = data.link;
     this.storedSteps = steps;
+    const removed = steps.find(({ id }) => id === this.removal);
+    if (removed) Object.assign(this, { notice: removed.summary, removal: "" });
     this.item = this.picked ? null : this.itemAt(this.selection);
   }
 
@@ -76,6 +87,21 @@ export class Tool {
 
   set note(text) {
     this.notes.set(this.item ? itemId(this.item) : "", text);
+    this.outcome = ""; // what is typed is not saved
+    this.onChange();
+  }
+
+  /** Stores the note with the tags of the selection. Where there are none, it waits for the next tag. */
+  storeNote() {
+    const { selection, note } = this;
+    const track = this.spec?.actions.find(({ edit }) => edit?.op === "tag" || edit?.op === "confirm")?.track;
+    if (!track || !selection || !note.trim()) return;
+    if (!this.context.author) return this.say(NO_NAME);
+    const isTagged = this.bandsOf(track).some((band) => band.colour && overlap(band, selection));
+    if (isTagged) this.post({ op: "note", ...selection, note });
+    if (isTagged && !this.item) this.notes.delete("");
+    this.notice = isTagged ? "" : "The note is stored when you tag these depths.";
+    this.onChange();
   }
 
   /** @param {Interval | null} interval */
@@ -94,7 +120,8 @@ export class Tool {
   }
 
   get steps() {
-    return replay(this.storedSteps, this.waiting);
+    const onThisPage = this.link.outbox.filter((edit) => edit.on_page === this.context.on_page);
+    return replay(this.storedSteps, onThisPage);
   }
 
   /** The waiting edits of a range, less those that have been taken back again. */
@@ -218,12 +245,11 @@ export class Tool {
   /** @param {Action} action */
   act(action) {
     const onlyLooks = action.edit?.only_looks;
-    if (!this.context.author && !onlyLooks)
-      return this.say("Type your name at the top of the page first. It signs your work.");
+    if (!this.context.author && !onlyLooks) return this.say(NO_NAME);
     const { selection, item } = this;
     if (!selection) return this.say("Drag a range on the log first, or type its top and bottom.");
     if (action.removes) {
-      this.post({ op: "undo", target: action.removes.edit, ...selection });
+      this.removal = this.post({ op: "remove", target: action.removes.edit, ...selection });
       return this.select(null);
     }
     const step = this.apply(action, selection);
@@ -258,7 +284,10 @@ export class Tool {
   /** @param {Edit} edit */
   post(edit) {
     if (edit.op !== "page") this.outcome = "stored";
-    return this.link.post({ ...edit, ...this.context });
+    const { top_m, bottom_m } = edit;
+    const item = this.item ? itemId(this.item) : "";
+    const place = { viewer: this.context.viewer, link: this.choices, top_m, bottom_m, item };
+    return this.link.post({ place, ...edit, ...this.context });
   }
 
   undo() {
@@ -277,12 +306,18 @@ export class Tool {
    */
   turn(step, op, title) {
     if (!step) return;
-    const range = step.top_m === null || step.bottom_m === null ? null : between(step.top_m, step.bottom_m);
+    const { place } = step;
+    const isHere = place.viewer === this.context.viewer;
+    const { top_m, bottom_m } = place;
+    const range = !isHere || top_m === undefined || bottom_m === undefined ? null : between(top_m, bottom_m);
+    const notice = step.summary ? `${title}: ${step.summary}` : ONLY_PASSED;
+    const isLeaving = this.waiting.some((edit) => edit.op === "page");
     this.post({ op, step: step.id, ...range, shown: op === "bring_back" ? this.looks.get(step.id) : undefined });
+    if (!isHere || isLeaving) this.post({ op: "page", name: "go to the step", place, note: notice });
     if (op === "take_back") this.select(range, this.itemAt(range));
     else this.select(null);
     if (range && !overlap(range, this.log.view)) this.log.frame(range);
-    this.notice = step.summary && `${title}: ${step.summary}`;
+    this.notice = notice;
     this.onChange();
   }
 

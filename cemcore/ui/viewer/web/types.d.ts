@@ -82,7 +82,9 @@ export interface Edit extends Partial<Interval> {
   /** The ID of the tag to remove. */
   target?: number | null;
   /** The step that the edit follows up, takes back or brings back. */
-  step?: string | number;
+  step?: string;
+  place?: StepPlace;
+  on_page?: string;
   /** The key of the viewer in which it was made. */
   viewer?: string;
   note?: string;
@@ -94,12 +96,18 @@ export interface PostedEdit extends Edit {
   token: string;
 }
 
-/** An entry of the undo history. It has no depths if it changed many intervals. */
+/** Where a step was made: the address of its page and, if it was made in a viewer, the place there. */
+export interface StepPlace extends Partial<Interval> {
+  link: string;
+  viewer?: string;
+  item?: string;
+}
+
+/** An entry of the undo history. It has no summary if it changed nothing that can be undone. */
 export interface Step {
-  id: string | number;
+  id: string;
   summary: string;
-  top_m: number | null;
-  bottom_m: number | null;
+  place: StepPlace;
   taken_back: boolean;
 }
 
@@ -164,6 +172,10 @@ export interface Setup {
   case: string;
   case_id: number;
   author: string;
+  /** Whose steps can be undone, on which page, and the choices in that page's address. */
+  person: string;
+  on_page: string;
+  link: string;
   unit: string;
   metres_per_unit: number;
   extent: Interval;
