@@ -15,7 +15,8 @@ _FORMULA = r"^('*[=+\-@\t\r])"  # text that looks guarded already is guarded too
 
 def file_stem(name: str) -> str:
     """Turn the name of a case or a curve into a safe part of a file's name."""
-    return re.sub(r"[^\w.-]+", "_", name).strip("._") or "unnamed"
+    stem = re.sub(r"[^\w.-]+", "_", name).strip("._") or "unnamed"
+    return re.sub(r"(?i)^(con|prn|aux|nul|(?:com|lpt)[\d¹²³])(?=\.|$)", r"\1_", stem)  # on Windows these are devices
 
 
 def in_unit(table: pl.DataFrame, unit: DepthUnit) -> pl.DataFrame:

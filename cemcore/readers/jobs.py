@@ -16,6 +16,7 @@ SAME_JOB_DAYS = 2  # the tools of one job may go down on successive days, and a 
 API_DIGITS = 10  # the part of an API number that names the well
 WELLBORE_DIGITS = 12  # with the sidetrack
 EVENT_DIGITS = 14  # with the completion
+_TIME_WITHOUT_COLONS = re.compile(r"[\s_T](\d\d?)[-.](\d\d)[-.](\d\d)(?![\d.-])")  # as in Wed Feb 11 13-14-57 2015
 RUN_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
@@ -91,6 +92,8 @@ def run(identity: Identity) -> str:
 def possible_times(text: str) -> list[datetime]:
     """Read a time day first and month first, or return nothing if it is none. After a leading year comes the month."""
     year_first = bool(re.match(r"\d{4}", text))
+    if re.search(r"\d{4}", text):  # the year is elsewhere, so three pairs of digits are a time and not a date
+        text = _TIME_WITHOUT_COLONS.sub(r" \1:\2:\3", text)
     try:
         return [
             parser.parse(text, default=datetime(2000, 1, 1), dayfirst=day_first and not year_first, ignoretz=True)

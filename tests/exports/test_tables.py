@@ -15,7 +15,7 @@ from cemcore.domain.labels import Label
 from cemcore.domain.units import METRES_PER
 from cemcore.domain.zones import Zone
 from cemcore.exports.las import segments_las
-from cemcore.exports.tables import table_bytes
+from cemcore.exports.tables import file_stem, table_bytes
 from tests.synthetic import CURVES, Well
 
 CASE = replace(Well(roles=CURVES).case(), name="Brønn 1", well="Brønn 1: Скважина")
@@ -145,3 +145,10 @@ def test_the_preview_of_exported_labels_is_on_the_scale_that_they_name(workspace
     workspace.use_scale("five")
     workspace.export(CASE.name, path := tmp_path / "labels.csv", table="labels")
     assert workspace.read_labels(path) == workspace.import_labels(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "stem"), [("CON", "CON_"), ("nul.2", "nul_.2"), ("COM1", "COM1_"), ("Conoco 1", "Conoco_1")]
+)
+def test_no_file_is_named_like_a_windows_device(name, stem):
+    assert file_stem(name) == stem

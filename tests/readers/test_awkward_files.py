@@ -1,5 +1,6 @@
 """Files that are damaged, in another language, or written a little oddly."""
 
+import os
 import subprocess
 import sys
 import zipfile
@@ -105,6 +106,23 @@ def test_zones_that_are_open_at_one_end(cases):
         ("casing_od_in", 9.625, -np.inf, 1600),
         ("casing_od_in", 7, 1600, np.inf),
     ]
+
+
+def test_a_parameter_with_one_zone_holds_only_there(cases):
+    assert settings_of(read_log(cases / "tables" / "one-zone.dlis")) == [("casing_od_in", 7, 1800, 2000)]
+
+
+def test_a_vertical_index_is_not_silently_taken_for_measured_depth(cases):
+    assert "TDEP (vertical depth): The index is a length" in said(read_log(cases / "tables" / "vertical-index.dlis"))
+
+
+@pytest.mark.slow
+def test_a_name_outside_the_code_page_of_the_console_is_no_error(tmp_path, write):
+    command = ["-m", "cemcore", "import", write(las_text(well="WELL. Łąka 1 :"), "log.las"), "--db", tmp_path / "w"]
+    run = subprocess.run(
+        [sys.executable, *command], env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True
+    )
+    assert (run.returncode, rb"imported as \u0141\u0105ka 1" in run.stdout) == (0, True)
 
 
 @pytest.fixture

@@ -35,21 +35,21 @@ def gather_arrays(channels: list[RawChannel], findings: list[Finding]) -> list[R
     return list(dict.fromkeys(arrays.get(channel, channel) for channel in channels))
 
 
+def _are_enough(members: list[RawChannel], name: str, is_indexed: bool) -> bool:
+    """Tell whether so many numbered columns are an array. The less their names say so, the more it takes."""
+    if is_indexed or is_array_name(name):
+        return len(members) >= (2 if is_indexed else KNOWN_WIDTH)
+    are_curves = len({member.unit for member in members}) > 1 or any(is_curve_name(member.name) for member in members)
+    return not are_curves and len(members) >= UNKNOWN_WIDTH
+
+
 def _array(
     before: str, after: str, columns: dict[float, RawChannel], taken: set[str], findings: list[Finding]
 ) -> RawChannel | None:
     numbers, members = np.array(list(columns)), list(columns.values())
     in_microseconds = names.key(after) in ("us", "μs") or names.key(members[0].unit) in ("us", "μs")
     name = before.rstrip("[(_-.: ") + ("" if in_microseconds else after.strip("])"))
-    if before.endswith(("[", "(")):
-        least = 2
-    elif is_array_name(name):
-        least = KNOWN_WIDTH
-    elif len({member.unit for member in members}) > 1 or any(is_curve_name(member.name) for member in members):
-        return None
-    else:
-        least = UNKNOWN_WIDTH
-    if len(members) < least:
+    if not _are_enough(members, name, is_indexed=before.endswith(("[", "("))):
         return None
     step = float(np.median(np.diff(numbers)[: len(numbers) - 1 - len(numbers) % 2]))
     places = (numbers - numbers[0]) / step

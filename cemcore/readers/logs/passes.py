@@ -105,13 +105,9 @@ def find_passes(logs: Sequence[RawLog], options: LogOptions) -> list[Pass]:
 
     A faulty frame is skipped, unless that would leave the file with no pass, or without its cement log.
     """
-    if options.depth_unit and not options.counts_rows and not units.factor(options.depth_unit, units.METRES):
-        raise InputError(f"The depth unit {options.depth_unit!r} is not known. Use m, ft, cm, mm, in, .1in, or rows.")
-    frames = [frame for log in logs for frame in log.frames if frame.channels and frame.channels[0].rows]
-    depths = [depth for frame in frames if (depth := depth_channel(frame, options.depth_column))]
-    _check_depth_column(frames, depths, options)
+    frames = [frame for log in logs for frame in log.frames if _has_rows(frame)]
     # A unit given to fill a blank must not overrule the frames that state theirs.
-    overrule = all(units.factor(depth.unit, units.METRES) for depth in depths)
+    overrule = all(units.factor(depth.unit, units.METRES) for depth in _depths(frames, options))
     has_cement = any(_is_cement(channel) for frame in frames for channel in frame.channels)
     passes, faults, for_inches = [], dict[Finding, InputError](), well_unit(logs)
     for log in logs:
@@ -132,11 +128,23 @@ def find_passes(logs: Sequence[RawLog], options: LogOptions) -> list[Pass]:
     return [replace(each, findings=[*each.findings, *faults]) for each in passes]
 
 
-def _check_depth_column(frames: list[RawFrame], depths: list[RawChannel], options: LogOptions) -> None:
+def _has_rows(frame: RawFrame) -> bool:
+    return bool(frame.channels and frame.channels[0].rows)
+
+
+def _depths(frames: list[RawFrame], options: LogOptions) -> list[RawChannel]:
+    """Find the frames' depth channels. Refuse a file that has none, and options that do not fit it."""
+    if options.depth_unit and not options.counts_rows and not units.factor(options.depth_unit, units.METRES):
+        raise InputError(f"The depth unit {options.depth_unit!r} is not known. Use m, ft, cm, mm, in, .1in, or rows.")
+    depths = [depth for frame in frames if (depth := depth_channel(frame, options.depth_column))]
+    if frames and not options.counts_rows:
+        _check_depth_column(frames, depths, options.depth_column)
+    return depths
+
+
+def _check_depth_column(frames: list[RawFrame], depths: list[RawChannel], column: str | None) -> None:
     columns = tuple(dict.fromkeys(each.name for frame in frames for each in frame.channels if each.width == 1))
-    found, column = names.listing(list(columns)), options.depth_column
-    if not frames or options.counts_rows:
-        return
+    found = names.listing(list(columns))
     if column and not {names.key(column), names.header_key(column)} & {names.key(each.name) for each in depths}:
         error = DepthUnitNeeded(f"It has no column {column!r} that can be a depth. Its numeric columns are {found}.")
     elif not depths:
@@ -210,32 +218,50 @@ def _sweeps(
     for_inches: tuple[DepthUnit, Finding],
     log_findings: list[Finding],
 ) -> list[Sweep]:
-    if not frame.channels or not frame.channels[0].rows:
+    if not _has_rows(frame):
         return []
-    rows = frame.channels[0].rows
-    limits.check(rows, limits.ROWS, "rows")
+    limits.check(frame.channels[0].rows, limits.ROWS, "rows")
     findings: list[Finding] = []
     frame = replace(frame, channels=[channel for channel in frame.channels if _is_usable(channel, findings)])
     depth = None
     if options.counts_rows:
         axes = [row_axis(channel.rows) for channel in frame.channels[:1]]
     elif depth := depth_channel(frame, options.depth_column):
-        unit = _depth_unit(depth, options, overrule, findings)
-        shown_in = options.display_unit or units.display_unit(unit)
-        if is_counted_in_inches(unit) and not options.display_unit:
-            shown_in, why = for_inches
-            findings.append(why)
-        axes = depth_axes(depth, unit, frame.null, shown_in)
-        if frame.indexed and depth is not frame.channels[0]:
-            findings.append(Finding(depth.name, f"The index is {frame.channels[0].name}", "Used as the depth instead"))
-        elif names.key(depth.name) not in options.depth_names:
-            findings.append(Finding(depth.name, "The index is a length", "Taken as measured depth"))
+        axes = _axes(frame, depth, _depth_unit(depth, options, overrule, findings), options, for_inches, findings)
     else:
         cement = [channel.name for channel in frame.channels if _is_cement(channel)]
         action = f"Skipped, with {names.listing(cement)}" if cement else "Skipped"
         log_findings.append(Finding(f"Frame {frame.name}".strip(), "Has no depth channel", action))
         return []
-    channels = gather_arrays([channel for channel in frame.channels if channel is not depth], findings)
+    frame = _with_arrays(
+        replace(frame, channels=[each for each in frame.channels if each is not depth]), options, findings
+    )
+    return [Sweep(frame, axis, findings + axis.findings) for axis in axes if frame.channels]
+
+
+def _axes(
+    frame: RawFrame,
+    depth: RawChannel,
+    unit: str,
+    options: LogOptions,
+    for_inches: tuple[DepthUnit, Finding],
+    findings: list[Finding],
+) -> list[Axis]:
+    shown_in = options.display_unit or units.display_unit(unit)
+    if is_counted_in_inches(unit) and not options.display_unit:
+        shown_in, why = for_inches
+        findings.append(why)
+    if frame.indexed and depth is not frame.channels[0]:
+        findings.append(Finding(depth.name, f"The index is {frame.channels[0].name}", "Used as the depth instead"))
+    elif names.key(depth.name) not in options.depth_names:
+        findings.append(Finding(depth.name, "The index is a length", "Taken as measured depth"))
+    return depth_axes(depth, unit, frame.null, shown_in)
+
+
+def _with_arrays(frame: RawFrame, options: LogOptions, findings: list[Finding]) -> RawFrame:
+    """Gather a frame's numbered columns into arrays, and leave out the large ones that play no role."""
+    channels = gather_arrays(frame.channels, findings)
+    rows = channels[0].rows if channels else 0
     bulky = places_to_leave_out([(each.name, each.width) for each in channels], rows, options)
     frame = replace(frame, left_out=(*frame.left_out, *(channels[place].name for place in sorted(bulky))))
     channels = [channel for place, channel in enumerate(channels) if place not in bulky]
@@ -246,7 +272,7 @@ def _sweeps(
     limits.check(len(channels), limits.CHANNELS, "channels on one depth axis")
     for channel in channels:
         limits.check(channel.width, limits.ARRAY_WIDTH, f"values in each row of {channel.name}")
-    return [Sweep(replace(frame, channels=channels), axis, findings + axis.findings) for axis in axes if channels]
+    return replace(frame, channels=channels)
 
 
 def _is_usable(channel: RawChannel, findings: list[Finding]) -> bool:

@@ -55,18 +55,16 @@ class Drop:
         return self.logs[path].well if _names_its_well(self.logs[path]) else path.stem
 
     def name_of(self, path: Path) -> str:
-        """Return the name that was typed for a file, or for another file of its well."""
-        others = [
-            each
-            for each in self._files_of_well(path)
-            if _names_its_well(self.logs[each]) and _names_its_well(self.logs[path])
-        ]
-        return next((self.names[each] for each in (path, *others) if each in self.names), "")
+        """Return the name that was typed for a file, or else for a file that it goes with."""
+        leaders = [path, *(other for other in self.logs if _goes_with(self.logs, path, other))]
+        return next((self.names[each] for each in leaders if each in self.names), "")
 
     def rename(self, path: Path, name: str) -> None:
-        """Give a name to a file and the others of its well. An empty one gives them their own names back."""
-        for each in (path, *self._files_of_well(path)):
-            self.names[each] = name
+        """Give a name to a file and the others that name its well. An empty one gives them their own names back."""
+        self.names[path] = name
+        for other, case in self.logs.items():
+            if _names_its_well(case) and _goes_with(self.logs, other, path):
+                self.names[other] = name
 
     def plan(self, workspace: Workspace, as_shown: bool) -> None:
         """Make the plan again if a choice has changed or, unless it is wanted `as_shown`, if the cases have."""
@@ -83,9 +81,6 @@ class Drop:
             case = replace(case, name=name, well=case.well if _names_its_well(case) else name)
             logs.append(Incoming(case, named=bool(self.name_of(path)), into=_into(path)))
         return logs
-
-    def _files_of_well(self, path: Path) -> list[Path]:
-        return [each for each in self.logs if path in self.logs and _of_one_well(self.logs, path, each)]
 
 
 def show_plan(workspace: Workspace, drop: Drop) -> None:
@@ -115,20 +110,20 @@ def _into(path: Path) -> str | None:
 
 
 def _names_its_well(case: Case) -> bool:
-    """Tell whether the header names a well. If not, both the case and its well have the file's name."""
-    return case.well != case.name
+    return any(file.well for file in case.files)
 
 
-def _of_one_well(logs: Mapping[Path, Case], path: Path, other: Path) -> bool:
-    """Tell whether two files are of one well.
+def _goes_with(logs: Mapping[Path, Case], path: Path, other: Path) -> bool:
+    """Tell whether a file takes the name that was typed for another.
 
-    A file that names no well goes with the other of a pair, and else with the only log of another kind.
+    One that names its well follows only the files of that well. One that names none follows the other of a pair, and
+    else a log of another kind, if it is the only one of its own.
     """
     ours, theirs = logs[path], logs[other]
     if jobs.other_well(ours.identity, theirs.identity):
         return False
-    if names.folded(ours.well) == names.folded(theirs.well):
+    if jobs.same_well_id(ours.identity, theirs.identity):
         return True
-    if _names_its_well(ours) and _names_its_well(theirs):
-        return jobs.same_well_id(ours.identity, theirs.identity)
-    return len(logs) == 2 or [case.sources for case in logs.values()].count(theirs.sources) == 1
+    if _names_its_well(ours):
+        return _names_its_well(theirs) and names.folded(ours.well) == names.folded(theirs.well)
+    return len(logs) == 2 or [case.sources for case in logs.values()].count(ours.sources) == 1

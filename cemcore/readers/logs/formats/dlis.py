@@ -74,6 +74,8 @@ def _frame(file: Any, frame: Any, options: LogOptions) -> RawFrame:
         RawChannel(widths[place][0], text(listed[place].units), (values,), _timing(listed[place]))
         for place, values in read_channels(file, frame, left_out).items()
     ]
+    if frame.index_type == "VERTICAL-DEPTH" and 0 not in left_out:  # its name may be that of a measured depth
+        channels[0] = replace(channels[0], name=f"{channels[0].name} (vertical depth)")
     unread = tuple(widths[place][0] for place in sorted(left_out))
     return RawFrame(
         channels, text(frame.name), indexed=frame.index_type is not None and 0 not in left_out, left_out=unread
@@ -114,10 +116,12 @@ def _parameters(parameter: Any) -> Iterator[Parameter]:
     unit = _unit(parameter, "VALUES")
     if is_remark(name):
         values = ["\n".join(values)]
-    if len(set(values)) == 1:
-        yield Parameter(name, values[0], unit)
-        return
     spans = [_span_m(zone) for zone in parameter.zones]
+    if len(set(values)) == 1:  # it holds in all its zones, and everywhere unless they are zones of depth
+        yield from (
+            Parameter(name, values[0], unit, *(span or ())) for span in (spans if spans and all(spans) else [None])
+        )
+        return
     for value, span in zip_longest(values, spans[: len(values)]):
         yield Parameter(name, value, unit, *(span or ()))  # values with no depths are reported as a contradiction
 

@@ -81,16 +81,13 @@ def read(path: Path, options: LogOptions) -> list[RawLog]:
         elif kind == "c":
             curves = definitions[name] = list(_curves(lines, findings))
         elif kind == "a":
-            # A section that comes again after data, as in a file of two runs, takes the place of the earlier one.
-            replaced = {(each.kind, each.run) for each in unused}
-            in_force = [old for old in in_force if (old.kind, old.run) not in replaced] + unused
-            unused = []
+            in_force, unused = _updated(in_force, unused), []
             log = _log(path, definitions.get(definition, curves), lines, header, options)
             logs.append((run, _with_parameters(log, run, in_force)))
         elif kind in ("v", "w", "p"):
-            items = list(_items(lines, "Parameter" if kind == "p" else "Well"))
-            header |= {item.name.upper(): item for item in items}
-            unused.append(_HeaderSection(kind, run, [Parameter(i.name, _stated(i, header), i.unit) for i in items]))
+            unused.append(
+                _HeaderSection(kind, run, _add_to(header, _items(lines, "Parameter" if kind == "p" else "Well")))
+            )
     if not header and not definitions:
         raise InputError("It is not a LAS well log: it has no ~Version, ~Well or ~Curve section.")
     if not logs:
@@ -99,6 +96,19 @@ def read(path: Path, options: LogOptions) -> list[RawLog]:
     findings += [Finding(title, "This section is not a log", "Skipped") for title in skipped]
     joined = _joined([_with_parameters(log, run, unused) for run, log in logs])
     return [replace(log, findings=log.findings + findings) for log in joined]
+
+
+def _add_to(header: dict[str, Item], items: Iterable[Item]) -> list[Parameter]:
+    """Add a section's items to the header, and return them as parameters."""
+    added = list(items)
+    header |= {item.name.upper(): item for item in added}
+    return [Parameter(item.name, _stated(item, header), item.unit) for item in added]
+
+
+def _updated(in_force: list[_HeaderSection], new: list[_HeaderSection]) -> list[_HeaderSection]:
+    """Let a section that comes again after data, as in a file of two runs, take the place of the earlier one."""
+    replaced = {(each.kind, each.run) for each in new}
+    return [old for old in in_force if (old.kind, old.run) not in replaced] + new
 
 
 def _with_parameters(log: RawLog, run: str, sections: list[_HeaderSection]) -> RawLog:

@@ -44,13 +44,8 @@ def _logs(table: Table, name_sheet: bool, options: LogOptions) -> Iterator[RawLo
         return
     if all(map(is_number, filter(None, table.headers))):
         raise InputError("Its columns have no names. Add a header row, such as DEPTH (m), CBL (mV).")
-    headers = [
-        (name or f"Column {column + 1}", unit or table.units[column])
-        for column, (name, unit) in enumerate(map(names.split_unit, table.headers))
-    ]
-    well_column = next((i for i, (name, _) in enumerate(headers) if names.key(name) in names.WELL_NAMES), None)
-    typed = {column: unit for column, unit in _typed_units(first[0][1], headers).items() if column != well_column}
-    headers = [(name, unit or typed.get(column, "")) for column, (name, unit) in enumerate(headers)]
+    well_column = next((i for i, each in enumerate(table.headers) if names.header_key(each) in names.WELL_NAMES), None)
+    headers, typed = _names_and_units(table, first[0][1], well_column)
     parameters = [parameter for cells in table.preamble if (parameter := _parameter(cells))]
     well = next((each.value for each in parameters if names.key(each.name) in names.WELL_NAMES), "")
     rows = _without_units(chain(first, rows), typed)
@@ -64,6 +59,18 @@ def _logs(table: Table, name_sheet: bool, options: LogOptions) -> Iterator[RawLo
         if channel.name not in unnamed or np.isfinite(channel.parts[0]).any()
     ]
     yield RawLog([RawFrame(channels)], f"Sheet {table.sheet}" if name_sheet else "", well, parameters, findings)
+
+
+def _names_and_units(
+    table: Table, first_row: list[str], well_column: int | None
+) -> tuple[list[tuple[str, str]], dict[int, str]]:
+    """Return each column's name and unit, and the units that are typed after the numbers themselves."""
+    headers = [
+        (name or f"Column {column + 1}", unit or table.units[column])
+        for column, (name, unit) in enumerate(map(names.split_unit, table.headers))
+    ]
+    typed = {column: unit for column, unit in _typed_units(first_row, headers).items() if column != well_column}
+    return [(name, unit or typed.get(column, "")) for column, (name, unit) in enumerate(headers)], typed
 
 
 def _data_rows(table: Table, findings: list[Finding]) -> Iterator[Row]:
