@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: run test lint
+.PHONY: run quick test lint
 
 run: .venv/installed
 	$(BIN)/streamlit run app.py
+
+quick: .venv/installed
+	$(BIN)/pytest -n auto --dist loadfile -rfEs -m "not slow"
 
 test: .venv/installed
 	$(BIN)/pytest -n auto --dist loadfile -rfEs

@@ -1,3 +1,4 @@
+import os
 import shutil
 import signal
 import sys
@@ -5,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from filelock import FileLock
 from hypothesis import settings
 
 from cemcore import Workspace
@@ -20,6 +22,12 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 ROOT = Path(__file__).parent.parent
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.is_relative_to(ROOT / "tests" / "browser"):
+            item.add_marker(pytest.mark.slow)
 
 
 def shared_folder(name):
@@ -48,6 +56,26 @@ def data_folder(tmp_path, monkeypatch):
     return tmp_path
 
 
+@pytest.fixture(scope="session")
+def built_once(tmp_path_factory):
+    """Gives the path of a workspace that `fill` has filled, once for all the processes of this run. Use a copy."""
+    folder = tmp_path_factory.getbasetemp()
+    folder = folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
+
+    def build(name, fill):
+        path = folder / f"{name}.duckdb"
+        with FileLock(folder / f"{name}.building"):
+            if not path.exists():
+                draft = Workspace(tmp_path_factory.mktemp(name) / path.name)
+                draft.linger()
+                fill(draft)
+                draft.linger(False)
+                draft.path.rename(path)
+        return path
+
+    return build
+
+
 @pytest.fixture
 def workspace(data_folder):
     """The user's own workspace, empty."""
@@ -55,11 +83,12 @@ def workspace(data_folder):
 
 
 @pytest.fixture(scope="session")
-def built_demo(tmp_path_factory):
-    path = tmp_path_factory.mktemp("demo") / "demo.duckdb"
-    add_wells(Workspace(path), demo_wells())
-    Workspace(path).train()
-    return path
+def built_demo(built_once):
+    def fill(workspace):
+        add_wells(workspace, demo_wells())
+        workspace.train()
+
+    return built_once("demo", fill)
 
 
 @pytest.fixture
@@ -83,6 +112,7 @@ def cemcore():
 @pytest.fixture
 def open_page(monkeypatch):
     """Runs a page under AppTest, with these parameters in its address."""
+    from streamlit.components.v2.component_manager import BidiComponentManager
     from streamlit.testing.v1 import AppTest
 
     # AppTest leaves the script as the main module, which any process spawned later would run.
@@ -90,6 +120,7 @@ def open_page(monkeypatch):
 
     def run(name, author="Tester", **parameters):
         app = AppTest.from_file(ROOT / "app.py", default_timeout=120)
+        app._bidi_component_manager = BidiComponentManager()  # or it searches every installed package for components
         app.session_state["author"] = author
         app.switch_page(f"pages/{name}.py")
         app.query_params.update(parameters)

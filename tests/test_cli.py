@@ -117,12 +117,14 @@ def test_commands_use_the_demo_until_there_are_wells_and_say_so(cemcore, demo):
     assert "not field accuracy" in cemcore("train").stdout
 
 
+@pytest.mark.slow
 def test_help_loads_no_heavy_library():
     heavy = "{'numpy', 'polars', 'duckdb', 'streamlit'}"
     code = f"import sys, cemcore.cli; print(sorted({heavy} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda each: each.name)
 def test_stopped_training_leaves_no_process_and_no_traceback(demo, stop):
     command = [sys.executable, "-m", "cemcore", "train", "--seed=1"]

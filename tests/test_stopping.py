@@ -135,6 +135,7 @@ def test_a_run_is_not_stored_in_a_file_that_was_swapped_in_though_it_be_a_backup
     assert Workspace(workspace.path).runs() == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("moment", "is_stored"), [("writing", False), ("committing", True)])
 def test_ctrl_c_says_aborted_only_of_an_import_that_was_not_stored(workspace, tmp_path, moment, is_stored):
     command = [sys.executable, "-c", INTERRUPTED_IMPORT.format(moment=moment), "import", job_file(tmp_path, "cbl.las")]
@@ -144,6 +145,7 @@ def test_ctrl_c_says_aborted_only_of_an_import_that_was_not_stored(workspace, tm
     assert (*told, bool(workspace.cases())) == (is_stored,) * 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("moment", "is_stored"), [("studying", False), ("stored", True)])
 def test_ctrl_c_says_aborted_only_of_a_run_that_was_not_stored(workspace, moment, is_stored):
     workspace.add_case(sonic_case())
@@ -153,6 +155,7 @@ def test_ctrl_c_says_aborted_only_of_a_run_that_was_not_stored(workspace, moment
     assert (*told, bool(workspace.runs())) == (is_stored,) * 4
 
 
+@pytest.mark.slow
 def test_ctrl_c_does_not_say_aborted_of_a_short_command_whose_change_is_stored(workspace):
     workspace.add_case(sonic_case())
     script = INTERRUPTED_AFTER_A_COMMIT.format(table="settings WHERE value = 47")
@@ -172,12 +175,14 @@ def test_ctrl_c_still_stops_a_command_that_has_only_filled_caches(workspace, cem
     assert changes == ["stored"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("stop", "word"), [("SIGINT", "Aborted!"), ("SIGTERM", "Cancelled.")])
 def test_a_stop_is_one_word_though_a_finaliser_swallows_it_and_a_thread_fails(stop, word):
     result = subprocess.run([sys.executable, "-c", UNRULY_LIBRARY.format(stop=stop)], capture_output=True, text=True)
     assert (result.returncode, result.stdout, result.stderr) == (1, "", f"{word}\n")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif((os.cpu_count() or 1) < 2, reason="one core gets no workers")
 @pytest.mark.parametrize(("stop", "when"), [(signal.SIGKILL, "working"), (signal.SIGINT, "starting")])
 def test_workers_end_with_their_parent_and_print_no_traceback(stop, when):

@@ -33,7 +33,19 @@ def tab(browser):
     assert not faults
 
 
+@pytest.fixture(scope="session")
+def shared_server(tmp_path_factory):
+    """One server for many tests, since starting it takes seconds. Its data folder is a link."""
+    link = tmp_path_factory.mktemp("server") / "data"
+    link.symlink_to(tmp_path_factory.mktemp("nothing"))
+    with Server(link) as running:
+        yield running, link
+
+
 @pytest.fixture
-def server(data_folder):
-    with Server(data_folder) as running:
-        yield running
+def server(shared_server, data_folder):
+    """A running server of this test's data folder. The test may kill it."""
+    running, link = shared_server
+    link.unlink()
+    link.symlink_to(data_folder)
+    return running if running.process.poll() is None else running.start()

@@ -215,6 +215,7 @@ def test_the_evidence_says_why_fast_formation_is_graded_good():
     assert "fast formation raises the amplitude; the cement above and below suggests" in evidence
 
 
+@pytest.mark.slow
 def test_grading_does_not_load_scikit_learn():
     script = "import sys, tests.synthetic as t; t.default_grades(t.Well().case()); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()

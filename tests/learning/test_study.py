@@ -260,6 +260,7 @@ def test_combined_labels_stand_in_for_a_source_without_its_own():
     assert noted(study, "A, ultrasonic: it has no labels of its own, so it is trained on its combined labels")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(joblib.cpu_count() < 2, reason="one core has no workers")
 def test_only_slow_fits_go_to_workers_and_they_give_the_same_study():
     def processes(study):
@@ -321,6 +322,7 @@ def test_a_case_with_no_cement_log_is_explained():
     assert noted(study, "A has no sonic log")
 
 
+@pytest.mark.slow
 def test_importing_the_study_does_not_load_scikit_learn():
     script = "import sys, cemcore.learning.study.cross_case; sys.exit('sklearn' in sys.modules)"
     subprocess.run([sys.executable, "-c", script], check=True)

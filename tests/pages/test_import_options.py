@@ -15,6 +15,7 @@ def import_files(app):
     return press(app, next(button.label for button in app.button if button.label.startswith("Import ")))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["stray-cell.xlsx", "one-bad-byte.dlis", "bad-checksum.xlsx"])
 def test_a_file_that_crashes_its_parser_leaves_the_page_standing(open_page, logs, name):
     app = open_page("import_data")

@@ -69,6 +69,7 @@ def test_a_changed_byte_in_a_workbook_is_never_a_changed_value(tmp_path):
         read_log(tmp_path / "log.xlsx")
 
 
+@pytest.mark.slow
 def test_a_script_with_no_main_guard_runs_once_and_text_starts_no_process(tmp_path, write):
     write_dlis(tmp_path / "log.dlis", [[DEPTH, CBL]])
     write(las_text(), "log.las")

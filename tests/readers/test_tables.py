@@ -152,6 +152,7 @@ def test_an_array_past_the_width_limit_is_refused():
         case_from_arrays("A", [1], {"VDL": np.ones((1, 8193))}, depth_unit="m")
 
 
+@pytest.mark.slow
 def test_importing_the_package_loads_no_format_library():
     code = "import sys, cemcore.readers; print({'dlisio', 'lasio', 'fastexcel', 'pyarrow'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -50,6 +50,7 @@ def disk(base, tmp_path):
     subprocess.run(["umount", folder], check=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("activity", ACTIVITIES)
 def test_sigkill_loses_nothing_and_leaves_nothing_half_done(activity, base, tmp_path):
     crash(activity, base, tmp_path, signal.SIGKILL, random.Random(activity).uniform(1, 3))

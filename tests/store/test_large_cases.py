@@ -72,6 +72,7 @@ def test_a_case_of_nothing_but_such_an_array_has_no_features(workspace):
     assert workspace.case("A").channels[0].width == 6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_import_gives_its_disk_back(workspace, stop):
     workspace.add_case(case_from_arrays("A", DEPTH_M, {"CBL": DEPTH_M}, depth_unit="m"))

@@ -74,6 +74,7 @@ def test_a_snapshot_does_not_see_later_writes(north):
     assert north.revision() == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("by", ["the command", "a thread"])
 def test_a_backup_of_a_busy_workspace_restores(by, north, tmp_path):
     target = tmp_path / "backup.duckdb"
@@ -100,6 +101,7 @@ def test_a_backup_inside_a_hold_is_refused_at_once(north, tmp_path):
         north.backup(tmp_path / "backup.duckdb")
 
 
+@pytest.mark.slow
 def test_a_holder_that_never_lets_go_gets_a_message_and_its_death_frees_the_file(north, monkeypatch):
     monkeypatch.setattr(lease, "TIMEOUT_S", 0.2)
     hold = "from cemcore import Workspace\nwith Workspace(path).held(): print(flush=True); sys.stdin.read()"
@@ -110,12 +112,14 @@ def test_a_holder_that_never_lets_go_gets_a_message_and_its_death_frees_the_file
     assert len(north.cases()) == 1
 
 
+@pytest.mark.slow
 def test_a_file_that_is_open_in_another_program_gets_a_message(north):
     hold = "import duckdb; db = duckdb.connect(path); print(flush=True); sys.stdin.read()"
     with python(hold, north.path), pytest.raises(WorkspaceError, match="open in another program"):
         north.cases()
 
 
+@pytest.mark.slow
 def test_a_lingering_workspace_is_opened_once_for_a_series_of_calls(north, monkeypatch):
     opened, connect = [], lease.file.connect
     monkeypatch.setattr(lease.file, "connect", lambda path: opened.append(path) or connect(path))
@@ -129,6 +133,7 @@ def test_a_lingering_workspace_is_opened_once_for_a_series_of_calls(north, monke
         assert not north.path.with_name(f"{north.path.name}.wal").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("afterwards", ["sys.stdin.read()", "while True: workspace.cases()"])
 def test_a_lingering_workspace_lets_another_process_in(afterwards, north, monkeypatch):
     monkeypatch.setattr(lease, "TIMEOUT_S", 20)
@@ -147,6 +152,7 @@ def test_a_lingering_workspace_is_backed_up_whole(north, tmp_path):
     assert Workspace(tmp_path / "backup.duckdb").revision() == 1
 
 
+@pytest.mark.slow
 def test_ctrl_c_in_a_query_is_a_keyboard_interrupt_and_takes_back_the_write(north):
     interrupted = """
 import os, signal, threading
@@ -164,6 +170,7 @@ except KeyboardInterrupt:
     assert len(north.cases()) == 1
 
 
+@pytest.mark.slow
 def test_a_connection_that_found_the_disk_full_does_not_linger(north, monkeypatch):
     monkeypatch.setattr(lease, "TURN_S", 60)
     monkeypatch.setattr(lease.file, "commit", lambda db: db.commit() and False)

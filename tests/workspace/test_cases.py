@@ -120,6 +120,7 @@ def test_deleting_leaves_nothing_of_a_case_but_its_old_scores(demo):
     demo.delete_case("Simulated A")
     assert demo.tags() == []
     assert "Simulated A (deleted)" in demo.scores()["test"]
+    demo.linger(False)
     with duckdb.connect(demo.path, read_only=True) as db:
         assert db.sql("SELECT count(*) FROM label_events WHERE case_id = 1").fetchall() == [(0,)]
         assert db.sql("FROM duckdb_tables() WHERE table_name LIKE 'case1_%'").fetchall() == []

@@ -1,6 +1,5 @@
 """Training on a real Dask scheduler, which the test starts on loopback."""
 
-import shutil
 import socket
 import sys
 
@@ -29,8 +28,10 @@ def wells(workspace):
     return workspace
 
 
+@pytest.mark.slow
 def test_two_workers_fit_every_model_and_give_the_same_scores(wells, cemcore, tmp_path, monkeypatch):
-    local = Workspace(shutil.copy(wells.path, tmp_path / "local.duckdb"))
+    wells.backup(tmp_path / "local.duckdb")
+    local = Workspace(tmp_path / "local.duckdb")
     for method in ("default", "paper"):
         local.train(method)
     monkeypatch.setitem(sys.modules, "sklearn.neural_network", None)  # from now on, no network can be fitted here
@@ -47,6 +48,7 @@ def test_two_workers_fit_every_model_and_give_the_same_scores(wells, cemcore, tm
         assert_frame_equal(wells.predictions(run), local.predictions(run))
 
 
+@pytest.mark.slow
 def test_a_cluster_that_cannot_be_used_gets_a_plain_message(wells, cemcore, monkeypatch):
     def message(address):
         return cemcore("train", "--scheduler", address, code=1).stderr

@@ -173,6 +173,7 @@ def test_nothing_that_a_workspace_names_is_imported(field, open_page, monkeypatc
     field.train(TREE)
     (field.path.parent / "planted.py").write_text("raise SystemExit('imported')")
     monkeypatch.syspath_prepend(field.path.parent)
+    field.linger(False)
     with duckdb.connect(field.path) as db:
         db.execute("UPDATE runs SET method = 'planted:Model'")
     field.add_labels("A", [Label(1000, 1010, "sonic", 3)])
