@@ -2,6 +2,8 @@ import ast
 import subprocess
 import sys
 
+import pytest
+
 from tests.dashboard import ROOT
 
 INTERNALS = ROOT / "cemcore" / "ui" / "streamlit_internals.py"
@@ -26,6 +28,7 @@ def test_only_one_module_uses_streamlits_internals():
     assert [path for path in sources if any(internals_in(path))] == [INTERNALS]
 
 
+@pytest.mark.slow
 def test_without_openid_connect_a_rename_of_its_internals_does_not_matter():
     script = """
 import streamlit.auth_util, streamlit.errors, streamlit.web.server.server_util
