@@ -84,7 +84,7 @@ def _wetness(well):
     return ((well.depth - TOP_M - well.dry_m) / 12).clip(0, 1) if well.dry_m else np.ones(len(well.depth))
 
 
-def _casing(well, decay=1):
+def casing_share(well, decay=1):
     bond = np.where(well.within(well.wet_gap), 0.3, well.coverage)
     collar = np.exp(-(((well.depth[:, None] - well.collars) / 0.35) ** 2)).sum(axis=1)
     return 0.05 ** (bond * decay) * (1 - collar / 2) * np.where(well.within(well.off_centre), 0.45, 1) * _wetness(well)
@@ -98,12 +98,12 @@ def _slowness(well):
 
 def _amplitude(well):
     noise = np.random.default_rng(well.seed).normal(size=len(well.depth))
-    return well.free_mv * (np.maximum(_casing(well), 0.5 * well.within(well.fast)).clip(0.02) * (1 + 0.03 * noise))
+    return well.free_mv * (np.maximum(casing_share(well), 0.5 * well.within(well.fast)).clip(0.02) * (1 + 0.03 * noise))
 
 
 def _transit(well):
     noise = np.random.default_rng(well.seed + 1).normal(0, 0.5, len(well.depth))
-    time = 275 + 50 * (_casing(well) < 0.06) - 9 * well.within(well.off_centre)
+    time = 275 + 50 * (casing_share(well) < 0.06) - 9 * well.within(well.off_centre)
     time = np.where(well.within(well.fast), 275 + 3 * (_slowness(well) - 57), time)
     return np.where(_wetness(well) == 0, 1300, time + 60 * (1 - _wetness(well)) + noise)
 
@@ -116,7 +116,7 @@ def _waveform(well):
         return np.sin(2 * np.pi * age) * (1 - np.exp(-2 * age)) * np.exp(-age / cycles) / 0.4
 
     coupled = (well.coverage * _wetness(well))[:, None]
-    traces = _casing(well, well.far_decay)[:, None] * train(378 - 9 * well.within(well.off_centre), 20, 6)
+    traces = casing_share(well, well.far_decay)[:, None] * train(378 - 9 * well.within(well.off_centre), 20, 6)
     traces += 0.5 * coupled * train(93 + 5 * _slowness(well), 15, 4) + 0.4 * coupled * train(
         93 + 8.5 * _slowness(well), 12, 4
     )

@@ -8,6 +8,7 @@ import click
 
 from cemcore.cli.file_options import pairs
 from cemcore.cli.shell import db_option, json_option, open_workspace, print_json
+from cemcore.cli.signing import author_option
 from cemcore.domain.errors import InputError
 from cemcore.domain.settings import QUANTITIES, Reference, Section, Setting
 from cemcore.domain.units import DepthUnit
@@ -51,19 +52,31 @@ def section_lines(sections: Iterable[Section], unit: DepthUnit) -> list[str]:
 @settings_option
 @click.option("--confirm/--unconfirm", default=None, help="Vouch that the amplitude is in true mV, or take that back.")
 @click.option("--accept-sections", is_flag=True, help="Give the suggested liners and slurries their own references.")
+@click.option("--reason", default="", help="Why a value lies outside its expected range, or what you checked.")
+@author_option
 @json_option
 @db_option
-def calibrate(case: str, settings: tuple[str, ...], confirm: bool | None, accept_sections: bool, as_json: bool) -> None:
+def calibrate(
+    case: str,
+    settings: tuple[str, ...],
+    confirm: bool | None,
+    accept_sections: bool,
+    reason: str,
+    author: str | None,
+    as_json: bool,
+) -> None:
     """Show the references that a case's grades rest on, after making any changes."""
     from cemcore.workspace.catalogue import change_settings
 
     workspace, given = open_workspace(), parse_settings(settings)
     if accept_sections:
-        workspace.accept_sections(case)
+        workspace.accept_sections(case, author=author)
     if given:
         change_settings(workspace, case, given)
     if confirm is not None:
-        workspace.confirm_calibration(case, confirm)
+        workspace.confirm_calibration(case, confirm, reason, author)
+    if reason and (given or confirm is None):
+        workspace.explain_references(case, reason, author)
     assessment = workspace.assessment(case)
     if as_json:
         print_json(assumptions_json(assessment.references, assessment.sections))
@@ -72,6 +85,10 @@ def calibrate(case: str, settings: tuple[str, ...], confirm: bool | None, accept
         f"{each.title}: {each.value:.4g} {each.unit} ({each.origin}). {each.explained}"
         for each in assessment.references
     ]
+    if assessment.features:
+        diagnosis = workspace.diagnose(case)
+        lines += diagnosis.answers_and_reasons
+        lines += ["To give the reason, run this again with --reason."] if diagnosis.unexplained else []
     click.echo("\n".join([*lines, *section_lines(assessment.sections, workspace.summary(case).depth_unit)]))
 
 

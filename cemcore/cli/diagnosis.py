@@ -39,6 +39,8 @@ def _diagnosis_options(command: Callable[..., None]) -> Callable[..., None]:
         db_option,
         scale_option,
         run_option,
+        click.option("--to-rock", is_flag=True, help="With a length: only cement whose VDL shows the rock counts."),
+        click.option("--all-round", is_flag=True, help="With a length: only cement seen by a map or sectors counts."),
         click.option("--cumulative-m", type=float, help="With --continuous-m, a rule in place of the workspace's."),
         click.option("--continuous-m", type=float, help="The good cement that a zone needs in one piece."),
         click.option("--zones", type=ANY_PATH, help="A table of zones to use in place of the stored ones."),
@@ -49,41 +51,32 @@ def _diagnosis_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def _rule(continuous_m: float | None, cumulative_m: float | None) -> "Rule | None":
+def _rule(continuous_m: float | None, cumulative_m: float | None, all_round: bool, to_rock: bool) -> "Rule | None":
     from cemcore.domain.zones import Rule
 
-    return None if continuous_m is None and cumulative_m is None else Rule(continuous_m or 0, cumulative_m or 0)
+    if continuous_m is None and cumulative_m is None and not (all_round or to_rock):
+        return None
+    return Rule(continuous_m or 0, cumulative_m or 0, all_round, to_rock)
 
 
 def _field(
-    workspace: "Workspace",
-    zones: Path | None,
-    continuous_m: float | None,
-    cumulative_m: float | None,
-    run: int | None,
-    scale: str | None,
+    workspace: "Workspace", zones: Path | None, run: int | None, scale: str | None, **rule: Any
 ) -> list["FieldCase"]:
     table = workspace.read_zones(zones) if zones else None
     say_findings(table.findings if table else ())
     given = table.zones if table else None
-    return workspace.diagnose_all(given, _rule(continuous_m, cumulative_m), run, scale, ProgressLines())
+    return workspace.diagnose_all(given, _rule(**rule), run, scale, ProgressLines())
 
 
 def _diagnosis(
-    workspace: "Workspace",
-    case: str,
-    zones: Path | None,
-    continuous_m: float | None,
-    cumulative_m: float | None,
-    run: int | None,
-    scale: str | None,
+    workspace: "Workspace", case: str, zones: Path | None, run: int | None, scale: str | None, **rule: Any
 ) -> "Diagnosis":
     given = None
     if zones:
         table = workspace.read_zones(zones, case)
         say_findings(table.findings)
         (given,) = table.zones.values()
-    return workspace.diagnose(case, given, _rule(continuous_m, cumulative_m), run, scale)
+    return workspace.diagnose(case, given, _rule(**rule), run, scale)
 
 
 def _zone_row(diagnosis: "Diagnosis", each: "ZoneVerdict") -> dict[str, object]:
@@ -92,14 +85,20 @@ def _zone_row(diagnosis: "Diagnosis", each: "ZoneVerdict") -> dict[str, object]:
         "zone": each.zone.name,
         "depths": format_range(each.zone.top_m, each.zone.bottom_m, unit),
         "verdict": diagnosis.opinion.words(each),
-        **dict(zip(("longest", "cumulative"), each.lengths(unit), strict=True)),
+        **dict(zip(("longest", "cumulative"), diagnosis.opinion.standing(each).lengths(unit), strict=True)),
         "by labels": format_length(each.labelled_m, unit),
         "rule": each.rule.title(unit),
         "places for a plug": "; ".join(diagnosis.qualifying_titles(each)),
     }
 
 
+def _checklist_json(verdict: "ZoneVerdict") -> list[dict[str, str]]:
+    return [{"question": x.question, "answer": x.answer, "sentence": x.sentence} for x in verdict.checklist]
+
+
 def _as_json(diagnosis: "Diagnosis") -> dict[str, object]:
+    from cemcore.diagnosis.field import next_step
+
     zones = [
         {
             "name": each.zone.name,
@@ -110,6 +109,10 @@ def _as_json(diagnosis: "Diagnosis") -> dict[str, object]:
             "cumulative_m": each.good.cumulative_m,
             "longest_m": each.good.longest_m,
             "reason": each.reason,
+            "evidence": each.evidence,
+            "checklist": _checklist_json(each),
+            "action": next_step(diagnosis, each).action,
+            "next_step": next_step(diagnosis, each).text,
             "sure_cumulative_m": each.sure.cumulative_m,
             "sure_longest_m": each.sure.longest_m,
             "labelled_m": each.labelled_m,
@@ -165,6 +168,21 @@ def diagnose(case: str | None, every: bool, out: Path | None, as_json: bool, **o
         _print_diagnosis(diagnosis)
 
 
+def _verdict_lines(diagnosis: "Diagnosis", each: "ZoneVerdict") -> list[str]:
+    """Give a verdict's line, its checklist and its action."""
+    from cemcore.diagnosis.field import next_step
+
+    shown, step = diagnosis.opinion.standing(each), next_step(diagnosis, each)
+    commands = {
+        "confirmation": "`cemcore calibrate` with --confirm",
+        "reason": "`cemcore calibrate` with --reason",
+        "context": "`cemcore calibrate` with --set, or `cemcore import-context`",
+    }
+    how = f" Run {commands[step.gives]}." if step.gives in commands else ""
+    checks = (f"  {check.line}" for check in shown.checklist)
+    return [f"{each.zone.name}: {shown.reason} {each.against_report}".strip(), *checks, f"  Next: {step.text}{how}"]
+
+
 def _print_diagnosis(diagnosis: "Diagnosis") -> None:
     case, unit = diagnosis.case, diagnosis.case.depth_unit
     click.echo(f"{case.name}{' (simulated data)' if case.simulated else ''}, graded by {diagnosis.graded_by}.")
@@ -177,13 +195,10 @@ def _print_diagnosis(diagnosis: "Diagnosis") -> None:
         print_rows([_zone_row(diagnosis, each) for each in diagnosis.verdicts])
     else:
         click.echo(f"This case has no zones, so it has no verdict. {diagnosis.places}")
-    reasons = [
-        f"{each.zone.name}: {diagnosis.opinion.reason(each, unit)} {each.against_report}".strip()
-        for each in diagnosis.verdicts
-    ]
-    if any(each.unchecked for each in diagnosis.verdicts):
-        reasons.append("To confirm the calibration, run `cemcore calibrate` with --confirm.")
-    click.echo("\n".join(["", *reasons, *section_lines(diagnosis.sections, unit), diagnosis.agreement]).rstrip())
+    for each in diagnosis.verdicts:
+        click.echo("\n".join(["", *_verdict_lines(diagnosis, each)]))
+    if lines := [*section_lines(diagnosis.sections, unit), *filter(None, [diagnosis.agreement])]:
+        click.echo("\n".join(["", *lines]))
     if lines := opinion_lines(diagnosis):
         click.echo("\n".join(["", *lines]))
 

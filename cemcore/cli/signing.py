@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from cemcore.cli.shell import FILE, db_option, json_option, open_workspace, print_json, print_rows, scale_option
+from cemcore.diagnosis.findings import QUESTIONS, Answer, Question
 from cemcore.domain.units import format_length
 
 if TYPE_CHECKING:
@@ -39,14 +40,21 @@ def _signed_json(statement: "Statement", text_key: str) -> dict[str, object]:
 
 def verdict_json(diagnosis: "Diagnosis", each: "ZoneVerdict") -> dict[str, object]:
     """Return the keys that the interpreter's word adds to a zone."""
-    own = diagnosis.opinion.overruling(each)
+    own, standing = diagnosis.opinion.stored(each), diagnosis.opinion.standing(each)
     overruled = own and {
         "verdict": own.verdict,
         **_signed_json(own, "reason"),
         "follows_top": own.follows_top,
         "changed_since": own.changed or None,
+        "lapsed": not own.stands,
     }
-    return {"standing_verdict": diagnosis.opinion.verdict(each), "overruled": overruled}
+    return {
+        "standing_verdict": diagnosis.opinion.verdict(each),
+        "standing_reason": standing.reason,
+        "standing_longest_m": standing.good.longest_m,
+        "standing_cumulative_m": standing.good.cumulative_m,
+        "overruled": overruled,
+    }
 
 
 def opinion_json(diagnosis: "Diagnosis") -> dict[str, object]:
@@ -60,6 +68,17 @@ def opinion_json(diagnosis: "Diagnosis") -> dict[str, object]:
     return {
         "standing_top_of_cement_m": diagnosis.standing_top_m,
         "overruled_top_of_cement": overruled,
+        "answers": [
+            {
+                "question": x.question,
+                "answer": x.answer,
+                **asdict(x.span),
+                "lapsed": x.lapsed,
+                **_signed_json(x, "reason"),
+            }
+            for x in opinion.answers
+        ],
+        "reasons": [{"key": x.key, "value": x.value, **_signed_json(x, "reason")} for x in opinion.reasons],
         "conclusions": opinion.conclusions and _signed_json(opinion.conclusions, "text"),
         "recommendations": opinion.recommendations and _signed_json(opinion.recommendations, "text"),
     }
@@ -83,6 +102,7 @@ def opinion_lines(diagnosis: "Diagnosis") -> list[str]:
     ]
     return [
         *(f"{title} ({each.signed}): {each.text}" for title, each in statements if each),
+        *diagnosis.answers_and_reasons,
         *(f"Look again. {each}" for each in opinion.unsettled(unit)),
     ]
 
@@ -139,6 +159,35 @@ def overrule_top(case: str, depth_m: float | None, reason: str, withdraw: bool, 
         workspace.withdraw_overruling(case, None, author)
     else:
         workspace.overrule_top_of_cement(case, depth_m, reason, author)
+    _print_standing(workspace, case)
+
+
+@click.command()
+@click.argument("case")
+@click.argument("question", type=click.Choice(list(QUESTIONS)))
+@click.argument("answer", required=False, type=click.Choice(["yes", "no"]))
+@click.option("--zone", help="A zone's name, or its mark, such as Z2. Default: the whole log.")
+@reason_option
+@withdraw_option
+@author_option
+@db_option
+def answer(
+    case: str,
+    question: Question,
+    answer: Answer | None,
+    zone: str | None,
+    reason: str,
+    withdraw: bool,
+    author: str | None,
+) -> None:
+    """Answer one of a verdict's five questions, under your name. A yes settles only what the log leaves open."""
+    if withdraw == (answer is not None):
+        raise click.UsageError("Give either yes or no, or --withdraw.")
+    workspace = open_workspace()
+    if answer:
+        workspace.answer_question(case, question, answer, reason, zone, author)
+    else:
+        workspace.withdraw_answer(case, question, zone, author)
     _print_standing(workspace, case)
 
 
@@ -218,4 +267,4 @@ def _since(number: int, changes: list[str]) -> str:
     return f"Since revision {number} was issued, {'; '.join(changes) or 'nothing has changed'}."
 
 
-COMMANDS = (conclude, overrule_verdict, overrule_top, issue_report, fetch_report, revisions)
+COMMANDS = (conclude, answer, overrule_verdict, overrule_top, issue_report, fetch_report, revisions)

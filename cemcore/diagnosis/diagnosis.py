@@ -1,15 +1,15 @@
 """A case's diagnosis: the top of cement, and a verdict for each zone."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
-from cemcore.diagnosis.isolation import Lengths, Verdict, ZoneVerdict, judge, length_rounded_down
-from cemcore.diagnosis.ledger import ledger, merged
-from cemcore.diagnosis.opinion import Opinion, Statements, below_top, opinion
+from cemcore.diagnosis.isolation import Lengths, Verdict, ZoneVerdict, judge, length_rounded_down, lengths_of
+from cemcore.diagnosis.ledger import Ledger, ledger, merged, placed
+from cemcore.diagnosis.opinion import Opinion, Statements, answered, opinion, with_lapses
 from cemcore.diagnosis.pieces import Evidence
-from cemcore.diagnosis.remedies import requirement
+from cemcore.diagnosis.ranges import expected, flatters, requirement
 from cemcore.diagnosis.top_of_cement import TopOfCement, top_of_cement, whole_depth
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.context import WellContext
@@ -23,6 +23,7 @@ from cemcore.domain.zones import Rule, Zone, tidied
 
 WHOLE_LOG = "Whole log"
 NO_STATEMENTS = Statements()
+_COLUMNS = ("state", "reason", "grade", "basis", "author")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,8 @@ class Diagnosis:
     `sections` are the suggested liners and slurries, and `requirement` says what the isolating class needs of the log.
     `cased` gives the strings of the well's `context` as they were when the case was logged.
     The `verdicts` and the `top_of_cement` are always the computed ones, and `opinion` is the interpreter's.
+    In `standing_intervals` nothing counts above the interpreter's top of cement, and `computed_state` is beside that.
+    `first_barrier_m` is the top of the first of them that qualifies for the rule.
     """
 
     case: CaseSummary
@@ -48,6 +51,9 @@ class Diagnosis:
     context: WellContext
     cased: tuple[Cased, ...]
     opinion: Opinion
+    standing_intervals: pl.DataFrame
+    first_barrier_m: float | None
+    is_printed: bool
 
     @property
     def method(self) -> str:
@@ -69,14 +75,25 @@ class Diagnosis:
         return (self.opinion.top or self.top_of_cement).depth_m
 
     @property
-    def standing_intervals(self) -> pl.DataFrame:
-        """The `intervals`, with nothing counted above the interpreter's top of cement, and their `computed_state`."""
-        rows = self.intervals.with_columns(computed_state="state")
-        return below_top(rows, self.opinion.top.depth_m).select(rows.columns) if self.opinion.top else rows
+    def unexplained(self) -> list[Reference]:
+        """The typed references that flatter the cement beyond their expected range, and have no reason yet."""
+        explained = {(each.key, each.value) for each in self.opinion.reasons}
+        return [each for each in self.references if flatters(each) and (each.key, each.value) not in explained]
+
+    @property
+    def answers_and_reasons(self) -> list[str]:
+        """A sentence for each answer that a person gave, and for each reference typed outside its expected range."""
+        reasons = {(each.key, each.value): f"{each.signed}: {each.text}" for each in self.opinion.reasons}
+        typed = (
+            f"{each.title} is typed as {each.value:g} {each.unit}, outside the expected {expected(each)}. "
+            + reasons.get((each.key, each.value), "No reason is given, so no zone passes on it.")
+            for each in filter(flatters, self.references)
+        )
+        return [*(each.line(self.case.depth_unit) for each in self.opinion.answers), *dict.fromkeys(typed)]
 
     def sure(self, verdict: ZoneVerdict) -> Lengths:
         """The cement of a zone that is good beyond doubt, without any above the interpreter's top of cement."""
-        return verdict.sure.below(self.opinion.top.depth_m) if self.opinion.top else verdict.sure
+        return self.opinion.standing(verdict).sure
 
     def qualifying(self, verdict: ZoneVerdict) -> tuple[Interval, ...]:
         """The places for a plug in a zone: stretches of sure cement that are each long enough for its rule.
@@ -113,15 +130,13 @@ class Diagnosis:
         if self.top_of_cement.good_m is None:
             return ""
         unit = self.case.depth_unit
-        good = merged(self.standing_intervals, "state").filter(state="good").select("top_m", "bottom_m")
-        sure = Lengths.of(Interval(*each) for each in good.iter_rows())
-        if not (found := sure.qualifying(self.rule)):
+        if (first_m := self.first_barrier_m) is None:
             return f"No interval qualifies for {self.rule.title(unit)} beyond doubt."
         first = f"The first interval that qualifies for {self.rule.title(unit)}"
-        if found[0].top_m == self.top_of_cement.good_m:
+        if first_m == self.top_of_cement.good_m:
             return f"{first} starts there."
-        only = "only " if found[0].top_m > self.top_of_cement.good_m else ""
-        return f"{first} starts {only}at {whole_depth(found[0].top_m, unit)}."
+        only = "only " if first_m > self.top_of_cement.good_m else ""
+        return f"{first} starts {only}at {whole_depth(first_m, unit)}."
 
     @property
     def good_cement(self) -> str:
@@ -177,15 +192,28 @@ def diagnose(
     statements: Statements = NO_STATEMENTS,
 ) -> Diagnosis:
     """Find the top of cement, and judge each zone. With no zones, the whole log is judged as one."""
-    pieces = ledger(evidence)
-    zones = zones or [Zone(case.top_m, case.bottom_m, WHOLE_LOG)]
+    zones, own_top = zones or [Zone(case.top_m, case.bottom_m, WHOLE_LOG)], statements.top
+    reasons = {(each.key, each.value): f"{each.signed}: {each.text}" for each in statements.reasons}
+    evidence = replace(evidence, reasons=reasons)
+    asked = ledger(evidence)
+    top = top_of_cement(asked.table(), evidence.scale)
+
+    spans = [*evidence.inside_outer_casing, *evidence.perforated, *(each.span for each in statements.answers)]
+    depths_m = [depth_m for each in spans for depth_m in (each.top_m, each.bottom_m)]
+    asked = asked.cut([*depths_m, *([own_top.depth_m] if own_top else [])])
+    computed = placed(asked, evidence, top.depth_m)
+    standing = placed(asked, evidence, own_top.depth_m, is_overruled=True) if own_top else computed
+    answers = with_lapses(statements.answers, standing)
+    computed, standing = answered(computed, answers), answered(standing, answers)
+
+    def judged(counted: Ledger) -> tuple[ZoneVerdict, ...]:
+        return tuple(judge(zone, counted, rule, case.depth_unit, bool(evidence.traced)) for zone in zones)
+
+    verdicts, table = judged(computed), computed.table()
+    standing_table = (standing.table() if own_top else table).with_columns(computed_state=table["state"])
+    barriers = lengths_of(standing, standing.states(rule)[0] == "good").qualifying(rule)
     collars = (each for each in evidence.detections if each.cause == "collar")
-
-    def judged(counted: pl.DataFrame) -> tuple[ZoneVerdict, ...]:
-        return tuple(judge(zone, counted, rule, case.depth_unit, evidence.references, evidence.sized) for zone in zones)
-
-    top, verdicts = top_of_cement(pieces, evidence.scale), judged(pieces)
-    under_top = judged(below_top(pieces, statements.top.depth_m)) if statements.top else verdicts
+    under_top = judged(standing) if own_top else ()
     return Diagnosis(
         case,
         run,
@@ -194,11 +222,14 @@ def diagnose(
         top,
         tuple(sorted(round((each.top_m + each.bottom_m) / 2, 2) for each in collars)),
         verdicts,
-        merged(pieces, "state", "reason", "grade", "basis", "author"),
+        merged(table, *_COLUMNS),
         tuple(evidence.references),
         tuple(evidence.sections),
-        requirement(pieces, evidence.references, evidence.scale),
+        requirement(table["isolating_mv"].to_numpy(), evidence.references, evidence.scale),
         evidence.well,
         tuple(evidence.cased),
-        opinion(statements, top, zip(verdicts, under_top, strict=True), case.depth_unit),
+        opinion(replace(statements, answers=answers), top, verdicts, under_top, case.depth_unit),
+        merged(standing_table, *_COLUMNS, "computed_state"),
+        barriers[0].top_m if barriers else None,
+        bool(evidence.traced),
     )

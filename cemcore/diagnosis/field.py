@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import mode
-from typing import NamedTuple
 
 from cemcore.diagnosis.diagnosis import Diagnosis
+from cemcore.diagnosis.findings import Step
 from cemcore.diagnosis.isolation import Lengths, ZoneVerdict
-from cemcore.diagnosis.ledger import OUTER_CASING
 from cemcore.domain.cases import CaseSummary
-from cemcore.domain.intervals import Interval
 from cemcore.domain.settings import CALIBRATIONS
-from cemcore.domain.units import DepthUnit, format_range
+from cemcore.domain.units import DepthUnit
 from cemcore.domain.zones import Rule
 
 
@@ -48,31 +46,16 @@ def assumed(diagnosis: Diagnosis, verdict: ZoneVerdict) -> str:
     return "; ".join(dict.fromkeys(values))
 
 
-def _is_inside_outer_casing(diagnosis: Diagnosis, verdict: ZoneVerdict) -> bool:
-    """Say whether the stretch that a verdict turns on is in doubt for lying within another string."""
-    if not diagnosis.cased:
-        return False
-    cased = diagnosis.intervals.filter(reason=OUTER_CASING).select("top_m", "bottom_m")
-    return any(verdict.look_at.overlap_m(Interval(*depths_m)) for depths_m in cased.iter_rows())
-
-
-class Step(NamedTuple):
-    """What to do next: in a few words that fit a column, and in full."""
-
-    action: str
-    text: str
-
-
 def next_step(diagnosis: Diagnosis, verdict: ZoneVerdict) -> Step:
     """Say what would settle a zone, or what follows from its verdict."""
     zone, standing = verdict.zone, diagnosis.opinion.verdict(verdict)
-    overruling = diagnosis.opinion.overruling(verdict)
-    if changed := (overruling and overruling.changed) or diagnosis.opinion.top_changed:
+    overruling = diagnosis.opinion.stored(verdict)
+    if changed := (overruling and overruling.warning) or diagnosis.opinion.top_changed:
         return Step("Review the overruling", f"Look at the overruling again. {changed}")
-    if standing == "cannot_tell" and overruling:
+    if standing == "cannot_tell" and overruling and not overruling.follows_top:
         return Step("Settle the doubt", f"Settle the interpreter's doubt: {overruling.text}")
     if standing == "cannot_tell":
-        return _to_settle(diagnosis, verdict)
+        return diagnosis.opinion.standing(verdict).step
     if not diagnosis.is_zoned:
         return Step("Add zones", "Add the zones that must be isolated.")
     if standing == "meets_rule" and (lapsed := diagnosis.opinion.lapsed):  # which would hold back the report
@@ -83,17 +66,3 @@ def next_step(diagnosis: Diagnosis, verdict: ZoneVerdict) -> Step:
         text = "The zone is shorter than its rule: check its depths, or give it a rule of its own."
         return Step("Check the zone's rule", text)
     return Step("Seek another barrier", "Look for a barrier at another depth, or plan a repair.")
-
-
-def _to_settle(diagnosis: Diagnosis, verdict: ZoneVerdict) -> Step:
-    place = format_range(verdict.look_at.top_m, verdict.look_at.bottom_m, diagnosis.case.depth_unit)
-    if _is_inside_outer_casing(diagnosis, verdict):
-        text = f"The cement in {place} is inside an outer casing. Find a log of the cement behind that one."
-        return Step("Find the outer log", text)
-    if verdict.remedy:
-        return Step("Confirm the calibration" if verdict.unchecked else "Enter what is missing", verdict.remedy)
-    if verdict.good.meet(verdict.rule):
-        return Step("Label what is in doubt", f"Look at the doubtful cement in {place}, and label it.")
-    if not verdict.zone.overlap_m(diagnosis.case.extent):
-        return Step("Import a log of it", "Import a log that covers the zone, or correct its depths.")
-    return Step("See what is ungraded", f"Look at what cannot be graded in {place}. It may need another log.")

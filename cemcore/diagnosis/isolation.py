@@ -1,20 +1,20 @@
 """A zone's verdict. It meets the rule on sure cement alone, and fails only if nothing unknown could save it."""
 
 import math
-from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-import polars as pl
+import numpy as np
 
-from cemcore.diagnosis.ledger import OUTER_CASING, State
-from cemcore.diagnosis.pieces import NOT_LOGGED
-from cemcore.diagnosis.remedies import remedy
+from cemcore.diagnosis.findings import NO_STEP, QUESTIONS, Check, Finding, Question, Step
+from cemcore.diagnosis.ledger import TOOLS, Ledger
+from cemcore.diagnosis.questions import UNMEASURED
+from cemcore.domain.arrays import Mask
 from cemcore.domain.intervals import Interval, runs
-from cemcore.domain.settings import Reference
 from cemcore.domain.units import METRES_PER, DepthUnit, format_length, format_range
-from cemcore.domain.zones import DEFAULT_RULE, ROUNDING_M, Rule, Zone
+from cemcore.domain.zones import ROUNDING_M, Rule, Zone
+from cemcore.signals.depth import quantile
 
 Verdict = Literal["meets_rule", "fails_rule", "cannot_tell"]
 VERDICT_TITLES: dict[Verdict, str] = {
@@ -22,12 +22,7 @@ VERDICT_TITLES: dict[Verdict, str] = {
     "fails_rule": "Fails the rule",
     "cannot_tell": "Cannot tell",
 }
-SONIC_ALONE = "narrow channels cannot be seen"
-
-_LENGTH = pl.col("bottom_m") - pl.col("top_m")
-_SURE, _GOOD = pl.col("state") == "good", pl.col("state").is_in(["good", "doubtful"])
-_IN_RANGE = _GOOD | (pl.col("turns_on") != "")  # good on some plausible references
-_BEYOND_THE_LOG = {"state": "unknown", "reason": NOT_LOGGED, "turns_on": "", "unchecked": False}
+MOST_WORDS = 30  # of a verdict's line
 
 
 @dataclass(frozen=True)
@@ -57,33 +52,42 @@ class Lengths:
         """The stretches that are each long enough for the rule."""
         return tuple(each for each in self.stretches if rule.is_met(each.length_m, each.length_m))
 
-    def below(self, depth_m: float) -> "Lengths":
-        """The part that lies below a depth."""
-        return Lengths.of(Interval(max(s.top_m, depth_m), s.bottom_m) for s in self.stretches if s.bottom_m > depth_m)
-
 
 @dataclass(frozen=True)
 class ZoneVerdict:
     """`good` reads as good and free of channels, and `sure` is the part of that which is beyond doubt.
 
-    `labelled_m` is the length that experts graded, and `look_at` is the part of the log that the verdict turns on.
-    `isolating_mv` is the amplitude that the isolating class needs there, if the log is in mV. `unchecked` says that
-    confirming the calibration could settle the verdict, and `remedy` is the part of the `reason` that says what to
-    enter. `rule` is the one that was applied, and `channel_m` the length that has a channel.
+    `reason` is one line, and the `checklist` answers the five questions for the cement that decides, which the
+    `evidence` saw. Where it cannot be told, `step` asks for the fact that would answer the question that `waits`.
+
+    `labelled_m` is the length that experts graded, and `channel_m` that with a channel. `look_at` is the part of the
+    log that the verdict turns on, and `isolating_mv` the amplitude that the isolating class needs, if the log is in mV.
+    `rule` is the one that was applied. `digest` differs whenever anything in the zone does.
     """
 
     zone: Zone
+    rule: Rule
     verdict: Verdict
+    reason: str
+    checklist: tuple[Check, ...]
+    evidence: str
+    waits: Question | None
+    step: Step
     good: Lengths
     sure: Lengths
     labelled_m: float
-    reason: str
+    channel_m: float
     look_at: Interval
-    isolating_mv: float | None = None
-    unchecked: bool = False
-    rule: Rule = DEFAULT_RULE
-    remedy: str = ""
-    channel_m: float = 0.0
+    isolating_mv: float | None
+    digest: str
+
+    def check(self, question: Question) -> Check:
+        return next(each for each in self.checklist if each.question == question)
+
+    @property
+    def unchecked(self) -> bool:
+        """Whether a check of the calibration is what the verdict waits for."""
+        return self.step.gives == "confirmation"
 
     @property
     def title(self) -> str:
@@ -118,175 +122,176 @@ def length_rounded_down(length_m: float, unit: DepthUnit) -> str:
     return format_length(math.floor((length_m + ROUNDING_M) / tenth_m) * tenth_m, unit)
 
 
-def judge(
-    zone: Zone,
-    ledger: pl.DataFrame,
-    rule: Rule,
-    unit: DepthUnit,
-    references: Sequence[Reference] = (),
-    sized: Sequence[Interval] = (),
-) -> ZoneVerdict:
-    """Give a zone its verdict, by its own rule or else by this one.
+def lengths_of(ledger: Ledger, mask: Mask) -> Lengths:
+    """Measure the marked pieces of a ledger."""
+    starts, stops = runs(mask)
+    return Lengths.of(map(Interval, ledger.edges_m[starts].tolist(), ledger.edges_m[stops].tolist()))
 
-    The `references`, and the depths over which the casing is `sized`, serve only to word the remedy.
-    """
-    pieces, rule = _within(zone, ledger), zone.rule or rule
-    sure, good, in_range = (_lengths(pieces, counts) for counts in (_SURE, _GOOD, _IN_RANGE))
-    possible = _lengths(pieces, _IN_RANGE | (pl.col("state") == "unknown"))
-    words, graded = _Words(pieces, rule, unit), pieces.filter(pl.col("state") != "unknown")
+
+def judge(zone: Zone, ledger: Ledger, rule: Rule, unit: DepthUnit, is_printed: bool = False) -> ZoneVerdict:
+    """Give a zone its verdict, by its own rule or else by this one. A log that `is_printed` was read from a print."""
+    part = _Part(ledger.within(zone), zone.rule or rule, unit)
+    rule, sure, good, possible = part.rule, *map(part.lengths, (part.sure, part.good, part.possible))
 
     verdict: Verdict
     if sure.meet(rule):
-        verdict, reason, deciding = "meets_rule", words.met(sure), sure
-    elif good.meet(rule):
-        verdict, reason, deciding = "cannot_tell", words.in_doubt(good, sure), good
-    elif in_range.meet(rule):
-        verdict, reason, deciding = "cannot_tell", words.good_at_best(good, in_range), in_range
-    elif possible.meet(rule) or graded.is_empty():
-        verdict, reason, deciding = "cannot_tell", words.ungraded(good, possible), possible
+        verdict, focus, look_at = "meets_rule", part.sure, sure.longest
+    elif possible.meet(rule) or (part.state == "unknown").all():
+        verdict, (focus, look_at) = "cannot_tell", part.least_doubt()
     else:
-        verdict, reason, deciding = "fails_rule", words.failed(zone, good), Lengths(0)
-    open_pieces = words.within(deciding).filter(pl.col("turns_on") != "", verdict == "cannot_tell")
-    to_enter = remedy(open_pieces, references, sized, _passes_from_mv(pieces, open_pieces, rule))
-    sentences = [reason, *to_enter, *words.caveats()]
-    needed_mv = pieces.select(pl.col("isolating_mv").median()).item()
+        verdict, focus, look_at = "fails_rule", np.ones_like(part.sure), None
+    main = part.main_finding(focus, failing=verdict == "fails_rule")
+    waits = main if verdict == "cannot_tell" else None
+    evidence = part.evidence(focus, is_printed)
+    if verdict == "meets_rule":
+        sentences = [f"Sure cement {part.amount(sure, located=True)}.", part.rests_on()]
+    else:
+        sentences = [part.doubt(sure, main) if waits else part.failure(zone, good, possible, main)]
+    needed_mv = quantile(part.ledger.rows["isolating_mv"].to_numpy())
     return ZoneVerdict(
         zone,
+        rule,
         verdict,
+        _line([*sentences, evidence and f"Evidence: {evidence}."]),
+        tuple(part.check(question, focus) for question in QUESTIONS),
+        evidence,
+        waits.question if waits else None,
+        waits.step if waits else NO_STEP,
         good,
         sure,
-        _total_m(pieces.filter(basis="label")),
-        " ".join(sentences),
-        deciding.longest if deciding.longest and rule.continuous_m else Interval(zone.top_m, zone.bottom_m),
-        None if needed_mv is None else round(needed_mv, 2),
-        open_pieces["unchecked"].any(),
-        rule,
-        " ".join(to_enter),
-        _total_m(pieces.filter(state="channel")),
+        part.lengths(part.ledger.rows["basis"].to_numpy() == "label").cumulative_m,
+        part.lengths(part.state == "channel").cumulative_m,
+        look_at if look_at and rule.continuous_m else Interval(zone.top_m, zone.bottom_m),
+        None if math.isnan(needed_mv) else round(needed_mv, 2),
+        part.ledger.digest(),
     )
 
 
-def _passes_from_mv(pieces: pl.DataFrame, open_pieces: pl.DataFrame, rule: Rule) -> float | None:
-    """The lowest full bond with which the zone would meet the rule, if that alone could make it."""
-    by_sonic = pl.col("turns_on") == "sonic"
-    tried = open_pieces.filter(by_sonic)["passes_from_mv"].drop_nulls().unique().sort().to_list()
-
-    def meets(full_mv: float) -> bool:
-        return _lengths(pieces, _SURE | (by_sonic & (pl.col("passes_from_mv") <= full_mv))).meet(rule)
-
-    first = bisect_left(tried, True, key=meets)
-    return float(tried[first]) if first < len(tried) else None
+def _line(sentences: Sequence[str]) -> str:
+    """Join the sentences, and leave out the last if there is no room for it."""
+    line = " ".join(filter(None, sentences))
+    return line if len(line.split()) <= MOST_WORDS else " ".join(filter(None, sentences[:-1]))
 
 
-def _within(zone: Zone, ledger: pl.DataFrame) -> pl.DataFrame:
-    """The ledger cut to the zone, and filled out where the zone runs past the log."""
-    above, below = (
-        pl.DataFrame({"top_m": float(top_m), "bottom_m": float(bottom_m), **_BEYOND_THE_LOG}).with_columns(
-            pl.lit(None, pl.Float64).alias(name) for name in ("isolating_mv", "passes_from_mv")
+def _listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+class _Part:
+    """The ledger of one zone, under its rule."""
+
+    def __init__(self, ledger: Ledger, rule: Rule, unit: DepthUnit) -> None:
+        self.ledger, self.rule, self.unit = ledger, rule, unit
+        self.found = list(ledger.standing(rule))
+        self.state, _ = ledger.states(rule)
+        self.sure, self.good = self.state == "good", np.isin(self.state, ["good", "doubtful"])
+        self.possible = ~ledger.failing()
+
+    def lengths(self, mask: Mask) -> Lengths:
+        return lengths_of(self.ledger, mask)
+
+    def least_doubt(self) -> tuple[Mask, Interval | None]:
+        """Find the pieces that would meet the rule with the least doubt settled, and the stretch that they lie in."""
+        needed_m, edges_m = self.rule.continuous_m - ROUNDING_M, self.ledger.edges_m
+        sure, possible = self.lengths(self.sure), self.lengths(self.possible)
+        if sure.longest_m > needed_m or possible.longest_m <= needed_m:
+            return self.possible, sure.longest
+        # What does not read good weighs twice as much as what does and is in doubt.
+        doubt_above = np.r_[0, (self.ledger.lengths_m * (2 - self.good.astype(int) - self.sure)).cumsum()]
+        long_enough = (each for each in possible.stretches if each.length_m > needed_m)
+        tops_m = np.concatenate(
+            [np.r_[edges_m, edges_m - needed_m].clip(x.top_m, x.bottom_m - needed_m) for x in long_enough]
         )
-        for top_m, bottom_m in ((zone.top_m, ledger["top_m"][0]), (ledger["bottom_m"][-1], zone.bottom_m))
-    )
-    return (
-        pl.concat([above, ledger, below], how="diagonal")
-        .with_columns(pl.col("top_m", "bottom_m").clip(zone.top_m, zone.bottom_m))
-        .filter(_LENGTH > 0)
-    )
+        doubts = np.interp(tops_m + needed_m, edges_m, doubt_above) - np.interp(tops_m, edges_m, doubt_above)
+        top_m = float(tops_m[doubts.round(6).argmin()])
+        window = (edges_m[1:] > top_m + ROUNDING_M) & (edges_m[:-1] < top_m + needed_m - ROUNDING_M)
+        around = self.lengths(self.good | window).stretches
+        return window, next(each for each in around if each.overlap_m(Interval(top_m, top_m + needed_m)) > ROUNDING_M)
 
+    def main_finding(self, focus: Mask, failing: bool, question: Question | None = None) -> Finding | None:
+        """Find what speaks against most of the focus, among the findings that are `failing` or those that are not."""
+        lengths_m: dict[Finding, float] = {}
+        for mask, each in self.found:
+            if each.answer != "yes" and each.fails == failing and question in (None, each.question):
+                lengths_m[each] = lengths_m.get(each, 0) + round(self.ledger.lengths_m[mask & focus].sum(), 3)
+        # That nothing was measured only follows from a fault, which says more.
+        return max(filter(lengths_m.get, lengths_m), key=lambda x: (x != UNMEASURED, lengths_m[x]), default=None)
 
-def _total_m(pieces: pl.DataFrame) -> float:
-    return round(pieces.select(_LENGTH.sum()).item(), 6)
+    def check(self, question: Question, focus: Mask) -> Check:
+        """Answer a question for the pieces in focus. The depths that it names are all those of the zone."""
+        digest = self.ledger.digest(question)
+        if against := self.main_finding(focus, True, question) or self.main_finding(focus, False, question):
+            return Check(question, against.answer, self._sentence([against]), digest)
+        grounds = [x for mask, x in self.found if (x.question, x.answer) == (question, "yes") and (mask & focus).any()]
+        if not grounds:
+            return Check(question, "not_known", "Nothing was measured there.", digest)
+        notable = list(dict.fromkeys(each for each in grounds if each.rests_on))
+        return Check(question, "yes", self._sentence(notable or grounds[:1]), digest)
 
+    def evidence(self, focus: Mask, is_printed: bool) -> str:
+        """Name the tools that saw most of what was measured in the focus."""
+        seen = self.ledger.rows.select(TOOLS).fill_null(False).to_numpy() & focus[:, None]
+        measured_m = self.ledger.lengths_m[seen.any(axis=1)].sum()
+        tools = [tool for tool, m in zip(TOOLS, self.ledger.lengths_m @ seen, strict=True) if m > measured_m / 2]
+        named = _listed(tools) + " only" * (len(tools) == 1)
+        return f"{named}, read from a print" if named and is_printed else named
 
-def _lengths(pieces: pl.DataFrame, counts: pl.Expr) -> Lengths:
-    starts, stops = runs(pieces.select(counts.fill_null(False)).to_series().to_numpy())
-    edges_m = zip(pieces["top_m"].gather(starts), pieces["bottom_m"].gather(stops - 1), strict=True)
-    return Lengths.of(Interval(*each) for each in edges_m)
+    def rests_on(self) -> str:
+        """Name the labels, answers and the like, if the zone would not meet the rule without them."""
+        grounds = [(mask, each.rests_on) for mask, each in self.found if each.rests_on and (mask & self.sure).any()]
+        if self.lengths(self.sure & ~self.ledger.anywhere(mask for mask, _ in grounds)).meet(self.rule):
+            return ""
+        return f"The pass rests on {_listed(list(dict.fromkeys(name for _, name in grounds)))}."
 
+    def doubt(self, sure: Lengths, main: Finding | None) -> str:
+        assert main
+        if (self.state == "unknown").all() and not main.is_signed:
+            faults = [main.why, *(x.why for _, x in self.found if x.is_fault)]
+            return f"None of the zone can be graded: {'; '.join(list(dict.fromkeys(faults))[:2])}."
+        if not sure.longest:
+            return f"No cement is sure. Some may be good, but {_clause(main)}."
+        return f"Sure cement {self.amount(sure)}. More may be good, but {_clause(main)}."
 
-@dataclass(frozen=True, eq=False)
-class _Words:
-    """The reason for a verdict, from the pieces of its zone."""
+    def failure(self, zone: Zone, good: Lengths, possible: Lengths, main: Finding | None) -> str:
+        if main is None or not self.rule.is_met(zone.length_m, zone.length_m):
+            needed = format_length(max(self.rule.continuous_m, self.rule.cumulative_m), self.unit)
+            return f"The zone is only {length_rounded_down(zone.length_m, self.unit)} long ({needed} needed)."
+        found = f"Good cement {self.amount(good, deciding=possible)}" if good.longest else "No cement is good"
+        if channel := self.lengths(self.state == "channel").longest:
+            return f"{found}. A channel connects {format_range(channel.top_m, channel.bottom_m, self.unit)}."
+        return f"{found}. Elsewhere {_clause(main)}." if good.longest else f"{found}: {_clause(main)}."
 
-    pieces: pl.DataFrame
-    rule: Rule
-    unit: DepthUnit
-
-    def met(self, sure: Lengths) -> str:
-        found = f"Good, channel-free cement {self._amount(sure, located=True)}, {self._against()}."
-        lifted = pl.col("lifted").fill_null(False) & (pl.col("state") == "good")
-        if _lengths(self.pieces, _SURE & ~lifted).meet(self.rule):
-            return found
-        lifted_m = _total_m(self.pieces.filter(lifted))
-        return f"{found} The pass rests on labels: the model reads {self._length(lifted_m)} of it as less than good."
-
-    def in_doubt(self, good: Lengths, sure: Lengths) -> str:
-        doubts = self._reasons("doubtful", good)
-        left = f"what is left {self._amount(sure)}" if sure.longest else "none is left"
-        return f"Cement that reads good {self._amount(good)}, but without the doubtful part ({doubts}) {left}."
-
-    def good_at_best(self, good: Lengths, in_range: Lengths) -> str:
-        found = f"Good cement {self._amount(good)}" if good.longest else "No cement reads good"
-        best = self._amount(in_range, located=True)
-        unread = "unread" in self.within(in_range)["turns_on"]
-        doubt = "another measurement is not read" if unread else "that rests on an assumed calibration"
-        return f"{found}, but {doubt}. At best, good cement {best}."
-
-    def ungraded(self, good: Lengths, possible: Lengths) -> str:
-        unknown = self._reasons("unknown", possible)
-        if (self.pieces["state"] == "unknown").all():
-            return f"None of the zone can be graded ({unknown})."
-        found = f"Good cement {self._amount(good)}" if good.longest else "No cement reads good"
-        return f"{found}, but depth that cannot be graded ({unknown}) could make up {self.rule.title(self.unit)}."
-
-    def failed(self, zone: Zone, good: Lengths) -> str:
-        if not self.rule.is_met(zone.length_m, zone.length_m):
-            return f"The zone is only {self._length(zone.length_m)} long, {self._against()}."
-        found = (
-            f"There is too little good, channel-free cement. It {self._amount(good)}"
-            if good.longest
-            else "No cement is good and channel-free"
+    def amount(self, lengths: Lengths, deciding: Lengths | None = None, located: bool = False) -> str:
+        """Give whichever length has the smaller margin over the rule, in `deciding` if that is given."""
+        rule, by = self.rule, deciding or lengths
+        is_total = not rule.continuous_m or (
+            rule.cumulative_m and by.cumulative_m - rule.cumulative_m < by.longest_m - rule.continuous_m
         )
-        channel = _lengths(self.pieces, pl.col("state") == "channel").longest
-        return f"{found}, {self._against()}." + (f" A channel connects {self._range(channel)}." if channel else "")
+        if is_total:
+            found, needed_m = f"totals {length_rounded_down(lengths.cumulative_m, self.unit)}", rule.cumulative_m
+        else:
+            found, needed_m = f"runs for {length_rounded_down(lengths.longest_m, self.unit)}", rule.continuous_m
+            if located and lengths.longest:
+                found += f" at {format_range(lengths.longest.top_m, lengths.longest.bottom_m, self.unit)}"
+        return f"{found} ({format_length(needed_m, self.unit)} needed)"
 
-    def caveats(self) -> list[str]:
-        graded = self.pieces.filter(pl.col("state") != "unknown")
-        counted = graded.filter(_GOOD)
-        caveats = []
-        if graded.height and not graded["mapped"].any():
-            caveats.append(f"This is from sonic alone, so {SONIC_ALONE}.")
-        elif alone_m := _total_m(counted.filter("sonic_alone")):
-            caveats.append(f"{self._length(alone_m)} of the good cement is from sonic alone, where {SONIC_ALONE}.")
-        if double_m := _total_m(counted.filter(reason=OUTER_CASING)):
-            caveats.append(
-                f"The {self._length(double_m)} inside an outer casing is not counted: "
-                "only a log of that casing's own cement shows what seals the rock."
-            )
-        return caveats
+    def _sentence(self, findings: Sequence[Finding]) -> str:
+        """Give each finding's ground, with its depths if it is more than a plain yes and holds in only a part."""
+        clauses = []
+        for finding in findings:
+            mask = self.ledger.anywhere(mask for mask, each in self.found if each == finding)
+            where, is_plain = self.lengths(mask), finding.answer == "yes" and not finding.rests_on
+            depths = format_range(where.stretches[0].top_m, where.stretches[-1].bottom_m, self.unit)
+            share = f"{format_length(where.cumulative_m, self.unit)} within " if len(where.stretches) > 1 else ""
+            clauses.append(finding.why if is_plain or mask.all() else f"{finding.why} ({share}{depths})")
+        sentence = "; ".join(clauses)
+        return f"{sentence[0].upper()}{sentence[1:].rstrip('.')}."
 
-    def within(self, lengths: Lengths) -> pl.DataFrame:
-        """The pieces of the stretch that decides, where the rule has one."""
-        if not lengths.longest or self.rule.cumulative_m:
-            return self.pieces
-        return self.pieces.filter(pl.col("top_m").is_between(lengths.longest.top_m, lengths.longest.bottom_m, "left"))
 
-    def _amount(self, lengths: Lengths, located: bool = False) -> str:
-        place = f" at {self._range(lengths.longest)}" if located and lengths.longest else ""
-        runs = f"runs unbroken for {self._length(lengths.longest_m)}{place}"
-        totals = f"totals {self._length(lengths.cumulative_m)}"
-        return " and ".join(([runs] if self.rule.continuous_m else []) + ([totals] if self.rule.cumulative_m else []))
-
-    def _against(self) -> str:
-        return f"where the rule asks for {self.rule.title(self.unit)}"
-
-    def _reasons(self, state: State, lengths: Lengths) -> str:
-        """The main reasons for this state, within the stretch that decides where the rule has one."""
-        pieces = self.within(lengths).filter(state=state)
-        totals = pieces.group_by("reason").agg(length_m=_LENGTH.sum()).sort("length_m", "reason", descending=True)
-        return "; ".join(f"{self._length(length_m)}: {reason}" for reason, length_m in totals.head(3).iter_rows())
-
-    def _length(self, length_m: float) -> str:
-        return length_rounded_down(length_m, self.unit)
-
-    def _range(self, interval: Interval) -> str:
-        return format_range(interval.top_m, interval.bottom_m, self.unit)
+def _clause(finding: Finding) -> str:
+    """Make a whole clause of a finding that only names a place or a fault."""
+    if finding.is_signed:
+        return "an interpreter's answer is no"
+    if finding.question == "place":
+        return f"it lies {finding.why}"
+    return f"it was not measured ({finding.why})" if finding.is_fault else finding.why

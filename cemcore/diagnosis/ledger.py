@@ -3,205 +3,184 @@
 The log is cut at every metre and at every edge of a label, a tag or a channel, so that no thin break is rounded away.
 """
 
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 import polars as pl
 
-from cemcore.detectors.microannulus import DRY_GAS_PER_LIQUID
-from cemcore.diagnosis import ranges
+from cemcore.diagnosis import questions, ranges
+from cemcore.diagnosis.findings import Finding, Question
+from cemcore.diagnosis.grading import Graded, graded
 from cemcore.diagnosis.pieces import Evidence, Pieces
 from cemcore.domain.arrays import Floats, Mask
-from cemcore.domain.cases import MEASURED_BY, Source
 from cemcore.domain.intervals import Interval
-from cemcore.domain.labels import SETTLED, settled
+from cemcore.domain.zones import Rule
 
 State = Literal["good", "doubtful", "channel", "poor", "unknown"]
 Basis = Literal["label", "draft", "model"]
-
-FAST = "fast formation with no ultrasonic or expert support"
-CALIBRATION = "within the doubt of an assumed calibration"
-UNCHECKED = "on an unchecked mV scale"
-UNCERTAIN = "an uncertain grade"
-LENIENT = "the model is more lenient than the scale; fit the scale to your labels in Settings to adopt that"
-PATCHY_GAS = "patchy gas on the map, which only the model takes for a dry micro-annulus"
-THIN_BREAK = "the map reads under the cut-off"
-LOUD_SECTOR = "one loud sector, as over a channel"
-OUTER_CASING = "inside an outer casing, so no barrier against the rock"
-PERFORATED = "perforated"
-FEW_AZIMUTHS = "the map has too few azimuths to show a channel"
-UNREAD = "another measurement of it is not read"
-
-_LOUD_SECTOR = 0.3  # how far its bond index is under the median sector's. Set on our simulator
-_WIDEST_AZIMUTH_STEP_DEG = 20  # the narrowest channel that matters could lie between two such azimuths
+TOOLS = ("amplitude", "VDL", "sectors", "map")
+"""The kinds of evidence, each a column of the ledger's rows."""
 
 
-def ledger(evidence: Evidence) -> pl.DataFrame:
-    """Touching pieces from the top of the log to its bottom.
+@dataclass(frozen=True, eq=False)
+class Ledger:
+    """Touching pieces between `edges_m`, with a row for each, and the findings with the pieces on which they hold.
 
-    Each has `top_m`, `bottom_m`, a `State` with its `reason`, the `grade`, its `Basis` and `author`, and the `index`
-    that physics gives it. The flags say whether it is `mapped` by the ultrasonic tool, whether only the sonic log
-    speaks for it (`sonic_alone`), and whether a label has `lifted` it to good against the model.
-
-    `turns_on` names the source, if any, whose references could make the piece good or poor within their plausible
-    range, and `unchecked` says that it reads good on nothing but the amplitude's own mV scale. `isolating_mv` is the
-    amplitude that the isolating class needs, and `passes_from_mv` the full bond from which the piece is surely good.
-    `unread` says what to enter where a measurement that is not read could make the piece good or poor.
+    A row has the `grade`, its `Basis` and `author`, whether it `reads_good`, the `index` that physics gives it, the raw
+    `reading`, the number of `tags` on it, the `isolating_mv` that the isolating class needs, and which `TOOLS` saw it.
+    Where a person has answered a question with yes, what was not known of it is `waived`.
     """
-    pieces, isolates = Pieces(evidence), evidence.scale.isolates_from
-    fast = (pieces.feature("sonic", "fast_formation") > 0) | pieces.tagged("fast_formation")
-    grade, author, disputed = _expert_grades(pieces, fast)
-    expert = author != ""
-    drafts = [each for each in evidence.labels if each.assisted and not each.unsure]
-    drafted = np.fmin.reduce([pieces.labelled(settled(drafts, source))[0] for source in evidence.grades])
-    grade = np.where(~expert & (drafted < grade), drafted, grade)  # an accepted draft can only lower a grade
 
-    good, by_map = grade >= isolates, pieces.grade("ultrasonic") >= isolates
-    patchy = _short_by_patchy_gas(pieces)
-    by_map &= ~(patchy & pieces.valid("sonic"))  # there the map cannot vouch for the sonic log
-    tagged_bad = pieces.tagged("bad_data")
-    invalid = ~(pieces.valid("sonic") | pieces.valid("ultrasonic")) | tagged_bad
-    invalid |= pieces.detected("bad_data") >= len(evidence.features)
-    explained = expert & pieces.tagged("galaxy", "microannulus")
-    unsure = [each for each in evidence.labels if each.unsure and each.label < isolates]
-    why_ungraded = pieces.at(evidence.grades["combined"])["reason"].fill_null("invalid data").to_numpy()
-    coarse = pieces.feature("ultrasonic", "azimuth_step_deg") > _WIDEST_AZIMUTH_STEP_DEG
-    mapped = pieces.valid("ultrasonic") & ~coarse
-    alone = ~(by_map & mapped) & ~(mapped & expert)
-    thin = _thin_break(pieces)
+    edges_m: Floats
+    rows: pl.DataFrame
+    found: Sequence[tuple[Mask, Finding]]
+    waived: Sequence[tuple[Mask, Question]] = ()
 
-    sonic, ultrasonic = ranges.tried(pieces, "sonic"), ranges.tried(pieces, "ultrasonic")
-    by_sonic = sonic.holds & ~(pieces.feature("sonic", "fast_formation") > 0)
-    unchecked = (pieces.feature("sonic", "unchecked") > 0.5) & ~by_map
-    certain = (by_sonic & sonic.certain) | (ultrasonic.holds & ultrasonic.certain)
+    @property
+    def middles_m(self) -> Floats:
+        return (self.edges_m[:-1] + self.edges_m[1:]) / 2
 
-    unread_map, unread_sonic = pieces.unread("ultrasonic"), pieces.unread("sonic")
-    to_read = np.where(_map_is_labelled(pieces), "", np.where(unread_map != "", unread_map, unread_sonic))
+    @property
+    def lengths_m(self) -> Floats:
+        return np.diff(self.edges_m)
 
-    # The first that applies decides.
-    rulings: list[tuple[Mask, State, object]] = [
-        (pieces.tagged("channel"), "channel", "tagged"),
-        ((pieces.detected("channel") > 0) & ~explained & ~invalid, "channel", "detected"),
-        (expert & ~good, "poor", ""),
-        (tagged_bad, "unknown", "tagged as bad data"),
-        (invalid | np.isnan(grade), "unknown", why_ungraded),
-        (good & disputed, "doubtful", "the interpreters disagree"),
-        (expert & thin & ~_map_is_labelled(pieces), "poor", THIN_BREAK),
-        (good & (expert | ~thin) & (to_read != ""), "doubtful", UNREAD),
-        (expert, "good", ""),
-        (fast & ~by_map & (good | ~pieces.valid("ultrasonic")), "unknown", FAST),
-        (~good, "poor", ""),
-        (ranges.lenient(pieces), "doubtful", np.where(patchy, PATCHY_GAS, LENIENT)),
-        (thin, "poor", THIN_BREAK),
-        (pieces.count(unsure) > 0, "doubtful", "labelled lower, though unsure"),
-        (pieces.count(evidence.poor_on_other_scales) > 0, "doubtful", "labelled lower on another scale"),
-        (alone & pieces.tagged("eccentering"), "doubtful", "tagged as eccentering"),
-        (alone & (pieces.feature("sonic", "sector_spread") > _LOUD_SECTOR), "doubtful", LOUD_SECTOR),
-        (~by_sonic & ~ultrasonic.holds, "doubtful", CALIBRATION),
-        (unchecked, "doubtful", UNCHECKED),
-        (coarse & ~by_sonic, "doubtful", FEW_AZIMUTHS),
-        (~certain, "doubtful", UNCERTAIN),
-    ]
-    applies, states, reasons = zip(*rulings, strict=True)
-    state = np.select(applies, states, "good")
-    reason = np.select(applies, [np.asarray(each, object) for each in reasons], "")
-    is_graded = state != "unknown"
-    # No grade and no label shows what lies behind an outer casing, or closes a perforation, so these come last.
-    in_outer, perforated = (pieces.count(each) > 0 for each in (evidence.inside_outer_casing, evidence.perforated))
-    no_barrier = (in_outer | perforated) & np.isin(state, ["good", "doubtful"])
-    reason = np.where(no_barrier, np.where(in_outer, OUTER_CASING, PERFORATED), reason)
-    state = np.where(no_barrier, "doubtful", state)
+    def plus(self, found: Iterable[tuple[Mask, Finding]]) -> "Ledger":
+        """Add findings. Those that hold nowhere are dropped."""
+        return replace(self, found=[*self.found, *(each for each in found if each[0].any())])
 
-    # Where a source reads too low, a more favourable reference must lift it, or the fusion must excuse it.
-    low = {
-        "sonic": (pieces.grade("sonic") < isolates) & (pieces.grade("sonic") >= pieces.grade("combined")),
-        "ultrasonic": thin | (~by_map & (pieces.grade("ultrasonic") >= pieces.grade("combined"))),
-    }
-    savable = (state == "poor") & ~expert & ~(drafted < isolates)
-    # A map can excuse a poor sonic reading, as in light cement or a micro-annulus, but not free pipe.
-    awaits = (reason == UNREAD) | (savable & (unread_map != "") & (grade > 1))
-    savable &= (~low["sonic"] | sonic.could_be_good) & (~low["ultrasonic"] | ultrasonic.could_be_good)
-    doubted = (reason == CALIBRATION) | (reason == UNCHECKED)
-    on_map = (savable & low["ultrasonic"]) | (doubted & by_map)
-    on_sonic = (savable & low["sonic"]) | doubted
-    return pl.DataFrame(
-        {
-            "top_m": pieces.edges_m[:-1],
-            "bottom_m": pieces.edges_m[1:],
-            "state": state,
-            "reason": reason.tolist(),
-            "grade": pl.Series(np.where(is_graded, grade, np.nan), nan_to_null=True).cast(pl.Int8),
-            "basis": np.select([expert & is_graded, (drafted == grade) & is_graded], ["label", "draft"], "model"),
-            "author": np.where(is_graded, author, "").tolist(),
-            "mapped": mapped,
-            "sonic_alone": alone,
-            "lifted": expert & good & ((pieces.grade("combined") < isolates) | thin),
-            "index": np.where(invalid, np.nan, _index(pieces)),
-            "turns_on": np.select([awaits, on_map, on_sonic], ["unread", "ultrasonic", "sonic"], "").tolist(),
-            "unchecked": unchecked & (savable | doubted) & ~awaits,
-            "unread": np.where(awaits, to_read, "").tolist(),
-            "isolating_mv": pl.Series(ranges.isolating_mv(pieces), nan_to_null=True),
-            "passes_from_mv": pl.Series(
-                np.where(in_outer | perforated, np.nan, ranges.passes_from_mv(pieces)), nan_to_null=True
-            ),
-        }
+    def cut(self, depths_m: Iterable[float]) -> "Ledger":
+        """Cut the pieces at more depths."""
+        return self._on(np.union1d(self.edges_m, np.clip(list(depths_m), self.edges_m[0], self.edges_m[-1])))
+
+    def within(self, part: Interval) -> "Ledger":
+        """Keep one part, filled out where that runs past the log."""
+        inner = self.edges_m[(self.edges_m > part.top_m) & (self.edges_m < part.bottom_m)]
+        return self._on(np.r_[part.top_m, inner, part.bottom_m])
+
+    def _on(self, edges_m: Floats) -> "Ledger":
+        was = np.searchsorted(self.edges_m, (edges_m[:-1] + edges_m[1:]) / 2) - 1
+        logged = (was >= 0) & (was < self.rows.height)
+        was = was.clip(0, self.rows.height - 1)
+        rows = self.rows[was] if logged.all() else self.rows[was].select(pl.when(pl.Series(logged)).then(pl.all()))
+        found = [(mask[was] & logged, finding) for mask, finding in self.found]
+        waived = [(mask[was] & logged, question) for mask, question in self.waived]
+        return Ledger(edges_m, rows, [], waived).plus(
+            [*found, (~logged, questions.UNLOGGED), (~logged, questions.UNMEASURED)]
+        )
+
+    def standing(self, rule: Rule | None = None) -> Iterator[tuple[Mask, Finding]]:
+        """Yield the findings that hold under a rule, without what people's answers have waived."""
+        for mask, finding in self.found:
+            if finding.demand is None or (rule and getattr(rule, finding.demand)):
+                waivers = [each for each, question in self.waived if question == finding.question]
+                yield (mask & ~self.anywhere(waivers) if waivers and finding.is_open else mask), finding
+
+    def anywhere(self, masks: Iterable[Mask]) -> Mask:
+        """Mark the pieces that any of these masks has."""
+        return np.logical_or.reduce([np.zeros(self.rows.height, dtype=bool), *masks])
+
+    def failing(self) -> Mask:
+        """Mark what is no barrier, even with every open question answered yes."""
+        return self.anywhere(mask for mask, finding in self.found if finding.fails)
+
+    def states(self, rule: Rule | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """Give each piece its `State`, and the reason for it."""
+        state, reason = np.full(self.rows.height, "good", "U8"), np.full(self.rows.height, "", object)
+        reads_good = self.rows["reads_good"].fill_null(False).to_numpy()
+        against = sorted((each for each in self.standing(rule) if each[1].answer != "yes"), key=lambda x: _rank(x[1]))
+        for mask, finding in reversed(against):
+            state[mask] = _state(finding) or np.where(reads_good[mask], "doubtful", "poor")
+            reason[mask] = "" if finding == questions.UNDER_STANDARD else finding.why
+        return state, reason
+
+    def table(self) -> pl.DataFrame:
+        """Tabulate the pieces, with `top_m`, `bottom_m`, `state` and `reason` beside their rows."""
+        state, reason = self.states()
+        return self.rows.with_columns(
+            top_m=self.edges_m[:-1], bottom_m=self.edges_m[1:], state=state, reason=pl.Series(reason.tolist())
+        )
+
+    def digest(self, question: Question | None = None) -> str:
+        """Sum up the readings and the log's own answers to one question, or else all that is known."""
+        columns = ["reading"] if question else ["reading", "index", "grade", "tags"]
+        found = [
+            (mask, finding.why)
+            for mask, finding in self.found
+            if finding.answer != "yes" and (not question or (finding.question == question and not finding.is_signed))
+        ]
+        values = np.column_stack([*(self.rows[name].to_numpy() for name in columns), *(mask for mask, _ in found)])
+        values = np.nan_to_num(values.astype(float), nan=-1).round(2) + 0.0
+        starts = np.r_[True, (values[1:] != values[:-1]).any(axis=1)]  # so that a mere cut changes nothing
+        content = np.column_stack([self.edges_m[:-1].round(3), values])[starts].tobytes()
+        return hashlib.sha256(content + repr([why for _, why in found]).encode()).hexdigest()[:16]
+
+
+def _state(finding: Finding) -> State | None:
+    """Say what a finding makes of a piece, unless that turns on how the piece reads."""
+    if finding in (questions.CHANNEL, questions.TAGGED_CHANNEL):
+        return "channel"
+    if finding.fails:
+        return "poor"
+    return "unknown" if finding == questions.FAST or (finding.question, finding.answer) == ("measured", "no") else None
+
+
+def _rank(finding: Finding) -> int:
+    """Of several findings on one piece, that of the lowest rank decides its state."""
+    return -1 if finding == questions.ABOVE_OWN_TOP else ("channel", "poor", "unknown", None).index(_state(finding))
+
+
+def ledger(evidence: Evidence) -> Ledger:
+    """Ask of every piece the four questions that do not need the top of cement."""
+    log = graded(Pieces(evidence))
+    asked = (
+        questions.was_it_measured,
+        questions.is_the_scale_checked,
+        questions.is_it_good_enough,
+        questions.does_nothing_disagree,
+    )
+    found = [each for question in asked for each in question(log) if each[0].any()]
+    return Ledger(log.pieces.edges_m, _rows(log), []).plus(_with_labels(found, log.expert & log.good))
+
+
+def placed(asked: Ledger, evidence: Evidence, top_m: float | None, is_overruled: bool = False) -> Ledger:
+    """Ask the remaining question, with this top of cement."""
+    return asked.plus(
+        questions.is_it_in_the_right_place(asked.middles_m, asked.failing(), evidence, top_m, is_overruled)
     )
 
 
-def _expert_grades(pieces: Pieces, fast: Mask) -> tuple[Floats, np.ndarray, Mask]:
-    """The grade once the experts have had their say, the author wherever it is theirs, and where one of them objects.
-
-    A combined label decides. A label of one source stands in for the model on that source, and the worse source wins.
-    """
-    evidence, model = pieces.evidence, pieces.grade("combined")
-    own = evidence.own_labels
-    lower = [each for each in own if not each.unsure and each.label < evidence.scale.isolates_from]
-
-    def objection(source: Source, author: np.ndarray) -> Mask:
-        return (pieces.count(each for each in lower if each.source == source) > 0) & (author != SETTLED)
-
-    votes, labels, objections = [], [], []
-    for source in MEASURED_BY:
-        label, author = pieces.labelled(settled(own, source))
-        label[(label >= evidence.scale.isolates_from) & ~pieces.valid(source)] = np.nan
-        overruled = (pieces.grade(source) < model) | (fast & (source == "sonic"))
-        votes.append(np.where(np.isnan(label) & ~overruled, pieces.grade(source), label))
-        labels.append((label, author))
-        objections.append(objection(source, author))
-    combined, combined_author = pieces.labelled(settled(own, "combined"))
-    by_source = np.isfinite([label for label, _ in labels]).any(axis=0)
-    grade = np.select([np.isfinite(combined), by_source], [combined, np.fmin(*votes)], model)
-    deciding, authors = zip((combined, combined_author), *labels, strict=True)
-    disputed = np.where(np.isfinite(combined), objection("combined", combined_author), np.logical_or(*objections))
-    return grade, np.select([label == grade for label in deciding], authors, ""), disputed
+def _with_labels(found: Sequence[tuple[Mask, Finding]], labelled_good: Mask) -> Iterator[tuple[Mask, Finding]]:
+    """Let labels settle the findings that yield to them, and keep note of each that they did."""
+    for mask, finding in found:
+        if finding.yields_to_labels:
+            why = f"it is labelled good, although {finding.why}"
+            yield mask & labelled_good, Finding(finding.question, "yes", why, rests_on="labels")
+        yield (mask & ~labelled_good if finding.yields_to_labels else mask), finding
 
 
-def _thin_break(pieces: Pieces) -> Mask:
-    """Metres whose own cover is short, which a model may smooth over. Gas at a dry micro-annulus does not count."""
-    evidence = pieces.evidence
-    gaps = (each for each in evidence.detections if each.cause == "microannulus")
-    at_gap = pieces.count(Interval(each.top_m - 1, each.bottom_m + 1) for each in gaps) > 0
-    short = pieces.feature("ultrasonic", "corrected") < evidence.scale.isolating_cutoff("ultrasonic")
-    gas, liquid = (pieces.feature("ultrasonic", name) for name in ("gas", "liquid"))
-    return short & ~(at_gap & (gas > DRY_GAS_PER_LIQUID * liquid))
-
-
-def _short_by_patchy_gas(pieces: Pieces) -> Mask:
-    """Metres of patchy gas under the cut-off. A model may learn to grade them as good, but the map does not show it."""
-    short = pieces.feature("ultrasonic", "context") < pieces.evidence.scale.isolating_cutoff("ultrasonic")
-    return short & (pieces.feature("ultrasonic", "patchy_gas") > 0)
-
-
-def _map_is_labelled(pieces: Pieces) -> Mask:
-    """A label of the sonic log alone says nothing of what the map shows."""
-    own = pieces.evidence.own_labels
-    return pieces.count([*settled(own, "ultrasonic"), *settled(own, "combined")]) > 0
-
-
-def _index(pieces: Pieces) -> Floats:
-    """Solid coverage, else the bond index. The map sees the first cement more sharply, and needs no free-pipe level."""
-    return np.where(
-        pieces.valid("ultrasonic"), *(pieces.feature(each, "corrected") for each in ("ultrasonic", "sonic"))
+def _rows(log: Graded) -> pl.DataFrame:
+    pieces = log.pieces
+    is_graded = log.expert & ~log.good | log.measured & (log.expert | ~log.too_fast)
+    # The map sees the first cement more sharply, and needs no free-pipe level.
+    index = np.where(pieces.valid("ultrasonic"), *(pieces.feature(x, "corrected") for x in ("ultrasonic", "sonic")))
+    seen = (pieces.feature("sonic", name) for name in ("index", "ringing", "sector_spread"))
+    return pl.DataFrame(
+        {
+            "grade": pl.Series(np.where(is_graded, log.grade, np.nan), nan_to_null=True).cast(pl.Int8),
+            "basis": np.select(
+                [log.expert & is_graded, (log.drafted == log.grade) & is_graded], ["label", "draft"], "model"
+            ),
+            "author": np.where(is_graded, log.author, "").tolist(),
+            "reads_good": log.reads_good,
+            "index": np.where(log.invalid, np.nan, index),
+            "reading": np.nansum([pieces.feature("sonic", "amplitude"), pieces.feature("ultrasonic", "impedance")], 0),
+            "tags": pieces.count(pieces.evidence.tags),
+            "isolating_mv": ranges.isolating_mv(pieces),
+            **dict(zip(TOOLS, (*map(np.isfinite, seen), pieces.valid("ultrasonic")), strict=True)),
+        }
     )
 
 

@@ -1,21 +1,25 @@
 """Two passes of one well, metre by metre."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
+from cemcore.diagnosis.pieces import OtherPass
 from cemcore.domain.cases import MEASURED_BY, CaseSummary, Source
+from cemcore.domain.scales import Scale
 from cemcore.domain.settings import CALIBRATIONS, QUANTITIES, Setting
 from cemcore.domain.units import format_length
 from cemcore.learning.method import Assessment
+from cemcore.learning.methods.rules import draft
 
 MEASURES: dict[Source, str] = {"sonic": "bond index", "ultrasonic": "solid coverage"}
 REPEATS_WITHIN = 0.1  # a smaller difference is taken for the scatter between passes
 FREE_PIPE_INDEX = 0.1  # below this bond index a metre is taken for free pipe
 SAME_REFERENCE_WITHIN = 0.1  # a share of the value, and our rule of thumb for the scatter between tools
 OFF_DEPTH_M = 0.5  # half a segment: a larger shift compares different metres
+OTHER_PRESSURE_BAR = 7.0  # 100 psi, our rule of thumb for the least that could move the casing
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +38,25 @@ class PassDifference:
         change = self.metres[source]["difference"].drop_nulls()
         better, worse = int((change > REPEATS_WITHIN).sum()), int((change < -REPEATS_WITHIN).sum())
         return {"better": better, "the same": len(change) - better - worse, "worse": worse}
+
+
+def at_other_pressures(
+    case: CaseSummary, field: Iterable[CaseSummary], pressures_bar: Mapping[int, float]
+) -> list[tuple[CaseSummary, bool]]:
+    """List the sonic logs of a case's well that were run at another pressure, each with whether that was higher.
+
+    A pass that states no pressure is taken to have had none applied.
+    """
+    passes = (each for each in field if each.well == case.well and "sonic" in each.sources)
+    above_bar = ((each, pressures_bar.get(each.id, 0) - pressures_bar.get(case.id, 0)) for each in passes)
+    return [(each, bar > 0) for each, bar in above_bar if abs(bar) >= OTHER_PRESSURE_BAR]
+
+
+def other_pass(name: str, is_higher: bool, assessment: Assessment, scale: Scale) -> OtherPass:
+    """Grade another pass by the rules. It is evidence only where its own scale is checked, outside fast formation."""
+    sonic = assessment.features["sonic"]
+    is_sound = (sonic["unchecked"] <= 0.5) & (sonic["fast_formation"] == 0)
+    return OtherPass(name, is_higher, draft({"sonic": sonic}, scale)["sonic"].filter(is_sound))
 
 
 def differences(

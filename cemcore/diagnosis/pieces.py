@@ -12,6 +12,7 @@ from cemcore.domain.causes import Detection, Tag
 from cemcore.domain.context import WellContext
 from cemcore.domain.intervals import Interval, paint, segments
 from cemcore.domain.labels import Label
+from cemcore.domain.prints import Traced
 from cemcore.domain.scales import Scale
 from cemcore.domain.settings import Reference, Section
 from cemcore.domain.strings import Cased
@@ -28,11 +29,20 @@ class Unread(Interval):
 
 
 @dataclass(frozen=True, eq=False)
+class OtherPass:
+    """A pass of the same well at another pressure, with the `grades` of its sonic log where its scale is checked."""
+
+    name: str
+    is_higher: bool
+    grades: pl.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
 class Evidence:
     """All that is known of a case. `grades` and `features` have a row for each metre, and `labels` are all layers.
 
-    The `context` of the features is on the axis of the scale's cut-offs. Over the depths in `sized`, the size of the
-    casing is known.
+    The `context` of the features is on the axis of the scale's cut-offs. `reasons` say why a reference was typed,
+    by its key and value. The sources in `traced` were read from a print.
     """
 
     logged: Interval
@@ -48,7 +58,9 @@ class Evidence:
     well: WellContext = field(default_factory=WellContext)
     cased: Sequence[Cased] = ()
     unread: Sequence[Unread] = ()
-    sized: Sequence[Interval] = ()
+    other_passes: Sequence[OtherPass] = ()
+    reasons: Mapping[tuple[str, float], str] = field(default_factory=dict)
+    traced: Mapping[Source, Traced] = field(default_factory=dict)
 
     @property
     def inside_outer_casing(self) -> list[Cased]:
@@ -64,6 +76,12 @@ class Evidence:
         return [each for each in self.labels if not each.assisted]
 
 
+def cover(intervals: Iterable[Interval | Reference], depths_m: Floats) -> Floats:
+    """Count the intervals that cover each depth."""
+    edges = np.sort(np.array([(each.top_m, each.bottom_m) for each in intervals]).reshape(-1, 2), axis=0)
+    return np.subtract(*(np.searchsorted(column, depths_m) for column in edges.T))
+
+
 class Pieces:
     """Looks the evidence up for each piece. A number that does not exist is NaN, which fails every comparison."""
 
@@ -76,8 +94,6 @@ class Pieces:
             *evidence.labels,
             *evidence.tags,
             *evidence.poor_on_other_scales,
-            *evidence.inside_outer_casing,
-            *evidence.perforated,
         ]
         edges = [edge for each in marked for edge in (each.top_m, each.bottom_m)]
         metres = segments(np.array([logged.top_m, logged.bottom_m]))
@@ -101,10 +117,15 @@ class Pieces:
     def valid(self, source: Source) -> Mask:
         return np.isfinite(self.feature(source, "index"))
 
-    def count(self, intervals: Iterable[Interval]) -> Floats:
-        """How many of the intervals cover each piece."""
-        edges = np.sort(np.array([(each.top_m, each.bottom_m) for each in intervals]).reshape(-1, 2), axis=0)
-        return np.subtract(*(np.searchsorted(column, self._middles_m) for column in edges.T))
+    def other_grade(self, other: OtherPass) -> Floats:
+        return self._column(self.at(other.grades), "predicted")
+
+    def count(self, intervals: Iterable[Interval | Reference]) -> Floats:
+        return cover(intervals, self._middles_m)
+
+    def references(self, *keys: str) -> list[Reference]:
+        """List the references whose keys start with one of these, in that order."""
+        return [each for key in keys for each in self.evidence.references if each.key.startswith(key)]
 
     def tagged(self, *causes: str) -> Mask:
         return self.count(each for each in self.evidence.tags if each.cause in causes) > 0
@@ -112,13 +133,13 @@ class Pieces:
     def detected(self, cause: str) -> Floats:
         return self.count(each for each in self.evidence.detections if each.cause == cause)
 
-    def unread(self, source: Source) -> np.ndarray:
-        """What to enter for each piece on which only an unread measurement has this source. It is empty elsewhere."""
-        remedies = np.full(len(self._middles_m), "", dtype=object)
-        for each in self.evidence.unread:
-            if each.source == source:
-                remedies[slice(*np.searchsorted(self._middles_m, [each.top_m, each.bottom_m]))] = each.remedy
-        return np.where(self.valid(source), "", remedies)
+    def unread(self, source: Source) -> dict[str, Mask]:
+        """Mark the pieces on which only an unread measurement has this source, by what to enter for it."""
+        own = [each for each in self.evidence.unread if each.source == source]
+        return {
+            remedy: (self.count(each for each in own if each.remedy == remedy) > 0) & ~self.valid(source)
+            for remedy in dict.fromkeys(each.remedy for each in own)
+        }
 
     def labelled(self, labels: Sequence[Label]) -> tuple[Floats, np.ndarray]:
         """The class and the author of the last label on each piece."""

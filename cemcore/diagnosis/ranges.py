@@ -1,5 +1,6 @@
 """Each source's grades, tried across the plausible range of its references."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,8 +8,12 @@ import numpy as np
 from cemcore.diagnosis.pieces import Pieces
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import MEASURED_BY, Source
-from cemcore.learning.methods.amplitude_scale import amplitude_in, placed
+from cemcore.domain.prints import Traced
+from cemcore.domain.scales import Scale
+from cemcore.domain.settings import Reference
+from cemcore.learning.methods.amplitude_scale import QUIETEST, amplitude_in, placed
 from cemcore.learning.methods.fusion import fused_features
+from cemcore.signals.calibration import bond_index
 from cemcore.signals.depth import quantile
 
 # Set on our simulator.
@@ -16,6 +21,8 @@ _LEAST_CONFIDENCE = 0.6
 _SMOOTHED_CONFIDENCE = 0.45  # a metre that only smoothing has lifted gets no more than this
 _NOISE = 0.01  # a grade with no confidence is uncertain this near to the cut-off
 _STRAYS = 0.02  # the share of a model's grades that may lie on the wrong side of its own cut-off
+
+_REREAD = 1.1  # our rule of thumb: two people who read one level off a log differ by up to this factor
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +44,8 @@ def tried(pieces: Pieces, source: Source) -> Tried:
         by_amplitude, (own_fall, own_rise) = np.isfinite(amplitude), _amplitude_range(pieces, amplitude)
         fall, rise = np.where(by_amplitude, own_fall, fall), np.where(by_amplitude, own_rise, rise)
         corrected = np.where(by_amplitude, context, corrected)
+    if source == "sonic" and (traced := pieces.evidence.traced.get(source)):
+        fall, rise = np.add((fall, rise), _pixel_range(pieces, traced))
     margin, confidence = context - cutoff, pieces.grade(source, "confidence")
     certain = np.where(np.isnan(confidence), margin >= _NOISE, (margin >= 0) & (confidence >= _LEAST_CONFIDENCE))
     if source == "ultrasonic":  # its doubt is that of unseen pixels, which no reference removes
@@ -70,14 +79,51 @@ def isolating_mv(pieces: Pieces) -> Floats:
     return free * cutoff / 100 if scale.amplitude_unit == "%" else np.where(np.isnan(free), np.nan, cutoff)
 
 
-def passes_from_mv(pieces: Pieces) -> Floats:
-    """The full bond from which each piece is good beyond doubt, even on the lowest plausible free pipe."""
-    free, full = (pieces.feature("sonic", name) for name in ("free_pipe_mv", "full_bond_mv"))
-    amplitude = free * (full / free) ** np.fmin(*(pieces.feature("sonic", name) for name in ("context", "corrected")))
-    lowest = free * pieces.plausible_shares("free_pipe_mv")[0]
-    if pieces.evidence.scale.amplitude_cutoffs:  # those do not turn on full bond
-        return np.full(len(free), np.nan)
-    return lowest * (amplitude / lowest) ** (1 / (_cutoff(pieces, "sonic") + 2 * _NOISE))
+def requirement(needed_mv: Floats, references: Sequence[Reference], scale: Scale) -> str:
+    """Say what amplitude or attenuation the isolating class needs. It is empty for a log in neither mV nor dB."""
+    title, needed_mv = f"Class {scale.title(scale.isolates_from)}", needed_mv[np.isfinite(needed_mv)]
+    if len(needed_mv):
+        low, high = f"{needed_mv.min():.1f}", f"{needed_mv.max():.1f}"
+        if low == high:
+            return f"{title} needs an amplitude of {low} mV or less."
+        return f"{title} needs an amplitude of at most {low} to {high} mV, as the references change with depth."
+    first = {each.key: each.value for each in reversed(references)}
+    if not {"free_pipe_db_ft", "full_bond_db_ft"} <= first.keys():
+        return ""
+    free, full = first["free_pipe_db_ft"], first["full_bond_db_ft"]
+    return (
+        f"{title} needs an attenuation of {free + scale.isolating_cutoff('sonic') * (full - free):.1f} dB/ft or more."
+    )
+
+
+def flatters(reference: Reference) -> bool:
+    """Tell whether a typed reference lies outside its expected range, on the side that makes cement look better."""
+    low, high = reference.expected_low, reference.expected_high
+    if low is None or high is None:
+        return False
+    if low == high:  # it was measured
+        low, high = low / _REREAD, high * _REREAD
+    return reference.value > high if reference.key.endswith("_mv") else reference.value < low
+
+
+def expected(reference: Reference) -> str:
+    """Write the range that was expected for a typed reference."""
+    ends = dict.fromkeys(f"{each:.3g}" for each in (reference.expected_low, reference.expected_high))
+    return f"{'–'.join(ends)} {reference.unit}".strip()
+
+
+def _pixel_range(pieces: Pieces, traced: Traced) -> tuple[Floats, Floats]:
+    """How far the index could fall and rise if the amplitude on a print were misread by one pixel."""
+    scale = pieces.evidence.scale
+    amplitude, free, full = (pieces.feature("sonic", name) for name in ("amplitude", "free_pipe_mv", "full_bond_mv"))
+
+    def index(pixels: int) -> Floats:
+        moved = (amplitude + pixels * traced.doubt(amplitude)).clip(QUIETEST)
+        if not scale.amplitude_cutoffs:
+            return bond_index(moved, free, full).clip(0, 1)
+        return placed(moved if scale.amplitude_unit == "mV" else 100 * moved / free, scale)
+
+    return np.nan_to_num(index(0) - index(1)), np.nan_to_num(index(-1) - index(0))
 
 
 def _amplitude_range(pieces: Pieces, amplitude: Floats) -> tuple[Floats, Floats]:

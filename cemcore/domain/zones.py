@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from itertools import chain, count
 from typing import Literal
 
@@ -13,15 +13,22 @@ from cemcore.domain.units import METRES_PER, DepthUnit, format_length, format_ra
 Reported = Literal["good", "bad"]
 LONGEST_TEXT = 300
 MOST_ZONES = 200
+DEMANDS = {"all_round": "coverage all round", "to_rock": "bond to the rock"}
 ROUNDING_M = 1e-3  # lengths this close are equal, so that converting from feet cannot fail 100 ft
 
 
 @dataclass(frozen=True)
 class Rule:
-    """The good, channel-free cement that a zone needs in one piece, and in all. A length of 0 asks for nothing."""
+    """The good, channel-free cement that a zone needs in one piece, and in all. A length of 0 asks for nothing.
+
+    With `all_round`, cement counts only where a map or sectors show the whole ring. With `to_rock`, it counts only
+    where a VDL shows bond to the rock.
+    """
 
     continuous_m: float = 0.0
     cumulative_m: float = 0.0
+    all_round: bool = False
+    to_rock: bool = False
 
     def __post_init__(self) -> None:
         lengths = (self.continuous_m, self.cumulative_m)
@@ -35,13 +42,19 @@ class Rule:
     def title(self, unit: DepthUnit) -> str:
         """For example `30 m continuous`."""
         asked = {"continuous": self.continuous_m, "cumulative": self.cumulative_m}
-        return " and ".join(f"{format_length(length_m, unit)} {kind}" for kind, length_m in asked.items() if length_m)
+        lengths = (f"{format_length(length_m, unit)} {kind}" for kind, length_m in asked.items() if length_m)
+        return " and ".join([*lengths, *self.demands])
 
     def text(self, unit: DepthUnit, decimals: int) -> str:
         """Write the rule for the cell of a table, exactly enough for it to be imported again."""
         asked = {"continuous": self.continuous_m, "cumulative": self.cumulative_m}
         numbers = {kind: round(length_m / METRES_PER[unit], decimals) for kind, length_m in asked.items() if length_m}
-        return " and ".join(f"{number:.12g} {unit} {kind}" for kind, number in numbers.items())
+        return " and ".join([*(f"{number:.12g} {unit} {kind}" for kind, number in numbers.items()), *self.demands])
+
+    @property
+    def demands(self) -> list[str]:
+        """What it asks of the evidence, in words."""
+        return [words for name, words in DEMANDS.items() if getattr(self, name)]
 
 
 DEFAULT_RULE = Rule(continuous_m=30.0)
@@ -115,7 +128,11 @@ def tidied(new: Sequence[Zone], beside: Sequence[Zone] = ()) -> list[Zone]:
     def tidy(zone: Zone) -> Zone:
         name, purpose, criticality = (" ".join(text.split()) for text in (zone.name, zone.purpose, zone.criticality))
         top_m, bottom_m = (round(float(depth_m), 6) for depth_m in (zone.top_m, zone.bottom_m))
-        rule = zone.rule and Rule(*(round(float(length_m), 6) for length_m in astuple(zone.rule)))
+        rule = zone.rule and replace(
+            zone.rule,
+            continuous_m=round(float(zone.rule.continuous_m), 6),
+            cumulative_m=round(float(zone.rule.cumulative_m), 6),
+        )
         return Zone(top_m, bottom_m, name or next(unused), purpose, criticality, zone.reported, rule)
 
     return [tidy(zone) for zone in new]

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, partial
 
 import polars as pl
 
 from cemcore.diagnosis.diagnosis import Diagnosis
-from cemcore.diagnosis.field import FieldCase, Step, assumed, margin_m, next_step
+from cemcore.diagnosis.field import FieldCase, assumed, margin_m, next_step
+from cemcore.diagnosis.findings import ANSWERS, QUESTIONS, Question, Step
 from cemcore.diagnosis.isolation import VERDICT_TITLES, Lengths, ZoneVerdict
 from cemcore.domain.digests import digest
 from cemcore.domain.reports import Basis
@@ -31,6 +32,14 @@ class Row:
     @cached_property
     def sure(self) -> Lengths:
         return self.diagnosis.sure(self.verdict)
+
+    @cached_property
+    def standing(self) -> ZoneVerdict:
+        return self.diagnosis.opinion.standing(self.verdict)
+
+    def answer(self, question: Question) -> str:
+        check = self.standing.check(question)
+        return f"{ANSWERS[check.answer]}. {check.sentence}"
 
     @cached_property
     def step(self) -> Step:
@@ -99,7 +108,9 @@ COLUMNS = (
     ),
     Column("action", lambda row: row.step.action, "What to do next", "Open the zone for the details."),
     Column("next_step", lambda row: row.step.text, "What to do next, in full"),
-    Column("reason", lambda row: row.verdict.reason),
+    Column("reason", lambda row: row.standing.reason),
+    Column("evidence", lambda row: row.standing.evidence),
+    *(Column(f"check_{question}", partial(Row.answer, question=question)) for question in QUESTIONS),
     Column(
         "computed_verdict",
         lambda row: row.outcome(row.verdict.verdict),
@@ -116,8 +127,8 @@ COLUMNS = (
         optional=True,
     ),
     Column("overruled", Row.overruled, "Overruled", optional=True),
-    Column("longest_m", lambda row: row.verdict.good.longest_m, kind=float),
-    Column("cumulative_m", lambda row: row.verdict.good.cumulative_m, kind=float),
+    Column("longest_m", lambda row: row.standing.good.longest_m, kind=float),
+    Column("cumulative_m", lambda row: row.standing.good.cumulative_m, kind=float),
     Column("well", lambda row: row.diagnosis.case.well),
     Column("graded_by", lambda row: row.diagnosis.graded_by),
     Column("simulated", lambda row: row.diagnosis.case.simulated, kind=bool),
@@ -127,7 +138,8 @@ COLUMNS = (
 def field_table(field: Sequence[FieldCase]) -> pl.DataFrame:
     """Tabulate the field. Numbers are in metres, and sentences are in the unit of their case.
 
-    The verdict and the top of cement are those that stand, with the computed ones beside them.
+    The verdict and the top of cement are those that stand, with the computed ones beside them. The lengths, the reason
+    and the checklist follow that top.
     """
     return pl.DataFrame([cells for each in field for cells in _zones(each)], {each.name: each.kind for each in COLUMNS})
 

@@ -19,7 +19,7 @@ from cemcore.figures.diagnosis_tracks import UNZONED
 
 SIMULATED = "These logs are simulated. They describe no real well, and their scores are not field accuracy."
 LIMITS = (
-    "As computed, a zone meets the rule only on cement that is good, free of channels and beyond doubt. Invalid, "
+    "As computed, a zone meets the rule only on cement for which all five questions are answered yes. Invalid, "
     "missing or unlogged depth never counts as good. Meeting the rule is a reading of the logs: only a pressure test "
     "shows a seal. The grading has not been validated in the field."
 )
@@ -48,6 +48,7 @@ def report(
         Block(facts=[*_facts(diagnosis, header, references, scope), *signing.issue_facts(revisions)]),
         *signing.overruled_top(diagnosis),
         _verdicts(diagnosis, scope.asked()),
+        *signing.answers(diagnosis),
         *signing.conclusions(diagnosis),
     ]
     signed = replace(opening[-1], signatures=["Interpreted by", "Checked by"])  # so that nobody signs an empty page
@@ -97,7 +98,9 @@ def _facts(diagnosis: Diagnosis, header: Case, references: Sequence[Reference], 
 def _verdicts(diagnosis: Diagnosis, asked: Interval) -> Block:
     """List the zones that reach into the depths `asked` for, each judged whole, and name the others."""
     if not diagnosis.is_zoned:
-        return Block("Places for a plug", f"{diagnosis.places} {diagnosis.verdicts[0].reason}", note=LIMITS)
+        whole = diagnosis.opinion.standing(diagnosis.verdicts[0])
+        lines = [f"{diagnosis.places} {whole.reason}", *(check.line for check in whole.checklist)]
+        return Block("Places for a plug", "\n".join(lines), note=LIMITS)
     unit = diagnosis.case.depth_unit
     shown = {mark: each for mark, each in diagnosis.marked.items() if each.zone.overlap_m(asked)}
     others = [
@@ -113,14 +116,14 @@ def _verdicts(diagnosis: Diagnosis, asked: Interval) -> Block:
             Cell(f"{mark}*" if diagnosis.opinion.overruling(each) else mark),
             Cell(each.zone.name, "\n".join(each.zone.details(unit)), strong=True),
             verdict,
-            *map(Cell, each.lengths(unit)),
-            replace(reason, text=f"{reason.text} {diagnosis.places_in(each)}".strip()),
+            *map(Cell, diagnosis.opinion.standing(each).lengths(unit)),
+            reason,
         ]
 
     standing = [diagnosis.opinion.verdict(each) for each in shown.values()]
     counts = "; ".join(f"{title.lower()}: {standing.count(verdict)}" for verdict, title in VERDICT_TITLES.items())
-    columns = [Column("", 1.0), Column("Zone", 3.3), Column("Verdict", 2.9)]
-    columns += [Column("Longest", 1.9, True), Column("Cumulative", 2.1, True), Column("Reason", 6.9)]
+    columns = [Column("", 1.0), Column("Zone", 2.7), Column("Verdict", 2.4)]
+    columns += [Column("Longest", 1.7, True), Column("Cumulative", 2.1, True), Column("Reason and checklist", 8.2)]
     rows = [row(mark, each) for mark, each in shown.items()]
     text = " ".join(filter(None, [f"{counts.capitalize()}.", diagnosis.agreement, outside]))
     return Block("Verdicts", text, columns=columns, rows=rows, note=LIMITS)

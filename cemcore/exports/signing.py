@@ -28,18 +28,23 @@ def top_cell(diagnosis: Diagnosis) -> Cell:
 
 def verdict_cells(diagnosis: Diagnosis, each: ZoneVerdict) -> tuple[Cell, Cell]:
     """Give the verdict that stands and its reason, each with the computed one beneath it if it was overruled."""
-    own = diagnosis.opinion.overruling(each)
+    own, shown = diagnosis.opinion.overruling(each), diagnosis.opinion.standing(each)
+    checklist = "\n".join(check.line for check in shown.checklist)
     if not own:
-        reason = diagnosis.opinion.reason(each, diagnosis.case.depth_unit)
-        return Cell(each.title, each.against_report, VERDICTS[each.verdict].colour, strong=True), Cell(reason)
-    verdict = Cell(
-        own.title,
-        f"Computed: {each.title.lower()}. {each.against_report}".strip(),
-        VERDICTS[own.verdict].colour,
-        strong=True,
-    )
-    how = "Follows the top of cement set by" if own.follows_top else "Overruled by"
-    return verdict, Cell(f"{how} {own.signed}: {own.text}", f"Computed: {each.reason}")
+        verdict = Cell(shown.title, each.against_report, VERDICTS[shown.verdict].colour, strong=True)
+        return verdict, Cell(f"{shown.reason} {diagnosis.places_in(each)}".strip(), checklist)
+    note = f"Computed: {each.title.lower()}. {each.against_report}".strip()
+    verdict = Cell(own.title, note, VERDICTS[own.verdict].colour, strong=True)
+    if own.follows_top:
+        text, note = f"Follows the top of cement set by {own.signed}. {shown.reason}", checklist
+    else:
+        text, note = f"Overruled by {own.signed}: {own.text}", f"Computed: {shown.reason}\n{checklist}"
+    return verdict, Cell(f"{text} {diagnosis.places_in(each)}".strip(), note)
+
+
+def answers(diagnosis: Diagnosis) -> Iterator[Block]:
+    if lines := diagnosis.answers_and_reasons:
+        yield Block("Answers and reasons", "\n".join(lines))
 
 
 def overruled_top(diagnosis: Diagnosis) -> Iterator[Block]:

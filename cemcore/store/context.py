@@ -1,6 +1,7 @@
 """The context of each well, and the zones that are named by formation for the whole field."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import polars as pl
 
@@ -20,6 +21,11 @@ def contexts(db: Cursor, keys: Sequence[int] | None = None) -> dict[int, WellCon
 
 def context(db: Cursor, case_id: int) -> WellContext:
     return contexts(db, [case_id]).get(case_id, WellContext())
+
+
+def pressures_bar(db: Cursor) -> dict[int, float]:
+    """Return the logging pressure of each case that states one, by its id."""
+    return dict(db.execute("SELECT case_id, pressure_bar FROM pass_context WHERE kind = 'pressure'").fetchall())
 
 
 def replace_context(db: Cursor, case_id: int, new: WellContext) -> None:
@@ -64,7 +70,7 @@ def forget_changes(db: Cursor, case_id: int) -> None:
 
 
 def formation_zones(db: Cursor) -> list[FormationZone]:
-    def build(rule: dict[str, float] | None, **rest: str) -> FormationZone:
+    def build(rule: dict[str, Any] | None, **rest: str) -> FormationZone:
         return FormationZone(rule=Rule(**rule) if rule else None, **rest)
 
     return records(db, build, "FROM formation_zones ORDER BY lower(formation)")

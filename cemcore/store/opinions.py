@@ -5,15 +5,16 @@ from dataclasses import asdict, fields
 from datetime import UTC
 from typing import Any, Literal, TypeVar
 
-from cemcore.diagnosis.opinion import OverruledTop, OverruledVerdict, Statement, Statements
+from cemcore.diagnosis.opinion import Answered, Explained, OverruledTop, OverruledVerdict, Statement, Statements
 from cemcore.store.sql import OF_CASES, Cursor, by_case
 
-Subject = Literal["conclusions", "recommendations", "top_of_cement", "verdict"]
+Subject = Literal["conclusions", "recommendations", "top_of_cement", "verdict", "answer", "reference"]
 AnyStatement = TypeVar("AnyStatement", bound=Statement)
 
 
 def add(db: Cursor, case_id: int, subject: Subject, statement: Statement) -> None:
     row = asdict(statement) | {"time": statement.time.replace(tzinfo=None), "case_id": case_id, "subject": subject}
+    row.pop("lapsed", None)  # it is worked out anew each time
     db.execute(
         f"""INSERT INTO statements (id, {", ".join(row)})
             SELECT coalesce(max(id), 0) + 1, {", ".join("?" for _ in row)} FROM statements""",
@@ -27,7 +28,8 @@ def statements(db: Cursor, case_id: int) -> Statements:
 
 def statements_by_case(db: Cursor, keys: Sequence[int]) -> dict[int, Statements]:
     latest = f"""FROM statements WHERE {OF_CASES}
-                 QUALIFY id = max(id) OVER (PARTITION BY case_id, subject, zone, top_m, bottom_m) AND text != ''
+                 QUALIFY id = max(id) OVER (PARTITION BY case_id, subject, zone, top_m, bottom_m, question, key, value)
+                     AND text != ''
                  ORDER BY id"""
     rows = by_case(db, lambda time, **rest: rest | {"time": time.replace(tzinfo=UTC)}, latest, keys)
     return {key: _statements(rows[key]) for key in keys}
@@ -35,7 +37,7 @@ def statements_by_case(db: Cursor, keys: Sequence[int]) -> dict[int, Statements]
 
 def _statements(rows: Sequence[Mapping[str, Any]]) -> Statements:
     def on(subject: Subject, kind: type[AnyStatement]) -> list[AnyStatement]:
-        names = [each.name for each in fields(kind)]
+        names = [each.name for each in fields(kind) if each.name != "lapsed"]
         return [kind(**{name: row[name] for name in names}) for row in rows if row["subject"] == subject]
 
     return Statements(
@@ -43,4 +45,6 @@ def _statements(rows: Sequence[Mapping[str, Any]]) -> Statements:
         next(iter(on("recommendations", Statement)), None),
         next(iter(on("top_of_cement", OverruledTop)), None),
         tuple(on("verdict", OverruledVerdict)),
+        tuple(on("answer", Answered)),
+        tuple(on("reference", Explained)),
     )

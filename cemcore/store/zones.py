@@ -14,7 +14,7 @@ def zones(db: Cursor, keys: Sequence[int]) -> Mapping[int, list[Zone]]:
     return by_case(db, _zone, f"FROM zones WHERE {OF_CASES} ORDER BY ALL", keys)
 
 
-def _zone(rule: dict[str, float] | None, **rest: Any) -> Zone:
+def _zone(rule: dict[str, Any] | None, **rest: Any) -> Zone:
     return Zone(rule=Rule(**rule) if rule else None, **rest)
 
 
@@ -34,8 +34,8 @@ def replace_rule(db: Cursor, new: Rule) -> None:
 
 def presets(db: Cursor) -> dict[str, Rule]:
     """Return the stored presets, or the built-in ones until somebody edits them."""
-    rows = db.execute("SELECT name, continuous_m, cumulative_m FROM rule_presets ORDER BY rowid").fetchall()
-    return {name: Rule(*lengths_m) for name, *lengths_m in rows} or dict(PRESETS)
+    rows = db.execute("FROM rule_presets ORDER BY rowid").fetchall()
+    return {name: Rule(*fields) for name, *fields in rows} or dict(PRESETS)
 
 
 def replace_presets(db: Cursor, new: Mapping[str, Rule]) -> None:

@@ -234,6 +234,9 @@ class Workspace:
     overrule_verdict = opinions.overrule_verdict
     overrule_top_of_cement = opinions.overrule_top_of_cement
     withdraw_overruling = opinions.withdraw_overruling
+    answer_question = opinions.answer_question
+    withdraw_answer = opinions.withdraw_answer
+    explain_references = opinions.explain_references
 
     issue_report = issuing.issue_report
     report_revisions = issuing.report_revisions

@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from cemcore import store
+from cemcore.diagnosis.opinion import Explained
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.checks import check_settings
 from cemcore.domain.errors import InputError
 from cemcore.domain.settings import CONFIRMED, Section, Setting
 from cemcore.learning import physics
 from cemcore.learning.method import Assessment
+from cemcore.workspace.base import author_name
 from cemcore.workspace.cache import cached
 from cemcore.workspace.catalogue import change_settings, changed_settings
 
@@ -20,27 +23,42 @@ if TYPE_CHECKING:
 BOND_REFERENCES = ("free_pipe_mv", "full_bond_mv", "free_pipe_db_ft", "full_bond_db_ft")
 
 
-def confirm_calibration(self: "Workspace", case: str, confirmed: bool = True) -> None:
-    """Vouch that a case's amplitude curve is in true mV, so that a zone can pass on it with no free pipe to check it.
+def confirm_calibration(
+    self: "Workspace", case: str, confirmed: bool = True, reason: str = "", author: str | None = None
+) -> None:
+    """Vouch that a case's amplitude curve is in true mV. It is your yes to "Is the scale checked?", for the whole log.
 
     Args:
         case: The name of the case.
         confirmed: False to take that back.
+        reason: What you checked. The default is the tool's calibration record.
+        author: Who vouches for it. The default is your account's name.
     """
+    if confirmed:
+        self.answer_question(case, "scale", "yes", reason or "The calibration record was checked", author=author)
+        return
     with self._lease.write():
-        earlier = [each for each in self.header(case).settings if each.key == CONFIRMED]
-        change_settings(self, case, [Setting(CONFIRMED, 1)] if confirmed else [], earlier)
+        change_settings(self, case, [], [each for each in self.header(case).settings if each.key == CONFIRMED])
+        if any(each.question == "scale" for each in self.inputs(case).statements.answers):
+            self.withdraw_answer(case, "scale", author=author)
 
 
-def accept_sections(self: "Workspace", case: str, sections: Sequence[Section] | None = None) -> list[Section]:
+def accept_sections(
+    self: "Workspace", case: str, sections: Sequence[Section] | None = None, author: str | None = None
+) -> list[Section]:
     """Give suggested sections, such as a liner or two slurries, their own references as settings, and return them.
 
     Args:
         case: The name of the case.
         sections: Some of the `sections` of its assessment or diagnosis. The default is all of them.
+        author: Who accepts them. Their evidence stands as that person's reason. The default is your account's name.
     """
     accepted = list(self.assessment(case).sections if sections is None else sections)
-    change_settings(self, case, [each.setting() for each in accepted])
+    with self._lease.write() as db:
+        change_settings(self, case, [each.setting() for each in accepted])
+        for each in accepted:
+            reason = Explained(each.evidence, author_name(author), datetime.now(UTC), each.key, each.value)
+            store.opinions.add(db, store.cases.case_id(db, case), "reference", reason)
     return accepted
 
 

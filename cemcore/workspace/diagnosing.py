@@ -10,7 +10,7 @@ from cemcore.diagnosis import diagnosis, passes
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.diagnosis.other_scales import poor_labels
 from cemcore.diagnosis.passes import PassDifference
-from cemcore.diagnosis.pieces import Evidence, Unread
+from cemcore.diagnosis.pieces import Evidence
 from cemcore.domain.cases import CaseSummary, Source
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
@@ -65,19 +65,17 @@ def diagnose(
         inputs = replace(inputs, zones=inputs.zones if zones is None else tidied(zones), rule=rule or inputs.rule)
         assessment = trial_assessment(self, case, settings)
         grades = decisive_grades(self, case, run, scale) if run or scale else grades_of(self, inputs, assessment)
-        unread = unread_stretches(self, inputs.case)
-    if settings:
-        grades = CaseGrades(None, grades.scale, rules.draft(assessment.features, grades.scale))
-    return diagnosis_of(inputs, assessment, grades, unread)
+        if settings:
+            grades = CaseGrades(None, grades.scale, rules.draft(assessment.features, grades.scale))
+        return diagnosis_of(self, inputs, assessment, grades)
 
 
-def diagnosis_of(inputs: CaseInputs, assessment: Assessment, grades: CaseGrades, unread: Sequence[Unread]) -> Diagnosis:
-    """Diagnose a case from these values alone. The last three follow from its `inputs`."""
+def diagnosis_of(workspace: "Workspace", inputs: CaseInputs, assessment: Assessment, grades: CaseGrades) -> Diagnosis:
+    """Diagnose a case. All that is read from the workspace here follows from its `inputs`."""
     case, scale = inputs.case, grades.scale
     # A liner that the log suggests counts as stated.
     settings = [*inputs.settings, *(each.setting() for each in assessment.sections)]
     strings = cased_stretches(inputs.context, Interval(case.top_m, case.extent.bottom_m), settings)
-    stated = (each for each in inputs.settings if each.key == "casing_od_in" and each.origin != "assumed")
     other_layers = {name: labels for name, labels in inputs.layers.items() if name != scale.name}
     evidence = Evidence(
         Interval(case.top_m, case.bottom_m),
@@ -92,8 +90,11 @@ def diagnosis_of(inputs: CaseInputs, assessment: Assessment, grades: CaseGrades,
         assessment.sections,
         inputs.context,
         strings,
-        unread,
-        [*(Interval(each.top_m, each.bottom_m) for each in stated), *(each for each in strings if each.logged)],
+        unread_stretches(workspace, case),
+        [
+            passes.other_pass(other.name, is_higher, workspace.assessment(other.name), scale)
+            for other, is_higher in inputs.other_passes
+        ],
     )
     return diagnosis.diagnose(case, grades.run, evidence, inputs.zones, inputs.rule, inputs.statements)
 

@@ -23,7 +23,6 @@ from cemcore.workspace.base import AnyPath, Progress, ending, no_progress, save
 from cemcore.workspace.diagnosing import diagnosis_of, grades_of
 from cemcore.workspace.inputs import CaseInputs, inputs_of
 from cemcore.workspace.reporting import check_kind
-from cemcore.workspace.unread import unread_stretches
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -119,8 +118,7 @@ def _diagnosed(
 
 
 def _diagnosis(workspace: "Workspace", inputs: CaseInputs, assessment: Assessment) -> Diagnosis:
-    grades, unread = grades_of(workspace, inputs, assessment), unread_stretches(workspace, inputs.case)
-    return diagnosis_of(inputs, assessment, grades, unread)
+    return diagnosis_of(workspace, inputs, assessment, grades_of(workspace, inputs, assessment))
 
 
 def _store(workspace: "Workspace", loaded: Sequence[CaseInputs], diagnoses: Sequence[Diagnosis]) -> None:

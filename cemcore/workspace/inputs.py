@@ -9,6 +9,7 @@ import polars as pl
 
 from cemcore import store
 from cemcore.diagnosis.opinion import Statements
+from cemcore.diagnosis.passes import at_other_pressures
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.causes import Tag, standing_tags
 from cemcore.domain.context import WellContext
@@ -41,6 +42,7 @@ class CaseInputs:
     tags: Sequence[Tag]
     statements: Statements
     runs: Mapping[str, int]  # by scale, the run that grades the case, where one is valid for it
+    other_passes: Sequence[tuple[CaseSummary, bool]]  # those at another pressure, and whether that is higher
 
     @cached_property
     def digest(self) -> str:
@@ -85,6 +87,8 @@ def inputs_of(workspace: "Workspace", keys: Sequence[int] | None) -> list[CaseIn
         statements = store.opinions.statements_by_case(db, keys)
         named, rule, runs = workspace.formation_zones(), workspace.rule(), workspace.runs()
         known, team, in_use = workspace.scales(), workspace.scale(), workspace.scales_in_use()
+        pressures_bar = store.context.pressures_bar(db)
+        in_field = workspace.cases() if pressures_bar else []
 
     def of_case(case: CaseSummary) -> CaseInputs:
         context, own = contexts.get(case.id, WellContext()), zones[case.id]
@@ -101,6 +105,7 @@ def inputs_of(workspace: "Workspace", keys: Sequence[int] | None) -> list[CaseIn
             standing_tags(tag for tag in tags if tag.case == case.name),
             statements[case.id],
             {run.scale.name: run.id for run in grading_runs(runs, case, scales)},
+            at_other_pressures(case, in_field, pressures_bar),
         )
 
     return [of_case(case) for case in cases]

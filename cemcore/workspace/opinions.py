@@ -8,9 +8,13 @@ from typing import TYPE_CHECKING
 
 from cemcore import store
 from cemcore.diagnosis.diagnosis import Diagnosis
+from cemcore.diagnosis.findings import QUESTIONS, Answer, Question
 from cemcore.diagnosis.isolation import VERDICT_TITLES, Verdict, ZoneVerdict
-from cemcore.diagnosis.opinion import OverruledTop, OverruledVerdict, Statement, quoted
+from cemcore.diagnosis.opinion import Answered, Explained, OverruledTop, OverruledVerdict, Statement, quoted
+from cemcore.diagnosis.ranges import flatters
 from cemcore.domain.errors import InputError
+from cemcore.domain.intervals import Interval
+from cemcore.domain.settings import Reference
 from cemcore.domain.units import format_length, format_range
 from cemcore.domain.zones import Zone
 from cemcore.store.opinions import Subject
@@ -75,7 +79,7 @@ def overrule_verdict(
         raise InputError(f"A verdict is one of {', '.join(VERDICT_TITLES)}, and not {verdict!r}.")
     text, diagnosis = _reason(reason), self.diagnose(case) if isinstance(case, str) else case
     computed = _named(diagnosis, zone)
-    judged, standing = computed.zone, diagnosis.opinion.overruling(computed)
+    judged, standing = computed.zone, diagnosis.opinion.stored(computed)
     if verdict == computed.verdict and not standing:
         raise InputError(f"The computed verdict on {judged.name} is {quoted(verdict)} already.")
     statement = OverruledVerdict(
@@ -92,6 +96,7 @@ def overrule_verdict(
         channel_m=computed.channel_m,
         rule_continuous_m=computed.rule.continuous_m,
         rule_cumulative_m=computed.rule.cumulative_m,
+        digest=diagnosis.opinion.standing(computed).digest,
     )
     with self._lease.write() as db:
         store.opinions.add(db, summary_by_id(self, diagnosis.case.id).id, "verdict", statement)
@@ -143,6 +148,87 @@ def withdraw_overruling(
         store.opinions.add(db, key, "verdict" if zone else "top_of_cement", withdrawal)
 
 
+def answer_question(
+    self: "Workspace",
+    case: str | Diagnosis,
+    question: Question,
+    answer: Answer,
+    reason: str,
+    zone: str | Zone | None = None,
+    author: str | None = None,
+) -> None:
+    """Answer one of the five questions under your name. A yes settles what the log leaves open, and nothing else.
+
+    It lapses if the log's own answer changes at those depths.
+
+    Args:
+        case: The name of a case, or the diagnosis of it that you looked at.
+        question: `measured`, `scale`, `good`, `place` or `agreed`.
+        answer: `yes` or `no`.
+        reason: Why, for the reader of the report.
+        zone: The zone, its name or its mark. The default is the whole log.
+        author: Whose answer it is. The default is your account's name.
+
+    Example:
+        >>> workspace.answer_question("Simulated A", "place", "no", "A window was milled here", "Z1", "Ada")
+        >>> workspace.diagnose("Simulated A").verdicts[0].check("place").answer
+        'no'
+        >>> workspace.withdraw_answer("Simulated A", "place")
+    """
+    if question not in QUESTIONS or answer not in ("yes", "no"):
+        raise InputError(f"A question is one of {', '.join(QUESTIONS)}, and its answer is yes or no.")
+    text, seen = _reason(reason), self.diagnose(case) if isinstance(case, str) else case
+    if zone is None and seen.is_zoned:
+        seen = self.diagnose(seen.case.name, zones=[], scale=seen.scale.name)
+    judged = seen.opinion.standing(_named(seen, zone) if zone else seen.verdicts[0])
+    signed, depths_m = (text, author_name(author), datetime.now(UTC)), (judged.zone.top_m, judged.zone.bottom_m)
+    statement = Answered(*signed, question, answer, *depths_m, judged.check(question).digest)
+    with self._lease.write() as db:
+        store.opinions.add(db, summary_by_id(self, seen.case.id).id, "answer", statement)
+
+
+def withdraw_answer(
+    self: "Workspace", case: str, question: Question, zone: str | Interval | None = None, author: str | None = None
+) -> None:
+    """Let the log's own answer to a question stand again. Yours stays on record, in the table `statements`.
+
+    Args:
+        case: The name of the case.
+        question: `measured`, `scale`, `good`, `place` or `agreed`.
+        zone: The zone, its name or its mark, or the depths of the answer. The default is every answer to the question.
+        author: Who withdraws it. The default is your account's name.
+    """
+    span = _named(self.diagnose(case), zone).zone if isinstance(zone, str) else zone
+    with self._lease.write() as db:
+        key = store.cases.case_id(db, case)
+        given = (each for each in store.opinions.statements(db, key).answers if each.question == question)
+        if not (found := [x for x in given if not span or x.span == Interval(span.top_m, span.bottom_m)]):
+            raise InputError("Nobody has answered that question there.")
+        for each in found:
+            store.opinions.add(
+                db, key, "answer", replace(each, text="", author=author_name(author), time=datetime.now(UTC))
+            )
+
+
+def explain_references(self: "Workspace", case: str, reason: str, author: str | None = None) -> list[Reference]:
+    """Say why references were typed outside their expected range, so that a zone can pass on them. Return those.
+
+    The reason is for those that have none yet, or else it replaces every reason. It holds for that value alone.
+
+    Args:
+        case: The name of the case.
+        reason: Why, for the reader of the report.
+        author: Whose reason it is. The default is your account's name.
+    """
+    text, diagnosis = _reason(reason), self.diagnose(case)
+    typed = diagnosis.unexplained or list(filter(flatters, diagnosis.references))
+    with self._lease.write() as db:
+        for each in typed:
+            statement = Explained(text, author_name(author), datetime.now(UTC), each.key, each.value)
+            store.opinions.add(db, summary_by_id(self, diagnosis.case.id).id, "reference", statement)
+    return typed
+
+
 def clean_text(text: str, what: str, longest: int) -> str:
     """Return text with its lines kept, and without the control characters that come with pasting."""
     if len(text) > longest:
@@ -154,14 +240,14 @@ def clean_text(text: str, what: str, longest: int) -> str:
 def _reason(text: str) -> str:
     if reason := " ".join(clean_text(text, "A reason", LONGEST_REASON).split()):
         return reason
-    raise InputError("An overruling needs a reason.")
+    raise InputError("It needs a reason, for the reader of the report.")
 
 
 def _named(diagnosis: Diagnosis, zone: str | Zone) -> ZoneVerdict:
     """Find a zone's verdict. A name is tried before a mark, and one that several zones bear is refused."""
     marked, unit = diagnosis.marked, diagnosis.case.depth_unit
     if not marked:
-        raise InputError("Only the verdict on a zone can be overruled, and this case has no zones yet.")
+        raise InputError("This case has no zones yet, so it has no verdict to overrule or to answer for.")
     found = [each for each in marked.values() if zone in (each.zone, each.zone.name)]
     if not found and isinstance(zone, str) and zone in marked:
         return marked[zone]

@@ -1,6 +1,5 @@
 """Verdicts across the plausible range of the references. Beds are 40 m thick, from 1,000 m down."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -8,27 +7,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cemcore.diagnosis.diagnosis import diagnose
-from cemcore.diagnosis.pieces import Evidence
-from cemcore.domain.intervals import Interval
-from cemcore.domain.scales import FIVE
-from cemcore.domain.zones import DEFAULT_RULE, Zone
-from cemcore.learning.methods.rules import draft
-from cemcore.learning.physics import assess
-from tests.synthetic import BED_M, CURVES, TOP_M, WAVEFORM, Well, header, rules_grades, user
+from cemcore.diagnosis.opinion import Explained, Statements
+from tests.diagnosing import NOW, diagnosed, judged
+from tests.synthetic import BED_M, CURVES, FULL, TOP_M, WAVEFORM, Well, header, rules_grades, user
 
 
-def diagnosed(case, beds):
+def by_bed(case, beds):
     """With a zone in each of so many beds."""
-    assessment, summary = assess(case), case.summary()
-    grades, logged = draft(assessment.features, FIVE), Interval(summary.top_m, summary.bottom_m)
-    evidence = Evidence(logged, FIVE, grades, assessment.features, assessment.references, assessment.detections)
-    zones = [Zone(TOP_M + BED_M * bed + 2, TOP_M + BED_M * (bed + 1) - 2) for bed in range(beds)]
-    return diagnose(summary, None, evidence, zones, DEFAULT_RULE)
+    return diagnosed(case, [(TOP_M + BED_M * bed + 2, TOP_M + BED_M * (bed + 1) - 2) for bed in range(beds)])
 
 
 def last_verdict(well):
-    return diagnosed(well.case(), len(well.beds)).verdicts[-1]
+    return by_bed(well.case(), len(well.beds)).verdicts[-1]
 
 
 @pytest.mark.parametrize(
@@ -46,35 +36,25 @@ def test_known_references_leave_no_doubt_in_either_direction():
     ]
 
 
-@pytest.mark.parametrize("beds", [(0, 0.7), (0, 0.83), (0.4, 0.75)])
-def test_the_full_bond_that_the_reason_names_does_pass_and_a_lower_one_does_not(beds):
-    well = Well(beds, CURVES)
-    named_mv = float(re.search(r"passes if full bond is ([\d.]+) mV or more", last_verdict(well).reason)[1])
-    enough, lower = (replace(well, settings=user(full_bond_mv=share * named_mv)) for share in (1, 0.85))
-    assert last_verdict(enough).verdict == "meets_rule"
-    assert last_verdict(lower).verdict != "meets_rule"
-
-
 def test_light_cement_is_no_excuse_below_neat_cement():
     assert last_verdict(Well((0, 1, 0.7), CURVES)).verdict == "fails_rule"
 
 
 def test_a_guessed_casing_size_does_not_fail_good_cement():
-    small = Well((0.5, 0.9), ("amplitude",), free_mv=81)
-    assert last_verdict(small).verdict == "cannot_tell"
-    assert "casing size" in last_verdict(small).reason
-    assert last_verdict(replace(small, settings=user(free_pipe_mv=81))).verdict == "meets_rule"
+    assert last_verdict(Well((0.5, 0.9), ("amplitude",), free_mv=81)).verdict == "cannot_tell"
 
 
-def test_a_pass_on_an_unchecked_scale_waits_for_a_confirmation(workspace):
-    workspace.add_case(Well((0.5, 0.5), CURVES, free_mv=62 / 5, settings=header(casing_od_in=7)).case())
-    (doubted,) = workspace.diagnose("Test").verdicts
-    assert (doubted.verdict, doubted.unchecked) == ("cannot_tell", True)
-    assert "confirm the calibration" in doubted.reason
-    workspace.confirm_calibration("Test")
-    assert workspace.diagnose("Test").verdicts[0].verdict == "meets_rule"
-    workspace.confirm_calibration("Test", confirmed=False)
-    assert workspace.diagnose("Test").verdicts[0].verdict == "cannot_tell"
+def test_a_reference_typed_beyond_its_range_passes_a_zone_only_with_a_reason():
+    case, zone = Well((0, 0.6), CURVES, settings=user(full_bond_mv=9)).case(), (1042, 1078)
+    bare = diagnosed(case, [zone])
+    assert (bare.verdicts[0].step.action, [each.value for each in bare.unexplained]) == ("Give the reason", [9])
+
+    def explained(value):
+        return judged(case, zone, statements=Statements(reasons=(Explained("Foam", "Ada", NOW, FULL, value),)))
+
+    assert "rests on a typed reference" in explained(9).reason
+    assert "Ada, 02 Jan 2027: Foam" in explained(9).check("good").sentence
+    assert explained(8).verdict == "cannot_tell"
 
 
 @pytest.mark.parametrize(
@@ -94,7 +74,7 @@ def test_free_pipe_a_stated_reference_a_map_or_a_waveform_checks_the_scale(chang
 
 
 def test_the_amplitude_that_isolates_is_given_in_millivolts():
-    diagnosis = diagnosed(Well((0, 1), CURVES, settings=user(free_pipe_mv=81, full_bond_mv=1)).case(), 2)
+    diagnosis = by_bed(Well((0, 1), CURVES, settings=user(free_pipe_mv=81, full_bond_mv=1)).case(), 2)
     assert diagnosis.requirement == "Class 5 Good needs an amplitude of 2.4 mV or less."
     assert diagnosis.verdicts[1].isolating_mv == 2.41
 
@@ -145,7 +125,7 @@ def test_a_small_change_of_the_log_changes_few_grades_and_never_turns_a_fail_int
     changed = CHANGES[change](case, place)
     both = rules_grades(case).join(rules_grades(changed), on="top_m").drop_nulls(["predicted", "predicted_right"])
     moved = (both["predicted"] - both["predicted_right"]).abs()
-    before, after = (diagnosed(each, len(well.beds)) for each in (case, changed))
+    before, after = (by_bed(each, len(well.beds)) for each in (case, changed))
     # A plateau on the edge of being taken for free pipe can tip either way, and then moves many grades by one class.
     tipped = before.references[0].origin != after.references[0].origin
     assert (moved > (1 if tipped else 0)).mean() < 0.1

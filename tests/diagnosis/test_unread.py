@@ -42,7 +42,7 @@ def test_a_map_in_an_unknown_unit_leaves_open_what_it_could_turn(workspace, log_
     workspace.import_log(path)
     zones = (FREE, CHANNELLED, MEDIUM, UNMAPPED)
     assert verdicts(workspace, *zones) == ["fails_rule", "cannot_tell", "cannot_tell", "meets_rule"]
-    assert all("--unit AIBK=UNIT" in each.remedy for each in workspace.diagnose("well", zones[1:3]).verdicts)
+    assert all("--unit AIBK=UNIT" in each.step.text for each in workspace.diagnose("well", zones[1:3]).verdicts)
     workspace.import_log(path, LogOptions(units={"AIBK": true_unit}))
     assert verdicts(workspace, *zones) == ["fails_rule", "fails_rule", "fails_rule", "meets_rule"]
 
@@ -50,7 +50,7 @@ def test_a_map_in_an_unknown_unit_leaves_open_what_it_could_turn(workspace, log_
 def test_a_map_under_an_unknown_name_waits_for_its_role(workspace, log_file):
     workspace.import_log(log_file("ACIMP", "MRayl"))
     (verdict,) = workspace.diagnose("well", [CHANNELLED]).verdicts
-    assert (verdict.verdict, "give it that role" in verdict.remedy) == ("cannot_tell", True)
+    assert (verdict.verdict, "give it that role" in verdict.step.text) == ("cannot_tell", True)
     workspace.set_roles("well", {"impedance": "ACIMP"})
     assert verdicts(workspace, CHANNELLED) == ["fails_rule"]
 

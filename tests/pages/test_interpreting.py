@@ -71,12 +71,12 @@ def test_a_typed_reference_is_previewed_then_stored_then_undone(workspace, open_
 
     value = value or round(0.24 * free["value"], 3)
     enter(app, "Full bond", value).run()
-    assert verdict(app) == "meets the rule (stored: fails the rule)"
+    assert verdict(app) == "cannot tell (stored: fails the rule)"  # until a reason is given
     assert (workspace.header("Test").settings, "Outside the plausible" in words(app)) == ((), True)
     previewed = viewer(app)["scene"]["bands"]["Grade"]
 
     press(app, "Store")
-    assert (workspace.header("Test").settings, verdict(app)) == ((Setting(key, value),), "meets the rule")
+    assert (workspace.header("Test").settings, verdict(app)) == ((Setting(key, value),), "cannot tell")
     assert (viewer(app)["scene"]["bands"]["Grade"], chart(app)["lines"][0]["range"]) == (previewed, full["range"])
     undo(app)
     assert (workspace.header("Test").settings, verdict(app)) == ((), "fails the rule")

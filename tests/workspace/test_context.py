@@ -6,14 +6,12 @@ import math
 import pytest
 
 from cemcore import InputError
-from cemcore.diagnosis.ledger import OUTER_CASING
 from cemcore.domain.context import Item
 from cemcore.domain.formation_zones import NO_BASE, FormationZone
 from cemcore.domain.labels import Label
 from cemcore.domain.settings import Setting
 from cemcore.domain.zones import Rule, Zone
 from cemcore.workspace.references import reference_sections
-from tests.synthetic import Well
 from tests.workspace.test_strings import PRODUCTION, SURFACE, bonded
 
 
@@ -37,8 +35,8 @@ def test_cement_inside_an_outer_casing_never_completes_a_pass_even_when_labelled
     diagnosis = field.diagnose("North")
     assert [each.verdict for each in diagnosis.verdicts] == ["cannot_tell", "cannot_tell", "meets_rule"]
     assert diagnosis.verdicts[2].sure.longest_m == 40
-    assert all("inside an outer casing" in each.reason for each in diagnosis.verdicts)
-    assert diagnosis.intervals.filter(reason=OUTER_CASING)["bottom_m"].max() == 1100
+    assert all("inside an outer casing" in each.reason for each in diagnosis.verdicts[:2])
+    assert diagnosis.intervals.filter(reason="inside an outer casing")["bottom_m"].max() == 1100
 
     report = field.report_bytes("North", "html").decode()
     assert all(text in report for text in ("In an outer casing", "Surface to 1,100 m", "Outer casing", "9⅝"))
@@ -50,7 +48,7 @@ def test_no_barrier_runs_through_perforations(field):
     field.change_context("North", [Item("perforation", "", 1120.5, 1125)])
     (verdict,) = field.diagnose("North").verdicts
     assert (verdict.verdict, verdict.sure.longest_m) == ("cannot_tell", 25)
-    assert "4.5 m: perforated" in verdict.reason
+    assert verdict.check("place").sentence == "Across perforations (1,120.5–1,125 m)."
 
 
 def test_each_slurry_is_offered_as_a_section_to_calibrate(field):
@@ -150,19 +148,3 @@ def test_an_undo_follows_a_renamed_well_but_not_a_case_that_joins_another(field)
     field.update_case("North", well="Renamed")
     field.update_case("South", well="Renamed")
     assert list(field.last_context_change()) == ["North"]
-
-
-def test_the_remedy_asks_for_the_casing_size_only_while_it_is_unknown(workspace):
-    name = workspace.add_case(Well((0.5, 0.78), ("amplitude",)).case()).case
-
-    def remedy():
-        return workspace.diagnose(name).verdicts[0].remedy
-
-    assert "the casing size or the free-pipe value" in remedy()
-    workspace.change_context(name, [Item("casing", bottom_m=1300, od_in=9.625)])
-    from_context = remedy()
-    assert "or the free-pipe value" in from_context
-    assert "casing size" not in from_context
-    workspace.undo_context()
-    workspace.set_settings(name, [Setting("casing_od_in", 9.625)])
-    assert remedy() == from_context

@@ -40,7 +40,8 @@ def field(workspace):
 
 def contents(diagnosis):
     return {each.name: getattr(diagnosis, each.name) for each in fields(diagnosis)} | {
-        "intervals": diagnosis.intervals.rows()
+        "intervals": diagnosis.intervals.rows(),
+        "standing_intervals": diagnosis.standing_intervals.rows(),
     }
 
 
@@ -83,7 +84,7 @@ def test_cement_inside_an_outer_casing_is_no_place_for_a_plug(field):
     field.diagnose_all()
     _, seal, _ = field.field_table().to_dicts()
     assert (seal["verdict"], seal["qualifying"], seal["best_top_m"]) == ("cannot_tell", "", 1100)
-    assert "inside an outer casing" in seal["next_step"]
+    assert "Inside an outer casing" in seal["check_place"]
 
 
 def test_a_stored_diagnosis_is_never_stale_and_only_what_changed_is_made_again(field):

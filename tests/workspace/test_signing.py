@@ -75,7 +75,8 @@ def test_a_channel_found_later_questions_a_pass_though_the_computed_verdict_is_t
     well.overrule_verdict("Test", "Open", "meets_rule", "Foamed cement", "Ada")
     well.add_tag("Test", 1005, 1030, "channel")
     assert well.diagnose("Test").opinion.outdated == [
-        "Open: The length with a channel was 0 m when this zone was overruled, and is now 25 m."
+        "Open: The length with a channel was 0 m when this zone was overruled, and is now 25 m. "
+        "The overruling to a pass has lapsed."
     ]
 
 
@@ -90,7 +91,7 @@ def test_a_pass_is_questioned_when_the_top_is_later_put_below_it(well):
     well.overrule_verdict("Test", "Open", "meets_rule", "Squeezed since", "Ada")
     well.overrule_top_of_cement("Test", 1060, "Temperature survey", "Bo")
     assert well.diagnose("Test").opinion.outdated == [
-        "Open: The top of cement was put at 1,060 m after this zone was overruled."
+        "Open: The top of cement was put at 1,060 m after this zone was overruled. The overruling to a pass has lapsed."
     ]
 
 
@@ -134,7 +135,8 @@ def test_the_commands_keep_the_computed_keys_and_add_the_interpreters(well, cemc
     after = json.loads(cemcore("diagnose", "Test", "--json").stdout)
     assert (after["top_of_cement_m"], after["standing_top_of_cement_m"]) == (1040, 1130)
     for old, new in zip(before["zones"], after["zones"], strict=True):
-        assert {key for key in old if old[key] != new[key]} - {"qualifying"} == {"standing_verdict", "overruled"}
+        changed = {key for key in old if old[key] != new[key] and not key.startswith("standing_")}
+        assert changed - {"qualifying", "action", "next_step"} == {"overruled"}
     assert [each["standing_verdict"] for each in after["zones"]] == ["cannot_tell", "fails_rule"]
     text = cemcore("diagnose", "Test").stdout
     for expected in (

@@ -55,7 +55,7 @@ def test_a_lenient_model_is_doubted_until_the_team_adopts_its_standard(lenient, 
     assert lenient.diagnose("New", SEAL).verdicts[0].verdict == "meets_rule"
 
 
-def test_patchy_gas_that_a_model_grades_as_good_counts_only_on_the_word_of_the_sonic_log(workspace):
+def test_patchy_gas_that_a_model_grades_as_good_is_in_doubt_even_beside_a_good_sonic_log(workspace):
     for name, roles in (("Test", ()), ("Map", ()), ("Both", CURVES)):
         well = Well((0, 0.5, 1, 1, 1, 1, 1, 1), (*roles, "impedance"), settings=user(full_bond_mv=3.1))
         image = impedance(well)
@@ -68,9 +68,7 @@ def test_patchy_gas_that_a_model_grades_as_good_counts_only_on_the_word_of_the_s
 
     (doubted,) = workspace.diagnose("Map", SEAL).verdicts
     assert (doubted.verdict, "patchy gas" in doubted.reason) == ("cannot_tell", True)
-    assert workspace.diagnose("Both", SEAL).verdicts[0].verdict == "meets_rule"
-    workspace.add_tag("Both", SEAL[0].top_m, SEAL[0].bottom_m, "fast_formation")
-    assert workspace.diagnose("Both", SEAL).verdicts[0].verdict == "cannot_tell"
+    assert "the sonic log and the map disagree" in workspace.diagnose("Both", SEAL).verdicts[0].reason
 
 
 def test_no_standard_makes_a_channel_count(workspace):

@@ -10,7 +10,7 @@ from cemcore.detectors.detector import Found
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.intervals import covered_share, segments
 from cemcore.learning.physics.feature_table import among_alike, feature_table
-from cemcore.signals.depth import Metres, rows_in, running_mean
+from cemcore.signals.depth import Metres, rows_in, running_mean, step_m
 from cemcore.signals.materials import Materials
 from cemcore.signals.measured import MeasuredMap
 from cemcore.signals.ultrasonic import smoothed
@@ -78,6 +78,8 @@ def map_features(measured: MeasuredMap, found: Mapping[str, Found]) -> pl.DataFr
         "channel": mean(channel_share),
         "galaxy": covered_share(found["galaxy"].detections, tops),
         "azimuth_step_deg": np.full(len(tops), 360 / image.bridged.shape[1]),
+        "ring_step_m": np.full(len(tops), step_m(depth)),
+        "unseen": mean(image.unseen),
     }
     return feature_table(tops, metres, image.valid, measured.faults, columns)
 

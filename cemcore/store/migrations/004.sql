@@ -150,3 +150,18 @@ CREATE OR REPLACE VIEW label_history AS
     )
     FROM label_events LEFT JOIN shifts USING (case_id, source) WHERE bottom_m - top_m > 1e-8;
 CREATE OR REPLACE VIEW labels AS FROM label_history ANTI JOIN undone_edits USING (edit);
+-- A rule can ask for coverage all round, and for bond to the rock.
+ALTER TABLE isolation_rule ADD COLUMN all_round BOOLEAN DEFAULT false;
+ALTER TABLE isolation_rule ADD COLUMN to_rock BOOLEAN DEFAULT false;
+ALTER TABLE rule_presets ADD COLUMN all_round BOOLEAN DEFAULT false;
+ALTER TABLE rule_presets ADD COLUMN to_rock BOOLEAN DEFAULT false;
+CREATE TEMPORARY MACRO with_demands(rule) AS if(rule IS NULL, NULL, struct_insert(rule, all_round := false, to_rock := false));
+ALTER TABLE zones ALTER rule TYPE STRUCT(continuous_m DOUBLE, cumulative_m DOUBLE, all_round BOOLEAN, to_rock BOOLEAN) USING with_demands(rule);
+ALTER TABLE formation_zones ALTER rule TYPE STRUCT(continuous_m DOUBLE, cumulative_m DOUBLE, all_round BOOLEAN, to_rock BOOLEAN) USING with_demands(rule);
+DROP MACRO with_demands;
+-- A person can answer one question of a verdict, and say why a reference was typed.
+ALTER TABLE statements ADD COLUMN digest TEXT;
+ALTER TABLE statements ADD COLUMN question TEXT;
+ALTER TABLE statements ADD COLUMN answer TEXT;
+ALTER TABLE statements ADD COLUMN key TEXT;
+ALTER TABLE statements ADD COLUMN value DOUBLE;

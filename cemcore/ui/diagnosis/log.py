@@ -97,7 +97,7 @@ def _tool(stored: Diagnosis, preview: Diagnosis | None, actions: Sequence[Action
     shown, unit = preview or stored, stored.case.depth_unit
     hint = f"{'Preview. ' if preview else ''}Top of cement: {overruling.top_title(shown)}. "
     if not shown.is_zoned:
-        hint += f"The longest good cement is {shown.verdicts[0].lengths(unit)[0]}. "
+        hint += f"The longest good cement is {shown.opinion.standing(shown.verdicts[0]).lengths(unit)[0]}. "
     hint += "Drag a range to add it as a zone, or to correct a grade or the top."
     pairs = zip(shown.marked.items(), stored.verdicts, strict=False)
     items = [_item(shown, mark, each, before) for (mark, each), before in pairs]
@@ -107,9 +107,10 @@ def _tool(stored: Diagnosis, preview: Diagnosis | None, actions: Sequence[Action
 
 def _item(diagnosis: Diagnosis, mark: str, each: ZoneVerdict, stored: ZoneVerdict) -> Item:
     zone, opinion, unit = each.zone, diagnosis.opinion, diagnosis.case.depth_unit
-    lines = [opinion.reason(each, unit), lengths(each, unit), each.against_report]
+    shown = opinion.standing(each)
+    lines = [shown.reason, *(check.line for check in shown.checklist), lengths(shown, unit), each.against_report]
     if own := opinion.overruling(each):
-        lines = [f"{own.signed}: {own.text}", own.changed, f"Computed: {lines[0]}", *lines[1:]]
+        lines = [f"{own.signed}: {own.text}", own.changed, *lines]
     title = f"{mark} {zone.name}, {opinion.words(each)}"
     if each.verdict != stored.verdict:
         title += f" (stored: {stored.title.lower()})"

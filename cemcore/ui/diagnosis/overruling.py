@@ -37,7 +37,7 @@ def top_title(diagnosis: Diagnosis) -> str:
 
 
 def top_button(diagnosis: Diagnosis) -> None:
-    _opener("Change the top" if diagnosis.opinion.top else "Correct the top", f"top {diagnosis.case.id}")
+    opener("Change the top" if diagnosis.opinion.top else "Correct the top", f"top {diagnosis.case.id}")
 
 
 def top_of_cement(workspace: Workspace, diagnosis: Diagnosis) -> None:
@@ -47,7 +47,7 @@ def top_of_cement(workspace: Workspace, diagnosis: Diagnosis) -> None:
     if own:
         _say("Top of cement overruled", own)
         _warn(diagnosis.opinion.top_changed)
-    if st.session_state.get(_OPEN) != key:
+    if not is_open(key):
         return
     start_m, reason = as_opened(f"cancel {key}", (own.depth_m, own.text) if own else (computed_m, ""))
     shown = None if start_m is None else round(start_m / METRES_PER[unit], 2)
@@ -69,17 +69,17 @@ def top_of_cement(workspace: Workspace, diagnosis: Diagnosis) -> None:
 
 
 def verdict_button(diagnosis: Diagnosis, each: ZoneVerdict) -> None:
-    own = diagnosis.opinion.overruling(each)
-    _opener("Change" if own and not own.follows_top else "Overrule", _key(diagnosis, each))
+    own = diagnosis.opinion.stored(each)
+    opener("Change" if own and not own.follows_top else "Overrule", _key(diagnosis, each))
 
 
 def verdict(workspace: Workspace, diagnosis: Diagnosis, each: ZoneVerdict) -> None:
     """Show what overrules a zone's verdict, if anything does, and the form if it has been opened."""
-    own, key = diagnosis.opinion.overruling(each), _key(diagnosis, each)
+    own, key = diagnosis.opinion.stored(each), _key(diagnosis, each)
     if own:
         _say("Follows the overruled top of cement" if own.follows_top else "Overruled", own)
-        _warn(own.changed)
-    if st.session_state.get(_OPEN) != key:
+        _warn(own.warning)
+    if not is_open(key):
         return
     stored = own if own and not own.follows_top else None
     start, reason = as_opened(f"cancel {key}", (stored.verdict, stored.text) if stored else (None, ""))
@@ -96,7 +96,7 @@ def verdict(workspace: Workspace, diagnosis: Diagnosis, each: ZoneVerdict) -> No
                 raise InputError("Choose your verdict.")
             workspace.overrule_verdict(diagnosis, each.zone, chosen, reason, signer())
 
-        seen = (each.verdict, each.good.longest_m, each.good.cumulative_m, each.channel_m, each.rule)
+        seen = (each.verdict, each.good.longest_m, each.good.cumulative_m, each.channel_m, each.rule, each.digest)
         _buttons(key, seen, overrule, partial(_withdraw, workspace, diagnosis, each.zone) if stored else None)
 
 
@@ -126,12 +126,16 @@ def _warn(change: str) -> None:
         )
 
 
-def _open(key: str | None) -> None:
+def is_open(key: str) -> bool:
+    return bool(st.session_state.get(_OPEN) == key)
+
+
+def open_form(key: str | None) -> None:
     st.session_state[_OPEN] = key
 
 
-def _opener(label: str, key: str) -> None:
-    st.button(label, f"open {key}", on_click=_open, args=(key,), type="tertiary", icon=":material/edit:")
+def opener(label: str, key: str) -> None:
+    st.button(label, f"open {key}", on_click=open_form, args=(key,), type="tertiary", icon=":material/edit:")
 
 
 def _withdraw(workspace: Workspace, diagnosis: Diagnosis, zone: Zone | None) -> None:
@@ -143,9 +147,9 @@ def _buttons(key: str, seen: object, overrule: Callable[[], None], withdraw: Cal
     with st.container(horizontal=True, gap="xsmall"):
         saves = st.form_submit_button("Save the overruling", key=f"save {key} {seen}", type="primary")
         withdraws = withdraw and st.form_submit_button("Withdraw it", key=f"withdraw {key}")
-        st.form_submit_button("Cancel", key=f"cancel {key}", on_click=_open, args=(None,), type="tertiary")
+        st.form_submit_button("Cancel", key=f"cancel {key}", on_click=open_form, args=(None,), type="tertiary")
     if action := (overrule if saves else withdraw if withdraws else None):
         with plain_errors():
             action()
-            _open(None)
+            open_form(None)
             saved("Saved. The computed answer stays beside yours." if saves else "The computed answer stands again.")

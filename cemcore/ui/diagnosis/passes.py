@@ -81,9 +81,10 @@ def compare_passes(workspace: Workspace, first: Diagnosis) -> None:
 def _item(passes: Sequence[Diagnosis], before: ZoneVerdict, after: ZoneVerdict) -> Item:
     zone = before.zone
     lines = [
-        f"Log {number}: {diagnosis.opinion.words(each).capitalize()}. {each.reason}"
+        f"Log {number}: {diagnosis.opinion.words(each).capitalize()}. {diagnosis.opinion.standing(each).reason}"
         for number, (diagnosis, each) in enumerate(zip(passes, (before, after), strict=True), 1)
     ]
-    change = after.title if before.verdict == after.verdict else f"{before.title} → {after.title}"
+    was, now = (diagnosis.opinion.verdict(each) for diagnosis, each in zip(passes, (before, after), strict=True))
+    change = " → ".join(dict.fromkeys(VERDICTS[each].title for each in (was, now)))
     title = f"{zone.name}, {change.lower()}"
-    return Item(zone.top_m, zone.bottom_m, title, VERDICTS[after.verdict].colour, lines)
+    return Item(zone.top_m, zone.bottom_m, title, VERDICTS[now].colour, lines)

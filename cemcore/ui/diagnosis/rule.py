@@ -1,7 +1,8 @@
 """Editing the workspace's rule, a zone's own rule, and the presets that they start from."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -9,9 +10,14 @@ from cemcore import Workspace
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.errors import InputError
 from cemcore.domain.units import METRES_PER, DepthUnit, format_range
-from cemcore.domain.zones import Rule, Zone
+from cemcore.domain.zones import DEMANDS, Rule, Zone
 from cemcore.ui.page import plain_errors, saved
 from cemcore.ui.shared.forms import as_opened
+
+_DEMAND_HELP = {
+    "all_round": "Cement counts only where a map or sector curves show the whole ring.",
+    "to_rock": "Cement counts only where a VDL shows formation arrivals.",
+}
 
 
 def rule_menu(workspace: Workspace, unit: DepthUnit, case: CaseSummary | None = None) -> None:
@@ -33,7 +39,7 @@ def rule_menu(workspace: Workspace, unit: DepthUnit, case: CaseSummary | None = 
             key=f"preset {target} {opened}",
         )
         with st.form("rule", border=False), plain_errors():
-            lengths_m = _lengths_m(presets[preset] if preset else opened, unit, target)
+            typed = _typed(presets[preset] if preset else opened, unit, target)
             st.caption(
                 "The good, channel-free cement that a zone needs. 0 asks for nothing. "
                 "The presets are rules of thumb: check them against what binds your well."
@@ -42,16 +48,16 @@ def rule_menu(workspace: Workspace, unit: DepthUnit, case: CaseSummary | None = 
                 uses = st.form_submit_button("Use this rule", type="primary", key=f"use-rule {target}")
                 drops = zone and zone.rule and st.form_submit_button("Use the default", key=f"drop-rule {target}")
             with st.expander("Edit the presets"):
-                _edit_presets(workspace, preset, lengths_m)
+                _edit_presets(workspace, preset, typed)
             if case and zone and (uses or drops):
-                changed = replace(zone, rule=Rule(*lengths_m) if uses else None)
+                changed = replace(zone, rule=typed() if uses else None)
                 workspace.change_zones(case.name, [changed], [zone])
                 saved(f"{zone.name} needs {(changed.rule or default).title(unit)}.")
-            if uses and not preset and Rule(*lengths_m) == opened:  # a colleague's change must outlast this
+            if uses and not preset and typed() == opened:  # a colleague's change must outlast this
                 saved("There was nothing new to save.")
             if uses:
-                workspace.set_rule(Rule(*lengths_m))
-                saved(f"The default rule is {Rule(*lengths_m).title(unit)}.")
+                workspace.set_rule(typed())
+                saved(f"The default rule is {typed().title(unit)}.")
 
 
 def _place(zone: Zone) -> str:
@@ -71,21 +77,25 @@ def _choose_zone(case: CaseSummary, zones: Sequence[Zone], unit: DepthUnit) -> s
     return place
 
 
-def _lengths_m(start: Rule, unit: DepthUnit, target: str) -> list[float]:
-    """Draw a box for each length. One that is left alone keeps its unrounded value."""
+def _typed(start: Rule, unit: DepthUnit, target: str) -> Callable[[], Rule]:
+    """Draw the boxes of a rule, and return what makes it. A length that is left alone keeps its unrounded value."""
     lengths_m = []
     for title, length_m in (("Longest continuous", start.continuous_m), ("Cumulative", start.cumulative_m)):
         shown, key = round(length_m / METRES_PER[unit], 2), f"{title} {target} {start} {unit}"
         typed = st.number_input(f"{title} ({unit})", 0.0, None, shown, 1.0, "%g", key=key)
         lengths_m.append(length_m if typed == shown else typed * METRES_PER[unit])
-    return lengths_m
+    demands = (
+        st.checkbox(f"Needs {words}", getattr(start, name), f"{name} {target} {start}", _DEMAND_HELP[name])
+        for name, words in DEMANDS.items()
+    )
+    return partial(Rule, lengths_m[0], lengths_m[1], *demands)
 
 
-def _edit_presets(workspace: Workspace, preset: str | None, lengths_m: Sequence[float]) -> None:
-    name = st.text_input("Name for these lengths", preset or "", key=f"preset-name {preset}")
+def _edit_presets(workspace: Workspace, preset: str | None, typed: Callable[[], Rule]) -> None:
+    name = st.text_input("Name for this rule", preset or "", key=f"preset-name {preset}")
     with st.container(horizontal=True):
         if st.form_submit_button("Save as a preset"):
-            workspace.save_rule_preset(name, Rule(*lengths_m))
+            workspace.save_rule_preset(name, typed())
             saved("The preset is saved. No zone's rule has changed.")
         if preset and st.form_submit_button("Remove the preset", key=f"remove-preset {preset}"):
             workspace.remove_rule_preset(preset)

@@ -12,7 +12,7 @@ from cemcore.domain.settings import CALIBRATIONS
 from cemcore.domain.units import DepthUnit, format_length
 from cemcore.figures.band_chart import band_chart
 from cemcore.figures.diagnosis_tracks import UNZONED, VERDICTS, diagnosis_tracks
-from cemcore.ui.diagnosis import assumptions, overruling, report
+from cemcore.ui.diagnosis import assumptions, checklist, overruling, report
 from cemcore.ui.page import show_chart
 from cemcore.ui.shared.links import set_link, window_link
 from cemcore.ui.shared.text import counted, plain
@@ -36,27 +36,29 @@ def summary(workspace: Workspace, diagnosis: Diagnosis) -> None:
                 st.metric(title, value)
         computed = f"Computed top: {top.title(unit)}. " if own else ""
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.caption(plain(f"{computed}{top.details(unit)} {diagnosis.good_cement}"), width="stretch")
+            st.caption(plain(f"{computed}{top.details(unit)}"), width="stretch")
             overruling.top_button(diagnosis)
         overruling.top_of_cement(workspace, diagnosis)
-        st.caption(_basis(workspace, diagnosis))
         report.changes_since_issue(workspace, diagnosis)
         overruling.lapsed(workspace, diagnosis)
         notices = st.container()
         if not diagnosis.is_zoned:
-            _places(diagnosis)
+            _places(workspace, diagnosis)
             st.warning(f"{UNZONED} Add zones under **Zones**, or drag them on the **Log**.", icon=":material/warning:")
-        assumptions.suggested_sections(workspace, diagnosis)
-        assumptions.calibration(workspace, diagnosis)
         if diagnosis.agreement:
             st.markdown(f"**{plain(diagnosis.agreement)}**")
         for mark, each in diagnosis.marked.items():
             _card(workspace, diagnosis, mark, each)
+        assumptions.suggested_sections(workspace, diagnosis)
+        checklist.answers(workspace, diagnosis)
+        with st.expander("What the verdicts rest on"):
+            st.markdown(f"{_basis(diagnosis)} {plain(diagnosis.good_cement)}")
     with right:
         show_chart(band_chart(diagnosis_tracks(diagnosis), diagnosis.case.extent, unit, diagnosis.marks_m), "well")
-        st.caption("**Counts as** is what a depth adds to a verdict, as a good grade can be in doubt or channelled.")
     with notices:  # last, since the first look after training has to measure the model's reliability
         warn(interpretation(workspace, diagnosis)[1])
+        if not diagnosis.run and any((x.method, x.scale) == ("default", diagnosis.scale) for x in workspace.runs()):
+            st.caption("**The trained model has not seen this case as it is now: train again to use it.**")
 
 
 def _counts(diagnosis: Diagnosis) -> dict[str, str]:
@@ -65,7 +67,7 @@ def _counts(diagnosis: Diagnosis) -> dict[str, str]:
     return {swatch.title: counted(diagnosis.count(verdict), "zone") for verdict, swatch in VERDICTS.items()}
 
 
-def _places(diagnosis: Diagnosis) -> None:
+def _places(workspace: Workspace, diagnosis: Diagnosis) -> None:
     """List what a case with no zones has in place of verdicts: the intervals that qualify."""
     (whole,), unit = diagnosis.verdicts, diagnosis.case.depth_unit
     with st.container(border=True, gap="xxsmall"):
@@ -77,7 +79,7 @@ def _places(diagnosis: Diagnosis) -> None:
                 _show_button(title, interval, f"place {diagnosis.case.id} {title}")
             if not intervals and whole.verdict == "cannot_tell":
                 _show_button("Show on the log", whole.look_at, "show-doubt")
-        st.markdown(plain(whole.reason))
+        checklist.show(workspace, diagnosis, whole, [])
 
 
 def _show_button(label: str, interval: Interval, key: str) -> None:
@@ -85,12 +87,10 @@ def _show_button(label: str, interval: Interval, key: str) -> None:
     st.button(plain(label), key, on_click=set_link, kwargs=link, type="tertiary", icon=":material/search:")
 
 
-def _basis(workspace: Workspace, diagnosis: Diagnosis) -> str:
+def _basis(diagnosis: Diagnosis) -> str:
     """Describe the model and references behind the verdicts, so that a mistyped value is seen beside its effect."""
     scale = diagnosis.scale
     sentences = [f"**{plain(diagnosis.case.name)}** is graded by {diagnosis.graded_by}, unless a label says otherwise."]
-    if not diagnosis.run and any((run.method, run.scale) == ("default", scale) for run in workspace.runs()):
-        sentences.append("**The trained model has not seen this case as it is now: train again to use it.**")
     sentences += [f"Cement is good from class {plain(scale.title(scale.isolates_from))}.", plain(diagnosis.requirement)]
     for each in diagnosis.references:
         if each.key in CALIBRATIONS:
@@ -120,9 +120,9 @@ def _card(workspace: Workspace, diagnosis: Diagnosis, mark: str, each: ZoneVerdi
             _show_button("Show on the log", each.look_at, f"show-{mark}")
             overruling.verdict_button(diagnosis, each)
         overruling.verdict(workspace, diagnosis, each)
-        computed = f":gray-badge[Computed: {each.title.lower()}] " if diagnosis.opinion.overruling(each) else ""
-        st.markdown(computed + plain(diagnosis.opinion.reason(each, unit)))
-        if places := diagnosis.places_in(each):
-            st.markdown(plain(places))
-        reported = f":{'red' if each.agrees is False else 'gray'}-badge[{each.against_report}]" if zone.reported else ""
-        st.markdown(f":small[{plain(lengths(each, unit))}] {reported}")
+        if diagnosis.opinion.overruling(each):
+            st.markdown(f":gray-badge[Computed: {each.title.lower()}]")
+        if each.agrees is False:
+            st.markdown(f":red-badge[{each.against_report}]")
+        details = [diagnosis.places_in(each), lengths(diagnosis.opinion.standing(each), unit)]
+        checklist.show(workspace, diagnosis, each, [*details, each.against_report * (each.agrees is not False)])

@@ -71,6 +71,8 @@ _MEASURES = {
     "light_cement": _share("Share that is rough like light cement"),
     "galaxy": _share("Share in a galaxy pattern"),
     "azimuth_step_deg": Measure("Step between azimuths", "°", digits=0),
+    "ring_step_m": Measure("Step between rings", "m"),
+    "unseen": _share("Share with no reading"),
     "impedance": _impedance("Mean impedance"),
     "median_mrayl": _impedance("Median impedance"),
     "weakest_arc_mrayl": _impedance("Weakest 60° arc"),

@@ -1,0 +1,193 @@
+"""The five questions, and what people and other passes add to them. Beds are 40 m thick, from 1,000 m down."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from cemcore.diagnosis.field import next_step
+from cemcore.diagnosis.opinion import Answered, OverruledTop, OverruledVerdict, Statements
+from cemcore.diagnosis.passes import at_other_pressures, other_pass
+from cemcore.domain.context import Item, WellContext
+from cemcore.domain.intervals import Interval
+from cemcore.domain.labels import Label
+from cemcore.domain.prints import Traced
+from cemcore.domain.scales import FIVE
+from cemcore.domain.strings import Cased
+from cemcore.domain.zones import Rule, Zone
+from tests.diagnosing import NOW, answers, assessed, diagnosed, judged, tag
+from tests.synthetic import CURVES, Well, impedance, user
+
+SONIC = Well(beds=(0, 0.5, 1, 1), roles=CURVES, settings=user(free_pipe_mv=62, full_bond_mv=3.1))
+BOTH = replace(SONIC, roles=(*CURVES, "impedance"))
+SONIC_LOG, BOTH_LOGS, UNCHECKED = SONIC.case(), BOTH.case(), Well((0.5, 0.5, 1, 1), CURVES).case()
+GOOD, POOR = (1090, 1140), (1042, 1078)
+
+
+def perforated(top_m, bottom_m):
+    return WellContext.of([Item("perforation", "", top_m, bottom_m)])
+
+
+def answer(case, zone, question, said="yes", **known):
+    digest = judged(case, zone, **known).check(question).digest
+    return Statements(answers=(Answered("I checked", "Ada", NOW, question, said, *zone, digest),))
+
+
+def overruling(case, zone, verdict):
+    seen = judged(case, zone)
+    then = (seen.verdict, seen.good.longest_m, seen.good.cumulative_m, seen.channel_m, 30, 0, seen.digest)
+    return Statements(verdicts=(OverruledVerdict("Why", "Ada", NOW, "Zone", *zone, verdict, *then),))
+
+
+def test_quiet_pipe_above_the_top_of_cement_is_not_in_the_right_place():
+    case = replace(SONIC, beds=(0, 0, 0, 1, 0, 0, 0, 1)).case()
+    patch = judged(case, (1122, 1158))
+    assert (patch.verdict, answers(patch)) == ("cannot_tell", {"place": "not_known"})
+    assert patch.step.action == "Check the top of cement"
+    raised = diagnosed(case, [(1122, 1158)], statements=Statements(top=OverruledTop("Why", "Ada", NOW, 1120, 1280)))
+    assert raised.opinion.words(raised.verdicts[0]) == "meets the rule (overruled; computed: cannot tell)"
+
+
+def test_lengths_and_the_checklist_follow_a_deeper_top():
+    diagnosis = diagnosed(SONIC_LOG, [GOOD], statements=Statements(top=OverruledTop("Why", "Ada", NOW, 1120.5, 1040)))
+    (computed,) = diagnosis.verdicts
+    standing = diagnosis.opinion.standing(computed)
+    assert (computed.good.longest_m, standing.good.longest_m, standing.verdict) == (50, 19.5, "fails_rule")
+    assert (answers(computed), answers(standing)) == ({}, {"place": "no"})
+    above = diagnosis.standing_intervals.filter(state="poor", computed_state="good")
+    assert above["bottom_m"].max() == 1120.5
+
+
+@pytest.mark.parametrize(
+    ("known", "action"),
+    [
+        ({"well": perforated(1110, 1112.5)}, "Check the perforations"),
+        ({"cased": [Cased(900, 1115, None, (Item("casing", bottom_m=1115, od_in=13.375),))]}, "Find the outer log"),
+    ],
+)
+def test_no_label_puts_cement_in_the_right_place(known, action):
+    found = judged(SONIC_LOG, GOOD, labels=[Label(*GOOD, "combined", 5, "Ada")], **known)
+    assert (found.verdict, answers(found), found.step.action) == ("cannot_tell", {"place": "not_known"}, action)
+
+
+def test_a_map_with_a_blind_arc_passes_only_with_the_sonic_log():
+    image = impedance(BOTH)
+    image[BOTH.within((80, 160)), :8] = np.nan
+    blind = judged(replace(BOTH, roles=()).case(impedance=image), GOOD)
+    assert (blind.verdict, answers(blind)) == ("cannot_tell", {"measured": "not_known"})
+    assert judged(BOTH.case(impedance=image), GOOD).verdict == "meets_rule"
+    assert judged(BOTH.case(impedance=image), GOOD, rule=Rule(30, all_round=True)).verdict == "cannot_tell"
+
+
+def test_a_rule_can_ask_for_coverage_all_round():
+    rule, sectors = Rule(30, all_round=True), np.repeat(SONIC_LOG.channel("amplitude").values[:, None], 8, axis=1)
+    alone = diagnosed(SONIC_LOG, [GOOD], rule)
+    assert (answers(alone.verdicts[0]), alone.first_barrier_m) == ({"measured": "not_known"}, None)
+    assert {judged(x, GOOD, rule=rule).verdict for x in (BOTH_LOGS, SONIC.case(sectors=sectors))} == {"meets_rule"}
+
+
+def test_a_rule_that_asks_for_bond_to_the_rock_needs_a_vdl():
+    found = judged(BOTH_LOGS, GOOD, rule=Rule(30, to_rock=True))
+    assert (found.verdict, answers(found), found.step.action) == (
+        "cannot_tell",
+        {"agreed": "not_known"},
+        "Import a VDL",
+    )
+
+
+def pass_of(case, is_higher):
+    return [other_pass("Other", is_higher, assessed(case), FIVE)]
+
+
+def test_sources_that_disagree_are_settled_by_a_pass_under_pressure():
+    gapped = replace(BOTH, wet_gap=(85, 145)).case()
+    open_ = judged(gapped, GOOD)
+    assert (answers(open_), open_.step.action) == ({"agreed": "not_known"}, "Log under pressure")
+    closed = judged(gapped, GOOD, other_passes=pass_of(SONIC_LOG, is_higher=True))
+    assert (closed.verdict, "micro-annulus" in closed.reason) == ("meets_rule", True)
+    assert judged(gapped, GOOD, other_passes=pass_of(gapped, is_higher=True)).verdict == "fails_rule"
+    assert judged(gapped, GOOD, other_passes=pass_of(SONIC_LOG, is_higher=False)).verdict == "cannot_tell"
+
+
+def test_both_passes_name_a_micro_annulus_that_closes_under_pressure():
+    gapped = replace(SONIC, wet_gap=(85, 145)).case()
+    first = judged(gapped, GOOD, other_passes=pass_of(SONIC_LOG, is_higher=True))
+    second = judged(SONIC_LOG, GOOD, other_passes=pass_of(gapped, is_higher=False))
+    assert (judged(gapped, GOOD).verdict, first.verdict, second.verdict) == ("fails_rule", "cannot_tell", "meets_rule")
+    assert all("micro-annulus" in each.reason for each in (first, second))
+    assert judged(gapped, GOOD, other_passes=pass_of(UNCHECKED, is_higher=True)).verdict == "fails_rule"
+
+
+def test_only_sonic_logs_of_the_well_at_another_pressure_count():
+    this = SONIC_LOG.summary()
+    field = [replace(this, id=1), replace(this, id=2), replace(this, id=3, well="Elsewhere"), replace(this, id=4)]
+    pressures_bar = {2: 70, 3: 70, 4: 2}
+    assert at_other_pressures(field[0], field, pressures_bar) == [(field[1], True)]
+    assert at_other_pressures(field[1], field, pressures_bar) == [(field[0], False), (field[3], False)]
+
+
+def test_a_persons_yes_settles_one_question_under_their_name():
+    assert judged(UNCHECKED, GOOD, labels=[Label(*GOOD, "sonic", 5, "Ada")]).unchecked
+    found = judged(UNCHECKED, GOOD, statements=answer(UNCHECKED, GOOD, "scale"))
+    assert (found.verdict, "rests on a signed answer" in found.reason) == ("meets_rule", True)
+    assert found.check("scale").sentence == "Answered by Ada, 02 Jan 2027: I checked."
+    assert judged(UNCHECKED, GOOD, statements=answer(UNCHECKED, GOOD, "good")).verdict == "cannot_tell"
+    assert judged(UNCHECKED, GOOD, statements=answer(UNCHECKED, (1090, 1115), "scale")).sure.cumulative_m == 25
+
+
+def test_no_yes_turns_a_no():
+    assert judged(SONIC_LOG, POOR, statements=answer(SONIC_LOG, POOR, "good")).verdict == "fails_rule"
+    past = (1140, 1200)
+    every = tuple(answer(SONIC_LOG, past, question).answers[0] for question in ("measured", "good"))
+    assert judged(SONIC_LOG, past, statements=Statements(answers=every)).verdict == "cannot_tell"
+
+
+@pytest.mark.parametrize(("question", "verdict"), [("scale", "cannot_tell"), ("agreed", "fails_rule")])
+def test_a_persons_no_takes_a_pass_away(question, verdict):
+    found = judged(SONIC_LOG, GOOD, statements=answer(SONIC_LOG, GOOD, question, "no"))
+    assert (found.verdict, answers(found)) == (verdict, {question: "no"})
+
+
+def test_a_yes_lapses_with_the_logs_own_answer_and_not_with_other_changes():
+    said = answer(SONIC_LOG, GOOD, "place", well=perforated(1110, 1120))
+    known = {"statements": said, "tags": [tag(1100.5, 1101.5, "collar")]}
+    assert judged(SONIC_LOG, GOOD, well=perforated(1110, 1120), **known).verdict == "meets_rule"
+    more = diagnosed(SONIC_LOG, [GOOD], well=perforated(1105, 1120), **known)
+    assert (more.verdicts[0].verdict, "has lapsed" in more.answers_and_reasons[0]) == ("cannot_tell", True)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"well": perforated(1050, 1060)},
+        {"tags": [tag(1050, 1060, "collar")]},
+        {"labels": [Label(1050, 1060, "sonic", 3, "Bo")]},
+    ],
+)
+def test_an_overruling_to_a_pass_lapses_when_anything_in_its_zone_changes(change):
+    said = overruling(SONIC_LOG, POOR, "meets_rule")
+    changed = diagnosed(SONIC_LOG, [POOR], statements=said, **change)
+    assert (changed.count("meets_rule"), "has lapsed" in changed.opinion.unsettled("m")[0]) == (0, True)
+    assert next_step(changed, changed.verdicts[0]).action == "Review the overruling"
+
+
+def test_an_overruling_outlasts_changes_elsewhere_and_one_that_withholds_a_pass_stands():
+    elsewhere = {"well": perforated(1100, 1110), "tags": [tag(1010.5, 1012, "collar")]}
+    same = diagnosed(SONIC_LOG, [POOR], statements=overruling(SONIC_LOG, POOR, "meets_rule"), **elsewhere)
+    assert (same.count("meets_rule"), same.opinion.unsettled("m")) == (1, [])
+    said = overruling(SONIC_LOG, GOOD, "fails_rule")
+    changed = diagnosed(SONIC_LOG, [GOOD], statements=said, tags=[tag(1100, 1101, "collar")])
+    assert (changed.count("fails_rule"), len(changed.opinion.unsettled("m"))) == (1, 1)
+
+
+def test_the_action_is_for_the_stretch_that_has_the_least_doubt():
+    case = replace(SONIC, beds=(0, 1, 1, 1)).case()
+    tags = [tag(1060, 1100, "bad_data"), tag(1150, 1160, "bad_data")]
+    found = judged(case, Zone(1042, 1160), tags=tags, well=perforated(1124, 1125))
+    assert (found.step.action, found.look_at) == ("Check the perforations", Interval(1100, 1150))
+
+
+@pytest.mark.parametrize(("pixel_mv", "verdict"), [(0.2, "meets_rule"), (2, "cannot_tell")])
+def test_one_pixel_of_a_print_is_among_the_doubts(pixel_mv, verdict):
+    found = judged(replace(SONIC, beds=(0, 0.5, 0.88, 0.88)).case(), GOOD, traced={"sonic": Traced(pixel_mv)})
+    assert (found.verdict, found.evidence) == (verdict, "amplitude only, read from a print")
