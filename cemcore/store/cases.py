@@ -28,7 +28,7 @@ from cemcore.domain.prints import Traced
 from cemcore.domain.roles import measurement
 from cemcore.domain.settings import Setting
 from cemcore.domain.strings import with_context
-from cemcore.store import analyses, context, features, parts, signals
+from cemcore.store import analyses, context, features, parts, prints, signals
 from cemcore.store.sql import OF_CASES, Cursor, as_frame, by_case, insert, quoted, records, scalar
 
 
@@ -348,4 +348,5 @@ def _write_contents(db: Cursor, key: int, case: Case) -> None:
         as_frame(replace(each, picture=None) for each in case.files).drop("picture", strict=False),
         case_id=key,
     )
+    prints.write(db, key, case.files)
     insert(db, "identities", pl.DataFrame(list(case.identity.items()), ["key", "value"], orient="row"), case_id=key)

@@ -165,3 +165,11 @@ ALTER TABLE statements ADD COLUMN question TEXT;
 ALTER TABLE statements ADD COLUMN answer TEXT;
 ALTER TABLE statements ADD COLUMN key TEXT;
 ALTER TABLE statements ADD COLUMN value DOUBLE;
+
+CREATE TABLE prints (
+    case_id INTEGER NOT NULL, sha256 TEXT NOT NULL, source TEXT NOT NULL, width INTEGER NOT NULL, tracks TEXT NOT NULL
+);
+CREATE TABLE print_tiles (
+    case_id INTEGER NOT NULL, sha256 TEXT NOT NULL,
+    top_m DOUBLE NOT NULL, bottom_m DOUBLE NOT NULL, row_m DOUBLE NOT NULL, image BLOB NOT NULL
+);

@@ -1,0 +1,43 @@
+"""The pictures of the prints that cases were read from."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from cemcore.domain.cases import SourceFile, sources_of
+from cemcore.domain.intervals import Interval
+from cemcore.domain.prints import Picture, PrintTrack, Tile
+from cemcore.store.sql import Cursor, as_frame, insert, records
+
+
+def write(db: Cursor, key: int, files: Sequence[SourceFile]) -> None:
+    """Store the pictures that these files bring, and delete those of files that the case no longer has."""
+    kept = [each.sha256 for each in files if not each.picture]
+    for table in ("prints", "print_tiles"):
+        db.execute(f"DELETE FROM {table} WHERE case_id = ? AND NOT list_contains(?::TEXT[], sha256)", [key, kept])
+    for sha256, picture in {each.sha256: each.picture for each in files if each.picture}.items():
+        source = next(iter(sources_of(each.role for each in picture.tracks)), "sonic")
+        tracks = msgspec.json.encode(picture.tracks).decode()
+        db.execute("INSERT INTO prints VALUES (?, ?, ?, ?, ?)", [key, sha256, source, picture.width, tracks])
+        insert(db, "print_tiles", as_frame(picture.tiles), case_id=key, sha256=sha256)
+
+
+def read(db: Cursor, key: int, window: Interval, pixel_m: float) -> list[Picture]:
+    """Read a case's prints within a window, each shifted as its source is.
+
+    The tiles are the coarsest that still have a row for each pixel.
+    """
+
+    def picture(sha256: str, width: int, tracks: str, shift_m: float) -> Picture:
+        query = """
+            SELECT top_m + $3 AS top_m, bottom_m + $3 AS bottom_m, row_m, image FROM print_tiles
+            WHERE case_id = $1 AND sha256 = $2 AND bottom_m > $4 AND top_m < $5 AND row_m = $6 ORDER BY top_m"""
+        steps_m = db.execute("SELECT DISTINCT row_m FROM print_tiles WHERE case_id = ? AND sha256 = ?", [key, sha256])
+        finest_m, *coarser_m = sorted(row_m for (row_m,) in steps_m.fetchall())
+        row_m = max([finest_m, *(each for each in coarser_m if each <= pixel_m)])
+        tiles = records(db, Tile, query, key, sha256, shift_m, window.top_m - shift_m, window.bottom_m - shift_m, row_m)
+        return Picture(tuple(tiles), width, msgspec.json.decode(tracks, type=tuple[PrintTrack, ...]))
+
+    query = """SELECT sha256, width, tracks, coalesce(shift_m, 0) AS shift_m
+               FROM prints LEFT JOIN shifts USING (case_id, source) WHERE case_id = ? ORDER BY prints.rowid"""
+    return records(db, picture, query, key)
