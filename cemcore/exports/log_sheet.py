@@ -21,6 +21,8 @@ _AXES_MM, _LEAST_AXIS_MM = 12.5, 2.5  # the room for a track's axes under its ti
 _FAMILIES = ", ".join(FONTS)
 _FONT_MM, _LETTER_MM = 2.3, 1.3
 _LEAST_TICK_GAP_MM = 14
+_WEDGE_MM = 2.0
+_UPRIGHT_MM = 11.0  # the title of a narrower track is turned
 _LIGHT_FROM = 140  # the grey level, of 255, from which dark text reads better than white
 _INK, _GRID = "#1f2933", "#d5d9de"
 _HATCH = (
@@ -85,7 +87,7 @@ class _Sheet:
             )
         if track.curves:
             yield _line("".join(f"M{x:.2f} 0V{self.body_mm}" for x in np.linspace(left, right, 5)[1:-1]), _GRID)
-        for curve in track.curves:
+        for curve in track.back_to_front:
             yield self._curve(curve, left, right)
         for band in track.bands:
             if band.overlap_m(self.window):
@@ -102,9 +104,19 @@ class _Sheet:
 
     def _band(self, band: Band, left: float, right: float) -> Iterator[str]:
         top, bottom = max(self.y(band.top_m), 0), min(self.y(band.bottom_m), self.body_mm)
-        yield _box(left, top, right - left, bottom - top, band.colour, band.hatched)
-        if band.text and bottom - top > 1.2 * _FONT_MM:
-            middle, centre = (top + bottom) / 2, (left + right) / 2
+        left, right = (left + share * (right - left) for share in (band.left, band.right))
+        middle, centre = (top + bottom) / 2, (left + right) / 2
+        if band.wedge:
+            base, tip = (right, left) if band.wedge == "left" else (left, right)
+            feet = np.arange(bottom, top - 1e-9, -_WEDGE_MM)
+            path = "".join(f"M{base:.2f} {y - _WEDGE_MM:.2f}V{y:.2f}H{tip:.2f}z" for y in feet)
+            yield f'<path d="{path}" fill="{band.colour}"/>'
+            return
+        yield _box(left, top, right - left, max(bottom - top, DOT_MM * band.upright), band.colour, band.hatched)
+        if band.upright:
+            turned = f'transform="rotate(-90 {centre + 0.8:.2f} {middle:.2f})"'
+            yield _text(centre + 0.8, middle, band.text[: int((bottom - top) / _LETTER_MM)], "middle", extra=turned)
+        elif band.text and bottom - top > 1.2 * _FONT_MM:
             if band.hatched:
                 yield _box(left + 0.5, middle - 1.4, right - left - 1, 2.8, band.colour)
             is_light = int(str(ImageColor.getcolor(band.colour, "L"))) > _LIGHT_FROM
@@ -114,7 +126,7 @@ class _Sheet:
 
 def _heading(track: Track, left: float, right: float) -> Iterator[str]:
     centre, foot = (left + right) / 2, _HEAD_MM - 1
-    if not track.axes and not track.tiles:
+    if right - left < _UPRIGHT_MM:
         turned = f'transform="rotate(-90 {centre + 0.8:.2f} {foot})" font-weight="600"'
         yield _text(centre + 0.8, foot, track.title, "start", extra=turned)
         return

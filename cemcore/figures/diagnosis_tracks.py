@@ -1,5 +1,6 @@
 """The tracks of a diagnosis, which the viewer and the report both draw."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -35,26 +36,38 @@ BASES: dict[Basis, Swatch] = {
 }
 BETTER, WORSE = Swatch("Log 2", "Better", "#2a5fa5"), Swatch("Log 2", "Worse", "#ef6c42")
 MARK = "#e6007e"
-GRADE, COUNTS_AS, GRADED_BY, ZONES = "Grade", "Counts as", "Graded by", "Zones"
+CEMENT, GRADE, COUNTS_AS, GRADED_BY, ZONES = "Cement", "Grade", "Counts as", "Graded by", "Zones"
 UNZONED = (
     "This case has no zones yet, so it has no verdict. An interval that qualifies is a place for a plug, "
     "and does not show that any given depth is isolated."
 )
 
 
+def grading_tracks(diagnosis: Diagnosis) -> list[Track]:
+    return [_grades(diagnosis), _graded_by(diagnosis)]
+
+
 def diagnosis_tracks(diagnosis: Diagnosis) -> list[Track]:
-    return [_grades(diagnosis), _graded_by(diagnosis), state_track(diagnosis), *_zones(diagnosis)]
+    return [*grading_tracks(diagnosis), state_track(diagnosis), *_zones(diagnosis)]
 
 
-def top_track(diagnosis: Diagnosis) -> list[Track]:
-    """Draw the depths above the top of cement that stands, if the log has any, for a view that cannot rule a line."""
-    case, top_m = diagnosis.case, diagnosis.standing_top_m
-    if top_m is None or top_m <= case.top_m:
-        return []
-    swatch = Swatch(
-        "Top", f"Above the {'overruled ' if diagnosis.opinion.top else ''}top of cement", MARK, hatched=True
-    )
-    return [Track("Top", BAND_WIDTH, bands=[_band(case.top_m, min(top_m, case.bottom_m), swatch)], legend=[swatch])]
+def interpretation_tracks(diagnosis: Diagnosis) -> list[Track]:
+    """Return one track for the cement, coloured by what it counts as and numbered by its grade, and the zones."""
+    grades, whose = _grades(diagnosis).bands, _graded_by(diagnosis).bands
+    bands = []
+    for state in state_track(diagnosis).bands:
+        for grade in _within(grades, state):
+            by = "; ".join(dict.fromkeys(each.about for each in _within(whose, grade)))
+            about = "\n".join(filter(None, [state.about, grade.about if by else "", by]))
+            bands.append(replace(state, top_m=grade.top_m, bottom_m=grade.bottom_m, text=grade.text, about=about))
+    return [Track(CEMENT, 1.3 * BAND_WIDTH, bands=bands, legend=list(STATES.values())), *_zones(diagnosis)]
+
+
+def _within(bands: Sequence[Band], window: Interval) -> list[Band]:
+    """Cut bands that follow one another down to a window."""
+    first = bisect_right(bands, window.top_m, key=lambda band: band.bottom_m)
+    last = bisect_left(bands, window.bottom_m, key=lambda band: band.top_m)
+    return [replace(band, **vars(band.intersection(window))) for band in bands[first:last]]
 
 
 def state_track(diagnosis: Diagnosis, title: str = COUNTS_AS) -> Track:

@@ -7,6 +7,7 @@ import numpy as np
 from cemcore.domain.intervals import Interval
 from cemcore.figures.signal_tracks import Excerpt, standard_tracks
 from cemcore.figures.tracks import Track
+from cemcore.learning.method import Assessment
 
 
 def typical_amplitude(pinned: Excerpt) -> float | None:
@@ -24,7 +25,8 @@ def pinned_track(pinned: Excerpt, window: Interval) -> Track:
         return Track("Free pipe")
     values = np.stack([np.ma.median(np.ma.masked_invalid(channel.values), axis=0)] * 2).astype(np.float32)
     typical = replace(channel, depth_m=np.array([0.0, 1.0]), values=np.ma.filled(values, np.nan))
-    track = standard_tracks(replace(pinned, case=replace(pinned.case, channels=(typical,)), pixel_m=0))[-1]
+    alone = replace(pinned.case, channels=(typical,))
+    track = standard_tracks(Excerpt(alone, pinned.summary, Assessment({}), 0, pinned.layout))[-1]
     if track.picture:
         picture = replace(track.picture, top_m=window.top_m, bottom_m=window.bottom_m)
         return replace(track, title="Free pipe", width=1.1, picture=picture)

@@ -7,7 +7,14 @@ from cemcore.domain.cases import Channel, ChannelSummary
 from cemcore.domain.layout import Placement
 from cemcore.figures.tracks import Axis, Curve, Track
 
-ADDED_COLOURS = ("#c2255c", "#0c8599", "#8f6b32", "#82a10d", "#5f3dc4")  # unlike those of the standard curves
+ADDED_COLOURS = (
+    "#c2255c",
+    "#0c8599",
+    "#82a10d",
+    "#5f3dc4",
+    "#f06595",
+    "#12b886",
+)  # unlike those of the standard curves
 _NEW_TRACK_WIDTH = 0.9
 
 
@@ -31,6 +38,21 @@ def with_curve(tracks: Sequence[Track], channel: Channel, usual: Axis, placement
         present = tracks[at].curves
         tracks[at] = replace(tracks[at], curves=[*curves, *present] if drawn else [*present, *curves])
     return [track for track in tracks if track.axes]
+
+
+def in_distinct_colours(tracks: Sequence[Track]) -> list[Track]:
+    """Give a spare colour to each line whose own has been used further left, for as long as there are spare ones."""
+    own = {curve.axis.colour for track in tracks for curve in track.curves}
+    spare, seen = (colour for colour in ADDED_COLOURS if colour not in own), set()
+
+    def recoloured(curve: Curve) -> Curve:
+        colour = curve.axis.colour
+        if colour in seen and not curve.fill:
+            return replace(curve, axis=replace(curve.axis, colour=next(spare, colour)))
+        seen.add(colour)
+        return curve
+
+    return [replace(track, curves=[recoloured(curve) for curve in track.curves]) for track in tracks]
 
 
 def _shows(track: Track, curve: Curve, channel: Channel) -> bool:

@@ -46,7 +46,7 @@ def log_figure(tracks: Sequence[Track], window: Interval, pixel_m: float, unit: 
     quarters: list[float] = []
     for track, (left, right) in zip(tracks, pairwise(edges(tracks)), strict=True):
         quarters += np.linspace(left, right, 5)[1:-1].tolist() if track.curves else []
-        for curve in track.curves:
+        for curve in track.back_to_front:
             depth_m, shares = outline(curve, window, pixel_m)
             style = {"fill": "toself", "fillcolor": curve.axis.colour} if curve.fill else {}
             line = {"color": curve.axis.colour, "width": 0 if curve.fill else 1.3}

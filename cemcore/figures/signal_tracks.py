@@ -12,9 +12,10 @@ from cemcore.domain.cases import NO_LOG, Case, CaseSummary, Channel, ChannelSumm
 from cemcore.domain.layout import Placement, placement_of
 from cemcore.domain.prints import Picture as Print
 from cemcore.domain.roles import measurement
+from cemcore.domain.scales import FIVE, Scale
 from cemcore.domain.settings import GAS_MRAYL, SOLID_MRAYL, values_at
 from cemcore.figures import pictures
-from cemcore.figures.layout import ADDED_COLOURS, usual_axis, with_curve
+from cemcore.figures.layout import ADDED_COLOURS, in_distinct_colours, usual_axis, with_curve
 from cemcore.figures.tracks import Axis, Curve, Picture, Swatch, Track
 from cemcore.learning.method import Assessment
 from cemcore.signals.amplitude import attenuation_db_ft
@@ -25,6 +26,11 @@ from cemcore.signals.ultrasonic import failed_fits
 VDL_US = (200.0, 1200.0)
 ATTENUATION_DB_FT = (20.0, 0.0)  # good bond lies to the left, as it does for an amplitude
 GREEN, BLUE, PURPLE, ORANGE, GREY = "#2f9e44", "#2f7ed8", "#a259d9", "#e8730c", "#7d8590"
+PALE_BLUE, GOLD, BROWN = "#22b8cf", "#d4a017", "#a1662f"
+CUTOFF = "#e03131"
+GOOD_SHADE = "#4263eb50"
+SECTOR_ENDS = {"AMPMIN": "#a9c46c", "AMPMAX": "#e0a3c8"}  # the quietest and the loudest sector, with their colours
+AMPLIFIED = 5  # the usual second scale of an amplitude is 0 to 20 mV
 TIME_SHIFT_US = 16.0  # to either side of the casing's time, so that the usual limit of 4 µs is an eighth of the track
 _SHIFT_WINDOW_M, _SHIFT_WINDOW_PX = 2.0, 6  # of a running median, without which the collars would fill the track
 PLAIN_CURVES = 6
@@ -47,6 +53,7 @@ class Excerpt:
     pixel_m: float
     layout: Sequence[Placement] = ()
     prints: Sequence[Print] = ()
+    scale: Scale = FIVE
 
     def about(self, channel: Channel) -> ChannelSummary:
         return next(each for each in self.summary.channels if each.name == channel.name)
@@ -72,13 +79,13 @@ def metre_curve(axis: Axis, table: pl.DataFrame, value: str | pl.Expr, fill: boo
 
 def standard_tracks(excerpt: Excerpt) -> list[Track]:
     """Return a track for each measurement in the excerpt, as the team's layout has them."""
-    builders = (_correlation, _amplitude, _waveform, _sectors, _map, _own, _plain)
+    builders = (_correlation, _transit_time, _amplitude, _waveform, _sectors, _map, _own, _plain)
     tracks = [track for build in builders for track in build(excerpt)]
     for placement, colour in zip(excerpt.layout, cycle(ADDED_COLOURS), strict=False):
         for channel in excerpt.case.channels:
             if placement_of(channel, excerpt.layout) is placement:
                 tracks = with_curve(tracks, channel, usual_axis(excerpt.about(channel), colour), placement)
-    return [*tracks, *_prints(excerpt)]
+    return [*in_distinct_colours([_with_cutoff(excerpt, track) for track in tracks]), *_prints(excerpt)]
 
 
 def waveform_times(case: Case, waveform: Channel, depth_m: float) -> tuple[Floats, str]:
@@ -106,15 +113,20 @@ def _measured(excerpt: Excerpt, source: Source) -> pl.DataFrame | None:
 
 
 def _correlation(excerpt: Excerpt) -> Iterator[Track]:
-    curves = _curves(excerpt.case, ("gamma", "gAPI", 0, 150, GREEN), ("transit_time", "µs", 200, 500, PURPLE))
-    curves += _time_shift(excerpt)
+    if gamma := _curves(excerpt.case, ("gamma", "gAPI", 0, 150, GREEN)):
+        yield Track("Correlation", 0.7, gamma)
     if collars := excerpt.case.channel("collars"):
         about = excerpt.about(collars)
-        middle, reach = (about.low + about.high) / 2, 2 * (about.high - about.low) or 1
-        axis = Axis(collars.name, collars.unit, middle - 3 * reach, middle + reach / 2, GREY)
-        curves.append(Curve(axis, collars.depth_m, collars.values.clip(middle - reach / 2)))  # off the other curves
-    if curves:
-        yield Track("Correlation", 1.1, curves)
+        middle, reach = (about.low + about.high) / 2, about.high - about.low or 1
+        axis = Axis(collars.name, collars.unit, middle - reach, middle + reach, GREY)
+        yield Track("Collars", 0.3, [Curve(axis, collars.depth_m, collars.values)])
+
+
+def _transit_time(excerpt: Excerpt) -> Iterator[Track]:
+    if transit := _curves(excerpt.case, ("transit_time", "µs", 200, 500, PURPLE)):
+        yield Track("Transit", 0.7, transit)
+    if shift := _time_shift(excerpt):
+        yield Track("Shift", 0.5, shift)
 
 
 def _time_shift(excerpt: Excerpt) -> list[Curve]:
@@ -125,7 +137,7 @@ def _time_shift(excerpt: Excerpt) -> list[Curve]:
         return []
     rows = rows_in(transit.depth_m, max(_SHIFT_WINDOW_M, _SHIFT_WINDOW_PX * excerpt.pixel_m))
     shift_us = running_median(transit.values - values_at(times, "casing_time", transit.depth_m), rows)
-    axis = Axis("Shift", "µs", -TIME_SHIFT_US, TIME_SHIFT_US, ORANGE)
+    axis = Axis("Shift", "µs", -TIME_SHIFT_US, TIME_SHIFT_US, GOLD)
     return [Curve(axis, transit.depth_m, np.where(shift_us <= TIME_SHIFT_US, shift_us, np.nan))]
 
 
@@ -134,15 +146,46 @@ def _amplitude(excerpt: Excerpt) -> Iterator[Track]:
     if amplitude := excerpt.case.channel("amplitude"):
         # Only an amplitude that is in neither mV nor per cent needs another decade.
         full = 100 * 10 ** max(0, np.ceil(np.log10(max(excerpt.about(amplitude).high, 1) / 150)))
-        curves = _curves(excerpt.case, ("amplitude", "mV", 0, full, BLUE), ("amplitude", "mV", 0, full / 10, GREY))
-        curves = curves if excerpt.pixel_m < DETAIL_PIXEL_M else curves[:1]
+        scales = [(full, BLUE), *([(full / AMPLIFIED, PALE_BLUE)] if excerpt.pixel_m < DETAIL_PIXEL_M else [])]
+        curves = _curves(excerpt.case, *(("amplitude", "mV", 0, right, colour) for right, colour in scales))
+        curves += [
+            Curve(Axis(each.name, each.unit, 0, full, SECTOR_ENDS[each.name]), each.depth_m, each.values)
+            for each in excerpt.case.channels
+            if _is_sector_end(excerpt, each)
+        ]
     if attenuation := attenuation_db_ft(excerpt.case):
-        axis = Axis(attenuation.name, attenuation.unit, *ATTENUATION_DB_FT, PURPLE)
+        axis = Axis(attenuation.name, attenuation.unit, *ATTENUATION_DB_FT, BROWN)
         curves.append(Curve(axis, attenuation.depth_m, attenuation.values))
     if (sonic := _measured(excerpt, "sonic")) is not None:
         curves.append(metre_curve(Axis("Bond index", "", 0, 1, ORANGE), sonic, "bond_index"))
     if curves:
-        yield Track("Attenuation" if attenuation and not amplitude else "Amplitude", 1.1, curves)
+        yield Track("Attenuation" if attenuation and not amplitude else "Amplitude", 1.7, curves)
+
+
+def _is_sector_end(excerpt: Excerpt, channel: Channel) -> bool:
+    return channel.name in SECTOR_ENDS and not channel.role and excerpt.case.channel("amplitude") is not None
+
+
+def _with_cutoff(excerpt: Excerpt, track: Track) -> Track:
+    """Add the amplitude at which cement starts to isolate, on the finest of its scales, and shade what is under it."""
+    amplitude = excerpt.case.channel("amplitude")
+    axes = [each.axis for each in track.curves if amplitude and each.axis.name == amplitude.name]
+    if amplitude is None or not axes or _measured(excerpt, "sonic") is None:
+        return track
+    depth_m, scale = amplitude.depth_m, excerpt.scale
+    free, full = (values_at(excerpt.assessment.references, key, depth_m) for key in ("free_pipe_mv", "full_bond_mv"))
+    cutoff = free * (full / free) ** scale.isolating_cutoff("sonic")
+    if scale.amplitude_cutoffs and (scale.amplitude_unit == "%" or amplitude.unit == "mV"):
+        per_unit = free / 100 if scale.amplitude_unit == "%" else np.ones(len(depth_m))
+        cutoff = scale.amplitude_cutoffs[scale.isolates_from - 2] * per_unit
+    shade = Curve(
+        replace(axes[-1], name="", colour=GOOD_SHADE),
+        depth_m,
+        np.where(amplitude.values <= cutoff, cutoff, np.nan),
+        True,
+    )
+    line = Curve(replace(axes[-1], name="Cut-off", colour=CUTOFF), depth_m, cutoff)
+    return replace(track, curves=[*track.curves, line, shade])
 
 
 def _waveform(excerpt: Excerpt) -> Iterator[Track]:
@@ -202,7 +245,7 @@ def _own(excerpt: Excerpt) -> Iterator[Track]:
 
 def _plain(excerpt: Excerpt) -> Iterator[Track]:
     """Yield a track for each channel that has no role, scaled to the channel's usual range."""
-    for channel in (each for each in excerpt.case.channels if each.role is None):
+    for channel in (each for each in excerpt.case.channels if each.role is None and not _is_sector_end(excerpt, each)):
         if channel.width > 1:
             yield array_track(excerpt, channel, "High is dark")
         elif not placement_of(channel, excerpt.layout):
@@ -226,5 +269,7 @@ def shown_channels(
     if not summary.sources:
         drawn += [each for each in summary.channels if each.role is None and each.high > each.low][:PLAIN_CURVES]
     placed = (each for each in summary.channels if placement_of(each, layout) and (each.role or sources is None))
+    if "sonic" in (sources or summary.sources):
+        drawn += [each for each in summary.channels if each.name in SECTOR_ENDS and each not in drawn]
     drawn += [each for each in placed if each not in drawn]
     return [each.name for each in drawn if sources is None or measurement(each.role).tool in (None, *sources)]

@@ -10,6 +10,7 @@ from cemcore.domain.intervals import Interval
 from cemcore.domain.prints import Tile
 
 BAND_WIDTH = 0.26
+LEAST_MEASURED = 0.68  # of the tracks' width, which is 60% of a narrow log with its depth axis
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,11 @@ class Picture(Interval):
 
 @dataclass(frozen=True)
 class Band(Interval):
-    """A coloured depth interval. `text` is written in it where it fits, and `about` is its tooltip."""
+    """A coloured depth interval. `text` is written in it where it fits, and `about` is its tooltip.
+
+    It lies from the share `left` of its track's width to `right`. With `wedge`, it is filled with triangles of a fixed
+    height that point to the `left` or the `right`, from its bottom up, and has at least one.
+    """
 
     colour: str
     text: str = ""
@@ -52,6 +57,10 @@ class Band(Interval):
     hatched: bool = False
     edit: int | None = None  # what to undo to remove it
     minor: bool = False  # the viewer leaves it out while it is thinner than a pixel
+    left: float = 0.0
+    right: float = 1.0
+    upright: bool = False  # its text runs up the log
+    wedge: str = ""
 
 
 @dataclass(frozen=True)
@@ -83,11 +92,24 @@ class Track:
         return [(self.picture, self.picture.png)] if self.picture else [(each, each.image) for each in self.tiles]
 
     @property
+    def back_to_front(self) -> list[Curve]:
+        """The curves in the order of drawing: the filled ones, and then the lines, of which the first is on top."""
+        return [*(each for each in self.curves if each.fill), *(each for each in self.curves[::-1] if not each.fill)]
+
+    @property
     def axes(self) -> list[Axis]:
-        return [self.axis] if self.axis else [curve.axis for curve in self.curves]
+        return [self.axis] if self.axis else [curve.axis for curve in self.curves if curve.axis.name]
 
 
 def edges(tracks: Sequence[Track]) -> list[float]:
-    """Return the left edge of each track and the right edge of the last, as fractions of the total width."""
-    widths = np.array([0, *(track.width for track in tracks)])
+    """Return the left edge of each track and the right edge of the last, as fractions of the total width.
+
+    Tracks of curves and pictures are widened where bands would crowd them out.
+    """
+    widths = np.array([0.0, *(track.width for track in tracks)])
+    measured = np.array([False, *(bool(track.axes or track.tiles) for track in tracks)])
+    if measured.any():
+        widths[measured] *= max(
+            1, LEAST_MEASURED / (1 - LEAST_MEASURED) * widths[~measured].sum() / widths[measured].sum()
+        )
     return (widths.cumsum() / widths.sum()).tolist() if tracks else [0.0]

@@ -9,8 +9,8 @@ from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
 from cemcore.domain.reports import Revision, Scope
 from cemcore.figures.band_tracks import detection_track, tag_track
-from cemcore.figures.diagnosis_tracks import diagnosis_tracks
-from cemcore.figures.schematic import beside_the_log, schematic_tracks
+from cemcore.figures.diagnosis_tracks import grading_tracks, interpretation_tracks
+from cemcore.figures.schematic import schematic_tracks
 from cemcore.figures.signal_tracks import standard_tracks
 from cemcore.figures.tracks import Track
 from cemcore.workspace.base import AnyPath, ending, save
@@ -22,19 +22,26 @@ if TYPE_CHECKING:
     from cemcore.workspace import Workspace
 
 
-def interpretation(workspace: "Workspace", diagnosis: Diagnosis) -> tuple[list[Track], list[str]]:
-    """Return the tracks that stand beside the measurements, and the warnings for their reader."""
+def interpretation(
+    workspace: "Workspace", diagnosis: Diagnosis, in_detail: bool = False
+) -> tuple[list[Track], list[str]]:
+    """Return the tracks that stand beside the measurements, and the warnings for their reader.
+
+    They are the well, its cement and its zones. Tracks `in_detail` also show what the grades rest on.
+    """
     case, run = diagnosis.case.name, diagnosis.run
     reliability = workspace.reliability_of(case, run.id if run else None)
-    with workspace.held():
-        causes, tags, detections = workspace.causes(), workspace.tags(case), workspace.detections(case)
-    tracks = [detection_track(detections, causes), *([tag_track(tags, causes)] if tags else [])]
-    tracks += [reliability.track] if reliability else []
+    tracks = []
+    if in_detail:
+        with workspace.held():
+            causes, tags, detections = workspace.causes(), workspace.tags(case), workspace.detections(case)
+        tracks = [detection_track(detections, causes), *([tag_track(tags, causes)] if tags else [])]
+        tracks += [*([reliability.track] if reliability else []), *grading_tracks(diagnosis)]
     warnings = [reliability.warning] if reliability and reliability.warning else []
     if diagnosis.method == "paper":
         warnings.append("These grades are the paper method's, which is there to be studied.")
     well = schematic_tracks(diagnosis.context, diagnosis.cased, diagnosis.case.extent, diagnosis.case.depth_unit)
-    return [*beside_the_log(well), *tracks, *diagnosis_tracks(diagnosis)], warnings
+    return [*well, *tracks, *interpretation_tracks(diagnosis)], warnings
 
 
 def _renewed(workspace: "Workspace", old: Diagnosis) -> Diagnosis:
@@ -125,7 +132,7 @@ def report_document(
         return [*standard_tracks(read_excerpt(workspace, name, wider, dot_m)), *beside]
 
     unit, run = diagnosis.case.depth_unit, diagnosis.run
-    beside, warnings = interpretation(workspace, diagnosis)
+    beside, warnings = interpretation(workspace, diagnosis, scope.full)
     header, references = workspace.header(name), workspace.assessment(name).references
     checks = workspace.checks(name)
     warnings += [

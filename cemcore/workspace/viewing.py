@@ -37,13 +37,14 @@ def read_excerpt(
         summary = workspace.summary(case)
         assessment = workspace.assessment(case, window)
         placements = workspace.layout() if channels is None else []
+        scale = workspace.scale()
         names = shown_channels(summary, sources, placements) if channels is None else channels
         with workspace._lease.snapshot():
             signals = store.cases.read_case(db, case, names, window, pixel_m)
             # A print shows every tool that was run, so it would spoil a blind label of one of them.
             with_prints = pixel_m and channels is None and set(summary.sources) <= set(sources or summary.sources)
             prints = store.prints.read(db, summary.id, window, pixel_m) if with_prints else []
-    return Excerpt(signals, summary, assessment, pixel_m, placements, prints)
+    return Excerpt(signals, summary, assessment, pixel_m, placements, prints, scale)
 
 
 def layout(self: "Workspace") -> list[Placement]:

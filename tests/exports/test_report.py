@@ -135,7 +135,7 @@ def test_names_print_on_a_machine_with_no_fonts(workspace, case, no_fonts):
 
 def test_the_html_is_self_contained_and_keeps_text_as_text(workspace, case):
     workspace.save_scale(replace(FIVE, name="ours", classes=("<script>", "b", "c", "d", "e")))
-    html = workspace.report_bytes(workspace.diagnose(case, scale="ours"), "html").decode()
+    html = workspace.report_bytes(workspace.diagnose(case, scale="ours"), "html", full=True).decode()
     assert "<script" not in html
     assert "{{7*7}}" in html
     assert {link[:5] for link in re.findall(r'(?:href|src)="([^"]*)', html)} == {"data:"}
@@ -146,7 +146,6 @@ def test_a_trained_simulated_report_is_marked_on_every_page_and_names_no_other_w
     text = pages(demo.report_bytes("Simulated A", "pdf"))
     held_out = demo.scores().filter(kind="held_out", test="Simulated A", source="sonic").row(0, named=True)
     assert all("SIMULATED DATA" in page for page in text)
-    assert "Reliability" in text[1]
     assert f"This well, held out Sonic {held_out['n']:,} {held_out['err']:.2f}" in " ".join(text)
     assert "Simulated B" not in " ".join(text)
 

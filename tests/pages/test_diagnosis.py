@@ -45,13 +45,11 @@ def test_a_verdict_leads_to_the_log_which_shows_whose_metres_they_are(zoned, ope
     press(app, "Show on the log")
     sent = viewer(app)
     assert sent["start"]["top_m"] < 1000 < 1070 < sent["start"]["bottom_m"]
-    assert [band["about"] for band in sent["scene"]["bands"]["Graded by"]] == [
-        *("By the rules method", "Labelled by Ada", "By the rules method")
-    ]
+    assert [band["top_m"] for band in sent["scene"]["bands"]["Cement"] if "Labelled by Ada" in band["about"]] == [1050]
 
 
 def test_a_trained_case_shows_its_reliability(demo, open_page):
-    assert viewer(open_page("diagnosis", view="log"))["scene"]["bands"]["Reliability"]
+    assert viewer(open_page("diagnosis", view="log", detail="1"))["scene"]["bands"]["Reliability"]
 
 
 def test_passes_stand_side_by_side_with_their_difference(zoned, open_page):

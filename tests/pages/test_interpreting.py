@@ -73,11 +73,11 @@ def test_a_typed_reference_is_previewed_then_stored_then_undone(workspace, open_
     enter(app, "Full bond", value).run()
     assert verdict(app) == "cannot tell (stored: fails the rule)"  # until a reason is given
     assert (workspace.header("Test").settings, "Outside the plausible" in words(app)) == ((), True)
-    previewed = viewer(app)["scene"]["bands"]["Grade"]
+    previewed = viewer(app)["scene"]["bands"]["Cement"]
 
     press(app, "Store")
     assert (workspace.header("Test").settings, verdict(app)) == ((Setting(key, value),), "cannot tell")
-    assert (viewer(app)["scene"]["bands"]["Grade"], chart(app)["lines"][0]["range"]) == (previewed, full["range"])
+    assert (viewer(app)["scene"]["bands"]["Cement"], chart(app)["lines"][0]["range"]) == (previewed, full["range"])
     undo(app)
     assert (workspace.header("Test").settings, verdict(app)) == ((), "fails the rule")
 
@@ -119,15 +119,14 @@ def test_a_curve_is_added_on_the_page_and_the_whole_team_and_the_report_get_it(w
     app = open_page("diagnosis", view="log")
     next(each for each in app.selectbox if each.label == "Curve").set_value("LTEN").run()
     press(enter(enter(app, "Left", 0), "Right", 3000), "Add it")
-    for name in ("ampmin", "ampmax"):
-        workspace.place_curve(Placement(name, "Amplitude", 0, 100))
+    workspace.place_curve(Placement("ampavg", "Amplitude", 0, 100))
     sent = {
         each["title"]: each["axes"] for each in viewer(open_page("diagnosis", "Other", view="log"))["log"]["tracks"]
     }
     assert [(each["left"], each["right"]) for each in sent["LTEN"]] == [(0, 3000)]
-    assert [each["name"] for each in sent["Amplitude"]][-2:] == ["AMPMIN", "AMPMAX"]
-    assert b"AMPMAX" in workspace.report_bytes(case, "html", depth_scale=20_000)
-    assert "AMPMIN" not in str(axes(workspace, case, sources=["sonic"]))  # as for a blind label
+    assert {"AMPMIN", "AMPMAX", "AMPAVG"} < {each["name"] for each in sent["Amplitude"]}
+    assert b"AMPAVG" in workspace.report_bytes(case, "html", depth_scale=20_000)
+    assert "AMPAVG" not in str(axes(workspace, case, sources=["sonic"]))  # as for a blind label
 
     press(app, "Back to the standard")
     assert "LTEN" not in axes(workspace, case)
@@ -140,7 +139,7 @@ def test_a_scale_holds_for_a_role_in_its_own_unit_and_moves_a_magnified_copy(wor
     workspace.place_curve(Placement("tension", "Correlation", 0, 3000, "lb"))
     workspace.place_curve(Placement("amplitude", "Amplitude", 0, 50))
     drawn = axes(workspace)
-    assert drawn["Amplitude"][:2] == [("AMPLITUDE", 0, 50), ("AMPLITUDE", 0, 5)]
+    assert drawn["Amplitude"][:2] == [("AMPLITUDE", 0, 50), ("AMPLITUDE", 0, 10)]
     assert drawn["Correlation"][-1] == ("TENS", pytest.approx(90, abs=2), pytest.approx(210, abs=2))
     for edges in ((1, 1), (0, None), (0, np.nan)):
         with pytest.raises(InputError, match="two different numbers"):
@@ -158,7 +157,7 @@ def test_the_heading_of_a_crowded_track_stays_on_the_sheet(curves):
 def test_a_shift_of_4_us_takes_an_eighth_of_the_track(workspace):
     time_us = np.random.default_rng(0).normal(280, 0.1, len(WELL.depth)) - 4 * WELL.within((10, 20))
     workspace.add_case(WELL.case(transit_time=time_us))
-    correlation = standard_tracks(read_excerpt(workspace, "Test", EVERYTHING, 1))[0]
-    shift = next(each for each in correlation.curves if each.axis.name == "Shift")
+    tracks = standard_tracks(read_excerpt(workspace, "Test", EVERYTHING, 1))
+    (shift,) = next(each for each in tracks if each.title == "Shift").curves
     shares = shift.shares(shift.values)
     assert np.median(shares) - np.median(shares[WELL.within((10, 20))]) == pytest.approx(1 / 8, abs=0.01)

@@ -15,12 +15,12 @@ def titles(sent):
 
 @pytest.mark.parametrize(
     ("source", "tracks", "hidden"),
-    [("sonic", ["Amplitude", "VDL"], "AIBK"), ("ultrasonic", ["Impedance, 0–8 MRayl"], "TT")],
+    [("sonic", ["Transit", "Shift", "Amplitude", "VDL"], "AIBK"), ("ultrasonic", ["Impedance, 0–8 MRayl"], "TT")],
 )
 def test_blind_sends_one_source_and_only_ones_own_labels(demo, open_page, source, tracks, hidden):
     demo.add_labels("Simulated D", [sonic(700, 720, 1), sonic(700, 750, 2, "Colleague")])
     sent = viewer(open_page("label", **D, source=source))
-    assert titles(sent) == ["Correlation", *tracks, "Invalid", "Your label"]
+    assert titles(sent) == ["Correlation", "Collars", *tracks, "Invalid", "Your label"]
     assert sent["scene"]["bands"]["Invalid"][0]["top_m"] == 640
     assert hidden not in [axis["name"] for track in sent["log"]["tracks"] for axis in track["axes"]]
     assert [band["text"] for band in sent["scene"]["bands"]["Your label"]] == ["1"] * (source == "sonic")

@@ -27,9 +27,12 @@ def test_the_verdict_follows_a_corrected_top_with_the_computed_answers_beside_th
     assert (metrics(app)["Top of cement"], metrics(app)["Fails the rule"]) == ("1,130 m", "1 zone")
     assert "Computed top: 1,040 m" in words(app)
     assert "Computed: meets the rule" in words(app)
-    bands = viewer(open_page("diagnosis", view="log"))["scene"]["bands"]
-    assert [band["bottom_m"] for band in bands["Top"]] == [1130]
-    assert bands["Zones"][0]["about"] == "Seal: Fails the rule (overruled; computed: meets the rule)"
+    scene = viewer(open_page("diagnosis", view="log"))["scene"]
+    assert [(line["title"], round(line["depth_m"])) for line in scene["lines"]] == [
+        ("Top of cement", 1130),
+        ("Computed top", 1040),
+    ]
+    assert scene["bands"]["Zones"][0]["about"] == "Seal: Fails the rule (overruled; computed: meets the rule)"
     press(press(app, "Change the top"), "Withdraw it")
     assert (metrics(app)["Top of cement"], metrics(app)["Meets the rule"]) == ("1,040 m", "1 zone")
 

@@ -39,7 +39,7 @@ def test_cement_inside_an_outer_casing_never_completes_a_pass_even_when_labelled
     assert diagnosis.intervals.filter(reason="inside an outer casing")["bottom_m"].max() == 1100
 
     report = field.report_bytes("North", "html").decode()
-    assert all(text in report for text in ("In an outer casing", "Surface to 1,100 m", "Outer casing", "9⅝"))
+    assert all(text in report for text in ("In an outer casing", "Surface to 1,100 m", "9⅝ in inside"))
 
 
 def test_no_barrier_runs_through_perforations(field):

@@ -24,6 +24,7 @@ from cemcore.workspace.meeting import previous_run
 from cemcore.workspace.viewing import read_excerpt
 
 MOST_CHARTED, MOST_LISTED, GALLERY, THUMBNAIL_PX = 20, 200, 6, 260
+NOT_IN_THUMBNAILS = ("Correlation", "Collars", "Transit", "Shift", "Shares", "Print")
 MOST_BESIDE = 4  # the most causes whose columns fit beside the chart, on a screen 1280 pixels wide
 UNTAGGED_COLOUR = "#dee2e6"
 
@@ -91,7 +92,7 @@ def _example(workspace: Workspace, tag: Tag, cause: Cause, source: str) -> None:
     window = around(tag)
     excerpt = read_excerpt(workspace, tag.case, window, window.length_m / THUMBNAIL_PX)
     unit = excerpt.summary.depth_unit
-    tracks = [track for track in standard_tracks(excerpt) if track.title not in ("Correlation", "Shares", "Print")]
+    tracks = [track for track in standard_tracks(excerpt) if track.title not in NOT_IN_THUMBNAILS]
     st.markdown(f"**{plain(cause.title)}** · {plain(tag.case)}, {format_range(tag.top_m, tag.bottom_m, unit)}")
     if tracks:
         figure = still_log(tracks, window, unit, THUMBNAIL_PX)

@@ -11,7 +11,7 @@ from cemcore.diagnosis.isolation import ZoneVerdict
 from cemcore.domain.intervals import Interval
 from cemcore.domain.labels import UNLABELLED
 from cemcore.domain.zones import Zone
-from cemcore.figures.diagnosis_tracks import COUNTS_AS, GRADE, VERDICTS, ZONES, top_track
+from cemcore.figures.diagnosis_tracks import CEMENT, VERDICTS, ZONES
 from cemcore.figures.signal_tracks import standard_tracks
 from cemcore.figures.tracks import Track
 from cemcore.ui.diagnosis import overruling, references
@@ -42,6 +42,7 @@ def show(workspace: Workspace, stored: Diagnosis, controls: Container) -> None:
     has_sonic = "sonic" in case.sources
     with controls, st.popover("Tracks", help="Add a curve to the log, or change its scale", key="tracks-menu"):
         tracks_form(workspace, case)
+        in_detail = switch("Show what the grades rest on", "detail", "Detections, tags, reliability, and who graded")
         hidden = has_sonic and switch("Hide the histogram", "wide", "Gives its width to the log")
         if not has_sonic:
             st.caption("This case has no sonic log, so it has no amplitude histogram. Set its thresholds under Cases.")
@@ -68,9 +69,8 @@ def show(workspace: Workspace, stored: Diagnosis, controls: Container) -> None:
         preview = workspace.diagnose(case.name, scale=stored.scale.name, settings=settings) if settings else None
         actions = [ADD_ZONE, *_grading(workspace, now), SET_TOP, *([MARK_SECTION] if beside else [])]
         tool = _tool(now, preview, actions)
-        return Scene(
-            [*top_track(preview or now), *interpretation(workspace, preview or now)[0]], [COUNTS_AS, ZONES], tool
-        )
+        tracks = interpretation(workspace, preview or now, in_detail)[0]
+        return Scene(tracks, [CEMENT, ZONES], tool, (preview or now).marks_m)
 
     def act(name: str, interval: Interval, note: str) -> None:
         if name == "section":
@@ -88,9 +88,9 @@ def _grading(workspace: Workspace, diagnosis: Diagnosis) -> list[Action]:
     """Return the actions that correct a grade. They label the source that has the last word on it."""
     case, scale = diagnosis.case, diagnosis.scale
     overruled = any(each.source == "combined" for each in workspace.layers(case.name, scale.name))
-    classes = class_actions(scale, "combined" if overruled or len(case.sources) > 1 else case.sources[0], GRADE)
+    classes = class_actions(scale, "combined" if overruled or len(case.sources) > 1 else case.sources[0], CEMENT)
     erase = {**(classes[0].edit or {}), "label": UNLABELLED}
-    return [*classes, Action("Delete", "Erase", erase, track=GRADE, about="Remove your own label from these depths")]
+    return [*classes, Action("Delete", "Erase", erase, track=CEMENT, about="Remove your own label from these depths")]
 
 
 def _tool(stored: Diagnosis, preview: Diagnosis | None, actions: Sequence[Action]) -> Tool:

@@ -1,7 +1,7 @@
 """What a page puts beside the measurements: more tracks, a list to step through, and actions on a range."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from cemcore.domain.intervals import Interval
 from cemcore.domain.scales import Scale
@@ -60,11 +60,15 @@ class Tool:
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """What a page adds to the viewer. Track titles must differ, and `strip` names those on the overview strip."""
+    """What a page adds to the viewer. Track titles must differ, and `strip` names those on the overview strip.
+
+    `marks_m` are the depths to rule across the log, by name.
+    """
 
     tracks: Sequence[Track] = ()
     strip: Sequence[str] = ()
     tool: Tool | None = None
+    marks_m: Mapping[str, float] = field(default_factory=dict)
 
 
 def digit_key(number: int) -> str:

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from itertools import pairwise
+from itertools import cycle, pairwise
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -13,6 +13,7 @@ from cemcore import Workspace
 from cemcore.domain.cases import CaseSummary, Source
 from cemcore.domain.digests import digest
 from cemcore.domain.intervals import Interval
+from cemcore.figures.band_chart import MARK_COLOURS
 from cemcore.figures.log import log_figure
 from cemcore.figures.probe import probe_figures
 from cemcore.figures.tracks import Track, edges
@@ -74,6 +75,10 @@ class View:
             "bands": {track.title: [vars(band) for band in track.bands] for track in self.scene.tracks},
             "shifts_m": self.workspace.shifts(self.case.name),
             "steps": [vars(step) for step in self.workspace.steps(self.page, self.person)],
+            "lines": [
+                {"title": title, "depth_m": depth_m, "colour": colour}
+                for (title, depth_m), colour in zip(self.scene.marks_m.items(), cycle(MARK_COLOURS))
+            ],
             "strip": list(self.scene.strip),
             "tool": self.scene.tool and asdict(self.scene.tool),
             "legend": _legend(self.scene.tracks),

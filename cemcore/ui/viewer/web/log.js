@@ -6,7 +6,7 @@ import { between, clamp, overlap, thickness } from "./intervals.js";
 /** @import { Axis, Figure, Interval, LogPart, Place, ProbePart, Setup, Track } from "./types.js" */
 
 const NARROWEST_M = 2;
-const UPRIGHT_PX = 90; // the title of a narrower track is turned
+const UPRIGHT_PX = 40; // a narrower track has its title turned, and its scales only as a tooltip
 // These logs are confidential, and plotly.js would otherwise offer to upload them.
 const PLOT_CONFIG = { staticPlot: true, showSendToCloud: false, displayModeBar: false };
 
@@ -73,8 +73,10 @@ export class Log {
   at(event) {
     const box = this.body.getBoundingClientRect();
     const [x, y] = [event.clientX - box.left, event.clientY - box.top];
-    const track = this.columns.find(({ left, right }) => left <= x && x < right)?.title;
-    return { x, y, track, depth_m: clamp(this.view.top_m + y * this.pixel_m, this.extent.top_m, this.extent.bottom_m) };
+    const column = this.columns.find(({ left, right }) => left <= x && x < right);
+    const share = column && (x - column.left) / (column.right - column.left);
+    const depth_m = clamp(this.view.top_m + y * this.pixel_m, this.extent.top_m, this.extent.bottom_m);
+    return { x, y, track: column?.title, share, depth_m };
   }
 
   /** @param {number} top_m */
@@ -135,9 +137,10 @@ export class Log {
     };
     /** @param {Track} track */
     const head = ({ title, axes, left, right }) => {
-      const narrow = !axes.length && (right - left) * this.body.clientWidth < UPRIGHT_PX;
+      const narrow = (right - left) * this.body.clientWidth < UPRIGHT_PX * (axes.length ? 1 : 2);
       const node = element("div", { className: narrow ? "cc-upright" : "", title });
-      node.append(element("b", {}, title), ...axes.map(axis));
+      node.append(element("b", {}, title), ...(narrow ? [] : axes.map(axis)));
+      if (narrow) node.title = [title, ...axes.map((each) => `${each.left} to ${each.right} ${each.unit}`)].join(", ");
       node.style.flex = `${right - left} 0 0`;
       return node;
     };

@@ -1,11 +1,14 @@
 // What is drawn over the Plotly figure: bands, the selection and the overview strip. A canvas answers within a frame.
 import { clamp, overlap, thickness } from "./intervals.js";
 
-/** @import { Band, Interval, Track } from "./types.js" */
+/** @import { Band, Interval, Line, Track } from "./types.js" */
 
 /** @typedef {ReturnType<typeof prepare>} Sheet */
+/** @typedef {{ x: number, top: number, wide: number, tall: number }} Box */
 
 const THIN_PX = 8;
+const WEDGE_PX = 8;
+const LETTER_PX = 6;
 
 /** @param {HTMLCanvasElement} canvas */
 function prepare(canvas) {
@@ -48,16 +51,67 @@ function paintBands({ pen, height }, bands, view, left, width, lettered) {
   for (const band of bands.filter(visible)) {
     const top = Math.round(y(band.top_m));
     const tall = Math.max(Math.round(y(band.bottom_m)) - top, 1);
-    pen.clearRect(left, top, width, tall);
-    if (!band.colour) continue;
-    pen.fillStyle = band.colour;
-    pen.fillRect(left, top, width, tall);
-    if (!lettered) continue;
-    pen.fillStyle = "#fffa";
-    for (let stripe = 2; band.hatched && stripe < tall; stripe += 5) pen.fillRect(left, top + stripe, width, 1.5);
-    if (tall > 6) pen.fillRect(left, top, width, 1);
-    pen.fillStyle = inkOn(band.colour);
-    if (tall > 14 && band.text) pen.fillText(band.text, left + width / 2, top + tall / 2 + 1, width);
+    const box = { x: left + (band.left ?? 0) * width, top, wide: ((band.right ?? 1) - (band.left ?? 0)) * width, tall };
+    if (band.wedge) paintWedges(pen, band, box);
+    else paintBox(pen, band, box, lettered);
+  }
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Band} band
+ * @param {Box} box
+ * @param {boolean} lettered
+ */
+function paintBox(pen, { colour, hatched, text = "", upright }, { x, top, wide, tall }, lettered) {
+  if (!colour) return pen.clearRect(x, top, wide, tall);
+  pen.fillStyle = colour;
+  pen.fillRect(x, top, wide, tall);
+  if (!lettered) return;
+  pen.fillStyle = "#fffa";
+  for (let stripe = 2; hatched && stripe < tall; stripe += 5) pen.fillRect(x, top + stripe, wide, 1.5);
+  if (tall > 6 && !upright) pen.fillRect(x, top, wide, 1);
+  if (tall <= 14 || !text) return;
+  pen.save();
+  pen.fillStyle = inkOn(colour);
+  pen.translate(x + wide / 2, top + tall / 2);
+  if (upright) pen.rotate(-Math.PI / 2);
+  pen.fillText(upright ? text.slice(0, tall / LETTER_PX) : text, 0, 1, upright ? tall : wide);
+  pen.restore();
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Band} band
+ * @param {Box} box
+ */
+function paintWedges(pen, { colour = "", wedge }, { x, top, wide, tall }) {
+  const [base, tip] = wedge === "left" ? [x + wide, x] : [x, x + wide];
+  pen.fillStyle = colour;
+  for (let foot = top + tall; foot > top; foot -= WEDGE_PX) {
+    pen.fill(new Path2D(`M${base} ${foot - WEDGE_PX}V${foot}H${tip}z`));
+  }
+}
+
+/**
+ * The names stand side by side, since two lines may be at much the same depth.
+ * @param {Sheet} sheet
+ * @param {Line[]} lines
+ * @param {Interval} view
+ * @param {number} left
+ */
+function paintLines({ pen, width, height, colour: themed }, lines, view, left) {
+  let x = left + 4;
+  for (const { title, depth_m, colour } of lines) {
+    const y = Math.round(((depth_m - view.top_m) / thickness(view)) * height);
+    const wide = pen.measureText(title).width + 8;
+    const top = y > 20 || y < 0 ? y - 18 : y + 1;
+    pen.fillStyle = themed("--st-background-color");
+    pen.fillRect(x, top, wide, 17);
+    pen.fillStyle = colour;
+    pen.fillRect(left, y - 1, width, 2);
+    pen.fillText(title, x + wide / 2, top + 9);
+    x += wide;
   }
 }
 
@@ -91,10 +145,11 @@ function outline({ pen, width, height, colour }, interval, view, left, opacity) 
  * @param {(track: string) => Band[]} marks.bandsOf
  * @param {Interval} marks.view
  * @param {number} marks.axisWidth
+ * @param {Line[]} marks.lines
  * @param {Interval | null} marks.selection
  * @param {number | null} [marks.probe_m]
  */
-export function paintMarks(canvas, { columns, bandsOf, view, axisWidth, selection, probe_m }) {
+export function paintMarks(canvas, { columns, bandsOf, view, axisWidth, lines, selection, probe_m }) {
   const sheet = prepare(canvas);
   const { pen, width, height, colour } = sheet;
   for (const { title, left, right } of columns) {
@@ -102,6 +157,7 @@ export function paintMarks(canvas, { columns, bandsOf, view, axisWidth, selectio
     pen.fillStyle = colour("--st-border-color");
     pen.fillRect(Math.round(left) - 1, 0, 1, height);
   }
+  paintLines(sheet, lines, view, axisWidth);
   // Only the depth axis is tinted, since a tint over the map would falsify its colours.
   if (selection) outline(sheet, selection, view, axisWidth, 0.25);
   if (typeof probe_m !== "number") return;

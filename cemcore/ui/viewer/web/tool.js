@@ -151,9 +151,13 @@ export class Tool {
   /**
    * @param {string | undefined} track
    * @param {number} depth_m
+   * @param {number} share How far across the track.
    */
-  bandAt(track, depth_m) {
-    return this.bandsOf(track).findLast((band) => band.top_m <= depth_m && depth_m < band.bottom_m);
+  bandAt(track, depth_m, share = 0.5) {
+    return this.bandsOf(track).findLast(
+      ({ top_m, bottom_m, left = 0, right = 1 }) =>
+        top_m <= depth_m && depth_m < bottom_m && left <= share && share <= right,
+    );
   }
 
   /** @returns {Action[]} */
@@ -233,8 +237,8 @@ export class Tool {
   }
 
   /** @param {Place} place */
-  click({ track, depth_m }) {
-    const band = this.bandAt(track, depth_m);
+  click({ track, depth_m, share }) {
+    const band = this.bandAt(track, depth_m, share);
     const item = this.itemAround(depth_m);
     if (band?.edit) this.select(between(band.top_m, band.bottom_m), null, band);
     else if (band?.colour && item && track !== this.spec?.layer) this.select(between(item.top_m, item.bottom_m), item);

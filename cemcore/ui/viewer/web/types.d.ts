@@ -16,8 +16,19 @@ export interface Look {
 export interface Band extends Interval, Look {
   about?: string;
   minor?: boolean;
+  left?: number;
+  right?: number;
+  upright?: boolean;
+  wedge?: string;
   /** The ID of the stored edit that made the band, if it can be removed. */
   edit?: number | null;
+}
+
+/** A named line across the log. */
+export interface Line {
+  title: string;
+  depth_m: number;
+  colour: string;
 }
 
 export interface Axis {
@@ -116,6 +127,8 @@ export interface Place {
   x: number;
   y: number;
   track: string | undefined;
+  /** How far across the track it is, from 0 to 1. */
+  share?: number;
   depth_m: number;
   inspect?: boolean;
 }
@@ -131,6 +144,7 @@ export interface ScenePart {
   shifts_m: Record<string, number>;
   steps: Step[];
   strip: string[];
+  lines: Line[];
   tool: ToolSpec | null;
   legend: Swatch[];
 }

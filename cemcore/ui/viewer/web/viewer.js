@@ -7,7 +7,7 @@ import { Log } from "./log.js";
 import { paintMarks, paintStrip } from "./paint.js";
 import { Panel } from "./panel.js";
 
-/** @import { Answer, AskPage, Setup, Swatch } from "./types.js" */
+/** @import { Answer, AskPage, Line, Setup, Swatch } from "./types.js" */
 
 /** @typedef {Record<string, () => void>} Commands */
 
@@ -20,6 +20,8 @@ const ASK_AGAIN_MS = 3000; // Streamlit drops what is sent while it connects
 export class Viewer {
   /** @type {string[]} */
   lanes = [];
+  /** @type {Line[]} */
+  lines = [];
   /** @type {{ log?: Swatch[], scene?: Swatch[] }} */
   legends = {};
   /** @type {HTMLElement | null} */
@@ -127,6 +129,7 @@ export class Viewer {
     if (data.log) log.load(data.log);
     if (data.scene) {
       this.lanes = data.scene.strip;
+      this.lines = data.scene.lines;
       tool.load(data.scene, this.setup);
     }
     this.legends = {
@@ -234,6 +237,7 @@ export class Viewer {
       bandsOf,
       view,
       axisWidth,
+      lines: this.lines,
       selection: tool.selection,
       probe_m: this.link.wants.probe_m,
     });
@@ -267,7 +271,7 @@ export class Viewer {
   /** @param {PointerEvent} event */
   hover(event) {
     const place = this.log.at(event);
-    this.log.point(event, this.tool.bandAt(place.track, place.depth_m)?.about);
+    this.log.point(event, this.tool.bandAt(place.track, place.depth_m, place.share)?.about);
     this.log.body.style.cursor = this.layerTool?.gripAt(place) === undefined ? "" : "ns-resize";
   }
 
