@@ -8,7 +8,6 @@ from typing import Any
 import polars as pl
 
 from cemcore.domain.causes import Tag, standing_tags
-from cemcore.domain.intervals import Interval
 from cemcore.domain.labels import Label
 from cemcore.domain.runs import Edit
 from cemcore.store.cases import shifts
@@ -27,10 +26,9 @@ def start(
     token: str | None = None,
     undoes: int | None = None,
     redoes: int | None = None,
-    time: datetime | None = None,
 ) -> int:
-    """Record a new edit and return its number. `time` is for one that was made elsewhere and is imported."""
-    edit, time = latest(db) + 1, time.astimezone(UTC).replace(tzinfo=None) if time else now()
+    """Record a new edit and return its number."""
+    edit, time = latest(db) + 1, now()
     author = _spellings(db).get(author.lower(), author)
     db.execute("INSERT INTO edits VALUES (?, ?, ?, ?, ?, ?, ?)", [edit, time, author, summary, token, undoes, redoes])
     return edit
@@ -165,9 +163,26 @@ def scales_in_use(db: Cursor) -> list[str]:
     return [name for (name,) in db.execute(query).fetchall()]
 
 
-def add_tag(db: Cursor, edit: int, case_id: int, interval: Interval, cause: str, note: str) -> None:
-    row = [edit, case_id, interval.top_m, interval.bottom_m, cause, note]
-    db.execute("INSERT INTO tag_events VALUES (?, ?, ?, ?, ?, ?)", row)
+def add_tags(db: Cursor, tags: Sequence[tuple[Tag, int, str]], token: str | None = None) -> int:
+    """Store each tag, with its case's id and a summary, as an edit of its own. Return the number of the last."""
+    first, spellings = latest(db) + 1, _spellings(db)
+    rows = pl.DataFrame(
+        {
+            "edit": edit,
+            "time": tag.time.astimezone(UTC).replace(tzinfo=None),
+            "author": spellings.setdefault(tag.author.lower(), tag.author),
+            "summary": summary,
+            "case_id": case_id,
+            "top_m": float(tag.top_m),
+            "bottom_m": float(tag.bottom_m),
+            "cause": tag.cause,
+            "note": tag.note.strip(),
+        }
+        for edit, (tag, case_id, summary) in enumerate(tags, first)
+    )
+    insert(db, "edits", rows.select("time", "author", "summary", id="edit"), token=token)
+    insert(db, "tag_events", rows.drop("time", "author", "summary"))
+    return first + len(tags) - 1
 
 
 def tags(db: Cursor, keys: Sequence[int] | None = None) -> list[Tag]:

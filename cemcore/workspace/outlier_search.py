@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -10,7 +11,7 @@ from cemcore import store
 from cemcore.analysis import outliers as analysis
 from cemcore.analysis.curves import usual_curves
 from cemcore.analysis.outliers import Outliers, OutlierSettings, reference_set
-from cemcore.domain.causes import REJECTED
+from cemcore.domain.causes import REJECTED, Tag
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
 from cemcore.domain.units import format_range
@@ -118,9 +119,8 @@ def reject_outlier(
         if token and (edit := store.edits.with_token(db, token)):
             return edit
         case_id, depths = store.cases.case_id(db, case), format_range(top_m, bottom_m, self.summary(case).depth_unit)
-        edit = store.edits.start(db, author_name(author), f"Rejected the outlier at {depths}", token)
-        store.edits.add_tag(db, edit, case_id, interval, REJECTED, "")
-    return edit
+        tag = Tag(top_m, bottom_m, 0, case, REJECTED, "", author_name(author), datetime.now(UTC))
+        return store.edits.add_tags(db, [(tag, case_id, f"Rejected the outlier at {depths}")], token)
 
 
 def _reference_set(workspace: "Workspace", case: str) -> tuple[Outliers, list[Interval], list[Interval]]:

@@ -1,8 +1,9 @@
 """Tags, which put a cause on an interval."""
 
 import math
-from collections.abc import Mapping
-from datetime import datetime
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
 from cemcore.domain.units import format_range
 from cemcore.readers.tables.tags import TagTable, read_tags
+from cemcore.store.sql import Cursor
 from cemcore.workspace.base import AnyPath, author_name
 from cemcore.workspace.vocabulary import known_cause
 
@@ -64,16 +66,24 @@ def add_tag(
     interval = Interval(top_m, bottom_m)
     if not math.isfinite(interval.length_m):
         raise InputError("A tag needs a top and a bottom.")
-    if len(note) > LONGEST_NOTE:
-        raise InputError(f"A note can have {LONGEST_NOTE:,} characters, and this one has {len(note):,}.")
     with self._lease.write() as db:
         if token and (edit := store.edits.with_token(db, token)):
             return edit
-        title = known_cause(self, cause).title
-        depths = format_range(top_m, bottom_m, self.summary(case).depth_unit)
-        edit = store.edits.start(db, author_name(author), f"Tagged {depths} as {title}", token, time=time)
-        store.edits.add_tag(db, edit, store.cases.case_id(db, case), interval, cause, note.strip())
-    return edit
+        known_cause(self, cause)
+        tag = Tag(top_m, bottom_m, 0, case, cause, note, author_name(author), time or datetime.now(UTC))
+        return _store(self, db, [tag], token)
+
+
+def _store(workspace: "Workspace", db: Cursor, tags: Sequence[Tag], token: str | None = None) -> int:
+    """Store each tag as an edit of its own, and return the number of the last."""
+    if (longest := max((len(tag.note) for tag in tags), default=0)) > LONGEST_NOTE:
+        raise InputError(f"A note can have {LONGEST_NOTE:,} characters, and this one has {longest:,}.")
+    causes, cases = workspace.causes(), {name: workspace.summary(name) for name in {tag.case for tag in tags}}
+    rows = []
+    for tag in tags:
+        depths = format_range(tag.top_m, tag.bottom_m, cases[tag.case].depth_unit)
+        rows.append((tag, cases[tag.case].id, f"Tagged {depths} as {causes[tag.cause].title}"))
+    return store.edits.add_tags(db, rows, token)
 
 
 def remove_tag(self: "Workspace", tag: int, author: str | None = None, token: str | None = None) -> None:
@@ -153,6 +163,6 @@ def import_tags(
     with self._lease.write() as db:
         stored = set(map(identity, [*self.tags(), *store.edits.tag_events(db)]))
         new = [tag for tag in table.tags if identity(tag) not in stored]
-        for tag in new:
-            self.add_tag(tag.case, tag.top_m, tag.bottom_m, tag.cause, tag.note, tag.author or author, time=tag.time)
+        if new:
+            _store(self, db, [replace(tag, author=author_name(tag.author or author)) for tag in new])
     return TagTable(new, table.findings)

@@ -146,3 +146,14 @@ def test_tags_are_imported_as_typed_in_the_chosen_encoding(workspace, open_page)
     box(app.selectbox, "Text encoding").select("cp1251").run()
     press(app, "Import 1 table")
     assert sorted((tag.bottom_m, tag.note) for tag in workspace.tags()) == [(1009, "канал"), (1020, "")]
+
+
+def test_context_is_imported_once_its_columns_are_named_and_its_well_is_paired(workspace, open_page, tmp_path):
+    workspace.import_log(job_file(tmp_path, "cbl.las"))
+    app = open_page("import_data", kind="context")
+    app.file_uploader[0].upload("tops.csv", b"Well,Formation,Techo (m)\nG-1,Cap,120\nFlank nine,Cap,150\n").run()
+    box(app.selectbox, "Top column").select("Techo (m)").run()
+    assert "It names G" in words(app)
+    box(app.selectbox, "F-9 is called").select("Flank nine").run()
+    press(app, "Import 1 item")
+    assert [(each.name, each.top_m) for each in workspace.context("F-9").items] == [("Cap", 150)]

@@ -5,6 +5,7 @@ import pytest
 from cemcore import InputError
 from cemcore.domain.zones import Zone
 from cemcore.readers.tables.typed_zones import ZoneRow, typed_depth_m, typed_zones
+from cemcore.store import edits
 from tests.synthetic import CURVES, Well
 
 
@@ -132,3 +133,13 @@ def test_zones_and_tags_are_never_read_as_inclusive(workspace, table):
 def test_a_tags_time_may_be_written_in_any_way_that_leaves_no_doubt(workspace, table, time):
     (tag,) = workspace.import_tags(table(f"Top,Base,Cause,Time\n3400,3410,channel,{time}")).tags
     assert f"{tag.time.astimezone():%Y-%m-%d %H:%M}" == "2026-03-31 14:05"
+
+
+def test_many_tags_are_stored_together_and_each_can_be_removed(workspace, table, monkeypatch):
+    statements, insert = [], edits.insert
+    monkeypatch.setattr(edits, "insert", lambda *given, **more: statements.append(insert(*given, **more)))
+    rows = "".join(f"{1000 + n},{1001 + n},channel,{'ada' if n else 'Ada'}\n" for n in range(100))
+    workspace.import_tags(table(f"Top (m),Base (m),Cause,By\n{rows}"))
+    assert len(statements) == 2
+    workspace.remove_tag(workspace.tags()[0].id)
+    assert [(tag.top_m, tag.author) for tag in workspace.tags()] == [(1000 + n, "Ada") for n in range(1, 100)]

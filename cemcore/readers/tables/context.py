@@ -69,7 +69,10 @@ def read_context(
             path, MOST_ROWS, encoding, [*HEADER_SIGNS, *map(names.header_key, (columns or {}).values())]
         )
         is_by_well = any(owners.is_a_well(table.sheet) for table in tables)
-        sheets = [_Items(table, path, chosen_kind, columns or {}, owners, is_by_well) for table in tables]
+        sheets = [
+            _Items(table, path, chosen_kind, _columns_of(table, tables, columns or {}), owners, is_by_well)
+            for table in tables
+        ]
         named = [(each.named, each.line) for sheet in sheets for each in sheet.records]
         if not named:
             raise InputError("It has a header but no rows.")
@@ -82,6 +85,12 @@ def read_context(
     findings += [finding for sheet in sheets for finding in sheet.findings]
     items = {name: _checked(name, own, findings) for name, own in items.items()}
     return ContextTable(items, tuple(dict.fromkeys(findings)), unknown_wells=tuple(owners.unknown))
+
+
+def _columns_of(table: Table, tables: Sequence[Table], columns: Mapping[str, str]) -> dict[str, str]:
+    """Leave out the chosen columns that are those of a workbook's other sheets."""
+    elsewhere = {header for other in tables for header in other.headers} - {"", *table.headers}
+    return {name: header for name, header in columns.items() if header not in elsewhere}
 
 
 def _by_case(

@@ -61,9 +61,10 @@ def read_tables(
 
 
 def table_headers(path: AnyPath, encoding: str | None = None) -> list[str]:
-    """List the headers of a table of labels or zones, for choosing its columns by hand."""
+    """List the headers of a file's tables, for choosing their columns by hand."""
     with naming_errors(path) as path:
-        return [header for header in read_tables(path, limits.INTERVAL_ROWS, encoding)[0].headers if header]
+        tables = read_tables(path, limits.INTERVAL_ROWS, encoding)
+    return list(dict.fromkeys(header for table in tables for header in table.headers if header))
 
 
 def split_lines(lines: Iterable[str], delimiter: str) -> Iterator[Row]:

@@ -1,15 +1,19 @@
 """The import of well context, with a preview of what it would change."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import polars as pl
 import streamlit as st
 
-from cemcore import Workspace
+from cemcore import InputError, Workspace
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.context import SHAPES
 from cemcore.readers.tables.context import ContextTable
+from cemcore.readers.tables.owners import UnknownWells, resembles
 from cemcore.ui.page import plain_errors, saved
+from cemcore.ui.shared.columns import column_boxes
 from cemcore.ui.shared.encodings import encoding_box
 from cemcore.ui.shared.files import TABLE_SUFFIXES, choose_files, forget_files
 from cemcore.ui.shared.provenance import findings_table
@@ -17,6 +21,8 @@ from cemcore.ui.shared.text import counted, plain
 from cemcore.workspace.well_context import change_rows, store_context
 
 KINDS = {"": "As the file says"} | {kind: shape.title for kind, shape in SHAPES.items() if "top_m" in shape.fields}
+FIELDS = {"well": "Well", "name": "Name", "top": "Top", "bottom": "Bottom or shoe", "od": "OD", "kind": "Kind"}
+MOST_PAIRED = 100  # wells at a time, each of which has a box
 COLUMNS = """
 | For | Columns, beside **Well** |
 |---|---|
@@ -44,7 +50,11 @@ def _file(workspace: Workspace, path: Path, case: CaseSummary | None, is_last: b
     kind = row.selectbox("Its rows are", list(KINDS), format_func=KINDS.__getitem__, key=f"kind-{path}", width=210)
     wells = {"": "The wells that it names"} | {each.name: each.name for each in ([case] if case else workspace.cases())}
     chosen = row.selectbox("For", list(wells), format_func=wells.__getitem__, key=f"well-{path}", width=230)
-    table = workspace.read_context(path, chosen or None, kind or None, encoding=encoding_box(row, str(path)))
+    encoding = encoding_box(row, str(path))
+    read = partial(
+        workspace.read_context, path, chosen or None, kind or None, column_boxes(path, encoding, FIELDS), encoding
+    )
+    table = _paired(read, [each for each in workspace.cases() if chosen in ("", each.name)], path)
     added = sum(len(change.added) for change in table.changes.values())
     if any(table.changes.values()):
         key = f"import-context {path} {hash(tuple(table.changes.items()))}"
@@ -58,6 +68,27 @@ def _file(workspace: Workspace, path: Path, case: CaseSummary | None, is_last: b
         st.markdown(f"**{plain(path.name)}** has nothing new.")
     if table.findings:
         findings_table(table.findings)
+
+
+def _paired(read: Callable[..., ContextTable], cases: Sequence[CaseSummary], path: Path) -> ContextTable:
+    """Read a file. Where it has wells with no log, offer their names to the wells that it has no rows for."""
+    try:
+        table = read()
+    except UnknownWells as error:
+        table = ContextTable({}, (), unknown_wells=error.wells)
+    served = {case.well for case in cases if case.name in table.items}
+    lacking = {case.well: case for case in cases if case.well not in served}
+    pairs: dict[str, str] = {}
+    if lacking and table.unknown_wells:
+        with st.expander("Pair the file's wells with yours, if it calls them otherwise", expanded=not table.items):
+            row = st.container(horizontal=True)
+            for well, case in list(lacking.items())[:MOST_PAIRED]:
+                names = sorted(table.unknown_wells, key=lambda name: not resembles(name, case))
+                title, key = f"{plain(well)} is called", f"pair-{path}-{well}"
+                name = row.selectbox(title, names, None, key=key, placeholder="Not in the file", width=230)
+                if name and pairs.setdefault(name, case.name) != case.name:
+                    raise InputError(f"{name} is paired with two wells. Choose it for only one.")
+    return table if table.items and not pairs else read(pairs)
 
 
 def _preview(workspace: Workspace, table: ContextTable, path: Path) -> None:

@@ -11,10 +11,11 @@ from cemcore.domain.cases import SOURCES, CaseSummary
 from cemcore.domain.scales import Scale
 from cemcore.domain.units import format_range
 from cemcore.exports.tables import in_unit, table_bytes
-from cemcore.readers import LabelTable, UnknownClasses, table_headers
+from cemcore.readers import LabelTable, UnknownClasses
 from cemcore.readers.tables.interval_depths import INCLUSIVE
 from cemcore.ui.page import leave_demo, link_to
 from cemcore.ui.shared import identity
+from cemcore.ui.shared.columns import column_boxes
 from cemcore.ui.shared.encodings import encoding_box
 from cemcore.ui.shared.files import TABLE_SUFFIXES, choose_files, forget_files
 from cemcore.ui.shared.provenance import findings_table
@@ -53,21 +54,7 @@ def import_labels(workspace: Workspace) -> None:
         with st.container(border=True):
             st.markdown(f"**{plain(path.name)}**")
             try:
-                encoding = encoding_box(st.container(), str(path))
-                options: dict[str, Any] = {
-                    "case": case,
-                    "source": source,
-                    "scale": scale.name,
-                    "columns": _mapping(path, encoding),
-                    "encoding": encoding,
-                }
-                options["classes"] = _translations(workspace, path, options, scale)
-                table = workspace.read_labels(path, **options)
-                if INCLUSIVE in table.findings and not st.checkbox(READ_AS_INCLUSIVE, True, key=f"inclusive-{path}"):
-                    options["exact_bottoms"] = True
-                    table = workspace.read_labels(path, **options)
-                _preview(table, scale, workspace.cases())
-                ready[path] = options
+                ready[path] = _review(workspace, path, scale, {"case": case, "source": source, "scale": scale.name})
             except InputError as error:
                 st.error(refusal(error), icon=":material/error:")
     if ready and action.button(
@@ -88,6 +75,19 @@ def import_labels(workspace: Workspace) -> None:
         action.caption("Type your name at the top of the page first. It signs the labels that name no author.")
 
 
+def _review(workspace: Workspace, path: Path, scale: Scale, chosen: dict[str, Any]) -> dict[str, Any]:
+    """Preview one table, and return the options to import it with."""
+    encoding = encoding_box(st.container(), str(path))
+    options: dict[str, Any] = chosen | {"columns": column_boxes(path, encoding, FIELDS), "encoding": encoding}
+    options["classes"] = _translations(workspace, path, options, scale)
+    table = workspace.read_labels(path, **options)
+    if INCLUSIVE in table.findings and not st.checkbox(READ_AS_INCLUSIVE, True, key=f"inclusive-{path}"):
+        options["exact_bottoms"] = True
+        table = workspace.read_labels(path, **options)
+    _preview(table, scale, workspace.cases())
+    return options
+
+
 def _template(case: CaseSummary, scale: Scale) -> pl.DataFrame:
     """Return a label table to fill in. Its classes are blank, so importing it unchanged stores no labels."""
     rows = [{"case": case.name, "source": source, **vars(case.extent), "label": None} for source in case.sources]
@@ -95,16 +95,6 @@ def _template(case: CaseSummary, scale: Scale) -> pl.DataFrame:
     return in_unit(pl.DataFrame(rows), case.depth_unit).with_columns(
         comment=pl.lit(f"A row for each interval. Classes: {classes}")
     )
-
-
-def _mapping(path: Path, encoding: str | None) -> dict[str, str]:
-    headers = [None, "", *table_headers(path, encoding)]
-    names = {None: "Find it", "": "None"}
-    chosen = {
-        field: place.selectbox(f"{title} column", headers, format_func=lambda h: names.get(h, h), key=f"{field}-{path}")
-        for place, (field, title) in zip(st.columns(len(FIELDS)), FIELDS.items(), strict=True)
-    }
-    return {field: header for field, header in chosen.items() if header is not None}
 
 
 def _translations(workspace: Workspace, path: Path, options: dict[str, Any], scale: Scale) -> dict[str, str]:
@@ -126,7 +116,9 @@ def _translations(workspace: Workspace, path: Path, options: dict[str, Any], sca
 def _preview(table: LabelTable, scale: Scale, cases: list[CaseSummary]) -> None:
     units = {case.name: case.depth_unit for case in cases}
     st.caption(
-        "Read " + ", ".join(f"{FIELDS.get(f, f).lower()} from “{plain(h)}”" for f, h in table.columns.items()) + "."
+        "Read "
+        + ", ".join(f"{FIELDS.get(f, f).lower().replace('_', ' ')} from “{plain(h)}”" for f, h in table.columns.items())
+        + "."
     )
     rows = [
         {
