@@ -10,8 +10,6 @@ from cemcore.ui.shared import reliability
 from cemcore.ui.shared.links import choose_run, choose_source, switch, tabs
 from cemcore.ui.shared.text import plain
 from cemcore.ui.shared.training import stale_notice, train_menu, training_progress
-from cemcore.workspace.catalogue import all_summaries
-from cemcore.workspace.review import shown_scores
 
 page = start_page("cross_case")
 workspace = page.workspace
@@ -29,7 +27,7 @@ with workspace.held():
 
     with page.controls:
         run = choose_run(runs)
-        everything = shown_scores(workspace, run.id)
+        everything = workspace.shown_scores(run.id)
         source = choose_source(
             labelled_sources(everything) or [each for each in SOURCES if each in everything["source"]]
         )
@@ -37,8 +35,8 @@ with workspace.held():
         train_menu(workspace)
     training_progress(workspace)
     stale_notice(workspace, run)
-    scores = (shown_scores(workspace, run.id, untagged) if untagged else everything).filter(source=source)
-    wells = {case.name: case.well for case in all_summaries(workspace)}
+    scores = (workspace.shown_scores(run.id, untagged) if untagged else everything).filter(source=source)
+    wells = {case.name: case.well for case in workspace.all_summaries()}
 
 matrix.headline(scores, run, source, everything.filter(source=source) if untagged else None, wells)
 shown = matrix.heatmaps(scores, run, source)

@@ -8,7 +8,6 @@ from cemcore.ui.curve_fit import forms, results
 from cemcore.ui.page import empty_state, start_page
 from cemcore.ui.shared.curve_view import choose_part, notes_badge
 from cemcore.ui.shared.links import choose_case
-from cemcore.workspace.analysing import last_settings
 
 page = start_page("curve_fit")
 workspace = page.workspace
@@ -18,7 +17,7 @@ if not cases:
 with page.controls:
     case = choose_case(workspace, cases, clears=["curve"])
 fit = workspace.curve_fit(case.name)
-last = last_settings(workspace, case.name, "fit", FitSettings)
+last = workspace.last_settings(case.name, "fit", FitSettings)
 asked = forms.fit_form(workspace, case, last, page.controls)
 if fit and not (asked and asked.asks_the_same(fit.settings)):
     fit = None

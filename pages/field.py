@@ -13,7 +13,7 @@ from cemcore.ui.page import empty_state, start_page
 from cemcore.ui.shared.links import choose
 from cemcore.ui.shared.seen import download, has_changed
 from cemcore.ui.shared.text import counted, plain
-from cemcore.workspace.field import complete, in_order, stored_field
+from cemcore.workspace import in_order
 
 VIEWS = {"both": "Both", "table": "Table", "strips": "Strips"}
 FIRST_CASES = 5  # so many are diagnosed before anything is drawn, and the rest afterwards
@@ -21,11 +21,11 @@ STRIPS_BESIDE, STRIPS_ALONE = 10, 30
 
 page = start_page("field")
 workspace = page.workspace
-known, waiting = stored_field(workspace)
+known, waiting = workspace.stored_field()
 if not (known or waiting):
     empty_state("There is no well to screen yet.", "import_data", "Import logs")
 first = len(waiting) if st.session_state.pop("field-completed", False) else FIRST_CASES  # a case that fails still waits
-field, waiting = in_order([*known, *complete(workspace, waiting[:first])]), waiting[first:]
+field, waiting = in_order([*known, *workspace.diagnose_cases(waiting[:first])]), waiting[first:]
 unit = usual_unit(field)
 everything = workspace.field_table(field)
 stopped = has_changed("field", None if waiting else field_basis(everything)) or bool(waiting)
@@ -59,6 +59,6 @@ if waiting:
     def show_progress(done: float, doing: str) -> None:
         notice.progress(done, f"Not listed yet: {counted(len(waiting), 'case')}. {plain(doing)}")
 
-    complete(workspace, waiting, show_progress)
+    workspace.diagnose_cases(waiting, show_progress)
     st.session_state["field-completed"] = True
     st.rerun()

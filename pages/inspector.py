@@ -13,7 +13,6 @@ from cemcore.ui.page import empty_state, start_page
 from cemcore.ui.shared.links import WINDOW, choose, choose_case, choose_run_of, choose_source, offered_sources
 from cemcore.ui.shared.provenance import references_menu
 from cemcore.ui.viewer import Scene, log_viewer
-from cemcore.workspace.review import shown_scores
 
 page = start_page("inspector", signs=True)
 workspace = page.workspace
@@ -40,7 +39,7 @@ with workspace.held():
         source = choose_source(offered_sources(workspace, case), clears=["model", *WINDOW])
         run, model = choose_run_of(case, workspace.runs(), clears=["model"]), "main"
         if run:
-            names = shown_scores(workspace, run.id).filter(source=source, test=case.name).select(MODEL_NAME)["model"]
+            names = workspace.shown_scores(run.id).filter(source=source, test=case.name).select(MODEL_NAME)["model"]
             model = choose("Model", "model", {name: name for name in ("main", *names)}, model_title, strict=True)
             if workspace.changes_since(run):
                 st.badge("Out of date", color="orange", help="Train again on the Cross-case errors page.")

@@ -258,7 +258,7 @@ def fit(
     """Predict a curve from others, and synthesise it where it is missing."""
     from cemcore.analysis.fitting import MODELS, FitSettings
     from cemcore.exports.tables import check_table_kind, table_bytes
-    from cemcore.workspace.base import ending, save
+    from cemcore.workspace import ending, save
 
     if out:
         if not apply_to:

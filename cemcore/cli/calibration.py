@@ -66,13 +66,12 @@ def calibrate(
     as_json: bool,
 ) -> None:
     """Show the references that a case's grades rest on, after making any changes."""
-    from cemcore.workspace.catalogue import change_settings
 
     workspace, given = open_workspace(), parse_settings(settings)
     if accept_sections:
         workspace.accept_sections(case, author=author)
     if given:
-        change_settings(workspace, case, given)
+        workspace.change_settings(case, given)
     if confirm is not None:
         workspace.confirm_calibration(case, confirm, reason, author)
     if reason and (given or confirm is None):

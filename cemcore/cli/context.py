@@ -86,13 +86,12 @@ def import_context(
     dry_run: bool,
 ) -> None:
     """Import formation tops, casing, slurries, perforations and logging conditions, for any number of wells."""
-    from cemcore.workspace.well_context import change_rows
 
     workspace = open_workspace(importing=True)
     read = workspace.read_context if dry_run else workspace.import_context
     mapped, paired = pairs(columns, "--map", "FIELD=COLUMN"), pairs(wells, "--well", "NAME=CASE")
     table = read(file, case, _kind(kind) if kind else None, mapped, encoding, paired)
-    print_rows(change_rows(workspace, table.changes), "Nothing new.")
+    print_rows(workspace.change_rows(table.changes), "Nothing new.")
     if dry_run:
         click.echo("This was a dry run, so nothing was stored.")
     say_findings(table.findings)
@@ -103,10 +102,9 @@ def import_context(
 @db_option
 def undo_context(case: str | None) -> None:
     """Take back the last import or edit of context: in every well that it touched, or that of CASE's well alone."""
-    from cemcore.workspace.well_context import change_rows
 
     workspace = open_workspace()
-    print_rows(change_rows(workspace, workspace.undo_context(case), undone=True))
+    print_rows(workspace.change_rows(workspace.undo_context(case), undone=True))
 
 
 @click.command("formation-zones")
@@ -124,14 +122,13 @@ def formation_zones(
     from cemcore.domain.formation_zones import FormationZone
     from cemcore.readers.names import listing
     from cemcore.readers.tables.rules import rule_from
-    from cemcore.workspace.well_context import wells_without
 
     workspace = open_workspace()
     if add or remove:
         own_rule = rule_from(rule, workspace.rule_presets())
         workspace.change_formation_zones([FormationZone(each, purpose, criticality, own_rule) for each in add], remove)
     zones = workspace.formation_zones()
-    lacking = wells_without(workspace, zones)
+    lacking = workspace.wells_without(zones)
     if as_json:
         print_json([{**asdict(each), "wells_without_top": lacking[each.formation]} for each in zones])
         return

@@ -150,7 +150,7 @@ def _as_json(diagnosis: "Diagnosis") -> dict[str, object]:
 def diagnose(case: str | None, every: bool, out: Path | None, as_json: bool, **options: Any) -> None:
     """Give the top of cement, and judge each zone by its rule. With no zones, list the intervals that qualify."""
     from cemcore.exports.tables import check_table_kind
-    from cemcore.workspace.base import ending
+    from cemcore.workspace import ending
 
     field.check_choice(case, every)
     if case is None:

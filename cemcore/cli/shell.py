@@ -57,7 +57,6 @@ def named_db() -> Path | None:
 def open_workspace(importing: bool = False) -> "Workspace":
     """Open the workspace to use. Only an import may create one, and it goes to the demo only if told to."""
     from cemcore.workspace import Workspace, preferred_workspace
-    from cemcore.workspace.base import before_commit
 
     workspace = Workspace(named_db()) if importing or named_db() else preferred_workspace()
     if not importing and not workspace.path.exists():
@@ -65,7 +64,7 @@ def open_workspace(importing: bool = False) -> "Workspace":
             f"There is no workspace at {workspace.path}. Run `cemcore import` or `cemcore demo`."
         )
     say(f"Workspace: {workspace.path}")
-    before_commit(workspace, ignore_interrupts)
+    workspace.before_commit(ignore_interrupts)
     if not importing:  # an open file keeps in memory what was written to it
         workspace.linger()
         click.get_current_context().call_on_close(lambda: workspace.linger(False))

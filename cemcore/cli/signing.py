@@ -208,8 +208,7 @@ def _print_standing(workspace: "Workspace", case: str) -> None:
 @db_option
 def issue_report(case: str, out: Path | None, **options: Any) -> None:
     """Freeze a case's report in the workspace, as its next revision."""
-    from cemcore.workspace.base import ending
-    from cemcore.workspace.reporting import check_kind
+    from cemcore.workspace import check_kind, ending
 
     if out:
         check_kind(ending(out))

@@ -12,7 +12,7 @@ from cemcore.domain.units import DepthUnit, format_length, format_range
 if TYPE_CHECKING:
     from cemcore.domain.cases import Source
     from cemcore.domain.zones import ZoneChange
-    from cemcore.workspace.exporting import Table
+    from cemcore.workspace import Table
 
 case_option = click.option("--case", help="The case, where the table names none.")
 
@@ -32,12 +32,11 @@ case_option = click.option("--case", help="The case, where the table names none.
 @db_option
 def export(case: str, out: Path, table: "Table", unit: DepthUnit | None, run: int | None, scale: str | None) -> None:
     """Write a case's grades by the metre or by the interval, or its verdicts, labels, zones, tags or features."""
-    from cemcore.workspace.diagnosing import decisive_grades
-    from cemcore.workspace.exporting import GRADED
+    from cemcore.workspace import GRADED
 
     workspace = open_workspace()
     workspace.export(case, out, unit, run, table, scale)
-    graded = f", graded by the {decisive_grades(workspace, case, run, scale).method} method" if table in GRADED else ""
+    graded = f", graded by the {workspace.decisive_grades(case, run, scale).method} method" if table in GRADED else ""
     click.echo(f"Wrote {out}{graded}.")
 
 

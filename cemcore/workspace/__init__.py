@@ -1,7 +1,8 @@
 """The use cases, which are also the public Python API. Whatever a page or a command does, it does through here.
 
 Each module holds plain functions of a workspace. One whose first parameter is `self` is a public method: it is listed
-in `Workspace` below, and named in the manual. One whose first parameter is `workspace` serves pages and other modules.
+in `Workspace` below, and named in the manual. One whose first parameter is `workspace` serves only these modules.
+Pages and commands import from none of them. What they need besides the methods is in `__all__`.
 """
 
 from collections.abc import Iterator
@@ -15,12 +16,14 @@ from cemcore.workspace import (
     analysing,
     anomaly_search,
     assessing,
+    base,
     calibrating,
     catalogue,
     checking,
     curve_fitting,
     demo,
     diagnosing,
+    drafting,
     exporting,
     features,
     field,
@@ -36,6 +39,7 @@ from cemcore.workspace import (
     opinions,
     outlier_search,
     patterns,
+    references,
     reporting,
     results,
     review,
@@ -49,7 +53,36 @@ from cemcore.workspace import (
     well_context,
     zoning,
 )
-from cemcore.workspace.base import AnyPath
+from cemcore.workspace.base import LONGEST_NAME, AnyPath, ending, save
+from cemcore.workspace.catalogue import changed_settings
+from cemcore.workspace.exporting import GRADED, Table, kinds_of
+from cemcore.workspace.features import feature_curves
+from cemcore.workspace.field import in_order
+from cemcore.workspace.learning import why_not_learned
+from cemcore.workspace.opinions import LONGEST_CONCLUSIONS, LONGEST_REASON
+from cemcore.workspace.references import reference_sections
+from cemcore.workspace.reporting import check_kind
+from cemcore.workspace.unread import unread_channels
+
+__all__ = [
+    "GRADED",
+    "LONGEST_CONCLUSIONS",
+    "LONGEST_NAME",
+    "LONGEST_REASON",
+    "Table",
+    "Workspace",
+    "changed_settings",
+    "check_kind",
+    "ending",
+    "feature_curves",
+    "in_order",
+    "kinds_of",
+    "preferred_workspace",
+    "reference_sections",
+    "save",
+    "unread_channels",
+    "why_not_learned",
+]
 
 
 class Workspace:
@@ -98,6 +131,8 @@ class Workspace:
             raise InputError(f"There is no folder {target.parent}.")
         self._lease.copy_to(target)
 
+    before_commit = base.before_commit
+
     import_log = importing.import_log
     add_case = importing.add_case
     plan_import = importing.plan_import
@@ -116,12 +151,20 @@ class Workspace:
     shifts = catalogue.shifts
     suggested_shift = catalogue.suggested_shift
     delete_case = catalogue.delete_case
+    all_summaries = catalogue.all_summaries
+    change_settings = catalogue.change_settings
+    formerly_named = catalogue.formerly_named
+    summary_by_id = catalogue.summary_by_id
 
     assessment = assessing.assessment
     detections = assessing.detections
 
     confirm_calibration = calibrating.confirm_calibration
     accept_sections = calibrating.accept_sections
+    bond_readings = references.bond_readings
+    own_references = calibrating.own_references
+    trial_assessment = calibrating.trial_assessment
+    unaided_assessment = calibrating.unaided_assessment
 
     layers = labelling.layers
     labels = labelling.labels
@@ -144,6 +187,7 @@ class Workspace:
     disputes = label_checks.disputes
     contradictions = label_checks.contradictions
     drafts = label_checks.drafts
+    live_draft = drafting.live_draft
 
     scales = vocabulary.scales
     scale = vocabulary.scale
@@ -155,6 +199,7 @@ class Workspace:
     causes = vocabulary.causes
     save_causes = vocabulary.save_causes
     remove_cause = vocabulary.remove_cause
+    scale_named = vocabulary.scale_named
 
     train = training.train
     features = features.features
@@ -178,6 +223,7 @@ class Workspace:
     explained = review.explained
     scores_without_tags = review.scores_without_tags
     detector_agreement = review.detector_agreement
+    shown_scores = review.shown_scores
 
     similar = patterns.similar
     learned_detectors = patterns.learned_detectors
@@ -186,6 +232,7 @@ class Workspace:
     learned = learning.learned
     run_changes = meeting.run_changes
     minutes = meeting.minutes
+    previous_run = meeting.previous_run
 
     context = well_context.context
     contexts = well_context.contexts
@@ -196,6 +243,9 @@ class Workspace:
     import_context = well_context.import_context
     formation_zones = well_context.formation_zones
     change_formation_zones = well_context.change_formation_zones
+    change_rows = well_context.change_rows
+    store_context = well_context.store_context
+    wells_without = well_context.wells_without
 
     zones = zoning.zones
     change_zones = zoning.change_zones
@@ -212,11 +262,15 @@ class Workspace:
     inputs = inputs.inputs
     diagnose = diagnosing.diagnose
     compare_passes = diagnosing.compare_passes
+    decisive_grades = diagnosing.decisive_grades
+    other_passes = diagnosing.other_passes
 
     diagnose_all = field.diagnose_all
     field_table = field.field_table
     export_field = field.export_field
     report_all = field.report_all
+    diagnose_cases = field.diagnose_cases
+    stored_field = field.stored_field
 
     segments = exporting.segments
     intervals = exporting.intervals
@@ -226,9 +280,11 @@ class Workspace:
     layout = viewing.layout
     place_curve = viewing.place_curve
     reset_curve = viewing.reset_curve
+    read_excerpt = viewing.read_excerpt
 
     report = reporting.report
     report_bytes = reporting.report_bytes
+    side_tracks = reporting.side_tracks
 
     conclude = opinions.conclude
     overrule_verdict = opinions.overrule_verdict
@@ -247,9 +303,11 @@ class Workspace:
 
     curve_names = analysing.curve_names
     curves = analysing.curves
+    last_settings = analysing.last_settings
 
     checks = checking.checks
     check_log = checking.check_log
+    checks_by_case = checking.checks_by_case
     find_outliers = outlier_search.find_outliers
     outliers = outlier_search.outliers
     outlier_candidates = outlier_search.outlier_candidates
@@ -261,6 +319,7 @@ class Workspace:
 
     reliability = trust.reliability
     reliability_of = trust.reliability_of
+    stored_reliability = trust.stored_reliability
 
     fit_curve = curve_fitting.fit_curve
     curve_fit = curve_fitting.curve_fit

@@ -77,9 +77,15 @@ def matching_curves(
     return names, [converted(each, like, case.name) for each, like in zip(theirs, channels, strict=True)]
 
 
-def last_settings(workspace: "Workspace", case: str, kind: str, shape: type[Result]) -> Result | None:
-    """Return the settings of the latest analysis of a kind, even if its result is out of date."""
-    with workspace._lease.read() as db:
+def last_settings(self: "Workspace", case: str, kind: str, shape: type[Result]) -> Result | None:
+    """Return the settings of the latest analysis of a kind, even if its result is out of date.
+
+    Args:
+        case: The name of the case.
+        kind: `outliers`, `anomalies` or `fit`.
+        shape: The class of those settings.
+    """
+    with self._lease.read() as db:
         return store.analyses.settings(db, store.cases.case_id(db, case), kind, shape)
 
 

@@ -69,6 +69,10 @@ def _replace(target: Path, content: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-def before_commit(workspace: "Workspace", action: Callable[[], None]) -> None:
-    """Have `action` called whenever this process is about to commit a change, other than to a cache."""
-    workspace._lease.before_commit = action
+def before_commit(self: "Workspace", action: Callable[[], None]) -> None:
+    """Have `action` called whenever this process is about to commit a change, other than to a cache.
+
+    Args:
+        action: A function with no arguments.
+    """
+    self._lease.before_commit = action

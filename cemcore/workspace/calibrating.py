@@ -15,7 +15,7 @@ from cemcore.learning import physics
 from cemcore.learning.method import Assessment
 from cemcore.workspace.base import author_name
 from cemcore.workspace.cache import cached
-from cemcore.workspace.catalogue import change_settings, changed_settings
+from cemcore.workspace.catalogue import changed_settings
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -38,7 +38,7 @@ def confirm_calibration(
         self.answer_question(case, "scale", "yes", reason or "The calibration record was checked", author=author)
         return
     with self._lease.write():
-        change_settings(self, case, [], [each for each in self.header(case).settings if each.key == CONFIRMED])
+        self.change_settings(case, [], [each for each in self.header(case).settings if each.key == CONFIRMED])
         if any(each.question == "scale" for each in self.inputs(case).statements.answers):
             self.withdraw_answer(case, "scale", author=author)
 
@@ -55,29 +55,42 @@ def accept_sections(
     """
     accepted = list(self.assessment(case).sections if sections is None else sections)
     with self._lease.write() as db:
-        change_settings(self, case, [each.setting() for each in accepted])
+        self.change_settings(case, [each.setting() for each in accepted])
         for each in accepted:
             reason = Explained(each.evidence, author_name(author), datetime.now(UTC), each.key, each.value)
             store.opinions.add(db, store.cases.case_id(db, case), "reference", reason)
     return accepted
 
 
-def trial_assessment(workspace: "Workspace", case: str, settings: Sequence[Setting]) -> Assessment:
-    """Return the assessment that a case would have with these settings added. Nothing is stored."""
+def trial_assessment(self: "Workspace", case: str, settings: Sequence[Setting]) -> Assessment:
+    """Return the assessment that a case would have with these settings added. Nothing is stored.
+
+    Args:
+        case: The name of the case.
+        settings: The settings to try.
+    """
     if shift := next((each for each in settings if each.key.endswith("_shift_m")), None):
         raise InputError(f"A depth shift moves the labels too, so {shift.key} cannot be tried without storing it.")
-    return _assessed_after(workspace, case, settings, ()) if settings else workspace.assessment(case)
+    return _assessed_after(self, case, settings, ()) if settings else self.assessment(case)
 
 
-def unaided_assessment(workspace: "Workspace", case: str) -> Assessment:
-    """Return what the log and its header say, without the free-pipe and full-bond values that people have set."""
-    own = own_references(workspace, case)
-    return _assessed_after(workspace, case, (), own) if own else workspace.assessment(case)
+def unaided_assessment(self: "Workspace", case: str) -> Assessment:
+    """Return what the log and its header say, without the free-pipe and full-bond values that people have set.
+
+    Args:
+        case: The name of the case.
+    """
+    own = self.own_references(case)
+    return _assessed_after(self, case, (), own) if own else self.assessment(case)
 
 
-def own_references(workspace: "Workspace", case: str) -> list[Setting]:
-    """Return the free-pipe and full-bond values that people have set for a case."""
-    return [each for each in workspace.header(case).settings if each.origin == "user" and each.key in BOND_REFERENCES]
+def own_references(self: "Workspace", case: str) -> list[Setting]:
+    """Return the free-pipe and full-bond values that people have set for a case.
+
+    Args:
+        case: The name of the case.
+    """
+    return [each for each in self.header(case).settings if each.origin == "user" and each.key in BOND_REFERENCES]
 
 
 def _assessed_after(

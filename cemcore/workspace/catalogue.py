@@ -32,7 +32,7 @@ def cases(self: "Workspace", archived: bool = False) -> list[CaseSummary]:
         >>> [case.name for case in workspace.cases()][:2]
         ['Simulated A', 'Simulated B']
     """
-    return [case for case in all_summaries(self) if case.archived == archived]
+    return [case for case in self.all_summaries() if case.archived == archived]
 
 
 def summary(self: "Workspace", case: str) -> CaseSummary:
@@ -45,18 +45,26 @@ def summary(self: "Workspace", case: str) -> CaseSummary:
         return store.cases.summaries(db, [store.cases.case_id(db, case)])[0]
 
 
-def summary_by_id(workspace: "Workspace", case_id: int) -> CaseSummary:
-    """Return the summary of a case as it is now, whatever it has been renamed to."""
-    with workspace._lease.read() as db:
+def summary_by_id(self: "Workspace", case_id: int) -> CaseSummary:
+    """Return the summary of a case as it is now, whatever it has been renamed to.
+
+    Args:
+        case_id: The `id` of its summary.
+    """
+    with self._lease.read() as db:
         found = store.cases.summaries(db, [case_id])
     if not found:
         raise InputError("Somebody has deleted this case.")
     return found[0]
 
 
-def formerly_named(workspace: "Workspace", name: str) -> int | None:
-    """Return the id of the case that had this name before it was renamed, so that an old link still finds it."""
-    with workspace._lease.read() as db:
+def formerly_named(self: "Workspace", name: str) -> int | None:
+    """Return the id of the case that had this name before it was renamed, so that an old link still finds it.
+
+    Args:
+        name: The former name.
+    """
+    with self._lease.read() as db:
         return store.cases.formerly_named(db, name)
 
 
@@ -146,12 +154,16 @@ def set_settings(self: "Workspace", case: str, settings: Sequence[Setting]) -> N
                 store.edits.move_combined_labels(db, summary.id, moves_m.pop())
 
 
-def change_settings(
-    workspace: "Workspace", case: str, added: Sequence[Setting], removed: Collection[Setting] = ()
-) -> None:
-    """Change some of the user's settings and keep the rest. An added one replaces that of its key and depths."""
-    with workspace._lease.write():
-        workspace.set_settings(case, changed_settings(workspace.header(case).settings, added, removed))
+def change_settings(self: "Workspace", case: str, added: Sequence[Setting], removed: Collection[Setting] = ()) -> None:
+    """Change some of the user's settings and keep the rest. An added one replaces that of its key and depths.
+
+    Args:
+        case: The name of the case.
+        added: The settings to add.
+        removed: The settings to remove, as `header` lists them.
+    """
+    with self._lease.write():
+        self.set_settings(case, changed_settings(self.header(case).settings, added, removed))
 
 
 def changed_settings(
@@ -202,7 +214,7 @@ def delete_case(self: "Workspace", case: str) -> None:
         store.cases.delete_case(db, case)
 
 
-def all_summaries(workspace: "Workspace") -> list[CaseSummary]:
+def all_summaries(self: "Workspace") -> list[CaseSummary]:
     """Return the summary of every case, archived or not."""
-    with workspace._lease.read() as db:
+    with self._lease.read() as db:
         return store.cases.summaries(db)

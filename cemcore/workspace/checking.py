@@ -9,7 +9,6 @@ from cemcore.analysis.curves import measured
 from cemcore.domain.cases import Case, CaseSummary
 from cemcore.domain.digests import answer_digest
 from cemcore.workspace.assessing import store_assessments
-from cemcore.workspace.calibrating import unaided_assessment
 from cemcore.workspace.viewing import one_state
 
 if TYPE_CHECKING:
@@ -38,20 +37,20 @@ def checks(self: "Workspace", case: str) -> list[Check]:
     with one_state(self, case):
         summary, curves = self.summary(case), _with_curves(self, case)
         # It is the log's own free pipe that is checked, and not a value that somebody has typed in its place.
-        bond_log = BondLog(curves, summary, self.assessment(case).features, unaided_assessment(self, case).references)
+        bond_log = BondLog(curves, summary, self.assessment(case).features, self.unaided_assessment(case).references)
     return [*check_bond_log(bond_log), *check_curves(curves.channels, summary.extent, summary.depth_unit)]
 
 
-def checks_by_case(workspace: "Workspace") -> dict[CaseSummary, list[Check]]:
+def checks_by_case(self: "Workspace") -> dict[CaseSummary, list[Check]]:
     """Return `checks` of every case in use. A case is checked once, and again after it has changed."""
-    with workspace._lease.snapshot() as db:
-        listed = workspace.cases()
+    with self._lease.snapshot() as db:
+        listed = self.cases()
         digests = {case.id: answer_digest(case) for case in listed}
         stored = store.cache.read(db, "checks", digests, list[Check])
     if stale := [case for case in listed if case.id not in stored]:
-        store_assessments(workspace, [case.name for case in stale])  # in batches, which share the cores
-        fresh = {case.id: workspace.checks(case.name) for case in stale}
-        with workspace._lease.write(incidental=True) as db:
+        store_assessments(self, [case.name for case in stale])  # in batches, which share the cores
+        fresh = {case.id: self.checks(case.name) for case in stale}
+        with self._lease.write(incidental=True) as db:
             store.cache.write(db, "checks", digests, fresh)
         stored |= fresh
     return {case: stored[case.id] for case in listed}

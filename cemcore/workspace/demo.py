@@ -7,7 +7,6 @@ from cemcore.domain.errors import InputError
 from cemcore.domain.labels import Label
 from cemcore.domain.scales import FIVE
 from cemcore.workspace.base import Progress, no_progress
-from cemcore.workspace.catalogue import all_summaries
 
 if TYPE_CHECKING:
     from cemcore.simulate import SimulatedWell
@@ -24,7 +23,7 @@ def build_demo(self: "Workspace", progress: Progress = no_progress) -> None:
     """
     from cemcore.simulate import demo_wells
 
-    present = all_summaries(self)
+    present = self.all_summaries()
     if not all(case.simulated for case in present):
         raise InputError(f"{self.path} holds real wells, and the demo is kept apart from those. Choose another file.")
     wells = []

@@ -22,7 +22,6 @@ from cemcore.learning.method import Assessment, CaseGrades
 from cemcore.learning.methods import rules
 from cemcore.learning.methods.amplitude_scale import on_scale
 from cemcore.workspace.cache import cached
-from cemcore.workspace.calibrating import trial_assessment
 from cemcore.workspace.inputs import CaseInputs
 from cemcore.workspace.results import run_grades
 from cemcore.workspace.unread import unread_channels, unread_stretches
@@ -63,8 +62,8 @@ def diagnose(
     with one_state(self, case):
         inputs = self.inputs(case)
         inputs = replace(inputs, zones=inputs.zones if zones is None else tidied(zones), rule=rule or inputs.rule)
-        assessment = trial_assessment(self, case, settings)
-        grades = decisive_grades(self, case, run, scale) if run or scale else grades_of(self, inputs, assessment)
+        assessment = self.trial_assessment(case, settings)
+        grades = self.decisive_grades(case, run, scale) if run or scale else grades_of(self, inputs, assessment)
         if settings:
             grades = CaseGrades(None, grades.scale, rules.draft(assessment.features, grades.scale))
         return diagnosis_of(self, inputs, assessment, grades)
@@ -107,10 +106,16 @@ def grades_of(workspace: "Workspace", inputs: CaseInputs, assessment: Assessment
     return CaseGrades(None, inputs.scale, rules.draft(assessment.features, inputs.scale))
 
 
-def decisive_grades(workspace: "Workspace", case: str, run: int | None = None, scale: str | None = None) -> CaseGrades:
-    """Return the grades that diagnoses and exports use, on the scale of the case's own labels if it has any."""
-    _check_gradable(workspace.summary(case))
-    return workspace.reading(case, run, scale_of_case(workspace, case, scale))
+def decisive_grades(self: "Workspace", case: str, run: int | None = None, scale: str | None = None) -> CaseGrades:
+    """Return the grades that diagnoses and exports use, on the scale of the case's own labels if it has any.
+
+    Args:
+        case: The name of the case.
+        run: The number of a run. The default is the latest `default` run if it is valid for the case, else `rules`.
+        scale: The name of a scale. The default is one on which the case has labels, else the team's.
+    """
+    _check_gradable(self.summary(case))
+    return self.reading(case, run, scale_of_case(self, case, scale))
 
 
 def _check_gradable(case: CaseSummary) -> None:
@@ -120,11 +125,15 @@ def _check_gradable(case: CaseSummary) -> None:
         raise InputError(f"{case.name} has no cement log to grade. {needs}")
 
 
-def other_passes(workspace: "Workspace", case: str) -> list[CaseSummary]:
-    """Return the other cases of the same well that have a cement log."""
-    with workspace.held():
-        this = workspace.summary(case)
-        return [each for each in workspace.cases() if each.well == this.well and each != this and each.sources]
+def other_passes(self: "Workspace", case: str) -> list[CaseSummary]:
+    """Return the other cases of the same well that have a cement log.
+
+    Args:
+        case: The name of the case.
+    """
+    with self.held():
+        this = self.summary(case)
+        return [each for each in self.cases() if each.well == this.well and each != this and each.sources]
 
 
 def compare_passes(self: "Workspace", first: str, second: str, own_references: bool = False) -> PassDifference:
@@ -136,7 +145,7 @@ def compare_passes(self: "Workspace", first: str, second: str, own_references: b
         own_references: Whether to measure each against its own references instead, as its diagnosis does.
     """
     one, other = self.summary(first), self.summary(second)
-    if other not in other_passes(self, first):
+    if other not in self.other_passes(first):
         raise InputError(f"{other.name} is not another pass of the well {one.well}. If it is, set its well.")
     before, after = self.assessment(first), self.assessment(second)
     if own_references:

@@ -36,23 +36,30 @@ class _Labelled:
     bad_data: tuple[Tag, ...]
 
 
-def live_draft(workspace: "Workspace", case: str, source: Source, author: str, scale: str | None = None) -> LiveDraft:
-    """Return the draft of one source of a case, as an author's labels have left it."""
+def live_draft(self: "Workspace", case: str, source: Source, author: str, scale: str | None = None) -> LiveDraft:
+    """Return the draft of one source of a case, as an author's labels have left it.
+
+    Args:
+        case: The name of the case.
+        source: `sonic`, `ultrasonic` or `combined`.
+        author: The person whose labels the draft follows.
+        scale: The name of a scale. The default is the team's.
+    """
 
     def is_own(label: Label) -> bool:
         return label.is_by(author) and label.source == source
 
-    with workspace.held():
-        summary, used = workspace.summary(case), workspace.scale(scale)
+    with self.held():
+        summary, used = self.summary(case), self.scale(scale)
         if not summary.sources or source not in (*summary.sources, "combined"):
             raise InputError(f"{summary.name} has no {source} log to label.")
         # With one log, the combined grade is that log's.
         graded = summary.sources[0] if len(summary.sources) == 1 else source
-        whole = _labelled(workspace, summary, used)
+        whole = _labelled(self, summary, used)
         own = list(filter(is_own, whole.layers))
         theirs = replace(whole, layers=tuple(each for each in whole.layers if not is_own(each)))
-        start = _start(workspace, theirs, _others(workspace, summary, used), graded)
-        features = workspace.assessment(summary.name).features
+        start = _start(self, theirs, _others(self, summary, used), graded)
+        features = self.assessment(summary.name).features
     as_graded = [replace(each, source=graded) for each in own]
     alone = StudyCase.unlabelled(summary, features).labelled(as_graded, whole.bad_data)
     return follow(start, next(each for each in datasets_of(alone, used)[0] if each.source == graded), own, used)

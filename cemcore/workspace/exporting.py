@@ -13,7 +13,7 @@ from cemcore.exports.las import intervals_las, segments_las
 from cemcore.exports.overrulings import overrulings, with_overruled
 from cemcore.exports.tables import WRITERS, in_unit, table_bytes
 from cemcore.workspace.base import AnyPath, ending, save
-from cemcore.workspace.diagnosing import decisive_grades, scale_of_case
+from cemcore.workspace.diagnosing import scale_of_case
 from cemcore.workspace.viewing import one_state
 
 if TYPE_CHECKING:
@@ -138,6 +138,6 @@ def _with_depths(rows: pl.DataFrame, unit: DepthUnit | None, shown: DepthUnit) -
 
 
 def _segments(workspace: "Workspace", case: str, run: int | None, scale: str | None) -> pl.DataFrame:
-    case_grades = decisive_grades(workspace, case, run, scale)
+    case_grades = workspace.decisive_grades(case, run, scale)
     layers = workspace.layers(case, case_grades.scale.name)
     return segment_table(workspace.summary(case), case_grades, layers, workspace.assessment(case).features)

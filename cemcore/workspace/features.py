@@ -20,7 +20,6 @@ from cemcore.learning.patterns.detector import LearnedDetector
 from cemcore.learning.study.datasets import StudyCase, datasets_of
 from cemcore.learning.versions import method_of, upgrades_since
 from cemcore.workspace.assessing import assessments, stored_features
-from cemcore.workspace.diagnosing import decisive_grades
 from cemcore.workspace.patterns import textures
 
 if TYPE_CHECKING:
@@ -45,7 +44,7 @@ def features(self: "Workspace", case: str, run: int | None = None, scale: str | 
     summary = self.summary(case)
     if not summary.sources:
         raise InputError(f"{summary.name} has no cement log, so it has no features.")
-    grades = decisive_grades(self, case, run, scale)
+    grades = self.decisive_grades(case, run, scale)
     if grades.run and (changes := upgrades_since(grades.run)):
         raise InputError(f"The features of run {grades.run.id} cannot be made again: {changes[0]}. Train again.")
     method = (grades.run and method_of(grades.run)) or METHODS["default"]

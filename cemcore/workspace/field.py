@@ -66,26 +66,33 @@ def diagnose_all(
             return self.diagnose(name, given.get(name), rule, run, scale)
 
         return list(_diagnosed(self, self.cases(), progress, one_off))
-    known, waiting = stored_field(self)
-    return in_order([*known, *complete(self, waiting, progress)])
+    known, waiting = self.stored_field()
+    return in_order([*known, *self.diagnose_cases(waiting, progress)])
 
 
-def stored_field(workspace: "Workspace") -> tuple[list[FieldCase], list[CaseSummary]]:
+def stored_field(self: "Workspace") -> tuple[list[FieldCase], list[CaseSummary]]:
     """Return the cases whose diagnosis is known without any work, and those that still have to be diagnosed."""
-    with workspace._lease.snapshot() as db:
-        loaded = [each for each in inputs_of(workspace, None) if not each.case.archived]
+    with self._lease.snapshot() as db:
+        loaded = [each for each in inputs_of(self, None) if not each.case.archived]
         cases, digests = [each.case for each in loaded], {each.case.id: each.digest for each in loaded}
         stored = store.cache.read(db, "diagnosis", digests, tuple[Diagnosis, int | None])
-        runs = {run.id: run for run in workspace.runs()}
+        runs = {run.id: run for run in self.runs()}
     found = {key: replace(diagnosis, run=runs[run] if run else None) for key, (diagnosis, run) in stored.items()}
     known = [FieldCase(case, found[case.id]) for case in cases if case.id in found]
     known += [FieldCase(case, problem="It has no cement log. Import one.") for case in cases if not case.sources]
     return known, [case for case in cases if case.sources and case.id not in found]
 
 
-def complete(workspace: "Workspace", cases: Sequence[CaseSummary], progress: Progress = no_progress) -> list[FieldCase]:
-    """Diagnose these cases, and store the diagnoses for `stored_field`."""
-    return list(_diagnosed(workspace, cases, progress))
+def diagnose_cases(
+    self: "Workspace", cases: Sequence[CaseSummary], progress: Progress = no_progress
+) -> list[FieldCase]:
+    """Diagnose these cases, and store the diagnoses for `stored_field`.
+
+    Args:
+        cases: The cases that `stored_field` lists as still to be diagnosed.
+        progress: A function that is told the share that is done, and what is being done.
+    """
+    return list(_diagnosed(self, cases, progress))
 
 
 def in_order(field: Sequence[FieldCase]) -> list[FieldCase]:

@@ -9,7 +9,6 @@ from cemcore.domain.labels import UNLABELLED
 from cemcore.learning.method import GRADES
 from cemcore.learning.review import agreement as label_agreement
 from cemcore.learning.review.live_draft import draft_intervals
-from cemcore.workspace.drafting import live_draft
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -67,4 +66,4 @@ def drafts(self: "Workspace", case: str, source: Source, author: str, scale: str
         author: The person whose labels the draft follows.
         scale: The name of a scale. The default is the team's.
     """
-    return draft_intervals(live_draft(self, case, source, author, scale))
+    return draft_intervals(self.live_draft(case, source, author, scale))

@@ -9,7 +9,6 @@ from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import paint
 from cemcore.domain.labels import UNLABELLED, Label, standing
 from cemcore.workspace.base import author_name
-from cemcore.workspace.catalogue import all_summaries
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -33,7 +32,7 @@ def map_labels(self: "Workspace", scale: str, onto: str, classes: Mapping[int, i
             raise InputError(f"Give each class of {old.name!r} a class of another scale.")
         events = store.edits.label_events(db, new.name)
         count, changes = 0, {}
-        for case in all_summaries(self):
+        for case in self.all_summaries():
             kept = standing([each for each in events.get(case.name, []) if each.mapped_from != old.name])
             mapped = [
                 replace(each, label=classes[each.label], mapped_from=old.name)

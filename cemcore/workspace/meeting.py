@@ -7,20 +7,20 @@ import polars as pl
 from cemcore.domain.cases import SOURCES
 from cemcore.domain.runs import Run
 from cemcore.learning.review.errors import changes
-from cemcore.workspace.catalogue import all_summaries
 from cemcore.workspace.learning import why_not_learned
-from cemcore.workspace.review import shown_scores
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
 
 
-def previous_run(workspace: "Workspace", run: Run) -> Run | None:
-    """Return the run before this one that has the same method and classes, if there is one."""
+def previous_run(self: "Workspace", run: Run) -> Run | None:
+    """Return the run before this one that has the same method and classes, if there is one.
+
+    Args:
+        run: The run, as `run` returns it.
+    """
     alike = (run.method, run.scale.name, run.scale.classes)
-    return next(
-        (r for r in workspace.runs() if r.id < run.id and (r.method, r.scale.name, r.scale.classes) == alike), None
-    )
+    return next((r for r in self.runs() if r.id < run.id and (r.method, r.scale.name, r.scale.classes) == alike), None)
 
 
 def run_changes(self: "Workspace", before: int, after: int) -> pl.DataFrame:
@@ -49,13 +49,13 @@ def minutes(self: "Workspace", run: int | None = None) -> str:
     learned = [self.learned(source, number) for source in SOURCES if source in graded and not obstacle]
     with self._lease.snapshot():
         used = self.run(number)
-        before = previous_run(self, used)
+        before = self.previous_run(used)
         return minutes_html(
             run=used,
             stale=self.changes_since(used),
-            cases=all_summaries(self),
+            cases=self.all_summaries(),
             causes=self.causes(),
-            scores=shown_scores(self, used.id),
+            scores=self.shown_scores(used.id),
             explained=self.explained(used.id),
             errors=self.errors(run=used.id),
             tags=self.tags(),

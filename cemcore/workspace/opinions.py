@@ -19,7 +19,6 @@ from cemcore.domain.units import format_length, format_range
 from cemcore.domain.zones import Zone
 from cemcore.store.opinions import Subject
 from cemcore.workspace.base import author_name
-from cemcore.workspace.catalogue import summary_by_id
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -99,7 +98,7 @@ def overrule_verdict(
         digest=diagnosis.opinion.standing(computed).digest,
     )
     with self._lease.write() as db:
-        store.opinions.add(db, summary_by_id(self, diagnosis.case.id).id, "verdict", statement)
+        store.opinions.add(db, self.summary_by_id(diagnosis.case.id).id, "verdict", statement)
 
 
 def overrule_top_of_cement(
@@ -121,7 +120,7 @@ def overrule_top_of_cement(
     signed = (text, author_name(author), datetime.now(UTC))
     statement = OverruledTop(*signed, round(float(depth_m), 6), diagnosis.top_of_cement.depth_m)
     with self._lease.write() as db:
-        store.opinions.add(db, summary_by_id(self, diagnosis.case.id).id, "top_of_cement", statement)
+        store.opinions.add(db, self.summary_by_id(diagnosis.case.id).id, "top_of_cement", statement)
 
 
 def withdraw_overruling(
@@ -184,7 +183,7 @@ def answer_question(
     signed, depths_m = (text, author_name(author), datetime.now(UTC)), (judged.zone.top_m, judged.zone.bottom_m)
     statement = Answered(*signed, question, answer, *depths_m, judged.check(question).digest)
     with self._lease.write() as db:
-        store.opinions.add(db, summary_by_id(self, seen.case.id).id, "answer", statement)
+        store.opinions.add(db, self.summary_by_id(seen.case.id).id, "answer", statement)
 
 
 def withdraw_answer(
@@ -225,7 +224,7 @@ def explain_references(self: "Workspace", case: str, reason: str, author: str | 
     with self._lease.write() as db:
         for each in typed:
             statement = Explained(text, author_name(author), datetime.now(UTC), each.key, each.value)
-            store.opinions.add(db, summary_by_id(self, diagnosis.case.id).id, "reference", statement)
+            store.opinions.add(db, self.summary_by_id(diagnosis.case.id).id, "reference", statement)
     return typed
 
 

@@ -23,10 +23,14 @@ if TYPE_CHECKING:
 
 
 @cached(most=4)
-def bond_readings(workspace: "Workspace", summary: CaseSummary) -> Readings:
-    """Return the amplitudes of a case that has a sonic log: those of its curve, or else those read on its waveform."""
+def bond_readings(self: "Workspace", summary: CaseSummary) -> Readings:
+    """Return the amplitudes of a case that has a sonic log: those of its curve, or else those read on its waveform.
+
+    Args:
+        summary: The case, as `summary` returns it.
+    """
     case, channels = summary.name, summary.channels
-    with workspace._lease.snapshot() as db:
+    with self._lease.snapshot() as db:
         arrays = [each.name for each in channels if each.width > 1 and each.role != "attenuation_sectors"]
         curve = bond_curve(store.cases.read_case(db, case, without=arrays))
         if curve and np.isfinite(curve.amplitude).any():

@@ -14,27 +14,28 @@ from cemcore.figures.schematic import schematic_tracks
 from cemcore.figures.signal_tracks import standard_tracks
 from cemcore.figures.tracks import Track
 from cemcore.workspace.base import AnyPath, ending, save
-from cemcore.workspace.catalogue import all_summaries
-from cemcore.workspace.viewing import one_state, read_excerpt
+from cemcore.workspace.viewing import one_state
 
 if TYPE_CHECKING:
     from cemcore.exports.document import Document
     from cemcore.workspace import Workspace
 
 
-def interpretation(
-    workspace: "Workspace", diagnosis: Diagnosis, in_detail: bool = False
-) -> tuple[list[Track], list[str]]:
+def side_tracks(self: "Workspace", diagnosis: Diagnosis, in_detail: bool = False) -> tuple[list[Track], list[str]]:
     """Return the tracks that stand beside the measurements, and the warnings for their reader.
 
     They are the well, its cement and its zones. Tracks `in_detail` also show what the grades rest on.
+
+    Args:
+        diagnosis: The diagnosis, as `diagnose` returns it.
+        in_detail: Whether to show what the grades rest on as well.
     """
     case, run = diagnosis.case.name, diagnosis.run
-    reliability = workspace.reliability_of(case, run.id if run else None)
+    reliability = self.reliability_of(case, run.id if run else None)
     tracks = []
     if in_detail:
-        with workspace.held():
-            causes, tags, detections = workspace.causes(), workspace.tags(case), workspace.detections(case)
+        with self.held():
+            causes, tags, detections = self.causes(), self.tags(case), self.detections(case)
         tracks = [detection_track(detections, causes), *([tag_track(tags, causes)] if tags else [])]
         tracks += [*([reliability.track] if reliability else []), *grading_tracks(diagnosis)]
     warnings = [reliability.warning] if reliability and reliability.warning else []
@@ -129,10 +130,10 @@ def report_document(
 
     def tracks(window: Interval, dot_m: float) -> Sequence[Track]:
         wider = Interval(window.top_m - 1, window.bottom_m + 1)  # so that curves run to the edge
-        return [*standard_tracks(read_excerpt(workspace, name, wider, dot_m)), *beside]
+        return [*standard_tracks(workspace.read_excerpt(name, wider, dot_m)), *beside]
 
     unit, run = diagnosis.case.depth_unit, diagnosis.run
-    beside, warnings = interpretation(workspace, diagnosis, scope.full)
+    beside, warnings = workspace.side_tracks(diagnosis, scope.full)
     header, references = workspace.header(name), workspace.assessment(name).references
     checks = workspace.checks(name)
     warnings += [
@@ -141,7 +142,7 @@ def report_document(
     sheets = list(log_sheets(diagnosis, tracks, scope))
     scores = appendix.UNTRAINED
     if run:
-        wells = {each.name: each.well for each in all_summaries(workspace)}
+        wells = {each.name: each.well for each in workspace.all_summaries()}
         scores = appendix.scores(run, name, workspace.scores(run.id), wells, bool(workspace.changes_since(run)))
     tags = [each for each in workspace.tags(name) if each.overlap_m(scope.asked())]
     back = [

@@ -20,7 +20,6 @@ from cemcore.learning.study.grading import grade, score_pairs
 from cemcore.learning.study.metrics import SERIES, score_table, without_lone_held_out
 from cemcore.learning.versions import method_of, upgrades_since
 from cemcore.workspace.cache import cached
-from cemcore.workspace.catalogue import all_summaries
 from cemcore.workspace.features import unlabelled_cases
 from cemcore.workspace.results import run_scores
 
@@ -89,14 +88,19 @@ def scores_without_tags(self: "Workspace", run: int | None = None) -> pl.DataFra
         run: The number of a run. The default is the latest `default` run, else the latest.
     """
     with self.held():
-        return _scores_without_tags(self, self.run(run), self.tags(), all_summaries(self)).clone()
+        return _scores_without_tags(self, self.run(run), self.tags(), self.all_summaries()).clone()
 
 
-def shown_scores(workspace: "Workspace", run: int, untagged: bool = False) -> pl.DataFrame:
-    """Return the scores of a run that a page or a document may show, with or without the tagged intervals."""
-    with workspace.held():
-        scores = workspace.scores_without_tags(run) if untagged else workspace.scores(run)
-        return without_lone_held_out(scores, {case.name: case.well for case in all_summaries(workspace)})
+def shown_scores(self: "Workspace", run: int, untagged: bool = False) -> pl.DataFrame:
+    """Return the scores of a run that a page or a document may show, with or without the tagged intervals.
+
+    Args:
+        run: The number of a run.
+        untagged: Whether to leave out the tagged intervals.
+    """
+    with self.held():
+        scores = self.scores_without_tags(run) if untagged else self.scores(run)
+        return without_lone_held_out(scores, {case.name: case.well for case in self.all_summaries()})
 
 
 def detector_agreement(self: "Workspace") -> pl.DataFrame:

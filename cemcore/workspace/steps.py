@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass
-from functools import partial
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, cast
 from uuid import uuid4
@@ -17,7 +16,6 @@ from cemcore.store.changes import Change, Kind
 from cemcore.store.lease import Lease, lease_of
 from cemcore.store.sql import Cursor
 from cemcore.workspace.base import author_name
-from cemcore.workspace.catalogue import change_settings, summary_by_id
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -131,7 +129,7 @@ def _turn_step(workspace: "Workspace", step: str, author: str, token: str, back:
 
 def turn_change(workspace: "Workspace", change: Change, overrides: bool = True) -> None:
     """Undo a change, or redo one that is undone. Unless it `overrides` them, later changes in its way refuse it."""
-    case = summary_by_id(workspace, change.case_id).name
+    case = workspace.summary_by_id(change.case_id).name
     coming, going = (change.added, change.removed) if change.undone else (change.removed, change.added)
     with workspace._lease.write() as db:
         (stored, alter, clash), latest = _items(workspace, case, change.kind), store.changes.latest(db)
@@ -154,4 +152,4 @@ def _items(
         case "settings":
             own = [each for each in workspace.header(case).settings if each.origin == "user"]
             place = attrgetter("key", "top_m", "bottom_m")
-            return own, partial(change_settings, workspace), lambda one, other: place(one) == place(other)
+            return own, workspace.change_settings, lambda one, other: place(one) == place(other)

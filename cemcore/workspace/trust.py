@@ -46,10 +46,14 @@ def reliability(self: "Workspace", run: int | None = None) -> dict[Source, "RunR
     return studies
 
 
-def stored_reliability(workspace: "Workspace", run: int | None = None) -> dict[Source, "RunReliability"]:
-    """Return what `Workspace.reliability` has stored for a run, which may be nothing."""
-    used = workspace.run(run)
-    return {source: study for source in MEASURED_BY if (study := _read_reliability(workspace, used, source, "main"))}
+def stored_reliability(self: "Workspace", run: int | None = None) -> dict[Source, "RunReliability"]:
+    """Return what `Workspace.reliability` has stored for a run, which may be nothing.
+
+    Args:
+        run: The number of a run. The default is the latest `default` run, else the latest.
+    """
+    used = self.run(run)
+    return {source: study for source in MEASURED_BY if (study := _read_reliability(self, used, source, "main"))}
 
 
 def reliability_of(self: "Workspace", case: str, run: int | None = None) -> CaseReliability | None:

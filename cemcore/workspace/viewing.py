@@ -25,21 +25,29 @@ def one_state(workspace: "Workspace", case: str) -> Iterator[None]:
 
 
 def read_excerpt(
-    workspace: "Workspace",
+    self: "Workspace",
     case: str,
     window: Interval,
     pixel_m: float = 0,
     sources: Sequence[Source] | None = None,
     channels: Sequence[str] | None = None,
 ) -> Excerpt:
-    """Read a window at about `pixel_m` a row: the channels named, else the standard ones of these sources."""
-    with workspace._lease.read() as db:
-        summary = workspace.summary(case)
-        assessment = workspace.assessment(case, window)
-        placements = workspace.layout() if channels is None else []
-        scale = workspace.scale()
+    """Read a window at about `pixel_m` a row: the channels named, else the standard ones of these sources.
+
+    Args:
+        case: The name of the case.
+        window: The depths to read.
+        pixel_m: The step that is fine enough. The default is every row.
+        sources: The sources whose standard channels are read. The default is all.
+        channels: The names of the channels to read instead.
+    """
+    with self._lease.read() as db:
+        summary = self.summary(case)
+        assessment = self.assessment(case, window)
+        placements = self.layout() if channels is None else []
+        scale = self.scale()
         names = shown_channels(summary, sources, placements) if channels is None else channels
-        with workspace._lease.snapshot():
+        with self._lease.snapshot():
             signals = store.cases.read_case(db, case, names, window, pixel_m)
             # A print shows every tool that was run, so it would spoil a blind label of one of them.
             with_prints = pixel_m and channels is None and set(summary.sources) <= set(sources or summary.sources)

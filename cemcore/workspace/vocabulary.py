@@ -21,9 +21,13 @@ def _key(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", name.casefold())) or name
 
 
-def scale_named(workspace: "Workspace", name: str) -> Scale | None:
-    """Return the scale that a name refers to, and which saving under that name would replace."""
-    return next((scale for scale in workspace.scales().values() if _key(scale.name) == _key(name)), None)
+def scale_named(self: "Workspace", name: str) -> Scale | None:
+    """Return the scale that a name refers to, and which saving under that name would replace.
+
+    Args:
+        name: A name, in any spelling.
+    """
+    return next((scale for scale in self.scales().values() if _key(scale.name) == _key(name)), None)
 
 
 def scales(self: "Workspace") -> dict[str, Scale]:
@@ -40,7 +44,7 @@ def scale(self: "Workspace", name: str | None = None) -> Scale:
     """
     with self._lease.read() as db:
         name = name or store.vocabulary.team_scale(db) or next(iter(store.edits.scales_in_use(db)), FIVE.name)
-        if found := scale_named(self, name):
+        if found := self.scale_named(name):
             return found
         raise InputError(f"There is no scale {name!r}. The scales are: {', '.join(self.scales())}.")
 
@@ -70,7 +74,7 @@ def save_scale(self: "Workspace", scale: Scale) -> None:
     """
     with self._lease.write() as db:
         name = clean_name(scale.name, "A scale's name")
-        old = scale_named(self, name)
+        old = self.scale_named(name)
         if old and old.classes != scale.classes and store.edits.label_revision(db, old.name, tags=False):
             raise InputError(
                 f"Labels have been made on {old.name!r}, so its classes cannot change. "

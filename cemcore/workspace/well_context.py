@@ -14,7 +14,6 @@ from cemcore.domain.zones import MOST_ZONES
 from cemcore.readers.tables import context as context_files
 from cemcore.readers.tables.context import ContextTable
 from cemcore.workspace.base import AnyPath
-from cemcore.workspace.catalogue import all_summaries
 from cemcore.workspace.steps import turn_change
 
 if TYPE_CHECKING:
@@ -97,7 +96,7 @@ def last_context_change(self: "Workspace", case: str | None = None) -> dict[str,
     with self._lease.snapshot() as db:
         last = store.changes.last(db, "context", _passes(self, case))
         step = {each.case_id: ContextChange(each.added, each.removed) for each in last}
-        return {each.name: step[each.id] for each in all_summaries(self) if each.id in step}
+        return {each.name: step[each.id] for each in self.all_summaries() if each.id in step}
 
 
 def undo_context(self: "Workspace", case: str | None = None) -> dict[str, ContextChange]:
@@ -119,7 +118,7 @@ def _passes(workspace: "Workspace", case: str | None) -> list[int] | None:
     if case is None:
         return None
     well = workspace.summary(case).well
-    return [each.id for each in all_summaries(workspace) if each.well == well]
+    return [each.id for each in workspace.all_summaries() if each.well == well]
 
 
 def read_context(
@@ -169,25 +168,32 @@ def import_context(
         encoding: The code page of a text file that is neither Unicode nor Western European, such as `gbk`.
         wells: A case for each well that the file calls otherwise, such as `{"NO 15/9-F-9": "F-9"}`.
     """
-    return store_context(self, self.read_context(path, case, kind, columns, encoding, wells))
+    return self.store_context(self.read_context(path, case, kind, columns, encoding, wells))
 
 
-def store_context(workspace: "Workspace", table: ContextTable) -> ContextTable:
-    """Store a table that has been read, all or nothing, and return it with the changes that it made."""
-    with workspace._lease.write() as db:
-        table = _with_changes(workspace, table)  # someone may have changed the context meanwhile
-        cases = [(workspace.summary(name), change) for name, change in table.changes.items() if change]
-        made = {case.id: _change(workspace, case, change.added, change.removed) for case, change in cases}
+def store_context(self: "Workspace", table: ContextTable) -> ContextTable:
+    """Store a table that has been read, all or nothing, and return it with the changes that it made.
+
+    Args:
+        table: The table, as `read_context` returns it.
+    """
+    with self._lease.write() as db:
+        table = _with_changes(self, table)  # someone may have changed the context meanwhile
+        cases = [(self.summary(name), change) for name, change in table.changes.items() if change]
+        made = {case.id: _change(self, case, change.added, change.removed) for case, change in cases}
         store.changes.add(db, "context", {key: (each.added, each.removed) for key, each in made.items()})
     return table
 
 
-def change_rows(
-    workspace: "Workspace", changes: Mapping[str, ContextChange], undone: bool = False
-) -> list[dict[str, str]]:
-    """List what an import changes or, if it is `undone`, what that does. Depths are in the unit of each case."""
+def change_rows(self: "Workspace", changes: Mapping[str, ContextChange], undone: bool = False) -> list[dict[str, str]]:
+    """List what an import changes or, if it is `undone`, what that does. Depths are in the unit of each case.
+
+    Args:
+        changes: The changes to the context, by the name of their case.
+        undone: Whether they are being taken back.
+    """
     verbs = ("Removed", "Restored") if undone else ("Added", "Replaced")
-    cases = {case.name: case for case in all_summaries(workspace)}
+    cases = {case.name: case for case in self.all_summaries()}
     return [
         {"for": name if item.kind in OF_THE_PASS else cases[name].well, "change": what}
         | item.cells(cases[name].depth_unit)
@@ -199,7 +205,7 @@ def change_rows(
 
 def _with_changes(workspace: "Workspace", table: ContextTable) -> ContextTable:
     with workspace._lease.read() as db:
-        stored, cases = store.context.contexts(db), {case.name: case for case in all_summaries(workspace)}
+        stored, cases = store.context.contexts(db), {case.name: case for case in workspace.all_summaries()}
     changes = {}
     for name, new in table.items.items():
         case = cases.get(name) or workspace.summary(name)
@@ -234,11 +240,15 @@ def change_formation_zones(self: "Workspace", add: Sequence[FormationZone] = (),
         store.context.replace_formation_zones(db, zones.values())
 
 
-def wells_without(workspace: "Workspace", zones: Sequence[FormationZone]) -> dict[str, list[str]]:
-    """List for each zone's formation the wells in which it is not judged, since they have no top for it."""
-    with workspace._lease.snapshot():
-        known = workspace.contexts()
-        wells = {case.well: known[case.name] for case in workspace.cases() if case.sources}
+def wells_without(self: "Workspace", zones: Sequence[FormationZone]) -> dict[str, list[str]]:
+    """List for each zone's formation the wells in which it is not judged, since they have no top for it.
+
+    Args:
+        zones: The zones that are named by formation.
+    """
+    with self._lease.snapshot():
+        known = self.contexts()
+        wells = {case.well: known[case.name] for case in self.cases() if case.sources}
     return {
         zone.formation: [well for well, context in wells.items() if context.top_of(zone.formation) is None]
         for zone in zones

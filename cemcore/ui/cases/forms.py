@@ -20,7 +20,6 @@ from cemcore.ui.shared.links import set_link
 from cemcore.ui.shared.provenance import findings_table, list_references, show_remarks
 from cemcore.ui.shared.text import SOURCE_TITLES, counted, plain
 from cemcore.ui.shared.text_table import text_table
-from cemcore.workspace.catalogue import change_settings, summary_by_id
 
 REGRADED = "Saved. The draft is graded anew, and earlier runs are out of date."
 _Row = tuple[str, ...]
@@ -52,7 +51,7 @@ def settings(workspace: Workspace, case: CaseSummary) -> None:
             # A row that was left alone keeps its unrounded depths.
             typed += tuple(sections.get(row) or _setting(row, opened.depth_unit) for row in rows)
             added, removed = [each for each in typed if each not in listed], set(listed) - set(typed)
-            change_settings(workspace, case.name, added, removed)
+            workspace.change_settings(case.name, added, removed)
             saved(REGRADED)
 
 
@@ -115,7 +114,7 @@ def shift(workspace: Workspace, case: CaseSummary) -> None:
             elif st.button(f"Shift to {(now_m + more_m) / metres:+.2f} {unit}, to meet the other source's collars"):
                 wanted_m = now_m + more_m
             if wanted_m is not None:
-                change_settings(workspace, case.name, [Setting(f"{source}_shift_m", round(wanted_m, 4))])
+                workspace.change_settings(case.name, [Setting(f"{source}_shift_m", round(wanted_m, 4))])
                 saved("Shifted. Runs made before are out of date.")
 
 
@@ -141,7 +140,7 @@ def details(workspace: Workspace, case: CaseSummary) -> None:
         }
         if st.form_submit_button("Save", key=button, type="primary"):
             workspace.update_case(case.name, **{field: new for field, new in typed.items() if new != before[field]})
-            set_link(case=summary_by_id(workspace, case.id).name)
+            set_link(case=workspace.summary_by_id(case.id).name)
             saved("Saved.")
     with st.container(horizontal=True):
         action = "Restore" if case.archived else "Archive"
@@ -157,7 +156,7 @@ def details(workspace: Workspace, case: CaseSummary) -> None:
 @st.dialog("Delete this case for good?")
 @plain_errors()
 def _confirm_delete(workspace: Workspace, case_id: int) -> None:
-    case = summary_by_id(workspace, case_id)
+    case = workspace.summary_by_id(case_id)
     lost: dict[str, list[float]] = {}
     for scale in workspace.scales_in_use():
         for label in workspace.layers(case.name, scale):

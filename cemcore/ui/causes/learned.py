@@ -9,7 +9,7 @@ from cemcore.figures.learned import explain
 from cemcore.learning.review.learned.effects import MAIN_FEATURES
 from cemcore.ui.page import link_to, show_chart
 from cemcore.ui.shared.text import plain
-from cemcore.workspace.learning import why_not_learned
+from cemcore.workspace import why_not_learned
 
 PLOT_PX = 240
 

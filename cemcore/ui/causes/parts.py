@@ -20,8 +20,6 @@ from cemcore.learning.review.errors import UNEXPLAINED
 from cemcore.ui.page import link_column, link_to, show_chart
 from cemcore.ui.shared.links import around, choose, item_link, window_link
 from cemcore.ui.shared.text import plain
-from cemcore.workspace.meeting import previous_run
-from cemcore.workspace.viewing import read_excerpt
 
 MOST_CHARTED, MOST_LISTED, GALLERY, THUMBNAIL_PX = 20, 200, 6, 260
 NOT_IN_THUMBNAILS = ("Correlation", "Collars", "Transit", "Shift", "Shares", "Print")
@@ -90,7 +88,7 @@ def gallery(workspace: Workspace, tags: Sequence[Tag], causes: Mapping[str, Caus
 
 def _example(workspace: Workspace, tag: Tag, cause: Cause, source: str) -> None:
     window = around(tag)
-    excerpt = read_excerpt(workspace, tag.case, window, window.length_m / THUMBNAIL_PX)
+    excerpt = workspace.read_excerpt(tag.case, window, window.length_m / THUMBNAIL_PX)
     unit = excerpt.summary.depth_unit
     tracks = [track for track in standard_tracks(excerpt) if track.title not in NOT_IN_THUMBNAILS]
     st.markdown(f"**{plain(cause.title)}** · {plain(tag.case)}, {format_range(tag.top_m, tag.bottom_m, unit)}")
@@ -113,7 +111,7 @@ def detectors(workspace: Workspace, causes: Mapping[str, Cause]) -> None:
 
 
 def changes(workspace: Workspace, run: Run) -> None:
-    if not (before := previous_run(workspace, run)):
+    if not (before := workspace.previous_run(run)):
         st.caption("Correct some labels or tag bad data, and train again. What that changed will appear here.")
         return
     table = tables.changes_table(workspace.run_changes(before.id, run.id))

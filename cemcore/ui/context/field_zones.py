@@ -14,7 +14,6 @@ from cemcore.ui.page import plain_errors, saved
 from cemcore.ui.shared.forms import as_opened
 from cemcore.ui.shared.text import plain
 from cemcore.ui.shared.text_table import text_table
-from cemcore.workspace.well_context import wells_without
 
 TITLES = ("Formation", "Purpose", "Criticality", "Rule")
 
@@ -51,7 +50,7 @@ def _coverage(workspace: Workspace, zones: Sequence[FormationZone]) -> None:
     contexts = workspace.contexts().values()
     known = sorted({each.name for context in contexts for each in context.all("formation")})
     st.caption(plain(f"Formations with tops: {names.listing(known, 40)}." if known else "No well has any tops yet."))
-    for formation, wells in wells_without(workspace, zones).items():
+    for formation, wells in workspace.wells_without(zones).items():
         if wells:
             message = f"{formation} is not judged in these wells, which have no top for it: {names.listing(wells)}."
             st.warning(plain(message), icon=":material/warning:")

@@ -18,7 +18,6 @@ from cemcore.ui.shared.encodings import encoding_box
 from cemcore.ui.shared.files import TABLE_SUFFIXES, choose_files, forget_files
 from cemcore.ui.shared.provenance import findings_table
 from cemcore.ui.shared.text import counted, plain
-from cemcore.workspace.well_context import change_rows, store_context
 
 KINDS = {"": "As the file says"} | {kind: shape.title for kind, shape in SHAPES.items() if "top_m" in shape.fields}
 FIELDS = {"well": "Well", "name": "Name", "top": "Top", "bottom": "Bottom or shoe", "od": "OD", "kind": "Kind"}
@@ -59,7 +58,7 @@ def _file(workspace: Workspace, path: Path, case: CaseSummary | None, is_last: b
     if any(table.changes.values()):
         key = f"import-context {path} {hash(tuple(table.changes.items()))}"
         if row.button(f"Import {counted(added, 'item')}", key=key, type="primary"):
-            store_context(workspace, table)
+            workspace.store_context(table)
             if is_last:
                 forget_files("context")
             saved(f"Imported {counted(added, 'item')} from {path.name}.")
@@ -93,5 +92,5 @@ def _paired(read: Callable[..., ContextTable], cases: Sequence[CaseSummary], pat
 
 def _preview(workspace: Workspace, table: ContextTable, path: Path) -> None:
     st.markdown(f"**{plain(path.name)}** would make these changes. All other context stays.")
-    rows = pl.DataFrame(change_rows(workspace, table.changes))
+    rows = pl.DataFrame(workspace.change_rows(table.changes))
     st.dataframe(rows.rename(str.capitalize), hide_index=True)

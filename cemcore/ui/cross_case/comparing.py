@@ -14,7 +14,6 @@ from cemcore.learning.study.ranking import rank_bases
 from cemcore.ui.page import plain_errors, show_chart
 from cemcore.ui.shared.links import choose
 from cemcore.ui.shared.text import plain
-from cemcore.workspace.review import shown_scores
 
 
 def score_list(scores: pl.DataFrame, shown: Sequence[str]) -> None:
@@ -49,7 +48,7 @@ def side_by_side(
     for place, each in zip(st.columns(2), (run, other), strict=True):
         with place, plain_errors():
             st.markdown(f"**{plain(each.title)}**: err_normalized" + (", tags left out" if untagged else ""))
-            scores = shown_scores(workspace, each.id, untagged).filter(source=source)
+            scores = workspace.shown_scores(each.id, untagged).filter(source=source)
             named = each.cases if len(each.cases) <= SIDE_BY_SIDE else shown
             tests = [case for case in named if case in scores["test"]]
             if tests:

@@ -14,7 +14,7 @@ from cemcore.ui.diagnosis.overruling import is_open, open_form, opener, signer
 from cemcore.ui.page import plain_errors, saved
 from cemcore.ui.shared.links import set_link
 from cemcore.ui.shared.text import plain
-from cemcore.workspace.opinions import LONGEST_REASON
+from cemcore.workspace import LONGEST_REASON
 
 _SHORT: dict[Question, str] = {
     "measured": "Measured",

@@ -17,7 +17,7 @@ from cemcore.ui.shared.files import TABLE_SUFFIXES, choose_files, forget_files
 from cemcore.ui.shared.provenance import findings_table
 from cemcore.ui.shared.seen import download, has_changed
 from cemcore.ui.shared.text import counted, plain
-from cemcore.workspace.exporting import Table, kinds_of
+from cemcore.workspace import Table, kinds_of
 
 TABLES: dict[Table, str] = {
     "verdicts": "Verdicts, by zone",

@@ -21,9 +21,6 @@ from cemcore.ui.shared.tracks_menu import tracks_form
 from cemcore.ui.streamlit_internals import Container
 from cemcore.ui.viewer import Action, Item, Scene, Tool, log_viewer
 from cemcore.ui.viewer.scene import class_actions
-from cemcore.workspace.calibrating import trial_assessment
-from cemcore.workspace.reporting import interpretation
-from cemcore.workspace.viewing import read_excerpt
 
 ADD_ZONE = Action("Enter", "Add as a zone", {"op": "page", "name": "zone"})
 SET_TOP = Action(
@@ -47,7 +44,7 @@ def show(workspace: Workspace, stored: Diagnosis, controls: Container) -> None:
         if not has_sonic:
             st.caption("This case has no sonic log, so it has no amplitude histogram. Set its thresholds under Cases.")
     with st.container():  # the viewer and the histogram keep their place as warnings come and go
-        warn(interpretation(workspace, stored)[1])
+        warn(workspace.side_tracks(stored)[1])
 
     beside = has_sonic and not hidden
     with st.container(horizontal=True, wrap=False, gap="small"):
@@ -59,9 +56,9 @@ def show(workspace: Workspace, stored: Diagnosis, controls: Container) -> None:
     settings = list(trial.settings) if beside else []
 
     def signals(window: Interval, pixel_m: float) -> Sequence[Track]:
-        excerpt = read_excerpt(workspace, case.name, window, pixel_m)
+        excerpt = workspace.read_excerpt(case.name, window, pixel_m)
         if settings:
-            excerpt = replace(excerpt, assessment=trial_assessment(workspace, case.name, settings))
+            excerpt = replace(excerpt, assessment=workspace.trial_assessment(case.name, settings))
         return standard_tracks(excerpt)
 
     def scene() -> Scene:
@@ -69,7 +66,7 @@ def show(workspace: Workspace, stored: Diagnosis, controls: Container) -> None:
         preview = workspace.diagnose(case.name, scale=stored.scale.name, settings=settings) if settings else None
         actions = [ADD_ZONE, *_grading(workspace, now), SET_TOP, *([MARK_SECTION] if beside else [])]
         tool = _tool(now, preview, actions)
-        tracks = interpretation(workspace, preview or now, in_detail)[0]
+        tracks = workspace.side_tracks(preview or now, in_detail)[0]
         return Scene(tracks, [CEMENT, ZONES], tool, (preview or now).marks_m)
 
     def act(name: str, interval: Interval, note: str) -> None:

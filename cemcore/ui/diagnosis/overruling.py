@@ -16,7 +16,7 @@ from cemcore.ui.page import plain_errors, saved
 from cemcore.ui.shared import identity
 from cemcore.ui.shared.forms import as_opened
 from cemcore.ui.shared.text import plain
-from cemcore.workspace.opinions import LONGEST_REASON
+from cemcore.workspace import LONGEST_REASON
 
 _OPEN = "open-overruling"
 """The key of the one form that is open."""

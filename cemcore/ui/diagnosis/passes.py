@@ -19,13 +19,11 @@ from cemcore.ui.page import empty_state
 from cemcore.ui.shared.links import choose, choose_source, switch
 from cemcore.ui.shared.text import plain
 from cemcore.ui.viewer import Item, Scene, Tool, log_viewer
-from cemcore.workspace.diagnosing import other_passes
-from cemcore.workspace.viewing import read_excerpt
 
 
 def compare_passes(workspace: Workspace, first: Diagnosis) -> None:
     case = first.case
-    others = {each.name: each for each in other_passes(workspace, case.name)}
+    others = {each.name: each for each in workspace.other_passes(case.name)}
     if not others:
         empty_state(
             f"The well {plain(case.well)} has only this pass. Import a repeat, pressured or post-squeeze log of it to "
@@ -64,7 +62,7 @@ def compare_passes(workspace: Workspace, first: Diagnosis) -> None:
         for number, each in enumerate((case, other), 1):
             roles = MEASURED_BY[source if source in each.sources else each.sources[0]]
             names = [channel.name for channel in each.channels if channel.role in roles]
-            tracks = standard_tracks(read_excerpt(workspace, each.name, window, pixel_m, channels=names))
+            tracks = standard_tracks(workspace.read_excerpt(each.name, window, pixel_m, channels=names))
             sides += [replace(track, title=f"{number}: {track.title}") for track in tracks]
         return [*sides, *changes[:-1]]
 

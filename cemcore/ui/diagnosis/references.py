@@ -16,12 +16,7 @@ from cemcore.ui.shared.forms import box_for
 from cemcore.ui.shared.links import choose, set_link
 from cemcore.ui.shared.text import plain, refusal
 from cemcore.ui.viewer.histogram import Line, show_histogram
-from cemcore.workspace.calibrating import own_references, unaided_assessment
-from cemcore.workspace.catalogue import change_settings, changed_settings
-from cemcore.workspace.references import (
-    bond_readings,
-    reference_sections,
-)
+from cemcore.workspace import changed_settings, reference_sections
 
 MEASURES = {"attenuation": "Attenuation", "waveform": "Casing arrival on the waveform"}
 
@@ -61,14 +56,14 @@ def panel(workspace: Workspace, stored: Diagnosis, shown: Diagnosis, trial: Tria
     """Draw the histogram and the boxes of one section, and the buttons that store a trial or take it back."""
     with st.container():  # the histogram keeps its place when the choice of sections appears
         case, section = stored.case, _choose_section(stored, trial)
-    readings = bond_readings(workspace, case).within(section)
+    readings = workspace.bond_readings(case).within(section)
     if len(readings.depth_m) < 2:
         st.info("The sonic log has no readings at these depths, so it has no references to set.")
         _buttons(workspace, stored, trial, [])
         return
     middle_m = float(readings.depth_m[len(readings.depth_m) // 2])
     _references(workspace, stored, shown, trial, section, readings, middle_m)
-    own = [each for each in own_references(workspace, case.name) if each.top_m <= middle_m < each.bottom_m]
+    own = [each for each in workspace.own_references(case.name) if each.top_m <= middle_m < each.bottom_m]
     _buttons(workspace, stored, trial, own)
 
 
@@ -101,7 +96,7 @@ def _references(
     # A value that somebody sets is exact, so the range that is shown is the one that the log gives without it.
     now, before, unaided = (
         {key: reference_at(each.references, key, middle_m) for key in titles}
-        for each in (shown, stored, unaided_assessment(workspace, case.name))
+        for each in (shown, stored, workspace.unaided_assessment(case.name))
     )
 
     def move(key: str, value: float | None) -> None:
@@ -178,11 +173,11 @@ def _buttons(workspace: Workspace, stored: Diagnosis, trial: Trial, own: list[Se
     with plain_errors():
         if trial.settings:
             if row.button("Store", type="primary", help="Grade this case on these references, for everyone"):
-                change_settings(workspace, case, trial.settings)
+                workspace.change_settings(case, trial.settings)
                 trial.settings = []
                 saved("Saved. The case is graded on these references.")
             row.button("Discard", on_click=trial.settings.clear)
             return
         if own and row.button("Use the log's own", help="Remove the values that people have set for these depths"):
-            change_settings(workspace, case, [], own)
+            workspace.change_settings(case, [], own)
             saved("Saved. The case is graded on what its log shows.")

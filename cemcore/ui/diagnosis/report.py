@@ -18,7 +18,7 @@ from cemcore.ui.diagnosis.overruling import signer, top_title
 from cemcore.ui.page import plain_errors, saved
 from cemcore.ui.shared.seen import download, has_changed
 from cemcore.ui.shared.text import counted, plain
-from cemcore.workspace.opinions import LONGEST_CONCLUSIONS, LONGEST_REASON
+from cemcore.workspace import LONGEST_CONCLUSIONS, LONGEST_REASON
 
 HINTS = {"conclusions": "What the logs show, and what it means for this well.", "recommendations": "What to do next."}
 

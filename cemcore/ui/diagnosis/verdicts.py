@@ -16,7 +16,6 @@ from cemcore.ui.diagnosis import assumptions, checklist, overruling, report
 from cemcore.ui.page import show_chart
 from cemcore.ui.shared.links import set_link, window_link
 from cemcore.ui.shared.text import counted, plain
-from cemcore.workspace.reporting import interpretation
 
 BADGES: dict[Verdict, tuple[Literal["blue", "red", "gray"], str]] = {
     "meets_rule": ("blue", ":material/check_circle:"),
@@ -56,7 +55,7 @@ def summary(workspace: Workspace, diagnosis: Diagnosis) -> None:
     with right:
         show_chart(band_chart(diagnosis_tracks(diagnosis), diagnosis.case.extent, unit, diagnosis.marks_m), "well")
     with notices:  # last, since the first look after training has to measure the model's reliability
-        warn(interpretation(workspace, diagnosis)[1])
+        warn(workspace.side_tracks(diagnosis)[1])
         if not diagnosis.run and any((x.method, x.scale) == ("default", diagnosis.scale) for x in workspace.runs()):
             st.caption("**The trained model has not seen this case as it is now: train again to use it.**")
 

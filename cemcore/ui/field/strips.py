@@ -14,7 +14,6 @@ from cemcore.readers.names import listing
 from cemcore.ui.page import CHART_CONFIG, page_path
 from cemcore.ui.shared.links import choose, window_link
 from cemcore.ui.shared.text import plain
-from cemcore.workspace.catalogue import summary_by_id
 
 BY_DEPTH = "depth"
 
@@ -62,6 +61,6 @@ def _chart(workspace: Workspace, figure: Spec) -> None:
 
     if point := st.session_state.pop("strips-clicked", None):
         case_id, top_m, bottom_m = point
-        link = {"case": summary_by_id(workspace, case_id).name, "view": "log", **window_link(Interval(top_m, bottom_m))}
+        link = {"case": workspace.summary_by_id(case_id).name, "view": "log", **window_link(Interval(top_m, bottom_m))}
         st.switch_page(page_path("diagnosis"), query_params=link)
     st.plotly_chart(figure, key="strips", on_select=clicked, selection_mode="points", config=CHART_CONFIG)

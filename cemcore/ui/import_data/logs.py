@@ -21,8 +21,7 @@ from cemcore.ui.shared.files import choose_files, forget_files
 from cemcore.ui.shared.provenance import findings_table
 from cemcore.ui.shared.text import counted, plain, refusal
 from cemcore.ui.streamlit_internals import Container
-from cemcore.workspace.base import LONGEST_NAME
-from cemcore.workspace.unread import unread_channels
+from cemcore.workspace import LONGEST_NAME, unread_channels
 
 PREVIEW_PX = 520
 WHAT_FOLLOWS = """

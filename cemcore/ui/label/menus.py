@@ -17,8 +17,6 @@ from cemcore.ui.label.scenes import LabelTask
 from cemcore.ui.page import plain_errors
 from cemcore.ui.shared.text import plain
 from cemcore.ui.viewer.view import Signals
-from cemcore.workspace.catalogue import change_settings, summary_by_id
-from cemcore.workspace.viewing import read_excerpt
 
 LONGEST_PIN_M = 100
 
@@ -35,7 +33,7 @@ def signals_with_pin(task: LabelTask, sources: Sequence[Source], blind: bool) ->
     """
 
     def excerpt(window: Interval, pixel_m: float, shown: Sequence[Source]) -> Excerpt:
-        found = read_excerpt(workspace, case.name, window, pixel_m, shown)
+        found = workspace.read_excerpt(case.name, window, pixel_m, shown)
         return replace(found, assessment=replace(found.assessment, features={})) if blind else found
 
     workspace, case, pins = task.workspace, task.case, st.session_state.get("pins", {})
@@ -46,7 +44,7 @@ def signals_with_pin(task: LabelTask, sources: Sequence[Source], blind: bool) ->
             st.markdown(f"Free pipe is pinned from {format_range(interval.top_m, interval.bottom_m, case.depth_unit)}.")
             amplitude = typical_amplitude(pinned)
             if amplitude and st.button(f"Grade this case against its {amplitude:.1f} mV"):
-                change_settings(workspace, case.name, [Setting("free_pipe_mv", round(amplitude, 2))])
+                workspace.change_settings(case.name, [Setting("free_pipe_mv", round(amplitude, 2))])
                 st.rerun()
             st.button("Unpin", on_click=pins.pop, args=((workspace.path, case.id),))
 
@@ -80,7 +78,7 @@ def agreement_dialog(task: LabelTask) -> None:
 @plain_errors()
 def history_dialog(task: LabelTask, blind: bool) -> None:
     workspace = task.workspace
-    task = replace(task, case=summary_by_id(workspace, task.case.id))  # it may be renamed while the dialog is open
+    task = replace(task, case=workspace.summary_by_id(task.case.id))  # it may be renamed while the dialog is open
     edits = workspace.history(task.case.name, (task.source, task.author) if blind else None)
     if blind:
         st.caption("Blind, you see only changes to your own layer. Choose **Compare experts** to see and restore all.")

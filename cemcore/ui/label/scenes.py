@@ -14,7 +14,6 @@ from cemcore.learning.review.live_draft import LiveDraft, draft_intervals
 from cemcore.ui.shared.text import counted
 from cemcore.ui.viewer import Action, Item, Scene, Tool
 from cemcore.ui.viewer.scene import class_actions
-from cemcore.workspace.drafting import live_draft
 
 MINE, DECIDED = "Your label", "Settled"
 PIN = Action(
@@ -66,7 +65,7 @@ def blind(task: LabelTask) -> Scene:
 
 def assisted(task: LabelTask) -> Scene:
     """Build the scene for labelling from a draft, which follows the author's labels."""
-    draft = live_draft(task.workspace, task.case.name, task.source, task.author, task.scale.name)
+    draft = task.workspace.live_draft(task.case.name, task.source, task.author, task.scale.name)
     actions = task.actions(MINE)
     items = [_draft_item(each, actions) for each in draft_intervals(draft).iter_rows(named=True)]
     first = "the stretch that would teach it most" if draft.suggested else "the most uncertain draft"

@@ -24,7 +24,6 @@ from cemcore.ui.shared.links import choose
 from cemcore.ui.shared.text import plain
 from cemcore.ui.streamlit_internals import Container
 from cemcore.ui.viewer import Action, Item, Scene, Tool, log_viewer
-from cemcore.workspace.analysing import last_settings
 
 WANTED = "anomalies-wanted"
 TRUST = Action("1", "Trust this range", {"op": "page", "name": "trust"}, TRUSTED.colour, wide=True)
@@ -69,7 +68,7 @@ def show(workspace: Workspace, case: CaseSummary, controls: Container) -> None:
 
 def _last_settings(workspace: Workspace, case: CaseSummary) -> AnomalySettings:
     """Return the settings of the last search, without the curves and the wells that are no longer there."""
-    last = last_settings(workspace, case.name, "anomalies", AnomalySettings) or AnomalySettings()
+    last = workspace.last_settings(case.name, "anomalies", AnomalySettings) or AnomalySettings()
     names, cases = workspace.curve_names(case.name), [each.name for each in workspace.cases()]
     return replace(
         last,

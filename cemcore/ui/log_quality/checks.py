@@ -19,7 +19,6 @@ from cemcore.ui.shared.links import WINDOW, set_link
 from cemcore.ui.shared.text import counted, plain
 from cemcore.ui.streamlit_internals import Container
 from cemcore.ui.viewer import Item, Scene, Tool, log_viewer
-from cemcore.workspace.checking import checks_by_case
 
 COLOURS: dict[Outcome, str] = {"failed": "red", "doubtful": "orange", "not_made": "gray", "passed": "blue"}
 NOTHING_FOUND = "Nothing found"
@@ -62,7 +61,7 @@ def _row(case: CaseSummary, checks: list[Check]) -> dict[str, object]:
 
 def _all_cases(workspace: Workspace, row: Container) -> None:
     with st.spinner("Checking the logs"):
-        found = {case: _ranked(case, checks) for case, checks in checks_by_case(workspace).items()}
+        found = {case: _ranked(case, checks) for case, checks in workspace.checks_by_case().items()}
     failing, doubtful = (sum(checks[0].outcome == each for checks in found.values()) for each in ("failed", "doubtful"))
     headline = f"{failing} of {counted(len(found), 'case')} {'needs' if failing == 1 else 'need'} attention."
     others = f"{doubtful} {'is' if doubtful == 1 else 'are'} worth a look." if doubtful else ""

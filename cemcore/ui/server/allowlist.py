@@ -31,7 +31,7 @@ class Allowlist(msgspec.Struct, frozen=True):
             allowlist = msgspec.convert(keys, cls)
         except msgspec.ValidationError as error:
             raise InputError(f"Nobody is let in until a key under [{section}] is corrected. {error}.") from error
-        if fault := allowlist._fault():
+        if fault := allowlist.fault():
             raise InputError(f"Nobody is let in until [{section}] in the secrets file {fault}. See docs/deployment.md.")
         return allowlist
 
@@ -39,7 +39,7 @@ class Allowlist(msgspec.Struct, frozen=True):
         """Return whether the account with these ID token claims is let in."""
         return self.allow_everyone or self._allows_group(claims) or self._allows_address(claims)
 
-    def _fault(self) -> str:
+    def fault(self) -> str:
         listed = self.allowed_emails or self.allowed_domains or self.allowed_groups
         if not listed and not self.allow_everyone:
             return (

@@ -16,7 +16,6 @@ from cemcore.ui.settings.parts import confirm_removal, row_heading, warn_if_lowe
 from cemcore.ui.shared.forms import as_opened
 from cemcore.ui.shared.links import choose, set_link
 from cemcore.ui.shared.text import plain
-from cemcore.workspace.vocabulary import scale_named
 
 MOST_CLASSES = 10  # one for each digit key
 _LOUDEST = 1000.0  # in mV or per cent
@@ -82,7 +81,7 @@ def scales(workspace: Workspace) -> None:
     with plain_errors():
         if save:
             new = edited()
-            if (replaced := scale_named(workspace, name)) and replaced != old:
+            if (replaced := workspace.scale_named(name)) and replaced != old:
                 _confirm_replacing(workspace, replaced, new)
             else:
                 _save_scale(workspace, new)

@@ -15,7 +15,6 @@ from cemcore.figures.tracks import Track
 from cemcore.ui.shared.links import choose
 from cemcore.ui.shared.text import plain
 from cemcore.ui.viewer.view import Signals
-from cemcore.workspace.viewing import read_excerpt
 
 MOST_DRAWN, MOST_LISTED = 8, 200
 
@@ -27,7 +26,7 @@ def curve_signals(workspace: Workspace, case: CaseSummary, names: Sequence[str])
     images = [each.name for each in case.channels if each.width > 1 and measurement(each.role).graded]
 
     def signals(window: Interval, pixel_m: float) -> list[Track]:
-        drawn = standard_tracks(read_excerpt(workspace, case.name, window, pixel_m, channels=images)) if images else []
+        drawn = standard_tracks(workspace.read_excerpt(case.name, window, pixel_m, channels=images)) if images else []
         return [*tracks, *(track for track in drawn if track.picture)]
 
     return signals

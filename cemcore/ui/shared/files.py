@@ -11,7 +11,7 @@ import streamlit as st
 from streamlit.typing import UploadedFile
 
 from cemcore.ui.page import plain_errors
-from cemcore.workspace.base import save
+from cemcore.workspace import save
 
 MOST_LISTED = 5000
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")

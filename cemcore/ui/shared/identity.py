@@ -6,7 +6,7 @@ from urllib.parse import quote, unquote
 import streamlit as st
 
 from cemcore.ui.server.rules import SignIn
-from cemcore.workspace.base import LONGEST_NAME
+from cemcore.workspace import LONGEST_NAME
 
 COOKIE = "cemcore_name"
 

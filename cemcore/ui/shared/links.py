@@ -16,7 +16,6 @@ from cemcore.domain.intervals import Interval
 from cemcore.domain.runs import Run
 from cemcore.domain.scales import Scale
 from cemcore.ui.shared.text import SOURCE_TITLES, plain
-from cemcore.workspace.catalogue import formerly_named
 
 Option = TypeVar("Option")
 WINDOW = ("top_m", "bottom_m", "item")
@@ -115,7 +114,7 @@ def choose_case(
     options, linked = {case.name: case for case in cases}, st.query_params.get("case", "")
     listed_id = st.session_state.get("listed-cases", {}).get(linked)
     if listed_id is None and linked and linked not in options:
-        listed_id = formerly_named(workspace, linked)
+        listed_id = workspace.formerly_named(linked)
     if renamed := next((case.name for case in cases if case.id == listed_id and case.name != linked), None):
         st.toast(f"{plain(linked)} is now named {plain(renamed)}.", icon=":material/info:")
         set_link(case=renamed)

@@ -11,14 +11,13 @@ from cemcore.figures.analysis_charts import correlation_chart, windows_chart
 from cemcore.ui.page import link_to, show_chart
 from cemcore.ui.shared.curve_view import attempt
 from cemcore.ui.shared.text import SOURCE_TITLES, counted, plain
-from cemcore.workspace.trust import stored_reliability
 
 WEAK = 0.3  # the usual rule of thumb for a weak correlation
 
 
 def run_reliability(workspace: Workspace, run: Run, source: str) -> None:
     """Show a source's reliability. The combined grade is only as reliable as its weaker source, so it shows both."""
-    studies, pressed = stored_reliability(workspace, run.id), f"measured {workspace.path} {run.id}"
+    studies, pressed = workspace.stored_reliability(run.id), f"measured {workspace.path} {run.id}"
     wanted = [
         each for each in MEASURED_BY if source in (each, "combined") and each in workspace.scores(run.id)["source"]
     ]

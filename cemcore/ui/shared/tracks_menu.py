@@ -10,7 +10,6 @@ from cemcore.figures.layout import usual_axis
 from cemcore.figures.signal_tracks import standard_tracks
 from cemcore.ui.page import plain_errors, saved
 from cemcore.ui.shared.text import plain
-from cemcore.workspace.viewing import read_excerpt
 
 
 def tracks_form(workspace: Workspace, case: CaseSummary) -> None:
@@ -18,7 +17,7 @@ def tracks_form(workspace: Workspace, case: CaseSummary) -> None:
     if not curves:
         st.caption("This case has no curves to add, only images.")
         return
-    excerpt = read_excerpt(workspace, case.name, Interval(case.top_m, case.top_m + 1))
+    excerpt = workspace.read_excerpt(case.name, Interval(case.top_m, case.top_m + 1))
     tracks = [track for track in standard_tracks(excerpt) if not track.axis]
     drawn = {axis.name: (track.title, axis) for track in reversed(tracks) for axis in reversed(track.axes)}
     ordered = sorted(curves, key=lambda name: name in drawn)

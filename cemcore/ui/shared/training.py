@@ -12,7 +12,7 @@ from cemcore.learning.study.selection import trainable
 from cemcore.ui.shared import jobs
 from cemcore.ui.shared.links import set_link
 from cemcore.ui.shared.text import plain
-from cemcore.workspace.features import feature_curves
+from cemcore.workspace import feature_curves
 
 
 def _start(workspace: Workspace, method: str, scale: str, blind_only: bool, curves: Sequence[str]) -> None:

@@ -20,7 +20,6 @@ from cemcore.ui.shared.links import linked_window
 from cemcore.ui.viewer.modules import web_component
 from cemcore.ui.viewer.scene import Scene
 from cemcore.ui.viewer.view import Signals, View
-from cemcore.workspace.viewing import read_excerpt
 
 KEPT_VIEWS = 3  # the browser reads a view until the next run's has reached it
 
@@ -47,7 +46,7 @@ def log_viewer(
     """
 
     def standard(window: Interval, pixel_m: float) -> Sequence[Track]:
-        return standard_tracks(read_excerpt(workspace, case.name, window, pixel_m, sources))
+        return standard_tracks(workspace.read_excerpt(case.name, window, pixel_m, sources))
 
     def act() -> None:
         _act(key, on_action)

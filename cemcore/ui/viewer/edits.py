@@ -5,7 +5,6 @@ from typing import Any
 
 from cemcore import InputError, Workspace
 from cemcore.domain.labels import Label
-from cemcore.workspace.catalogue import summary_by_id
 
 NOT_UNDERSTOOD = "cemcore has been upgraded since. Reload the page, and do it again."
 
@@ -18,7 +17,7 @@ def store_edit(workspace: Workspace, edit: Mapping[str, Any]) -> None:
         (workspace.undo_step if edit["op"] == "take_back" else workspace.redo_step)(edit["step"], **signed)
         return
     workspace = workspace.for_page(edit["on_page"], author, lambda: edit["place"], edit.get("step") or edit["token"])
-    case = summary_by_id(workspace, edit["case_id"]).name
+    case = workspace.summary_by_id(edit["case_id"]).name
     match edit["op"]:
         case "label":
             workspace.add_labels(case, [_label(edit, workspace.shifts(case))], edit["scale"], **signed)

@@ -9,8 +9,7 @@ from starlette.responses import Response
 from cemcore import CemcoreError, InputError, Workspace
 from cemcore.ui.viewer.edits import NOT_UNDERSTOOD, store_edit
 from cemcore.ui.viewer.view import VIEWS, Window
-from cemcore.workspace.base import LONGEST_NAME
-from cemcore.workspace.catalogue import summary_by_id
+from cemcore.workspace import LONGEST_NAME
 
 ARCHIVED = "Somebody has archived this case. Your work on it is kept, but is not trained on."
 
@@ -59,7 +58,7 @@ def _read(workspace: Workspace, message: Message) -> dict[str, Any]:
     view = VIEWS.get(message.view)
     if view is None or view.workspace.path != workspace.path:
         return {"stale": True}
-    case = summary_by_id(workspace, view.case.id)
+    case = workspace.summary_by_id(view.case.id)
     if case != view.case and not case.archived:
         return {"stale": True}
     if message.outbox:  # an undo can change the steps and no label or tag

@@ -18,7 +18,6 @@ from cemcore.figures.log import log_figure
 from cemcore.figures.probe import probe_figures
 from cemcore.figures.tracks import Track, edges
 from cemcore.ui.viewer.scene import Scene
-from cemcore.workspace.viewing import read_excerpt
 
 MOST_ROWS = 1500
 PROBE_REACH_M = 0.5
@@ -103,7 +102,7 @@ class View:
         if depth_m is None:
             return {}
         near = Interval(depth_m - PROBE_REACH_M, depth_m + PROBE_REACH_M)
-        excerpt = read_excerpt(self.workspace, self.case.name, near, sources=self.sources)
+        excerpt = self.workspace.read_excerpt(self.case.name, near, sources=self.sources)
         readings = [
             f"{each.name} {value:.4g} {each.unit}".strip()
             for each in excerpt.case.channels
