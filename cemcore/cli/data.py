@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from cemcore.cli.calibration import parse_settings, settings_option
-from cemcore.cli.file_options import ANY_PATH, encoding_option, pairs
+from cemcore.cli.file_options import ANY_PATH, encoding_option, pairs, parse_anchor, parse_track
 from cemcore.cli.shell import (
     FILE,
     db_option,
@@ -64,6 +64,15 @@ def _print_channels(case: "Case") -> None:
     "--keep", multiple=True, metavar="NAME", help="Import a large array that has no role. '*' keeps them all."
 )
 @encoding_option
+@click.option("--depth-at", multiple=True, metavar="ROW=DEPTH", help="A pixel row of a print and its depth. Give two.")
+@click.option(
+    "--track",
+    "tracks",
+    multiple=True,
+    metavar="ROLE=LEFT:RIGHT,LOW:HIGH[,COLOUR]",
+    help="The pixel columns of a track on a print, the values there, and the curve's ink. 'none' traces nothing.",
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Read prints on a Dask cluster, such as tcp://HOST:8786.")
 @click.option("--dry-run", is_flag=True, help="Show the plan, and store nothing.")
 @db_option
 def import_logs(
@@ -78,11 +87,16 @@ def import_logs(
     display_unit: "DepthUnit | None",
     keep: tuple[str, ...],
     encoding: str | None,
+    depth_at: tuple[str, ...],
+    tracks: tuple[str, ...],
+    scheduler: str | None,
     dry_run: bool,
 ) -> None:
-    """Import logs: DLIS, LIS, LAS, CSV, XLSX or Parquet. They are planned together, and a bad one stops no other."""
-    from cemcore.readers import Incoming, LogOptions, read_log
-    from cemcore.readers.assembly.spill import spilled
+    """Import logs (DLIS, LIS, LAS, CSV, XLSX, Parquet), prints (TIFF, PNG, JPEG, PDF), or a folder of them.
+
+    They are planned together, and a bad one stops no other.
+    """
+    from cemcore.readers import Incoming, LogOptions
 
     mapped = pairs(roles, "--map", "ROLE=CHANNEL")
     options = LogOptions(
@@ -96,14 +110,15 @@ def import_logs(
         encoding=encoding,
         keep=keep,
         display_unit=display_unit,
+        depth_at=tuple(map(parse_anchor, depth_at)),
+        tracks=tuple(map(parse_track, tracks)),
     )
     workspace, logs = open_workspace(importing=True), []
-    for file in files:
-        try:
-            read = read_log(file, options)
-            logs.append(Incoming(spilled(read) if len(files) > 1 else read, bool((case or "").strip()), into))
-        except InputError as error:
-            say(f"Error: {error}")
+    for each in (read := workspace.read_logs(files, options, scheduler)):
+        if isinstance(each, InputError):
+            say(f"Error: {each}")
+        else:
+            logs.append(Incoming(each, bool((case or "").strip()), into))
     steps = workspace.plan_import(logs) if dry_run or not logs else workspace.import_logs(logs)
     for log, step in zip(logs, steps, strict=True):
         if step.outcome == "refused":
@@ -115,7 +130,7 @@ def import_logs(
         say_findings(step.findings)
     if dry_run:
         say("This was a dry run. Nothing was stored.")
-    if sum(step.outcome != "refused" for step in steps) < len(files):
+    if sum(step.outcome != "refused" for step in steps) < len(read):
         raise SystemExit(1)
 
 

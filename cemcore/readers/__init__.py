@@ -1,5 +1,6 @@
 """Files, arrays and frames in; cases and labels out. Every repair is recorded as a finding."""
 
+from cemcore.domain.prints import Anchor, PrintTrack
 from cemcore.readers.assembly.merge import merge_cases
 from cemcore.readers.assembly.planning import Imported, Incoming
 from cemcore.readers.logs.depth import DepthUnitNeeded
@@ -7,18 +8,22 @@ from cemcore.readers.logs.formats import LOG_SUFFIXES
 from cemcore.readers.logs.options import LogOptions
 from cemcore.readers.logs.reading import PassSummary, case_from_arrays, case_from_frame, list_passes, read_log
 from cemcore.readers.logs.roles import with_roles
+from cemcore.readers.prints import PrintUnclear, survey_print
 from cemcore.readers.tables.labels import LABEL_FIELDS, LabelTable, UnknownClasses, read_labels
 from cemcore.readers.tables.sheets import table_headers
 
 __all__ = [
     "LABEL_FIELDS",
     "LOG_SUFFIXES",
+    "Anchor",
     "DepthUnitNeeded",
     "Imported",
     "Incoming",
     "LabelTable",
     "LogOptions",
     "PassSummary",
+    "PrintTrack",
+    "PrintUnclear",
     "UnknownClasses",
     "case_from_arrays",
     "case_from_frame",
@@ -26,6 +31,7 @@ __all__ = [
     "merge_cases",
     "read_labels",
     "read_log",
+    "survey_print",
     "table_headers",
     "with_roles",
 ]

@@ -26,13 +26,20 @@ _READY = b"ready"
 _idle: dict[int, "_Child"] = {}  # by the id of the process that started it, as a forked process must start its own
 
 
-def parse_in_child(parser: str, path: Path, *arguments: object, advice: str = "Copy or export it again.") -> Any:
+def parse_in_child(
+    parser: str,
+    path: Path,
+    *arguments: object,
+    advice: str = "Copy or export it again.",
+    least: tuple[int, float] = (0, 0),
+) -> Any:
     """Call `module:function` with the path and the arguments, and return its result.
 
-    However the call fails, the caller gets an `InputError`, which ends in `advice` if the child was lost.
+    However the call fails, the caller gets an `InputError`, which ends in `advice` if the child was lost. It has
+    at `least` these bytes and seconds, however small the file is.
     """
     size = path.stat().st_size
-    most_bytes, most_s = limits.parser_bytes(size), limits.parser_seconds(size)
+    most_bytes, most_s = max(limits.parser_bytes(size), least[0]), max(limits.parser_seconds(size), least[1])
     child = _idle.pop(os.getpid(), None)
     if child is None or child.process.poll() is not None:
         child = _Child()

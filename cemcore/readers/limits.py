@@ -18,6 +18,11 @@ ROWS_WITHOUT_DEPTH = 200_000
 LINE_CHARACTERS = 4_000_000
 # Raw echoes are most of an ultrasonic file, and nothing here reads them. This is the size of a 5,000 m map.
 ARRAYS_WITHOUT_ROLE_BYTES = 20 * 10**6
+# A print of 8.5 in by 120 ft, at 200 and at 100 dpi.
+PRINT_PIXELS = 500_000_000
+PRINT_PIXELS_AT_100_DPI = 150_000_000
+PRINT_PAGES = 500
+PRINT_READER = (3 * 10**9, 600.0)  # bytes and seconds. A picture's size on disk says nothing of its pixels
 
 
 def parser_bytes(file_bytes: int) -> int:

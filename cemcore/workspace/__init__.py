@@ -39,6 +39,7 @@ from cemcore.workspace import (
     opinions,
     outlier_search,
     patterns,
+    reading,
     references,
     reporting,
     results,
@@ -135,6 +136,7 @@ class Workspace:
 
     import_log = importing.import_log
     add_case = importing.add_case
+    read_logs = reading.read_logs
     plan_import = importing.plan_import
     import_logs = importing.import_logs
     remove_file = importing.remove_file

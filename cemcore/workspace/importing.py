@@ -12,10 +12,10 @@ from cemcore.readers import Imported, Incoming, LogOptions, names, read_log
 from cemcore.readers.assembly import case_names
 from cemcore.readers.assembly.planning import Plan
 from cemcore.readers.assembly.rebuild import with_chosen_roles, without_file
-from cemcore.readers.assembly.spill import spilled
 from cemcore.readers.assembly.wells import KnownCase, in_well_of_its_files
 from cemcore.store.sql import Cursor
 from cemcore.workspace.base import AnyPath, clean_name
+from cemcore.workspace.reading import read_each
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -66,7 +66,10 @@ def plan_import(self: "Workspace", logs: Sequence[AnyPath | Case | Incoming]) ->
 
 
 def import_logs(
-    self: "Workspace", logs: Sequence[AnyPath | Case | Incoming], expected: Sequence[Imported] | None = None
+    self: "Workspace",
+    logs: Sequence[AnyPath | Case | Incoming],
+    expected: Sequence[Imported] | None = None,
+    scheduler: str | None = None,
 ) -> list[Imported]:
     """Plan several logs together, store them in one step, and return what became of each.
 
@@ -75,8 +78,9 @@ def import_logs(
     Args:
         logs: Files, or cases from a reader. Wrap a case in `Incoming` to say which case it goes `into`.
         expected: A plan from `plan_import`. If the logs would now go elsewhere, nothing is stored.
+        scheduler: The address of a Dask scheduler whose workers read the prints. The default is this machine's cores.
     """
-    incoming = _read_all(logs)
+    incoming = _read_all(logs, scheduler)
     with self._lease.write() as db:
         plan = _plan(db, incoming)
         if expected is not None and _destinations(expected) != _destinations(plan.steps):
@@ -126,10 +130,11 @@ def _incoming(case: Case) -> Incoming:
     return Incoming(case, named=not case.files or case.name != case.well)
 
 
-def _read_all(logs: Sequence[AnyPath | Case | Incoming]) -> list[Incoming]:
+def _read_all(logs: Sequence[AnyPath | Case | Incoming], scheduler: str | None = None) -> list[Incoming]:
     incoming = []
-    for given in logs:
-        log = given if isinstance(given, Case | Incoming) else spilled(read_log(given))
+    for log in read_each(logs, LogOptions(), scheduler):
+        if isinstance(log, InputError):
+            raise log
         log = log if isinstance(log, Incoming) else _incoming(log)
         name, well = clean_name(log.case.name, "A case's name"), clean_name(log.case.well, "A well's name")
         into = log.into and clean_name(log.into, "A case's name")

@@ -60,7 +60,7 @@ def workers_at(scheduler: str | None) -> Iterator[Workers]:
     try:
         from distributed import Client, KilledWorker
     except ImportError:
-        raise InputError("Training on a cluster needs Dask: pip install 'dask[distributed]'") from None
+        raise InputError("Working on a cluster needs Dask: pip install 'dask[distributed]'") from None
 
     try:
         if not scheduler.strip():  # Dask would start a cluster of its own
@@ -69,14 +69,14 @@ def workers_at(scheduler: str | None) -> Iterator[Workers]:
     except (OSError, ValueError) as error:
         raise InputError(
             f"No Dask scheduler answers at {scheduler!r}. Check that it is running, and that the address looks like "
-            "tcp://HOST:8786. Without --scheduler, this machine does the training."
+            "tcp://HOST:8786. Without --scheduler, this machine does the work."
         ) from error
     with client:
         _check_workers(client, scheduler)
         try:
             yield Workers(client)
         except (OSError, CancelledError, KilledWorker) as error:
-            raise InputError(f"The cluster at {scheduler} stopped working. No run was stored. Train again.") from error
+            raise InputError(f"The cluster at {scheduler} stopped working. Nothing was stored. Try again.") from error
 
 
 def _check_workers(client: Any, scheduler: str) -> None:

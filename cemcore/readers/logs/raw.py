@@ -7,6 +7,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from cemcore.domain.cases import Finding
+from cemcore.domain.prints import Picture, Traced
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class RawChannel:
     unit: str
     parts: tuple[NDArray[Any], ...]
     timing: Timing | None = None
+    traced: Traced | None = None
 
     @property
     def rows(self) -> int:
@@ -66,3 +68,4 @@ class RawLog:
     well: str = ""
     parameters: list[Parameter] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    picture: Picture | None = None

@@ -9,9 +9,10 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from cemcore.domain.arrays import Floats, Ints
-from cemcore.domain.cases import Case, Channel, Finding, SourceFile
+from cemcore.domain.cases import NO_LOG, Case, Channel, Finding, SourceFile
 from cemcore.domain.errors import InputError
 from cemcore.domain.kinds import factor, kind_of
+from cemcore.domain.prints import Picture
 from cemcore.domain.units import DepthUnit, format_range
 from cemcore.readers import names
 from cemcore.readers.files import AnyPath, hashing, naming_errors
@@ -51,11 +52,12 @@ def read_log(path: AnyPath, options: LogOptions = DEFAULTS) -> Case:
     """Read one pass of a log file as a case, named by the options, or else by the header's well or the file."""
     with naming_errors(path) as path, hashing(path) as digest:
         logs = read_raw(path, options)
-        case = _case(logs, path.stem, options)
+        case, picture = _case(logs, path.stem, options)
         well = case.well if any(names.folded(log.well) == names.folded(case.well) for log in logs) else ""
         ends_m = [end_m for channel in case.channels for end_m in channel.ends_m]
         channels = tuple(channel.name for channel in case.channels)
-        return replace(case, files=(SourceFile(path.name, digest.result(), well, channels, min(ends_m), max(ends_m)),))
+        file = SourceFile(path.name, digest.result(), well, channels, min(ends_m), max(ends_m), picture=picture)
+        return replace(case, files=(file,))
 
 
 def list_passes(path: AnyPath, options: LogOptions = DEFAULTS) -> list[PassSummary]:
@@ -93,7 +95,7 @@ def case_from_arrays(
         [RawLog([RawFrame(columns, indexed=True)])],
         name,
         replace(options, case=name, depth_unit=depth_unit, keep=("*",)),
-    )
+    )[0]
 
 
 def case_from_frame(
@@ -102,7 +104,7 @@ def case_from_frame(
     """Build a case from a frame with a depth column, such as `depth_m`. Lists and numbered columns are arrays."""
     return _case(
         [from_frame(frame)], name, replace(options, case=name, depth_unit=depth_unit or options.depth_unit, keep=("*",))
-    )
+    )[0]
 
 
 def _from_array(header: str, values: ArrayLike) -> RawChannel:
@@ -115,7 +117,7 @@ def _from_array(header: str, values: ArrayLike) -> RawChannel:
     return RawChannel(*names.split_unit(header), (np.atleast_1d(array),))
 
 
-def _case(logs: Sequence[RawLog], fallback_name: str, options: LogOptions) -> Case:
+def _case(logs: Sequence[RawLog], fallback_name: str, options: LogOptions) -> tuple[Case, Picture | None]:
     findings: list[Finding] = []
     chosen = _choose(joined_passes(find_passes(logs, options)), options.pass_number, findings)
     findings += [*chosen.findings, *(finding for sweep in chosen.sweeps for finding in sweep.findings)]
@@ -149,7 +151,7 @@ def _case(logs: Sequence[RawLog], fallback_name: str, options: LogOptions) -> Ca
         findings=tuple(dict.fromkeys(findings)),
         identity=header_identity(chosen.log.parameters),
         remarks=header_remarks(chosen.log.parameters),
-    )
+    ), chosen.log.picture
 
 
 def _choose(passes: list[Pass], number: int | None, findings: list[Finding]) -> Pass:
@@ -179,7 +181,8 @@ def _channels(chosen: Pass, corrections: Mapping[str, str], findings: list[Findi
             nulls[kind][name] = count
         if name != raw.name:
             findings.append(Finding(raw.name, "Several channels have this name", f"Kept this one as {name}"))
-        channels.append(Channel(name, corrected.get(name, raw.unit), depths[sweep], values))
+        role = "amplitude" if name == NO_LOG and raw.traced else None  # so that a print can be labelled by eye
+        channels.append(Channel(name, corrected.get(name, raw.unit), depths[sweep], values, role, raw.traced))
     for kind, counts in nulls.items():
         findings.append(
             Finding(names.listing(list(counts), 6), f"Values that are {kind}: {counts.total():,}", "Read as null")

@@ -1,0 +1,224 @@
+"""From the ink in a track to the values of its curves."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import ndimage
+
+from cemcore.domain.arrays import Floats, Mask
+from cemcore.domain.prints import Traced
+from cemcore.readers.prints.header import Entry
+from cemcore.readers.prints.inks import Ink, find_ink, is_same_ink
+from cemcore.readers.prints.paths import LONGEST_GAP, TOUCHING, Path, bridged, follow
+from cemcore.readers.prints.shapes import closed, grown, opened
+from cemcore.readers.prints.sheet import Pixels
+
+MARGIN = 3  # pixels beyond the edges of a track, into which a thick pen reaches
+FILL_PIXELS = 9  # ink that is this wide and high is shading, and no stroke of a pen
+AGREEING_PIXELS = 1.5  # of the main curve, within which its amplified copy must lie
+FEWEST_COMPARED = 100  # rows
+RIVAL_ROWS = 61  # a second stroke that runs for this long is a curve, and no label
+USUAL_GAIN = 5  # of an amplified copy that the header does not list
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """A value for each row. `trouble` says why they cannot be trusted, if they cannot."""
+
+    values: Floats
+    traced: Traced
+    trouble: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class _Pen:
+    """One curve's ink over its track, which starts at the column `start`."""
+
+    entry: Entry
+    start: int
+    ink: Ink
+
+    @classmethod
+    def of(cls, pixels: Pixels, entry: Entry) -> "_Pen":
+        start = max(0, math.floor(entry.left) - MARGIN)
+        ink = find_ink(pixels[:, start : math.ceil(entry.right) + MARGIN + 1], entry.ink)
+        return cls(entry, start, ink)
+
+    @property
+    def width(self) -> int:
+        return self.ink.strength.shape[1]
+
+    @property
+    def pixel(self) -> float:
+        return abs(self.entry.span) / (self.entry.right - self.entry.left)
+
+    def value(self, columns: Floats) -> Floats:
+        entry = self.entry
+        return entry.low + entry.span * (columns + self.start - entry.left) / (entry.right - entry.left)
+
+    def column(self, values: Floats) -> Floats:
+        entry = self.entry
+        return entry.left - self.start + (values - entry.low) / entry.span * (entry.right - entry.left)
+
+    def without(self, path: Path) -> "_Pen":
+        return replace(self, ink=Ink(np.where(path.covers(self.width), 0, self.ink.strength), self.ink.hidden))
+
+    def values_on(self, path: Path) -> Floats:
+        return _unwrapped(self, self.value(bridged(_off_shading(self, path), self.ink.hidden)))
+
+
+def trace_curve(pixels: Pixels, entry: Entry, others: Sequence[Entry]) -> Trace:
+    """Trace a curve among the `others` of its header."""
+    pen = _Pen.of(pixels, entry)
+    rivals = _rivals(entry, others)
+    if any(each.is_dashed == entry.is_dashed for each in rivals):
+        return Trace(np.full(len(pixels), np.nan), Traced(pen.pixel), "another curve in its track has the same pen")
+    for _ in rivals if entry.is_dashed else ():
+        pen = pen.without(follow(pen.ink))
+    return _checked(pen, pen.values_on(follow(pen.ink, entry.is_dashed)))
+
+
+def trace_amplitude(pixels: Pixels, entry: Entry, others: Sequence[Entry]) -> Trace:
+    """Trace the amplitude, and take its low values from the amplified copy wherever the two agree."""
+    listed = next((each for each in others if each.role == "amplified" and each.shares_track(entry)), None)
+    rivals = [each for each in _rivals(entry, others) if each is not listed]
+    if rivals and (entry.is_dashed or not all(each.is_dashed for each in rivals)):
+        return trace_curve(pixels, entry, others)
+    pen = _Pen.of(pixels, entry)
+    copy_entry = replace(entry, high=entry.low + entry.span / USUAL_GAIN)
+    if listed and listed.is_read:
+        copy_entry = replace(listed, left=entry.left, right=entry.right)
+    is_shared = is_same_ink(entry.ink, copy_entry.ink)
+    copy = replace(pen, entry=copy_entry) if is_shared else _Pen.of(pixels, copy_entry)
+    path = follow(pen.ink, entry.is_dashed, _backing(pen, copy) if is_shared else None)
+    values = pen.values_on(path)
+    near = np.abs(np.arange(pen.width) - copy.column(values)[:, None]) <= (1 + AGREEING_PIXELS) * pen.pixel / copy.pixel
+    if is_shared:
+        copy = copy.without(path)
+        values[_has_rival(pen.without(path), near, path) & (not rivals)] = np.nan
+    trace = _checked(pen, values)
+    if not (listed and listed.is_read):
+        return trace
+    fine = copy.value(bridged(follow(copy.ink, listed.is_dashed, near.astype(np.float32)).middle, copy.ink.hidden))
+    top = max(listed.low, listed.high) - 2 * pen.pixel
+    is_compared = (values < top) & np.isfinite(fine)
+    stroke = np.nan_to_num(path.last - path.first) / 2  # of a thick pen, or of a steep stretch
+    agrees = is_compared & (np.abs(fine - values) <= (AGREEING_PIXELS + stroke) * pen.pixel)
+    if is_compared.sum() > max(FEWEST_COMPARED, 0.3 * (values < top).sum()) and agrees.sum() < 0.5 * is_compared.sum():
+        return replace(trace, trouble="its amplified copy disagrees with it, so one of the two scales was misread")
+    if agrees.sum() < 0.8 * (values < top).sum():  # the finer resolution is claimed only where it is the rule
+        return replace(trace, values=np.where(agrees, np.maximum(fine, 0), trace.values))
+    traced = replace(trace.traced, amplified_below=top, amplified_resolution=copy.pixel)
+    return Trace(np.where(agrees, np.maximum(fine, 0), trace.values), traced, trace.trouble)
+
+
+def trace_collars(pixels: Pixels, entry: Entry) -> Trace:
+    """A collar locator rests on one column and kicks to both sides. Each row gives the tip of its longer kick."""
+    reach = round((entry.right - entry.left) / 4)
+    start = max(0, round(entry.left) - reach)
+    ink = find_ink(pixels[:, start : round(entry.right) + reach], entry.ink, with_columns=False)
+    seen, each = ink.strength > 0.6, np.arange(ink.strength.shape[1])
+    kicks = (opened(seen, 1, FILL_PIXELS) & ~opened(seen, 1, 4 * reach)).mean(axis=0)
+    is_inside = (each + start > entry.left - MARGIN) & (each + start < entry.right - MARGIN / 2)
+    rests = (grown(seen, 1, 3).mean(axis=0) > 0.6) & is_inside
+    pen = _Pen(entry, start, ink)
+    if not rests.any():
+        return trace_curve(pixels, entry, ())
+    rest = int(np.argmax(ndimage.uniform_filter1d(seen.mean(axis=0), 3) * rests * (kicks + 1e-3)))
+    is_paper = ~seen & (np.abs(each - rest) > 1)
+    left = rest - 1 - np.where(is_paper & (each < rest), each, -1).max(axis=1)
+    right = np.where(is_paper & (each > rest), each, len(each)).min(axis=1) - 1 - rest
+    left, right = left - np.median(left), right - np.median(right)
+    columns = rest + np.where(right >= left, right, -left).clip(-4 * reach, 4 * reach)
+    columns[ink.hidden[:, rest] | (left + right > 3.6 * reach)] = np.nan
+    return Trace(pen.value(bridged(columns, np.zeros_like(seen))), Traced(pen.pixel))
+
+
+def _rivals(entry: Entry, others: Sequence[Entry]) -> list[Entry]:
+    """Give the other curves of a track that have the same ink. A collar locator keeps to its own column."""
+    beside = (each for each in others if each is not entry and each.shape == "curve" and each.shares_track(entry))
+    return [each for each in beside if is_same_ink(each.ink, entry.ink) and each.role != "collars"]
+
+
+def _checked(pen: _Pen, values: Floats) -> Trace:
+    """A curve that stays on an edge of its track may lie anywhere beyond it."""
+    low, high = sorted([pen.entry.low, pen.entry.high])
+    values = np.maximum(values, low) if low == 0 else values
+    is_wrapped = bool((values > high + MARGIN * pen.pixel).any())
+    traced = Traced(pen.pixel, None if low == 0 else low + pen.pixel, None if is_wrapped else high - pen.pixel)
+    share = np.isfinite(values).mean()
+    return Trace(values, traced, "" if share >= 0.4 else f"its ink was found on only {share:.0%} of the rows")
+
+
+def _backing(pen: _Pen, copy: _Pen) -> Floats:
+    """Where a curve and its amplified copy have one ink, the curve is the stroke that has the copy at its place."""
+    columns = copy.column(pen.value(np.arange(pen.width, dtype=float))).round().astype(int)
+    reach = round(2 * pen.pixel / copy.pixel) | 1
+    is_near = grown(copy.ink.seen, LONGEST_GAP, reach).take(columns, axis=1, mode="clip")
+    is_apart = np.abs(columns - np.arange(pen.width)) > reach
+    return np.where((columns < pen.width - reach) & is_apart, is_near, 0.5).astype(np.float32) * 0.6
+
+
+def _has_rival(rest: _Pen, expected: Mask, path: Path) -> Mask:
+    """Tell where a second solid curve of the same ink runs that nothing accounts for. Either could be the amplitude."""
+    unexplained = np.where(expected | grown(path.covers(rest.width), 5, 2 * TOUCHING), 0, rest.ink.strength)
+    other = follow(Ink(unexplained, np.zeros_like(expected)))
+    is_open = ~rest.ink.hidden.all(axis=1)
+    share = ndimage.uniform_filter1d((other.seen | ~is_open).astype(float), RIVAL_ROWS)
+    # A stroke to the left of the path would read as better cement, and passing it over is the safe choice.
+    return (share > 0.9) & ~(other.middle < path.middle) & np.isfinite(path.middle) & ~_is_straight(other)
+
+
+def _is_straight(path: Path) -> Mask:
+    """Tell where a stroke keeps to one column, as a cut-off line or a heavy line of the grid does."""
+    known = np.flatnonzero(path.seen)
+    columns = np.interp(np.arange(len(path.middle)), known, path.middle[known]) if len(known) else path.seen * 0.0
+    return np.abs(columns - ndimage.median_filter(columns[::8], 51).repeat(8)[: len(columns)]) < 1
+
+
+def _off_shading(pen: _Pen, path: Path) -> Floats:
+    """Where the track is shaded up to the curve in its own ink, the curve is the free edge of the shading."""
+    is_shaded = opened(closed(pen.ink.seen | pen.ink.hidden, 3, 3), FILL_PIXELS, FILL_PIXELS)
+    rows = np.flatnonzero(path.seen)
+    rows = rows[is_shaded[rows, path.middle[rows].round().astype(int)]]
+    if len(rows) < 0.1 * path.seen.sum() and not (path.first[rows] <= 2 * MARGIN).any():
+        return path.middle
+    columns, each = path.middle.copy(), np.arange(pen.width)
+    is_paper, middles = ~is_shaded[rows], columns[rows, None]
+    first = np.where(is_paper & (each < middles), each, -1).max(axis=1) + 1
+    last = np.where(is_paper & (each > middles), each, pen.width).min(axis=1) - 1
+    is_left = (last >= pen.width - 2 * MARGIN) & (first > 2 * MARGIN) | (pen.entry.role == "sector_min")
+    columns[rows] = np.where(is_left, first + 0.5, last - 0.5)
+    return columns
+
+
+def _unwrapped(pen: _Pen, values: Floats) -> Floats:
+    """A curve that leaves its track on one side comes in again on the other, one whole scale further on.
+
+    An amplitude cannot be negative, so it is always the low side that has wrapped. Of another curve, it is the shorter.
+    """
+    known, span = np.flatnonzero(np.isfinite(values)), abs(pen.entry.span)
+    steps, inked = np.diff(values[known]), pen.ink.seen
+    edge = 2 * MARGIN + pen.width // 25
+    at_both = grown(inked[:, :edge].max(axis=1, keepdims=True), 9, 1) & grown(
+        inked[:, -edge:].max(axis=1, keepdims=True), 9, 1
+    )
+    is_jump = (np.abs(steps) > 0.5 * span) & (np.diff(known) <= 4 * LONGEST_GAP)
+    jumps = np.flatnonzero(is_jump & ((np.abs(steps) > 0.9 * span) | at_both[known[1:], 0]))
+    pieces, signs = np.split(known, jumps + 1), -np.sign(steps[jumps])
+    values = values.copy()
+    for place, rows in enumerate(pieces if len(jumps) else ()):
+        # What the jump into the piece and the jump out of it each say of how many scales it lies beyond the track.
+        into, out = signs[place - 1] if place else 0, -signs[place] if place < len(signs) else 0
+        is_shorter = len(rows) < max(map(len, pieces[max(0, place - 1) : place + 2]))
+        is_high = values[rows] > span / 2
+        if pen.entry.unit != "mV" and pen.entry.role != "amplitude":
+            values[rows] += (into * span if into == out else np.nan) if is_shorter else 0
+        elif into + out == 2 or (into + out == 1 and not is_high.any()):
+            values[rows] += span
+        else:  # one of the two jumps was missed, so it is in doubt for as long as it stays low
+            values[rows[(into == 1) & (np.cumsum(is_high) == 0)]] = np.nan
+            values[rows[(out == 1) & (np.cumsum(is_high[::-1])[::-1] == 0)]] = np.nan
+    return values

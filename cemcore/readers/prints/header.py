@@ -1,0 +1,308 @@
+"""Reading a track header: the name, the columns, the scale and the ink of each curve, and the legend of each map."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from cemcore.domain.arrays import Floats
+from cemcore.readers.prints.bodies import Body
+from cemcore.readers.prints.legends import THINNEST_BAR, Bar, Legend, find_bars, read_legend
+from cemcore.readers.prints.names import KINDS, role_named, unit_named
+from cemcore.readers.prints.shapes import grown, opened, runs
+from cemcore.readers.prints.sheet import Pixels, darkness
+from cemcore.readers.prints.words import TYPE_INK, Lettering, Phrase, find_lettering
+
+Colour = tuple[int, int, int]
+BLACK: Colour = (0, 0, 0)
+NARROWEST_TRACK = 30  # pixels
+COLOURED = 45  # levels of 255 between a colour's strongest and weakest part
+NAME_LINES = 4  # the most that a name takes up
+SAME_EDGE = 3  # pixels
+# A number that was set so close to a name that the two were read as one.
+_LEADING = re.compile(r"(-?\d+(?:\.\d+)?) +(?!ft|in\b|foot)(?=[^\d'])", re.IGNORECASE)
+_TRAILING = re.compile(r"(?<![x\d]) *(?<=[)\] ])(-?\d+(?:\.\d+)?)$", re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """One item of a header. `role` is a key of `KINDS`, or empty. `low` and `high` are NaN if they were not read."""
+
+    role: str
+    name: str
+    left: float
+    right: float
+    low: float = np.nan
+    high: float = np.nan
+    unit: str = ""
+    ink: Colour = BLACK
+    is_dashed: bool = False
+    legend: Legend | None = None
+
+    @property
+    def is_read(self) -> bool:
+        """Whether all that is needed to turn its pixels into values is known."""
+        is_scaled = self.shape == "vdl" or bool(abs(self.span) > 0)
+        return bool(self.role) and (self.legend is not None if self.shape == "map" else is_scaled)
+
+    @property
+    def shape(self) -> str:
+        return KINDS[self.role].shape if self.role else "curve"
+
+    @property
+    def span(self) -> float:
+        return self.high - self.low
+
+    def shares_track(self, other: "Entry") -> bool:
+        return min(self.right, other.right) - max(self.left, other.left) > NARROWEST_TRACK / 2
+
+
+@dataclass(frozen=True, eq=False)
+class Header:
+    """`edges` are the columns between the tracks, and `rows` how many rows it takes up."""
+
+    entries: list[Entry]
+    bars: list[Bar]
+    edges: tuple[float, ...]
+    phrases: list[Phrase]
+    rows: int
+
+
+@dataclass(frozen=True)
+class _Scale:
+    """The two ends of a scale, on one line of a header. `between` is what stands between them."""
+
+    line: Phrase
+    left: float
+    right: float
+    low: float
+    high: float
+    between: str
+
+
+def read_header(body: Body, pixels: Pixels, is_footer: bool = False) -> Header:
+    """Read the header that ends these rows above a body, or the copy of it that starts the rows below."""
+    rows = _height(pixels[::-1] if is_footer else pixels, body)
+    if rows < NARROWEST_TRACK / 3:
+        return Header([], [], tuple(body.borders), [], 0)
+    page = find_lettering(pixels[:rows] if is_footer else pixels[-rows:])
+    bars = [bar for bar in find_bars(page) if body.filled[round(bar.box.column)]]
+    entries = [_map(page, body, bar) for bar in bars]
+    phrases = [p for p in page.phrases if not any(p in bar.labels for bar in bars)]
+    scales = [scale for line in _text_lines(phrases) for scale in _scales(page, body, line)]
+    curves = [_curve(page, scale, scales, phrases) for scale in scales]
+    entries += [each for each in curves if not any(each.shares_track(other) for other in entries if other.role)]
+    entries += _unscaled(page, body, phrases, entries)
+    ends = sorted({*body.borders, *(column for each in entries for column in (each.left, each.right))})
+    edges = tuple(
+        float(each) for each, gap in zip(ends, np.diff(ends, prepend=-np.inf), strict=True) if gap > SAME_EDGE
+    )
+    return Header(_with_amplified(_with_sector_mean(entries)), bars, edges, page.phrases, rows)
+
+
+def _height(pixels: Pixels, body: Body) -> int:
+    """Count the rows up to the first line across the whole print at which the rules between the tracks all end."""
+    if not len(pixels) or len(body.lines) < 2:
+        return len(pixels)
+    left, right = round(body.lines[0]), round(body.lines[-1])
+    ink = darkness(pixels[:, left:right]) > TYPE_INK
+    inner = opened(ink, 13, 1)[:, 4 * SAME_EDGE : -4 * SAME_EDGE]
+    for start, end in runs(grown(ink, 3, 1).mean(axis=1) > 0.97)[::-1]:
+        if start > SAME_EDGE and end < len(ink) - NARROWEST_TRACK / 2:
+            under, over = inner[end + 2], inner[start - 3]
+            if under.any() and (under & over).sum() <= 0.2 * under.sum():
+                return len(ink) - int(start)
+    return len(ink)
+
+
+def _edges(page: Lettering, body: Body, phrase: Phrase) -> tuple[Floats, Floats]:
+    """Give the rules that pass a phrase, and all the columns at which a track might end there."""
+    spans = runs(page.rules[phrase.top : phrase.bottom].any(axis=0))
+    rules = np.array([body.on_line((start + end - 1) / 2, SAME_EDGE) for start, end in spans])
+    if len(rules) > 2:
+        return rules, rules
+    # Without rules between the tracks, the ends of the sample lines and the heaviest lines of the grid show them.
+    near = page.lines[max(0, phrase.top - phrase.height) : phrase.bottom + phrase.height].any(axis=0)
+    weights = np.array([darkness(body.sample[::9, max(0, round(x) - 1) : round(x) + 2]).mean() for x in body.lines])
+    heavy = body.lines[weights > 1.25 * np.percentile(weights, 40)] if len(weights) else []
+    return rules, np.unique(
+        [*rules, *body.borders, *heavy, *(body.on_line(x, 2 * SAME_EDGE) for x in runs(near).ravel().tolist())]
+    )
+
+
+def _text_lines(phrases: Sequence[Phrase]) -> list[list[Phrase]]:
+    lines: list[list[Phrase]] = []
+    for phrase in sorted(phrases, key=lambda p: p.left):
+        # A line is followed from neighbour to neighbour, since each track may set its own a little higher or lower.
+        level = [line for line in lines if line[-1].is_level_with(phrase)]
+        if level:
+            max(level, key=lambda line: line[-1].right).append(phrase)
+        else:
+            lines.append([phrase])
+    return lines
+
+
+def _scales(page: Lettering, body: Body, line: list[Phrase]) -> Iterator[_Scale]:
+    """Pair each number at the left edge of a track with the next one at a right edge."""
+    start: tuple[int, float, float, str] | None = None
+    for place, phrase in enumerate(line):
+        rules, edges = _edges(page, body, phrase)
+        if start and ((rules > start[1] + 2 * SAME_EDGE) & (rules < phrase.left)).any():
+            start = None
+        half, reach = (phrase.right - phrase.left) / 2, 2 * phrase.height
+        overhang = half + 2 if half < reach else 2
+        lefts = edges[(phrase.left - edges >= -overhang) & (phrase.left - edges <= reach)]
+        rights = edges[(edges - phrase.right >= -overhang) & (edges - phrase.right <= reach)]
+        rights = rights[rights > start[1] + NARROWEST_TRACK] if start else rights[:0]
+        if (
+            start
+            and len(rights)
+            and (high := _number(phrase, _TRAILING))
+            and not _goes_on(line[place:], start, high[0])
+        ):
+            first, left, low, words = start
+            between = [each.text for each in line[first + 1 : place] if each.number is None]
+            right = float(rights[np.abs(rights - phrase.right).argmin()])
+            yield _Scale(phrase, left, right, low, high[0], " ".join([words, *between, high[1]]).strip())
+            start = None
+        elif not start and len(lefts) and (found := _number(phrase, _LEADING)):
+            start = place, float(lefts[np.abs(lefts - phrase.left).argmin()]), *found
+
+
+def _goes_on(rest: Sequence[Phrase], start: tuple[int, float, float, str], number: float) -> bool:
+    """Tell whether a number is only a tick along the way, as the next one continues its scale."""
+    if len(rest) < 2 or rest[1].number is None or rest[0].number is None:
+        return False
+    expected = start[2] + (number - start[2]) * (rest[1].column - start[1]) / (rest[0].column - start[1])
+    return abs(rest[1].number - expected) < 0.1 * abs(rest[1].number - number)
+
+
+def _number(phrase: Phrase, joined: re.Pattern[str]) -> tuple[float, str] | None:
+    """Read a phrase as a number, and give with it any words that it was joined to. An illegible number is NaN."""
+    if phrase.number is not None:
+        return phrase.number, ""
+    if match := joined.match(phrase.text) if joined is _LEADING else joined.search(phrase.text):
+        return float(match[1]), phrase.text.replace(match[0], "", 1)
+    return (np.nan, "") if phrase.right - phrase.left < 4 * phrase.height and phrase.digits.text else None
+
+
+def _curve(page: Lettering, scale: _Scale, scales: Sequence[_Scale], phrases: Sequence[Phrase]) -> Entry:
+    """Find the name and the sample line that go with a scale.
+
+    The name is on the scale's own line or just above it. The sample is between the two, or else under both.
+    """
+    line, columns = scale.line, slice(round(scale.left) + SAME_EDGE, round(scale.right) - SAME_EDGE + 1)
+    others = [each.line for each in scales if each is not scale and scale.left < each.line.column < scale.right + 9]
+    ceiling = max((each.bottom for each in others if each.row < line.top), default=0)
+    floor = min((each.top for each in others if each.row > line.bottom), default=len(page.ink))
+    samples = _sample_rows(page, columns)
+    inside = [p for p in phrases if scale.left < p.column < scale.right and not p.is_level_with(line)]
+    name, own, top = scale.between, None, line.top
+    if not role_named(name, ("curve", "vdl")) and len(re.sub(r"\(.*\)|\W", "", name)) < 4:
+        for phrase in sorted((p for p in inside if ceiling <= p.row < line.top), key=lambda p: -p.row)[:NAME_LINES]:
+            crossed = [row for row in samples if phrase.row < row < top]
+            if top - phrase.bottom > 2 * line.height or (crossed and top < line.top):
+                break
+            own = crossed[-1] if crossed and top == line.top else own
+            name, top = f"{phrase.text} {name}".strip(), min(top, phrase.top)
+    below = [row for row in samples if line.top < row < min(floor, line.bottom + 2 * line.height)]
+    above = [row for row in samples if max(ceiling, top - 1.5 * line.height) < row < top]
+    options = [row for row in (own, *below[:1], *above[-1:]) if row is not None]
+    own = next((row for row in options if page.ink[round(row)].mean() < 0.9), None)  # one across the print is a frame
+    ink, is_dashed = _pen(page, own, columns) if own is not None else (BLACK, False)
+    lettered = _colour(page.pixels[line.top : line.bottom, line.left : line.right].reshape(-1, 3))
+    entry = Entry(role_named(name, ("curve", "vdl")), name, scale.left, scale.right, scale.low, scale.high)
+    return replace(entry, unit=unit_named(name), ink=ink if ink != BLACK else lettered, is_dashed=is_dashed)
+
+
+def _sample_rows(page: Lettering, columns: slice) -> list[float]:
+    """Give the rows of the lines that run through most of these columns, and of short ones in colour."""
+    lines = page.lines[:, columns]
+    is_coloured = lines & (np.ptp(page.pixels[:, columns], axis=2) > COLOURED)
+    spans = runs((grown(lines, 3, 1).mean(axis=1) > 0.6) & lines.any(axis=1) | (is_coloured.mean(axis=1) > 0.1))
+    return [(start + end - 1) / 2 for start, end in spans if end - start < THINNEST_BAR + 2]
+
+
+def _pen(page: Lettering, row: float, columns: slice) -> tuple[Colour, bool]:
+    rows = slice(max(0, round(row) - 1), round(row) + 2)
+    inked = page.ink[rows, columns].max(axis=0)
+    ends = np.flatnonzero(inked)
+    is_dashed = len(runs(inked)) > 3 and inked[ends[0] : ends[-1]].mean() < 0.85
+    return _colour(page.pixels[rows, columns].reshape(-1, 3)), bool(is_dashed)
+
+
+def _colour(pixels: Pixels) -> Colour:
+    """Give the colour of the ink among these pixels. Greys count as black."""
+    dark = 255 - pixels.min(axis=1)
+    red, green, blue = np.median(pixels[dark >= 0.7 * dark.max()], axis=0).astype(int).tolist()
+    return (red, green, blue) if np.ptp([red, green, blue]) >= COLOURED else BLACK
+
+
+def _cell(page: Lettering, body: Body, phrase: Phrase) -> tuple[float, float]:
+    """Give the edges of the track in which something stands."""
+    edges = _edges(page, body, phrase)[1]
+    edges = np.union1d(
+        edges[np.abs(edges - phrase.column) > 0.4 * (phrase.right - phrase.left) + 2], body.borders[[0, -1]]
+    )
+    place = np.searchsorted(edges, phrase.column).clip(1, len(edges) - 1)
+    return float(edges[place - 1]), float(edges[place])
+
+
+def _map(page: Lettering, body: Body, bar: Bar) -> Entry:
+    left, right = _cell(page, body, replace(bar.box, top=min(each.top for each in (bar.box, *bar.labels))))
+    frames = np.flatnonzero(page.lines[:, round(left) + SAME_EDGE : round(right) - SAME_EDGE].mean(axis=1) > 0.95)
+    top = max(frames[frames < bar.box.top - 3 * SAME_EDGE], default=0) if bar.upright else 0
+    words = [p for p in page.phrases if left < p.column < right and p.row > top and p not in bar.labels]
+    name = " ".join(p.text for p in sorted(words, key=lambda p: (p.row // 4, p.left)) if p.number is None)
+    role = role_named(name, ("map", "vdl"))
+    if not role or KINDS[role].shape != "map":
+        return Entry("", name, left, right)
+    legend = read_legend(bar)
+    low, high = (legend.low, legend.high) if legend else (np.nan, np.nan)
+    return Entry(role, name, left, right, low, high, unit_named(name), legend=legend)
+
+
+def _unscaled(page: Lettering, body: Body, phrases: Sequence[Phrase], found: Sequence[Entry]) -> list[Entry]:
+    """Find what is named without a scale. Collars need none; the user is told of the others."""
+    entries = list(found)
+    for phrase in phrases:
+        is_taken = any(each.left < phrase.column < each.right and phrase.text in each.name for each in entries)
+        if is_taken or phrase.right - phrase.left < 2 * phrase.height:
+            continue
+        role = role_named(phrase.text, ("map", "vdl") if body.filled[round(phrase.column)] else ("curve",))
+        if role and all(each.role != role for each in entries):
+            entry = Entry(role, phrase.text, *_cell(page, body, phrase))
+            if role == "collars":
+                columns = slice(round(entry.left) + SAME_EDGE, round(entry.right) - SAME_EDGE)
+                rows = [row for row in _sample_rows(page, columns) if row > phrase.row]
+                entry = replace(entry, low=-1, high=1, ink=_pen(page, rows[0], columns)[0] if len(rows) else BLACK)
+            entries.append(entry)
+    return entries[len(found) :]
+
+
+def _with_sector_mean(entries: list[Entry]) -> list[Entry]:
+    """An amplitude that stands between the sectors' least and greatest is their mean, unless it is called the CBL."""
+
+    def is_mean(entry: Entry) -> bool:
+        beside = {each.role for each in entries if each.shares_track(entry)}
+        is_unclear = entry.role in ("", "amplitude") and re.match(r"(?!.*(cbl|3))a[mv]", entry.name.lower())
+        return bool(is_unclear) and beside >= {"sector_min", "sector_max"} and "sector_mean" not in beside
+
+    return [replace(each, role="sector_mean") if is_mean(each) else each for each in entries]
+
+
+def _with_amplified(entries: list[Entry]) -> list[Entry]:
+    """Of two amplitudes in one track, the one with the shorter scale is the amplified copy, whatever it is called."""
+    copies = [each for each in entries if each.role in ("amplitude", "amplified")]
+    changed: dict[Entry, Entry] = {}
+    for entry in copies:
+        track = [each for each in copies if each.shares_track(entry)]
+        unit = entry.unit or next((each.unit for each in track if each.unit), "")
+        changed[entry] = replace(entry, unit=unit)
+        if any(abs(each.span) > abs(entry.span) for each in track):
+            changed[entry] = replace(entry, role="amplified", unit=unit)
+        elif entry.role == "amplified" and any(each.span == entry.span for each in track if each is not entry):
+            gain = re.search(r"(?<=[xX]) ?[1-9]\d*|[1-9]\d*(?= ?[xX])", entry.name)  # the scale is the main curve's
+            changed[entry] = replace(entry, high=entry.high / int(gain[0]) if gain else np.nan, unit=unit)
+    return [changed.get(each, each) for each in entries]

@@ -1,0 +1,134 @@
+"""What the type above a log says: the unit of its depths, the title of a pass, and the facts of the well."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from cemcore.domain.prints import Heading
+from cemcore.domain.units import DepthUnit
+from cemcore.readers.prints.shapes import closed, opened
+from cemcore.readers.prints.sheet import Pixels
+from cemcore.readers.prints.words import LARGEST_TYPE, TYPE_INK, Phrase, find_lettering
+
+MOST_PHRASES = 90  # that are read above a header
+MOST_ROWS = 70  # of type that are read of a heading, in each direction
+FEWEST_ROWS = 20  # pixels
+LONGEST_PHRASE = 36  # times its height
+# Lengths along the print, in its own widths.
+FOLD_WIDTHS = 1.3
+REMARKS_WIDTHS = 2.9
+UNIT_WORDS: dict[DepthUnit, str] = {
+    "ft": r"\bin ?feet|^\W*(depth|md)?\W*(ft|feet)\W*$|\b(depth|md)\W+(ft|feet|f)\b|\d{2}\.\d ?ft\b|/ ?100 ?(ft|')",
+    "m": r"\bin ?met(er|re)s|^\W*(depth|md)?\W*(\(m\)|\[m\]|met(er|re)s)\W*$"
+    r"|\b(depth|md)\W+(m|met(er|re)s)\b|\d{2}\.\d ?m\b",
+}
+TITLE = r"\b(main|repeat|pressure|free pipe) ?(pass|section|log)\b"
+CAPTIONS = {
+    "well": r"well(?: name)?",
+    "COMP": r"company|operator",
+    "FLD": r"field",
+    "DATE": r"(?:lo ?gging |log )?date",
+}
+NO_VALUE = r"created|information|sketch|location|print|engineer|field|well\b|company|county|(lo ?gging )?date"
+API_NUMBER = r"(?<!\d)(\d{2}) ?- ?(\d{3}) ?- ?(\d{5})(?!\d)"
+CASING_SIZES_IN = (2.875, 3.5, 4, 4.5, 5, 5.5, 6.625, 7, 7.625, 8.625, 9.625, 10.75, 11.75, 13.375, 16, 18.625, 20)
+
+
+def stated_unit(texts: Sequence[str]) -> DepthUnit | None:
+    """Give the unit of depth that these phrases state, unless they state both."""
+    stated = [unit for unit, words in UNIT_WORDS.items() if any(re.search(words, text.lower()) for text in texts)]
+    return stated[0] if len(stated) == 1 else None
+
+
+def texts_above(pixels: Pixels) -> Iterator[str]:
+    """Read the phrases in these rows from the bottom up, for as long as more are asked for."""
+    phrases = find_lettering(pixels).phrases if len(pixels) >= FEWEST_ROWS else []
+    wide = [each for each in phrases if each.right - each.left > 2.5 * each.height]
+    return (each.text for each in sorted(wide, key=lambda each: -each.bottom)[:MOST_PHRASES])
+
+
+def read_heading(pixels: Pixels, depth: float) -> Heading:
+    """Read the rows above the first log. Of several casings, the innermost one at this depth is offered."""
+    width = pixels.shape[1]
+    if len(pixels) < FEWEST_ROWS:
+        return Heading()
+    # The first fold is mostly turned, so that it can be read on the folded print.
+    turned = _phrases(np.rot90(pixels[: round(FOLD_WIDTHS * width)]))
+    upright = _phrases(pixels[: round(REMARKS_WIDTHS * width)])
+    rows = [*_rows(turned), *_rows(upright)]
+    facts = {key: next(filter(None, (_after(row, caption) for row in rows)), "") for key, caption in CAPTIONS.items()}
+    lines = [" ".join(phrase.text for phrase in row) for row in rows]
+    facts["UWI"] = next(("-".join(match.groups()) for line in lines if (match := re.search(API_NUMBER, line))), "")
+    well = facts.pop("well")
+    return Heading(well, {key: value for key, value in facts.items() if value}, _casing(lines, depth), _slurries(lines))
+
+
+def _phrases(pixels: Pixels) -> list[Phrase]:
+    """Find the phrases, with those in white on black. A long line of small print states no fact."""
+    pixels = np.ascontiguousarray(pixels)
+    is_black = pixels.max(axis=2) < TYPE_INK
+    panels = closed(opened(is_black, 9, 9), 2 * LARGEST_TYPE, 2 * LARGEST_TYPE)
+    found = find_lettering(np.where(panels[..., None], 255 - pixels, pixels)).phrases
+    return [each for each in found if each.height < each.right - each.left < LONGEST_PHRASE * each.height]
+
+
+def _rows(phrases: Sequence[Phrase]) -> list[list[Phrase]]:
+    """Group the phrases that are level. A row without one long phrase is turned type, seen from the side."""
+    rows: list[list[Phrase]] = []
+    is_long = {each: each.right - each.left > 2.5 * each.height for each in phrases}
+    for phrase in sorted(phrases, key=lambda each: (not is_long[each], each.row)):
+        if row := next((row for row in rows if row[0].is_level_with(phrase)), None):
+            if is_long[phrase] or abs(phrase.height - row[0].height) <= 2:
+                row.append(phrase)
+        elif is_long[phrase]:
+            rows.append([phrase])
+    return [sorted(row, key=lambda each: each.left) for row in rows[:MOST_ROWS]]
+
+
+def _after(row: Sequence[Phrase], caption: str) -> str:
+    """Give the words that follow a caption, up to the next wide gap."""
+    for place, phrase in enumerate(row):
+        if match := re.fullmatch(rf"(?:{caption})\b[ :]*(.*)", phrase.text, re.IGNORECASE):
+            words = [match[1]] if match[1] else []
+            for before, each in pairwise(row[place:]):
+                if each.left - before.right > (3 if words else 18) * max(before.height, each.height):
+                    break
+                words.append(each.text)
+            value = " ".join(words).strip(" :_")
+            return value if len(value) > 2 and not re.match(NO_VALUE, value, re.IGNORECASE) else ""
+    return ""
+
+
+def _casing(lines: Sequence[str], depth: float) -> dict[str, float]:
+    """Find a casing's size and weight: in the rows of a casing record, or each after a caption of its own."""
+    strings, text = [], "\n".join(lines).lower()
+    for rest in re.findall(r"(?:casing|string|liner|intermediate(?: #\d)?)[ :]+(\d.*)", text):
+        rest = re.sub(r"(?<=\d)[ ,](?=\d{3}\b)", "", rest).replace("surface", "0")
+        size, *others = (_number(each) for each in re.findall(r"(?<![\w-])\d+(?:[ -]\d/\d|\.\d+)?", rest))
+        if len(others) < 3 or others[-2] <= depth <= others[-1]:
+            strings.append((size, others[0] if others else 0))
+    if match := re.search(r"casing\S* ?\S* size[ :]+([\d.]+).*\n(?:.*weight[ :]+([\d.]+))?", text):
+        strings.append((_number(match[1]), _number(match[2] or "0")))
+    strings = [(size, weight) for size, weight in strings if size in CASING_SIZES_IN]
+    weighed = [(size, weight) for size, weight in strings if 1.5 * size < weight < 8 * size]
+    return dict(zip(("casing_od_in", "casing_weight_lb_ft"), min(weighed, default=()), strict=False))
+
+
+def _number(text: str) -> float:
+    whole, _, share = text.replace("-", " ").partition(" ")
+    return float(".".join(whole.split(".")[:2]).strip(".") or 0) + (
+        int(share[0]) / max(1, int(share[2])) if share else 0
+    )
+
+
+def _slurries(lines: Sequence[str]) -> tuple[float, ...]:
+    """Find the densities that stand in a line about cement, or under one in a table."""
+    found, since = list[float](), len(lines)
+    for line in (each.lower() for each in lines):
+        since = 0 if re.search(r"\b(le ?ad|tail|slurry)\b", line) else since + 1
+        is_density = since <= 3 and "density" in line
+        if (since == 0 or is_density) and not re.search(r"spacer|mud|fluid", line):
+            found += map(float, re.findall(r"\b(1\d(?:\.\d+)?) ?(?:ppg|[li1]b ?m? ?\S? ?gal|#/gal)", line))
+    return tuple(sorted(set(found)))

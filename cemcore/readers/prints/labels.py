@@ -1,0 +1,114 @@
+"""Finding the depth labels of a body, and reading a sample of them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cemcore.domain.arrays import Ints, Mask
+from cemcore.readers.prints import ocr
+from cemcore.readers.prints.bodies import Body
+from cemcore.readers.prints.shapes import blobs, closed, grown, opened, runs
+from cemcore.readers.prints.sheet import Pixels, darkness
+from cemcore.readers.prints.words import LARGEST_TYPE, SHORTEST_LINE, SURE, TYPE_INK
+
+NARROWEST_COLUMN = 14  # pixels
+SMALLEST_LABEL = 5  # pixels high
+TRIED_KINDS = 8  # of marks that could be the labels
+TRIED_LABELS = 4  # of each kind
+MOST_READ = 70  # labels. The grid carries the depth between them
+
+
+@dataclass(frozen=True)
+class Label:
+    """A number, the row of its middle, and the rows that it takes up. A `crossed` one has a line through it."""
+
+    row: float
+    depth: float
+    height: int
+    crossed: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class _Marks:
+    """Marks of about one size, one above the other in a strip of the print. Labels may be `turned` by quarters."""
+
+    dark: Pixels
+    rules: Mask
+    boxes: Ints
+    alike: Mask
+    turned: bool
+    promise: float
+
+    def read(self, box: Ints, quarters: int) -> Label | None:
+        left, top, width, height, _ = box.tolist()
+        reading = ocr.read_number(np.rot90(self.dark[top : top + height, left : left + width], quarters))
+        if reading.sureness < SURE or (reading.text.startswith("0") and float(reading.text)):
+            return None
+        depth = float(reading.text)
+        crossed = bool(self.rules[max(0, left - 1) : left + width].any())
+        return Label(top + (height - 1) / 2, depth, height, crossed) if depth % 5 == 0 else None
+
+
+def read_labels(body: Body) -> list[Label]:
+    """Try the likeliest kinds of mark until one reads as round numbers that grow downward, and read that kind."""
+    kinds = [kind for strip in _strips(body) for turned in (False, True) for kind in _kinds(*strip, turned)]
+    for kind in sorted(kinds, key=lambda kind: -kind.promise)[:TRIED_KINDS]:
+        for quarters in (1, 3) if kind.turned else (0,):
+            tried = [kind.read(box, quarters) for box in _spread(kind.boxes[kind.alike], TRIED_LABELS)]
+            depths = [label.depth for label in tried if label]
+            if len(set(depths)) > 1 and np.mean(np.diff(depths) > 0) >= 0.5:
+                labels = (kind.read(box, quarters) for box in _spread(_in_line(kind), MOST_READ))
+                return [label for label in labels if label]
+    return []
+
+
+def _strips(body: Body) -> list[tuple[Pixels, Mask]]:
+    """Give the columns that no grid or map covers, or else the grids, without their rules, and where those were."""
+    spans = [span for span in runs(~body.gridded & ~body.filled) if span[1] - span[0] >= NARROWEST_COLUMN]
+    strips = []
+    for left, right in spans or runs(~body.filled):
+        columns = slice(max(0, left - 2), right + 2)
+        dark = darkness(body.pixels[:, columns])
+        ink = dark > TYPE_INK
+        is_rule = (darkness(body.sample[:, columns]) > TYPE_INK).mean(axis=0) > 0.6
+        # A rule that runs through a label stays where the label's ink is on both sides of it.
+        rest = ink & ~is_rule & ~opened(ink, 1, SHORTEST_LINE + 10)
+        dark[ink & ~rest & ~closed(rest, 1, 5)] = 0
+        strips.append((dark, is_rule))
+    return strips
+
+
+def _kinds(dark: Pixels, rules: Mask, turned: bool) -> list[_Marks]:
+    ink = dark > TYPE_INK
+    numbers, boxes = blobs(closed(ink, 7, 1) if turned else closed(ink, 1, 7))
+    strokes = ink & ~np.roll(ink, 1, axis=0 if turned else 1)
+    across, along = (boxes[:, 2], boxes[:, 3]) if turned else (boxes[:, 3], boxes[:, 2])
+    # A line through a number meets several strokes, and one through the kick of a curve meets one.
+    crossings = np.bincount(numbers[strokes], minlength=len(boxes) + 1)[1:] / across
+    is_label = (across >= SMALLEST_LABEL) & (across <= LARGEST_TYPE) & (along > across) & (along < 8 * across)
+    is_label &= crossings > 1.8
+    boxes, crossings = boxes[is_label], crossings[is_label]
+    shapes, clean, kinds = boxes[:, [0, 2, 3]], np.where(grown(ink, 3, 3), dark, 0), list[_Marks]()
+    remaining = np.ones(len(boxes), bool)
+    while remaining.sum() > 1 and len(kinds) < TRIED_KINDS:
+        tried = _spread(shapes[remaining], 200)
+        likeness = (np.abs(tried[:, None] - shapes) <= 1 + shapes[:, 1:].min(axis=1, keepdims=True) // 4).all(axis=2)
+        alike = max(likeness & remaining, key=lambda each: (crossings[each] - 1.5).sum())
+        remaining &= ~alike
+        if alike.sum() > 1:
+            promise = np.sqrt(alike.sum()) * (np.median(crossings[alike]) - 1.5) ** 2
+            kinds.append(_Marks(clean, rules, boxes, alike, turned, float(promise)))
+    return kinds
+
+
+def _in_line(kind: _Marks) -> Ints:
+    """Give all the marks in the same place and of the same type size, whatever their number of digits."""
+    left, _, width, height, _ = np.median(kind.boxes[kind.alike], axis=0)
+    size, usual = (kind.boxes[:, 2], width) if kind.turned else (kind.boxes[:, 3], height)
+    shared = np.minimum(kind.boxes[:, 0] + kind.boxes[:, 2], left + width) - np.maximum(kind.boxes[:, 0], left)
+    boxes = kind.boxes[(np.abs(size - usual) <= 1 + usual // 4) & (shared > width / 2)]
+    return boxes[np.argsort(boxes[:, 1])]
+
+
+def _spread(items: Ints, most: int) -> Ints:
+    return items[np.unique(np.linspace(0, len(items) - 1, most).round().astype(int))]

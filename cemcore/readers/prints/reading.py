@@ -1,0 +1,216 @@
+"""From a print to logs, one for each pass. This runs in the child process."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from cemcore.domain.cases import NO_LOG, Finding
+from cemcore.domain.prints import Doubt, Heading, Picture, Survey, Traced
+from cemcore.readers import names
+from cemcore.readers.logs.options import LogOptions
+from cemcore.readers.logs.raw import Parameter, RawChannel, RawFrame, RawLog, Timing
+from cemcore.readers.prints import PrintUnclear, ocr
+from cemcore.readers.prints.curves import Trace, trace_amplitude, trace_collars, trace_curve
+from cemcore.readers.prints.header import Entry
+from cemcore.readers.prints.heading import read_heading
+from cemcore.readers.prints.maps import read_map, read_vdl
+from cemcore.readers.prints.names import KINDS
+from cemcore.readers.prints.sections import GIVE_TRACK, UNTRACED, Stretch, find_stretches
+from cemcore.readers.prints.sheet import Sheet, compact, open_sheet, png_strips
+from cemcore.readers.prints.tiles import tiled
+
+SAME_SCALE = 0.05  # another pass is printed at the scale of the main one; another presentation of that is not
+PAGE_GAP_ROWS = 200  # of depth that may be missing where a log goes on, on the next page
+# The range in which the greater end of a scale must lie. One outside it has lost a digit or a decimal point.
+SCALE_ENDS = {"amplitude": (30, 300), "impedance": (3, 16), "flexural": (50, 400), "transit_time": (200, 2000)}
+
+
+def read(path: Path, options: LogOptions) -> list[RawLog]:
+    """Read each pass of a print, or raise `PrintUnclear` if anything about the main one is in doubt."""
+    found, logs = _read(open_sheet(path), options, with_pictures=True)
+    if doubts := found.sections[found.main].doubts:
+        error = PrintUnclear(" ".join(dict.fromkeys(each.sentence for each in doubts)))
+        error.survey = found
+        raise error
+    return logs
+
+
+def survey(path: Path, options: LogOptions) -> Survey:
+    return _read(open_sheet(path), options, with_pictures=False)[0]
+
+
+def whole(path: Path) -> tuple[tuple[bytes, ...], int]:
+    sheet = open_sheet(path)
+    return png_strips(sheet.pixels), sheet.shrink
+
+
+def _read(sheet: Sheet, options: LogOptions, with_pictures: bool) -> tuple[Survey, list[RawLog]]:
+    stretches, main = find_stretches(sheet, options)
+    first = min((each for each in stretches if each.rows or each is main), key=lambda each: each.body.top)
+    middle = float(np.median(main.rows.depths)) if main.rows else 0
+    heading = read_heading(sheet.pixels[: max(0, first.body.top - first.header.rows)], middle)
+    logs = []
+    for pages in _passes(stretches, main):
+        if main in pages or not options.depth_at:
+            notes = [*_offers(heading), *_left_out(stretches, main, sheet.shrink)]
+            frames = [_frame(page, options, notes) for page in pages]
+            if main in pages:
+                main.doubts += [doubt for page in pages if page is not main for doubt in page.doubts]
+            if not any(page.doubts for page in pages):
+                picture = _picture(pages) if with_pictures else None
+                parameters = [Parameter(key, value) for key, value in heading.identity.items()]
+                notes = list(dict.fromkeys(notes))
+                logs.append(RawLog([_joined(frames)], pages[0].title, heading.well, parameters, notes, picture))
+    height, width = (size * sheet.shrink for size in sheet.pixels.shape[:2])
+    sections = tuple(each.section(sheet.shrink) for each in stretches)
+    return Survey(width, height, sections, stretches.index(main), heading), logs
+
+
+def _passes(stretches: Sequence[Stretch], main: Stretch) -> list[list[Stretch]]:
+    """Group the sections into passes. A section whose depths go on from the one before is the next page of it."""
+    passes: list[list[Stretch]] = []
+    for each in (each for each in stretches if each is main or _is_a_pass(each, main)):
+        if passes and _goes_on(passes[-1][-1], each):
+            passes[-1].append(each)
+        else:
+            passes.append([each])
+    return passes
+
+
+def _is_a_pass(stretch: Stretch, main: Stretch) -> bool:
+    if not (stretch.rows and main.rows and (stretch.is_cement or stretch.header is main.header)):
+        return False
+    graded = [{e.role for e in each.entries if e.is_read and KINDS[e.role].is_cement} for each in (stretch, main)]
+    return abs(stretch.rows.step / main.rows.step - 1) < SAME_SCALE or bool(graded[0] and not graded[0] & graded[1])
+
+
+def _goes_on(upper: Stretch, lower: Stretch) -> bool:
+    if not (upper.rows and lower.rows):
+        return False
+    gap = (lower.rows.depths[0] - upper.rows.depths[-1]) / upper.rows.step
+    scales = [[(e.role, *np.nan_to_num([e.low, e.high])) for e in each.entries if e.is_read] for each in (upper, lower)]
+    return bool(gap > -PAGE_GAP_ROWS / 4) and sorted(scales[0]) == sorted(scales[1])
+
+
+def _frame(stretch: Stretch, options: LogOptions, notes: list[Finding]) -> RawFrame:
+    """Trace a section. What is wrong with a track that grades cement is a doubt, and with any other a note."""
+    channels, given = list[RawChannel](), {each.role for each in options.tracks}
+    for entry in _one_of_each(stretch.entries):
+        trouble = _unread(entry, any(t.role == entry.role and np.isfinite(t.low) for t in options.tracks))
+        if not trouble:
+            channel, trouble = _channel(stretch, entry)
+        if not trouble:
+            channels.append(channel)
+        elif KINDS[entry.role].is_cement or entry.role in given:
+            sentence = f"The {_title(entry)} is not certain: {trouble}. {GIVE_TRACK.format(entry.role)}"
+            stretch.doubts.append(Doubt("track", sentence))
+        else:
+            notes.append(Finding(entry.name or entry.role, f"On the print, {trouble}", "Not traced"))
+    is_graded = any(each.role and KINDS[each.role].is_cement for each in stretch.entries)
+    if UNTRACED in given:
+        channels = [RawChannel(NO_LOG, "mV", (np.full(stretch.length, np.nan),), traced=Traced(0))]
+    elif not (given or is_graded or any(doubt.about == "track" for doubt in stretch.doubts)):
+        why = "No amplitude or impedance track could be read in its header." if ocr.is_installed() else ocr.INSTALL
+        stretch.doubts.append(Doubt("track", f"{why} {GIVE_TRACK.format('amplitude')}"))
+    depths = stretch.rows.depths if stretch.rows else np.arange(stretch.length)
+    return RawFrame([RawChannel("DEPTH", stretch.unit or "", (depths,)), *channels], indexed=True)
+
+
+def _one_of_each(entries: Sequence[Entry]) -> Iterator[Entry]:
+    """Give the first entry of each role, and one that was read before one that was not."""
+    for role in KINDS:
+        listed = sorted((each for each in entries if each.role == role), key=lambda each: not each.is_read)
+        yield from listed[:1] if role != "amplified" else ()
+
+
+def _unread(entry: Entry, is_given: bool) -> str:
+    """Say what is missing from an entry, or what cannot be right in it."""
+    if not entry.is_read:
+        return "its legend could not be read" if entry.shape == "map" else "its scale could not be read"
+    least, most = SCALE_ENDS.get(entry.role, (-np.inf, np.inf))
+    low, high = sorted([entry.low, entry.high])
+    is_odd = entry.role == "amplitude" and (low > 0 or high % 5 or low < -high / 4)
+    if not is_given and entry.shape != "vdl" and (is_odd or not least <= high <= most):
+        return f"its scale reads as {entry.low:g} to {entry.high:g}, which is unlikely"
+    if entry.role == "attenuation" and not entry.unit:
+        return "its unit could not be read"
+    return ""
+
+
+def _channel(stretch: Stretch, entry: Entry) -> tuple[RawChannel, str]:
+    pixels, timing = stretch.body.pixels[stretch.span], None
+    trace: Trace
+    if entry.shape == "map":
+        trace = read_map(pixels, entry, stretch.body.rungs[stretch.span])
+    elif entry.shape == "vdl":
+        trace, first = read_vdl(pixels, entry)
+        sample_us = entry.span / (entry.right - entry.left)
+        timing = Timing(sample_us, entry.low + (first - entry.left) * sample_us) if sample_us > 0 else None
+    elif entry.role == "collars":
+        trace = trace_collars(pixels, entry)
+    else:
+        trace = (trace_amplitude if entry.role == "amplitude" else trace_curve)(pixels, entry, stretch.entries)
+    kind = KINDS[entry.role]
+    unit = entry.unit if entry.unit and (kind.is_cement or entry.role == "flexural") else kind.unit
+    return RawChannel(kind.channel, unit, (trace.values.astype(np.float32),), timing, trace.traced), trace.trouble
+
+
+def _joined(frames: Sequence[RawFrame]) -> RawFrame:
+    """Lay the pages of a pass end to end. A channel that a page lacks is null there."""
+    if len(frames) == 1:
+        return frames[0]
+    channels = []
+    for model in {each.name: each for frame in reversed(frames) for each in frame.channels}.values():
+        shape, parts = model.parts[0].shape[1:], []
+        for frame in frames:
+            own = next((each.parts[0] for each in frame.channels if each.name == model.name), None)
+            if own is not None and shape:  # a map may be a pixel wider on one page
+                own = own[:, np.linspace(0, own.shape[1] - 1, shape[0]).round().astype(int)]
+            parts.append(np.full((frame.channels[0].rows, *shape), np.nan, np.float32) if own is None else own)
+        channels.append(replace(model, parts=(np.concatenate(parts)[_in_order(frames)],)))
+    return replace(frames[0], channels=channels)
+
+
+def _in_order(frames: Sequence[RawFrame]) -> np.ndarray:
+    return _deeper(np.concatenate([frame.channels[0].parts[0] for frame in frames]))
+
+
+def _deeper(depths: np.ndarray) -> np.ndarray:
+    """Tell which rows lie deeper than all before them. A page may repeat the last rows of the one before."""
+    return np.append(True, depths[1:] > np.maximum.accumulate(depths)[:-1] + 1e-3)
+
+
+def _picture(pages: Sequence[Stretch]) -> Picture:
+    depths = np.concatenate([page.rows.depths for page in pages if page.rows])
+    pixels = pages[0].body.pixels[pages[0].span]
+    if len(pages) > 1:
+        pixels = np.concatenate([page.body.pixels[page.span] for page in pages])[_deeper(depths)]
+    tracks = tuple(replace(each, name=KINDS[each.role].channel) for each in pages[0].tracks())
+    depth_m = depths[_deeper(depths)] * (0.3048 if pages[0].unit == "ft" else 1)
+    return tiled(compact(pixels), depth_m, tracks)
+
+
+def _offers(heading: Heading) -> Iterator[Finding]:
+    yield Finding("File", "It is a print", "Traced its curves and maps; check them against the picture")
+    if heading.well or heading.identity:
+        facts = names.listing([each for each in (heading.well, *heading.identity.values()) if each], 6)
+        yield Finding("Heading", f"It reads as {facts}", "Taken as read; check the spelling")
+    if heading.settings:
+        options = " ".join(f"--set {key}={value:g}" for key, value in heading.settings.items())
+        yield Finding("Heading", "It seems to give the casing", f"Not used until you confirm it ({options})")
+    if heading.slurries_lb_gal:
+        densities = " and ".join(f"{each:g}" for each in heading.slurries_lb_gal)
+        yield Finding("Heading", f"It seems to give slurries of {densities} lb/gal", "Not used until you enter them")
+
+
+def _left_out(stretches: Sequence[Stretch], main: Stretch, shrink: int) -> Iterator[Finding]:
+    for each in stretches:
+        if each.is_cement and not each.rows and each.body.is_ruled_like(main.body):
+            where = f"Rows {each.body.top * shrink} to {each.body.bottom * shrink}"
+            yield Finding(where, "The depths of this section could not be read", "Left out; --depth-at can pick it")
+
+
+def _title(entry: Entry) -> str:
+    return entry.role.replace("_", " ") + (f" ({entry.name})" if entry.name else "")

@@ -1,0 +1,313 @@
+"""Putting together what is known of each section of a print, with the user's word over what was read."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+import numpy as np
+from PIL import ImageColor
+
+from cemcore.domain.errors import InputError
+from cemcore.domain.prints import Anchor, Doubt, PrintTrack, Section
+from cemcore.domain.units import DepthUnit
+from cemcore.readers.logs.options import LogOptions
+from cemcore.readers.prints import heading, ocr
+from cemcore.readers.prints.bodies import GRID_LINES, HEADER_SHARE, Body, find_bodies
+from cemcore.readers.prints.depths import Grid, Registered, register, register_by_hand
+from cemcore.readers.prints.header import BLACK, NARROWEST_TRACK, SAME_EDGE, Entry, Header, read_header
+from cemcore.readers.prints.labels import read_labels
+from cemcore.readers.prints.legends import read_legend
+from cemcore.readers.prints.names import KINDS
+from cemcore.readers.prints.sheet import Sheet
+from cemcore.readers.prints.words import Phrase
+
+UNTRACED = "none"  # as the role of a track, it asks for the registered picture alone
+SHORTER = 0.2  # as a share of the cement log's rows: a body of another kind that is this short is an overview of it
+NEAR_ROWS = 12  # a row that the user gives may lie this far outside a section
+INCHES_PER_FOOT = (0.01, 0.02, 0.05)  # on paper, at 1:1200, 1:600 and 1:240. No metric log is printed at these
+GIVE_DEPTHS = "Give two rows their depths (--depth-at ROW=DEPTH, twice)."
+GIVE_TRACK = "Give its columns and scale (--track {}=LEFT:RIGHT,LOW:HIGH[,COLOUR])."
+
+
+@dataclass(eq=False)
+class Stretch:
+    """One section as far as it is known. `rows` is None until its depths are."""
+
+    body: Body
+    header: Header
+    entries: list[Entry]
+    rows: Registered | None = None
+    unit: DepthUnit | None = None
+    title: str = ""
+    doubts: list[Doubt] = field(default_factory=list)
+
+    @property
+    def span(self) -> slice:
+        """Its rows in the body."""
+        return slice(self.rows.top, self.rows.bottom) if self.rows else slice(0, len(self.body.pixels))
+
+    @property
+    def length(self) -> int:
+        return int(self.span.stop - self.span.start)
+
+    @property
+    def is_cement(self) -> bool:
+        return any(each.role and (KINDS[each.role].is_cement or each.shape == "vdl") for each in self.entries)
+
+    def tracks(self, moved: float = 0, shrink: int = 1) -> tuple[PrintTrack, ...]:
+        """Give what could be read, with the columns moved to the right and then enlarged."""
+        return tuple(
+            PrintTrack(
+                each.role,
+                left=round(_enlarged(each.left + moved, shrink), 1),
+                right=round(_enlarged(each.right + moved, shrink), 1),
+                low=each.low,
+                high=each.high,
+                ink="#{:02x}{:02x}{:02x}".format(*each.ink) if each.shape == "curve" else None,
+                name=each.name,
+                unit=each.unit or KINDS[each.role].unit,
+            )
+            for each in self.entries
+            if each.is_read
+        )
+
+    def section(self, shrink: int) -> Section:
+        """Give it in the pixels of the file."""
+        top, drift = self.body.top, self.body.drift[self.span]
+        first = top + self.span.start
+        anchors = self.rows.anchors if self.rows else ()
+        return Section(
+            first * shrink,
+            (first + self.length) * shrink,
+            self.title,
+            tuple(Anchor(round(_enlarged(top + each.row, shrink), 1), each.depth) for each in anchors),
+            self.unit,
+            self.tracks(drift[0], shrink),
+            tuple(round(_enlarged(each + drift[0], shrink), 1) for each in self.header.edges),
+            tuple(
+                ((first + row) * shrink, round(float(drift[row] - drift[0]) * shrink, 1))
+                for row in range(0, self.length if drift.any() else 0, 128)
+            ),
+            tuple(self.doubts),
+        )
+
+
+def find_stretches(sheet: Sheet, options: LogOptions) -> tuple[list[Stretch], Stretch]:
+    """Find the sections from the top down, and the main one: the longest with a cement track, or the user's."""
+    given = _given_anchors(sheet, options)
+    bodies = [body for body in find_bodies(sheet.pixels) if _could_be_a_log(body)]
+    chosen = _body_holding(given, bodies, sheet) if given else None
+    if chosen and chosen not in bodies:
+        bodies = sorted([*bodies, chosen], key=lambda body: body.top)
+    if not bodies:
+        raise InputError(
+            "It does not look like a log: no ruled tracks were found on it. If it is one, give two rows their depths "
+            "(--depth-at ROW=DEPTH, twice) and a track (--track)."
+        )
+    found = _with_headers(bodies, chosen)
+    main = next((each for each in found if each.body is chosen), None) or _likeliest(found, options)
+    if options.tracks:
+        entries = _with_given(main, options.tracks, sheet)
+        for each in found:
+            each.entries = entries if each.header is main.header else each.entries
+    _register(found, main, given)
+    same_body = [each for each in found if each.body is main.body]
+    holding = [each for each in same_body if given and each.span.start <= given[0].row - main.body.top + NEAR_ROWS]
+    main = holding[-1] if holding else max(same_body, key=lambda each: each.length)
+    _name_units(found, main, sheet, options)
+    return found, main
+
+
+def _could_be_a_log(body: Body) -> bool:
+    """The tables of a heading are ruled too, but their rows run right across, and they have few columns."""
+    inner = slice(round(body.borders[0]) + SAME_EDGE, round(body.borders[-1]) - SAME_EDGE) if len(body.lines) else None
+    if inner is None or len(body.pixels) > 3 * body.pixels.shape[1]:
+        return inner is not None and bool(body.filled.any() or body.gridded.any() or len(body.lines) > 4)
+    has_grid = len(body.lines) >= GRID_LINES - 2 and body.gridded.any() and not body.gridded[inner].all()
+    return bool(has_grid or body.filled.sum() > 2 * NARROWEST_TRACK)
+
+
+def _with_headers(bodies: Sequence[Body], chosen: Body | None) -> list[Stretch]:
+    """Read the headers, the longest body's first. Once a cement log is found, short bodies of other kinds are left."""
+    found: dict[Body, Stretch] = {}
+    for body in sorted(bodies, key=lambda body: (body is not chosen, -len(body.pixels))):
+        first = next((each.body for each in found.values() if each.is_cement or each.body is chosen), None)
+        if not first or body.is_ruled_like(first) or len(body.pixels) > SHORTER * len(first.pixels):
+            header = _header(body, bodies)
+            found[body] = Stretch(body, header, header.entries)
+    stretches = [found[body] for body in bodies if body in found]
+    for before, each in pairwise(stretches):
+        is_close = each.body.top - before.body.bottom < len(each.body.above)
+        if is_close and not each.entries and each.body.is_ruled_like(before.body):  # it goes on after a gap
+            each.header, each.entries = before.header, before.entries
+    return stretches
+
+
+def _header(body: Body, bodies: Sequence[Body]) -> Header:
+    """Read the header of a body, or else its footer, where that is not the header of the next one."""
+    alike = [each for each in bodies if each.is_ruled_like(body)]
+    room = body.top - max((each.bottom for each in alike if each.top < body.top), default=0)
+    header = read_header(body, body.above[max(0, len(body.above) - room) :])
+    is_last = all(not 0 <= each.top - body.bottom < len(body.below) for each in alike)
+    if is_last and not any(each.is_read for each in header.entries):
+        footer = read_header(body, body.below, is_footer=True)
+        return footer if any(each.is_read for each in footer.entries) else header
+    return header
+
+
+def _likeliest(found: Sequence[Stretch], options: LogOptions) -> Stretch:
+    """A long body that is ruled like a cement log is one, even if its own header could not be read."""
+    cement = [each for each in found if each.is_cement]
+    alike = [each for each in found if any(each.body.is_ruled_like(other.body) for other in cement)]
+    main = max(alike or cement or found, key=lambda each: each.length)
+    named = sorted({each.name for stretch in found for each in stretch.entries if np.isfinite(each.span)} - {""})
+    is_all_read = len(named) > 1 and not main.body.filled.sum() > NARROWEST_TRACK
+    if not cement and not options.tracks and is_all_read:
+        main.doubts.append(
+            Doubt(
+                "track",
+                f"It has no cement track: its headers name {'; '.join(named[:8])}. If one of them is the amplitude, "
+                "give it (--track amplitude=LEFT:RIGHT,LOW:HIGH[,COLOUR]).",
+            )
+        )
+    return main
+
+
+def _register(found: list[Stretch], main: Stretch, given: Sequence[Anchor]) -> None:
+    """Give depths to the main stretch, and to the others with cement. A body in which the depth jumps is split."""
+    step = None
+    for stretch in sorted(found, key=lambda each: (each is not main, -each.length)):
+        if stretch is main or stretch.is_cement:
+            grid = Grid(stretch.body.rungs)
+            pieces = register(grid, read_labels(stretch.body), step)
+            if stretch is main and given:
+                own = register_by_hand(grid, [replace(a, row=a.row - main.body.top) for a in given], pieces)
+                pieces = [own, *(each for each in pieces if each.bottom <= own.top or each.top >= own.bottom)]
+            if not pieces or (sum(len(each.depths) for each in pieces) < stretch.length / 2 and not given):
+                why = "Its depth labels could not be read with certainty." if ocr.is_installed() else ocr.INSTALL
+                stretch.doubts.append(Doubt("depth", f"{why} {GIVE_DEPTHS}"))
+                continue
+            step = step or pieces[0].step
+            place = found.index(stretch)
+            stretch.rows, *others = sorted(pieces, key=lambda each: each.top)
+            found[place + 1 : place + 1] = [replace(stretch, rows=each, doubts=[]) for each in others]
+
+
+def _name_units(found: Sequence[Stretch], main: Stretch, sheet: Sheet, options: LogOptions) -> None:
+    """Find the unit of the depths, which a print has one of, and the titles of the passes."""
+    unit = _given_unit(options) or heading.stated_unit([each.text for each in _by_depth_column(main)])
+    for stretch in (each for each in found if each.rows and each.span.start < NARROWEST_TRACK * 10):
+        above = stretch.body.above[: len(stretch.body.above) - stretch.header.rows]
+        for count, text in enumerate(heading.texts_above(above)):
+            unit = unit or heading.stated_unit([text])
+            if title := re.search(heading.TITLE, text, re.IGNORECASE):
+                stretch.title = title[0].capitalize()
+            if unit and (stretch.title or count > 15):
+                break
+    if not unit and main.rows and sheet.dpi:
+        inches = 1 / main.rows.step / sheet.dpi
+        unit = "ft" if any(abs(inches / each - 1) < 0.015 for each in INCHES_PER_FOOT) else None
+    for stretch in found:
+        stretch.unit = unit
+    if not unit:
+        main.doubts.append(Doubt("depth_unit", "It does not say whether its depths are in ft or m (--depth-unit)."))
+
+
+def _by_depth_column(stretch: Stretch) -> list[Phrase]:
+    body = stretch.body
+    return [each for each in stretch.header.phrases if not (body.gridded | body.filled)[round(each.column)]]
+
+
+def _given_unit(options: LogOptions) -> DepthUnit | None:
+    unit = (options.depth_unit or "").strip().lower()
+    if unit not in ("", "m", "ft"):
+        raise InputError(f"The depths of a print are in m or ft, and not in {options.depth_unit!r}.")
+    return "m" if unit == "m" else "ft" if unit else None
+
+
+def _given_anchors(sheet: Sheet, options: LogOptions) -> list[Anchor]:
+    given = sorted(options.depth_at, key=lambda each: each.row)
+    if len(given) == 1:
+        raise InputError(f"One depth does not give the scale. {GIVE_DEPTHS}")
+    for each in given:
+        if not (0 <= each.row <= len(sheet.pixels) * sheet.shrink and np.isfinite(each.depth)):
+            last = len(sheet.pixels) * sheet.shrink - 1
+            raise InputError(f"Row {each.row:g} at depth {each.depth:g} is not on it. Its rows run from 0 to {last}.")
+    for upper, lower in pairwise(given):
+        if lower.depth <= upper.depth or lower.row - upper.row < NEAR_ROWS * sheet.shrink:
+            raise InputError(f"Row {lower.row:g} must lie well below row {upper.row:g}, and at a greater depth.")
+    return [Anchor(_reduced(each.row, sheet.shrink), each.depth) for each in given]
+
+
+def _body_holding(given: Sequence[Anchor], bodies: Sequence[Body], sheet: Sheet) -> Body:
+    """Find the body that holds the user's rows. Where nothing is ruled, it is the rows between them."""
+    top, bottom = given[0].row, given[-1].row
+    if holding := [body for body in bodies if body.top - NEAR_ROWS <= top and bottom <= body.bottom + NEAR_ROWS]:
+        return holding[0]
+    if touched := [body for body in bodies if body.top < bottom and top < body.bottom]:
+        listed = ", ".join(f"{body.top * sheet.shrink} to {body.bottom * sheet.shrink}" for body in touched)
+        raise InputError(f"The rows that were given must lie in one section. There are sections over rows {listed}.")
+    first, last = round(top), min(round(bottom) + 1, len(sheet.pixels))
+    margin = round(HEADER_SHARE * sheet.pixels.shape[1])
+    above, below = sheet.pixels[max(0, first - margin) : first], sheet.pixels[last : last + margin]
+    return Body(sheet.pixels[first:last], above, below, first, np.zeros(last - first))
+
+
+def _with_given(stretch: Stretch, tracks: Sequence[PrintTrack], sheet: Sheet) -> list[Entry]:
+    """Put the user's tracks in the place of what the header has for those roles, or in that ink and place."""
+    if any(track.role == UNTRACED for track in tracks):
+        return []
+    given = [_given_entry(stretch, track, sheet) for track in tracks]
+    if len({each.role for each in given}) < len(given):
+        raise InputError("Each role can be given only one track.")
+
+    def is_replaced(entry: Entry, by: Entry) -> bool:
+        is_same_pen = (entry.ink, entry.is_dashed) == (by.ink, by.is_dashed) and entry.role != "amplified"
+        return entry.role == by.role or (entry.shares_track(by) and (by.shape != "curve" or is_same_pen))
+
+    return [*given, *(each for each in stretch.entries if not any(is_replaced(each, by) for by in given))]
+
+
+def _given_entry(stretch: Stretch, track: PrintTrack, sheet: Sheet) -> Entry:
+    if track.role not in KINDS:
+        raise InputError(f"A track cannot have the role {track.role!r}. The roles are {', '.join(KINDS)}.")
+    width = sheet.pixels.shape[1] * sheet.shrink
+    if not 0 <= track.left <= track.right - 4 * SAME_EDGE * sheet.shrink < track.right <= width:
+        raise InputError(f"The {track.role} track must run from left to right, within the columns 0 to {width}.")
+    if track.high == track.low or np.isinf([track.low, track.high]).any():
+        raise InputError(f"The two ends of the {track.role} scale must be different numbers.")
+    left, right = _placed(stretch, _reduced(track.left, sheet.shrink), _reduced(track.right, sheet.shrink))
+    entry = Entry(track.role, track.name, left, right, track.low, track.high, track.unit or KINDS[track.role].unit)
+    listed = next((each for each in stretch.entries if each.role == track.role and each.shares_track(entry)), None)
+    is_scaled = np.isfinite(entry.span)  # a remembered layout has no scales, since each print states its own
+    if entry.shape == "map":
+        bars = [bar for bar in stretch.header.bars if left < bar.box.column < right]
+        legend = read_legend(bars[0], (track.low, track.high) if is_scaled else None) if bars else None
+        return replace(entry, legend=legend, low=legend.low, high=legend.high) if legend else entry
+    if listed:
+        entry = replace(entry, ink=listed.ink, is_dashed=listed.is_dashed, unit=listed.unit or entry.unit)
+        entry = entry if is_scaled else replace(entry, low=listed.low, high=listed.high)
+    try:
+        red, green, blue = ImageColor.getrgb(track.ink)[:3] if track.ink else entry.ink
+    except ValueError:
+        raise InputError(f"{track.ink!r} is no colour. Write one as black, blue or #1f77b4.") from None
+    return replace(entry, ink=(red, green, blue) if np.ptp([red, green, blue]) > 45 else BLACK)
+
+
+def _placed(stretch: Stretch, left: float, right: float) -> tuple[float, float]:
+    """Move the user's columns onto the ruled lines. On paper that drifts, they may have been read off at any row."""
+    body, edges = stretch.body, np.array([*stretch.header.edges, -np.inf])
+    shifts = np.array([body.drift[0], *np.arange(body.drift.min(), body.drift.max())])
+    misses = np.max([np.abs(column - shifts[:, None] - edges).min(axis=1) for column in (left, right)], axis=0)
+    shift = shifts[misses.argmin()] if misses.min() <= 2 * SAME_EDGE else shifts[0]
+    reach = 2 * SAME_EDGE if body.drift.any() else SAME_EDGE / 2
+    return body.on_line(left - shift, reach), body.on_line(right - shift, reach)
+
+
+def _enlarged(place: float, shrink: int) -> float:
+    return float((place + 0.5) * shrink - 0.5)
+
+
+def _reduced(place: float, shrink: int) -> float:
+    return (place + 0.5) / shrink - 0.5
