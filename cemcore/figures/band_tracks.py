@@ -91,15 +91,12 @@ def detection_track(detections: Sequence[Detection], causes: Mapping[str, Cause]
     return Track("Detected", BAND_WIDTH, bands=bands, legend=_cause_legend(detections, causes))
 
 
-def tag_lines(tags: Iterable[Tag], causes: Mapping[str, Cause]) -> list[str]:
-    """Say who made each tag and what they noted, also for the earlier tags that these hide."""
-    listed = ((causes[tag.cause].title, tag.author, tag.note) for tag in with_earlier(tags))
-    return [f"{title}, tagged by {author}" + (f": {note}" if note else "") for title, author, note in listed]
-
-
 def tag_track(tags: Sequence[Tag], causes: Mapping[str, Cause]) -> Track:
     def band(tag: Tag) -> Band:
-        about = "\n".join(tag_lines([tag], causes))
+        about = "\n".join(
+            f"{causes[each.cause].title}, tagged by {each.author}" + (f": {each.note}" if each.note else "")
+            for each in with_earlier([tag])
+        )
         return Band(tag.top_m, tag.bottom_m, causes[tag.cause].colour, about=about, edit=tag.id)
 
     return Track("Tags", BAND_WIDTH, bands=[band(tag) for tag in tags], legend=_cause_legend(tags, causes))

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from cemcore.domain.zones import Zone
-from tests.dashboard import drag, paste, settled, viewer_ready
+from tests.dashboard import VIEWER, drag, paste, settled, viewer_ready
 from tests.synthetic import CURVES, Well
 
 
@@ -57,3 +57,10 @@ def test_pasted_zones_are_read_as_meant_and_outlast_an_import_and_another_view(w
         expect(page.get_by_text(f"{toast}: Changed the zones of Test", exact=True)).to_be_visible()
         settled(page)
         assert len(workspace.zones("Test")) == zones
+
+    page.get_by_role("radiogroup").get_by_text("Log", exact=True).click()
+    viewer_ready(page)
+    page.keyboard.press("Control+z")  # the viewer takes it, and the page goes back to the table
+    expect(page.get_by_role("button", name="Save zones")).to_be_visible()
+    page.wait_for_function(f"!{VIEWER}.link.outbox.length")
+    assert len(workspace.zones("Test")) == 2

@@ -48,14 +48,7 @@ def inspector_scene(workspace: Workspace, case: CaseSummary, source: Source, run
         tool = _errors_tool(errors, grades, scale, detections, actions)
     else:
         tool = _detections_tool(detections, actions, tags, is_labelled=bool(labels))
-    tool = replace(tool, items=[with_tags(item, tags, causes) for item in tool.items])
     return Scene(tracks, ["Error" if scored else "Detected", predicted.title], tool)
-
-
-def with_tags(item: Item, tags: Sequence[Tag], causes: Mapping[str, Cause]) -> Item:
-    """Add to an item who has tagged its depths and what they noted, so that nobody tags over that unawares."""
-    lines = band_tracks.tag_lines((tag for tag in tags if tag.overlap_m(item)), causes)
-    return replace(item, lines=[*item.lines, *dict.fromkeys(lines)])
 
 
 def _errors_tool(

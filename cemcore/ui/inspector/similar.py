@@ -15,7 +15,7 @@ from cemcore.domain.causes import Tag
 from cemcore.domain.intervals import Interval
 from cemcore.domain.units import format_range
 from cemcore.learning.patterns.search import Match
-from cemcore.ui.inspector.scene import confirming, with_tags
+from cemcore.ui.inspector.scene import confirming
 from cemcore.ui.shared.links import WINDOW, choose, item_link, set_link
 from cemcore.ui.shared.text import plain
 from cemcore.ui.viewer import Action, Item, Scene
@@ -69,11 +69,11 @@ def with_search(workspace: Workspace, case: CaseSummary, build: Callable[[], Sce
     tool = replace(scene.tool, actions=[*scene.tool.actions, _FIND])
     if search:
         by_cause = {str(each.edit["cause"]): each for each in tool.actions if each.edit and "cause" in each.edit}
-        tags, causes, ids = workspace.tags(), workspace.causes(), {each.name: each.id for each in workspace.cases()}
+        tags, ids = workspace.tags(), {each.name: each.id for each in workspace.cases()}
         usual = by_cause.get(_cause_of(search.example, tags))
         items = [
             replace(
-                with_tags(_item(match, search, by_cause, tags), [x for x in tags if x.case == match.case], causes),
+                _item(match, search, by_cause, tags),
                 actions=[confirming(usual)] if usual else [],
                 elsewhere="" if match.case == case.name else f"open {ids.get(match.case)}",
             )

@@ -7,6 +7,7 @@ import { SILENT } from "./link.js";
 /** @import { Action, Interval, Swatch, ToolSpec } from "./types.js" */
 
 const LISTED_ITEMS = 200;
+const LISTED_TAGS = 6;
 const LISTED_REFUSALS = 3;
 const OUTCOMES = { "": "", stored: "✓ Saved", refused: "Not saved" };
 /** @type {Record<string, string>} */
@@ -165,7 +166,8 @@ export class Panel {
     this.remark.textContent = spec.remark;
     this.place.textContent = `${spec.items_title}: ${item ? `${at + 1} of ` : ""}${items.length}${spec.counts_done ? `, ${left} to do` : ""}`;
     const heading = item && element("b", {}, swatch(item), ` ${this.log.range(item)}: ${item.title}`);
-    const lines = item?.lines ?? (this.tool.picked ? [this.tool.picked.about ?? ""] : [spec.hint]);
+    const tags = new Set(this.tool.selectedTags.flatMap(({ about }) => about?.split("\n") ?? []));
+    const lines = [...(item?.lines ?? (tags.size ? [] : [spec.hint])), ...[...tags].slice(0, LISTED_TAGS)];
     this.lines.replaceChildren(...(heading ? [heading] : []), ...lines.map((line) => element("div", {}, line)));
 
     const first = Math.max(0, at - LISTED_ITEMS / 2);

@@ -3,6 +3,9 @@
 
 /** @import { PostedEdit, Step } from "./types.js" */
 
+/** The name of the page's action that opens the view in which a step was made. */
+export const GO_TO_STEP = "go to the step";
+
 /**
  * Returns the steps that can be undone and those that can be redone. The next of each is last.
  * @param {Step[]} stored

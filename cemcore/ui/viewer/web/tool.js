@@ -1,7 +1,7 @@
 // What the interpreter does on the log: select a range, step through a list, and act on it. The page decides what the
 // list and the actions are; see `Tool` in scene.py.
 import { between, itemId, overlap, thickness } from "./intervals.js";
-import { replay } from "./steps.js";
+import { GO_TO_STEP, replay } from "./steps.js";
 
 /** @import { Link } from "./link.js" */
 /** @import { Log } from "./log.js" */
@@ -91,13 +91,24 @@ export class Tool {
     this.onChange();
   }
 
+  /** The track that this tool's actions tag, if they do. */
+  get tagTrack() {
+    return this.spec?.actions.find(({ edit }) => edit?.op === "tag" || edit?.op === "confirm")?.track;
+  }
+
+  /** The tags in the selection. Their names and notes are shown, so that nobody tags over them unawares. */
+  get selectedTags() {
+    const { selection, picked } = this;
+    if (picked) return [picked];
+    return this.bandsOf(this.tagTrack).filter((band) => band.colour && selection && overlap(band, selection));
+  }
+
   /** Stores the note with the tags of the selection. Where there are none, it waits for the next tag. */
   storeNote() {
     const { selection, note } = this;
-    const track = this.spec?.actions.find(({ edit }) => edit?.op === "tag" || edit?.op === "confirm")?.track;
-    if (!track || !selection || !note.trim()) return;
+    if (!this.tagTrack || !selection || !note.trim()) return;
     if (!this.context.author) return this.say(NO_NAME);
-    const isTagged = this.bandsOf(track).some((band) => band.colour && overlap(band, selection));
+    const isTagged = this.selectedTags.length > 0;
     if (isTagged) this.post({ op: "note", ...selection, note });
     if (isTagged && !this.item) this.notes.delete("");
     this.notice = isTagged ? "" : "The note is stored when you tag these depths.";
@@ -317,7 +328,7 @@ export class Tool {
     const notice = step.summary ? `${title}: ${step.summary}` : ONLY_PASSED;
     const isLeaving = this.waiting.some((edit) => edit.op === "page");
     this.post({ op, step: step.id, ...range, shown: op === "bring_back" ? this.looks.get(step.id) : undefined });
-    if (!isHere || isLeaving) this.post({ op: "page", name: "go to the step", place, note: notice });
+    if (!isHere || isLeaving) this.post({ op: "page", name: GO_TO_STEP, place, note: notice });
     if (op === "take_back") this.select(range, this.itemAt(range));
     else this.select(null);
     if (range && !overlap(range, this.log.view)) this.log.frame(range);

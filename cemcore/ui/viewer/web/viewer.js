@@ -6,6 +6,7 @@ import { Link } from "./link.js";
 import { Log } from "./log.js";
 import { paintMarks, paintStrip } from "./paint.js";
 import { Panel } from "./panel.js";
+import { GO_TO_STEP } from "./steps.js";
 
 /** @import { Answer, AskPage, Line, Setup, Swatch } from "./types.js" */
 
@@ -366,6 +367,9 @@ export class Viewer {
     this.closed.abort();
     clearInterval(this.timer);
     this.link.detach(this);
+    // A step's view may have no viewer to hear that the page has gone there.
+    const asked = this.asked.tokens.split(",");
+    this.link.keep(this.link.outbox.filter(({ name, token }) => name !== GO_TO_STEP || !asked.includes(token)));
     if (this.frame !== null) cancelAnimationFrame(this.frame);
     window.Plotly?.purge(this.log.plot);
     this.root.remove();
