@@ -60,6 +60,7 @@ CALIBRATIONS = ("free_pipe_mv", "full_bond_mv", "free_pipe_db_ft", "full_bond_db
 """The keys of the references that can turn a verdict."""
 REFERENCE_TITLES = {key: each.title for key, each in QUANTITIES.items()} | {
     "cement_mrayl": "Cement above",
+    "slurry_mrayl": "Impedance of the slurry",
     "casing_time": "Casing transit time",
     "casing_gate": "Casing gate",
 }
@@ -133,6 +134,11 @@ class Reference:
         return REFERENCE_TITLES[self.key]
 
     @property
+    def range(self) -> tuple[float, float]:
+        """The lowest and the highest plausible value. Both are the value itself if that is known."""
+        return self.value if self.low is None else self.low, self.value if self.high is None else self.high
+
+    @property
     def plausible(self) -> str:
         """The range in words, such as `2.4–6 mV`. It is empty for a value that is known."""
         return "" if self.low is None else f"{self.low:.3g}–{self.high:.3g} {self.unit}".strip()
@@ -144,14 +150,19 @@ class Reference:
 
     def widened(self, value: float) -> "Reference":
         """Return the reference with a range that takes in this value."""
-        ends = [each for each in (self.low, self.high, self.value, value) if each is not None]
+        ends = (*self.range, self.value, value)
         return replace(self, low=min(ends), high=max(ends))
 
 
 def resolved(references: Sequence[Reference]) -> list[Reference]:
     """Cut references to the depths at which each holds. Where two of one key overlap, the one listed first does."""
-    keys = dict.fromkeys(each.key for each in references)
-    return [piece for key in keys for piece in paint(each for each in reversed(references) if each.key == key)]
+    pieces: list[Reference] = []
+    for key in dict.fromkeys(each.key for each in references):
+        for piece in paint(each for each in reversed(references) if each.key == key):
+            if pieces and pieces[-1] == replace(piece, top_m=pieces[-1].top_m, bottom_m=piece.top_m):
+                piece = replace(piece, top_m=pieces.pop().top_m)
+            pieces.append(piece)
+    return pieces
 
 
 def references_over(references: Iterable[Reference], where: Interval) -> list[Reference]:

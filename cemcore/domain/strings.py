@@ -64,6 +64,7 @@ def with_context(settings: Sequence[Setting], context: WellContext, log: Interva
             made += _settings(each, casing_od_in=od_in, casing_weight_lb_ft=each.logged.weight_lb_ft)
     for slurry in context.all("slurry"):
         for span in _behind_the_logged_string(slurry, stretches, stated_in):
+            made += _settings(span, slurry_density_sg=slurry.density_sg, slurry_strength_mpa=slurry.strength_mpa)
             made += _settings(span, full_bond_mv=slurry.full_bond_mv if in_mv else None, solid_mrayl=slurry.solid_mrayl)
     own = [each for each in settings if each.origin == "user" and not each.is_for_whole_case]
     return (*(piece for each in _on_the_log(_joined(made), log) for piece in _around(each, own)), *settings)

@@ -2,12 +2,9 @@
 
 import numpy as np
 
-from cemcore.domain.cases import Case
-
 FREE_PIPE_MV_BY_OD_IN = {4.5: 81, 5.5: 72, 7: 62, 7.625: 59, 9.625: 51, 10.75: 48, 13.375: 42}
 CHART_SPREAD = 1.2  # between the usual value for a casing size and what a calibrated tool reads
 FREE_DB_FT = (1.0, 2.0, 0.3)  # the attenuation of free pipe: usual, most and least
-WALL_KEYS = ("casing_wall_in", "casing_weight_lb_ft", "casing_od_in")
 COMMON_OD_IN = 9.625
 US_PER_INCH = 16.7  # sound crosses the water to the wall and back, at 200 µs/ft
 _STEEL_US = 171.0  # 3 ft of casing at 57 µs/ft
@@ -27,20 +24,3 @@ def usual_time_us(od_in: float) -> float:
 def od_from_time_in(transit_us: float) -> float:
     """The outer diameter of the casing whose 3 ft arrival comes at this time, in water."""
     return (transit_us - _STEEL_US) / US_PER_INCH + 2 * _USUAL_WALL_IN
-
-
-def wall_in(case: Case, depth_m: float) -> float | None:
-    """The wall at a depth, as stated or as the weight and the outer diameter give it, whichever takes precedence."""
-    wall, weight, size = (case.holding(key, depth_m) for key in WALL_KEYS)
-    if size and size.origin == "assumed":  # what is stated belongs to the casing above
-        return None
-    if wall and not (weight and size and weight.precedence > wall.precedence):
-        return wall.value
-    if not (weight and size) or (bore_squared := size.value**2 - 4 * weight.value / STEEL_LB_FT_PER_IN2) <= 0:
-        return None
-    return float(size.value - np.sqrt(bore_squared)) / 2
-
-
-def damped_share(usual_share: float, wall: float) -> float:
-    """What full bond leaves of free pipe behind this wall. The decibels lost go inversely with the wall's thickness."""
-    return float(usual_share ** (_USUAL_WALL_IN / wall))

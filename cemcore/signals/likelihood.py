@@ -5,10 +5,10 @@ A threshold turns the low tail of a rough cement into pockets, and smoothing fir
 
 import numpy as np
 
-from cemcore.domain.arrays import Floats, Mask
+from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.signals.depth import rows_in, running_mean
 from cemcore.signals.populations import Population
-from cemcore.signals.ultrasonic import ImpedanceMap, smoothed
+from cemcore.signals.ultrasonic import smoothed
 
 # Set on our simulator.
 _NEIGHBOURS = (0.5, 15)  # metres by degrees
@@ -26,13 +26,12 @@ _LEAN_SHARE = 1 / 3  # at most this share of what the mean pixel of fluid says, 
 _FLUID_TAIL = 1.5  # standard deviations; a lower reading fits rough cement better, but may be gas or a lighter fluid
 
 
-def likely_cement(image: ImpedanceMap, bias_mrayl: Floats, fluid: Population, cement: Population) -> Mask:
-    """Mark the pixels that are more likely cement than fluid, once the tool's bias at each azimuth is taken out."""
-    values, depth = image.bridged - bias_mrayl, image.depth_m
+def likely_cement(depth: Floats, values: Floats, read_at: Ints, fluid: Population, cement: Population) -> Mask:
+    """Mark the pixels that are more likely cement than fluid. `read_at` is as in `ImpedanceMap`."""
     midway = (fluid.impedance + cement.impedance) / 2
     over = smoothed(values, depth, *_NEIGHBOURS) > midway
     levels = _level(depth, values, ~over, fluid, _USUAL_FLUID), _level(depth, values, over, cement, _USUAL_CEMENT)
-    likely = _vote(image, _log_odds(values, fluid, cement, *levels))
+    likely = _vote(depth, read_at, _log_odds(values, fluid, cement, *levels))
     # What stays light for metres on end may be a thin channel, or a second mud.
     stripe = smoothed(values, depth, *_STRIPE) < min(midway, cement.impedance - _STRIPE_NOISE * cement.roughness)
     cemented = running_mean(likely.mean(axis=1), rows_in(depth, _STRIPE[0])) > 0.5
@@ -45,17 +44,17 @@ def _level(depth_m: Floats, values: Floats, pixels: Mask, material: Population, 
     return ((total + usual_share * material.impedance) / (share + usual_share)).astype(np.float32)[:, None]
 
 
-def _vote(image: ImpedanceMap, log_odds: Floats) -> Mask:
+def _vote(depth_m: Floats, read_at: Ints, log_odds: Floats) -> Mask:
     """The mean-field solution of a Markov random field, in which each pixel leans towards its neighbours."""
     own = log_odds.clip(-_SUREST, _SUREST, out=log_odds)  # in place, here and below, as a long map is large
     own /= 2  # half the log odds, whose tanh runs from -1 for fluid to 1 for cement
-    own[image.read_at != np.arange(len(own))] = 0  # a copy of a ring is no further evidence
+    own[read_at != np.arange(len(own))] = 0  # a copy of a ring is no further evidence
     belief = own.copy()
     for _ in range(_ROUNDS):
-        belief = smoothed(np.tanh(belief, out=belief), image.depth_m, *_NEIGHBOURS)
+        belief = smoothed(np.tanh(belief, out=belief), depth_m, *_NEIGHBOURS)
         belief *= _PULL / 2
         belief += own
-    return (belief > 0)[image.read_at]
+    return (belief > 0)[read_at]
 
 
 def _log_odds(values: Floats, fluid: Population, cement: Population, fluid_level: Floats, level: Floats) -> Floats:

@@ -1,14 +1,17 @@
 """Cement, weak solids, liquid or gas behind each pixel of an impedance map."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import Case
 from cemcore.domain.settings import Reference
+from cemcore.signals import thresholds
+from cemcore.signals.expected import steady_stretches
 from cemcore.signals.likelihood import likely_cement
-from cemcore.signals.thresholds import CEMENT_MRAYL, find_thresholds
+from cemcore.signals.populations import Survey
+from cemcore.signals.thresholds import CEMENT_MRAYL, Thresholds, find_thresholds
 from cemcore.signals.ultrasonic import ImpedanceMap, smoothed
 
 # Set on our simulator and on the Volve map.
@@ -29,34 +32,52 @@ class Materials:
     most_cement: Mask  # and at the bottom
     likely_cement: Mask  # with no allowance for noise at its edges, so that its share is right on average
     light: Mask  # cement that is lighter than the usual threshold
+    by_job: Mask  # a value for each ring: whether only the job says that its light solids are cement
     references: tuple[Reference, ...]
 
 
 def classify(case: Case, image: ImpedanceMap) -> Materials:
-    """Decide what lies behind each pixel, by the thresholds that the user, the file and the map give."""
-    limits = find_thresholds(case, image)
+    """Decide what lies behind each pixel, by the thresholds that the user, the job, the file and the map give."""
+    survey, parts, references = Survey(image), [], []
+    for where, rows in steady_stretches(case, thresholds.KEYS, image.depth_m, survey.neat_from_m):
+        limits = find_thresholds(case, survey, image.depth_m[rows.start])
+        references += [replace(each, top_m=where.top_m, bottom_m=where.bottom_m) for each in limits.references]
+        parts.append(_classified(image, rows, limits, survey.bias_mrayl))
+    solid, gas, cement, least, most, likely, light, by_job = (np.concatenate(each) for each in zip(*parts, strict=True))
+    return Materials(solid, gas, cement, least, most, likely, light, by_job, tuple(references))
+
+
+def _classified(image: ImpedanceMap, rows: slice, limits: Thresholds, bias_mrayl: Floats) -> tuple[Mask, ...]:
+    """The masks of `Materials`, in its order, for a stretch that has one set of thresholds."""
+    depth, values = image.depth_m[rows], image.bridged[rows]
     by_likelihood = None
     if limits.light_cement:  # first, while little else takes up memory
-        by_likelihood = likely_cement(image, limits.bias_mrayl, limits.fluid, limits.light_cement)
-    level = _denoised(image)
-    solid = level > limits.solid
-    strength = _strength(image.depth_m, level, solid)
+        read_at = (image.read_at[rows] - rows.start).clip(0, len(depth) - 1)
+        by_likelihood = likely_cement(depth, values - bias_mrayl, read_at, limits.fluid, limits.light_cement)
+    level = _denoised(depth, values)
+    solid, gas = level > limits.solid.value, level < limits.gas.value
+    by_job = np.full(len(depth), bool(limits.cement and limits.cement.origin == "expected"))
+    if limits.solid.origin == "user":
+        return solid, gas & ~solid, solid, solid, solid, solid, np.zeros_like(solid), by_job
+    strength = _strength(depth, level, solid)
     # The beam blurs an edge, which lies where the impedance is midway between the two materials.
-    solid &= limits.by_user | (level > (strength + limits.edge_fluid_mrayl) / 2)
+    solid &= level > (strength + limits.edge_fluid_mrayl) / 2
 
-    def over(threshold: Floats) -> Mask:
+    def over(threshold: float) -> Mask:
         """A weak speck in strong cement is part of it, but weak solids between islands of cement are not."""
         strong = level > threshold
-        strong |= smoothed(strong, image.depth_m, *_SIDE) > _SURROUNDED
-        return solid & (limits.by_user | (strong & (strength > threshold)))
+        strong |= smoothed(strong, depth, *_SIDE) > _SURROUNDED
+        return solid & strong & (strength > threshold)
 
-    cement, least, most = over(limits.cement), over(limits.highest_cement), over(limits.lowest_cement)
-    likely = cement & (limits.by_user | (image.bridged > (strength + limits.fluid.impedance) / 2))
     if by_likelihood is not None:
-        solid = cement = most = likely = np.where(limits.by_user, cement, by_likelihood)
-        least = cement & (least | (limits.highest_cement == limits.cement))
-    light = cement & (strength < CEMENT_MRAYL) & ~limits.by_user
-    return Materials(solid, ~solid & (level < limits.gas), cement, least, most, likely, light, limits.references)
+        least = by_likelihood & over(limits.solid.high) if limits.solid.high else by_likelihood
+        solid = cement = most = likely = by_likelihood
+    else:
+        assert limits.cement
+        cement, most, least = map(over, (limits.cement.value, *limits.cement.range))
+        likely = cement & (values > (strength + limits.fluid.impedance) / 2)
+    light = cement & (~over(CEMENT_MRAYL) if by_job[0] else strength < CEMENT_MRAYL)
+    return solid, gas & ~solid, cement, least, most, likely, light, by_job
 
 
 def _strength(depth_m: Floats, level: Floats, solid: Mask) -> Floats:
@@ -65,9 +86,9 @@ def _strength(depth_m: Floats, level: Floats, solid: Mask) -> Floats:
     return np.divide(total, share, out=total, where=share > 0)
 
 
-def _denoised(image: ImpedanceMap) -> Floats:
-    level = smoothed(image.bridged, image.depth_m, *_NEIGHBOURS)
-    level -= image.bridged
+def _denoised(depth_m: Floats, values: Floats) -> Floats:
+    level = smoothed(values, depth_m, *_NEIGHBOURS)
+    level -= values
     np.clip(level, -_NOISE_MRAYL, _NOISE_MRAYL, out=level)
-    level += image.bridged
+    level += values
     return level

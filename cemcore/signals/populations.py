@@ -6,6 +6,7 @@ from heavy mud. Texture can: cement is rougher from pixel to pixel.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import scipy
@@ -19,7 +20,7 @@ from cemcore.signals.ultrasonic import ImpedanceMap, columns_in
 HEAVIEST_MUD_MRAYL = 3.1
 _LIGHTEST_LIQUID_MRAYL = 1.0
 _LIGHTEST_CEMENT_MRAYL = 2.25  # lighter foams exist, but the map cannot tell them from mud
-_NEAT_MRAYL = 4.5
+NEAT_MRAYL = 4.5
 
 # Set on our simulator.
 _MOST_RINGS = 3000  # a longer map is sampled
@@ -39,7 +40,6 @@ _LEAST_MUD_M = 25  # the least length of the smoothest rings, in which a heavy m
 _NOISIEST_MUD_MRAYL = 0.65
 _ROUGHER = 1.2  # materials whose roughness differs by less than this factor are equally rough
 _ROUGH_CELLS = 1.35  # times the fluid's roughness: the cells among which a foam is looked for
-_SATURATED_SHARE, _CLEAR_OF_CEILING = 0.02, 2  # of the pixels at the map's highest value; times a material's roughness
 _NEAT_M = 20  # a well has neat cement if most rings of so long a stretch do
 
 
@@ -55,40 +55,65 @@ class Population:
         return self.roughness > _ROUGHER * other.roughness
 
 
-@dataclass(frozen=True, eq=False)
-class Populations:
-    """What a map shows of its materials. A population is None where the map has no clear peak for it."""
+class Survey:
+    """What the valid rings of a map show of its materials. A material is None where it makes no clear peak."""
 
-    fluid: Population | None  # the heaviest
-    light_cement: Population | None  # the lightest
-    has_neat_cement: bool
-    lightest_mrayl: float  # what the lightest cells read, whatever they are
-    bias_mrayl: Floats  # what the tool adds at each azimuth
+    def __init__(self, image: ImpedanceMap) -> None:
+        rows = np.flatnonzero(image.valid & ~image.in_collar)
+        sample = rows[:: 1 + len(rows) // _MOST_RINGS]
+        self._rings, self._length_m = image.bridged[sample], max(len(rows), 1) * step_m(image.depth_m)
+        self.bias_mrayl = _bias(self._rings) if len(rows) else np.zeros(image.bridged.shape[1], np.float32)
+        self._cells = _cells(image, sample, self.bias_mrayl)
+        self._peaks = _peaks(self._cells)
+        self.lightest_mrayl = quantile(self._cells.level, _LIGHTEST_SHARE)  # whatever those cells are
+        sustained = running_median(image.bridged.mean(axis=1)[rows], rows_in(image.depth_m, _NEAT_M))
+        self.neat_from_m = float(image.depth_m[rows][sustained > NEAT_MRAYL].min(initial=np.inf))
 
+    def fluid(self, heaviest_mud_mrayl: float) -> Population | None:
+        """The heaviest material that is too light for cement, or light enough for mud and as smooth as any."""
+        fluids = [
+            each
+            for each in (*self._smooth_peaks, *self._peaks)
+            if each.impedance < heaviest_mud_mrayl
+            and (each.impedance < _LIGHTEST_CEMENT_MRAYL or each.roughness < _NOISIEST_MUD_MRAYL)
+        ]
+        smooth = [each for each in fluids if not any(each.rougher_than(other) for other in fluids)]
+        return max(smooth, key=lambda each: each.impedance, default=None)
 
-def find_populations(image: ImpedanceMap, heaviest_mud_mrayl: float) -> Populations:
-    """Find the materials on the valid rings of a map. A smooth one is fluid up to the given impedance."""
-    rows = np.flatnonzero(image.valid & ~image.in_collar)
-    if not len(rows):
-        return Populations(None, None, False, np.nan, np.zeros(image.bridged.shape[1], np.float32))
-    sample = rows[:: 1 + len(rows) // _MOST_RINGS]
-    rings = image.bridged[sample]
-    bias = _bias(rings)
-    cells = _cells(image, sample, bias)
-    fluid = _fluid(cells, len(rows) * step_m(image.depth_m), heaviest_mud_mrayl)
-    sustained = running_median(image.bridged.mean(axis=1)[rows], rows_in(image.depth_m, _NEAT_M))
-    has_neat, lightest = bool(sustained.max() > _NEAT_MRAYL), quantile(cells.level, _LIGHTEST_SHARE)
-    light = _light_cement(cells, fluid)
-    if light and _is_clipped(light, rings):
-        light = None
-    return Populations(fluid, light, has_neat, lightest, bias)
+    def light_cement(self, fluid: Population | None) -> Population | None:
+        """The lightest material that is no fluid, unless it is neat cement."""
+        cells, found = self._cells, self._peaks
+        if fluid:
+            # A foam that hides beside the fluid's peak shows among the rough cells.
+            rough = cells.texture > _ROUGH_CELLS * fluid.roughness
+            found = [each for each in found if _stands_out(each, fluid)]
+            blended = not found or found[0].impedance < SOLID_MRAYL
+            if blended and rough.mean() > _SMOOTHEST:
+                found = [each for each in _peaks(cells.among(rough)) if _stands_out(each, fluid)] or found
+        light = next((each for each in found if _LIGHTEST_CEMENT_MRAYL < each.impedance < NEAT_MRAYL), None)
+        return None if light is None or self._is_clipped(light) else light
 
+    @cached_property
+    def _smooth_peaks(self) -> list[Population]:
+        """A little fluid hides in the shoulder of a light cement's peak, but not among the smoothest cells or rings."""
+        cells, ring_share = self._cells, float(np.clip(_LEAST_MUD_M / self._length_m, _SMOOTHEST, 1))
+        pockets, rings = (
+            _peaks(cells.among(texture <= quantile(texture, share)), _LEAST_OF_SMOOTHEST)
+            for texture, share in ((cells.texture, _SMOOTHEST), (cells.ring_texture, ring_share))
+        )
+        # Any map has smooth spots of any impedance, so heavy ones count only beside a clear, rougher material.
+        return rings + [
+            each
+            for each in pockets
+            if each.impedance < _LIGHTEST_CEMENT_MRAYL
+            or any(x.impedance > max(each.impedance, SOLID_MRAYL) and x.rougher_than(each) for x in self._peaks)
+        ]
 
-def _is_clipped(material: Population, rings: Floats) -> bool:
-    """Say whether the map saturates so close over the material that its peak may be stronger cement, piled up there."""
-    ceiling = float(rings.max())
-    is_close = material.impedance + _CLEAR_OF_CEILING * material.roughness > ceiling
-    return is_close and bool(np.mean(rings == ceiling) > _SATURATED_SHARE)
+    def _is_clipped(self, material: Population) -> bool:
+        """Say whether the map saturates so close over the material that its peak may be stronger cement."""
+        ceiling = float(self._rings.max())
+        is_close = material.impedance + 2 * material.roughness > ceiling
+        return is_close and bool(np.mean(self._rings == ceiling) > _LEAST_SHARE)
 
 
 def _bias(rings: Floats) -> Floats:
@@ -140,7 +165,7 @@ def _peaks(cells: _Cells, least_share: float = _LEAST_SHARE) -> list[Population]
 
     A peak falls to half its height on both sides. One that is heavy enough for cement must be narrow too.
     """
-    edges = np.arange(0, 2 * _NEAT_MRAYL, _BIN_MRAYL)
+    edges = np.arange(0, 2 * NEAT_MRAYL, _BIN_MRAYL)
     counts = np.histogram(cells.level, edges)[0].astype(float)
     density, found = scipy.ndimage.gaussian_filter1d(counts, _BLUR_MRAYL / _BIN_MRAYL), []
     for top in np.flatnonzero((density > np.roll(density, 1)) & (density >= np.roll(density, -1))):
@@ -163,44 +188,6 @@ def _is_narrow(cells: _Cells, peak: Population, next_mrayl: float) -> bool:
     end = min(_FLANK * peak.impedance, (peak.impedance + next_mrayl) / 2)
     flank = cells.level[(cells.level >= peak.impedance) & (cells.level < end)] - peak.impedance
     return bool(np.mean(flank**2) - peak.roughness**2 / cells.pixels < (_WIDEST_PEAK * peak.impedance) ** 2)
-
-
-def _fluid(cells: _Cells, length_m: float, heaviest_mud_mrayl: float) -> Population | None:
-    """The heaviest material that is too light for cement, or light enough for mud and as smooth as the smoothest."""
-    # A little fluid hides in the shoulder of a light cement's peak, but not among the smoothest cells.
-    pockets = _peaks(cells.among(cells.texture <= quantile(cells.texture, _SMOOTHEST)), _LEAST_OF_SMOOTHEST)
-    ring_share = float(np.clip(_LEAST_MUD_M / length_m, _SMOOTHEST, 1))
-    rings = _peaks(cells.among(cells.ring_texture <= quantile(cells.ring_texture, ring_share)), _LEAST_OF_SMOOTHEST)
-    # Any map has smooth spots of any impedance, so heavy ones count only beside a clear, rougher material.
-    peaks = _peaks(cells)
-    pockets = [
-        each
-        for each in pockets
-        if each.impedance < _LIGHTEST_CEMENT_MRAYL
-        or any(other.impedance > max(each.impedance, SOLID_MRAYL) and other.rougher_than(each) for other in peaks)
-    ]
-    found = [*pockets, *rings, *peaks]
-    fluids = [
-        each
-        for each in found
-        if each.impedance < heaviest_mud_mrayl
-        and (each.impedance < _LIGHTEST_CEMENT_MRAYL or each.roughness < _NOISIEST_MUD_MRAYL)
-    ]
-    smooth = [each for each in fluids if not any(each.rougher_than(other) for other in fluids)]
-    return max(smooth, key=lambda each: each.impedance, default=None)
-
-
-def _light_cement(cells: _Cells, fluid: Population | None) -> Population | None:
-    """The lightest material that is no fluid, unless it is neat cement."""
-    found = _peaks(cells)
-    if fluid:
-        # Likewise, a foam that hides beside the fluid's peak shows among the rough cells.
-        rough = cells.texture > _ROUGH_CELLS * fluid.roughness
-        found = [each for each in found if _stands_out(each, fluid)]
-        blended = not found or found[0].impedance < SOLID_MRAYL
-        if blended and rough.mean() > _SMOOTHEST:
-            found = [each for each in _peaks(cells.among(rough)) if _stands_out(each, fluid)] or found
-    return next((each for each in found if _LIGHTEST_CEMENT_MRAYL < each.impedance < _NEAT_MRAYL), None)
 
 
 def _stands_out(material: Population, fluid: Population) -> bool:

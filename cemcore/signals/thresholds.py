@@ -1,20 +1,22 @@
-"""The impedances that part gas, liquid, weak solids and cement, and where each came from.
+"""The impedances that part gas, liquid, weak solids and cement at one depth, and where each came from.
 
-They are fixed numbers unless the map clearly shows a heavy mud or a light cement, so that cropping a log or losing an
-azimuth does not move them.
+They are fixed numbers unless the job says otherwise or the map clearly shows a heavy mud or a light cement, so that
+cropping a log or losing an azimuth does not move them.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import Case
-from cemcore.domain.settings import GAS_MRAYL, SOLID_MRAYL, Origin, Reference, in_force
-from cemcore.signals.depth import quantile
-from cemcore.signals.populations import HEAVIEST_MUD_MRAYL, Population, Populations, find_populations
-from cemcore.signals.sections import as_reference, stated
-from cemcore.signals.ultrasonic import ImpedanceMap
+from cemcore.domain.settings import GAS_MRAYL, SOLID_MRAYL, Origin, Reference, Setting
+from cemcore.signals import expected
+from cemcore.signals.expected import Expected
+from cemcore.signals.populations import HEAVIEST_MUD_MRAYL, NEAT_MRAYL, Population, Survey
+from cemcore.signals.sections import as_reference
+
+KEYS = ("solid_mrayl", "gas_mrayl", *expected.FLUID_KEYS, *expected.SLURRY_KEYS)
+"""The settings that the thresholds depend on."""
 
 # Midway between water and the weakest neat cement. On the Volve map, the solids that its interpreters call poor read
 # 3.0 MRayl, and the weakest side of what they pass reads 3.5.
@@ -26,75 +28,76 @@ _EDGE_FLUID_MRAYL = 1.3
 # Set on our simulator.
 _CEMENT_DOUBT_MRAYL = 0.1  # either way
 _OVER_MUD_MRAYL = 0.35  # the solid threshold clears a heavy mud by this much, and the cement threshold by twice it
-_HEAVIEST_UNSEEN_MRAYL, _FLUID_ROUGHNESS = 2.3, 0.75  # of a fluid that makes no peak; the latter over the cement's
-_MUDLIKE_MRAYL = 3.0  # a lighter cement may be a second, noisier mud
+_HEAVIEST_UNSEEN_MRAYL = 2.3  # of a fluid that makes no peak
+_FLUID_ROUGHNESS = 0.75  # that fluid's, over the cement's
 _NOISY_FLUID_MRAYL = 0.5  # on such a map, texture hardly tells a light cement from weak solids
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Thresholds:
-    """Each threshold is a column with a value for each ring, in MRayl."""
+    """The thresholds of one stretch of a map, in MRayl, with the materials that they part."""
 
-    gas: Floats
-    solid: Floats
-    cement: Floats
-    lowest_cement: Floats  # the plausible range of `cement`
-    highest_cement: Floats
-    by_user: Mask
+    gas: Reference
+    solid: Reference
+    cement: Reference | None  # None where every solid is cement
     fluid: Population
-    edge_fluid_mrayl: float  # what is taken to lie across the edge of a solid
     light_cement: Population | None
-    bias_mrayl: Floats
-    references: tuple[Reference, ...]
+
+    @property
+    def references(self) -> list[Reference]:
+        return [each for each in (self.solid, self.cement, self.gas) if each]
+
+    @property
+    def edge_fluid_mrayl(self) -> float:
+        """What is taken to lie across the edge of a solid."""
+        return self.fluid.impedance if self.solid.origin == "measured" else _EDGE_FLUID_MRAYL
 
 
-def find_thresholds(case: Case, image: ImpedanceMap) -> Thresholds:
-    """Take the user's thresholds, else those that the map's materials call for, else the file's, else the usual."""
-    depth = image.depth_m
-    header, user = _stated(case, "solid_mrayl", depth)
-    # Files carry the usual threshold unless the logging engineer chose another for the mud and the slurry.
-    chosen = quantile(header[~np.isclose(header, SOLID_MRAYL)])
-    mud = quantile(case.setting_at("mud_mrayl", depth))
-    lowered = chosen < SOLID_MRAYL
-    heaviest_mud = chosen if lowered else float(np.nanmax([HEAVIEST_MUD_MRAYL, chosen, mud + _OVER_MUD_MRAYL]))
-    found = find_populations(image, heaviest_mud)
-    light = _light_cement(found, float(np.fmax(chosen, mud)))
-    fluid = found.fluid or (_unseen_fluid(found.lightest_mrayl, light) if light else USUAL_FLUID)
-
-    neat_mrayl = max(CEMENT_MRAYL, float(np.fmax(fluid.impedance, mud)) + 2 * _OVER_MUD_MRAYL)
-    own = _solid_above(fluid, light, mud if np.isnan(chosen) else np.nan)
-    if light and _may_be_mud(light, found.fluid or USUAL_FLUID):
-        own = own.widened(neat_mrayl + _CEMENT_DOUBT_MRAYL)
-    if own.origin == "measured":
-        header = np.where((header >= own.value) & (light is None), header, np.nan)
-    solid, solid_references = _in_force(case, own, header, user)
+def find_thresholds(case: Case, survey: Survey, depth_m: float) -> Thresholds:
+    """Take the user's thresholds, else those that the map and the job call for, else the file's, else the usual."""
+    stated, stated_gas = case.holding("solid_mrayl", depth_m), case.holding("gas_mrayl", depth_m)
     usual_gas = Reference("gas_mrayl", GAS_MRAYL, "MRayl", "assumed", "The usual limit for gas.")
-    gas, gas_references = _in_force(case, usual_gas, *_stated(case, "gas_mrayl", depth))
+    gas = as_reference(stated_gas, "MRayl") if stated_gas else usual_gas
+    if stated and stated.origin == "user":
+        return Thresholds(gas, as_reference(stated, "MRayl"), None, USUAL_FLUID, None)
 
-    neat = np.maximum(solid, neat_mrayl)
+    # Files carry the usual threshold unless the logging engineer chose another for the mud and the slurry.
+    chosen = stated.value if stated and not np.isclose(stated.value, SOLID_MRAYL) else np.nan
+    mud, slurry = expected.mud_mrayl(case, depth_m), expected.slurry_impedance(case, depth_m)
+    fluid, light = _materials(survey, chosen, mud, slurry)
+    solid = _solid_above(fluid, light, mud if np.isnan(chosen) else np.nan, slurry)
+    if stated and not light and (solid.origin == "assumed" or stated.value >= solid.value):
+        solid = as_reference(stated, "MRayl")
+    neat_mrayl = max(CEMENT_MRAYL, solid.value, float(np.fmax(fluid.impedance, mud)) + 2 * _OVER_MUD_MRAYL)
     if light:
-        limits = solid, solid, np.full_like(solid, own.high or own.value)
-    elif found.has_neat_cement:
-        limits = neat, np.maximum(solid, neat - _CEMENT_DOUBT_MRAYL), neat + _CEMENT_DOUBT_MRAYL
-    else:
-        # With no neat cement to compare them with, weak solids may be a light cement that the map is too noisy to show.
-        limits = solid if lowered else neat, solid, neat + _CEMENT_DOUBT_MRAYL
-    by_user = np.isfinite(user)[:, None]
-    cement, lowest, highest = (np.where(by_user, solid, each) for each in limits)
-
-    assumed = [] if light or by_user.all() else [_cement_above(*(each[~by_user] for each in limits))]
-    references = (*solid_references, *assumed, *gas_references)
-    edge = fluid.impedance if own.origin == "measured" else _EDGE_FLUID_MRAYL
-    return Thresholds(gas, solid, cement, lowest, highest, by_user, fluid, edge, light, found.bias_mrayl, references)
+        if not slurry and _may_be_mud(light, fluid):
+            solid = replace(solid.widened(neat_mrayl + _CEMENT_DOUBT_MRAYL), wanted=expected.WANTED_SLURRY)
+        return Thresholds(gas, solid, None, fluid, light)
+    cement = _cement_above(neat_mrayl, solid.value, stated, slurry, depth_m >= survey.neat_from_m)
+    return Thresholds(gas, solid, _with_resolution(cement, case, solid.value), fluid, None)
 
 
-def _light_cement(found: Populations, stated_fluid_mrayl: float) -> Population | None:
-    """The light cement of the map, unless the file calls it fluid or it is the weak solids above a neat cement."""
-    light, fluid = found.light_cement, found.fluid
-    if light is None or (light.impedance <= stated_fluid_mrayl > SOLID_MRAYL):
-        return None
+def _materials(
+    survey: Survey, chosen_mrayl: float, mud_mrayl: float, slurry: Expected | None
+) -> tuple[Population, Population | None]:
+    """The fluid, and the light cement unless the file or the job says that it is something else."""
+    heaviest_mud = float(np.nanmax([HEAVIEST_MUD_MRAYL, chosen_mrayl, mud_mrayl + _OVER_MUD_MRAYL]))
+    if chosen_mrayl < SOLID_MRAYL:
+        heaviest_mud = chosen_mrayl
+    elif slurry and not np.fmax(chosen_mrayl, mud_mrayl) > slurry.low:  # mud is lighter than the slurry that moves it
+        heaviest_mud = min(heaviest_mud, slurry.low)
+    fluid = survey.fluid(heaviest_mud)
+    light = survey.light_cement(fluid)
+    if light is None or light.impedance <= np.fmax(chosen_mrayl, mud_mrayl) > SOLID_MRAYL:
+        return fluid or USUAL_FLUID, None
     noisy = fluid is not None and fluid.roughness > _NOISY_FLUID_MRAYL and not light.rougher_than(fluid)
-    return None if found.has_neat_cement and (noisy or light.impedance < SOLID_MRAYL) else light
+    if slurry:
+        is_weak_solids = light.impedance < min(slurry.low - _OVER_MUD_MRAYL, CEMENT_MRAYL) or slurry.low > NEAT_MRAYL
+    else:
+        is_weak_solids = survey.neat_from_m < np.inf and (noisy or light.impedance < SOLID_MRAYL)
+    if is_weak_solids:
+        return fluid or USUAL_FLUID, None
+    return fluid or _unseen_fluid(survey.lightest_mrayl, light), light
 
 
 def _unseen_fluid(lightest_mrayl: float, light: Population) -> Population:
@@ -105,49 +108,47 @@ def _unseen_fluid(lightest_mrayl: float, light: Population) -> Population:
 
 
 def _may_be_mud(light: Population, fluid: Population) -> bool:
-    if light.impedance < _MUDLIKE_MRAYL:
+    if light.impedance < HEAVIEST_MUD_MRAYL - _CEMENT_DOUBT_MRAYL:
         return True
     return light.impedance < CEMENT_MRAYL + _CEMENT_DOUBT_MRAYL and not light.rougher_than(fluid)
 
 
-def _solid_above(fluid: Population, light: Population | None, mud_mrayl: float) -> Reference:
+def _solid_above(fluid: Population, light: Population | None, mud_mrayl: float, slurry: Expected | None) -> Reference:
     def reference(value: float, origin: Origin, note: str) -> Reference:
         return Reference("solid_mrayl", round(value, 2), "MRayl", origin, note)
 
     if light:
         note = f"Between fluid of {fluid.impedance:.1f} and light cement of {light.impedance:.1f} MRayl."
         return reference((fluid.impedance + light.impedance) / 2, "measured", note)
-    if fluid.impedance + _OVER_MUD_MRAYL > SOLID_MRAYL and not mud_mrayl > fluid.impedance:
-        note = f"Raised above a smooth, heavy fluid of {fluid.impedance:.1f} MRayl."
-        return reference(fluid.impedance + _OVER_MUD_MRAYL, "measured", note)
-    if mud_mrayl + _OVER_MUD_MRAYL > SOLID_MRAYL:
-        return reference(
-            mud_mrayl + _OVER_MUD_MRAYL, "measured", f"Raised above the stated mud of {mud_mrayl:g} MRayl."
-        )
+    over_fluid = float(np.fmax(fluid.impedance, mud_mrayl)) + _OVER_MUD_MRAYL
+    if over_fluid > SOLID_MRAYL:
+        seen = f"a smooth, heavy fluid of {fluid.impedance:.1f}"
+        heavy = f"the stated mud of {mud_mrayl:.2g}" if mud_mrayl > fluid.impedance else seen
+        return reference(over_fluid, "measured", f"Raised above {heavy} MRayl.")
+    if slurry and (lowered := max(slurry.low, over_fluid + _OVER_MUD_MRAYL)) < SOLID_MRAYL:
+        return reference(lowered, "expected", f"Lowered for {slurry.basis}.")
     return reference(SOLID_MRAYL, "assumed", "The usual limit between liquid and solid.")
 
 
-def _cement_above(*columns: Floats) -> Reference:
-    value, low, high = (round(quantile(each), 2) for each in columns)
-    note = (
-        "Weaker solids are taken for mud solids or contaminated cement. A solid threshold that you enter replaces it."
-    )
-    return Reference("cement_mrayl", value, "MRayl", "assumed", note, low, high)
+def _cement_above(
+    neat_mrayl: float, solid_mrayl: float, stated: Setting | None, slurry: Expected | None, below_neat: bool
+) -> Reference:
+    """Solids are cement from the least that their slurry should read, and surely so from the threshold for neat."""
+    note = "Weaker solids are taken for mud solids or contaminated cement."
+    if slurry:
+        value = round(float(np.clip(slurry.low, solid_mrayl, neat_mrayl)), 2)
+        note = f"As little as {slurry.basis} should read. {note}" if value < neat_mrayl else note
+        return Reference("cement_mrayl", value, "MRayl", "expected", note)
+    # The lighter slurry is pumped first. Above any neat cement, weak solids may be one that the map does not show.
+    lowest = neat_mrayl if below_neat else solid_mrayl
+    value = solid_mrayl if stated and stated.value < SOLID_MRAYL and not below_neat else neat_mrayl
+    reference = Reference("cement_mrayl", round(value, 2), "MRayl", "assumed", note, lowest, neat_mrayl)
+    return reference if below_neat else replace(reference, wanted=expected.WANTED_SLURRY)
 
 
-def _stated(case: Case, key: str, depth_m: Floats) -> tuple[Floats, Floats]:
-    """The header's and the user's value at each depth, or NaN."""
-    return stated(case, key, "header").setting_at(key, depth_m), stated(case, key, "user").setting_at(key, depth_m)
-
-
-def _in_force(case: Case, own: Reference, header: Floats, user: Floats) -> tuple[Floats, tuple[Reference, ...]]:
-    """A column of thresholds, with the references that it uses: the user's, else the header's, else `own`."""
-    values, references = np.full(len(user), own.value), [own]
-    given: dict[Origin, Floats] = {"header": header, "user": user}
-    for origin, column in given.items():
-        holds = np.isfinite(column)
-        values[holds] = column[holds]
-        settings = in_force(stated(case, own.key, origin).settings, own.key)
-        used = [as_reference(each, "MRayl") for each in settings if each.value in column[holds]]
-        references = used if holds.all() else used + references
-    return values[:, None].astype(np.float32), tuple(references)
+def _with_resolution(cement: Reference, case: Case, solid_mrayl: float) -> Reference:
+    """Widen the range by the threshold's own doubt or, on a map that was read from a print, by half a legend step."""
+    channel = case.channel("impedance")
+    doubt = max(_CEMENT_DOUBT_MRAYL, channel.traced.resolution / 2 if channel and channel.traced else 0)
+    low, high = cement.range
+    return replace(cement, low=round(max(low - doubt, solid_mrayl), 2), high=round(high + doubt, 2))

@@ -8,7 +8,7 @@ from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.units import METRES_PER
 from cemcore.simulate.annulus import Annulus
 from cemcore.simulate.fields import smooth
-from cemcore.simulate.plan import WellPlan, full_bond_share
+from cemcore.simulate.plan import WellPlan
 
 NEAR_FT, FAR_FT = 3.0, 5.0
 STEEL_US_FT = 57.0
@@ -51,7 +51,7 @@ def arrivals_at(
     # Off centre, the paths round the pipe differ in length, so they arrive early and partly cancel.
     received = valid * np.exp(-((eccentering_in / FADING_OFFSET_IN) ** 2))
     decay = plan.far_decay if spacing_ft == FAR_FT else 1.0
-    damped = full_bond_share(plan.cement_mrayl_at(plan.depths_m())) ** (bond * decay)
+    damped = plan.full_bond_share(plan.cement_mrayl_at(plan.depths_m())) ** (bond * decay)
     casing = damped * (1 - 0.5 * on_collar * (1 - bond))
 
     fluid_us = (BORE_OVER_OD * plan.casing_od_in - 2 * eccentering_in) * plan.fluid_us_ft / 12 + plan.lag_us

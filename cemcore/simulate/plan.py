@@ -17,6 +17,7 @@ SHORTEST_LOG_M = 20
 LIMITS = {
     "step_m": (0.01, 0.5),
     "ultrasonic_step_m": (0.01, 0.5),
+    "wall_in": (0.15, 1),
     "joint_m": (3, 18),
     "dry_m": (0, 5000),
     "bias_mrayl": (0, 2),
@@ -47,6 +48,10 @@ class WellPlan:
     step_m: float = 0.1524
 
     casing_od_in: float = 9.625
+    wall_in: float = 0.45  # this and the next three count only with `states_job`
+    damping: float = 1.0  # the decibels that this cement takes, over what its impedance would have
+    floor_share: float = 0.0  # of free pipe: the least that the tool reads
+    curing: float = 1.0  # the cement's impedance, over what its density would have
     joint_m: float = 12.2
     fluid_us_ft: float = 200.0  # inside the casing
     fluid_mrayl: float = 1.7  # behind it
@@ -90,6 +95,7 @@ class WellPlan:
     states_free_pipe: bool = False
     states_timing: bool = True
     states_solid: bool = True
+    states_job: bool = False  # the casing's size and weight, and each slurry's density. The wall then moves full bond
 
     class_shares: tuple[float, ...] = (0.15, 0.12, 0.15, 0.18, 0.4)  # weights of classes 1 to 5
     class_cutoffs: tuple[float, ...] | None = None  # of coverage, if those shares are not by the scale's own
@@ -156,23 +162,33 @@ class WellPlan:
 
     @property
     def full_bond_mv(self) -> float:
-        return self.free_pipe_mv * float(full_bond_share(np.array(self.cement_mrayl)))
+        return self.free_pipe_mv * float(self.full_bond_share(np.array(self.cement_mrayl)))
+
+    @property
+    def tail_top_m(self) -> float:
+        """Where the lead slurry ends. It is infinitely shallow if there is none."""
+        cemented_m = (self.length_m - self.dry_m) * (1 - self.class_shares[0] / sum(self.class_shares))
+        return self.bottom_m - (1 - self.lead_share) * cemented_m if self.lead_share else -np.inf
 
     def cement_mrayl_at(self, depth_m: Floats) -> Floats:
         """The impedance of the slurry at each depth, lead or tail."""
-        cemented_m = (self.length_m - self.dry_m) * (1 - self.class_shares[0] / sum(self.class_shares))
-        in_lead = (depth_m < self.bottom_m - (1 - self.lead_share) * cemented_m) & (self.lead_share > 0)
-        return np.where(in_lead, LEAD_MRAYL, self.cement_mrayl)
+        return np.where(depth_m < self.tail_top_m, LEAD_MRAYL, self.cement_mrayl)
+
+    def density_sg(self, cement_mrayl: float) -> float:
+        """The density of the slurry that set to this impedance."""
+        return round(float((cement_mrayl / self.curing / 1.5) ** (1 / 2.2)), 2)
+
+    def full_bond_share(self, cement_mrayl: Floats) -> Floats:
+        """What a full ring leaves of free pipe. These are not the formulas that the logs are read with."""
+        if not self.states_job:
+            return 0.04 * (6 / cement_mrayl) ** 1.2  # 4% at 6 MRayl, and 9% at 3
+        decibels = 2.4 * self.damping * cement_mrayl**0.88 / self.wall_in**0.9
+        return np.hypot(10 ** (-decibels / 20), self.floor_share)
 
     def depths_m(self, step_m: float | None = None) -> Floats:
         """The logged depths, at the sonic step or at another."""
         step_m = step_m or self.step_m
         return self.top_m + step_m * np.arange(int(self.length_m / step_m + 1e-6) + 1)
-
-
-def full_bond_share(cement_mrayl: Floats) -> Floats:
-    """Lighter cement damps the casing less: it leaves 4% of free pipe at 6 MRayl, and 9% at 3."""
-    return 0.04 * (6 / cement_mrayl) ** 1.2
 
 
 def random_plan(seed: int, **overrides: Any) -> WellPlan:
@@ -233,5 +249,9 @@ def random_plan(seed: int, **overrides: Any) -> WellPlan:
         mud_solids_m=one_of(0, 1, 1) * uniform(15, 60),
         bias_mrayl=uniform(0.1, 0.6),
         held_m=one_of(0, 0, 0, 1) * uniform(3, 17),
+        damping=uniform(0.9, 1.1),
+        floor_share=uniform(0, 0.035),
+        curing=uniform(0.88, 1.12),
     )
-    return replace(drawn, **overrides)
+    usual_wall_in = np.interp(overrides.get("casing_od_in", drawn.casing_od_in), (4.5, 13.375), (0.29, 0.5))
+    return replace(drawn, **{"wall_in": float(usual_wall_in * uniform(0.85, 1.2)), **overrides})

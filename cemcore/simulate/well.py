@@ -12,7 +12,7 @@ from cemcore.simulate.annulus import Annulus, build_annulus
 from cemcore.simulate.fields import smooth
 from cemcore.simulate.labelling import USUAL, Standard, label_source
 from cemcore.simulate.layout import lay_out
-from cemcore.simulate.plan import WellPlan, random_plan
+from cemcore.simulate.plan import LEAD_MRAYL, WellPlan, random_plan
 from cemcore.simulate.sonic import log_sonic
 from cemcore.simulate.traits import casing_gain, standing, tension
 from cemcore.simulate.truth import Truth, read_truth
@@ -71,10 +71,15 @@ def _correlation_curves(plan: WellPlan, annulus: Annulus, rng: Generator) -> lis
 
 def _header(plan: WellPlan) -> tuple[Setting, ...]:
     stated = (
-        ("casing_od_in", plan.casing_od_in, plan.states_casing),
+        ("casing_od_in", plan.casing_od_in, plan.states_casing or plan.states_job),
+        ("casing_weight_lb_ft", round(10.69 * plan.wall_in * (plan.casing_od_in - plan.wall_in), 1), plan.states_job),
+        ("slurry_density_sg", plan.density_sg(plan.cement_mrayl), plan.states_job),
         ("free_pipe_mv", round(plan.free_pipe_mv, 1), plan.states_free_pipe and plan.has_amplitude),
         ("sample_us", plan.sample_us, plan.states_timing and plan.has_waveform),
         ("delay_us", plan.delay_us, plan.states_timing and plan.has_waveform),
         ("solid_mrayl", plan.solid_mrayl, plan.states_solid and plan.has_ultrasonic),
     )
-    return tuple(Setting(key, value, "header") for key, value, is_stated in stated if is_stated)
+    settings = [Setting(key, value, "header") for key, value, is_stated in stated if is_stated]
+    if plan.states_job and plan.lead_share:
+        settings.append(Setting("slurry_density_sg", plan.density_sg(LEAD_MRAYL), "header", bottom_m=plan.tail_top_m))
+    return tuple(settings)

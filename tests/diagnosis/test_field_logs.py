@@ -134,7 +134,7 @@ def test_a_liner_top_is_suggested_and_is_not_fast_formation(workspace, diagnose)
     assert [(each.title, each.top_m) for each in diagnosis.sections] == [("Change of casing", 300)]
     assert causes(workspace, diagnosis) == set()
     times = [(each.top_m, round(each.value)) for each in diagnosis.references if each.key == "casing_time"]
-    assert times == [(100, 289), (300, 249)]
+    assert times == [(-np.inf, 289), (300, 249)]
     workspace.accept_sections(diagnosis.case.name)
     assert workspace.diagnose(diagnosis.case.name).sections == ()
 

@@ -20,6 +20,8 @@ VALUES = {
     "full_bond_mv": (1.0, 12.0),
     "casing_wall_in": (0.2, 0.8),
     "casing_weight_lb_ft": (20.0, 45.0),
+    "mud_mrayl": (1.5, 3.5),
+    "slurry_density_sg": (1.3, 2.0),
 }
 SMOOTHING_M = 8  # the features of a metre are averaged with its neighbours'
 GRADED = ["corrected", "index_low", "index_high"]

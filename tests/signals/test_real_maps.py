@@ -21,7 +21,6 @@ from tests.synthetic import (
     by_bed,
     header,
     impedance,
-    reference,
     rows_of,
     rules_grades,
     spans,
@@ -137,7 +136,7 @@ def test_no_crop_of_the_real_map_makes_a_light_cement_of_its_weak_solids(volve, 
         return depth_m[kept], values[kept]
 
     case = changed(volve.case(WELL), crop)
-    assert (reference(case, "solid_mrayl").value, reference(case, "cement_mrayl").value) == (2.6, 3.4)
+    assert {each.value for each in assess(case).references if each.key != "gas_mrayl"} == {2.6, 3.4}
 
 
 @pytest.mark.parametrize("top_m", [2600, 2672])
@@ -195,7 +194,7 @@ def test_weak_solids_above_the_cement_are_solid_but_no_cement_unless_the_user_sa
     image = impedance(well) + (np.interp(well.depth - TOP_M, [40, 120], [0, 1.7]) * (well.coverage == 0))[:, None]
     weak = rows_of(assess(well.case(impedance=image)).features["ultrasonic"], 106, 113)
     assert weak["solid"].min() > 0.6
-    assert weak["index_high"].max() < 0.4
+    assert weak["corrected"].max() < 0.6
     stated = replace(well, settings=user(solid_mrayl=2.2)).case(impedance=image)
     assert rows_of(assess(stated).features["ultrasonic"], 106, 113)["index_low"].min() > 0.85
 
@@ -270,4 +269,4 @@ def test_a_map_of_a_few_azimuths_does_not_prove_that_there_is_no_channel(workspa
     workspace.add_case(Well((0, 1, 1), MAP, azimuths=6).case())
     verdict = workspace.diagnose("Test").verdicts[0]
     assert verdict.verdict == "cannot_tell"
-    assert "azimuths" in verdict.reason
+    assert "arc unseen" in verdict.reason

@@ -19,6 +19,7 @@ from cemcore.learning.method import Assessment
 from cemcore.learning.physics.feature_table import on_segments
 from cemcore.learning.physics.sonic import rings_at, sonic_features
 from cemcore.learning.physics.ultrasonic import map_features
+from cemcore.signals.expected import impedance_references
 from cemcore.signals.liners import with_liners
 from cemcore.signals.measured import measure_map, measure_sonic
 from cemcore.signals.sections import casing_sections
@@ -50,7 +51,7 @@ def assess(case: Case) -> Assessment:
     detections += _detections(detect("case", Logs(case, features=features, collars_m=collars)))
     return Assessment(
         dict(reversed(features.items())),
-        tuple(chain.from_iterable(references.values())),
+        (*chain.from_iterable(references.values()), *_slurries(case, features)),
         tuple(sorted(detections, key=lambda each: each.top_m)),
         tuple(sorted(suggested, key=lambda each: each.top_m)),
     )
@@ -87,6 +88,12 @@ def _detections(found: Mapping[str, Found]) -> list[Detection]:
 def _segments(case: Case, source: Source) -> Ints:
     axes = [each.depth_m for each in case.channels if each.role in MEASURED_BY[source] and len(each.depth_m)]
     return segments(np.array([min(axis[0] for axis in axes), max(axis[-1] for axis in axes)]))
+
+
+def _slurries(case: Case, features: Mapping[Source, pl.DataFrame]) -> list[Reference]:
+    """List the impedance that is expected of each slurry, which both sources rest on."""
+    tops_m = np.unique(np.concatenate([[], *(table["top_m"].to_numpy() for table in features.values())]))
+    return impedance_references(case, tops_m + 0.5)
 
 
 def _located(case: Case, part: _Part, reach: Interval) -> list[Reference]:

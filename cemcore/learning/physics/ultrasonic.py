@@ -17,6 +17,12 @@ from cemcore.signals.ultrasonic import smoothed
 
 _ARC = (0.5, 60)  # metres by degrees: one side of the pipe, as a pad of a six-arm tool sees it
 _FIXED_LEVELS_MRAYL = {"over_2_6": 2.6, "over_3_5": 3.5}  # the usual solid threshold, and one clear of all mud
+# Weak solids are no barrier, but solid all round is never free pipe. They raise the index to that of medium cement
+# between these shares of the ring. Those above Volve's cement, which its interpreters call poor, fill about 60%.
+_MEDIUM = 0.5
+_ALL_ROUND = (0.6, 0.85)
+_IN_SLURRY = (0.3, 0.6)  # where a slurry was pumped. The free pipe of four real maps reads up to 30% solid
+_FLUID_READS_LIGHT = 0.45  # the share of a ring of mud solids that may read as light cement, on those maps
 
 # Set on our simulator.
 _LEAST_SOLID = 0.1  # of a ring, for its solid to have an impedance
@@ -47,9 +53,16 @@ def map_features(measured: MeasuredMap, found: Mapping[str, Found]) -> pl.DataFr
 
     patchy_gas = mean(_patchy_gas(depth, materials))
     is_patchy = patchy_gas > 0.5
+    by_job, weak = mean(materials.by_job) > 0.5, mean(materials.solid & ~fringes)
+    at_least = np.where(by_job, *(np.interp(weak, shares, (0, _MEDIUM)) for shares in (_IN_SLURRY, _ALL_ROUND)))
+    strong, noise = mean(materials.cement & ~materials.light), _FLUID_READS_LIGHT * by_job
+
+    def counted(share: Floats) -> Floats:
+        """Count strong cement in full, and light solids as far as mud solids cannot explain them."""
+        return np.maximum.reduce([np.minimum(share, strong), (share - noise) / (1 - noise), at_least])
 
     def corrected(cement: Mask) -> Floats:
-        cover = mean(_cover(depth, cement, fringes, channel_share))
+        cover = counted(mean(_cover(depth, cement, fringes, channel_share)))
         return np.where(is_patchy, np.maximum(cover, _UNDECIDED), cover)
 
     solid, gas, light_cement = mean(materials.solid), mean(materials.gas), mean(materials.light)
@@ -59,7 +72,7 @@ def map_features(measured: MeasuredMap, found: Mapping[str, Found]) -> pl.DataFr
         "solid": solid,
         "liquid": (1 - solid - gas).clip(0),
         "gas": gas,
-        "index": mean(materials.cement),
+        "index": counted(mean(materials.cement)),
         "corrected": corrected(materials.cement),
         "index_low": corrected(materials.least_cement),
         "index_high": corrected(materials.most_cement),
