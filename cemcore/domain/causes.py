@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from cemcore.domain.errors import InputError
-from cemcore.domain.intervals import Interval, paint
+from cemcore.domain.intervals import Interval, overlapping, paint
 
 REJECTED = "(rejected outlier)"
 """The cause of a tag event which says that odd values are real. It is no tag, but erases earlier ones of bad data."""
@@ -87,9 +87,11 @@ def _standing(events: Sequence[Tag]) -> Iterator[Tag]:
     tags = list(_not_erased(events))
     visible = paint(tags)
     shown = {tag.id for tag in visible}
-    hidden = [tag for tag in tags if tag.id not in shown]
-    for tag in visible:
-        beneath = [each for each in hidden if each.overlap_m(tag)]
+    hidden: list[list[Tag]] = [[] for _ in visible]
+    for tag in (each for each in tags if each.id not in shown):
+        for beneath in hidden[overlapping(visible, tag)]:
+            beneath.append(tag)
+    for tag, beneath in zip(visible, hidden, strict=True):
         kept = (old for old in beneath if not any(_supersedes(new, old) for new in (*beneath, tag)))
         yield replace(tag, earlier=tuple(kept)) if beneath else tag
 

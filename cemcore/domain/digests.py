@@ -25,7 +25,9 @@ def _plain(value: Any) -> object:
         return value.write_json()
     if isinstance(value, np.ndarray | np.generic):
         return value.tobytes() if value.ndim else value.item()
-    return value.__module__, value.__qualname__
+    if callable(value):
+        return getattr(value, "__qualname__", type(value).__qualname__)
+    raise TypeError(f"{type(value).__name__} has no digest.")
 
 
 @cache

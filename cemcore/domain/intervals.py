@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Protocol, TypeVar
 
@@ -56,16 +56,21 @@ EVERYTHING = Interval(-math.inf, math.inf)
 AnySpan = TypeVar("AnySpan", bound=Spanning)
 
 
+def overlapping(ordered: Sequence[Interval], interval: Interval) -> slice:
+    """Find which of some intervals, given from the top down and with no overlaps, another one overlaps."""
+    first = bisect_right(ordered, interval.top_m, key=lambda each: each.bottom_m)
+    return slice(first, bisect_left(ordered, interval.bottom_m, key=lambda each: each.top_m))
+
+
 def paint(strokes: Iterable[AnySpan]) -> list[AnySpan]:
     """What stays visible when each stroke is laid over the ones before it, from the top down."""
     visible: list[AnySpan] = []
     for stroke in strokes:
-        first = bisect_right(visible, stroke.top_m, key=lambda old: old.bottom_m)
-        last = bisect_left(visible, stroke.bottom_m, key=lambda old: old.top_m)
-        covered = visible[first:last]
+        rows = overlapping(visible, stroke)
+        covered = visible[rows]
         above = [replace(old, bottom_m=stroke.top_m) for old in covered[:1] if old.top_m < stroke.top_m]
         below = [replace(old, top_m=stroke.bottom_m) for old in covered[-1:] if old.bottom_m > stroke.bottom_m]
-        visible[first:last] = [*above, stroke, *below]
+        visible[rows] = [*above, stroke, *below]
     return visible
 
 

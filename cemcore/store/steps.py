@@ -67,6 +67,17 @@ def turn(db: Cursor, token: str, by: str) -> None:
     db.execute("UPDATE steps SET turns = list_append(turns, ?) WHERE token = ?", [by, token])
 
 
+def forget_emptied(db: Cursor) -> None:
+    """Take those steps off their pages of which nothing is left, as after their case was deleted."""
+    db.execute(
+        """UPDATE steps SET page = NULL WHERE len(edits || changes) > 0
+           AND number NOT IN (
+               SELECT number FROM (SELECT number, unnest(edits) AS id FROM steps) JOIN edits USING (id)
+               WHERE coalesce(undoes, redoes, id) IN (SELECT edit FROM label_events UNION SELECT edit FROM tag_events))
+           AND NOT list_has_any(changes, (SELECT coalesce(list(number), []) FROM changes))"""
+    )
+
+
 def made_with(db: Cursor, tag: int) -> list[int]:
     """Return the edits that labelled in the step that made a tag, as that of a label error does."""
     query = "SELECT DISTINCT edit FROM label_events WHERE edit IN (SELECT unnest(edits) FROM steps WHERE edits[1] = ?)"

@@ -212,6 +212,7 @@ def delete_case(self: "Workspace", case: str) -> None:
     """
     with self._lease.write() as db:
         store.cases.delete_case(db, case)
+        store.steps.forget_emptied(db)
 
 
 def all_summaries(self: "Workspace") -> list[CaseSummary]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from cemcore import store
+from cemcore import detectors, store
 from cemcore.diagnosis.opinion import Statements
 from cemcore.diagnosis.passes import at_other_pressures
 from cemcore.domain.cases import CaseSummary
@@ -47,7 +47,7 @@ class CaseInputs:
     @cached_property
     def digest(self) -> str:
         """A text that differs whenever the case's diagnosis might, be it from these inputs or from a newer cemcore."""
-        return answer_digest(self)
+        return answer_digest(self, detectors.DETECTORS)
 
     @cached_property
     def layers(self) -> dict[str, list[Label]]:

@@ -172,12 +172,13 @@ def test_names_stay_text_in_the_spreadsheet_and_in_the_folder(workspace, tmp_pat
 
 
 def test_a_detector_that_is_added_to_the_table_makes_stored_assessments_stale(field, monkeypatch):
+    field.diagnose_all()
     before = field.detections("A")
     collars = next(each for each in detectors.DETECTORS if each.detect is collar.detect)
     marked = Detection(1050, 1051, "collar", 1.0, "Marked by the new detector")
     added = replace(collars, detect=lambda logs: replace(collar.detect(logs), detections=[marked]))
     monkeypatch.setattr(detectors, "DETECTORS", (*detectors.DETECTORS, added))
-    assert marked not in before
+    assert (marked in before, waiting(field)) == (False, "AB")
     assert marked in field.detections("A")
 
 

@@ -84,6 +84,16 @@ def test_what_was_done_on_another_page_or_by_another_person_stays(workspace, ann
         workspace.undo_step(workspace.steps("page", "Bjørn")[0].id, "Anna")
 
 
+def test_the_steps_in_a_deleted_case_go_with_it(workspace, anna):
+    workspace.add_case(replace(sonic_case(), name="B"))
+    for case in "AB":
+        anna.remove_tag(anna.add_tag(case, 1000, 1010, "channel", author="Anna"), "Anna")
+        anna.change_zones(case, [SEAL])
+    before = workspace.steps("page", "Anna")
+    workspace.delete_case("B")
+    assert (len(before), workspace.steps("page", "Anna")) == (6, before[:3])
+
+
 def test_a_save_that_cannot_be_undone_takes_a_press_of_its_own(workspace, anna):
     anna.change_zones("A", [SEAL])
     anna.set_rule(Rule(7))

@@ -56,5 +56,5 @@ def _turn(workspace: Workspace, step: Step) -> None:
     except CemcoreError as error:
         st.session_state["refused"] = error
     else:
-        go_to(step.place, step.title)
+        go_to(step.place if step.summary else place(), step.title)
         reopen_forms()

@@ -328,7 +328,7 @@ export class Tool {
     const notice = step.summary ? `${title}: ${step.summary}` : ONLY_PASSED;
     const isLeaving = this.waiting.some((edit) => edit.op === "page");
     this.post({ op, step: step.id, ...range, shown: op === "bring_back" ? this.looks.get(step.id) : undefined });
-    if (!isHere || isLeaving) this.post({ op: "page", name: GO_TO_STEP, place, note: notice });
+    if (step.summary && (!isHere || isLeaving)) this.post({ op: "page", name: GO_TO_STEP, place, note: notice });
     if (op === "take_back") this.select(range, this.itemAt(range));
     else this.select(null);
     if (range && !overlap(range, this.log.view)) this.log.frame(range);
