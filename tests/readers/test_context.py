@@ -237,3 +237,8 @@ def test_a_group_runs_past_its_own_formations(read):
         1250,
     ]
     assert "Groups" in [each.where for each in table.findings]
+
+
+def test_a_string_is_kept_without_a_weight_that_cannot_be_read(read):
+    table = read("Well,Name,OD,Shoe (m),Weight\nNorth,Production,9 5/8,1200,47/53.5\n")
+    assert (table.items, table.findings[0].action) == ({"North": [CASING]}, "Read without its weight")

@@ -256,3 +256,8 @@ def test_a_row_that_names_only_a_case_heads_the_rows_beneath_it(labels):
 def test_an_interval_that_lacks_a_depth_is_skipped(labels, top):
     table = labels(f"{HEADER}F-9,{top},140,5\nF-9,150,160,1\n")
     assert (spans(table), "Row 2: A top or a bottom is missing. Skipped" in said(table)) == ([(150, 160, 1)], True)
+
+
+def test_an_author_is_one_person_however_the_name_is_encoded(labels):
+    table = labels("Well,Top,Bottom,Label,Author\nF-9,150,160,1,A\u030ase\xa0Lie\nF-9,160,170,5,Åse Lie\n")
+    assert {each.author for each in table.labels["F-9"]} == {"Åse Lie"}

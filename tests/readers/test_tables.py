@@ -183,3 +183,8 @@ def test_unusual_parquet_types_are_read_or_left_out(tmp_path, well):
     columns = {"Depth (m)": [1.0, 2.0, 3.0], "GR": pl.Series([40, 50, 60], dtype=pl.Int128), "Well": well}
     pl.DataFrame(columns).write_parquet(tmp_path / "odd.parquet")
     assert read_log(tmp_path / "odd.parquet").channels[0].values.tolist() == [40, 50, 60]
+
+
+def test_a_log_whose_rows_have_several_well_ids_is_refused(read):
+    with pytest.raises(InputError, match="several wells: 15-999-20001, then 15-999-20777"):
+        read("UWI,Depth (m),CBL\n15-999-20001,100,50\n15-999-20777,101,3\n", "log.csv")

@@ -149,7 +149,7 @@ class _Items:
             for kind, sources in self._kinds(record.cells):
                 used |= set(sources.values())
                 try:
-                    yield cases[record.named], self._item(kind, sources, record.cells, depths_m)
+                    yield cases[record.named], self._usable_item(kind, sources, record, depths_m)
                 except InputError as error:
                     skipped[str(error)].append(record.line)
         self.faults = [f"{self._place}{names.on_rows(lines)}: {why}" for why, lines in skipped.items()]
@@ -172,6 +172,16 @@ class _Items:
         for beside, sources in BESIDE.items():
             if beside in cells and beside != kind:
                 yield beside, {stored: name for stored, name in sources.items() if name in cells}
+
+    def _usable_item(self, word: str, sources: Mapping[str, str], record: Record, depths_m: dict[str, float]) -> Item:
+        """Keep a string whose weight cannot be read, since cement inside a missing string would count as a barrier."""
+        try:
+            return self._item(word, sources, record.cells, depths_m)
+        except InputError as error:
+            weightless = {stored: name for stored, name in sources.items() if name != "weight"}
+            item = self._item(word, weightless, record.cells, depths_m)
+            self._findings.append(Finding(f"Row {record.line}", str(error).rstrip("."), "Read without its weight"))
+            return item
 
     def _item(
         self, word: str, sources: Mapping[str, str], cells: Mapping[str, str], depths_m: dict[str, float]

@@ -1,6 +1,7 @@
 """The rows of a table that people typed, as the text of each field: which column is which, and whose each row is."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -125,7 +126,9 @@ class Sheet:
     def _cells(self, line: int, row: list[str]) -> dict[str, str]:
         if any(map(str.strip, row[len(self.table.headers) :])):
             raise ragged(line, len(self.table.headers), len(row))
-        return {field: self.table.text_of(row[i]) if i < len(row) else "" for field, i in self.places.items()}
+        texts = {field: self.table.text_of(row[i]) if i < len(row) else "" for field, i in self.places.items()}
+        # One author or zone must not become two by how its accents and spaces are encoded.
+        return {field: unicodedata.normalize("NFC", text).replace("\xa0", " ") for field, text in texts.items()}
 
 
 def _is_note(cells: Mapping[str, str], needed: Collection[str]) -> bool:

@@ -22,7 +22,7 @@ WELL_FIELDS: Mapping[str, Sequence[str]] = {
 _FIRST_BORES = ("", "0", "00", "oh", "original", "originalhole", "main", "mainbore")
 # An API number, or a quadrant, block and well as in the North Sea.
 _LOOKS_LIKE_A_WELL = re.compile(r"\d\d-\d{3}-\d{5}[-\d]*|\d{14}|([A-Z]{2} )?\d+/\d+[a-z]?-[A-Z\d][-\w ]*")
-_LONGEST_PREFIX = 3  # letters of a country's code, as in NO 15/9-F-9
+_PREFIX_LETTERS = 2  # of a country's code, as in NO 15/9-F-9
 
 
 class UnknownWells(InputError):
@@ -61,7 +61,7 @@ def resembles(name: str, case: CaseSummary) -> bool:
     """Tell whether a name is that of a case or its well, but for punctuation and a country's code before either."""
 
     def without_prefix(words: tuple[str, ...]) -> tuple[str, ...]:
-        return words[1:] if len(words) > 2 and words[0].isalpha() and len(words[0]) <= _LONGEST_PREFIX else words
+        return words[1:] if len(words) > 2 and words[0].isalpha() and len(words[0]) == _PREFIX_LETTERS else words
 
     theirs = _words(name)
     return any(

@@ -21,6 +21,7 @@ from cemcore.ui.shared.text import counted, plain
 
 KINDS = {"": "As the file says"} | {kind: shape.title for kind, shape in SHAPES.items() if "top_m" in shape.fields}
 FIELDS = {"well": "Well", "name": "Name", "top": "Top", "bottom": "Bottom or shoe", "od": "OD", "kind": "Kind"}
+ABSENT = "Not in the file"
 MOST_PAIRED = 100  # wells at a time, each of which has a box
 COLUMNS = """
 | For | Columns, beside **Well** |
@@ -78,13 +79,17 @@ def _paired(read: Callable[..., ContextTable], cases: Sequence[CaseSummary], pat
     served = {case.well for case in cases if case.name in table.items}
     lacking = {case.well: case for case in cases if case.well not in served}
     pairs: dict[str, str] = {}
-    if lacking and table.unknown_wells:
-        with st.expander("Pair the file's wells with yours, if it calls them otherwise", expanded=not table.items):
+    if lacking and (unknown := table.unknown_wells):
+        alike = {well: [name for name in unknown if resembles(name, case)] for well, case in lacking.items()}
+        is_open = not table.items or any(alike.values())
+        with st.expander("Pair the file's wells with yours, if it calls them otherwise", expanded=is_open):
             row = st.container(horizontal=True)
             for well, case in list(lacking.items())[:MOST_PAIRED]:
-                names = sorted(table.unknown_wells, key=lambda name: not resembles(name, case))
+                guess = unknown.index(alike[well][0]) if len(alike[well]) == 1 else None
                 title, key = f"{plain(well)} is called", f"pair-{path}-{well}"
-                name = row.selectbox(title, names, None, key=key, placeholder="Not in the file", width=230)
+                name = row.selectbox(
+                    title, [*unknown, ""], guess, lambda each: each or ABSENT, key, placeholder=ABSENT, width=230
+                )
                 if name and pairs.setdefault(name, case.name) != case.name:
                     raise InputError(f"{name} is paired with two wells. Choose it for only one.")
     return table if table.items and not pairs else read(pairs)

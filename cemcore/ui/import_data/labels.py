@@ -63,16 +63,18 @@ def import_labels(workspace: Workspace) -> None:
         type="primary",
         disabled=not identity.author(),
     ):
-        tables = [workspace.import_labels(path, author=identity.author(), **ready[path]) for path in ready]
-        count = sum(len(labels) for table in tables for labels in table.labels.values())
-        st.session_state["labels-imported"] = (
-            f"Imported {counted(count, 'label')} from {', '.join(p.name for p in ready)}."
-        )
-        forget_files("labels")
-        leave_demo()
-        st.rerun()
+        _import_all(workspace, ready)
     if ready and not identity.author():
         action.caption("Type your name at the top of the page first. It signs the labels that name no author.")
+
+
+def _import_all(workspace: Workspace, ready: dict[Path, dict[str, Any]]) -> None:
+    tables = [workspace.import_labels(path, author=identity.author(), **ready[path]) for path in ready]
+    count = sum(len(labels) for table in tables for labels in table.labels.values())
+    st.session_state["labels-imported"] = f"Imported {counted(count, 'label')} from {', '.join(p.name for p in ready)}."
+    forget_files("labels")
+    leave_demo()
+    st.rerun()
 
 
 def _review(workspace: Workspace, path: Path, scale: Scale, chosen: dict[str, Any]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from cemcore.readers import names
 from cemcore.readers.logs.options import LogOptions
 from cemcore.readers.logs.raw import Parameter, RawFrame, RawLog
 from cemcore.readers.numbers import Row, blocks, ragged, read_columns
+from cemcore.readers.tables.owners import WELL_FIELDS
 from cemcore.readers.tables.sheets import Table, is_number, read_tables
 
 _QUANTITY = re.compile(r"\s*['(]?[-+−]?[\d.,'’\s]{0,60}\d\.?(?:[eE][-+]?\d+)?[-)]?\s*((?:[^\W\d]|%)[^\s\d]{0,7})?\s*")
@@ -52,6 +53,8 @@ def _logs(table: Table, name_sheet: bool, options: LogOptions) -> Iterator[RawLo
     if well_column is not None:
         well = table.text_of(first[0][1][well_column]) or well
         rows = _of_one_well(rows, well_column, well, table.text_of)
+    for column in (i for i, (name, _) in enumerate(headers) if names.key(name) in WELL_FIELDS["well_id"]):
+        rows = _of_one_well(rows, column, table.text_of(first[0][1][column]), table.text_of)
     unnamed = {name for (name, _), header in zip(headers, table.headers, strict=True) if not header}
     channels = [
         channel
