@@ -1,7 +1,10 @@
 """Correct a case after its import: its settings, roles, depths and name."""
 
+import streamlit as st
+
 from cemcore.ui.cases import forms
 from cemcore.ui.cases.files import files
+from cemcore.ui.cases.tracing import traces
 from cemcore.ui.page import empty_state, start_page
 from cemcore.ui.shared.links import choose, choose_case
 
@@ -9,12 +12,13 @@ PARTS = {
     "settings": ("Casing and thresholds", forms.settings),
     "roles": ("Channels", forms.channels),
     "shift": ("Depth shift", forms.shift),
+    "traces": ("Traces", traces),
     "findings": ("Findings", forms.findings),
     "files": ("Files", files),
     "details": ("Rename or remove", forms.details),
 }
 
-page = start_page("cases")
+page = start_page("cases", signs=st.query_params.get("part") == "traces")
 workspace = page.workspace
 cases = [*workspace.cases(), *workspace.cases(archived=True)]
 if not cases:

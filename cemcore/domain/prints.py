@@ -4,7 +4,7 @@ Rows and columns are the pixels of the picture, counted from 0 at its top left. 
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -13,6 +13,9 @@ import numpy as np
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.intervals import Interval
 from cemcore.domain.units import DepthUnit
+
+LEAST_EDGES = 3  # any two lines would match any other two
+SAME_LAYOUT = 0.01  # how far a ruled line may be from its place, as a share of the width. Paper stretches this much
 
 
 @dataclass(frozen=True)
@@ -143,3 +146,43 @@ class Picture:
     tiles: tuple[Tile, ...]
     width: int
     tracks: tuple[PrintTrack, ...] = ()
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The tracks that somebody gave for a print, and the ruled `edges` by which another like it is known."""
+
+    edges: tuple[float, ...]
+    tracks: tuple[PrintTrack, ...]
+
+    def placed_on(self, edges: Sequence[float]) -> tuple[PrintTrack, ...]:
+        """Give the tracks for a print with these edges, or none if it is ruled otherwise.
+
+        They come without their scales, since prints that look the same can differ in those.
+        """
+        if len(edges) != len(self.edges) or len(edges) < LEAST_EDGES:
+            return ()
+        moved = np.subtract(edges, self.edges)
+        if np.ptp(moved) > SAME_LAYOUT * np.ptp(edges):
+            return ()
+        by = float(np.median(moved))
+        return tuple(PrintTrack(t.role, t.left + by, t.right + by, math.nan, math.nan, t.ink) for t in self.tracks)
+
+
+@dataclass(frozen=True)
+class Redrawn(Interval):
+    """A stretch of a traced channel as a person drew it, through `points` of depth and value. With none it is null."""
+
+    channel: str
+    points: tuple[tuple[float, float], ...]
+    author: str
+
+    def moved(self, by_m: float) -> "Redrawn":
+        points = tuple((round(depth_m + by_m, 9), value) for depth_m, value in self.points)
+        return replace(self, top_m=round(self.top_m + by_m, 9), bottom_m=round(self.bottom_m + by_m, 9), points=points)
+
+    def over(self, depth_m: Floats, values: Floats) -> Floats:
+        """Return a channel's values with this stretch in place of what was traced."""
+        inside, values = (depth_m >= self.top_m) & (depth_m <= self.bottom_m), values.copy()
+        values[inside] = np.interp(depth_m[inside], *np.transpose(self.points)) if self.points else np.nan
+        return values

@@ -24,7 +24,7 @@ from cemcore.domain.cases import (
 )
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import EVERYTHING, Interval
-from cemcore.domain.prints import Traced
+from cemcore.domain.prints import Redrawn, Traced
 from cemcore.domain.roles import measurement
 from cemcore.domain.settings import Setting
 from cemcore.domain.strings import with_context
@@ -44,9 +44,12 @@ class _StoredChannel:
     span_m: float
     shift_m: float
     traced: str | None
+    redrawn: Sequence[Redrawn] = ()
 
     def holding(self, depth_m: Floats, values: Floats) -> Channel:
         traced = msgspec.json.decode(self.traced, type=Traced) if self.traced else None
+        for each in (each for each in self.redrawn if each.channel == self.name):
+            values = each.moved(self.shift_m).over(depth_m, values)
         return Channel(self.name, self.unit, depth_m, values, self.role, traced)
 
     def stride(self, pixel_m: float) -> int:
@@ -109,6 +112,16 @@ def identities(db: Cursor, keys: Sequence[int] | None = None) -> dict[int, dict[
 
 def shifts(db: Cursor, key: int) -> dict[str, float]:
     return dict(db.execute("SELECT source, shift_m FROM shifts WHERE case_id = ?", [key]).fetchall())
+
+
+def traced_channel(db: Cursor, key: int, name: str) -> tuple[int, float]:
+    """Return the width and the depth shift of a channel that was read from a print."""
+    query = """SELECT (width, coalesce(shift_m, 0)) FROM channels LEFT JOIN shifts USING (case_id, source)
+               WHERE case_id = ? AND name = ? AND traced IS NOT NULL"""
+    found: tuple[int, float] | None = scalar(db, query, key, name)
+    if found is None:
+        raise InputError(f"The case has no channel {name!r} that was traced from a print.")
+    return found
 
 
 def spare_arrays(db: Cursor, name: str, besides: Collection[str | None] = ()) -> set[str]:
@@ -184,7 +197,9 @@ def _headers(db: Cursor, keys: Sequence[int], as_logged: bool) -> Iterator[tuple
             identity=identity.get(key, {}),
             remarks=tuple(remarks[key]),
         )
-        yield header, stored[key]
+        is_traced = not as_logged and any(each.traced for each in stored[key])
+        redrawn = prints.redrawn(db, key) if is_traced else []
+        yield header, [replace(each, redrawn=redrawn) for each in stored[key]] if redrawn else stored[key]
 
 
 def _channels(

@@ -1,4 +1,4 @@
-"""The history of each case's zones, context and settings, by which a change to them is undone."""
+"""The history of each case's zones, context, settings and traces, by which a change to them is undone."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -9,12 +9,18 @@ import msgspec
 import polars as pl
 
 from cemcore.domain.context import Item
+from cemcore.domain.prints import Redrawn
 from cemcore.domain.settings import Setting
 from cemcore.domain.zones import Zone
 from cemcore.store.sql import OF_CASES, Cursor, insert, records, scalar
 
-Kind = Literal["zones", "context", "settings"]
-_SHAPES: dict[Kind, Any] = {"zones": tuple[Zone, ...], "context": tuple[Item, ...], "settings": tuple[Setting, ...]}
+Kind = Literal["zones", "context", "settings", "traces"]
+_SHAPES: dict[Kind, Any] = {
+    "zones": tuple[Zone, ...],
+    "context": tuple[Item, ...],
+    "settings": tuple[Setting, ...],
+    "traces": tuple[Redrawn, ...],
+}
 
 
 @dataclass(frozen=True)

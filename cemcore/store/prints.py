@@ -1,17 +1,22 @@
 """The pictures of the prints that cases were read from."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import msgspec
+import polars as pl
 
 from cemcore.domain.cases import SourceFile, sources_of
 from cemcore.domain.intervals import Interval
-from cemcore.domain.prints import Picture, PrintTrack, Tile
+from cemcore.domain.prints import Layout, Picture, PrintTrack, Redrawn, Tile
 from cemcore.store.sql import Cursor, as_frame, insert, records
 
 
 def write(db: Cursor, key: int, files: Sequence[SourceFile]) -> None:
-    """Store the pictures that these files bring, and delete those of files that the case no longer has."""
+    """Store the pictures that these files bring, and delete what belongs to files that the case no longer has."""
+    traced = "SELECT name FROM channels WHERE case_id = $1 AND traced IS NOT NULL"
+    names = {name for (name,) in db.execute(traced, [key]).fetchall()}
+    replace_redrawn(db, key, [each for each in redrawn(db, key) if each.channel in names])
     kept = [each.sha256 for each in files if not each.picture]
     for table in ("prints", "print_tiles"):
         db.execute(f"DELETE FROM {table} WHERE case_id = ? AND NOT list_contains(?::TEXT[], sha256)", [key, kept])
@@ -41,3 +46,25 @@ def read(db: Cursor, key: int, window: Interval, pixel_m: float) -> list[Picture
     query = """SELECT sha256, width, tracks, coalesce(shift_m, 0) AS shift_m
                FROM prints LEFT JOIN shifts USING (case_id, source) WHERE case_id = ? ORDER BY prints.rowid"""
     return records(db, picture, query, key)
+
+
+def redrawn(db: Cursor, key: int) -> list[Redrawn]:
+    """Return the stretches that people have redrawn, at their depths as logged. A later one covers an earlier one."""
+    rows = db.execute("SELECT stretch FROM redrawn WHERE case_id = ? ORDER BY position", [key]).fetchall()
+    return [msgspec.json.decode(stretch, type=Redrawn) for (stretch,) in rows]
+
+
+def replace_redrawn(db: Cursor, key: int, stretches: Sequence[Redrawn]) -> None:
+    db.execute("DELETE FROM redrawn WHERE case_id = ?", [key])
+    rows = pl.DataFrame({"stretch": [msgspec.json.encode(each).decode() for each in stretches]})
+    insert(db, "redrawn", rows.with_row_index("position"), case_id=key)
+
+
+def layouts(db: Cursor) -> list[Layout]:
+    rows = db.execute("SELECT layout FROM print_layouts ORDER BY rowid DESC").fetchall()
+    return [msgspec.json.decode(layout, type=Layout) for (layout,) in rows]
+
+
+def add_layout(db: Cursor, layout: Layout) -> None:
+    unscaled = replace(layout, tracks=tuple(replace(each, low=0, high=0) for each in layout.tracks))
+    db.execute("INSERT INTO print_layouts VALUES (?)", [msgspec.json.encode(unscaled).decode()])

@@ -47,6 +47,7 @@ from cemcore.workspace import (
     scale_fitting,
     steps,
     tagging,
+    tracing,
     training,
     trust,
     viewing,
@@ -278,6 +279,11 @@ class Workspace:
     intervals = exporting.intervals
     export = exporting.export
     export_bytes = exporting.export_bytes
+
+    redraw = tracing.redraw
+    redrawn = tracing.redrawn
+    print_layouts = tracing.print_layouts
+    save_print_layout = tracing.save_print_layout
 
     layout = viewing.layout
     place_curve = viewing.place_curve

@@ -7,7 +7,9 @@ from cemcore.analysis.bond_checks import ON_THE_SCALE
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
+from cemcore.domain.prints import Redrawn
 from cemcore.domain.reports import Revision, Scope
+from cemcore.domain.units import DepthUnit, format_range
 from cemcore.figures.band_tracks import detection_track, tag_track
 from cemcore.figures.diagnosis_tracks import grading_tracks, interpretation_tracks
 from cemcore.figures.schematic import schematic_tracks
@@ -41,8 +43,16 @@ def side_tracks(self: "Workspace", diagnosis: Diagnosis, in_detail: bool = False
     warnings = [reliability.warning] if reliability and reliability.warning else []
     if diagnosis.method == "paper":
         warnings.append("These grades are the paper method's, which is there to be studied.")
+    warnings += _redrawn(self.redrawn(case), diagnosis.case.depth_unit)
     well = schematic_tracks(diagnosis.context, diagnosis.cased, diagnosis.case.extent, diagnosis.case.depth_unit)
     return [*well, *tracks, *interpretation_tracks(diagnosis)], warnings
+
+
+def _redrawn(stretches: Sequence[Redrawn], unit: DepthUnit) -> list[str]:
+    listed = [
+        f"{each.channel} at {format_range(each.top_m, each.bottom_m, unit)} by {each.author}" for each in stretches
+    ]
+    return [f"Redrawn or blanked by hand on the print: {'; '.join(listed)}."] if listed else []
 
 
 def _renewed(workspace: "Workspace", old: Diagnosis) -> Diagnosis:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass
+from functools import partial
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, cast
 from uuid import uuid4
@@ -16,6 +17,7 @@ from cemcore.store.changes import Change, Kind
 from cemcore.store.lease import Lease, lease_of
 from cemcore.store.sql import Cursor
 from cemcore.workspace.base import author_name
+from cemcore.workspace.tracing import change_redrawn
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -149,6 +151,10 @@ def _items(
             return workspace.zones(case), workspace.change_zones, lambda one, other: False
         case "context":
             return workspace.context(case).items, workspace.change_context, Item.clashes
+        case "traces":
+            with workspace._lease.read() as db:
+                drawn = store.prints.redrawn(db, store.cases.case_id(db, case))
+            return drawn, partial(change_redrawn, workspace), lambda one, other: False
         case "settings":
             own = [each for each in workspace.header(case).settings if each.origin == "user"]
             place = attrgetter("key", "top_m", "bottom_m")

@@ -31,8 +31,11 @@ def read_excerpt(
     pixel_m: float = 0,
     sources: Sequence[Source] | None = None,
     channels: Sequence[str] | None = None,
+    also: Sequence[str] = (),
 ) -> Excerpt:
     """Read a window at about `pixel_m` a row: the channels named, else the standard ones of these sources.
+
+    The standard ones come with the case's prints.
 
     Args:
         case: The name of the case.
@@ -40,6 +43,7 @@ def read_excerpt(
         pixel_m: The step that is fine enough. The default is every row.
         sources: The sources whose standard channels are read. The default is all.
         channels: The names of the channels to read instead.
+        also: The names of channels to read besides.
     """
     with self._lease.read() as db:
         summary = self.summary(case)
@@ -48,7 +52,7 @@ def read_excerpt(
         scale = self.scale()
         names = shown_channels(summary, sources, placements) if channels is None else channels
         with self._lease.snapshot():
-            signals = store.cases.read_case(db, case, names, window, pixel_m)
+            signals = store.cases.read_case(db, case, [*names, *also], window, pixel_m)
             # A print shows every tool that was run, so it would spoil a blind label of one of them.
             with_prints = pixel_m and channels is None and set(summary.sources) <= set(sources or summary.sources)
             prints = store.prints.read(db, summary.id, window, pixel_m) if with_prints else []

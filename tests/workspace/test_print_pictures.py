@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from cemcore import InputError
 from cemcore.domain.cases import SourceFile
 from cemcore.domain.intervals import Interval
-from cemcore.domain.prints import PrintTrack, Traced
+from cemcore.domain.prints import Layout, PrintTrack, Traced
 from cemcore.domain.settings import Setting
 from cemcore.figures.signal_tracks import standard_tracks
 from cemcore.readers.prints.tiles import tiled
@@ -56,3 +57,53 @@ def test_the_print_leaves_only_with_its_file(printed):
     assert tiles(printed, Interval(1120, 1140), 0.04)
     printed.remove_file("A", "scan.tif")
     assert not read_excerpt(printed, "A", Interval(1000, 1250), 0.5).prints
+
+
+def amplitude_at(workspace, depth_m):
+    channel = workspace.case("A").channel("amplitude")
+    return float(channel.values[np.searchsorted(channel.depth_m, depth_m)])
+
+
+def test_a_redrawn_stretch_is_graded_named_and_moved_with_its_log_and_the_trace_stays_beneath(printed):
+    traced = amplitude_at(printed, 1150)
+    printed.redraw("A", "CBL", 1140, 1160, [(1160, 60), (1140, 40)], "Anna")
+    printed.redraw("A", "CBL", 1170, 1175, author="Bjørn")
+    assert (amplitude_at(printed, 1150), np.isnan(amplitude_at(printed, 1172))) == (50, True)
+    assert printed.assessment("A").features["sonic"].filter(top_m=1150)["bond_index"][0] < 0.1
+    assert "CBL at 1,140–1,160 m by Anna" in printed.report_bytes("A", "html").decode()
+
+    printed.set_settings("A", [*CALIBRATED, Setting("sonic_shift_m", 3)])
+    printed.set_roles("A", {"amplitude": "CBL"})  # which writes the signals anew
+    assert (amplitude_at(printed, 1153), printed.redrawn("A")[0].top_m) == (50, 1143)
+    printed.redraw("A", "CBL", 1150, 1151, None)
+    assert (amplitude_at(printed, 1153), len(printed.redrawn("A"))) == (traced, 1)
+
+
+def test_redrawing_on_a_page_is_undone_and_not_brought_back_by_a_repeated_request(printed):
+    def draw():
+        page = printed.for_page("cases", "Anna", token="first")
+        page.redraw("A", "CBL", 1140, 1160, [(1140, 40), (1160, 60)], "Anna", "first")
+
+    draw()
+    printed.undo_step("first", "Anna")
+    draw()
+    assert printed.redrawn("A") == []
+    printed.redo_step("first", "Anna")
+    assert amplitude_at(printed, 1150) == 50
+
+
+@pytest.mark.parametrize(
+    ("channel", "top_m", "points"),
+    [("GR", 1140, ()), ("CBL", 5000, ()), ("CBL", 1140, [(1145, 3)]), ("CBL", 1140, [(1140, 3), (1150, np.nan)])],
+)
+def test_what_cannot_be_redrawn_is_refused(printed, channel, top_m, points):
+    with pytest.raises(InputError):
+        printed.redraw("A", channel, top_m, top_m + 10, points)
+
+
+def test_a_layout_is_known_by_its_ruled_lines_and_never_brings_its_scales(workspace):
+    workspace.save_print_layout(Layout((10, 200, 260, 700), (PrintTrack("amplitude", 260, 700, 0, 100, "blue"),)))
+    (layout,) = workspace.print_layouts()
+    (track,) = layout.placed_on((22, 212, 273, 712))
+    assert (track.left, track.right, track.ink, np.isnan([track.low, track.high]).all()) == (272, 712, "blue", True)
+    assert layout.placed_on((10, 200, 300, 700)) == layout.placed_on((10, 200, 700)) == ()

@@ -173,3 +173,5 @@ CREATE TABLE print_tiles (
     case_id INTEGER NOT NULL, sha256 TEXT NOT NULL,
     top_m DOUBLE NOT NULL, bottom_m DOUBLE NOT NULL, row_m DOUBLE NOT NULL, image BLOB NOT NULL
 );
+CREATE TABLE redrawn (case_id INTEGER NOT NULL, position INTEGER NOT NULL, stretch TEXT NOT NULL);
+CREATE TABLE print_layouts (layout TEXT NOT NULL);

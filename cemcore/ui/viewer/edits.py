@@ -29,6 +29,8 @@ def store_edit(workspace: Workspace, edit: Mapping[str, Any]) -> None:
             workspace.confirm_outlier(case, edit["top_m"], edit["bottom_m"], note=edit["note"], **signed)
         case "reject":
             workspace.reject_outlier(case, edit["top_m"], edit["bottom_m"], **signed)
+        case "redraw":
+            workspace.redraw(case, edit["channel"], edit["top_m"], edit["bottom_m"], edit["points"], **signed)
         case "remove":
             workspace.remove_tag(edit["target"], **signed)
         case _:

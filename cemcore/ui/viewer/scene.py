@@ -55,6 +55,7 @@ class Tool:
     counts_done: bool = True  # the list is work to get through, and opens on its first item that is not done
     note: str = ""
     layer: str = ""  # the title of the track that holds the interpreter's own labels, on a page that paints them
+    pen: str = ""  # the title of the track in which the pointer draws a curve, for an edit that is `drawn`
     remark: str = ""  # stands over the list, whichever item is chosen
 
 

@@ -1,7 +1,7 @@
 // What is drawn over the Plotly figure: bands, the selection and the overview strip. A canvas answers within a frame.
 import { clamp, overlap, thickness } from "./intervals.js";
 
-/** @import { Band, Interval, Line, Track } from "./types.js" */
+/** @import { Band, Interval, Line, Point, Track } from "./types.js" */
 
 /** @typedef {ReturnType<typeof prepare>} Sheet */
 /** @typedef {{ x: number, top: number, wide: number, tall: number }} Box */
@@ -94,6 +94,25 @@ function paintWedges(pen, { colour = "", wedge }, { x, top, wide, tall }) {
 }
 
 /**
+ * @param {Sheet} sheet
+ * @param {Point[]} points
+ * @param {Interval} view
+ * @param {number} left
+ * @param {number} width
+ */
+function paintStroke({ pen, height, colour }, points, view, left, width) {
+  const ink = colour("--st-primary-color");
+  Object.assign(pen, { strokeStyle: ink, fillStyle: ink, lineWidth: 2 });
+  pen.beginPath();
+  for (const { depth_m, share } of points) {
+    const [x, y] = [left + share * width, ((depth_m - view.top_m) / thickness(view)) * height];
+    pen.lineTo(x, y);
+    pen.fillRect(x - 2, y - 2, 4, 4);
+  }
+  pen.stroke();
+}
+
+/**
  * The names stand side by side, since two lines may be at much the same depth.
  * @param {Sheet} sheet
  * @param {Line[]} lines
@@ -146,16 +165,18 @@ function outline({ pen, width, height, colour }, interval, view, left, opacity) 
  * @param {Interval} marks.view
  * @param {number} marks.axisWidth
  * @param {Line[]} marks.lines
+ * @param {{ track?: string, points: Point[] }} marks.stroke
  * @param {Interval | null} marks.selection
  * @param {number | null} [marks.probe_m]
  */
-export function paintMarks(canvas, { columns, bandsOf, view, axisWidth, lines, selection, probe_m }) {
+export function paintMarks(canvas, { columns, bandsOf, view, axisWidth, lines, stroke, selection, probe_m }) {
   const sheet = prepare(canvas);
   const { pen, width, height, colour } = sheet;
   for (const { title, left, right } of columns) {
     paintBands(sheet, bandsOf(title), view, left + 2, right - left - 4, true);
     pen.fillStyle = colour("--st-border-color");
     pen.fillRect(Math.round(left) - 1, 0, 1, height);
+    if (title === stroke.track) paintStroke(sheet, stroke.points, view, left, right - left);
   }
   paintLines(sheet, lines, view, axisWidth);
   // Only the depth axis is tinted, since a tint over the map would falsify its colours.

@@ -1,11 +1,12 @@
 // What the interpreter does on the log: select a range, step through a list, and act on it. The page decides what the
 // list and the actions are; see `Tool` in scene.py.
 import { between, itemId, overlap, thickness } from "./intervals.js";
+import { Pen } from "./pen.js";
 import { GO_TO_STEP, replay } from "./steps.js";
 
 /** @import { Link } from "./link.js" */
 /** @import { Log } from "./log.js" */
-/** @import { Action, Band, Edit, Interval, Item, Place, ScenePart, Setup, Step, ToolSpec } from "./types.js" */
+/** @import { Action, Band, Edit, Interval, Item, Place, Point, ScenePart, Setup, Step, ToolSpec } from "./types.js" */
 
 const NO_NAME = "Type your name at the top of the page first. It signs your work.";
 const ONLY_PASSED = "Your save changed nothing that can be undone or redone, so this only steps past it";
@@ -36,6 +37,7 @@ export class Tool {
   removal = "";
   /** @type {"" | "stored" | "refused"} What became of the last edit, once the outbox is empty. */
   outcome = "";
+  pen = new Pen();
   unsure = false;
   message = "";
   notice = "";
@@ -190,7 +192,21 @@ export class Tool {
     this.item = item;
     this.picked = picked;
     this.followUp = null;
+    this.pen = new Pen();
     this.message = this.notice = "";
+    this.onChange();
+  }
+
+  /**
+   * Adds a point to the curve that is being drawn, and selects what that spans.
+   * @param {Point} point
+   * @param {number} [from_m]
+   */
+  draw(point, from_m) {
+    const { pen } = this;
+    pen.add(point, from_m);
+    this.select(pen.range);
+    this.pen = pen;
     this.onChange();
   }
 
@@ -262,6 +278,7 @@ export class Tool {
     const onlyLooks = action.edit?.only_looks;
     if (!this.context.author && !onlyLooks) return this.say(NO_NAME);
     const { selection, item } = this;
+    if (action.edit?.drawn && !this.pen.range) return this.say("Click two or more points along the curve first.");
     if (!selection) return this.say("Drag a range on the log first, or type its top and bottom.");
     if (action.removes) {
       this.removal = this.post({ op: "remove", target: action.removes.edit, ...selection });
@@ -291,7 +308,9 @@ export class Tool {
     if (!edit) return undefined;
     const shown = { track, colour, text, hatched: this.unsure };
     const step = this.followUp?.step;
-    const token = this.post({ ...edit, ...selection, note: this.note, unsure: this.unsure, shown, step });
+    const axis = this.log.tracks.find(({ title }) => title === this.spec?.pen)?.axes[0];
+    const drawn = edit.drawn && axis ? { points: this.pen.values(axis) } : {};
+    const token = this.post({ ...edit, ...drawn, ...selection, note: this.note, unsure: this.unsure, shown, step });
     this.looks.set(token, shown);
     return token;
   }

@@ -54,7 +54,7 @@ export interface Swatch extends Look {
 export interface Action extends Look {
   key: string;
   title: string;
-  edit?: Pick<Edit, "op" | "only_looks"> | null;
+  edit?: Pick<Edit, "op" | "only_looks" | "drawn"> | null;
   track?: string;
   about?: string;
   wide?: boolean;
@@ -81,6 +81,7 @@ export interface ToolSpec {
   counts_done: boolean;
   note: string;
   layer: string;
+  pen: string;
   remark: string;
 }
 
@@ -90,6 +91,9 @@ export interface Edit extends Partial<Interval> {
   /** Which of the page's actions it is. One that only looks stores nothing, and needs no author. */
   name?: string;
   only_looks?: boolean;
+  /** Whether it takes the pen's points, as pairs of a depth and a value. */
+  drawn?: boolean;
+  points?: number[][];
   /** The ID of the tag to remove. */
   target?: number | null;
   /** The step that the edit follows up, takes back or brings back. */
@@ -120,6 +124,12 @@ export interface Step {
   summary: string;
   place: StepPlace;
   taken_back: boolean;
+}
+
+/** A point of a curve that is being drawn. */
+export interface Point {
+  depth_m: number;
+  share: number;
 }
 
 /** Where the pointer is. With `inspect`, a click asks for the readings there. */

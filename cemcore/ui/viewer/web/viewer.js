@@ -239,6 +239,7 @@ export class Viewer {
       view,
       axisWidth,
       lines: this.lines,
+      stroke: { track: tool.spec?.pen, points: tool.pen.points },
       selection: tool.selection,
       probe_m: this.link.wants.probe_m,
     });
@@ -282,6 +283,7 @@ export class Viewer {
     dropFocus();
     const { log, tool } = this;
     const start = log.at(event);
+    if (start.track && start.track === tool.spec?.pen) return this.stroke(event);
     const grip_m = this.layerTool?.gripAt(start);
     const from_m = grip_m ?? tool.snap(start.depth_m);
     /** @type {number | null} */
@@ -297,6 +299,22 @@ export class Viewer {
       if (to_m === null) tool.click({ ...start, inspect: event.shiftKey });
       else if (grip_m !== undefined && to_m !== from_m) this.layerTool?.moveEdge(from_m, to_m);
     });
+  }
+
+  /** @param {PointerEvent} event */
+  stroke(event) {
+    const { log, tool } = this;
+    const { left = 0, right = 1 } = log.columns.find(({ title }) => title === tool.spec?.pen) ?? {};
+    /** @type {number | undefined} */
+    let from_m;
+    /** @param {PointerEvent} moved */
+    const move = (moved) => {
+      const { x, depth_m } = log.at(moved);
+      tool.draw({ depth_m, share: clamp((x - left) / (right - left), 0, 1) }, from_m);
+      from_m = depth_m;
+    };
+    move(event);
+    drag(log.body, event, move);
   }
 
   /** @param {KeyboardEvent} event */
