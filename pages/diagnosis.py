@@ -1,7 +1,7 @@
 """Does this zone have enough good cement?"""
 
 from cemcore.ui.context.well import well_view
-from cemcore.ui.diagnosis import files, log, report, verdicts
+from cemcore.ui.diagnosis import files, interpretation, log, report, verdicts
 from cemcore.ui.diagnosis.passes import compare_passes
 from cemcore.ui.diagnosis.rule import rule_menu
 from cemcore.ui.diagnosis.zone_table import zone_editor
@@ -12,6 +12,7 @@ from cemcore.ui.shared.provenance import references_menu
 VIEWS = {
     "verdicts": "Verdicts",
     "log": "Log",
+    "interpretation": "Intervals",
     "zones": "Zones",
     "well": "Well",
     "passes": "Passes",
@@ -22,15 +23,16 @@ VIEWS = {
 page = start_page("diagnosis", signs=True)
 workspace = page.workspace
 with workspace.held():
-    cases, scales = [case for case in workspace.cases() if case.sources], workspace.scales()
+    cases = [case for case in workspace.cases() if case.sources]
     if not cases:
         empty_state("There is no cement log to diagnose yet.", "import_data", "Import a log")
     with page.controls:
         case = choose_case(workspace, cases, clears=["pass", "section"], widest_px=225)
         view = choose("View", "view", VIEWS, buttons=True)
         rule_menu(workspace, case.depth_unit, case)
-        labelled = [scales[name] for name in workspace.scales_in_use() if workspace.layers(case.name, name)]
-        scale = choose_scale(labelled or [workspace.scale()])
+        inputs = workspace.inputs(case.name)
+        labelled = (each for each in inputs.scales if inputs.layers.get(each.name))
+        scale = choose_scale(list(dict.fromkeys([inputs.scale, *labelled])))
 
 diagnosis = workspace.diagnose(case.name, scale=scale.name)
 with page.controls:
@@ -40,6 +42,8 @@ if view == VIEWS["verdicts"]:
     verdicts.summary(workspace, diagnosis)
 elif view == VIEWS["log"]:
     log.show(workspace, diagnosis, page.controls)
+elif view == VIEWS["interpretation"]:
+    interpretation.show(workspace, diagnosis)
 elif view == VIEWS["zones"]:
     zone_editor(workspace, case)
 elif view == VIEWS["well"]:

@@ -31,7 +31,8 @@ with workspace.held():
             clears=WINDOW,
             width=165,
         )
-        scale = choose_scale(list(dict.fromkeys([workspace.scale(), *workspace.scales().values()])))
+        first = workspace.inputs(case.name).scales[0]  # its own, or the team's
+        scale = choose_scale(list(dict.fromkeys([first, *workspace.scales().values()])))
         task = LabelTask(workspace, case, source, scale, identity.author())
         shown = case.sources if source == "combined" else [source]
         signals = menus.signals_with_pin(task, shown, blind=mode == "blind")

@@ -1,4 +1,4 @@
-"""The command that shows and corrects what a case's grades rest on."""
+"""The commands that show and correct what a case's grades rest on."""
 
 import math
 from collections.abc import Iterable
@@ -7,7 +7,7 @@ from dataclasses import asdict
 import click
 
 from cemcore.cli.file_options import pairs
-from cemcore.cli.shell import db_option, json_option, open_workspace, print_json
+from cemcore.cli.shell import db_option, json_option, open_workspace, print_json, print_rows
 from cemcore.cli.signing import author_option
 from cemcore.domain.errors import InputError
 from cemcore.domain.settings import QUANTITIES, Reference, Section, Setting
@@ -91,4 +91,26 @@ def calibrate(
     click.echo("\n".join([*lines, *section_lines(assessment.sections, workspace.summary(case).depth_unit)]))
 
 
-COMMANDS = (calibrate,)
+@click.command("use-scale")
+@click.argument("name", required=False)
+@click.option("--case", help="Give this case the scale as its own. With no NAME, take its own away.")
+@click.option("--dry-run", is_flag=True, help="Only list the verdicts that would change.")
+@db_option
+def use_scale(name: str | None, case: str | None, dry_run: bool) -> None:
+    """Make a scale the team's or one case's, and list the verdicts that change."""
+    if not name and (dry_run or not case):
+        raise click.UsageError("Give the name of a scale.")
+    workspace = open_workspace()
+    if name:
+        changes = workspace.verdict_changes(workspace.scale(name), case, for_team=not case)
+        print_rows(changes.to_dicts(), "No verdict changes.")
+    if dry_run:
+        return
+    if case:
+        workspace.set_case_scale(case, name)
+    elif name:
+        workspace.use_scale(name)
+    click.echo("Saved.")
+
+
+COMMANDS = (calibrate, use_scale)

@@ -22,7 +22,7 @@ case_option = click.option("--case", help="The case, where the table names none.
 @click.option("--out", required=True, type=FILE, help="Ends in .csv, .xlsx, .parquet or, for grades, .las.")
 @click.option(
     "--table",
-    type=click.Choice(["segments", "intervals", "verdicts", "labels", "zones", "tags", "features"]),
+    type=click.Choice(["segments", "intervals", "interpretation", "verdicts", "labels", "zones", "tags", "features"]),
     default="segments",
     help="Default: segments, which has a row for each metre.",
 )
@@ -31,7 +31,7 @@ case_option = click.option("--case", help="The case, where the table names none.
 @scale_option
 @db_option
 def export(case: str, out: Path, table: "Table", unit: DepthUnit | None, run: int | None, scale: str | None) -> None:
-    """Write a case's grades by the metre or by the interval, or its verdicts, labels, zones, tags or features."""
+    """Write a case's grades by the metre or the interval, or its interpretation, verdicts, labels and the like."""
     from cemcore.workspace import GRADED
 
     workspace = open_workspace()

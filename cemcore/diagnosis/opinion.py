@@ -130,6 +130,14 @@ class Explained(Statement):
 
 
 @dataclass(frozen=True)
+class OwnInterval(Interval):
+    """An interval of the interpretation that a person has made. With no comment, it has the computed one."""
+
+    comment: str = ""
+    author: str = ""
+
+
+@dataclass(frozen=True)
 class Statements:
     """All that the interpreter has stored for a case, and has not withdrawn."""
 
@@ -139,6 +147,7 @@ class Statements:
     verdicts: tuple[OverruledVerdict, ...] = ()
     answers: tuple[Answered, ...] = ()
     reasons: tuple[Explained, ...] = ()
+    intervals: tuple[OwnInterval, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -184,6 +193,7 @@ class Opinion:
     lapsed: tuple[OverruledVerdict, ...] = ()
     answers: tuple[Answered, ...] = ()
     reasons: tuple[Explained, ...] = ()
+    intervals: tuple[OwnInterval, ...] = ()
     under_top: tuple[ZoneVerdict, ...] = ()
 
     def stored(self, computed: ZoneVerdict) -> Overruling | None:
@@ -273,6 +283,7 @@ def opinion(
         tuple(each for each in statements.verdicts if not any(each.is_on(made.zone) for made in overrulings)),
         statements.answers,
         statements.reasons,
+        statements.intervals,
         tuple(under_top),
     )
 

@@ -21,7 +21,6 @@ from cemcore.exports.document import Block, Cell, Column
 from cemcore.figures.diagnosis_tracks import STATES
 from cemcore.learning.study.metrics import on_unseen_wells, overall
 
-MOST_SHORT_ROWS = 40  # about a page
 MODEL = "The model and its held-out scores"
 UNTRAINED = Block(
     MODEL,
@@ -38,12 +37,11 @@ def _table(
 
 
 def intervals(diagnosis: Diagnosis, scope: Scope) -> Iterator[Block]:
-    """Sum up what the depths count as, and then list them in a full report, or if they are few."""
+    """Sum up what the depths count as, and then list them all in a full report."""
     covered = scope.window(diagnosis.case)
     listed = _cut(diagnosis.standing_intervals.drop("computed_state"), covered)
-    is_listed = scope.full or listed.height <= MOST_SHORT_ROWS
-    yield _totals(diagnosis, covered, "" if is_listed else f"The full report lists all {listed.height:,} intervals.")
-    if is_listed:
+    yield _totals(diagnosis, covered, "" if scope.full else f"The full report lists all {listed.height:,} intervals.")
+    if scope.full:
         yield _listed(diagnosis, listed)
 
 
@@ -190,7 +188,7 @@ def labellers(layers: Sequence[Label], unit: DepthUnit) -> Block:
         for (author, source), labels in sorted(groups.items())
     ]
     columns = [Column("Author", 4), Column("Source", 2), Column("Between", 3.4), *(Column(k, 2.1, True) for k in kinds)]
-    note = "The interval table names the author wherever a label decides the grade."
+    note = "The full report names the author wherever a label decides the grade."
     return _table("Who labelled what", columns, rows, "Nobody has labelled this case.", note)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from cemcore.diagnosis.diagnosis import Diagnosis
+from cemcore.diagnosis.interpretation import interpretation
 from cemcore.domain.cases import SOURCES, CaseSummary
 from cemcore.domain.labels import UNLABELLED, Label, segment_labels, settled
 from cemcore.exports.overrulings import overrulings, with_overruled
@@ -56,6 +57,18 @@ def interval_table(diagnosis: Diagnosis) -> pl.DataFrame:
         computed_state="computed_state",
     )
     return with_overruled(table, overrulings(diagnosis))
+
+
+def interpretation_table(diagnosis: Diagnosis) -> pl.DataFrame:
+    """Return a row for each interval of the interpretation. `author` is whoever wrote the comment."""
+    classes = diagnosis.scale.classes
+    rows = [
+        (x.top_m, x.bottom_m, x.grade, x.grade and classes[x.grade - 1], x.state, x.comment, x.author or None)
+        for x in interpretation(diagnosis)
+    ]
+    texts = dict.fromkeys(("class_name", "state", "comment", "author"), pl.String)
+    table = pl.DataFrame(rows, {"top_m": pl.Float64, "bottom_m": pl.Float64, "grade": pl.Int8, **texts}, orient="row")
+    return table.with_columns(method=_method_column(diagnosis.method, diagnosis.case))
 
 
 def _method_column(method: str, case: CaseSummary) -> pl.Expr:

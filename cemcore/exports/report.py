@@ -6,16 +6,17 @@ from datetime import date
 from importlib.metadata import version
 
 from cemcore.diagnosis.diagnosis import Diagnosis
+from cemcore.diagnosis.interpretation import interpretation
 from cemcore.diagnosis.isolation import VERDICT_TITLES, ZoneVerdict
 from cemcore.domain.cases import IDENTITY_TITLES, Case
 from cemcore.domain.intervals import Interval
 from cemcore.domain.reports import Revision, Scope
 from cemcore.domain.settings import CALIBRATIONS, Reference
-from cemcore.domain.units import format_length, format_range
+from cemcore.domain.units import METRES_PER, format_length, format_range
 from cemcore.exports import signing
 from cemcore.exports.document import Block, Cell, Column, Document
 from cemcore.exports.well import casing_sizes, context_facts
-from cemcore.figures.diagnosis_tracks import UNZONED
+from cemcore.figures.diagnosis_tracks import STATES, UNZONED
 
 SIMULATED = "These logs are simulated. They describe no real well, and their scores are not field accuracy."
 LIMITS = (
@@ -52,7 +53,14 @@ def report(
         *signing.conclusions(diagnosis),
     ]
     signed = replace(opening[-1], signatures=["Interpreted by", "Checked by"])  # so that nobody signs an empty page
-    blocks = [*opening[:-1], signed, *sheets, *appendix, *signing.revisions(revisions, case.depth_unit)]
+    blocks = [
+        *opening[:-1],
+        signed,
+        _interpretation(diagnosis, scope.asked()),
+        *sheets,
+        *appendix,
+        *signing.revisions(revisions, case.depth_unit),
+    ]
     footer = f"Made on {date.today():%d %b %Y} by cemcore {version('cemcore')}, with {diagnosis.graded_by}"
     title = f"Cement evaluation, {f'revision {revisions[-1].number}' if revisions else 'draft'}"
     return Document(title, case.name, footer, "SIMULATED DATA" if case.simulated else "", blocks)
@@ -127,3 +135,21 @@ def _verdicts(diagnosis: Diagnosis, asked: Interval) -> Block:
     rows = [row(mark, each) for mark, each in shown.items()]
     text = " ".join(filter(None, [f"{counts.capitalize()}.", diagnosis.agreement, outside]))
     return Block("Verdicts", text, columns=columns, rows=rows, note=LIMITS)
+
+
+def _interpretation(diagnosis: Diagnosis, asked: Interval) -> Block:
+    """List the intervals of the interpretation that reach into the depths `asked` for."""
+    unit, scale = diagnosis.case.depth_unit, diagnosis.scale
+    rows = [
+        [
+            *(Cell(f"{depth_m / METRES_PER[unit]:,.1f}") for depth_m in (each.top_m, each.bottom_m)),
+            Cell(scale.title(each.grade), colour=scale.colours[each.grade - 1]) if each.grade else Cell(""),
+            Cell(STATES[each.state].title, colour=STATES[each.state].colour),
+            Cell(each.comment, each.author),
+        ]
+        for each in interpretation(diagnosis)
+        if each.overlap_m(asked)
+    ]
+    columns = [Column(f"{title} ({unit})", 1.9, True) for title in ("Top", "Bottom")]
+    columns += [Column("Class", 3.3), Column("As a barrier", 3), Column("Comment", 8)]
+    return Block("Interpretation", columns=columns, rows=rows)

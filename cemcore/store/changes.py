@@ -8,18 +8,20 @@ from typing import Any, Literal
 import msgspec
 import polars as pl
 
+from cemcore.diagnosis.opinion import OwnInterval
 from cemcore.domain.context import Item
 from cemcore.domain.prints import Redrawn
 from cemcore.domain.settings import Setting
 from cemcore.domain.zones import Zone
 from cemcore.store.sql import OF_CASES, Cursor, insert, records, scalar
 
-Kind = Literal["zones", "context", "settings", "traces"]
+Kind = Literal["zones", "context", "settings", "traces", "interpretation"]
 _SHAPES: dict[Kind, Any] = {
     "zones": tuple[Zone, ...],
     "context": tuple[Item, ...],
     "settings": tuple[Setting, ...],
     "traces": tuple[Redrawn, ...],
+    "interpretation": tuple[OwnInterval, ...],
 }
 
 

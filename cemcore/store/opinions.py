@@ -5,8 +5,16 @@ from dataclasses import asdict, fields
 from datetime import UTC
 from typing import Any, Literal, TypeVar
 
-from cemcore.diagnosis.opinion import Answered, Explained, OverruledTop, OverruledVerdict, Statement, Statements
-from cemcore.store.sql import OF_CASES, Cursor, by_case
+from cemcore.diagnosis.opinion import (
+    Answered,
+    Explained,
+    OverruledTop,
+    OverruledVerdict,
+    OwnInterval,
+    Statement,
+    Statements,
+)
+from cemcore.store.sql import OF_CASES, Cursor, as_frame, by_case, insert
 
 Subject = Literal["conclusions", "recommendations", "top_of_cement", "verdict", "answer", "reference"]
 AnyStatement = TypeVar("AnyStatement", bound=Statement)
@@ -32,10 +40,16 @@ def statements_by_case(db: Cursor, keys: Sequence[int]) -> dict[int, Statements]
                      AND text != ''
                  ORDER BY id"""
     rows = by_case(db, lambda time, **rest: rest | {"time": time.replace(tzinfo=UTC)}, latest, keys)
-    return {key: _statements(rows[key]) for key in keys}
+    intervals = by_case(db, OwnInterval, f"FROM own_intervals WHERE {OF_CASES} ORDER BY top_m", keys)
+    return {key: _statements(rows[key], intervals[key]) for key in keys}
 
 
-def _statements(rows: Sequence[Mapping[str, Any]]) -> Statements:
+def replace_intervals(db: Cursor, case_id: int, new: Sequence[OwnInterval]) -> None:
+    db.execute("DELETE FROM own_intervals WHERE case_id = ?", [case_id])
+    insert(db, "own_intervals", as_frame(new), case_id=case_id)
+
+
+def _statements(rows: Sequence[Mapping[str, Any]], intervals: Sequence[OwnInterval]) -> Statements:
     def on(subject: Subject, kind: type[AnyStatement]) -> list[AnyStatement]:
         names = [each.name for each in fields(kind) if each.name != "lapsed"]
         return [kind(**{name: row[name] for name in names}) for row in rows if row["subject"] == subject]
@@ -47,4 +61,5 @@ def _statements(rows: Sequence[Mapping[str, Any]]) -> Statements:
         tuple(on("verdict", OverruledVerdict)),
         tuple(on("answer", Answered)),
         tuple(on("reference", Explained)),
+        tuple(intervals),
     )

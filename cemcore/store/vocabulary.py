@@ -31,6 +31,17 @@ def set_team_scale(db: Cursor, name: str) -> None:
     db.execute("INSERT INTO team_scale VALUES (?)", [name])
 
 
+def case_scales(db: Cursor) -> dict[int, str]:
+    """Return the name of each scale that a case has as its own, by the id of the case."""
+    return dict(db.execute("SELECT case_id, scale FROM case_scales").fetchall())
+
+
+def set_case_scale(db: Cursor, case_id: int, name: str | None) -> None:
+    db.execute("DELETE FROM case_scales WHERE case_id = ?", [case_id])
+    if name:
+        db.execute("INSERT INTO case_scales VALUES (?, ?)", [case_id, name])
+
+
 def save(db: Cursor, item: Scale | Cause) -> None:
     remove(db, item)
     insert(db, _table(item), as_frame([item]))

@@ -29,6 +29,7 @@ from cemcore.workspace import (
     field,
     importing,
     inputs,
+    interpreting,
     issuing,
     label_checks,
     label_import,
@@ -196,9 +197,11 @@ class Workspace:
     scale = vocabulary.scale
     scales_in_use = vocabulary.scales_in_use
     use_scale = vocabulary.use_scale
+    set_case_scale = vocabulary.set_case_scale
     save_scale = vocabulary.save_scale
     remove_scale = vocabulary.remove_scale
     fit_scale = scale_fitting.fit_scale
+    verdict_changes = scale_fitting.verdict_changes
     causes = vocabulary.causes
     save_causes = vocabulary.save_causes
     remove_cause = vocabulary.remove_cause
@@ -301,6 +304,12 @@ class Workspace:
     answer_question = opinions.answer_question
     withdraw_answer = opinions.withdraw_answer
     explain_references = opinions.explain_references
+
+    interpretation = interpreting.interpretation
+    split_interval = interpreting.split_interval
+    merge_intervals = interpreting.merge_intervals
+    reword_interval = interpreting.reword_interval
+    reset_interpretation = interpreting.reset_interpretation
 
     issue_report = issuing.issue_report
     report_revisions = issuing.report_revisions

@@ -47,7 +47,7 @@ def diagnose(
         zones: Zones to judge instead of the stored ones and those named by formation. They are not stored.
         rule: A rule to apply instead of the workspace's. It is not stored.
         run: The number of a run. The default is the latest `default` run if it is valid for the case, else `rules`.
-        scale: The name of a scale. The default is one on which the case has labels, else the team's.
+        scale: The name of a scale. The default is the case's.
         settings: Settings to try on top of the stored ones, such as another full bond. They are not stored. No run has
             seen the case with them, so the grades are those of `rules`.
 
@@ -112,7 +112,7 @@ def decisive_grades(self: "Workspace", case: str, run: int | None = None, scale:
     Args:
         case: The name of the case.
         run: The number of a run. The default is the latest `default` run if it is valid for the case, else `rules`.
-        scale: The name of a scale. The default is one on which the case has labels, else the team's.
+        scale: The name of a scale. The default is the case's.
     """
     _check_gradable(self.summary(case))
     return self.reading(case, run, scale_of_case(self, case, scale))
@@ -169,5 +169,5 @@ def _on_common_references(
 
 
 def scale_of_case(workspace: "Workspace", case: str, scale: str | None) -> str:
-    """Return the scale named, else the first in use on which this case has labels, so that they always count."""
+    """Return the name of the scale named, else of that on which the case is graded."""
     return (workspace.scale(scale) if scale else workspace.inputs(case).scale).name

@@ -19,7 +19,7 @@ from cemcore.workspace.viewing import one_state
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
 
-Table = Literal["segments", "intervals", "verdicts", "labels", "zones", "tags", "features"]
+Table = Literal["segments", "intervals", "interpretation", "verdicts", "labels", "zones", "tags", "features"]
 TABLES: tuple[Table, ...] = get_args(Table)
 GRADED = ("segments", "intervals")
 
@@ -37,7 +37,7 @@ def segments(self: "Workspace", case: str, run: int | None = None, scale: str | 
     Args:
         case: The name of the case.
         run: The number of a run. The default is the latest `default` run if it is valid for the case, else `rules`.
-        scale: The name of a scale. The default is one on which the case has labels, else the team's.
+        scale: The name of a scale. The default is the case's.
 
     Example:
         >>> workspace.segments("Simulated A").columns[:4]
@@ -54,7 +54,7 @@ def intervals(self: "Workspace", case: str, run: int | None = None, scale: str |
     Args:
         case: The name of the case.
         run: The number of a run. The default is the latest `default` run if it is valid for the case, else `rules`.
-        scale: The name of a scale. The default is one on which the case has labels, else the team's.
+        scale: The name of a scale. The default is the case's.
     """
     return interval_table(self.diagnose(case, run=run, scale=scale))
 
@@ -75,8 +75,8 @@ def export(
         out: The file to write. Its ending chooses CSV, XLSX, Parquet or LAS.
         unit: `m` or `ft`. The default is the case's own unit, and a table of grades then has metres as well.
         run: The number of a run. The default is the latest `default` run if it is valid for the case, else `rules`.
-        table: `segments`, `intervals`, `verdicts`, `labels`, `zones`, `tags` or `features`.
-        scale: The name of a scale. The default is one on which the case has labels, else the team's.
+        table: `segments`, `intervals`, `interpretation`, `verdicts`, `labels`, `zones`, `tags` or `features`.
+        scale: The name of a scale. The default is the case's.
 
     Example:
         >>> workspace.export("Simulated A", "grades.csv", unit="ft")
@@ -100,8 +100,8 @@ def export_bytes(
         kind: `csv`, `xlsx`, `parquet` or, for grades, `las`.
         unit: `m` or `ft`. The default is the case's own unit, and a table of grades then has metres as well.
         run: The number of a run. The default is the latest `default` run if it is valid for the case, else `rules`.
-        table: `segments`, `intervals`, `verdicts`, `labels`, `zones`, `tags` or `features`.
-        scale: The name of a scale. The default is one on which the case has labels, else the team's.
+        table: `segments`, `intervals`, `interpretation`, `verdicts`, `labels`, `zones`, `tags` or `features`.
+        scale: The name of a scale. The default is the case's.
     """
     if table not in TABLES:
         raise InputError(f"There is no table {table!r}. The tables are {', '.join(TABLES)}.")
@@ -123,12 +123,14 @@ def export_bytes(
     rows = {
         "segments": lambda: self.segments(case, run, scale),
         "intervals": lambda: self.intervals(case, run, scale),
+        "interpretation": lambda: self.interpretation(case, run, scale),
         "verdicts": lambda: self.field_table([FieldCase(summary, self.diagnose(case, run=run, scale=scale))]),
         "labels": lambda: records.label_table(summary.name, self.layers(case, used.name), used),
         "zones": lambda: records.zone_table(summary.name, self.zones(case)),
         "tags": lambda: records.tag_table(summary.name, self.tags(case)),
     }[table]()
-    return table_bytes(_with_depths(rows, unit, shown) if table in GRADED else in_unit(rows, shown), kind)
+    keeps_metres = table in (*GRADED, "interpretation")
+    return table_bytes(_with_depths(rows, unit, shown) if keeps_metres else in_unit(rows, shown), kind)
 
 
 def _with_depths(rows: pl.DataFrame, unit: DepthUnit | None, shown: DepthUnit) -> pl.DataFrame:

@@ -48,7 +48,7 @@ def diagnose_all(
         zones: Zones to judge instead of the stored ones, by the name of their case. They are not stored.
         rule: A rule to apply instead of the workspace's. It is not stored.
         run: The number of a run. The default is the latest `default` run where it is valid, else `rules`.
-        scale: The name of a scale. The default is one on which each case has labels, else the team's.
+        scale: The name of a scale. The default is each case's.
         progress: A function that is told the share that is done, and what is being done.
 
     Example:

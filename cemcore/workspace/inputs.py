@@ -37,7 +37,8 @@ class CaseInputs:
     context: WellContext
     zones: Sequence[Zone]  # its own and those of its formations
     rule: Rule
-    scales: Sequence[Scale]  # the team's, and then the others on which the case has been labelled
+    scales: Sequence[Scale]  # its own or the team's, and then the others on which the case has been labelled
+    has_own_scale: bool
     label_events: Mapping[str, pl.DataFrame]  # by scale. As frames, those of a whole field load in a moment
     tags: Sequence[Tag]
     statements: Statements
@@ -56,8 +57,8 @@ class CaseInputs:
 
     @property
     def scale(self) -> Scale:
-        """The first scale on which the case has labels, so that they always count, else the team's."""
-        return next((each for each in self.scales if self.layers.get(each.name)), self.scales[0])
+        """The case's own scale, else the first on which it has labels, so that they count, else the team's."""
+        return next((each for each in self.scales if self.has_own_scale or self.layers.get(each.name)), self.scales[0])
 
 
 def inputs(self: "Workspace", case: str) -> CaseInputs:
@@ -87,13 +88,14 @@ def inputs_of(workspace: "Workspace", keys: Sequence[int] | None) -> list[CaseIn
         statements = store.opinions.statements_by_case(db, keys)
         named, rule, runs = workspace.formation_zones(), workspace.rule(), workspace.runs()
         known, team, in_use = workspace.scales(), workspace.scale(), workspace.scales_in_use()
-        pressures_bar = store.context.pressures_bar(db)
+        pressures_bar, own_scales = store.context.pressures_bar(db), store.vocabulary.case_scales(db)
         in_field = workspace.cases() if pressures_bar else []
 
     def of_case(case: CaseSummary) -> CaseInputs:
         context, own = contexts.get(case.id, WellContext()), zones[case.id]
         events = {name: labels[case.id, name] for name in in_use if (case.id, name) in labels}
-        scales = [team, *(known[name] for name in events if name != team.name)]
+        first = known[own_scales[case.id]] if case.id in own_scales else team
+        scales = [first, *(known[name] for name in events if name != first.name)]
         return CaseInputs(
             case,
             settings[case.id],
@@ -101,6 +103,7 @@ def inputs_of(workspace: "Workspace", keys: Sequence[int] | None) -> list[CaseIn
             with_formation_zones(own, named, context, case.bottom_m) if named else own,
             rule,
             scales,
+            case.id in own_scales,
             events,
             standing_tags(tag for tag in tags if tag.case == case.name),
             statements[case.id],

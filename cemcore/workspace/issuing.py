@@ -46,7 +46,7 @@ def issue_report(
         top_m: As for `report`.
         bottom_m: As for `report`.
         full: As for `report`.
-        scale: The name of a scale. The default is one on which the case has labels, else the team's.
+        scale: The name of a scale. The default is the case's.
         seen: The `basis` of the case when you looked at it. If the case has changed since, nothing is issued.
 
     Example:
@@ -193,6 +193,7 @@ def _basis(workspace: "Workspace", diagnosis: Diagnosis) -> Basis:
             [(each.zone.name, each.verdict, _words(each)) for each in opinion.overrulings if not each.follows_top],
             *diagnosis.answers_and_reasons,
         ],
+        "the interpretation": [(x.top_m, x.bottom_m, x.comment, x.author) for x in opinion.intervals],
         "the conclusions": _words(opinion.conclusions),
         "the recommendations": _words(opinion.recommendations),
     }

@@ -17,6 +17,7 @@ from cemcore.store.changes import Change, Kind
 from cemcore.store.lease import Lease, lease_of
 from cemcore.store.sql import Cursor
 from cemcore.workspace.base import author_name
+from cemcore.workspace.interpreting import change_own_intervals
 from cemcore.workspace.tracing import change_redrawn
 
 if TYPE_CHECKING:
@@ -155,6 +156,9 @@ def _items(
             with workspace._lease.read() as db:
                 drawn = store.prints.redrawn(db, store.cases.case_id(db, case))
             return drawn, partial(change_redrawn, workspace), lambda one, other: False
+        case "interpretation":
+            intervals = workspace.inputs(case).statements.intervals
+            return intervals, partial(change_own_intervals, workspace), lambda one, other: one.overlap_m(other) > 0
         case "settings":
             own = [each for each in workspace.header(case).settings if each.origin == "user"]
             place = attrgetter("key", "top_m", "bottom_m")

@@ -66,6 +66,19 @@ def use_scale(self: "Workspace", name: str) -> None:
         store.vocabulary.set_team_scale(db, self.scale(name).name)
 
 
+def set_case_scale(self: "Workspace", case: str, name: str | None) -> None:
+    """Give a case a scale of its own, such as its client's. It is labelled, graded and judged on that one.
+
+    Its labels on other scales can then only cast doubt on good cement, until they are mapped.
+
+    Args:
+        case: The name of the case.
+        name: The name of the scale. None returns the case to the scale of its labels, or else the team's.
+    """
+    with self._lease.write() as db:
+        store.vocabulary.set_case_scale(db, store.cases.case_id(db, case), name and self.scale(name).name)
+
+
 def save_scale(self: "Workspace", scale: Scale) -> None:
     """Add or change a scale. Once labels use it, its classes are fixed, so that they keep their meaning.
 
@@ -97,6 +110,8 @@ def remove_scale(self: "Workspace", name: str) -> None:
             raise InputError(f"Labels have been made on {old.name!r}, and the history keeps them. So it must stay.")
         if not built_in and store.vocabulary.team_scale(db) == old.name:
             raise InputError(f"{old.name!r} is the team's scale. Choose another for the team first.")
+        if not built_in and old.name in store.vocabulary.case_scales(db).values():
+            raise InputError(f"A case has {old.name!r} as its own scale. Choose another for that case first.")
 
 
 def causes(self: "Workspace") -> dict[str, Cause]:

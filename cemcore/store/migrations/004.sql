@@ -175,3 +175,8 @@ CREATE TABLE print_tiles (
 );
 CREATE TABLE redrawn (case_id INTEGER NOT NULL, position INTEGER NOT NULL, stretch TEXT NOT NULL);
 CREATE TABLE print_layouts (layout TEXT NOT NULL);
+-- The intervals that people have made in an interpretation, and the cases that are not on the team's scale.
+CREATE TABLE own_intervals (
+    case_id INTEGER NOT NULL, top_m DOUBLE NOT NULL, bottom_m DOUBLE NOT NULL, comment TEXT NOT NULL, author TEXT NOT NULL
+);
+CREATE TABLE case_scales (case_id INTEGER NOT NULL, scale TEXT NOT NULL);

@@ -21,6 +21,7 @@ from cemcore.workspace import Table, kinds_of
 
 TABLES: dict[Table, str] = {
     "verdicts": "Verdicts, by zone",
+    "interpretation": "Interpretation",
     "intervals": "Final grades, by interval",
     "segments": "Predictions, by the metre",
     "labels": "Labels of every author",

@@ -13,6 +13,8 @@ from cemcore.domain.units import METRES_PER, DepthUnit, format_range
 from cemcore.domain.zones import DEMANDS, Rule, Zone
 from cemcore.ui.page import plain_errors, saved
 from cemcore.ui.shared.forms import as_opened
+from cemcore.ui.shared.links import set_link
+from cemcore.ui.shared.verdict_changes import verdict_changes
 
 _DEMAND_HELP = {
     "all_round": "Cement counts only where a map or sector curves show the whole ring.",
@@ -27,6 +29,8 @@ def rule_menu(workspace: Workspace, unit: DepthUnit, case: CaseSummary | None = 
         zones = workspace.zones(case.name) if case else []
     title = "Default rule" if any(zone.rule for zone in zones) or not case else "Rule"
     with st.popover(f"{title}: {default.title(unit)}", key="rule-menu"), plain_errors():
+        if case:
+            _own_scale(workspace, case)
         place = _choose_zone(case, zones, unit) if case and zones else None
         zone = next((each for each in zones if _place(each) == place), None)
         target = f"{case.id} {place}" if case and zone else "default"
@@ -58,6 +62,22 @@ def rule_menu(workspace: Workspace, unit: DepthUnit, case: CaseSummary | None = 
             if uses:
                 workspace.set_rule(typed())
                 saved(f"The default rule is {typed().title(unit)}.")
+
+
+def _own_scale(workspace: Workspace, case: CaseSummary) -> None:
+    """Choose the scale of one case, with the verdicts that it would change in view."""
+    inputs, known = workspace.inputs(case.name), workspace.scales()
+    own, names = inputs.scale.name if inputs.has_own_scale else "", ["", *known]
+    about = "Give a case its own if its client has another standard. Scales are made under Settings."
+    key = f"own-scale {case.id} {own}"
+    name = st.selectbox("Scale of this case", names, names.index(own), lambda x: x or "The team's", key, about)
+    if name != own:
+        labelled = (each for each in workspace.scales_in_use() if inputs.layers.get(each))
+        verdict_changes(workspace, workspace.scale(name or next(labelled, None)), case.name)
+        if st.button("Use this scale", f"use {key} {name}", type="primary"):
+            workspace.set_case_scale(case.name, name or None)
+            set_link(scale=None)
+            saved(f"{case.name} is graded on {workspace.inputs(case.name).scale.name}.")
 
 
 def _place(zone: Zone) -> str:

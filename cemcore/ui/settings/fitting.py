@@ -11,6 +11,7 @@ from cemcore.ui.page import empty_state, plain_errors, saved
 from cemcore.ui.settings.parts import warn_if_lowered
 from cemcore.ui.shared.links import choose
 from cemcore.ui.shared.text import SOURCE_TITLES, plain
+from cemcore.ui.shared.verdict_changes import verdict_changes
 
 
 def fitting(workspace: Workspace) -> None:
@@ -39,6 +40,7 @@ def fitting(workspace: Workspace) -> None:
             f"{plain(old.title(old.isolates_from))}. You can also type cut-offs, under Scales."
         )
         warn_if_lowered(old, fit.scale)
+        verdict_changes(workspace, fit.scale)
         # The key holds the cut-offs, so a click cannot adopt others than those shown if the labels change meanwhile.
         if st.button("Adopt these cut-offs", key=f"adopt-{fit.scale}", type="primary", disabled=fit.scale == old):
             workspace.save_scale(fit.scale)

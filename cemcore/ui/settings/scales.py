@@ -16,6 +16,7 @@ from cemcore.ui.settings.parts import confirm_removal, row_heading, warn_if_lowe
 from cemcore.ui.shared.forms import as_opened
 from cemcore.ui.shared.links import choose, set_link
 from cemcore.ui.shared.text import plain
+from cemcore.ui.shared.verdict_changes import verdict_changes
 
 MOST_CLASSES = 10  # one for each digit key
 _LOUDEST = 1000.0  # in mV or per cent
@@ -30,8 +31,8 @@ def scales(workspace: Workspace) -> None:
         old = as_opened(button := f"save-scale-{stored.name}", stored)
         if old.name == workspace.scale().name:
             st.badge("The team's scale", help="It is used wherever no other is chosen.")
-        else:
-            st.button("Make it the team's scale", on_click=workspace.use_scale, args=(old.name,))
+        elif st.button("Make it the team's scale…"):
+            _confirm_for_team(workspace, stored)
         st.caption(
             "From the worst class to the best. Once a scale has labels, its classes are fixed: "
             "save a changed one under a new name, and map the labels onto it."
@@ -78,6 +79,8 @@ def scales(workspace: Workspace) -> None:
 
     with suppress(InputError):  # a half-edited scale is refused only when it is saved
         warn_if_lowered(old, edited())
+        if edited() != old:
+            verdict_changes(workspace, edited())
     with plain_errors():
         if save:
             new = edited()
@@ -155,3 +158,12 @@ def _confirm_replacing(workspace: Workspace, replaced: Scale, new: Scale) -> Non
     st.caption("To keep both, close this and save yours under another name.")
     if st.button("Replace it", type="primary"):
         _save_scale(workspace, new)
+
+
+@st.dialog("Make it the team's scale?")
+@plain_errors()
+def _confirm_for_team(workspace: Workspace, scale: Scale) -> None:
+    verdict_changes(workspace, scale, for_team=True)
+    if st.button("Make it the team's scale", type="primary"):
+        workspace.use_scale(scale.name)
+        saved(f"The team's scale is {scale.name}.")
