@@ -14,7 +14,7 @@ from cemcore.domain.settings import QUANTITIES, Quantity
 from cemcore.domain.units import PSI_PER_BAR, DepthUnit, format_length, format_range
 from cemcore.domain.zones import LONGEST_TEXT
 
-Kind = Literal["formation", "casing", "slurry", "perforation", "planned_top", "datum", "fluid", "pressure"]
+Kind = Literal["formation", "casing", "slurry", "perforation", "planned_top", "datum", "fluid", "pressure", "job"]
 _RANKS = (("gp", "grp", "group"), ("fm", "formation"), ("mb", "mbr", "member"))
 MOST_ITEMS = 1000  # for one well
 SAME_STRING_IN = 0.5  # one casing cannot lie inside another whose diameter is this close
@@ -34,7 +34,7 @@ SHAPES: dict[Kind, Shape] = {
     "casing": Shape("Casing", ("name", "od_in", "top_m", "bottom_m", "weight_lb_ft"), ("od_in", "bottom_m")),
     "slurry": Shape(
         "Slurry",
-        ("name", "top_m", "bottom_m", "od_in", "density_sg", "full_bond_mv", "solid_mrayl"),
+        ("name", "top_m", "bottom_m", "od_in", "density_sg", "full_bond_mv", "solid_mrayl", "strength_mpa"),
         ("top_m", "bottom_m"),
     ),
     "perforation": Shape("Perforation", ("name", "top_m", "bottom_m"), ("top_m", "bottom_m")),
@@ -42,9 +42,14 @@ SHAPES: dict[Kind, Shape] = {
     "datum": Shape("Depth datum", ("name", "elevation_m"), ("name",)),
     "fluid": Shape("Borehole fluid", ("name", "density_sg"), ("name",)),
     "pressure": Shape("Logging pressure", ("pressure_bar",), ("pressure_bar",)),
+    "job": Shape(
+        "Cement job of the field",
+        ("name", "od_in", "weight_lb_ft", "density_sg", "top_m", "bottom_m", "strength_mpa", "fluid_sg"),
+        (),
+    ),
 }
 OF_THE_PASS: tuple[Kind, ...] = ("fluid", "pressure")
-"""These belong to one case. The other kinds belong to its well, and so to every case of that well."""
+"""These belong to one case, and a `job` to every well. The other kinds belong to a well, and so to all its cases."""
 NUMBERS = {
     "top_m": Quantity("Top", "m", -1000, 20_000),
     "bottom_m": Quantity("Bottom", "m", -1000, 20_000),
@@ -84,6 +89,7 @@ class Item:
     """One fact about a well. `SHAPES` lists the fields of each kind, and the others stay empty.
 
     A casing with no top reaches the surface. The `od_in` of a slurry or a planned top names the casing that it is for.
+    A job is a slurry as the whole field pumps it, with its casing and its fluid. It fills in what a well leaves out.
     """
 
     kind: Kind
@@ -143,9 +149,11 @@ class Item:
     def details(self, unit: DepthUnit) -> str:
         """Its other numbers in words, such as `9.625 in, 47 lb/ft`."""
         words = {
-            "od_in": "{:g} in" if self.kind == "casing" else "behind the {:g} in casing",
+            "od_in": "{:g} in" if self.kind in ("casing", "job") else "behind the {:g} in casing",
             "weight_lb_ft": "{:.4g} lb/ft",
             "density_sg": "{:.3g} sg",
+            "strength_mpa": "{:.3g} MPa",
+            "fluid_sg": "in a fluid of {:.3g} sg",
             "full_bond_mv": "full bond {:g} mV",
             "solid_mrayl": "solid above {:g} MRayl",
         }
@@ -172,6 +180,10 @@ class Item:
             return False
         if self.kind == "formation":
             return self.name.casefold() == other.name.casefold() and self.top_m == other.top_m
+        if self.kind == "job":
+            casings = ((self.weight_lb_ft, other.weight_lb_ft), (self.fluid_sg, other.fluid_sg))
+            differ = any(ours and theirs and ours != theirs for ours, theirs in casings)
+            return self.is_for(other.od_in) and (differ or self.name.casefold() == other.name.casefold())
         if self.kind == "planned_top":
             return self.od_in == other.od_in
         return self.is_for(other.od_in) and self.span.overlap_m(other.span) > 0
@@ -258,6 +270,8 @@ def import_change(stored: WellContext, new: Sequence[Item]) -> ContextChange:
     def corrects(item: Item, old: Item) -> bool:
         if item.kind == old.kind == "formation":
             return item.name.casefold() == old.name.casefold()
+        if item.kind == old.kind == "job":
+            return item.name.casefold() == old.name.casefold() and item.is_for(old.od_in)
         if item.kind == old.kind == "perforation":
             return 2 * item.span.overlap_m(old.span) > min(item.span.length_m, old.span.length_m)
         return item.clashes(old)

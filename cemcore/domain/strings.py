@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from cemcore.domain.context import SAME_STRING_IN, Item, WellContext
-from cemcore.domain.intervals import Interval, paint
+from cemcore.domain.intervals import EVERYTHING, Interval, paint
 from cemcore.domain.settings import Setting, in_force
 
 DEPTH_DOUBT_M = 10.0  # a rule of thumb for how far the driller's and the logger's depths may differ
@@ -50,7 +50,7 @@ def cased_stretches(context: WellContext, log: Interval, settings: Sequence[Sett
 
 
 def with_context(settings: Sequence[Setting], context: WellContext, log: Interval, in_mv: bool) -> tuple[Setting, ...]:
-    """Add to a case's settings the sections that its well's strings and slurries make.
+    """Add to a case's settings those that its fluid, its well's strings and slurries and the field's job make.
 
     A section holds over a value for the whole log, and between equals the case's own holds. A slurry's full bond is
     in true mV, so it is left out unless the amplitude is `in_mv`.
@@ -64,10 +64,45 @@ def with_context(settings: Sequence[Setting], context: WellContext, log: Interva
             made += _settings(each, casing_od_in=od_in, casing_weight_lb_ft=each.logged.weight_lb_ft)
     for slurry in context.all("slurry"):
         for span in _behind_the_logged_string(slurry, stretches, stated_in):
-            made += _settings(span, slurry_density_sg=slurry.density_sg, slurry_strength_mpa=slurry.strength_mpa)
+            made += _of_slurry(span, _as_pumped(slurry, context.all("job")))
             made += _settings(span, full_bond_mv=slurry.full_bond_mv if in_mv else None, solid_mrayl=slurry.solid_mrayl)
     own = [each for each in settings if each.origin == "user" and not each.is_for_whole_case]
-    return (*(piece for each in _on_the_log(_joined(made), log) for piece in _around(each, own)), *settings)
+    made = [piece for each in _on_the_log(_joined(made), log) for piece in _around(each, own)]
+    made += [
+        each for fluid in context.all("fluid") for each in _settings(EVERYTHING, fluid_density_sg=fluid.density_sg)
+    ]
+    return (*_of_the_field(context, (*made, *settings)), *made, *settings)
+
+
+def _as_pumped(slurry: Item, jobs: Sequence[Item]) -> Item:
+    """A slurry with no density or strength of its own is the field's slurry of that name."""
+    named = (
+        each for each in jobs if each.name.casefold() in ("", slurry.name.casefold()) and each.is_for(slurry.od_in)
+    )
+    return slurry if slurry.density_sg or slurry.strength_mpa else max(named, key=_heaviness, default=slurry)
+
+
+def _of_the_field(context: WellContext, known: Sequence[Setting]) -> list[Setting]:
+    """Turn the field's job into settings, wherever the casing is of its size. Any other setting holds over them."""
+    jobs = sorted(context.all("job"), key=_heaviness)  # of two at the same depths, the one that asks for more holds
+    sizes = {each.od_in for each in jobs if each.od_in}
+    made = [Setting("casing_od_in", sizes.pop(), "field")] if len(sizes) == 1 else []
+    strings = in_force((*made, *known), "casing_od_in")
+    for job in jobs:
+        fitting = [Interval(each.top_m, each.bottom_m) for each in strings if job.is_for(each.value)]
+        for string in fitting if job.od_in else [EVERYTHING]:
+            made += _settings(string, casing_weight_lb_ft=job.weight_lb_ft, fluid_density_sg=job.fluid_sg)
+            if not context.all("slurry") and string.overlap_m(job.span):
+                made += _of_slurry(string.intersection(job.span), job)
+    return [replace(each, origin="field") for each in made]
+
+
+def _heaviness(job: Item) -> tuple[float, float]:
+    return job.density_sg or 0, job.strength_mpa or 0
+
+
+def _of_slurry(span: Interval, slurry: Item) -> list[Setting]:
+    return _settings(span, slurry_density_sg=slurry.density_sg, slurry_strength_mpa=slurry.strength_mpa)
 
 
 def is_for_logged(item: Item, stretches: Sequence[Cased], log: Interval) -> bool:

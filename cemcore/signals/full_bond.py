@@ -106,7 +106,10 @@ def _on_this_log(job: Expected, log: SonicLog, shares: Floats) -> Expected:
     loudest = float(np.fmin(best, LOUDEST_FULL_BOND_SHARE))
     value, high = min(max(value, floor), loudest), min(max(high, floor * _SPREAD), loudest)
     low = min(max(low, floor**_BEYOND_BEST), loudest**_BEYOND_BEST)
-    return Expected(value, low, high, f"{value:.1%} of free pipe, by a rule of thumb for {job.basis}.", job.wanted)
+    basis = f"A rule of thumb gives {job.value**decay:.1%} of free pipe for {job.basis}."
+    if not np.isclose(value, job.value**decay):
+        basis += " Its best cement reads quieter." if value < job.value**decay else " The tool may read no lower."
+    return Expected(value, low, high, basis, job.wanted)
 
 
 def _assumed(case: Case, log: SonicLog, depth_m: float, shares: Floats) -> Expected:

@@ -14,6 +14,7 @@ from cemcore.store.sql import OF_CASES, Cursor, as_frame, by_case, insert, recor
 def contexts(db: Cursor, keys: Sequence[int] | None = None) -> dict[int, WellContext]:
     """Return the context of each case that has any, by its id."""
     query = f"""FROM (SELECT id AS case_id, well_context.* EXCLUDE (well) FROM well_context JOIN cases USING (well)
+                      UNION ALL BY NAME SELECT id AS case_id, field_context.* FROM field_context, cases
                       UNION ALL BY NAME FROM pass_context)
                 WHERE {OF_CASES}"""
     return {key: WellContext.of(items) for key, items in by_case(db, Item, query, keys).items()}
@@ -32,7 +33,9 @@ def replace_context(db: Cursor, case_id: int, new: WellContext) -> None:
     well = scalar(db, "SELECT well FROM cases WHERE id = ?", case_id)
     db.execute("DELETE FROM well_context WHERE well = ?", [well])
     db.execute("DELETE FROM pass_context WHERE case_id = ?", [case_id])
-    insert(db, "well_context", _frame(each for each in new.items if each.kind not in OF_THE_PASS), well=well)
+    db.execute("DELETE FROM field_context")
+    insert(db, "field_context", _frame(new.all("job")))
+    insert(db, "well_context", _frame(each for each in new.items if each.kind not in (*OF_THE_PASS, "job")), well=well)
     insert(db, "pass_context", _frame(each for each in new.items if each.kind in OF_THE_PASS), case_id=case_id)
 
 

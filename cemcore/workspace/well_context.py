@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def context(self: "Workspace", case: str) -> WellContext:
-    """Return the context of a case's well, with the borehole fluid and the pressure of that case.
+    """Return the context of a case's well, with the field's job, and the borehole fluid and the pressure of that case.
 
     Args:
         case: The name of the case.
@@ -42,11 +42,12 @@ def change_context(
 ) -> ContextChange:
     """Remove some items of context and add others, in one step, and return what changed. The rest stay.
 
-    Where strings or slurries change the calibration of a case of the well, it is graded anew and earlier runs are out
-    of date, as after a change to its settings.
+    Where strings, slurries, a fluid or a job change the calibration of a case, it is graded anew and earlier runs are
+    out of date, as after a change to its settings.
 
     Args:
-        case: The name of any case of the well. The fluid and the pressure are stored for this case alone.
+        case: The name of any case of the well. The fluid and the pressure are stored for this case alone, and a
+            job for every well of the field.
         add: The items to add.
         remove: The items to remove, as `context` returns them.
 
@@ -74,8 +75,10 @@ def _change(workspace: "Workspace", case: CaseSummary, add: Sequence[Item], remo
             tuple(each for each in new.items if each not in stored.items),
             tuple(each for each in stored.items if each not in new.items),
         )
-        calibrates = any(each.kind in ("casing", "slurry") for each in (*change.added, *change.removed))
-        passes = store.context.cases_of_well(db, case.well) if calibrates else []
+        kinds = {each.kind for each in (*change.added, *change.removed)}
+        passes = store.context.cases_of_well(db, case.well) if kinds & {"casing", "slurry", "fluid"} else []
+        if "job" in kinds:
+            passes = [each.name for each in workspace.all_summaries()]
         before = [store.cases.read_case(db, name, ()) for name in passes]
         if change:
             store.context.replace_context(db, case.id, new)
@@ -195,7 +198,8 @@ def change_rows(self: "Workspace", changes: Mapping[str, ContextChange], undone:
     verbs = ("Removed", "Restored") if undone else ("Added", "Replaced")
     cases = {case.name: case for case in self.all_summaries()}
     return [
-        {"for": name if item.kind in OF_THE_PASS else cases[name].well, "change": what}
+        {"for": "Every well" if item.kind == "job" else name if item.kind in OF_THE_PASS else cases[name].well}
+        | {"change": what}
         | item.cells(cases[name].depth_unit)
         for name, change in changes.items()
         for what, items in zip(verbs, (change.added, change.removed), strict=True)

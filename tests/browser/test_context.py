@@ -29,6 +29,13 @@ def test_context_is_pasted_beside_a_colleague_and_imported(workspace, server, ta
     expect(page.get_by_text("Saved, for every well")).to_be_visible()
     assert workspace.formation_zones() == [FormationZone("Shale", "Cap rock", rule=Rule(15))]
 
+    page.get_by_role("tab", name="The field's job").click()
+    expect(page.get_by_text("Enter a slurry's density")).to_be_visible()
+    expect(page.locator(".dvn-scroller")).to_have_count(1)
+    paste(page, "Tail\t9 5/8\t47\t15.8 ppg")
+    page.get_by_role("button", name="Save for every well").click()
+    expect(page.get_by_text("Impedance of the slurry: 6.16 MRayl")).to_be_visible()
+
     (tmp_path / "table.csv").write_text("OD,Shoe (m)\n9 5/8,1400")
     page.get_by_role("tab", name="Import for many wells").click()
     page.locator("input[type=file]").set_input_files(tmp_path / "table.csv")

@@ -117,3 +117,47 @@ def test_contradictions_are_refused_and_nothing_is_stored(workspace, items, mess
     with pytest.raises(InputError, match=message):
         workspace.change_context("North", items)
     assert not workspace.context("North")
+
+
+JOB = [Item("job", "Lead", od_in=7, weight_lb_ft=32, density_sg=1.5), Item("job", "Tail", od_in=7, density_sg=1.9)]
+
+
+@pytest.mark.parametrize(
+    ("own", "items", "densities", "weight"),
+    [
+        ((), JOB, [1.9, 1.9], 32),
+        ((), [replace(JOB[0], bottom_m=1100), JOB[1]], [1.5, 1.9], 32),
+        (
+            (),
+            [*JOB, Item("slurry", "lead", 1000, 1100), Item("slurry", "Tail", 1100, 1300, density_sg=2)],
+            [1.5, 2],
+            32,
+        ),
+        ((Setting("slurry_density_sg", 1.7), Setting("casing_weight_lb_ft", 29, "header")), JOB, [1.7, 1.7], 29),
+        ((Setting("casing_od_in", 9.625, "header"),), JOB, [np.nan, np.nan], np.nan),
+        ((), [*JOB, Item("job", "Tail", od_in=9.625, density_sg=1.8)], [np.nan, np.nan], np.nan),
+    ],
+    ids=["the heavier holds", "by depth", "by name", "the case's own", "another casing", "an unknown casing"],
+)
+def test_the_fields_job_fills_in_what_a_well_leaves_out(own, items, densities, weight):
+    case = Case("", "", (), settings=with_context(own, WellContext.of(items), Interval(950, 1300), in_mv=True))
+    np.testing.assert_equal(case.setting_at("slurry_density_sg", np.array([1050, 1200])), densities)
+    np.testing.assert_equal(case.setting_at("casing_weight_lb_ft", np.array([1050])), weight)
+
+
+def test_a_job_is_entered_once_for_every_well_and_can_be_undone(workspace):
+    def origins(case):
+        return {each.origin for each in workspace.assessment(case).references if each.key == "full_bond_mv"}
+
+    for case in (bonded(), bonded("South", "South")):
+        workspace.add_case(case)
+    assert origins("South") == {"assumed"}
+    workspace.change_context("North", [Item("job", density_sg=1.9)])
+    workspace.change_context("North", [Item("formation", "Shale", 1100)])
+    workspace.add_case(bonded("Later", "Later"))
+    assert origins("South") == origins("Later") == {"expected"}
+    with pytest.raises(InputError, match="cannot both hold"):
+        workspace.change_context("South", [Item("job", density_sg=1.5)])
+    workspace.undo_context()
+    workspace.undo_context()
+    assert origins("South") == {"assumed"}

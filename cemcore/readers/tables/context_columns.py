@@ -39,6 +39,7 @@ FIELDS: Fields = {
     "type": ("type", "casingtype", "stringtype", "wlbcasingtype", "event", "eventtype", "operation", "activity"),
     "weight": ("weight", "casingweight", "weightlbft", "ppf"),
     "density": ("density", "slurrydensity", "densitysg"),
+    "strength": ("strength", "compressivestrength", "ucs"),
     "full_bond": ("fullbond", "fullbondamplitude"),
     "solid": ("solidabove", "solid", "solidthreshold"),
     "planned_top": ("plannedtop", "plannedtoc", "plannedtopofcement", "tocplanned", "designtoc"),

@@ -22,7 +22,10 @@ _FACTORS = {
     "full_bond_mv": units.MILLIVOLTS,
     "solid_mrayl": units.MRAYL,
     "pressure_bar": units.BAR,
+    "strength_mpa": {unit: bar / units.BAR["mpa"] for unit, bar in units.BAR.items()},
+    "fluid_sg": units.SPECIFIC_GRAVITY,
 }
+_BESIDE_FEET = {"pressure_bar": "psi", "strength_mpa": "psi", "density_sg": "ppg", "fluid_sg": "ppg"}
 _INCH_MARK = re.compile("['`\u00b4\u2018\u2019\u2032]{2}|[\u201c\u201d\u2033]")  # as word processors and people type it
 _NUMBER_AND_UNIT = re.compile(
     r"(?:(\d+)[ \"-]+(\d+)[/\u2044]([1-9]\d?)|(\d+)[ -]?([¼-¾⅛-⅞])|([\d.,][\d., ]*(?:[eE][-+]?\d+)?))\s*(\D.*)?"
@@ -33,8 +36,7 @@ def shown_unit(field: str, unit: DepthUnit) -> str:
     """Name the unit of a field for a case that is shown in metres or in feet."""
     if field in LENGTHS:
         return unit
-    imperial = {"pressure_bar": "psi", "density_sg": "ppg"} if unit == "ft" else {}
-    return imperial.get(field, NUMBERS[field].unit)
+    return _BESIDE_FEET[field] if unit == "ft" and field in _BESIDE_FEET else NUMBERS[field].unit
 
 
 def item_row(item: Item, unit: DepthUnit) -> Row:

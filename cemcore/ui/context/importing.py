@@ -19,7 +19,9 @@ from cemcore.ui.shared.files import TABLE_SUFFIXES, choose_files, forget_files
 from cemcore.ui.shared.provenance import findings_table
 from cemcore.ui.shared.text import counted, plain
 
-KINDS = {"": "As the file says"} | {kind: shape.title for kind, shape in SHAPES.items() if "top_m" in shape.fields}
+KINDS = {"": "As the file says"} | {
+    kind: shape.title for kind, shape in SHAPES.items() if "top_m" in shape.fields and shape.needed
+}
 FIELDS = {"well": "Well", "name": "Name", "top": "Top", "bottom": "Bottom or shoe", "od": "OD", "kind": "Kind"}
 ABSENT = "Not in the file"
 MOST_PAIRED = 100  # wells at a time, each of which has a box

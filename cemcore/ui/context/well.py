@@ -19,6 +19,7 @@ from cemcore.ui.context.importing import import_context
 from cemcore.ui.page import plain_errors, saved, show_chart
 from cemcore.ui.shared.forms import as_opened
 from cemcore.ui.shared.links import tabs
+from cemcore.ui.shared.provenance import list_references
 from cemcore.ui.shared.text import plain
 from cemcore.ui.shared.text_table import text_table
 
@@ -30,11 +31,15 @@ TABLES: dict[Kind, tuple[str, str]] = {
     ),
     "slurry": (
         "Slurries",
-        "A slurry's full bond and solid threshold calibrate its depths. The OD names its casing.",
+        "Its density or strength says what it should read, unless you give that. The OD names its casing.",
     ),
     "perforation": ("Perforations", "No barrier runs through them."),
     "planned_top": ("Planned top of cement", "Give the OD if there is one for each casing."),
 }
+JOB = (
+    "Slurries that every well pumps",
+    "They fill in what a well leaves out. A well's own slurry with no density takes that of the same name here.",
+)
 BOXES: dict[Kind, dict[str, str]] = {
     "datum": {"name": "Depth datum, such as RKB", "elevation_m": "Its elevation"},
     "fluid": {"name": "Borehole fluid in this pass", "density_sg": "Its density"},
@@ -45,6 +50,7 @@ BOXES: dict[Kind, dict[str, str]] = {
 def well_view(workspace: Workspace, diagnosis: Diagnosis) -> None:
     views = {
         "This well": lambda: _this_well(workspace, diagnosis),
+        "The field's job": lambda: _field_job(workspace, diagnosis),
         "Zones by formation": lambda: field_zones(workspace, diagnosis.case.depth_unit),
         "Import for many wells": lambda: import_context(workspace, diagnosis.case),
     }
@@ -60,9 +66,29 @@ def _this_well(workspace: Workspace, diagnosis: Diagnosis) -> None:
         _form(workspace, case)
 
 
+def _field_job(workspace: Workspace, diagnosis: Diagnosis) -> None:
+    case, button = diagnosis.case, "save-job"
+    opened, unit = as_opened(button, (workspace.context(case.name).all("job"), case.depth_unit))
+    rows = _table("job", opened, unit, f"{unit}-{hash(tuple(opened))}", *JOB)
+    with plain_errors():
+        if st.button("Save for every well", key=button, type="primary"):
+            _save(workspace, case, opened, typed_items("job", rows, opened, unit))
+    st.markdown(f"**What {plain(case.name)} should read**")
+    if expected := [each for each in diagnosis.references if each.origin == "expected"]:
+        list_references(expected)
+    else:
+        st.info("Enter a slurry's density or strength, here or under This well.")
+
+
 def _schematic(diagnosis: Diagnosis) -> None:
     log, unit = diagnosis.case.extent, diagnosis.case.depth_unit
-    depths_m = [d for each in diagnosis.context.items for d in (each.top_m, each.bottom_m) if d is not None]
+    depths_m = [
+        d
+        for each in diagnosis.context.items
+        if each.kind != "job"
+        for d in (each.top_m, each.bottom_m)
+        if d is not None
+    ]
     window = Interval(min([log.top_m, *depths_m]), max([log.bottom_m, *depths_m]))
     if tracks := schematic_tracks(diagnosis.context, diagnosis.cased, window, unit):
         show_chart(band_chart([*tracks, state_track(diagnosis)], window, unit, diagnosis.marks_m), "schematic")
@@ -77,11 +103,12 @@ def _form(workspace: Workspace, case: CaseSummary) -> None:
     button, above = f"save-context-{case.id}", st.container()
     opened, unit = as_opened(button, (workspace.context(case.name), case.depth_unit))
     key = f"{case.id}-{unit}-{hash(opened)}"
-    rows = {kind: _table(kind, opened, unit, key) for kind in TABLES}
+    rows = {kind: _table(kind, opened.all(kind), unit, key, *TABLES[kind]) for kind in TABLES}
     st.markdown("**Datum and logging** :gray[:small[Depths are kept as typed, and never converted between datums.]]")
     with st.container(horizontal=True):
         rows |= {kind: [_boxes(kind, opened, unit, key)] for kind in BOXES}
-    shown = {(each.kind, item_row(each, unit)) for each in opened.items}
+    own = [each for each in opened.items if each.kind in rows]
+    shown = {(each.kind, item_row(each, unit)) for each in own}
     is_changed = {(kind, row) for kind in rows for row in rows[kind] if any(row)} != shown
 
     for place, name in ((above, button), (st.container(), f"{button}-below")):
@@ -93,7 +120,7 @@ def _form(workspace: Workspace, case: CaseSummary) -> None:
                 st.markdown(f"What is known of **{plain(case.well)}** holds for every pass of the well.")
             if saves:
                 typed = [item for kind in rows for item in typed_items(kind, rows[kind], opened.all(kind), unit)]
-                _save(workspace, case, opened.items, typed)
+                _save(workspace, case, own, typed)
 
 
 def _save(workspace: Workspace, case: CaseSummary, opened: Sequence[Item], typed: Sequence[Item]) -> None:
@@ -108,11 +135,10 @@ def _titled(title: str, field: str, unit: DepthUnit) -> str:
     return title if field == "name" else f"{title} ({shown_unit(field, unit)})"
 
 
-def _table(kind: Kind, opened: WellContext, unit: DepthUnit, key: str) -> list[Row]:
-    title, hint = TABLES[kind]
+def _table(kind: Kind, items: Sequence[Item], unit: DepthUnit, key: str, title: str, hint: str) -> list[Row]:
     st.markdown(f"**{title}** :gray[:small[{hint}]]")
     titles = [_titled(field_title(kind, field), field, unit) for field in SHAPES[kind].fields]
-    return text_table([item_row(each, unit) for each in opened.all(kind)], titles, f"context-{kind}-{key}")
+    return text_table([item_row(each, unit) for each in items], titles, f"context-{kind}-{key}")
 
 
 def _boxes(kind: Kind, opened: WellContext, unit: DepthUnit, key: str) -> Row:
