@@ -53,7 +53,6 @@ class Diagnosis:
     opinion: Opinion
     standing_intervals: pl.DataFrame
     first_barrier_m: float | None
-    is_printed: bool
 
     @property
     def method(self) -> str:
@@ -194,7 +193,7 @@ def diagnose(
     """Find the top of cement, and judge each zone. With no zones, the whole log is judged as one."""
     zones, own_top = zones or [Zone(case.top_m, case.bottom_m, WHOLE_LOG)], statements.top
     reasons = {(each.key, each.value): f"{each.signed}: {each.text}" for each in statements.reasons}
-    evidence = replace(evidence, reasons=reasons)
+    evidence = replace(evidence, reasons=reasons, channels=case.channels)
     asked = ledger(evidence)
     top = top_of_cement(asked.table(), evidence.scale)
 
@@ -207,7 +206,7 @@ def diagnose(
     computed, standing = answered(computed, answers), answered(standing, answers)
 
     def judged(counted: Ledger) -> tuple[ZoneVerdict, ...]:
-        return tuple(judge(zone, counted, rule, case.depth_unit, bool(evidence.traced)) for zone in zones)
+        return tuple(judge(zone, counted, rule, case.depth_unit, case.is_printed) for zone in zones)
 
     verdicts, table = judged(computed), computed.table()
     standing_table = (standing.table() if own_top else table).with_columns(computed_state=table["state"])
@@ -231,5 +230,4 @@ def diagnose(
         opinion(replace(statements, answers=answers), top, verdicts, under_top, case.depth_unit),
         merged(standing_table, *_COLUMNS, "computed_state"),
         barriers[0].top_m if barriers else None,
-        bool(evidence.traced),
     )

@@ -90,8 +90,9 @@ def graded(pieces: Pieces) -> Graded:
     drafts = [each for each in evidence.labels if each.assisted and not each.unsure]
     drafted = np.fmin.reduce([pieces.labelled(settled(drafts, source))[0] for source in evidence.grades])
 
-    invalid = ~(pieces.valid("sonic") | pieces.valid("ultrasonic")) | pieces.tagged("bad_data")
+    invalid = ~(pieces.valid("sonic") | pieces.valid("ultrasonic"))
     invalid |= pieces.detected("bad_data") >= len(evidence.features)
+    invalid = (author == "" if evidence.is_picture else invalid) | pieces.tagged("bad_data")
     short = pieces.feature("ultrasonic", "context") < scale.isolating_cutoff("ultrasonic")
     patchy = short & (pieces.feature("ultrasonic", "patchy_gas") > 0)
     blind_deg = np.fmax(pieces.feature("ultrasonic", "azimuth_step_deg"), 360 * pieces.feature("ultrasonic", "unseen"))
@@ -124,7 +125,7 @@ def _expert_grades(pieces: Pieces, fast: Mask) -> tuple[Floats, np.ndarray, Mask
     votes, labels, objections = [], [], []
     for source in MEASURED_BY:
         label, author = pieces.labelled(settled(own, source))
-        label[(label >= evidence.scale.isolates_from) & ~pieces.valid(source)] = np.nan
+        label[(label >= evidence.scale.isolates_from) & ~pieces.valid(source) & (not evidence.is_picture)] = np.nan
         overruled = (pieces.grade(source) < model) | (fast & (source == "sonic"))
         votes.append(np.where(np.isnan(label) & ~overruled, pieces.grade(source), label))
         labels.append((label, author))

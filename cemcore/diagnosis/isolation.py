@@ -234,7 +234,9 @@ class _Part:
         measured_m = self.ledger.lengths_m[seen.any(axis=1)].sum()
         tools = [tool for tool, m in zip(TOOLS, self.ledger.lengths_m @ seen, strict=True) if m > measured_m / 2]
         named = _listed(tools) + " only" * (len(tools) == 1)
-        return f"{named}, read from a print" if named and is_printed else named
+        if not is_printed:
+            return named
+        return f"{named}, read from a print" if named else "a print"
 
     def rests_on(self) -> str:
         """Name the labels, answers and the like, if the zone would not meet the rule without them."""

@@ -7,14 +7,14 @@ import numpy as np
 import polars as pl
 
 from cemcore.domain.arrays import Floats, Mask
-from cemcore.domain.cases import Source
+from cemcore.domain.cases import NO_LOG, ChannelSummary, Source
 from cemcore.domain.causes import Detection, Tag
 from cemcore.domain.context import WellContext
 from cemcore.domain.intervals import Interval, paint, segments
 from cemcore.domain.labels import Label
 from cemcore.domain.prints import Traced
 from cemcore.domain.scales import Scale
-from cemcore.domain.settings import Reference, Section
+from cemcore.domain.settings import Reference, Section, values_at
 from cemcore.domain.strings import Cased
 
 NOT_LOGGED = "not logged"
@@ -42,7 +42,7 @@ class Evidence:
     """All that is known of a case. `grades` and `features` have a row for each metre, and `labels` are all layers.
 
     The `context` of the features is on the axis of the scale's cut-offs. `reasons` say why a reference was typed,
-    by its key and value. The sources in `traced` were read from a print.
+    by its key and value. `channels` tell what was read from a print.
     """
 
     logged: Interval
@@ -60,7 +60,16 @@ class Evidence:
     unread: Sequence[Unread] = ()
     other_passes: Sequence[OtherPass] = ()
     reasons: Mapping[tuple[str, float], str] = field(default_factory=dict)
-    traced: Mapping[Source, Traced] = field(default_factory=dict)
+    channels: Sequence[ChannelSummary] = ()
+
+    @property
+    def traced_amplitude(self) -> Traced | None:
+        return next((each.traced for each in self.channels if each.role == "amplitude"), None)
+
+    @property
+    def is_picture(self) -> bool:
+        """Whether the log is a print that could not be traced, and so can only be graded by eye."""
+        return any(each.name == NO_LOG and each.role for each in self.channels)
 
     @property
     def inside_outer_casing(self) -> list[Cased]:
@@ -122,6 +131,9 @@ class Pieces:
 
     def count(self, intervals: Iterable[Interval | Reference]) -> Floats:
         return cover(intervals, self._middles_m)
+
+    def reference(self, key: str) -> Floats:
+        return values_at(self.evidence.references, key, self._middles_m)
 
     def references(self, *keys: str) -> list[Reference]:
         """List the references whose keys start with one of these, in that order."""

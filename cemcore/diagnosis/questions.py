@@ -47,6 +47,8 @@ def was_it_measured(log: Graded) -> Findings:
     for fault in dict.fromkeys(faults[~log.measured]):
         yield ~log.measured & (faults == fault), Finding("measured", "no", fault, LOG_AGAIN)
     yield log.measured & log.too_fast, FAST
+    step = Step("Answer the question", "If the print shows a live tool in fluid there, answer the question.")
+    yield log.measured & pieces.evidence.is_picture, Finding("measured", "not_known", "it is graded by eye", step)
     dry = log.measured & log.sonic_alone & (pieces.feature("sonic", "in_fluid") < 0.5)
     step = Step(
         "Import the transit time", "Import the transit time or the VDL, or say that the well was full of fluid."
@@ -66,7 +68,7 @@ def was_it_measured(log: Graded) -> Findings:
 
 def is_the_scale_checked(log: Graded) -> Findings:
     """Something ties down the gain of the amplitude, as too low a gain looks like good cement."""
-    unchecked = log.pieces.feature("sonic", "unchecked")
+    unchecked = np.where(log.measured & log.pieces.evidence.is_picture, 1, log.pieces.feature("sonic", "unchecked"))
     yield (unchecked > 0.5) & ~log.whole_ring, Finding("scale", "not_known", "nothing checks the mV scale", CONFIRM)
     yield (unchecked <= 0.5) & ~log.whole_ring, Finding("scale", "yes", "the log bears out its own gain")
     yield log.pieces.valid("ultrasonic"), Finding("scale", "yes", "the map reads impedance, which has no gain to set")
@@ -191,7 +193,7 @@ def _doubts_of_good(log: Graded, good: Mask) -> Findings:
     yield lenient, _doubt("good", "the model is more lenient than the scale", fit)
 
     sonic, ultrasonic, by_sonic = ranges.tried(pieces, "sonic"), ranges.tried(pieces, "ultrasonic"), _sonic_holds(log)
-    holds = by_sonic | ultrasonic.holds
+    holds, good = by_sonic | ultrasonic.holds, good & (not evidence.is_picture)
     yield from _in_range(pieces, "ultrasonic", good & ~holds & log.by_map)
     yield from _in_range(pieces, "sonic", good & ~holds & ~log.by_map)
     certain = (by_sonic & sonic.certain) | (ultrasonic.holds & ultrasonic.certain)

@@ -44,7 +44,7 @@ def tried(pieces: Pieces, source: Source) -> Tried:
         by_amplitude, (own_fall, own_rise) = np.isfinite(amplitude), _amplitude_range(pieces, amplitude)
         fall, rise = np.where(by_amplitude, own_fall, fall), np.where(by_amplitude, own_rise, rise)
         corrected = np.where(by_amplitude, context, corrected)
-    if source == "sonic" and (traced := pieces.evidence.traced.get(source)):
+    if source == "sonic" and (traced := pieces.evidence.traced_amplitude):
         fall, rise = np.add((fall, rise), _pixel_range(pieces, traced))
     margin, confidence = context - cutoff, pieces.grade(source, "confidence")
     certain = np.where(np.isnan(confidence), margin >= _NOISE, (margin >= 0) & (confidence >= _LEAST_CONFIDENCE))
@@ -115,7 +115,8 @@ def expected(reference: Reference) -> str:
 def _pixel_range(pieces: Pieces, traced: Traced) -> tuple[Floats, Floats]:
     """How far the index could fall and rise if the amplitude on a print were misread by one pixel."""
     scale = pieces.evidence.scale
-    amplitude, free, full = (pieces.feature("sonic", name) for name in ("amplitude", "free_pipe_mv", "full_bond_mv"))
+    free, full = pieces.reference("free_pipe_mv"), pieces.reference("full_bond_mv")
+    amplitude = free * pieces.feature("sonic", "free_pipe_share")  # in the print's own unit
 
     def index(pixels: int) -> Floats:
         moved = (amplitude + pixels * traced.doubt(amplitude)).clip(QUIETEST)

@@ -91,7 +91,9 @@ class Channel:
         sample = sample[np.isfinite(sample)]
         low, high = np.percentile(sample, [1, 99]).tolist() if sample.size else (0.0, 0.0)
         nulls = int(np.count_nonzero(np.isnan(self.values)))
-        return ChannelSummary(self.name, self.role, self.unit, len(self.depth_m), self.width, nulls, low, high)
+        return ChannelSummary(
+            self.name, self.role, self.unit, len(self.depth_m), self.width, nulls, low, high, self.traced
+        )
 
 
 @dataclass(frozen=True)
@@ -182,6 +184,7 @@ class ChannelSummary:
     nulls: int
     low: float = 0.0
     high: float = 0.0
+    traced: Traced | None = None
 
 
 @dataclass(frozen=True)
@@ -204,6 +207,11 @@ class CaseSummary:
     def extent(self) -> Interval:
         """The whole metres that the case touches."""
         return Interval(math.floor(self.top_m), math.floor(self.bottom_m) + 1)
+
+    @property
+    def is_printed(self) -> bool:
+        """Whether any of what is graded was read from a print."""
+        return any(each.traced and each.role for each in self.channels)
 
     @property
     def tops_m(self) -> Ints:

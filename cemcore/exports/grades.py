@@ -72,4 +72,4 @@ def interpretation_table(diagnosis: Diagnosis) -> pl.DataFrame:
 
 
 def _method_column(method: str, case: CaseSummary) -> pl.Expr:
-    return pl.lit(method + (" (simulated data)" if case.simulated else ""))
+    return pl.lit(method + " (simulated data)" * case.simulated + " (read from a print)" * case.is_printed)

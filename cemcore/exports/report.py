@@ -19,6 +19,10 @@ from cemcore.exports.well import casing_sizes, context_facts
 from cemcore.figures.diagnosis_tracks import STATES, UNZONED
 
 SIMULATED = "These logs are simulated. They describe no real well, and their scores are not field accuracy."
+PRINTED = (
+    "These logs were read from a print, and not from the recorded data. "
+    "The verdicts allow for one pixel of the amplitude and for the steps of a map's legend."
+)
 LIMITS = (
     "As computed, a zone meets the rule only on cement for which all five questions are answered yes. Invalid, "
     "missing or unlogged depth never counts as good. Meeting the rule is a reading of the logs: only a pressure test "
@@ -41,6 +45,7 @@ def report(
         Block(
             warnings=[
                 *([SIMULATED] if case.simulated else []),
+                *([PRINTED] if case.is_printed else []),
                 *([UNZONED] if not diagnosis.is_zoned else []),
                 *diagnosis.opinion.unsettled(case.depth_unit),
                 *warnings,

@@ -47,10 +47,9 @@ class _StoredChannel:
     redrawn: Sequence[Redrawn] = ()
 
     def holding(self, depth_m: Floats, values: Floats) -> Channel:
-        traced = msgspec.json.decode(self.traced, type=Traced) if self.traced else None
         for each in (each for each in self.redrawn if each.channel == self.name):
             values = each.moved(self.shift_m).over(depth_m, values)
-        return Channel(self.name, self.unit, depth_m, values, self.role, traced)
+        return Channel(self.name, self.unit, depth_m, values, self.role, _traced(self.traced))
 
     def stride(self, pixel_m: float) -> int:
         """Choose the coarsest stored copy that still has a row for each pixel."""
@@ -58,14 +57,20 @@ class _StoredChannel:
         return max([1, *(stride for stride in strides if stride * self.span_m / self.rows <= pixel_m)])
 
 
+def _traced(stored: str | None) -> Traced | None:
+    return msgspec.json.decode(stored, type=Traced) if stored else None
+
+
 def summaries(db: Cursor, keys: Sequence[int] | None = None) -> list[CaseSummary]:
     found = records(
         db,
-        lambda channels, **rest: CaseSummary(channels=tuple(ChannelSummary(*each) for each in channels), **rest),
+        lambda channels, **rest: CaseSummary(
+            channels=tuple(ChannelSummary(*each, _traced(traced)) for *each, traced in channels), **rest
+        ),
         f"""SELECT id, cases.name, well, depth_unit, simulated, revision, archived,
                coalesce((SELECT min(value) FROM identities WHERE case_id = id AND key = 'UWI'), '') AS well_id,
                min(top_m + coalesce(shift_m, 0)) AS top_m, max(bottom_m + coalesce(shift_m, 0)) AS bottom_m,
-               list((channels.name, role, unit, rows, width, nulls, low, high) ORDER BY position) AS channels
+               list((channels.name, role, unit, rows, width, nulls, low, high, traced) ORDER BY position) AS channels
            FROM cases JOIN channels ON id = channels.case_id LEFT JOIN shifts USING (case_id, source)
            WHERE {OF_CASES} GROUP BY ALL""",
         keys,

@@ -8,6 +8,7 @@ import pytest
 from cemcore.diagnosis.field import next_step
 from cemcore.diagnosis.opinion import Answered, OverruledTop, OverruledVerdict, Statements
 from cemcore.diagnosis.passes import at_other_pressures, other_pass
+from cemcore.domain.cases import NO_LOG, Channel
 from cemcore.domain.context import Item, WellContext
 from cemcore.domain.intervals import Interval
 from cemcore.domain.labels import Label
@@ -189,5 +190,20 @@ def test_the_action_is_for_the_stretch_that_has_the_least_doubt():
 
 @pytest.mark.parametrize(("pixel_mv", "verdict"), [(0.2, "meets_rule"), (2, "cannot_tell")])
 def test_one_pixel_of_a_print_is_among_the_doubts(pixel_mv, verdict):
-    found = judged(replace(SONIC, beds=(0, 0.5, 0.88, 0.88)).case(), GOOD, traced={"sonic": Traced(pixel_mv)})
+    case = replace(SONIC, beds=(0, 0.5, 0.88, 0.88)).case()
+    found = judged(replace(case, channels=tuple(replace(x, traced=Traced(pixel_mv)) for x in case.channels)), GOOD)
     assert (found.verdict, found.evidence) == (verdict, "amplitude only, read from a print")
+
+
+def test_a_print_that_is_graded_by_eye_passes_only_on_a_persons_answers():
+    blank = Channel(NO_LOG, "mV", SONIC.depth, np.full(len(SONIC.depth), np.nan, "f4"), "amplitude", Traced(0))
+    case, labels = (
+        replace(SONIC_LOG, channels=(blank,)),
+        [Label(*GOOD, "sonic", 5, "Ada"), Label(*POOR, "sonic", 2, "Ada")],
+    )
+    good, poor, bare = diagnosed(case, [GOOD, POOR, (1000, 1040)], labels=labels).verdicts
+    assert (answers(good), good.good.longest_m) == ({"measured": "not_known", "scale": "not_known"}, 50)
+    assert (poor.verdict, answers(bare)["measured"]) == ("fails_rule", "no")
+    said = tuple(answer(case, GOOD, question, labels=labels).answers[0] for question in answers(good))
+    passed = judged(case, GOOD, labels=labels, statements=Statements(answers=said))
+    assert passed.reason.endswith("The pass rests on labels and a signed answer. Evidence: a print.")
