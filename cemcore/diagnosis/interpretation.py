@@ -97,7 +97,8 @@ class _Depths:
             costs = np.where(is_fixed[1:-1], np.inf, steps / (1 / lengths_m[:-1] + 1 / lengths_m[1:]))
             if len(lengths_m) <= most and costs.min() >= sliver_m:
                 break
-            edges_m, sums, is_fixed = (np.delete(x, costs.argmin() + 1, axis=0) for x in (edges_m, sums, is_fixed))
+            kept = np.arange(len(edges_m)) != costs.argmin() + 1
+            edges_m, sums, is_fixed = edges_m[kept], sums[kept], is_fixed[kept]
         return edges_m
 
     def described(self, span: Interval) -> tuple[int | None, State, str]:

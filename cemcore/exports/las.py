@@ -93,7 +93,7 @@ def _las(
         las.params.append(lasio.HeaderItem(name, unit.upper(), depth, meaning))
     heading = f"Graded by cemcore, method {diagnosis.method}. Classes: {_numbered(diagnosis.scale.classes)}."
     overruled = (" ".join(each.text.replace("–", "-").split()) for each in overrulings(diagnosis))
-    origins = ["SIMULATED DATA."] * case.simulated + ["Read from a print."] * case.is_printed
+    origins = ["SIMULATED DATA."] * case.simulated + ["Read from a print."] * diagnosis.case.is_printed
     las.other = "\n".join([*origins, heading, *notes, *overruled])
     text = io.StringIO()
     las.write(text, version=2.0, wrap=False, STEP=step, fmt=f"%.{_DECIMALS}f")
