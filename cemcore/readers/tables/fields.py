@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import islice
 from string import ascii_letters
 
@@ -101,11 +102,12 @@ class Sheet:
         """
         titles = ("\t".join(filter(None, cells)) for cells in self.table.preamble)
         above = next(filter(None, (_well_in(title, owners) for title in titles)), above)
+        headers = {field: self.header(field) for field in self.places}
         records, notes, inherited = [], [], []
         for line, row in self.rows:
             cells, filled = self._cells(line, row), [cell.strip() for cell in row if cell.strip()]
-            is_header = all(text == self.header(field) for field, text in cells.items())
-            named = Named(*(" ".join(cells.pop(field, "").split()) for field in WELL_FIELDS))
+            is_header = cells == headers
+            named = Named(*[" ".join(cells.pop(field, "").split()) for field in WELL_FIELDS])
             if not is_header and (heading := _heading(named, filled, owners)):
                 above = heading
             elif is_header or (len(filled) == 1 and _is_note(cells, needed)):
@@ -177,9 +179,10 @@ def metres_per(line: int, *stated: str) -> float | None:
     return next(iter(factors), None)
 
 
+@lru_cache(maxsize=256)
 def _bare(unit: str) -> str:
     """Drop what says that a depth is measured from the rig floor, as in `mKB` or `ft MD`."""
-    return _ALONG_HOLE.sub("", unit) if unit else ""
+    return _ALONG_HOLE.sub("", unit)
 
 
 def _columns_found(table: Table) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from cemcore.domain.cases import CaseSummary, Finding
@@ -206,6 +207,7 @@ class Owners:
         return error
 
 
+@lru_cache(maxsize=2**16)
 def _words(name: str) -> tuple[str, ...]:
     """Split a name so that `15/9-F-9 A` and `15_9_F09A` are alike, but not `1-11` and `11-1`."""
     return tuple(word.lstrip("0") for word in re.findall(r"\d+|[^\W\d_]+", names.folded(name))) or (name,)
