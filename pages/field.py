@@ -6,8 +6,9 @@ import streamlit as st
 
 from cemcore.diagnosis.field import usual_unit
 from cemcore.exports.field import field_basis, field_bytes
+from cemcore.ui.context.field_zones import warn_of_missing_tops
 from cemcore.ui.diagnosis.rule import rule_menu
-from cemcore.ui.field import table
+from cemcore.ui.field import facts, table
 from cemcore.ui.field.strips import strips
 from cemcore.ui.page import empty_state, start_page
 from cemcore.ui.shared.links import choose
@@ -15,7 +16,7 @@ from cemcore.ui.shared.seen import download, has_changed
 from cemcore.ui.shared.text import counted, plain
 from cemcore.workspace import in_order
 
-VIEWS = {"both": "Both", "table": "Table", "strips": "Strips"}
+VIEWS = {"both": "Both", "table": "Table", "strips": "Strips", "enter": "Enter"}
 FIRST_CASES = 5  # so many are diagnosed before anything is drawn, and the rest afterwards
 STRIPS_BESIDE, STRIPS_ALONE = 10, 30
 
@@ -37,19 +38,24 @@ with page.controls:
     make, about = partial(field_bytes, rows, unit, "xlsx"), "The rows that are listed, with every column."
     download("XLSX", "field.xlsx", make, "field.xlsx", stopped, about)
 notice = st.empty()
+with st.container():
+    if view != VIEWS["enter"]:
+        warn_of_missing_tops(workspace)
 
 by_name = {each.case.name: each.diagnosis for each in field if each.diagnosis}
 listed = [by_name[name] for name in rows["case"].unique(maintain_order=True) if name in by_name]
 if rows.is_empty():
     table.counts(everything)
     st.info("No zone matches. Clear the search, or choose another verdict.", icon=":material/info:")
+elif view == VIEWS["enter"]:
+    facts.enter(workspace, rows, unit)
 elif view == VIEWS["strips"]:
     strips(workspace, listed, unit, STRIPS_ALONE)
 else:
     left, *beside = st.columns([2.1, 1] if view == VIEWS["both"] else 1)
     with left:
         table.counts(everything)
-        table.show(rows, unit)
+        table.show(rows)
     for right in beside:
         with right:
             strips(workspace, listed, unit, STRIPS_BESIDE)

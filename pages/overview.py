@@ -8,10 +8,11 @@ import streamlit as st
 from cemcore.domain.cases import SOURCES
 from cemcore.domain.units import METRES_PER
 from cemcore.ui.overview import parts
-from cemcore.ui.page import link_to, start_page
+from cemcore.ui.page import link_to, page_path, start_page
 from cemcore.ui.shared.links import choose_scale, tabs
 from cemcore.ui.shared.text import SOURCE_TITLES
 
+has_just_come = "page" not in st.session_state
 page = start_page("overview")
 workspace = page.workspace
 with workspace.held():
@@ -22,6 +23,8 @@ with workspace.held():
         link_to("import_data", "Import a log")
         link_to("overview", "Open the demo", workspace="demo")
         st.stop()
+    if has_just_come and any(case.sources for case in cases) and not workspace.scales_in_use():
+        st.switch_page(page_path("field"))  # with no labels, this page has little to say
     with page.controls:
         scale = choose_scale([workspace.scale(name) for name in workspace.scales_in_use()] or [workspace.scale()])
     counts, tags, step = workspace.label_counts(scale.name), workspace.tags(), parts.next_step(workspace)

@@ -70,6 +70,7 @@ API = _spellings({"api gapi apig": 1})
 OHM_METRES = _spellings({"ohmm ohm-m ohm_m ohm/m ωm": 1})
 MILLIDARCIES = _spellings({"md": 1, "d darcy": 1e3, "m2": 1.01325e15})
 BARNS_PER_ELECTRON = _spellings({"b/e b/el b/elec barn/e barns/e": 1})
+_WRITTEN_LENGTH = re.compile(r"(?<![\w.])(?:(-?\d[\d,]*(?:\.\d+)?)(?:–| to ))?(-?\d[\d,]*(?:\.\d+)?) (m|ft)\b")
 _UNSTATED = ("", "_", "-", "--", "?", "none", "null", "unitless", "unknown", "unkn", "n/a")
 
 
@@ -96,6 +97,19 @@ def format_length(length_m: float, unit: DepthUnit) -> str:
 def format_range(top_m: float, bottom_m: float, unit: DepthUnit) -> str:
     """Write a range of depths for people, as `5,000–5,010 ft`."""
     return f"{_number(top_m, unit)}{'–' if top_m >= 0 else ' to '}{format_length(bottom_m, unit)}"
+
+
+def with_lengths_in(text: str, unit: DepthUnit) -> str:
+    """Convert the lengths and ranges that `format_length` and `format_range` have written in a sentence."""
+
+    def converted(found: re.Match[str]) -> str:
+        top, bottom, own = found.groups()
+        ends_m = [float(each.replace(",", "")) * METRES[own] for each in (top, bottom) if each]
+        if own == unit:
+            return found[0]
+        return format_range(ends_m[0], ends_m[1], unit) if top else format_length(ends_m[0], unit)
+
+    return _WRITTEN_LENGTH.sub(converted, text)
 
 
 def _number(metres: float, unit: DepthUnit) -> str:

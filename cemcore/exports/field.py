@@ -6,20 +6,25 @@ from datetime import UTC, datetime
 from functools import cached_property, partial
 
 import polars as pl
+import polars.selectors as cs
 
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.diagnosis.field import FieldCase, assumed, margin_m, next_step
 from cemcore.diagnosis.findings import ANSWERS, QUESTIONS, Question, Step
 from cemcore.diagnosis.isolation import VERDICT_TITLES, Lengths, ZoneVerdict
 from cemcore.domain.digests import digest
+from cemcore.domain.intervals import Interval
 from cemcore.domain.reports import Basis
-from cemcore.domain.units import DepthUnit
+from cemcore.domain.units import DepthUnit, with_lengths_in
 from cemcore.exports.tables import in_unit, table_bytes
 
 OUTCOME_TITLES: dict[str, str] = dict(VERDICT_TITLES.items(), no_zones="No zones", not_diagnosed="Not diagnosed")
 """What the column `verdict` can hold. A case with no zones has intervals that qualify, but no verdict."""
+PROSPECTS = {"meets_rule": "qualifies", "cannot_tell": "may_qualify", "fails_rule": "none_qualifies"}
+"""What the column `prospect` holds for a case with no zones, by the verdict on its whole log."""
 
 NO_LOG = "Import a cement log"
+_AS_TYPED = ("case", "well", "zone", "overruled")  # people's own words, which are never converted
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +41,11 @@ class Row:
     @cached_property
     def standing(self) -> ZoneVerdict:
         return self.diagnosis.opinion.standing(self.verdict)
+
+    @cached_property
+    def candidate(self) -> Interval | None:
+        """The longest sure cement if that meets the rule, and otherwise the longest that reads as good."""
+        return (self.sure if self.sure.meet(self.verdict.rule) else self.standing.good).longest
 
     def answer(self, question: Question) -> str:
         check = self.standing.check(question)
@@ -129,6 +139,17 @@ COLUMNS = (
     Column("overruled", Row.overruled, "Overruled", optional=True),
     Column("longest_m", lambda row: row.standing.good.longest_m, kind=float),
     Column("cumulative_m", lambda row: row.standing.good.cumulative_m, kind=float),
+    Column("prospect", lambda row: None if row.diagnosis.is_zoned else PROSPECTS[row.standing.verdict]),
+    Column("candidate_top_m", lambda row: row.candidate and row.candidate.top_m, kind=float),
+    Column("candidate_bottom_m", lambda row: row.candidate and row.candidate.bottom_m, kind=float),
+    Column(
+        "margin_if_settled_m",
+        lambda row: margin_m(row.standing.good, row.verdict.rule),
+        "If settled",
+        "The margin if all the cement that reads as good proves to be so.",
+        float,
+    ),
+    Column("logged_in", lambda row: row.diagnosis.case.depth_unit),
     Column("well", lambda row: row.diagnosis.case.well),
     Column("graded_by", lambda row: row.diagnosis.graded_by),
     Column("simulated", lambda row: row.diagnosis.case.simulated, kind=bool),
@@ -145,8 +166,11 @@ def field_table(field: Sequence[FieldCase]) -> pl.DataFrame:
 
 
 def field_bytes(table: pl.DataFrame, unit: DepthUnit, kind: str) -> bytes:
-    """Make a file of the table. Verdicts change as the team works, so its last column says when it was made."""
-    return table_bytes(in_unit(table, unit).with_columns(as_of=pl.lit(f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC")), kind)
+    """Make a file of the table, all in one unit. Verdicts change as the team works, so it says when it was made."""
+    sentences = cs.string() - cs.by_name(_AS_TYPED)
+    worded = table.with_columns(sentences.map_elements(partial(with_lengths_in, unit=unit), pl.String))
+    made = f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC"
+    return table_bytes(in_unit(worded, unit).with_columns(as_of=pl.lit(made)), kind)
 
 
 def field_basis(table: pl.DataFrame) -> Basis:
@@ -168,6 +192,7 @@ def _zones(field_case: FieldCase) -> Iterator[dict[str, object]]:
     yield {
         "case": case.name,
         "well": case.well,
+        "logged_in": case.depth_unit,
         "simulated": case.simulated,
         "verdict": "not_diagnosed",
         "computed_verdict": "not_diagnosed",

@@ -272,6 +272,7 @@ class Workspace:
     other_passes = diagnosing.other_passes
 
     diagnose_all = field.diagnose_all
+    set_for_cases = field.set_for_cases
     field_table = field.field_table
     export_field = field.export_field
     report_all = field.report_all

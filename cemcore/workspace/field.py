@@ -13,6 +13,7 @@ from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.diagnosis.field import FieldCase
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.errors import CemcoreError, InputError
+from cemcore.domain.settings import Setting
 from cemcore.domain.units import DepthUnit
 from cemcore.domain.zones import Rule, Zone
 from cemcore.exports import field as field_files
@@ -150,6 +151,25 @@ def _problem(error: Exception) -> str:
     return str(error) if isinstance(error, CemcoreError) else f"cemcore could not process it: {error!r}."
 
 
+def set_for_cases(self: "Workspace", values: Mapping[str, Mapping[str, float | None]]) -> None:
+    """Give many cases settings for their whole logs, all or nothing. Their other settings stay.
+
+    Args:
+        values: For each case's name, the value of each setting by its key. None removes the one that was given.
+
+    Example:
+        >>> workspace.set_for_cases({"Simulated A": {"casing_od_in": 9.625, "slurry_density_sg": 1.9}})
+    """
+    with self._lease.write():
+        for case, given in values.items():
+            old = [each for each in self.header(case).settings if each.key in given and each.is_for_whole_case]
+            try:
+                new = [Setting(key, value) for key, value in given.items() if value is not None]
+            except InputError as error:
+                raise InputError(f"{case}: {error} Nothing was saved.") from error
+            self.change_settings(case, new, old)
+
+
 def field_table(self: "Workspace", field: Sequence[FieldCase] | None = None) -> pl.DataFrame:
     """Return a row for each case and zone: the verdict, the best interval, the margin, and what to do next.
 
@@ -171,7 +191,7 @@ def export_field(
     Args:
         out: The file to write. Its ending chooses CSV, XLSX or Parquet.
         field: The cases, as `diagnose_all` returns them. The default is all that are not archived.
-        unit: `m` or `ft`, for the columns of depths and lengths.
+        unit: `m` or `ft`, for every depth and length, in the columns and in the sentences.
     """
     save(out, field_files.field_bytes(self.field_table(field), unit, ending(out)))
 

@@ -1,10 +1,15 @@
+import re
 from dataclasses import replace
 
+import polars as pl
 import pytest
 
+from cemcore import InputError
 from cemcore.domain.context import Item
+from cemcore.domain.formation_zones import FormationZone
 from cemcore.domain.zones import Rule, Zone
 from cemcore.learning import physics
+from cemcore.ui.field import facts
 from tests.screens import charts, press, words
 from tests.synthetic import CURVES, Well
 
@@ -32,11 +37,39 @@ def test_an_empty_field_says_what_to_do(workspace, open_page):
 
 def test_the_table_and_the_strips_are_filtered_and_sorted_together(field, open_page):
     app = open_page("field", order="margin")
-    assert list(app.dataframe[0].value["verdict"]) == ["✖ Fails the rule", "✔ Meets the rule", "No zones"]
+    assert list(app.dataframe[0].value["verdict"]) == ["✖ Fails the rule", "✔ Meets the rule", "An interval qualifies"]
     assert charts(app)[0]["layout"]["xaxis"]["ticktext"] == ["B", "&lt;b&gt;A", "C"]
     assert listed(open_page("field", verdict="meets_rule")) == ["<b>A"]
     assert listed(open_page("field", find="SEAL")) == ["<b>A", "B"]
     assert "No zone matches" in words(open_page("field", find=".*"))
+
+
+def test_each_row_is_in_one_unit_on_the_page_and_in_the_file(field, open_page, tmp_path):
+    field.update_case("C", depth_unit="ft")
+    field.change_context("B", [Item("formation", "Shale", 1070)])
+    field.change_formation_zones([FormationZone("Shale")])
+    app = open_page("overview")  # with no labels, it leads to Field
+    assert "which have no top for it: <b>A, C" in words(app)
+    shown = app.dataframe[0].value.set_index("case").loc["C"]
+    assert (shown["candidate"][-3:], shown["top_of_cement_m"]) == (" ft", pytest.approx(1040 / 0.3048, abs=5))
+    field.export_field(tmp_path / "field.csv")
+    written = pl.read_csv(tmp_path / "field.csv").filter(case="C").drop("logged_in").row(0, named=True)
+    assert written["rule"] == "30 m continuous"
+    assert not re.search(r"\d ft\b", str(written))
+
+
+def test_casing_and_slurry_are_typed_for_many_wells_all_or_nothing(field):
+    opened = pl.DataFrame({"Case": ["B", "C"], **{key: ["", ""] for key in facts.FIELDS}})
+    edited = opened.with_columns(casing_od_in=pl.Series(['9 5/8"', "7"]), slurry_density_sg=pl.Series([None, "15.8"]))
+    changes = facts.typed_changes(opened, edited, "ft")
+    with pytest.raises(InputError, match=r"C: .*Nothing was saved"):
+        field.set_for_cases(changes | {"C": {"casing_od_in": 700}})
+    assert not field.header("B").holding("casing_od_in", 1050)
+    field.set_for_cases(changes)
+    assert [field.header(name).holding("casing_od_in", 1050).value for name in "BC"] == [9.625, 7]
+    assert field.header("C").holding("slurry_density_sg", 1050).value == pytest.approx(1.893, abs=0.001)
+    field.set_for_cases({"C": {"slurry_density_sg": None}})
+    assert not field.header("C").holding("slurry_density_sg", 1050)
 
 
 def test_strips_hang_on_a_formation_top(field, open_page):
@@ -53,7 +86,7 @@ def test_the_page_completes_a_field_in_which_many_wells_fail(workspace, open_pag
         add(workspace, name, (1,))
     assess = physics.assess
     monkeypatch.setattr(physics, "assess", lambda case: assess(case) if case.name == "G" else 1 / 0)
-    assert list(open_page("field").dataframe[0].value["verdict"]) == ["Not diagnosed"] * 6 + ["No zones"]
+    assert list(open_page("field").dataframe[0].value["verdict"]) == ["Not diagnosed"] * 6 + ["One may qualify"]
 
 
 def box(app, kind, label):

@@ -39,12 +39,17 @@ def shown_unit(field: str, unit: DepthUnit) -> str:
     return _BESIDE_FEET[field] if unit == "ft" and field in _BESIDE_FEET else NUMBERS[field].unit
 
 
+def shown_quantity(value: float, field: str, unit: DepthUnit) -> str:
+    """Write a field's number in its `shown_unit`."""
+    factor = _FACTORS.get(field, units.METRES)[shown_unit(field, unit).lower()]
+    return f"{round(value / factor, 3):.10g}"
+
+
 def item_row(item: Item, unit: DepthUnit) -> Row:
     def text(field: str) -> str:
         if (value := getattr(item, field)) is None or field == "name":
             return value or ""
-        factor = _FACTORS.get(field, units.METRES)[shown_unit(field, unit).lower()]
-        return f"{round(value / factor, 3):.10g}"
+        return shown_quantity(value, field, unit)
 
     return tuple(map(text, SHAPES[item.kind].fields))
 

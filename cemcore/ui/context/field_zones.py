@@ -1,7 +1,5 @@
 """The table in which zones are named by formation, once for every well."""
 
-from collections.abc import Sequence
-
 import streamlit as st
 
 from cemcore import InputError, Workspace
@@ -39,18 +37,24 @@ def field_zones(workspace: Workspace, unit: DepthUnit) -> None:
             ]
             workspace.change_formation_zones(added, [each.formation for row, each in shown.items() if row not in rows])
             saved("Saved, for every well.")
-    _coverage(workspace, stored)
+    _coverage(workspace)
 
 
 def _row(zone: FormationZone, unit: DepthUnit) -> tuple[str, ...]:
     return zone.formation, zone.purpose, zone.criticality, zone.rule.text(unit, decimals=2) if zone.rule else ""
 
 
-def _coverage(workspace: Workspace, zones: Sequence[FormationZone]) -> None:
+def _coverage(workspace: Workspace) -> None:
     contexts = workspace.contexts().values()
     known = sorted({each.name for context in contexts for each in context.all("formation")})
     st.caption(plain(f"Formations with tops: {names.listing(known, 40)}." if known else "No well has any tops yet."))
-    for formation, wells in workspace.wells_without(zones).items():
+    warn_of_missing_tops(workspace)
+
+
+def warn_of_missing_tops(workspace: Workspace) -> None:
+    """Name the wells in which a formation that is a zone is not judged."""
+    zones = workspace.formation_zones()
+    for formation, wells in workspace.wells_without(zones).items() if zones else ():
         if wells:
             message = f"{formation} is not judged in these wells, which have no top for it: {names.listing(wells)}."
             st.warning(plain(message), icon=":material/warning:")

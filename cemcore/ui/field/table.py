@@ -1,40 +1,61 @@
 """The Field page's table: choosing and ordering its rows, and drawing them."""
 
+from collections import Counter
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
 import polars as pl
+import polars.selectors as cs
 import streamlit as st
 
-from cemcore.domain.units import DepthUnit, format_range
+from cemcore.domain.units import METRES_PER, format_range
 from cemcore.exports import field
 from cemcore.exports.field import NO_LOG, OUTCOME_TITLES, Column
-from cemcore.exports.tables import in_unit
 from cemcore.figures.field_strips import HEIGHT_PX
-from cemcore.ui.diagnosis.verdicts import BADGES
 from cemcore.ui.page import link_column
 from cemcore.ui.shared.links import choose, set_link
 from cemcore.ui.shared.text import counted
 
-SIGNS = {"meets_rule": "✔", "fails_rule": "✖", "cannot_tell": "?"}
-_LEADING = ("case", "verdict", "zone", "computed_verdict", "action", "Open", "top_of_cement_m", "margin_m", "best")
-_WORST_FIRST = ("fails_rule", "cannot_tell", "not_diagnosed", "no_zones", "meets_rule")
+OUTCOMES = {
+    "fails_rule": (f"✖ {OUTCOME_TITLES['fails_rule']}", "red", "zone"),
+    "none_qualifies": ("No interval qualifies", "red", "case"),
+    "cannot_tell": (f"? {OUTCOME_TITLES['cannot_tell']}", "gray", "zone"),
+    "may_qualify": ("One may qualify", "gray", "case"),
+    "not_diagnosed": (OUTCOME_TITLES["not_diagnosed"], "orange", "case"),
+    "qualifies": ("An interval qualifies", "blue", "case"),
+    "meets_rule": (f"✔ {OUTCOME_TITLES['meets_rule']}", "blue", "zone"),
+}
+"""Worst first: the title of each outcome, its colour, and what is counted. A case with no zones shows its prospect."""
+_OUTCOME = pl.coalesce("prospect", "verdict")
+_LEADING = (
+    "case",
+    "verdict",
+    "zone",
+    "computed_verdict",
+    "candidate",
+    "action",
+    "Open",
+    "logged_in",
+    "margin_m",
+    "margin_if_settled_m",
+    "top_of_cement_m",
+)
 _NUMBERS_PADDED = (  # so that F-2 comes before F-10
     pl.col("case").str.to_lowercase().str.replace_all(r"\d+", "00000000$0").str.replace_all(r"0*(\d{8})", "$1")
 )
 ORDERS: Mapping[str, tuple[str, pl.Expr]] = {
     "case": ("By case", _NUMBERS_PADDED),
-    "verdict": ("Worst verdict first", pl.col("verdict").cast(pl.Enum(_WORST_FIRST))),
-    "margin": ("Least margin first", pl.col("margin_m")),
+    "verdict": ("Worst verdict first", _OUTCOME.cast(pl.Enum(list(OUTCOMES)))),
+    "margin": ("Least margin first", pl.col("margin_m", "margin_if_settled_m")),
     "top": ("Deepest top of cement first", -pl.col("top_of_cement_m")),
 }
 
 
 def chosen_rows(table: pl.DataFrame) -> pl.DataFrame:
     """Draw the controls that filter and sort, and return the rows that they leave."""
-    outcomes = {"all": "all", **{name: name for name in OUTCOME_TITLES}}
-    titles = {"all": "Every verdict", **OUTCOME_TITLES}
+    titles = {"all": "Every verdict", **{name: title for name, (title, *_) in OUTCOMES.items()}, "no_zones": "No zones"}
+    outcomes = {name: name for name in titles}
     outcome = choose("Verdict", "verdict", outcomes, titles.__getitem__, clears=["strips"], width=150, strict=True)
     st.session_state["find"] = st.query_params.get("find", "")
     wanted = st.text_input(
@@ -48,60 +69,80 @@ def chosen_rows(table: pl.DataFrame) -> pl.DataFrame:
     )
     _, order = choose("Order", "order", ORDERS, lambda each: each[0], clears=["strips"], width=165, strict=True)
     named = pl.col("case", "well", "zone").str.to_lowercase().str.contains(wanted.strip().lower(), literal=True)
-    rows = table.filter(pl.any_horizontal(named), pl.lit(outcome == "all") | (pl.col("verdict") == outcome))
+    rows = table.filter(
+        pl.any_horizontal(named), pl.lit(outcome == "all") | (pl.col("verdict") == outcome) | (outcome == _OUTCOME)
+    )
     return rows.sort(order, nulls_last=True, maintain_order=True)
 
 
 def counts(table: pl.DataFrame) -> None:
-    """Say how many zones have each verdict, and how many cases have none."""
-    badges = []
-    for outcome, title in OUTCOME_TITLES.items():
-        colour, icon = next((badge for verdict, badge in BADGES.items() if verdict == outcome), ("orange", ""))
-        if number := (table["verdict"] == outcome).sum():
-            noun = "zone" if outcome in SIGNS else "case"
-            badges.append(f":{colour}-badge[{icon} {title}: **{counted(int(number), noun)}**]")
-    st.container(key="field-counts").markdown(
-        " ".join([*badges, f":gray[:small[As of {datetime.now(UTC):%H:%M} UTC]]"])
+    """Say how many zones have each verdict, and how many of the cases with no zones have each prospect."""
+    numbers = Counter(table.select(_OUTCOME).to_series())
+    badges = [
+        f":{colour}-badge[{title}: **{counted(numbers[outcome], noun)}**]"
+        for outcome, (title, colour, noun) in reversed(OUTCOMES.items())
+        if numbers[outcome]
+    ]
+    as_of = f":gray[:small[As of {datetime.now(UTC):%H:%M} UTC]]"
+    st.container(key="field-counts").markdown(" ".join([*badges, as_of]))
+
+
+def show(rows: pl.DataFrame) -> None:
+    """Draw the table. Each row is in the unit of its case, which the titles name if all rows share it."""
+    units = rows["logged_in"].unique()
+    shown = _worded(rows).with_columns(cs.ends_with("_m") / pl.col("logged_in").replace_strict(METRES_PER))
+    columns = {
+        each.name: _column(each, f" ({units[0]})" if len(units) == 1 else "")
+        for each in field.COLUMNS
+        if each.title and (not each.optional or shown[each.name].count())
+    }
+    links = [{"case": name, "view": "verdicts"} for name in rows["case"]]
+    columns["Open"] = link_column("diagnosis", links, "open-zone")
+    about = "The longest unbroken cement that is sure and meets the rule, or else the longest that reads as good."
+    columns["candidate"] = st.column_config.TextColumn("Best candidate", help=about)
+    if len(units) > 1:
+        columns["logged_in"] = st.column_config.TextColumn("Unit", help="Of the numbers in this row.")
+    if not shown["zone"].count():
+        del columns["zone"]
+    st.dataframe(
+        shown.select(name for name in dict.fromkeys([*_LEADING, *columns]) if name in columns),
+        hide_index=True,
+        height=HEIGHT_PX if rows.height > 13 else "content",
+        placeholder="",
+        column_config=columns,
     )
+    if rows["prospect"].count():
+        st.caption(
+            "A case with no zones has no verdict. An interval that qualifies is a place for a plug, and does not show "
+            "that a given depth is isolated."
+        )
 
 
-def show(rows: pl.DataFrame, unit: DepthUnit) -> None:
-    words = {name: f"{SIGNS.get(name, '')} {title}".strip() for name, title in OUTCOME_TITLES.items()}
+def _worded(rows: pl.DataFrame) -> pl.DataFrame:
+    """Put the outcomes and the best candidate in words. A computed answer stays only where it was overruled."""
+    titles = {name: title for name, (title, *_) in OUTCOMES.items()}
+    ends = rows.select("candidate_top_m", "candidate_bottom_m", "best_top_m", "best_bottom_m", "logged_in").iter_rows()
+    candidates = [
+        None
+        if top_m is None
+        else format_range(top_m, bottom_m, unit) + ("" if sure_m == [top_m, bottom_m] else ", not sure")
+        for top_m, bottom_m, *sure_m, unit in ends
+    ]
     computed = (
         pl.when(pl.col(name).ne_missing(pl.col(f"computed_{name}"))).then(f"computed_{name}")
         for name in ("verdict", "top_of_cement_m")
     )
-    ends_m = rows.select("best_top_m", "best_bottom_m").iter_rows()
-    best = pl.Series([None if top_m is None else format_range(top_m, bottom_m, unit) for top_m, bottom_m in ends_m])
-    shown = rows.with_columns(computed).with_columns(
-        pl.col("verdict", "computed_verdict").replace(words),
-        best=best.cast(pl.String),
+    return rows.with_columns(computed).with_columns(
+        pl.col("computed_verdict").replace(titles),
+        verdict=_OUTCOME.replace(titles),
+        zone=pl.when(pl.col("prospect").is_null()).then("zone"),
+        candidate=pl.Series(candidates, dtype=pl.String),
         Open=pl.when(pl.col("action") != NO_LOG).then(pl.lit("Open")),
     )
-    columns = {
-        each.name: _column(each, unit)
-        for each in field.COLUMNS
-        if each.title and (not each.optional or shown[each.name].count())
-    }
-    columns["Open"] = link_column(
-        "diagnosis", [{"case": name, "view": "verdicts"} for name in rows["case"]], "open-zone"
-    )
-    columns["best"] = st.column_config.TextColumn(
-        "Best interval", help="The longest unbroken cement that is good beyond doubt."
-    )
-    names = [name for name in dict.fromkeys([*_LEADING, *columns]) if name in columns]
-    shown = in_unit(shown.select(names), unit)
-    st.dataframe(
-        shown,
-        hide_index=True,
-        height=HEIGHT_PX if rows.height > 13 else "content",
-        placeholder="",
-        column_config={shown_name: columns[name] for shown_name, name in zip(shown.columns, names, strict=True)},
-    )
 
 
-def _column(column: Column, unit: DepthUnit) -> Any:
+def _column(column: Column, in_unit: str) -> Any:
     if not column.name.endswith("_m"):
         return st.column_config.Column(column.title, help=column.about or None, pinned=column.name == "case")
-    form = "%+.1f" if column.name == "margin_m" else "%,.0f"
-    return st.column_config.NumberColumn(f"{column.title} ({unit})", help=column.about or None, format=form)
+    form = "%+.1f" if column.name.startswith("margin") else "%,.0f"
+    return st.column_config.NumberColumn(column.title + in_unit, help=column.about or None, format=form)
