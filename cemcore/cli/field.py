@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from cemcore.cli.shell import ProgressLines, print_json, print_rows, say
-from cemcore.domain.units import METRES_PER, format_length, format_range
+from cemcore.domain.units import METRES_PER, format_length, format_range, with_lengths_in
 
 if TYPE_CHECKING:
     from cemcore import Workspace
@@ -69,7 +69,7 @@ def _print_field(workspace: "Workspace", field: Sequence["FieldCase"]) -> None:
             "top of cement": beside(top(row["top_of_cement_m"]), top(row["computed_top_of_cement_m"])),
             "best interval": row["best_bottom_m"] and format_range(row["best_top_m"], row["best_bottom_m"], unit),
             "margin": None if row["margin_m"] is None else format_length(row["margin_m"], unit),
-            "what to do next": row["next_step"],
+            "what to do next": with_lengths_in(row["next_step"], unit),
         }
         for row in workspace.field_table(field).iter_rows(named=True)
     ]

@@ -143,10 +143,10 @@ COLUMNS = (
     Column("candidate_top_m", lambda row: row.candidate and row.candidate.top_m, kind=float),
     Column("candidate_bottom_m", lambda row: row.candidate and row.candidate.bottom_m, kind=float),
     Column(
-        "margin_if_settled_m",
+        "margin_as_graded_m",
         lambda row: margin_m(row.standing.good, row.verdict.rule),
-        "If settled",
-        "The margin if all the cement that reads as good proves to be so.",
+        "As graded",
+        "The margin of all the cement that reads as good, sure or not.",
         float,
     ),
     Column("logged_in", lambda row: row.diagnosis.case.depth_unit),
@@ -170,7 +170,7 @@ def field_bytes(table: pl.DataFrame, unit: DepthUnit, kind: str) -> bytes:
     sentences = cs.string() - cs.by_name(_AS_TYPED)
     worded = table.with_columns(sentences.map_elements(partial(with_lengths_in, unit=unit), pl.String))
     made = f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC"
-    return table_bytes(in_unit(worded, unit).with_columns(as_of=pl.lit(made)), kind)
+    return table_bytes(in_unit(worded.drop("logged_in"), unit).with_columns(as_of=pl.lit(made)), kind)
 
 
 def field_basis(table: pl.DataFrame) -> Basis:

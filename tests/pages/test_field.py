@@ -53,7 +53,7 @@ def test_each_row_is_in_one_unit_on_the_page_and_in_the_file(field, open_page, t
     shown = app.dataframe[0].value.set_index("case").loc["C"]
     assert (shown["candidate"][-3:], shown["top_of_cement_m"]) == (" ft", pytest.approx(1040 / 0.3048, abs=5))
     field.export_field(tmp_path / "field.csv")
-    written = pl.read_csv(tmp_path / "field.csv").filter(case="C").drop("logged_in").row(0, named=True)
+    written = pl.read_csv(tmp_path / "field.csv").filter(case="C").row(0, named=True)
     assert written["rule"] == "30 m continuous"
     assert not re.search(r"\d ft\b", str(written))
 

@@ -66,14 +66,19 @@ def _this_well(workspace: Workspace, diagnosis: Diagnosis) -> None:
         _form(workspace, case)
 
 
-def _field_job(workspace: Workspace, diagnosis: Diagnosis) -> None:
-    case, button = diagnosis.case, "save-job"
+def job_form(workspace: Workspace, case: CaseSummary) -> None:
+    """Draw the job that every well shares. It is read and saved through any one case."""
+    button = "save-job"
     opened, unit = as_opened(button, (workspace.context(case.name).all("job"), case.depth_unit))
     rows = _table("job", opened, unit, f"{unit}-{hash(tuple(opened))}", *JOB)
     with plain_errors():
         if st.button("Save for every well", key=button, type="primary"):
             _save(workspace, case, opened, typed_items("job", rows, opened, unit))
-    st.markdown(f"**What {plain(case.name)} should read**")
+
+
+def _field_job(workspace: Workspace, diagnosis: Diagnosis) -> None:
+    job_form(workspace, diagnosis.case)
+    st.markdown(f"**What {plain(diagnosis.case.name)} should read**")
     if expected := [each for each in diagnosis.references if each.origin == "expected"]:
         list_references(expected)
     else:

@@ -11,6 +11,7 @@ from cemcore.domain.settings import QUANTITIES
 from cemcore.domain.units import DepthUnit
 from cemcore.readers.tables.typed_context import shown_quantity, shown_unit, typed_quantity
 from cemcore.ui.context.field_zones import field_zones
+from cemcore.ui.context.well import job_form
 from cemcore.ui.page import plain_errors, saved
 from cemcore.ui.shared.forms import as_opened
 from cemcore.ui.shared.links import tabs
@@ -23,8 +24,10 @@ _BUTTON = "save-casing-and-slurry"
 
 def enter(workspace: Workspace, rows: pl.DataFrame, unit: DepthUnit) -> None:
     actions = dict(rows.drop_nulls("zone").unique("case", keep="first", maintain_order=True)["case", "action"].rows())
+    case = min(workspace.cases(), key=lambda each: each.depth_unit != unit)
     views = {
         "Casing and slurry": partial(_casing_and_slurry, workspace, actions, unit),
+        "The same job in every well": partial(job_form, workspace, case),
         "Zones by formation": partial(field_zones, workspace, unit),
     }
     tabs("enter", views)

@@ -38,7 +38,7 @@ _LEADING = (
     "Open",
     "logged_in",
     "margin_m",
-    "margin_if_settled_m",
+    "margin_as_graded_m",
     "top_of_cement_m",
 )
 _NUMBERS_PADDED = (  # so that F-2 comes before F-10
@@ -47,7 +47,7 @@ _NUMBERS_PADDED = (  # so that F-2 comes before F-10
 ORDERS: Mapping[str, tuple[str, pl.Expr]] = {
     "case": ("By case", _NUMBERS_PADDED),
     "verdict": ("Worst verdict first", _OUTCOME.cast(pl.Enum(list(OUTCOMES)))),
-    "margin": ("Least margin first", pl.col("margin_m", "margin_if_settled_m")),
+    "margin": ("Least margin first", pl.col("margin_m", "margin_as_graded_m")),
     "top": ("Deepest top of cement first", -pl.col("top_of_cement_m")),
 }
 
@@ -89,7 +89,7 @@ def counts(table: pl.DataFrame) -> None:
 
 def show(rows: pl.DataFrame) -> None:
     """Draw the table. Each row is in the unit of its case, which the titles name if all rows share it."""
-    units = rows["logged_in"].unique()
+    units = rows.drop_nulls("zone")["logged_in"].unique()
     shown = _worded(rows).with_columns(cs.ends_with("_m") / pl.col("logged_in").replace_strict(METRES_PER))
     columns = {
         each.name: _column(each, f" ({units[0]})" if len(units) == 1 else "")
