@@ -61,12 +61,15 @@ def _traced(stored: str | None) -> Traced | None:
     return msgspec.json.decode(stored, type=Traced) if stored else None
 
 
+def _channel_summary(*fields: Any) -> ChannelSummary:
+    """Build a summary from its stored fields, of which the last is `traced`."""
+    return replace(ChannelSummary(*fields[:-1]), traced=_traced(fields[-1]))
+
+
 def summaries(db: Cursor, keys: Sequence[int] | None = None) -> list[CaseSummary]:
     found = records(
         db,
-        lambda channels, **rest: CaseSummary(
-            channels=tuple(ChannelSummary(*each, _traced(traced)) for *each, traced in channels), **rest
-        ),
+        lambda channels, **rest: CaseSummary(channels=tuple(_channel_summary(*each) for each in channels), **rest),
         f"""SELECT id, cases.name, well, depth_unit, simulated, revision, archived,
                coalesce((SELECT min(value) FROM identities WHERE case_id = id AND key = 'UWI'), '') AS well_id,
                min(top_m + coalesce(shift_m, 0)) AS top_m, max(bottom_m + coalesce(shift_m, 0)) AS bottom_m,
