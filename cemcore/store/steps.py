@@ -44,6 +44,8 @@ def add(
 
 def steps(db: Cursor, page: str, author: str, most: int) -> list[Step]:
     """Return at most so many of an author's steps on a page that can be undone, and as many to redo, oldest first."""
+    if not scalar(db, f"SELECT count(*) FROM steps WHERE {_OWN}", page, author):  # the usual case, and far quicker
+        return []
     return records(
         db,
         lambda place, **rest: Step(place=json.loads(place), **rest),

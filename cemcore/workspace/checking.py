@@ -53,7 +53,7 @@ def checks_by_case(self: "Workspace") -> dict[CaseSummary, list[Check]]:
         with self._lease.write(incidental=True) as db:
             store.cache.write(db, "checks", digests, fresh)
         stored |= fresh
-    return {case: stored[case.id] for case in listed}
+    return {case: list(stored[case.id]) for case in listed}
 
 
 def _with_curves(workspace: "Workspace", case: str) -> Case:
