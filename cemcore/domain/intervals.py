@@ -56,7 +56,7 @@ EVERYTHING = Interval(-math.inf, math.inf)
 AnySpan = TypeVar("AnySpan", bound=Spanning)
 
 
-def overlapping(ordered: Sequence[Interval], interval: Interval) -> slice:
+def overlapping(ordered: Sequence[Spanning], interval: Spanning) -> slice:
     """Find which of some intervals, given from the top down and with no overlaps, another one overlaps."""
     first = bisect_right(ordered, interval.top_m, key=lambda each: each.bottom_m)
     return slice(first, bisect_left(ordered, interval.bottom_m, key=lambda each: each.top_m))

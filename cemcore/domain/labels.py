@@ -50,6 +50,14 @@ def settled(labels: Sequence[Label], source: Source, blind_only: bool = False) -
     return paint(sorted(sure, key=lambda each: not each.assisted))
 
 
+def teaching(labels: Sequence[Label], source: Source, blind_only: bool = False) -> list[Label]:
+    """Choose the labels that a source learns from: its own if somebody has chosen any, else the combined ones too."""
+    own = settled(labels, source, blind_only)
+    if not all(each.assisted for each in own):
+        return own
+    return paint(sorted([*settled(labels, "combined", blind_only), *own], key=lambda each: not each.assisted))
+
+
 def segment_labels(labels: Sequence[Label], tops_m: Ints) -> Ints:
     """Give each segment the class that covers most of it, the worse on a tie, or `UNLABELLED` if under half is."""
     classes = np.array(sorted({label.label for label in labels} - {UNLABELLED}), dtype=int)

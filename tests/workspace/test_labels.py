@@ -12,6 +12,7 @@ from cemcore.domain.labels import SETTLED, UNLABELLED, Label, segment_labels
 from cemcore.domain.scales import FIVE
 from cemcore.domain.settings import Setting
 from cemcore.figures.review_tables import tag_table
+from cemcore.learning.study.datasets import StudyCase
 from tests.cases import sonic, sonic_case, spans
 
 TOPS_M = np.arange(1000, 1030)
@@ -170,6 +171,12 @@ def test_an_accepted_draft_never_outranks_a_class_that_somebody_chose(workspace)
     workspace.add_labels("A", [sonic(1000, 1020, 2, "one", blind=True), sonic(1010, 1020, 3, SETTLED)])
     workspace.add_labels("A", [sonic(1000, 1030, 5, "two", assisted=True)])
     assert spans(workspace.labels("A", "sonic")) == [(1000, 1010, 2), (1010, 1020, 3), (1020, 1030, 5)]
+
+
+def test_an_accepted_draft_of_one_source_does_not_set_the_combined_labels_aside(workspace):
+    workspace.add_labels("A", [Label(1000, 1020, "combined", 2), sonic(1010, 1030, 5, assisted=True)])
+    case = StudyCase.unlabelled(workspace.summary("A"), {}).labelled(workspace.layers("A"), [])
+    assert spans(case.labels["sonic"]) == [(1000, 1020, 2), (1020, 1030, 5)]
 
 
 def test_restoring_to_a_change_on_another_scale_empties_none(workspace):

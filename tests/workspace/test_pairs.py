@@ -98,7 +98,7 @@ def test_training_again_builds_on_the_stored_run_and_stores_only_the_new_case_s_
     add_well(field, "D", 3)
     field.train()
     assert sorted(pairs) == ["AD", "BD", "CD", "DA", "DB", "DC"]
-    assert contents(field.path)["models"][0] == before[0] + len(_models(field, 1)["sonic"]["A"])
+    assert contents(field.path)["models"][0] == before[0] + len(_models(field, field.run(1))["sonic"]["A"])
 
 
 def test_remembered_answers_follow_every_change(field):

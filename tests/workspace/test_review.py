@@ -107,7 +107,7 @@ def test_a_run_is_out_of_date_after_labels_or_bad_data_but_not_after_other_tags(
 
 def test_retraining_leaves_the_old_run_alone_and_the_minutes_say_what_changed(demo):
     old = demo.predictions(1)
-    demo.add_labels("Simulated D", [sonic(680, 720, 5, assisted=True)])
+    demo.add_labels("Simulated D", [sonic(680, 720, 5, "simulated", assisted=True)])
     demo.add_tag("Simulated D", 680, 720, "label_error", "<script>alert(1)</script>")
     run = demo.train()
     assert demo.predictions(1).equals(old)
@@ -120,7 +120,7 @@ def test_retraining_leaves_the_old_run_alone_and_the_minutes_say_what_changed(de
 
 
 def test_blind_only_ignores_the_other_labels(demo):
-    demo.add_labels("Simulated D", [sonic(680, 720, 5, assisted=True)])
+    demo.add_labels("Simulated D", [sonic(680, 720, 5, "simulated", assisted=True)])
     assert demo.train(blind_only=True).blind_only
     assert demo.predictions(2)["label"].equals(demo.predictions(1)["label"])
 

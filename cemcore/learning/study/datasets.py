@@ -9,7 +9,7 @@ import polars as pl
 from cemcore.domain.cases import MEASURED_BY, SOURCES, CaseSummary, Source
 from cemcore.domain.causes import Tag
 from cemcore.domain.intervals import Interval, covered_share
-from cemcore.domain.labels import UNLABELLED, Label, segment_labels, settled
+from cemcore.domain.labels import UNLABELLED, Label, segment_labels, settled, teaching
 from cemcore.domain.scales import Scale
 from cemcore.domain.units import DepthUnit, format_length
 from cemcore.learning.method import Dataset, Features
@@ -41,7 +41,7 @@ class StudyCase:
 
     def labelled(self, layers: Sequence[Label], tags: Iterable[Tag], blind_only: bool = False) -> "StudyCase":
         """Give the case the labels that count, and leave what is tagged as its bad data out of training."""
-        labels = {source: found for source in SOURCES if (found := settled(layers, source, blind_only))}
+        labels = {each: teaching(layers, each, blind_only) for each in SOURCES if settled(layers, each, blind_only)}
         bad_data = [tag for tag in tags if tag.case == self.name and tag.cause == "bad_data"]
         return replace(self, labels=labels, excluded=bad_data)
 

@@ -11,6 +11,7 @@ from cemcore import Workspace
 from cemcore.domain.cases import CaseSummary, Source
 from cemcore.domain.causes import Cause, Detection, Tag
 from cemcore.domain.intervals import Interval
+from cemcore.domain.labels import teaching
 from cemcore.domain.runs import Run
 from cemcore.domain.scales import Scale
 from cemcore.figures import band_tracks
@@ -33,8 +34,8 @@ def inspector_scene(workspace: Workspace, case: CaseSummary, source: Source, run
     grades = grades_of(source)
     errors = error_intervals(grades, scale, tags) if run else pl.DataFrame()
     # A source with no labels of its own learns from the combined ones. Correcting it instead would set those aside.
-    own, combined = (workspace.labels(case.name, each, scale.name) for each in (source, "combined"))
-    labels, actions = own or combined, _tag_actions(causes, scale, "combined" if combined and not own else source)
+    labels = teaching(workspace.layers(case.name, scale.name), source)
+    actions = _tag_actions(causes, scale, "combined" if any(each.source == "combined" for each in labels) else source)
     scored = run is not None and grades["label"].is_not_null().any()
 
     tracks = [band_tracks.label_track("Label", labels, scale)] if labels else []
