@@ -25,6 +25,30 @@ def bar_marker(swatch: Swatch) -> Spec:
     return {"color": swatch.colour, "line": {"width": 0}, "pattern": pattern if swatch.hatched else {}}
 
 
+def _bars(bands: Sequence[Band], swatch: Swatch, sides: tuple[float, float], window: Interval, unit: DepthUnit) -> Spec:
+    """Draw the bands of one colour between the sides of their track."""
+    (left, right), metres = sides, METRES_PER[unit]
+    inner = right - left - _GAP
+    return {
+        "type": "bar",
+        "name": literal(swatch.title),
+        "legendgroup": swatch.group,
+        "legendgrouptitle": {"text": swatch.group},
+        "x": [left + _GAP / 2 + inner * (band.left + band.right) / 2 for band in bands],
+        "width": [inner * (band.right - band.left) for band in bands],
+        "base": [band.top_m / metres for band in bands],
+        "y": [max(band.length_m, _WEDGE * window.length_m * bool(band.wedge)) / metres for band in bands],
+        "text": [band.text if band.length_m > window.length_m / 30 else "" for band in bands],
+        "insidetextfont": ON_HATCHING if swatch.hatched else {},
+        "textposition": "inside",
+        "insidetextanchor": "middle",
+        "textangle": -90 if bands[0].upright else 0,
+        "hovertext": [literal(f"{format_range(band.top_m, band.bottom_m, unit)}: {band.about}") for band in bands],
+        "hoverinfo": "text",
+        "marker": bar_marker(swatch),
+    }
+
+
 def band_chart(tracks: Sequence[Track], window: Interval, unit: DepthUnit, marks_m: Mapping[str, float]) -> Spec:
     """Draw the tracks with a legend of the colours in use, and a named line at each depth in `marks_m`."""
     metres, bars, listed = METRES_PER[unit], [], set()
@@ -33,33 +57,10 @@ def band_chart(tracks: Sequence[Track], window: Interval, unit: DepthUnit, marks
         alike: dict[str, list[Band]] = defaultdict(list)
         for band in track.bands:
             alike[band.colour].append(band)
-        inner = right - left - _GAP
         for swatch in track.legend or [Swatch("", "", colour, bands[0].hatched) for colour, bands in alike.items()]:
             if bands := alike.pop(swatch.colour, None):
-                about = [f"{format_range(band.top_m, band.bottom_m, unit)}: {band.about}" for band in bands]
-                bars.append(
-                    {
-                        "type": "bar",
-                        "name": literal(swatch.title),
-                        "legendgroup": swatch.group,
-                        "legendgrouptitle": {"text": swatch.group},
-                        "showlegend": bool(swatch.title) and swatch not in listed,
-                        "x": [left + _GAP / 2 + inner * (band.left + band.right) / 2 for band in bands],
-                        "width": [inner * (band.right - band.left) for band in bands],
-                        "base": [band.top_m / metres for band in bands],
-                        "y": [
-                            max(band.length_m, _WEDGE * window.length_m * bool(band.wedge)) / metres for band in bands
-                        ],
-                        "text": [band.text if band.length_m > window.length_m / 30 else "" for band in bands],
-                        "insidetextfont": ON_HATCHING if swatch.hatched else {},
-                        "textposition": "inside",
-                        "insidetextanchor": "middle",
-                        "textangle": -90 if bands[0].upright else 0,
-                        "hovertext": [literal(text) for text in about],
-                        "hoverinfo": "text",
-                        "marker": bar_marker(swatch),
-                    }
-                )
+                shown = {"showlegend": bool(swatch.title) and swatch not in listed}
+                bars.append(_bars(bands, swatch, (left, right), window, unit) | shown)
                 listed.add(swatch)
     line = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "showlegend": True}
     lines = [

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from cemcore.domain.arrays import Floats
-from cemcore.domain.cases import NO_LOG, Case, CaseSummary, Channel, ChannelSummary, Role, Source
+from cemcore.domain.cases import NO_LOG, SOURCES, Case, CaseSummary, Channel, ChannelSummary, Role, Source
 from cemcore.domain.layout import Placement, placement_of
 from cemcore.domain.prints import Picture as Print
 from cemcore.domain.roles import measurement
@@ -41,6 +41,7 @@ MATERIALS = (
     Swatch("Map", "Liquid", pictures.LIQUID),
     Swatch("Map", "Gas", pictures.GAS),
 )
+_SHADES = (Swatch("Grey maps", "Low", "#eeeeee"), Swatch("Grey maps", "High", "#000000"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -237,7 +238,8 @@ def _own(excerpt: Excerpt) -> Iterator[Track]:
         low, high = role.scale or (about.low, about.high)
         if channel.width > 1:
             title = f"{role.brief or role.title}, {low:.3g} to {high:.3g} {channel.unit}"
-            yield replace(array_track(excerpt, channel, title, (low, high)), axis=Axis(channel.name, "°", 0, 360))
+            track = array_track(excerpt, channel, title, (low, high))
+            yield replace(track, axis=Axis(channel.name, "°", 0, 360), legend=_SHADES)
         else:
             axis = Axis(channel.name, channel.unit, low, high, BLUE) if role.scale else usual_axis(about, BLUE)
             yield Track(role.title, 0.9, [Curve(axis, channel.depth_m, channel.values)])
@@ -268,8 +270,9 @@ def shown_channels(
     drawn = [each for each in summary.channels if measurement(each.role).track != "on request" and each.name != NO_LOG]
     if not summary.sources:
         drawn += [each for each in summary.channels if each.role is None and each.high > each.low][:PLAIN_CURVES]
-    placed = (each for each in summary.channels if placement_of(each, layout) and (each.role or sources is None))
     if "sonic" in (sources or summary.sources):
-        drawn += [each for each in summary.channels if each.name in SECTOR_ENDS and each not in drawn]
-    drawn += [each for each in placed if each not in drawn]
-    return [each.name for each in drawn if sources is None or measurement(each.role).tool in (None, *sources)]
+        drawn += [each for each in summary.channels if each.name in SECTOR_ENDS]
+    drawn += [each for each in summary.channels if placement_of(each, layout) and (each.role or sources is None)]
+    return list(
+        dict.fromkeys(each.name for each in drawn if measurement(each.role).tool in (None, *(sources or SOURCES)))
+    )

@@ -25,7 +25,7 @@ _DEMAND_HELP = {
 def rule_menu(workspace: Workspace, unit: DepthUnit, case: CaseSummary | None = None) -> None:
     """Draw the menu of the rule. With a `case`, it also sets the rules of that case's zones."""
     with workspace.held():
-        default, presets = workspace.rule(), workspace.rule_presets()
+        default = workspace.rule()
         zones = workspace.zones(case.name) if case else []
     title = "Default rule" if any(zone.rule for zone in zones) or not case else "Rule"
     with st.popover(f"{title}: {default.title(unit)}", key="rule-menu"), plain_errors():
@@ -33,35 +33,43 @@ def rule_menu(workspace: Workspace, unit: DepthUnit, case: CaseSummary | None = 
             _own_scale(workspace, case)
         place = _choose_zone(case, zones, unit) if case and zones else None
         zone = next((each for each in zones if _place(each) == place), None)
-        target = f"{case.id} {place}" if case and zone else "default"
-        opened = as_opened(f"use-rule {target}", (zone and zone.rule) or default)
-        preset = st.selectbox(
-            "Start from a preset",
-            list(presets),
-            None,
-            lambda name: f"{name}: {presets[name].title(unit)}",
-            key=f"preset {target} {opened}",
+        _rule_form(workspace, case if zone else None, zone, default, unit)
+
+
+def _rule_form(
+    workspace: Workspace, case: CaseSummary | None, zone: Zone | None, default: Rule, unit: DepthUnit
+) -> None:
+    """Draw the form for the rule of a case's zone or, with neither, for the default rule."""
+    presets = workspace.rule_presets()
+    target = f"{case.id} {_place(zone)}" if case and zone else "default"
+    opened = as_opened(f"use-rule {target}", (zone and zone.rule) or default)
+    preset = st.selectbox(
+        "Start from a preset",
+        list(presets),
+        None,
+        lambda name: f"{name}: {presets[name].title(unit)}",
+        key=f"preset {target} {opened}",
+    )
+    with st.form("rule", border=False), plain_errors():
+        typed = _typed(presets[preset] if preset else opened, unit, target)
+        st.caption(
+            "The good, channel-free cement that a zone needs. 0 asks for nothing. "
+            "The presets are rules of thumb: check them against what binds your well."
         )
-        with st.form("rule", border=False), plain_errors():
-            typed = _typed(presets[preset] if preset else opened, unit, target)
-            st.caption(
-                "The good, channel-free cement that a zone needs. 0 asks for nothing. "
-                "The presets are rules of thumb: check them against what binds your well."
-            )
-            with st.container(horizontal=True):
-                uses = st.form_submit_button("Use this rule", type="primary", key=f"use-rule {target}")
-                drops = zone and zone.rule and st.form_submit_button("Use the default", key=f"drop-rule {target}")
-            with st.expander("Edit the presets"):
-                _edit_presets(workspace, preset, typed)
-            if case and zone and (uses or drops):
-                changed = replace(zone, rule=typed() if uses else None)
-                workspace.change_zones(case.name, [changed], [zone])
-                saved(f"{zone.name} needs {(changed.rule or default).title(unit)}.")
-            if uses and not preset and typed() == opened:  # a colleague's change must outlast this
-                saved("There was nothing new to save.")
-            if uses:
-                workspace.set_rule(typed())
-                saved(f"The default rule is {typed().title(unit)}.")
+        with st.container(horizontal=True):
+            uses = st.form_submit_button("Use this rule", type="primary", key=f"use-rule {target}")
+            drops = zone and zone.rule and st.form_submit_button("Use the default", key=f"drop-rule {target}")
+        with st.expander("Edit the presets"):
+            _edit_presets(workspace, preset, typed)
+        if case and zone and (uses or drops):
+            changed = replace(zone, rule=typed() if uses else None)
+            workspace.change_zones(case.name, [changed], [zone])
+            saved(f"{zone.name} needs {(changed.rule or default).title(unit)}.")
+        if uses and not preset and typed() == opened:  # a colleague's change must outlast this
+            saved("There was nothing new to save.")
+        if uses:
+            workspace.set_rule(typed())
+            saved(f"The default rule is {typed().title(unit)}.")
 
 
 def _own_scale(workspace: Workspace, case: CaseSummary) -> None:
