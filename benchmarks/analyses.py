@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from faults import plant
+from open_hole_faults import plant
 from scipy.signal import lfilter
 from sklearn.metrics import average_precision_score, roc_auc_score
 

@@ -129,6 +129,7 @@ def _as_json(diagnosis: "Diagnosis") -> dict[str, object]:
         "top_of_good_cement_m": top.good_m,
         "transition": top.transition and asdict(top.transition),
         "patches": [asdict(each) for each in top.patches],
+        "gaps": [asdict(each) for each in top.gaps],
         "zones": zones,
         "zoned": diagnosis.is_zoned,
         "case": diagnosis.case.name,

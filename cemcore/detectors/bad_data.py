@@ -6,13 +6,25 @@ from cemcore.detectors.detector import MOST_CONFIDENCE, Found, Logs, detection
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.causes import Detection
 from cemcore.signals.depth import stretches
-from cemcore.signals.faults import ABOVE_FLUID, FAILED_FITS, IMPOSSIBLE, NO_DATA, NO_SIGNAL, REPEATED, STANDING
+from cemcore.signals.faults import (
+    ABOVE_FLUID,
+    FAILED_FITS,
+    FALSE_ZERO,
+    GAS,
+    IMPOSSIBLE,
+    NO_DATA,
+    NO_SIGNAL,
+    REPEATED,
+    STANDING,
+)
 
 _SHORTEST_M, _SHORTEST_NULL_M = 0.5, 1.0  # less than half a metre costs no metre its grade, and nulls are common
 _CONFIDENCE = 0.9  # nulls alone are certain
 _EVIDENCE = {
     ABOVE_FLUID: "The sonic tool is above the fluid level. The log is quiet because no sound reaches the casing.",
-    NO_SIGNAL: "The sonic tool recorded next to nothing, not even formation or fluid arrivals.",
+    NO_SIGNAL: "The sonic tool recorded only noise, with no sign of the casing or the rock.",
+    GAS: "The pipe is quiet and late, yet rings at its collars as free pipe does. Gas in the fluid damps the sound.",
+    FALSE_ZERO: "Many amplitudes are negative, so the curve reads too low by an amount that is not known.",
     REPEATED: "One reading is repeated, so the tool was not measuring these depths.",
     STANDING: "The tool is not moving: the cable tension is off its trend, or the log varies only by noise.",
     IMPOSSIBLE: "No casing can give these readings.",

@@ -15,6 +15,7 @@ from cemcore.diagnosis.pieces import NOT_LOGGED, Evidence, Pieces, cover
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import Source
 from cemcore.signals.depth import running_median
+from cemcore.signals.scale import ScaleCheck
 
 Findings = Iterator[tuple[Mask, Finding]]
 
@@ -33,6 +34,12 @@ BY_LABELS = Finding("good", "yes", "it is labelled good, which the log alone doe
 ABOVE_OWN_TOP = Finding("place", "no", "above the interpreter's top of cement")
 CHANNEL = Finding("agreed", "no", "a channel runs through it")
 TAGGED_CHANNEL = Finding("agreed", "no", "a channel is tagged")
+_CHECKED_BY = {
+    ScaleCheck.FREE_PIPE: "the pipe rings freely in the same run",
+    ScaleCheck.MAP: "the full rings of the map tie its gain",
+    ScaleCheck.WAVEFORM: "the waveform bears out the weak casing arrival",
+    ScaleCheck.ATTENUATION: "an attenuation is a ratio, which has no gain to set",
+}
 
 _LOUD_SECTOR = 0.3  # how far its bond index is under the median sector's. Set on our simulator
 _COARSE_STEP_M = 0.5  # rings further apart give a metre one reading of its own
@@ -69,8 +76,17 @@ def was_it_measured(log: Graded) -> Findings:
 def is_the_scale_checked(log: Graded) -> Findings:
     """Something ties down the gain of the amplitude, as too low a gain looks like good cement."""
     unchecked = np.where(log.measured & log.pieces.evidence.is_picture, 1, log.pieces.feature("sonic", "unchecked"))
-    yield (unchecked > 0.5) & ~log.whole_ring, Finding("scale", "not_known", "nothing checks the mV scale", CONFIRM)
-    yield (unchecked <= 0.5) & ~log.whole_ring, Finding("scale", "yes", "the log bears out its own gain")
+    check = log.pieces.feature("sonic", "scale_check")
+    step = Step("Enter the casing size", "Enter the casing size, or give the 3 ft amplitude and its time their roles.")
+    far = (check == ScaleCheck.FAR_RECEIVER) & ~log.whole_ring
+    yield far, Finding("scale", "not_known", "the amplitude seems to be the 5 ft receiver's", step)
+    doubted = (unchecked > 0.5) & ~log.whole_ring
+    why = "the amplitude drops between two rows, as at a splice"
+    yield doubted & (check == ScaleCheck.OTHER_GAIN), Finding("scale", "not_known", why, CONFIRM)
+    yield doubted, Finding("scale", "not_known", "nothing checks the mV scale", CONFIRM)
+    for each, why in _CHECKED_BY.items():
+        yield (check == each) & ~log.whole_ring, Finding("scale", "yes", why)
+    yield (unchecked <= 0.5) & ~log.whole_ring, Finding("scale", "yes", "the calibration is confirmed")
     yield log.pieces.valid("ultrasonic"), Finding("scale", "yes", "the map reads impedance, which has no gain to set")
 
 

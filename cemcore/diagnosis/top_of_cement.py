@@ -1,6 +1,7 @@
 """The top of cement: the base of the deepest long stretch of free pipe that has no more than patches of bond above it.
 
-It does not mean good cement. Too shallow a top is the dangerous error, so doubt moves it down.
+It does not mean good cement. Too shallow a top is the dangerous error, so doubt moves it down. Once the cement has
+begun, a poor stretch further down is a gap in it, and moves nothing.
 """
 
 from dataclasses import dataclass
@@ -20,13 +21,17 @@ _CEMENTED = 0.4  # the usual end of the bad class, where a transition is over at
 _SURE = 0.1  # a reading this far from a level counts in full for its side
 
 # Our rules of thumb, checked on the field logs and on our simulator.
-LONG_FREE_M = 20.0
+LONG_FREE_M = 12.0  # about a joint
 _BOND_WEIGHT = 0.6  # bond is only a patch if the free pipe below it is at least this share of its length
-_SETTLED_M, _SETTLED_SHARE = 100.0, 0.75  # a transition also ends at this share of what so much cement below reads
+_LONGEST_PATCH_M = 200.0  # more bond than this is the cement, however much free pipe lies below it
+_BEGUN_M = 50.0  # and so much is enough where the pipe below it is poorly bonded, but not free
+_SETTLED_M = 100.0  # a transition also ends near what so much cement below it reads
+_SETTLED_SHARE = 0.75
+_SHORTEST_GAP_M = 20.0
 _GRADUAL_M = 10.0  # a shorter transition is one depth
 _SHORTEST_M = 3.0  # of a patch, of good cement, and of the cement at the bottom of a log
 _PATCH_GAP_M = 5.0
-_PATCHES_NAMED = 4
+_MOST_NAMED = 4
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,8 @@ class TopOfCement:
     """Where the cement starts. `depth_m` is None if that is not on the log, and `note` then says why.
 
     `transition` is the depth over which free pipe fades into cement, where that is gradual. `patches` are bonded
-    stretches in the free pipe above, and `good_m` is the top of the first good, channel-free cement below.
+    stretches in the free pipe above, and `gaps` are long bad ones in the cement below. `good_m` is the top of the
+    first good, channel-free cement.
     """
 
     depth_m: float | None
@@ -42,6 +48,7 @@ class TopOfCement:
     transition: Interval | None = None
     patches: tuple[Interval, ...] = ()
     good_m: float | None = None
+    gaps: tuple[Interval, ...] = ()
 
     def title(self, unit: DepthUnit) -> str:
         """Give the depth to the whole metre or foot, since it is found by the metre."""
@@ -52,16 +59,17 @@ class TopOfCement:
         return whole_depth(self.good_m, unit)
 
     def details(self, unit: DepthUnit) -> str:
-        """Give the note, the transition and the longest patches, in sentences."""
+        """Give the note, the transition and the longest patches and gaps, in sentences."""
         sentences = [self.note]
         if self.transition:
             sentences.append(f"The change from free pipe is gradual, over {_range(self.transition, unit)}.")
-        if self.patches:
-            longest = sorted(self.patches, key=lambda each: -each.length_m)[:_PATCHES_NAMED]
-            named = [_range(each, unit) for each in self.patches if each in longest]
-            others = len(self.patches) - len(named)
-            listed = "; ".join([*named, f"and {others} shorter"] if others else named)
-            sentences.append(f"Patches of bond in the free pipe: {listed}.")
+        for title, found in (("Patches of bond in the free pipe", self.patches), ("Gaps in the cement", self.gaps)):
+            longest = sorted(found, key=lambda each: -each.length_m)[:_MOST_NAMED]
+            named = [_range(each, unit) for each in found if each in longest]
+            if others := len(found) - len(named):
+                named.append(f"and {others} shorter")
+            if named:
+                sentences.append(f"{title}: {'; '.join(named)}.")
         return " ".join(sentences)
 
 
@@ -82,7 +90,8 @@ def top_of_cement(ledger: pl.DataFrame, scale: Scale) -> TopOfCement:
     tops_m, bottoms_m = valid["top_m"].to_numpy(), valid["bottom_m"].to_numpy()
     index, lengths_m = valid.select(_as_labelled(scale)).to_series().to_numpy(), bottoms_m - tops_m
 
-    top = _last_under(_BONDED, index, lengths_m)
+    top = _last_under(_FREE, index, lengths_m, _LONGEST_PATCH_M)
+    top += _last_under(_BONDED, index[top:], lengths_m[top:], _BEGUN_M)
     if lengths_m[:top][index[:top] < _FREE].sum() < LONG_FREE_M:
         note = "There is no long stretch of free pipe above the cement."
         return TopOfCement(None, note, good_m=_good_m(ledger, scale, -np.inf))
@@ -94,15 +103,18 @@ def top_of_cement(ledger: pl.DataFrame, scale: Scale) -> TopOfCement:
         top += 1  # this metre is mostly free pipe still
     depth_m = float(tops_m[top])
     settled = _SETTLED_SHARE * float(np.median(index[top:][tops_m[top:] < depth_m + _SETTLED_M]))
-    first = _last_under(_FREE, index[:top], lengths_m[:top]) or top
-    last = top + _last_under(min(settled, _CEMENTED), index[top:-1], lengths_m[top:-1])
+    first = _last_under(_FREE, index[:top], lengths_m[:top], np.inf) or top
+    last = top + _last_under(min(settled, _CEMENTED), index[top:-1], lengths_m[top:-1], _SHORTEST_GAP_M)
     gradual = tops_m[last] - bottoms_m[first - 1] >= _GRADUAL_M
+    cement = np.logical_or.accumulate(index[last:] >= _CEMENTED)
+    bad = _stretches(tops_m[last:], bottoms_m[last:], cement & (index[last:] < _CEMENTED), _PATCH_GAP_M)
     return TopOfCement(
         depth_m,
         "Free pipe ends here. It does not mean good cement.",
         Interval(float(bottoms_m[first - 1]), float(tops_m[last])) if gradual else None,
         _stretches(tops_m[:first], bottoms_m[:first], index[:first] >= _FREE, _PATCH_GAP_M),
         _good_m(ledger, scale, depth_m),
+        tuple(each for each in bad if each.length_m >= _SHORTEST_GAP_M),
     )
 
 
@@ -121,10 +133,15 @@ def _as_labelled(scale: Scale) -> pl.Expr:
     )
 
 
-def _last_under(level: float, index: Floats, lengths_m: Floats) -> int:
-    """How many pieces lie above the depth that best parts readings under the level from those over it."""
+def _last_under(level: float, index: Floats, lengths_m: Floats, most_over_m: float) -> int:
+    """How many pieces lie above the depth that best parts readings under the level from those over it.
+
+    The search ends where those over it have outweighed the others for `most_over_m`.
+    """
     votes = ((level - index) / _SURE).clip(-1, 1) * np.where(index > level, _BOND_WEIGHT, 1)
-    return int(np.r_[0, (votes * lengths_m).cumsum()].argmax())
+    totals = np.r_[0, (votes * lengths_m).cumsum()]
+    ended = np.logical_or.accumulate(np.maximum.accumulate(totals) - totals > _BOND_WEIGHT * most_over_m)
+    return int(totals[~ended].argmax())
 
 
 def _good_m(ledger: pl.DataFrame, scale: Scale, from_m: float) -> float | None:

@@ -45,6 +45,7 @@ QUANTITIES = {
     "free_pipe_db_ft": Quantity("Attenuation of free pipe", "dB/ft", 0.01, 10),
     "full_bond_db_ft": Quantity("Attenuation at full bond", "dB/ft", 1, 30),
     CONFIRMED: Quantity("Amplitude calibration confirmed", "", 0, 1),
+    "run_number": Quantity("Run, where its gain is its own", "", 1, 99),
     "solid_mrayl": Quantity("Solid above", "MRayl", 0.5, 8),
     "gas_mrayl": Quantity("Gas below", "MRayl", 0, 1.5),
     "mud_mrayl": Quantity("Mud impedance", "MRayl", 0.1, 6),

@@ -22,8 +22,9 @@ NEPERS_PER_DB_FT = 3 * np.log(10) / 20  # over the 3 ft from the transmitter to 
 _UNDAMPED = 100.0  # the amplitude that stands for no attenuation at all
 _POSSIBLE_DB_FT = (-2.0, 30.0)  # noise takes free pipe a little under 0; full bond on thin pipe is about half the top
 LOUDEST_MV = 150.0  # the smallest casing rings at 81 mV, and a tool lying on the bottom of one field log read 172
+UNRESOLVED_MV = 0.2  # under this the well-bonded field log holds its readings, and has no casing arrival to time
 _LOUDEST_OVER_STATED = 2.0
-_NOISE_MV = 1.0  # well-bonded pipe scatters about zero by less than this
+NOISE_MV = 1.0  # well-bonded pipe scatters about zero by less than this
 _NOISE_SHARE = 0.02  # the same as a share of the log's loud readings, for a curve with a gain of its own
 _FLOOR_OVER_NOISE = 0.01  # what a reading of zero or less is taken as, so that it has a logarithm
 _NOISE_WINDOW_M = 2.0
@@ -50,6 +51,11 @@ class Gauge:
     def full_key(self) -> str:
         return "full_bond_db_ft" if self.kind == "attenuation" else "full_bond_mv"
 
+    @property
+    def is_absolute(self) -> bool:
+        """Whether a value means about the same on every log, as mV and per cent differ by under a factor of 2.5."""
+        return self.kind in ("millivolts", "per cent")
+
     def amplitude(self, shown: Floats) -> Floats:
         """Turn values in `unit` into amplitudes."""
         return _UNDAMPED * np.exp(-NEPERS_PER_DB_FT * shown) if self.kind == "attenuation" else shown
@@ -72,6 +78,11 @@ class BondCurve:
     logged: Floats
     amplitude: Floats
     impossible: Mask
+
+    @property
+    def has_false_zero(self) -> bool:
+        """Whether so many readings are negative beyond noise that the whole curve must be too low."""
+        return self.gauge.is_absolute and bool(quantile(self.logged, _QUIET) < -UNRESOLVED_MV)
 
 
 def bond_curve(case: Case) -> BondCurve | None:
@@ -117,7 +128,7 @@ def _from_amplitude(case: Case, channel: Channel) -> BondCurve:
     if kind == "unknown" or _has_own_gain(values, loudest, units.is_stated(unit)):
         kind, loudest, noise = "unknown", np.inf, _NOISE_SHARE * quantile(values, _LOUD)
     else:
-        noise = _NOISE_MV
+        noise = NOISE_MV
     impossible = (values > loudest) | (values < -noise)
     sound = np.where(impossible, np.nan, values)
 

@@ -12,6 +12,7 @@ WIDEST_STEP_M = 2.001  # between rows further apart than 2 m, a break in the cem
 _LONE_REACH_M = 0.1  # how far a row speaks into such a gap: less than a tool averages over
 _REACH_STEPS = 0.75  # how far a row speaks otherwise, which allows for uneven steps
 _UNBROKEN_M = 1.0  # a stretch runs on across this much unlogged depth
+_LOUD = 0.98  # the quantile that stands for the loud readings of a curve
 _SAMPLED_STEPS = 200
 _LEAST_KNOWN_SHARE = 0.01  # of a metre, for it to have a mean
 
@@ -64,6 +65,11 @@ def quantile(values: Floats, share: float = 0.5) -> float:
     place = share * (len(ordered) - 1)
     below, above = float(ordered[math.floor(place)]), float(ordered[math.ceil(place)])
     return below + place % 1 * (above - below)
+
+
+def loud_level(values: Floats) -> float:
+    """What the loud readings of a curve come to, spikes aside."""
+    return quantile(values, _LOUD)
 
 
 def nearest(depth_m: Floats, to_m: Floats) -> Ints:

@@ -3,6 +3,8 @@
 NO_DATA = "no data"
 ABOVE_FLUID = "above the fluid level"
 NO_SIGNAL = "no signal"
+GAS = "gas in the casing's fluid"
+FALSE_ZERO = "the amplitude has a false zero"
 REPEATED = "a repeated reading"
 STANDING = "the tool is not moving"
 IMPOSSIBLE = "a reading that no casing can give"

@@ -1,31 +1,34 @@
 """Each source of one casing section, read and calibrated, with the rows that are invalid and why."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cemcore.domain.arrays import Floats, Mask
+from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.cases import Case
 from cemcore.domain.settings import CONFIRMED, Section
-from cemcore.signals import faults
-from cemcore.signals.calibration import Level
-from cemcore.signals.depth import quantile, rows_in, running_median
-from cemcore.signals.flatness import flat_cement
-from cemcore.signals.free_pipe import free_pipe
+from cemcore.signals import faults, rulings
+from cemcore.signals.calibration import Level, casing_level
+from cemcore.signals.changes import means
+from cemcore.signals.depth import loud_level, rows_in, running_median
+from cemcore.signals.free_pipe import Plateau, find_plateau, free_pipe
 from cemcore.signals.full_bond import full_bond
+from cemcore.signals.joints import SHORTEST_JOINT_M
 from cemcore.signals.materials import Materials, classify
 from cemcore.signals.rings import Rings
+from cemcore.signals.scale import scale_checks
+from cemcore.signals.sections import stated
 from cemcore.signals.sonic import SonicLog
+from cemcore.signals.stretches import divide
 from cemcore.signals.ultrasonic import ImpedanceMap, read_map
-from cemcore.signals.validity import above_fluid, silent
+from cemcore.signals.usual_free_pipe import usual_free_pipe
 
 # A free-pipe value this many times the loudest traces is in mV, while the waveform has a gain of its own. It would
 # make all pipe look bonded. Set on our simulator.
 _MOST_FREE_PIPE_OVER_WAVEFORM = 30
+_SETTLED_SHARE = 0.88  # of what it reads a joint further down: a tool that reads less is still entering the fluid
 _MOST_OVER_FREE_PIPE = 1.6  # the bumps on the free pipe of the field logs reach 1.35 times its level
-_LOUD = 0.95  # the quantile that stands for the loudest traces
-_BONDED_RINGING, _RINGING_WINDOW_M = 0.75, 3.0  # a waveform backs a quiet amplitude if less of it is casing arrival
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +41,9 @@ class MeasuredSonic:
     span: Floats  # the logarithm of free pipe over full bond
     heard: Mask  # rows in which the tool recorded a signal
     valid: Mask  # those of them that the references fit
-    unchecked: Mask  # rows in which nothing but the curve's own mV scale speaks for the references
+    in_fluid: Mask  # rows at or below the first sign that the tool is in fluid
+    scale_check: Ints  # a `ScaleCheck` for each row
+    confirmed: Mask  # rows whose scale a person has confirmed
     faults: Mapping[str, Mask]
     slurries: Sequence[Section]
 
@@ -53,39 +58,60 @@ class MeasuredMap:
 
 
 def measure_sonic(case: Case, log: SonicLog, rings: Rings) -> MeasuredSonic:
-    """Calibrate a sonic log. `rings` is what the impedance map shows at its depths."""
-    free = free_pipe(case, log, rings, log.sound)
-    dry = above_fluid(log, free.values)
-    quiet = silent(log, free.values) & ~dry
-    if (dry | quiet).any() and (log.sound & ~dry & ~quiet).any():  # found by a first estimate, on which they bore
-        free = free_pipe(case, log, rings, log.sound & ~dry & ~quiet)
-    entered = any(each.origin == "user" for each in free.references)
-    wild = (log.amplitude > _MOST_OVER_FREE_PIPE * free.high) & (not entered)
-    heard = log.sound & ~dry & ~quiet & ~wild
-    flat = flat_cement(case, log, np.where(heard, log.amplitude / free.values, np.nan))
-    heard &= ~flat
+    """Divide a sonic log, rule on its stretches and calibrate it. `rings` is what the map shows at its depths."""
+    each = divide(log, rings.cover)
+    usual = usual_free_pipe(case, log, rings.free_pipe(casing_level(log, log.sound)))
+
+    def calibrated(measured: Mask) -> tuple[Plateau, Level]:
+        plateau = find_plateau(each, measured, usual, in_scale=not log.from_waveform)
+        return plateau, free_pipe(case, log, each, plateau, usual)
+
+    # What counts as quiet rests on a first estimate of free pipe, on which the unmeasured stretches may have borne.
+    plateau, free = calibrated(each.length_m > 0)
+    first_estimate = means(each.of_row, free.values)
+    ruled = rulings.unmeasured(each, first_estimate)
+    measured = ~np.logical_or.reduce(list(ruled.values()))
+    if measured.any() and not measured.all():
+        plateau, free = calibrated(measured)
+
+    invalid = {reason: stretches[each.of_row] & np.isfinite(log.amplitude) for reason, stretches in ruled.items()}
+    invalid[faults.ABOVE_FLUID] |= _wetting(log, invalid[faults.ABOVE_FLUID])
+    entered = np.isfinite(stated(case, log.gauge.free_key, "user").setting_at(log.gauge.free_key, log.depth_m))
+    invalid[faults.IMPOSSIBLE] = (log.amplitude > _MOST_OVER_FREE_PIPE * free.high) & ~entered
+    unheard = np.logical_or.reduce(list(invalid.values()))
+    for reason, rows in log.faults.items():
+        invalid[reason] = invalid.get(reason, False) | (rows & ~unheard)
+    heard = log.sound & ~unheard
+
+    early_us = rulings.early_among_skips_us(each, first_estimate, measured)[each.of_row]
+    log = replace(log, lead_us=np.fmax(log.lead_us, early_us))
     full, slurries = full_bond(case, log, rings, free, heard)
-    too_loud = free.values > _MOST_FREE_PIPE_OVER_WAVEFORM * quantile(log.loudness, _LOUD)
+    too_loud = free.values > _MOST_FREE_PIPE_OVER_WAVEFORM * loud_level(log.loudness)
     misfit = (free.values <= full.values) | (log.from_waveform & too_loud)
-    invalid = {
-        faults.ABOVE_FLUID: dry,
-        faults.NO_SIGNAL: quiet,
-        **{reason: rows & ~dry & ~quiet for reason, rows in log.faults.items()},
-        faults.UNCALIBRATED: heard & np.isnan(free.values),
-        faults.MISFIT: heard & misfit,
-    }
-    invalid[faults.IMPOSSIBLE] |= wild
-    invalid[faults.STANDING] |= flat
-    span = np.log(free.values / np.where(misfit, np.nan, full.values))
-    valid = heard & np.isfinite(free.values) & ~misfit
-    return MeasuredSonic(log, free, full, span, heard, valid, _unchecked(case, log, free, full), invalid, slurries)
+    invalid |= {faults.UNCALIBRATED: heard & np.isnan(free.values), faults.MISFIT: heard & misfit}
+    by_map = rings.show_cement() and any(one.origin == "measured" for one in full.references)
+    return MeasuredSonic(
+        log=log,
+        free=free,
+        full=full,
+        span=np.log(free.values / np.where(misfit, np.nan, full.values)),
+        heard=heard,
+        valid=heard & np.isfinite(free.values) & ~misfit,
+        in_fluid=rulings.in_fluid(each, first_estimate)[each.of_row],
+        scale_check=scale_checks(case, log, each, plateau.stretches & plateau.may_be_free, by_map),
+        confirmed=case.setting_at(CONFIRMED, log.depth_m) > 0,
+        faults=invalid,
+        slurries=slurries,
+    )
 
 
-def _unchecked(case: Case, log: SonicLog, free: Level, full: Level) -> Mask:
-    """A curve that was recorded at a fraction of its gain looks like good cement, and only other evidence can tell."""
-    ringing = running_median(log.ringing, rows_in(log.depth_m, _RINGING_WINDOW_M))
-    backed = (ringing < _BONDED_RINGING) | (case.setting_at(CONFIRMED, log.depth_m) > 0)
-    return free.assumed & full.assumed & ~backed & (log.gauge.kind == "millivolts")
+def _wetting(log: SonicLog, dry: Mask) -> Mask:
+    """Mark the rows below a dry top in which the amplitude is still rising, as the tool enters the fluid."""
+    if not dry.any():
+        return dry
+    depth, level = log.depth_m, running_median(log.bridged, rows_in(log.depth_m, SHORTEST_JOINT_M / 2))
+    rising = level < _SETTLED_SHARE * np.interp(depth + SHORTEST_JOINT_M, depth, level)
+    return np.logical_and.accumulate(rising | (depth <= depth[dry][-1])) & np.isfinite(log.amplitude)
 
 
 def measure_map(case: Case) -> MeasuredMap:

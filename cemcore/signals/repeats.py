@@ -8,8 +8,9 @@ from cemcore.signals.depth import WIDEST_STEP_M, quantile
 
 # A log that was resampled to a finer step repeats each row a few times, and a curve with few digits repeats by chance.
 # The amplitude curves of the two full-length field logs never hold a value for more than two moving rows.
-_SHORTEST_HOLD_M = 1.0
+SHORTEST_HOLD_M = 1.0
 _FEWEST_ARRAY_ROWS, _FEWEST_CURVE_ROWS = 3, 6
+_FINE_US = 0.25  # a live transit time with a smaller last digit does not repeat for a metre
 _SMALL_GAP = 0.1  # a quantile of the gaps between the values that a curve takes
 _SCREENED_COLUMNS = 8  # comparing these few first spares a pass over the whole of a large array
 
@@ -30,6 +31,11 @@ def repeated(depth_m: Floats, values: Floats) -> Mask:
     return held
 
 
+def frozen(depth_m: Floats, transit_us: Floats) -> Mask:
+    """Mark where a transit time holds one value, though it is stored finely enough to show its jitter."""
+    return repeated(depth_m, transit_us) & (not last_digit(transit_us) >= _FINE_US)
+
+
 def last_digit(values: Floats) -> float:
     """Give the step to which a curve was rounded, whatever a few stray readings are. It is NaN if none differ."""
     return quantile(np.diff(np.unique(values[np.isfinite(values)])), _SMALL_GAP)
@@ -44,5 +50,5 @@ def isolated(depth_m: Floats) -> Mask:
 def _long_runs(depth_m: Floats, same_as_next: Mask, fewest_rows: int) -> list[tuple[int, int]]:
     """The first and the last row of each run that is long enough to be a hold."""
     firsts, lasts = runs(same_as_next)
-    long = (lasts - firsts + 1 >= fewest_rows) & (depth_m[lasts] - depth_m[firsts] >= _SHORTEST_HOLD_M)
+    long = (lasts - firsts + 1 >= fewest_rows) & (depth_m[lasts] - depth_m[firsts] >= SHORTEST_HOLD_M)
     return list(zip(firsts[long], lasts[long], strict=True))

@@ -1,4 +1,4 @@
-"""Each size of casing has its own gate and its own free pipe, so it is read as a log of its own."""
+"""Each run has its own gain, and each size of casing its own gate and free pipe, so each is read alone."""
 
 from dataclasses import replace
 from itertools import pairwise
@@ -8,11 +8,11 @@ import numpy as np
 from cemcore.domain.cases import Case
 from cemcore.domain.settings import Origin, Reference, Setting
 
-_SPLITTING = ("casing_od_in", "sample_us", "delay_us")
+_SPLITTING = ("run_number", "casing_od_in", "sample_us", "delay_us")
 
 
 def casing_sections(case: Case) -> list[Case]:
-    """The case cut, at whole metres, wherever the casing size or the waveform's timing changes."""
+    """The case cut, at whole metres, wherever the run, the casing size or the waveform's timing changes."""
     bounds = {edge for each in case.settings if each.key in _SPLITTING for edge in (each.top_m, each.bottom_m)}
     edges = np.array(sorted(edge for edge in bounds if np.isfinite(edge)))
     changes = np.zeros(len(edges), dtype=bool)

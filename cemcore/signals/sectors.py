@@ -1,5 +1,7 @@
 """How unevenly a radial or a pad tool reads round the pipe."""
 
+import re
+
 import numpy as np
 
 from cemcore.domain.arrays import Floats
@@ -33,7 +35,7 @@ def sector_excess(case: Case, depth_m: Floats, amplitude: Floats) -> Floats:
 
 def loudest_excess(case: Case, depth_m: Floats, excess: Floats) -> Floats:
     """Give the same for the loudest sector over the usual one. Many files hold only the summaries of their sectors."""
-    curves = {each.name.upper(): each for each in case.channels if each.width == 1}
+    curves = {re.sub(r"[\W_]", "", each.name.upper()): each for each in case.channels if each.width == 1}
 
     def pair(loudest: str, *usual: str) -> list[Channel]:
         found = [curves[name] for name in usual if name in curves]

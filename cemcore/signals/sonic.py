@@ -9,22 +9,20 @@ from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import Case, Role
 from cemcore.domain.settings import Reference
 from cemcore.signals import faults, sectors
-from cemcore.signals.amplitude import BondCurve, Gauge, bond_curve
+from cemcore.signals.amplitude import UNRESOLVED_MV, BondCurve, Gauge, bond_curve
 from cemcore.signals.depth import bridge, distance_m, middle_m, quantile, resample, rows_in, running_median, step_m
 from cemcore.signals.gate import Gate, find_gate
+from cemcore.signals.holds import stuck
 from cemcore.signals.joints import sonic_collars
 from cemcore.signals.offset import eccentering_in
 from cemcore.signals.repeats import isolated, repeated
-from cemcore.signals.standing import flat_ends, slack
-from cemcore.signals.stuck import stuck
-from cemcore.signals.timing import BELIEVABLE_US, casing_time_us, vouched_lead_us
+from cemcore.signals.tension import slack
+from cemcore.signals.timing import BELIEVABLE_US, CYCLE_US, casing_time_us, vouched_lead_us
 from cemcore.signals.waveform import measure
 
-_CASING_PERIOD_US = 50.0  # casing rings near 20 kHz
-_PERIOD_FACTORS = (0.6, 1.7)  # and not at half or twice that, as the sample interval of another channel would have it
+_PERIOD_FACTORS = (0.6, 1.7)  # of a cycle: not half or twice it, as another channel's sample interval would give
 # A collar disturbs every reading for which it lies between the transmitter and the receiver, at 3 or at 5 ft.
 _COLLAR_M, _FAR_COLLAR_M = 0.7, 0.9
-_TIMEABLE_MV = 0.2  # under this, the well-bonded field log has only formation arrivals at the gate of its waveform
 
 # Set on our simulator.
 _CHEVRON_M = 2.5  # how far the echo from a collar reaches
@@ -98,7 +96,7 @@ def read_sonic(case: Case) -> SonicLog:
     lead_rows = rows_in(depth, _LEAD_WINDOW_M)
     at_gate = sound & ~(np.abs(running_median(wave_lead, lead_rows)) > _OFF_GATE_US)
     like_casing = at_gate * np.nan_to_num(ringing, nan=1).clip(_LEAST_RINGING)
-    strength = np.where(faint, amplitude.clip(max=_TIMEABLE_MV), amplitude)
+    strength = np.where(faint, amplitude.clip(max=UNRESOLVED_MV), amplitude)
     due = casing_time_us(depth, believable, strength * like_casing)
     if np.isfinite(due).any():
         references.append(
@@ -133,9 +131,8 @@ def read_sonic(case: Case) -> SonicLog:
 
 def _too_faint_to_time(gauge: Gauge, depth_m: Floats, amplitude: Floats) -> Mask:
     """Mark where next to no casing arrival is left, or may be, as the curve stays on a floor at which it is clipped."""
-    limit = np.fmax(_TIMEABLE_MV, quantile(amplitude, 0))
-    in_scale = gauge.kind in ("millivolts", "per cent")  # the two differ by under a factor of 2.5
-    return (running_median(amplitude, rows_in(depth_m, _LEAD_WINDOW_M)) <= limit) & in_scale
+    limit = np.fmax(UNRESOLVED_MV, quantile(amplitude, 0))
+    return (running_median(amplitude, rows_in(depth_m, _LEAD_WINDOW_M)) <= limit) & gauge.is_absolute
 
 
 def _faults(
@@ -150,13 +147,13 @@ def _faults(
         held |= stuck(curve, depth_m, transit_us, loudness)
         impossible = resample(curve.depth_m, curve.impossible, depth_m) > 0
     reasons = {
+        faults.FALSE_ZERO: np.full(len(depth_m), bool(curve and curve.has_false_zero)),
         faults.IMPOSSIBLE: impossible,
         faults.NO_DATA: np.isnan(amplitude),
         faults.SPARSE: isolated(depth_m),
         faults.STANDING: slack(case, depth_m),
         faults.REPEATED: held,
     }
-    reasons[faults.STANDING] |= flat_ends(depth_m, amplitude) & ~held
     taken = np.zeros(len(depth_m), dtype=bool)
     for rows in reasons.values():
         rows &= ~taken
@@ -192,8 +189,8 @@ def _patched(amplitude: Floats, casing: Floats) -> Floats:
 def _period_us(case: Case, gate: Gate, depth_m: float) -> float:
     """The casing's period. A stated sample interval that puts it far from 20 kHz belongs to another channel."""
     sample = case.holding("sample_us", depth_m)
-    period = gate.period * sample.value if sample else _CASING_PERIOD_US
-    return period if _PERIOD_FACTORS[0] < period / _CASING_PERIOD_US < _PERIOD_FACTORS[1] else _CASING_PERIOD_US
+    period = gate.period * sample.value if sample else CYCLE_US
+    return period if _PERIOD_FACTORS[0] < period / CYCLE_US < _PERIOD_FACTORS[1] else CYCLE_US
 
 
 def _gate_reference(case: Case, gate: Gate, depth_m: float) -> Reference:

@@ -6,6 +6,9 @@ from cemcore.domain.arrays import Floats
 from cemcore.signals.depth import quantile, rows_in, running_mean, running_median, stretches, sustained
 
 EARLY_US = 4.0  # the usual limit for a centred tool
+CYCLE_US = 50.0  # casing rings near 20 kHz
+LONGEST_SKIP_US = 2.6 * CYCLE_US  # two cycles and a stretch. A later arrival is the rock's, or none
+STEADY_US = 1.5  # the casing's time scatters by under 1 µs on the field logs, and the rock's by more
 BELIEVABLE_US = (150, 600)  # from under 3 ft of steel alone, to over the widest casing with a skipped cycle
 _STRETCH_US, _SKIP_US = 13, (35, 65)  # a quarter of a period at 20 kHz, and about a whole one
 

@@ -10,10 +10,10 @@ from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.cases import Case
 from cemcore.signals import faults
 from cemcore.signals.depth import distance_m, nearest, rows_in, running_median, step_m
-from cemcore.signals.flatness import frozen_rings
+from cemcore.signals.frozen_rings import frozen_rings
 from cemcore.signals.joints import map_collars
 from cemcore.signals.repeats import isolated, repeated
-from cemcore.signals.standing import slack
+from cemcore.signals.tension import slack
 
 # No material lies outside the first range, and real files mark failed fits by repeating a value outside the second.
 _POSSIBLE_MRAYL, _USUAL_MRAYL = (-2.0, 14.0), (0.0, 10.0)

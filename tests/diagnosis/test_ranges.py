@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cemcore.diagnosis.opinion import Explained, Statements
+from cemcore.learning.physics import assess
 from tests.diagnosing import NOW, diagnosed, judged
 from tests.synthetic import BED_M, CURVES, FULL, TOP_M, WAVEFORM, Well, header, rules_grades, user
 
@@ -61,16 +62,22 @@ def test_a_reference_typed_beyond_its_range_passes_a_zone_only_with_a_reason():
     "changes",
     [
         {"beds": (0, 1)},
-        {"settings": header(free_pipe_mv=62)},
         {"roles": (*CURVES, "impedance")},
         {"roles": (*CURVES, *WAVEFORM)},
-        {"unit": "%", "free_mv": 100},
     ],
 )
-def test_free_pipe_a_stated_reference_a_map_or_a_waveform_checks_the_scale(changes):
+def test_free_pipe_a_map_or_a_waveform_checks_the_scale(changes):
     well = Well((0.5, 1), CURVES)
     assert last_verdict(well).verdict == "cannot_tell"
     assert last_verdict(replace(well, **changes)).verdict == "meets_rule"
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [{"settings": header(free_pipe_mv=62)}, {"settings": user(free_pipe_mv=62)}, {"unit": "%", "free_mv": 100}],
+)
+def test_a_value_that_is_only_expected_of_free_pipe_checks_nothing(changes):
+    assert last_verdict(Well((0.5, 1), CURVES, **changes)).check("scale").answer == "not_known"
 
 
 def test_the_amplitude_that_isolates_is_given_in_millivolts():
@@ -125,6 +132,9 @@ def test_a_small_change_of_the_log_changes_few_grades_and_never_turns_a_fail_int
     changed = CHANGES[change](case, place)
     both = rules_grades(case).join(rules_grades(changed), on="top_m").drop_nulls(["predicted", "predicted_right"])
     moved = (both["predicted"] - both["predicted_right"]).abs()
+    first, second = (assess(each).features["sonic"].select("top_m", "index") for each in (case, changed))
+    indices = both.select("top_m").join(first, on="top_m").join(second, on="top_m")
+    moved *= (indices["index"] - indices["index_right"]).abs() > 0.02  # a bed on a cut-off crosses it at any change
     before, after = (by_bed(each, len(well.beds)) for each in (case, changed))
     # A plateau on the edge of being taken for free pipe can tip either way, and then moves many grades by one class.
     tipped = before.references[0].origin != after.references[0].origin

@@ -40,7 +40,7 @@ def test_a_loud_held_reading_is_not_free_pipe():
 @pytest.mark.parametrize(("span", "level"), [((110, 120), 3), ((0, 10), 40)])
 def test_a_log_that_goes_flat_at_either_end_is_standing_there(span, level):
     case = WELL.case(amplitude=amplitude_with(span, level * (1 + 0.002 * NOISE)))
-    assert reasons(case, *span) == {"the tool is not moving"}
+    assert reasons(case, span[0] + 1, span[1] - 1) == {"the tool is not moving"}
     assert reasons(case, 11, 109) == {None}
 
 

@@ -20,10 +20,10 @@ from cemcore.learning.physics.feature_table import on_segments
 from cemcore.learning.physics.sonic import rings_at, sonic_features
 from cemcore.learning.physics.ultrasonic import map_features
 from cemcore.signals.expected import impedance_references
-from cemcore.signals.liners import with_liners
 from cemcore.signals.measured import measure_map, measure_sonic
 from cemcore.signals.sections import casing_sections
 from cemcore.signals.sonic import read_sonic
+from cemcore.signals.strings import with_liners
 
 VERSION = 11
 """Raise it whenever `assess` would answer differently, so that stored assessments are made again."""

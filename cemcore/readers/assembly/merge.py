@@ -11,6 +11,7 @@ from cemcore.domain.roles import measurement
 from cemcore.domain.settings import Setting, in_force
 from cemcore.domain.units import format_range
 from cemcore.readers import names
+from cemcore.readers.assembly.runs import own_run
 from cemcore.readers.logs.depth import longest_step_m
 from cemcore.readers.logs.roles import CEMENT_ROLES, TIMING_KEYS
 
@@ -62,6 +63,7 @@ class _Merge:
         self._before = tuple(each.in_unit_of(each.role) for each in existing.channels if each.name != NO_LOG)
         self._channels = {channel.name: channel for channel in self._before}
         self._findings: list[Finding] = []
+        self._run: list[Setting] = []  # the depths at which the new log has a gain of its own
         self._repeated: set[str] = set()  # the roles of which the new log has other readings
         self._adds_cement = self._is_spliced = False
         self._placed = {channel.name: self._place(channel) for channel in new.channels}
@@ -93,6 +95,9 @@ class _Merge:
             return False
         self._channels[old.name], passed_over_m = found
         self._is_spliced = True
+        if channel.role == "amplitude":
+            self._run, findings = own_run(self._existing, old, channel)
+            self._findings += findings
         self._adds_cement |= channel.role in CEMENT_ROLES
         if len(passed_over_m) and _logged_m(passed_over_m) > SPLICE_M:
             overlap = format_range(passed_over_m[0], passed_over_m[-1], self._existing.depth_unit)
@@ -136,7 +141,7 @@ class _Merge:
                 replace(each, depth_m=axes.setdefault(each.depth_m.tobytes(), each.depth_m))
                 for each in self._channels.values()
             ),
-            settings=_settings(existing, new, self._is_spliced),
+            settings=(*_settings(existing, new, self._is_spliced), *self._run),
             findings=(*existing.findings, *findings),
         )
 

@@ -55,6 +55,7 @@ _MEASURES = {
     "floor_share": Measure("Quietest beds against free pipe", "%", 100, 1),
     "slurry_mrayl": _impedance("Impedance of the slurry"),
     "formation": _share("Formation arrival against its strongest"),
+    "rock": _share("Share with formation arrivals"),
     "ringing": Measure("Casing ringing"),
     "sector_spread": Measure("Bond index lost in the loudest sector"),
     "lead_us": Measure("Lead of the first arrival", "µs", digits=0),

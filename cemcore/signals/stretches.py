@@ -1,0 +1,179 @@
+"""Divides a sonic log, once, into stretches that each keep one character, and measures that character.
+
+A stretch ends where the level, the roughness, the transit time or the waveform changes. What it is, is ruled elsewhere.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from statistics import median_low
+
+import numpy as np
+import scipy
+
+from cemcore.domain.arrays import Floats, Ints, Mask
+from cemcore.domain.intervals import runs
+from cemcore.signals.amplitude import NOISE_MV
+from cemcore.signals.changes import change_points, means, medians, weighted_quantile
+from cemcore.signals.depth import WIDEST_STEP_M, loud_level, rows_in, running_mean, running_median, step_m
+from cemcore.signals.joints import LONGEST_JOINT_M
+from cemcore.signals.repeats import frozen, last_digit
+from cemcore.signals.sonic import SonicLog
+from cemcore.signals.timing import CYCLE_US
+
+# Set on the six field logs.
+_PENALTY = 0.4  # of the logarithm of the amplitude, squared, times metres: a change of 20% that lasts 20 m is a stretch
+_TEXTURE_WEIGHT = 0.15  # against the level: roughness or noise must change about threefold to count as much as 20%
+FAINT_SHARE = 0.02  # of a log's loud readings. Differences well under it are noise
+_NEAR_M = 0.15  # over this length only noise changes a reading, as the tool averages over 3 ft
+BED_M = 2.0  # over this length beds change it too
+LOUDER = 1.3  # a factor of amplitude that is more than the scatter of one cement, and moves a bond index by 0.09
+CALM = 0.4  # a standing tool varies by under this share of what a moving one does on the same log
+_STILL = 1e-4  # a relative change that stands for none at all
+
+
+@dataclass(frozen=True, eq=False)
+class Stretches:
+    """One value for each stretch, from the top down; NaN where the log has nothing to give it."""
+
+    of_row: Ints  # the stretch that each row of the log lies in
+    length_m: Floats  # of its sound rows
+    level: Floats  # the amplitude between collars
+    roughness: Floats  # how far its metres stray from that level, as a share of it
+    noise: Floats  # how far a row strays from its two neighbours, likewise
+    relief: Floats  # the largest change from metre to metre that every joint's length of it shows, likewise
+    beds: Floats  # how many times more the amplitude changes over a few metres than from row to row; 1 for noise
+    dip: Floats  # the share of the amplitude that is lost at its collars
+    late_us: Floats  # how long after the casing's time its first arrival comes
+    lead_us: Floats  # as in `SonicLog`
+    time_spread_us: Floats  # how far its metres stray from that time
+    time_trend: Floats  # from -1 for a time that only falls with depth to 1 for one that only rises
+    time_beds: Floats  # as `beds`, of the transit time or of the waveform's loudness, whichever shows more
+    untimed: Floats  # the share in which the transit time is null, held or picked on noise; NaN if none was logged
+    loudness: Floats  # of the waveform, against that of the log's loud traces
+    ringing: Floats  # as in `SonicLog`
+    cover: Floats  # the share of the ring that the map shows cemented
+
+    def usual(self, values: Floats, among: Mask, share: float = 0.5) -> float:
+        """The median of some stretches' values by their lengths, or another quantile."""
+        return weighted_quantile(values, self.length_m * among, share)
+
+    def louder(self, values: Floats, among: Mask) -> Floats:
+        """For each stretch, the mean of these values over the clearly louder ones; NaN unless they make up a joint."""
+        known = among & np.isfinite(values) & np.isfinite(self.level)
+        order = np.flatnonzero(known)[np.argsort(-self.level[known])]
+        counts = np.searchsorted(-self.level[order], -LOUDER * np.nan_to_num(self.level, nan=np.inf))
+        lengths_m, totals = (np.r_[0, (self.length_m * each)[order].cumsum()][counts] for each in (1, values))
+        return totals / np.where(lengths_m > LONGEST_JOINT_M, lengths_m, np.nan)
+
+    def total_m(self, among: Mask) -> float:
+        return float(self.length_m[among].sum())
+
+
+def divide(log: SonicLog, cover: Floats) -> Stretches:
+    """Divide a log into stretches. `cover` is what the map shows at its depths."""
+    depth, step = log.depth_m, min(step_m(log.depth_m), WIDEST_STEP_M)
+    cell_m = np.ceil(step - _STILL)  # whole metres, so that no cell lies between two rows
+    cells = np.r_[0, (np.diff(depth // cell_m) > 0).cumsum()]
+
+    def by_cell(values: Floats | Mask) -> Floats:
+        return means(cells, np.where(log.sound, values, np.nan))
+
+    amplitude = np.where(log.sound, log.amplitude, np.nan)
+    faint = faint_level(log)
+    raw, bridged = np.log(amplitude + faint), by_cell(np.log(log.bridged + faint))
+    near, far = (max(1, round(length_m / step)) for length_m in (_NEAR_M, BED_M))
+    noise = by_cell(np.abs(raw - (_shifted(raw, near) + _shifted(raw, -near)) / 2))
+    relief = _relief(by_cell(raw), round(LONGEST_JOINT_M / cell_m))
+    late_us = by_cell(running_median(log.transit_us - log.due_us, rows_in(depth, BED_M)))
+    untimed = by_cell(_untimed(log, near))
+    loudness = by_cell(log.loudness / (loud_level(log.loudness) or np.nan))
+
+    traits = (
+        bridged,
+        _TEXTURE_WEIGHT * np.log(running_median(noise, 3) + _STILL),
+        _TEXTURE_WEIGHT * np.log(running_median(by_cell(np.abs(raw - _shifted(raw, -far))), 7) + _STILL),
+        _TEXTURE_WEIGHT * np.log(relief + _STILL),
+        late_us.clip(-CYCLE_US, CYCLE_US) / CYCLE_US,
+        untimed / 2,
+        np.log(loudness + FAINT_SHARE) / 2,
+    )
+    starts = change_points(np.column_stack([_filled(each) for each in traits]), _PENALTY / cell_m)
+    groups = np.searchsorted(starts, np.arange(len(bridged)), "right") - 1
+    of_row = groups[cells]
+
+    def median(values: Floats) -> Floats:
+        return medians(groups, values)
+
+    def spread(values: Floats) -> Floats:
+        return median(np.abs(values - median(values)[groups]))
+
+    def beds(values: Floats, least: Floats | float = 0.0) -> Floats:
+        close, apart = (median(by_cell(np.abs(values - _shifted(values, lag)))) for lag in (near, max(far, 3 * near)))
+        return apart / np.where(close > least, close, np.nan)
+
+    level = median(by_cell(log.bridged))
+    to_share = 1 + faint / level  # from a change of the logarithm, which `faint` has damped
+    digit = np.nan_to_num(last_digit(amplitude)) / level  # a rounded curve can hide this much
+    return Stretches(
+        of_row=of_row,
+        length_m=np.bincount(of_row, log.sound) * step,
+        level=level,
+        roughness=spread(bridged) * to_share,
+        noise=np.fmax(median(noise) * to_share, digit / 2),
+        relief=np.fmax(median(relief) * to_share, digit),
+        beds=beds(raw, digit / to_share),
+        dip=_dips(log, of_row),
+        late_us=median(late_us),
+        lead_us=median(by_cell(log.lead_us)),
+        time_spread_us=spread(late_us),
+        time_trend=means(groups, np.sign(np.diff(late_us, prepend=np.nan))),
+        time_beds=np.fmax(beds(log.transit_us), beds(log.loudness)),
+        untimed=means(groups, untimed),
+        loudness=median(loudness),
+        ringing=median(by_cell(log.ringing)),
+        cover=median(by_cell(cover)),
+    )
+
+
+def faint_level(log: SonicLog) -> float:
+    """The amplitude under which differences are noise. It is added before a logarithm is taken."""
+    faint = FAINT_SHARE * loud_level(log.amplitude[log.sound])
+    return min(faint, NOISE_MV) if log.gauge.is_absolute else faint / 10  # another unit has no limit on wild readings
+
+
+def _dips(log: SonicLog, of_row: Ints) -> Floats:
+    """What half of a stretch's collars take from its amplitude, or more. It takes two collars to say."""
+    firsts, lasts = runs(log.in_collar & log.sound)
+    loss = 1 - log.amplitude / log.bridged
+    found: defaultdict[int, list[float]] = defaultdict(list)
+    for first, last in zip(firsts, lasts, strict=True):
+        found[of_row[first]].append(loss[first:last].max())
+    return np.array([median_low(found[each]) if len(found[each]) > 1 else np.nan for each in range(of_row[-1] + 1)])
+
+
+def _untimed(log: SonicLog, near: int) -> Floats:
+    """Give 1 where the transit time is null, held, or jumps by half a cycle from row to row, and 0 elsewhere."""
+    time = log.transit_us
+    if np.isnan(time).all():
+        return time
+    jumps = np.abs(time - _shifted(time, near)) > CYCLE_US / 2
+    wild = running_mean(jumps, rows_in(log.depth_m, 2 * BED_M)) > 0.5
+    return (np.isnan(time) | frozen(log.depth_m, time) | wild).astype(float)
+
+
+def _relief(level: Floats, joint: int) -> Floats:
+    """Collars and beds lift the change from cell to cell for a joint's length around them."""
+    changes = np.abs(np.diff(_filled(level), prepend=np.nan, append=np.nan))
+    closed: Floats = scipy.ndimage.grey_closing(np.nan_to_num(np.fmax(changes[1:], changes[:-1])), joint | 1)
+    return closed
+
+
+def _shifted(values: Floats, rows: int) -> Floats:
+    """The value so many rows further down, and NaN past the ends."""
+    return np.pad(values, abs(rows), constant_values=np.nan)[abs(rows) + rows :][: len(values)]
+
+
+def _filled(values: Floats) -> Floats:
+    """Draw a line across the values that are missing, so that a gap starts no stretch."""
+    known = np.flatnonzero(np.isfinite(values))
+    return np.interp(np.arange(len(values)), known, values[known]) if len(known) else np.zeros(len(values))
