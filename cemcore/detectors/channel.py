@@ -16,17 +16,13 @@ _SHORTEST_M = 3.0
 _SHORTEST_WINDING_M = 7.0  # pockets and noise join up by chance over less than this
 _LEAST_COVER = 0.2  # with less cement than this there is no channel, only bad cement
 _GOOD_COVER = 0.62  # from here a winding path is a channel too; in poorer cement only a stripe is
-_NARROWEST_DEG = 4
-_BREAK_M, _GAP_M = 0.4, 1.0  # noise breaks a narrow stripe for up to the first, and a collar for up to the second
-_UNBROKEN = 0.8  # the share of its rings in which a channel must show
-_STRIPE_LAG_M, _STRIPE_M = 1.5, 2.0  # a ring is matched with those this far away, and the match averaged over this
+_BREAK_M = 0.4  # noise breaks a narrow stripe for up to this length
+_GAP_M = 1.0  # and a collar for up to this, which is also about what a sector averages over
+_STRIPE_LAG_M = 1.5  # a ring is matched with those this far away, which is the length of a pocket
+_STRIPE_M = 2.0  # and the match is averaged over this
 _STRIPED = 0.4  # the match from which fluid lies in a stripe
 _LEAST_VARIANCE = 0.01  # keeps a speck in a full ring from matching perfectly
-_CHANCE_M = 1.5  # the length of a pocket; the confidence grows with the length beyond it
-_PAD_M = 1.0  # about the length that a sector averages over
 _OPEN_SECTOR = 0.12  # a sector whose bond index stays this far under the others' faces fluid
-_PAST_POCKETS_M = 4  # over this length a pocket fades from a sector, and a channel does not
-_UNMAPPED_M = 2.5  # a map sees channels better, so the sectors speak only where so much of one is off it
 
 
 def detect_on_map(logs: Logs) -> Found:
@@ -41,14 +37,15 @@ def detect_on_map(logs: Logs) -> Found:
 def detect_on_sectors(logs: Logs) -> Found:
     """Find channels as sectors that stay louder than the others, where no map covers them."""
     log, depth_m = logs.sonic.log, logs.sonic.log.depth_m
-    uneven = smoothed(np.nan_to_num(log.sector_excess / logs.sonic.span[:, None]), depth_m, _PAD_M)
-    open_sectors = np.minimum(uneven, smoothed(uneven, depth_m, _PAST_POCKETS_M)) > _OPEN_SECTOR
+    uneven = smoothed(np.nan_to_num(log.sector_excess / logs.sonic.span[:, None]), depth_m, _GAP_M)
+    # Over the length of a channel a pocket fades from a sector.
+    open_sectors = np.minimum(uneven, smoothed(uneven, depth_m, _SHORTEST_M + _GAP_M)) > _OPEN_SECTOR
     centred = logs.sonic.valid & ~(log.lead_us > EARLY_US)  # fast formation and an off-centre tool favour one side too
     found = _channels(depth_m, centred, open_sectors, logs.case.depth_unit)
     table = logs.features.get("ultrasonic")
     mapped_m = np.array([]) if table is None else table.drop_nulls("index")["top_m"].to_numpy()
     unmapped = [
-        each for each in found.detections if each.length_m - covered_share([each], mapped_m).sum() >= _UNMAPPED_M
+        each for each in found.detections if each.length_m - covered_share([each], mapped_m).sum() >= _SHORTEST_M
     ]
     return Found(unmapped, pixels=found.pixels)
 
@@ -63,10 +60,8 @@ def _channels(depth_m: Floats, valid: Mask, fluid: Mask, unit: DepthUnit) -> Fou
     for number, box in enumerate(scipy.ndimage.find_objects(bodies), 1):
         if not box or (length_m := depth_m[box[0].stop - 1] - depth_m[box[0].start]) < _SHORTEST_M:
             continue
-        body = bodies[box[0]] == number
-        long = length_m >= _SHORTEST_WINDING_M or striped[box[0]].mean() > 0.5
-        if long and 360 * body.mean() >= _NARROWEST_DEG and body.any(axis=1).mean() > _UNBROKEN:
-            channel[box[0]] |= body
+        if length_m >= _SHORTEST_WINDING_M or striped[box[0]].mean() > 0.5:
+            channel[box[0]] |= bodies[box[0]] == number
     share = channel.mean(axis=1)
 
     found = []
@@ -76,7 +71,7 @@ def _channels(depth_m: Floats, valid: Mask, fluid: Mask, unit: DepthUnit) -> Fou
             f"Fluid connects over {format_length(round(length_m, 1), unit)}, "
             f"about {width:.0f}° wide, at a bearing of {bearing_deg(channel[rows])}°."
         )
-        found.append(detection(depth_m, rows, "channel", 1 - _CHANCE_M / length_m, evidence))
+        found.append(detection(depth_m, rows, "channel", 1 - _STRIPE_LAG_M / length_m, evidence))
     return Found(found, pixels=channel)
 
 

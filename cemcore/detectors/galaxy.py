@@ -14,21 +14,20 @@ from cemcore.signals.depth import rows_in, step_m, stretches
 from cemcore.signals.ultrasonic import bearing_deg, bodies_of, columns_in, smoothed
 
 # Set on the galaxies of the Volve map, which are 6 to 10 m long and about 70° wide, and on our simulator.
-_FINEST_M, _FINEST_DEG = 0.3, 5  # finer pixels add only time
-COARSEST_M = 0.6  # rings further apart cannot show fringes, and layers of cement pass for them
+COARSEST_M = 0.6  # rings further apart cannot show fringes. Those closer than half of this add only time
+_FINEST_DEG = 5  # as do closer azimuths
 _BACKGROUND_M = 3.6  # longer than a fringe
 _WINDOW = (6, 45)  # metres by degrees: a few fringes
-_SIDES, _SIDES_APART_DEG = (12, 15), 70  # the material on either side of a galaxy, over a joint
+_SIDES = (12, 15)  # the material on either side of a galaxy, over a joint
+_WIDTH_DEG = 70  # between those two sides
 _RAGGED = 0.22  # the swing that an edge explains, as a share of the step across it
 _FAINTEST_MRAYL = 0.12
-# Strengths: of a patch's edge, of a faint and of a clear peak, and for full confidence.
-_RIM, _FAINT, _CLEAR, _CERTAIN = 1.35, 1.6, 2.1, 3.4
-_SAME_BEARING_DEG = 30  # the casing sags towards one side, so faint galaxies count where the clear ones lie
-_POCKETED = (0.45, 0.85)  # pockets drown the troughs where the worst side has more cement, and the usual side less
+_RIM = 1.35  # the strength at the edge of a patch of fringes
+_FAINT = 1.6  # and at the peak of a faint one, which counts only at the bearing of a clear one
+_CLEAR = 2.1
 _TAIL = 0.6  # of its peak strength; the window spreads a galaxy further than it reaches
-_CREST, _CREST_MRAYL = 0.9, 0.2  # a crest exceeds this quantile of its azimuth above and below, by this much
-_CREST_SHARE = 0.11  # of the pixels of a galaxy
-_SHORTEST_M, _GAP_M = 2.5, 1.5
+_CREST = 0.9  # a crest is clearly over this quantile of its azimuth above and below
+_SHORTEST_M = 2.5
 
 
 def detect(logs: Logs) -> Found:
@@ -37,23 +36,21 @@ def detect(logs: Logs) -> Found:
     length, azimuths = image.bridged.shape
     if step_m(image.depth_m) > COARSEST_M:
         return Found(pixels=np.zeros((length, azimuths), bool))
-    down, aside = max(1, round(_FINEST_M / step_m(image.depth_m))), int(azimuths * _FINEST_DEG / 360)
+    down, aside = max(1, round(COARSEST_M / 2 / step_m(image.depth_m))), int(azimuths * _FINEST_DEG / 360)
     depth, values = image.depth_m[::down], image.bridged[::down]
     if aside:
         values = _despeckled(values)[:, ::aside]
-    cement = logs.ultrasonic.materials.cement[::down, :: max(aside, 1)]
-    strength = np.maximum(_strength(depth, values), _crests(depth, values, cement))
-    strength *= image.valid[::down, None]
+    strength = _strength(depth, values) * image.valid[::down, None]
     covered = _galaxies(depth, values, strength)
 
     found = []
-    for rows in stretches(depth, covered.sum(axis=1) > 0, gap_m=_GAP_M):
+    for rows in stretches(depth, covered.sum(axis=1) > 0, gap_m=_SHORTEST_M):
         extent = format_length(round(depth[rows.stop - 1] - depth[rows.start], 1), unit)
         evidence = (
             f"Fringes swing up and down for {extent} around {bearing_deg(covered[rows])}°. "
             "Their troughs are not fluid, and their crests are not cement."
         )
-        found.append(detection(depth, rows, "galaxy", float(strength[rows].max()) / _CERTAIN, evidence))
+        found.append(detection(depth, rows, "galaxy", 1 - 1 / float(strength[rows].max()) ** 2, evidence))
     return Found(found, pixels=covered.repeat(down, axis=0).repeat(max(aside, 1), axis=1)[:length, :azimuths])
 
 
@@ -72,7 +69,7 @@ def _strength(depth_m: Floats, values: Floats) -> Floats:
     swing -= np.median(swing, axis=1, keepdims=True)  # a layer goes all round the pipe
     crests, troughs = (smoothed(each.clip(0) ** 2, depth_m, *_WINDOW) for each in (swing, -swing))
     usual = np.median(crests + troughs, axis=1, keepdims=True) / 2
-    sides, reach = smoothed(values, depth_m, *_SIDES), columns_in(values, _SIDES_APART_DEG) // 2
+    sides, reach = smoothed(values, depth_m, *_SIDES), columns_in(values, _WIDTH_DEG) // 2
     rows, lag = np.arange(len(values)), rows_in(depth_m, _BACKGROUND_M)
     along = sides[(rows + lag).clip(max=len(rows) - 1)] - sides[(rows - lag).clip(0)]
     along -= np.median(along, axis=1, keepdims=True)
@@ -80,18 +77,8 @@ def _strength(depth_m: Floats, values: Floats) -> Floats:
     return np.sqrt(np.minimum(crests, troughs) / (usual + edge**2 + _FAINTEST_MRAYL**2))
 
 
-def _crests(depth_m: Floats, values: Floats, cement: Mask) -> Floats:
-    """Measure how far the cement rises over its own level, compared with the rest of a ring that has pockets."""
-    share = smoothed(cement, depth_m, *_WINDOW)
-    pocketed = (share.min(axis=1) > _POCKETED[0]) & (np.median(share, axis=1) < _POCKETED[1])
-    level = smoothed(values * cement, depth_m, *_WINDOW) / share.clip(_POCKETED[0])
-    crests = smoothed(cement * (values - level).clip(0) ** 2, depth_m, *_WINDOW) / share.clip(_POCKETED[0])
-    usual = np.median(crests, axis=1, keepdims=True) + _FAINTEST_MRAYL**2
-    return np.sqrt(crests / usual) * pocketed[:, None]
-
-
 def _galaxies(depth_m: Floats, values: Floats, strength: Floats) -> Mask:
-    """Mark the clear patches of fringes, and the faint ones at the same bearing as a clear one."""
+    """Mark the clear patches of fringes, and the faint ones at the same bearing, as the casing sags to one side."""
     bodies = bodies_of(strength > _RIM)
     boxes, patches = scipy.ndimage.find_objects(bodies), []
     for number in np.unique(bodies[strength > _FAINT]):
@@ -104,7 +91,7 @@ def _galaxies(depth_m: Floats, values: Floats, strength: Floats) -> Mask:
     clear_deg = np.array([bearing for _, _, bearing, peak in patches if peak > _CLEAR])
     covered = np.zeros(strength.shape, bool)
     for rows, body, bearing, _ in patches:
-        if (np.abs((clear_deg - bearing + 180) % 360 - 180) <= _SAME_BEARING_DEG).any():
+        if (np.abs((clear_deg - bearing + 180) % 360 - 180) <= _WIDTH_DEG / 2).any():
             covered[rows] |= body
     return covered
 
@@ -115,5 +102,5 @@ def _has_crests(depth_m: Floats, values: Floats, rows: slice, body: Mask) -> boo
     beyond = np.r_[max(0, rows.start - reach) : rows.start, rows.stop : min(len(depth_m), rows.stop + reach)]
     if not len(beyond):
         return False
-    crest = np.quantile(values[beyond][:, sector], _CREST, axis=0) + _CREST_MRAYL
-    return bool(np.mean((values[rows][:, sector] > crest)[body[:, sector]]) > _CREST_SHARE)
+    crest = np.quantile(values[beyond][:, sector], _CREST, axis=0) + 2 * _FAINTEST_MRAYL
+    return bool(np.mean((values[rows][:, sector] > crest)[body[:, sector]]) > 1 - _CREST)

@@ -15,12 +15,10 @@ _NEIGHBOURS = (0.5, 15)  # metres by degrees
 _STRIPE = (3, 6)  # the thinnest and shortest channel
 _STRIPE_NOISE = 0.7  # of the cement's roughness: what noise may take from the mean of such a stripe
 _LEVEL_M = 4  # the length over which each material's impedance is followed
-_USUAL_FLUID, _USUAL_CEMENT = 0.15, 0.05  # there, the well's own level of each counts as this share of a ring
+_USUAL_SHARE = 0.1  # there, the well's own level of each counts as this share of a ring
 _PULL = 4.0  # the log odds that unanimous neighbours add
 _ROUNDS = 3
-_SUREST = 8.0  # log odds; over the pull, so that a clear reading stands alone
 _BLUR = 0.1  # the share of the contrast that the beam mixes into a pixel near an edge
-_MOTTLE = 1.15  # cement also varies over more than the cell in which its roughness is measured
 _LEAN = 0.3  # log odds in favour of cement, whose low tail would otherwise clump into pockets
 _LEAN_SHARE = 1 / 3  # at most this share of what the mean pixel of fluid says, so that it cannot fill free pipe
 _FLUID_TAIL = 1.5  # standard deviations; a lower reading fits rough cement better, but may be gas or a lighter fluid
@@ -30,7 +28,7 @@ def likely_cement(depth: Floats, values: Floats, read_at: Ints, fluid: Populatio
     """Mark the pixels that are more likely cement than fluid. `read_at` is as in `ImpedanceMap`."""
     midway = (fluid.impedance + cement.impedance) / 2
     over = smoothed(values, depth, *_NEIGHBOURS) > midway
-    levels = _level(depth, values, ~over, fluid, _USUAL_FLUID), _level(depth, values, over, cement, _USUAL_CEMENT)
+    levels = _level(depth, values, ~over, fluid), _level(depth, values, over, cement)
     likely = _vote(depth, read_at, _log_odds(values, fluid, cement, *levels))
     # What stays light for metres on end may be a thin channel, or a second mud.
     stripe = smoothed(values, depth, *_STRIPE) < min(midway, cement.impedance - _STRIPE_NOISE * cement.roughness)
@@ -38,15 +36,16 @@ def likely_cement(depth: Floats, values: Floats, read_at: Ints, fluid: Populatio
     return np.where(stripe & cemented[:, None], over, likely)
 
 
-def _level(depth_m: Floats, values: Floats, pixels: Mask, material: Population, usual_share: float) -> Floats:
+def _level(depth_m: Floats, values: Floats, pixels: Mask, material: Population) -> Floats:
     """A column with a material's impedance around each ring, which mud solids, cure and a micro-annulus move."""
     total, share = (running_mean(each.mean(axis=1), rows_in(depth_m, _LEVEL_M)) for each in (values * pixels, pixels))
-    return ((total + usual_share * material.impedance) / (share + usual_share)).astype(np.float32)[:, None]
+    return ((total + _USUAL_SHARE * material.impedance) / (share + _USUAL_SHARE)).astype(np.float32)[:, None]
 
 
 def _vote(depth_m: Floats, read_at: Ints, log_odds: Floats) -> Mask:
     """The mean-field solution of a Markov random field, in which each pixel leans towards its neighbours."""
-    own = log_odds.clip(-_SUREST, _SUREST, out=log_odds)  # in place, here and below, as a long map is large
+    # A clear reading outweighs its neighbours. The work is done in place, as a long map is large.
+    own = log_odds.clip(-2 * _PULL, 2 * _PULL, out=log_odds)
     own /= 2  # half the log odds, whose tanh runs from -1 for fluid to 1 for cement
     own[read_at != np.arange(len(own))] = 0  # a copy of a ring is no further evidence
     belief = own.copy()
@@ -60,7 +59,7 @@ def _vote(depth_m: Floats, read_at: Ints, log_odds: Floats) -> Mask:
 def _log_odds(values: Floats, fluid: Population, cement: Population, fluid_level: Floats, level: Floats) -> Floats:
     contrast = level - fluid_level
     blur = _BLUR * np.abs(contrast) + np.finfo(np.float32).eps
-    fluid_sd, cement_sd = np.hypot(blur, fluid.roughness), np.maximum(blur, _MOTTLE * cement.roughness)
+    fluid_sd, cement_sd = np.hypot(blur, fluid.roughness), np.hypot(blur, cement.roughness)
     widening = np.log(cement_sd / fluid_sd)
     divergence = widening + ((fluid_sd**2 + contrast**2) / cement_sd**2 - 1) / 2
     lean = np.minimum(_LEAN, _LEAN_SHARE * divergence)

@@ -13,33 +13,30 @@ import scipy
 
 from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.settings import SOLID_MRAYL
-from cemcore.signals.depth import quantile, rows_in, running_median, step_m
+from cemcore.signals.depth import quantile, rows_in, running_median
 from cemcore.signals.ultrasonic import ImpedanceMap, columns_in
 
 # Rules of thumb, in MRayl.
 HEAVIEST_MUD_MRAYL = 3.1
 _LIGHTEST_LIQUID_MRAYL = 1.0
 _LIGHTEST_CEMENT_MRAYL = 2.25  # lighter foams exist, but the map cannot tell them from mud
-NEAT_MRAYL = 4.5
+NEAT_MRAYL = 4.5  # light cement reaches this, and neat cement starts at 5
 
 # Set on our simulator.
 _MOST_RINGS = 3000  # a longer map is sampled
 _BIAS_WAVES = 2  # an off-centre tool gives one wave round the pipe, and oval casing two
 _RAGGED_BIAS_MRAYL = 0.25  # the scatter beside those waves; the edges of a channel leave more
-_CELL_M, _CELL_DEG, _FEWEST_ACROSS = 0.5, 12, 3  # smaller than a pocket of fluid, but three pixels each way
+_CELL = (0.5, 12)  # metres by degrees: smaller than a pocket of fluid
 _MIXED_MRAYL = 1.1  # a cell that scatters more holds two materials
 _FLAT = 0.7  # so does one whose neighbours on opposite sides differ by more than this share of its scatter
-_BIN_MRAYL, _BLUR_MRAYL = 0.05, 0.12  # of the histogram
+_BLUR_MRAYL = 0.12  # of the histogram, whose bins are half as wide
 _LEAST_SHARE = 0.03  # of the cells, for a peak to count
 _FLANK = 1.6  # the flank of a peak is followed up to this many times its impedance
 _WIDEST_PEAK = 0.15  # of its impedance: simulated cements vary by up to 0.12, and Volve's weak solids by 0.19 or more
 _SMOOTHEST = 0.1  # the share of the cells in which a little fluid is looked for
 _LEAST_OF_SMOOTHEST = 0.25  # of those, for a peak to count; less may be the troughs of galaxies, or the rim of gas
-_LIGHTEST_SHARE = 0.05  # of the cells; pockets of fluid seldom make up more of the pure ones
-_LEAST_MUD_M = 25  # the least length of the smoothest rings, in which a heavy mud is looked for
 _NOISIEST_MUD_MRAYL = 0.65
-_ROUGHER = 1.2  # materials whose roughness differs by less than this factor are equally rough
-_ROUGH_CELLS = 1.35  # times the fluid's roughness: the cells among which a foam is looked for
+ROUGHER = 1.2  # materials whose roughness differs by less than this factor are equally rough
 _NEAT_M = 20  # a well has neat cement if most rings of so long a stretch do
 
 
@@ -52,7 +49,7 @@ class Population:
 
     def rougher_than(self, other: "Population") -> bool:
         """Say whether its texture sets it apart from the other material."""
-        return self.roughness > _ROUGHER * other.roughness
+        return self.roughness > ROUGHER * other.roughness
 
 
 class Survey:
@@ -61,11 +58,11 @@ class Survey:
     def __init__(self, image: ImpedanceMap) -> None:
         rows = np.flatnonzero(image.valid & ~image.in_collar)
         sample = rows[:: 1 + len(rows) // _MOST_RINGS]
-        self._rings, self._length_m = image.bridged[sample], max(len(rows), 1) * step_m(image.depth_m)
+        self._rings = image.bridged[sample]
         self.bias_mrayl = _bias(self._rings) if len(rows) else np.zeros(image.bridged.shape[1], np.float32)
         self._cells = _cells(image, sample, self.bias_mrayl)
         self._peaks = _peaks(self._cells)
-        self.lightest_mrayl = quantile(self._cells.level, _LIGHTEST_SHARE)  # whatever those cells are
+        self.lightest_mrayl = quantile(self._cells.level, _LEAST_SHARE)  # whatever those cells are
         sustained = running_median(image.bridged.mean(axis=1)[rows], rows_in(image.depth_m, _NEAT_M))
         self.neat_from_m = float(image.depth_m[rows][sustained > NEAT_MRAYL].min(initial=np.inf))
 
@@ -85,7 +82,7 @@ class Survey:
         cells, found = self._cells, self._peaks
         if fluid:
             # A foam that hides beside the fluid's peak shows among the rough cells.
-            rough = cells.texture > _ROUGH_CELLS * fluid.roughness
+            rough = cells.texture > ROUGHER * fluid.roughness
             found = [each for each in found if _stands_out(each, fluid)]
             blended = not found or found[0].impedance < SOLID_MRAYL
             if blended and rough.mean() > _SMOOTHEST:
@@ -96,10 +93,10 @@ class Survey:
     @cached_property
     def _smooth_peaks(self) -> list[Population]:
         """A little fluid hides in the shoulder of a light cement's peak, but not among the smoothest cells or rings."""
-        cells, ring_share = self._cells, float(np.clip(_LEAST_MUD_M / self._length_m, _SMOOTHEST, 1))
+        cells = self._cells
         pockets, rings = (
-            _peaks(cells.among(texture <= quantile(texture, share)), _LEAST_OF_SMOOTHEST)
-            for texture, share in ((cells.texture, _SMOOTHEST), (cells.ring_texture, ring_share))
+            _peaks(cells.among(texture <= quantile(texture, _SMOOTHEST)), _LEAST_OF_SMOOTHEST)
+            for texture in (cells.texture, cells.ring_texture)
         )
         # Any map has smooth spots of any impedance, so heavy ones count only beside a clear, rougher material.
         return rings + [
@@ -142,8 +139,8 @@ class _Cells:
 
 
 def _cells(image: ImpedanceMap, rows: Ints, bias: Floats) -> _Cells:
-    length = max(rows_in(image.depth_m, _CELL_M), _FEWEST_ACROSS)
-    width = max(columns_in(image.bridged, _CELL_DEG), _FEWEST_ACROSS)
+    # A cell needs a pixel on either side of its centre.
+    length, width = max(rows_in(image.depth_m, _CELL[0]), 3), max(columns_in(image.bridged, _CELL[1]), 3)
 
     def mean(shift: int, power: int = 1) -> Floats:
         window = (rows[:, None] + shift + np.arange(length) - length // 2).clip(0, len(image.depth_m) - 1)
@@ -165,9 +162,9 @@ def _peaks(cells: _Cells, least_share: float = _LEAST_SHARE) -> list[Population]
 
     A peak falls to half its height on both sides. One that is heavy enough for cement must be narrow too.
     """
-    edges = np.arange(0, 2 * NEAT_MRAYL, _BIN_MRAYL)
+    edges = np.arange(0, 2 * NEAT_MRAYL, _BLUR_MRAYL / 2)
     counts = np.histogram(cells.level, edges)[0].astype(float)
-    density, found = scipy.ndimage.gaussian_filter1d(counts, _BLUR_MRAYL / _BIN_MRAYL), []
+    density, found = scipy.ndimage.gaussian_filter1d(counts, 2), []
     for top in np.flatnonzero((density > np.roll(density, 1)) & (density >= np.roll(density, -1))):
         low = np.flatnonzero(density < density[top] / 2)
         first, last = low[low < top].max(initial=0), low[low > top].min(initial=len(density) - 1)

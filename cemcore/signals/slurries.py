@@ -14,24 +14,24 @@ from cemcore.signals.sonic import SonicLog
 
 # Rules of thumb. A plateau is as long as the usual rule asks of a barrier.
 _BLOCK_M = 5.0
-_PLATEAU_BLOCKS, _CONTACT_BLOCKS = 6, 2  # 30 m on either side of a contact that may take 10 m
+_PLATEAU_BLOCKS = 6
+_CONTACT_BLOCKS = 2  # between the plateaus, which also go on across a poorer streak this long
 _LEAST_STEP = np.log(1.5)  # between the plateaus; each also stays within as much
-_LOUDEST_LEAD_SHARE, _LOUDEST_TAIL_SHARE = 0.2, 0.1  # of free pipe. The first is the most that one company calls good
-_FAINTEST_SHARE = 0.01  # what is quieter is noise, whose logarithm is never steady
-_BREAK_M = 10.0  # a plateau goes on across a poorer streak this long
+_LOUDEST_LEAD_SHARE = 0.2  # of free pipe: the most that one company calls good. A tail reads half of that at the most
 
 
 def find_slurries(log: SonicLog, shares: Floats, free: Floats, least_share: float) -> list[Section]:
     """Suggest the two slurries, or none. `shares` is the amplitude over `free`, and NaN where it is not to be used."""
     depth, rows = log.depth_m, rows_in(log.depth_m, _BLOCK_M)
-    level = np.log(held_level(depth, shares, _BLOCK_M).clip(_FAINTEST_SHARE))
+    # Far under the least full bond lies only noise, whose logarithm is never steady.
+    level = np.log(held_level(depth, shares, _BLOCK_M).clip(least_share / 2))
     blocks, apart = level[::rows], _PLATEAU_BLOCKS + _CONTACT_BLOCKS
     if len(blocks) < apart + _PLATEAU_BLOCKS:
         return []
     windows = sliding_window_view(blocks, _PLATEAU_BLOCKS)
     held = np.where(np.ptp(windows, axis=1) < _LEAST_STEP, np.median(windows, axis=1), np.nan)
     above, below = held[:-apart], held[apart:]
-    fits = (above - below >= _LEAST_STEP) & (below < np.log(_LOUDEST_TAIL_SHARE))
+    fits = (above - below >= _LEAST_STEP) & (below < np.log(_LOUDEST_LEAD_SHARE / 2))
     fits &= (above > np.log(least_share)) & (above < np.log(_LOUDEST_LEAD_SHARE))
     # The lead is pumped first, so no cement as quiet as the tail lies above it.
     fits &= ~(np.fmin.accumulate(np.median(windows, axis=1))[:-apart] < below + _LEAST_STEP / 2)
@@ -43,7 +43,7 @@ def find_slurries(log: SonicLog, shares: Floats, free: Floats, least_share: floa
     sections: list[Section] = []
     for title, first in (("Lead slurry", best), ("Tail slurry", best + apart)):
         middle = (first + _PLATEAU_BLOCKS // 2) * rows
-        plateaus = stretches(depth, np.abs(level - held[first]) < reach, gap_m=_BREAK_M)
+        plateaus = stretches(depth, np.abs(level - held[first]) < reach, gap_m=_CONTACT_BLOCKS * _BLOCK_M)
         plateau = min(plateaus, key=lambda each: max(each.start - middle, middle - each.stop))
         share = float(np.exp(quantile(level[plateau])))
         value = float(f"{log.gauge.shown(max(share, least_share) * quantile(free[plateau])):.3g}")

@@ -12,7 +12,7 @@ from cemcore.domain.cases import Case
 from cemcore.domain.settings import GAS_MRAYL, SOLID_MRAYL, Origin, Reference, Setting
 from cemcore.signals import expected
 from cemcore.signals.expected import Expected
-from cemcore.signals.populations import HEAVIEST_MUD_MRAYL, NEAT_MRAYL, Population, Survey
+from cemcore.signals.populations import HEAVIEST_MUD_MRAYL, NEAT_MRAYL, ROUGHER, Population, Survey
 from cemcore.signals.sections import as_reference
 
 KEYS = ("solid_mrayl", "gas_mrayl", *expected.FLUID_KEYS, *expected.SLURRY_KEYS)
@@ -29,8 +29,6 @@ _EDGE_FLUID_MRAYL = 1.3
 _CEMENT_DOUBT_MRAYL = 0.1  # either way
 _OVER_MUD_MRAYL = 0.35  # the solid threshold clears a heavy mud by this much, and the cement threshold by twice it
 _HEAVIEST_UNSEEN_MRAYL = 2.3  # of a fluid that makes no peak
-_FLUID_ROUGHNESS = 0.75  # that fluid's, over the cement's
-_NOISY_FLUID_MRAYL = 0.5  # on such a map, texture hardly tells a light cement from weak solids
 
 
 @dataclass(frozen=True)
@@ -90,11 +88,10 @@ def _materials(
     light = survey.light_cement(fluid)
     if light is None or light.impedance <= np.fmax(chosen_mrayl, mud_mrayl) > SOLID_MRAYL:
         return fluid or USUAL_FLUID, None
-    noisy = fluid is not None and fluid.roughness > _NOISY_FLUID_MRAYL and not light.rougher_than(fluid)
     if slurry:
         is_weak_solids = light.impedance < min(slurry.low - _OVER_MUD_MRAYL, CEMENT_MRAYL) or slurry.low > NEAT_MRAYL
     else:
-        is_weak_solids = survey.neat_from_m < np.inf and (noisy or light.impedance < SOLID_MRAYL)
+        is_weak_solids = survey.neat_from_m < np.inf and light.impedance < SOLID_MRAYL
     if is_weak_solids:
         return fluid or USUAL_FLUID, None
     return fluid or _unseen_fluid(survey.lightest_mrayl, light), light
@@ -104,7 +101,7 @@ def _unseen_fluid(lightest_mrayl: float, light: Population) -> Population:
     """A fluid with no peak of its own may hide close under a light cement, so it is as heavy as the map allows."""
     heaviest = min(_HEAVIEST_UNSEEN_MRAYL, light.impedance - _OVER_MUD_MRAYL)
     impedance = max(USUAL_FLUID.impedance, min(lightest_mrayl, heaviest))
-    return Population(impedance, max(USUAL_FLUID.roughness, _FLUID_ROUGHNESS * light.roughness))
+    return Population(impedance, max(USUAL_FLUID.roughness, light.roughness / ROUGHER))
 
 
 def _may_be_mud(light: Population, fluid: Population) -> bool:

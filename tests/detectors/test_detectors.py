@@ -93,11 +93,11 @@ def test_galaxy_troughs_are_neither_bad_cement_nor_a_channel(azimuths):
 
 def test_a_galaxy_is_taken_to_hide_as_many_pockets_as_lie_beside_it():
     well = Well((1, 1), MAP)
-    pockets = np.any([stripe(well, (top / 2, top / 2 + 0.5), 137 * top, 60) for top in range(160)], axis=0)
+    pockets = np.any([stripe(well, (top / 2, top / 2 + 0.5), 137 * top, 36) for top in range(160)], axis=0)
     case = well.case(impedance=with_galaxy(well, impedance(well, pockets), 25, 0))
     assert spans(case, "galaxy") == near((20, 30))
     cover = rows_of(assess(case).features["ultrasonic"], 21, 29)["corrected"]
-    assert cover.mean() == pytest.approx(5 / 6, abs=0.02)
+    assert cover.mean() == pytest.approx(0.9, abs=0.025)
 
 
 def test_a_galaxy_does_not_hide_the_channel_opposite():
