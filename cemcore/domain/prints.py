@@ -14,7 +14,7 @@ from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.intervals import Interval
 from cemcore.domain.units import DepthUnit
 
-LEAST_EDGES = 3  # any two lines would match any other two
+LEAST_EDGES = 4  # a frame and a depth column. Fewer lines say too little of a layout
 SAME_LAYOUT = 0.01  # how far a ruled line may be from its place, as a share of the width. Paper stretches this much
 
 
@@ -160,12 +160,13 @@ class Layout:
 
         They come without their scales, since prints that look the same can differ in those.
         """
-        if len(edges) != len(self.edges) or len(edges) < LEAST_EDGES:
+        if min(len(edges), len(self.edges)) < LEAST_EDGES:
             return ()
-        moved = np.subtract(edges, self.edges)
-        if np.ptp(moved) > SAME_LAYOUT * np.ptp(edges):
+        by = float(edges[0] - self.edges[0])
+        near = np.abs(np.subtract.outer(edges, self.edges) - by) <= SAME_LAYOUT * np.ptp(edges)
+        # The straight stripes of a VDL in free pipe are found as edges too, so one print may have more than the other.
+        if not (near[-1, -1] and (near.any(axis=0).all() or near.any(axis=1).all())):
             return ()
-        by = float(np.median(moved))
         return tuple(PrintTrack(t.role, t.left + by, t.right + by, math.nan, math.nan, t.ink) for t in self.tracks)
 
 

@@ -22,7 +22,7 @@ def write(db: Cursor, key: int, files: Sequence[SourceFile]) -> None:
         db.execute(f"DELETE FROM {table} WHERE case_id = ? AND NOT list_contains(?::TEXT[], sha256)", [key, kept])
     for sha256, picture in {each.sha256: each.picture for each in files if each.picture}.items():
         source = next(iter(sources_of(each.role for each in picture.tracks)), "sonic")
-        tracks = msgspec.json.encode(picture.tracks).decode()
+        tracks = msgspec.json.encode(picture.tracks, enc_hook=float).decode()
         db.execute("INSERT INTO prints VALUES (?, ?, ?, ?, ?)", [key, sha256, source, picture.width, tracks])
         insert(db, "print_tiles", as_frame(picture.tiles), case_id=key, sha256=sha256)
 
@@ -67,4 +67,4 @@ def layouts(db: Cursor) -> list[Layout]:
 
 def add_layout(db: Cursor, layout: Layout) -> None:
     unscaled = replace(layout, tracks=tuple(replace(each, low=0, high=0) for each in layout.tracks))
-    db.execute("INSERT INTO print_layouts VALUES (?)", [msgspec.json.encode(unscaled).decode()])
+    db.execute("INSERT INTO print_layouts VALUES (?)", [msgspec.json.encode(unscaled, enc_hook=float).decode()])

@@ -17,7 +17,7 @@ def fetch(path):
 
 def test_every_module_is_reached_by_imports_from_the_viewer():
     folder = f"/base/{assets.MODULES_URL}"
-    reached, waiting = set(), {"viewer.js", "histogram.js"}
+    reached, waiting = set(), {"viewer.js", "histogram.js", "print.js"}
     while waiting:
         reached.add(name := waiting.pop())
         response = fetch(f"{folder}/{name}")

@@ -14,6 +14,7 @@ from cemcore.domain.prints import Layout, PrintTrack, Traced
 from cemcore.domain.settings import Setting
 from cemcore.figures.signal_tracks import standard_tracks
 from cemcore.readers.prints.tiles import tiled
+from cemcore.ui.import_data.prints import slurry_settings
 from cemcore.workspace.viewing import read_excerpt
 from tests.cases import CALIBRATED, sonic_case
 
@@ -104,6 +105,14 @@ def test_what_cannot_be_redrawn_is_refused(printed, channel, top_m, points):
 def test_a_layout_is_known_by_its_ruled_lines_and_never_brings_its_scales(workspace):
     workspace.save_print_layout(Layout((10, 200, 260, 700), (PrintTrack("amplitude", 260, 700, 0, 100, "blue"),)))
     (layout,) = workspace.print_layouts()
-    (track,) = layout.placed_on((22, 212, 273, 712))
+    (track,) = layout.placed_on((22, 212, 273, 500, 712))
     assert (track.left, track.right, track.ink, np.isnan([track.low, track.high]).all()) == (272, 712, "blue", True)
     assert layout.placed_on((10, 200, 300, 700)) == layout.placed_on((10, 200, 700)) == ()
+
+
+def test_a_lead_slurry_counts_only_above_a_depth_that_is_given():
+    def confirmed(*boxes):
+        return [(round(each.value, 2), each.top_m, each.bottom_m) for each in slurry_settings(*boxes)]
+
+    assert confirmed(12.7, 15.6, None) == [(1.87, -np.inf, np.inf)]
+    assert confirmed(12.7, 15.6, 2000) == [(1.52, -np.inf, 2000), (1.87, 2000, np.inf)]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from cemcore.domain.cases import Role
-from cemcore.domain.prints import Anchor, PrintTrack
+from cemcore.domain.prints import Anchor, Heading, PrintTrack
 from cemcore.domain.settings import Setting
 from cemcore.domain.units import DepthUnit
 from cemcore.readers import limits, names
@@ -23,7 +23,8 @@ class LogOptions:
     letters. `display_unit` is the unit to show the case's depths in.
 
     On a print, `depth_at` gives two or more rows their depths in `depth_unit`, and so picks the section that holds
-    them. Each of `tracks` replaces what the print's header says of that role.
+    them. Each of `tracks` replaces what the print's header says of that role. `heading` is its heading as a person
+    has confirmed it, and names the well and the job.
     """
 
     case: str | None = None
@@ -38,6 +39,7 @@ class LogOptions:
     display_unit: DepthUnit | None = None
     depth_at: tuple[Anchor, ...] = ()
     tracks: tuple[PrintTrack, ...] = ()
+    heading: Heading | None = None
 
     @property
     def counts_rows(self) -> bool:

@@ -11,14 +11,14 @@ from cemcore.domain.prints import Doubt, Heading, Picture, Survey, Traced
 from cemcore.readers import names
 from cemcore.readers.logs.options import LogOptions
 from cemcore.readers.logs.raw import Parameter, RawChannel, RawFrame, RawLog, Timing
-from cemcore.readers.prints import PrintUnclear, ocr
+from cemcore.readers.prints import ocr
 from cemcore.readers.prints.curves import Trace, trace_amplitude, trace_collars, trace_curve
 from cemcore.readers.prints.header import Entry
 from cemcore.readers.prints.heading import read_heading
 from cemcore.readers.prints.maps import read_map, read_vdl
 from cemcore.readers.prints.names import KINDS
 from cemcore.readers.prints.sections import GIVE_TRACK, UNTRACED, Stretch, find_stretches
-from cemcore.readers.prints.sheet import Sheet, compact, open_sheet, png_strips
+from cemcore.readers.prints.sheet import compact, open_sheet, png_strips
 from cemcore.readers.prints.tiles import tiled
 
 SAME_SCALE = 0.05  # another pass is printed at the scale of the main one; another presentation of that is not
@@ -27,26 +27,14 @@ PAGE_GAP_ROWS = 200  # of depth that may be missing where a log goes on, on the 
 SCALE_ENDS = {"amplitude": (30, 300), "impedance": (3, 16), "flexural": (50, 400), "transit_time": (200, 2000)}
 
 
-def read(path: Path, options: LogOptions) -> list[RawLog]:
-    """Read each pass of a print, or raise `PrintUnclear` if anything about the main one is in doubt."""
-    found, logs = _read(open_sheet(path), options, with_pictures=True)
-    if doubts := found.sections[found.main].doubts:
-        error = PrintUnclear(" ".join(dict.fromkeys(each.sentence for each in doubts)))
-        error.survey = found
-        raise error
-    return logs
-
-
-def survey(path: Path, options: LogOptions) -> Survey:
-    return _read(open_sheet(path), options, with_pictures=False)[0]
-
-
 def whole(path: Path) -> tuple[tuple[bytes, ...], int]:
     sheet = open_sheet(path)
     return png_strips(sheet.pixels), sheet.shrink
 
 
-def _read(sheet: Sheet, options: LogOptions, with_pictures: bool) -> tuple[Survey, list[RawLog]]:
+def read(path: Path, options: LogOptions) -> tuple[Survey, list[RawLog]]:
+    """Say what is on a print, and read each pass about which nothing is in doubt."""
+    sheet = open_sheet(path)
     stretches, main = find_stretches(sheet, options)
     first = min((each for each in stretches if each.rows or each is main), key=lambda each: each.body.top)
     middle = float(np.median(main.rows.depths)) if main.rows else 0
@@ -59,7 +47,7 @@ def _read(sheet: Sheet, options: LogOptions, with_pictures: bool) -> tuple[Surve
             if main in pages:
                 main.doubts += [doubt for page in pages if page is not main for doubt in page.doubts]
             if not any(page.doubts for page in pages):
-                picture = _picture(pages) if with_pictures else None
+                picture = _picture(pages)
                 parameters = [Parameter(key, value) for key, value in heading.identity.items()]
                 notes = list(dict.fromkeys(notes))
                 logs.append(RawLog([_joined(frames)], pages[0].title, heading.well, parameters, notes, picture))

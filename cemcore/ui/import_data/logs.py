@@ -12,9 +12,11 @@ from cemcore.domain.units import format_range
 from cemcore.figures.log import still_log
 from cemcore.figures.signal_tracks import Excerpt, shown_channels, standard_tracks
 from cemcore.learning.method import Assessment
-from cemcore.readers import LOG_SUFFIXES, DepthUnitNeeded, Imported, LogOptions, PassSummary, read_log
+from cemcore.readers import LOG_SUFFIXES, DepthUnitNeeded, Imported, LogOptions, read_log
+from cemcore.readers.prints import is_print
 from cemcore.ui.import_data.plan import Drop, show_plan
-from cemcore.ui.import_data.reading import passes_of, reading_boxes, same_reading
+from cemcore.ui.import_data.prints import recognise, remember, review_print
+from cemcore.ui.import_data.reading import pass_title, passes_of, reading_boxes, same_reading
 from cemcore.ui.page import leave_demo, link_to, plain_errors, show_chart
 from cemcore.ui.shared.channels import channel_table, role_boxes, setting_boxes
 from cemcore.ui.shared.files import choose_files, forget_files
@@ -34,9 +36,14 @@ Logs go to your own wells, never to the demo. The button at the top right switch
 
 
 def import_logs(workspace: Workspace) -> None:
-    paths = choose_files("Drop the files of a job: DLIS, LIS, LAS, CSV, XLSX or Parquet", LOG_SUFFIXES, "logs")
+    paths = choose_files(
+        "Drop the files of a job: DLIS, LIS, LAS, CSV, XLSX, Parquet, or a print as TIFF, PNG, JPEG or PDF",
+        LOG_SUFFIXES,
+        "logs",
+    )
     if not paths:
-        st.session_state.pop("import-drop", None)
+        for name in ("import-drop", "print"):
+            st.session_state.pop(name, None)
         if results := st.session_state.get("import-results"):
             _report(results)
         else:
@@ -50,8 +57,12 @@ def import_logs(workspace: Workspace) -> None:
     if len(paths) > 1:
         path = bar.selectbox("File", paths, format_func=lambda each: f"Check {each.name}", label_visibility="collapsed")
     row = st.container(horizontal=True)
+    recognise(workspace, paths, drop.options)
     try:
-        _review(row, path, drop.options)
+        if not is_print(path):
+            _review(row, path, drop.options)
+        elif review_print(row, path, drop.options):
+            _show_traced(_case(path, path.stat().st_mtime_ns, drop.options[path]))
     except DepthUnitNeeded as error:
         wanted = "depth column" if error.columns else "depth unit"
         st.warning(f"{refusal(error)}  \n**Choose the {wanted} above.**", icon=":material/straighten:")
@@ -97,7 +108,7 @@ def _review(row: Container, path: Path, options: dict[Path, LogOptions]) -> None
     key = f"{key}-{reading.depth_unit}-{reading.depth_column}-{reading.encoding}-{reading.keep}"
     if len(passes) > 1:
         usual = min(before.pass_number or next(each.number for each in passes if each.is_default), len(passes))
-        number = row.selectbox("Pass", passes, usual - 1, _pass_title, f"pass-{key}").number
+        number = row.selectbox("Pass", passes, usual - 1, pass_title, f"pass-{key}").number
     options[path] = base = replace(reading, pass_number=number)
     guessed, key = _summary(path, stamp, base), f"{key}-{number}"
     kept = before if same_reading(before, base) else base
@@ -128,15 +139,15 @@ def _review(row: Container, path: Path, options: dict[Path, LogOptions]) -> None
         _preview(case)
 
 
+def _show_traced(case: Case) -> None:
+    _preview(case)
+    with st.expander(f"Findings: {len(case.findings)}"):
+        findings_table(case.findings)
+
+
 def _role(channel: str, guessed: CaseSummary, options: LogOptions) -> Role | None:
     by_role = {each.role: each.name for each in guessed.channels if each.role} | dict(options.roles)
     return next((role for role, name in reversed(by_role.items()) if name == channel), None)
-
-
-def _pass_title(each: PassSummary) -> str:
-    depths = format_range(each.top_m, each.bottom_m, each.depth_unit)
-    title = f"{each.number}: {each.description}, {depths}, {counted(len(each.channels), 'channel')}"
-    return f"{title}, cement" if each.has_cement else title
 
 
 @st.cache_data(max_entries=50, ttl="1h", show_spinner=False, hash_funcs={LogOptions: repr})
@@ -167,6 +178,8 @@ def _import_all(workspace: Workspace, drop: Drop) -> None:
         steps = workspace.import_logs(drop.incoming(), list(drop.steps.values()))
     refusals = [*drop.faults.values(), *(f"{s.file}: {s.reason}" for s in steps if s.outcome == "refused")]
     results = [step for step in steps if step.outcome != "refused"]
+    stored = [path for path, step in zip(drop.steps, steps, strict=True) if step.outcome != "refused"]
+    remember(workspace, [(path, drop.options[path]) for path in stored if path in drop.options])
     if results:
         leave_demo()
     if refusals:

@@ -6,9 +6,10 @@ from pathlib import Path
 import streamlit as st
 
 from cemcore import InputError
-from cemcore.domain.units import DepthUnit
+from cemcore.domain.units import DepthUnit, format_range
 from cemcore.readers import DepthUnitNeeded, LogOptions, PassSummary, list_passes
 from cemcore.ui.shared.encodings import encoding_box
+from cemcore.ui.shared.text import counted
 from cemcore.ui.streamlit_internals import Container
 
 DEPTH_UNITS = {
@@ -56,6 +57,12 @@ def reading_boxes(row: Container, path: Path, before: LogOptions) -> LogOptions:
             help="Raw echoes and the like are left out, as they take much room and are not graded.",
         )
     return replace(options, display_unit=display_unit, keep=tuple(keep))
+
+
+def pass_title(each: PassSummary) -> str:
+    depths = format_range(each.top_m, each.bottom_m, each.depth_unit)
+    title = f"{each.number}: {each.description}, {depths}, {counted(len(each.channels), 'channel')}"
+    return f"{title}, cement" if each.has_cement else title
 
 
 def same_reading(one: LogOptions, other: LogOptions) -> bool:

@@ -1,9 +1,12 @@
 """The log viewer's own routes, through which it reads and saves without running a page again."""
 
 import asyncio
+import secrets
+from collections.abc import Sequence
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection, Request
@@ -16,6 +19,23 @@ from cemcore.ui.server.gate import VIEWER_PATH, admitted, signed_in_as
 from cemcore.ui.server.startup import load_libraries
 
 WATCH_S = 0.4  # how often the server looks whether the workspace file has changed
+_STRIPS: "WeakValueDictionary[str, Strips]" = WeakValueDictionary()
+
+
+class Strips:
+    """The PNG strips of a print that is being imported. They are served for as long as a session holds them."""
+
+    def __init__(self, files: Sequence[bytes]) -> None:
+        self.files, self.id = files, secrets.token_hex()
+        self.url = f"{VIEWER_PATH}{self.id}"
+        _STRIPS[self.id] = self
+
+
+def _strip(request: Request) -> Response:
+    strips, number = _STRIPS.get(request.path_params["id"]), request.path_params["number"]
+    if not admitted(request) or strips is None or number >= len(strips.files):
+        return Response(status_code=404)
+    return Response(strips.files[number], headers={"Cache-Control": "private, max-age=3600"}, media_type="image/png")
 
 
 def viewer_url(workspace: Path) -> str:
@@ -77,5 +97,6 @@ def _stamp(path: Path) -> list[tuple[int, int]]:
 
 VIEWER_ROUTES = [
     Route(f"/{{base_url:path}}{VIEWER_PATH}{{id}}", _exchange, methods=["POST"]),
+    Route(f"/{{base_url:path}}{VIEWER_PATH}{{id}}/{{number:int}}", _strip),
     WebSocketRoute(f"/{{base_url:path}}{VIEWER_PATH}{{id}}", _news),
 ]

@@ -222,9 +222,55 @@ export interface Answer {
   probe?: ProbePart;
 }
 
+/** The shapes of domain/prints.py. A depth or a scale is null until it is known. */
+export interface Anchor {
+  row: number;
+  depth: number | null;
+}
+
+export interface PrintTrack {
+  role: string;
+  left: number;
+  right: number;
+  low: number | null;
+  high: number | null;
+  ink: string | null;
+}
+
+export interface Section {
+  top: number;
+  bottom: number;
+  title: string;
+  anchors: Anchor[];
+  depth_unit: string | null;
+  tracks: PrintTrack[];
+  edges: number[];
+  drift: number[][];
+}
+
+/** What the user has said of a print. */
+export interface Given {
+  depth_at: Anchor[];
+  tracks: PrintTrack[];
+  depth_unit: string | null;
+}
+
+/** A print as strips of these `heights`, each at its number under `url`, and what is known of it. */
+export interface PrintSetup {
+  url: string;
+  width: number;
+  heights: number[];
+  sections: Section[];
+  main: number;
+  given: Given;
+  roles: { role: string; title: string; shape: string }[];
+}
+
 declare global {
   interface Window {
     cemcoreViewer?: Viewer;
+    /** The editor of a print, for the browser tests. */
+    cemcorePrint?: object;
     /** It is absent until plotly.js has loaded. */
     Plotly?: {
       react(node: HTMLElement, data: object[], layout: object, config: object): void;
