@@ -30,11 +30,6 @@ def built_in_causes() -> dict[str, Cause]:
     return causes
 
 
-def detected_causes() -> list[str]:
-    """Return the names of the causes that have a detector."""
-    return list(dict.fromkeys(each.cause for each in DETECTORS))
-
-
 def detect(stage: Stage, logs: Logs) -> dict[str, Found]:
     """Run the detectors of one stage, and return what each found, by its cause."""
     found: dict[str, Found] = {}

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-from cemcore.detectors import detected_causes
+from cemcore import detectors
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.causes import Cause, Tag, with_earlier
 from cemcore.domain.scales import Scale
@@ -97,7 +97,7 @@ def tag_table(tags: Sequence[Tag], causes: Mapping[str, Cause], cases: Sequence[
 
 
 def agreement_table(agreement: pl.DataFrame, causes: Mapping[str, Cause]) -> pl.DataFrame:
-    return agreement.filter(pl.col("cause").is_in(detected_causes())).select(
+    return agreement.filter(pl.col("cause").is_in([each.cause for each in detectors.DETECTORS])).select(
         pl.col("cause").replace(cause_titles(causes)).alias("Cause"),
         pl.col("tags").alias("Tags"),
         pl.col("agreed").alias("Detected too"),

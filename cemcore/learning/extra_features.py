@@ -15,12 +15,13 @@ from cemcore.domain.cases import Case, CaseSummary, Channel
 from cemcore.domain.errors import InputError
 from cemcore.domain.roles import measurement
 from cemcore.learning.method import Features
+from cemcore.learning.patterns.tables import column_quantiles
 from cemcore.signals.depth import Metres
 
 CURVE, FUNCTION, TAGGED = "curve.", "own.", "tagged."
 """The prefix of a feature's name says where it comes from, and keeps it apart from the physical features."""
 
-_RING_PERCENTILES = {"low": 10, "median": 50, "high": 90}  # a channel a tenth of the ring wide shows at either end
+_RING_QUANTILES = {"low": 0.1, "median": 0.5, "high": 0.9}  # a channel a tenth of the ring wide shows at either end
 
 FeatureFunction = Callable[[Case], tuple[Floats, Floats] | Channel | None]
 """A function that returns depths in metres and a value at each, or a curve, or None if the case has no such feature."""
@@ -35,15 +36,15 @@ def of_origin(features: Iterable[str], prefix: str) -> list[str]:
 
 
 def map_features(case: Case | CaseSummary) -> dict[str, tuple[str, float]]:
-    """Name the features that a case's maps offer, each with its channel and its percentile around the pipe.
+    """Name the features that a case's maps offer, each with its channel and its quantile around the pipe.
 
     They are named by role, so that they are the same whatever a vendor calls the map.
     """
     return {
-        f"{each.role}_{part}": (each.name, percentile)
+        f"{each.role}_{part}": (each.name, share)
         for each in case.channels
         if each.width > 1 and measurement(each.role).offered
-        for part, percentile in _RING_PERCENTILES.items()
+        for part, share in _RING_QUANTILES.items()
     }
 
 
@@ -51,18 +52,12 @@ def curve_feature(case: Case, name: str, tops_m: Ints) -> Floats:
     """Return the mean of a curve in each metre. Letter case is ignored, and a case without the curve has NaN."""
     if mapped := map_features(case).get(name):
         image = next(each for each in case.channels if each.name == mapped[0])
-        return Metres(image.depth_m, tops_m).mean(_around_ring(image.values, mapped[1]))
+        return Metres(image.depth_m, tops_m).mean(column_quantiles(image.values.T, mapped[1])[0].astype(float))
     curves = [each for each in case.channels if each.width == 1 and each.name.casefold() == name.casefold()]
     if not curves:
         return np.full(len(tops_m), np.nan)
     curve = next((each for each in curves if each.name == name), curves[0])
     return Metres(curve.depth_m, tops_m).mean(curve.values.ravel().astype(float))
-
-
-def _around_ring(values: Floats, percentile: float) -> Floats:
-    """Return the reading at a percentile of each row, leaving out nulls. NumPy's `nanpercentile` loops over rows."""
-    ranks = np.round((np.isfinite(values).sum(axis=1) - 1).clip(0) * percentile / 100).astype(int)
-    return np.sort(values, axis=1)[np.arange(len(values)), ranks].astype(float)
 
 
 def check_functions(functions: Mapping[str, FeatureFunction]) -> None:

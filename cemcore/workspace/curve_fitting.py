@@ -13,6 +13,7 @@ from cemcore.analysis.curves import Curves, resolve, within
 from cemcore.analysis.fitting import Fit, FitSettings, Table
 from cemcore.analysis.fitting.synthesis import Synthesis, in_unit_of_case
 from cemcore.domain.cases import SYNTHESISED, CaseSummary, Channel
+from cemcore.domain.digests import digest
 from cemcore.domain.errors import InputError
 from cemcore.workspace.analysing import matching_curves, store_result
 from cemcore.workspace.tagging import tagged_intervals
@@ -128,7 +129,7 @@ def _current_rows(workspace: "Workspace", case: str, fit: Fit) -> Table | None:
             training, _, held_out = _prepare(workspace, workspace.summary(case), fit.settings)
     except InputError:  # a curve or the held-out well is gone
         return None
-    return training if fit.rests_on(training, held_out) else None
+    return training if fit.digest == digest(training, held_out) else None
 
 
 def _prepare(

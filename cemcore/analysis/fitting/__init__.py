@@ -13,6 +13,7 @@ from cemcore.analysis.reliability import Errors, Reliability, study_reliability,
 from cemcore.analysis.sampling import sample
 from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.cases import CaseSummary, Channel
+from cemcore.domain.digests import digest
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
 from cemcore.domain.kinds import kind_of
@@ -95,18 +96,7 @@ class Fit:
     reliability: Reliability | None
     notes: list[str]
     rows: pl.DataFrame
-
-    def rests_on(self, training: "Table", held_out: "Table | None") -> bool:
-        """Tell whether fitting and scoring on these rows would give this fit again."""
-        tested = held_out or training
-        if (len(training.target), len(tested.target)) != (self.count, self.rows.height):
-            return False
-        line = least_squares(training.inputs, training.target)
-        return (
-            np.allclose(line(training.inputs), self.line(training.inputs), rtol=1e-9, atol=1e-12)
-            and np.array_equal(tested.depth_m, self.rows["depth_m"])
-            and np.allclose(in_own_unit(tested.target, self.settings), self.rows["measured"])
-        )
+    digest: str = ""  # of the rows that it was fitted and scored on
 
     def term(self, curve: str) -> str:
         return f"log10({curve})" if curve in self.settings.logged else curve
@@ -208,7 +198,7 @@ def fit_curve(training: Table, settings: FitSettings, held_out: Table | None = N
         for name, values in (("measured", tested.target), ("predicted", predicted[model]))
     }
     rows = pl.DataFrame({"depth_m": tested.depth_m, **natural, "level": levels}, nan_to_null=True)
-    return Fit(settings, count, line, r2, descent, scores, model, reliability, notes, rows)
+    return Fit(settings, count, line, r2, descent, scores, model, reliability, notes, rows, digest(training, held_out))
 
 
 def predict(models: Collection[str], training: Table, new: Table, most_rows: int) -> dict[str, Floats]:

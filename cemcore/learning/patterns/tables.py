@@ -62,7 +62,7 @@ class Whitening:
     def of(cls, cases: Sequence[Floats], names: Sequence[str]) -> "Whitening":
         """Measure what is usual in some cases, each of them rows by `names`."""
         samples = [_sampled(each) for each in cases if len(each)]
-        low, centre, high = _quantiles(np.concatenate(samples), 0.1, 0.5, 0.9)
+        low, centre, high = column_quantiles(np.concatenate(samples), 0.1, 0.5, 0.9)
         spread = np.hypot((high - low) / 2.56, _LEAST_SPREAD)  # 80% of a normal distribution spans 2.56 deviations
         plain = cls(centre, spread, np.eye(len(names), dtype=np.float32))
         standard = np.concatenate([plain.departures(each) for each in samples])
@@ -75,7 +75,7 @@ class Whitening:
         """Return the departures of all the rows of one case. What is missing does not depart."""
         if not len(case):
             return case
-        centre = self.centre + _OWN_SHARE * np.nan_to_num(_quantiles(_sampled(case), 0.5)[0] - self.centre)
+        centre = self.centre + _OWN_SHARE * np.nan_to_num(column_quantiles(_sampled(case), 0.5)[0] - self.centre)
         standard = (case - centre) / self.spread
         return np.where(np.isnan(standard), 0, standard).astype(np.float32) @ self.matrix
 
@@ -94,7 +94,7 @@ def _sampled(rows: Floats) -> Floats:
     return rows[:: 1 + len(rows) // _SAMPLED_ROWS]
 
 
-def _quantiles(values: Floats, *shares: float) -> Floats:
+def column_quantiles(values: Floats, *shares: float) -> Floats:
     """Return shares by columns, nulls aside. NumPy's own takes a column at a time if there are any."""
     rows = np.outer(shares, np.isfinite(values).sum(axis=0) - 1).round().astype(int)
     return np.take_along_axis(np.sort(values, axis=0), rows, axis=0)

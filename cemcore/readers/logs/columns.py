@@ -8,7 +8,7 @@ import numpy as np
 from cemcore.domain.cases import Finding
 from cemcore.readers import names
 from cemcore.readers.logs.raw import RawChannel, Timing
-from cemcore.readers.logs.roles import is_array_name, is_curve_name
+from cemcore.readers.logs.roles import role_by_name
 
 _NUMBERED = re.compile(r"(.*?)(\d+(?:[.,]\d+)?)(\D*)")
 # A tool may have several curves of one kind, such as TT1 to TT4, so it takes this many to make an unknown array.
@@ -37,9 +37,9 @@ def gather_arrays(channels: list[RawChannel], findings: list[Finding]) -> list[R
 
 def _are_enough(members: list[RawChannel], name: str, is_indexed: bool) -> bool:
     """Tell whether so many numbered columns are an array. The less their names say so, the more it takes."""
-    if is_indexed or is_array_name(name):
+    if is_indexed or role_by_name(name, len(members)):
         return len(members) >= (2 if is_indexed else KNOWN_WIDTH)
-    are_curves = len({member.unit for member in members}) > 1 or any(is_curve_name(member.name) for member in members)
+    are_curves = len({member.unit for member in members}) > 1 or any(role_by_name(member.name, 1) for member in members)
     return not are_curves and len(members) >= UNKNOWN_WIDTH
 
 
@@ -63,7 +63,7 @@ def _array(
     if not name:
         # Bare numbers are times if they go on past a full circle; short of that they may be azimuths.
         name = "WAVEFORM" if numbers[-1] > 360 or in_microseconds else "ARRAY"
-    name = span if name in taken and not is_array_name(name) else name
+    name = span if name in taken and not role_by_name(name, len(members)) else name
     findings.append(Finding(span, f"{len(members)} numbered columns", f"Read as one array, {name}"))
     if width > len(members):
         findings.append(Finding(span, f"Columns missing from the sequence: {width - len(members)}", "Left as null"))

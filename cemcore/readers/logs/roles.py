@@ -19,16 +19,6 @@ FAINTEST_MV = 0.3  # above what the idle CBL channel of an open-hole file reads,
 _SAMPLED_ROWS = 2000  # enough for a median
 
 
-def is_curve_name(name: str) -> bool:
-    """Tell whether a single curve of this name would get a role."""
-    return role_by_name(name, 1) is not None
-
-
-def is_array_name(name: str) -> bool:
-    """Tell whether an array of this name would get a role."""
-    return role_by_name(name, 2) is not None
-
-
 def role_by_name(name: str, width: int) -> Role | None:
     """Find the role that a channel's name and shape suggest, before its values are looked at."""
     return next((role for role, each in ROLES.items() if _rank(name, each.names(width)) is not None), None)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
-from cemcore import CemcoreError, Workspace
+from cemcore import Workspace
 from cemcore.domain.cases import CaseSummary, Channel
 from cemcore.domain.intervals import Interval
 from cemcore.domain.kinds import is_logarithmic
@@ -12,6 +12,7 @@ from cemcore.domain.roles import measurement
 from cemcore.figures.analysis_tracks import curve_track
 from cemcore.figures.signal_tracks import standard_tracks
 from cemcore.figures.tracks import Track
+from cemcore.ui.page import plain_errors
 from cemcore.ui.shared.links import choose
 from cemcore.ui.shared.text import plain
 from cemcore.ui.viewer.view import Signals
@@ -45,13 +46,10 @@ def choose_part(*titles: str) -> str:
 
 def attempt(doing: str, work: Callable[[], object]) -> bool:
     """Run `work` under a spinner, and return whether it succeeded. An error is shown and the page goes on."""
-    try:
-        with st.spinner(doing):
-            work()
-    except CemcoreError as error:
-        st.error(plain(error), icon=":material/error:")
-        return False
-    return True
+    with plain_errors(), st.spinner(doing):
+        work()
+        return True
+    return False
 
 
 def notes_badge(notes: Sequence[str]) -> None:
