@@ -62,10 +62,16 @@ class Body:
         """Which columns the horizontal lines of the depth grid cross."""
         dark = darkness(self.sample)
         is_open = np.median(dark, axis=0) < INKED
-        by_row = dark[:, is_open].mean(axis=1) if is_open.any() else np.zeros(len(dark))
-        on_lines = dark[by_row >= np.percentile(by_row, 98.5)]
+        by_row = np.minimum(dark[:, is_open], 2 * INKED).sum(axis=1, dtype=float)
+        on_lines = dark[by_row >= np.percentile(by_row, [50, 99.85]) @ [0.4, 0.6]]
         is_crossed = np.percentile(on_lines, 35, axis=0) > np.percentile(dark, 55, axis=0) + FAINTEST_LINE
-        return opened(closed(is_crossed[None], 1, WIDEST_LINE), 1, 3 * WIDEST_LINE)[0]
+        is_crossed = opened(closed(is_crossed[None], 1, WIDEST_LINE), 1, 3 * WIDEST_LINE)[0]
+        gridded = np.zeros_like(is_crossed)
+        for left, right in runs(is_crossed):  # the depth labels are level with the lines too, but lie between none
+            lines = self.lines[(self.lines > left - WIDEST_LINE) & (self.lines < right + WIDEST_LINE)]
+            if len(lines) > 1:
+                gridded[round(lines[0]) : round(lines[-1]) + 1] = True
+        return gridded
 
     @cached_property
     def filled(self) -> Mask:
@@ -112,17 +118,22 @@ def find_bodies(pixels: Pixels) -> list[Body]:
     if blocks < SEED_BLOCKS or pixels.shape[1] < SHORTEST_ROWS:
         return []
     quarter = cv2.resize(pixels[: blocks * BLOCK_ROWS], None, fx=1, fy=0.25, interpolation=cv2.INTER_AREA)
-    narrow = thin(darkness(np.asarray(quarter, np.uint8)), 1, WIDEST_LINE)
+    dark = darkness(np.asarray(quarter, np.uint8))
+    narrow = thin(dark, 1, WIDEST_LINE)
     strength = np.sort(cv2.dilate(narrow, np.ones((1, 3))).reshape(blocks, BLOCK_ROWS // 4, -1), axis=1)[:, 1]
     lines = strength > max(FAINTEST_LINE, 2.5 * np.percentile(strength[::7], 35))
-    profiles = narrow.reshape(blocks, BLOCK_ROWS // 4, -1).mean(axis=1, dtype=np.float32)
+    # The stripes of a VDL look like lines, and sway together as paper does. But a line has bare paper beside it.
+    bare = np.sort(dark.reshape(blocks, BLOCK_ROWS // 4, -1), axis=1)[:, 2] < INKED
+    trust = np.where(ndimage.uniform_filter1d(bare.astype(np.float32), 3 * WIDEST_LINE) > 0.6, 1, np.float32(0.03))
+    profiles = trust * narrow.reshape(blocks, BLOCK_ROWS // 4, -1).mean(axis=1, dtype=np.float32)
     seeds = np.asarray(sliding_window_view(lines, SEED_BLOCKS, axis=0).all(axis=2))
     counts = np.count_nonzero(seeds[:, 1:] & ~seeds[:, :-1], axis=1)
     free, bodies = np.ones(blocks, bool), list[Body]()
     for seed in np.argsort(-counts, kind="stable"):
         if counts[seed] >= FEWEST_LINES and free[seed : seed + SEED_BLOCKS].all():
-            up = _follow(lines[:seed][::-1], free[:seed][::-1], seeds[seed])
-            shifts = np.array([*up[::-1], *_follow(lines[seed:], free[seed:], seeds[seed])], np.float64)
+            pattern = seeds[seed] * trust[seed]
+            up = _follow(lines[:seed][::-1], free[:seed][::-1], pattern)
+            shifts = np.array([*up[::-1], *_follow(lines[seed:], free[seed:], pattern)], np.float64)
             span = slice(seed - len(up), seed - len(up) + len(shifts))
             free[span] = False
             if len(shifts) >= SEED_BLOCKS:
@@ -130,10 +141,10 @@ def find_bodies(pixels: Pixels) -> list[Body]:
     return _apart(bodies)
 
 
-def _follow(lines: Mask, free: Mask, pattern: Mask) -> list[int]:
+def _follow(lines: Mask, free: Mask, pattern: Floats) -> list[int]:
     """Follow a pattern of lines from block to block for as long as most of it is there, and give its shifts."""
     columns = np.flatnonzero(pattern)
-    weights, jumps = np.ones(len(columns)), np.arange(-LONGEST_JUMP, LONGEST_JUMP + 1)
+    weights, jumps = pattern[columns], np.arange(-LONGEST_JUMP, LONGEST_JUMP + 1)
     shifts, shift, lost = list[int](), 0, 0
     for block, is_free in zip(lines, free, strict=True):
         if not is_free or lost > LOST_BLOCKS:
@@ -144,7 +155,7 @@ def _follow(lines: Mask, free: Mask, pattern: Mask) -> list[int]:
         lost = 0 if shares[best] > 0.5 else lost + 1
         if not lost:
             shift += jumps[best]
-            weights += 0.1 * (seen[best] - weights)  # the stripes of a VDL look like lines only for a while
+            weights += 0.1 * (seen[best] * pattern[columns] - weights)  # a curve looks like a line only for a while
         shifts.append(shift)
     return shifts[: len(shifts) - lost]
 

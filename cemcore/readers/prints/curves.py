@@ -12,11 +12,14 @@ from cemcore.domain.prints import Traced
 from cemcore.readers.prints.header import Entry
 from cemcore.readers.prints.inks import Ink, find_ink, is_same_ink
 from cemcore.readers.prints.paths import LONGEST_GAP, TOUCHING, Path, bridged, follow
-from cemcore.readers.prints.shapes import closed, grown, opened
+from cemcore.readers.prints.shapes import grown, opened
 from cemcore.readers.prints.sheet import Pixels
+from cemcore.readers.prints.wraps import SIDES, turns
 
 MARGIN = 3  # pixels beyond the edges of a track, into which a thick pen reaches
-FILL_PIXELS = 9  # ink that is this wide and high is shading, and no stroke of a pen
+WIDEST_PEN = 7  # pixels
+WRAPPED_ROW = 0.001  # the cost of each row of a curve, other than the amplitude, that lies beyond its track
+STRAY_ROWS = 20  # calibration marks may stand this near to the ends of a log
 AGREEING_PIXELS = 1.5  # of the main curve, within which its amplified copy must lie
 FEWEST_COMPARED = 100  # rows
 RIVAL_ROWS = 61  # a second stroke that runs for this long is a curve, and no label
@@ -42,9 +45,14 @@ class _Pen:
 
     @classmethod
     def of(cls, pixels: Pixels, entry: Entry) -> "_Pen":
-        start = max(0, math.floor(entry.left) - MARGIN)
-        ink = find_ink(pixels[:, start : math.ceil(entry.right) + MARGIN + 1], entry.ink)
-        return cls(entry, start, ink)
+        start, end = max(0, math.floor(entry.left) - MARGIN), math.ceil(entry.right) + MARGIN + 1
+        first = max(0, start - MARGIN)
+        wide = find_ink(pixels[:, first : end + MARGIN], entry.ink)
+        # Ink that goes on beyond the margin is the next track's, such as a black map.
+        for side in (wide.strength[:, : round(entry.left) - first + 2], wide.strength[:, : -2 * MARGIN - 3 : -1]):
+            side[ndimage.maximum_filter1d(side[:, 0], 3) > 0.2] = 0
+        columns = slice(start - first, end - first)
+        return cls(entry, start, Ink(wide.strength[:, columns], wide.hidden[:, columns]))
 
     @property
     def width(self) -> int:
@@ -65,8 +73,21 @@ class _Pen:
     def without(self, path: Path) -> "_Pen":
         return replace(self, ink=Ink(np.where(path.covers(self.width), 0, self.ink.strength), self.ink.hidden))
 
-    def values_on(self, path: Path) -> Floats:
-        return _unwrapped(self, self.value(bridged(_off_shading(self, path), self.ink.hidden)))
+    def values_on(self, path: Path, is_vouched: Mask | None = None) -> Floats:
+        """Give the curve's values. Rows that are vouched for are known not to have wrapped."""
+        entry, costs = self.entry, np.zeros((len(path.middle), len(SIDES)))
+        if entry.role == "amplitude":  # free pipe may stay beyond the track for miles, but no amplitude is negative
+            costs[:, 2 if entry.span > 0 else 1] = 1
+        else:
+            costs[:, 1:] = WRAPPED_ROW
+        if is_vouched is not None:
+            costs[is_vouched, 1:] += 10 * WRAPPED_ROW
+        width, columns = entry.right - entry.left, _off_shading(self, path)
+        first, last = ((each + self.start - entry.left) / width for each in (path.first, path.last))
+        first[:STRAY_ROWS] = first[-STRAY_ROWS:] = np.nan
+        turned = columns + width * turns(first, last, costs)
+        values = self.value(bridged(turned, self.ink.hidden))
+        return np.where(np.isnan(turned) & path.seen, np.nan, values)
 
 
 def trace_curve(pixels: Pixels, entry: Entry, others: Sequence[Entry]) -> Trace:
@@ -92,11 +113,12 @@ def trace_amplitude(pixels: Pixels, entry: Entry, others: Sequence[Entry]) -> Tr
         copy_entry = replace(listed, left=entry.left, right=entry.right)
     is_shared = is_same_ink(entry.ink, copy_entry.ink)
     copy = replace(pen, entry=copy_entry) if is_shared else _Pen.of(pixels, copy_entry)
-    path = follow(pen.ink, entry.is_dashed, _backing(pen, copy) if is_shared else None)
-    values = pen.values_on(path)
-    near = np.abs(np.arange(pen.width) - copy.column(values)[:, None]) <= (1 + AGREEING_PIXELS) * pen.pixel / copy.pixel
+    path = follow(pen.ink, entry.is_dashed, _backing(pen, copy, bool(listed)) if is_shared else None)
+    expected = copy.column(pen.value(bridged(_off_shading(pen, path), pen.ink.hidden)))
+    near = np.abs(np.arange(pen.width) - expected[:, None]) <= (1 + AGREEING_PIXELS) * pen.pixel / copy.pixel
+    copy = copy.without(path) if is_shared else copy
+    values = pen.values_on(path, (near & copy.ink.seen).max(axis=1) if listed else None)
     if is_shared:
-        copy = copy.without(path)
         values[_has_rival(pen.without(path), near, path) & (not rivals)] = np.nan
     trace = _checked(pen, values)
     if not (listed and listed.is_read):
@@ -120,7 +142,7 @@ def trace_collars(pixels: Pixels, entry: Entry) -> Trace:
     start = max(0, round(entry.left) - reach)
     ink = find_ink(pixels[:, start : round(entry.right) + reach], entry.ink, with_columns=False)
     seen, each = ink.strength > 0.6, np.arange(ink.strength.shape[1])
-    kicks = (opened(seen, 1, FILL_PIXELS) & ~opened(seen, 1, 4 * reach)).mean(axis=0)
+    kicks = (opened(seen, 1, WIDEST_PEN + 2) & ~opened(seen, 1, 4 * reach)).mean(axis=0)
     is_inside = (each + start > entry.left - MARGIN) & (each + start < entry.right - MARGIN / 2)
     rests = (grown(seen, 1, 3).mean(axis=0) > 0.6) & is_inside
     pen = _Pen(entry, start, ink)
@@ -152,13 +174,14 @@ def _checked(pen: _Pen, values: Floats) -> Trace:
     return Trace(values, traced, "" if share >= 0.4 else f"its ink was found on only {share:.0%} of the rows")
 
 
-def _backing(pen: _Pen, copy: _Pen) -> Floats:
+def _backing(pen: _Pen, copy: _Pen, is_listed: bool) -> Floats:
     """Where a curve and its amplified copy have one ink, the curve is the stroke that has the copy at its place."""
     columns = copy.column(pen.value(np.arange(pen.width, dtype=float))).round().astype(int)
     reach = round(2 * pen.pixel / copy.pixel) | 1
     is_near = grown(copy.ink.seen, LONGEST_GAP, reach).take(columns, axis=1, mode="clip")
     is_apart = np.abs(columns - np.arange(pen.width)) > reach
-    return np.where((columns < pen.width - reach) & is_apart, is_near, 0.5).astype(np.float32) * 0.6
+    favour = np.where(is_near, np.float32(0.7), np.float32(-0.55 if is_listed else -0.1))
+    return favour * ((columns < pen.width - reach) & is_apart)
 
 
 def _has_rival(rest: _Pen, expected: Mask, path: Path) -> Mask:
@@ -179,46 +202,19 @@ def _is_straight(path: Path) -> Mask:
 
 
 def _off_shading(pen: _Pen, path: Path) -> Floats:
-    """Where the track is shaded up to the curve in its own ink, the curve is the free edge of the shading."""
-    is_shaded = opened(closed(pen.ink.seen | pen.ink.hidden, 3, 3), FILL_PIXELS, FILL_PIXELS)
-    rows = np.flatnonzero(path.seen)
-    rows = rows[is_shaded[rows, path.middle[rows].round().astype(int)]]
-    if len(rows) < 0.1 * path.seen.sum() and not (path.first[rows] <= 2 * MARGIN).any():
+    """Where the track is shaded from an edge up to the curve, in the curve's own ink, the curve is the free side."""
+    left, right = pen.entry.left - pen.start, pen.entry.right - pen.start
+    for near, far, free in (
+        (path.first - left, path.last - left, path.last),
+        (right - path.last, right - path.first, path.first),
+    ):
+        touches = near <= MARGIN
+        for is_wide in (far > WIDEST_PEN, (far > 1.5 * WIDEST_PEN) & (far < 4 * WIDEST_PEN)):
+            if (is_wide & touches).sum() > max(FEWEST_COMPARED, is_wide.sum() / 2):
+                return np.where(touches, free, path.middle)
+    if pen.ink.hidden.mean(axis=1).max() < 0.5:
         return path.middle
-    columns, each = path.middle.copy(), np.arange(pen.width)
-    is_paper, middles = ~is_shaded[rows], columns[rows, None]
-    first = np.where(is_paper & (each < middles), each, -1).max(axis=1) + 1
-    last = np.where(is_paper & (each > middles), each, pen.width).min(axis=1) - 1
-    is_left = (last >= pen.width - 2 * MARGIN) & (first > 2 * MARGIN) | (pen.entry.role == "sector_min")
-    columns[rows] = np.where(is_left, first + 0.5, last - 0.5)
-    return columns
-
-
-def _unwrapped(pen: _Pen, values: Floats) -> Floats:
-    """A curve that leaves its track on one side comes in again on the other, one whole scale further on.
-
-    An amplitude cannot be negative, so it is always the low side that has wrapped. Of another curve, it is the shorter.
-    """
-    known, span = np.flatnonzero(np.isfinite(values)), abs(pen.entry.span)
-    steps, inked = np.diff(values[known]), pen.ink.seen
-    edge = 2 * MARGIN + pen.width // 25
-    at_both = grown(inked[:, :edge].max(axis=1, keepdims=True), 9, 1) & grown(
-        inked[:, -edge:].max(axis=1, keepdims=True), 9, 1
-    )
-    is_jump = (np.abs(steps) > 0.5 * span) & (np.diff(known) <= 4 * LONGEST_GAP)
-    jumps = np.flatnonzero(is_jump & ((np.abs(steps) > 0.9 * span) | at_both[known[1:], 0]))
-    pieces, signs = np.split(known, jumps + 1), -np.sign(steps[jumps])
-    values = values.copy()
-    for place, rows in enumerate(pieces if len(jumps) else ()):
-        # What the jump into the piece and the jump out of it each say of how many scales it lies beyond the track.
-        into, out = signs[place - 1] if place else 0, -signs[place] if place < len(signs) else 0
-        is_shorter = len(rows) < max(map(len, pieces[max(0, place - 1) : place + 2]))
-        is_high = values[rows] > span / 2
-        if pen.entry.unit != "mV" and pen.entry.role != "amplitude":
-            values[rows] += (into * span if into == out else np.nan) if is_shorter else 0
-        elif into + out == 2 or (into + out == 1 and not is_high.any()):
-            values[rows] += span
-        else:  # one of the two jumps was missed, so it is in doubt for as long as it stays low
-            values[rows[(into == 1) & (np.cumsum(is_high) == 0)]] = np.nan
-            values[rows[(out == 1) & (np.cumsum(is_high[::-1])[::-1] == 0)]] = np.nan
-    return values
+    # What is left of a line of the grid stands out from the curve like a whisker.
+    usual = ndimage.median_filter(np.nan_to_num(path.middle), LONGEST_GAP)
+    is_whisker = (path.last - path.first > 2 * WIDEST_PEN) & (path.first <= usual) & (usual <= path.last) & (usual > 0)
+    return np.where(is_whisker, usual, path.middle)

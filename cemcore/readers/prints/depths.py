@@ -47,19 +47,13 @@ class Grid:
         self.rungs = rungs
         rows = np.arange(len(rungs), dtype=float)
         self.paper, self.breaks = rows, np.empty((0, 2), int)
-        if not rungs.any():
-            return
-        is_line = rungs > 0.3 * np.percentile(rungs, 99)
-        lines = runs(is_line).mean(axis=1)
-        spacings = np.diff(lines)
+        is_line = rungs > 0.3 * np.percentile(rungs, 99.8)
+        spacings = np.diff(runs(is_line).mean(axis=1))
         period = float(np.median(spacings)) if len(spacings) > GRID_PERIODS else 0
-        if not SHORTEST_PERIOD <= period <= LONGEST_PERIOD:
-            return
-        gaps = runs(~is_line)
-        self.breaks = gaps[gaps[:, 1] - gaps[:, 0] > BREAK_PERIODS * period]
         is_regular = np.abs(spacings - period) <= max(1, 0.2 * period)
-        if is_regular.mean() > 0.7:
-            period = spacings[is_regular].mean()
+        if SHORTEST_PERIOD <= period <= LONGEST_PERIOD and is_regular.mean() > 0.7:
+            gaps, period = runs(~is_line), spacings[is_regular].mean()
+            self.breaks = gaps[gaps[:, 1] - gaps[:, 0] > BREAK_PERIODS * period]
             wave = np.minimum(rungs, np.median(rungs[is_line])) * np.exp(-2j * np.pi * rows / period)
             for _ in range(2):
                 wave = ndimage.uniform_filter1d(wave, round(GRID_PERIODS * period), mode="constant")

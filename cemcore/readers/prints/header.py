@@ -8,16 +8,14 @@ import numpy as np
 
 from cemcore.domain.arrays import Floats
 from cemcore.readers.prints.bodies import Body
+from cemcore.readers.prints.inks import BLACK, COLOURED, Colour, colour_of, inks_in, is_same_ink
 from cemcore.readers.prints.legends import THINNEST_BAR, Bar, Legend, find_bars, read_legend
 from cemcore.readers.prints.names import KINDS, role_named, unit_named
 from cemcore.readers.prints.shapes import grown, opened, runs
 from cemcore.readers.prints.sheet import Pixels, darkness
 from cemcore.readers.prints.words import TYPE_INK, Lettering, Phrase, find_lettering
 
-Colour = tuple[int, int, int]
-BLACK: Colour = (0, 0, 0)
 NARROWEST_TRACK = 30  # pixels
-COLOURED = 45  # levels of 255 between a colour's strongest and weakest part
 NAME_LINES = 4  # the most that a name takes up
 SAME_EDGE = 3  # pixels
 # A number that was set so close to a name that the two were read as one.
@@ -27,7 +25,10 @@ _TRAILING = re.compile(r"(?<![x\d]) *(?<=[)\] ])(-?\d+(?:\.\d+)?)$", re.IGNORECA
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    """One item of a header. `role` is a key of `KINDS`, or empty. `low` and `high` are NaN if they were not read."""
+    """One item of a header. `role` is a key of `KINDS`, or empty. `low` and `high` are NaN if they were not read.
+
+    `ink` is None if the header shows no sample of it.
+    """
 
     role: str
     name: str
@@ -36,7 +37,7 @@ class Entry:
     low: float = np.nan
     high: float = np.nan
     unit: str = ""
-    ink: Colour = BLACK
+    ink: Colour | None = None
     is_dashed: bool = False
     legend: Legend | None = None
 
@@ -144,23 +145,20 @@ def _text_lines(phrases: Sequence[Phrase]) -> list[list[Phrase]]:
 
 
 def _scales(page: Lettering, body: Body, line: list[Phrase]) -> Iterator[_Scale]:
-    """Pair each number at the left edge of a track with the next one at a right edge."""
+    """Find the scales on a line of type: rows of ticks, and else the numbers at the two edges of a track."""
+    ticked = list(_ticked(page, body, line))
+    yield from ticked
+    line = [p for p in line if not any(each.left - p.height < p.column < each.right + p.height for each in ticked)]
     start: tuple[int, float, float, str] | None = None
     for place, phrase in enumerate(line):
         rules, edges = _edges(page, body, phrase)
-        if start and ((rules > start[1] + 2 * SAME_EDGE) & (rules < phrase.left)).any():
+        if start and _is_parted(body, rules, start[1], phrase.left):
             start = None
         half, reach = (phrase.right - phrase.left) / 2, 2 * phrase.height
         overhang = half + 2 if half < reach else 2
         lefts = edges[(phrase.left - edges >= -overhang) & (phrase.left - edges <= reach)]
         rights = edges[(edges - phrase.right >= -overhang) & (edges - phrase.right <= reach)]
-        rights = rights[rights > start[1] + NARROWEST_TRACK] if start else rights[:0]
-        if (
-            start
-            and len(rights)
-            and (high := _number(phrase, _TRAILING))
-            and not _goes_on(line[place:], start, high[0])
-        ):
+        if start and (rights > start[1] + NARROWEST_TRACK).any() and (high := _number(phrase, _TRAILING)):
             first, left, low, words = start
             between = [each.text for each in line[first + 1 : place] if each.number is None]
             right = float(rights[np.abs(rights - phrase.right).argmin()])
@@ -170,12 +168,38 @@ def _scales(page: Lettering, body: Body, line: list[Phrase]) -> Iterator[_Scale]
             start = place, float(lefts[np.abs(lefts - phrase.left).argmin()]), *found
 
 
-def _goes_on(rest: Sequence[Phrase], start: tuple[int, float, float, str], number: float) -> bool:
-    """Tell whether a number is only a tick along the way, as the next one continues its scale."""
-    if len(rest) < 2 or rest[1].number is None or rest[0].number is None:
+def _is_parted(body: Body, rules: Floats, left: float, right: float) -> bool:
+    """Tell whether a rule, or blank paper between two tracks, lies between these columns."""
+    is_blank = ~(body.gridded | body.filled)[round(left) + SAME_EDGE : round(right)]
+    is_gap = NARROWEST_TRACK / 2 < is_blank.sum() < len(is_blank) - NARROWEST_TRACK
+    return bool(is_gap or ((rules > left + 2 * SAME_EDGE) & (rules < right)).any())
+
+
+def _ticked(page: Lettering, body: Body, line: list[Phrase]) -> Iterator[_Scale]:
+    """Find three or more numbers that step evenly with their columns. Their scale runs on to the track's edges."""
+    ticks = [p for p in line if p.right - p.left < 4 * p.height]
+    while len(ticks) > 2:
+        count = next((n for n in range(3, len(ticks) + 1) if not _step_evenly(ticks[n - 3 : n])), len(ticks) + 1) - 1
+        if count > 2:
+            columns, numbers = np.array([(p.column, p.number) for p in ticks[:count]]).T
+            edges, pitch = _edges(page, body, ticks[0])[1], columns[1] - columns[0]
+            left = max(edges[(edges <= columns[0] + pitch / 4) & (edges > columns[0] - 1.2 * pitch)], default=None)
+            right = min(edges[(edges >= columns[-1] - pitch / 4) & (edges < columns[-1] + 1.2 * pitch)], default=None)
+            if left is not None and right is not None:
+                step = abs(numbers[1] - numbers[0])
+                ends = np.polyval(np.polyfit(columns, numbers, 1), [left, right])
+                ticked = np.round((ends - numbers[0]) / step) * step + numbers[0]
+                low, high = np.where(np.abs(ends - ticked) < step / 6, ticked, ends).tolist()
+                yield _Scale(ticks[count // 2], float(left), float(right), low, high, "")
+        ticks = ticks[count if count > 2 else 1 :]
+
+
+def _step_evenly(three: Sequence[Phrase]) -> bool:
+    first, second = np.diff([each.column for each in three])
+    if abs(first - second) > 0.2 * first or any(each.number is None for each in three):
         return False
-    expected = start[2] + (number - start[2]) * (rest[1].column - start[1]) / (rest[0].column - start[1])
-    return abs(rest[1].number - expected) < 0.1 * abs(rest[1].number - number)
+    steps = np.diff([each.number or 0 for each in three])
+    return bool(steps[0] and np.isclose(steps[0], steps[1]))
 
 
 def _number(phrase: Phrase, joined: re.Pattern[str]) -> tuple[float, str] | None:
@@ -209,11 +233,17 @@ def _curve(page: Lettering, scale: _Scale, scales: Sequence[_Scale], phrases: Se
     below = [row for row in samples if line.top < row < min(floor, line.bottom + 2 * line.height)]
     above = [row for row in samples if max(ceiling, top - 1.5 * line.height) < row < top]
     options = [row for row in (own, *below[:1], *above[-1:]) if row is not None]
-    own = next((row for row in options if page.ink[round(row)].mean() < 0.9), None)  # one across the print is a frame
-    ink, is_dashed = _pen(page, own, columns) if own is not None else (BLACK, False)
-    lettered = _colour(page.pixels[line.top : line.bottom, line.left : line.right].reshape(-1, 3))
+    # A line right across the print, or along the top of the body, is a frame.
+    own = next((row for row in options if page.ink[round(row)].mean() < 0.9 and 2 < row < len(page.ink) - 3), None)
+    ink, is_dashed = _pen(page, own, columns) if own is not None else (None, False)
+    lettered = colour_of(page.pixels[top : top + line.height, columns].reshape(-1, 3))
     entry = Entry(role_named(name, ("curve", "vdl")), name, scale.left, scale.right, scale.low, scale.high)
-    return replace(entry, unit=unit_named(name), ink=ink if ink != BLACK else lettered, is_dashed=is_dashed)
+    return replace(
+        entry,
+        unit=unit_named(name),
+        ink=lettered if ink in (None, BLACK) and lettered != BLACK else ink,
+        is_dashed=is_dashed,
+    )
 
 
 def _sample_rows(page: Lettering, columns: slice) -> list[float]:
@@ -229,22 +259,16 @@ def _pen(page: Lettering, row: float, columns: slice) -> tuple[Colour, bool]:
     inked = page.ink[rows, columns].max(axis=0)
     ends = np.flatnonzero(inked)
     is_dashed = len(runs(inked)) > 3 and inked[ends[0] : ends[-1]].mean() < 0.85
-    return _colour(page.pixels[rows, columns].reshape(-1, 3)), bool(is_dashed)
-
-
-def _colour(pixels: Pixels) -> Colour:
-    """Give the colour of the ink among these pixels. Greys count as black."""
-    dark = 255 - pixels.min(axis=1)
-    red, green, blue = np.median(pixels[dark >= 0.7 * dark.max()], axis=0).astype(int).tolist()
-    return (red, green, blue) if np.ptp([red, green, blue]) >= COLOURED else BLACK
+    return colour_of(page.pixels[rows, columns].reshape(-1, 3)), bool(is_dashed)
 
 
 def _cell(page: Lettering, body: Body, phrase: Phrase) -> tuple[float, float]:
     """Give the edges of the track in which something stands."""
-    edges = _edges(page, body, phrase)[1]
-    edges = np.union1d(
-        edges[np.abs(edges - phrase.column) > 0.4 * (phrase.right - phrase.left) + 2], body.borders[[0, -1]]
-    )
+    rules, edges = _edges(page, body, phrase)
+    if len(rules) < 3 and body.filled[round(phrase.column)]:
+        edges = np.union1d(body.borders, body.lines)
+    edges = edges[np.abs(edges - phrase.column) > 0.4 * (phrase.right - phrase.left) + 2]
+    edges = np.union1d(edges, body.borders[[0, -1]])
     place = np.searchsorted(edges, phrase.column).clip(1, len(edges) - 1)
     return float(edges[place - 1]), float(edges[place])
 
@@ -276,7 +300,7 @@ def _unscaled(page: Lettering, body: Body, phrases: Sequence[Phrase], found: Seq
             if role == "collars":
                 columns = slice(round(entry.left) + SAME_EDGE, round(entry.right) - SAME_EDGE)
                 rows = [row for row in _sample_rows(page, columns) if row > phrase.row]
-                entry = replace(entry, low=-1, high=1, ink=_pen(page, rows[0], columns)[0] if len(rows) else BLACK)
+                entry = replace(entry, low=-1, high=1, ink=_pen(page, rows[0], columns)[0] if len(rows) else None)
             entries.append(entry)
     return entries[len(found) :]
 
@@ -306,3 +330,17 @@ def _with_amplified(entries: list[Entry]) -> list[Entry]:
             gain = re.search(r"(?<=[xX]) ?[1-9]\d*|[1-9]\d*(?= ?[xX])", entry.name)  # the scale is the main curve's
             changed[entry] = replace(entry, high=entry.high / int(gain[0]) if gain else np.nan, unit=unit)
     return [changed.get(each, each) for each in entries]
+
+
+def with_inks(body: Body, entries: Sequence[Entry]) -> list[Entry]:
+    """Give a curve whose ink is not stated the one ink in its track that no other curve has, if there is just one."""
+
+    def inked(entry: Entry) -> Entry:
+        if entry.ink or entry.shape != "curve" or not entry.is_read:
+            return entry
+        beside = [each for each in entries if each is not entry and each.shares_track(entry)]
+        found = inks_in(body.pixels[:, round(entry.left) + 1 : round(entry.right)])
+        spare = [ink for ink in found if not any(each.ink and is_same_ink(ink, each.ink) for each in beside)] or found
+        return replace(entry, ink=spare[0] if spare else BLACK) if len(spare) < 2 else entry
+
+    return [inked(each) for each in entries]

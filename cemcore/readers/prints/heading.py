@@ -44,7 +44,7 @@ def stated_unit(texts: Sequence[str]) -> DepthUnit | None:
 
 def texts_above(pixels: Pixels) -> Iterator[str]:
     """Read the phrases in these rows from the bottom up, for as long as more are asked for."""
-    phrases = find_lettering(pixels).phrases if len(pixels) >= FEWEST_ROWS else []
+    phrases = find_lettering(np.ascontiguousarray(pixels)).phrases if len(pixels) >= FEWEST_ROWS else []
     wide = [each for each in phrases if each.right - each.left > 2.5 * each.height]
     return (each.text for each in sorted(wide, key=lambda each: -each.bottom)[:MOST_PHRASES])
 

@@ -7,12 +7,17 @@ import numpy as np
 from scipy import ndimage
 
 from cemcore.domain.arrays import Floats, Mask
-from cemcore.readers.prints.header import COLOURED, Colour
+from cemcore.readers.prints.bodies import WIDEST_LINE
 from cemcore.readers.prints.sheet import Pixels
 
+Colour = tuple[int, int, int]
+BLACK: Colour = (0, 0, 0)
+COLOURED = 40  # levels of 255 between a colour's strongest and weakest part
 SAME_HUE = 0.85  # the cosine of the angle between two hues, which is 32 degrees
 FAINTEST_INK = 25  # levels of 255
-HIDING = 70  # levels of 255: on a line of the grid that is nearer to black than this, black cannot be seen
+FAINTEST_TINT = 9
+SHADING = 150
+HIDING = 0.27  # on a line of the grid that lacks less than this share of the ink's darkness, the ink cannot be seen
 SEEN = 0.45  # of the ink's usual strength
 
 
@@ -28,33 +33,41 @@ class Ink:
         return self.strength >= SEEN
 
 
-def is_same_ink(one: Colour, other: Colour) -> bool:
-    hues = [_hue(one), _hue(other)]
+def is_same_ink(one: Colour | None, other: Colour | None) -> bool:
+    """An ink that is not known is taken for black."""
+    hues = [_hue(one or BLACK), _hue(other or BLACK)]
     return not any(hue.any() for hue in hues) or float(hues[0] @ hues[1]) > SAME_HUE
 
 
-def find_ink(pixels: Pixels, colour: Colour, with_columns: bool = True) -> Ink:
+def find_ink(pixels: Pixels, colour: Colour | None, with_columns: bool = True) -> Ink:
     """Measure an ink over a track. The grid is what nearly all of a row has, or, `with_columns`, of a column."""
     red, green, blue = (each.astype(np.float32) for each in cv2.split(np.ascontiguousarray(pixels)))
-    if (hue := _hue(colour)).any():
-        # Thin lines lose much of their colour in a JPEG or a scan, but they keep its hue.
-        amount = hue[0] * red + hue[1] * green + hue[2] * blue
+    lightest, darkest = np.maximum(np.maximum(red, green), blue), np.minimum(np.minimum(red, green), blue)
+    if (hue := _hue(colour or BLACK)).any():
+        # In a JPEG or a scan, the colour of a thin line is faint and smeared, while its darkness stays sharp.
+        tint = hue[0] * red + hue[1] * green + hue[2] * blue
         chroma = ((red - green) ** 2 + (green - blue) ** 2 + (blue - red) ** 2) / 3
-        amount[amount * np.abs(amount) < SAME_HUE**2 * chroma] = 0
-        full = float(np.linalg.norm(np.array(colour) - np.mean(colour)))
+        is_tinted = (tint > FAINTEST_TINT) & (tint**2 > SAME_HUE**2 * chroma)
+        amount = np.maximum(255 - darkest - _grid(255 - lightest, True), tint) * is_tinted
     else:
-        lightest = np.maximum(np.maximum(red, green), blue)
-        amount = np.maximum(255 - lightest - (lightest - np.minimum(np.minimum(red, green), blue)), 0)
-        full = 255.0
-    grid = np.percentile(amount[:, ::2], 20, axis=1, method="lower")[:, None] + np.zeros_like(amount[:1])
-    if with_columns:
-        grid = np.maximum(grid, _column_lines(amount))
+        amount = np.maximum(255 - lightest - (lightest - darkest), 0)
+    grid = _grid(amount, with_columns)
     excess = np.maximum(amount - grid, 0)
-    usual = max(float(np.percentile(excess.max(axis=1), 70)), 2 * FAINTEST_INK)
-    darkest = min(full, max(usual, float(np.percentile(amount[grid < FAINTEST_INK][::3], 99.8)) if usual else 0))
-    room = np.minimum(usual, darkest - grid)
-    hidden = (room < HIDING * darkest / 255) & (grid > FAINTEST_INK)
+    usual = max(float(np.percentile(excess.max(axis=1), 60)), 2 * FAINTEST_INK)
+    full = max(usual, float(np.percentile(np.where(grid[::3] < FAINTEST_INK, amount[::3], 0), 99.8)))
+    room = np.minimum(usual, full - grid)
+    hidden = (room < HIDING * full) & (grid > FAINTEST_INK)
     return Ink(np.where(hidden, 0, np.minimum(excess / np.maximum(room, FAINTEST_INK), 1)), hidden)
+
+
+def _grid(amount: Floats, with_columns: bool) -> Floats:
+    rows = _as_lines(np.percentile(amount[:, ::4], 20, axis=1, method="lower"))[:, None]
+    return np.maximum(rows, _as_lines(_column_lines(amount)) if with_columns else np.zeros_like(amount[:1]))
+
+
+def _as_lines(profile: Floats) -> Floats:
+    """Keep the lines of a profile. A broad band of full ink is shading, and belongs to the curve."""
+    return np.where(ndimage.grey_opening(profile, WIDEST_LINE + 2) > SHADING, 0, profile)
 
 
 def _column_lines(amount: Floats) -> Floats:
@@ -70,3 +83,25 @@ def _hue(colour: Colour) -> Floats:
     """Give the direction in which a colour differs from grey. It is zero for black and the greys."""
     chroma = np.array(colour, np.float32) - np.float32(np.mean(colour))
     return chroma / np.linalg.norm(chroma) if np.ptp(colour) >= COLOURED else np.zeros(3, np.float32)
+
+
+def inks_in(pixels: Pixels) -> list[Colour]:
+    """Name the inks that are drawn on most rows of a track."""
+    sample = pixels[:: max(1, len(pixels) // 1500) | 1]
+    coloured = sample[np.ptp(sample, axis=2) >= COLOURED]
+    inks = [BLACK]
+    while len(coloured) > len(sample) / 4:
+        tried = [(r, g, b) for r, g, b in coloured[:: len(coloured) // 20 + 1].tolist()]
+        chroma = coloured - coloured.mean(axis=1, keepdims=True)
+        hues = chroma / np.linalg.norm(chroma, axis=1, keepdims=True)
+        alike = max((hues @ _hue(each) > SAME_HUE for each in tried), key=np.sum)
+        inks.append(colour_of(coloured[alike]))
+        coloured = coloured[~alike]
+    return [each for each in dict.fromkeys(inks) if find_ink(sample, each).seen.any(axis=1).mean() > 0.4]
+
+
+def colour_of(pixels: Pixels) -> Colour:
+    """Give the colour of the ink among these pixels. Greys count as black."""
+    dark = 255 - pixels.min(axis=1)
+    red, green, blue = np.median(pixels[dark >= 0.7 * dark.max()], axis=0).astype(int).tolist()
+    return (red, green, blue) if np.ptp([red, green, blue]) >= COLOURED else BLACK

@@ -51,7 +51,8 @@ class _Marks:
 
 def read_labels(body: Body) -> list[Label]:
     """Try the likeliest kinds of mark until one reads as round numbers that grow downward, and read that kind."""
-    kinds = [kind for strip in _strips(body) for turned in (False, True) for kind in _kinds(*strip, turned)]
+    strips = [_strip(body, columns) for columns in depth_columns(body)]
+    kinds = [kind for strip in strips for turned in (False, True) for kind in _kinds(*strip, turned)]
     for kind in sorted(kinds, key=lambda kind: -kind.promise)[:TRIED_KINDS]:
         for quarters in (1, 3) if kind.turned else (0,):
             tried = [kind.read(box, quarters) for box in _spread(kind.boxes[kind.alike], TRIED_LABELS)]
@@ -62,20 +63,26 @@ def read_labels(body: Body) -> list[Label]:
     return []
 
 
-def _strips(body: Body) -> list[tuple[Pixels, Mask]]:
-    """Give the columns that no grid or map covers, or else the grids, without their rules, and where those were."""
+def depth_columns(body: Body) -> list[slice]:
+    """Give the columns between the rules that no grid or map covers, or else the grids."""
     spans = [span for span in runs(~body.gridded & ~body.filled) if span[1] - span[0] >= NARROWEST_COLUMN]
-    strips = []
-    for left, right in spans or runs(~body.filled):
-        columns = slice(max(0, left - 2), right + 2)
-        dark = darkness(body.pixels[:, columns])
-        ink = dark > TYPE_INK
-        is_rule = (darkness(body.sample[:, columns]) > TYPE_INK).mean(axis=0) > 0.6
-        # A rule that runs through a label stays where the label's ink is on both sides of it.
-        rest = ink & ~is_rule & ~opened(ink, 1, SHORTEST_LINE + 10)
-        dark[ink & ~rest & ~closed(rest, 1, 5)] = 0
-        strips.append((dark, is_rule))
-    return strips
+    spans = spans or [span for span in runs(~body.filled) if span[1] - span[0] >= NARROWEST_COLUMN]
+    return [slice(round(body.on_line(left, 4)) + 1, round(body.on_line(right, 4))) for left, right in spans]
+
+
+def _strip(body: Body, columns: slice) -> tuple[Pixels, Mask]:
+    """Give these columns without their rules and the ticks on those, and which columns the rules had."""
+    dark = darkness(body.pixels[:, columns])
+    ink = dark > TYPE_INK
+    is_rule = (darkness(body.sample[:, columns]) > TYPE_INK).mean(axis=0) > 0.6
+    rest = ink & ~is_rule & ~opened(ink, 1, SHORTEST_LINE + 10)
+    # A rule that runs through a label stays where the label's ink is on both sides of it.
+    dark[ink & ~rest & ~closed(rest, 1, 5)] = 0
+    numbers, boxes = blobs(dark > TYPE_INK)
+    beside = grown(np.pad(is_rule, 1, constant_values=True)[None], 1, 3)[0, 1:-1]
+    is_tick = (boxes[:, 3] < SMALLEST_LABEL - 1) & (beside[boxes[:, 0]] | beside[boxes[:, 0] + boxes[:, 2] - 1])
+    dark[np.append(False, is_tick & (boxes[:, 2] > 2))[numbers]] = 0
+    return dark, is_rule
 
 
 def _kinds(dark: Pixels, rules: Mask, turned: bool) -> list[_Marks]:

@@ -66,10 +66,11 @@ def find_bars(lettering: Lettering) -> list[Bar]:
         if along < max(SHORTEST_BAR, 3 * across) or across > THICKEST_BAR or area < 0.8 * width * height:
             continue
         box = Phrase(left, top, left + width, top + height, lettering.pixels[:0, :0, 0])
-        labels = _labels_along(box, upright, lettering.phrases)
-        if not upright and labels:  # a bar that fades to white seems shorter than its labels show it to be
-            left, right = min(left, labels[0].column), max(box.right, labels[-1].right)
-            box = replace(box, left=int(left), right=right if labels[-1].left > box.right else box.right)
+        labels = _labels_beside(box, lettering) if upright else _labels_along(box, lettering)
+        if not upright and labels and not labels[0].is_level_with(box):
+            # A bar that fades to white is longer than it seems.
+            left = round(labels[0].column) if labels[0].right < box.left else left
+            box = replace(box, left=left, right=labels[-1].right if labels[-1].left > box.right else box.right)
         patch = lettering.pixels[box.top : box.bottom, box.left : box.right].astype(float)
         patch = patch if upright else patch.transpose(1, 0, 2)
         inset = patch.shape[1] // 4
@@ -123,21 +124,26 @@ def _small_cells(lettering: Lettering) -> Mask:
     return grown(cells, 3, 3)
 
 
-def _labels_along(box: Phrase, upright: bool, phrases: Sequence[Phrase]) -> tuple[Phrase, ...]:
-    """Find the row or column of short phrases that stands nearest beside a bar, or else one at each of its ends."""
-    short = [p for p in phrases if p.right - p.left < 8 * p.height]
-    if upright:
-        beside = [p for p in short if box.top - p.height <= p.row <= box.bottom + p.height]
-        sides = [[p for p in beside if -2 <= p.left - box.right <= 3 * p.height]]
-        sides.append([p for p in beside if -2 <= box.left - p.right <= 3 * p.height])
-        return tuple(sorted(sides[len(sides[1]) > len(sides[0])], key=lambda p: p.row))
-    reach = 0.3 * (box.right - box.left)
-    near = [p for p in short if box.left - reach <= p.column <= box.right + reach]
-    near = [p for p in near if max(box.top - p.bottom, p.top - box.bottom) <= 2 * p.height]
+def _labels_beside(box: Phrase, lettering: Lettering) -> tuple[Phrase, ...]:
+    """Find the column of short phrases to the right of an upright bar, or else to its left."""
+    short = [p for p in lettering.phrases if p.right - p.left < 8 * p.height]
+    beside = [p for p in short if box.top - p.height <= p.row <= box.bottom + p.height]
+    right = [p for p in beside if -2 <= p.left - box.right <= 3 * p.height]
+    left = [p for p in beside if -2 <= box.left - p.right <= 3 * p.height]
+    return tuple(sorted(left if len(left) > len(right) else right, key=lambda p: p.row))
+
+
+def _labels_along(box: Phrase, lettering: Lettering) -> tuple[Phrase, ...]:
+    """Find the nearest row of numbers over, under or at the ends of a level bar, within its own track."""
+    reach = 0.4 * (box.right - box.left)
+    near = [p for p in lettering.phrases if box.left - reach <= p.column <= box.right + reach]
+    near = [p for p in near if max(box.top - p.bottom, p.top - box.bottom) <= 2 * min(p.height, p.right - p.left + 4)]
     for nearest in sorted(near, key=lambda p: abs(p.row - box.row)):
         row = [p for p in near if p.is_level_with(nearest) and (p.number is not None or p.height > p.right - p.left)]
-        row = [p for p in row if p.right > box.left - 1.5 * p.height or p.is_level_with(box)]
-        if len(row) > 1:
+        rules = np.flatnonzero(lettering.rules[round(nearest.row)])
+        first = max(rules[rules < box.left + 2], default=0) if not nearest.is_level_with(box) else 0
+        last = min(rules[rules > box.right - 3], default=np.inf) if first else np.inf
+        if len(row := [p for p in row if first < p.column < last]) > 1:
             return tuple(sorted(row, key=lambda p: p.column))
     return ()
 

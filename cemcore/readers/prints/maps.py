@@ -19,6 +19,7 @@ FARTHEST_COLOUR = 45  # levels of 255 from the nearest colour of the legend, bey
 EXACT_COLOUR = 3
 LEAST_READ = 0.7  # the share of a map's pixels that must have a colour of its legend
 DARKER = 30  # levels of 255 by which a line over a map is darker than what lies on both sides of it
+FRAME_ROWS = 2
 SECTORS = 8  # a sector map is drawn smooth, but a radial tool has no more than this
 VDL_CYCLES = 8  # a VDL shows about 20 cycles; what varies more slowly than in this share of it is only its shading
 MOST_COLUMNS = 180
@@ -37,7 +38,7 @@ def read_map(pixels: Pixels, entry: Entry, rungs: Floats) -> Trace:
     share = float(is_known.mean())
     grey = cv2.cvtColor(inside, cv2.COLOR_RGB2GRAY).astype(np.int16)
     values[~is_known | _ruled_rows(grey, rungs, is_exact)[:, None]] = np.nan
-    values[:, _ruled_columns(grey)] = np.nan
+    values[:, _ruled_columns(grey)] = values[:FRAME_ROWS] = values[-FRAME_ROWS:] = np.nan
     if entry.role == "sectors" or values.shape[1] > MOST_COLUMNS:
         count = SECTORS if entry.role == "sectors" else MOST_COLUMNS
         values = values[:, ((np.arange(count) + 0.5) * values.shape[1] / count).astype(int)]

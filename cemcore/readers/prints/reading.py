@@ -23,6 +23,7 @@ from cemcore.readers.prints.tiles import tiled
 
 SAME_SCALE = 0.05  # another pass is printed at the scale of the main one; another presentation of that is not
 PAGE_GAP_ROWS = 200  # of depth that may be missing where a log goes on, on the next page
+WATER_MRAYL = 1.5  # a legend that starts above this would show water as a solid
 # The range in which the greater end of a scale must lie. One outside it has lost a digit or a decimal point.
 SCALE_ENDS = {"amplitude": (30, 300), "impedance": (3, 16), "flexural": (50, 400), "transit_time": (200, 2000)}
 
@@ -119,9 +120,11 @@ def _unread(entry: Entry, is_given: bool) -> str:
         return "its legend could not be read" if entry.shape == "map" else "its scale could not be read"
     least, most = SCALE_ENDS.get(entry.role, (-np.inf, np.inf))
     low, high = sorted([entry.low, entry.high])
-    is_odd = entry.role == "amplitude" and (low > 0 or high % 5 or low < -high / 4)
+    is_odd = {"amplitude": low > 0 or high % 5 or low < -high / 4, "impedance": low > WATER_MRAYL}.get(entry.role)
     if not is_given and entry.shape != "vdl" and (is_odd or not least <= high <= most):
         return f"its scale reads as {entry.low:g} to {entry.high:g}, which is unlikely"
+    if entry.shape == "curve" and not entry.ink:
+        return "its track has several inks, and nothing says which is its own"
     if entry.role == "attenuation" and not entry.unit:
         return "its unit could not be read"
     return ""
@@ -194,6 +197,10 @@ def _offers(heading: Heading) -> Iterator[Finding]:
 
 
 def _left_out(stretches: Sequence[Stretch], main: Stretch, shrink: int) -> Iterator[Finding]:
+    read = sum(each.length for each in stretches if each.body is main.body)
+    if read < 0.95 * len(main.body.pixels):
+        what = f"The depths of {1 - read / len(main.body.pixels):.0%} of its rows are not certain"
+        yield Finding("File", what, "Left out; --depth-at can register them")
     for each in stretches:
         if each.is_cement and not each.rows and each.body.is_ruled_like(main.body):
             where = f"Rows {each.body.top * shrink} to {each.body.bottom * shrink}"

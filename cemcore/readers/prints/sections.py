@@ -15,8 +15,9 @@ from cemcore.readers.logs.options import LogOptions
 from cemcore.readers.prints import heading, ocr
 from cemcore.readers.prints.bodies import GRID_LINES, HEADER_SHARE, Body, find_bodies
 from cemcore.readers.prints.depths import Grid, Registered, register, register_by_hand
-from cemcore.readers.prints.header import BLACK, NARROWEST_TRACK, SAME_EDGE, Entry, Header, read_header
-from cemcore.readers.prints.labels import read_labels
+from cemcore.readers.prints.header import NARROWEST_TRACK, SAME_EDGE, Entry, Header, read_header, with_inks
+from cemcore.readers.prints.inks import colour_of, is_same_ink
+from cemcore.readers.prints.labels import depth_columns, read_labels
 from cemcore.readers.prints.legends import read_legend
 from cemcore.readers.prints.names import KINDS
 from cemcore.readers.prints.sheet import Sheet
@@ -64,7 +65,7 @@ class Stretch:
                 right=round(_enlarged(each.right + moved, shrink), 1),
                 low=each.low,
                 high=each.high,
-                ink="#{:02x}{:02x}{:02x}".format(*each.ink) if each.shape == "curve" else None,
+                ink="#{:02x}{:02x}{:02x}".format(*each.ink) if each.ink and each.shape == "curve" else None,
                 name=each.name,
                 unit=each.unit or KINDS[each.role].unit,
             )
@@ -111,6 +112,8 @@ def find_stretches(sheet: Sheet, options: LogOptions) -> tuple[list[Stretch], St
         entries = _with_given(main, options.tracks, sheet)
         for each in found:
             each.entries = entries if each.header is main.header else each.entries
+    for each in found:
+        each.entries = with_inks(each.body, each.entries) if each is main or each.is_cement else each.entries
     _register(found, main, given)
     same_body = [each for each in found if each.body is main.body]
     holding = [each for each in same_body if given and each.span.start <= given[0].row - main.body.top + NEAR_ROWS]
@@ -205,6 +208,9 @@ def _name_units(found: Sequence[Stretch], main: Stretch, sheet: Sheet, options: 
                 stretch.title = title[0].capitalize()
             if unit and (stretch.title or count > 15):
                 break
+    middle = slice(max(0, len(main.body.pixels) // 2 - 300), len(main.body.pixels) // 2 + 300)
+    for columns in () if unit else depth_columns(main.body):  # a plot has it turned, halfway down its axis
+        unit = unit or heading.stated_unit(list(heading.texts_above(np.rot90(main.body.pixels[middle, columns], -1))))
     if not unit and main.rows and sheet.dpi:
         inches = 1 / main.rows.step / sheet.dpi
         unit = "ft" if any(abs(inches / each - 1) < 0.015 for each in INCHES_PER_FOOT) else None
@@ -263,7 +269,7 @@ def _with_given(stretch: Stretch, tracks: Sequence[PrintTrack], sheet: Sheet) ->
         raise InputError("Each role can be given only one track.")
 
     def is_replaced(entry: Entry, by: Entry) -> bool:
-        is_same_pen = (entry.ink, entry.is_dashed) == (by.ink, by.is_dashed) and entry.role != "amplified"
+        is_same_pen = is_same_ink(entry.ink, by.ink) and entry.is_dashed == by.is_dashed and not entry.role
         return entry.role == by.role or (entry.shares_track(by) and (by.shape != "curve" or is_same_pen))
 
     return [*given, *(each for each in stretch.entries if not any(is_replaced(each, by) for by in given))]
@@ -289,10 +295,9 @@ def _given_entry(stretch: Stretch, track: PrintTrack, sheet: Sheet) -> Entry:
         entry = replace(entry, ink=listed.ink, is_dashed=listed.is_dashed, unit=listed.unit or entry.unit)
         entry = entry if is_scaled else replace(entry, low=listed.low, high=listed.high)
     try:
-        red, green, blue = ImageColor.getrgb(track.ink)[:3] if track.ink else entry.ink
+        return replace(entry, ink=colour_of(np.array([ImageColor.getrgb(track.ink)[:3]]))) if track.ink else entry
     except ValueError:
         raise InputError(f"{track.ink!r} is no colour. Write one as black, blue or #1f77b4.") from None
-    return replace(entry, ink=(red, green, blue) if np.ptp([red, green, blue]) > 45 else BLACK)
 
 
 def _placed(stretch: Stretch, left: float, right: float) -> tuple[float, float]:

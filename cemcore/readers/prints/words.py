@@ -12,6 +12,7 @@ from cemcore.readers.prints.shapes import blobs, closed, grown, opened, thin
 from cemcore.readers.prints.sheet import Pixels, darkness
 
 TYPE_INK = 100  # grey levels of 255
+PALEST_PATCH = 24
 USUAL_WIDTH = 850  # pixels, at which the sizes below hold
 SHORTEST_LINE = 29  # pixels: longer than the tops of five digits that touch
 SHORTEST_RULE = 19  # pixels: taller than a bracket
@@ -76,7 +77,8 @@ def find_lettering(pixels: Pixels) -> Lettering:
     size = max(1, min(pixels.shape[1] / USUAL_WIDTH, 1.6))
     dark = darkness(pixels)
     ink = dark > TYPE_INK
-    bars = opened(dark > TYPE_INK / 3, 7, 7)
+    bars = opened(cv2.medianBlur(dark, 3) > PALEST_PATCH, 7, 7)
+    solid = opened(ink, 7, 7)
     rules = opened(ink, SHORTEST_RULE * size, 1)
     lines = opened(ink, 1, SHORTEST_LINE * size)
     rest = ink & ~rules & ~lines
@@ -88,13 +90,13 @@ def find_lettering(pixels: Pixels) -> Lettering:
     stray = np.unique(numbers[is_narrow | (is_flat & (grown(dashed, 3, 25) | grown(lines, 3, 1)))])
     is_type = np.append(False, (boxes[:, 3] <= LARGEST_TYPE * size) & ((boxes[:, 2] > 1) | (boxes[:, 3] < 14 * size)))
     is_type[stray] = False
-    glyphs = is_type[numbers] & ~bars
+    glyphs = is_type[numbers] & ~solid
     heights = boxes[is_type[1:] & (boxes[:, 3] >= SMALLEST_TYPE), 3]
     space = np.median(heights) + 1 if len(heights) else 1
     phrases = _phrases(np.where(grown(glyphs, 3, 3) & ~(ink & ~glyphs), dark, 0), glyphs, rules, space)
     # The rule beside a coloured patch shows only in how much darker it is.
     narrow = thin(255 - cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), 1, 9) > TYPE_INK / 2
-    rules = opened(narrow | (ink & ~bars), SHORTEST_RULE * size, 1)
+    rules = opened(narrow | (ink & ~solid), SHORTEST_RULE * size, 1)
     return Lettering(pixels, ink, lines | dashed, rules, bars, phrases)
 
 
