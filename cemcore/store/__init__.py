@@ -18,22 +18,3 @@ from cemcore.store import (
     vocabulary,
     zones,
 )
-
-__all__ = [
-    "analyses",
-    "cache",
-    "cases",
-    "changes",
-    "context",
-    "edits",
-    "features",
-    "layout",
-    "opinions",
-    "prints",
-    "reports",
-    "run_marks",
-    "runs",
-    "steps",
-    "vocabulary",
-    "zones",
-]

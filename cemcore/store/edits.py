@@ -1,5 +1,6 @@
 """Labels and tags, as append-only events. An edit groups the events of one step; an undo is one more edit."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -8,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from cemcore.domain.causes import Tag, standing_tags
-from cemcore.domain.labels import Label
+from cemcore.domain.labels import Label, standing
 from cemcore.domain.runs import Edit
 from cemcore.store.cases import shifts
 from cemcore.store.sql import OF_CASES, Cursor, as_frame, frame, insert, records, scalar
@@ -19,18 +20,10 @@ def now() -> datetime:
     return datetime.now(UTC).replace(tzinfo=None)
 
 
-def start(
-    db: Cursor,
-    author: str,
-    summary: str,
-    token: str | None = None,
-    undoes: int | None = None,
-    redoes: int | None = None,
-) -> int:
+def start(db: Cursor, author: str, summary: str, token: str | None = None) -> int:
     """Record a new edit and return its number."""
-    edit, time = latest(db) + 1, now()
-    author = _spellings(db).get(author.lower(), author)
-    db.execute("INSERT INTO edits VALUES (?, ?, ?, ?, ?, ?, ?)", [edit, time, author, summary, token, undoes, redoes])
+    edit, author = latest(db) + 1, _spellings(db).get(author.lower(), author)
+    db.execute("INSERT INTO edits VALUES (?, ?, ?, ?, ?, NULL, NULL)", [edit, now(), author, summary, token])
     return edit
 
 
@@ -48,22 +41,22 @@ def with_token(db: Cursor, token: str) -> int | None:
     return scalar(db, "SELECT id FROM edits WHERE token = ?", token)
 
 
-def turn(db: Cursor, edits: Sequence[int], author: str, back: bool) -> None:
+def turn(db: Cursor, edits: Sequence[int], author: str, back: bool, token: str | None = None) -> None:
     """Reverse what these edits did or, unless `back`, do it again. One that is an undo is reversed by a redo."""
     db.execute(
         """INSERT INTO edits BY NAME
-           SELECT $2 + row_number() OVER (ORDER BY own.id) AS id, $3 AS time, $4 AS author,
+           SELECT $2 + row_number() OVER (ORDER BY own.id) AS id, $3 AS time, $4 AS author, $6 AS token,
                if(undo, 'Undid: ', 'Redid: ') || made.summary AS summary,
                if(undo, made.id, NULL) AS undoes, if(undo, NULL, made.id) AS redoes
            FROM (SELECT *, (undoes IS NULL) = $5 AS undo FROM edits WHERE id IN $1::INTEGER[]) AS own
                JOIN edits AS made ON made.id = coalesce(own.undoes, own.redoes, own.id)""",
-        [edits, latest(db), now(), _spellings(db).get(author.lower(), author), back],
+        [edits, latest(db), now(), _spellings(db).get(author.lower(), author), back, token],
     )
 
 
-def summary_of(db: Cursor, edit: int) -> str | None:
-    """Return the description of an edit, or None unless it made labels or a tag."""
-    return scalar(db, "SELECT summary FROM edits WHERE id = ? AND coalesce(undoes, redoes) IS NULL", edit)
+def is_original(db: Cursor, edit: int) -> bool:
+    """Tell whether an edit exists and made labels or a tag, as an undo or a redo does not."""
+    return bool(scalar(db, "SELECT coalesce(undoes, redoes) IS NULL FROM edits WHERE id = ?", edit))
 
 
 def history(db: Cursor, case_id: int, layer: tuple[str, str] | None = None) -> list[Edit]:
@@ -120,41 +113,26 @@ def move_combined_labels(db: Cursor, case_id: int, down_m: float) -> None:
 
 
 def label_events(
-    db: Cursor,
-    scale: str,
-    case_id: int | None = None,
-    as_of: int | None = None,
-    names: Sequence[str] | None = None,
-) -> dict[str, list[Label]]:
-    """Return the events that are not undone, or were not just after the edit `as_of`, oldest first, by case."""
-    rows = db.execute(
-        """SELECT name, top_m, bottom_m, source, label, author, blind, unsure, assisted, mapped_from
-           FROM label_history JOIN cases ON id = case_id
-           WHERE scale = $1 AND case_id = coalesce($2, case_id) AND edit <= $3 AND edit NOT IN (
-               SELECT coalesce(undoes, redoes) FROM edits WHERE id <= $3 AND coalesce(undoes, redoes) IS NOT NULL
-               GROUP BY ALL HAVING arg_max(undoes IS NOT NULL, id))
-               AND ($4::TEXT[] IS NULL OR list_contains($4, name))
-           ORDER BY edit, position""",
-        [scale, case_id, latest(db) if as_of is None else as_of, names],
-    ).fetchall()
-    events: dict[str, list[Label]] = {}
-    for name, *fields in rows:
-        events.setdefault(name, []).append(Label(*fields))
-    return events
+    db: Cursor, keys: Sequence[int] | None = None, scale: str | None = None, as_of: int | None = None
+) -> defaultdict[tuple[Any, ...], pl.DataFrame]:
+    """Return the events that are not undone, or were not just after the edit `as_of`, by case id and scale.
+
+    They come oldest first, as frames, since those of a whole field then load in a moment. See `layers`.
+    """
+    query = f"""SELECT case_id, scale,
+                    top_m, bottom_m, source, label, author, blind, unsure, assisted, mapped_from, edit
+                FROM label_history WHERE {OF_CASES} AND scale = coalesce($2, scale) AND edit <= $3 AND edit NOT IN (
+                    SELECT coalesce(undoes, redoes) FROM edits WHERE id <= $3 AND coalesce(undoes, redoes) IS NOT NULL
+                    GROUP BY ALL HAVING arg_max(undoes IS NOT NULL, id))
+                ORDER BY edit, position"""
+    rows = frame(db, query, keys, scale, latest(db) if as_of is None else as_of)
+    none = rows.drop("case_id", "scale").clear()
+    return defaultdict(lambda: none, rows.partition_by("case_id", "scale", as_dict=True, include_key=False))
 
 
-def label_frames(db: Cursor, keys: Sequence[int]) -> dict[tuple[Any, ...], pl.DataFrame]:
-    """Return the events that are not undone, oldest first, by the id of their case and their scale."""
-    query = f"""SELECT case_id, scale, top_m, bottom_m, source, label, author, blind, unsure, assisted
-                FROM labels WHERE {OF_CASES} ORDER BY edit, position"""
-    return frame(db, query, keys).partition_by("case_id", "scale", as_dict=True, include_key=False)
-
-
-def last_label_changes(db: Cursor, scale: str) -> dict[str, tuple[int, datetime]]:
-    """Return the number and time of the last edit to each case's labels, undos included."""
-    query = """SELECT name, max((edits.id, time)) FROM (SELECT DISTINCT edit, case_id FROM label_events WHERE scale = ?)
-               JOIN edits ON coalesce(undoes, redoes, edits.id) = edit JOIN cases ON cases.id = case_id GROUP BY name"""
-    return dict(db.execute(query, [scale]).fetchall())
+def layers(events: pl.DataFrame) -> list[Label]:
+    """Return the labels that stand after one of the frames of `label_events`."""
+    return standing([Label(*row) for row in events.iter_rows()])
 
 
 def scales_in_use(db: Cursor) -> list[str]:

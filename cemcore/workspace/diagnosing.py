@@ -60,18 +60,20 @@ def diagnose(
     if run and settings:
         raise InputError(f"Run {run} did not see {case} with those settings. Leave out the run, or the settings.")
     with one_state(self, case):
-        inputs = self.inputs(case)
-        inputs = replace(inputs, zones=inputs.zones if zones is None else tidied(zones), rule=rule or inputs.rule)
-        assessment = self.trial_assessment(case, settings)
-        grades = self.decisive_grades(case, run, scale) if run or scale else grades_of(self, inputs, assessment)
-        if settings:
-            grades = CaseGrades(None, grades.scale, rules.draft(assessment.features, grades.scale))
-        return diagnosis_of(self, inputs, assessment, grades)
+        inputs = judged_by(self.inputs(case, run, scale), zones, rule)
+        return diagnosis_of(
+            self, replace(inputs, runs={}) if settings else inputs, self.trial_assessment(case, settings)
+        )
 
 
-def diagnosis_of(workspace: "Workspace", inputs: CaseInputs, assessment: Assessment, grades: CaseGrades) -> Diagnosis:
+def judged_by(inputs: CaseInputs, zones: Sequence[Zone] | None, rule: Rule | None) -> CaseInputs:
+    """Put any zones and rule that are given in place of the stored ones."""
+    return replace(inputs, zones=inputs.zones if zones is None else tidied(zones), rule=rule or inputs.rule)
+
+
+def diagnosis_of(workspace: "Workspace", inputs: CaseInputs, assessment: Assessment) -> Diagnosis:
     """Diagnose a case. All that is read from the workspace here follows from its `inputs`."""
-    case, scale = inputs.case, grades.scale
+    case, scale, grades = inputs.case, inputs.scale, _grades(workspace, inputs, assessment)
     # A liner that the log suggests counts as stated.
     settings = [*inputs.settings, *(each.setting() for each in assessment.sections)]
     strings = cased_stretches(inputs.context, Interval(case.top_m, case.extent.bottom_m), settings)
@@ -98,11 +100,15 @@ def diagnosis_of(workspace: "Workspace", inputs: CaseInputs, assessment: Assessm
     return diagnosis.diagnose(case, grades.run, evidence, inputs.zones, inputs.rule, inputs.statements)
 
 
-def grades_of(workspace: "Workspace", inputs: CaseInputs, assessment: Assessment) -> CaseGrades:
+def _grades(workspace: "Workspace", inputs: CaseInputs, assessment: Assessment) -> CaseGrades:
     """Return the grades of the run that a case's inputs name, else those of `rules`."""
-    _check_gradable(inputs.case)
+    case = inputs.case
+    if not case.sources or case.top_m == case.bottom_m:
+        remedies = " ".join(remedy for _, remedy in unread_channels(case).values())
+        needs = remedies or "It needs a CBL amplitude, a VDL or an impedance map."
+        raise InputError(f"{case.name} has no cement log to grade. {needs}")
     if run := inputs.runs.get(inputs.scale.name):
-        return run_grades(workspace, inputs.case, workspace.run(run))
+        return run_grades(workspace, case, workspace.run(run))
     return CaseGrades(None, inputs.scale, rules.draft(assessment.features, inputs.scale))
 
 
@@ -114,15 +120,7 @@ def decisive_grades(self: "Workspace", case: str, run: int | None = None, scale:
         run: The number of a run. The default is the latest `default` run if it is valid for the case, else `rules`.
         scale: The name of a scale. The default is the case's.
     """
-    _check_gradable(self.summary(case))
-    return self.reading(case, run, scale_of_case(self, case, scale))
-
-
-def _check_gradable(case: CaseSummary) -> None:
-    if not case.sources or case.top_m == case.bottom_m:
-        remedies = " ".join(remedy for _, remedy in unread_channels(case).values())
-        needs = remedies or "It needs a CBL amplitude, a VDL or an impedance map."
-        raise InputError(f"{case.name} has no cement log to grade. {needs}")
+    return _grades(self, self.inputs(case, run, scale), self.assessment(case))
 
 
 def other_passes(self: "Workspace", case: str) -> list[CaseSummary]:
@@ -166,8 +164,3 @@ def _on_common_references(
         for case, settings in zip(map(workspace.case, (first.name, second.name)), common, strict=True)
     )
     return passes.differences(*(physics.assess(case).features for case in cases))
-
-
-def scale_of_case(workspace: "Workspace", case: str, scale: str | None) -> str:
-    """Return the name of the scale named, else of that on which the case is graded."""
-    return (workspace.scale(scale) if scale else workspace.inputs(case).scale).name

@@ -1,5 +1,6 @@
 """The draft to label from. It starts from what all other labels teach, and follows one person's, with no study."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,6 @@ from cemcore import store
 from cemcore.domain.cases import MEASURED_BY, CaseSummary, Source
 from cemcore.domain.causes import Tag
 from cemcore.domain.errors import InputError
-from cemcore.domain.labels import Label
 from cemcore.domain.scales import Scale
 from cemcore.learning.method import Dataset
 from cemcore.learning.methods.default import DEFAULT
@@ -32,8 +32,8 @@ class _Labelled:
 
     case: CaseSummary
     scale: Scale
-    layers: tuple[Label, ...]
-    bad_data: tuple[Tag, ...]
+    events: pl.DataFrame
+    bad_data: Sequence[Tag]
 
 
 def live_draft(self: "Workspace", case: str, source: Source, author: str, scale: str | None = None) -> LiveDraft:
@@ -45,61 +45,39 @@ def live_draft(self: "Workspace", case: str, source: Source, author: str, scale:
         author: The person whose labels the draft follows.
         scale: The name of a scale. The default is the team's.
     """
-
-    def is_own(label: Label) -> bool:
-        return label.is_by(author) and label.source == source
-
-    with self.held():
+    is_own = (pl.col("author").str.to_lowercase() == author.lower()) & (pl.col("source") == source)
+    with self._lease.read() as db:
         summary, used = self.summary(case), self.scale(scale)
         if not summary.sources or source not in (*summary.sources, "combined"):
             raise InputError(f"{summary.name} has no {source} log to label.")
-        # With one log, the combined grade is that log's.
-        graded = summary.sources[0] if len(summary.sources) == 1 else source
-        whole = _labelled(self, summary, used)
-        own = list(filter(is_own, whole.layers))
-        theirs = replace(whole, layers=tuple(each for each in whole.layers if not is_own(each)))
-        start = _start(self, theirs, _others(self, summary, used), graded)
+        events = store.edits.label_events(db, scale=used.name)
+        bad_data = [tag for tag in self.tags() if tag.cause == "bad_data"]
+        others = [each for each in trainable(self.cases()) if (each.id, used.name) in events and each.id != summary.id]
         features = self.assessment(summary.name).features
-    as_graded = [replace(each, source=graded) for each in own]
-    alone = StudyCase.unlabelled(summary, features).labelled(as_graded, whole.bad_data)
+
+    def labelled(case: CaseSummary, rows: pl.DataFrame) -> _Labelled:
+        return _Labelled(case, used, rows, [tag for tag in bad_data if tag.case == case.name])
+
+    # With one log, the combined grade is that log's.
+    graded = summary.sources[0] if len(summary.sources) == 1 else source
+    rows = events[summary.id, used.name]
+    own, theirs = store.edits.layers(rows.filter(is_own)), labelled(summary, rows.filter(~is_own))
+    latest = sorted(others, key=lambda each: events[each.id, used.name]["edit"][-1])[-MOST_CASES:]
+    start = _start(self, theirs, [labelled(each, events[each.id, used.name]) for each in latest], graded)
+    alone = StudyCase.unlabelled(summary, features).labelled([replace(each, source=graded) for each in own], bad_data)
     return follow(start, next(each for each in datasets_of(alone, used)[0] if each.source == graded), own, used)
-
-
-def _labelled(workspace: "Workspace", case: CaseSummary, scale: Scale) -> _Labelled:
-    bad_data = tuple(tag for tag in workspace.tags(case.name) if tag.cause == "bad_data")
-    return _Labelled(case, scale, tuple(workspace.layers(case.name, scale.name)), bad_data)
-
-
-def _others(workspace: "Workspace", case: CaseSummary, scale: Scale) -> tuple[_Labelled, ...]:
-    with workspace._lease.read() as db:
-        changed = store.edits.last_label_changes(db, scale.name)
-    bad_data = [tag for tag in workspace.tags() if tag.cause == "bad_data"]
-    others = [each for each in trainable(workspace.cases()) if each.name in changed and each.id != case.id]
-    return tuple(
-        _Labelled(
-            each,
-            scale,
-            _layers(workspace, each, scale.name, changed[each.name]),
-            tuple(tag for tag in bad_data if tag.case == each.name),
-        )
-        for each in sorted(others, key=lambda each: changed[each.name])[-MOST_CASES:]
-    )
-
-
-@cached(most=2 * MOST_CASES)
-def _layers(workspace: "Workspace", case: CaseSummary, scale: str, last_change: object) -> tuple[Label, ...]:
-    return tuple(workspace.layers(case.name, scale))
 
 
 @cached(most=2 * MOST_CASES)
 def _datasets(workspace: "Workspace", labelled: _Labelled) -> dict[Source, Dataset]:
     features = workspace.assessment(labelled.case.name).features
-    study_case = StudyCase.unlabelled(labelled.case, features).labelled(labelled.layers, labelled.bad_data)
+    layers = store.edits.layers(labelled.events)
+    study_case = StudyCase.unlabelled(labelled.case, features).labelled(layers, labelled.bad_data)
     return {each.source: each for each in datasets_of(study_case, labelled.scale)[0]}
 
 
 @cached()
-def _start(workspace: "Workspace", case: _Labelled, others: tuple[_Labelled, ...], source: Source) -> pl.DataFrame:
+def _start(workspace: "Workspace", case: _Labelled, others: Sequence[_Labelled], source: Source) -> pl.DataFrame:
     """Return the GRADES of a case by a model of the other cases' labels, and of colleagues' labels of this one."""
     found = (_datasets(workspace, each).get(source) for each in (case, *others))
     training = [each for each in found if each and has_physics(each.features) and each.targets.any()]

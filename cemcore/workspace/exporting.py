@@ -13,7 +13,6 @@ from cemcore.exports.las import intervals_las, segments_las
 from cemcore.exports.overrulings import overrulings, with_overruled
 from cemcore.exports.tables import WRITERS, in_unit, table_bytes
 from cemcore.workspace.base import AnyPath, ending, save
-from cemcore.workspace.diagnosing import scale_of_case
 from cemcore.workspace.viewing import one_state
 
 if TYPE_CHECKING:
@@ -115,7 +114,7 @@ def export_bytes(
             if table == "intervals":
                 return intervals_las(diagnosis, header, shown)
             return segments_las(_segments(self, case, run, scale), diagnosis, header, shown)
-    used = self.scale(scale_of_case(self, case, scale))
+    used = self.inputs(case, scale=scale).scale
     if table == "features":  # only the depths are converted, or the features would not be those of the learners
         rows = self.features(case, run, scale)
         depths = ("top_m", "bottom_m")

@@ -18,10 +18,9 @@ from cemcore.domain.units import DepthUnit
 from cemcore.domain.zones import Rule, Zone
 from cemcore.exports import field as field_files
 from cemcore.exports.tables import file_stem
-from cemcore.learning.method import Assessment
 from cemcore.workspace.assessing import assessments, store_assessments
 from cemcore.workspace.base import AnyPath, Progress, ending, no_progress, save
-from cemcore.workspace.diagnosing import diagnosis_of, grades_of
+from cemcore.workspace.diagnosing import diagnosis_of, judged_by
 from cemcore.workspace.inputs import CaseInputs, inputs_of
 from cemcore.workspace.reporting import check_kind
 
@@ -56,17 +55,13 @@ def diagnose_all(
         >>> [each.case.name for each in workspace.diagnose_all() if each.diagnosis][:2]
         ['Simulated A', 'Simulated B']
     """
-    with self.held():  # a mistake in the arguments is no case's problem
+    if zones or rule or run or scale:
         given = {self.summary(name).name: each for name, each in (zones or {}).items()}
-        self.scale(scale)
-        if run:
-            self.run(run)
-    if given or rule or run or scale:
 
-        def one_off(name: str) -> Diagnosis:
-            return self.diagnose(name, given.get(name), rule, run, scale)
+        def load(keys: Sequence[int]) -> list[CaseInputs]:
+            return [judged_by(each, given.get(each.case.name), rule) for each in inputs_of(self, keys, run, scale)]
 
-        return list(_diagnosed(self, self.cases(), progress, one_off))
+        return list(_diagnosed(self, self.cases(), progress, load))
     known, waiting = self.stored_field()
     return in_order([*known, *self.diagnose_cases(waiting, progress)])
 
@@ -104,29 +99,25 @@ def _diagnosed(
     workspace: "Workspace",
     cases: Sequence[CaseSummary],
     progress: Progress,
-    one_off: Callable[[str], Diagnosis] | None = None,
+    one_off: Callable[[Sequence[int]], list[CaseInputs]] | None = None,
 ) -> Iterator[FieldCase]:
-    """Diagnose the cases in batches, and store each batch unless the diagnoses are `one_off` ones."""
+    """Diagnose the cases in batches, and store each batch unless `one_off` loads other inputs than the stored ones."""
     for start in range(0, len(cases), BATCH_CASES):
         batch = cases[start : start + BATCH_CASES]
         progress(start / len(cases), f"Diagnosing {batch[0].name}")
         problems = _assess(workspace, [case.name for case in batch])
         found = [FieldCase(case, problem=problems[case.name]) for case in batch if case.name in problems]
         with workspace._lease.snapshot():
-            loaded = inputs_of(workspace, [case.id for case in batch if case.name not in problems])
+            keys = [case.id for case in batch if case.name not in problems]
+            loaded = one_off(keys) if one_off else inputs_of(workspace, keys)
             for inputs, assessment in zip(loaded, assessments(workspace, [x.case.name for x in loaded]), strict=True):
                 try:
-                    diagnosis = one_off(inputs.case.name) if one_off else _diagnosis(workspace, inputs, assessment)
-                    found.append(FieldCase(inputs.case, diagnosis))
+                    found.append(FieldCase(inputs.case, diagnosis_of(workspace, inputs, assessment)))
                 except Exception as error:
                     found.append(FieldCase(inputs.case, problem=_problem(error)))
         if not one_off:
             _store(workspace, loaded, [each.diagnosis for each in found if each.diagnosis])
         yield from in_order(found)
-
-
-def _diagnosis(workspace: "Workspace", inputs: CaseInputs, assessment: Assessment) -> Diagnosis:
-    return diagnosis_of(workspace, inputs, assessment, grades_of(workspace, inputs, assessment))
 
 
 def _store(workspace: "Workspace", loaded: Sequence[CaseInputs], diagnoses: Sequence[Diagnosis]) -> None:

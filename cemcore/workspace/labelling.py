@@ -11,19 +11,19 @@ import polars as pl
 from cemcore import store
 from cemcore.domain.cases import CaseSummary, Source
 from cemcore.domain.errors import InputError
-from cemcore.domain.labels import UNLABELLED, Label, segment_labels, settled, standing
+from cemcore.domain.labels import UNLABELLED, Label, segment_labels, settled
 from cemcore.domain.runs import Edit
 from cemcore.domain.scales import Scale
 from cemcore.domain.units import format_range
+from cemcore.store.sql import Cursor
 from cemcore.workspace.base import author_name
-from cemcore.workspace.cache import cached_each
+from cemcore.workspace.cache import cached
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
 
 THINNEST_M = 1e-6
 COUNTS = pl.Schema({"case": pl.String, "source": pl.String, "label": pl.Int8, "metres": pl.Int64})
-_Count = tuple[str, Source, int, int]
 MOST_COUNTED = 2000  # cases whose counts are kept, so that a new label recounts one case and not a field
 
 
@@ -47,14 +47,6 @@ def _describe(labels: Sequence[Label], case: CaseSummary, scale: Scale) -> str:
     return f"Labelled {only.source} {depths} as {scale.title(only.label)}" if only.label else f"Erased {depths}"
 
 
-def _count(events: Sequence[Label], case: CaseSummary, scale: Scale) -> list[_Count]:
-    layers, rows = standing(events), []
-    for source in (*case.sources, "combined"):
-        counts = np.bincount(segment_labels(settled(layers, source), case.tops_m), minlength=scale.size + 1)
-        rows += [(case.name, source, label, metres) for label, metres in enumerate(counts.tolist())]
-    return rows
-
-
 def layers(self: "Workspace", case: str, scale: str | None = None) -> list[Label]:
     """Return everybody's labels as they stand, oldest first. Those of different authors may overlap.
 
@@ -63,8 +55,7 @@ def layers(self: "Workspace", case: str, scale: str | None = None) -> list[Label
         scale: The name of a scale. The default is the team's.
     """
     with self._lease.read() as db:
-        events = store.edits.label_events(db, self.scale(scale).name, store.cases.case_id(db, case))
-    return standing(next(iter(events.values()), []))
+        return _layers(db, case, self.scale(scale))
 
 
 def labels(
@@ -167,9 +158,8 @@ def restore(self: "Workspace", case: str, edit: int, scale: str | None = None, a
         used = self.scale(scale or its_scale)
         if its_scale not in (None, used.name):
             raise InputError(f"Change {edit} is on the scale {its_scale!r}. Choose a change on {used.name!r}.")
-        then = store.edits.label_events(db, used.name, store.cases.case_id(db, case), as_of=edit)
-        erased = [replace(label, label=UNLABELLED) for label in self.layers(case, used.name)]
-        restored = [*erased, *standing(next(iter(then.values()), []))]
+        erased = [replace(label, label=UNLABELLED) for label in _layers(db, case, used)]
+        restored = [*erased, *_layers(db, case, used, as_of=edit)]
         if not restored:
             raise InputError(f"{case} had no labels on the scale {used.name!r} then, and has none now.")
         return _store_labels(self, case, restored, used, author, f"Restored the labels as of change {edit}")
@@ -188,18 +178,26 @@ def label_counts(self: "Workspace", scale: str | None = None) -> pl.DataFrame:
         scale: The name of a scale. The default is the team's.
     """
     with self._lease.snapshot() as db:
-        used = self.scale(scale)
-        changes = store.edits.last_label_changes(db, used.name)
-        counted = _counted(self, [(case, used, changes.get(case.name)) for case in self.cases()])
+        used, cases = self.scale(scale), self.cases()
+        events = store.edits.label_events(db, scale=used.name)
+    counted = (_counted(self, case, used, events[case.id, used.name]) for case in cases)
     return pl.DataFrame([row for rows in counted for row in rows], COUNTS, orient="row")
 
 
-@cached_each(MOST_COUNTED)
-def _counted(workspace: "Workspace", cases: Sequence[tuple[CaseSummary, Scale, object]]) -> list[list[_Count]]:
-    """Count the labels of some cases on one scale. With each comes the last change to its labels, to stand for them."""
-    with workspace._lease.read() as db:
-        events = store.edits.label_events(db, cases[0][1].name, names=[case.name for case, _, _ in cases])
-    return [_count(events.get(case.name, []), case, scale) for case, scale, _ in cases]
+@cached(MOST_COUNTED)
+def _counted(
+    workspace: "Workspace", case: CaseSummary, scale: Scale, events: pl.DataFrame
+) -> list[tuple[str, Source, int, int]]:
+    layers, rows = store.edits.layers(events), []
+    for source in (*case.sources, "combined"):
+        counts = np.bincount(segment_labels(settled(layers, source), case.tops_m), minlength=scale.size + 1)
+        rows += [(case.name, source, label, metres) for label, metres in enumerate(counts.tolist())]
+    return rows
+
+
+def _layers(db: Cursor, case: str, scale: Scale, as_of: int | None = None) -> list[Label]:
+    key = store.cases.case_id(db, case)
+    return store.edits.layers(store.edits.label_events(db, [key], scale.name, as_of)[key, scale.name])
 
 
 def _store_labels(
@@ -224,9 +222,6 @@ def _undo_or_redo(workspace: "Workspace", edit: int | str, author: str | None, t
         if token and store.edits.with_token(db, token):
             return
         number = store.edits.with_token(db, edit) if isinstance(edit, str) else edit
-        if number is None or (what := store.edits.summary_of(db, number)) is None:
+        if number is None or not store.edits.is_original(db, number):
             raise InputError("That change made no labels and no tag.")
-        if undo:
-            store.edits.start(db, author_name(author), f"Undid: {what}", token, undoes=number)
-        else:
-            store.edits.start(db, author_name(author), f"Redid: {what}", token, redoes=number)
+        store.edits.turn(db, [number], author_name(author), undo, token)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from cemcore import store
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import paint
-from cemcore.domain.labels import UNLABELLED, Label, standing
+from cemcore.domain.labels import UNLABELLED, Label
 from cemcore.workspace.base import author_name
 
 if TYPE_CHECKING:
@@ -30,10 +30,11 @@ def map_labels(self: "Workspace", scale: str, onto: str, classes: Mapping[int, i
         old, new = self.scale(scale), self.scale(onto)
         if old == new or set(classes) != set(old.numbers) or not set(classes.values()) <= set(new.numbers):
             raise InputError(f"Give each class of {old.name!r} a class of another scale.")
-        events = store.edits.label_events(db, new.name)
+        events = store.edits.label_events(db, scale=new.name)
         count, changes = 0, {}
         for case in self.all_summaries():
-            kept = standing([each for each in events.get(case.name, []) if each.mapped_from != old.name])
+            there = events[case.id, new.name]
+            kept = store.edits.layers(there.filter(there["mapped_from"] != old.name))
             mapped = [
                 replace(each, label=classes[each.label], mapped_from=old.name)
                 for each in self.layers(case.name, old.name)

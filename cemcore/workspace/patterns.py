@@ -15,8 +15,8 @@ from cemcore.learning.patterns.search import Match, most_alike
 from cemcore.learning.patterns.tables import Texture
 from cemcore.learning.patterns.texture import TEXTURE, curve_key
 from cemcore.learning.study.selection import trainable
-from cemcore.workspace.assessing import stored_features
-from cemcore.workspace.cache import cached, cached_each
+from cemcore.workspace.assessing import BATCH_CASES, stored_features
+from cemcore.workspace.cache import cached
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -34,7 +34,7 @@ LEARNED_DETECTORS = pl.Schema(
     }
 )
 
-MOST_TEXTURES = 500  # kept in memory, since reading them takes longer than searching them
+MOST_BATCHES = 50  # of textures in memory, since reading them takes longer than searching them
 
 
 def similar(
@@ -107,9 +107,14 @@ def suggestions(self: "Workspace", case: str) -> list[Detection]:
     return sorted([*known, *learned], key=lambda detection: detection.top_m)
 
 
-@cached_each(MOST_TEXTURES)
 def textures(workspace: "Workspace", cases: Sequence[CaseSummary]) -> list[Texture]:
     """Return the texture of each case. It is computed on first use, and then stored."""
+    batches = (cases[start : start + BATCH_CASES] for start in range(0, len(cases), BATCH_CASES))
+    return [each for batch in batches for each in _textures(workspace, batch)]
+
+
+@cached(MOST_BATCHES)
+def _textures(workspace: "Workspace", cases: Sequence[CaseSummary]) -> list[Texture]:
     stored = stored_features(workspace, [case.name for case in cases], TEXTURE)
     return [Texture.of(case.name, case.well, found.features) for case, found in zip(cases, stored, strict=True)]
 

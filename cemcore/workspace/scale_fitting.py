@@ -1,13 +1,12 @@
 """Fitting a scale to the team's labels, and seeing what a scale would do to the verdicts."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import polars as pl
 
 from cemcore.domain.errors import InputError
 from cemcore.domain.scales import Scale
-from cemcore.learning.method import CaseGrades
-from cemcore.learning.methods import rules
 from cemcore.learning.methods.default import DEFAULT
 from cemcore.learning.review import scale_fit
 from cemcore.learning.review.scale_fit import ScaleFit, SonicMeasure
@@ -71,11 +70,9 @@ def verdict_changes(self: "Workspace", scale: Scale, case: str | None = None, fo
     gradable = (each for each in inputs_of(self, None) if each.case.sources and not each.case.archived)
     for inputs in (each for each in gradable if is_affected(each) and each.scale != scale):
         name, assessment = inputs.case.name, self.assessment(inputs.case.name)
-        grades = CaseGrades(None, scale, rules.draft(assessment.features, scale))
-        now = self.diagnose(name)
-        then = (
-            self.diagnose(name, scale=scale.name) if scale == stored else diagnosis_of(self, inputs, assessment, grades)
-        )
+        runs = self.inputs(name, scale=scale.name).runs if scale == stored else {}
+        changed = replace(inputs, scales=[scale, *inputs.scales], has_own_scale=True, runs=runs)
+        now, then = (diagnosis_of(self, each, assessment) for each in (inputs, changed))
         for old, new in zip(now.verdicts, then.verdicts, strict=True):
             rows.append((name, old.zone.name, now.opinion.verdict(old), then.opinion.verdict(new)))
     table = pl.DataFrame(rows, dict.fromkeys(("case", "zone", "now", "then"), pl.String), orient="row")

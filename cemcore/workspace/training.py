@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from cemcore import store
 from cemcore.domain.errors import InputError, WorkspaceError
-from cemcore.domain.labels import standing
 from cemcore.domain.runs import Run
 from cemcore.learning.extra_features import FeatureFunction, check_functions, with_extras
 from cemcore.learning.methods import chosen_method
@@ -66,8 +65,8 @@ def train(
     with self._lease.write(incidental=True) as db:
         used, everything = self.scale(scale), self.cases()
         summaries = trainable(everything)
-        ids = {case.name: store.cases.case_id(db, case.name) for case in summaries}
-        events, tags = store.edits.label_events(db, used.name), store.edits.tags(db)
+        ids = {case.name: case.id for case in summaries}
+        events, tags = store.edits.label_events(db, scale=used.name), store.edits.tags(db)
         revision = store.edits.label_revision(db, used.name)
         if not summaries:
             raise InputError("There is no cement log to train on. Import one first.")
@@ -88,7 +87,8 @@ def train(
                 case = replace(case, features=with_extras(case.features, own))
                 run = replace(run, features=tuple(own.drop("top_m").columns))
             progress(FEATURES_SHARE * (number + 1) / len(summaries), f"Measured {case.name}")
-            study_cases.append(case.labelled(standing(events.get(case.name, [])), tags, blind_only))
+            layers = store.edits.layers(events[ids[case.name], used.name])
+            study_cases.append(case.labelled(layers, tags, blind_only))
         study = run_study(
             chosen,
             study_cases,
