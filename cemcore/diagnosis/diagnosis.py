@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from cemcore.diagnosis.isolation import Lengths, Verdict, ZoneVerdict, judge, length_rounded_down, lengths_of
+from cemcore.diagnosis.isolation import Lengths, Verdict, ZoneVerdict, judge, length_rounded_down
 from cemcore.diagnosis.ledger import Ledger, ledger, merged, placed
 from cemcore.diagnosis.opinion import Opinion, Statements, answered, opinion, with_lapses
 from cemcore.diagnosis.pieces import Evidence
@@ -210,7 +210,7 @@ def diagnose(
 
     verdicts, table = judged(computed), computed.table()
     standing_table = (standing.table() if own_top else table).with_columns(computed_state=table["state"])
-    barriers = lengths_of(standing, standing.states(rule)[0] == "good").qualifying(rule)
+    barriers = Lengths.of(standing.edges_m, standing.states(rule)[0] == "good").qualifying(rule)
     collars = (each for each in evidence.detections if each.cause == "collar")
     under_top = judged(standing) if own_top else ()
     return Diagnosis(

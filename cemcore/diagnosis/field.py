@@ -8,7 +8,7 @@ from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.diagnosis.findings import Step
 from cemcore.diagnosis.isolation import Lengths, ZoneVerdict
 from cemcore.domain.cases import CaseSummary
-from cemcore.domain.settings import CALIBRATIONS
+from cemcore.domain.settings import CALIBRATIONS, references_over
 from cemcore.domain.units import DepthUnit
 from cemcore.domain.zones import Rule
 
@@ -36,12 +36,10 @@ def margin_m(sure: Lengths, rule: Rule) -> float:
 
 def assumed(diagnosis: Diagnosis, verdict: ZoneVerdict) -> str:
     """List the references over a zone that were neither stated nor measured, and that can turn a verdict."""
-    zone = verdict.zone
     values = (
         f"{each.title} {each.value:.3g} {each.unit}".strip()
-        for each in diagnosis.references
+        for each in references_over(diagnosis.references, verdict.zone)
         if each.origin == "assumed" and each.key in CALIBRATIONS
-        if each.top_m < zone.bottom_m and each.bottom_m > zone.top_m
     )
     return "; ".join(dict.fromkeys(values))
 

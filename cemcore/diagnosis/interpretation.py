@@ -14,8 +14,8 @@ import polars as pl
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.diagnosis.isolation import Lengths, length_rounded_down
 from cemcore.diagnosis.ledger import State
-from cemcore.domain.arrays import Floats, Mask
-from cemcore.domain.intervals import Interval, runs
+from cemcore.domain.arrays import Floats
+from cemcore.domain.intervals import Interval
 from cemcore.domain.units import format_length
 
 MOST_INTERVALS = 40
@@ -64,7 +64,7 @@ def _edges(intervals: Iterable[Interval]) -> list[float]:
 def _barriers(diagnosis: Diagnosis, depths: "_Depths") -> list[Interval]:
     """Choose the stretches of sure cement that keep a row of their own: first those that pass a zone."""
     places = [place for each in diagnosis.marked.values() for place in diagnosis.qualifying(each)]
-    sure = depths.lengths(depths.state == "good", depths.edges_m)
+    sure = Lengths.of(depths.edges_m, depths.state == "good")
     long_enough = sure.qualifying(diagnosis.rule)
     wanted = (x for x in sure.stretches if x in long_enough or any(map(x.overlap_m, places)))
     return sorted(wanted, key=lambda x: (not any(map(x.overlap_m, places)), -x.length_m))[:_MOST_BARRIERS]
@@ -78,11 +78,6 @@ class _Depths:
         self.diagnosis, self.edges_m = diagnosis, np.r_[rows["top_m"][0], rows["bottom_m"].to_numpy()]
         self.state, self.reason = rows["state"].to_numpy(), rows["reason"].to_numpy()
         self.grade = rows["grade"].cast(pl.Float64).to_numpy()
-
-    def lengths(self, mask: Mask, edges_m: Floats) -> Lengths:
-        starts, stops = runs(mask)
-        pairs = zip(edges_m[starts].tolist(), edges_m[stops].tolist(), strict=True)
-        return Lengths.of(Interval(top_m, bottom_m) for top_m, bottom_m in pairs if top_m < bottom_m)
 
     def simplified(self, edges_m: Floats, fixed_m: Sequence[float], most: int, sliver_m: float) -> Floats:
         """Drop the edge between the most alike neighbours again and again, as Ward's clustering does."""
@@ -128,7 +123,7 @@ class _Depths:
             is_enough = diagnosis.rule.is_met(span.length_m, span.length_m)
             yield f"Sure cement, {'long enough for' if is_enough else 'shorter than'} the rule."
             return
-        reads_good = self.lengths(np.isin(self.state, ["good", "doubtful"]), edges_m)
+        reads_good = Lengths.of(edges_m, np.isin(self.state, ["good", "doubtful"]))
         if state == "doubtful":
             yield f"Reads good. In doubt: {self._main_reason('doubtful', lengths_m) or 'a gap in the log'}."
         elif span.bottom_m <= (diagnosis.standing_top_m or -np.inf):
@@ -136,8 +131,7 @@ class _Depths:
         elif reads_good.cumulative_m > span.length_m / 2:
             yield "Mostly good, but broken by streaks."
         else:
-            names = dict.fromkeys(diagnosis.scale.classes[each - 1].lower() for each in classes)
-            yield f"Reads from “{'” to “'.join(names)}”." if len(names) > 1 else f"Reads “{next(iter(names))}”."
+            yield f"Varies from class {classes[0]} to {classes[1]}." if classes[0] < classes[1] else "Reads evenly."
         if state != "doubtful" and reads_good.longest:
             yield f"Good cement runs for {length_rounded_down(reads_good.longest_m, unit)} at most."
         for other, words in (("channel", "A channel runs through {}."), ("unknown", "{} cannot be graded.")):

@@ -1,7 +1,7 @@
 """A zone's verdict. It meets the rule on sure cement alone, and fails only if nothing unknown could save it."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,7 +10,7 @@ import numpy as np
 from cemcore.diagnosis.findings import NO_STEP, QUESTIONS, Check, Finding, Question, Step
 from cemcore.diagnosis.ledger import TOOLS, Ledger
 from cemcore.diagnosis.questions import UNMEASURED
-from cemcore.domain.arrays import Mask
+from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.intervals import Interval, runs
 from cemcore.domain.units import METRES_PER, DepthUnit, format_length, format_range
 from cemcore.domain.zones import ROUNDING_M, Rule, Zone
@@ -33,8 +33,11 @@ class Lengths:
     stretches: tuple[Interval, ...] = ()
 
     @classmethod
-    def of(cls, stretches: Iterable[Interval]) -> "Lengths":
-        found = tuple(stretches)
+    def of(cls, edges_m: Floats, mask: Mask) -> "Lengths":
+        """Measure the marked ones of the pieces between some edges."""
+        starts, stops = runs(mask)
+        pairs = zip(edges_m[starts].tolist(), edges_m[stops].tolist(), strict=True)
+        found = tuple(Interval(top_m, bottom_m) for top_m, bottom_m in pairs if top_m < bottom_m)
         return cls(round(math.fsum(each.length_m for each in found), 6), found)
 
     @property
@@ -122,12 +125,6 @@ def length_rounded_down(length_m: float, unit: DepthUnit) -> str:
     return format_length(math.floor((length_m + ROUNDING_M) / tenth_m) * tenth_m, unit)
 
 
-def lengths_of(ledger: Ledger, mask: Mask) -> Lengths:
-    """Measure the marked pieces of a ledger."""
-    starts, stops = runs(mask)
-    return Lengths.of(map(Interval, ledger.edges_m[starts].tolist(), ledger.edges_m[stops].tolist()))
-
-
 def judge(zone: Zone, ledger: Ledger, rule: Rule, unit: DepthUnit, is_printed: bool = False) -> ZoneVerdict:
     """Give a zone its verdict, by its own rule or else by this one. A log that `is_printed` was read from a print."""
     part = _Part(ledger.within(zone), zone.rule or rule, unit)
@@ -141,18 +138,19 @@ def judge(zone: Zone, ledger: Ledger, rule: Rule, unit: DepthUnit, is_printed: b
     else:
         verdict, focus, look_at = "fails_rule", np.ones_like(part.sure), None
     main = part.main_finding(focus, failing=verdict == "fails_rule")
-    waits = main if verdict == "cannot_tell" else None
-    evidence = part.evidence(focus, is_printed)
+    waits, evidence = main if verdict == "cannot_tell" else None, part.evidence(focus, is_printed)
     if verdict == "meets_rule":
-        sentences = [f"Sure cement {part.amount(sure, located=True)}.", part.rests_on()]
+        line = f"Sure cement {part.amount(sure, located=True)}. {part.rests_on()}".strip()
     else:
-        sentences = [part.doubt(sure, main) if waits else part.failure(zone, good, possible, main)]
+        line = part.doubt(sure, waits) if waits else part.failure(zone, good, possible, main)
+    if evidence and len((whole := f"{line} Evidence: {evidence}.").split()) <= MOST_WORDS:
+        line = whole
     needed_mv = quantile(part.ledger.rows["isolating_mv"].to_numpy())
     return ZoneVerdict(
         zone,
         rule,
         verdict,
-        _line([*sentences, evidence and f"Evidence: {evidence}."]),
+        line,
         tuple(part.check(question, focus) for question in QUESTIONS),
         evidence,
         waits.question if waits else None,
@@ -165,12 +163,6 @@ def judge(zone: Zone, ledger: Ledger, rule: Rule, unit: DepthUnit, is_printed: b
         None if math.isnan(needed_mv) else round(needed_mv, 2),
         part.ledger.digest(),
     )
-
-
-def _line(sentences: Sequence[str]) -> str:
-    """Join the sentences, and leave out the last if there is no room for it."""
-    line = " ".join(filter(None, sentences))
-    return line if len(line.split()) <= MOST_WORDS else " ".join(filter(None, sentences[:-1]))
 
 
 def _listed(words: Sequence[str]) -> str:
@@ -188,32 +180,31 @@ class _Part:
         self.possible = ~ledger.failing()
 
     def lengths(self, mask: Mask) -> Lengths:
-        return lengths_of(self.ledger, mask)
+        return Lengths.of(self.ledger.edges_m, mask)
 
     def least_doubt(self) -> tuple[Mask, Interval | None]:
         """Find the pieces that would meet the rule with the least doubt settled, and the stretch that they lie in."""
-        needed_m, edges_m = self.rule.continuous_m - ROUNDING_M, self.ledger.edges_m
-        sure, possible = self.lengths(self.sure), self.lengths(self.possible)
-        if sure.longest_m > needed_m or possible.longest_m <= needed_m:
+        needed_m, edges_m = self.rule.continuous_m, self.ledger.edges_m
+        sure = self.lengths(self.sure)
+        stretches = [each for each in self.lengths(self.possible).stretches if each.length_m > needed_m - ROUNDING_M]
+        if sure.longest_m > needed_m - ROUNDING_M or not stretches:
             return self.possible, sure.longest
         # What does not read good weighs twice as much as what does and is in doubt.
         doubt_above = np.r_[0, (self.ledger.lengths_m * (2 - self.good.astype(int) - self.sure)).cumsum()]
-        long_enough = (each for each in possible.stretches if each.length_m > needed_m)
-        tops_m = np.concatenate(
-            [np.r_[edges_m, edges_m - needed_m].clip(x.top_m, x.bottom_m - needed_m) for x in long_enough]
-        )
+        starts_m = np.r_[edges_m, edges_m - needed_m]
+        tops_m = np.concatenate([starts_m.clip(each.top_m, each.bottom_m - needed_m) for each in stretches])
         doubts = np.interp(tops_m + needed_m, edges_m, doubt_above) - np.interp(tops_m, edges_m, doubt_above)
         top_m = float(tops_m[doubts.round(6).argmin()])
-        window = (edges_m[1:] > top_m + ROUNDING_M) & (edges_m[:-1] < top_m + needed_m - ROUNDING_M)
+        window = self.possible & (np.diff(edges_m.clip(top_m, top_m + needed_m)).round(6) > 0)
         around = self.lengths(self.good | window).stretches
-        return window, next(each for each in around if each.overlap_m(Interval(top_m, top_m + needed_m)) > ROUNDING_M)
+        return window, max(around, key=Interval(top_m, top_m + needed_m).overlap_m)
 
     def main_finding(self, focus: Mask, failing: bool, question: Question | None = None) -> Finding | None:
         """Find what speaks against most of the focus, among the findings that are `failing` or those that are not."""
         lengths_m: dict[Finding, float] = {}
         for mask, each in self.found:
             if each.answer != "yes" and each.fails == failing and question in (None, each.question):
-                lengths_m[each] = lengths_m.get(each, 0) + round(self.ledger.lengths_m[mask & focus].sum(), 3)
+                lengths_m[each] = lengths_m.get(each, 0) + round(self.ledger.lengths_m[mask & focus].sum(), 6)
         # That nothing was measured only follows from a fault, which says more.
         return max(filter(lengths_m.get, lengths_m), key=lambda x: (x != UNMEASURED, lengths_m[x]), default=None)
 
@@ -245,8 +236,7 @@ class _Part:
             return ""
         return f"The pass rests on {_listed(list(dict.fromkeys(name for _, name in grounds)))}."
 
-    def doubt(self, sure: Lengths, main: Finding | None) -> str:
-        assert main
+    def doubt(self, sure: Lengths, main: Finding) -> str:
         if (self.state == "unknown").all() and not main.is_signed:
             faults = [main.why, *(x.why for _, x in self.found if x.is_fault)]
             return f"None of the zone can be graded: {'; '.join(list(dict.fromkeys(faults))[:2])}."

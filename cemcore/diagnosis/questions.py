@@ -122,7 +122,7 @@ def is_it_in_the_right_place(
     yield outer, Finding("place", "not_known", "inside an outer casing", step)
     step = Step("Check the perforations", "Say whether the perforations were squeezed, or move the zone.")
     yield cover(evidence.perforated, middles_m) > 0, Finding("place", "not_known", "across perforations", step)
-    yield ~above, Finding("place", "yes", "no free pipe, outer casing or perforation is known there")
+    yield ~above, Finding("place", "yes", "no outer casing or perforation is known there")
 
 
 def does_nothing_disagree(log: Graded) -> Findings:
@@ -145,7 +145,7 @@ def does_nothing_disagree(log: Graded) -> Findings:
     unseen = log.measured & ~(rock >= 0.5)
     yield unseen, Finding("agreed", "not_known", "no VDL shows the rock", step, demand="to_rock")
     yield log.measured & (rock >= 0.5), Finding("agreed", "yes", "the VDL shows the rock")
-    yield log.measured, Finding("agreed", "yes", "nothing contradicts it, but no VDL shows bond to the rock")
+    yield log.measured, Finding("agreed", "yes", "bond to the rock is not assessed")
 
 
 def _doubt(question: Question, why: str, step: Step = LOOK) -> Finding:

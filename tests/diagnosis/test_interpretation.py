@@ -24,7 +24,7 @@ def rows(diagnosis):
 def test_each_bed_is_one_interval():
     assert rows(diagnosed(LOG)) == [
         (1000, 1040, 1, "poor", "No cement."),
-        (1040, 1080, 3, "poor", "Reads “medium to bad”."),
+        (1040, 1080, 3, "poor", "Reads evenly."),
         (1080, 1160, 5, "good", "Sure cement, long enough for the rule."),
     ]
 

@@ -207,3 +207,8 @@ def test_a_print_that_is_graded_by_eye_passes_only_on_a_persons_answers():
     said = tuple(answer(case, GOOD, question, labels=labels).answers[0] for question in answers(good))
     passed = judged(case, GOOD, labels=labels, statements=Statements(answers=said))
     assert passed.reason.endswith("The pass rests on labels and a signed answer. Evidence: a print.")
+
+
+def test_a_length_that_is_short_by_a_millimetre_names_what_is_missing():
+    found = judged(SONIC_LOG, GOOD, tags=[tag(1119.999, 1125, "bad_data")])
+    assert (found.verdict, found.waits) == ("cannot_tell", "measured")

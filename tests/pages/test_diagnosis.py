@@ -127,3 +127,20 @@ def test_suggested_slurries_are_accepted_on_the_page(workspace, open_page):
     assert metrics(app)["Cannot tell"] == "1 zone"
     assert metrics(press(app, "Accept"))["Meets the rule"] == "1 zone"
     assert "Lead slurry?" not in words(app)
+
+
+def test_a_reason_and_an_answer_are_given_on_the_page_and_reach_the_report(workspace, open_page):
+    def reason_box():
+        return next(each for each in app.text_input if each.label.startswith("Reason"))
+
+    workspace.add_case(replace(WELL, beds=(0, 0.6), settings=(Setting("full_bond_mv", 9),)).case())
+    workspace.change_zones("Test", [Zone(1042, 1078, "Seal")])
+    app = press(open_page("diagnosis"), "Give the reason")
+    reason_box().set_value("Foamed lead")
+    assert metrics(press(app, "Save the reason"))["Meets the rule"] == "1 zone"
+
+    press(app, "Answer").radio[0].set_value("no")
+    reason_box().set_value("The well was not full")
+    assert metrics(press(app, "Save the answer"))["Cannot tell"] == "1 zone"
+    report = workspace.report_bytes("Test", "html").decode()
+    assert all(text in report for text in ("Foamed lead", "Was it measured? No. Answered by Tester"))

@@ -10,7 +10,7 @@ from cemcore.diagnosis.field import next_step
 from cemcore.diagnosis.findings import ANSWERS, QUESTIONS, Answer, Question, Step
 from cemcore.diagnosis.isolation import ZoneVerdict
 from cemcore.domain.errors import InputError
-from cemcore.ui.diagnosis.overruling import is_open, open_form, opener, signer
+from cemcore.ui.diagnosis.overruling import form_buttons, is_open, open_form, opener, signer
 from cemcore.ui.page import plain_errors, saved
 from cemcore.ui.shared.links import set_link
 from cemcore.ui.shared.text import plain
@@ -88,29 +88,22 @@ def _answer_form(workspace: Workspace, diagnosis: Diagnosis, each: ZoneVerdict, 
             answer = st.radio("Your answer", choices, None, ANSWERS.__getitem__, f"choice {key}", horizontal=True)
         reason = st.text_input("Reason", "", LONGEST_REASON, f"text {key}")
         st.caption("A yes settles what the log leaves open. To turn a no, label the cement or overrule the verdict.")
-        # The button is keyed on the log's own answers, so that only what was seen is answered.
-        if _saves("Save the answer", f"{key} {[check.digest for check in each.checklist]}"):
-            with plain_errors():
-                if answer is None:
-                    raise InputError("Choose yes or no.")
-                zone = each.zone if diagnosis.is_zoned else None
-                workspace.answer_question(diagnosis, question, answer, reason, zone, signer())
-                open_form(None)
-                saved("Saved under your name.")
+
+        def save() -> None:
+            if answer is None:
+                raise InputError("Choose yes or no.")
+            zone = each.zone if diagnosis.is_zoned else None
+            workspace.answer_question(diagnosis, question, answer, reason, zone, signer())
+
+        form_buttons("Save the answer", key, [check.digest for check in each.checklist], save)
 
 
 def _reason_form(workspace: Workspace, diagnosis: Diagnosis, key: str) -> None:
     with st.form(key):
-        reason = st.text_input("Reason for the typed value", "", LONGEST_REASON, f"text {key}")
-        if _saves("Save the reason", f"{key} {diagnosis.unexplained}"):
-            with plain_errors():
-                workspace.explain_references(diagnosis.case.name, reason, signer())
-                open_form(None)
-                saved("Saved under your name. The verdict and the report show it.")
-
-
-def _saves(label: str, key: str) -> bool:
-    with st.container(horizontal=True, gap="xsmall"):
-        saves = st.form_submit_button(label, key=f"save {key}", type="primary")
-        st.form_submit_button("Cancel", key=f"cancel {key}", on_click=open_form, args=(None,), type="tertiary")
-    return saves
+        name, reason = (
+            diagnosis.case.name,
+            st.text_input("Reason for the typed value", "", LONGEST_REASON, f"text {key}"),
+        )
+        form_buttons(
+            "Save the reason", key, diagnosis.unexplained, lambda: workspace.explain_references(name, reason, signer())
+        )

@@ -55,7 +55,7 @@ def show(workspace: Workspace, diagnosis: Diagnosis) -> None:
 
 def _one(workspace: Workspace, diagnosis: Diagnosis, interval: Described) -> None:
     unit, key = diagnosis.case.depth_unit, f"{diagnosis.case.id} {interval}"
-    comment = st.text_input("Comment", interval.comment, LONGEST_TEXT, f"comment {key}", width="stretch")
+    comment = st.text_input("Comment", interval.comment, LONGEST_TEXT, f"comment {key}", width=620)
     rewords = st.button("Save", f"reword {key}", type="primary")
     depth = st.number_input(f"Split at ({unit})", value=None, step=1.0, format="%g", key=f"depth {key}", width=130)
     splits = st.button("Split", f"split {key}")

@@ -65,7 +65,13 @@ def top_of_cement(workspace: Workspace, diagnosis: Diagnosis) -> None:
             depth_m = start_m if start_m is not None and typed == shown else typed * METRES_PER[unit]
             workspace.overrule_top_of_cement(diagnosis, depth_m, reason, signer())
 
-        _buttons(key, computed_m, overrule, partial(_withdraw, workspace, diagnosis, None) if own else None)
+        form_buttons(
+            "Save the overruling",
+            key,
+            computed_m,
+            overrule,
+            partial(_withdraw, workspace, diagnosis, None) if own else None,
+        )
 
 
 def verdict_button(diagnosis: Diagnosis, each: ZoneVerdict) -> None:
@@ -96,8 +102,14 @@ def verdict(workspace: Workspace, diagnosis: Diagnosis, each: ZoneVerdict) -> No
                 raise InputError("Choose your verdict.")
             workspace.overrule_verdict(diagnosis, each.zone, chosen, reason, signer())
 
-        seen = (each.verdict, each.good.longest_m, each.good.cumulative_m, each.channel_m, each.rule, each.digest)
-        _buttons(key, seen, overrule, partial(_withdraw, workspace, diagnosis, each.zone) if stored else None)
+        seen = (each.rule, diagnosis.opinion.standing(each).digest)
+        form_buttons(
+            "Save the overruling",
+            key,
+            seen,
+            overrule,
+            partial(_withdraw, workspace, diagnosis, each.zone) if stored else None,
+        )
 
 
 def lapsed(workspace: Workspace, diagnosis: Diagnosis) -> None:
@@ -142,14 +154,16 @@ def _withdraw(workspace: Workspace, diagnosis: Diagnosis, zone: Zone | None) -> 
     workspace.withdraw_overruling(diagnosis.case.name, zone, signer())
 
 
-def _buttons(key: str, seen: object, overrule: Callable[[], None], withdraw: Callable[[], None] | None) -> None:
-    """Draw a form's buttons. The first is keyed on the computed answer, so that only what was `seen` is overruled."""
+def form_buttons(
+    label: str, key: str, seen: object, save: Callable[[], object], withdraw: Callable[[], None] | None = None
+) -> None:
+    """Draw a form's buttons. The first is keyed on the computed answer, so that only what was `seen` is signed."""
     with st.container(horizontal=True, gap="xsmall"):
-        saves = st.form_submit_button("Save the overruling", key=f"save {key} {seen}", type="primary")
+        saves = st.form_submit_button(label, key=f"save {key} {seen}", type="primary")
         withdraws = withdraw and st.form_submit_button("Withdraw it", key=f"withdraw {key}")
         st.form_submit_button("Cancel", key=f"cancel {key}", on_click=open_form, args=(None,), type="tertiary")
-    if action := (overrule if saves else withdraw if withdraws else None):
+    if action := (save if saves else withdraw if withdraws else None):
         with plain_errors():
             action()
             open_form(None)
-            saved("Saved. The computed answer stays beside yours." if saves else "The computed answer stands again.")
+            saved("Saved under your name." if saves else "The computed answer stands again.")

@@ -62,7 +62,7 @@ def panel(workspace: Workspace, stored: Diagnosis, shown: Diagnosis, trial: Tria
         _buttons(workspace, stored, trial, [])
         return
     middle_m = float(readings.depth_m[len(readings.depth_m) // 2])
-    _references(workspace, stored, shown, trial, section, readings, middle_m)
+    _references(stored, shown, trial, section, readings, middle_m)
     own = [each for each in workspace.own_references(case.name) if each.top_m <= middle_m < each.bottom_m]
     _buttons(workspace, stored, trial, own)
 
@@ -83,21 +83,11 @@ def _choose_section(stored: Diagnosis, trial: Trial) -> Interval:
 
 
 def _references(
-    workspace: Workspace,
-    stored: Diagnosis,
-    shown: Diagnosis,
-    trial: Trial,
-    section: Interval,
-    readings: Readings,
-    middle_m: float,
+    stored: Diagnosis, shown: Diagnosis, trial: Trial, section: Interval, readings: Readings, middle_m: float
 ) -> None:
     gauge, case = readings.gauge, stored.case
     titles = {gauge.full_key: "Full bond", gauge.free_key: "Free pipe"}
-    # A value that somebody sets is exact, so the range that is shown is the one that the log gives without it.
-    now, before, unaided = (
-        {key: reference_at(each.references, key, middle_m) for key in titles}
-        for each in (shown, stored, workspace.unaided_assessment(case.name))
-    )
+    now, before = ({key: reference_at(each.references, key, middle_m) for key in titles} for each in (shown, stored))
 
     def move(key: str, value: float | None) -> None:
         if value is None:
@@ -117,7 +107,7 @@ def _references(
         if st.session_state[box] != line.value:  # Streamlit also calls back when a replaced box repeats its last value
             move(line.key, st.session_state[box])
 
-    lines = [_line(key, title, now[key], unaided[key]) for key, title in titles.items()]
+    lines = [_line(key, title, now[key]) for key, title in titles.items()]
     fixed = [each.value for each in before.values() if each] + [end for line in lines for end in line.range or ()]
     chart = histogram(readings, shown, fixed, [line.value for line in lines if line.value])
     tallest = format_length(max(map(sum, zip(*chart.lengths_m, strict=True))), case.depth_unit)
@@ -145,8 +135,10 @@ def _references(
         column.caption(f"{origin}.  \n{_plausible(line)}")
 
 
-def _line(key: str, title: str, now: Reference | None, unaided: Reference | None) -> Line:
-    ends = (unaided.low, unaided.high) if unaided and unaided.low is not None and unaided.high is not None else None
+def _line(key: str, title: str, now: Reference | None) -> Line:
+    """A value that somebody sets is exact, so its line shows the range that the log gives without it."""
+    low, high = (now.low or now.expected_low, now.high or now.expected_high) if now else (None, None)
+    ends = (low, high) if low and high and low < high else None
     return Line(key, title, now.value if now else None, ends, (QUANTITIES[key].lowest, QUANTITIES[key].highest))
 
 
@@ -167,7 +159,7 @@ def _buttons(workspace: Workspace, stored: Diagnosis, trial: Trial, own: list[Se
     if trial.settings:
         retrain = " The model then needs training again, so these are the rules' grades." if stored.run else ""
         notes.markdown(
-            f":orange-badge[Preview] :small[Nothing is stored yet. A stored value is taken as exact.{retrain}]"
+            f":orange-badge[Preview] :small[Nothing is stored yet. An unusual value needs a reason.{retrain}]"
         )
     row = st.container(horizontal=True, gap="xsmall")
     with plain_errors():

@@ -11,7 +11,7 @@ from cemcore.domain.intervals import Interval
 from cemcore.domain.settings import CALIBRATIONS
 from cemcore.domain.units import DepthUnit, format_length
 from cemcore.figures.band_chart import band_chart
-from cemcore.figures.diagnosis_tracks import UNZONED, VERDICTS, diagnosis_tracks
+from cemcore.figures.diagnosis_tracks import UNZONED, VERDICTS, interpretation_tracks
 from cemcore.ui.diagnosis import assumptions, checklist, overruling, report
 from cemcore.ui.page import show_chart
 from cemcore.ui.shared.links import set_link, window_link
@@ -26,7 +26,7 @@ BADGES: dict[Verdict, tuple[Literal["blue", "red", "gray"], str]] = {
 
 def summary(workspace: Workspace, diagnosis: Diagnosis) -> None:
     unit, top = diagnosis.case.depth_unit, diagnosis.top_of_cement
-    left, right = st.columns([2.6, 1], gap="medium")
+    left, right = st.columns([3, 1], gap="medium")
     with left:
         own = diagnosis.opinion.top
         with st.container(horizontal=True, key="headline"):
@@ -53,7 +53,7 @@ def summary(workspace: Workspace, diagnosis: Diagnosis) -> None:
         with st.expander("What the verdicts rest on"):
             st.markdown(f"{_basis(diagnosis)} {plain(diagnosis.good_cement)}")
     with right:
-        show_chart(band_chart(diagnosis_tracks(diagnosis), diagnosis.case.extent, unit, diagnosis.marks_m), "well")
+        show_chart(band_chart(interpretation_tracks(diagnosis), diagnosis.case.extent, unit, diagnosis.marks_m), "well")
     with notices:  # last, since the first look after training has to measure the model's reliability
         warn(workspace.side_tracks(diagnosis)[1])
         if not diagnosis.run and any((x.method, x.scale) == ("default", diagnosis.scale) for x in workspace.runs()):
