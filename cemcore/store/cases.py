@@ -309,6 +309,7 @@ def delete_case(db: Cursor, name: str) -> None:
     """Remove a case with its labels, tags and all else. Runs never change, so they keep its scores."""
     key = case_id(db, name)
     signals.drop_signals(db, f"case{key}_")
+    prints.write(db, key, [])
     parts.delete(db, key)
     owned = """SELECT table_name FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (table_oid)
                WHERE column_name = 'case_id'

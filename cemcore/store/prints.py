@@ -7,9 +7,10 @@ import msgspec
 import polars as pl
 
 from cemcore.domain.cases import SourceFile, sources_of
+from cemcore.domain.digests import digest
 from cemcore.domain.intervals import Interval
 from cemcore.domain.prints import Layout, Picture, PrintTrack, Redrawn, Tile
-from cemcore.store.sql import Cursor, as_frame, insert, records
+from cemcore.store.sql import Cursor, as_frame, execute_on, insert, records
 
 
 def write(db: Cursor, key: int, files: Sequence[SourceFile]) -> None:
@@ -18,34 +19,39 @@ def write(db: Cursor, key: int, files: Sequence[SourceFile]) -> None:
     names = {name for (name,) in db.execute(traced, [key]).fetchall()}
     replace_redrawn(db, key, [each for each in redrawn(db, key) if each.channel in names])
     kept = [each.sha256 for each in files if not each.picture]
-    for table in ("prints", "print_tiles"):
-        db.execute(f"DELETE FROM {table} WHERE case_id = ? AND NOT list_contains(?::TEXT[], sha256)", [key, kept])
+    query = "DELETE FROM prints WHERE case_id = ? AND NOT list_contains(?::TEXT[], sha256) RETURNING sha256"
+    for (sha256,) in db.execute(query, [key, kept]).fetchall():
+        db.execute(f"DROP TABLE {_tiles(key, sha256)}")
     for sha256, picture in {each.sha256: each.picture for each in files if each.picture}.items():
         source = next(iter(sources_of(each.role for each in picture.tracks)), "sonic")
         tracks = msgspec.json.encode(picture.tracks, enc_hook=float).decode()
         db.execute("INSERT INTO prints VALUES (?, ?, ?, ?, ?)", [key, sha256, source, picture.width, tracks])
-        insert(db, "print_tiles", as_frame(picture.tiles), case_id=key, sha256=sha256)
+        execute_on(db, as_frame(picture.tiles), f"CREATE TABLE {_tiles(key, sha256)} AS FROM incoming")
 
 
 def read(db: Cursor, key: int, window: Interval, pixel_m: float) -> list[Picture]:
     """Read a case's prints within a window, each shifted as its source is.
 
-    The tiles are the coarsest that still have a row for each pixel.
+    The tiles are those whose rows are closest in size to the pixels.
     """
 
     def picture(sha256: str, width: int, tracks: str, shift_m: float) -> Picture:
-        query = """
-            SELECT top_m + $3 AS top_m, bottom_m + $3 AS bottom_m, row_m, image FROM print_tiles
-            WHERE case_id = $1 AND sha256 = $2 AND bottom_m > $4 AND top_m < $5 AND row_m = $6 ORDER BY top_m"""
-        steps_m = db.execute("SELECT DISTINCT row_m FROM print_tiles WHERE case_id = ? AND sha256 = ?", [key, sha256])
-        finest_m, *coarser_m = sorted(row_m for (row_m,) in steps_m.fetchall())
-        row_m = max([finest_m, *(each for each in coarser_m if each <= pixel_m)])
-        tiles = records(db, Tile, query, key, sha256, shift_m, window.top_m - shift_m, window.bottom_m - shift_m, row_m)
+        query = f"""
+            SELECT top_m + $1 AS top_m, bottom_m + $1 AS bottom_m, row_m, image FROM {_tiles(key, sha256)}
+            WHERE bottom_m > $2 AND top_m < $3
+                AND row_m = (SELECT arg_min(row_m, abs(ln(row_m / $4))) FROM {_tiles(key, sha256)})
+            ORDER BY top_m"""
+        tiles = records(db, Tile, query, shift_m, window.top_m - shift_m, window.bottom_m - shift_m, pixel_m)
         return Picture(tuple(tiles), width, msgspec.json.decode(tracks, type=tuple[PrintTrack, ...]))
 
     query = """SELECT sha256, width, tracks, coalesce(shift_m, 0) AS shift_m
                FROM prints LEFT JOIN shifts USING (case_id, source) WHERE case_id = ? ORDER BY prints.rowid"""
     return records(db, picture, query, key)
+
+
+def _tiles(key: int, sha256: str) -> str:
+    """Name a print's own table. In one that twenty prints shared, reading a tile took ten times as long."""
+    return f"signals.print{key}_{digest(sha256)[:16]}"
 
 
 def redrawn(db: Cursor, key: int) -> list[Redrawn]:

@@ -17,6 +17,7 @@ from cemcore.readers.prints.tiles import tiled
 from cemcore.ui.import_data.prints import slurry_settings
 from cemcore.workspace.viewing import read_excerpt
 from tests.cases import CALIBRATED, sonic_case
+from tests.small_workspace import contents
 
 MARK_M = 1130
 
@@ -56,8 +57,16 @@ def test_the_print_leaves_only_with_its_file(printed):
     printed.add_case(sonic_case(top_m=1200, bottom_m=1250, files=(SourceFile("deeper.las", "2"),)))
     assert [each.name for each in printed.header("A").files] == ["scan.tif", "deeper.las"]
     assert tiles(printed, Interval(1120, 1140), 0.04)
+    printed.redraw("A", "CBL", 1140, 1150)
     printed.remove_file("A", "scan.tif")
+    assert printed.redrawn("A") == []
     assert not read_excerpt(printed, "A", Interval(1000, 1250), 0.5).prints
+
+
+def test_a_deleted_case_leaves_no_picture(printed):
+    printed.delete_case("A")
+    printed.linger(False)
+    assert not [table for table in contents(printed.path) if "print1_" in table]
 
 
 def amplitude_at(workspace, depth_m):

@@ -169,10 +169,6 @@ ALTER TABLE statements ADD COLUMN value DOUBLE;
 CREATE TABLE prints (
     case_id INTEGER NOT NULL, sha256 TEXT NOT NULL, source TEXT NOT NULL, width INTEGER NOT NULL, tracks TEXT NOT NULL
 );
-CREATE TABLE print_tiles (
-    case_id INTEGER NOT NULL, sha256 TEXT NOT NULL,
-    top_m DOUBLE NOT NULL, bottom_m DOUBLE NOT NULL, row_m DOUBLE NOT NULL, image BLOB NOT NULL
-);
 CREATE TABLE redrawn (case_id INTEGER NOT NULL, position INTEGER NOT NULL, stretch TEXT NOT NULL);
 CREATE TABLE print_layouts (layout TEXT NOT NULL);
 -- The intervals that people have made in an interpretation, and the cases that are not on the team's scale.
