@@ -37,7 +37,7 @@ def test_a_synthesised_curve_is_listed_as_such_and_written_out(cemcore, well, tm
     options = ("--model", "linear", "--apply-to", "well", "--out", tmp_path / "made.csv")
     cemcore("fit", "Well", "--target", "DTS", "--inputs", "DTC,NPHI", *options)
     assert json.loads(cemcore("cases", "--json").stdout)[0]["channels"][-1]["name"] == "DTS (synthesised)"
-    assert pl.read_csv(tmp_path / "made.csv").columns == ["depth_m", "DTS (synthesised)", "reliability"]
+    assert pl.read_csv(tmp_path / "made.csv").columns == ["depth_m", "DTS (synthesised)", "reliability", "unit"]
 
 
 def test_outliers_gives_a_score_for_every_depth(cemcore, well):

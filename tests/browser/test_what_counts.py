@@ -88,7 +88,7 @@ def test_a_verdict_on_an_outlier_is_undone_alone_and_outdates_a_fit(workspace, s
     file = download(page, "Download")
     table = pl.read_csv(file.path())
     assert file.suggested_filename == "Well_DTS_synthesised.csv"
-    assert table.columns == ["depth_ft", "DTS (synthesised)", "unit", "reliability"]
+    assert table.columns == ["depth_ft", "DTS (synthesised)", "reliability", "unit"]
     assert "Reliable" in table["reliability"]
 
 

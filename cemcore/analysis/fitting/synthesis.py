@@ -32,7 +32,7 @@ class Synthesis:
     @property
     def table(self) -> pl.DataFrame:
         return self.rows.select(
-            "depth_m", pl.col("value").alias(self.curve), unit=pl.lit(self.unit), reliability=level_name()
+            "depth_m", pl.col("value").alias(self.curve), reliability=level_name(), unit=pl.lit(self.unit)
         )
 
     def without(self, bad: Sequence[Interval]) -> "Synthesis":
