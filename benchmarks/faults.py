@@ -3,8 +3,8 @@
     python -m benchmarks.faults [--first-seed 1000] [--trials 10] [FAULT ...]
 
 A zone is turned if it meets the default rule with the fault and did not without it. The faults are made up, after the
-signatures that interpreters look for. Half of the local ones begin and end within a row, and half over 3 to 10 m. Each
-lies where the log passed no zone. Seeds under 1000 were used in development.
+signatures that interpreters look for. Gas and an off-centre tool come on within a row, or gradually over 3 to 10 m.
+Each lies where the log passed no zone. Seeds under 1000 were used in development.
 """
 
 import argparse
@@ -23,11 +23,13 @@ from tests.diagnosing import diagnosed
 LOGS = Path(__file__).parents[2] / "shared" / "logs"
 FORGE = LogOptions(settings=(Setting("sample_us", 5), Setting("delay_us", 210)))
 ZONE_M, FAULT_M, RAMP_M = 60, (40, 150), (3, 10)
+NARROW_M = 27  # of the 30 m that the rule needs
 AMPLITUDES = ("AMPMIN", "AMPMAX", "AMPAVG")  # the summaries of the sectors, which a fault changes with the amplitude
 
 
 def real_logs():
     files = [*LOGS.glob("cement/*-CBL.las"), *LOGS.glob("cement/forge-*"), *LOGS.glob("kansas/*.las")]
+    files += LOGS.glob("prints/radial-*")
     return {each.stem: read_log(each, FORGE if "forge" in each.name else LogOptions()) for each in sorted(files)}
 
 
@@ -118,22 +120,23 @@ def zones_of(case):
     return [(float(top_m), float(top_m + ZONE_M)) for top_m in np.arange(depth_m[0] // 1, depth_m[-1], ZONE_M / 2)]
 
 
-def passes(case, zones):
+def sure_m(case, zones):
+    """The longest sure cement of each zone, and whether it passes."""
     verdicts = diagnosed(case, zones).verdicts
-    return {(each.zone.top_m, each.zone.bottom_m) for each in verdicts if each.verdict == "meets_rule"}
+    return {(x.zone.top_m, x.zone.bottom_m): (x.sure.longest_m, x.verdict == "meets_rule") for x in verdicts}
 
 
-def trial(case, zones, passed, fault, seed):
-    """Return the zones that one placement of a fault turns into a pass."""
+def trial(case, before, fault, seed):
+    """Return the zones that one placement of a fault turns into a pass. With an odd seed it comes on gradually."""
     rng = np.random.default_rng([seed, FAULTS.index(fault)])
-    failed = [each for each in zones[:-1] if each not in passed] or zones
-    top_m = failed[rng.integers(len(failed))][0] + rng.uniform(5, ZONE_M / 3)
+    failed = [zone for zone, (_, passes) in before.items() if not passes]
+    top_m = failed[rng.integers(max(1, len(failed) - 1))][0] + rng.uniform(5, ZONE_M / 3)
     span, ramp_m = (top_m, top_m + rng.uniform(*FAULT_M)), rng.uniform(*RAMP_M) if seed % 2 else 1e-6
 
     def weight(depth_m):
         return (np.minimum(depth_m - span[0], span[1] - depth_m) / ramp_m).clip(0, 1)
 
-    return passes(fault(case, span, weight, rng), zones) - passed
+    return [zone for zone, (_, passes) in sure_m(fault(case, span, weight, rng), failed).items() if passes]
 
 
 def main():
@@ -142,20 +145,22 @@ def main():
     parser.add_argument("--first-seed", type=int, default=1000)
     parser.add_argument("--trials", type=int, default=10)
     options = parser.parse_args()
-    faults, trials, turned = [each for each in FAULTS if each.__name__ in options.faults], Counter(), Counter()
+    trials, turned, narrowly = Counter(), Counter(), Counter()
     for name, case in real_logs().items():
-        zones = zones_of(case)
-        passed = passes(case, zones)
-        print(f"{name}: {len(passed)} of {len(zones)} zones pass with no fault")
-        for fault in faults:
+        before = sure_m(case, zones_of(case))
+        print(f"{name}: {sum(passes for _, passes in before.values())} of {len(before)} zones pass with no fault")
+        for fault in (each for each in FAULTS if each.__name__ in options.faults):
             for seed in range(options.first_seed, options.first_seed + options.trials):
-                trials[fault] += 1
-                if found := trial(case, zones, passed, fault, seed):
-                    turned[fault] += 1
-                    print(f"  {fault.__name__}, seed {seed}: {len(found)} turned, from {min(found)[0]:.0f} m")
-    print("\n| Fault | Trials | That turn a zone into a pass |\n|---|---|---|")
-    for fault in faults:
-        print(f"| {fault.__name__} | {trials[fault]} | {turned[fault]} |")
+                kind = fault.__name__ + (", gradual" if seed % 2 and fault in (gas_cut, off_centre) else "")
+                trials[kind] += 1
+                if zones := trial(case, before, fault, seed):
+                    least_m = min(before[zone][0] for zone in zones)
+                    turned[kind] += 1
+                    narrowly[kind] += least_m >= NARROW_M
+                    print(f"  {kind}, seed {seed}: {len(zones)} from {zones[0][0]:.0f} m, which had {least_m:.0f} m")
+    print(f"\n| Fault | Trials | Turn a zone | Only one that had {NARROW_M} m of sure cement |\n|---|---|---|---|")
+    for kind, count in trials.items():
+        print(f"| {kind} | {count} | {turned[kind]} | {narrowly[kind]} |")
 
 
 if __name__ == "__main__":

@@ -78,6 +78,7 @@ class BondCurve:
     logged: Floats
     amplitude: Floats
     impossible: Mask
+    digit: Floats  # the step in which `logged` was stored or drawn, at each depth
 
     @property
     def has_false_zero(self) -> bool:
@@ -95,7 +96,9 @@ def bond_curve(case: Case) -> BondCurve | None:
     values = attenuation.values.astype(float)
     impossible = (values < _POSSIBLE_DB_FT[0]) | (values > _POSSIBLE_DB_FT[1])
     converted = ATTENUATION.amplitude(np.where(impossible, np.nan, values))
-    return BondCurve(ATTENUATION, attenuation.depth_m, values, converted, impossible)
+    return BondCurve(
+        ATTENUATION, attenuation.depth_m, values, converted, impossible, np.full(len(values), last_digit(values))
+    )
 
 
 def attenuation_db_ft(case: Case) -> Channel | None:
@@ -134,9 +137,10 @@ def _from_amplitude(case: Case, channel: Channel) -> BondCurve:
 
     # Zero or less is noise where the readings around it are as faint. Anywhere else it is a dropout.
     around = running_median(np.where(sound == 0, np.nan, np.abs(sound)), rows_in(channel.depth_m, _NOISE_WINDOW_M))
-    faint = (around < noise) | (_beside_zeros(sound) <= np.fmax(noise, last_digit(sound)))
+    digit = channel.traced.doubt(values) if channel.traced else np.full(len(values), last_digit(sound))
+    faint = (around < noise) | (_beside_zeros(sound) <= np.fmax(noise, digit))
     floor = np.where(faint, _FLOOR_OVER_NOISE * noise, np.nan)
-    return BondCurve(Gauge(kind, unit), channel.depth_m, values, np.where(sound <= 0, floor, sound), impossible)
+    return BondCurve(Gauge(kind, unit), channel.depth_m, values, np.where(sound <= 0, floor, sound), impossible, digit)
 
 
 def _beside_zeros(values: Floats) -> Floats:

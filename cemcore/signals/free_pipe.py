@@ -28,7 +28,7 @@ _AS_USUAL = 0.85  # of the usual level for the casing, which their free pipe rea
 _WEAK = 0.6  # of the usual level: their poorest cement reads this much for tens of metres
 _EVEN = 0.035  # the roughness of their free pipe is 0.015 to 0.035, and that of their poor cement 0.03 to 0.15
 _LONG_M = 100.0  # their poor cement keeps one level for 75 m at most
-_LEAST_DIP = 0.3  # their free pipe loses 0.3 to 0.4 of its amplitude at a collar
+_LEAST_DIP = 0.2  # their free pipe loses 0.3 to 0.4 of its amplitude at a collar
 _BOND_SHARE = 0.065  # their best cement reads up to this share of free pipe
 _MOST_DRIFT_PER_M = 0.0002  # their free pipe drifts by up to 15% over a kilometre
 
@@ -58,7 +58,7 @@ def find_plateau(each: Stretches, measured: Mask, usual: Usual | None, in_scale:
         return Plateau(np.zeros_like(casing), level, is_free=False, may_be_free=False)
 
     share = level / usual.value if usual and in_scale else np.nan
-    cover, ringing, dip = (each.usual(values, stretches) for values in (each.cover, each.ringing, each.dip))
+    cover, ringing = (each.usual(values, stretches) for values in (each.cover, each.ringing))
     even = each.usual(each.roughness, stretches) < _EVEN
     uppermost = _is_uppermost(each, casing, stretches, level)
     best = np.fmin.reduce(each.level, where=casing & (each.length_m > SHORTEST_JOINT_M), initial=level) / level
@@ -69,17 +69,21 @@ def find_plateau(each: Stretches, measured: Mask, usual: Usual | None, in_scale:
         started & casing & (each.level < level / _BUMP) & (each.length_m > SHORTEST_JOINT_M)
     )
     first_m = each.total_m(stretches & ~ended)
-    leads = uppermost and dip > _LEAST_DIP and first_m > max(2 * LONGEST_JOINT_M, each.total_m(stretches) / 2)
+    leads = (
+        uppermost
+        and each.dip(stretches) > _LEAST_DIP
+        and first_m > max(2 * LONGEST_JOINT_M, each.total_m(stretches) / 2)
+    )
 
     # The first that applies decides.
     rulings = [
         (share > _AS_USUAL and (uppermost or even), True),
         (1 - FULL_COVER < cover < _POOR_COVER and not ringing > _RINGS_PURELY, False),
         (cover <= 1 - FULL_COVER and has_rings, True),
+        (leads and (share > _WEAK or (first_m > _LONG_M and best < 2 * _BOND_SHARE)), True),
         (ringing < _RINGS_PURELY, False),
         (ringing >= _RINGS_PURELY and (uppermost or best < _BOND_SHARE) and not share <= _AS_USUAL, True),
         (best < _BOND_SHARE and (uppermost or even) and not best * share > _BOND_SHARE * _WEAK, True),
-        (leads and (share > _WEAK or (first_m > _LONG_M and best < 2 * _BOND_SHARE)), True),
     ]
     ruled = next((is_free for applies, is_free in rulings if applies), None)
     return Plateau(stretches, level, bool(ruled), bool(ruled or (ruled is None and uppermost and share > _WEAK)))
@@ -106,7 +110,7 @@ def _under_wild_readings(each: Stretches, casing: Mask, level: float, usual: Usu
     rest = casing & (each.level < level / _SAME_PIPE)
     lower = _typical(each, rest)
     loud, below = casing & ~rest, rest & (each.level > lower / _SAME_PIPE)
-    is_wild = each.usual(each.dip, below) > _LEAST_DIP and not each.usual(each.dip, loud) > _LEAST_DIP / 2
+    is_wild = each.dip(below) > _LEAST_DIP and not each.dip(loud) > _LEAST_DIP / 2
     outlasted = each.total_m(below) > 2 * each.total_m(loud) and each.usual(each.roughness, below) < _EVEN
     if usual is None:
         return lower if is_wild else level

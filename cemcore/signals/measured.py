@@ -7,11 +7,11 @@ import numpy as np
 
 from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.cases import Case
-from cemcore.domain.settings import CONFIRMED, Section
+from cemcore.domain.settings import Section
 from cemcore.signals import faults, rulings
 from cemcore.signals.calibration import Level, casing_level
 from cemcore.signals.changes import means
-from cemcore.signals.depth import loud_level, rows_in, running_median
+from cemcore.signals.depth import loud_level, resample, rows_in, running_median
 from cemcore.signals.free_pipe import Plateau, find_plateau, free_pipe
 from cemcore.signals.full_bond import full_bond
 from cemcore.signals.joints import SHORTEST_JOINT_M
@@ -21,6 +21,7 @@ from cemcore.signals.scale import scale_checks
 from cemcore.signals.sections import stated
 from cemcore.signals.sonic import SonicLog
 from cemcore.signals.stretches import divide
+from cemcore.signals.timing import CYCLE_US
 from cemcore.signals.ultrasonic import ImpedanceMap, read_map
 from cemcore.signals.usual_free_pipe import usual_free_pipe
 
@@ -43,7 +44,6 @@ class MeasuredSonic:
     valid: Mask  # those of them that the references fit
     in_fluid: Mask  # rows at or below the first sign that the tool is in fluid
     scale_check: Ints  # a `ScaleCheck` for each row
-    confirmed: Mask  # rows whose scale a person has confirmed
     faults: Mapping[str, Mask]
     slurries: Sequence[Section]
 
@@ -89,6 +89,7 @@ def measure_sonic(case: Case, log: SonicLog, rings: Rings) -> MeasuredSonic:
     too_loud = free.values > _MOST_FREE_PIPE_OVER_WAVEFORM * loud_level(log.loudness)
     misfit = (free.values <= full.values) | (log.from_waveform & too_loud)
     invalid |= {faults.UNCALIBRATED: heard & np.isnan(free.values), faults.MISFIT: heard & misfit}
+    quiet = each.level < rulings.QUIET_SHARE * first_estimate
     by_map = rings.show_cement() and any(one.origin == "measured" for one in full.references)
     return MeasuredSonic(
         log=log,
@@ -97,12 +98,19 @@ def measure_sonic(case: Case, log: SonicLog, rings: Rings) -> MeasuredSonic:
         span=np.log(free.values / np.where(misfit, np.nan, full.values)),
         heard=heard,
         valid=heard & np.isfinite(free.values) & ~misfit,
-        in_fluid=rulings.in_fluid(each, first_estimate)[each.of_row],
-        scale_check=scale_checks(case, log, each, plateau.stretches & plateau.may_be_free, by_map),
-        confirmed=case.setting_at(CONFIRMED, log.depth_m) > 0,
+        in_fluid=rulings.in_fluid(each, first_estimate)[each.of_row] | _far_receiver_hears(case, log),
+        scale_check=scale_checks(case, log, each, plateau.stretches & plateau.may_be_free, quiet, by_map),
         faults=invalid,
         slurries=slurries,
     )
+
+
+def _far_receiver_hears(case: Case, log: SonicLog) -> Mask:
+    """Mark the rows from which a 5 ft transit time is off the end of its window, as it is only in fluid."""
+    far = next((each for each in case.channels if each.name.upper().startswith("TT5") and each.width == 1), None)
+    time_us = resample(far.depth_m, far.values, log.depth_m) if far else log.depth_m * np.nan
+    level_us = running_median(time_us, rows_in(log.depth_m, SHORTEST_JOINT_M))
+    return np.logical_or.accumulate(level_us < loud_level(time_us) - CYCLE_US)
 
 
 def _wetting(log: SonicLog, dry: Mask) -> Mask:

@@ -10,7 +10,6 @@ from cemcore.signals.depth import WIDEST_STEP_M, quantile
 # The amplitude curves of the two full-length field logs never hold a value for more than two moving rows.
 SHORTEST_HOLD_M = 1.0
 _FEWEST_ARRAY_ROWS, _FEWEST_CURVE_ROWS = 3, 6
-_FINE_US = 0.25  # a live transit time with a smaller last digit does not repeat for a metre
 _SMALL_GAP = 0.1  # a quantile of the gaps between the values that a curve takes
 _SCREENED_COLUMNS = 8  # comparing these few first spares a pass over the whole of a large array
 
@@ -29,11 +28,6 @@ def repeated(depth_m: Floats, values: Floats) -> Mask:
     for start, stop in _long_runs(depth_m, same, fewest_rows):
         held[start : stop + 1] = True
     return held
-
-
-def frozen(depth_m: Floats, transit_us: Floats) -> Mask:
-    """Mark where a transit time holds one value, though it is stored finely enough to show its jitter."""
-    return repeated(depth_m, transit_us) & (not last_digit(transit_us) >= _FINE_US)
 
 
 def last_digit(values: Floats) -> float:

@@ -22,7 +22,7 @@ _UNHEARD_SHARE = 0.005  # the best bond can read under this, and so does a tool 
 
 # `Stretches.beds` is 1 for white noise, up to 2.5 in the dry tops of the field logs, and 2 to 10 in their cement.
 _NOISE_BEDS = 1.4
-CLEAR_BEDS = 2.8
+_CLEAR_BEDS = 2.8
 _LEAST_RELIEF = 0.06  # a moving tool changes by more from one metre to the next at least once a joint
 _HEARD_LOUDNESS = 0.06  # set on our simulator: a wet tool hears at least this share of its loud traces
 _NEARBY_M = 100.0  # within this the skipped time of the field logs keeps its level, though it drifts by 15 µs in all
@@ -43,7 +43,7 @@ def unmeasured(each: Stretches, free: Floats) -> dict[str, Mask]:
         (faults.NO_SIGNAL, quiet & ~timed & (each.loudness < FAINT_SHARE)),
         (faults.NO_SIGNAL, (share < _UNHEARD_SHARE) & ~timed & ~heard),
         (faults.NO_SIGNAL, quiet & long & lost & _unlike_timed_cement(each, timed)),
-        (faults.GAS, (share < _GOOD_SHARE) & _gas_cut(each, share, cement & ~still & (share > _UNHEARD_SHARE))),
+        (faults.GAS, _gas_cut(each, share, cement & ~still & (share > _UNHEARD_SHARE))),
         (faults.STANDING, still),
         (faults.NO_SIGNAL, quiet & long & ~heard & (share > _UNHEARD_SHARE) & _hiss(each, cement)),
     ]
@@ -100,7 +100,7 @@ def _above_fluid(each: Stretches, share: Floats, timed: Mask, heard: Mask) -> Ma
 def _unlike_timed_cement(each: Stretches, timed: Mask) -> Mask:
     """Good bond can lose the transit time too, but it shows beds, or reads no better than cement that keeps it."""
     best_timed = np.fmin.reduce(each.level, where=timed & (each.length_m > SHORTEST_JOINT_M), initial=np.inf)
-    believable = np.where(each.level * LOUDER > best_timed, _NOISE_BEDS, CLEAR_BEDS)
+    believable = np.where(each.level * LOUDER > best_timed, _NOISE_BEDS, _CLEAR_BEDS)
     return ~(each.beds > believable)
 
 
@@ -112,22 +112,23 @@ def _still(each: Stretches, cement: Mask) -> Mask:
     calmness = each.noise / np.exp(each.louder(np.log(each.noise), each.noise > 0))
     noiseless = ((calmness < CALM) & (each.beds < _NOISE_BEDS)) | ((calmness < CALM**2) & (each.roughness > 0))
     joints = cement & (each.length_m > LONGEST_JOINT_M)
-    lively = joints & (each.relief > _LEAST_RELIEF) & ((each.beds > _NOISE_BEDS) | (each.dip > each.noise))
+    lively = joints & (each.relief > _LEAST_RELIEF) & ((each.beds > _NOISE_BEDS) | each.shows_collars(joints))
     featureless = joints & (each.relief < np.minimum(_LEAST_RELIEF, CALM * each.usual(each.relief, lively)))
-    return (noiseless | (featureless & (each.beds < _NOISE_BEDS))) & ~(each.time_beds > CLEAR_BEDS)
+    return (noiseless | (featureless & (each.beds < _NOISE_BEDS))) & ~(each.time_beds > _CLEAR_BEDS)
 
 
 def _hiss(each: Stretches, cement: Mask) -> Mask:
     """Mark bare noise, where the log's other cement shows beds or where louder pipe has less of it."""
-    bare, hiss = (each.beds < _NOISE_BEDS) & ~(each.dip > each.noise / CALM), each.noise * each.level
+    bare, hiss = each.beds < _NOISE_BEDS, each.noise * each.level
+    bare &= ~each.shows_collars(bare)
     noisier = CALM * hiss > np.exp(each.louder(np.log(hiss), cement & (hiss > 0)))
-    bedded = cement & (each.beds > CLEAR_BEDS) & (each.length_m > LONGEST_JOINT_M)
+    bedded = cement & (each.beds > _CLEAR_BEDS) & (each.length_m > LONGEST_JOINT_M)
     return bare & (noisier | (each.total_m(bedded) > _WITNESS_M))
 
 
 def _gas_cut(each: Stretches, share: Floats, cement: Mask) -> Mask:
     """Gas damps and delays all that the tool hears, so the collars keep the deep dips that cement would smother."""
-    free_dip = each.usual(each.dip, share > _RINGING_SHARE)
-    rings = each.dip > np.maximum(_RINGING_SHARE * free_dip, each.noise / CALM**2)
-    smothers = each.total_m(cement & (each.length_m > _WITNESS_M) & ~(each.dip > free_dip / 2)) > 0
-    return rings & (each.late_us > EARLY_US) & smothers
+    free_dip, suspect = each.dip(share > _RINGING_SHARE), (share < _GOOD_SHARE) & (each.late_us > EARLY_US)
+    rings = each.shows_collars(suspect) & (each.dips(suspect) > _RINGING_SHARE * free_dip)
+    others = cement & ~rings & (each.length_m > _WITNESS_M)
+    return rings & (others & ~(each.dips(others) > free_dip / 2)).any()

@@ -5,18 +5,16 @@ from enum import IntEnum
 
 import numpy as np
 
-from cemcore.domain.arrays import Ints, Mask
+from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.cases import Case
+from cemcore.signals.bands import FAINT_CASING
 from cemcore.signals.casing import usual_time_us
-from cemcore.signals.depth import middle_m, quantile, rows_in, running_median
+from cemcore.signals.depth import loud_level, middle_m, quantile, rows_in
 from cemcore.signals.joints import SHORTEST_JOINT_M
-from cemcore.signals.repeats import last_digit
-from cemcore.signals.rulings import CLEAR_BEDS
 from cemcore.signals.sonic import SonicLog
-from cemcore.signals.stretches import LOUDER, Stretches, faint_level
+from cemcore.signals.stretches import BED_M, LOUDER, Stretches, faint_level
 
-_BONDED_RINGING = 0.75  # set on our simulator: a waveform backs a quiet amplitude if less of it is casing arrival
-_ABRUPT = 4.0  # a seam is so many times the changes beside it. No bed of the field logs comes near that
+_ABRUPT = 2.5  # a seam is a clear step on top of so many times the changes beside it, which no field log has
 _FAR_LATE_US = 75.0  # the 5 ft receiver is 114 µs behind the 3 ft one, and one field log peaks 50 µs late
 _WIDEST_UNSTATED_IN = 11.0  # a time for wider casing is more often the 5 ft receiver's, unless the size is stated
 
@@ -33,12 +31,14 @@ class ScaleCheck(IntEnum):
     ATTENUATION = 4
 
 
-def scale_checks(case: Case, log: SonicLog, each: Stretches, ringing: Mask, by_map: bool) -> Ints:
-    """Give the `ScaleCheck` of each row. `ringing` marks the stretches of the pipe that the reference rests on."""
-    damped = running_median(log.ringing, rows_in(log.depth_m, SHORTEST_JOINT_M / 2)) < _BONDED_RINGING
+def scale_checks(case: Case, log: SonicLog, each: Stretches, ringing: Mask, quiet: Mask, by_map: bool) -> Ints:
+    """Give the `ScaleCheck` of each row. `ringing` marks the stretches of the pipe that the reference rests on,
+    and `quiet` those that could pass for good cement.
+    """
+    damped = log.opening < FAINT_CASING
     table: list[tuple[Mask | bool, ScaleCheck]] = [
         (_is_far_receiver(case, log), ScaleCheck.FAR_RECEIVER),
-        (_below_seams(log, each, ringing), ScaleCheck.OTHER_GAIN),
+        (_below_seams(log, each, ringing, quiet), ScaleCheck.OTHER_GAIN),
         (bool(ringing.any()), ScaleCheck.FREE_PIPE),
         (log.gauge.kind == "attenuation", ScaleCheck.ATTENUATION),
         (by_map, ScaleCheck.MAP),
@@ -58,30 +58,40 @@ def _is_far_receiver(case: Case, log: SonicLog) -> bool:
     return bool(re.search(r"(?<!\d)5_?F|^(AMP|CBL)_?5$", curve.name.upper())) or quantile(log.due_us) > latest_us
 
 
-def _below_seams(log: SonicLog, each: Stretches, ringing: Mask) -> Mask:
-    """Mark the rows that seams leave at a lower gain than the ringing pipe has, and noise on a seam's quiet side.
+def _below_seams(log: SonicLog, each: Stretches, ringing: Mask, quiet: Mask) -> Mask:
+    """Mark the rows that seams leave at a lower gain than the ringing pipe has, and quiet pipe that ends in a seam.
 
-    A tool averages over 3 ft, so no bed changes the amplitude from one row to the next. A log in which many beds do
-    was blocked or coarsely sampled, and says nothing of seams.
+    A log in which many changes of level are seams was blocked or coarsely sampled, and says nothing by them.
     """
-    rows = np.flatnonzero(log.sound)
-    amplitude = log.amplitude[rows]
-    level = np.log(amplitude + faint_level(log))
-    jumps, lower = np.diff(level, prepend=level[:1]), np.zeros(len(log.depth_m), dtype=bool)
-    beside = np.pad(np.abs(jumps), 1)
-    seams = np.abs(jumps) > np.maximum(np.log(LOUDER), _ABRUPT * (beside[2:] + beside[:-2]) / 2)
-    seams &= np.abs(np.diff(amplitude, prepend=amplitude[:1])) > _ABRUPT * last_digit(amplitude)
-    seams &= ~log.in_collar[rows] | (np.abs(jumps) > np.log(2))  # a collar takes up to half
-    seams &= np.diff(rows, prepend=rows[:1]) == 1
-    reach = rows_in(log.depth_m, SHORTEST_JOINT_M / 2)
-    for seam in np.flatnonzero(seams):  # the edge of a spike is undone within a metre or two
-        lasting = np.median(level[seam : seam + reach]) - np.median(level[max(0, seam - reach) : seam])
-        seams[seam] = lasting / jumps[seam] > 1 / 3
+    jumps = _seams(log)
+    seams = np.flatnonzero(jumps)
     steps = np.count_nonzero(np.abs(np.diff(np.log(each.level))) > np.log(LOUDER))
-    if not seams.any() or steps < _ABRUPT * max(2, seams.sum()):
-        return lower
-    gain = np.cumsum(jumps * seams)
-    usual = quantile(gain[ringing[each.of_row[rows]]]) if ringing.any() else gain.max()
-    lower[rows] = gain < usual - np.log(LOUDER)
-    quiet_sides = each.of_row[rows[np.flatnonzero(seams) - (jumps[seams] > 0)]]
-    return lower | np.isin(each.of_row, quiet_sides[~(each.beds[quiet_sides] > CLEAR_BEDS)])
+    if not len(seams) or steps < _ABRUPT * max(2, len(seams)):
+        return np.zeros(len(jumps), dtype=bool)
+    gain = jumps.cumsum()
+    usual = quantile(gain[ringing[each.of_row]]) if ringing.any() else loud_level(gain)
+    beds = (np.diff(quiet, prepend=False).cumsum() * quiet)[each.of_row]  # numbers each run of quiet stretches
+    quiet_sides = (seams - np.sign(jumps[seams]).astype(int) * rows_in(log.depth_m, BED_M)).clip(0, len(jumps) - 1)
+    return (gain < usual - np.log(LOUDER)) | (np.isin(beds, beds[quiet_sides]) & (beds > 0))
+
+
+def _seams(log: SonicLog) -> Floats:
+    """Give the change in the amplitude's logarithm at each seam, and 0 in the other rows.
+
+    A tool averages over 3 ft, so no bed changes the amplitude for good from one reading to the next.
+    """
+    rows = np.flatnonzero(log.sound & (np.diff(log.amplitude, prepend=np.nan) != 0))  # a fine step repeats readings
+    depth, amplitude, found = log.depth_m[rows], log.amplitude[rows], np.zeros(len(log.depth_m))
+    if len(rows) < 2:
+        return found
+    level = np.log(amplitude + faint_level(log))
+    jumps = np.diff(level, prepend=level[0])
+    beside = np.pad(np.abs(jumps), 1)
+    seams = np.abs(jumps) > np.log(LOUDER) + _ABRUPT * (beside[2:] + beside[:-2]) / 2
+    seams &= np.abs(np.diff(amplitude, prepend=np.nan)) > _ABRUPT * log.digit.max()
+    seams &= log.sound[rows - 1] & (np.minimum(depth - depth[0], depth[-1] - depth) > SHORTEST_JOINT_M)
+    for seam in np.flatnonzero(seams):
+        first, last = np.searchsorted(depth, depth[seam] + np.array([-BED_M, BED_M]) * 2)
+        if (quantile(level[seam:last]) - quantile(level[first:seam])) / jumps[seam] > 1 / _ABRUPT:  # or it is a spike
+            found[rows[seam]] = jumps[seam]
+    return found

@@ -10,12 +10,13 @@ from cemcore.domain.cases import Case, Role
 from cemcore.domain.settings import Reference
 from cemcore.signals import faults, sectors
 from cemcore.signals.amplitude import UNRESOLVED_MV, BondCurve, Gauge, bond_curve
+from cemcore.signals.bands import read_bands
 from cemcore.signals.depth import bridge, distance_m, middle_m, quantile, resample, rows_in, running_median, step_m
 from cemcore.signals.gate import Gate, find_gate
-from cemcore.signals.holds import stuck
+from cemcore.signals.holds import moving, stuck
 from cemcore.signals.joints import sonic_collars
 from cemcore.signals.offset import eccentering_in
-from cemcore.signals.repeats import isolated, repeated
+from cemcore.signals.repeats import isolated, last_digit, repeated
 from cemcore.signals.tension import slack
 from cemcore.signals.timing import BELIEVABLE_US, CYCLE_US, casing_time_us, vouched_lead_us
 from cemcore.signals.waveform import measure
@@ -23,6 +24,8 @@ from cemcore.signals.waveform import measure
 _PERIOD_FACTORS = (0.6, 1.7)  # of a cycle: not half or twice it, as another channel's sample interval would give
 # A collar disturbs every reading for which it lies between the transmitter and the receiver, at 3 or at 5 ft.
 _COLLAR_M, _FAR_COLLAR_M = 0.7, 0.9
+
+_FINE_US = 0.25  # a live transit time with a smaller last digit does not repeat for a metre
 
 # Set on our simulator.
 _CHEVRON_M = 2.5  # how far the echo from a collar reaches
@@ -39,17 +42,21 @@ class SonicLog:
     depth_m: Floats
     amplitude: Floats
     bridged: Floats  # the amplitude without the dips at collars
+    digit: Floats  # the step in which it was stored or drawn
     gauge: Gauge
     faults: Mapping[str, Mask]  # the rows that are no measurement, whatever the references, for each reason
     sound: Mask  # the other rows
     collars_m: Floats
     in_collar: Mask
     transit_us: Floats
+    time_held: Mask  # it holds one value, though it is stored finely enough to show its jitter
     due_us: Floats  # the transit time of the casing arrival
     lead_us: Floats  # how early the first arrival is, from the transit time or the waveform
     formation: Floats  # these three are as in `Arrivals`
     loudness: Floats
     ringing: Floats
+    wander: Floats  # these two are as `read_bands` gives them
+    opening: Floats
     sector_excess: Floats  # rows by sectors: the logarithm of each one's amplitude over that of the quiet ones
     loudest_excess: Floats  # that of the loudest sector over the usual one
     eccentering_in: Floats
@@ -66,7 +73,7 @@ def read_sonic(case: Case) -> SonicLog:
     curve, waveform = bond_curve(case), case.channel("waveform")
     axes = [each.depth_m for each in (curve, waveform) if each]
     depth = _axis(axes or [each.depth_m for each in case.channels if each.role == "amplitude"])
-    amplitude, casing, wave_lead, formation, loudness, ringing = np.full((6, len(depth)), np.nan)
+    casing, wave_lead, formation, loudness, ringing, wander, opening = np.full((7, len(depth)), np.nan)
     gate = find_gate(waveform.depth_m, waveform.values) if waveform else None
     references = []
     if waveform and gate:
@@ -74,7 +81,9 @@ def read_sonic(case: Case) -> SonicLog:
         casing, wave_lead, formation, loudness, ringing = (
             resample(waveform.depth_m, values, depth) for values in vars(arrivals).values()
         )
-        wave_lead *= _period_us(case, gate, middle_m(depth))
+        # The few grey levels of a print shift its first peak with the amplitude, so it cannot be timed.
+        wave_lead *= np.nan if waveform.traced else _period_us(case, gate, middle_m(depth))
+        wander, opening = read_bands(waveform.depth_m, waveform.values, gate, depth)
         references.append(_gate_reference(case, gate, middle_m(depth)))
     if curve and (waveform is None or np.isfinite(curve.amplitude).any()):
         gauge, amplitude = curve.gauge, _patched(resample(curve.depth_m, curve.amplitude, depth), casing)
@@ -84,7 +93,8 @@ def read_sonic(case: Case) -> SonicLog:
     wave_lead[faint] = np.nan
 
     transit = _curve(case, "transit_time", depth)
-    invalid = _faults(case, curve, depth, amplitude, transit, loudness)
+    time_held = _time_held(case, depth, transit)
+    invalid = _faults(case, curve, depth, amplitude, transit, time_held, loudness)
     sound = ~np.logical_or.reduce(list(invalid.values()))
     collars = sonic_collars(depth, np.where(sound, amplitude, np.nan), _curve(case, "collars", depth), transit)
     to_collar = distance_m(depth, collars)
@@ -111,17 +121,21 @@ def read_sonic(case: Case) -> SonicLog:
         depth_m=depth,
         amplitude=amplitude,
         bridged=np.exp(bridge(depth, np.log(amplitude), in_collar)),
+        digit=np.nan_to_num(resample(curve.depth_m, curve.digit, depth)) if curve else np.zeros(len(depth)),
         gauge=gauge,
         faults=invalid,
         sound=sound,
         collars_m=collars,
         in_collar=in_collar,
         transit_us=transit,
+        time_held=time_held,
         due_us=due,
         lead_us=np.fmax(vouched_lead_us(depth, time_lead, amplitude, wave_lead), wave_lead),
         formation=formation,
         loudness=loudness,
         ringing=ringing,
+        wander=wander,
+        opening=opening,
         sector_excess=sector_excess,
         loudest_excess=sectors.loudest_excess(case, depth, sector_excess),
         eccentering_in=eccentering_in(case, depth),
@@ -135,16 +149,28 @@ def _too_faint_to_time(gauge: Gauge, depth_m: Floats, amplitude: Floats) -> Mask
     return (running_median(amplitude, rows_in(depth_m, _LEAD_WINDOW_M)) <= limit) & gauge.is_absolute
 
 
+def _time_held(case: Case, depth_m: Floats, transit_us: Floats) -> Mask:
+    channel = case.channel("transit_time")
+    is_coarse = bool(channel and channel.traced) or last_digit(transit_us) >= _FINE_US
+    return repeated(depth_m, transit_us) & (not is_coarse)
+
+
 def _faults(
-    case: Case, curve: BondCurve | None, depth_m: Floats, amplitude: Floats, transit_us: Floats, loudness: Floats
+    case: Case,
+    curve: BondCurve | None,
+    depth_m: Floats,
+    amplitude: Floats,
+    transit_us: Floats,
+    time_held: Mask,
+    loudness: Floats,
 ) -> dict[str, Mask]:
     """Mark the rows that are no measurement. Each bears the first reason that applies to it."""
     held, impossible = np.zeros((2, len(depth_m)), dtype=bool)
-    if waveform := case.channel("waveform"):
+    if (waveform := case.channel("waveform")) and not waveform.traced:  # straight bands repeat on a print
         # A blank trace is a missing one, which does not speak against the curve.
         held = (resample(waveform.depth_m, repeated(waveform.depth_m, waveform.values), depth_m) > 0) & (loudness > 0)
     if curve:
-        held |= stuck(curve, depth_m, transit_us, loudness)
+        held |= stuck(curve, depth_m, time_held, alive=moving(depth_m, transit_us) | moving(depth_m, loudness))
         impossible = resample(curve.depth_m, curve.impossible, depth_m) > 0
     reasons = {
         faults.FALSE_ZERO: np.full(len(depth_m), bool(curve and curve.has_false_zero)),

@@ -3,9 +3,7 @@
 A stretch ends where the level, the roughness, the transit time or the waveform changes. What it is, is ruled elsewhere.
 """
 
-from collections import defaultdict
 from dataclasses import dataclass
-from statistics import median_low
 
 import numpy as np
 import scipy
@@ -16,7 +14,6 @@ from cemcore.signals.amplitude import NOISE_MV
 from cemcore.signals.changes import change_points, means, medians, weighted_quantile
 from cemcore.signals.depth import WIDEST_STEP_M, loud_level, rows_in, running_mean, running_median, step_m
 from cemcore.signals.joints import LONGEST_JOINT_M
-from cemcore.signals.repeats import frozen, last_digit
 from cemcore.signals.sonic import SonicLog
 from cemcore.signals.timing import CYCLE_US
 
@@ -42,7 +39,8 @@ class Stretches:
     noise: Floats  # how far a row strays from its two neighbours, likewise
     relief: Floats  # the largest change from metre to metre that every joint's length of it shows, likewise
     beds: Floats  # how many times more the amplitude changes over a few metres than from row to row; 1 for noise
-    dip: Floats  # the share of the amplitude that is lost at its collars
+    collar_at: Ints  # for each collar, the stretch that it lies in
+    collar_loss: Floats  # and the share of the amplitude that is lost at it
     late_us: Floats  # how long after the casing's time its first arrival comes
     lead_us: Floats  # as in `SonicLog`
     time_spread_us: Floats  # how far its metres stray from that time
@@ -64,6 +62,22 @@ class Stretches:
         counts = np.searchsorted(-self.level[order], -LOUDER * np.nan_to_num(self.level, nan=np.inf))
         lengths_m, totals = (np.r_[0, (self.length_m * each)[order].cumsum()][counts] for each in (1, values))
         return totals / np.where(lengths_m > LONGEST_JOINT_M, lengths_m, np.nan)
+
+    def dip(self, among: Mask) -> float:
+        """What three in four collars in these stretches take of the amplitude. It takes two collars to say."""
+        losses = np.sort(self.collar_loss[among[self.collar_at]])
+        return float(losses[(len(losses) - 1) // 4]) if len(losses) > 1 else np.nan
+
+    def shows_collars(self, among: Mask) -> Mask:
+        """Mark those of these stretches in which collars dip clearly out of the noise."""
+        return self.dips(among) > self.noise / CALM**2
+
+    def dips(self, among: Mask) -> Floats:
+        """Give each of these stretches the `dip` of the unbroken run of them that it lies in."""
+        found = np.full(len(among), np.nan)
+        for first, stop in zip(*runs(among), strict=True):
+            found[first:stop] = self.dip(np.pad(among[first:stop], (first, len(among) - stop)))
+        return found
 
     def total_m(self, among: Mask) -> float:
         return float(self.length_m[among].sum())
@@ -113,7 +127,8 @@ def divide(log: SonicLog, cover: Floats) -> Stretches:
 
     level = median(by_cell(log.bridged))
     to_share = 1 + faint / level  # from a change of the logarithm, which `faint` has damped
-    digit = np.nan_to_num(last_digit(amplitude)) / level  # a rounded curve can hide this much
+    digit = median(by_cell(log.digit)) / level  # a rounded curve can hide this much
+    (firsts, lasts), loss = runs(log.in_collar & log.sound), 1 - log.amplitude / log.bridged
     return Stretches(
         of_row=of_row,
         length_m=np.bincount(of_row, log.sound) * step,
@@ -122,7 +137,8 @@ def divide(log: SonicLog, cover: Floats) -> Stretches:
         noise=np.fmax(median(noise) * to_share, digit / 2),
         relief=np.fmax(median(relief) * to_share, digit),
         beds=beds(raw, digit / to_share),
-        dip=_dips(log, of_row),
+        collar_at=of_row[firsts],
+        collar_loss=np.array([loss[first:last].max() for first, last in zip(firsts, lasts, strict=True)]),
         late_us=median(late_us),
         lead_us=median(by_cell(log.lead_us)),
         time_spread_us=spread(late_us),
@@ -141,16 +157,6 @@ def faint_level(log: SonicLog) -> float:
     return min(faint, NOISE_MV) if log.gauge.is_absolute else faint / 10  # another unit has no limit on wild readings
 
 
-def _dips(log: SonicLog, of_row: Ints) -> Floats:
-    """What half of a stretch's collars take from its amplitude, or more. It takes two collars to say."""
-    firsts, lasts = runs(log.in_collar & log.sound)
-    loss = 1 - log.amplitude / log.bridged
-    found: defaultdict[int, list[float]] = defaultdict(list)
-    for first, last in zip(firsts, lasts, strict=True):
-        found[of_row[first]].append(loss[first:last].max())
-    return np.array([median_low(found[each]) if len(found[each]) > 1 else np.nan for each in range(of_row[-1] + 1)])
-
-
 def _untimed(log: SonicLog, near: int) -> Floats:
     """Give 1 where the transit time is null, held, or jumps by half a cycle from row to row, and 0 elsewhere."""
     time = log.transit_us
@@ -158,7 +164,7 @@ def _untimed(log: SonicLog, near: int) -> Floats:
         return time
     jumps = np.abs(time - _shifted(time, near)) > CYCLE_US / 2
     wild = running_mean(jumps, rows_in(log.depth_m, 2 * BED_M)) > 0.5
-    return (np.isnan(time) | frozen(log.depth_m, time) | wild).astype(float)
+    return (np.isnan(time) | log.time_held | wild).astype(float)
 
 
 def _relief(level: Floats, joint: int) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 from cemcore.domain.cases import Case
 from cemcore.domain.settings import Origin
 from cemcore.signals.amplitude import ATTENUATION
+from cemcore.signals.bands import ROCK_WANDER
 from cemcore.signals.calibration import HEADER_SPREAD
 from cemcore.signals.casing import (
     CHART_SPREAD,
@@ -22,7 +23,6 @@ from cemcore.signals.joints import SHORTEST_JOINT_M
 from cemcore.signals.sections import stated
 from cemcore.signals.sonic import SonicLog
 from cemcore.signals.timing import CYCLE_US, EARLY_US
-from cemcore.signals.waveform import ROCK_SHARE
 
 _SIZE = "the casing size"
 
@@ -85,7 +85,7 @@ def _of_waveform(log: SonicLog, by_map: float) -> Usual | None:
         return _around(by_map, _UNKNOWN_GAIN_SPREAD, f"{note} how the amplitude falls as the map fills.")
     formation = running_median(log.formation, rows_in(log.depth_m, SHORTEST_JOINT_M / 2))
     strong = quantile(formation[log.sound & ~(log.lead_us > EARLY_US)], _STRONG_FORMATION)
-    if not strong > ROCK_SHARE * quantile(log.loudness):
+    if not quantile(log.wander, _STRONG_FORMATION) > ROCK_WANDER or not strong > 0:
         return None
     return _around(_FREE_PIPE_PER_FORMATION_RMS * strong, _UNKNOWN_GAIN_SPREAD, f"{note} the formation arrivals.")
 

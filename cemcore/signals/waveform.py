@@ -14,10 +14,6 @@ _LAGS = np.arange(-100, 11) / 40  # the front of a trace, in periods from the fi
 _NEAR, _AHEAD = slice(72, None), slice(0, 68)  # of the lags: from 0.7 periods early, and before 0.8
 _AT_GATE = 100
 
-ROCK_SHARE = (
-    0.1  # of a trace's loudness: formation arrivals make up more in the field logs, and under 0.07 in free pipe
-)
-
 # Set on our simulator. Windows are in periods before and after the first casing peak.
 _FIRST_LOBE, _OPENING, _BODY = (0.5, 0.25), (0.5, 2), (0.5, 10)
 _SAMPLES_PER_PERIOD = 5  # a trace is filtered down to about this many

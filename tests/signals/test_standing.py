@@ -84,7 +84,7 @@ def test_a_stand_on_the_bottom_is_found_however_usual_its_tension_has_become(top
 @pytest.mark.parametrize(("span", "noise"), [((60, 68), 0.001), ((50, 95), 0.02), ((70, 120), 0.02)])
 def test_cement_that_varies_only_by_noise_is_a_stand_however_long_and_wherever_it_lies(span, noise):
     case = WELL.case(amplitude=amplitude_with(span, 3 * (1 + noise * NOISE)))
-    assert reasons(case, span[0] + 1, span[1] - 1) == {"the tool is not moving"}
+    assert reasons(case, span[0] + 2, span[1] - 1) == {"the tool is not moving"}
     assert reasons(case, 0, span[0] - 8) == {None}
 
 

@@ -9,12 +9,12 @@ from cemcore.detectors.detector import Found
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.intervals import covered_share, segments
 from cemcore.learning.physics.feature_table import among_alike, feature_table
+from cemcore.signals.bands import ROCK_WANDER
 from cemcore.signals.calibration import bond_index
 from cemcore.signals.depth import Metres, quantile, resample, rows_in, running_mean, running_median, stretches
 from cemcore.signals.measured import MeasuredSonic
 from cemcore.signals.rings import Rings
 from cemcore.signals.scale import ScaleCheck
-from cemcore.signals.waveform import ROCK_SHARE
 
 _GOOD = 0.8  # the bond index at which the doubt of the calibration is stated: the usual cut-off
 
@@ -25,7 +25,6 @@ _NOISE = 0.03  # a lone metre is moved this far towards its neighbours, so that 
 _LOSS_PER_US = 0.06  # how fast the logarithm of the amplitude falls as an off-centre arrival gets earlier
 _OFF_CENTRE_US = (4, 20)  # the least and the most lead that is put down to that
 _FORMATION_M, _STRONG_FORMATION = 2.0, 0.9  # the length of a running mean, and the quantile that it is set against
-_ROCK_M = 6.0  # formation arrivals are judged over this length, which is more than a collar's echoes take
 _MOST_GAS = 0.1  # a ring with more may be a dry micro-annulus
 _BED_M, _QUIETEST_M = 15, 45
 _FULL_BOND_SHARES = (0.025, 0.13)  # of free pipe, from the best neat cement to foam
@@ -60,9 +59,6 @@ def sonic_features(measured: MeasuredSonic, rings: Rings, found: Mapping[str, Fo
     index, corrected = indices(free.values, full.values)
     as_logged = np.where(valid, bond_index(log.amplitude, free.values, full.values).clip(0, 1), np.nan)
     formation = running_mean(np.where(valid, log.formation, np.nan), rows_in(depth, _FORMATION_M))
-    rock_share = running_median(
-        log.formation / np.where(log.loudness > 0, log.loudness, np.inf), rows_in(depth, _ROCK_M)
-    )
     floor = _floor(mean(log.bridged / free.values))
     columns = {
         "bond_index": metres.mean_of_rows(as_logged),
@@ -74,7 +70,7 @@ def sonic_features(measured: MeasuredSonic, rings: Rings, found: Mapping[str, Fo
         "floor_share": np.full(len(tops), floor),
         "slurry_mrayl": _slurry(mean(np.where(rings.cover > _MOSTLY_CEMENT, rings.cement_mrayl, np.nan))),
         "doubt": mean((np.log(free.values / free.low) * (1 - _GOOD) + np.log(full.values / full.low) * _GOOD) / span),
-        "unchecked": mean((measured.scale_check <= ScaleCheck.NONE) & ~measured.confirmed),
+        "unchecked": mean(measured.scale_check <= ScaleCheck.NONE),
         "scale_check": resample(depth, measured.scale_check, tops + 0.5),
         "in_fluid": mean(measured.in_fluid),
         "amplitude": in_mv(log.bridged),
@@ -87,7 +83,7 @@ def sonic_features(measured: MeasuredSonic, rings: Rings, found: Mapping[str, Fo
         "lead_us": mean(log.lead_us),
         "formation": mean(formation / (quantile(formation, _STRONG_FORMATION) or np.nan)),
         "ringing": mean(log.ringing),
-        "rock": mean(np.where(np.isnan(rock_share), np.nan, rock_share > ROCK_SHARE)),
+        "rock": mean(np.where(np.isnan(log.wander), np.nan, log.wander > ROCK_WANDER)),
         "sector_spread": mean(running_mean(log.loudest_excess / span, rows_in(depth, 1))),
         "channel": mean(np.where(np.isnan(log.sector_excess[:, 0]), np.nan, channels.mean(axis=1))),
     }
