@@ -1,6 +1,5 @@
 """Commands that import logs, list the cases and back the workspace up."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -158,7 +157,7 @@ def cases(as_json: bool) -> None:
         shown = ("name", "role", "unit", "rows", "width", "nulls")
         print_json(
             [
-                asdict(case)
+                {key: value for key, value in vars(case).items() if key != "stamp"}
                 | {"sources": case.sources, "channels": [{key: vars(c)[key] for key in shown} for c in case.channels]}
                 for case in summaries
             ]

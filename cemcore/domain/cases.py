@@ -201,6 +201,7 @@ class CaseSummary:
     revision: int = 0
     archived: bool = False
     id: int = 0  # stays when the case is renamed, and is never given to another
+    stamp: str = field(default="", compare=False, repr=False)  # unique to this revision, so that it can key a cache
     well_id: str = ""  # the UWI or API number in its headers
 
     @property

@@ -70,7 +70,7 @@ def summaries(db: Cursor, keys: Sequence[int] | None = None) -> list[CaseSummary
     found = records(
         db,
         lambda channels, **rest: CaseSummary(channels=tuple(_channel_summary(*each) for each in channels), **rest),
-        f"""SELECT id, cases.name, well, depth_unit, simulated, revision, archived,
+        f"""SELECT id, cases.name, well, depth_unit, simulated, revision, archived, stamp,
                coalesce((SELECT min(value) FROM identities WHERE case_id = id AND key = 'UWI'), '') AS well_id,
                min(top_m + coalesce(shift_m, 0)) AS top_m, max(bottom_m + coalesce(shift_m, 0)) AS bottom_m,
                list((channels.name, role, unit, rows, width, nulls, low, high, traced) ORDER BY position) AS channels
@@ -96,9 +96,11 @@ def case_ids(db: Cursor, names: Sequence[str]) -> list[int]:
     return [spelled.get(name) or case_id(db, name) for name in names]
 
 
-def revisions_and_units(db: Cursor, keys: Sequence[int]) -> dict[int, tuple[int, str]]:
-    """Return the revision and the depth unit of each case, by its id. That is far quicker than its summary."""
-    return dict(db.execute("SELECT id, (revision, depth_unit) FROM cases WHERE id IN ?", [keys]).fetchall())
+def stamps(db: Cursor, keys: Sequence[int] | None = None) -> dict[int, tuple[Any, ...]]:
+    """Return each case's stamp, depth unit and the rest of its own row, by its id. They stand for its summary."""
+    query = f"""SELECT id AS case_id, (stamp, depth_unit, name, well, revision, archived)
+                FROM cases WHERE {OF_CASES} ORDER BY id"""
+    return dict(db.execute(query, [keys]).fetchall())
 
 
 def formerly_named(db: Cursor, name: str) -> int | None:
@@ -262,7 +264,7 @@ def replace_outlined(db: Cursor, case: Case, arrays: Collection[str]) -> None:
 def add_case(db: Cursor, case: Case) -> None:
     key = scalar(db, "SELECT nextval('case_ids')")
     db.execute(
-        "INSERT INTO cases VALUES (?, ?, ?, ?, ?, 1, false)",
+        "INSERT INTO cases VALUES (?, ?, ?, ?, ?, 1, false, uuid())",
         [key, case.name, case.well, case.depth_unit, case.simulated],
     )
     _write_contents(db, key, case)
@@ -325,7 +327,7 @@ def _source_file(channels: list[str], **rest: Any) -> SourceFile:
 
 def revise(db: Cursor, key: int) -> None:
     """Mark all that was computed from a case as out of date."""
-    db.execute("UPDATE cases SET revision = revision + 1 WHERE id = ?", [key])
+    db.execute("UPDATE cases SET revision = revision + 1, stamp = uuid() WHERE id = ?", [key])
     features.forget(db, key)
 
 

@@ -83,7 +83,7 @@ def stored_features(
 def _digests(db: Cursor, keys: Sequence[int], features: FeatureSet) -> dict[int, str]:
     """Return the digest of what each case's features are computed from. Their notes are worded in its depth unit."""
     shared = answer_digest(features, detectors.DETECTORS)
-    return {key: digest(shared, state) for key, state in store.cases.revisions_and_units(db, keys).items()}
+    return {key: digest(shared, stamp, unit) for key, (stamp, unit, *_) in store.cases.stamps(db, keys).items()}
 
 
 def _computed(workspace: "Workspace", names: Sequence[str], features: FeatureSet) -> Iterator[Assessment]:

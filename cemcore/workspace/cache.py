@@ -1,7 +1,7 @@
 """The one rule of caching: an answer is kept under the digest of its inputs, and nothing ever invalidates it.
 
 An answer that is stale is one whose inputs nobody asks for any more. So a cached function may read from the workspace
-only what its arguments stand for. A `CaseSummary` stands for the case's signals and settings, by its revision, and a
+only what its arguments stand for. A `CaseSummary` stands for the case's signals and settings, by its stamp, and a
 `Run` for all that belongs to that run. Anything else, such as tags, must be passed as a value.
 
 `cached` keeps answers in memory, for every user of this process. `store/cache.py` keeps them in the file.

@@ -12,6 +12,7 @@ from cemcore.domain.settings import Setting
 from cemcore.domain.units import DepthUnit
 from cemcore.store.sql import Cursor
 from cemcore.workspace.base import clean_name
+from cemcore.workspace.cache import cached
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -217,5 +218,11 @@ def delete_case(self: "Workspace", case: str) -> None:
 
 def all_summaries(self: "Workspace") -> list[CaseSummary]:
     """Return the summary of every case, archived or not."""
-    with self._lease.read() as db:
+    with self._lease.snapshot() as db:
+        return list(_summaries(self, store.cases.stamps(db)))
+
+
+@cached()
+def _summaries(workspace: "Workspace", stamps: object) -> list[CaseSummary]:
+    with workspace._lease.read() as db:
         return store.cases.summaries(db)

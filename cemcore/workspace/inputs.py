@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class CaseInputs:
-    """All that is stored and can change a case's diagnosis. `case` stands for the signals, by its revision.
+    """All that is stored and can change a case's diagnosis. `case` stands for the signals, by its stamp.
 
     Whatever a diagnosis reads must be a field here, or the Field page would keep an answer that is out of date.
     """
@@ -84,7 +84,7 @@ def inputs_of(
 ) -> list[CaseInputs]:
     """Load the inputs of the cases with these ids, or of all, sorted by name. Many take no more queries than one."""
     with workspace._lease.snapshot() as db:
-        cases = store.cases.summaries(db, keys)
+        cases = workspace.all_summaries() if keys is None else store.cases.summaries(db, keys)
         keys = [case.id for case in cases]
         settings = store.cases.settings(db, keys)
         contexts, zones = store.context.contexts(db, keys), store.zones.zones(db, keys)

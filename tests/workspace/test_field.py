@@ -199,3 +199,15 @@ def test_cases_that_do_not_fit_in_memory_together_are_assessed_in_turn(field, mo
     for _ in ("computed", "stored"):
         for name, found in zip("CBA", assessing.assessments(field, ["c", "B", "A"]), strict=True):
             assert found.features["sonic"].equals(physics.assess(field.case(name)).features["sonic"])
+
+
+def test_a_restored_backup_that_reaches_the_same_revision_gets_its_own_answers(workspace, tmp_path):
+    add(workspace, "A")
+    workspace.backup(backup := tmp_path / "backup.duckdb")
+    tops_m = []
+    for shift_m in (1, 2):
+        workspace.set_settings("A", [Setting("sonic_shift_m", shift_m)])
+        tops_m.append(workspace.cases()[0].top_m)
+        workspace.linger(False)
+        workspace.path.write_bytes(backup.read_bytes())
+    assert tops_m[1] - tops_m[0] == pytest.approx(1)

@@ -176,3 +176,7 @@ CREATE TABLE own_intervals (
     case_id INTEGER NOT NULL, top_m DOUBLE NOT NULL, bottom_m DOUBLE NOT NULL, comment TEXT NOT NULL, author TEXT NOT NULL
 );
 CREATE TABLE case_scales (case_id INTEGER NOT NULL, scale TEXT NOT NULL);
+
+-- A revision's number can come again in a backup that was restored. Its stamp cannot.
+ALTER TABLE cases ADD COLUMN stamp TEXT DEFAULT '';
+UPDATE cases SET stamp = uuid();
