@@ -61,7 +61,9 @@ def test_reliability_stands_beside_the_books_figure(cemcore, demo):
     found = json.loads(cemcore("reliability", "--json").stdout)
     assert (found["book_correlation"], len(found["methods"])) == (0.76, 12)
     metres = json.loads(cemcore("reliability", "Simulated A", "--json").stdout)["metres"]
-    assert {"good", "bad"} <= {each["reliability"] for each in metres}
+    levels, names = demo.reliability_of("Simulated A").metres["level"], ("good", "intermediate", "bad", "unlike")
+    assert [each["reliability"] for each in metres] == [names[level] for level in levels]
+    assert levels.n_unique() > 1
 
 
 @pytest.mark.parametrize(

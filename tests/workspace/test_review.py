@@ -120,7 +120,7 @@ def test_retraining_leaves_the_old_run_alone_and_the_minutes_say_what_changed(de
 
 
 def test_blind_only_ignores_the_other_labels(demo):
-    demo.add_labels("Simulated D", [sonic(680, 720, 5, "simulated", assisted=True)])
+    demo.add_labels("Simulated D", [sonic(680, 720, 5)])  # a colleague's, which would otherwise hold as the latest
     assert demo.train(blind_only=True).blind_only
     assert demo.predictions(2)["label"].equals(demo.predictions(1)["label"])
 
