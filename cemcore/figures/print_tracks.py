@@ -3,9 +3,12 @@
 import io
 from dataclasses import replace
 
+import numpy as np
 from PIL import Image
 
+from cemcore.domain.cases import Channel
 from cemcore.domain.prints import PrintTrack, Tile
+from cemcore.figures.layout import usual_axis
 from cemcore.figures.signal_tracks import Excerpt, array_track
 from cemcore.figures.tracks import Axis, Curve, Track
 
@@ -22,9 +25,12 @@ def over_the_print(excerpt: Excerpt, number: int, shown: PrintTrack) -> list[Tra
     whole = Track("Print", 3, tiles=picture.tiles)
     if channel.width > 1:
         return [enlarged, replace(array_track(excerpt, channel, "As read"), width=3), whole]
-    about = excerpt.about(channel)
-    low, high = (shown.low, shown.high) if shown.low != shown.high else (about.low - 1, about.high + 1)
-    curve = Curve(Axis(channel.name, channel.unit, low, high, TRACED), channel.depth_m, channel.values)
+    # The print's scale may be in another unit than the channel was stored in, as an attenuation in dB/ft is.
+    ends = Channel(channel.name, shown.unit, np.zeros(2), np.array([shown.low, shown.high])).in_unit_of(channel.role)
+    axis = Axis(channel.name, channel.unit, float(ends.values[0]), float(ends.values[1]), TRACED)
+    if shown.low == shown.high:  # a collar locator may have no scale
+        axis = usual_axis(excerpt.about(channel), TRACED)
+    curve = Curve(axis, channel.depth_m, channel.values)
     return [replace(enlarged, curves=[curve]), whole]
 
 

@@ -12,6 +12,7 @@ from cemcore.domain.cases import SourceFile
 from cemcore.domain.intervals import Interval
 from cemcore.domain.prints import Layout, PrintTrack, Traced
 from cemcore.domain.settings import Setting
+from cemcore.figures.print_tracks import over_the_print
 from cemcore.figures.signal_tracks import standard_tracks
 from cemcore.readers.prints.tiles import tiled
 from cemcore.ui.import_data.prints import slurry_settings
@@ -67,6 +68,14 @@ def test_a_deleted_case_leaves_no_picture(printed):
     printed.delete_case("A")
     printed.linger(False)
     assert not [table for table in contents(printed.path) if "print1_" in table]
+
+
+def test_a_curve_lies_over_its_print_in_the_unit_that_it_is_stored_in(printed):
+    excerpt = printed.read_excerpt("A", Interval(1120, 1140), 0.04)
+    in_db_m = replace(excerpt.case.channels[0], unit="dB/m", role="attenuation")
+    excerpt = replace(excerpt, case=replace(excerpt.case, channels=(in_db_m,)))
+    (axis,) = over_the_print(excerpt, 0, PrintTrack("attenuation", 10, 110, 20, 0, name="CBL", unit="dB/ft"))[0].axes
+    assert (axis.left, axis.right) == (pytest.approx(20 / 0.3048), 0)
 
 
 def amplitude_at(workspace, depth_m):

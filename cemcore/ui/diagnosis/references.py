@@ -12,7 +12,6 @@ from cemcore.domain.settings import ORIGINS, QUANTITIES, Reference, Setting, ref
 from cemcore.domain.units import format_length, format_range
 from cemcore.figures.histogram import Readings, histogram
 from cemcore.ui.page import plain_errors, saved
-from cemcore.ui.shared.forms import box_for
 from cemcore.ui.shared.links import choose, set_link
 from cemcore.ui.shared.text import plain, refusal
 from cemcore.ui.viewer.histogram import Line, show_histogram
@@ -103,9 +102,8 @@ def _references(
         else:
             trial.settings = changed_settings(trial.settings, [setting])
 
-    def typed(line: Line, box: str) -> None:
-        if st.session_state[box] != line.value:  # Streamlit also calls back when a replaced box repeats its last value
-            move(line.key, st.session_state[box])
+    def typed(key: str) -> None:
+        move(key, st.session_state[f"reference-{key}"])
 
     lines = [_line(key, title, now[key]) for key, title in titles.items()]
     fixed = [each.value for each in before.values() if each] + [end for line in lines for end in line.range or ()]
@@ -120,16 +118,9 @@ def _references(
     show_histogram(chart, lines, f"histogram-{case.id}-{gauge.kind}", move)
 
     for line, column in zip(lines, st.columns(2, gap="xsmall"), strict=True):
-        key, reference = box_for(f"reference-{line.key}", line.value), now[line.key]
-        column.number_input(
-            line.title,
-            value=None,
-            step=0.1,
-            format="%g",
-            key=key,
-            on_change=typed,
-            args=(line, key),
-        )
+        box, reference = f"reference-{line.key}", now[line.key]
+        st.session_state[box] = line.value
+        column.number_input(line.title, value=None, step=0.1, format="%g", key=box, on_change=typed, args=(line.key,))
         is_tried = any(each.key == line.key and each.top_m <= middle_m < each.bottom_m for each in trial.settings)
         origin = "Being tried" if is_tried else ORIGINS[reference.origin] if reference else "The log gives none"
         column.caption(f"{origin}.  \n{_plausible(line)}")

@@ -1,4 +1,4 @@
-"""Keeping what a person has typed safe from a colleague's change, and apart from what the page has put there."""
+"""Keeping what a person has typed safe from a colleague's change."""
 
 from typing import TypeVar
 
@@ -22,16 +22,3 @@ def as_opened(button: str, stored: Stored) -> Stored:
 def reopen_forms() -> None:
     """Fill every form from what is stored, the next time that it is drawn."""
     st.session_state.pop("opened-forms", None)
-
-
-def box_for(name: str, value: object) -> str:
-    """Return the key of a box that shows `value`. If the page replaces what the box held, it is a new box.
-
-    A value that is still on its way from the old box can then be told from one that was typed.
-    """
-    rounds: dict[str, int] = st.session_state.setdefault("box-rounds", {})
-    if st.session_state.get(f"{name}-{rounds.setdefault(name, 0)}", value) != value:
-        rounds[name] += 1
-    key = f"{name}-{rounds[name]}"
-    st.session_state.setdefault(key, value)
-    return key
