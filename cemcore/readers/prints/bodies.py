@@ -23,7 +23,7 @@ FAINTEST_LINE = 8  # grey levels of 255
 LONGEST_JUMP = 4  # pixels that paper may move sideways from one block to the next
 LOST_BLOCKS = 3  # a fold or a stamp may hide the lines for this long
 SHORTEST_ROWS = 100
-HEADER_SHARE = 0.6  # of the print's width: the most that a track header is high
+HEADER_SHARE = 0.9  # of the print's width: the most that a track header is high
 STEEPEST_TILT = 0.03  # rows a column, which is 1.7 degrees
 TILT_ROWS = 512
 SAMPLED_ROWS = 3000
@@ -123,8 +123,8 @@ def find_bodies(pixels: Pixels) -> list[Body]:
     strength = np.sort(cv2.dilate(narrow, np.ones((1, 3))).reshape(blocks, BLOCK_ROWS // 4, -1), axis=1)[:, 1]
     lines = strength > max(FAINTEST_LINE, 2.5 * np.percentile(strength[::7], 35))
     # The stripes of a VDL look like lines, and sway together as paper does. But a line has bare paper beside it.
-    bare = np.sort(dark.reshape(blocks, BLOCK_ROWS // 4, -1), axis=1)[:, 2] < INKED
-    trust = np.where(ndimage.uniform_filter1d(bare.astype(np.float32), 3 * WIDEST_LINE) > 0.6, 1, np.float32(0.03))
+    lightest = np.sort(dark.reshape(blocks, BLOCK_ROWS // 4, -1), axis=1)[:, 2]
+    trust = np.where(_is_bare(lightest), 1, np.float32(0.03))
     profiles = trust * narrow.reshape(blocks, BLOCK_ROWS // 4, -1).mean(axis=1, dtype=np.float32)
     seeds = np.asarray(sliding_window_view(lines, SEED_BLOCKS, axis=0).all(axis=2))
     counts = np.count_nonzero(seeds[:, 1:] & ~seeds[:, :-1], axis=1)
@@ -220,18 +220,28 @@ def _warped(region: Pixels, drift: Floats, tilt: Floats) -> Pixels:
 
 
 def _line_columns(dark: Pixels) -> Floats:
-    narrow = thin(np.percentile(dark, 20, axis=0).astype(np.float32)[None], 1, WIDEST_LINE)[0]
-    if len(runs(narrow > FAINTEST_LINE)) < GRID_LINES:  # the grid may be dotted
-        narrow = thin(np.percentile(dark, 70, axis=0).astype(np.float32)[None], 1, WIDEST_LINE)[0]
-    spans = runs((narrow > FAINTEST_LINE) & (narrow > 0.3 * ndimage.maximum_filter1d(narrow, 5)))
+    """Find the lines among these rows. On a map or a VDL, a streak is no line unless it is dark."""
+    faintest = np.where(_is_bare(np.median(dark, axis=0)), FAINTEST_LINE, 2 * INKED)
+    for percentile in (20, 70):  # the second finds a dotted grid
+        narrow = thin(np.percentile(dark, percentile, axis=0).astype(np.float32)[None], 1, WIDEST_LINE)[0]
+        spans = runs((narrow > faintest) & (narrow > 0.3 * ndimage.maximum_filter1d(narrow, 5)))
+        if len(spans) >= GRID_LINES:
+            break
     return np.array([np.average(np.arange(start, end), weights=narrow[start:end]) for start, end in spans])
+
+
+def _is_bare(dark: Floats | Pixels) -> Mask:
+    """Tell which columns have mostly bare paper around them."""
+    return ndimage.uniform_filter1d((dark < INKED).astype(np.float32), 3 * WIDEST_LINE) > 0.6
 
 
 def _ruled_rows(region: Pixels, top: int, bottom: int) -> list[tuple[int, int]]:
     """Find to the row where the lines start and end. A header has the edges of the tracks, but not their grids."""
     dark = darkness(region[top : bottom : max(1, (bottom - top) // SAMPLED_ROWS) | 1])
     columns = _line_columns(dark).round().astype(int)
-    if len(columns) < GRID_LINES:
+    if len(on_paper := columns[_is_bare(np.median(dark, axis=0))[columns]]) >= GRID_LINES:
+        columns = on_paper
+    elif len(columns) < GRID_LINES:
         columns = np.union1d(columns, np.flatnonzero(np.percentile(dark, 25, axis=0) > INKED))
     if len(columns) < FEWEST_LINES:
         return []

@@ -126,6 +126,7 @@ def trace_amplitude(pixels: Pixels, entry: Entry, others: Sequence[Entry]) -> Tr
     fine = copy.value(bridged(follow(copy.ink, listed.is_dashed, near.astype(np.float32)).middle, copy.ink.hidden))
     top = max(listed.low, listed.high) - 2 * pen.pixel
     is_compared = (values < top) & np.isfinite(fine)
+    is_compared &= (copy.column(fine) - pen.column(values) > WIDEST_PEN) | (not is_shared)  # else it is the same stroke
     stroke = np.nan_to_num(path.last - path.first) / 2  # of a thick pen, or of a steep stretch
     agrees = is_compared & (np.abs(fine - values) <= (AGREEING_PIXELS + stroke) * pen.pixel)
     if is_compared.sum() > max(FEWEST_COMPARED, 0.3 * (values < top).sum()) and agrees.sum() < 0.5 * is_compared.sum():

@@ -17,21 +17,22 @@ MOST_ROWS = 70  # of type that are read of a heading, in each direction
 FEWEST_ROWS = 20  # pixels
 LONGEST_PHRASE = 36  # times its height
 # Lengths along the print, in its own widths.
-FOLD_WIDTHS = 1.3
+FOLD_WIDTHS = 1.4
 REMARKS_WIDTHS = 2.9
+_STATED = r"\bin ?{long}|{long} ?scaled|^\W*({long}|[(\[]{short})\W*$|\b(depth|md)\W*{short}\b|\d\d\.\d ?{short}\b"
+_STATED += r"|\b(driller|logger|interval)\W*[\d ,.]{{3,}}{short}(?!\w)"
 UNIT_WORDS: dict[DepthUnit, str] = {
-    "ft": r"\bin ?feet|^\W*(depth|md)?\W*(ft|feet)\W*$|\b(depth|md)\W+(ft|feet|f)\b|\d{2}\.\d ?ft\b|/ ?100 ?(ft|')",
-    "m": r"\bin ?met(er|re)s|^\W*(depth|md)?\W*(\(m\)|\[m\]|met(er|re)s)\W*$"
-    r"|\b(depth|md)\W+(m|met(er|re)s)\b|\d{2}\.\d ?m\b",
+    "ft": _STATED.format(long="(feet|ft)", short="(ft|feet|f|')") + r"|/ ?100 ?(ft|')",
+    "m": _STATED.format(long="met(er|re)s", short="(m|met(er|re)s)"),
 }
 TITLE = r"\b(main|repeat|pressure|free pipe) ?(pass|section|log)\b"
 CAPTIONS = {
     "well": r"well(?: name)?",
     "COMP": r"company|operator",
     "FLD": r"field",
-    "DATE": r"(?:lo ?gging |log )?date",
+    "DATE": r"(?:lo[\w ]{1,6} )?date",
 }
-NO_VALUE = r"created|information|sketch|location|print|engineer|field|well\b|company|county|(lo ?gging )?date"
+NO_VALUE = r"created|information|sketch|location|print|engineer|field|well\b|company|county|(lo\w+ )?date"
 API_NUMBER = r"(?<!\d)(\d{2}) ?- ?(\d{3}) ?- ?(\d{5})(?!\d)"
 CASING_SIZES_IN = (2.875, 3.5, 4, 4.5, 5, 5.5, 6.625, 7, 7.625, 8.625, 9.625, 10.75, 11.75, 13.375, 16, 18.625, 20)
 
@@ -49,18 +50,31 @@ def texts_above(pixels: Pixels) -> Iterator[str]:
     return (each.text for each in sorted(wide, key=lambda each: -each.bottom)[:MOST_PHRASES])
 
 
-def read_heading(pixels: Pixels, depth: float) -> Heading:
-    """Read the rows above the first log. Of several casings, the innermost one at this depth is offered."""
+def heading_rows(pixels: Pixels) -> list[list[Phrase]]:
+    """Read the rows of type in a heading. Its first fold is mostly turned, so that it reads on the folded print."""
     width = pixels.shape[1]
     if len(pixels) < FEWEST_ROWS:
-        return Heading()
-    # The first fold is mostly turned, so that it can be read on the folded print.
+        return []
     turned = _phrases(np.rot90(pixels[: round(FOLD_WIDTHS * width)]))
     upright = _phrases(pixels[: round(REMARKS_WIDTHS * width)])
-    rows = [*_rows(turned), *_rows(upright)]
+    lengths = [(p.column, p.right - p.left) for p in turned] + [(p.row, p.left - p.right) for p in upright]
+    rows, votes = np.array(sorted([(0, 0), *lengths])).T
+    fold = rows[np.cumsum(votes * np.abs(votes)).argmax()]  # type that is seen from the side makes only short phrases
+    found = [*_rows([p for p in turned if p.left < fold]), *_rows([p for p in upright if p.top > fold])]
+    return [row for row in found if joined(row)]
+
+
+def joined(row: Sequence[Phrase]) -> str:
+    return " ".join(phrase.text for phrase in row)
+
+
+def heading_facts(rows: Sequence[Sequence[Phrase]], depth: float) -> Heading:
+    """Pick out the facts of the well. Of several casings, the innermost one at this depth is offered."""
     facts = {key: next(filter(None, (_after(row, caption) for row in rows)), "") for key, caption in CAPTIONS.items()}
-    lines = [" ".join(phrase.text for phrase in row) for row in rows]
+    lines = [joined(row) for row in rows]
     facts["UWI"] = next(("-".join(match.groups()) for line in lines if (match := re.search(API_NUMBER, line))), "")
+    if not re.search(r"\b([0-2]?\d|3[01])\b.*\d\d", facts["DATE"]):
+        del facts["DATE"]
     well = facts.pop("well")
     return Heading(well, {key: value for key, value in facts.items() if value}, _casing(lines, depth), _slurries(lines))
 
@@ -93,7 +107,7 @@ def _after(row: Sequence[Phrase], caption: str) -> str:
         if match := re.fullmatch(rf"(?:{caption})\b[ :]*(.*)", phrase.text, re.IGNORECASE):
             words = [match[1]] if match[1] else []
             for before, each in pairwise(row[place:]):
-                if each.left - before.right > (3 if words else 18) * max(before.height, each.height):
+                if each.left - before.right > (3 if words else 25) * max(before.height, each.height):
                     break
                 words.append(each.text)
             value = " ".join(words).strip(" :_")
@@ -109,7 +123,7 @@ def _casing(lines: Sequence[str], depth: float) -> dict[str, float]:
         size, *others = (_number(each) for each in re.findall(r"(?<![\w-])\d+(?:[ -]\d/\d|\.\d+)?", rest))
         if len(others) < 3 or others[-2] <= depth <= others[-1]:
             strings.append((size, others[0] if others else 0))
-    if match := re.search(r"casing\S* ?\S* size[ :]+([\d.]+).*\n(?:.*weight[ :]+([\d.]+))?", text):
+    if match := re.search(r"casing\S* ?\S* s.ze[ :]+([\d.]+).*\n(?:.*we.[gq]ht[ :]+([\d.]+))?", text):
         strings.append((_number(match[1]), _number(match[2] or "0")))
     strings = [(size, weight) for size, weight in strings if size in CASING_SIZES_IN]
     weighed = [(size, weight) for size, weight in strings if 1.5 * size < weight < 8 * size]
@@ -128,7 +142,7 @@ def _slurries(lines: Sequence[str]) -> tuple[float, ...]:
     found, since = list[float](), len(lines)
     for line in (each.lower() for each in lines):
         since = 0 if re.search(r"\b(le ?ad|tail|slurry)\b", line) else since + 1
-        is_density = since <= 3 and "density" in line
+        is_density = since <= 3 and "dens" in line
         if (since == 0 or is_density) and not re.search(r"spacer|mud|fluid", line):
-            found += map(float, re.findall(r"\b(1\d(?:\.\d+)?) ?(?:ppg|[li1]b ?m? ?\S? ?gal|#/gal)", line))
+            found += map(float, re.findall(r"\b(1\d(?:\.\d+)?) ?(?:ppg|[li1]b ?m? ?\S? ?[gq]al|#/gal)", line))
     return tuple(sorted(set(found)))

@@ -54,8 +54,9 @@ def read_labels(body: Body) -> list[Label]:
     strips = [_strip(body, columns) for columns in depth_columns(body)]
     kinds = [kind for strip in strips for turned in (False, True) for kind in _kinds(*strip, turned)]
     for kind in sorted(kinds, key=lambda kind: -kind.promise)[:TRIED_KINDS]:
+        sample = kind.boxes[kind.alike] if kind.alike.sum() >= TRIED_LABELS else _in_line(kind)
         for quarters in (1, 3) if kind.turned else (0,):
-            tried = [kind.read(box, quarters) for box in _spread(kind.boxes[kind.alike], TRIED_LABELS)]
+            tried = [kind.read(box, quarters) for box in _spread(sample, TRIED_LABELS)]
             depths = [label.depth for label in tried if label]
             if len(set(depths)) > 1 and np.mean(np.diff(depths) > 0) >= 0.5:
                 labels = (kind.read(box, quarters) for box in _spread(_in_line(kind), MOST_READ))
@@ -97,14 +98,13 @@ def _kinds(dark: Pixels, rules: Mask, turned: bool) -> list[_Marks]:
     boxes, crossings = boxes[is_label], crossings[is_label]
     shapes, clean, kinds = boxes[:, [0, 2, 3]], np.where(grown(ink, 3, 3), dark, 0), list[_Marks]()
     remaining = np.ones(len(boxes), bool)
-    while remaining.sum() > 1 and len(kinds) < TRIED_KINDS:
+    while remaining.any() and len(kinds) < TRIED_KINDS:
         tried = _spread(shapes[remaining], 200)
         likeness = (np.abs(tried[:, None] - shapes) <= 1 + shapes[:, 1:].min(axis=1, keepdims=True) // 4).all(axis=2)
         alike = max(likeness & remaining, key=lambda each: (crossings[each] - 1.5).sum())
         remaining &= ~alike
-        if alike.sum() > 1:
-            promise = np.sqrt(alike.sum()) * (np.median(crossings[alike]) - 1.5) ** 2
-            kinds.append(_Marks(clean, rules, boxes, alike, turned, float(promise)))
+        promise = np.sqrt(alike.sum()) * (np.median(crossings[alike]) - 1.5) ** 2
+        kinds.append(_Marks(clean, rules, boxes, alike, turned, float(promise)))
     return kinds
 
 

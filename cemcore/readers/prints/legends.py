@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
+from scipy import ndimage
 
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.readers.prints import ocr
@@ -75,7 +76,7 @@ def find_bars(lettering: Lettering) -> list[Bar]:
         patch = patch if upright else patch.transpose(1, 0, 2)
         inset = patch.shape[1] // 4
         inner = patch[:, inset:-inset]
-        is_dithered = bool(np.median(np.abs(np.diff(inner, axis=1)).mean(axis=(1, 2))) > 1)
+        is_dithered = bool(np.median(np.abs(np.diff(inner, axis=1)).mean(axis=(1, 2))) > 3)
         colours = inner.mean(axis=1) if is_dithered else np.median(inner, axis=1)
         if len(np.unique(colours // (2 * SAME_COLOUR), axis=0)) >= FEWEST_COLOURS and inner.std(axis=1).mean() < 30:
             bars.append(Bar(box, upright, box.top if upright else box.left, colours, is_dithered, labels))
@@ -95,7 +96,8 @@ def read_legend(bar: Bar, ends: tuple[float, float] | None = None) -> Legend | N
         return None
     swatches = _swatches(bar.colours)
     if swatches is None:
-        middles, colours = np.arange(len(bar.colours), dtype=float)[1:-1], bar.colours[1:-1]
+        middles = np.arange(1.0, len(bar.colours) - 1)
+        colours = ndimage.median_filter(bar.colours, (5, 1))[1:-1]  # without the lines between blurred swatches
         step = np.ptp(numbers) / min(len(np.unique(colours.round(), axis=0)), 32)
     else:
         middles, colours = swatches
@@ -111,8 +113,8 @@ def read_legend(bar: Bar, ends: tuple[float, float] | None = None) -> Legend | N
     values = np.interp(middles + bar.start, places, numbers)
     if swatches is not None:
         values = numbers.min() + np.round((values - numbers.min()) * 2 / step) * step / 2
-        is_beyond = (middles + bar.start < places[0] - 1) | (middles + bar.start > places[-1] + 1)
-        values[is_beyond & (colours.min(axis=1) >= WHITE)] = np.nan
+    is_beyond = (middles + bar.start < places[0] - 1) | (middles + bar.start > places[-1] + 1)
+    values[is_beyond & (colours.min(axis=1) >= WHITE)] = np.nan
     return Legend(colours, values, float(numbers[0]), float(numbers[-1]), float(step), bar.is_dithered)
 
 

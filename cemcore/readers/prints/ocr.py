@@ -21,7 +21,7 @@ from cemcore.readers.prints.sheet import Pixels
 
 MODEL = "models/PP-OCRv6_rec_small.onnx"
 MODEL_ROWS = 48
-SMALL_ROWS = 9  # in type no higher than this, neighbouring digits may touch
+SMALL_ROWS = 9  # type of this height is drawn with single pixels, and its digits may touch
 DIGIT_WIDTHS = (0.6, 0.72)  # as a share of their height, in the narrow and the usual faces
 # What the model may take each character of a number for.
 LOOKALIKES = {"0": "0OoCDQ", "1": "1lI|", "5": "5Ss", "8": "8B", ".": ".,:", "-": "-−–"} | {d: d for d in "234679"}
@@ -53,21 +53,27 @@ def read_number(dark: Pixels) -> Reading:
     """Read a line as a number. Small digits that touch are also read cut apart, and the surest reading is taken."""
     if not is_installed():
         return Reading()
-    letters, readings = _model()[1], [Reading()]
-    groups = [[0, len(letters) - 1], *([letters.index(each) for each in alike] for alike in LOOKALIKES.values())]
+    readings = [Reading()]
     for cuts in {(), *(_cuts(dark, round(width * len(dark))) for width in DIGIT_WIDTHS)}:
-        each = _probabilities(np.insert(dark, list(cuts), 0, axis=1))
-        reading = _decoded(np.stack([each[:, group].sum(axis=1) for group in groups], axis=1), ["", *LOOKALIKES])
-        digits = sum(map(str.isdigit, reading.text))
-        # A digit that was dropped leaves the others too wide.
-        if re.fullmatch(r"-?\d*\.?\d+", reading.text) and dark.shape[1] <= len(dark) * (0.4 + len(reading.text)):
-            readings.append(Reading(reading.text, reading.sureness + 1e-3 * digits))
-    return max(readings, key=lambda reading: (reading.sureness, reading.text))
+        readings.append(_as_number(np.insert(dark, list(cuts), 0, axis=1)))
+    if dark.shape[1] < len(dark):  # a digit that stands alone is read best as one of three
+        three = _as_number(np.tile(np.pad(dark, ((0, 0), (1, 1))), 3))
+        readings.append(Reading(three.text[0], three.sureness) if re.fullmatch(r"(\d)\1\1", three.text) else Reading())
+    # A digit that was dropped leaves the others too wide.
+    whole = [each for each in readings if dark.shape[1] <= len(dark) * (0.4 + len(each.text))]
+    return max(whole, key=lambda each: (each.sureness + 1e-3 * len(each.text), each.text), default=Reading())
+
+
+def _as_number(dark: Pixels) -> Reading:
+    letters, each = _model()[1], _probabilities(dark)
+    groups = [[0, len(letters) - 1], *([letters.index(letter) for letter in alike] for alike in LOOKALIKES.values())]
+    reading = _decoded(np.stack([each[:, group].sum(axis=1) for group in groups], axis=1), ["", *LOOKALIKES])
+    return reading if re.fullmatch(r"-?\d*\.?\d+", reading.text) else Reading()
 
 
 def _cuts(dark: Pixels, pitch: int) -> tuple[int, ...]:
     """Give the columns at which to part glyphs that touch. Digits are all of one width."""
-    if len(dark) > SMALL_ROWS or pitch < 3:
+    if len(dark) > 1.5 * SMALL_ROWS or pitch < 3:
         return ()
     joined = [(start, end) for start, end in runs(dark.max(axis=0) > dark.max() / 2) if end - start > 1.5 * pitch]
     return tuple(cut for start, end in joined for cut in range(end - pitch, start + 1, -pitch))

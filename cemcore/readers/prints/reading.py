@@ -14,7 +14,6 @@ from cemcore.readers.logs.raw import Parameter, RawChannel, RawFrame, RawLog, Ti
 from cemcore.readers.prints import ocr
 from cemcore.readers.prints.curves import Trace, trace_amplitude, trace_collars, trace_curve
 from cemcore.readers.prints.header import Entry
-from cemcore.readers.prints.heading import read_heading
 from cemcore.readers.prints.maps import read_map, read_vdl
 from cemcore.readers.prints.names import KINDS
 from cemcore.readers.prints.sections import GIVE_TRACK, UNTRACED, Stretch, find_stretches
@@ -36,10 +35,7 @@ def whole(path: Path) -> tuple[tuple[bytes, ...], int]:
 def read(path: Path, options: LogOptions) -> tuple[Survey, list[RawLog]]:
     """Say what is on a print, and read each pass about which nothing is in doubt."""
     sheet = open_sheet(path)
-    stretches, main = find_stretches(sheet, options)
-    first = min((each for each in stretches if each.rows or each is main), key=lambda each: each.body.top)
-    middle = float(np.median(main.rows.depths)) if main.rows else 0
-    heading = read_heading(sheet.pixels[: max(0, first.body.top - first.header.rows)], middle)
+    stretches, main, heading = find_stretches(sheet, options)
     logs = []
     for pages in _passes(stretches, main):
         if main in pages or not options.depth_at:

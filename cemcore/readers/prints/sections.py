@@ -1,15 +1,16 @@
 """Putting together what is known of each section of a print, with the user's word over what was read."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 from PIL import ImageColor
 
 from cemcore.domain.errors import InputError
-from cemcore.domain.prints import Anchor, Doubt, PrintTrack, Section
+from cemcore.domain.prints import Anchor, Doubt, Heading, PrintTrack, Section
 from cemcore.domain.units import DepthUnit
 from cemcore.readers.logs.options import LogOptions
 from cemcore.readers.prints import heading, ocr
@@ -75,7 +76,7 @@ class Stretch:
 
     def section(self, shrink: int) -> Section:
         """Give it in the pixels of the file."""
-        top, drift = self.body.top, self.body.drift[self.span]
+        top, drift = int(self.body.top), self.body.drift[self.span]
         first = top + self.span.start
         anchors = self.rows.anchors if self.rows else ()
         return Section(
@@ -94,7 +95,7 @@ class Stretch:
         )
 
 
-def find_stretches(sheet: Sheet, options: LogOptions) -> tuple[list[Stretch], Stretch]:
+def find_stretches(sheet: Sheet, options: LogOptions) -> tuple[list[Stretch], Stretch, Heading]:
     """Find the sections from the top down, and the main one: the longest with a cement track, or the user's."""
     given = _given_anchors(sheet, options)
     bodies = [body for body in find_bodies(sheet.pixels) if _could_be_a_log(body)]
@@ -106,20 +107,26 @@ def find_stretches(sheet: Sheet, options: LogOptions) -> tuple[list[Stretch], St
             "It does not look like a log: no ruled tracks were found on it. If it is one, give two rows their depths "
             "(--depth-at ROW=DEPTH, twice) and a track (--track)."
         )
-    found = _with_headers(bodies, chosen)
-    main = next((each for each in found if each.body is chosen), None) or _likeliest(found, options)
-    if options.tracks:
+    with ThreadPoolExecutor(1) as beside:  # the heading takes as long to read as all the rest
+        first_log = max(bodies, key=lambda body: min(len(body.pixels), 5 * sheet.pixels.shape[1]))
+        typed = beside.submit(heading.heading_rows, sheet.pixels[: first_log.top])
+        found = _with_headers(bodies, chosen)
+        main = next((each for each in found if each.body is chosen), None) or _likeliest(found, options)
         entries = _with_given(main, options.tracks, sheet)
-        for each in found:
-            each.entries = entries if each.header is main.header else each.entries
-    for each in found:
-        each.entries = with_inks(each.body, each.entries) if each is main or each.is_cement else each.entries
-    _register(found, main, given)
+        for each in (each for each in found if each.header is main.header or each.is_cement):
+            each.entries = with_inks(each.body, entries if each.header is main.header else each.entries)
+        _register(found, main, given)
     same_body = [each for each in found if each.body is main.body]
     holding = [each for each in same_body if given and each.span.start <= given[0].row - main.body.top + NEAR_ROWS]
     main = holding[-1] if holding else max(same_body, key=lambda each: each.length)
-    _name_units(found, main, sheet, options)
-    return found, main
+    unit = _given_unit(options) or _stated_unit(main, sheet, typed.result())
+    for each in found:
+        each.unit = unit
+        titles = (re.search(heading.TITLE, text, re.IGNORECASE) for text in islice(_texts_above(each, sheet), 20))
+        each.title = next((title[0].capitalize() for title in titles if title), "") if each.rows else ""
+    if not unit:
+        main.doubts.append(Doubt("depth_unit", "It does not say whether its depths are in ft or m (--depth-unit)."))
+    return found, main, heading.heading_facts(typed.result(), float(np.median(main.rows.depths)) if main.rows else 0)
 
 
 def _could_be_a_log(body: Body) -> bool:
@@ -197,32 +204,26 @@ def _register(found: list[Stretch], main: Stretch, given: Sequence[Anchor]) -> N
             found[place + 1 : place + 1] = [replace(stretch, rows=each, doubts=[]) for each in others]
 
 
-def _name_units(found: Sequence[Stretch], main: Stretch, sheet: Sheet, options: LogOptions) -> None:
-    """Find the unit of the depths, which a print has one of, and the titles of the passes."""
-    unit = _given_unit(options) or heading.stated_unit([each.text for each in _by_depth_column(main)])
-    for stretch in (each for each in found if each.rows and each.span.start < NARROWEST_TRACK * 10):
-        above = stretch.body.above[: len(stretch.body.above) - stretch.header.rows]
-        for count, text in enumerate(heading.texts_above(above)):
-            unit = unit or heading.stated_unit([text])
-            if title := re.search(heading.TITLE, text, re.IGNORECASE):
-                stretch.title = title[0].capitalize()
-            if unit and (stretch.title or count > 15):
-                break
-    middle = slice(max(0, len(main.body.pixels) // 2 - 300), len(main.body.pixels) // 2 + 300)
-    for columns in () if unit else depth_columns(main.body):  # a plot has it turned, halfway down its axis
-        unit = unit or heading.stated_unit(list(heading.texts_above(np.rot90(main.body.pixels[middle, columns], -1))))
-    if not unit and main.rows and sheet.dpi:
-        inches = 1 / main.rows.step / sheet.dpi
-        unit = "ft" if any(abs(inches / each - 1) < 0.015 for each in INCHES_PER_FOOT) else None
-    for stretch in found:
-        stretch.unit = unit
-    if not unit:
-        main.doubts.append(Doubt("depth_unit", "It does not say whether its depths are in ft or m (--depth-unit)."))
+def _texts_above(stretch: Stretch, sheet: Sheet) -> Iterator[str]:
+    """Read upward from a header. A stretch that starts in the middle of a body has none."""
+    end = max(0, stretch.body.top - stretch.header.rows) * (stretch.span.start < stretch.length)
+    yield from heading.texts_above(sheet.pixels[max(0, end - sheet.pixels.shape[1] * 2 // 3) : end])
 
 
-def _by_depth_column(stretch: Stretch) -> list[Phrase]:
-    body = stretch.body
-    return [each for each in stretch.header.phrases if not (body.gridded | body.filled)[round(each.column)]]
+def _stated_unit(main: Stretch, sheet: Sheet, typed: Sequence[Sequence[Phrase]]) -> DepthUnit | None:
+    """Look for the unit of depth over the depth column, in the heading, above the header, and along the axis."""
+    body, middle = main.body, len(main.body.pixels) // 2
+    turned = (np.rot90(body.pixels[max(0, middle - 300) : middle + 300, each], -1) for each in depth_columns(body))
+    places = (
+        (each.text for each in main.header.phrases if not (body.gridded | body.filled)[round(each.column)]),
+        map(heading.joined, typed),
+        _texts_above(main, sheet),
+        (text for each in turned for text in heading.texts_above(each)),
+    )
+    if unit := next(filter(None, (heading.stated_unit(list(texts)) for texts in places)), None):
+        return unit
+    inches = 1 / main.rows.step / sheet.dpi if main.rows and sheet.dpi else 0
+    return "ft" if any(abs(inches / each - 1) < 0.015 for each in INCHES_PER_FOOT) else None
 
 
 def _given_unit(options: LogOptions) -> DepthUnit | None:
