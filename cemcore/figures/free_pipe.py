@@ -26,7 +26,7 @@ def pinned_track(pinned: Excerpt, window: Interval) -> Track:
     values = np.stack([np.ma.median(np.ma.masked_invalid(channel.values), axis=0)] * 2).astype(np.float32)
     typical = replace(channel, depth_m=np.array([0.0, 1.0]), values=np.ma.filled(values, np.nan))
     alone = replace(pinned.case, channels=(typical,))
-    track = standard_tracks(Excerpt(alone, pinned.summary, Assessment({}), 0, pinned.layout))[-1]
+    track = standard_tracks(Excerpt(alone, pinned.summary, Assessment({}), 0, pinned.layout))[0]
     if track.picture:
         picture = replace(track.picture, top_m=window.top_m, bottom_m=window.bottom_m)
         return replace(track, title="Free pipe", width=1.1, picture=picture)

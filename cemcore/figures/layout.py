@@ -25,9 +25,9 @@ def usual_axis(channel: ChannelSummary, colour: str) -> Axis:
 
 
 def with_curve(tracks: Sequence[Track], channel: Channel, usual: Axis, placement: Placement) -> list[Track]:
-    """Draw a curve where it is placed. One that is drawn already moves there, with any magnified copy of it."""
+    """Draw a curve where it is placed. One that is drawn already moves there."""
     drawn = [curve for track in tracks for curve in track.curves if _shows(track, curve, channel)]
-    curves = _scaled(drawn or [Curve(usual, channel.depth_m, channel.values)], placement)
+    curves = [_scaled(drawn[0] if drawn else Curve(usual, channel.depth_m, channel.values), placement)]
     tracks = [
         replace(track, curves=[each for each in track.curves if not _shows(track, each, channel)]) for track in tracks
     ]
@@ -59,12 +59,8 @@ def _shows(track: Track, curve: Curve, channel: Channel) -> bool:
     return not track.axis and curve.axis.name == channel.name
 
 
-def _scaled(curves: Sequence[Curve], placement: Placement) -> list[Curve]:
-    first, left, right = curves[0].axis, placement.left_edge, placement.right_edge
-    if left is None or right is None or placement.unit.casefold() not in ("", first.unit.casefold()):
-        return list(curves)
-    shares = [(each.axis.right - each.axis.left) / (first.right - first.left) for each in curves]
-    return [
-        replace(each, axis=replace(each.axis, left=left * share, right=right * share))
-        for each, share in zip(curves, shares, strict=True)
-    ]
+def _scaled(curve: Curve, placement: Placement) -> Curve:
+    left, right = placement.left_edge, placement.right_edge
+    if left is None or right is None or placement.unit.casefold() not in ("", curve.axis.unit.casefold()):
+        return curve
+    return replace(curve, axis=replace(curve.axis, left=left, right=right))

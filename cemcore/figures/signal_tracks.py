@@ -27,15 +27,14 @@ VDL_US = (200.0, 1200.0)
 ATTENUATION_DB_FT = (20.0, 0.0)  # good bond lies to the left, as it does for an amplitude
 GREEN, BLUE, PURPLE, ORANGE, GREY = "#2f9e44", "#2f7ed8", "#a259d9", "#e8730c", "#7d8590"
 PALE_BLUE, GOLD, BROWN = "#22b8cf", "#d4a017", "#a1662f"
-CUTOFF = "#e03131"
-GOOD_SHADE = "#4263eb50"
+CUTOFF = Swatch("Amplified", "Cut-off", "#e03131")
+UNDER_IT = Swatch("Amplified", "Under it", "#4263eb50")
 SECTOR_ENDS = {"AMPMIN": "#a9c46c", "AMPMAX": "#e0a3c8"}  # the quietest and the loudest sector, with their colours
 AMPLIFIED = 5  # the usual second scale of an amplitude is 0 to 20 mV
 TIME_SHIFT_US = 16.0  # to either side of the casing's time, so that the usual limit of 4 µs is an eighth of the track
 _SHIFT_WINDOW_M, _SHIFT_WINDOW_PX = 2.0, 6  # of a running median, without which the collars would fill the track
 PLAIN_CURVES = 6
 PRINT_WIDTH = 3.2  # a print has several tracks of its own
-DETAIL_PIXEL_M = 0.75  # zoomed out further, the magnified amplitude would only hide the other curves
 MATERIALS = (
     Swatch("Map", "Solid", pictures.SOLID),
     Swatch("Map", "Liquid", pictures.LIQUID),
@@ -86,7 +85,8 @@ def standard_tracks(excerpt: Excerpt) -> list[Track]:
         for channel in excerpt.case.channels:
             if placement_of(channel, excerpt.layout) is placement:
                 tracks = with_curve(tracks, channel, usual_axis(excerpt.about(channel), colour), placement)
-    return [*in_distinct_colours([_with_cutoff(excerpt, track) for track in tracks]), *_prints(excerpt)]
+    tracks = [each for track in tracks for each in (track, *_amplified(excerpt, track))]
+    return [*in_distinct_colours(tracks), *_prints(excerpt)]
 
 
 def waveform_times(case: Case, waveform: Channel, depth_m: float) -> tuple[Floats, str]:
@@ -147,8 +147,7 @@ def _amplitude(excerpt: Excerpt) -> Iterator[Track]:
     if amplitude := excerpt.case.channel("amplitude"):
         # Only an amplitude that is in neither mV nor per cent needs another decade.
         full = 100 * 10 ** max(0, np.ceil(np.log10(max(excerpt.about(amplitude).high, 1) / 150)))
-        scales = [(full, BLUE), *([(full / AMPLIFIED, PALE_BLUE)] if excerpt.pixel_m < DETAIL_PIXEL_M else [])]
-        curves = _curves(excerpt.case, *(("amplitude", "mV", 0, right, colour) for right, colour in scales))
+        curves = _curves(excerpt.case, ("amplitude", "mV", 0, full, BLUE))
         curves += [
             Curve(Axis(each.name, each.unit, 0, full, SECTOR_ENDS[each.name]), each.depth_m, each.values)
             for each in excerpt.case.channels
@@ -160,33 +159,42 @@ def _amplitude(excerpt: Excerpt) -> Iterator[Track]:
     if (sonic := _measured(excerpt, "sonic")) is not None:
         curves.append(metre_curve(Axis("Bond index", "", 0, 1, ORANGE), sonic, "bond_index"))
     if curves:
-        yield Track("Attenuation" if attenuation and not amplitude else "Amplitude", 1.7, curves)
+        yield Track("Attenuation" if attenuation and not amplitude else "Amplitude", 1.2, curves)
 
 
 def _is_sector_end(excerpt: Excerpt, channel: Channel) -> bool:
     return channel.name in SECTOR_ENDS and not channel.role and excerpt.case.channel("amplitude") is not None
 
 
-def _with_cutoff(excerpt: Excerpt, track: Track) -> Track:
-    """Add the amplitude at which cement starts to isolate, on the finest of its scales, and shade what is under it."""
+def _amplified(excerpt: Excerpt, beside: Track) -> Iterator[Track]:
+    """Beside the track of the amplitude, draw it again on a finer scale, shaded where it is under the cut-off.
+
+    It has a track of its own, or the amplitude on its usual scale would be read against this scale's cut-off.
+    """
     amplitude = excerpt.case.channel("amplitude")
-    axes = [each.axis for each in track.curves if amplitude and each.axis.name == amplitude.name]
-    if amplitude is None or not axes or _measured(excerpt, "sonic") is None:
-        return track
+    usual = next((each for each in beside.curves if amplitude and each.axis.name == amplitude.name), None)
+    if amplitude is None or usual is None:
+        return
+    axis = replace(usual.axis, left=usual.axis.left / AMPLIFIED, right=usual.axis.right / AMPLIFIED, colour=PALE_BLUE)
+    track = Track("Amplified", 0.8, [replace(usual, axis=axis)], axis=axis)
+    if _measured(excerpt, "sonic") is None:
+        yield track
+        return
+    cutoff = _cutoff(excerpt, amplitude)
+    line = Curve(replace(axis, colour=CUTOFF.colour), usual.depth_m, cutoff)
+    under = np.where(usual.values <= cutoff, cutoff, np.nan)
+    shade = Curve(replace(axis, colour=UNDER_IT.colour), usual.depth_m, under, fill=True)
+    yield replace(track, curves=[*track.curves, line, shade], legend=(CUTOFF, UNDER_IT))
+
+
+def _cutoff(excerpt: Excerpt, amplitude: Channel) -> Floats:
+    """Return the amplitude under which the team's scale takes cement to isolate, at each depth."""
     depth_m, scale = amplitude.depth_m, excerpt.scale
     free, full = (values_at(excerpt.assessment.references, key, depth_m) for key in ("free_pipe_mv", "full_bond_mv"))
-    cutoff = free * (full / free) ** scale.isolating_cutoff("sonic")
-    if scale.amplitude_cutoffs and (scale.amplitude_unit == "%" or amplitude.unit == "mV"):
-        per_unit = free / 100 if scale.amplitude_unit == "%" else np.ones(len(depth_m))
-        cutoff = scale.amplitude_cutoffs[scale.isolates_from - 2] * per_unit
-    shade = Curve(
-        replace(axes[-1], name="", colour=GOOD_SHADE),
-        depth_m,
-        np.where(amplitude.values <= cutoff, cutoff, np.nan),
-        True,
-    )
-    line = Curve(replace(axes[-1], name="Cut-off", colour=CUTOFF), depth_m, cutoff)
-    return replace(track, curves=[*track.curves, line, shade])
+    if not scale.amplitude_cutoffs or (scale.amplitude_unit == "mV" and amplitude.unit != "mV"):
+        return free * (full / free) ** scale.isolating_cutoff("sonic")
+    stated = scale.amplitude_cutoffs[scale.isolates_from - 2]
+    return stated * free / 100 if scale.amplitude_unit == "%" else np.full(len(depth_m), stated)
 
 
 def _waveform(excerpt: Excerpt) -> Iterator[Track]:

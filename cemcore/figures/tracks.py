@@ -98,7 +98,7 @@ class Track:
 
     @property
     def axes(self) -> list[Axis]:
-        return [self.axis] if self.axis else [curve.axis for curve in self.curves if curve.axis.name]
+        return [self.axis] if self.axis else [curve.axis for curve in self.curves]
 
 
 def edges(tracks: Sequence[Track]) -> list[float]:

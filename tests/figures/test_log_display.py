@@ -56,8 +56,8 @@ def test_no_curves_share_a_colour_and_only_amplitudes_share_a_track(excerpt):
     tracks = standard_tracks(excerpt)
     colours = [curve.axis.colour for track in tracks for curve in track.curves]
     assert len(set(colours)) == len(colours) > 9
-    (shared,) = (track for track in tracks if len(track.curves) > 1)
-    assert [axis.name for axis in shared.axes] == ["CBL", "CBL", "AMPMIN", "AMPMAX", "Bond index", "Cut-off"]
+    (shared,) = (track for track in tracks if len(track.axes) > 1)
+    assert [axis.name for axis in shared.axes] == ["CBL", "AMPMIN", "AMPMAX", "Bond index"]
 
 
 @pytest.mark.parametrize(
@@ -72,6 +72,6 @@ def test_the_cutoff_is_the_teams_on_the_amplitudes_own_scale_and_what_is_under_i
     excerpt, standard, cutoff_mv
 ):
     tracks = standard_tracks(replace(excerpt, scale=replace(FIVE, **standard)))
-    *_, line, shade = next(track for track in tracks if track.title == "Amplitude").curves
+    *_, line, shade = next(track for track in tracks if track.title == "Amplified").curves
     assert (line.axis.right, line.values) == (10, pytest.approx(cutoff_mv))
     assert np.array_equal(np.isfinite(shade.values), shade.depth_m >= 1100)

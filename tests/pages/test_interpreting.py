@@ -139,7 +139,7 @@ def test_a_scale_holds_for_a_role_in_its_own_unit_and_moves_a_magnified_copy(wor
     workspace.place_curve(Placement("tension", "Correlation", 0, 3000, "lb"))
     workspace.place_curve(Placement("amplitude", "Amplitude", 0, 50))
     drawn = axes(workspace)
-    assert drawn["Amplitude"][:2] == [("AMPLITUDE", 0, 50), ("AMPLITUDE", 0, 10)]
+    assert (drawn["Amplitude"][0], drawn["Amplified"]) == (("AMPLITUDE", 0, 50), [("AMPLITUDE", 0, 10)])
     assert drawn["Correlation"][-1] == ("TENS", pytest.approx(90, abs=2), pytest.approx(210, abs=2))
     for edges in ((1, 1), (0, None), (0, np.nan)):
         with pytest.raises(InputError, match="two different numbers"):

@@ -15,7 +15,10 @@ def titles(sent):
 
 @pytest.mark.parametrize(
     ("source", "tracks", "hidden"),
-    [("sonic", ["Transit", "Shift", "Amplitude", "VDL"], "AIBK"), ("ultrasonic", ["Impedance, 0–8 MRayl"], "TT")],
+    [
+        ("sonic", ["Transit", "Shift", "Amplitude", "Amplified", "VDL"], "AIBK"),
+        ("ultrasonic", ["Impedance, 0–8 MRayl"], "TT"),
+    ],
 )
 def test_blind_sends_one_source_and_only_ones_own_labels(demo, open_page, source, tracks, hidden):
     demo.add_labels("Simulated D", [sonic(700, 720, 1), sonic(700, 750, 2, "Colleague")])

@@ -22,7 +22,7 @@ from cemcore.ui.shared.links import around, choose, item_link, window_link
 from cemcore.ui.shared.text import plain
 
 MOST_CHARTED, MOST_LISTED, GALLERY, THUMBNAIL_PX = 20, 200, 6, 260
-NOT_IN_THUMBNAILS = ("Correlation", "Collars", "Transit", "Shift", "Shares", "Print")
+NOT_IN_THUMBNAILS = ("Correlation", "Collars", "Transit", "Shift", "Amplified", "Shares", "Print")
 MOST_BESIDE = 4  # the most causes whose columns fit beside the chart, on a screen 1280 pixels wide
 UNTAGGED_COLOUR = "#dee2e6"
 
