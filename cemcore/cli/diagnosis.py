@@ -206,14 +206,17 @@ def _print_diagnosis(diagnosis: "Diagnosis") -> None:
 
 @click.command()
 @_diagnosis_options
-@click.option("--out", required=True, type=ANY_PATH, help="Ends in .pdf or .html. With --all, a folder.")
-@click.option("--html", is_flag=True, help="With --all, write HTML in place of PDF.")
+@click.option("--out", required=True, type=ANY_PATH, help="Ends in .pdf, .html or .docx. With --all, a folder.")
+@click.option("--html", "kind", flag_value="html", help="With --all, write HTML in place of PDF.")
+@click.option("--docx", "kind", flag_value="docx", help="With --all, write the text and the tables for Word.")
+@click.option("--log-sheet", is_flag=True, help="Write the log alone, as one continuous sheet.")
 @scope_options
 def report(
     case: str | None,
     every: bool,
     out: Path,
-    html: bool,
+    kind: str | None,
+    log_sheet: bool,
     depth_scale: int | None,
     top_m: float | None,
     bottom_m: float | None,
@@ -222,14 +225,14 @@ def report(
 ) -> None:
     """Write a draft of the report. `issue-report` freezes it."""
     field.check_choice(case, every)
-    if (every and (top_m, bottom_m) != (None, None)) or (html and not every):
-        raise click.UsageError("--top-m and --bottom-m go with one case, and --html with --all.")
+    if (every and (top_m, bottom_m, log_sheet) != (None, None, False)) or (kind and not every):
+        raise click.UsageError("--top-m, --bottom-m and --log-sheet go with one case; --html and --docx with --all.")
     workspace = open_workspace()
     if case is None:
-        field.report(workspace, _field(workspace, **options), out, "html" if html else "pdf", depth_scale, full)
+        field.report(workspace, _field(workspace, **options), out, kind or "pdf", depth_scale, full)
         return
     diagnosis = _diagnosis(workspace, case, **options)
-    workspace.report(diagnosis, out, depth_scale, top_m=top_m, bottom_m=bottom_m, full=full)
+    workspace.report(diagnosis, out, depth_scale, top_m=top_m, bottom_m=bottom_m, full=full, log_sheet=log_sheet)
     click.echo(f"Wrote {out}, graded by {diagnosis.graded_by}.")
 
 

@@ -25,7 +25,7 @@ withdraw_option = click.option("--withdraw", is_flag=True, help="Let the compute
 def scope_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add to a command the options that say what a report covers."""
     for option in (
-        click.option("--depth-scale", type=click.IntRange(20), help="200 for 1:200. Default: 500, or less to fit."),
+        click.option("--depth-scale", type=click.IntRange(20), help="200 for 1:200. Default: 200, or smaller to fit."),
         click.option("--full", is_flag=True, help="Draw every depth to scale, and list every interval."),
         click.option("--bottom-m", type=float, help="Report on no depth below this."),
         click.option("--top-m", type=float, help="Report on no depth above this."),
@@ -222,6 +222,15 @@ def issue_report(case: str, out: Path | None, **options: Any) -> None:
         click.echo(f"Wrote {out}.")
 
 
+@click.command("set-logo")
+@click.argument("picture", type=FILE, required=False)
+@db_option
+def set_logo(picture: Path | None) -> None:
+    """Put a PNG or JPEG at the head of every report from now on. With no picture, take the logo away."""
+    open_workspace().set_logo(picture)
+    click.echo(f"Reports will carry {picture or 'no logo'}.")
+
+
 @click.command("fetch-report")
 @click.argument("case")
 @click.option("--out", required=True, type=FILE, help="Ends in .pdf or .html.")
@@ -266,4 +275,4 @@ def _since(number: int, changes: list[str]) -> str:
     return f"Since revision {number} was issued, {'; '.join(changes) or 'nothing has changed'}."
 
 
-COMMANDS = (conclude, answer, overrule_verdict, overrule_top, issue_report, fetch_report, revisions)
+COMMANDS = (conclude, answer, overrule_verdict, overrule_top, issue_report, fetch_report, set_logo, revisions)

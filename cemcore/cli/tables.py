@@ -22,9 +22,11 @@ case_option = click.option("--case", help="The case, where the table names none.
 @click.option("--out", required=True, type=FILE, help="Ends in .csv, .xlsx, .parquet or, for grades, .las.")
 @click.option(
     "--table",
-    type=click.Choice(["segments", "intervals", "interpretation", "verdicts", "labels", "zones", "tags", "features"]),
+    type=click.Choice(
+        ["segments", "intervals", "interpretation", "verdicts", "labels", "zones", "tags", "features", "log"]
+    ),
     default="segments",
-    help="Default: segments, which has a row for each metre.",
+    help="Default: segments, which has a row for each metre. log is a LAS of the curves and grades, at the log's step.",
 )
 @click.option("--unit", type=click.Choice(["m", "ft"]), help="Default: the case's own and, for grades, metres too.")
 @run_option

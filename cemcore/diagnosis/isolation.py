@@ -13,7 +13,7 @@ from cemcore.diagnosis.questions import UNMEASURED
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.intervals import Interval, runs
 from cemcore.domain.units import METRES_PER, DepthUnit, format_length, format_range
-from cemcore.domain.zones import ROUNDING_M, Rule, Zone
+from cemcore.domain.zones import ROUNDING_M, Rule, Zone, length_as_set
 from cemcore.signals.depth import quantile
 
 Verdict = Literal["meets_rule", "fails_rule", "cannot_tell"]
@@ -246,7 +246,7 @@ class _Part:
 
     def failure(self, zone: Zone, good: Lengths, possible: Lengths, main: Finding | None) -> str:
         if main is None or not self.rule.is_met(zone.length_m, zone.length_m):
-            needed = format_length(max(self.rule.continuous_m, self.rule.cumulative_m), self.unit)
+            needed = length_as_set(max(self.rule.continuous_m, self.rule.cumulative_m), self.unit)
             return f"The zone is only {length_rounded_down(zone.length_m, self.unit)} long ({needed} needed)."
         found = f"Good cement {self.amount(good, deciding=possible)}" if good.longest else "No cement is good"
         if channel := self.lengths(self.state == "channel").longest:
@@ -265,7 +265,7 @@ class _Part:
             found, needed_m = f"runs for {length_rounded_down(lengths.longest_m, self.unit)}", rule.continuous_m
             if located and lengths.longest:
                 found += f" at {format_range(lengths.longest.top_m, lengths.longest.bottom_m, self.unit)}"
-        return f"{found} ({format_length(needed_m, self.unit)} needed)"
+        return f"{found} ({length_as_set(needed_m, self.unit)} needed)"
 
     def _sentence(self, findings: Sequence[Finding]) -> str:
         """Give each finding's ground, with its depths if it is more than a plain yes and holds in only a part."""

@@ -30,11 +30,21 @@ IDENTITY_TITLES = {
     "FLD": "Field",
     "UWI": "Well ID",
     "LOC": "Location",
+    "CNTY": "County",
+    "STAT": "State",
+    "CTRY": "Country",
+    "LMF": "Log measured from",
+    "PDAT": "Permanent datum",
+    "EKB": "Elevation of the kelly bushing",
+    "EDF": "Elevation of the drill floor",
+    "EGL": "Elevation of the ground",
     "SRVC": "Logged by",
+    "TOOL": "Tool",
     "DATE": "Log date",
     "RUN": "Run",
 }
 """What a header says of the well and the job beside the well's name, by LAS mnemonic."""
+ELEVATIONS = ("EKB", "EDF", "EGL")
 
 
 def check_source(source: str) -> None:

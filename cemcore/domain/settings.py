@@ -147,7 +147,7 @@ class Reference:
     @property
     def explained(self) -> str:
         """The note, followed by the range if there is one."""
-        return f"{self.note} Verdicts try {self.plausible}.".strip() if self.plausible else self.note
+        return f"{self.note} The verdicts allow for {self.plausible}.".strip() if self.plausible else self.note
 
     def widened(self, value: float) -> "Reference":
         """Return the reference with a range that takes in this value."""

@@ -42,7 +42,7 @@ class Rule:
     def title(self, unit: DepthUnit) -> str:
         """For example `30 m continuous`."""
         asked = {"continuous": self.continuous_m, "cumulative": self.cumulative_m}
-        lengths = (f"{format_length(length_m, unit)} {kind}" for kind, length_m in asked.items() if length_m)
+        lengths = (f"{length_as_set(length_m, unit)} {kind}" for kind, length_m in asked.items() if length_m)
         return " and ".join([*lengths, *self.demands])
 
     def text(self, unit: DepthUnit, decimals: int) -> str:
@@ -55,6 +55,12 @@ class Rule:
     def demands(self) -> list[str]:
         """What it asks of the evidence, in words."""
         return [words for name, words in DEMANDS.items() if getattr(self, name)]
+
+
+def length_as_set(length_m: float, unit: DepthUnit) -> str:
+    """Write a rule's length in the unit in which it is whole, so that 30 m does not become 98.4 ft."""
+    whole = (each for each in (unit, *METRES_PER) if abs(math.remainder(length_m, METRES_PER[each])) < ROUNDING_M)
+    return format_length(length_m, next(whole, unit))
 
 
 DEFAULT_RULE = Rule(continuous_m=30.0)

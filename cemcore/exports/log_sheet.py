@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from itertools import pairwise
 
+import msgspec
 import numpy as np
 from PIL import ImageColor
 
@@ -15,13 +16,15 @@ from cemcore.figures.charts import round_ticks
 from cemcore.figures.log import image_uri, outline
 from cemcore.figures.tracks import Axis, Band, Curve, Swatch, Track, edges
 
-WIDTH_MM, BODY_MM, DOT_MM = 180.0, 200.0, 0.15
-_HEAD_MM, _DEPTHS_MM, _LINE_MM = 16.0, 13.0, 3.4
+WIDTH_MM, BODY_MM, DOT_MM = 180.0, 215.0, 0.15
+LINE_MM = 3.4  # of text
+_HEAD_MM, _DEPTHS_MM = 16.0, 13.0
 _AXES_MM, _LEAST_AXIS_MM = 12.5, 2.5  # the room for a track's axes under its title, and the least for each
 _FAMILIES = ", ".join(FONTS)
 _FONT_MM, _LETTER_MM = 2.3, 1.3
 _LEAST_TICK_GAP_MM = 14
 _WEDGE_MM = 2.0
+_BESIDE_CALLOUTS_MM = 108.0  # where the tracks end if there are callouts
 _UPRIGHT_MM = 11.0  # the title of a narrower track is turned
 _LIGHT_FROM = 140  # the grey level, of 255, from which dark text reads better than white
 _INK, _GRID = "#1f2933", "#d5d9de"
@@ -32,11 +35,19 @@ _HATCH = (
 
 
 def log_sheet(
-    tracks: Sequence[Track], window: Interval, unit: DepthUnit, marks_m: Mapping[str, float], body_mm: float = BODY_MM
+    tracks: Sequence[Track],
+    window: Interval,
+    unit: DepthUnit,
+    marks_m: Mapping[str, float],
+    body_mm: float = BODY_MM,
+    callouts: Sequence[tuple[float, str]] = (),
 ) -> str:
-    """Draw a window of the log so that it fills `body_mm`. Each of `marks_m` is a named line across it."""
-    sheet = _Sheet(window, unit, body_mm)
-    sides = list(pairwise(_DEPTHS_MM + (WIDTH_MM - _DEPTHS_MM - 0.2) * np.array(edges(tracks))))
+    """Draw a window of the log so that it fills `body_mm`.
+
+    Each of `marks_m` is a named line across it. Each of the `callouts` is a depth and the words to write beside it.
+    """
+    sheet = _Sheet(window, unit, body_mm, _BESIDE_CALLOUTS_MM if callouts else WIDTH_MM - 0.2)
+    sides = list(pairwise(_DEPTHS_MM + (sheet.right_mm - _DEPTHS_MM) * np.array(edges(tracks))))
     placed = list(zip(tracks, sides, strict=True))
     body = [*sheet.grid(), *(part for track, side in placed for part in sheet.track(track, *side))]
     body += [part for number, mark in enumerate(marks_m.items()) for part in sheet.mark(number, *mark)]
@@ -47,13 +58,14 @@ def log_sheet(
         f'<svg y="{_HEAD_MM}" width="{WIDTH_MM}" height="{body_mm}">{"".join(body)}</svg>',
         *(_frame(left, right, body_mm) for left, right in sides),
         *sheet.depths(),
+        *sheet.callouts(sorted(callouts)),
     ]
     return _drawing(parts, 0 - above, _HEAD_MM + body_mm + 1.5)
 
 
 class _Sheet:
-    def __init__(self, window: Interval, unit: DepthUnit, body_mm: float) -> None:
-        self.body_mm = body_mm
+    def __init__(self, window: Interval, unit: DepthUnit, body_mm: float, right_mm: float) -> None:
+        self.body_mm, self.right_mm = body_mm, right_mm
         self.window, self.metres, self.mm_per_m = window, METRES_PER[unit], body_mm / window.length_m
         least_step = _LEAST_TICK_GAP_MM / self.mm_per_m / self.metres
         self.ticks = round_ticks(window.top_m / self.metres, window.bottom_m / self.metres, least_step)
@@ -67,14 +79,23 @@ class _Sheet:
 
     def grid(self) -> Iterator[str]:
         for tick in self.ticks:
-            yield _line(f"M{_DEPTHS_MM - 1} {self.y(tick * self.metres):.2f}H{WIDTH_MM}", _GRID)
+            yield _line(f"M{_DEPTHS_MM - 1} {self.y(tick * self.metres):.2f}H{self.right_mm}", _GRID)
+
+    def callouts(self, callouts: Sequence[tuple[float, str]]) -> Iterator[str]:
+        """Write each callout as near its depth as the others allow, with a line to that depth."""
+        stacked = LINE_MM * np.arange(len(callouts))
+        wanted = np.array([self.y(depth_m) for depth_m, _ in callouts])
+        placed = np.maximum.accumulate(wanted - stacked).clip(max=self.body_mm - LINE_MM * len(callouts)) + stacked
+        for (_, text), at, y in zip(callouts, _HEAD_MM + wanted, _HEAD_MM + placed, strict=True):
+            yield _line(f"M{self.right_mm} {at:.2f}h2L{self.right_mm + 7} {y:.2f}h1", _INK)
+            yield _text(self.right_mm + 9, y + 0.8, text, "start")
 
     def mark(self, number: int, name: str, depth_m: float) -> Iterator[str]:
         if self.window.top_m <= depth_m < self.window.bottom_m:
             y, colour = self.y(depth_m), MARK_COLOURS[number % len(MARK_COLOURS)]
             left = _DEPTHS_MM + 20 * number  # side by side, as two marks may be at much the same depth
             top = y - 3.4 if y > 4 else y + 0.2
-            yield _line(f"M{_DEPTHS_MM} {y:.2f}H{WIDTH_MM}", colour, 0.35, 'stroke-dasharray="1.5 0.8"')
+            yield _line(f"M{_DEPTHS_MM} {y:.2f}H{self.right_mm}", colour, 0.35, 'stroke-dasharray="1.5 0.8"')
             yield _box(left + 0.3, top, _LETTER_MM * len(name), 3.2, "#ffffff")
             yield _text(left + 0.8, top + 2.4, name, "start", colour)
 
@@ -96,11 +117,11 @@ class _Sheet:
     def _curve(self, curve: Curve, left: float, right: float) -> str:
         depth_m, shares = outline(curve, self.window, DOT_MM / self.mm_per_m)
         points = np.column_stack([left + shares * (right - left), (depth_m - self.window.top_m) * self.mm_per_m])
-        path = "".join(
-            "M" + " ".join(f"{value:.2f}" for value in points[start:stop].ravel().tolist())
+        path = "".join(  # the numbers of a JSON list are those of a path too, and are written ten times as fast
+            "M" + msgspec.json.encode(points[start:stop].round(2).ravel().tolist()).decode()[1:-1]
             for start, stop in zip(*runs(np.isfinite(shares)), strict=True)
         )
-        return f'<path d="{path}" fill="{curve.axis.colour}"/>' if curve.fill else _line(path, curve.axis.colour, 0.18)
+        return f'<path d="{path}" fill="{curve.axis.colour}"/>' if curve.fill else _line(path, curve.axis.colour, 0.22)
 
     def _band(self, band: Band, left: float, right: float) -> Iterator[str]:
         top, bottom = max(self.y(band.top_m), 0), min(self.y(band.bottom_m), self.body_mm)
@@ -127,11 +148,16 @@ class _Sheet:
 def _heading(track: Track, left: float, right: float) -> Iterator[str]:
     centre, foot = (left + right) / 2, _HEAD_MM - 1
     if right - left < _UPRIGHT_MM:
-        turned = f'transform="rotate(-90 {centre + 0.8:.2f} {foot})" font-weight="600"'
-        yield _text(centre + 0.8, foot, track.title, "start", extra=turned)
+        scales = [f"{each.left:.4g} to {each.right:.4g} {each.unit}" for each in track.axes[:1]]
+        lines = [track.title or track.axes[0].name, *(scales if right - left > 2 * _FONT_MM else [])]
+        for number, line in enumerate(lines):
+            x = centre + 0.8 + _FONT_MM * (number - (len(lines) - 1) / 2)
+            style = 'font-size="2"' if number else 'font-weight="600"'
+            yield _text(x, foot, line, "start", extra=f'transform="rotate(-90 {x:.2f} {foot})" {style}')
         return
-    line_mm = min(max(_AXES_MM / max(len(track.axes), 1), _LEAST_AXIS_MM), _LINE_MM)
-    yield _text(centre, foot - line_mm * len(track.axes) - 0.4, track.title, "middle", extra='font-weight="600"')
+    line_mm = min(max(_AXES_MM / max(len(track.axes), 1), _LEAST_AXIS_MM), LINE_MM)
+    title = track.title if _LETTER_MM * len(track.title) < right - left + 4 else track.title.partition(",")[0]
+    yield _text(centre, foot - line_mm * len(track.axes) - 0.4, title, "middle", extra='font-weight="600"')
     for row, axis in enumerate(reversed(track.axes)):
         yield from _axis(axis, left + 0.6, right - 0.6, foot - line_mm * row)
 
@@ -141,9 +167,8 @@ def _axis(axis: Axis, left: float, right: float, y: float) -> Iterator[str]:
     small, letter_mm = 'font-size="2"', 1.1
     ends = [f"{value:.4g}" if abs(value) < 1e4 else f"{value:.0f}" for value in (axis.left, axis.right)]
     room = int((right - left) / letter_mm) - sum(map(len, ends)) - 1
-    name = f"{axis.name} {axis.unit}".strip()
-    if len(name) > room:
-        name = name[: max(room - 1, 1)] + "…"
+    names = (f"{axis.name} {axis.unit}".strip(), axis.name, axis.name[: max(room - 1, 3)] + "…", axis.unit)
+    name = next((each for each in names if len(each) <= room), "")
     middle = (left + right) / 2 + letter_mm / 2 * (len(ends[0]) - len(ends[1]))
     yield _text(left, y - 0.5, ends[0], "start", extra=small)
     yield _text(middle, y - 0.5, name, "middle", extra=small)
@@ -154,17 +179,17 @@ def _axis(axis: Axis, left: float, right: float, y: float) -> Iterator[str]:
 def legend(tracks: Sequence[Track], window: Interval) -> str:
     """Draw the legend of a sheet. It is a drawing of its own, so that a long one cannot push the sheet off its page."""
     swatches = list(dict.fromkeys(swatch for track in tracks for swatch in _in_use(track, window)))
-    parts, x, y = [], _DEPTHS_MM, _LINE_MM
+    parts, x, y = [], _DEPTHS_MM, LINE_MM
     for group in dict.fromkeys(swatch.group for swatch in swatches):
         widths = {each: 6 + _LETTER_MM * len(each.title) for each in swatches if each.group == group}
         name_mm = 2 + _LETTER_MM * len(group)
         if x > _DEPTHS_MM and x + name_mm + sum(widths.values()) > WIDTH_MM:
-            x, y = _DEPTHS_MM, y + _LINE_MM
+            x, y = _DEPTHS_MM, y + LINE_MM
         parts.append(_text(x, y, group, "start", extra='font-weight="600"'))
         x += name_mm
         for swatch, width in widths.items():
             if x + width > WIDTH_MM:
-                x, y = _DEPTHS_MM + name_mm, y + _LINE_MM
+                x, y = _DEPTHS_MM + name_mm, y + LINE_MM
             parts += [
                 _box(x, y - 2.1, 2.5, 2.5, swatch.colour, swatch.hatched),
                 _text(x + 3.3, y, swatch.title, "start"),

@@ -1,160 +1,132 @@
-"""The diagnosis report: the answer first, then the log, then all that the answer rests on."""
+"""The report in order: the answer, the interpretation, the log, and then all that the answer rests on."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator
 from datetime import date
 from importlib.metadata import version
 
-from cemcore.diagnosis.diagnosis import Diagnosis
+import polars as pl
+
+from cemcore.diagnosis.findings import ANSWERS, QUESTIONS, Answer
 from cemcore.diagnosis.interpretation import interpretation
-from cemcore.diagnosis.isolation import VERDICT_TITLES, ZoneVerdict
-from cemcore.domain.cases import IDENTITY_TITLES, Case
+from cemcore.diagnosis.isolation import Verdict
+from cemcore.diagnosis.ledger import State
 from cemcore.domain.intervals import Interval
-from cemcore.domain.reports import Revision, Scope
-from cemcore.domain.settings import CALIBRATIONS, Reference
-from cemcore.domain.units import METRES_PER, format_length, format_range
-from cemcore.exports import signing
-from cemcore.exports.document import Block, Cell, Column, Document
-from cemcore.exports.well import casing_sizes, context_facts
-from cemcore.figures.diagnosis_tracks import STATES, UNZONED
+from cemcore.domain.units import METRES_PER, DepthUnit, format_length, format_range
+from cemcore.exports import appendix, sheets
+from cemcore.exports.document import Block, Cell, Column, Document, Row, table
+from cemcore.exports.dossier import Dossier
+from cemcore.exports.front_page import front_page, heading
+from cemcore.figures.diagnosis_tracks import STATES, VERDICTS
 
-SIMULATED = "These logs are simulated. They describe no real well, and their scores are not field accuracy."
-PRINTED = (
-    "These logs were read from a print, and not from the recorded data. "
-    "The verdicts allow for one pixel of the amplitude and for the steps of a map's legend."
-)
-LIMITS = (
-    "As computed, a zone meets the rule only on cement for which all five questions are answered yes. Invalid, "
-    "missing or unlogged depth never counts as good. Meeting the rule is a reading of the logs: only a pressure test "
-    "shows a seal. The grading has not been validated in the field."
-)
+_FOOTER = "Made on {:%d %b %Y} with cemcore " + version("cemcore")
+_SHOWS_ROCK = pl.col("rock") >= 0.5  # in most of a metre, as the fifth question asks
+_COLOURED_AS: dict[Answer, Verdict] = {"yes": "meets_rule", "no": "fails_rule", "not_known": "cannot_tell"}
 
 
-def report(
-    diagnosis: Diagnosis,
-    header: Case,
-    references: Sequence[Reference],
-    warnings: Sequence[str],
-    sheets: Sequence[Block],
-    appendix: Sequence[Block],
-    scope: Scope,
-    revisions: Sequence[Revision],
-) -> Document:
-    case = diagnosis.case
-    opening = [
-        Block(
-            warnings=[
-                *([SIMULATED] if case.simulated else []),
-                *([PRINTED] if case.is_printed else []),
-                *([UNZONED] if not diagnosis.is_zoned else []),
-                *diagnosis.opinion.unsettled(case.depth_unit),
-                *warnings,
-            ]
-        ),
-        Block(facts=[*_facts(diagnosis, header, references, scope), *signing.issue_facts(revisions)]),
-        *signing.overruled_top(diagnosis),
-        _verdicts(diagnosis, scope.asked()),
-        *signing.answers(diagnosis),
-        *signing.conclusions(diagnosis),
-    ]
-    signed = replace(opening[-1], signatures=["Interpreted by", "Checked by"])  # so that nobody signs an empty page
+def report(dossier: Dossier) -> Document:
     blocks = [
-        *opening[:-1],
-        signed,
-        _interpretation(diagnosis, scope.asked()),
-        *sheets,
-        *appendix,
-        *signing.revisions(revisions, case.depth_unit),
+        *front_page(dossier),
+        *_checklist(dossier),
+        *sheets.schematic(dossier),
+        *_interpretation(dossier),
+        *_bond_to_the_rock(dossier),
+        *sheets.log_sheets(dossier),
+        *_every_interval(dossier),
+        *appendix.appendix(dossier),
     ]
-    footer = f"Made on {date.today():%d %b %Y} by cemcore {version('cemcore')}, with {diagnosis.graded_by}"
-    title = f"Cement evaluation, {f'revision {revisions[-1].number}' if revisions else 'draft'}"
-    return Document(title, case.name, footer, "SIMULATED DATA" if case.simulated else "", blocks)
+    state = f"revision {dossier.revisions[-1].number}" if dossier.revisions else "draft"
+    return _document(dossier, f"Cement evaluation, {state}", blocks)
 
 
-def _facts(diagnosis: Diagnosis, header: Case, references: Sequence[Reference], scope: Scope) -> list[tuple[str, Cell]]:
-    case, top, unit = diagnosis.case, diagnosis.top_of_cement, diagnosis.case.depth_unit
-    covered = scope.window(case)
-    ranged = Cell(format_range(covered.top_m, covered.bottom_m, unit), "Of the logged depths", strong=True)
-    channels = ", ".join(each.name for each in case.channels if each.role)
-    expert = diagnosis.intervals.filter(basis="label")
-    labelled_m = float((expert["bottom_m"] - expert["top_m"]).sum())
-    labelled = f"Labels decide {format_length(labelled_m, unit)}." if labelled_m else "No depth is decided by a label."
-    calibrations = [each for each in references if each.key in CALIBRATIONS]
-    typed = [f"{each.title} {each.value:g} {each.unit}" for each in calibrations if each.origin == "user"]
-    assumed = [f"{each.title} {each.value:.3g} {each.unit}" for each in calibrations if each.origin == "assumed"]
-    rule = Cell(diagnosis.rule.title(unit), "Of good, channel-free cement, unless a zone has its own", strong=True)
-    good = Cell(f"From class {diagnosis.scale.title(diagnosis.scale.isolates_from)}", diagnosis.requirement)
-    facts = [
-        ("Well", Cell(case.well)),
-        *((title, Cell(header.identity[key])) for key, title in IDENTITY_TITLES.items() if key in header.identity),
-        ("Logged", Cell(format_range(case.top_m, case.bottom_m, unit), "Measured depth")),
-        *([("Reported on", ranged)] if scope.is_ranged else []),
-        ("Measurements", Cell(" and ".join(case.sources).capitalize(), channels)),
-        ("Casing", Cell(casing_sizes(diagnosis, header), f"{len(diagnosis.collars_m)} collars found")),
-        ("Top of cement", signing.top_cell(diagnosis)),
-        ("Top of good cement", Cell(top.good_title(unit).capitalize(), diagnosis.good_cement_note)),
-        *context_facts(diagnosis),
-        ("Rule", rule),
-        ("Graded by", Cell(diagnosis.graded_by.capitalize(), labelled)),
-        ("Good cement", good),
-    ]
-    if typed:
-        facts.append(("Set by the user", Cell(", ".join(typed), "In place of what the log shows", strong=True)))
-    for section in diagnosis.sections:
-        facts.append(("Suggested", Cell(section.title, section.line(unit).removeprefix(f"{section.title} "))))
-    if assumed:
-        values = ", ".join(dict.fromkeys(assumed))
-        facts.append(("Assumed", Cell(values, "Not stated, and not measured on the log", strong=True)))
-    return facts
+def continuous_log(dossier: Dossier) -> Document:
+    """Make the log alone into one long sheet, under its heading."""
+    return _document(dossier, "Cement log", [*heading(dossier), sheets.continuous(dossier)], is_continuous=True)
 
 
-def _verdicts(diagnosis: Diagnosis, asked: Interval) -> Block:
-    """List the zones that reach into the depths `asked` for, each judged whole, and name the others."""
-    if not diagnosis.is_zoned:
-        whole = diagnosis.opinion.standing(diagnosis.verdicts[0])
-        lines = [f"{diagnosis.places} {whole.reason}", *(check.line for check in whole.checklist)]
-        return Block("Places for a plug", "\n".join(lines), note=LIMITS)
-    unit = diagnosis.case.depth_unit
-    shown = {mark: each for mark, each in diagnosis.marked.items() if each.zone.overlap_m(asked)}
-    others = [
-        f"{mark} {each.zone.name}, {diagnosis.opinion.words(each)}"
-        for mark, each in diagnosis.marked.items()
-        if mark not in shown
-    ]
-    outside = f"Outside the depths of this report: {'; '.join(others)}." if others else ""
-
-    def row(mark: str, each: ZoneVerdict) -> list[Cell]:
-        verdict, reason = signing.verdict_cells(diagnosis, each)
-        return [
-            Cell(f"{mark}*" if diagnosis.opinion.overruling(each) else mark),
-            Cell(each.zone.name, "\n".join(each.zone.details(unit)), strong=True),
-            verdict,
-            *map(Cell, diagnosis.opinion.standing(each).lengths(unit)),
-            reason,
-        ]
-
-    standing = [diagnosis.opinion.verdict(each) for each in shown.values()]
-    counts = "; ".join(f"{title.lower()}: {standing.count(verdict)}" for verdict, title in VERDICT_TITLES.items())
-    columns = [Column("", 1.0), Column("Zone", 2.7), Column("Verdict", 2.4)]
-    columns += [Column("Longest", 1.7, True), Column("Cumulative", 2.1, True), Column("Reason and checklist", 8.2)]
-    rows = [row(mark, each) for mark, each in shown.items()]
-    text = " ".join(filter(None, [f"{counts.capitalize()}.", diagnosis.agreement, outside]))
-    return Block("Verdicts", text, columns=columns, rows=rows, note=LIMITS)
+def _document(dossier: Dossier, title: str, blocks: list[Block], is_continuous: bool = False) -> Document:
+    case, footer = dossier.diagnosis.case, _FOOTER.format(date.today())
+    stamp = "SIMULATED DATA" if case.simulated else "READ FROM A PRINT" * case.is_printed
+    return Document(title, case.name, footer, stamp, blocks, dossier.logo, is_continuous)
 
 
-def _interpretation(diagnosis: Diagnosis, asked: Interval) -> Block:
-    """List the intervals of the interpretation that reach into the depths `asked` for."""
-    unit, scale = diagnosis.case.depth_unit, diagnosis.scale
+def _depths(top_m: float, bottom_m: float, unit: DepthUnit) -> list[str]:
+    """Write two depths to a tenth of a metre, or to the foot."""
+    return [f"{depth_m / METRES_PER[unit]:,.{int(unit == 'm')}f}" for depth_m in (top_m, bottom_m)]
+
+
+def _graded_columns(unit: DepthUnit) -> list[Column]:
+    depths = [Column(f"{title} ({unit})", 2.1, True) for title in ("Top", "Bottom")]
+    return [*depths, Column("Class", 3.3), Column("As a barrier", 2.7)]
+
+
+def _graded(dossier: Dossier, span: Interval, grade: int | None, state: State) -> list[Cell | str]:
+    scale, swatch = dossier.diagnosis.scale, STATES[state]
+    graded = Cell(scale.title(grade), colour=scale.colours[grade - 1]) if grade else "–"
+    depths = _depths(span.top_m, span.bottom_m, dossier.diagnosis.case.depth_unit)
+    return [*depths, graded, Cell(swatch.title, colour=swatch.colour)]
+
+
+def _interpretation(dossier: Dossier) -> list[Block]:
     rows = [
-        [
-            *(Cell(f"{depth_m / METRES_PER[unit]:,.1f}") for depth_m in (each.top_m, each.bottom_m)),
-            Cell(scale.title(each.grade), colour=scale.colours[each.grade - 1]) if each.grade else Cell(""),
-            Cell(STATES[each.state].title, colour=STATES[each.state].colour),
-            Cell(each.comment, each.author),
-        ]
-        for each in interpretation(diagnosis)
-        if each.overlap_m(asked)
+        [*_graded(dossier, each, each.grade, each.state), Cell(each.comment, each.author)]
+        for each in interpretation(dossier.diagnosis)
+        if each.overlap_m(dossier.scope.asked())
     ]
-    columns = [Column(f"{title} ({unit})", 1.9, True) for title in ("Top", "Bottom")]
-    columns += [Column("Class", 3.3), Column("As a barrier", 3), Column("Comment", 8)]
-    return Block("Interpretation", columns=columns, rows=rows)
+    return table("Interpretation", [*_graded_columns(dossier.diagnosis.case.depth_unit), Column("Comment", 8.8)], rows)
+
+
+def _every_interval(dossier: Dossier) -> list[Block]:
+    if not dossier.scope.full:
+        return []
+    diagnosis, asked, rows = dossier.diagnosis, dossier.scope.asked(), []
+    whose = {"draft": "Computed, and accepted", "model": "Computed"}
+    for top_m, bottom_m, state, reason, grade, basis, author, _ in diagnosis.standing_intervals.iter_rows():
+        if (span := Interval(top_m, bottom_m)).overlap_m(asked):
+            by = (author or whose[basis]) if grade else ""
+            rows.append([*_graded(dossier, span.intersection(asked), grade, state), reason, by])
+    columns = [*_graded_columns(diagnosis.case.depth_unit), Column("Why", 6.2), Column("Graded by", 3)]
+    return table("Every interval", columns, rows)
+
+
+def _checklist(dossier: Dossier) -> Iterator[Block]:
+    """Yield a table of the five questions for each zone or, with no zones, for the best cement of the log."""
+    diagnosis = dossier.diagnosis
+    judged = {f"{mark} {each.zone.name}": each for mark, each in dossier.zones.items()}
+    text = "Cement is a barrier only where each of these is answered yes."
+    for number, (name, verdict) in enumerate((judged if diagnosis.is_zoned else {"": diagnosis.verdicts[0]}).items()):
+        rows = [
+            (QUESTIONS[x.question], Cell(ANSWERS[x.answer], colour=VERDICTS[_COLOURED_AS[x.answer]].colour), x.sentence)
+            for x in diagnosis.opinion.standing(verdict).checklist
+        ]
+        columns = [Column(name or "Question", 4.2), Column("Answer", 2.5), Column("Grounds", 11.3)]
+        yield from table("", columns, rows) if number else table("The five questions", columns, rows, text)
+    if lines := diagnosis.answers_and_reasons:
+        yield Block("The interpreter's answers and reasons", "\n".join(lines))
+
+
+def _bond_to_the_rock(dossier: Dossier) -> list[Block]:
+    """Say over what length the VDL shows the formation's arrivals, below the top of cement and in each zone."""
+    diagnosis, title = dossier.diagnosis, "Bond to the rock"
+    unit, sonic = diagnosis.case.depth_unit, dossier.assessment.features.get("sonic")
+    if sonic is None or not sonic["rock"].is_finite().any():
+        has_vdl = any(each.role == "waveform" for each in diagnosis.case.channels)
+        why = "the VDL cannot be judged for formation arrivals" if has_vdl else "the log has no VDL"
+        return [Block(title, f"Not assessed, as {why}. The classes describe the cement against the casing only.")]
+    covered = dossier.scope.window(diagnosis.case)
+    cemented = Interval.between(diagnosis.standing_top_m, None)
+    parts = {"The cemented log" if diagnosis.standing_top_m else "The whole log": cemented}
+    parts |= {f"{mark} {each.zone.name}": each.zone for mark, each in dossier.zones.items()}
+
+    def row(name: str, part: Interval) -> Row:
+        inside_m = ((pl.col("top_m") + 1).clip(None, part.bottom_m) - pl.col("top_m").clip(part.top_m)).clip(0)
+        metres = sonic.cast({"top_m": pl.Float64}).select(rock=pl.col("rock").fill_nan(None), inside_m=inside_m)
+        seen_m, unseen_m = (float(metres.filter(x)["inside_m"].sum()) for x in (_SHOWS_ROCK, ~_SHOWS_ROCK))
+        lengths_m = seen_m, unseen_m, part.length_m - seen_m - unseen_m
+        words = (format_length(each_m, unit) if each_m > 0.05 else "–" for each_m in lengths_m)
+        return [name, format_range(part.top_m, part.bottom_m, unit), *words]
+
+    lengths = [Column(each, 3, True) for each in ("Formation arrivals", "None seen", "Not assessed")]
+    rows = [row(name, part.intersection(covered)) for name, part in parts.items() if part.overlap_m(covered)]
+    text = "Formation arrivals on the VDL show that sound passes from the cement into the rock. "
+    text += "That makes a barrier only where the cement is good."
+    return table(title, [Column("Where", 5), Column("Depths", 4), *lengths], rows, text)

@@ -1,121 +1,163 @@
-"""Which depths of the log a report draws, at what scale, and on how many sheets."""
+"""The drawings of a report: which depths of the log it draws, at what scale, and on how many sheets."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
 from textwrap import shorten
 
+import numpy as np
+
 from cemcore.diagnosis.diagnosis import Diagnosis
+from cemcore.diagnosis.isolation import ZoneVerdict
+from cemcore.diagnosis.top_of_cement import whole_depth
+from cemcore.domain.context import SHAPES, Item, WellContext
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
 from cemcore.domain.reports import Scope
-from cemcore.domain.units import METRES_PER, DepthUnit, format_range
-from cemcore.exports.document import Block
-from cemcore.exports.log_sheet import BODY_MM, DOT_MM, legend, log_sheet
-from cemcore.figures.tracks import Track
+from cemcore.domain.strings import Cased
+from cemcore.domain.units import DepthUnit, format_range
+from cemcore.exports.document import Block, Cell, Column
+from cemcore.exports.dossier import Dossier
+from cemcore.exports.log_sheet import BODY_MM, DOT_MM, LINE_MM, legend, log_sheet
+from cemcore.figures.diagnosis_tracks import state_track, zone_tracks
+from cemcore.figures.schematic import schematic_tracks
+from cemcore.figures.tracks import Curve, Track
 
 DEPTH_SCALES: dict[DepthUnit, tuple[int, ...]] = {
     "m": (200, 500, 1000, 2000, 5000, 10_000),
-    "ft": (240, 600, 1200, 2400, 6000, 12_000),
+    "ft": (200, 240, 600, 1200, 2400, 6000, 12_000),
 }
-"""The usual scales of a printed log. The first is only used when it is asked for."""
+"""The usual scales of a printed log."""
 MOST_SHEETS = 200
-MOST_SHORT_SHEETS = 4  # our choice, so that a short report has under ten pages
-_ROUND_DEPTH = 10  # in metres or in feet
-_AROUND_THE_TOP_M = 15.0  # enough free pipe and enough cement to see the change
-
-Tracks = Callable[[Interval, float], Sequence[Track]]
-"""The tracks within a window, at so many metres a dot."""
-
-
-def log_sheets(diagnosis: Diagnosis, tracks: Tracks, scope: Scope) -> Iterator[Block]:
-    """Draw the report's depths on one page, unless one sheet holds them all, and then the sheets to scale."""
-    covered, unit = scope.window(diagnosis.case), diagnosis.case.depth_unit
-    depth_scale, windows = plan(diagnosis, scope)
-    is_all = sum(each.overlap_m(covered) for each in windows) > covered.length_m - 1e-3
-
-    def sheet(window: Interval, heading: str, text: str) -> Block:
-        drawn, m_per_mm = window.intersection(scope.asked()), window.length_m / BODY_MM
-        shown = tracks(drawn, DOT_MM * m_per_mm)
-        svg = log_sheet(shown, drawn, unit, diagnosis.marks_m, drawn.length_m / m_per_mm)
-        return Block(heading, text, svgs=[svg, legend(shown, drawn)], new_page=True)
-
-    if len(windows) > 1 or not is_all:
-        heading = format_range(covered.top_m, covered.bottom_m, unit) if scope.is_ranged else ""
-        rest = "" if is_all else " The depths that decide follow to scale, and the full report has all of them."
-        yield sheet(covered, f"The log, {heading}" if heading else "The whole log", f"Fitted to the page.{rest}")
-    for number, window in enumerate(windows, 1):
-        zones = [f"{mark} {each.zone.name}" for mark, each in diagnosis.marked.items() if each.zone.overlap_m(window)]
-        listed = shorten(f"Zones: {'; '.join(zones)}", 70, placeholder=" …") if zones else ""
-        text = f"Sheet {number} of {len(windows)}, at 1:{depth_scale} when printed at full size. {listed}"
-        yield sheet(window, heading=("The log to scale" if number == 1 else ""), text=text)
+USUAL_SHEETS = 30  # with no scale chosen, a report that would have more is drawn smaller
+LONGEST_SHEET_MM = 4850.0  # a PDF's page ends at 5,080 mm, and needs room for its heading
+_PRINT_WIDER = 1.5  # than on the screen, where it can be enlarged
+_SHEETS_A_BARRIER = 3
+_MOST_PLACES = 3  # that are drawn of a well with no zones
+_SCHEMATIC_MM = 105.0
+_WHOLE_LOG_MM = 180.0  # which leaves its page room for the end of a table
 
 
 def plan(diagnosis: Diagnosis, scope: Scope) -> tuple[int, list[Interval]]:
-    """Return the scale and the depths of each sheet.
-
-    A full report draws all its depths, and so does a short one if they take only a few sheets or were chosen. Any other
-    draws the depths that decide. Unless a scale was chosen, it is the first at which the sheets are few enough.
-    """
-    covered, unit = scope.window(diagnosis.case), diagnosis.case.depth_unit
-    scales = [scope.depth_scale] if scope.depth_scale else DEPTH_SCALES[unit][1:]
-    is_whole = scope.full or scope.is_ranged or covered.length_m <= MOST_SHORT_SHEETS * _sheet_m(DEPTH_SCALES[unit][1])
-    wanted = [covered] if is_whole else _deciding(diagnosis, covered)
-    for depth_scale in scales:
-        windows = _windows(wanted, _sheet_m(depth_scale), unit)
-        if len(windows) <= (MOST_SHEETS if scope.full else MOST_SHORT_SHEETS):
+    """Return the scale and the depths of each sheet. Unless all depths are asked for, they are those that decide."""
+    covered = scope.window(diagnosis.case)
+    for depth_scale in [scope.depth_scale] if scope.depth_scale else DEPTH_SCALES[diagnosis.case.depth_unit]:
+        sheet_m = BODY_MM * depth_scale / 1000
+        stretches = [covered] if scope.full or scope.is_ranged else _deciding(diagnosis, covered, sheet_m)
+        counts = [math.ceil(each.length_m / sheet_m - 1e-6) for each in stretches]
+        if sum(counts) <= USUAL_SHEETS:
             break
-    if len(windows) > MOST_SHEETS:
+    if sum(counts) > MOST_SHEETS:
         raise InputError(
             f"At 1:{depth_scale} the log does not fit on {MOST_SHEETS} pages. "
             "Choose a larger number, or a shorter depth range."
         )
-    return depth_scale, windows if is_whole else _centred(windows, wanted, covered, unit)
+    cuts_m = (np.linspace(x.top_m, x.bottom_m, count + 1).tolist() for x, count in zip(stretches, counts, strict=True))
+    return depth_scale, [Interval(*pair) for each in cuts_m for pair in pairwise(each)]
 
 
-def _sheet_m(depth_scale: int) -> float:
-    return BODY_MM * depth_scale / 1000
+def _deciding(diagnosis: Diagnosis, covered: Interval, sheet_m: float) -> list[Interval]:
+    """Centre whole sheets on each top of cement and each barrier, and join those that overlap."""
+    wanted = [Interval(top_m - 1, top_m + 1) for top_m in diagnosis.marks_m.values()]
+    wanted += [span for each in diagnosis.verdicts for span in _barriers(diagnosis, each, _SHEETS_A_BARRIER * sheet_m)]
+    padded = []
+    for each in (each.intersection(covered) for each in wanted if each.overlap_m(covered)):
+        length_m = min(sheet_m * min(math.ceil(each.length_m / sheet_m), _SHEETS_A_BARRIER), covered.length_m)
+        top_m = min(max((each.top_m + each.bottom_m - length_m) / 2, covered.top_m), covered.bottom_m - length_m)
+        padded.append(Interval(top_m, top_m + length_m))
+    joined: list[Interval] = []
+    for each in sorted(padded, key=lambda each: each.top_m):
+        last = joined.pop() if joined and joined[-1].bottom_m >= each.top_m else each
+        joined.append(Interval(last.top_m, max(last.bottom_m, each.bottom_m)))
+    return joined
 
 
-def _deciding(diagnosis: Diagnosis, covered: Interval) -> list[Interval]:
-    """Return the depths around each top of cement and the zones or, with none, the cement that comes nearest to one."""
-    wanted = [Interval(top_m - _AROUND_THE_TOP_M, top_m + _AROUND_THE_TOP_M) for top_m in diagnosis.marks_m.values()]
-    whole = diagnosis.verdicts[0]
-    if transition := diagnosis.top_of_cement.transition:
-        wanted.append(transition)
-    if diagnosis.is_zoned:
-        wanted += [each.zone for each in diagnosis.verdicts]
-    elif whole.verdict == "cannot_tell" and whole.look_at.length_m < whole.zone.length_m:
-        wanted.append(whole.look_at)
-    elif longest := diagnosis.sure(whole).longest or whole.good.longest:
-        wanted.append(longest)
-    return [each.intersection(covered) for each in wanted if each.overlap_m(covered)]
+def _barriers(diagnosis: Diagnosis, verdict: ZoneVerdict, most_m: float) -> list[Interval]:
+    """Return a zone if it is short. Else return its longest barriers, or the cement that comes nearest to one."""
+    if verdict.zone.length_m <= most_m:
+        return [verdict.zone]
+    standing = diagnosis.opinion.standing(verdict)
+    nearest = standing.look_at if standing.look_at.length_m < verdict.zone.length_m else standing.good.longest
+    places = sorted(diagnosis.qualifying(verdict), key=lambda each: -each.length_m)[:_MOST_PLACES]
+    return places or ([nearest] if nearest else [verdict.zone] * diagnosis.is_zoned)
 
 
-def _windows(wanted: Sequence[Interval], sheet_m: float, unit: DepthUnit) -> list[Interval]:
-    """Cover the wanted depths with sheets that do not overlap, giving up soon after `MOST_SHEETS`.
-
-    A sheet that does not go on from the one before starts at a round depth.
-    """
-    round_m = _ROUND_DEPTH * METRES_PER[unit]
-    windows: list[Interval] = []
-    reached_m = -math.inf
-    for each in sorted(wanted, key=lambda each: each.top_m):
-        top_m = max(reached_m, math.floor(each.top_m / round_m + 1e-9) * round_m)
-        while top_m < each.bottom_m - 1e-6 and len(windows) <= MOST_SHEETS:
-            windows.append(Interval(top_m, top_m + sheet_m))
-            reached_m = top_m = top_m + sheet_m
-    return windows
+def _drawn(diagnosis: Diagnosis, tracks: Sequence[Track], window: Interval, body_mm: float) -> list[str]:
+    tracks = [part for each in tracks for part in _on_paper(each)]
+    return [log_sheet(tracks, window, diagnosis.case.depth_unit, diagnosis.marks_m, body_mm), legend(tracks, window)]
 
 
-def _centred(
-    windows: Sequence[Interval], wanted: Sequence[Interval], covered: Interval, unit: DepthUnit
-) -> list[Interval]:
-    """Move each sheet up by about half of the room that it has to spare, so that what is wanted is not at its edge."""
-    round_m = _ROUND_DEPTH * METRES_PER[unit]
-    centred: list[Interval] = []
-    for window in windows:
-        spare_m = window.bottom_m - max(each.bottom_m for each in wanted if each.top_m < window.bottom_m)
-        room_m = window.top_m - (centred[-1].bottom_m if centred else covered.top_m)
-        up_m = max(min(spare_m / 2, room_m), 0) // round_m * round_m
-        centred.append(Interval(window.top_m - up_m, window.bottom_m - up_m))
-    return centred
+def _on_paper(track: Track) -> list[Track]:
+    """Give each scale of the amplitude a track of its own, so that no curve is read against another's cut-off."""
+    if track.title not in ("Amplitude", "Attenuation"):
+        is_empty = not (track.axes or track.bands or track.tiles)
+        return [] if is_empty else [replace(track, width=track.width * (_PRINT_WIDER if track.tiles else 1))]
+    scales: dict[tuple[float, float], list[Curve]] = {}
+    for curve in track.curves:
+        scales.setdefault((curve.axis.left, curve.axis.right), []).append(curve)
+    first, *others = scales.values()
+    return [replace(track, width=1.3, curves=first), *(Track("", 0.9, curves) for curves in others)]
+
+
+def log_sheets(dossier: Dossier) -> Iterator[Block]:
+    """Draw the report's depths on one page, unless one sheet holds them all, and then the sheets to scale."""
+    diagnosis, unit = dossier.diagnosis, dossier.diagnosis.case.depth_unit
+    covered, (depth_scale, windows) = dossier.scope.window(diagnosis.case), plan(diagnosis, dossier.scope)
+    if len(windows) != 1 or windows[0].length_m < covered.length_m - 1e-3:
+        tracks = dossier.tracks(covered, DOT_MM * covered.length_m / _WHOLE_LOG_MM)
+        text = f"{format_range(covered.top_m, covered.bottom_m, unit)}, fitted to the page."
+        yield Block("The whole log", text, svgs=_drawn(diagnosis, tracks, covered, _WHOLE_LOG_MM))
+    m_per_mm = depth_scale / 1000
+    for number, window in enumerate(windows, 1):
+        shown = [name for name, depth_m in diagnosis.marks_m.items() if window.top_m <= depth_m < window.bottom_m]
+        shown += [f"{mark} {each.zone.name}" for mark, each in diagnosis.marked.items() if each.zone.overlap_m(window)]
+        if not diagnosis.is_zoned and any(map(window.overlap_m, diagnosis.qualifying(diagnosis.verdicts[0]))):
+            shown.append("Place for a plug")
+        heading = shorten(f"The log at 1:{depth_scale}{': ' * bool(shown)}{'; '.join(shown)}", 80, placeholder=" …")
+        text = f"Sheet {number} of {len(windows)}. To scale when printed at full size."
+        tracks = dossier.tracks(window, DOT_MM * m_per_mm)
+        yield Block(heading, text, svgs=_drawn(diagnosis, tracks, window, window.length_m / m_per_mm))
+
+
+def continuous(dossier: Dossier) -> Block:
+    """Draw all the report's depths unbroken, by default at the largest usual scale at which one page holds them."""
+    diagnosis, covered = dossier.diagnosis, dossier.scope.window(dossier.diagnosis.case)
+    least = math.ceil(1000 * covered.length_m / LONGEST_SHEET_MM)
+    usual = (each for each in DEPTH_SCALES[diagnosis.case.depth_unit] if each >= least)
+    if (depth_scale := dossier.scope.depth_scale or next(usual, least)) < least:
+        raise InputError(
+            f"At 1:{depth_scale} the log is too long for one sheet. Choose {least} or more, or a shorter depth range."
+        )
+    m_per_mm = depth_scale / 1000
+    svgs = _drawn(diagnosis, dossier.tracks(covered, DOT_MM * m_per_mm), covered, covered.length_m / m_per_mm)
+    return Block(f"The log at 1:{depth_scale}", svgs=svgs[::-1])
+
+
+def schematic(dossier: Dossier) -> Iterator[Block]:
+    """Draw the well beside its cement and zones, and list what is known of it. With no slurry, the log's top serves."""
+    diagnosis, unit, top_m = dossier.diagnosis, dossier.diagnosis.case.depth_unit, dossier.diagnosis.standing_top_m
+    case, items = diagnosis.case, [x for x in diagnosis.context.items if "top_m" in SHAPES[x.kind].fields]
+    ends_m = [end for each in items if each.kind != "job" for end in (each.top_m, each.bottom_m) if end is not None]
+    window = Interval(min([case.top_m, *ends_m]), max([case.bottom_m, *ends_m]))
+    logged = []
+    if top_m is not None and top_m < case.bottom_m and not diagnosis.context.all("slurry"):
+        logged = [Item("slurry", "Cement, by the log", top_m, case.bottom_m)]
+    cased = diagnosis.cased or [Cased(window.top_m, window.bottom_m, None, ())]
+    if not (well := schematic_tracks(WellContext.of([*items, *logged]), cased, window, unit)):
+        return
+    tracks = [replace(well[0], width=2), state_track(diagnosis), *zone_tracks(diagnosis) * diagnosis.is_zoned]
+    named = [(depth_m, name) for name, depth_m in diagnosis.marks_m.items()]
+    named += [(each.zone.top_m, f"{mark} {each.zone.name}") for mark, each in diagnosis.marked.items()]
+    named += [(each.span.bottom_m, f"{each.od_in:g} in shoe") for each in items if each.kind == "casing"]
+    others = (each for each in reversed(items) if each.kind not in ("casing", "job"))
+    named += [(each.span.top_m, f"{SHAPES[each.kind].title} {each.name}") for each in others]
+    callouts = [
+        (depth_m, f"{whole_depth(depth_m, unit)}: {name[:40]}")
+        for depth_m, name in named[: int(_SCHEMATIC_MM / LINE_MM)]
+        if window.top_m <= depth_m <= window.bottom_m
+    ]
+    svgs = [log_sheet(tracks, window, unit, diagnosis.marks_m, _SCHEMATIC_MM, callouts), legend(tracks, window)]
+    columns = [Column("What", 3.6), Column("Name", 4.6), Column("Depths", 3.6), Column("Details", 6.2)]
+    rows = [list(map(Cell, each.cells(unit).values())) for each in items]
+    yield Block("The well", svgs=svgs, columns=columns, rows=rows)

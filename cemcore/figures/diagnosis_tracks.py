@@ -23,20 +23,20 @@ VERDICTS: dict[Verdict, Swatch] = {
     "cannot_tell": Swatch("Zone", VERDICT_TITLES["cannot_tell"], "#6b7280", hatched=True),
 }
 STATES: dict[State, Swatch] = {
-    "good": Swatch("Counts as", "Good", "#2a5fa5"),
-    "doubtful": Swatch("Counts as", "Good, in doubt", "#6f9fd8", hatched=True),
-    "channel": Swatch("Counts as", "Channel", next(each.colour for each in BUILT_IN_CAUSES if each.name == "channel")),
-    "poor": Swatch("Counts as", "Not good", "#e3d5c3"),
-    "unknown": replace(CANNOT_TELL, group="Counts as"),
+    "good": Swatch("Cement", "Good", "#2a5fa5"),
+    "doubtful": Swatch("Cement", "Good, in doubt", "#6f9fd8", hatched=True),
+    "channel": Swatch("Cement", "Channel", next(each.colour for each in BUILT_IN_CAUSES if each.name == "channel")),
+    "poor": Swatch("Cement", "Not good", "#e3d5c3"),
+    "unknown": replace(CANNOT_TELL, group="Cement"),
 }
 BASES: dict[Basis, Swatch] = {
-    "label": Swatch("Graded by", "A label", "#5b3a9b"),
-    "draft": Swatch("Graded by", "An accepted draft", "#b39ddb", hatched=True),
-    "model": Swatch("Graded by", "The model", "#cfe3dd"),
+    "label": Swatch("Graded by", "An interpreter", "#5b3a9b"),
+    "draft": Swatch("Graded by", "Computed, and accepted", "#b39ddb", hatched=True),
+    "model": Swatch("Graded by", "Computed", "#cfe3dd"),
 }
 BETTER, WORSE = Swatch("Log 2", "Better", "#2a5fa5"), Swatch("Log 2", "Worse", "#ef6c42")
 MARK = "#e6007e"
-CEMENT, GRADE, COUNTS_AS, GRADED_BY, ZONES = "Cement", "Grade", "Counts as", "Graded by", "Zones"
+CEMENT, GRADE, GRADED_BY, ZONES = "Cement", "Grade", "Graded by", "Zones"
 UNZONED = (
     "This case has no zones yet, so it has no verdict. An interval that qualifies is a place for a plug, "
     "and does not show that any given depth is isolated."
@@ -48,7 +48,7 @@ def grading_tracks(diagnosis: Diagnosis) -> list[Track]:
 
 
 def diagnosis_tracks(diagnosis: Diagnosis) -> list[Track]:
-    return [*grading_tracks(diagnosis), state_track(diagnosis), *_zones(diagnosis)]
+    return [*grading_tracks(diagnosis), state_track(diagnosis), *zone_tracks(diagnosis)]
 
 
 def interpretation_tracks(diagnosis: Diagnosis) -> list[Track]:
@@ -60,7 +60,7 @@ def interpretation_tracks(diagnosis: Diagnosis) -> list[Track]:
             by = "; ".join(dict.fromkeys(each.about for each in _within(whose, grade)))
             about = "\n".join(filter(None, [state.about, grade.about if by else "", by]))
             bands.append(replace(state, top_m=grade.top_m, bottom_m=grade.bottom_m, text=grade.text, about=about))
-    return [Track(CEMENT, 1.3 * BAND_WIDTH, bands=bands, legend=list(STATES.values())), *_zones(diagnosis)]
+    return [Track(CEMENT, 1.3 * BAND_WIDTH, bands=bands, legend=list(STATES.values())), *zone_tracks(diagnosis)]
 
 
 def _within(bands: Sequence[Band], window: Interval) -> list[Band]:
@@ -70,7 +70,7 @@ def _within(bands: Sequence[Band], window: Interval) -> list[Band]:
     return [replace(band, **vars(band.intersection(window))) for band in bands[first:last]]
 
 
-def state_track(diagnosis: Diagnosis, title: str = COUNTS_AS) -> Track:
+def state_track(diagnosis: Diagnosis, title: str = CEMENT) -> Track:
     bands = [
         _band(top_m, bottom_m, STATES[state], STATES[state].title + (f": {reason}" if reason else ""))
         for top_m, bottom_m, state, reason in merged(diagnosis.standing_intervals, "state", "reason").iter_rows()
@@ -122,7 +122,7 @@ def _graded_by(diagnosis: Diagnosis) -> Track:
     )
 
 
-def _zones(diagnosis: Diagnosis) -> list[Track]:
+def zone_tracks(diagnosis: Diagnosis) -> list[Track]:
     """Draw the zones as numbered bands. Zones that overlap get separate tracks, so that none is hidden.
 
     A zone has the colour of the verdict that stands, and a star if that is the interpreter's.

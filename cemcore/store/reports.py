@@ -1,4 +1,4 @@
-"""Issued reports, with their files. No row is ever changed."""
+"""Issued reports with their files, which never change, and the logo for new ones."""
 
 import json
 from collections.abc import Mapping
@@ -28,3 +28,12 @@ def revisions(db: Cursor, case_id: int) -> list[Revision]:
 def content(db: Cursor, case_id: int, number: int, kind: str) -> bytes:
     query = "SELECT content FROM report_files WHERE case_id = ? AND number = ? AND kind = ?"
     return bytes(scalar(db, query, case_id, number, kind))
+
+
+def logo(db: Cursor) -> bytes:
+    return bytes(scalar(db, "FROM logo") or b"")
+
+
+def set_logo(db: Cursor, png: bytes) -> None:
+    db.execute("DELETE FROM logo")
+    db.execute("INSERT INTO logo VALUES (?)", [png])

@@ -64,10 +64,12 @@ from cemcore.workspace.field import in_order
 from cemcore.workspace.learning import why_not_learned
 from cemcore.workspace.opinions import LONGEST_CONCLUSIONS, LONGEST_REASON
 from cemcore.workspace.references import reference_sections
-from cemcore.workspace.reporting import check_kind
+from cemcore.workspace.reporting import DRAFT_KINDS, DRAWN_KINDS, check_kind
 from cemcore.workspace.unread import unread_channels
 
 __all__ = [
+    "DRAFT_KINDS",
+    "DRAWN_KINDS",
     "GRADED",
     "LONGEST_CONCLUSIONS",
     "LONGEST_NAME",
@@ -296,6 +298,7 @@ class Workspace:
 
     report = reporting.report
     report_bytes = reporting.report_bytes
+    set_logo = reporting.set_logo
     side_tracks = reporting.side_tracks
 
     conclude = opinions.conclude

@@ -8,6 +8,7 @@ from cemcore.analysis.checks import Check, Problem, check_channel, check_curves
 from cemcore.analysis.curves import measured
 from cemcore.domain.cases import Case, CaseSummary
 from cemcore.domain.digests import answer_digest
+from cemcore.learning.method import Assessment
 from cemcore.workspace.assessing import store_assessments
 from cemcore.workspace.viewing import one_state
 
@@ -21,7 +22,7 @@ def check_log(self: "Workspace", case: str) -> list[Problem]:
     Args:
         case: The name of the case.
     """
-    return [problem for channel in _with_curves(self, case).channels for problem in check_channel(channel)]
+    return [problem for channel in with_curves(self, self.summary(case)).channels for problem in check_channel(channel)]
 
 
 def checks(self: "Workspace", case: str) -> list[Check]:
@@ -35,10 +36,16 @@ def checks(self: "Workspace", case: str) -> list[Check]:
         'The file has no bond index of its own.'
     """
     with one_state(self, case):
-        summary, curves = self.summary(case), _with_curves(self, case)
-        # It is the log's own free pipe that is checked, and not a value that somebody has typed in its place.
-        bond_log = BondLog(curves, summary, self.assessment(case).features, self.unaided_assessment(case).references)
-    return [*check_bond_log(bond_log), *check_curves(curves.channels, summary.extent, summary.depth_unit)]
+        summary = self.summary(case)
+        return checks_of(self, summary, with_curves(self, summary), self.assessment(case))
+
+
+def checks_of(workspace: "Workspace", case: CaseSummary, curves: Case, assessment: Assessment) -> list[Check]:
+    # It is the log's own free pipe that is checked, and not a value that somebody has typed in its place.
+    is_aided = any(each.origin == "user" for each in assessment.references)
+    own = workspace.unaided_assessment(case.name) if is_aided else assessment
+    bond_log = BondLog(curves, case, assessment.features, own.references)
+    return [*check_bond_log(bond_log), *check_curves(curves.channels, case.extent, case.depth_unit)]
 
 
 def checks_by_case(self: "Workspace") -> dict[CaseSummary, list[Check]]:
@@ -56,6 +63,6 @@ def checks_by_case(self: "Workspace") -> dict[CaseSummary, list[Check]]:
     return {case: list(stored[case.id]) for case in listed}
 
 
-def _with_curves(workspace: "Workspace", case: str) -> Case:
+def with_curves(workspace: "Workspace", case: CaseSummary) -> Case:
     with workspace._lease.snapshot() as db:
-        return store.cases.read_case(db, case, [each.name for each in measured(workspace.summary(case))])
+        return store.cases.read_case(db, case.name, [each.name for each in measured(case)])

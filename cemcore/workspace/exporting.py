@@ -5,27 +5,32 @@ from typing import TYPE_CHECKING, Literal, get_args
 import polars as pl
 
 from cemcore.diagnosis.field import FieldCase
+from cemcore.domain.arrays import Floats
+from cemcore.domain.cases import CaseSummary
 from cemcore.domain.errors import InputError
+from cemcore.domain.intervals import EVERYTHING
+from cemcore.domain.roles import measurement
 from cemcore.domain.units import DepthUnit
 from cemcore.exports import records
 from cemcore.exports.grades import interval_table, segment_table
-from cemcore.exports.las import intervals_las, segments_las
+from cemcore.exports.las import intervals_las, log_las, segments_las
 from cemcore.exports.overrulings import overrulings, with_overruled
 from cemcore.exports.tables import WRITERS, in_unit, table_bytes
 from cemcore.workspace.base import AnyPath, ending, save
+from cemcore.workspace.checking import with_curves
 from cemcore.workspace.viewing import one_state
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
 
-Table = Literal["segments", "intervals", "interpretation", "verdicts", "labels", "zones", "tags", "features"]
+Table = Literal["segments", "intervals", "interpretation", "verdicts", "labels", "zones", "tags", "features", "log"]
 TABLES: tuple[Table, ...] = get_args(Table)
 GRADED = ("segments", "intervals")
 
 
 def kinds_of(table: Table) -> tuple[str, ...]:
     """Return the file endings that a table can be saved with. LAS holds no text, so it serves only for grades."""
-    return (*WRITERS, "las") if table in GRADED else tuple(WRITERS)
+    return ("las",) if table == "log" else (*WRITERS, "las") if table in GRADED else tuple(WRITERS)
 
 
 def segments(self: "Workspace", case: str, run: int | None = None, scale: str | None = None) -> pl.DataFrame:
@@ -74,7 +79,8 @@ def export(
         out: The file to write. Its ending chooses CSV, XLSX, Parquet or LAS.
         unit: `m` or `ft`. The default is the case's own unit, and a table of grades then has metres as well.
         run: The number of a run. The default is the latest `default` run if it is valid for the case, else `rules`.
-        table: `segments`, `intervals`, `interpretation`, `verdicts`, `labels`, `zones`, `tags` or `features`.
+        table: `segments`, `intervals`, `interpretation`, `verdicts`, `labels`, `zones`, `tags` or `features`. Or `log`,
+            which is a LAS file of the curves and the grades, with the log's own step and header.
         scale: The name of a scale. The default is the case's.
 
     Example:
@@ -97,10 +103,10 @@ def export_bytes(
     Args:
         case: The name of the case.
         kind: `csv`, `xlsx`, `parquet` or, for grades, `las`.
-        unit: `m` or `ft`. The default is the case's own unit, and a table of grades then has metres as well.
-        run: The number of a run. The default is the latest `default` run if it is valid for the case, else `rules`.
-        table: `segments`, `intervals`, `interpretation`, `verdicts`, `labels`, `zones`, `tags` or `features`.
-        scale: The name of a scale. The default is the case's.
+        unit: As for `export`.
+        run: As for `export`.
+        table: As for `export`.
+        scale: As for `export`.
     """
     if table not in TABLES:
         raise InputError(f"There is no table {table!r}. The tables are {', '.join(TABLES)}.")
@@ -111,6 +117,8 @@ def export_bytes(
     if kind == "las":
         with one_state(self, case):
             diagnosis, header = self.diagnose(case, run=run, scale=scale), self.header(case)
+            if table == "log":
+                return log_las(diagnosis, with_curves(self, summary), _own_depths_m(self, summary), shown)
             if table == "intervals":
                 return intervals_las(diagnosis, header, shown)
             return segments_las(_segments(self, case, run, scale), diagnosis, header, shown)
@@ -130,6 +138,12 @@ def export_bytes(
     }[table]()
     keeps_metres = table in (*GRADED, "interpretation")
     return table_bytes(_with_depths(rows, unit, shown) if keeps_metres else in_unit(rows, shown), kind)
+
+
+def _own_depths_m(workspace: "Workspace", case: CaseSummary) -> Floats:
+    """Return the depths at which a case's cement log was recorded: those of a curve, if it has one."""
+    main = min((each for each in case.channels if measurement(each.role).graded), key=lambda each: each.width)
+    return workspace.read_excerpt(case.name, EVERYTHING, channels=[main.name]).case.channels[0].depth_m
 
 
 def _with_depths(rows: pl.DataFrame, unit: DepthUnit | None, shown: DepthUnit) -> pl.DataFrame:

@@ -22,7 +22,7 @@ from cemcore.workspace.assessing import assessments, store_assessments
 from cemcore.workspace.base import AnyPath, Progress, ending, no_progress, save
 from cemcore.workspace.diagnosing import diagnosis_of, judged_by
 from cemcore.workspace.inputs import CaseInputs, inputs_of
-from cemcore.workspace.reporting import check_kind
+from cemcore.workspace.reporting import DRAFT_KINDS, check_kind
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
@@ -201,13 +201,13 @@ def report_all(
 
     Args:
         folder: Where to write them. It is made if need be. A file is named after its case, and replaces an older one.
-        kind: `pdf` or `html`.
+        kind: `pdf`, `html` or `docx`.
         depth_scale: The logs are drawn at 1 to this number. The default is as for `report`.
         field: The cases, as `diagnose_all` returns them. The default is all that are not archived.
         progress: A function that is told the share that is done, and what is being done.
         full: Whether to draw every depth to scale, and list every interval.
     """
-    check_kind(kind)
+    check_kind(kind, DRAFT_KINDS)
     target = Path(folder).expanduser()
     try:
         target.mkdir(parents=True, exist_ok=True)

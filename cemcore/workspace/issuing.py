@@ -14,7 +14,7 @@ from cemcore.domain.reports import Basis, Revision, Scope
 from cemcore.domain.units import format_range
 from cemcore.workspace.base import AnyPath, author_name, ending, save
 from cemcore.workspace.opinions import LONGEST_REASON, clean_text
-from cemcore.workspace.reporting import check_kind, report_document
+from cemcore.workspace.reporting import DRAWN_KINDS, check_kind, dossier
 from cemcore.workspace.viewing import one_state
 
 if TYPE_CHECKING:
@@ -56,6 +56,7 @@ def issue_report(
         []
     """
     from cemcore.exports.document import RENDERERS
+    from cemcore.exports.report import report
 
     scope, signer = Scope(top_m, bottom_m, full, depth_scale), author_name(author)
     note = " ".join(clean_text(note, "A revision's note", LONGEST_REASON).split())
@@ -78,8 +79,8 @@ def issue_report(
             diagnosis.scale.name,
             _basis(self, diagnosis),
         )
-        document = report_document(self, diagnosis, scope, [*earlier, revision])
-    files = {kind: render(document) for kind, render in RENDERERS.items()}
+        document = report(dossier(self, diagnosis, scope, [*earlier, revision]))
+    files = {kind: RENDERERS[kind](document) for kind in DRAWN_KINDS}
     revision = replace(revision, sha256=hashlib.sha256(files["pdf"]).hexdigest())
     with self._lease.write() as db:
         if store.cases.case_id(db, case) != diagnosis.case.id or self.report_revisions(case) != earlier:

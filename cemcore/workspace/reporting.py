@@ -1,10 +1,16 @@
 """The diagnosis as people see it: its tracks, its warnings and its report."""
 
-from collections.abc import Sequence
+import io
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cemcore.analysis.bond_checks import ON_THE_SCALE
+from PIL import Image, ImageOps
+
+from cemcore import store
 from cemcore.diagnosis.diagnosis import Diagnosis
+from cemcore.domain.cases import Case, CaseSummary, Channel
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
 from cemcore.domain.prints import Redrawn
@@ -13,14 +19,21 @@ from cemcore.domain.units import DepthUnit, format_range
 from cemcore.figures.band_tracks import detection_track, tag_track
 from cemcore.figures.diagnosis_tracks import grading_tracks, interpretation_tracks
 from cemcore.figures.schematic import schematic_tracks
-from cemcore.figures.signal_tracks import standard_tracks
+from cemcore.figures.signal_tracks import Excerpt, shown_channels, standard_tracks
 from cemcore.figures.tracks import Track
+from cemcore.store.sql import Cursor
 from cemcore.workspace.base import AnyPath, ending, save
+from cemcore.workspace.checking import checks_of, with_curves
 from cemcore.workspace.viewing import one_state
 
 if TYPE_CHECKING:
-    from cemcore.exports.document import Document
+    from cemcore.exports.dossier import Dossier
     from cemcore.workspace import Workspace
+
+DRAWN_KINDS = ("pdf", "html")  # in which a report is issued
+DRAFT_KINDS = (*DRAWN_KINDS, "docx")
+_LOGO_PX = (1000, 320)  # its corner of the page at 500 dots an inch
+_MOST_REPEATS = 2
 
 
 def side_tracks(self: "Workspace", diagnosis: Diagnosis, in_detail: bool = False) -> tuple[list[Track], list[str]]:
@@ -70,19 +83,21 @@ def report(
     top_m: float | None = None,
     bottom_m: float | None = None,
     full: bool = False,
+    log_sheet: bool = False,
 ) -> None:
     """Write a draft of a case's report to a file.
 
     Args:
         case: The name of a case, or a diagnosis, whose zones and rule are applied to the case as it is now.
-        out: The file to write. Its ending chooses PDF or HTML.
-        depth_scale: The log is drawn at 1 to this number. The default is 500 in metres and 600 in feet, or a smaller
-            scale where that would take too many sheets.
+        out: The file to write. Its ending chooses PDF, HTML or, for the text and the tables, DOCX.
+        depth_scale: The log is drawn at 1 to this number. The default is 200, or a smaller scale to fit.
         top_m: The shallowest depth to report on. Zones are judged whole, whatever the range.
         bottom_m: The deepest.
         full: Whether to draw every depth to scale and list every interval, and not only what decides.
+        log_sheet: Whether to write the log alone, as one continuous sheet.
     """
-    save(out, self.report_bytes(case, ending(out), depth_scale, top_m=top_m, bottom_m=bottom_m, full=full))
+    scope = Scope(top_m, bottom_m, full, depth_scale)
+    save(out, self.report_bytes(case, ending(out), **asdict(scope), log_sheet=log_sheet))
 
 
 def report_bytes(
@@ -94,76 +109,118 @@ def report_bytes(
     top_m: float | None = None,
     bottom_m: float | None = None,
     full: bool = False,
+    log_sheet: bool = False,
 ) -> bytes:
     """Return the content of the file that `report` would write.
 
     Args:
-        case: The name of a case, or a diagnosis, whose zones and rule are applied to the case as it is now.
-        kind: `pdf` or `html`.
-        depth_scale: The log is drawn at 1 to this number. The default is 500 in metres and 600 in feet, or a smaller
-            scale where that would take too many sheets.
-        top_m: The shallowest depth to report on. Zones are judged whole, whatever the range.
-        bottom_m: The deepest.
-        full: Whether to draw every depth to scale and list every interval, and not only what decides.
+        case: As for `report`.
+        kind: `pdf`, `html` or `docx`.
+        depth_scale: As for `report`.
+        top_m: As for `report`.
+        bottom_m: As for `report`.
+        full: As for `report`.
+        log_sheet: As for `report`.
     """
+    from cemcore.exports import report as reports
     from cemcore.exports.document import RENDERERS
 
-    check_kind(kind)
+    check_kind(kind, DRAWN_KINDS if log_sheet else DRAFT_KINDS)
     name, run = (case, None) if isinstance(case, str) else (case.case.name, case.run)
     self.reliability_of(name, run.id if run else None)  # it is stored on first use, which a snapshot cannot do
     with one_state(self, name):
         diagnosis = self.diagnose(name) if isinstance(case, str) else _renewed(self, case)
-        document = report_document(self, diagnosis, Scope(top_m, bottom_m, full, depth_scale))
+        gathered = dossier(self, diagnosis, Scope(top_m, bottom_m, full, depth_scale))
+        document = reports.continuous_log(gathered) if log_sheet else reports.report(gathered)
     return RENDERERS[kind](document)
 
 
-def check_kind(kind: str) -> None:
-    from cemcore.exports.document import RENDERERS
-
-    if kind not in RENDERERS:
-        raise InputError(f"The name of a report must end in .pdf or .html, and not in {kind!r}.")
+def check_kind(kind: str, kinds: Sequence[str] = DRAWN_KINDS) -> None:
+    if kind not in kinds:
+        raise InputError(f"The name must end in .{' or .'.join(kinds)}, and not in {kind!r}.")
 
 
-def report_document(
-    workspace: "Workspace", diagnosis: Diagnosis, scope: Scope, revisions: Sequence[Revision] = ()
-) -> "Document":
-    """Gather the report of a diagnosis, within the `one_state` in which that was made.
+def set_logo(self: "Workspace", picture: AnyPath | None) -> None:
+    """Put a logo at the head of every report from now on.
 
-    It is the last of the `revisions`, or a draft if there are none.
+    Args:
+        picture: A PNG or JPEG file, or None for no logo.
     """
-    from cemcore.exports import appendix
-    from cemcore.exports.report import report as assemble
-    from cemcore.exports.sheets import log_sheets
-    from cemcore.exports.well import context_table
+    png = io.BytesIO()
+    if picture:
+        try:
+            with Image.open(Path(picture).expanduser(), formats=["PNG", "JPEG"]) as image:
+                ImageOps.contain(image.convert("RGBA"), _LOGO_PX).save(png, "PNG")
+        except (OSError, Image.DecompressionBombError) as error:
+            raise InputError(f"{Path(picture).name} cannot be read as a PNG or JPEG picture.") from error
+    with self._lease.write() as db:
+        store.reports.set_logo(db, png.getvalue())
 
-    name = diagnosis.case.name
 
-    def tracks(window: Interval, dot_m: float) -> Sequence[Track]:
-        wider = Interval(window.top_m - 1, window.bottom_m + 1)  # so that curves run to the edge
-        return [*standard_tracks(workspace.read_excerpt(name, wider, dot_m)), *beside]
+def dossier(
+    workspace: "Workspace", diagnosis: Diagnosis, scope: Scope, revisions: Sequence[Revision] = ()
+) -> "Dossier":
+    """Gather what the report of a diagnosis rests on. Use it within the `one_state` in which that was made."""
+    from cemcore.exports.dossier import Dossier
+    from cemcore.learning.study.metrics import on_unseen_wells, overall
 
-    unit, run = diagnosis.case.depth_unit, diagnosis.run
+    case, run, layout = diagnosis.case, diagnosis.run, workspace.layout()
+    log, assessment = with_curves(workspace, case), workspace.assessment(case.name)
     beside, warnings = workspace.side_tracks(diagnosis, scope.full)
-    header, references = workspace.header(name), workspace.assessment(name).references
-    checks = workspace.checks(name)
-    warnings += [
-        f"{each.name}: {each.finding}" for each in checks if each.outcome == "failed" and each.name in ON_THE_SCALE
-    ]
-    sheets = list(log_sheets(diagnosis, tracks, scope))
-    scores = appendix.UNTRAINED
+    shown = shown_channels(case, None, layout)
+    curves = [each for each in log.channels if each.name in shown]
+    # A print's own picture shows its VDL and its sectors better than their tracings do.
+    pictured = {each.name for each in case.channels if each.traced and each.role in ("waveform", "sectors")}
+    others = set(shown) - {each.name for each in curves} - pictured
+
+    def tracks(window: Interval, dot_m: float) -> list[Track]:
+        wider = Interval(window.top_m - 1, window.bottom_m + 1)  # so that curves run to the edge
+        with workspace._lease.read() as db:
+            arrays = store.cases.read_case(db, case.name, others, wider, dot_m).channels if others else ()
+            prints = store.prints.read(db, case.id, wider, dot_m)
+        part = replace(log, channels=(*(_within(each, wider) for each in curves), *arrays))
+        return [*standard_tracks(Excerpt(part, case, assessment, dot_m, layout, prints, diagnosis.scale)), *beside]
+
+    scores = None
     if run:
-        wells = {each.name: each.well for each in workspace.all_summaries()}
-        scores = appendix.scores(run, name, workspace.scores(run.id), wells, bool(workspace.changes_since(run)))
-    tags = [each for each in workspace.tags(name) if each.overlap_m(scope.asked())]
-    back = [
-        *appendix.intervals(diagnosis, scope),
-        *context_table(diagnosis),
-        appendix.checks(checks),
-        appendix.parameters(diagnosis, references, header.settings),
+        unseen = on_unseen_wells(workspace.scores(run.id), {each.name: each.well for each in workspace.all_summaries()})
+        scores = overall(unseen, run.scale).sort("source")
+    with workspace._lease.read() as db:
+        repeats = list(_repeats(db, case, workspace.other_passes(case.name), scope.window(case)))
+        logo = store.reports.logo(db)
+    return Dossier(
+        diagnosis,
+        scope,
+        log,
+        assessment,
+        checks_of(workspace, case, log, assessment),
+        workspace.layers(case.name, diagnosis.scale.name),
+        workspace.tags(case.name),
+        workspace.causes(),
+        repeats,
         scores,
-        appendix.labellers(workspace.layers(name, diagnosis.scale.name), unit),
-        appendix.tags(tags, workspace.causes(), unit),
-        appendix.findings(header),
-        appendix.source_files(header),
-    ]
-    return assemble(diagnosis, header, references, warnings, sheets, back, scope, revisions)
+        warnings,
+        tracks,
+        revisions,
+        logo,
+    )
+
+
+def _within(curve: Channel, window: Interval) -> Channel:
+    rows = slice(*curve.depth_m.searchsorted([window.top_m, window.bottom_m]))
+    return replace(curve, depth_m=curve.depth_m[rows], values=curve.values[rows])
+
+
+def _repeats(
+    db: Cursor, case: CaseSummary, passes: Sequence[CaseSummary], covered: Interval
+) -> Iterator[tuple[Case, Case]]:
+    """Yield this pass and each of the others that share most depths with it, over those depths."""
+    from cemcore.exports.appendix import REPEATED
+
+    others = [each for each in passes if set(each.sources) & set(case.sources)]
+    for other in sorted(others, key=lambda each: -each.extent.overlap_m(covered))[:_MOST_REPEATS]:
+        if other.extent.overlap_m(covered):
+            window = other.extent.intersection(covered)
+            names = {each.name for each in (*case.channels, *other.channels) if each.role in REPEATED}
+            this, again = (store.cases.read_case(db, each.name, names, window) for each in (case, other))
+            yield this, again

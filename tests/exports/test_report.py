@@ -1,11 +1,12 @@
 import json
 import re
 from dataclasses import replace
-from functools import partial
 
+import docx
 import pypdfium2
 import pytest
 import typst
+from PIL import Image
 
 from cemcore import InputError
 from cemcore.domain.cases import Finding, SourceFile
@@ -16,7 +17,10 @@ from cemcore.domain.scales import FIVE
 from cemcore.domain.zones import Zone
 from cemcore.exports import document
 from cemcore.exports.document import Block, Document
+from cemcore.exports.dossier import without_prompts
+from cemcore.exports.front_page import log_date
 from cemcore.exports.sheets import plan
+from tests.diagnosing import diagnosed
 from tests.synthetic import CURVES, Well
 
 NAMES = ("Ærø Łódź Đà Nẵng", "Скважина", "Γεώτρηση")
@@ -48,41 +52,105 @@ def pages(pdf):
 
 
 def test_the_pdf_holds_the_answer_and_all_that_it_rests_on(workspace, case):
-    first, whole, sheet, *rest = pages(workspace.report_bytes(case, "pdf"))
-    assert re.search(r"Top of cement 1,04\d m.*Open.*Fails the rule.*Seal.*Meets the rule Reported good: agrees", first)
-    assert "The whole log" in whole
-    assert "Sheet 1 of 2, at 1:500" in sheet
+    first, *rest = text = pages(workspace.report_bytes(case, "pdf"))
+    assert re.search(
+        r"Top of cement: 1,04\d m.*Open.*Fails the rule.*Seal.*Meets the rule Reported good: agrees", first
+    )
+    assert all(words in first for words in ("Objective", "Is the scale checked? Yes", "Checked by"))
+    order = ("The well", "Interpretation", "Formation arrivals", "1:200: Z1 Open", "1:200: Z2 Seal", "Calibration")
     back = " ".join(rest)
-    for expected in ("Intervals", "Free-pipe amplitude", "Measured", "Åse Sonic 1,050–1,060 m", MARKUP, "Turned over"):
-        assert expected in back
+    assert re.search(".*".join([*order, "Free-pipe amplitude .* Measured on the log"]), back)
+    assert all(words in back for words in ("sonic 10 m Åse Within 1,050–1,060 m", MARKUP, "Turned over"))
     assert "ab" * 32 in back.replace(" ", "")
     assert "SIMULATED" not in first
+    assert min(len(page.split()) for page in text) > 60
 
 
-def test_the_short_report_of_a_long_real_log_draws_what_decides_and_the_full_one_all(workspace, logs):
-    case = workspace.import_log(logs / "cement" / "29757-CBL.las").case
-    workspace.change_zones(case, [Zone(2000, 2060, "Cap rock"), Zone(2900, 2990, "Reservoir")])
-    diagnosis = workspace.diagnose(case)
+def test_the_report_of_a_real_log_in_feet_could_be_sent(workspace, logs):
+    case = workspace.import_log(logs / "kansas" / "1044782882.las").case
+    workspace.confirm_calibration(case, author="Ada")
+    text = pages(workspace.report_bytes(case, "pdf", full=True, depth_scale=2400))
+    for expected in (
+        "John O Farmer",
+        "15 197 20294",
+        "KB 1317 ft",
+        "Log date 15 Nov 2011",
+        "30 m continuous",
+        "Assumed",
+    ):
+        assert expected in text[0]
+    assert re.search(r"rock Not assessed.*Calibration record Confirmed By Ada", " ".join(text))
+    assert not re.search(r"(?i)98\.4 ft \w|\benter |held-out|counts as|nobody|the model", " ".join(text))
+
+
+def test_the_sheets_of_a_long_log_cross_each_barrier_and_the_top_of_cement():
+    diagnosis = diagnosed(Well((0, 0, *[1] * 20), CURVES).case(), [Zone(1300, 1360, "Cap"), Zone(1500, 1880, "Long")])
     depth_scale, sheets = plan(diagnosis, Scope())
-    top_m = diagnosis.top_of_cement.depth_m
-    for decides in (*workspace.zones(case), Interval(top_m - 10, top_m + 10)):
+    for decides in (Interval(1300, 1360), Interval(1070, 1090), Interval(1660, 1720)):
         assert sum(each.overlap_m(decides) for each in sheets) == pytest.approx(decides.length_m)
-    short = pages(workspace.report_bytes(case, "pdf"))
-    assert (depth_scale, len(sheets), len(short) < 10) == (600, 3, True)
-    assert f"The full report lists all {diagnosis.intervals.height} intervals" in " ".join(short)
-    assert len(plan(diagnosis, Scope(full=True))[1]) == 26
-    assert workspace.report_bytes(case, "html", 12_000, full=True).count(b"<tr>") > diagnosis.intervals.height
+    assert (depth_scale, len(sheets), len(plan(diagnosis, Scope(full=True))[1])) == (200, 6, 21)
 
 
 def test_a_depth_range_cuts_the_log_and_the_tables_but_no_verdict(workspace, case):
-    first, sheet, *back = pages(workspace.report_bytes(case, "pdf", top_m=1150, bottom_m=1170))
-    assert re.search(r"Reported on 1,150–1,170 m.*Outside .*: Z1 Open, fails the rule.*Seal.*Meets the rule", first)
-    assert "Sheet 1 of 1" in sheet
-    assert "Z2 Seal 1,161–1,199 m 38 m – – – –" in back[0]
-    table = back[0].partition("Checks of the log")[0]
+    text = pages(workspace.report_bytes(case, "pdf", top_m=1150, bottom_m=1170, full=True))
+    assert re.search(r"Reported on 1,150–1,170 m.*Outside .*: Z1 Open, fails the rule.*Seal.*Meets the rule", text[0])
+    sheet, table = re.search("Sheet 1 of 1(.*)Every interval(.*)Calibration", " ".join(text)).groups()
     listed, drawn = re.findall(r"1,\d{3}\.\d", table), re.findall(r"1,\d{3}", sheet)
     assert (min(listed), max(listed), min(drawn), max(drawn)) == ("1,150.0", "1,170.0", "1,150", "1,170")
-    assert MARKUP not in " ".join(back)
+    assert MARKUP not in " ".join(text)
+
+
+def test_another_pass_is_laid_over_this_one(workspace):
+    main = Well(roles=CURVES).case()
+    louder = [replace(x, values=x.values + 2 * (x.role == "amplitude")) for x in main.channels]
+    for each in (main, replace(main, name="Again", channels=tuple(louder))):
+        workspace.add_case(each)
+    html = workspace.report_bytes("Test", "html").decode()
+    assert re.search(r"(?s)Repeat section.*Again, over 1,000.*CBL amplitude.*>2\.0 mV<", html)
+
+
+def test_word_gets_the_text_the_tables_and_the_logo(workspace, case, cemcore, tmp_path):
+    Image.new("RGB", (40, 20), "red").save(tmp_path / "logo.jpg")
+    cemcore("set-logo", tmp_path / "logo.jpg")
+    workspace.conclude(case, f"First\x1a{MARKUP}", None, "Ada")
+    cemcore("report", case, "--out", tmp_path / "report.docx")
+    word = docx.Document(tmp_path / "report.docx")
+    assert MARKUP in " ".join(each.text for each in word.paragraphs)
+    assert ["Is it good enough?", "■ No"] in [[x.text for x in row.cells[:2]] for t in word.tables for row in t.rows]
+    assert len(word.inline_shapes) == 1
+    assert b'alt="Logo"' in workspace.report_bytes(case, "html")
+    (tmp_path / "logo.png").write_text("no picture")
+    with pytest.raises(InputError, match="cannot be read as a PNG"):
+        workspace.set_logo(tmp_path / "logo.png")
+
+
+def test_the_log_sheet_is_one_page_to_scale(workspace, case, cemcore, tmp_path):
+    cemcore("report", case, "--log-sheet", "--out", tmp_path / "log.pdf")
+    (page,) = pypdfium2.PdfDocument(tmp_path / "log.pdf")
+    assert millimetres_between(page, "1,010", "1,190") == pytest.approx(180_000 / 200, abs=0.3)
+    with pytest.raises(InputError, match="Choose 42 or more"):
+        workspace.report_bytes(case, "pdf", 20, log_sheet=True)
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [("Wed Feb 11 13-14-57 2015", "11 Feb 2015"), ("2015-02-03", "03 Feb 2015"), *[(x, x) for x in ("3/2/15", "2015")]],
+)
+def test_a_date_is_a_date_unless_that_would_be_a_guess(written, shown):
+    assert log_date(written) == shown
+
+
+@pytest.mark.parametrize(
+    ("note", "stated"),
+    [
+        ("The size is not stated. Enter it on the Cases page. It is 4.5 in.", "The size is not stated. It is 4.5 in."),
+        ("It is taken for poor cement: enter it if that pipe is free.", "It is taken for poor cement."),
+        ("Not used until you confirm it (--set casing_od_in=7)", "Not used"),
+        ("Not checked, with too few values: CCL.", "Not checked, with too few values: CCL."),
+    ],
+)
+def test_the_prompts_of_the_screen_are_left_out(note, stated):
+    assert without_prompts(note) == stated
 
 
 def test_the_opinion_is_printed_as_typed_with_the_computed_answers_beside_it(workspace, case):
@@ -97,16 +165,21 @@ def test_the_opinion_is_printed_as_typed_with_the_computed_answers_beside_it(wor
     assert b"<script" not in workspace.fetch_report_bytes(case, "html")
 
 
+def millimetres_between(page, *depths):
+    text = page.get_textpage()
+    upper, lower = (text.get_charbox(text.search(depth).get_next()[0])[1] for depth in depths)
+    return (upper - lower) * 25.4 / 72
+
+
 def test_the_sheets_are_to_scale(workspace, case):
-    page = pypdfium2.PdfDocument(workspace.report_bytes(case, "pdf", depth_scale=200))[2].get_textpage()
-    upper, lower = (page.get_charbox(page.search(depth).get_next()[0])[1] for depth in ("1,010", "1,030"))
-    assert (upper - lower) * 25.4 / 72 == pytest.approx(20_000 / 200, abs=0.3)
+    pdf = workspace.report_bytes(case, "pdf")
+    page = pypdfium2.PdfDocument(pdf)[next(at for at, text in enumerate(pages(pdf)) if "Sheet 1 of" in text)]
+    assert millimetres_between(page, "1,010", "1,025") == pytest.approx(15_000 / 200, abs=0.3)
 
 
 @pytest.fixture
 def no_fonts(monkeypatch):
-    monkeypatch.setattr(typst, "compile", partial(typst.compile, ignore_system_fonts=True))
-    monkeypatch.setattr(document, "find_spec", lambda name: None)
+    monkeypatch.setattr(document, "_fonts", lambda: typst.Fonts(include_system_fonts=False))
 
 
 DRAWING = (
@@ -144,17 +217,17 @@ def test_the_html_is_self_contained_and_keeps_text_as_text(workspace, case):
 
 def test_a_trained_simulated_report_is_marked_on_every_page_and_names_no_other_well(demo):
     text = pages(demo.report_bytes("Simulated A", "pdf"))
-    held_out = demo.scores().filter(kind="held_out", test="Simulated A", source="sonic").row(0, named=True)
+    held_out = demo.scores().filter(kind="held_out", source="sonic")
     assert all("SIMULATED DATA" in page for page in text)
-    assert f"This well, held out Sonic {held_out['n']:,} {held_out['err']:.2f}" in " ".join(text)
+    assert f"On {held_out['n'].sum():,} m of wells that it had not learned from" in " ".join(text)
     assert "Simulated B" not in " ".join(text)
 
 
 def test_a_report_that_cannot_be_made_writes_nothing(workspace, case, tmp_path):
-    with pytest.raises(InputError, match="pdf or"):
+    with pytest.raises(InputError, match=r"pdf or .html or .docx"):
         workspace.report(case, tmp_path / "report.doc")
     with pytest.raises(InputError, match="200 pages"):
-        workspace.report(case, tmp_path / "report.pdf", depth_scale=2)
+        workspace.report(case, tmp_path / "report.pdf", depth_scale=2, full=True)
     assert not list(tmp_path.glob("report.*"))
 
 
@@ -172,14 +245,6 @@ def test_the_commands_take_zones_without_storing_them(workspace, case, cemcore, 
     cemcore("export", case, "--table", "tags", "--out", tmp_path / "tags.xlsx")
     assert "New tags: 0" in cemcore("import-tags", tmp_path / "tags.xlsx").stdout
     assert len(workspace.zones(case)) == 3
-
-
-def test_a_real_log_keeps_its_identity_in_the_report_and_the_las(workspace, logs):
-    case = workspace.import_log(logs / "cement" / "29757-CBL.las").case
-    first = pages(workspace.report_bytes(case, "pdf", depth_scale=5000))[0]
-    for expected in ("Operator Marathon Oil Company", "Field Reunion Bay", "Well ID 33-061-03367", "Assumed Full-bond"):
-        assert expected in first
-    assert re.search(rb"UWI *\. +33-061-03367 :", workspace.export_bytes(case, "las"))
 
 
 def test_importing_a_file_again_adds_the_identity_that_the_case_lacked(workspace):

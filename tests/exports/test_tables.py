@@ -16,6 +16,7 @@ from cemcore.domain.units import METRES_PER
 from cemcore.domain.zones import Zone
 from cemcore.exports.las import segments_las
 from cemcore.exports.tables import file_stem, table_bytes
+from cemcore.readers import read_log
 from tests.synthetic import CURVES, Well
 
 CASE = replace(Well(roles=CURVES).case(), name="Brønn 1", well="Brønn 1: Скважина")
@@ -122,6 +123,17 @@ def test_a_las_in_feet_conforms_and_keeps_every_metre_wherever_the_log_lies(diag
     las = lasio.read(io.StringIO(content.decode()))
     assert las.index[np.isfinite(las["METRE"])] * 0.3048 == pytest.approx(tops_m, abs=1e-3)
     assert conforms(content) is True
+
+
+def test_the_las_of_the_log_keeps_its_step_its_curves_and_its_header(workspace, logs, cemcore, tmp_path):
+    source = lasio.read(path := logs / "kansas" / "1044782882.las")
+    cemcore("export", case := workspace.import_log(path).case, "--table", "log", "--out", tmp_path / "out.las")
+    las = lasio.read(tmp_path / "out.las")
+    assert (las.well["STEP"].value, las.well["EKB"].value, las.well["UWI"].value) == (0.25, 1317, "15 197 20294")
+    assert las.index == pytest.approx(source.index)
+    assert las["AMP3FT"] == pytest.approx(source["AMP3FT"], abs=1e-4, nan_ok=True)
+    assert las["GRADE"][np.searchsorted(las.index, [1900, 2700])].tolist() == [1, 5]
+    assert read_log(tmp_path / "out.las").identity == workspace.header(case).identity
 
 
 def test_las_is_refused_for_text(workspace, tmp_path):

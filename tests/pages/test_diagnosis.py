@@ -105,7 +105,7 @@ def test_a_typed_calibration_stands_beside_the_verdicts(zoned, open_page):
 def test_one_labelled_well_has_no_held_out_scores_and_a_changed_case_asks_for_training(zoned, open_page):
     zoned.add_labels("Test", [Label(1000, 1040, "sonic", 1, "Ada"), Label(1090, 1150, "sonic", 5, "Ada")])
     zoned.train()
-    assert b"on 1 case. It has no held-out scores" in zoned.report_bytes("Test", "html")
+    assert b"No other well has tested it" in zoned.report_bytes("Test", "html")
     assert "train again" not in words(open_page("diagnosis"))
     zoned.set_settings("Test", [Setting("full_bond_mv", 2)])
     assert "train again" in words(open_page("diagnosis"))
@@ -143,4 +143,4 @@ def test_a_reason_and_an_answer_are_given_on_the_page_and_reach_the_report(works
     reason_box().set_value("The well was not full")
     assert metrics(press(app, "Save the answer"))["Cannot tell"] == "1 zone"
     report = workspace.report_bytes("Test", "html").decode()
-    assert all(text in report for text in ("Foamed lead", "Was it measured? No. Answered by Tester"))
+    assert all(text in report for text in ("Foamed lead", "Answered by Tester"))

@@ -143,7 +143,7 @@ def test_the_report_lists_the_checks_and_warns_of_a_wrong_free_pipe(workspace):
     front, back = workspace.report_bytes("Test", "html").decode().split("Interpreted by")
     assert "Free pipe: Free pipe reads 4" in front
     assert "Not checked" in back
-    assert "The file has no bond index of its own." in back
+    assert "bond index (none in the file)" in back
 
 
 def test_the_field_log_that_starts_dry_and_has_its_own_bond_index(workspace, logs):

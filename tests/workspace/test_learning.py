@@ -133,7 +133,7 @@ def test_one_labelled_well_has_no_score_on_unseen_wells(workspace):
     minutes = workspace.minutes()
     assert "Error on other depths of the well" in minutes
     assert not any(words in minutes for words in ("unseen wells", "All other wells"))
-    assert "It has no held-out scores" in workspace.report_bytes("A", "html").decode()
+    assert "No other well has tested it" in workspace.report_bytes("A", "html").decode()
 
 
 def test_with_no_labels_or_too_few_it_says_so(workspace):

@@ -23,7 +23,7 @@ SPLICE_M = 1.0
 # A crew overlaps two sections by a few joints, to tie their depths together. More than this, or than this share of
 # either section, is a second look at the cement.
 LONGEST_OVERLAP_M, LARGEST_OVERLAP = 30.0, 0.3
-JOB_KEYS = ("DATE", "RUN", "SRVC")
+JOB_KEYS = ("DATE", "RUN", "SRVC", "TOOL")
 
 
 def merge_cases(existing: Case, new: Case, forced: bool = False) -> Case | None:

@@ -180,3 +180,4 @@ CREATE TABLE case_scales (case_id INTEGER NOT NULL, scale TEXT NOT NULL);
 -- A revision's number can come again in a backup that was restored. Its stamp cannot.
 ALTER TABLE cases ADD COLUMN stamp TEXT DEFAULT '';
 UPDATE cases SET stamp = uuid();
+CREATE TABLE logo (png BLOB NOT NULL);

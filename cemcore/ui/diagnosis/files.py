@@ -24,6 +24,7 @@ TABLES: dict[Table, str] = {
     "interpretation": "Interpretation",
     "intervals": "Final grades, by interval",
     "segments": "Predictions, by the metre",
+    "log": "The log with its grades",
     "labels": "Labels of every author",
     "zones": "Zones",
     "tags": "Tags",

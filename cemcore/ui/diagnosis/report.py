@@ -11,14 +11,14 @@ from cemcore.diagnosis.opinion import Statement
 from cemcore.domain.errors import InputError
 from cemcore.domain.reports import Basis, Revision, Scope
 from cemcore.domain.units import METRES_PER
-from cemcore.exports.document import RENDERERS
 from cemcore.exports.sheets import DEPTH_SCALES, plan
 from cemcore.exports.tables import file_stem
 from cemcore.ui.diagnosis.overruling import signer, top_title
 from cemcore.ui.page import plain_errors, saved
+from cemcore.ui.shared.files import choose_files, forget_files
 from cemcore.ui.shared.seen import download, has_changed
 from cemcore.ui.shared.text import counted, plain
-from cemcore.workspace import LONGEST_CONCLUSIONS, LONGEST_REASON
+from cemcore.workspace import DRAFT_KINDS, DRAWN_KINDS, LONGEST_CONCLUSIONS, LONGEST_REASON
 
 HINTS = {"conclusions": "What the logs show, and what it means for this well.", "recommendations": "What to do next."}
 
@@ -34,6 +34,7 @@ def report(workspace: Workspace, diagnosis: Diagnosis) -> None:
         st.subheader("Report", anchor=False)
         if scope := draft(workspace, diagnosis, stopped):
             _issue(workspace, diagnosis, scope, is_unsaved, None if stopped else basis)
+        _logo(workspace)
     if issued := workspace.report_revisions(diagnosis.case.name):
         st.subheader("Issued revisions", anchor=False)
     for revision in reversed(issued):
@@ -86,13 +87,24 @@ def draft(workspace: Workspace, diagnosis: Diagnosis, stopped: bool) -> Scope | 
     with plain_errors():
         scope = Scope(top_m, bottom_m, full, depth_scale)
         depth_scale, sheets = plan(diagnosis, scope)
-        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            st.markdown(f"A draft, with {counted(len(sheets), 'sheet')} of log at 1:{depth_scale}", width="stretch")
-            for kind in RENDERERS:
-                make = partial(workspace.report_bytes, diagnosis, kind, **asdict(scope))
-                download(kind.upper(), f"{file_stem(case.name)}_report.{kind}", make, f"report.{kind}", stopped)
+        stem, make = file_stem(case.name), partial(workspace.report_bytes, diagnosis, **asdict(scope))
+        st.markdown(f"A draft, with {counted(len(sheets), 'sheet')} of log at 1:{depth_scale}")
+        with st.container(horizontal=True, gap="xsmall"):
+            for kind in DRAFT_KINDS:
+                download(kind.upper(), f"{stem}_report.{kind}", partial(make, kind), f"report.{kind}", stopped)
+            sheet, about = partial(make, "pdf", log_sheet=True), "The log alone, as one continuous sheet."
+            download("Log sheet", f"{stem}_log.pdf", sheet, "log.pdf", stopped, about)
         return scope
     return None
+
+
+def _logo(workspace: Workspace) -> None:
+    with st.expander("Logo"), plain_errors():
+        picked = choose_files("A PNG or JPEG, for the head of every report.", (".png", ".jpg", ".jpeg"), "logo")
+        if st.button("Use this logo" if picked else "Use no logo", "logo"):
+            workspace.set_logo(picked[-1] if picked else None)
+            forget_files("logo")
+            saved("Reports will carry this logo." if picked else "Reports will carry no logo.")
 
 
 def _conclusions(workspace: Workspace, diagnosis: Diagnosis, stopped: bool) -> bool:
@@ -166,7 +178,7 @@ def _revision(workspace: Workspace, diagnosis: Diagnosis, revision: Revision) ->
     with st.container(border=True, horizontal=True, vertical_alignment="center", gap="xsmall"):
         about = plain(" · ".join((revision.issued, revision.author, revision.covers(case.depth_unit))))
         st.markdown(f"**Revision {revision.number}** :gray[{about}] {plain(revision.note)}", width="stretch")
-        for kind in RENDERERS:
+        for kind in DRAWN_KINDS:
             name = f"{file_stem(case.name)}_report_rev{revision.number}.{kind}"
             fetch = partial(workspace.fetch_report_bytes, case.name, kind, revision.number)
             download(kind.upper(), name, fetch, f"revision {case.id} {revision.number}.{kind}", stopped=False)

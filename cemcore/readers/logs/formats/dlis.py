@@ -47,6 +47,7 @@ def _log(file: Any, options: LogOptions, unreadable: dict[Finding, Exception]) -
         Parameter(key, text(getattr(origin, name))) for origin in file.origins for key, name in OF_THE_ORIGIN.items()
     ]
     parameters += [Parameter("RUN", text(run)) for origin in file.origins for run in origin.run_nr[:1]]
+    parameters.append(Parameter("TOOL", ", ".join(dict.fromkeys(text(tool.name) for tool in file.tools))))
     parameters += [Parameter(REMARK, text(line)) for comment in file.comments for line in comment.text]
     wells = [text(origin.well_name) for origin in file.origins] + [p.value for p in parameters if p.name == "WN"]
     frames, findings = [], list[Finding]()

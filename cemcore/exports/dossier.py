@@ -1,0 +1,57 @@
+"""All that a report rests on, as one value."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from cemcore.analysis.checks import Check
+from cemcore.diagnosis.diagnosis import Diagnosis
+from cemcore.diagnosis.isolation import ZoneVerdict
+from cemcore.domain.cases import Case
+from cemcore.domain.causes import Cause, Tag
+from cemcore.domain.intervals import Interval
+from cemcore.domain.labels import Label
+from cemcore.domain.reports import Revision, Scope
+from cemcore.figures.tracks import Track
+from cemcore.learning.method import Assessment
+
+# A sentence or a clause that tells the user of the dashboard what to do.
+_PROMPT = re.compile(
+    r"(?i)(?:(?<=\.) |[;:,] (?:so )?)(?:enter|give|check|look for|--\w+)\b.*?(?:\.(?= |$)|$)| until you .*"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Dossier:
+    """The report is the last of the `revisions`, or a draft if there are none.
+
+    `log` has the header and the curves. `tracks` draws the log within a window, at so many metres a dot. `scores` are
+    the model's on wells that it had not learned from.
+    """
+
+    diagnosis: Diagnosis
+    scope: Scope
+    log: Case
+    assessment: Assessment
+    checks: Sequence[Check]
+    labels: Sequence[Label]
+    tags: Sequence[Tag]
+    causes: Mapping[str, Cause]
+    repeats: Sequence[tuple[Case, Case]]  # this pass and another of the well, where both were logged
+    scores: pl.DataFrame | None
+    warnings: Sequence[str]
+    tracks: Callable[[Interval, float], Sequence[Track]]
+    revisions: Sequence[Revision]
+    logo: bytes
+
+    @property
+    def zones(self) -> dict[str, ZoneVerdict]:
+        """The verdicts of the zones that reach into the depths that were asked for, by their marks."""
+        return {mark: each for mark, each in self.diagnosis.marked.items() if each.zone.overlap_m(self.scope.asked())}
+
+
+def without_prompts(text: str) -> str:
+    """Keep what a note states, and drop what it asks of its reader on the screen."""
+    return _PROMPT.sub(lambda found: "." * (found[0][0] != " " and found[0].endswith(".")), text)
