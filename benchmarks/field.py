@@ -27,7 +27,7 @@ LOGS = Path(__file__).parents[2] / "shared" / "logs" / "cement"
 QUALITY, ISOLATION = LOGS / "volve-bond-quality.csv", LOGS / "volve-isolation.csv"
 COARSE, FINE, REPROCESSED = "volve-f11b-map.csv", "volve-f11b-map-fine.csv", "volve-f11b-map-fine-reprocessed.csv"
 WELL = "F-11"  # its name in the label files
-BLOCK_M, MOVED_M = 50, (10, 20, 30, 40)
+BLOCK_M, MOVED_M = 50, (0, 10, 20, 30, 40)
 POOR, ISOLATING = 2, 5  # on the six scale: the last of the bad classes, and the first that the interpreters pass
 CLEAR_GALAXIES_M, FAINT_GALAXIES_M, GALAXY_REACH_M = (2505, 2555, 2629, 2666), (2518, 2567, 2741), 3
 
@@ -142,11 +142,11 @@ def block_grades(folder, file, tested, method, moved_m):
     return pl.concat(parts)
 
 
-def print_blocks(folder, heading, method, moves_m):
+def print_blocks(folder, heading, method):
     print(f"\n## {heading}")
     print("| Map | metres | exact | within one | isolation | non-isolating graded 5 or 6 |\n|---|---|---|---|---|---|")
     for file, tested in ((COARSE, None), (FINE, None), (REPROCESSED, None), (FINE, REPROCESSED)):
-        metres = pl.concat(block_grades(folder, file, tested, method, moved_m) for moved_m in moves_m)
+        metres = pl.concat(block_grades(folder, file, tested, method, moved_m) for moved_m in MOVED_M)
         print_block_scores(f"{file}, scored on {tested}" if tested else file, metres)
 
 
@@ -171,9 +171,8 @@ def main(folder):
             print_without_labels(workspace)
 
     heading = f"Trained on alternate {BLOCK_M} m blocks of the Volve labels, and scored on the others, both ways"
-    print_blocks(folder, heading, "default", [0])
-    print_blocks(folder, f"With the blocks moved by each of {MOVED_M} m", "default", MOVED_M)
-    print_blocks(folder, "Plain extra trees on those moved blocks", ExtraTreesClassifier(), MOVED_M)
+    print_blocks(folder, f"{heading}: the mean with the blocks moved by each of {MOVED_M} m", "default")
+    print_blocks(folder, "Plain extra trees on the same blocks", ExtraTreesClassifier())
 
 
 if __name__ == "__main__":

@@ -19,7 +19,9 @@ from cemcore.learning.methods.default import DEFAULT, UNTRAINED
 from cemcore.learning.methods.inputs import input_matrix
 from cemcore.learning.physics import assess
 from cemcore.learning.study.datasets import StudyCase, datasets_of
-from cemcore.simulate import Standard, simulate_well
+from cemcore.signals.ultrasonic import failed_fits
+from cemcore.simulate import Standard, random_plan, simulate_well
+from cemcore.simulate.fields import blotches, wander
 
 GROUP = 8
 STANDARDS = {
@@ -32,6 +34,7 @@ NO_MAP = "sonic, no map"
 VIEWS = (*SOURCES, NO_MAP)
 THREE = Scale("three", ("Poor", "Fair", "Good"), ("#000000",) * 3, (0.4, 0.8), (0.4, 0.85), 3)
 THRESHOLDS_MV = (24, 9)
+LIGHT_JOBS = (("neat", 0), ("light", 0), ("neat", 0.45), ("foam", 0), ("neat", 0), ("light", 0))
 WRONG_SHARE, WRONG_M = 0.15, 8
 
 
@@ -56,6 +59,48 @@ def simulated(first_seed, count):
             level = np.interp(dataset.features["top_m"].to_numpy() + 0.5, amplitude.depth_m, level)
             by_amplitude.append(relabelled(dataset, np.digitize(level, THRESHOLDS_MV) + 1))
     return datasets, by_amplitude
+
+
+def in_light_cement(first_seed, count):
+    """Return the datasets of wells whose light cement the physics misreads, with whether each well has any.
+
+    Their slurries are not stated, full bond follows the wall, and the maps have the patchy noise of real ones.
+    """
+    datasets, is_light = {source: [] for source in SOURCES}, {}
+    for seed in range(first_seed, first_seed + count):
+        slurry, lead_share = LIGHT_JOBS[seed % len(LIGHT_JOBS)]
+        plan = random_plan(seed, states_job=True, states_solid=False, slurry=slurry, lead_share=lead_share)
+        well, rng = simulate_well(plan), np.random.default_rng(seed)
+        channels = tuple(patchy(each, rng) if each.role == "impedance" else each for each in well.case.channels)
+        settings = tuple(each for each in well.case.settings if each.key != "slurry_density_sg")
+        features = assess(replace(well.case, channels=channels, settings=settings)).features
+        labels = {source: [each for each in well.labels if each.source == source] for source in SOURCES}
+        for each in datasets_of(StudyCase(plan.name, plan.name, features, features, labels), FIVE)[0]:
+            datasets[each.source].append(each)
+        is_light[plan.name] = slurry != "neat" or lead_share > 0
+    return datasets, is_light
+
+
+def patchy(channel, rng):
+    """Let the solids of a map drift by a tenth along the well, and add noise in patches."""
+    depth_m, mrayl = channel.depth_m, channel.values
+    drifted = mrayl * (1 + 0.1 * wander(rng, depth_m, 6)[:, None] * (mrayl > 2.3))
+    noisy = (drifted + 0.35 * blotches(rng, depth_m, channel.width, 0.12, 12)).clip(0)
+    return replace(channel, values=np.where(failed_fits(mrayl), mrayl, noisy).astype(np.float32))
+
+
+def report_light_cement(datasets, is_light):
+    print("\n| In light cement | default | untrained | extra trees | false class 5: default, extra trees |")
+    print("|---|---|---|---|---|")
+    for source, wells in datasets.items():
+        splits = [(training, [each for each in tests if is_light[each.case]]) for training, tests in groups(wells)]
+        learned = np.concatenate([steps(DEFAULT.fit(training, FIVE, 0), tests) for training, tests in splits])
+        untrained = np.concatenate([steps(UNTRAINED, tests) for _, tests in splits])
+        trees = np.concatenate([extra_trees_steps(*each) for each in splits])
+        labels = np.concatenate([labelled(tests, lambda each: each.targets) for _, tests in splits])
+        errors = " | ".join(f"{error(each):.3f}" for each in (learned, untrained, trees))
+        false = ", ".join(f"{np.mean((labels + each)[labels < 5] == 5):.1%}" for each in (learned, trees))
+        print(f"| {source} | {errors} | {false} |")
 
 
 def relabelled(dataset, labels):
@@ -152,6 +197,7 @@ def main():
     report_standards(datasets)
     report_amplitudes(by_amplitude)
     report_handicaps(datasets)
+    report_light_cement(*in_light_cement(options.first_seed + options.wells, options.wells))
 
 
 if __name__ == "__main__":

@@ -8,16 +8,18 @@ from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import Case
 from cemcore.domain.settings import Reference
 from cemcore.signals import thresholds
+from cemcore.signals.depth import rows_in, running_mean
 from cemcore.signals.expected import steady_stretches
 from cemcore.signals.likelihood import likely_cement
 from cemcore.signals.populations import Survey
-from cemcore.signals.thresholds import CEMENT_MRAYL, Thresholds, find_thresholds
+from cemcore.signals.thresholds import CEMENT_MRAYL, OVER_MUD_MRAYL, Thresholds, find_thresholds
 from cemcore.signals.ultrasonic import ImpedanceMap, smoothed
 
 # Set on our simulator and on the Volve map.
 _NEIGHBOURS = (0.5, 11)  # metres by degrees
 _SIDE = (1, 45)  # over which the solids are judged, so that a weak side counts and a weak speck does not
 _SURROUNDED = 0.45  # the share of that side which must be strong for a weak pixel to be only a speck
+_BED_M = 15  # the length over which the strength of the solids is followed
 _NOISE_MRAYL = 0.5  # the furthest that a pixel is moved towards its neighbours, so that an edge stays where it is
 
 
@@ -32,7 +34,8 @@ class Materials:
     most_cement: Mask  # and at the bottom
     likely_cement: Mask  # with no allowance for noise at its edges, so that its share is right on average
     light: Mask  # cement that is lighter than the usual threshold
-    by_job: Mask  # a value for each ring: whether only the job says that its light solids are cement
+    own_cover: Floats  # for each ring, the share that is nearer to the solids hereabouts than to fluid, however weak
+    by_job: Mask  # for each ring, whether only the job says that its light solids are cement
     references: tuple[Reference, ...]
 
 
@@ -43,25 +46,20 @@ def classify(case: Case, image: ImpedanceMap) -> Materials:
         limits = find_thresholds(case, survey, image.depth_m[rows.start])
         references += [replace(each, top_m=where.top_m, bottom_m=where.bottom_m) for each in limits.references]
         parts.append(_classified(image, rows, limits, survey.bias_mrayl))
-    solid, gas, cement, least, most, likely, light, by_job = (np.concatenate(each) for each in zip(*parts, strict=True))
-    return Materials(solid, gas, cement, least, most, likely, light, by_job, tuple(references))
+    arrays = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    return Materials(**arrays, references=tuple(references))
 
 
-def _classified(image: ImpedanceMap, rows: slice, limits: Thresholds, bias_mrayl: Floats) -> tuple[Mask, ...]:
-    """The masks of `Materials`, in its order, for a stretch that has one set of thresholds."""
+def _classified(image: ImpedanceMap, rows: slice, limits: Thresholds, bias_mrayl: Floats) -> dict[str, np.ndarray]:
+    """The arrays of `Materials`, for a stretch that has one set of thresholds."""
     depth, values = image.depth_m[rows], image.bridged[rows]
     by_likelihood = None
     if limits.light_cement:  # first, while little else takes up memory
         read_at = (image.read_at[rows] - rows.start).clip(0, len(depth) - 1)
         by_likelihood = likely_cement(depth, values - bias_mrayl, read_at, limits.fluid, limits.light_cement)
     level = _denoised(depth, values)
-    solid, gas = level > limits.solid.value, level < limits.gas.value
-    by_job = np.full(len(depth), bool(limits.cement and limits.cement.origin == "expected"))
-    if limits.solid.origin == "user":
-        return solid, gas & ~solid, solid, solid, solid, solid, np.zeros_like(solid), by_job
+    solid = level > limits.solid.value
     strength = _strength(depth, level, solid)
-    # The beam blurs an edge, which lies where the impedance is midway between the two materials.
-    solid &= level > (strength + limits.edge_fluid_mrayl) / 2
 
     def over(threshold: float) -> Mask:
         """A weak speck in strong cement is part of it, but weak solids between islands of cement are not."""
@@ -69,15 +67,39 @@ def _classified(image: ImpedanceMap, rows: slice, limits: Thresholds, bias_mrayl
         strong |= smoothed(strong, depth, *_SIDE) > _SURROUNDED
         return solid & strong & (strength > threshold)
 
+    # The beam blurs an edge, which lies where the impedance is midway between the two materials.
+    by_user = limits.solid.origin == "user"
+    solid &= by_user or level > (strength + limits.edge_fluid_mrayl) / 2
     if by_likelihood is not None:
         least = by_likelihood & over(limits.solid.high) if limits.solid.high else by_likelihood
         solid = cement = most = likely = by_likelihood
-    else:
-        assert limits.cement
+    elif limits.cement:
         cement, most, least = map(over, (limits.cement.value, *limits.cement.range))
         likely = cement & (values > (strength + limits.fluid.impedance) / 2)
-    light = cement & (~over(CEMENT_MRAYL) if by_job[0] else strength < CEMENT_MRAYL)
-    return solid, gas & ~solid, cement, least, most, likely, light, by_job
+    else:
+        cement = least = most = likely = solid
+    by_job = bool(limits.cement and limits.cement.origin == "expected")
+    return {
+        "solid": solid,
+        "gas": ~solid & (level < limits.gas.value),
+        "cement": cement,
+        "least_cement": least,
+        "most_cement": most,
+        "likely_cement": likely,
+        "light": cement & (~over(CEMENT_MRAYL) if by_job else strength < CEMENT_MRAYL) & (not by_user),
+        "own_cover": solid.mean(axis=1) if limits.light_cement else _own_cover(depth, level - bias_mrayl, limits),
+        "by_job": np.full(len(depth), by_job),
+    }
+
+
+def _own_cover(depth_m: Floats, level: Floats, limits: Thresholds) -> Floats:
+    """The share of each ring over the midpoint between the fluid and the solids within a bed of it."""
+    fluid_mrayl = limits.fluid.impedance
+    solid = level > fluid_mrayl + OVER_MUD_MRAYL
+    total, share = (running_mean(each.mean(axis=1), rows_in(depth_m, _BED_M)) for each in (level * solid, solid))
+    solid_mrayl = np.divide(total, share, out=np.full_like(total, np.inf), where=total > share)
+    midway = np.maximum((fluid_mrayl + solid_mrayl) / 2, fluid_mrayl + OVER_MUD_MRAYL)
+    return (level > midway[:, None]).mean(axis=1)
 
 
 def _strength(depth_m: Floats, level: Floats, solid: Mask) -> Floats:

@@ -27,7 +27,7 @@ _EDGE_FLUID_MRAYL = 1.3
 
 # Set on our simulator.
 _CEMENT_DOUBT_MRAYL = 0.1  # either way
-_OVER_MUD_MRAYL = 0.35  # the solid threshold clears a heavy mud by this much, and the cement threshold by twice it
+OVER_MUD_MRAYL = 0.35  # the solid threshold clears a heavy mud by this much, and the cement threshold by twice it
 _HEAVIEST_UNSEEN_MRAYL = 2.3  # of a fluid that makes no peak
 
 
@@ -66,7 +66,7 @@ def find_thresholds(case: Case, survey: Survey, depth_m: float) -> Thresholds:
     solid = _solid_above(fluid, light, mud if np.isnan(chosen) else np.nan, slurry)
     if stated and not light and (solid.origin == "assumed" or stated.value >= solid.value):
         solid = as_reference(stated, "MRayl")
-    neat_mrayl = max(CEMENT_MRAYL, solid.value, float(np.fmax(fluid.impedance, mud)) + 2 * _OVER_MUD_MRAYL)
+    neat_mrayl = max(CEMENT_MRAYL, solid.value, float(np.fmax(fluid.impedance, mud)) + 2 * OVER_MUD_MRAYL)
     if light:
         if not slurry and _may_be_mud(light, fluid):
             solid = replace(solid.widened(neat_mrayl + _CEMENT_DOUBT_MRAYL), wanted=expected.WANTED_SLURRY)
@@ -79,7 +79,7 @@ def _materials(
     survey: Survey, chosen_mrayl: float, mud_mrayl: float, slurry: Expected | None
 ) -> tuple[Population, Population | None]:
     """The fluid, and the light cement unless the file or the job says that it is something else."""
-    heaviest_mud = float(np.nanmax([HEAVIEST_MUD_MRAYL, chosen_mrayl, mud_mrayl + _OVER_MUD_MRAYL]))
+    heaviest_mud = float(np.nanmax([HEAVIEST_MUD_MRAYL, chosen_mrayl, mud_mrayl + OVER_MUD_MRAYL]))
     if chosen_mrayl < SOLID_MRAYL:
         heaviest_mud = chosen_mrayl
     elif slurry and not np.fmax(chosen_mrayl, mud_mrayl) > slurry.low:  # mud is lighter than the slurry that moves it
@@ -89,7 +89,7 @@ def _materials(
     if light is None or light.impedance <= np.fmax(chosen_mrayl, mud_mrayl) > SOLID_MRAYL:
         return fluid or USUAL_FLUID, None
     if slurry:
-        is_weak_solids = light.impedance < min(slurry.low - _OVER_MUD_MRAYL, CEMENT_MRAYL) or slurry.low > NEAT_MRAYL
+        is_weak_solids = light.impedance < min(slurry.low - OVER_MUD_MRAYL, CEMENT_MRAYL) or slurry.low > NEAT_MRAYL
     else:
         is_weak_solids = survey.neat_from_m < np.inf and light.impedance < SOLID_MRAYL
     if is_weak_solids:
@@ -99,7 +99,7 @@ def _materials(
 
 def _unseen_fluid(lightest_mrayl: float, light: Population) -> Population:
     """A fluid with no peak of its own may hide close under a light cement, so it is as heavy as the map allows."""
-    heaviest = min(_HEAVIEST_UNSEEN_MRAYL, light.impedance - _OVER_MUD_MRAYL)
+    heaviest = min(_HEAVIEST_UNSEEN_MRAYL, light.impedance - OVER_MUD_MRAYL)
     impedance = max(USUAL_FLUID.impedance, min(lightest_mrayl, heaviest))
     return Population(impedance, max(USUAL_FLUID.roughness, light.roughness / ROUGHER))
 
@@ -117,12 +117,12 @@ def _solid_above(fluid: Population, light: Population | None, mud_mrayl: float, 
     if light:
         note = f"Between fluid of {fluid.impedance:.1f} and light cement of {light.impedance:.1f} MRayl."
         return reference((fluid.impedance + light.impedance) / 2, "measured", note)
-    over_fluid = float(np.fmax(fluid.impedance, mud_mrayl)) + _OVER_MUD_MRAYL
+    over_fluid = float(np.fmax(fluid.impedance, mud_mrayl)) + OVER_MUD_MRAYL
     if over_fluid > SOLID_MRAYL:
         seen = f"a smooth, heavy fluid of {fluid.impedance:.1f}"
         heavy = f"the stated mud of {mud_mrayl:.2g}" if mud_mrayl > fluid.impedance else seen
         return reference(over_fluid, "measured", f"Raised above {heavy} MRayl.")
-    if slurry and (lowered := max(slurry.low, over_fluid + _OVER_MUD_MRAYL)) < SOLID_MRAYL:
+    if slurry and (lowered := max(slurry.low, over_fluid + OVER_MUD_MRAYL)) < SOLID_MRAYL:
         return reference(lowered, "expected", f"Lowered for {slurry.basis}.")
     return reference(SOLID_MRAYL, "assumed", "The usual limit between liquid and solid.")
 

@@ -14,8 +14,8 @@ _WITH_CONTEXT = (
 )
 _RISES_WITH_CEMENT = (
     *("index", "index_low", "index_high", "corrected", "context", "bond_index", "formation", "solid"),
-    *("impedance", "median_mrayl", "weakest_arc_mrayl", "strongest_arc_mrayl", "over_2_6", "over_3_5"),
-    *("solid_impedance", "floor_index", "likely_cover", "slurry_mrayl"),
+    *("impedance", "median_mrayl", "weakest_arc_mrayl", "over_2_6", "over_3_5"),
+    *("floor_index", "likely_cover", "own_cover"),
 )
 _FALLS_WITH_CEMENT = (
     *("amplitude", "free_pipe_share", "ringing", "sector_spread"),

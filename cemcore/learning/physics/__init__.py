@@ -13,7 +13,7 @@ from cemcore.domain.arrays import Floats, Ints
 from cemcore.domain.cases import MEASURED_BY, Case, Source
 from cemcore.domain.causes import Detection
 from cemcore.domain.intervals import EVERYTHING, Interval, segments
-from cemcore.domain.settings import Reference, Section, references_over, resolved
+from cemcore.domain.settings import Reference, Section, references_over, resolved, values_at
 from cemcore.domain.units import format_range
 from cemcore.learning.method import Assessment
 from cemcore.learning.physics.feature_table import on_segments
@@ -25,7 +25,7 @@ from cemcore.signals.sections import casing_sections
 from cemcore.signals.sonic import read_sonic
 from cemcore.signals.strings import with_liners
 
-VERSION = 11
+VERSION = 12
 """Raise it whenever `assess` would answer differently, so that stored assessments are made again."""
 
 
@@ -37,12 +37,19 @@ def assess(case: Case) -> Assessment:
     collars: dict[Source, Floats] = {}
     references: dict[Source, list[Reference]] = {source: [] for source in case.sources}
     detections: list[Detection] = []
+    ends_m = np.sort([end for each in case.channels for end in (*each.depth_m[:1], *each.depth_m[-1:])])
+    slurries = impedance_references(case, segments(ends_m) + 0.5) if len(ends_m) else []
     for source in reversed(case.sources):
         parts = [_assess(Logs(each, features=features), source) for each in sections if source in each.sources]
         if not parts:
             continue
         collars[source] = np.concatenate([part.collars_m for part in parts])
-        features[source] = on_segments(pl.concat(part.features for part in parts), _segments(case, source))
+        table = on_segments(pl.concat(part.features for part in parts), _segments(case, source))
+        expected = values_at(slurries, "slurry_mrayl", table["top_m"].to_numpy() + 0.5)
+        expected_mrayl = pl.when(pl.col("reason").is_null()).then(
+            pl.Series(expected, dtype=pl.Float32, nan_to_null=True)
+        )
+        features[source] = table.with_columns(expected_mrayl=expected_mrayl)
         edges_m = [-np.inf, *(float(part.features["top_m"][0]) for part in parts[1:]), np.inf]
         for part, reach in zip(parts, pairwise(edges_m), strict=True):
             references[source] += _located(case, part, Interval(*reach))
@@ -51,7 +58,7 @@ def assess(case: Case) -> Assessment:
     detections += _detections(detect("case", Logs(case, features=features, collars_m=collars)))
     return Assessment(
         dict(reversed(features.items())),
-        (*chain.from_iterable(references.values()), *_slurries(case, features)),
+        (*chain.from_iterable(references.values()), *slurries),
         tuple(sorted(detections, key=lambda each: each.top_m)),
         tuple(sorted(suggested, key=lambda each: each.top_m)),
     )
@@ -88,12 +95,6 @@ def _detections(found: Mapping[str, Found]) -> list[Detection]:
 def _segments(case: Case, source: Source) -> Ints:
     axes = [each.depth_m for each in case.channels if each.role in MEASURED_BY[source] and len(each.depth_m)]
     return segments(np.array([min(axis[0] for axis in axes), max(axis[-1] for axis in axes)]))
-
-
-def _slurries(case: Case, features: Mapping[Source, pl.DataFrame]) -> list[Reference]:
-    """List the impedance that is expected of each slurry, which both sources rest on."""
-    tops_m = np.unique(np.concatenate([[], *(table["top_m"].to_numpy() for table in features.values())]))
-    return impedance_references(case, tops_m + 0.5)
 
 
 def _located(case: Case, part: _Part, reach: Interval) -> list[Reference]:

@@ -10,7 +10,7 @@ from cemcore.detectors.detector import Found
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.intervals import covered_share, segments
 from cemcore.learning.physics.feature_table import among_alike, feature_table
-from cemcore.signals.depth import Metres, rows_in, running_mean, step_m
+from cemcore.signals.depth import Metres, quantile, rows_in, running_mean, step_m
 from cemcore.signals.materials import Materials
 from cemcore.signals.measured import MeasuredMap
 from cemcore.signals.ultrasonic import smoothed
@@ -22,7 +22,11 @@ _FIXED_LEVELS_MRAYL = {"over_2_6": 2.6, "over_3_5": 3.5}  # the usual solid thre
 _MEDIUM = 0.5
 _ALL_ROUND = (0.6, 0.85)
 _IN_SLURRY = (0.3, 0.6)  # where a slurry was pumped. The free pipe of four real maps reads up to 30% solid
-_FLUID_READS_LIGHT = 0.45  # the share of a ring of mud solids that may read as light cement, on those maps
+# On those maps, a ring of mud solids may read as light cement in this share. On a map with cleaner fluid it is less:
+# so many times what the poorest metres read as solid, which are this share of the log.
+_FLUID_READS_LIGHT = 0.45
+_MUDDIER = 4
+_POOREST = 0.1
 
 # Set on our simulator.
 _LEAST_SOLID = 0.1  # of a ring, for its solid to have an impedance
@@ -55,7 +59,9 @@ def map_features(measured: MeasuredMap, found: Mapping[str, Found]) -> pl.DataFr
     is_patchy = patchy_gas > 0.5
     by_job, weak = mean(materials.by_job) > 0.5, mean(materials.solid & ~fringes)
     at_least = np.where(by_job, *(np.interp(weak, shares, (0, _MEDIUM)) for shares in (_IN_SLURRY, _ALL_ROUND)))
-    strong, noise = mean(materials.cement & ~materials.light), _FLUID_READS_LIGHT * by_job
+    over = {name: mean(image.bridged > level) for name, level in _FIXED_LEVELS_MRAYL.items()}
+    in_poorest = np.nan_to_num(quantile(over["over_2_6"], _POOREST))
+    strong, noise = mean(materials.cement & ~materials.light), min(_FLUID_READS_LIGHT, _MUDDIER * in_poorest) * by_job
 
     def counted(share: Floats) -> Floats:
         """Count strong cement in full, and light solids as far as mud solids cannot explain them."""
@@ -77,6 +83,7 @@ def map_features(measured: MeasuredMap, found: Mapping[str, Found]) -> pl.DataFr
         "index_low": corrected(materials.least_cement),
         "index_high": corrected(materials.most_cement),
         "likely_cover": among_alike(np.where(is_patchy, 1, corrected(materials.likely_cement))),
+        "own_cover": among_alike(mean(materials.own_cover)),
         "doubt": np.maximum(doubt, _EDGE_DOUBT),
         "patchy_gas": patchy_gas,
         "collar": metres.share(image.in_collar),
@@ -84,7 +91,7 @@ def map_features(measured: MeasuredMap, found: Mapping[str, Found]) -> pl.DataFr
         "median_mrayl": mean(np.median(image.bridged, axis=1)),
         "weakest_arc_mrayl": mean(arcs.min(axis=1)),
         "strongest_arc_mrayl": mean(arcs.max(axis=1)),
-        **{name: mean(image.bridged > level) for name, level in _FIXED_LEVELS_MRAYL.items()},
+        **over,
         "solid_impedance": mean(image.bridged * materials.solid) / np.where(solid > _LEAST_SOLID, solid, np.nan),
         "light_cement": light_cement,
         "widest_gap": mean(widest_gap(~materials.cement & ~fringes)),

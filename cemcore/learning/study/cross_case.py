@@ -70,45 +70,70 @@ def run_study(
     trials, remarks = _plan(datasets, fits)
     notes = [*(note for _, of_case in prepared for note in of_case), *remarks]
 
-    known = set(earlier.scores["key"])
-    new = [trial for trial in trials if trial.key not in known]
-    models = dict(earlier.models)
-    missing = dict.fromkeys(key for trial in new for key in trial.models if key and key not in models)
-    for done, (key, model) in enumerate(fits.run(missing, workers), start=1):
-        models[key] = model
-        progress(_FITTING_SHARE * done / len(missing), f"Fitted {done} of {len(missing)} models")
-
+    models = _fitted(trials, earlier, fits, workers, progress)
     series, tested = _test(trials, earlier, models, fits, progress)
     if method.pooled:
-        # A case has no held-out series only if its well is the only labelled one.
-        answers = {each.test: each for each in series} | _of_kind(series, "held_out")
-        for trial in trials:
-            if trial.test not in answers:  # none of its own labels can train, so another pass's model answers
-                answers[trial.test] = _graded(trial, models, fits)
-                series.append(answers[trial.test])
-        main = list(answers.values())
+        main = _pooled_answers(series, trials, models, fits)
     else:
-        bases = {source: rank_bases(tested, source, scale)["case"].first() for source in MEASURED_BY}
-        by_base = (trial for trial in trials if trial.kind == "cross" and trial.train == bases[trial.test.source])
-        series += [_graded(trial, models, fits) for trial in by_base]
-        main = [each for each in series if each.train in (None, bases[each.test.source])]
+        main = _base_answers(series, trials, models, fits, tested)
     learned = {each.test: each for each in main if each.test.source == "combined"}
     fused = list(_fused(cases, datasets, [each for each in main if each.test not in learned], scale))
     combined = [_explained(learned[each.test], each) if each.test in learned else each for each in fused]
     baselines = list(_baselines(cases, datasets, scale))
-    measured = [each for each in series if each.test.source in MEASURED_BY]
+    measured = [each for each in dict.fromkeys([*series, *main]) if each.test.source in MEASURED_BY]
     predictions = _table([*measured, *combined, *baselines], main={*main, *combined})
     unscored = [*(each for each in combined if each.test not in learned), *baselines]
     scores = pl.concat([tested, score_table(_table(unscored), scale, seed)], how="diagonal")
+    progress(1.0, "Done")
+    return Study(predictions, scores, *_to_grade_again(trials, models), notes)
 
+
+def _fitted(
+    trials: Sequence[Trial], earlier: Study, fits: Fits, workers: Workers, progress: Callable[[float, str], None]
+) -> dict[str, Parameters]:
+    """Return the earlier study's models, with those that the new trials need."""
+    known, models = set(earlier.scores["key"]), dict(earlier.models)
+    needed = (key for trial in trials if trial.key not in known for key in trial.models)
+    missing = dict.fromkeys(key for key in needed if key and key not in models)
+    for done, (key, model) in enumerate(fits.run(missing, workers), start=1):
+        models[key] = model
+        progress(_FITTING_SHARE * done / len(missing), f"Fitted {done} of {len(missing)} models")
+    return models
+
+
+def _pooled_answers(
+    series: Sequence[_Series], trials: Sequence[Trial], models: Mapping[str, Parameters], fits: Fits
+) -> list[_Series]:
+    """Give each dataset its held-out series. It has none only if its well is the only labelled one."""
+    answers = {each.test: each for each in series} | {each.test: each for each in series if each.kind == "held_out"}
+    for trial in trials:
+        if trial.test not in answers:  # none of its own labels can train, so another pass's model answers
+            answers[trial.test] = _graded(trial, models, fits)
+    return list(answers.values())
+
+
+def _base_answers(
+    series: Sequence[_Series],
+    trials: Sequence[Trial],
+    models: Mapping[str, Parameters],
+    fits: Fits,
+    scores: pl.DataFrame,
+) -> list[_Series]:
+    """Give each dataset the series of the one case whose model carries over best."""
+    bases = {source: rank_bases(scores, source, fits.scale)["case"].first() for source in MEASURED_BY}
+    by_base = (trial for trial in trials if trial.kind == "cross" and trial.train == bases[trial.test.source])
+    own = [each for each in series if each.train in (None, bases[each.test.source])]
+    return own + [_graded(trial, models, fits) for trial in by_base]
+
+
+def _to_grade_again(
+    trials: Sequence[Trial], models: Mapping[str, Parameters]
+) -> tuple[pl.DataFrame, dict[str, Parameters]]:
+    """Return the INPUTS of each dataset, and the models of single, whole cases."""
     own = {trial.test_set: trial.models[0] for trial in trials if trial.kind == "within"}
     test_sets = dict.fromkeys(trial.test_set for trial in trials)
-    inputs = [
-        (test_set.dataset.case, test_set.dataset.source, test_set.inputs, own.get(test_set)) for test_set in test_sets
-    ]
-    progress(1.0, "Done")
-    kept = {key: models[key] for key in own.values() if key}
-    return Study(predictions, scores, pl.DataFrame(inputs, INPUTS, orient="row"), kept, notes)
+    inputs = [(each.dataset.case, each.dataset.source, each.inputs, own.get(each)) for each in test_sets]
+    return pl.DataFrame(inputs, INPUTS, orient="row"), {key: models[key] for key in own.values() if key}
 
 
 def _plan(datasets: Sequence[Dataset], fits: Fits) -> tuple[list[Trial], list[str]]:
@@ -200,10 +225,6 @@ def _graded(trial: Trial, models: Mapping[str, Parameters], fits: Fits) -> _Seri
     used = [models[key] if key else None for key in trial.models]
     grades = grade(fits.method, used, trial.test, fits.scale, trial.model_of_row)
     return _Series(trial.test, trial.kind, trial.train, grades)
-
-
-def _of_kind(series: Sequence[_Series], kind: Kind) -> dict[Dataset, _Series]:
-    return {each.test: each for each in series if each.kind == kind}
 
 
 def _fused(

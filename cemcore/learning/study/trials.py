@@ -44,10 +44,8 @@ def plan_trials(datasets: Sequence[HashedDataset], fits: Fits, pairs: bool = Tru
     """
     gradable = [each for each in datasets if each.dataset.features["reason"].null_count()]
     training = {each: each.with_labels(each.dataset.targets) for each in gradable if each.dataset.targets.any()}
-    wells = {each.dataset.well for each in training}
-    one_well = len(wells) == 1
     trials, notes = [], []
-    for own in training if pairs or one_well else ():
+    for own in training if pairs or len({each.dataset.well for each in training}) == 1 else ():
         train, whole = own.dataset, fits.want([training[own]])
         within = _within(own, whole, fits)
         trials.append(within)
@@ -55,9 +53,7 @@ def plan_trials(datasets: Sequence[HashedDataset], fits: Fits, pairs: bool = Tru
         if (folds := len(within.models) - 1) < FOLDS[fits.method.folds]:
             notes.append(f"{train.case}, {train.source}: the folds are reduced to {folds}, one per labelled metre.")
     if fits.method.pooled:
-        # Holding out the only labelled well leaves nothing to learn from, so it would score the untrained model.
-        held_out = [each for each in gradable if wells != {each.dataset.well} or not each.dataset.labels.any()]
-        trials += _held_out(held_out, list(training.values()), fits)
+        trials += _held_out(gradable, list(training.values()), fits)
     # A log that no model can grade still has its one answer: "cannot tell".
     tested = {trial.test_set for trial in trials}
     trials += [Trial(each, "held_out", None, [None]) for each in datasets if pairs and each not in tested]
@@ -83,6 +79,8 @@ def _held_out(test_sets: Sequence[HashedDataset], training_sets: Sequence[Hashed
     trials, models = [], {}
     for test_set in test_sets:
         test = test_set.dataset
+        if wells == [test.well] and test.labels.any():
+            continue  # holding out the only labelled well leaves nothing to learn from
         # A pass with no labels has no score to flatter, so it may use the only labelled well, even if that is its own.
         fold = None if wells == [test.well] else fold_of.get(test.well)
         if fold not in models:

@@ -94,7 +94,7 @@ def predict(model: Parameters, dataset: Dataset, scale: Scale) -> pl.DataFrame:
 
 DEFAULT = Method(
     "default",
-    5,
+    6,
     fit,
     predict,
     classify,

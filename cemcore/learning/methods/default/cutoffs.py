@@ -22,6 +22,7 @@ _SCATTER = {
     "amplitude": _AMPLITUDE_SCATTER,
     "floor_index": INDEX_SCATTER,
     "likely_cover": INDEX_SCATTER,
+    "own_cover": INDEX_SCATTER,
 }
 """The measures in which teams state a standard. The first carry over best between wells, so they win a close call."""
 _CLOSE_M = 2

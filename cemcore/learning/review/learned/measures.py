@@ -17,7 +17,7 @@ _VERSIONS_OF_THE_INDEX = (
     *("index", "index_low", "index_high", "corrected"),
     *("floor_index", "bond_index", "solid", "likely_cover"),
 )
-_OF_BOTH_SOURCES = ("doubt", "collar", "channel")
+_OF_BOTH_SOURCES = ("doubt", "collar", "channel", "expected_mrayl")
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,8 @@ _MEASURES = {
     "full_bond_mv": Measure("Full-bond amplitude", "mV", digits=1),
     "floor_share": Measure("Quietest beds against free pipe", "%", 100, 1),
     "slurry_mrayl": _impedance("Impedance of the slurry"),
+    "expected_mrayl": _impedance("Impedance expected of the slurry"),
+    "own_cover": _share("Coverage by solids of any strength"),
     "formation": _share("Formation arrival against its strongest"),
     "rock": _share("Share with formation arrivals"),
     "ringing": Measure("Casing ringing"),
@@ -69,7 +71,7 @@ _MEASURES = {
     "liquid": _share("Liquid share"),
     "gas": _share("Gas share"),
     "patchy_gas": _share("Share with patchy gas"),
-    "light_cement": _share("Share that is rough like light cement"),
+    "light_cement": _share("Share of light cement"),
     "galaxy": _share("Share in a galaxy pattern"),
     "azimuth_step_deg": Measure("Step between azimuths", "°", digits=0),
     "ring_step_m": Measure("Step between rings", "m"),
