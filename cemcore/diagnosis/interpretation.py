@@ -41,13 +41,13 @@ def interpretation(diagnosis: Diagnosis) -> list[Described]:
     """Divide a log into at most `MOST_INTERVALS`. The interpreter's own intervals lie over the computed ones."""
     depths, own = _Depths(diagnosis), diagnosis.opinion.intervals
     top_m, bottom_m = depths.edges_m[[0, -1]]
-    fixed_m = [*_edges(_barriers(diagnosis, depths)), diagnosis.standing_top_m or top_m]
-    edges_m = depths.simplified(depths.edges_m, fixed_m, _MOST_COMPUTED, _SLIVER_M)
-    if own:
-        for each in own:
-            edges_m = edges_m[(edges_m < each.top_m - _SAME_DEPTH_M) | (edges_m > each.bottom_m + _SAME_DEPTH_M)]
-        edges_m = np.unique(np.r_[edges_m, _edges(own), top_m, bottom_m].clip(top_m, bottom_m))
-        edges_m = depths.simplified(edges_m, _edges(own), MOST_INTERVALS, 0)
+    key_m = [*_edges(_barriers(diagnosis, depths)), diagnosis.standing_top_m or top_m]
+    edges_m = depths.simplified(np.union1d(depths.edges_m, np.clip(key_m, top_m, bottom_m)), key_m, [], _MOST_COMPUTED)
+    for each in own:
+        edges_m = edges_m[(edges_m < each.top_m - _SAME_DEPTH_M) | (edges_m > each.bottom_m + _SAME_DEPTH_M)]
+    edges_m = np.unique(np.r_[edges_m, _edges(own), top_m, bottom_m].clip(top_m, bottom_m))
+    if len(edges_m) - 1 > MOST_INTERVALS:
+        edges_m = depths.simplified(edges_m, key_m, _edges(own), MOST_INTERVALS)
     found = []
     for span in (Interval(*pair) for pair in pairwise(edges_m.tolist())):
         grade, state, comment = depths.described(span)
@@ -79,21 +79,23 @@ class _Depths:
         self.state, self.reason = rows["state"].to_numpy(), rows["reason"].to_numpy()
         self.grade = rows["grade"].cast(pl.Float64).to_numpy()
 
-    def simplified(self, edges_m: Floats, fixed_m: Sequence[float], most: int, sliver_m: float) -> Floats:
-        """Drop the edge between the most alike neighbours again and again, as Ward's clustering does."""
+    def simplified(self, edges_m: Floats, key_m: Sequence[float], own_m: Sequence[float], most: int) -> Floats:
+        """Drop the edge between the most alike neighbours again and again, as Ward's clustering does.
+
+        The edges in `key_m` go only when no others are left to go, and those of the interpreter's `own_m` go last.
+        """
         states = [_STATE_WEIGHT * (self.state == each) for each in ("good", "channel", "unknown")]
         values = np.column_stack([np.nan_to_num(self.grade), *states]) * np.diff(self.edges_m)[:, None]
-        edges_m = np.union1d(edges_m, np.clip(fixed_m, edges_m[0], edges_m[-1]))
         sums = np.column_stack([np.interp(edges_m, self.edges_m, np.r_[0, each.cumsum()]) for each in values.T])
-        is_fixed = np.isin(edges_m, fixed_m)
-        while not is_fixed[1:-1].all():
-            lengths_m = np.diff(edges_m)
+        rank = np.select([np.isin(edges_m, own_m), np.isin(edges_m, key_m)], [2, 1], 0)
+        while len(lengths_m := np.diff(edges_m)) > 1:
             steps = (np.diff(np.diff(sums, axis=0) / lengths_m[:, None], axis=0) ** 2).sum(axis=1)
-            costs = np.where(is_fixed[1:-1], np.inf, steps / (1 / lengths_m[:-1] + 1 / lengths_m[1:]))
-            if len(lengths_m) <= most and costs.min() >= sliver_m:
+            costs = steps / (1 / lengths_m[:-1] + 1 / lengths_m[1:])
+            cheapest = np.where(rank[1:-1] == rank[1:-1].min(), costs, np.inf).argmin()
+            if len(lengths_m) <= most and (own_m or rank[cheapest + 1] or costs[cheapest] >= _SLIVER_M):
                 break
-            kept = np.arange(len(edges_m)) != costs.argmin() + 1
-            edges_m, sums, is_fixed = edges_m[kept], sums[kept], is_fixed[kept]
+            kept = np.arange(len(edges_m)) != cheapest + 1
+            edges_m, sums, rank = edges_m[kept], sums[kept], rank[kept]
         return edges_m
 
     def described(self, span: Interval) -> tuple[int | None, State, str]:

@@ -86,7 +86,7 @@ def is_the_scale_checked(log: Graded) -> Findings:
     yield doubted, Finding("scale", "not_known", "nothing checks the mV scale", CONFIRM)
     for each, why in _CHECKED_BY.items():
         yield (check == each) & ~log.whole_ring, Finding("scale", "yes", why)
-    yield (unchecked <= 0.5) & ~log.whole_ring, Finding("scale", "yes", "the calibration is confirmed")
+    yield (unchecked <= 0.5) & ~log.whole_ring, Finding("scale", "yes", "the log bears out its own gain")
     yield log.pieces.valid("ultrasonic"), Finding("scale", "yes", "the map reads impedance, which has no gain to set")
 
 

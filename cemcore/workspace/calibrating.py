@@ -10,7 +10,7 @@ from cemcore.diagnosis.opinion import Explained
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.checks import check_settings
 from cemcore.domain.errors import InputError
-from cemcore.domain.settings import CONFIRMED, Section, Setting
+from cemcore.domain.settings import Section, Setting
 from cemcore.learning import physics
 from cemcore.learning.method import Assessment
 from cemcore.workspace.base import author_name
@@ -36,11 +36,8 @@ def confirm_calibration(
     """
     if confirmed:
         self.answer_question(case, "scale", "yes", reason or "The calibration record was checked", author=author)
-        return
-    with self._lease.write():
-        self.change_settings(case, [], [each for each in self.header(case).settings if each.key == CONFIRMED])
-        if any(each.question == "scale" for each in self.inputs(case).statements.answers):
-            self.withdraw_answer(case, "scale", author=author)
+    elif any(each.question == "scale" for each in self.inputs(case).statements.answers):
+        self.withdraw_answer(case, "scale", author=author)
 
 
 def accept_sections(

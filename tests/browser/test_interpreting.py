@@ -21,12 +21,12 @@ def test_a_dragged_reference_and_a_corrected_grade_each_turn_the_verdict(workspa
     page.mouse.down()
     ten, thirty = (page.locator(".ticks").get_by_text(mv, exact=True).bounding_box() for mv in ("10", "30"))
     page.mouse.move(ten["x"] + ten["width"] / 2 + (thirty["x"] - ten["x"]) / 5, y, steps=4)  # to 12.5 mV
-    expect(zones).to_contain_text("Seal, meets the rule (stored: fails the rule)")  # before the line is let go
+    expect(zones).to_contain_text("Seal, cannot tell (stored: fails the rule)")  # before the line is let go
     page.mouse.up()
     assert not workspace.header("Test").settings
 
     page.get_by_role("button", name="Store", exact=True).click()
-    expect(zones).to_have_text("1,050–1,110 m · Z1 Seal, meets the rule")
+    expect(zones).to_have_text("1,050–1,110 m · Z1 Seal, cannot tell")  # until a reason is given
     (stored,) = workspace.header("Test").settings
     viewer_ready(page)
     expect(page.get_by_label("Full bond")).to_have_value(f"{stored.value:g}")
@@ -49,5 +49,5 @@ def test_a_dragged_reference_and_a_corrected_grade_each_turn_the_verdict(workspa
     page.get_by_label("Full bond").fill("12.5")
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Store", exact=True).click()
-    expect(zones).to_have_text("1,050–1,110 m · Z1 Seal, meets the rule")
+    expect(zones).to_have_text("1,050–1,110 m · Z1 Seal, cannot tell")  # until a reason is given
     assert workspace.header("Test").settings == (Setting("full_bond_mv", 12.5, top_m=1045, bottom_m=1115),)

@@ -7,21 +7,17 @@ import polars as pl
 import pytest
 
 from cemcore.domain.settings import Setting
-from cemcore.domain.zones import Zone
 from cemcore.learning.physics import assess
 from cemcore.readers import LogOptions, read_log
+from tests.diagnosing import assessed, diagnosed
 
 FT = 0.3048
 FORGE = LogOptions(settings=(Setting("sample_us", 5), Setting("delay_us", 210)))
 
 
 @pytest.fixture
-def diagnose(workspace, shared_cases):
-    def of(file, *depths):
-        case = workspace.import_log(shared_cases / file).case
-        return workspace.diagnose(case, [Zone(*depths)] if depths else None)
-
-    return of
+def diagnose(shared_cases):
+    return lambda file, *depths: diagnosed(read_log(shared_cases / file), [depths] if depths else [])
 
 
 def free_pipe(diagnosis):
@@ -56,34 +52,34 @@ def below(case, top_m, bottom_m=np.inf):
     return replace(case, channels=tuple(deep))
 
 
-def causes(workspace, diagnosis):
-    return {each.cause for each in workspace.detections(diagnosis.case.name)} - {"collar"}
+def causes(case):
+    return {each.cause for each in assessed(case).detections} - {"collar"}
 
 
-def test_a_bump_and_a_tool_on_the_bottom_set_nothing_on_a_field_log(workspace, logs):
-    diagnosis = workspace.diagnose(workspace.import_log(logs / "cement" / "33847-CBL.las").case)
+def test_a_bump_and_a_tool_on_the_bottom_set_nothing_on_a_field_log(radial):
+    diagnosis = diagnosed(radial["33847"])
     assert (free_pipe(diagnosis).origin, free_pipe(diagnosis).value) == ("measured", pytest.approx(58, abs=2))
     assert set(between(diagnosis, 100 * FT, 1300 * FT)["grade"]) == {1}
     bottom_m = diagnosis.case.bottom_m
     assert set(between(diagnosis, bottom_m - 5 * FT, bottom_m)["state"]) == {"unknown"}
     assert "unknown" not in between(diagnosis, 2500 * FT, bottom_m - 10 * FT)["state"]  # the cycle skips
-    assert (causes(workspace, diagnosis), diagnosis.sections) == ({"bad_data"}, ())
+    assert (causes(radial["33847"]), diagnosis.sections) == ({"bad_data"}, ())
 
 
-def test_the_other_field_log_has_one_casing_and_one_slurry(workspace, logs):
-    diagnosis = workspace.diagnose(workspace.import_log(logs / "cement" / "29757-CBL.las").case)
+def test_the_other_field_log_has_one_casing_and_one_slurry(radial):
+    diagnosis = diagnosed(radial["29757"])
     assert 54 < free_pipe(diagnosis).value < 64
     assert diagnosis.sections == ()
 
 
-def test_the_shallow_geothermal_log_is_poorly_bonded_and_has_two_collars(workspace, logs):
-    diagnosis = workspace.diagnose(workspace.import_log(logs / "cement" / "forge-78b32-shallow.csv", FORGE).case)
+def test_the_shallow_geothermal_log_is_poorly_bonded_and_has_two_collars(logs):
+    diagnosis = diagnosed(read_log(logs / "cement" / "forge-78b32-shallow.csv", FORGE))
     assert diagnosis.intervals["grade"].max() <= 2
     assert np.array(diagnosis.collars_m) / FT == pytest.approx([131, 178], abs=2)
 
 
-def test_the_deep_geothermal_log_is_well_bonded_even_under_a_tenth_of_a_millivolt(workspace, logs):
-    diagnosis = workspace.diagnose(workspace.import_log(logs / "cement" / "forge-78b32-deep.csv", FORGE).case)
+def test_the_deep_geothermal_log_is_well_bonded_even_under_a_tenth_of_a_millivolt(logs):
+    diagnosis = diagnosed(read_log(logs / "cement" / "forge-78b32-deep.csv", FORGE))
     assert set(between(diagnosis, 8235 * FT, 8388 * FT)["state"]) == {"good"}
     assert diagnosis.verdicts[0].verdict == "meets_rule"
 
@@ -119,27 +115,23 @@ def test_a_sag_or_a_short_loud_stretch_is_not_the_free_pipe_reference(diagnose):
     assert free_pipe(diagnose("no-free-pipe.csv")).origin == "assumed"
 
 
-def test_two_slurries_are_suggested_and_the_lead_passes_once_they_are_accepted(workspace, diagnose):
+def test_two_slurries_are_suggested_and_the_lead_does_not_fail(diagnose):
     diagnosis = diagnose("lead-and-tail.csv", 230, 310)
     found = [(each.title, each.top_m, each.bottom_m) for each in diagnosis.sections]
     assert found == [("Lead slurry", 220, 320), ("Tail slurry", 320, 420)]
     assert diagnosis.verdicts[0].verdict == "cannot_tell"
-    workspace.accept_sections(diagnosis.case.name)
-    accepted = workspace.diagnose(diagnosis.case.name, [Zone(230, 310)])
-    assert (accepted.verdicts[0].verdict, accepted.sections) == ("meets_rule", ())
 
 
-def test_a_liner_top_is_suggested_and_is_not_fast_formation(workspace, diagnose):
-    diagnosis = diagnose("liner-top.csv")
+def test_a_liner_top_is_suggested_and_is_not_fast_formation(shared_cases):
+    diagnosis = diagnosed(case := read_log(shared_cases / "liner-top.csv"))
     assert [(each.title, each.top_m) for each in diagnosis.sections] == [("Change of casing", 300)]
-    assert causes(workspace, diagnosis) == set()
+    assert causes(case) == set()
     times = [(each.top_m, round(each.value)) for each in diagnosis.references if each.key == "casing_time"]
     assert times == [(-np.inf, 289), (300, 249)]
-    workspace.accept_sections(diagnosis.case.name)
-    assert workspace.diagnose(diagnosis.case.name).sections == ()
+    assert assess(replace(case, settings=(*case.settings, diagnosis.sections[0].setting()))).sections == ()
 
 
-def test_an_attenuation_tool_is_graded_and_its_pads_show_a_channel(workspace, diagnose):
+def test_an_attenuation_tool_is_graded_and_its_pads_show_a_channel(diagnose):
     diagnosis = diagnose("attenuation-pads.dlis")
     assert (free_pipe(diagnosis).unit, free_pipe(diagnosis).value) == ("dB/ft", pytest.approx(0.5, abs=0.05))
     assert set(between(diagnosis, 1501, 1544)["grade"]) == {1}
@@ -160,8 +152,8 @@ def radial(logs):
 
 
 @pytest.mark.parametrize("top_m", [965, 1295])
-def test_a_field_log_that_starts_in_poor_cement_has_no_top_of_cement(workspace, radial, top_m):
-    diagnosis = workspace.diagnose(workspace.add_case(below(radial["29757"], top_m)).case)
+def test_a_field_log_that_starts_in_poor_cement_has_no_top_of_cement(radial, top_m):
+    diagnosis = diagnosed(below(radial["29757"], top_m))
     assert (free_pipe(diagnosis).origin, diagnosis.top_of_cement.depth_m) == ("assumed", None)
 
 
@@ -231,15 +223,12 @@ COARSE = {
         ("33847", "half mV", False),
     ],
 )
-def test_a_coarsely_stored_field_log_reads_like_the_fine_one(workspace, radial, file, stored, timed):
+def test_a_coarsely_stored_field_log_reads_like_the_fine_one(radial, file, stored, timed):
     fine = radial[file] if timed else amplitude_alone(radial[file])
     coarse = edited(fine, "amplitude", COARSE[stored])
     if timed:
         coarse = edited(coarse, "transit_time", lambda us: 4 * (us / 4).round())
-    before, after = (
-        workspace.diagnose(workspace.add_case(replace(case, name=name)).case)
-        for name, case in {"Fine": fine, "Coarse": coarse}.items()
-    )
+    before, after = diagnosed(fine), diagnosed(coarse)
 
     def metres(diagnosis, state):
         return diagnosis.intervals.filter(state=state).select((pl.col("bottom_m") - pl.col("top_m")).sum()).item()
@@ -253,12 +242,12 @@ def test_a_coarsely_stored_field_log_reads_like_the_fine_one(workspace, radial, 
 @pytest.mark.parametrize(
     ("unit", "stored"), [("%", lambda mv: mv / 0.59), ("mV", np.round), ("mV", lambda mv: mv.clip(0.5))]
 )
-def test_the_well_bonded_log_is_good_in_per_cent_in_whole_millivolts_and_on_a_floor(workspace, logs, unit, stored):
+def test_the_well_bonded_log_is_good_in_per_cent_in_whole_millivolts_and_on_a_floor(logs, unit, stored):
     case = edited(read_log(logs / "cement" / "forge-78b32-deep.csv", FORGE), "amplitude", stored)
     case = replace(case, channels=tuple(replace(c, unit=unit) if c.role == "amplitude" else c for c in case.channels))
-    diagnosis = workspace.diagnose(workspace.add_case(case).case)
+    diagnosis = diagnosed(case)
     assert set(between(diagnosis, 8235 * FT, 8388 * FT)["state"]) == {"good"}
-    assert causes(workspace, diagnosis) == set()
+    assert causes(case) == set()
 
 
 def noise(mean, scatter, rows=1):

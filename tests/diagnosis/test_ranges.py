@@ -8,9 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cemcore.diagnosis.opinion import Explained, Statements
+from cemcore.domain.scales import FIVE
+from cemcore.learning.methods.rules import draft
 from cemcore.learning.physics import assess
-from tests.diagnosing import NOW, diagnosed, judged
-from tests.synthetic import BED_M, CURVES, FULL, TOP_M, WAVEFORM, Well, header, rules_grades, user
+from tests.diagnosing import NOW, assessed, diagnosed, judged
+from tests.synthetic import BED_M, CURVES, FULL, TOP_M, WAVEFORM, Well, header, user
 
 
 def by_bed(case, beds):
@@ -130,7 +132,8 @@ CHANGES = {
 def test_a_small_change_of_the_log_changes_few_grades_and_never_turns_a_fail_into_a_pass(change, well, place):
     case = well.case()
     changed = CHANGES[change](case, place)
-    both = rules_grades(case).join(rules_grades(changed), on="top_m").drop_nulls(["predicted", "predicted_right"])
+    old, new = (draft(assessed(each).features, FIVE)["sonic"] for each in (case, changed))
+    both = old.join(new, on="top_m").drop_nulls(["predicted", "predicted_right"])
     moved = (both["predicted"] - both["predicted_right"]).abs()
     first, second = (assess(each).features["sonic"].select("top_m", "index") for each in (case, changed))
     indices = both.select("top_m").join(first, on="top_m").join(second, on="top_m")
@@ -139,5 +142,5 @@ def test_a_small_change_of_the_log_changes_few_grades_and_never_turns_a_fail_int
     # A plateau on the edge of being taken for free pipe can tip either way, and then moves many grades by one class.
     tipped = before.references[0].origin != after.references[0].origin
     assert (moved > (1 if tipped else 0)).mean() < 0.1
-    pairs = {(old.verdict, new.verdict) for old, new in zip(before.verdicts, after.verdicts, strict=True)}
+    pairs = {(one.verdict, other.verdict) for one, other in zip(before.verdicts, after.verdicts, strict=True)}
     assert ("fails_rule", "meets_rule") not in pairs

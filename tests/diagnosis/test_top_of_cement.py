@@ -12,6 +12,8 @@ from cemcore.domain.intervals import Interval
 from cemcore.domain.labels import Label
 from cemcore.domain.scales import BUILT_IN_SCALES, FIVE, GOOD_BAD
 from cemcore.figures.diagnosis_tracks import state_track
+from cemcore.readers import read_log
+from tests.diagnosing import diagnosed
 from tests.synthetic import CURVES, Well
 
 FT = 0.3048
@@ -74,22 +76,22 @@ def test_the_worst_label_moves_the_top_only_if_it_means_free_pipe(scale, expecte
     assert top_of_cement(pieces, scale).depth_m == expected_m
 
 
-def top_of(workspace, path):
-    return workspace.diagnose(workspace.import_log(path).case).top_of_cement
+def top_of(path):
+    return diagnosed(read_log(path)).top_of_cement
 
 
-def test_a_sag_in_the_free_pipe_is_a_patch(workspace, shared_cases):
-    top = top_of(workspace, shared_cases / "sag-in-free-pipe.csv")
+def test_a_sag_in_the_free_pipe_is_a_patch(shared_cases):
+    top = top_of(shared_cases / "sag-in-free-pipe.csv")
     assert top.depth_m == pytest.approx(400, abs=1)
     assert [(each.top_m, each.bottom_m) for each in top.patches] == [pytest.approx((160, 200), abs=2)]
 
 
-def test_a_log_with_no_free_pipe_has_no_top(workspace, shared_cases):
-    assert top_of(workspace, shared_cases / "no-free-pipe.csv").depth_m is None
+def test_a_log_with_no_free_pipe_has_no_top(shared_cases):
+    assert top_of(shared_cases / "no-free-pipe.csv").depth_m is None
 
 
-def test_a_real_log_that_fades_for_a_thousand_feet_has_its_top_where_the_fall_is(workspace, logs):
-    top = top_of(workspace, logs / "cement" / "33847-CBL.las")
+def test_a_real_log_that_fades_for_a_thousand_feet_has_its_top_where_the_fall_is(logs):
+    top = top_of(logs / "cement" / "33847-CBL.las")
     assert 2150 <= top.depth_m / FT <= 2470
     assert top.transition.top_m < top.depth_m < top.transition.bottom_m <= 2500 * FT
 

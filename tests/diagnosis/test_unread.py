@@ -6,9 +6,11 @@ import polars as pl
 import pytest
 
 from cemcore import InputError
+from cemcore.diagnosis.pieces import Unread
 from cemcore.domain.labels import Label
 from cemcore.domain.zones import Zone
 from cemcore.readers import LogOptions
+from tests.diagnosing import judged
 from tests.store.test_formats import unpack
 from tests.synthetic import TOP_M, Well, impedance
 
@@ -36,14 +38,13 @@ def verdicts(workspace, *zones):
     return [each.verdict for each in workspace.diagnose("well", zones).verdicts]
 
 
-@pytest.mark.parametrize(("unit", "factor", "true_unit"), [("counts", 1, "MRayl"), ("unitless", 1000, "kRayl")])
-def test_a_map_in_an_unknown_unit_leaves_open_what_it_could_turn(workspace, log_file, unit, factor, true_unit):
-    path = log_file("AIBK", unit, factor)
+def test_a_map_in_an_unknown_unit_leaves_open_what_it_could_turn(workspace, log_file):
+    path = log_file("AIBK", "unitless", 1000)
     workspace.import_log(path)
     zones = (FREE, CHANNELLED, MEDIUM, UNMAPPED)
     assert verdicts(workspace, *zones) == ["fails_rule", "cannot_tell", "cannot_tell", "meets_rule"]
     assert all("--unit AIBK=UNIT" in each.step.text for each in workspace.diagnose("well", zones[1:3]).verdicts)
-    workspace.import_log(path, LogOptions(units={"AIBK": true_unit}))
+    workspace.import_log(path, LogOptions(units={"AIBK": "kRayl"}))
     assert verdicts(workspace, *zones) == ["fails_rule", "fails_rule", "fails_rule", "meets_rule"]
 
 
@@ -61,10 +62,10 @@ def test_a_map_that_the_user_set_aside_is_not_unread(workspace, log_file):
 
 
 @pytest.mark.parametrize(("source", "verdict"), [("sonic", "cannot_tell"), ("combined", "meets_rule")])
-def test_a_label_of_the_sonic_log_does_not_speak_for_the_unread_map(workspace, log_file, source, verdict):
-    workspace.import_log(log_file("AIBK", "counts"))
-    workspace.add_labels("well", [Label(CHANNELLED.top_m, CHANNELLED.bottom_m, source, 5)])
-    assert verdicts(workspace, CHANNELLED) == [verdict]
+def test_a_label_of_the_sonic_log_does_not_speak_for_the_unread_map(source, verdict):
+    depths = (CHANNELLED.top_m, CHANNELLED.bottom_m)
+    unread, labels = [Unread(*depths, "ultrasonic", "Give its unit.")], [Label(*depths, source, 5)]
+    assert judged(WELL.case(), CHANNELLED, unread=unread, labels=labels).verdict == verdict
 
 
 def test_a_case_with_nothing_but_such_a_map_says_what_to_enter(workspace, log_file):

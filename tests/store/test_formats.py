@@ -174,3 +174,17 @@ def test_files_that_were_merged_in_format_3_can_be_taken_out(tmp_path):
     assert without("Sections", "upper.las") == (whole("amplitude", 200.5, 300), [7], {}, ["lower.las"])
     assert without("Built", "more.las") == (whole("amplitude"), [7], {"COMP": "Alpha"}, [])
     assert without("Old", "b.las", "AIBK", "GR:2") == (whole("amplitude"), [], {}, ["a.las"])
+
+
+def test_a_calibration_that_was_confirmed_as_a_setting_becomes_an_answer(tmp_path):
+    old = unpack(3, tmp_path)
+    with duckdb.connect(old.path) as db:
+        db.execute(
+            """INSERT INTO settings BY NAME SELECT id AS case_id, 99 AS position, 'calibration_confirmed' AS key,
+               1 AS value,
+               'user' AS origin, '-inf'::DOUBLE AS top_m, 'inf'::DOUBLE AS bottom_m FROM cases WHERE name = 'North'"""
+        )
+    diagnosis = old.diagnose("North")
+    (answer,) = diagnosis.opinion.answers
+    assert (answer.question, answer.answer, answer.lapsed) == ("scale", "yes", False)
+    assert answer.span.length_m == pytest.approx(diagnosis.case.bottom_m - diagnosis.case.top_m, abs=1)

@@ -8,13 +8,12 @@ from polars.testing import assert_frame_equal
 from cemcore.domain.zones import Zone
 from cemcore.learning import physics
 from tests.screens import metrics
-from tests.synthetic import Well
+from tests.synthetic import CURVES, Well
 
 
 def test_a_covered_tag_counts_nowhere_until_the_cover_is_undone(workspace):
-    workspace.add_case(Well().case())
+    workspace.add_case(Well(roles=CURVES).case())
     seal = [Zone(1161, 1199, "Seal")]
-    workspace.train()
     workspace.add_tag("Test", 1150, 1199, "bad_data")
     run = workspace.train()
     assert workspace.diagnose("Test", seal).verdicts[0].verdict == "cannot_tell"
@@ -34,7 +33,7 @@ def test_a_covered_tag_counts_nowhere_until_the_cover_is_undone(workspace):
 
 def test_the_minutes_give_each_source_the_share_that_the_page_shows(demo, open_page):
     for error in demo.errors().filter(source="sonic").head(10).iter_rows(named=True):
-        demo.add_tag(error["case"], error["top_m"], error["bottom_m"], "unknown")
+        demo.add_tag(error["case"], error["top_m"], error["bottom_m"], "collar")
     shares = {source: share for share, source in re.findall(r"explain (\d+%) of the (\w+) error", demo.minutes())}
     assert len(set(shares.values())) > 1
     for source, share in shares.items():

@@ -181,3 +181,16 @@ CREATE TABLE case_scales (case_id INTEGER NOT NULL, scale TEXT NOT NULL);
 ALTER TABLE cases ADD COLUMN stamp TEXT DEFAULT '';
 UPDATE cases SET stamp = uuid();
 CREATE TABLE logo (png BLOB NOT NULL);
+-- A confirmed calibration was a setting with no author. It is now a yes to "Is the scale checked?".
+INSERT INTO statements BY NAME
+    SELECT (SELECT coalesce(max(id), 0) FROM statements) + row_number() OVER () AS id, case_id, 'answer' AS subject,
+        'The calibration was confirmed before names were recorded' AS text, 'unnamed' AS author,
+        make_timestamp(epoch_us(now())) AS time, 'scale' AS question, 'yes' AS answer,
+        greatest(settings.top_m, logged.top_m + coalesce(shift_m, 0)) AS top_m,
+        least(settings.bottom_m, logged.bottom_m + coalesce(shift_m, 0)) AS bottom_m
+    FROM settings
+    JOIN (SELECT case_id, source, min(top_m) AS top_m, max(bottom_m) AS bottom_m FROM channels GROUP BY ALL) AS logged USING (case_id)
+    LEFT JOIN shifts USING (case_id, source)
+    WHERE key = 'calibration_confirmed' AND value > 0 AND source = 'sonic'
+        AND greatest(settings.top_m, logged.top_m + coalesce(shift_m, 0)) < least(settings.bottom_m, logged.bottom_m + coalesce(shift_m, 0));
+DELETE FROM settings WHERE key = 'calibration_confirmed';
