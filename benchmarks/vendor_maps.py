@@ -54,7 +54,7 @@ def vendor_shares(path, sheet, tops_m):
 
 
 def graded(name, sheet):
-    case = read_log(PRINTS / name).case
+    case = read_log(PRINTS / name)
     slurries = tuple(
         Setting("slurry_density_sg", ppg * SPECIFIC_GRAVITY["ppg"], bottom_m=bottom_ft * FT)
         for bottom_ft, ppg in sheet.slurries_ppg.items()

@@ -90,10 +90,12 @@ def _of_the_field(context: WellContext, known: Sequence[Setting]) -> list[Settin
     strings = in_force((*made, *known), "casing_od_in")
     for job in jobs:
         fitting = [Interval(each.top_m, each.bottom_m) for each in strings if job.is_for(each.value)]
+        planned_m = [each.span.top_m for each in context.all("planned_top") if each.is_for(job.od_in)]
         for string in fitting if job.od_in else [EVERYTHING]:
             made += _settings(string, casing_weight_lb_ft=job.weight_lb_ft, fluid_density_sg=job.fluid_sg)
-            if not context.all("slurry") and string.overlap_m(job.span):
-                made += _of_slurry(string.intersection(job.span), job)
+            top_m, bottom_m = max(string.top_m, job.span.top_m, *planned_m), min(string.bottom_m, job.span.bottom_m)
+            if top_m < bottom_m and not context.all("slurry"):
+                made += _of_slurry(Interval(top_m, bottom_m), job)
     return [replace(each, origin="field") for each in made]
 
 

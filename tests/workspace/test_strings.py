@@ -133,11 +133,20 @@ JOB = [Item("job", "Lead", od_in=7, weight_lb_ft=32, density_sg=1.5), Item("job"
             [1.5, 2],
             32,
         ),
+        ((), [*JOB, Item("planned_top", top_m=1100)], [np.nan, 1.9], 32),
         ((Setting("slurry_density_sg", 1.7), Setting("casing_weight_lb_ft", 29, "header")), JOB, [1.7, 1.7], 29),
         ((Setting("casing_od_in", 9.625, "header"),), JOB, [np.nan, np.nan], np.nan),
         ((), [*JOB, Item("job", "Tail", od_in=9.625, density_sg=1.8)], [np.nan, np.nan], np.nan),
     ],
-    ids=["the heavier holds", "by depth", "by name", "the case's own", "another casing", "an unknown casing"],
+    ids=[
+        "the heavier holds",
+        "by depth",
+        "by name",
+        "planned top",
+        "the case's own",
+        "another casing",
+        "an unknown casing",
+    ],
 )
 def test_the_fields_job_fills_in_what_a_well_leaves_out(own, items, densities, weight):
     case = Case("", "", (), settings=with_context(own, WellContext.of(items), Interval(950, 1300), in_mv=True))
