@@ -1,6 +1,5 @@
 """The tracks of a diagnosis, which the viewer and the report both draw."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,7 +7,7 @@ import polars as pl
 
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.diagnosis.isolation import VERDICT_TITLES, Verdict
-from cemcore.diagnosis.ledger import Basis, State, merged
+from cemcore.diagnosis.ledger import State, merged
 from cemcore.diagnosis.passes import MEASURES, REPEATS_WITHIN, PassDifference
 from cemcore.domain.cases import Source
 from cemcore.domain.causes import BUILT_IN_CAUSES
@@ -29,45 +28,24 @@ STATES: dict[State, Swatch] = {
     "poor": Swatch("Cement", "Not good", "#e3d5c3"),
     "unknown": replace(CANNOT_TELL, group="Cement"),
 }
-BASES: dict[Basis, Swatch] = {
-    "label": Swatch("Graded by", "An interpreter", "#5b3a9b"),
-    "draft": Swatch("Graded by", "Computed, and accepted", "#b39ddb", hatched=True),
-    "model": Swatch("Graded by", "Computed", "#cfe3dd"),
-}
 BETTER, WORSE = Swatch("Log 2", "Better", "#2a5fa5"), Swatch("Log 2", "Worse", "#ef6c42")
 MARK = "#e6007e"
-CEMENT, GRADE, GRADED_BY, ZONES = "Cement", "Grade", "Graded by", "Zones"
+CEMENT, GRADE, ZONES = "Cement", "Grade", "Zones"
 UNZONED = (
     "This case has no zones yet, so it has no verdict. An interval that qualifies is a place for a plug, "
     "and does not show that any given depth is isolated."
 )
 
 
-def grading_tracks(diagnosis: Diagnosis) -> list[Track]:
-    return [_grades(diagnosis), _graded_by(diagnosis)]
-
-
-def diagnosis_tracks(diagnosis: Diagnosis) -> list[Track]:
-    return [*grading_tracks(diagnosis), state_track(diagnosis), *zone_tracks(diagnosis)]
-
-
 def interpretation_tracks(diagnosis: Diagnosis) -> list[Track]:
     """Return one track for the cement, coloured by what it counts as and numbered by its grade, and the zones."""
-    grades, whose = _grades(diagnosis).bands, _graded_by(diagnosis).bands
-    bands = []
-    for state in state_track(diagnosis).bands:
-        for grade in _within(grades, state):
-            by = "; ".join(dict.fromkeys(each.about for each in _within(whose, grade)))
-            about = "\n".join(filter(None, [state.about, grade.about if by else "", by]))
-            bands.append(replace(state, top_m=grade.top_m, bottom_m=grade.bottom_m, text=grade.text, about=about))
+    whose = {"label": "Labelled by {}", "draft": "A model's draft, accepted", "model": f"By {diagnosis.graded_by}"}
+    stretches, bands = merged(diagnosis.standing_intervals, "state", "reason", "grade", "basis", "author"), []
+    for top_m, bottom_m, state, reason, grade, basis, author in stretches.iter_rows():
+        about = [STATES[state].title + (f": {reason}" if reason else "")]
+        about += [diagnosis.scale.title(grade), whose[basis].format(author)] if grade else []
+        bands.append(_band(top_m, bottom_m, STATES[state], "\n".join(about), str(grade or "?")))
     return [Track(CEMENT, 1.3 * BAND_WIDTH, bands=bands, legend=list(STATES.values())), *zone_tracks(diagnosis)]
-
-
-def _within(bands: Sequence[Band], window: Interval) -> list[Band]:
-    """Cut bands that follow one another down to a window."""
-    first = bisect_right(bands, window.top_m, key=lambda band: band.bottom_m)
-    last = bisect_left(bands, window.bottom_m, key=lambda band: band.top_m)
-    return [replace(band, **vars(band.intersection(window))) for band in bands[first:last]]
 
 
 def state_track(diagnosis: Diagnosis, title: str = CEMENT) -> Track:
@@ -100,26 +78,13 @@ def _band(top_m: float, bottom_m: float, swatch: Swatch, about: str = "", text: 
     return Band(top_m, bottom_m, swatch.colour, text, about or swatch.title, swatch.hatched)
 
 
-def _grades(diagnosis: Diagnosis) -> Track:
+def class_track(diagnosis: Diagnosis) -> Track:
     classes = class_legend(diagnosis.scale)
     bands = [
         _band(top_m, bottom_m, classes[grade - 1] if grade else CANNOT_TELL, text=str(grade or "?"))
         for top_m, bottom_m, grade in merged(diagnosis.intervals, "grade").iter_rows()
     ]
     return Track(GRADE, BAND_WIDTH, bands=bands, legend=[*classes, CANNOT_TELL])
-
-
-def _graded_by(diagnosis: Diagnosis) -> Track:
-    words = {"label": "Labelled by {}", "draft": "A model's draft, accepted", "model": f"By {diagnosis.graded_by}"}
-    graded = diagnosis.intervals.with_columns(basis=pl.when(pl.col("grade").is_not_null()).then("basis"))
-    stretches = merged(graded, "basis", "author").drop_nulls("basis")
-    bands = [
-        _band(top_m, bottom_m, BASES[basis], words[basis].format(author))
-        for top_m, bottom_m, basis, author in stretches.iter_rows()
-    ]
-    return Track(
-        GRADED_BY, BAND_WIDTH, bands=bands, legend=[BASES[each] for each in BASES if each in stretches["basis"]]
-    )
 
 
 def zone_tracks(diagnosis: Diagnosis) -> list[Track]:

@@ -17,7 +17,7 @@ from cemcore.domain.prints import Redrawn
 from cemcore.domain.reports import Revision, Scope
 from cemcore.domain.units import DepthUnit, format_range
 from cemcore.figures.band_tracks import detection_track, tag_track
-from cemcore.figures.diagnosis_tracks import grading_tracks, interpretation_tracks
+from cemcore.figures.diagnosis_tracks import class_track, interpretation_tracks
 from cemcore.figures.schematic import schematic_tracks
 from cemcore.figures.signal_tracks import Excerpt, shown_channels, standard_tracks
 from cemcore.figures.tracks import Track
@@ -52,7 +52,7 @@ def side_tracks(self: "Workspace", diagnosis: Diagnosis, in_detail: bool = False
         with self.held():
             causes, tags, detections = self.causes(), self.tags(case), self.detections(case)
         tracks = [detection_track(detections, causes), *([tag_track(tags, causes)] if tags else [])]
-        tracks += [*([reliability.track] if reliability else []), *grading_tracks(diagnosis)]
+        tracks += [*([reliability.track] if reliability else []), class_track(diagnosis)]
     warnings = [reliability.warning] if reliability and reliability.warning else []
     if diagnosis.method == "paper":
         warnings.append("These grades are the paper method's, which is there to be studied.")

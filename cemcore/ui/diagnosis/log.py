@@ -39,7 +39,7 @@ def show(workspace: Workspace, stored: Diagnosis, controls: Container) -> None:
     has_sonic = "sonic" in case.sources
     with controls, st.popover("Tracks", help="Add a curve to the log, or change its scale", key="tracks-menu"):
         tracks_form(workspace, case)
-        in_detail = switch("Show what the grades rest on", "detail", "Detections, tags, reliability, and who graded")
+        in_detail = switch("Show what the grades rest on", "detail", "Detections, tags, reliability and the classes")
         hidden = has_sonic and switch("Hide the histogram", "wide", "Gives its width to the log")
         if not has_sonic:
             st.caption("This case has no sonic log, so it has no amplitude histogram. Set its thresholds under Cases.")
