@@ -51,6 +51,11 @@ def sonic_only(seed, rng):
     return replace(usual(seed, rng), has_ultrasonic=False)
 
 
+def sonic_with_job(seed, rng):
+    """The casing and the slurries' densities are stated."""
+    return random_plan(seed, has_ultrasonic=False, states_job=True)
+
+
 def planted(well, zone):
     """The verdict on the truth, worked out apart from the code that is being scored, and if a channel runs through."""
     metres = well.truth.segments.filter(pl.col("top_m").is_between(zone.top_m, zone.bottom_m, closed="left"))
@@ -93,10 +98,20 @@ def verdicts(plan_of, seeds, folder):
         for plan, zones in scored:
             found = workspace.diagnose(plan.name, [zone for zone, _, _ in zones]).verdicts
             rows += [
-                (plan_of.__name__, plan.slurry, method, zone.name != "channel", truth, through, each.verdict)
+                (
+                    plan_of.__name__,
+                    plan.slurry,
+                    method,
+                    zone.name != "channel",
+                    truth,
+                    through,
+                    each.verdict,
+                    each.waits,
+                )
                 for (zone, truth, through), each in zip(zones, found, strict=True)
             ]
-    return pl.DataFrame(rows, ["wells", "slurry", "method", "placed", "truth", "through", "verdict"], orient="row")
+    names = ["wells", "slurry", "method", "placed", "truth", "through", "verdict", "waits"]
+    return pl.DataFrame(rows, names, orient="row", infer_schema_length=None)
 
 
 def summary(rows, by):
@@ -112,6 +127,7 @@ def summary(rows, by):
         truly_meet=share(truth == "meets_rule"),
         agree=share(truth == verdict),
         cannot_tell=share(verdict == "cannot_tell"),
+        not_measured=share(pl.col("waits").eq_missing("measured")),
         agree_if_told=share(truth == verdict, placed & (verdict != "cannot_tell")),
         false_pass=(passed & (truth != "meets_rule") & placed).sum(),
         through=pl.col("through").sum(),
@@ -143,9 +159,9 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, pl.Config(tbl_cols=-1, tbl_rows=-1, tbl_width_chars=160):
         report_seconds(folder)
         if options.wells:
-            kinds = (usual, thick, shifted, sonic_only)
+            kinds = (usual, thick, shifted, sonic_only, sonic_with_job)
             firsts = [options.first_seed + number * (options.wells + TRAINING_WELLS) for number in range(len(kinds))]
             ranges = [range(first, first + options.wells) for first in firsts]
             rows = pl.concat(verdicts(kind, seeds, folder) for kind, seeds in zip(kinds, ranges, strict=True))
             print(summary(rows, "wells"))
-            print(summary(rows.filter(pl.col("wells") != "sonic_only"), "slurry"))
+            print(summary(rows.filter(~pl.col("wells").str.starts_with("sonic")), "slurry"))

@@ -143,8 +143,8 @@ def judge(zone: Zone, ledger: Ledger, rule: Rule, unit: DepthUnit, is_printed: b
         line = f"Sure cement {part.amount(sure, located=True)}. {part.rests_on()}".strip()
     else:
         line = part.doubt(sure, waits) if waits else part.failure(zone, good, possible, main)
-    if evidence and len((whole := f"{line} Evidence: {evidence}.").split()) <= MOST_WORDS:
-        line = whole
+    endings = [f" Evidence: {evidence}."] * bool(evidence) + [" Read from a print."] * is_printed
+    line += next((each for each in endings if len((line + each).split()) <= MOST_WORDS), "")
     needed_mv = quantile(part.ledger.rows["isolating_mv"].to_numpy())
     return ZoneVerdict(
         zone,

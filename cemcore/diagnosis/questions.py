@@ -29,6 +29,7 @@ CONFIRM = Step(
 UNLOGGED = Finding("measured", "no", NOT_LOGGED, LOG_AGAIN)
 FAST = Finding("measured", "not_known", "fast formation hides the casing", ADD_MAP, yields_to_labels=True)
 UNMEASURED = Finding("good", "not_known", "nothing was measured", LOG_AGAIN)
+CLOSE_CALL = Finding("good", "not_known", "it reads too near the cut-off", LOOK, yields_to_labels=True)
 UNDER_STANDARD = Finding("good", "no", "it reads under the standard")
 BY_LABELS = Finding("good", "yes", "it is labelled good, which the log alone does not show", rests_on="labels")
 ABOVE_OWN_TOP = Finding("place", "no", "above the interpreter's top of cement")
@@ -213,7 +214,7 @@ def _doubts_of_good(log: Graded, good: Mask) -> Findings:
     yield from _in_range(pieces, "ultrasonic", good & ~holds & log.by_map)
     yield from _in_range(pieces, "sonic", good & ~holds & ~log.by_map)
     certain = (by_sonic & sonic.certain) | (ultrasonic.holds & ultrasonic.certain)
-    yield good & holds & ~certain, _doubt("good", "the grade is too close to call")
+    yield good & holds & ~certain, CLOSE_CALL
     yield from _typed_references(pieces, good & log.sonic_alone)
 
 
@@ -224,11 +225,8 @@ def _in_range(pieces: Pieces, source: Source, near: Mask) -> Findings:
     for each in (reference for reference in pieces.references(*keys) if reference.wanted):
         wanted[pieces.count([each]) > 0] = each.wanted
     for fact in dict.fromkeys(wanted[near]):
-        if fact:
-            why, step = f"it turns on {fact}", Step(f"Enter {fact}", f"Enter {fact}.", "context")
-        else:
-            why, step = "it reads too near the cut-off for the references to tell", LOOK
-        yield near & (wanted == fact), _doubt("good", why, step)
+        asking = _doubt("good", f"it turns on {fact}", Step(f"Enter {fact}", f"Enter {fact}.", "context"))
+        yield near & (wanted == fact), asking if fact else CLOSE_CALL
 
 
 def _typed_references(pieces: Pieces, good: Mask) -> Findings:

@@ -35,7 +35,6 @@ class Quantity:
 
 
 SOLID_MRAYL, GAS_MRAYL = 2.6, 0.3  # the usual thresholds, where nothing better is known
-CONFIRMED = "calibration_confirmed"  # set to 1 by someone who knows that the amplitude curve is in true mV
 QUANTITIES = {
     "casing_od_in": Quantity("Casing outer diameter", "in", 1, 40),
     "casing_weight_lb_ft": Quantity("Casing weight", "lb/ft", 1, 500),
@@ -44,7 +43,6 @@ QUANTITIES = {
     "full_bond_mv": Quantity("Full-bond amplitude", "mV", 0.001, 100_000),
     "free_pipe_db_ft": Quantity("Attenuation of free pipe", "dB/ft", 0.01, 10),
     "full_bond_db_ft": Quantity("Attenuation at full bond", "dB/ft", 1, 30),
-    CONFIRMED: Quantity("Amplitude calibration confirmed", "", 0, 1),
     "run_number": Quantity("Run, where its gain is its own", "", 1, 99),
     "solid_mrayl": Quantity("Solid above", "MRayl", 0.5, 8),
     "gas_mrayl": Quantity("Gas below", "MRayl", 0, 1.5),

@@ -12,7 +12,7 @@ from cemcore.domain.cases import Case, Channel
 from cemcore.domain.causes import with_earlier
 from cemcore.domain.intervals import Interval
 from cemcore.domain.roles import measurement
-from cemcore.domain.settings import CONFIRMED, ORIGINS, QUANTITIES, Reference, Setting
+from cemcore.domain.settings import ORIGINS, QUANTITIES, Reference, Setting
 from cemcore.domain.units import format_length, format_range
 from cemcore.domain.zones import DEFAULT_RULE
 from cemcore.exports.document import Block, Cell, Column, Row, table
@@ -97,8 +97,6 @@ def _calibration(dossier: Dossier) -> Iterator[Row]:
         if (each.question, each.answer, each.lapsed) == ("scale", "yes", False):
             depths = format_range(each.top_m, each.bottom_m, dossier.log.depth_unit)
             yield "Calibration record", "Confirmed", f"By {each.signed}, for {depths}: {each.text}"
-    if any(each.key == CONFIRMED and each.value for each in dossier.log.settings):
-        yield "Calibration record", "Confirmed", "By a person whose name was not recorded."
 
 
 def _quality(dossier: Dossier) -> list[Block]:
@@ -128,7 +126,7 @@ def _observations(dossier: Dossier) -> list[Block]:
 
 def _parameters(dossier: Dossier) -> Iterator[Row]:
     diagnosis, case, unit = dossier.diagnosis, dossier.diagnosis.case, dossier.log.depth_unit
-    listed = {CONFIRMED, *(each.key for each in diagnosis.references)}
+    listed = {each.key for each in diagnosis.references}
 
     def holds(setting: Setting) -> str:
         top_m, bottom_m = max(setting.top_m, case.top_m), min(setting.bottom_m, case.bottom_m)

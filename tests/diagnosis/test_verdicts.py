@@ -108,7 +108,7 @@ def test_a_pass_on_uncertain_grades_cannot_be_told():
     well = replace(SONIC, beds=(0, 0.5, 0.806, 0.806))
     quiet = 62 * casing_share(well) * np.random.default_rng(0).normal(1, 0.01, len(well.depth))
     close = judged(well.case(amplitude=quiet), GOOD)
-    assert (close.verdict, "too close to call" in close.reason) == ("cannot_tell", True)
+    assert (close.verdict, "too near the cut-off" in close.reason) == ("cannot_tell", True)
 
 
 @pytest.mark.parametrize("by_model", [False, True])

@@ -29,11 +29,11 @@ def rule_menu(workspace: Workspace, unit: DepthUnit, case: CaseSummary | None = 
         zones = workspace.zones(case.name) if case else []
     title = "Default rule" if any(zone.rule for zone in zones) or not case else "Rule"
     with st.popover(f"{title}: {default.title(unit)}", key="rule-menu"), plain_errors():
-        if case:
-            _own_scale(workspace, case)
         place = _choose_zone(case, zones, unit) if case and zones else None
         zone = next((each for each in zones if _place(each) == place), None)
         _rule_form(workspace, case if zone else None, zone, default, unit)
+        if case:
+            _own_scale(workspace, case)
 
 
 def _rule_form(
@@ -52,10 +52,7 @@ def _rule_form(
     )
     with st.form("rule", border=False), plain_errors():
         typed = _typed(presets[preset] if preset else opened, unit, target)
-        st.caption(
-            "The good, channel-free cement that a zone needs. 0 asks for nothing. "
-            "The presets are rules of thumb: check them against what binds your well."
-        )
+        st.caption("0 asks for nothing. The presets are rules of thumb: check them against what binds your well.")
         with st.container(horizontal=True):
             uses = st.form_submit_button("Use this rule", type="primary", key=f"use-rule {target}")
             drops = zone and zone.rule and st.form_submit_button("Use the default", key=f"drop-rule {target}")
@@ -107,13 +104,14 @@ def _choose_zone(case: CaseSummary, zones: Sequence[Zone], unit: DepthUnit) -> s
 
 def _typed(start: Rule, unit: DepthUnit, target: str) -> Callable[[], Rule]:
     """Draw the boxes of a rule, and return what makes it. A length that is left alone keeps its unrounded value."""
-    lengths_m = []
+    lengths_m, row = [], st.container(horizontal=True)
     for title, length_m in (("Longest continuous", start.continuous_m), ("Cumulative", start.cumulative_m)):
         shown, key = round(length_m / METRES_PER[unit], 2), f"{title} {target} {start} {unit}"
-        typed = st.number_input(f"{title} ({unit})", 0.0, None, shown, 1.0, "%g", key=key)
+        typed = row.number_input(f"{title} ({unit})", 0.0, None, shown, 1.0, "%g", key=key)
         lengths_m.append(length_m if typed == shown else typed * METRES_PER[unit])
+    row = st.container(horizontal=True)
     demands = (
-        st.checkbox(f"Needs {words}", getattr(start, name), f"{name} {target} {start}", _DEMAND_HELP[name])
+        row.checkbox(f"Needs {words}", getattr(start, name), f"{name} {target} {start}", _DEMAND_HELP[name])
         for name, words in DEMANDS.items()
     )
     return partial(Rule, lengths_m[0], lengths_m[1], *demands)

@@ -7,11 +7,9 @@ import streamlit as st
 
 from cemcore.domain.cases import SYNTHESISED, ChannelSummary, Role
 from cemcore.domain.roles import ROLES, measurement
-from cemcore.domain.settings import CONFIRMED, QUANTITIES, Setting
+from cemcore.domain.settings import QUANTITIES, Setting
 
-SETTING_TITLES = {
-    key: f"{each.title} ({each.unit})" for key, each in QUANTITIES.items() if "shift" not in key and key != CONFIRMED
-}
+SETTING_TITLES = {key: f"{each.title} ({each.unit})" for key, each in QUANTITIES.items() if "shift" not in key}
 
 
 def channel_table(channels: Sequence[ChannelSummary]) -> pl.DataFrame:
