@@ -44,10 +44,20 @@ Faults = dict[str, list[Interval]]
 
 
 @dataclass(frozen=True)
+class Problem:
+    """One check that one curve fails: over how much depth in all, and the longest stretch."""
+
+    curve: str
+    check: str
+    length_m: float
+    longest: Interval
+
+
+@dataclass(frozen=True)
 class Check:
     """One check of a case. `finding` says what was found, or why the check was not made, and `brief` says it in short.
 
-    `places` are the depths to look at, if it failed or is doubtful.
+    `places` are the depths to look at, if it failed or is doubtful. A check of curves has a problem for each.
     """
 
     name: str
@@ -55,6 +65,7 @@ class Check:
     brief: str
     finding: str
     places: tuple[Interval, ...] = ()
+    problems: tuple[Problem, ...] = ()
 
     @property
     def title(self) -> str:
@@ -68,16 +79,6 @@ class Check:
     @property
     def needs_attention(self) -> bool:
         return self.outcome in ("failed", "doubtful")
-
-
-@dataclass(frozen=True)
-class Problem:
-    """One check that one curve fails: over how much depth in all, and the longest stretch."""
-
-    curve: str
-    check: str
-    length_m: float
-    longest: Interval
 
 
 def check_curves(channels: Sequence[Channel], extent: Interval, unit: DepthUnit) -> list[Check]:
@@ -105,9 +106,10 @@ def _of_curves(
     lengths = listing([f"{each.curve} over {format_length(each.length_m, unit)}" for each in problems])
     if grave := [each for each in problems if _matters(each, each.curve in of_cement, extent)]:
         outcome: Outcome = "failed" if grave[0].curve in of_cement or not of_cement else "doubtful"
-        shares = [f"{each.curve} {_share(each.length_m / extent.length_m)}" for each in grave]
+        shares = {each.curve: each.length_m / extent.length_m for each in grave}
+        briefs = [f"{curve} {share:.0%}" if share >= 0.01 else f"{curve} <1%" for curve, share in shares.items()]
         places = tuple(each.longest for each in grave)
-        return Check(name, outcome, listing(shares, 2), f"Found in {lengths}.{unmade}", places)
+        return Check(name, outcome, listing(briefs, 2), f"Found in {lengths}.{unmade}", places, tuple(grave))
     finding = f"Too short to matter: {lengths}." if problems else f"Not found in {listing(list(made))}."
     return Check(name, "passed", f"{len(made)} of {len(found)} curves" if others else "", finding + unmade)
 
@@ -125,10 +127,6 @@ def check_channel(channel: Channel) -> list[Problem]:
 
 def _problem(curve: str, check: str, where: Sequence[Interval]) -> Problem:
     return Problem(curve, check, sum(each.length_m for each in where), max(where, key=lambda each: each.length_m))
-
-
-def _share(share: float) -> str:
-    return f"{share:.0%}" if share >= 0.01 else "<1%"
 
 
 def _skipped(channel: Channel) -> Mask:

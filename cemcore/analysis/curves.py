@@ -5,16 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cemcore.domain.arrays import Floats, Mask
+from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.cases import SYNTHESISED, CaseSummary, Channel, ChannelSummary
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval, paint, runs
 from cemcore.domain.kinds import KINDS, is_logarithmic, of_kind
-from cemcore.signals.depth import resample, step_m
+from cemcore.signals.depth import resample, step_m, stretches
 
 MOST_CURVES = 16
 _USUAL_CURVES = 8
 _LEAST_COVERED = 1 / 3  # the share of its rows in which a curve must have readings to be chosen unasked
+_JOINED_ROWS = 3  # flagged rows this close are one stretch
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,15 +62,23 @@ def within(depth_m: Floats, intervals: Iterable[Interval]) -> Mask:
     return np.searchsorted(edges, depth_m, side="right") % 2 == 1
 
 
-def spans(depth_m: Floats, stretches: Iterable[slice]) -> list[Interval]:
+def _spans(depth_m: Floats, parts: Iterable[slice]) -> list[Interval]:
     """The depths that each stretch of rows stands for."""
     half_m = step_m(depth_m) / 2
-    return [Interval(float(depth_m[rows.start] - half_m), float(depth_m[rows.stop - 1] + half_m)) for rows in stretches]
+    return [Interval(float(depth_m[rows.start] - half_m), float(depth_m[rows.stop - 1] + half_m)) for rows in parts]
 
 
 def marked_spans(depth_m: Floats, mask: Mask) -> list[Interval]:
     """The depths that each run of marked rows stands for."""
-    return spans(depth_m, map(slice, *runs(mask)))
+    return _spans(depth_m, map(slice, *runs(mask)))
+
+
+def flagged_stretches(depth_m: Floats, flagged: Mask) -> list[tuple[Interval, Ints]]:
+    """Join the flagged rows that lie close together. Each stretch comes as its depths and its flagged rows."""
+    parts = stretches(depth_m, flagged, gap_m=_JOINED_ROWS * step_m(depth_m))
+    return list(
+        zip(_spans(depth_m, parts), (part.start + np.flatnonzero(flagged[part]) for part in parts), strict=True)
+    )
 
 
 def resolve(wanted: Iterable[str], available: Sequence[str], case: str) -> list[str]:

@@ -10,12 +10,14 @@ from cemcore.domain.cases import MEASURED_BY, Source
 from cemcore.domain.digests import answer_digest
 from cemcore.domain.errors import InputError
 from cemcore.domain.runs import Run
+from cemcore.figures.analysis_tracks import reliability_track
 from cemcore.figures.tracks import Track
+from cemcore.learning.review import trust
+from cemcore.learning.review.trust import RunReliability
 from cemcore.learning.versions import upgrades_since
 from cemcore.workspace.assessing import assessments
 
 if TYPE_CHECKING:
-    from cemcore.learning.review.trust import RunReliability
     from cemcore.workspace import Workspace
 
 
@@ -28,7 +30,7 @@ class CaseReliability:
     warning: str
 
 
-def reliability(self: "Workspace", run: int | None = None) -> dict[Source, "RunReliability"]:
+def reliability(self: "Workspace", run: int | None = None) -> dict[Source, RunReliability]:
     """Compare five clusterers and the model's confidence as flags of a run's error, for each source.
 
     The result is stored with the run.
@@ -46,7 +48,7 @@ def reliability(self: "Workspace", run: int | None = None) -> dict[Source, "RunR
     return studies
 
 
-def stored_reliability(self: "Workspace", run: int | None = None) -> dict[Source, "RunReliability"]:
+def stored_reliability(self: "Workspace", run: int | None = None) -> dict[Source, RunReliability]:
     """Return what `Workspace.reliability` has stored for a run, which may be nothing.
 
     Args:
@@ -68,9 +70,6 @@ def reliability_of(self: "Workspace", case: str, run: int | None = None) -> Case
     """
     if not self.runs():
         return None
-    from cemcore.figures.analysis_tracks import reliability_track
-    from cemcore.learning.review import trust
-
     with self.held():
         summary, case_grades, features = self.summary(case), self.reading(case, run), self.assessment(case).features
         used = case_grades.run or next(
@@ -91,21 +90,13 @@ def reliability_of(self: "Workspace", case: str, run: int | None = None) -> Case
     return CaseReliability(metres, track, warning)
 
 
-def _digest(run: Run, source: Source, grades: str) -> str:
-    return answer_digest(run.id, source, grades)
-
-
-def _read_reliability(workspace: "Workspace", run: Run, source: Source, grades: str) -> "RunReliability | None":
-    from cemcore.learning.review import trust
-
+def _read_reliability(workspace: "Workspace", run: Run, source: Source, grades: str) -> RunReliability | None:
     with workspace._lease.read() as db:
-        return store.analyses.read_reliability(db, _digest(run, source, grades), trust.RunReliability)
+        return store.analyses.read_reliability(db, answer_digest(run.id, source, grades), RunReliability)
 
 
-def _reliability(workspace: "Workspace", run: Run, source: Source, grades: str) -> "RunReliability | None":
+def _reliability(workspace: "Workspace", run: Run, source: Source, grades: str) -> RunReliability | None:
     """Read or else measure the reliability of `main`, the run's own answers, or of `rules`."""
-    from cemcore.learning.review import trust
-
     if stored := _read_reliability(workspace, run, source, grades):
         return stored
     # A model's errors on the well that it learned from say nothing about a new well.
@@ -122,5 +113,5 @@ def _reliability(workspace: "Workspace", run: Run, source: Source, grades: str) 
             cases.append(trust.Graded(case.well, assessment.features[source], labelled))
     if study := trust.measure(cases, source, run.scale):
         with workspace._lease.write(incidental=True) as db:
-            store.analyses.write_reliability(db, run.id, source, grades, _digest(run, source, grades), study)
+            store.analyses.write_reliability(db, run.id, source, grades, answer_digest(run.id, source, grades), study)
     return study

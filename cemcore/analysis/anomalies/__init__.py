@@ -5,22 +5,22 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from cemcore.analysis.anomalies.anomaly_types import TYPES
 from cemcore.analysis.anomalies.bootstrap import Roc, TypeTest, block_rows, roc_bands, type_p_value
 from cemcore.analysis.anomalies.one_class import CLASSIFIERS
 from cemcore.analysis.anomalies.reference import LEAST_RECORDS, deviations, typical_ranges, unrepresented_curve
 from cemcore.analysis.anomalies.scoring import FITTED_ROWS, score_rows
-from cemcore.analysis.curves import Curves, complete_rows, marked_spans, spans, within
+from cemcore.analysis.curves import Curves, complete_rows, flagged_stretches, marked_spans, within
 from cemcore.analysis.sampling import FARTHEST_SCALED, Scaling
 from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.cases import Channel
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
-from cemcore.signals.depth import resample, step_m, stretches
+from cemcore.signals.depth import resample
 
 SIGNIFICANCE_LEVEL = 0.05
-_JOINED_ROWS = 3  # flagged rows this close are one departure
 
 
 @dataclass(frozen=True)
@@ -155,8 +155,6 @@ def find_anomalies(
 
     `known` anomalies are never trusted. `moved` is the way that the type moves each curve, the `quantity` too.
     """
-    from threadpoolctl import threadpool_limits
-
     logs, notes, moved = [Records.of(curves, quantity), *wells], [], moved or {}
     values, shown = np.vstack([each.values for each in logs]), np.concatenate([each.quantity for each in logs])
     depth_m = np.pad(curves.depth_m, (0, len(values) - len(curves.depth_m)), constant_values=np.nan)
@@ -244,9 +242,9 @@ def _type_test(channel: Channel, sign: int, values: Floats, flagged: Mask, trust
 
 def _departures(names: list[str], depth_m: Floats, deviating: Floats, flagged: Mask) -> list[Departure]:
     """List the stretches of flagged rows, the greatest first by length times size."""
-    parts, found = stretches(depth_m, flagged, gap_m=_JOINED_ROWS * step_m(depth_m)), []
-    for part, span in zip(parts, spans(depth_m, parts), strict=True):
-        rows = deviating[part][flagged[part]]
+    found = []
+    for span, own in flagged_stretches(depth_m, flagged):
+        rows = deviating[own]
         totals = np.nansum(rows, axis=0)
         column = np.abs(totals).argmax()
         mean = totals[column] / max(np.isfinite(rows[:, column]).sum(), 1)

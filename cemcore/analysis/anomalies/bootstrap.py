@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 
 from cemcore.analysis.anomalies.one_class import CLASSIFIERS, classify
 from cemcore.domain.arrays import Floats, Ints, Mask
@@ -86,8 +87,6 @@ def type_p_value(quantity: Floats, flagged: Mask, trusted: Mask, block: int) -> 
     A classifier flags records for their values, so even false alarms lean its way. The departure of the flagged
     records is therefore set against that of the false alarms among the trusted ones. Its spread comes from the draws.
     """
-    from scipy.special import stdtr
-
     # Trusted and examined rows that lie side by side share their rock, so a block holds both and is drawn as one.
     block = max(block, len(quantity) // DRAWS)
     starts = np.flatnonzero(np.diff(trusted.cumsum() // block + (~trusted).cumsum() // block, prepend=-1))
@@ -109,5 +108,5 @@ def type_p_value(quantity: Floats, flagged: Mask, trusted: Mask, block: int) -> 
         wander, alarming = (blocks / examined * each[1:].var() for each in (found[0] * usual, lean))
         unseen = max(wander, alarming - departure[1:].var())
     spread = np.sqrt((excess[1:].var() + unseen) * (blocks + 1) / (blocks - 1)) + 1e-12
-    p_value = max(float(stdtr(blocks - 1, -excess[0] / spread)), 1 / (DRAWS + 1))
+    p_value = max(float(scipy.special.stdtr(blocks - 1, -excess[0] / spread)), 1 / (DRAWS + 1))
     return p_value if departure[0] > 0 else max(p_value, 0.5)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from cemcore.analysis.curves import Curves, complete_rows, usual_curves, within
 from cemcore.analysis.fitting.descent import MOST_STEPS, Descent, Line, descend, least_squares
@@ -193,19 +194,15 @@ def fit_curve(training: Table, settings: FitSettings, held_out: Table | None = N
         errors = np.abs(predicted[model] - tested.target)
         reliability = study_reliability(Errors(settings.inputs, tested.readings, errors, tested.blocks(), windows))
         levels = reliability.levels(tested.readings).astype(float)
-    natural = {
-        name: in_own_unit(values, settings)
-        for name, values in (("measured", tested.target), ("predicted", predicted[model]))
-    }
-    rows = pl.DataFrame({"depth_m": tested.depth_m, **natural, "level": levels}, nan_to_null=True)
+    measured, made = (in_own_unit(each, settings) for each in (tested.target, predicted[model]))
+    columns = {"depth_m": tested.depth_m, "measured": measured, "predicted": made, "level": levels}
+    rows = pl.DataFrame(columns, nan_to_null=True)
     return Fit(settings, count, line, r2, descent, scores, model, reliability, notes, rows, digest(training, held_out))
 
 
 def predict(models: Collection[str], training: Table, new: Table, most_rows: int) -> dict[str, Floats]:
     predicted = {"linear": least_squares(training.inputs, training.target)(new.inputs)}
     if set(models) != {"linear"}:
-        from threadpoolctl import threadpool_limits
-
         from cemcore.analysis.fitting.regressors import regress
 
         some = training[sample(np.arange(len(training.target)), most_rows)]

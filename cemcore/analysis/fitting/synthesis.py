@@ -9,6 +9,7 @@ import polars as pl
 from cemcore.analysis.curves import complete_rows, measured, within
 from cemcore.analysis.fitting import FITTED_ROWS, Fit, Table, in_own_unit, predict
 from cemcore.analysis.reliability import UNLIKE, level_name
+from cemcore.analysis.reliability.likeness import WARNING_SHARE, Likeness
 from cemcore.domain.cases import SYNTHESISED, CaseSummary, Channel
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
@@ -84,8 +85,6 @@ def in_unit_of_case(curve: Channel, case: CaseSummary) -> Channel:
 
 def synthesise(fit: Fit, training: Table, new: Table, fitted_on: str, inputs: list[str]) -> Synthesis:
     """Predict the target for every row of `new`. It is null wherever an input is."""
-    from cemcore.analysis.reliability.likeness import WARNING_SHARE, Likeness
-
     known = complete_rows(new.inputs)
     values, levels = np.full((2, len(known)), np.nan)
     values[known] = in_own_unit(predict([fit.model], training, new[known], FITTED_ROWS)[fit.model], fit.settings)

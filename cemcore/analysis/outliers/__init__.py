@@ -10,10 +10,13 @@ from itertools import combinations
 
 import numpy as np
 import polars as pl
+import scipy
+from threadpoolctl import threadpool_limits
 
 from cemcore.analysis.curves import Curves, complete_rows
 from cemcore.analysis.sampling import FARTHEST_SCALED, Scaling, sample
 from cemcore.domain.arrays import Floats, Mask
+from cemcore.domain.cases import Channel
 from cemcore.domain.errors import InputError
 from cemcore.domain.kinds import usual_limits
 from cemcore.signals.depth import running_median
@@ -84,13 +87,11 @@ class Outliers:
 
 def find_outliers(curves: Curves, settings: OutlierSettings) -> Outliers:
     """Score every row that has a reading, and flag the outliers. Nothing is dropped or changed."""
-    from threadpoolctl import threadpool_limits
-
     from cemcore.analysis.outliers import detectors
 
     logged = np.isfinite(curves.values).any(axis=1)
     curves = replace(curves, depth_m=curves.depth_m[logged], values=curves.values[logged])
-    limits = {each.name: settings.limits.get(each.name) or _finite(usual_limits(each)) for each in curves.channels}
+    limits = {each.name: settings.limits.get(each.name) or _usual(each) for each in curves.channels}
     lows, highs = np.array(list(limits.values()), float).T
     outside = (curves.values < lows) | (curves.values > highs)
     points, complete = _points(curves)
@@ -98,12 +99,7 @@ def find_outliers(curves: Curves, settings: OutlierSettings) -> Outliers:
 
     fitted = sample(np.arange(len(points)), FITTED_ROWS)
     with threadpool_limits(1):
-        scores = {
-            "svm": detectors.svm(points, fitted),
-            "forest": detectors.forest(points, fitted),
-            "lof": detectors.local_factor(points, fitted),
-            "dbscan": detectors.dbscan(points, fitted, settings.neighbours),
-        }
+        scores = detectors.scores(points, fitted, settings.neighbours)
     found_by = np.where(outside.any(axis=1), BY_LIMIT, np.nan)
     triples, fitted = [], sample(np.arange(len(points)), TRIPLE_ROWS)
     for number, columns in enumerate(_triples(scaled[complete]), 1):
@@ -135,21 +131,19 @@ def _oddest(points: Floats, flagged: Mask, suspects: Mask) -> Floats:
 
     A curve that is far from its median is not to blame if whole beds read like that.
     """
-    from scipy.spatial import KDTree
-
     ordinary = points[sample(np.flatnonzero(~flagged), FITTED_ROWS)]
     if len(ordinary) < _ALIKE_ROWS:
         ordinary = np.zeros((_ALIKE_ROWS, points.shape[1]))  # the medians
     # By the sum of the differences, one wild curve cannot draw the match towards another kind of rock.
-    alike = ordinary[KDTree(ordinary).query(points[flagged], _ALIKE_ROWS, p=1)[1]]
+    alike = ordinary[scipy.spatial.KDTree(ordinary).query(points[flagged], _ALIKE_ROWS, p=1)[1]]
     apart = np.abs(points[flagged] - np.median(alike, axis=1)).reshape(-1, 2, suspects.shape[1]).sum(axis=1)
     oddest = np.full(len(points), np.nan)
     oddest[flagged] = np.where(suspects[flagged], apart, -1).argmax(axis=1)
     return oddest
 
 
-def _finite(limits: Sequence[float]) -> Limits:
-    low, high = (limit if math.isfinite(limit) else None for limit in limits)
+def _usual(channel: Channel) -> Limits:
+    low, high = (limit if math.isfinite(limit) else None for limit in usual_limits(channel))
     return low, high
 
 
@@ -172,14 +166,12 @@ def _points(curves: Curves) -> tuple[Floats, Mask]:
 
 def _filled(scaled: Floats, complete: Mask) -> Floats:
     """Fill each missing value from the most similar complete row, so that a null is never an outlier."""
-    from scipy.spatial import KDTree
-
     donors, filled = scaled[sample(np.flatnonzero(complete), FITTED_ROWS)], scaled.copy()
     patterns = np.isnan(scaled) @ (1 << np.arange(scaled.shape[1]))
     for pattern in np.unique(patterns[~complete]):
         rows = np.flatnonzero(patterns == pattern)
         missing = np.isnan(scaled[rows[0]])
-        nearest = KDTree(donors[:, ~missing]).query(scaled[rows][:, ~missing])[1]
+        nearest = scipy.spatial.KDTree(donors[:, ~missing]).query(scaled[rows][:, ~missing])[1]
         filled[np.ix_(rows, missing)] = donors[nearest][:, missing]
     return filled
 

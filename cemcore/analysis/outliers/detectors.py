@@ -9,22 +9,19 @@ from sklearn.svm import OneClassSVM
 from cemcore.domain.arrays import Floats, Ints
 
 
-def forest(points: Floats, fitted: Ints) -> Floats:
-    trees = IsolationForest(n_estimators=100, max_samples=min(256, len(fitted)), random_state=0)
-    return -trees.fit(points[fitted]).score_samples(points)
-
-
-def svm(points: Floats, fitted: Ints) -> Floats:
-    """Minus the logarithm of the kernel sum over that at the boundary, which keeps the far points apart."""
+def scores(points: Floats, fitted: Ints, neighbours: int) -> dict[str, Floats]:
+    """Fit each detector on the `fitted` points, and score them all."""
     machine = OneClassSVM(nu=0.1, gamma="auto").fit(points[fitted])
-    return np.log(machine.offset_[0]) - np.log(np.maximum(machine.score_samples(points), 1e-12))
-
-
-def local_factor(points: Floats, fitted: Ints) -> Floats:
-    """Repeated points, as a stuck curve gives, would be infinitely dense, so each is fitted once."""
-    distinct = np.unique(points[fitted], axis=0)
+    trees = IsolationForest(n_estimators=100, max_samples=min(256, len(fitted)), random_state=0).fit(points[fitted])
+    distinct = np.unique(points[fitted], axis=0)  # repeated points, as a stuck curve gives, would be infinitely dense
     factor = LocalOutlierFactor(min(20, len(distinct) - 1), novelty=True, algorithm="brute").fit(distinct)
-    return -factor.score_samples(points)
+    return {
+        # The logarithm of the kernel sum, against that at the boundary, keeps the far points apart.
+        "svm": np.log(machine.offset_[0]) - np.log(np.maximum(machine.score_samples(points), 1e-12)),
+        "forest": -trees.score_samples(points),
+        "lof": -factor.score_samples(points),
+        "dbscan": dbscan(points, fitted, neighbours),
+    }
 
 
 def dbscan(points: Floats, fitted: Ints, neighbours: int) -> Floats:

@@ -7,13 +7,11 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from cemcore.analysis.curves import spans, within
+from cemcore.analysis.curves import flagged_stretches, within
 from cemcore.analysis.outliers import BY_DETECTOR, BY_LIMIT, DETECTORS, Outliers, strangest
 from cemcore.domain.intervals import Interval
-from cemcore.signals.depth import step_m, stretches
 
 Verdict = Literal["open", "confirmed", "rejected"]
-_JOINED_ROWS = 3
 COMPARISON = pl.Schema(
     {"detector": pl.String} | dict.fromkeys(("balanced_accuracy", "f1", "roc_auc", "pr_auc"), pl.Float64)
 )
@@ -34,7 +32,6 @@ def candidates(outliers: Outliers, confirmed: Sequence[Interval], rejected: Sequ
     """List the stretches of flagged rows, the strangest first. Each has the verdict that most of its rows have."""
     rows, settings = outliers.rows, outliers.settings
     depth_m, scores, found_by, oddest = rows.select("depth_m", settings.detector, "found_by", "oddest").to_numpy().T
-    flagged = np.isfinite(found_by)
     verdicts: dict[Verdict, Sequence[Interval]] = {"confirmed": confirmed, "rejected": rejected}
     judged = {verdict: within(depth_m, intervals) for verdict, intervals in verdicts.items()}
     finders = {
@@ -42,9 +39,8 @@ def candidates(outliers: Outliers, confirmed: Sequence[Interval], rejected: Sequ
         BY_DETECTOR: DETECTORS[settings.detector],
         **{number: f"DBSCAN on {', '.join(each.curves)}" for number, each in enumerate(outliers.triples, 1)},
     }
-    parts, found = stretches(depth_m, flagged, gap_m=_JOINED_ROWS * step_m(depth_m)), []
-    for part, span in zip(parts, spans(depth_m, parts), strict=True):
-        own = part.start + np.flatnonzero(flagged[part])
+    found = []
+    for span, own in flagged_stretches(depth_m, np.isfinite(found_by)):
         first = own[found_by[own] == found_by[own].min()]
         row = first[scores[first].argmax()]
         verdict: Verdict = next((verdict for verdict, mask in judged.items() if mask[own].mean() > 0.5), "open")

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+import scipy
+from threadpoolctl import threadpool_limits
 
 from cemcore.analysis.sampling import Scaling, correlation, sample
 from cemcore.domain.arrays import Floats, Ints
@@ -48,9 +50,9 @@ class Flag:
     levels: list[int]
 
     def __call__(self, features: Floats) -> Ints:
-        from scipy.spatial import KDTree
-
-        return np.array(self.levels)[KDTree(self.prototypes).query(_points(self.scaling, features[:, self.columns]))[1]]
+        return np.array(self.levels)[
+            scipy.spatial.KDTree(self.prototypes).query(_points(self.scaling, features[:, self.columns]))[1]
+        ]
 
 
 @dataclass(frozen=True)
@@ -95,8 +97,6 @@ def study_reliability(known: Errors) -> Reliability:
 
     Each fold repeats every step, the choice of features and the order of the clusters too.
     """
-    from threadpoolctl import threadpool_limits
-
     from cemcore.analysis.reliability.clusterers import CLUSTERERS
 
     methods = [*CLUSTERERS, *([CONFIDENCE] if known.confidence is not None else [])]

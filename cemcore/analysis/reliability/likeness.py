@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from cemcore.analysis.sampling import sample
 from cemcore.domain.arrays import Floats, Ints, Mask
@@ -30,7 +30,7 @@ class Likeness:
         ranges = np.maximum(np.ptp(np.percentile(features[rows], [1, 99], axis=0), axis=0), least_range)
         points, parts = features[rows] / ranges, parts[rows]
         apart = [
-            KDTree(points[parts != part]).query(points[parts == part], p=np.inf)[0]
+            scipy.spatial.KDTree(points[parts != part]).query(points[parts == part], p=np.inf)[0]
             for part in np.unique(parts)
             if (parts != part).any()
         ]
@@ -40,7 +40,7 @@ class Likeness:
     def unlike(self, features: Floats, without: int | None = None) -> tuple[Mask, int]:
         """The rows that are out of reach of every part but `without`, and the feature that most often puts them so."""
         known, points = np.array(self.points)[np.array(self.parts) != without], features / self.ranges
-        tree = KDTree(known)
+        tree = scipy.spatial.KDTree(known)
         far = tree.query(points, p=np.inf, distance_upper_bound=self.reach)[0] > self.reach
         some = points[sample(np.flatnonzero(far), KEPT_ROWS)]
         return far, int(np.abs(some - known[tree.query(some, p=1)[1]]).sum(axis=0).argmax())

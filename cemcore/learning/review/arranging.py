@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
+import scipy
 
 from cemcore.domain.arrays import Floats
 from cemcore.learning.method import MODEL_NAME
@@ -53,8 +54,8 @@ def _by_case(scores: pl.DataFrame) -> pl.DataFrame:
 
 def _clustered_order(scores: pl.DataFrame, cases: Sequence[str]) -> list[str]:
     """Order cases by Ward's clustering of the errors that each gets from every model and that its own makes."""
-    from scipy.cluster.hierarchy import leaves_list, linkage
-
     matrix = error_matrix(scores, "err_normalized", [f"on {case}" for case in cases], cases)
     profiles = np.nan_to_num(np.hstack([matrix, matrix.T]), nan=-1)  # cases with no labels gather on their own
-    return [cases[leaf] for leaf in leaves_list(linkage(profiles, "ward"))]
+    return [
+        cases[leaf] for leaf in scipy.cluster.hierarchy.leaves_list(scipy.cluster.hierarchy.linkage(profiles, "ward"))
+    ]

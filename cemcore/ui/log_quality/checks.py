@@ -8,13 +8,13 @@ import streamlit as st
 
 from cemcore import Workspace
 from cemcore.analysis.bond_checks import BOND_CHECKS, FILE_INDEX, ON_THE_SCALE, STEPS, VALID_READINGS
-from cemcore.analysis.checks import CHECKS, OUTCOME_TITLES, Check, Outcome, Problem
+from cemcore.analysis.checks import CHECKS, OUTCOME_TITLES, Check, Outcome
 from cemcore.analysis.curves import measured, usual_curves
 from cemcore.analysis.file_bond_index import is_bond_index
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.units import format_length
 from cemcore.figures.analysis_tracks import PROBLEMS, marks_track
-from cemcore.ui.shared.curve_view import MOST_DRAWN, choose_part, curve_signals
+from cemcore.ui.shared.curve_view import choose_part, curve_signals
 from cemcore.ui.shared.links import WINDOW, set_link
 from cemcore.ui.shared.text import counted, plain
 from cemcore.ui.streamlit_internals import Container
@@ -94,8 +94,6 @@ def _all_cases(workspace: Workspace, row: Container) -> None:
 
 def _this_log(workspace: Workspace, case: CaseSummary, row: Container) -> None:
     checks = _ranked(case, workspace.checks(case.name))
-    places = {(each.name, place) for each in checks for place in each.places}
-    problems = [each for each in workspace.check_log(case.name) if (each.check, each.longest) in places]
     failed = sum(each.needs_attention for each in checks)
     headline = f"{failed} of {len(checks)} checks {'needs' if failed == 1 else 'need'} attention in {plain(case.name)}."
     row.markdown(f"**{headline}** {_unmade(checks)} The checks change nothing.")
@@ -105,17 +103,18 @@ def _this_log(workspace: Workspace, case: CaseSummary, row: Container) -> None:
             badge = f":{COLOURS[each.outcome]}-badge[{each.title}]"
             st.markdown(f"**{plain(each.name)}** {badge}  \n:small[{plain(each.finding)}]")
     bond = [each.name for each in measured(case) if each.role in ("amplitude", "transit_time") or is_bond_index(each)]
-    names = list(dict.fromkeys([*bond, *(each.curve for each in problems), *usual_curves(case)]))[:MOST_DRAWN]
+    faulty = [each.curve for check in checks for each in check.problems]
+    names = list(dict.fromkeys([*bond, *faulty, *usual_curves(case)]))
     with log:
         signals = curve_signals(workspace, case, names)
-        log_viewer(workspace, case, lambda: _scene(case, checks, problems), key="checks", signals=signals)
+        log_viewer(workspace, case, lambda: _scene(case, checks), key="checks", signals=signals)
 
 
-def _scene(case: CaseSummary, checks: list[Check], problems: list[Problem]) -> Scene:
+def _scene(case: CaseSummary, checks: list[Check]) -> Scene:
     marks = []
     for check in checks:
         marks += [(place, check.name, check.name, check.finding) for place in check.places if check.name in BOND_CHECKS]
-        for each in (each for each in problems if each.check == check.name):
+        for each in check.problems:
             length = f"{format_length(each.length_m, case.depth_unit)} in all. This is the longest stretch."
             marks.append((each.longest, each.check, f"{each.curve}: {each.check.lower()}", length))
     items = [Item(at.top_m, at.bottom_m, title, PROBLEMS[check].colour, [line]) for at, check, title, line in marks]
