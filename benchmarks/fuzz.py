@@ -132,7 +132,7 @@ def read(path):
     if path.name.endswith("zones.csv"):
         return read_zones(path, CASES)
     if path.name.endswith("tags.csv"):
-        return read_tags(path, {cause.name: cause for cause in BUILT_IN_CAUSES}, CASES, None)
+        return read_tags(path, {cause.name: cause for cause in BUILT_IN_CAUSES}, CASES)
     return read_log(path)
 
 

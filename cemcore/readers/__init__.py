@@ -9,11 +9,10 @@ from cemcore.readers.logs.options import LogOptions
 from cemcore.readers.logs.reading import PassSummary, case_from_arrays, case_from_frame, list_passes, read_log
 from cemcore.readers.logs.roles import with_roles
 from cemcore.readers.prints import PrintUnclear, survey_print
-from cemcore.readers.tables.labels import LABEL_FIELDS, LabelTable, UnknownClasses, read_labels
+from cemcore.readers.tables.labels import LabelTable, UnknownClasses, read_labels
 from cemcore.readers.tables.sheets import table_headers
 
 __all__ = [
-    "LABEL_FIELDS",
     "LOG_SUFFIXES",
     "Anchor",
     "DepthUnitNeeded",

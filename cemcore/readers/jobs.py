@@ -72,7 +72,7 @@ def days_apart(ours: Identity, theirs: Identity) -> float | None:
         return None
     if names.folded(texts[0]) == names.folded(texts[1]):
         return 0
-    one, other = map(_possible_dates, texts)
+    one, other = ([each.date() for each in possible_times(text)] for text in texts)
     days = [abs((a - b).days) for a, b in zip(one, other, strict=False)]
     both_unclear = len(set(one)) == len(set(other)) == 2
     return max(days) if both_unclear else min(days, default=math.inf)
@@ -80,7 +80,7 @@ def days_apart(ours: Identity, theirs: Identity) -> float | None:
 
 def log_date(identity: Identity) -> date | None:
     """Return the log date, read day first where it could be either, or None if there is none that can be read."""
-    return next(iter(_possible_dates(identity.get("DATE", ""))), None)
+    return next((each.date() for each in possible_times(identity.get("DATE", ""))), None)
 
 
 def run(identity: Identity) -> str:
@@ -101,10 +101,6 @@ def possible_times(text: str) -> list[datetime]:
         ]
     except (ValueError, OverflowError):
         return []
-
-
-def _possible_dates(text: str) -> list[date]:
-    return [each.date() for each in possible_times(text)]
 
 
 def _words(text: str) -> set[str]:

@@ -1,7 +1,6 @@
 """Bringing labels in from a table. It is read whole before anything is stored."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cemcore import readers
@@ -41,15 +40,7 @@ def read_labels(
     with self.held():
         used, known, case = self.scale(scale), self.cases(), case and self.summary(case).name
     return readers.read_labels(
-        Path(path),
-        used,
-        known,
-        case=case,
-        source=source,
-        columns=columns,
-        exact_bottoms=exact_bottoms,
-        classes=classes,
-        encoding=encoding,
+        path, used, known, source, classes, exact_bottoms, case=case, columns=columns, encoding=encoding
     )
 
 

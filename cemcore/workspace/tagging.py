@@ -4,7 +4,6 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cemcore import store
@@ -154,7 +153,7 @@ def import_tags(
     """
     with self.held():
         causes, known, case = self.causes(), self.cases(), case and self.summary(case).name
-    table = read_tags(Path(path), causes, known, case, columns=columns, encoding=encoding)
+    table = read_tags(path, causes, known, case=case, columns=columns, encoding=encoding)
 
     def identity(tag: Tag) -> tuple[object, ...]:
         depths = (round(tag.top_m, 5), round(tag.bottom_m, 5))

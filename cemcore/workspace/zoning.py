@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cemcore import store
@@ -93,7 +92,7 @@ def read_zones(
     """
     with self.held():
         known, case, presets = self.cases(), case and self.summary(case).name, self.rule_presets()
-    table = zone_files.read_zones(Path(path), known, case, columns=columns, encoding=encoding, presets=presets)
+    table = zone_files.read_zones(path, known, presets, case=case, columns=columns, encoding=encoding)
     return _with_changes(self, table)
 
 

@@ -106,7 +106,7 @@ def context_sheet(
         kind = _kind_of_table(sheet, path)
     if not kind and places.keys().isdisjoint({"kind", *BESIDE}):
         raise InputError(
-            f"It has no column of context, such as Top, Shoe or Fluid. {sheet.columns_found} "
+            f"It has no column of context, such as Top, Shoe or Fluid. {sheet.table.columns_found} "
             "Say which is which (--map top=COLUMN), or that each column is a formation (--kind formation)."
         )
     if kind == "slurry" and "top" not in places and "cement_top" in places:
@@ -137,11 +137,8 @@ def _formation_columns(sheet: Sheet, kind: Kind | None, path: Path) -> list[int]
     """Find the columns that each hold the tops of one formation, where a table has a row for each well."""
     headers, places = sheet.table.headers, sheet.places
     if "top" in places:  # a person may have named one such column
-        return (
-            []
-            if names.header_key(sheet.header("top")) in FIELDS["top"] or kind not in (None, "formation")
-            else [places["top"]]
-        )
+        is_usual = names.header_key(sheet.header("top")) in FIELDS["top"]
+        return [places["top"]] if not is_usual and kind in (None, "formation") else []
     wells = list(zip(*(sheet.column(places[name]) for name in WELL_FIELDS if name in places), strict=True))
     if len(set(wells)) < len(sheet.rows):
         return []

@@ -89,10 +89,6 @@ class Sheet:
     def unit(self, field: str) -> str:
         return names.split_unit(self.header(field))[1] or self.table.units[self.places[field]]
 
-    @property
-    def columns_found(self) -> str:
-        return _columns_found(self.table)
-
     def records(
         self, owners: Owners, findings: list[Finding], above: Named | None = None, needed: Collection[str] = ()
     ) -> list[Record]:
@@ -185,10 +181,6 @@ def _bare(unit: str) -> str:
     return _ALONG_HOLE.sub("", unit)
 
 
-def _columns_found(table: Table) -> str:
-    return f"Its columns are {names.listing([header for header in table.headers if header])}."
-
-
 def _places(table: Table, fields: Fields, chosen: Mapping[str, str]) -> dict[str, int]:
     """Find the column of each field: the one `chosen`, else the first of its usual headers that is still free.
 
@@ -212,5 +204,5 @@ def _chosen_place(table: Table, keys: list[str], header: str) -> int:
     if header in table.headers:
         return table.headers.index(header)
     if keys.count(names.header_key(header)) != 1:
-        raise InputError(f"It has no column {header!r}. {_columns_found(table)}")
+        raise InputError(f"It has no column {header!r}. {table.columns_found}")
     return keys.index(names.header_key(header))

@@ -92,29 +92,21 @@ def _sample_step(tops: Floats, rows: list[Entry]) -> float | None:
     return step if sum(map(bool, (is_even, repeats, is_close))) >= 2 else None
 
 
-def from_intervals(series: list[list[Entry]]) -> list[Entry]:
-    """Return the rows as they were typed, unless one is upside down."""
-    if upside_down := [entry.line for entries in series for entry in entries if entry.top > entry.bottom]:
-        raise InputError(f"{names.on_rows(upside_down)}: the top is deeper than the bottom. Correct or swap them.")
-    return [entry for entries in series for entry in entries]
-
-
-def closing_gaps(series: list[list[Entry]], findings: list[Finding]) -> list[list[Entry]]:
+def closing_gaps(series: list[list[Entry]], findings: list[Finding]) -> list[Entry]:
     """Read bottoms as inclusive where most intervals end one whole unit above the next, as in 150-177, 178-187."""
     votes = [_inclusive_vote(entries) for entries in series]
-    result: list[list[Entry]] = []
+    closed = []
     for entries, vote in zip(series, votes, strict=True):
         inclusive = sum(votes) > 0 and vote >= 0
         tops = np.array([*(entry.top for entry in entries), np.inf])
-        result.append([])
         for entry in entries:
             if inclusive and entry.bottom.is_integer() and entry.top <= entry.bottom:
                 next_top = tops[np.searchsorted(tops, entry.bottom, "right" if entry.top == entry.bottom else "left")]
                 entry = replace(entry, bottom=min(entry.bottom + 1, float(next_top)))
-            result[-1].append(entry)
+            closed.append(entry)
     if sum(votes) > 0:
         findings.append(INCLUSIVE)
-    return result
+    return closed
 
 
 def _inclusive_vote(entries: list[Entry]) -> int:

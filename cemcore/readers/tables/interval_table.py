@@ -4,7 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
+from typing import TypedDict, Unpack
 
 import numpy as np
 
@@ -12,14 +14,7 @@ from cemcore.domain.cases import CaseSummary, Finding
 from cemcore.domain.errors import InputError
 from cemcore.readers import limits, names
 from cemcore.readers.tables.fields import Fields, Record, Sheet, is_null_depth, metres_per, read_depths
-from cemcore.readers.tables.interval_depths import (
-    Entry,
-    IntervalRow,
-    closing_gaps,
-    from_depths,
-    from_intervals,
-    in_metres,
-)
+from cemcore.readers.tables.interval_depths import Entry, IntervalRow, closing_gaps, from_depths, in_metres
 from cemcore.readers.tables.owners import Named, Owners
 from cemcore.readers.tables.sheets import Table, read_tables
 
@@ -31,6 +26,14 @@ INTERVAL_FIELDS: Fields = {
     "unit": ("unit", "units", "depthunit"),
     "bounds": ("bounds",),  # `exact` in our own exports, whose gaps of one metre are real
 }
+
+
+class TableOptions(TypedDict, total=False):
+    """What a user can say about such a table."""
+
+    case: str | None  # it stands in where the table names none, and picks its own rows where it names several
+    columns: Mapping[str, str] | None  # the header of a field, in place of its usual ones. An empty one leaves it out
+    encoding: str | None  # the code page of a text file
 
 
 @dataclass(frozen=True)
@@ -47,25 +50,22 @@ def read_intervals(
     path: Path,
     fields: Fields,
     cases: Sequence[CaseSummary],
-    *,
-    case: str | None = None,
-    columns: Mapping[str, str] | None = None,
-    encoding: str | None = None,
     series_by: Sequence[str] = (),
     anywhere: bool = False,
     exact_bottoms: bool = True,
+    **options: Unpack[TableOptions],
 ) -> IntervalTable:
     """Read the rows in metres, each with its case. Call it inside `files.naming_errors`, which names the file.
 
-    `fields` are the table's other columns. `columns` overrules the headers that would be chosen; an empty header
-    leaves a field out. Rows of a case that agree in the `series_by` fields follow each other down the well.
-    A table that misses the log altogether is refused, unless its intervals may lie `anywhere`. Without
+    `fields` are the table's other columns. Rows of a case that agree in the `series_by` fields follow each other down
+    the well. A table that misses the log altogether is refused, unless its intervals may lie `anywhere`. Without
     `exact_bottoms`, bottoms that look inclusive move down by one.
     """
-    chosen, columns = Owners(cases).only(case) if case else None, columns or {}
+    case, columns = options.get("case"), options.get("columns") or {}
+    chosen = Owners(cases).only(case) if case else None
     owners = Owners(cases, chosen)
     named_depths = [names.header_key(header) for field, header in columns.items() if field in ("top", "depth")]
-    tables = read_tables(path, limits.INTERVAL_ROWS, encoding, named_depths)
+    tables = read_tables(path, limits.INTERVAL_ROWS, options.get("encoding"), named_depths)
     findings = list(tables[0].findings)
     table, named = _table_for(chosen, tables, owners, findings)
     sheet = Sheet.of(table, limits.INTERVAL_ROWS, {**INTERVAL_FIELDS, **fields}, columns, owners)
@@ -77,7 +77,7 @@ def read_intervals(
     if per_depth:
         entries = from_depths(ordered, findings)
     else:
-        entries = from_intervals(ordered if exact_bottoms else closing_gaps(ordered, findings))
+        entries = list(chain.from_iterable(ordered)) if exact_bottoms else closing_gaps(ordered, findings)
     headers = {field: sheet.header(field) for field in sheet.places}
     return IntervalTable(in_metres(entries, findings, anywhere), headers, per_depth, findings)
 
@@ -107,7 +107,7 @@ def _settle_depth_columns(sheet: Sheet) -> bool:
         places["depth"] = places.pop("top")
     elif "depth" not in places:
         raise InputError(
-            f"It needs the columns Top and Bottom, or one column Depth. {sheet.columns_found} "
+            f"It needs the columns Top and Bottom, or one column Depth. {sheet.table.columns_found} "
             "Say which is which (--map top=COLUMN --map bottom=COLUMN)."
         )
     return "depth" in places
@@ -148,18 +148,15 @@ def _entries(sheet: Sheet, records: list[Record], owners: Owners, findings: list
         raise InputError(f"{names.on_rows(lacking)}: a depth is missing. Give each row its depths.")
     if lacking:
         findings.append(Finding(names.on_rows(lacking), "A top or a bottom is missing", "Skipped"))
-    yield from _with_depths(sheet, [each for each in records if each.line not in lacking], edges, cases)
-
-
-def _with_depths(
-    sheet: Sheet, records: list[Record], edges: tuple[str, str], cases: Mapping[Named, list[CaseSummary]]
-) -> Iterator[Entry]:
+    records = [each for each in records if each.line not in lacking]
     lines, texts = [each.line for each in records for _ in edges], [each.cells[e] for each in records for e in edges]
     depths, suffixes = read_depths(lines, texts)
     if bad := np.flatnonzero(np.isnan(depths)).tolist():
         what = f"the {edges[bad[0] % 2]} {texts[bad[0]]!r} is not a number"
         raise InputError(f"{names.on_rows(lines[each] for each in bad)}: {what}. Give each row its depths.")
-    headed = [sheet.unit(edge) for edge in edges]
-    for row, (each, (top, bottom)) in enumerate(zip(records, depths.reshape(-1, 2).tolist(), strict=True)):
+    pairs, headed = depths.reshape(-1, 2).tolist(), [sheet.unit(edge) for edge in edges]
+    if upside_down := [each.line for each, (top, bottom) in zip(records, pairs, strict=True) if top > bottom]:
+        raise InputError(f"{names.on_rows(upside_down)}: the top is deeper than the bottom. Correct or swap them.")
+    for row, (each, (top, bottom)) in enumerate(zip(records, pairs, strict=True)):
         scale = metres_per(each.line, *headed, each.cells.get("unit", ""), *suffixes[2 * row : 2 * row + 2])
         yield Entry(each.line, cases[each.named][0], top, bottom, scale, each.cells)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import Unpack
 
 from cemcore.domain.cases import SOURCES, CaseSummary, Finding, Source
 from cemcore.domain.errors import InputError
@@ -15,8 +16,7 @@ from cemcore.readers.files import AnyPath, naming_errors
 from cemcore.readers.names import LABEL_NAMES
 from cemcore.readers.tables.fields import Fields
 from cemcore.readers.tables.interval_depths import IntervalRow
-from cemcore.readers.tables.interval_table import INTERVAL_FIELDS, read_intervals
-from cemcore.readers.tables.owners import WELL_FIELDS
+from cemcore.readers.tables.interval_table import TableOptions, read_intervals
 from cemcore.readers.tables.sheets import read_tables
 
 SOURCE_NAMES: dict[Source, tuple[str, ...]] = {
@@ -34,7 +34,6 @@ _FIELDS: Fields = {
     # A table may have a column of classes for each source instead, as our own export has.
     **{f"{source}_label": [f"{name}label" for name in known] + list(known) for source, known in SOURCE_NAMES.items()},
 }
-LABEL_FIELDS = (*WELL_FIELDS, *INTERVAL_FIELDS, *_FIELDS)
 _SYNONYMS = {"moderate": "medium", "fair": "medium", "poor": "bad", "freepipe": "free", "pipe": "free"}
 _FILLERS = {"to", "class", "cement", "bond"}
 _YES, _NO = ("yes", "y", "true"), ("no", "n", "false")
@@ -68,32 +67,18 @@ def read_labels(
     path: AnyPath,
     scale: Scale,
     cases: Sequence[CaseSummary],
-    *,
-    case: str | None = None,
     source: str | None = None,
-    columns: Mapping[str, str] | None = None,
     classes: Mapping[str, str] | None = None,
-    encoding: str | None = None,
     exact_bottoms: bool = False,
+    **options: Unpack[TableOptions],
 ) -> LabelTable:
     """Read the labels in a CSV, workbook or Parquet file.
 
-    `case` and `source` stand in where the table names none, and pick their own rows where it names several.
-    `columns` maps any of `LABEL_FIELDS` to a header, or to "" to leave that field out. With `exact_bottoms`, no
-    bottom is read as inclusive. `classes` translates the file's own words to classes of the scale, by number or name.
-    `encoding` is the code page of a text file.
+    `source` stands in where the table names none, and picks its own rows where it names several. `classes` translates
+    the file's own words to classes of the scale, by number or name. With `exact_bottoms`, none is read as inclusive.
     """
     with naming_errors(path) as path:
-        table = read_intervals(
-            path,
-            _FIELDS,
-            cases,
-            case=case,
-            columns=columns,
-            encoding=encoding,
-            series_by=("source", "author"),
-            exact_bottoms=exact_bottoms,
-        )
+        table = read_intervals(path, _FIELDS, cases, ("source", "author"), exact_bottoms=exact_bottoms, **options)
         used = {f: h for f, h in table.columns.items() if "label" not in table.columns or not f.endswith("_label")}
         if not any(field.endswith("label") for field in used):
             raise InputError(
@@ -103,15 +88,15 @@ def read_labels(
         _check_scale(table.rows, scale)
         graded = _graded(table.rows, _source(source, "") if source else None, findings)
         numbers = _class_numbers(graded, scale, classes or {})
-        series: dict[tuple[str, Source, str], list[tuple[Label, int]]] = defaultdict(list)
+        series: dict[tuple[str, Source, str], list[Label]] = defaultdict(list)
         for each in graded:
             row, author = each.row, each.row.cells.get("author", "")
             blind, unsure, assisted = (names.key(row.cells.get(flag, "")) in (*_YES, "1", "x") for flag in _FLAGS)
             label = Label(row.top_m, row.bottom_m, each.source, numbers[each.text], author, blind, unsure, assisted)
-            series[row.case, each.source, author].append((replace(label, order=row.line), row.line))
+            series[row.case, each.source, author].append(replace(label, order=row.line))
         labels: dict[str, list[Label]] = defaultdict(list)
-        for (name, _, _), lined in series.items():
-            labels[name] += _joined(lined, scale, join_touching=table.per_depth)
+        for (name, _, _), own in series.items():
+            labels[name] += _joined(own, scale, join_touching=table.per_depth)
     if len({author for _, _, author in series}) > 1:
         findings.append(Finding("Author", "It has several authors", "Kept each one's labels, also where they disagree"))
         for of_case in labels.values():
@@ -205,24 +190,22 @@ def _words(name: str) -> frozenset[str]:
     return frozenset(_SYNONYMS.get(word, word) for word in re.findall(r"[^\W_]+", names.folded(name))) - _FILLERS
 
 
-def _joined(lined: list[tuple[Label, int]], scale: Scale, join_touching: bool) -> list[Label]:
+def _joined(own: list[Label], scale: Scale, join_touching: bool) -> list[Label]:
     """Sort one author's labels of one source from the top down, and join those that overlap and agree."""
-    labels: list[Label] = []
-    deepest_line = 0
-    for label, line in sorted(lined, key=lambda pair: pair[0].top_m):
-        last = labels[-1] if labels else None
-        overlaps = last and label.top_m < last.bottom_m
-        if last and overlaps and label.label != last.label:
+    first, *rest = sorted(own, key=lambda label: label.top_m)
+    labels, deepest = [first], first
+    for label in rest:
+        last = labels[-1]
+        overlaps = label.top_m < last.bottom_m
+        if overlaps and label.label != last.label:
             raise InputError(
-                f"{names.on_rows([deepest_line, line])} overlap, and one says {scale.title(last.label)} where the "
-                f"other says {scale.title(label.label)}. Correct their depths or classes."
+                f"{names.on_rows([deepest.order, label.order])} overlap, and one says {scale.title(last.label)} where "
+                f"the other says {scale.title(label.label)}. Correct their depths or classes."
             )
-        touches = last and join_touching and label.top_m == last.bottom_m
-        if last and (overlaps or (touches and replace(label, top_m=last.top_m, bottom_m=last.bottom_m) == last)):
-            if label.bottom_m <= last.bottom_m:
-                continue
-            labels[-1] = replace(last, bottom_m=label.bottom_m)
+        touches = join_touching and label.top_m == last.bottom_m
+        if overlaps or (touches and replace(label, top_m=last.top_m, bottom_m=last.bottom_m) == last):
+            labels[-1] = replace(last, bottom_m=max(last.bottom_m, label.bottom_m))
         else:
             labels.append(label)
-        deepest_line = line
+        deepest = max(deepest, label, key=lambda each: each.bottom_m)
     return labels

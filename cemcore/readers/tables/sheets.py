@@ -39,6 +39,10 @@ class Table:
     findings: list[Finding]
     text_of: Callable[[str], str]  # gives a cell as it was typed
 
+    @property
+    def columns_found(self) -> str:
+        return f"Its columns are {names.listing([header for header in self.headers if header])}."
+
 
 def read_tables(
     path: Path, most_rows: int, encoding: str | None = None, depth_names: Collection[str] = ()

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import Unpack
 
 from cemcore.domain.cases import CaseSummary, Finding
 from cemcore.domain.causes import Cause, Tag
@@ -13,7 +14,7 @@ from cemcore.readers.files import AnyPath, naming_errors
 from cemcore.readers.jobs import possible_times
 from cemcore.readers.tables.fields import Fields
 from cemcore.readers.tables.interval_depths import IntervalRow
-from cemcore.readers.tables.interval_table import read_intervals
+from cemcore.readers.tables.interval_table import TableOptions, read_intervals
 
 _FIELDS: Fields = {
     "cause": ("cause", "tag", "scenario"),
@@ -32,19 +33,11 @@ class TagTable:
 
 
 def read_tags(
-    path: AnyPath,
-    causes: Mapping[str, Cause],
-    cases: Sequence[CaseSummary],
-    case: str | None,
-    *,
-    columns: Mapping[str, str] | None = None,
-    encoding: str | None = None,
+    path: AnyPath, causes: Mapping[str, Cause], cases: Sequence[CaseSummary], **options: Unpack[TableOptions]
 ) -> TagTable:
     """Read a table of tags. A cause may be given by its name or its title, and a row with no time is tagged now."""
     with naming_errors(path) as path:
-        table = read_intervals(
-            path, _FIELDS, cases, case=case, columns=columns, encoding=encoding, series_by=("cause", "author")
-        )
+        table = read_intervals(path, _FIELDS, cases, **options)
         if table.per_depth or "cause" not in table.columns:
             raise InputError("Tags need the columns Top, Bottom and Cause.")
         return TagTable([_tag(row, causes) for row in table.rows], tuple(table.findings))

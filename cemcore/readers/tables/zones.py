@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Unpack
 
 from cemcore.domain.cases import CaseSummary, Finding
 from cemcore.domain.errors import InputError
@@ -10,7 +11,7 @@ from cemcore.readers import limits, names
 from cemcore.readers.files import AnyPath, naming_errors
 from cemcore.readers.tables.fields import Fields
 from cemcore.readers.tables.interval_depths import IntervalRow
-from cemcore.readers.tables.interval_table import read_intervals
+from cemcore.readers.tables.interval_table import TableOptions, read_intervals
 from cemcore.readers.tables.rules import rule_from
 
 _FIELDS: Fields = {
@@ -40,18 +41,12 @@ class ZoneTable:
 
 
 def read_zones(
-    path: AnyPath,
-    cases: Sequence[CaseSummary],
-    case: str | None = None,
-    *,
-    columns: Mapping[str, str] | None = None,
-    encoding: str | None = None,
-    presets: Mapping[str, Rule] = PRESETS,
+    path: AnyPath, cases: Sequence[CaseSummary], presets: Mapping[str, Rule] = PRESETS, **options: Unpack[TableOptions]
 ) -> ZoneTable:
-    """Read a table of zones. `case` stands in where the table names none, and picks its rows where it names several."""
+    """Read a table of zones. A rule may be given by the name of one of the `presets`."""
     zones: dict[str, list[Zone]] = {}
     with naming_errors(path) as path:
-        table = read_intervals(path, _FIELDS, cases, case=case, columns=columns, encoding=encoding, anywhere=True)
+        table = read_intervals(path, _FIELDS, cases, anywhere=True, **options)
         if table.per_depth:
             raise InputError("It has one depth in each row. Zones need the columns Top and Bottom.")
         for row in table.rows:
