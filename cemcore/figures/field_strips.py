@@ -62,14 +62,8 @@ def field_strips(
     verdicts = (VERDICTS[each] for each in ("meets_rule", "cannot_tell", "fails_rule"))
     traces = [trace(swatch, bars, _GRADES) for swatch, bars in grades.items() if bars]
     traces += [trace(swatch, zones[swatch], _ZONES) for swatch in verdicts if swatch in zones]
-    traces.append(
-        _tops(
-            [
-                None if each.standing_top_m is None else drawn(at, each.standing_top_m)
-                for at, each in enumerate(diagnoses)
-            ]
-        )
-    )
+    tops = {at: drawn(at, each.standing_top_m) for at, each in enumerate(diagnoses) if each.standing_top_m is not None}
+    traces.append(_tops(tops))
     title = f"Below the top of {literal(datum)} ({unit})" if datums_m else f"Measured depth ({unit})"
     edges = [drawn(column, m) for column, each in enumerate(diagnoses) for m in (each.case.top_m, each.case.bottom_m)]
     edges += [0] if datums_m else []
@@ -110,18 +104,14 @@ def _bars(diagnoses: Sequence[Diagnosis]) -> tuple[dict[Swatch, list[_Bar]], dic
     return grades, zones
 
 
-def _tops(depths: Sequence[float | None]) -> Spec:
-    """Rule a line across each column that has a top of cement."""
-    line: list[tuple[float | None, float | None]] = []
-    for column, y in enumerate(depths):
-        if y is not None:
-            line += [(column - 0.5, y), (column + 0.5, y), (None, None)]  # None breaks the line
+def _tops(depths: Mapping[int, float]) -> Spec:
+    """Rule a line across each column that has a top of cement. None breaks the line between two."""
     return {
         "type": "scatter",
         "mode": "lines",
         "name": "Top of cement",
-        "x": [x for x, _ in line],
-        "y": [y for _, y in line],
+        "x": [x for column in depths for x in (column - 0.5, column + 0.5, None)],
+        "y": [y for depth in depths.values() for y in (depth, depth, None)],
         "line": {"color": MARK, "width": 2},
         "hoverinfo": "skip",
     }

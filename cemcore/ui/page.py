@@ -1,6 +1,6 @@
 """The frame around every page: navigation, the choice of workspace, and plain errors."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -147,6 +147,16 @@ def empty_state(message: str, page: str = "", label: str = "") -> NoReturn:
 
 def show_chart(figure: Spec, key: str) -> None:
     st.plotly_chart(figure, key=key, config=CHART_CONFIG)
+
+
+def clickable_chart(figure: Spec, key: str, clicked: Callable[[Mapping[str, Any]], object]) -> None:
+    """Draw a chart that reports a click on a point. Until `key` changes, Plotly dims the other points."""
+
+    def selected() -> None:
+        for point in st.session_state[key]["selection"]["points"][:1]:
+            clicked(point)
+
+    st.plotly_chart(figure, key=key, on_select=selected, selection_mode="points", config=CHART_CONFIG)
 
 
 def _navigation() -> st.Page:

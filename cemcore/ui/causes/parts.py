@@ -18,7 +18,7 @@ from cemcore.figures.log import still_log
 from cemcore.figures.signal_tracks import standard_tracks
 from cemcore.learning.review.errors import UNEXPLAINED
 from cemcore.ui.page import link_column, link_to, show_chart
-from cemcore.ui.shared.links import around, choose, item_link, window_link
+from cemcore.ui.shared.links import around, choose, choose_some, item_link, window_link
 from cemcore.ui.shared.text import plain
 
 MOST_CHARTED, MOST_LISTED, GALLERY, THUMBNAIL_PX = 20, 200, 6, 260
@@ -75,11 +75,8 @@ def gallery(workspace: Workspace, tags: Sequence[Tag], causes: Mapping[str, Caus
     with st.container(horizontal=True):
         cause = choose("Cause", "cause", {name: name for name in present}, present.__getitem__, clears=["from"])
         chosen = [tag for tag in reversed(tags) if cause in ("all", tag.cause)]
-        starts = {str(start + 1): start for start in range(0, len(chosen), GALLERY)}
-        start = choose(
-            "Examples", "from", starts, lambda at: f"{at + 1}–{min(at + GALLERY, len(chosen))} of {len(chosen)}"
-        )
-    for index, tag in enumerate(chosen[start : start + GALLERY]):
+        shown = choose_some("Examples", "from", chosen, GALLERY)
+    for index, tag in enumerate(shown):
         if index % 3 == 0:
             places = st.columns(3)
         with places[index % 3].container(border=True, gap="xsmall"):

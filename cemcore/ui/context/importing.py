@@ -13,8 +13,7 @@ from cemcore.domain.context import SHAPES
 from cemcore.readers.tables.context import ContextTable
 from cemcore.readers.tables.owners import UnknownWells, resembles
 from cemcore.ui.page import plain_errors, saved
-from cemcore.ui.shared.columns import column_boxes
-from cemcore.ui.shared.encodings import encoding_box
+from cemcore.ui.shared.boxes import column_boxes, encoding_box, select
 from cemcore.ui.shared.files import TABLE_SUFFIXES, choose_files, forget_files
 from cemcore.ui.shared.provenance import findings_table
 from cemcore.ui.shared.text import counted, plain
@@ -49,9 +48,10 @@ def import_context(workspace: Workspace, case: CaseSummary | None = None) -> Non
 
 def _file(workspace: Workspace, path: Path, case: CaseSummary | None, is_last: bool) -> None:
     row = st.container(horizontal=True, vertical_alignment="bottom")
-    kind = row.selectbox("Its rows are", list(KINDS), format_func=KINDS.__getitem__, key=f"kind-{path}", width=210)
     wells = {"": "The wells that it names"} | {each.name: each.name for each in ([case] if case else workspace.cases())}
-    chosen = row.selectbox("For", list(wells), format_func=wells.__getitem__, key=f"well-{path}", width=230)
+    with row:
+        kind = select("Its rows are", KINDS, key=f"kind-{path}", width=210)
+        chosen = select("For", wells, key=f"well-{path}", width=230)
     encoding = encoding_box(row, str(path))
     read = partial(
         workspace.read_context, path, chosen or None, kind or None, column_boxes(path, encoding, FIELDS), encoding
@@ -65,7 +65,8 @@ def _file(workspace: Workspace, path: Path, case: CaseSummary | None, is_last: b
             if is_last:
                 forget_files("context")
             saved(f"Imported {counted(added, 'item')} from {path.name}.")
-        _preview(workspace, table, path)
+        st.markdown(f"**{plain(path.name)}** would make these changes. All other context stays.")
+        st.dataframe(pl.DataFrame(workspace.change_rows(table.changes)).rename(str.capitalize), hide_index=True)
     else:
         st.markdown(f"**{plain(path.name)}** has nothing new.")
     if table.findings:
@@ -95,9 +96,3 @@ def _paired(read: Callable[..., ContextTable], cases: Sequence[CaseSummary], pat
                 if name and pairs.setdefault(name, case.name) != case.name:
                     raise InputError(f"{name} is paired with two wells. Choose it for only one.")
     return table if table.items and not pairs else read(pairs)
-
-
-def _preview(workspace: Workspace, table: ContextTable, path: Path) -> None:
-    st.markdown(f"**{plain(path.name)}** would make these changes. All other context stays.")
-    rows = pl.DataFrame(workspace.change_rows(table.changes))
-    st.dataframe(rows.rename(str.capitalize), hide_index=True)

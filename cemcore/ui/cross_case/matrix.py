@@ -1,6 +1,6 @@
 """The top of the Cross-case errors page: the headline scores, the heatmaps, and the chosen cell."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -20,13 +20,12 @@ from cemcore.figures.heatmaps import (
     row_title,
 )
 from cemcore.figures.learned import WHY_UNCHANGED
-from cemcore.figures.log import Spec
 from cemcore.learning.method import MODEL_NAME
 from cemcore.learning.review.arranging import FILTERS, ORDERS, arrange, error_matrix
 from cemcore.learning.study.metrics import on_unseen_wells, overall
 from cemcore.learning.study.ranking import rank_bases
-from cemcore.ui.page import CHART_CONFIG, link_to, show_chart
-from cemcore.ui.shared.links import choose, set_link
+from cemcore.ui.page import clickable_chart, link_to, show_chart
+from cemcore.ui.shared.links import choose, search_box, set_link
 from cemcore.ui.shared.text import plain
 
 MEANINGS = {"err": "share of metres in the wrong class", "err_normalized": "how far off, from 0 to 1"}
@@ -110,16 +109,7 @@ def _arranged(scores: pl.DataFrame, cases: list[str]) -> tuple[list[str], str]:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         order = choose("Order", "order", {name: name for name in ORDERS}, ORDERS.__getitem__, buttons=True, clears=cell)
         only = choose("Show", "only", {name: name for name in FILTERS}, lambda name: FILTERS[name][0], width=200)
-        st.session_state["names"] = st.query_params.get("names", "")
-        names = st.text_input(
-            "Names",
-            key="names",
-            on_change=lambda: set_link(names=st.session_state["names"] or None),
-            placeholder="Parts of names, with commas",
-            icon=":material/search:",
-            label_visibility="collapsed",
-            width=250,
-        )
+        names = search_box("Names", "names", "Parts of names, with commas", 250)
         metric = choose("Metric", "metric", {name: name for name in MEANINGS}, default="err_normalized", buttons=True)
         chosen = arrange(scores, cases, order, only, names)
         st.caption(f"{len(chosen)} of {len(cases)} cases", width="content")
@@ -142,7 +132,9 @@ def _field(
 
     st.markdown("**All pairs**: click to move the frame")
     if trained:
-        _clickable(field_heatmap(matrix[: len(trained)], metric, BLOCK, (x, y), FIELD_PX), f"field-{x}-{y}", clicked)
+        clickable_chart(
+            field_heatmap(matrix[: len(trained)], metric, BLOCK, (x, y), FIELD_PX), f"field-{x}-{y}", clicked
+        )
     else:
         st.caption("None of these cases has labels to train on.")
     return trained[y // BLOCK * BLOCK :][:BLOCK] + rows[len(trained) :], tests[x // BLOCK * BLOCK :][:BLOCK]
@@ -151,17 +143,9 @@ def _field(
 def _lettered(scores: pl.DataFrame, metric: str, rows: list[str], tests: list[str], cell: tuple[str, str]) -> None:
     st.markdown(f"**{metric}**: {MEANINGS[metric]}")
     figure = error_heatmap(scores, metric, rows, tests, (tests.index(cell[1]), rows.index(cell[0])))
-    _clickable(figure, f"heatmap-{metric}-{cell}", lambda point: set_link(row=rows[point["y"]], case=tests[point["x"]]))
-
-
-def _clickable(figure: Spec, key: str, clicked: Callable[[Mapping[str, Any]], None]) -> None:
-    """Draw a chart that reports clicks. Change `key` after each, or Plotly's selection dims the other cells."""
-
-    def selected() -> None:
-        for point in st.session_state[key]["selection"]["points"]:
-            clicked(point)
-
-    st.plotly_chart(figure, key=key, on_select=selected, selection_mode="points", config=CHART_CONFIG)
+    clickable_chart(
+        figure, f"heatmap-{metric}-{cell}", lambda point: set_link(row=rows[point["y"]], case=tests[point["x"]])
+    )
 
 
 def _worst(errors: Floats) -> int:

@@ -13,6 +13,7 @@ from cemcore.analysis.fitting.descent import MOST_STEPS
 from cemcore.domain.cases import SYNTHESISED, CaseSummary
 from cemcore.domain.kinds import is_logarithmic
 from cemcore.ui.page import saved
+from cemcore.ui.shared.boxes import select
 from cemcore.ui.shared.curve_view import attempt
 from cemcore.ui.shared.links import WINDOW, set_link
 from cemcore.ui.shared.text import plain
@@ -73,9 +74,7 @@ def _options(workspace: Workspace, case: CaseSummary, chosen: Sequence[str], las
     wells = {None: "Blocks of depth"} | {each.name: each.name for each in workspace.cases() if each.well != case.well}
     models = {None: "The best on held-out data"} | MODELS
     logged = st.multiselect("Take the logarithm of", chosen, [name for name in chosen if name in last.logged])
-    model = st.selectbox("Model", list(models), list(models).index(last.model), models.__getitem__)
-    index = list(wells).index(last.held_out if last.held_out in wells else None)
-    held_out = st.selectbox("Compare the models on", list(wells), index, wells.__getitem__)
+    model, held_out = select("Model", models, last.model), select("Compare the models on", wells, last.held_out)
     left, right = st.columns(2)
     about = "Of gradient descent, on the curves as they are. Left empty, the curves are scaled and the rate is safe."
     rate = left.number_input("Learning rate", 0.0, None, last.rate, 0.01, "%g", help=about, placeholder="Automatic")
@@ -87,7 +86,7 @@ def synthesis_menu(workspace: Workspace, case: CaseSummary, fit: Fit) -> str | N
     """Draw the Synthesise menu, and return the chosen case when its button is pressed."""
     names = {each.id: each.name for each in workspace.cases()}
     with st.popover("Synthesise", icon=":material/add:", key=f"synthesise {case.name} {case.revision}"):
-        chosen = st.selectbox("In the case", names, list(names).index(case.id), names.__getitem__, f"into {case.id}")
+        chosen = select("In the case", names, case.id, key=f"into {case.id}")
         into = names[chosen]
         st.caption(f"It is added as {plain(fit.settings.target + SYNTHESISED)}, beside any measured curve.")
         if workspace.summary(into).sources:

@@ -12,7 +12,7 @@ from cemcore.exports.tables import file_stem
 from cemcore.ui.diagnosis import report
 from cemcore.ui.page import link_to, plain_errors
 from cemcore.ui.shared import identity
-from cemcore.ui.shared.encodings import encoding_box
+from cemcore.ui.shared.boxes import encoding_box
 from cemcore.ui.shared.files import TABLE_SUFFIXES, choose_files, forget_files
 from cemcore.ui.shared.provenance import findings_table
 from cemcore.ui.shared.seen import download, has_changed

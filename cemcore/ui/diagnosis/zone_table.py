@@ -13,7 +13,7 @@ from cemcore.domain.units import DepthUnit, format_range
 from cemcore.domain.zones import Zone, ZoneChange
 from cemcore.readers.tables.typed_zones import ZoneRow, typed_zones, zone_row
 from cemcore.ui.page import plain_errors, saved
-from cemcore.ui.shared.encodings import encoding_box
+from cemcore.ui.shared.boxes import encoding_box
 from cemcore.ui.shared.files import TABLE_SUFFIXES, choose_files, forget_files
 from cemcore.ui.shared.provenance import findings_table
 from cemcore.ui.shared.text import counted, plain

@@ -11,8 +11,8 @@ from cemcore.domain.units import DepthUnit
 from cemcore.figures.field_strips import field_strips
 from cemcore.figures.log import Spec
 from cemcore.readers.names import listing
-from cemcore.ui.page import CHART_CONFIG, page_path
-from cemcore.ui.shared.links import choose, window_link
+from cemcore.ui.page import clickable_chart, page_path
+from cemcore.ui.shared.links import choose, choose_some, window_link
 from cemcore.ui.shared.text import plain
 
 BY_DEPTH = "depth"
@@ -28,7 +28,9 @@ def strips(workspace: Workspace, diagnoses: Sequence[Diagnosis], unit: DepthUnit
         tops_m = {name: context.top_of(datum) for name, context in contexts.items()} if datum else {}
         datums_m = {name: top_m for name, top_m in tops_m.items() if top_m is not None}
         lacking = [each.case.name for each in diagnoses if datum and each.case.name not in datums_m]
-        shown = _chosen_few([each for each in diagnoses if each.case.name not in lacking], at_once)
+        shown = choose_some(
+            "Cases to draw", "strips", [each for each in diagnoses if each.case.name not in lacking], at_once
+        )
     if shown:
         _chart(workspace, field_strips(shown, unit, datum, datums_m))
     hint = "" if formations else " Enter formation tops on Diagnosis, under Well, to hang the strips on one."
@@ -42,25 +44,9 @@ def _datum_title(formation: str) -> str:
     return f"Hung on {formation}" if formation else "By measured depth"
 
 
-def _chosen_few(diagnoses: Sequence[Diagnosis], at_once: int) -> Sequence[Diagnosis]:
-    if len(diagnoses) <= at_once:
-        return diagnoses
-
-    def title(start: int) -> str:
-        return f"{start + 1}–{min(start + at_once, len(diagnoses))} of {len(diagnoses)}"
-
-    starts = {str(start + 1): start for start in range(0, len(diagnoses), at_once)}
-    start = choose("Cases to draw", "strips", starts, title, width=170)
-    return diagnoses[start : start + at_once]
-
-
 def _chart(workspace: Workspace, figure: Spec) -> None:
-    def clicked() -> None:
-        for point in st.session_state["strips"]["selection"]["points"][:1]:
-            st.session_state["strips-clicked"] = point["customdata"]
-
     if point := st.session_state.pop("strips-clicked", None):
         case_id, top_m, bottom_m = point
         link = {"case": workspace.summary_by_id(case_id).name, "view": "log", **window_link(Interval(top_m, bottom_m))}
         st.switch_page(page_path("diagnosis"), query_params=link)
-    st.plotly_chart(figure, key="strips", on_select=clicked, selection_mode="points", config=CHART_CONFIG)
+    clickable_chart(figure, "strips", lambda point: st.session_state.update({"strips-clicked": point["customdata"]}))

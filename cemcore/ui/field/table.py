@@ -14,7 +14,7 @@ from cemcore.exports import field
 from cemcore.exports.field import NO_LOG, OUTCOME_TITLES, Column
 from cemcore.figures.field_strips import HEIGHT_PX
 from cemcore.ui.page import link_column
-from cemcore.ui.shared.links import choose, set_link
+from cemcore.ui.shared.links import choose, search_box
 from cemcore.ui.shared.text import counted
 
 OUTCOMES = {
@@ -57,16 +57,7 @@ def chosen_rows(table: pl.DataFrame) -> pl.DataFrame:
     titles = {"all": "Every verdict", **{name: title for name, (title, *_) in OUTCOMES.items()}, "no_zones": "No zones"}
     outcomes = {name: name for name in titles}
     outcome = choose("Verdict", "verdict", outcomes, titles.__getitem__, clears=["strips"], width=150, strict=True)
-    st.session_state["find"] = st.query_params.get("find", "")
-    wanted = st.text_input(
-        "Find a case, a well or a zone",
-        key="find",
-        placeholder="Case or zone",
-        on_change=lambda: set_link(find=st.session_state["find"] or None, strips=None),
-        label_visibility="collapsed",
-        icon=":material/search:",
-        width=165,
-    )
+    wanted = search_box("Find a case, a well or a zone", "find", "Case or zone", 165, clears=["strips"])
     _, order = choose("Order", "order", ORDERS, lambda each: each[0], clears=["strips"], width=165, strict=True)
     named = pl.col("case", "well", "zone").str.to_lowercase().str.contains(wanted.strip().lower(), literal=True)
     rows = table.filter(

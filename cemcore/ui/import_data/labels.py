@@ -6,22 +6,22 @@ from typing import Any
 import polars as pl
 import streamlit as st
 
-from cemcore import InputError, Workspace
-from cemcore.domain.cases import SOURCES, CaseSummary
+from cemcore import Workspace
+from cemcore.domain.cases import CaseSummary
 from cemcore.domain.scales import Scale
 from cemcore.domain.units import format_range
 from cemcore.exports.tables import in_unit, table_bytes
 from cemcore.readers import LabelTable, UnknownClasses
 from cemcore.readers.tables.interval_depths import INCLUSIVE
-from cemcore.ui.page import leave_demo, link_to
+from cemcore.ui.page import leave_demo, link_to, plain_errors
 from cemcore.ui.shared import identity
-from cemcore.ui.shared.columns import column_boxes
-from cemcore.ui.shared.encodings import encoding_box
+from cemcore.ui.shared.boxes import column_boxes, encoding_box, select
 from cemcore.ui.shared.files import TABLE_SUFFIXES, choose_files, forget_files
 from cemcore.ui.shared.provenance import findings_table
-from cemcore.ui.shared.text import SOURCE_TITLES, counted, plain, refusal
+from cemcore.ui.shared.text import SOURCE_TITLES, counted, plain
 
 FIELDS = {"case": "Case", "source": "Source", "top": "Top", "bottom": "Bottom", "label": "Class", "author": "Author"}
+AS_IT_SAYS = {None: "As the table says"}
 MOST_WORDS = 30  # a column with more words than this is not one of classes
 READ_AS_INCLUSIVE = "The bottoms are inclusive: read 150–177, 178–187 as 150–178, 178–188"
 
@@ -34,14 +34,11 @@ def import_labels(workspace: Workspace) -> None:
     paths = choose_files("Drop a table with a row for each labelled interval: CSV or XLSX", TABLE_SUFFIXES, "labels")
     scales = workspace.scales()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        usual = list(scales).index(workspace.scale().name)
-        scale = scales[st.selectbox("Scale", list(scales), usual, key="labels-scale", width=160)]
-        case = st.selectbox(
-            "Case", [None, *(c.name for c in cases)], 0, lambda c: c or "As the table says", "labels-case", width=230
-        )
-        source = st.selectbox(
-            "Source", [None, *SOURCES], format_func=lambda s: SOURCE_TITLES[s] if s else "As the table says", width=190
-        )
+        scale = scales[
+            select("Scale", {name: name for name in scales}, workspace.scale().name, key="labels-scale", width=160)
+        ]
+        case = select("Case", AS_IT_SAYS | {each.name: each.name for each in cases}, key="labels-case", width=230)
+        source = select("Source", AS_IT_SAYS | SOURCE_TITLES, width=190)
         template = table_bytes(_template(next(c for c in cases if case in (None, c.name)), scale), "csv")
         st.download_button("Template", template, "labels.csv", "text/csv", icon=":material/download:")
     if not paths and (stored := st.session_state.get("labels-imported")):
@@ -51,12 +48,9 @@ def import_labels(workspace: Workspace) -> None:
     ready: dict[Path, dict[str, Any]] = {}
     action = st.container()
     for path in paths:
-        with st.container(border=True):
+        with st.container(border=True), plain_errors():
             st.markdown(f"**{plain(path.name)}**")
-            try:
-                ready[path] = _review(workspace, path, scale, {"case": case, "source": source, "scale": scale.name})
-            except InputError as error:
-                st.error(refusal(error), icon=":material/error:")
+            ready[path] = _review(workspace, path, scale, {"case": case, "source": source, "scale": scale.name})
     if ready and action.button(
         f"Import {counted(len(ready), 'table')}",
         key=f"import {case} {scale.name}",
@@ -117,11 +111,8 @@ def _translations(workspace: Workspace, path: Path, options: dict[str, Any], sca
 
 def _preview(table: LabelTable, scale: Scale, cases: list[CaseSummary]) -> None:
     units = {case.name: case.depth_unit for case in cases}
-    st.caption(
-        "Read "
-        + ", ".join(f"{FIELDS.get(f, f).lower().replace('_', ' ')} from “{plain(h)}”" for f, h in table.columns.items())
-        + "."
-    )
+    read = (f"{FIELDS.get(f, f).lower().replace('_', ' ')} from “{plain(h)}”" for f, h in table.columns.items())
+    st.caption(f"Read {', '.join(read)}.")
     rows = [
         {
             "Case": name,

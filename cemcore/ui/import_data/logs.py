@@ -203,10 +203,5 @@ def _report(results: list[Imported]) -> None:
             st.success(plain(f"{result.file}: {result.sentence}"), icon=":material/check:")
             link_to("inspector", "See the log", case=result.case, workspace="own")
             if result.findings:
-                link_to(
-                    "cases",
-                    counted(len(result.findings), "finding"),
-                    case=result.case,
-                    part="findings",
-                    workspace="own",
-                )
+                label = counted(len(result.findings), "finding")
+                link_to("cases", label, case=result.case, part="findings", workspace="own")

@@ -8,7 +8,7 @@ import streamlit as st
 from cemcore import InputError
 from cemcore.domain.units import DepthUnit, format_range
 from cemcore.readers import DepthUnitNeeded, LogOptions, PassSummary, list_passes
-from cemcore.ui.shared.encodings import encoding_box
+from cemcore.ui.shared.boxes import encoding_box, select
 from cemcore.ui.shared.text import counted
 from cemcore.ui.streamlit_internals import Container
 
@@ -25,28 +25,18 @@ ALL_ARRAYS = "*"
 
 def reading_boxes(row: Container, path: Path, before: LogOptions) -> LogOptions:
     """Show the boxes, starting from the choices made `before`. The result holds these choices and no others."""
-    units = list(DEPTH_UNITS)
-    unit = row.selectbox(
-        "Depth unit", units, units.index(before.depth_unit or ""), DEPTH_UNITS.__getitem__, f"unit-{path}", width=170
-    )
+    with row:
+        unit = select("Depth unit", DEPTH_UNITS, before.depth_unit, key=f"unit-{path}", width=170)
     column_place = row.container(width=160)
     options = LogOptions(depth_unit=unit or None, encoding=encoding_box(row, str(path), before.encoding))
     stamp = path.stat().st_mtime_ns
-    columns = [None, *_contents(path, stamp, options)[0]]
-    column = column_place.selectbox(
-        "Depth column",
-        columns,
-        columns.index(before.depth_column) if before.depth_column in columns else 0,
-        lambda name: name or "Find it",
-        f"depth-{path}-{options.encoding}",
-    )
+    columns = {None: "Find it"} | {name: name for name in _contents(path, stamp, options)[0]}
+    with column_place:
+        column = select("Depth column", columns, before.depth_column, key=f"depth-{path}-{options.encoding}")
     options = replace(options, depth_column=column)
     left_out = _contents(path, stamp, options)[1]
     with row.container(width="content", height="stretch", vertical_alignment="bottom").popover("More"):
-        shown = list(DISPLAY_UNITS)
-        display_unit = st.selectbox(
-            "Show depths in", shown, shown.index(before.display_unit), DISPLAY_UNITS.__getitem__, f"shown-{path}"
-        )
+        display_unit = select("Show depths in", DISPLAY_UNITS, before.display_unit, key=f"shown-{path}")
         arrays = [ALL_ARRAYS, *left_out]
         keep = st.multiselect(
             "Large arrays with no role to keep",

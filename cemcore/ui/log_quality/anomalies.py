@@ -19,6 +19,7 @@ from cemcore.figures.analysis_charts import auc_chart, roc_chart
 from cemcore.figures.analysis_tracks import DEPARTS, TRUSTED, TYPICAL, UNEXAMINED, marks_track, score_track
 from cemcore.figures.band_tracks import tag_track
 from cemcore.ui.page import show_chart
+from cemcore.ui.shared.boxes import select
 from cemcore.ui.shared.curve_view import MOST_LISTED, attempt, choose_part, curve_signals, notes_badge
 from cemcore.ui.shared.links import choose
 from cemcore.ui.shared.text import plain
@@ -87,15 +88,15 @@ def _settings(workspace: Workspace, case: CaseSummary, last: AnomalySettings) ->
         others = [each.name for each in workspace.cases() if each != case]
         wells = st.multiselect("Trust these wells", others, last.wells, placeholder="None")
         left, right = st.columns(2)
-        rate = left.number_input("False rate, %", 0.1, 50.0, 100 * last.false_rate, 1.0) / 100
-        index = list(CLASSIFIERS).index(last.classifier)
-        classifier = right.selectbox("Classifier", list(CLASSIFIERS), index, CLASSIFIERS.__getitem__)
-        sought = left.selectbox("Type sought", list(types), list(types).index(last.sought), types.__getitem__)
-        index = list(against).index(last.cause if last.cause in against else None)
-        cause = right.selectbox("Known anomalies, for ROC", list(against), index, against.__getitem__)
         given = {sign: [name for name in last.signs if last.signs[name] == sign] for sign in (1, -1)}
-        higher = left.multiselect("It raises", names, given[1], placeholder="As the type does")
-        lower = right.multiselect("It lowers", names, given[-1], placeholder="As the type does")
+        with left:
+            rate = st.number_input("False rate, %", 0.1, 50.0, 100 * last.false_rate, 1.0) / 100
+            sought = select("Type sought", types, last.sought)
+            higher = st.multiselect("It raises", names, given[1], placeholder="As the type does")
+        with right:
+            classifier = select("Classifier", CLASSIFIERS, last.classifier)
+            cause = select("Known anomalies, for ROC", against, last.cause)
+            lower = st.multiselect("It lowers", names, given[-1], placeholder="As the type does")
         trust = last.trusted and st.checkbox("Trust the ranges that are marked in this log", True)
         keep = last.examined and st.checkbox("Examine only the range that I marked", True)
         if st.form_submit_button("Search with these", type="primary"):

@@ -17,6 +17,7 @@ from cemcore.figures.analysis_tracks import VERDICTS, marks_track, score_track
 from cemcore.figures.band_tracks import tag_track
 from cemcore.readers.numbers import typed_number
 from cemcore.ui.page import show_chart
+from cemcore.ui.shared.boxes import select
 from cemcore.ui.shared.curve_view import MOST_LISTED, attempt, choose_part, curve_signals, notes_badge, titled
 from cemcore.ui.shared.links import choose
 from cemcore.ui.shared.text import counted, plain
@@ -64,7 +65,7 @@ def _search(workspace: Workspace, case: CaseSummary, settings: Callable[[], Outl
 def _settings(workspace: Workspace, case: CaseSummary, last: OutlierSettings) -> OutlierSettings | None:
     with st.popover("Settings", icon=":material/settings:"), st.form(f"outliers {case.name}", border=False):
         curves = st.multiselect("Curves", workspace.curve_names(case.name), last.curves, max_selections=MOST_CURVES)
-        detector = st.selectbox("Detector", DETECTORS, list(DETECTORS).index(last.detector), DETECTORS.__getitem__)
+        detector = select("Detector", DETECTORS, last.detector)
         share = st.number_input("Share of the rows that it flags, %", 0.0, 50.0, 100 * last.share, 0.5) / 100
         eps = st.number_input("DBSCAN's radius", min(last.eps, 0.01), None, float(last.eps), 0.1)
         neighbours = st.number_input("DBSCAN's least cluster, in rows", 2, 50, last.neighbours)

@@ -88,6 +88,26 @@ def switch(label: str, name: str, help_text: str) -> bool:
     return st.toggle(label, key=key, help=help_text, on_change=switched)
 
 
+def search_box(label: str, name: str, placeholder: str, width: int, clears: Sequence[str] = ()) -> str:
+    """Draw a box for a search text, which is kept in the parameter `name`."""
+
+    def typed() -> None:
+        set_link(**{name: st.session_state[name] or None}, **dict.fromkeys(clears))
+
+    st.session_state[name] = st.query_params.get(name, "")
+    looks: dict[str, Any] = {"icon": ":material/search:", "label_visibility": "collapsed", "width": width}
+    return st.text_input(label, key=name, on_change=typed, placeholder=placeholder, **looks)
+
+
+def choose_some(label: str, name: str, items: Sequence[Option], at_once: int) -> Sequence[Option]:
+    """Return so many of the items `at_once`. If there are more, a box chooses which."""
+    if len(items) <= at_once:
+        return items
+    starts = {str(start + 1): start for start in range(0, len(items), at_once)}
+    start = choose(label, name, starts, lambda at: f"{at + 1}–{min(at + at_once, len(items))} of {len(items)}")
+    return items[start : start + at_once]
+
+
 def tabs(name: str, views: Mapping[str, Callable[[], object]]) -> None:
     """Draw a tab for each title in `views`, fill only the open one, and keep its title in the parameter `name`."""
     titles, drawn = list(views), f"drawn-tab-{name}"
