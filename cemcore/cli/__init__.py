@@ -1,10 +1,10 @@
 """The command line. Commands import the workspace when they run, so that `--help` answers at once."""
 
-from cemcore.cli import analysis, calibration, context, data, diagnosis, serving, signing, study, tables
-from cemcore.cli.shell import main
+# Importing a module adds its commands to `main`.
+from cemcore.cli import analysis, calibration, context, data, diagnosis, serving, signing, study, tables  # noqa: F401
+from cemcore.cli.shell import db_option, main
 
-for module in (serving, data, tables, study, diagnosis, signing, context, calibration, analysis):
-    for command in module.COMMANDS:
-        main.add_command(command)
+for command in (main, *main.commands.values()):
+    db_option(command)
 
 __all__ = ["main"]

@@ -1,58 +1,57 @@
 """Commands for the four analyses: outliers, anomalies, reliability and curve fitting."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from cemcore.cli.shell import (
+from cemcore.cli.options import (
     FILE,
-    db_option,
     json_option,
+    repeated,
+    run_option,
+)
+from cemcore.cli.shell import (
+    main,
     open_workspace,
     print_json,
     print_rows,
-    run_option,
+    print_spans,
     say,
     say_notes,
 )
 from cemcore.domain.errors import InputError
-from cemcore.domain.units import METRES_PER, DepthUnit, format_length, format_range
-
-if TYPE_CHECKING:
-    from cemcore.domain.intervals import Interval
+from cemcore.domain.units import METRES_PER, format_length, format_range
 
 LISTED = 20
-
-curves_option = click.option(
-    "--curves",
-    multiple=True,
-    metavar="A,B,C",
-    help="Curves, or features such as sonic.bond_index. Default: one a kind.",
-)
 
 
 def _names(given: Iterable[str]) -> list[str]:
     return [name for text in given for name in text.split(",") if name.strip()]
 
 
-def _ends(text: str, option: str, form: str) -> tuple[float | None, float | None]:
-    try:
-        low, high = (float(each) if each.strip() else None for each in text.split(":"))
-    except ValueError:
-        raise InputError(f"Write {option} as {form}, not as {text!r}.") from None
-    return low, high
+def _limits(given: Iterable[str]) -> dict[str, tuple[float | None, float | None]]:
+    limits = {}
+    for name, _, ends in (text.rpartition("=") for text in given):
+        low, high = (float(each) if each.strip() else None for each in ends.split(":"))
+        limits[name] = low, high
+    return limits
 
 
-def _interval(text: str, option: str, unit: DepthUnit) -> "Interval":
-    from cemcore.domain.intervals import Interval
+def _ranges(given: Iterable[str]) -> list[tuple[float, float]]:
+    ranges = [(float(top), float(bottom)) for top, bottom in (text.split(":") for text in given)]
+    if any(math.isinf(bottom - top) for top, bottom in ranges):
+        raise ValueError("endless")
+    return ranges
 
-    top, bottom = _ends(text, option, "TOP:BOTTOM")
-    if top is None or bottom is None or abs(bottom - top) == float("inf"):
-        raise InputError(f"{option} needs both a top and a bottom, as in 2100:2150.")
-    return Interval(top * METRES_PER[unit], bottom * METRES_PER[unit])
+
+names_option = partial(repeated, form="A,B", parse=_names)
+ranges_option = partial(repeated, form="TOP:BOTTOM", parse=_ranges)
+curves_option = names_option("--curves", help="Curves, or features such as sonic.bond_index. Default: one a kind.")
 
 
 def _given(**options: Any) -> dict[str, Any]:
@@ -60,25 +59,22 @@ def _given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-@click.command()
+@main.command()
 @click.argument("case")
 @curves_option
-@click.option("--limit", "limits", multiple=True, metavar="CURVE=LOW:HIGH", help="Either end may be left empty.")
+@repeated("--limit", "limits", form="CURVE=LOW:HIGH", parse=_limits, help="Either end may be left empty.")
 @click.option("--detector", help="Whose score is given: svm (the default), forest, lof or dbscan.")
 @click.option("--share", type=float, help="The share of the rows that the detector flags. Default: 0.01.")
 @click.option("--eps", type=float, help="DBSCAN's radius, in interquartile ranges. Default: 0.5.")
 @click.option("--neighbours", type=int, help="DBSCAN's least cluster. Default: 5.")
 @json_option
-@db_option
-def outliers(case: str, curves: tuple[str, ...], limits: tuple[str, ...], as_json: bool, **options: Any) -> None:
+def outliers(case: str, as_json: bool, **options: Any) -> None:
     """Check a case's curves, and score every depth for how strange it is. Nothing is dropped."""
     from cemcore.analysis.bond_checks import BOND_CHECKS
     from cemcore.analysis.outliers import OutlierSettings
 
-    pairs = (each.rpartition("=") for each in limits)
-    ends = {name: _ends(text, "--limit", "CURVE=LOW:HIGH") for name, _, text in pairs}
     workspace = open_workspace()
-    found = workspace.find_outliers(case, OutlierSettings(_names(curves), ends, **_given(**options)))
+    found = workspace.find_outliers(case, OutlierSettings(**_given(**options)))
     say_notes(found.notes)
     if as_json:
         print_json(found.scores.to_dicts())
@@ -100,57 +96,39 @@ def outliers(case: str, curves: tuple[str, ...], limits: tuple[str, ...], as_jso
         elif each.name not in BOND_CHECKS and each.outcome == "not_made":
             click.echo(f"{each.name}: {each.title.lower()} ({each.brief}).")
     click.echo(f"\n{found.headline} The strangest of {len(candidates):,} stretches:")
-    print_rows(
-        [
-            {"depths": format_range(each.top_m, each.bottom_m, unit)}
-            | {key: vars(each)[key] for key in ("score", "curve", "found_by", "verdict")}
-            for each in candidates[:LISTED]
-        ]
-    )
+    print_spans(candidates[:LISTED], unit, "score", "curve", "found_by", "verdict")
     click.echo()
     print_rows(
         workspace.compare_detectors(case).to_dicts(), "Confirm some on the Log quality page to compare detectors."
     )
 
 
-@click.command()
+@main.command()
 @click.argument("case")
-@click.option(
-    "--trusted", multiple=True, metavar="TOP:BOTTOM", help="In the case's depth unit. Default: a typical fifth."
-)
+@ranges_option("--trusted", help="In the case's depth unit. Default: a typical fifth.")
 @click.option("--trusted-well", "wells", multiple=True, metavar="CASE", help="Trust the untagged rows of another case.")
-@click.option("--examine", metavar="TOP:BOTTOM", help="Look only here. Default: everywhere else.")
+@ranges_option("--examine", help="Look only here. Default: everywhere else.")
 @curves_option
 @click.option("--false-rate", type=float, help="The share of regular rows that may be flagged. Default: 0.05.")
 @click.option("--classifier", help="sparsity (the default), distance, divergence or aggregated.")
 @click.option("--type", "sought", help="gas_sand, fast_formation, eccentering or channel. Default: one that fits.")
-@click.option("--higher", multiple=True, metavar="A,B", help="Curves that the anomaly raises, for divergence.")
-@click.option("--lower", multiple=True, metavar="A,B", help="Curves that it lowers.")
+@names_option("--higher", help="Curves that the anomaly raises, for divergence.")
+@names_option("--lower", help="Curves that it lowers.")
 @click.option("--cause", help="Score against the tags of this cause only.")
 @json_option
-@db_option
-def anomalies(
-    case: str,
-    trusted: tuple[str, ...],
-    examine: str | None,
-    curves: tuple[str, ...],
-    higher: tuple[str, ...],
-    lower: tuple[str, ...],
-    as_json: bool,
-    **options: Any,
-) -> None:
+def anomalies(case: str, as_json: bool, **options: Any) -> None:
     """Find the departures from the ranges or wells that you trust, and test what type they are."""
     from cemcore.analysis.anomalies import AnomalySettings
+    from cemcore.domain.intervals import Interval
 
     workspace = open_workspace()
     unit = workspace.summary(case).depth_unit
-    settings = AnomalySettings(
-        [_interval(each, "--trusted", unit) for each in trusted],
-        _names(curves),
-        signs=dict.fromkeys(_names(higher), 1) | dict.fromkeys(_names(lower), -1),
-        examined=_interval(examine, "--examine", unit) if examine else None,
-        **_given(**options),
+    trusted, examined = (
+        [Interval(top * METRES_PER[unit], bottom * METRES_PER[unit]) for top, bottom in options.pop(name)]
+        for name in ("trusted", "examine")
     )
+    signs = dict.fromkeys(options.pop("higher"), 1) | dict.fromkeys(options.pop("lower"), -1)
+    settings = AnomalySettings(trusted, signs=signs, examined=examined[-1] if examined else None, **_given(**options))
     found = workspace.find_anomalies(case, settings)
     say_notes(found.notes)
     if as_json:
@@ -165,16 +143,7 @@ def anomalies(
     if skipped:
         click.echo(f"Not examined: {', '.join(skipped)}")
     click.echo(f"{found.headline}\n{found.type_sentence}\n")
-    print_rows(
-        [
-            {
-                "depths": format_range(each.top_m, each.bottom_m, unit),
-                "curve": each.curve,
-                "deviations": each.deviations,
-            }
-            for each in found.departures[:LISTED]
-        ]
-    )
+    print_spans(found.departures[:LISTED], unit, "curve", "deviations")
     click.echo()
     aucs = [
         {"classifier": each.classifier, "training_rows": each.size}
@@ -184,11 +153,10 @@ def anomalies(
     print_rows(aucs, "Tag some known anomalies to get ROC curves.")
 
 
-@click.command()
+@main.command()
 @click.argument("case", required=False)
 @run_option
 @json_option
-@db_option
 def reliability(case: str | None, run: int | None, as_json: bool) -> None:
     """Compare the ways to flag where a run can be trusted or, with a case, list its reliability by depth."""
     from cemcore.analysis.reliability import BOOK_CORRELATION, LEVEL_TITLES, level_name
@@ -232,11 +200,11 @@ def reliability(case: str | None, run: int | None, as_json: bool) -> None:
         say_notes(["These wells are simulated, so the figures are not field accuracy."])
 
 
-@click.command()
+@main.command()
 @click.argument("case")
 @click.option("--target", required=True, help="The curve to predict.")
 @click.option("--inputs", required=True, multiple=True, metavar="A,B", help="The curves to predict it from.")
-@click.option("--log", "logged", multiple=True, metavar="CURVE", help="Take this curve's base-10 logarithm.")
+@names_option("--log", "logged", form="CURVE", help="Take this curve's base-10 logarithm.")
 @click.option("--model", help="linear, neighbours, forest, boosting, kernel, network or blend. Default: the best.")
 @click.option("--held-out", metavar="CASE", help="Compare the models on this well. Default: on blocks of depth.")
 @click.option("--rate", type=float, help="The descent's learning rate, on unscaled inputs. Default: a safe one.")
@@ -244,16 +212,8 @@ def reliability(case: str | None, run: int | None, as_json: bool) -> None:
 @click.option("--apply-to", metavar="CASE", help="Add the synthesised curve to this case, which may be the same.")
 @click.option("--out", type=FILE, help="Also write the synthesised curve to a .csv, .xlsx or .parquet file.")
 @json_option
-@db_option
 def fit(
-    case: str,
-    target: str,
-    inputs: tuple[str, ...],
-    logged: tuple[str, ...],
-    apply_to: str | None,
-    out: Path | None,
-    as_json: bool,
-    **options: Any,
+    case: str, inputs: tuple[str, ...], apply_to: str | None, out: Path | None, as_json: bool, **options: Any
 ) -> None:
     """Predict a curve from others, and synthesise it where it is missing."""
     from cemcore.analysis.fitting import MODELS, FitSettings
@@ -266,7 +226,7 @@ def fit(
         check_table_kind(ending(out))
     workspace = open_workspace()
     apply_to = apply_to and workspace.summary(apply_to).name
-    found = workspace.fit_curve(case, FitSettings(target, _names(inputs), _names(logged), **_given(**options)))
+    found = workspace.fit_curve(case, FitSettings(inputs=_names(inputs), **_given(**options)))
     made = workspace.synthesise(case, found, apply_to) if apply_to else None
     say_notes(found.notes)
     if made:
@@ -298,6 +258,3 @@ def fit(
     if rows:
         click.echo(f"Held out: {found.settings.held_out or 'blocks of depth'}")
         print_rows(rows)
-
-
-COMMANDS = (outliers, anomalies, reliability, fit)

@@ -6,28 +6,19 @@ from dataclasses import asdict
 
 import click
 
-from cemcore.cli.file_options import pairs
-from cemcore.cli.shell import db_option, json_option, open_workspace, print_json, print_rows
-from cemcore.cli.signing import author_option
-from cemcore.domain.errors import InputError
-from cemcore.domain.settings import QUANTITIES, Reference, Section, Setting
-from cemcore.domain.units import DepthUnit
-
-settings_option = click.option(
-    "--set", "settings", multiple=True, metavar="KEY=VALUE", help=f"One of {', '.join(QUANTITIES)}."
+from cemcore.cli.options import (
+    author_option,
+    json_option,
+    settings_option,
 )
-
-
-def parse_settings(given: Iterable[str]) -> tuple[Setting, ...]:
-    """Turn the values of `settings_option` into a user's settings for a whole case."""
-    return tuple(_setting(key, text) for key, text in pairs(given, "--set", "KEY=VALUE").items())
-
-
-def _setting(key: str, text: str) -> Setting:
-    try:
-        return Setting(key, float(text))
-    except ValueError:
-        raise InputError(f"{key} must be a number such as 7.625, not {text!r}.") from None
+from cemcore.cli.shell import (
+    main,
+    open_workspace,
+    print_json,
+    print_rows,
+)
+from cemcore.domain.settings import Reference, Section, Setting
+from cemcore.domain.units import DepthUnit
 
 
 def assumptions_json(references: Iterable[Reference], sections: Iterable[Section]) -> dict[str, object]:
@@ -47,7 +38,7 @@ def section_lines(sections: Iterable[Section], unit: DepthUnit) -> list[str]:
     return [*lines, "To accept them, run `cemcore calibrate` with --accept-sections."] if lines else []
 
 
-@click.command()
+@main.command()
 @click.argument("case")
 @settings_option
 @click.option("--confirm/--unconfirm", default=None, help="Vouch that the amplitude is in true mV, or take that back.")
@@ -55,10 +46,9 @@ def section_lines(sections: Iterable[Section], unit: DepthUnit) -> list[str]:
 @click.option("--reason", default="", help="Why a value lies outside its expected range, or what you checked.")
 @author_option
 @json_option
-@db_option
 def calibrate(
     case: str,
-    settings: tuple[str, ...],
+    settings: tuple[Setting, ...],
     confirm: bool | None,
     accept_sections: bool,
     reason: str,
@@ -66,15 +56,14 @@ def calibrate(
     as_json: bool,
 ) -> None:
     """Show the references that a case's grades rest on, after making any changes."""
-
-    workspace, given = open_workspace(), parse_settings(settings)
+    workspace = open_workspace()
     if accept_sections:
         workspace.accept_sections(case, author=author)
-    if given:
-        workspace.change_settings(case, given)
+    if settings:
+        workspace.change_settings(case, settings)
     if confirm is not None:
         workspace.confirm_calibration(case, confirm, reason, author)
-    if reason and (given or confirm is None):
+    if reason and (settings or confirm is None):
         workspace.explain_references(case, reason, author)
     assessment = workspace.assessment(case)
     if as_json:
@@ -91,11 +80,10 @@ def calibrate(
     click.echo("\n".join([*lines, *section_lines(assessment.sections, workspace.summary(case).depth_unit)]))
 
 
-@click.command("use-scale")
+@main.command("use-scale")
 @click.argument("name", required=False)
 @click.option("--case", help="Give this case the scale as its own. With no NAME, take its own away.")
 @click.option("--dry-run", is_flag=True, help="Only list the verdicts that would change.")
-@db_option
 def use_scale(name: str | None, case: str | None, dry_run: bool) -> None:
     """Make a scale the team's or one case's, and list the verdicts that change."""
     if not name and (dry_run or not case):
@@ -111,6 +99,3 @@ def use_scale(name: str | None, case: str | None, dry_run: bool) -> None:
     elif name:
         workspace.use_scale(name)
     click.echo("Saved.")
-
-
-COMMANDS = (calibrate, use_scale)

@@ -3,12 +3,25 @@
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from cemcore.cli.file_options import ANY_PATH, columns_option, encoding_option, pairs
-from cemcore.cli.shell import db_option, json_option, open_workspace, print_json, print_rows, say_findings
+from cemcore.cli.options import (
+    ANY_PATH,
+    columns_option,
+    encoding_option,
+    json_option,
+    pairs,
+    repeated,
+)
+from cemcore.cli.shell import (
+    main,
+    open_workspace,
+    print_json,
+    print_rows,
+    say_findings,
+)
 from cemcore.domain.errors import InputError
 
 if TYPE_CHECKING:
@@ -29,7 +42,8 @@ def _typed(given: Iterable[str], unit: "DepthUnit") -> list["Item"]:
 
     items = []
     for text in given:
-        ((kind, values),) = pairs([text], "--set", "KIND=VALUE,VALUE").items()
+        kind, _, values = text.partition("=")
+        kind = kind.strip().lower()
         cells = [each.strip() for each in values.split(";" if ";" in values else ",")]
         if kind not in SHAPES or len(cells) > len(SHAPES[kind].fields) or not any(cells):
             forms = (f"{name}={','.join(x.split('_')[0] for x in each.fields)}" for name, each in SHAPES.items())
@@ -38,7 +52,7 @@ def _typed(given: Iterable[str], unit: "DepthUnit") -> list["Item"]:
     return items
 
 
-@click.command()
+@main.command()
 @click.argument("case")
 @click.option(
     "--set",
@@ -49,7 +63,6 @@ def _typed(given: Iterable[str], unit: "DepthUnit") -> list["Item"]:
 )
 @click.option("--clear", multiple=True, metavar="KIND", help="First remove every item of this kind.")
 @json_option
-@db_option
 def context(case: str, given: tuple[str, ...], clear: tuple[str, ...], as_json: bool) -> None:
     """Show the formations, casing, slurries and other context of a case's well, after making any changes."""
     from cemcore.domain.context import SHAPES, import_change
@@ -67,54 +80,40 @@ def context(case: str, given: tuple[str, ...], clear: tuple[str, ...], as_json: 
         print_rows([each.cells(unit) for each in items], "No context yet. Add some with --set or import-context.")
 
 
-@click.command("import-context")
+@main.command("import-context")
 @click.argument("file", type=ANY_PATH)
 @click.option("--case", help="A case of the well, where the table names none.")
 @click.option("--kind", help="What the rows are, such as formation or casing, where the table does not show it.")
-@click.option("--well", "wells", multiple=True, metavar="NAME=CASE", help="Pair a well of the file with a case.")
+@repeated("--well", "wells", form="NAME=CASE", parse=pairs, help="Pair a well of the file with a case.")
 @columns_option
 @encoding_option
 @click.option("--dry-run", is_flag=True, help="Show what would change, and store nothing.")
-@db_option
-def import_context(
-    file: Path,
-    case: str | None,
-    kind: str | None,
-    wells: tuple[str, ...],
-    columns: tuple[str, ...],
-    encoding: str | None,
-    dry_run: bool,
-) -> None:
+def import_context(file: Path, kind: str | None, dry_run: bool, **options: Any) -> None:
     """Import formation tops, casing, slurries, perforations and logging conditions, for any number of wells."""
-
     workspace = open_workspace(importing=True)
     read = workspace.read_context if dry_run else workspace.import_context
-    mapped, paired = pairs(columns, "--map", "FIELD=COLUMN"), pairs(wells, "--well", "NAME=CASE")
-    table = read(file, case, _kind(kind) if kind else None, mapped, encoding, paired)
+    table = read(file, kind=_kind(kind) if kind else None, **options)
     print_rows(workspace.change_rows(table.changes), "Nothing new.")
     if dry_run:
         click.echo("This was a dry run, so nothing was stored.")
     say_findings(table.findings)
 
 
-@click.command("undo-context")
+@main.command("undo-context")
 @click.argument("case", required=False)
-@db_option
 def undo_context(case: str | None) -> None:
     """Take back the last import or edit of context: in every well that it touched, or that of CASE's well alone."""
-
     workspace = open_workspace()
     print_rows(workspace.change_rows(workspace.undo_context(case), undone=True))
 
 
-@click.command("formation-zones")
+@main.command("formation-zones")
 @click.option("--add", multiple=True, metavar="FORMATION", help="Make it a zone in every well that has its top.")
 @click.option("--purpose", default="", help="Of the zones that are added.")
 @click.option("--criticality", default="", help="Of the zones that are added.")
 @click.option("--rule", default="", help="Of the zones that are added, such as '15 m'. Default: the workspace's.")
 @click.option("--remove", multiple=True, metavar="FORMATION", help="Make it a zone no longer.")
 @json_option
-@db_option
 def formation_zones(
     add: tuple[str, ...], purpose: str, criticality: str, rule: str, remove: tuple[str, ...], as_json: bool
 ) -> None:
@@ -138,6 +137,3 @@ def formation_zones(
         for each in zones
     ]
     print_rows(rows, "No zone is named by formation. Add one with --add.")
-
-
-COMMANDS = (context, import_context, undo_context, formation_zones)

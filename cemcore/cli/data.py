@@ -1,16 +1,22 @@
 """Commands that import logs, list the cases and back the workspace up."""
 
+import re
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from cemcore.cli.calibration import parse_settings, settings_option
-from cemcore.cli.file_options import ANY_PATH, encoding_option, pairs, parse_anchor, parse_track
-from cemcore.cli.shell import (
+from cemcore.cli.options import (
+    ANY_PATH,
     FILE,
-    db_option,
+    encoding_option,
     json_option,
+    pairs,
+    repeated,
+    settings_option,
+)
+from cemcore.cli.shell import (
+    main,
     open_workspace,
     print_json,
     print_rows,
@@ -18,44 +24,62 @@ from cemcore.cli.shell import (
     say_findings,
 )
 from cemcore.domain.errors import InputError
-from cemcore.domain.units import format_range
+from cemcore.domain.units import DepthUnit, format_range
 
 if TYPE_CHECKING:
-    from cemcore.domain.cases import Case
-    from cemcore.domain.units import DepthUnit
+    from cemcore.domain.cases import Channel
+    from cemcore.domain.prints import Anchor, PrintTrack
+
+_NUMBER = r"\s*([-+]?\d*\.?\d+)\s*"
 
 
-def _print_channels(case: "Case") -> None:
-    print_rows(
-        [
-            {
-                "channel": each.name,
-                "role": each.role,
-                "unit": each.unit,
-                "rows": len(each.depth_m),
-                "width": each.width,
-                "depths": format_range(each.depth_m[0], each.depth_m[-1], case.depth_unit),
-            }
-            for each in case.channels
-        ]
-    )
+def _anchors(given: tuple[str, ...]) -> tuple["Anchor", ...]:
+    from cemcore.domain.prints import Anchor
+
+    def anchor(text: str) -> Anchor:
+        if not (match := re.fullmatch(f"{_NUMBER}={_NUMBER}", text)):
+            raise ValueError(text)
+        return Anchor(float(match[1]), float(match[2]))
+
+    return tuple(map(anchor, given))
 
 
-@click.command("import")
+def _tracks(given: tuple[str, ...]) -> tuple["PrintTrack", ...]:
+    from cemcore.domain.prints import PrintTrack
+
+    def track(text: str) -> PrintTrack:
+        if text.strip().lower() == "none":
+            return PrintTrack("none", 0, 0, 0, 0)
+        if not (match := re.fullmatch(rf"\s*(\w+)\s*={_NUMBER}:{_NUMBER},{_NUMBER}:{_NUMBER}(?:,(.+))?", text)):
+            raise ValueError(text)
+        left, right, low, high = map(float, match.groups()[1:5])
+        return PrintTrack(match[1].lower(), left, right, low, high, match[6] and match[6].strip())
+
+    return tuple(map(track, given))
+
+
+def _channel_row(channel: "Channel", unit: DepthUnit) -> dict[str, object]:
+    return {
+        "channel": channel.name,
+        "role": channel.role,
+        "unit": channel.unit,
+        "rows": len(channel.depth_m),
+        "width": channel.width,
+        "depths": format_range(*channel.ends_m, unit),
+    }
+
+
+@main.command("import")
 @click.argument("files", nargs=-1, required=True, type=ANY_PATH)
 @click.option("--case", help="The case's name. Default: the well in the header, else the file's name.")
 @click.option("--into", metavar="CASE", help="Put the files in this very case, whatever their headers say.")
 @click.option("--pass", "pass_number", type=int, help="Which pass of the file, counted from 1.")
-@click.option(
-    "--map",
-    "roles",
-    multiple=True,
-    metavar="ROLE=CHANNEL",
-    help="Give a channel a role, or name the depth: depth=COLUMN.",
+@repeated(
+    "--map", "roles", form="ROLE=CHANNEL", parse=pairs, help="Give a channel a role, or name the depth: depth=COLUMN."
 )
 @click.option("--depth-unit", help="m, ft or .1in where the file does not say; rows for a table with no depths.")
 @settings_option
-@click.option("--unit", "units", multiple=True, metavar="CHANNEL=UNIT", help="The unit that a channel is really in.")
+@repeated("--unit", "units", form="CHANNEL=UNIT", parse=pairs, help="The unit that a channel is really in.")
 @click.option(
     "--display-unit", type=click.Choice(["m", "ft"]), help="What to show depths in. Default: as the file does."
 )
@@ -63,33 +87,18 @@ def _print_channels(case: "Case") -> None:
     "--keep", multiple=True, metavar="NAME", help="Import a large array that has no role. '*' keeps them all."
 )
 @encoding_option
-@click.option("--depth-at", multiple=True, metavar="ROW=DEPTH", help="A pixel row of a print and its depth. Give two.")
-@click.option(
+@repeated("--depth-at", form="ROW=DEPTH", parse=_anchors, help="A pixel row and its depth, as 2463=200. Give two.")
+@repeated(
     "--track",
     "tracks",
-    multiple=True,
-    metavar="ROLE=LEFT:RIGHT,LOW:HIGH[,COLOUR]",
+    form="ROLE=LEFT:RIGHT,LOW:HIGH[,COLOUR]",
+    parse=_tracks,
     help="The pixel columns of a track on a print, the values there, and the curve's ink. 'none' traces nothing.",
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Read prints on a Dask cluster, such as tcp://HOST:8786.")
 @click.option("--dry-run", is_flag=True, help="Show the plan, and store nothing.")
-@db_option
 def import_logs(
-    files: tuple[Path, ...],
-    case: str | None,
-    into: str | None,
-    pass_number: int | None,
-    roles: tuple[str, ...],
-    depth_unit: str | None,
-    settings: tuple[str, ...],
-    units: tuple[str, ...],
-    display_unit: "DepthUnit | None",
-    keep: tuple[str, ...],
-    encoding: str | None,
-    depth_at: tuple[str, ...],
-    tracks: tuple[str, ...],
-    scheduler: str | None,
-    dry_run: bool,
+    files: tuple[Path, ...], into: str | None, roles: Any, scheduler: str | None, dry_run: bool, **reading: Any
 ) -> None:
     """Import logs (DLIS, LIS, LAS, CSV, XLSX, Parquet), prints (TIFF, PNG, JPEG, PDF), or a folder of them.
 
@@ -97,27 +106,16 @@ def import_logs(
     """
     from cemcore.readers import Incoming, LogOptions
 
-    mapped = pairs(roles, "--map", "ROLE=CHANNEL")
+    depth_column = roles.pop("depth", None)
     options = LogOptions(
-        depth_column=mapped.pop("depth", None),
-        case=case,
-        pass_number=pass_number,
-        roles={role: name or None for role, name in mapped.items()},
-        depth_unit=depth_unit,
-        settings=parse_settings(settings),
-        units=pairs(units, "--unit", "CHANNEL=UNIT"),
-        encoding=encoding,
-        keep=keep,
-        display_unit=display_unit,
-        depth_at=tuple(map(parse_anchor, depth_at)),
-        tracks=tuple(map(parse_track, tracks)),
+        depth_column=depth_column, roles={role: name or None for role, name in roles.items()}, **reading
     )
     workspace, logs = open_workspace(importing=True), []
     for each in (read := workspace.read_logs(files, options, scheduler)):
         if isinstance(each, InputError):
             say(f"Error: {each}")
         else:
-            logs.append(Incoming(each, bool((case or "").strip()), into))
+            logs.append(Incoming(each, bool((options.case or "").strip()), into))
     steps = workspace.plan_import(logs) if dry_run or not logs else workspace.import_logs(logs)
     for log, step in zip(logs, steps, strict=True):
         if step.outcome == "refused":
@@ -125,7 +123,7 @@ def import_logs(
             continue
         click.echo(f"{step.file}: {step.sentence}\n  {step.reason}")
         if dry_run:
-            _print_channels(log.case)
+            print_rows([_channel_row(each, log.case.depth_unit) for each in log.case.channels])
         say_findings(step.findings)
     if dry_run:
         say("This was a dry run. Nothing was stored.")
@@ -133,13 +131,12 @@ def import_logs(
         raise SystemExit(1)
 
 
-@click.command("remove-file")
+@main.command("remove-file")
 @click.argument("case")
 @click.argument("file")
 @click.option(
     "--channel", "channels", multiple=True, help="A channel of the file, for a case that has no record of them."
 )
-@db_option
 def remove_file(case: str, file: str, channels: tuple[str, ...]) -> None:
     """Take an imported file back out of a case. The case keeps its labels, tags and zones."""
     workspace = open_workspace()
@@ -147,9 +144,8 @@ def remove_file(case: str, file: str, channels: tuple[str, ...]) -> None:
     click.echo(f"Took {file} out of {left.name}, which now has: {', '.join(each.name for each in left.channels)}.")
 
 
-@click.command()
+@main.command()
 @json_option
-@db_option
 def cases(as_json: bool) -> None:
     """List the cases."""
     summaries = open_workspace().cases()
@@ -176,13 +172,9 @@ def cases(as_json: bool) -> None:
     print_rows(rows, "There are no cases. Add one with `cemcore import`.")
 
 
-@click.command()
+@main.command()
 @click.argument("file", type=FILE)
-@db_option
 def backup(file: Path) -> None:
     """Write a consistent copy of the workspace, even while it is in use."""
     open_workspace().backup(file)
     click.echo(f"Wrote {file}. To restore it, open it with --db.")
-
-
-COMMANDS = (import_logs, remove_file, cases, backup)

@@ -9,18 +9,20 @@ import click
 
 from cemcore.cli import field
 from cemcore.cli.calibration import assumptions_json, section_lines
-from cemcore.cli.file_options import ANY_PATH
-from cemcore.cli.shell import (
+from cemcore.cli.options import (
+    ANY_PATH,
     FILE,
-    ProgressLines,
-    db_option,
     json_option,
+    run_option,
+    scale_option,
+)
+from cemcore.cli.shell import (
+    ProgressLines,
+    main,
     open_workspace,
     print_json,
     print_rows,
-    run_option,
     say_findings,
-    scale_option,
 )
 from cemcore.cli.signing import opinion_json, opinion_lines, scope_options, top_line, verdict_json
 from cemcore.domain.units import format_length, format_range
@@ -36,7 +38,6 @@ if TYPE_CHECKING:
 def _diagnosis_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add to a command the options that `_diagnosis` and `_field` take."""
     for option in (
-        db_option,
         scale_option,
         run_option,
         click.option("--to-rock", is_flag=True, help="With a length: only cement whose VDL shows the rock counts."),
@@ -144,7 +145,7 @@ def _as_json(diagnosis: "Diagnosis") -> dict[str, object]:
     }
 
 
-@click.command()
+@main.command()
 @_diagnosis_options
 @click.option("--out", type=FILE, help="With --all, a table of every case and zone: .xlsx, .csv or .parquet.")
 @json_option
@@ -204,7 +205,7 @@ def _print_diagnosis(diagnosis: "Diagnosis") -> None:
         click.echo("\n".join(["", *lines]))
 
 
-@click.command()
+@main.command()
 @_diagnosis_options
 @click.option("--out", required=True, type=ANY_PATH, help="Ends in .pdf, .html or .docx. With --all, a folder.")
 @click.option("--html", "kind", flag_value="html", help="With --all, write HTML in place of PDF.")
@@ -234,6 +235,3 @@ def report(
     diagnosis = _diagnosis(workspace, case, **options)
     workspace.report(diagnosis, out, depth_scale, top_m=top_m, bottom_m=bottom_m, full=full, log_sheet=log_sheet)
     click.echo(f"Wrote {out}, graded by {diagnosis.graded_by}.")
-
-
-COMMANDS = (diagnose, report)

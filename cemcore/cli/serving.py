@@ -5,15 +5,18 @@ import sys
 
 import click
 
-from cemcore.cli.shell import ProgressLines, db_option, named_db
+from cemcore.cli.shell import (
+    ProgressLines,
+    main,
+    named_db,
+)
 
 
-@click.command(context_settings={"ignore_unknown_options": True})
+@main.command(context_settings={"ignore_unknown_options": True})
 @click.option("--port", type=click.IntRange(1, 65535), help="Default: 8501, or the next free one.")
 @click.option("--host", help="The address to listen on. Default: this machine only. Any other needs a sign-in.")
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 @click.argument("streamlit_options", nargs=-1, type=click.UNPROCESSED)
-@db_option
 def app(port: int | None, host: str | None, no_browser: bool, streamlit_options: tuple[str, ...]) -> None:
     """Serve the dashboard. Other options are passed on to `streamlit run`."""
     import runpy
@@ -28,9 +31,8 @@ def app(port: int | None, host: str | None, no_browser: bool, streamlit_options:
     runpy.run_module("streamlit", run_name="__main__")
 
 
-@click.command()
+@main.command()
 @click.option("--quick", is_flag=True, help="Skip the slow `paper` study.")
-@db_option
 def demo(quick: bool) -> None:
     """Build the demo: five simulated cases, labelled and trained."""
     from cemcore import Workspace
@@ -41,6 +43,3 @@ def demo(quick: bool) -> None:
     if not quick and not any(run.method == "paper" for run in workspace.runs()):
         workspace.train("paper", progress=ProgressLines())
     click.echo(f"The simulated demo is ready in {workspace.path}. See it with `cemcore app`.")
-
-
-COMMANDS = (app, demo)

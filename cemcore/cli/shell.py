@@ -7,14 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from cemcore.cli.options import FILE
 from cemcore.domain.errors import CemcoreError
+from cemcore.domain.units import DepthUnit, format_range
 from cemcore.interrupts import ignore_interrupts, stop_if_interrupted
 
 if TYPE_CHECKING:
     from cemcore import Workspace
     from cemcore.domain.cases import Finding
+    from cemcore.domain.intervals import Interval
 
-FILE = click.Path(dir_okay=False, path_type=Path)
 PROGRESS_STEP = 0.04
 
 
@@ -30,9 +32,6 @@ db_option = click.option(
     expose_value=False,
     help="The workspace file. Default: CEMCORE_DB, else your workspace if it has cases, else the demo.",
 )
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON only.")
-run_option = click.option("--run", type=int, help="A run's number. Default: the latest run of the default method.")
-scale_option = click.option("--scale", help="five, good_bad, six or one of your own. Default: the team's.")
 
 
 class _PlainErrors(click.Group):
@@ -45,7 +44,6 @@ class _PlainErrors(click.Group):
 
 @click.group(cls=_PlainErrors, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(package_name="cemcore")
-@db_option
 def main() -> None:
     """Grade the cement behind well casing, train classifiers on the grades, and learn from their errors."""
 
@@ -101,6 +99,13 @@ class ProgressLines:
 
 def print_json(value: object) -> None:
     click.echo(json.dumps(value, indent=2, default=str))
+
+
+def print_spans(spans: Iterable["Interval"], unit: DepthUnit, *fields: str) -> None:
+    """Print a row for each span, with its depths and these of its fields."""
+    print_rows(
+        [{"depths": format_range(x.top_m, x.bottom_m, unit)} | {name: vars(x)[name] for name in fields} for x in spans]
+    )
 
 
 def print_rows(rows: Sequence[Mapping[str, object]], empty: str = "Nothing found.") -> None:

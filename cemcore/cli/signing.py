@@ -7,7 +7,18 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from cemcore.cli.shell import FILE, db_option, json_option, open_workspace, print_json, print_rows, scale_option
+from cemcore.cli.options import (
+    FILE,
+    author_option,
+    json_option,
+    scale_option,
+)
+from cemcore.cli.shell import (
+    main,
+    open_workspace,
+    print_json,
+    print_rows,
+)
 from cemcore.diagnosis.findings import QUESTIONS, Answer, Question
 from cemcore.domain.units import format_length
 
@@ -17,7 +28,6 @@ if TYPE_CHECKING:
     from cemcore.diagnosis.isolation import Verdict, ZoneVerdict
     from cemcore.diagnosis.opinion import Statement
 
-author_option = click.option("--author", help="Your name. Default: your account's name.")
 reason_option = click.option("--reason", default="", help="Why, for the reader of the report.")
 withdraw_option = click.option("--withdraw", is_flag=True, help="Let the computed answer stand again.")
 
@@ -107,12 +117,11 @@ def opinion_lines(diagnosis: "Diagnosis") -> list[str]:
     ]
 
 
-@click.command()
+@main.command()
 @click.argument("case")
 @click.option("--conclusions", help="Plain text. An empty one removes them.")
 @click.option("--recommendations", help="Likewise.")
 @author_option
-@db_option
 def conclude(case: str, conclusions: str | None, recommendations: str | None, author: str | None) -> None:
     """Store the conclusions or the recommendations that a case's report carries."""
     if conclusions is None and recommendations is None:
@@ -121,14 +130,13 @@ def conclude(case: str, conclusions: str | None, recommendations: str | None, au
     click.echo("Saved.")
 
 
-@click.command("overrule-verdict")
+@main.command("overrule-verdict")
 @click.argument("case")
 @click.argument("zone")
 @click.argument("verdict", required=False, type=click.Choice(["meets_rule", "fails_rule", "cannot_tell"]))
 @reason_option
 @withdraw_option
 @author_option
-@db_option
 def overrule_verdict(
     case: str, zone: str, verdict: "Verdict | None", reason: str, withdraw: bool, author: str | None
 ) -> None:
@@ -143,13 +151,12 @@ def overrule_verdict(
     _print_standing(workspace, case)
 
 
-@click.command("overrule-top")
+@main.command("overrule-top")
 @click.argument("case")
 @click.argument("depth_m", required=False, type=float)
 @reason_option
 @withdraw_option
 @author_option
-@db_option
 def overrule_top(case: str, depth_m: float | None, reason: str, withdraw: bool, author: str | None) -> None:
     """Put your own top of cement, in metres, beside the computed one. No cement above it then counts."""
     if withdraw == (depth_m is not None):
@@ -162,7 +169,7 @@ def overrule_top(case: str, depth_m: float | None, reason: str, withdraw: bool, 
     _print_standing(workspace, case)
 
 
-@click.command()
+@main.command()
 @click.argument("case")
 @click.argument("question", type=click.Choice(list(QUESTIONS)))
 @click.argument("answer", required=False, type=click.Choice(["yes", "no"]))
@@ -170,24 +177,15 @@ def overrule_top(case: str, depth_m: float | None, reason: str, withdraw: bool, 
 @reason_option
 @withdraw_option
 @author_option
-@db_option
-def answer(
-    case: str,
-    question: Question,
-    answer: Answer | None,
-    zone: str | None,
-    reason: str,
-    withdraw: bool,
-    author: str | None,
-) -> None:
+def answer(case: str, question: Question, answer: Answer | None, reason: str, withdraw: bool, **options: Any) -> None:
     """Answer one of a verdict's five questions, under your name. A yes settles only what the log leaves open."""
     if withdraw == (answer is not None):
         raise click.UsageError("Give either yes or no, or --withdraw.")
     workspace = open_workspace()
     if answer:
-        workspace.answer_question(case, question, answer, reason, zone, author)
+        workspace.answer_question(case, question, answer, reason, **options)
     else:
-        workspace.withdraw_answer(case, question, zone, author)
+        workspace.withdraw_answer(case, question, **options)
     _print_standing(workspace, case)
 
 
@@ -198,14 +196,13 @@ def _print_standing(workspace: "Workspace", case: str) -> None:
         click.echo(f"{mark} {each.zone.name}: {diagnosis.opinion.words(each)}.")
 
 
-@click.command("issue-report")
+@main.command("issue-report")
 @click.argument("case")
 @click.option("--out", type=FILE, help="Also write it to this file, which ends in .pdf or .html.")
 @click.option("--note", default="", help="What this revision is for, or what it changes.")
 @scope_options
 @author_option
 @scale_option
-@db_option
 def issue_report(case: str, out: Path | None, **options: Any) -> None:
     """Freeze a case's report in the workspace, as its next revision."""
     from cemcore.workspace import check_kind, ending
@@ -222,20 +219,18 @@ def issue_report(case: str, out: Path | None, **options: Any) -> None:
         click.echo(f"Wrote {out}.")
 
 
-@click.command("set-logo")
+@main.command("set-logo")
 @click.argument("picture", type=FILE, required=False)
-@db_option
 def set_logo(picture: Path | None) -> None:
     """Put a PNG or JPEG at the head of every report from now on. With no picture, take the logo away."""
     open_workspace().set_logo(picture)
     click.echo(f"Reports will carry {picture or 'no logo'}.")
 
 
-@click.command("fetch-report")
+@main.command("fetch-report")
 @click.argument("case")
 @click.option("--out", required=True, type=FILE, help="Ends in .pdf or .html.")
 @click.option("--revision", type=int, help="Its number. Default: the latest.")
-@db_option
 def fetch_report(case: str, out: Path, revision: int | None) -> None:
     """Write an issued report again, byte for byte."""
     workspace = open_workspace()
@@ -245,10 +240,9 @@ def fetch_report(case: str, out: Path, revision: int | None) -> None:
     click.echo(_since(number, workspace.changes_since_issue(case, number)))
 
 
-@click.command()
+@main.command()
 @click.argument("case")
 @json_option
-@db_option
 def revisions(case: str, as_json: bool) -> None:
     """List a case's issued reports, and say what has changed since the latest."""
     workspace = open_workspace()
@@ -273,6 +267,3 @@ def revisions(case: str, as_json: bool) -> None:
 
 def _since(number: int, changes: list[str]) -> str:
     return f"Since revision {number} was issued, {'; '.join(changes) or 'nothing has changed'}."
-
-
-COMMANDS = (conclude, answer, overrule_verdict, overrule_top, issue_report, fetch_report, set_logo, revisions)

@@ -3,30 +3,29 @@
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
+from cemcore.cli.options import (
+    json_option,
+    run_option,
+    scale_option,
+)
 from cemcore.cli.shell import (
     ProgressLines,
-    db_option,
-    json_option,
+    main,
     open_workspace,
     print_json,
     print_rows,
-    run_option,
     say,
     say_notes,
-    scale_option,
 )
 from cemcore.domain.units import format_range
 from cemcore.interrupts import stop_on_terminate
 
-if TYPE_CHECKING:
-    from cemcore.domain.cases import Source
 
-
-@click.command()
+@main.command()
 @click.option(
     "--method",
     metavar="NAME",
@@ -42,16 +41,7 @@ if TYPE_CHECKING:
 @click.option("--blind-only", is_flag=True, help="Use only the labels that were made blind.")
 @click.option("--scheduler", metavar="ADDRESS", help="Fit on a Dask cluster, such as tcp://HOST:8786. Default: here.")
 @json_option
-@db_option
-def train(
-    method: str,
-    curves: tuple[str, ...],
-    scale: str | None,
-    seed: int,
-    blind_only: bool,
-    scheduler: str | None,
-    as_json: bool,
-) -> None:
+def train(method: str, as_json: bool, **options: Any) -> None:
     """Run the cross-case study, and predict every case."""
     import polars as pl
 
@@ -63,7 +53,7 @@ def train(
     if names_code(method):
         sys.path.append(str(Path.cwd()))  # so that the module may be a file in this folder
     workspace = open_workspace()
-    run = workspace.train(method, scale, seed, blind_only, ProgressLines(), scheduler, curves)
+    run = workspace.train(method, progress=ProgressLines(), **options)
     scores = workspace.scores(run.id).filter(pl.col("n") > 0)
     say_notes(run.notes)
     if as_json:
@@ -85,11 +75,10 @@ def train(
     print_rows(pooled.to_dicts(), "With no labels, there are no scores.")
 
 
-@click.command()
+@main.command()
 @click.argument("case", required=False)
 @run_option
 @json_option
-@db_option
 def errors(case: str | None, run: int | None, as_json: bool) -> None:
     """List a run's errors with their tags, bad cement called good first."""
     workspace = open_workspace()
@@ -117,10 +106,9 @@ def errors(case: str | None, run: int | None, as_json: bool) -> None:
     print_rows(rows, "No prediction differs from a label.")
 
 
-@click.command()
+@main.command()
 @click.argument("case")
 @json_option
-@db_option
 def causes(case: str, as_json: bool) -> None:
     """List the channels, galaxies, fast formation and other scenarios found in a case, learned ones too."""
     workspace = open_workspace()
@@ -129,21 +117,20 @@ def causes(case: str, as_json: bool) -> None:
         print_json([asdict(each) for each in found])
         return
     listed = [each for each in found if each.cause != "collar"]
-    print_rows(
-        [
-            {
-                "depths": format_range(each.top_m, each.bottom_m, unit),
-                "cause": each.cause,
-                "confidence": f"{each.confidence:.0%}",
-                "evidence": each.evidence,
-            }
-            for each in listed
-        ]
-    )
+    rows = [
+        {
+            "depths": format_range(each.top_m, each.bottom_m, unit),
+            "cause": each.cause,
+            "confidence": f"{each.confidence:.0%}",
+            "evidence": each.evidence,
+        }
+        for each in listed
+    ]
+    print_rows(rows)
     say(f"Collars: {len(found) - len(listed)}. They are listed with --json.")
 
 
-@click.command()
+@main.command()
 @click.argument("case")
 @click.option("--top-m", type=float, required=True, help="The top of the example.")
 @click.option("--bottom-m", type=float, required=True, help="The bottom of the example.")
@@ -156,27 +143,15 @@ def causes(case: str, as_json: bool) -> None:
 @click.option("--curve", metavar="NAME", help="Compare only this curve.")
 @click.option("--most", type=click.IntRange(1), default=20, show_default=True, help="How many to list.")
 @json_option
-@db_option
-def similar(
-    case: str, top_m: float, bottom_m: float, source: "Source", curve: str | None, most: int, as_json: bool
-) -> None:
+def similar(as_json: bool, **options: Any) -> None:
     """List the intervals of all cases that look most like an example."""
     workspace = open_workspace()
-    matches = workspace.similar(case, top_m, bottom_m, source, most, curve)
+    matches = workspace.similar(**options)
     if as_json:
         print_json([{"case": each.case, **asdict(each)} for each in matches])
         return
     units = {each.name: each.depth_unit for each in workspace.cases()}
-    print_rows(
-        [
-            {
-                "case": each.case,
-                "depths": format_range(each.top_m, each.bottom_m, units[each.case]),
-                "score": each.score,
-            }
-            for each in matches
-        ]
-    )
-
-
-COMMANDS = (train, errors, causes, similar)
+    rows = [
+        {"case": x.case, "depths": format_range(x.top_m, x.bottom_m, units[x.case]), "score": x.score} for x in matches
+    ]
+    print_rows(rows)

@@ -1,23 +1,36 @@
 """Commands that import tables of labels, zones and tags, and export a case's tables."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from cemcore.cli.file_options import ANY_PATH, columns_option, encoding_option, pairs
-from cemcore.cli.shell import FILE, db_option, open_workspace, run_option, say, say_findings, scale_option
+from cemcore.cli.options import (
+    ANY_PATH,
+    FILE,
+    columns_option,
+    encoding_option,
+    pairs,
+    repeated,
+    run_option,
+    scale_option,
+)
+from cemcore.cli.shell import (
+    main,
+    open_workspace,
+    say,
+    say_findings,
+)
 from cemcore.domain.units import DepthUnit, format_length, format_range
 
 if TYPE_CHECKING:
-    from cemcore.domain.cases import Source
     from cemcore.domain.zones import ZoneChange
     from cemcore.workspace import Table
 
 case_option = click.option("--case", help="The case, where the table names none.")
 
 
-@click.command()
+@main.command()
 @click.argument("case")
 @click.option("--out", required=True, type=FILE, help="Ends in .csv, .xlsx, .parquet or, for grades, .las.")
 @click.option(
@@ -31,7 +44,6 @@ case_option = click.option("--case", help="The case, where the table names none.
 @click.option("--unit", type=click.Choice(["m", "ft"]), help="Default: the case's own and, for grades, metres too.")
 @run_option
 @scale_option
-@db_option
 def export(case: str, out: Path, table: "Table", unit: DepthUnit | None, run: int | None, scale: str | None) -> None:
     """Write a case's grades by the metre or the interval, or its interpretation, verdicts, labels and the like."""
     from cemcore.workspace import GRADED
@@ -42,27 +54,25 @@ def export(case: str, out: Path, table: "Table", unit: DepthUnit | None, run: in
     click.echo(f"Wrote {out}{graded}.")
 
 
-@click.command("import-zones")
+@main.command("import-zones")
 @click.argument("file", type=ANY_PATH)
 @case_option
 @columns_option
 @encoding_option
 @click.option("--dry-run", is_flag=True, help="Show what would change, and store nothing.")
-@db_option
-def import_zones(file: Path, case: str | None, columns: tuple[str, ...], encoding: str | None, dry_run: bool) -> None:
+def import_zones(file: Path, dry_run: bool, **options: Any) -> None:
     """Import a table with the columns name, top_m and bottom_m, and any of purpose, criticality, reported, rule."""
     workspace = open_workspace(importing=True)
     read = workspace.read_zones if dry_run else workspace.import_zones
-    table = read(file, case, pairs(columns, "--map", "FIELD=COLUMN"), encoding)
+    table = read(file, **options)
     for name, change in table.changes.items():
         click.echo(f"{name}: {change.title or 'nothing new'}{', if this were no dry run' if dry_run else ''}.")
         _print_change(change, workspace.summary(name).depth_unit)
     say_findings(table.findings)
 
 
-@click.command("undo-zones")
+@main.command("undo-zones")
 @click.argument("case")
-@db_option
 def undo_zones(case: str) -> None:
     """Take back the last import or edit of a case's zones."""
     workspace = open_workspace()
@@ -77,69 +87,38 @@ def _print_change(change: "ZoneChange", unit: DepthUnit) -> None:
             click.echo(f"  {zone.name}, {format_range(zone.top_m, zone.bottom_m, unit)}: {verb}")
 
 
-@click.command("import-tags")
+@main.command("import-tags")
 @click.argument("file", type=ANY_PATH)
 @case_option
 @click.option("--author", help="Who made the tags that name nobody. Default: your account's name.")
 @columns_option
 @encoding_option
-@db_option
-def import_tags(
-    file: Path, case: str | None, author: str | None, columns: tuple[str, ...], encoding: str | None
-) -> None:
+def import_tags(file: Path, **options: Any) -> None:
     """Import a table with the columns top_m, bottom_m and cause, and any of note, author and time."""
-    table = open_workspace(importing=True).import_tags(
-        file, case, author, pairs(columns, "--map", "FIELD=COLUMN"), encoding
-    )
+    table = open_workspace(importing=True).import_tags(file, **options)
     click.echo(f"New tags: {len(table.tags):,}.")
     say_findings(table.findings)
 
 
-@click.command("import-labels")
+@main.command("import-labels")
 @click.argument("file", type=ANY_PATH)
 @case_option
 @click.option("--source", help="sonic, ultrasonic or combined, where the table names none.")
 @scale_option
 @click.option("--author", help="Who made the labels. Default: your account's name.")
 @columns_option
-@click.option(
-    "--class", "classes", multiple=True, metavar="WORD=CLASS", help="Say which class one of the file's words means."
-)
+@repeated("--class", "classes", form="WORD=CLASS", parse=pairs, help="Say which class one of the file's words means.")
 @encoding_option
 @click.option("--exact-bottoms", is_flag=True, help="Keep bottoms as typed, even in 150-177, 178-187.")
-@db_option
-def import_labels(
-    file: Path,
-    case: str | None,
-    source: "Source | None",
-    scale: str | None,
-    author: str | None,
-    columns: tuple[str, ...],
-    classes: tuple[str, ...],
-    encoding: str | None,
-    exact_bottoms: bool,
-) -> None:
+def import_labels(file: Path, **options: Any) -> None:
     """Import a table with the columns case, source, top_m, bottom_m and label."""
     from cemcore.readers.tables.interval_depths import INCLUSIVE
 
     workspace = open_workspace(importing=True)
-    table = workspace.import_labels(
-        file,
-        case,
-        source,
-        scale,
-        author,
-        pairs(columns, "--map", "FIELD=COLUMN"),
-        exact_bottoms=exact_bottoms,
-        classes=pairs(classes, "--class", "WORD=CLASS"),
-        encoding=encoding,
-    )
+    table = workspace.import_labels(file, **options)
     for name, labels in table.labels.items():
         length = format_length(sum(label.length_m for label in labels), workspace.summary(name).depth_unit)
         click.echo(f"{name}: {len(labels):,} labels, {length}.")
     say_findings(table.findings)
     if INCLUSIVE in table.findings:
         say("  To keep the bottoms as typed, import with --exact-bottoms.")
-
-
-COMMANDS = (export, import_zones, undo_zones, import_tags, import_labels)
