@@ -9,21 +9,8 @@ from typing import Any
 
 import click
 
-from cemcore.cli.options import (
-    FILE,
-    json_option,
-    repeated,
-    run_option,
-)
-from cemcore.cli.shell import (
-    main,
-    open_workspace,
-    print_json,
-    print_rows,
-    print_spans,
-    say,
-    say_notes,
-)
+from cemcore.cli.options import FILE, json_option, repeated, run_option
+from cemcore.cli.shell import main, open_workspace, print_json, print_rows, print_spans, say, say_notes
 from cemcore.domain.errors import InputError
 from cemcore.domain.units import METRES_PER, format_length, format_range
 

@@ -6,17 +6,8 @@ from dataclasses import asdict
 
 import click
 
-from cemcore.cli.options import (
-    author_option,
-    json_option,
-    settings_option,
-)
-from cemcore.cli.shell import (
-    main,
-    open_workspace,
-    print_json,
-    print_rows,
-)
+from cemcore.cli.options import author_option, json_option, settings_option
+from cemcore.cli.shell import main, open_workspace, print_json, print_rows
 from cemcore.domain.settings import Reference, Section, Setting
 from cemcore.domain.units import DepthUnit
 

@@ -7,21 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from cemcore.cli.options import (
-    ANY_PATH,
-    columns_option,
-    encoding_option,
-    json_option,
-    pairs,
-    repeated,
-)
-from cemcore.cli.shell import (
-    main,
-    open_workspace,
-    print_json,
-    print_rows,
-    say_findings,
-)
+from cemcore.cli.options import ANY_PATH, columns_option, encoding_option, json_option, pairs, repeated
+from cemcore.cli.shell import main, open_workspace, print_json, print_rows, say_findings
 from cemcore.domain.errors import InputError
 
 if TYPE_CHECKING:

@@ -6,23 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from cemcore.cli.options import (
-    ANY_PATH,
-    FILE,
-    encoding_option,
-    json_option,
-    pairs,
-    repeated,
-    settings_option,
-)
-from cemcore.cli.shell import (
-    main,
-    open_workspace,
-    print_json,
-    print_rows,
-    say,
-    say_findings,
-)
+from cemcore.cli.options import ANY_PATH, FILE, encoding_option, json_option, pairs, repeated, settings_option
+from cemcore.cli.shell import main, open_workspace, print_json, print_rows, say, say_findings
 from cemcore.domain.errors import InputError
 from cemcore.domain.units import DepthUnit, format_range
 

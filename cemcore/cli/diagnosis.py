@@ -1,30 +1,16 @@
 """Commands that judge a case or a field, and write its report."""
 
-from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from cemcore.cli import field
 from cemcore.cli.calibration import assumptions_json, section_lines
-from cemcore.cli.options import (
-    ANY_PATH,
-    FILE,
-    json_option,
-    run_option,
-    scale_option,
-)
-from cemcore.cli.shell import (
-    ProgressLines,
-    main,
-    open_workspace,
-    print_json,
-    print_rows,
-    say_findings,
-)
-from cemcore.cli.signing import opinion_json, opinion_lines, scope_options, top_line, verdict_json
+from cemcore.cli.field import check_choice, finish, print_field
+from cemcore.cli.options import ANY_PATH, FILE, json_option, run_option, scale_option, scope_options, together
+from cemcore.cli.shell import ProgressLines, main, open_workspace, print_json, print_rows, say, say_findings
+from cemcore.cli.signing import opinion_json, opinion_lines, top_line, verdict_json
 from cemcore.domain.units import format_length, format_range
 
 if TYPE_CHECKING:
@@ -35,21 +21,17 @@ if TYPE_CHECKING:
     from cemcore.domain.zones import Rule
 
 
-def _diagnosis_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Add to a command the options that `_diagnosis` and `_field` take."""
-    for option in (
-        scale_option,
-        run_option,
-        click.option("--to-rock", is_flag=True, help="With a length: only cement whose VDL shows the rock counts."),
-        click.option("--all-round", is_flag=True, help="With a length: only cement seen by a map or sectors counts."),
-        click.option("--cumulative-m", type=float, help="With --continuous-m, a rule in place of the workspace's."),
-        click.option("--continuous-m", type=float, help="The good cement that a zone needs in one piece."),
-        click.option("--zones", type=ANY_PATH, help="A table of zones to use in place of the stored ones."),
-        click.option("--all", "every", is_flag=True, help="Every case that is not archived, in place of CASE."),
-        click.argument("case", required=False),
-    ):
-        command = option(command)
-    return command
+_diagnosis_options = together(
+    click.argument("case", required=False),
+    click.option("--all", "every", is_flag=True, help="Every case that is not archived, in place of CASE."),
+    click.option("--zones", type=ANY_PATH, help="A table of zones to use in place of the stored ones."),
+    click.option("--continuous-m", type=float, help="The good cement that a zone needs in one piece."),
+    click.option("--cumulative-m", type=float, help="With --continuous-m, a rule in place of the workspace's."),
+    click.option("--all-round", is_flag=True, help="With a length: only cement seen by a map or sectors counts."),
+    click.option("--to-rock", is_flag=True, help="With a length: only cement whose VDL shows the rock counts."),
+    run_option,
+    scale_option,
+)
 
 
 def _rule(continuous_m: float | None, cumulative_m: float | None, all_round: bool, to_rock: bool) -> "Rule | None":
@@ -154,20 +136,32 @@ def diagnose(case: str | None, every: bool, out: Path | None, as_json: bool, **o
     from cemcore.exports.tables import check_table_kind
     from cemcore.workspace import ending
 
-    field.check_choice(case, every)
-    if case is None:
+    check_choice(case, every)
+    if case is not None:
         if out:
-            check_table_kind(ending(out))
-        workspace = open_workspace()
-        field.diagnose(workspace, _field(workspace, **options), out, _as_json if as_json else None)
+            raise click.UsageError("--out goes with --all. For one case, use `cemcore export`.")
+        diagnosis = _diagnosis(open_workspace(), case, **options)
+        if as_json:
+            print_json(_as_json(diagnosis))
+        else:
+            _print_diagnosis(diagnosis)
         return
     if out:
-        raise click.UsageError("--out goes with --all. For one case, use `cemcore export`.")
-    diagnosis = _diagnosis(open_workspace(), case, **options)
+        check_table_kind(ending(out))
+    workspace = open_workspace()
+    field = _field(workspace, **options)
+    if out:
+        workspace.export_field(out, field)
+        say(f"Wrote {out}.")
     if as_json:
-        print_json(_as_json(diagnosis))
+        print_json([_as_json(each.diagnosis) if each.diagnosis else _failure_json(each) for each in field])
     else:
-        _print_diagnosis(diagnosis)
+        print_field(workspace, field)
+    finish(field, {each.case.name: each.problem for each in field if not each.diagnosis})
+
+
+def _failure_json(failed: "FieldCase") -> dict[str, object]:
+    return {"case": failed.case.name, "top_of_cement_m": None, "zones": [], "error": failed.problem}
 
 
 def _verdict_lines(diagnosis: "Diagnosis", each: "ZoneVerdict") -> list[str]:
@@ -212,26 +206,20 @@ def _print_diagnosis(diagnosis: "Diagnosis") -> None:
 @click.option("--docx", "kind", flag_value="docx", help="With --all, write the text and the tables for Word.")
 @click.option("--log-sheet", is_flag=True, help="Write the log alone, as one continuous sheet.")
 @scope_options
-def report(
-    case: str | None,
-    every: bool,
-    out: Path,
-    kind: str | None,
-    log_sheet: bool,
-    depth_scale: int | None,
-    top_m: float | None,
-    bottom_m: float | None,
-    full: bool,
-    **options: Any,
-) -> None:
+def report(case: str | None, every: bool, out: Path, kind: str | None, **options: Any) -> None:
     """Write a draft of the report. `issue-report` freezes it."""
-    field.check_choice(case, every)
-    if (every and (top_m, bottom_m, log_sheet) != (None, None, False)) or (kind and not every):
+    check_choice(case, every)
+    looks = {name: options.pop(name) for name in ("depth_scale", "full")}
+    of_one_case = {name: options.pop(name) for name in ("top_m", "bottom_m", "log_sheet")}
+    if (every and tuple(of_one_case.values()) != (None, None, False)) or (kind and not every):
         raise click.UsageError("--top-m, --bottom-m and --log-sheet go with one case; --html and --docx with --all.")
     workspace = open_workspace()
     if case is None:
-        field.report(workspace, _field(workspace, **options), out, kind or "pdf", depth_scale, full)
-        return
-    diagnosis = _diagnosis(workspace, case, **options)
-    workspace.report(diagnosis, out, depth_scale, top_m=top_m, bottom_m=bottom_m, full=full, log_sheet=log_sheet)
-    click.echo(f"Wrote {out}, graded by {diagnosis.graded_by}.")
+        field = _field(workspace, **options)
+        written, problems = workspace.report_all(out, kind or "pdf", field=field, progress=ProgressLines(), **looks)
+        click.echo(f"Reports written to {out}: {len(written)}.")
+        finish(field, problems)
+    else:
+        diagnosis = _diagnosis(workspace, case, **options)
+        workspace.report(diagnosis, out, **looks, **of_one_case)
+        click.echo(f"Wrote {out}, graded by {diagnosis.graded_by}.")

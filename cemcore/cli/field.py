@@ -1,17 +1,15 @@
 """What `diagnose --all` and `report --all` do: every case at once, where one that fails does not stop the rest."""
 
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import click
 
-from cemcore.cli.shell import ProgressLines, print_json, print_rows, say
+from cemcore.cli.shell import print_rows, say
 from cemcore.domain.units import METRES_PER, format_length, format_range, with_lengths_in
 
 if TYPE_CHECKING:
     from cemcore import Workspace
-    from cemcore.diagnosis.diagnosis import Diagnosis
     from cemcore.diagnosis.field import FieldCase
 
 
@@ -20,35 +18,7 @@ def check_choice(case: str | None, every: bool) -> None:
         raise click.UsageError("Name one case, or give --all.")
 
 
-def diagnose(
-    workspace: "Workspace",
-    field: Sequence["FieldCase"],
-    out: Path | None,
-    as_json: Callable[["Diagnosis"], object] | None,
-) -> None:
-    if out:
-        workspace.export_field(out, field)
-        say(f"Wrote {out}.")
-    if as_json:
-        print_json([as_json(each.diagnosis) if each.diagnosis else _failure_json(each) for each in field])
-    else:
-        _print_field(workspace, field)
-    _finish(field, {each.case.name: each.problem for each in field if not each.diagnosis})
-
-
-def report(
-    workspace: "Workspace", field: Sequence["FieldCase"], folder: Path, kind: str, depth_scale: int | None, full: bool
-) -> None:
-    written, problems = workspace.report_all(folder, kind, depth_scale, field, ProgressLines(), full=full)
-    click.echo(f"Reports written to {folder}: {len(written)}.")
-    _finish(field, problems)
-
-
-def _failure_json(failed: "FieldCase") -> dict[str, object]:
-    return {"case": failed.case.name, "top_of_cement_m": None, "zones": [], "error": failed.problem}
-
-
-def _print_field(workspace: "Workspace", field: Sequence["FieldCase"]) -> None:
+def print_field(workspace: "Workspace", field: Sequence["FieldCase"]) -> None:
     """Print a line for each case and zone, in the unit that most cases have."""
     from cemcore.diagnosis.field import usual_unit
     from cemcore.exports.field import OUTCOME_TITLES
@@ -79,7 +49,7 @@ def _print_field(workspace: "Workspace", field: Sequence["FieldCase"]) -> None:
             click.echo(f"{each.case.name}: {each.diagnosis.places}")
 
 
-def _finish(field: Sequence["FieldCase"], problems: Mapping[str, str]) -> None:
+def finish(field: Sequence["FieldCase"], problems: Mapping[str, str]) -> None:
     """Name the cases that were left out, and fail if one of them has a cement log. Open-hole logs are no failure."""
     for name, problem in problems.items():
         say(f"{name}: {problem}")

@@ -1,19 +1,21 @@
 """The options that several commands share. Each hands its command a value that is already parsed."""
 
 from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
-from typing import Any
 
 import click
 
 from cemcore.domain.errors import InputError
 from cemcore.domain.settings import QUANTITIES, Setting
 
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+
 FILE = click.Path(dir_okay=False, path_type=Path)
 ANY_PATH = click.Path(path_type=Path)  # unchecked, since the readers say more plainly what is wrong with a path
 
 
-def repeated(*names: str, form: str, parse: Callable[[tuple[str, ...]], object], help: str) -> Any:
+def repeated(*names: str, form: str, parse: Callable[[tuple[str, ...]], object], help: str) -> Decorator:
     """Make an option that may repeat, and is written like `form`. `parse` raises `ValueError` for any other text."""
 
     def parsed(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> object:
@@ -25,6 +27,11 @@ def repeated(*names: str, form: str, parse: Callable[[tuple[str, ...]], object],
         return parse(given)
 
     return click.option(*names, multiple=True, metavar=form, callback=parsed, help=help)
+
+
+def together(*options: Decorator) -> Decorator:
+    """Make one decorator of several options."""
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
 
 
 def pairs(given: tuple[str, ...]) -> dict[str, str]:
@@ -49,6 +56,12 @@ author_option = click.option("--author", help="Your name. Default: your account'
 encoding_option = click.option("--encoding", metavar="NAME", help="The code page of the text, such as cp1251 or gbk.")
 settings_option = repeated(
     "--set", "settings", form="KEY=VALUE", parse=_settings, help=f"One of {', '.join(QUANTITIES)}."
+)
+scope_options = together(
+    click.option("--top-m", type=float, help="Report on no depth above this."),
+    click.option("--bottom-m", type=float, help="Report on no depth below this."),
+    click.option("--full", is_flag=True, help="Draw every depth to scale, and list every interval."),
+    click.option("--depth-scale", type=click.IntRange(20), help="200 for 1:200. Default: 200, or smaller to fit."),
 )
 columns_option = repeated(
     "--map", "columns", form="FIELD=COLUMN", parse=pairs, help="Name the column of a field, such as top or bottom."

@@ -5,11 +5,7 @@ import sys
 
 import click
 
-from cemcore.cli.shell import (
-    ProgressLines,
-    main,
-    named_db,
-)
+from cemcore.cli.shell import ProgressLines, main, named_db
 
 
 @main.command(context_settings={"ignore_unknown_options": True})

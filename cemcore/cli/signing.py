@@ -1,24 +1,13 @@
 """Commands for the interpreter who signs: conclusions, overrulings, and the revisions of a report."""
 
-from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from cemcore.cli.options import (
-    FILE,
-    author_option,
-    json_option,
-    scale_option,
-)
-from cemcore.cli.shell import (
-    main,
-    open_workspace,
-    print_json,
-    print_rows,
-)
+from cemcore.cli.options import FILE, author_option, json_option, scale_option, scope_options, together
+from cemcore.cli.shell import main, open_workspace, print_json, print_rows
 from cemcore.diagnosis.findings import QUESTIONS, Answer, Question
 from cemcore.domain.units import format_length
 
@@ -28,20 +17,11 @@ if TYPE_CHECKING:
     from cemcore.diagnosis.isolation import Verdict, ZoneVerdict
     from cemcore.diagnosis.opinion import Statement
 
-reason_option = click.option("--reason", default="", help="Why, for the reader of the report.")
-withdraw_option = click.option("--withdraw", is_flag=True, help="Let the computed answer stand again.")
-
-
-def scope_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Add to a command the options that say what a report covers."""
-    for option in (
-        click.option("--depth-scale", type=click.IntRange(20), help="200 for 1:200. Default: 200, or smaller to fit."),
-        click.option("--full", is_flag=True, help="Draw every depth to scale, and list every interval."),
-        click.option("--bottom-m", type=float, help="Report on no depth below this."),
-        click.option("--top-m", type=float, help="Report on no depth above this."),
-    ):
-        command = option(command)
-    return command
+overruling_options = together(
+    click.option("--reason", default="", help="Why, for the reader of the report."),
+    click.option("--withdraw", is_flag=True, help="Let the computed answer stand again."),
+    author_option,
+)
 
 
 def _signed_json(statement: "Statement", text_key: str) -> dict[str, object]:
@@ -134,9 +114,7 @@ def conclude(case: str, conclusions: str | None, recommendations: str | None, au
 @click.argument("case")
 @click.argument("zone")
 @click.argument("verdict", required=False, type=click.Choice(["meets_rule", "fails_rule", "cannot_tell"]))
-@reason_option
-@withdraw_option
-@author_option
+@overruling_options
 def overrule_verdict(
     case: str, zone: str, verdict: "Verdict | None", reason: str, withdraw: bool, author: str | None
 ) -> None:
@@ -154,9 +132,7 @@ def overrule_verdict(
 @main.command("overrule-top")
 @click.argument("case")
 @click.argument("depth_m", required=False, type=float)
-@reason_option
-@withdraw_option
-@author_option
+@overruling_options
 def overrule_top(case: str, depth_m: float | None, reason: str, withdraw: bool, author: str | None) -> None:
     """Put your own top of cement, in metres, beside the computed one. No cement above it then counts."""
     if withdraw == (depth_m is not None):
@@ -174,9 +150,7 @@ def overrule_top(case: str, depth_m: float | None, reason: str, withdraw: bool, 
 @click.argument("question", type=click.Choice(list(QUESTIONS)))
 @click.argument("answer", required=False, type=click.Choice(["yes", "no"]))
 @click.option("--zone", help="A zone's name, or its mark, such as Z2. Default: the whole log.")
-@reason_option
-@withdraw_option
-@author_option
+@overruling_options
 def answer(case: str, question: Question, answer: Answer | None, reason: str, withdraw: bool, **options: Any) -> None:
     """Answer one of a verdict's five questions, under your name. A yes settles only what the log leaves open."""
     if withdraw == (answer is not None):

@@ -7,20 +7,8 @@ from typing import Any
 
 import click
 
-from cemcore.cli.options import (
-    json_option,
-    run_option,
-    scale_option,
-)
-from cemcore.cli.shell import (
-    ProgressLines,
-    main,
-    open_workspace,
-    print_json,
-    print_rows,
-    say,
-    say_notes,
-)
+from cemcore.cli.options import json_option, run_option, scale_option
+from cemcore.cli.shell import ProgressLines, main, open_workspace, print_json, print_rows, say, say_notes
 from cemcore.domain.units import format_range
 from cemcore.interrupts import stop_on_terminate
 

@@ -14,20 +14,21 @@ from cemcore.cli.options import (
     repeated,
     run_option,
     scale_option,
+    together,
 )
-from cemcore.cli.shell import (
-    main,
-    open_workspace,
-    say,
-    say_findings,
-)
+from cemcore.cli.shell import main, open_workspace, say, say_findings
 from cemcore.domain.units import DepthUnit, format_length, format_range
 
 if TYPE_CHECKING:
     from cemcore.domain.zones import ZoneChange
     from cemcore.workspace import Table
 
-case_option = click.option("--case", help="The case, where the table names none.")
+table_options = together(
+    click.argument("file", type=ANY_PATH),
+    click.option("--case", help="The case, where the table names none."),
+    columns_option,
+    encoding_option,
+)
 
 
 @main.command()
@@ -55,10 +56,7 @@ def export(case: str, out: Path, table: "Table", unit: DepthUnit | None, run: in
 
 
 @main.command("import-zones")
-@click.argument("file", type=ANY_PATH)
-@case_option
-@columns_option
-@encoding_option
+@table_options
 @click.option("--dry-run", is_flag=True, help="Show what would change, and store nothing.")
 def import_zones(file: Path, dry_run: bool, **options: Any) -> None:
     """Import a table with the columns name, top_m and bottom_m, and any of purpose, criticality, reported, rule."""
@@ -88,11 +86,8 @@ def _print_change(change: "ZoneChange", unit: DepthUnit) -> None:
 
 
 @main.command("import-tags")
-@click.argument("file", type=ANY_PATH)
-@case_option
+@table_options
 @click.option("--author", help="Who made the tags that name nobody. Default: your account's name.")
-@columns_option
-@encoding_option
 def import_tags(file: Path, **options: Any) -> None:
     """Import a table with the columns top_m, bottom_m and cause, and any of note, author and time."""
     table = open_workspace(importing=True).import_tags(file, **options)
@@ -101,14 +96,11 @@ def import_tags(file: Path, **options: Any) -> None:
 
 
 @main.command("import-labels")
-@click.argument("file", type=ANY_PATH)
-@case_option
+@table_options
 @click.option("--source", help="sonic, ultrasonic or combined, where the table names none.")
 @scale_option
 @click.option("--author", help="Who made the labels. Default: your account's name.")
-@columns_option
 @repeated("--class", "classes", form="WORD=CLASS", parse=pairs, help="Say which class one of the file's words means.")
-@encoding_option
 @click.option("--exact-bottoms", is_flag=True, help="Keep bottoms as typed, even in 150-177, 178-187.")
 def import_labels(file: Path, **options: Any) -> None:
     """Import a table with the columns case, source, top_m, bottom_m and label."""
