@@ -99,9 +99,10 @@ def mud_mrayl(case: Case, depth_m: float) -> float:
 
 def wall_in(case: Case, depth_m: float) -> float | None:
     """The wall at a depth, as stated or as the weight and the outer diameter give it, whichever takes precedence."""
-    wall, weight, size = (case.holding(key, depth_m) for key in WALL_KEYS)
-    if size and size.origin == "assumed":  # what is stated belongs to the casing above
-        return None
+    *stated, size = (case.holding(key, depth_m) for key in WALL_KEYS)
+    # What is stated beyond the depths of this size belongs to another casing.
+    top_m, bottom_m = (size.top_m, size.bottom_m) if size else (-np.inf, np.inf)
+    wall, weight = (each if each and top_m <= each.top_m and each.bottom_m <= bottom_m else None for each in stated)
     if wall and not (weight and size and weight.precedence > wall.precedence):
         return wall.value
     if not (weight and size) or (bore_squared := size.value**2 - 4 * weight.value / STEEL_LB_FT_PER_IN2) <= 0:

@@ -6,7 +6,7 @@ import numpy as np
 
 from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.cases import Case
-from cemcore.domain.settings import Origin, Section
+from cemcore.domain.settings import Origin, Section, values_at
 from cemcore.signals import expected
 from cemcore.signals.calibration import Level, casing_level, held_level, with_settings
 from cemcore.signals.depth import quantile, rows_in, stretches
@@ -40,15 +40,13 @@ def full_bond(case: Case, log: SonicLog, rings: Rings, free: Level, valid: Mask)
     Where no slurry is known and the log steps from one quiet plateau to another, two slurries are suggested too.
     """
     gauge, casing = log.gauge, casing_level(log, valid)
-    level = _at_full_rings(log, rings, free, casing / free.values, _of_the_job(case, log, free, casing))
+    slurry_mrayl = values_at(expected.impedance_references(case, log.depth_m), "slurry_mrayl", log.depth_m)
+    level = _at_full_rings(log, rings, slurry_mrayl, free, casing, _of_the_job(case, log, free, casing))
     if gauge.kind == "millivolts":
         level = with_settings(level, case, log, gauge.full_key, "header")
     level = with_settings(level, case, log, gauge.full_key, "user")
-    # A full bond this loud is more likely a slip of the decimal point, so it grades but cannot pass a zone alone.
-    slipped = level.values > LOUDEST_FULL_BOND_SHARE * free.values
-    level = replace(level, low=np.where(slipped, FULL_BOND_SHARE * free.low, level.low))
 
-    guessed = level.assumed & np.isnan([case.setting_at(key, log.depth_m) for key in SLURRY_KEYS]).all(axis=0)
+    guessed = level.assumed & np.isnan(slurry_mrayl)
     slurries = find_slurries(log, np.where(guessed, casing / free.values, np.nan), free.values, _LEAST_SHARE)
     for each in slurries:
         inside = guessed & (log.depth_m >= each.top_m) & (log.depth_m < each.bottom_m)
@@ -140,12 +138,15 @@ def _far_share(log: SonicLog, quietest: Ints, best: float) -> float:
     return max(best, _LEAST_FAR_SHARE)
 
 
-def _at_full_rings(log: SonicLog, rings: Rings, free: Level, shares: Floats, level: Level) -> Level:
+def _at_full_rings(
+    log: SonicLog, rings: Rings, slurry_mrayl: Floats, free: Level, casing: Floats, level: Level
+) -> Level:
     """A light lead and a neat tail each have their own level. That of the light one would flatter the other."""
-    light = rings.cement_mrayl < LIGHT_MRAYL
+    light = np.where(np.isnan(slurry_mrayl), rings.cement_mrayl, slurry_mrayl) < LIGHT_MRAYL
+    shares, not_of_light_job = casing / free.values, ~(slurry_mrayl < LIGHT_MRAYL)
     # Full rings that are all but silent are no standard for the rest of the well.
     audible = np.where((shares > _LEAST_SHARE / 2) | log.from_waveform, shares, np.nan)
-    for slurry, among, holds in (("cement", ~light, np.ones_like(light)), ("light cement", light, light)):
+    for slurry, among, holds in (("cement", ~light, not_of_light_job), ("light cement", light, light)):
         if np.isnan(share := rings.full_bond_share(audible, among)):
             continue
         note = f"What the casing reads where the map shows a full ring of {slurry}."
@@ -154,8 +155,8 @@ def _at_full_rings(log: SonicLog, rings: Rings, free: Level, shares: Floats, lev
         values = np.fmin(share, rings.loudest_full_bond()) * free.values
         own = own.described(log.gauge, log.gauge.full_key, "measured", note)
         own = replace(own, values=values, low=values, high=_SPREAD * values)
-        if holds is light:
-            beds = [log.depth_m[rows][[0, -1]] for rows in stretches(log.depth_m, light, _BED_M, _BED_M)]
+        if not holds.all():
+            beds = [log.depth_m[rows][[0, -1]] for rows in stretches(log.depth_m, holds, _BED_M, _BED_M)]
             placed = (replace(x, top_m=top // 1, bottom_m=end // 1 + 1) for x in own.references for top, end in beds)
             own = replace(own, references=tuple(placed))
         level = level.under(own, holds)

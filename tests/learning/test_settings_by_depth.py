@@ -17,6 +17,7 @@ from tests.synthetic import CURVES, TOP_M, Well, header
 VALUES = {
     "solid_mrayl": (1.9, 4.5),
     "gas_mrayl": (0.1, 1.2),
+    "free_pipe_mv": (40.0, 90.0),
     "full_bond_mv": (1.0, 12.0),
     "casing_wall_in": (0.2, 0.8),
     "casing_weight_lb_ft": (20.0, 45.0),

@@ -146,15 +146,6 @@ def test_a_curve_of_ratios_with_no_unit_is_not_taken_for_millivolts():
     assert set(assess(replace(case, channels=(ratios,))).features["sonic"]["reason"]) == {"no free-pipe reference"}
 
 
-def test_an_unbelievably_loud_full_bond_is_doubted():
-    doubts = [
-        assess(Well(roles=CURVES, settings=user(full_bond_mv=mv)).case()).features["sonic"]["doubt"].max()
-        for mv in (3, 30)
-    ]
-    assert doubts[0] == 0
-    assert doubts[1] > 0.3
-
-
 def test_free_pipe_follows_its_drift_and_passes_over_a_bump_and_a_sag():
     well = Well((0,) * 25 + (1,), CURVES, step_m=0.3)
     drift = 0.85 ** ((well.depth - TOP_M).clip(max=1000) / 1000)

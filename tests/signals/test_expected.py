@@ -120,3 +120,21 @@ def test_a_map_from_a_print_is_in_doubt_by_half_a_step_of_its_legend():
     case = Well((1, 1), MAP).case()
     printed = replace(case, channels=(replace(case.channels[0], traced=Traced(0.5, 0, 8)),))
     assert [reference(each, "cement_mrayl").range for each in (case, printed)] == [(3.3, 3.5), (3.15, 3.65)]
+
+
+def test_the_weight_of_the_casing_above_is_not_that_of_a_liner():
+    case = job(*TAIL, *user(casing_od_in=9.625, casing_weight_lb_ft=47), Setting("casing_od_in", 7, top_m=2000))
+    assert [full_bond_share(case, depth_m).wanted for depth_m in (1000, 2500)] == ["", "the casing weight"]
+
+
+def test_full_rings_set_the_full_bond_of_their_own_slurry_only():
+    slurries = (replace(LEAD[0], bottom_m=TOP_M + 80), replace(TAIL[0], top_m=TOP_M + 80))
+    well = Well((0, LEAD_DAMPING, 1, 1), CURVES, settings=(*CASING, *slurries))
+    tail_only = np.where(well.within((80, 160))[:, None], impedance(well), np.nan)
+    found = assess(well.case(impedance=tail_only)).references
+    assert [reference_at(found, FULL, TOP_M + depth).origin for depth in (60, 120)] == ["expected", "measured"]
+
+
+def test_a_full_bond_with_a_slipped_decimal_point_passes_nothing():
+    verdict = judged(Well((0, 0.5), CURVES, settings=user(full_bond_mv=30)).case(), (TOP_M + 40, TOP_M + 80))
+    assert (verdict.verdict, verdict.step.action) == ("cannot_tell", "Give the reason")

@@ -51,7 +51,7 @@ def _ultrasonic() -> list[pl.Expr]:
     return [
         pl.format("{}% solid", _whole("solid", 100)),
         pl.when(pl.col("solid") - pl.col("index") >= _LEAST_MATERIAL).then(
-            pl.format("only {}% strong enough for cement", _whole("index", 100))
+            pl.format("weak in part, so it counts as {}%", _whole("index", 100))
         ),
         pl.when(pl.col("gas") >= _LEAST_MATERIAL).then(pl.format("{}% gas", _whole("gas", 100))),
         pl.when(pl.col("channel") > _LEAST_CHANNEL).then(pl.format("channel {}° wide", _whole("channel", 360))),
