@@ -181,7 +181,7 @@ def _straightened(pixels: Pixels, top: int, shifts: Floats) -> Iterator[Body]:
     bottom = top + len(shifts) * BLOCK_ROWS
     first, last = max(0, top - margin - BLOCK_ROWS), min(len(pixels), bottom + margin + BLOCK_ROWS)
     rows, region, drift = np.arange(first, last), pixels[first:last], np.zeros(last - first)
-    if shifts.any():
+    if shifts.any() or _tilts(pixels, top, min(bottom, top + TILT_ROWS))[1].any():
         middles = top + BLOCK_ROWS * (np.arange(len(shifts)) + 0.5)
         tilt = np.interp(rows, *_tilts(pixels, top, bottom))
         # Beyond the lines, the paper is taken to be turned as a whole.
@@ -196,14 +196,14 @@ def _tilts(pixels: Pixels, top: int, bottom: int) -> tuple[Floats, Floats]:
     """Give rows, and at each the slope at which the horizontal lines come out sharpest."""
     bands, width = 24, pixels.shape[1]
     offsets = (np.arange(bands) + 0.5) * width / bands - width / 2
-    slopes = np.array(sorted(np.linspace(-STEEPEST_TILT, STEEPEST_TILT, 61), key=abs))
+    slopes = np.array(sorted(np.arange(-30, 31) / 30 * STEEPEST_TILT, key=abs))
     edges, found = np.linspace(top, bottom, max(2, (bottom - top) // TILT_ROWS)).astype(int), []
     for start, end in pairwise(edges):
         narrow = thin(darkness(pixels[start:end]), WIDEST_LINE, 1).astype(np.float32)
         profiles = cv2.resize(narrow, (bands, end - start), interpolation=cv2.INTER_AREA)
         rows = np.arange(end - start)[:, None] + (slopes[:, None, None] * offsets).round().astype(int)
         sharpness = profiles[rows % (end - start), np.arange(bands)].sum(axis=2).var(axis=1)
-        found.append(slopes[sharpness.argmax()])
+        found.append(slopes[sharpness.argmax()] * (sharpness.max() > 1.1 * sharpness[0]))
     return (edges[:-1] + edges[1:]) / 2, ndimage.median_filter(found, 3, mode="nearest")
 
 
@@ -256,9 +256,12 @@ def _ruled_rows(region: Pixels, top: int, bottom: int) -> list[tuple[int, int]]:
 
 
 def _apart(bodies: list[Body]) -> list[Body]:
-    """Of two bodies that share most of their rows, keep the one that was found first, which has more lines."""
+    """Of two bodies that share rows, keep the one that was found first, which has more lines, unless it is a scrap."""
     kept: list[Body] = []
     for body in bodies:
-        if all(min(body.bottom, other.bottom) - max(body.top, other.top) < len(body.pixels) / 2 for other in kept):
+        shared = [each for each in kept if min(body.bottom, each.bottom) - max(body.top, each.top) > BLOCK_ROWS / 2]
+        if 3 * sum(len(each.pixels) for each in shared) < len(body.pixels) - len(body.above):
+            kept = [each for each in kept if each not in shared] + [body]
+        elif not shared:
             kept.append(body)
     return sorted(kept, key=lambda body: body.top)

@@ -12,7 +12,7 @@ from cemcore.domain.prints import Traced
 from cemcore.readers.prints.header import Entry
 from cemcore.readers.prints.inks import Ink, find_ink, is_same_ink
 from cemcore.readers.prints.paths import LONGEST_GAP, TOUCHING, Path, bridged, follow
-from cemcore.readers.prints.shapes import grown, opened
+from cemcore.readers.prints.shapes import grown, opened, runs
 from cemcore.readers.prints.sheet import Pixels
 from cemcore.readers.prints.wraps import SIDES, turns
 
@@ -84,6 +84,9 @@ class _Pen:
             costs[is_vouched, 1:] += 10 * WRAPPED_ROW
         width, columns = entry.right - entry.left, _off_shading(self, path)
         first, last = ((each + self.start - entry.left) / width for each in (path.first, path.last))
+        # A stroke that runs out at the left edge while there is ink at the right has wrapped, and dips back in there.
+        at_right = grown(self.ink.seen[:, -self.width // 8 :].max(axis=1, keepdims=True), 9, 1)[:, 0]
+        costs[(first < 0.03) & (last > 0.08) & (last < 0.7) & at_right, 0] += 0.1
         first[:STRAY_ROWS] = first[-STRAY_ROWS:] = np.nan
         turned = columns + width * turns(first, last, costs)
         values = self.value(bridged(turned, self.ink.hidden))
@@ -187,19 +190,18 @@ def _backing(pen: _Pen, copy: _Pen, is_listed: bool) -> Floats:
 
 def _has_rival(rest: _Pen, expected: Mask, path: Path) -> Mask:
     """Tell where a second solid curve of the same ink runs that nothing accounts for. Either could be the amplitude."""
-    unexplained = np.where(expected | grown(path.covers(rest.width), 5, 2 * TOUCHING), 0, rest.ink.strength)
+    is_explained = expected | grown(path.covers(rest.width), 5, 2 * TOUCHING) | grown(rest.ink.hidden, 1, 3)
+    unexplained = np.where(is_explained, 0, rest.ink.strength)
     other = follow(Ink(unexplained, np.zeros_like(expected)))
-    is_open = ~rest.ink.hidden.all(axis=1)
-    share = ndimage.uniform_filter1d((other.seen | ~is_open).astype(float), RIVAL_ROWS)
-    # A stroke to the left of the path would read as better cement, and passing it over is the safe choice.
-    return (share > 0.9) & ~(other.middle < path.middle) & np.isfinite(path.middle) & ~_is_straight(other)
-
-
-def _is_straight(path: Path) -> Mask:
-    """Tell where a stroke keeps to one column, as a cut-off line or a heavy line of the grid does."""
-    known = np.flatnonzero(path.seen)
-    columns = np.interp(np.arange(len(path.middle)), known, path.middle[known]) if len(known) else path.seen * 0.0
-    return np.abs(columns - ndimage.median_filter(columns[::8], 51).repeat(8)[: len(columns)]) < 1
+    # Passing over a stroke to the left, which would read as better cement, is the safe choice.
+    is_there = (other.seen & ~(other.middle < path.middle)) | rest.ink.hidden.all(axis=1)
+    is_long = ndimage.uniform_filter1d(is_there.astype(float), RIVAL_ROWS) > 0.8
+    found = np.zeros_like(is_long)
+    for start, end in runs(is_long):
+        # A stroke that keeps to one column is a cut-off line, or a heavy line of the grid.
+        is_straight = np.ptp(np.nanpercentile(other.middle[max(0, start - 9) : end + 9], [10, 90])) < TOUCHING
+        found[max(0, start - RIVAL_ROWS // 2) : end + RIVAL_ROWS // 2] |= not is_straight
+    return found
 
 
 def _off_shading(pen: _Pen, path: Path) -> Floats:

@@ -89,10 +89,17 @@ class Grid:
         return Registered(top, np.polyval(line, self.paper[wanted]) + bend, tuple(anchors))
 
 
+def usual_step(bodies: Sequence[Sequence[Label | Anchor]], fewest: int = 2) -> float | None:
+    """Give the depth of one row on which the most neighbouring labels agree, if at least the `fewest` pairs do."""
+    steps = np.array([_step(pair) for labels in bodies for pair in pairwise(labels) if pair[1].row > pair[0].row])
+    agreeing = max((steps[np.abs(steps / each - 1) < STRETCH] for each in steps[steps > 0]), key=len, default=steps[:0])
+    return float(np.median(agreeing)) if len(agreeing) >= fewest else None
+
+
 def register(grid: Grid, labels: Sequence[Label], step: float | None = None) -> list[Registered]:
     """Find the stretches of a body in which the depth runs on, from the top down.
 
-    Two labels are enough if they give the `step` of a row that another stretch of the print has.
+    Two labels are enough if they give the `step` of a row that is usual on the print.
     """
     anchors = grid.snapped(labels) if labels else []
     chains, left = list[list[Anchor]](), anchors
@@ -103,7 +110,6 @@ def register(grid: Grid, labels: Sequence[Label], step: float | None = None) -> 
         left = [each for each in left if each not in inside]
         if not any(_is_misread(chain, other) or chain[0].row < other[0].row < chain[-1].row for other in chains):
             chains.append(chain)
-            step = _step(chains[0])
     chains.sort(key=lambda chain: chain[0].row)
     found = []
     for place, chain in enumerate(chains):
@@ -142,13 +148,9 @@ def register_by_hand(grid: Grid, given: Sequence[Anchor], found: Sequence[Regist
 
 def _longest_chain(anchors: Sequence[Anchor], known_step: float | None) -> list[Anchor]:
     """Find the most labels that one scale joins, each to the next."""
-    pairs = [(a, b) for a, b in pairwise(anchors) if b.depth > a.depth and b.row > a.row]
-    steps = np.array([_step(pair) for pair in pairs])
-    if not len(steps):
+    if not (step := usual_step([anchors], fewest=1)):
         return []
-    agreeing = max((np.abs(steps / each - 1) < STRETCH for each in steps), key=np.sum)
-    step = float(np.median(steps[agreeing]))
-    interval = Counter(b.depth - a.depth for a, b in pairs).most_common(1)[0][0]
+    interval = Counter(b.depth - a.depth for a, b in pairwise(anchors) if b.depth > a.depth).most_common(1)[0][0]
     chains = [[each] for each in anchors]
     for earlier, later in combinations(range(len(anchors)), 2):
         rows, depth = anchors[later].row - anchors[earlier].row, anchors[later].depth - anchors[earlier].depth
@@ -160,7 +162,7 @@ def _longest_chain(anchors: Sequence[Anchor], known_step: float | None) -> list[
     return chain if len(chain) >= (2 if is_known else FEWEST_LABELS) else []
 
 
-def _step(chain: Sequence[Anchor]) -> float:
+def _step(chain: Sequence[Label | Anchor]) -> float:
     return (chain[-1].depth - chain[0].depth) / (chain[-1].row - chain[0].row)
 
 

@@ -183,9 +183,10 @@ def _ticked(page: Lettering, body: Body, line: list[Phrase]) -> Iterator[_Scale]
         if count > 2:
             columns, numbers = np.array([(p.column, p.number) for p in ticks[:count]]).T
             edges, pitch = _edges(page, body, ticks[0])[1], columns[1] - columns[0]
-            left = max(edges[(edges <= columns[0] + pitch / 4) & (edges > columns[0] - 1.2 * pitch)], default=None)
-            right = min(edges[(edges >= columns[-1] - pitch / 4) & (edges < columns[-1] + 1.2 * pitch)], default=None)
-            if left is not None and right is not None:
+            lefts = edges[(edges <= columns[0] + pitch / 4) & (edges > columns[0] - 1.2 * pitch)]
+            rights = edges[(edges >= columns[-1] - pitch / 4) & (edges < columns[-1] + 1.2 * pitch)]
+            if len(lefts) and len(rights):
+                left, right = lefts[np.abs(lefts - columns[0]).argmin()], rights[np.abs(rights - columns[-1]).argmin()]
                 step = abs(numbers[1] - numbers[0])
                 ends = np.polyval(np.polyfit(columns, numbers, 1), [left, right])
                 ticked = np.round((ends - numbers[0]) / step) * step + numbers[0]

@@ -18,6 +18,7 @@ class Kind:
 
 
 _AMPLITUDE = r"(amp|cbl|casing bond|cement bond|pipe bond|bond log)"
+_NOT_THE_CBL = r"sector|index|echo|wave|atten|\bdb|\bs ?\d|amps|amp ?[124-9]|\b[125] ?(f|')"
 # In the order in which they are tried.
 KINDS = {
     "waveform": Kind("vdl", "VDL", "", r"\bvdl|variable density|\bw?msg\b|seismogram"),
@@ -35,7 +36,7 @@ KINDS = {
         "curve",
         "CBL",
         "mV",
-        rf"^(?!.*(sector|index|echo|wave|atten|\bdb|\bs ?\d|amp ?s?[124-9]|\b[125] ?(f|'))).*\b\d?(ft)?d?{_AMPLITUDE}",
+        rf"^(?!.*({_NOT_THE_CBL})).*\b\d?(ft)?d?{_AMPLITUDE}",
         True,
     ),
     "attenuation": Kind("curve", "ATAV", "", r"^(?!.*\b(min|max))(?=.*(attenuation|\batav\b))", True),

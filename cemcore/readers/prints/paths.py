@@ -14,6 +14,7 @@ OVERLAP_ROWS = 60
 # A row without ink costs 1.
 OVER_PAPER = 0.08  # the cost of moving sideways by a pixel
 OVER_INK = 0.01
+WRAPPING = 1  # the cost of leaving the track on one side and coming in on the other
 HIDDEN_WORTH = 0.3  # what a pixel under a line of the grid counts as, against 1 for ink
 LONGEST_GAP = 7  # rows between two dashes, or under a heavy line
 TOUCHING = 3  # pixels
@@ -76,12 +77,14 @@ def _cheapest(reward: Floats, toll: Floats) -> Ints:
         here, before = tolls[at], costs[step]
         from_left = np.minimum.accumulate(before - here, axis=1) + here
         from_right = np.minimum.accumulate((before + here)[:, ::-1], axis=1)[:, ::-1] - here
-        costs[step + 1] = np.minimum(from_left, from_right) - reward[at]
+        around = np.minimum(from_left[:, -1:] + here, from_right[:, :1] + here[:, -1:] - here) + WRAPPING
+        costs[step + 1] = np.minimum(np.minimum(from_left, from_right), around) - reward[at]
     path, pieces = np.empty(steps.shape, int), np.arange(len(starts))
     path[-1] = costs[-1].argmin(axis=1)
     for step in range(len(steps) - 1, 0, -1):
         here = tolls[steps[step]]
-        path[step - 1] = (costs[step] + np.abs(here - here[pieces, path[step], None])).argmin(axis=1)
+        across = np.abs(here - here[pieces, path[step], None])
+        path[step - 1] = (costs[step] + np.minimum(across, here[:, -1:] - across + WRAPPING)).argmin(axis=1)
     return path[OVERLAP_ROWS:-OVERLAP_ROWS].T.ravel()[:rows]
 
 

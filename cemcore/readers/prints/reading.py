@@ -76,7 +76,7 @@ def _goes_on(upper: Stretch, lower: Stretch) -> bool:
         return False
     gap = (lower.rows.depths[0] - upper.rows.depths[-1]) / upper.rows.step
     scales = [[(e.role, *np.nan_to_num([e.low, e.high])) for e in each.entries if e.is_read] for each in (upper, lower)]
-    return bool(gap > -PAGE_GAP_ROWS / 4) and sorted(scales[0]) == sorted(scales[1])
+    return bool(-PAGE_GAP_ROWS / 4 < gap < PAGE_GAP_ROWS) and sorted(scales[0]) == sorted(scales[1])
 
 
 def _frame(stretch: Stretch, options: LogOptions, notes: list[Finding]) -> RawFrame:
@@ -85,9 +85,10 @@ def _frame(stretch: Stretch, options: LogOptions, notes: list[Finding]) -> RawFr
     for entry in _one_of_each(stretch.entries):
         trouble = _unread(entry, any(t.role == entry.role and np.isfinite(t.low) for t in options.tracks))
         if not trouble:
-            channel, trouble = _channel(stretch, entry)
+            channel, trouble = stretch.traced.get(entry) or _channel(stretch, entry)
+            stretch.traced[entry] = channel, trouble
         if not trouble:
-            channels.append(channel)
+            channels.append(replace(channel, parts=(channel.parts[0][stretch.span],)))
         elif KINDS[entry.role].is_cement or entry.role in given:
             sentence = f"The {_title(entry)} is not certain: {trouble}. {GIVE_TRACK.format(entry.role)}"
             stretch.doubts.append(Doubt("track", sentence))
@@ -127,10 +128,11 @@ def _unread(entry: Entry, is_given: bool) -> str:
 
 
 def _channel(stretch: Stretch, entry: Entry) -> tuple[RawChannel, str]:
-    pixels, timing = stretch.body.pixels[stretch.span], None
+    """Trace the whole body. Over a short stretch alone, a steady curve could not be told from the grid."""
+    pixels, timing = stretch.body.pixels, None
     trace: Trace
     if entry.shape == "map":
-        trace = read_map(pixels, entry, stretch.body.rungs[stretch.span])
+        trace = read_map(pixels, entry, stretch.body.rungs)
     elif entry.shape == "vdl":
         trace, first = read_vdl(pixels, entry)
         sample_us = entry.span / (entry.right - entry.left)

@@ -13,9 +13,10 @@ from cemcore.domain.errors import InputError
 from cemcore.domain.prints import Anchor, Doubt, Heading, PrintTrack, Section
 from cemcore.domain.units import DepthUnit
 from cemcore.readers.logs.options import LogOptions
+from cemcore.readers.logs.raw import RawChannel
 from cemcore.readers.prints import heading, ocr
 from cemcore.readers.prints.bodies import GRID_LINES, HEADER_SHARE, Body, find_bodies
-from cemcore.readers.prints.depths import Grid, Registered, register, register_by_hand
+from cemcore.readers.prints.depths import Grid, Registered, register, register_by_hand, usual_step
 from cemcore.readers.prints.header import NARROWEST_TRACK, SAME_EDGE, Entry, Header, read_header, with_inks
 from cemcore.readers.prints.inks import colour_of, is_same_ink
 from cemcore.readers.prints.labels import depth_columns, read_labels
@@ -43,6 +44,7 @@ class Stretch:
     unit: DepthUnit | None = None
     title: str = ""
     doubts: list[Doubt] = field(default_factory=list)
+    traced: dict[Entry, tuple[RawChannel, str]] = field(default_factory=dict)  # shared by the stretches of a body
 
     @property
     def span(self) -> slice:
@@ -97,7 +99,8 @@ class Stretch:
 
 def find_stretches(sheet: Sheet, options: LogOptions) -> tuple[list[Stretch], Stretch, Heading]:
     """Find the sections from the top down, and the main one: the longest with a cement track, or the user's."""
-    given = _given_anchors(sheet, options)
+    given, unit = _given_anchors(sheet, options), _given_unit(options)
+    _check_tracks(options.tracks, sheet)
     bodies = [body for body in find_bodies(sheet.pixels) if _could_be_a_log(body)]
     chosen = _body_holding(given, bodies, sheet) if given else None
     if chosen and chosen not in bodies:
@@ -119,7 +122,7 @@ def find_stretches(sheet: Sheet, options: LogOptions) -> tuple[list[Stretch], St
     same_body = [each for each in found if each.body is main.body]
     holding = [each for each in same_body if given and each.span.start <= given[0].row - main.body.top + NEAR_ROWS]
     main = holding[-1] if holding else max(same_body, key=lambda each: each.length)
-    unit = _given_unit(options) or _stated_unit(main, sheet, typed.result())
+    unit = unit or _stated_unit(main, sheet, typed.result())
     for each in found:
         each.unit = unit
         titles = (re.search(heading.TITLE, text, re.IGNORECASE) for text in islice(_texts_above(each, sheet), 20))
@@ -186,22 +189,21 @@ def _likeliest(found: Sequence[Stretch], options: LogOptions) -> Stretch:
 
 def _register(found: list[Stretch], main: Stretch, given: Sequence[Anchor]) -> None:
     """Give depths to the main stretch, and to the others with cement. A body in which the depth jumps is split."""
-    step = None
-    for stretch in sorted(found, key=lambda each: (each is not main, -each.length)):
-        if stretch is main or stretch.is_cement:
-            grid = Grid(stretch.body.rungs)
-            pieces = register(grid, read_labels(stretch.body), step)
-            if stretch is main and given:
-                own = register_by_hand(grid, [replace(a, row=a.row - main.body.top) for a in given], pieces)
-                pieces = [own, *(each for each in pieces if each.bottom <= own.top or each.top >= own.bottom)]
-            if not pieces or (sum(len(each.depths) for each in pieces) < stretch.length / 2 and not given):
-                why = "Its depth labels could not be read with certainty." if ocr.is_installed() else ocr.INSTALL
-                stretch.doubts.append(Doubt("depth", f"{why} {GIVE_DEPTHS}"))
-                continue
-            step = step or pieces[0].step
-            place = found.index(stretch)
-            stretch.rows, *others = sorted(pieces, key=lambda each: each.top)
-            found[place + 1 : place + 1] = [replace(stretch, rows=each, doubts=[]) for each in others]
+    labels = {each: read_labels(each.body) for each in found if each is main or each.is_cement}
+    step = usual_step([labels[each] for each in labels if each is main or each.body.is_ruled_like(main.body)])
+    for stretch, read in labels.items():
+        grid = Grid(stretch.body.rungs)
+        pieces = register(grid, read, step)
+        if stretch is main and given:
+            own = register_by_hand(grid, [replace(a, row=a.row - main.body.top) for a in given], pieces)
+            pieces = [own, *(each for each in pieces if each.bottom <= own.top or each.top >= own.bottom)]
+        elif sum(len(each.depths) for each in pieces) < stretch.length / 2:
+            why = "Its depth labels could not be read with certainty." if ocr.is_installed() else ocr.INSTALL
+            stretch.doubts.append(Doubt("depth", f"{why} {GIVE_DEPTHS}"))
+            continue
+        place = found.index(stretch)
+        stretch.rows, *others = sorted(pieces, key=lambda each: each.top)
+        found[place + 1 : place + 1] = [replace(stretch, rows=each, doubts=[]) for each in others]
 
 
 def _texts_above(stretch: Stretch, sheet: Sheet) -> Iterator[str]:
@@ -266,24 +268,41 @@ def _with_given(stretch: Stretch, tracks: Sequence[PrintTrack], sheet: Sheet) ->
     if any(track.role == UNTRACED for track in tracks):
         return []
     given = [_given_entry(stretch, track, sheet) for track in tracks]
-    if len({each.role for each in given}) < len(given):
-        raise InputError("Each role can be given only one track.")
 
     def is_replaced(entry: Entry, by: Entry) -> bool:
         is_same_pen = is_same_ink(entry.ink, by.ink) and entry.is_dashed == by.is_dashed and not entry.role
+        is_rescaled = by.role == "amplitude" and all(
+            (each.low, each.high) != (by.low, by.high) for each in stretch.entries if each.role == by.role
+        )
+        if (
+            entry.role == "amplified"
+            and is_rescaled
+            and any(each.role == by.role and each.is_read for each in stretch.entries)
+        ):
+            return True  # the header is wrong about the curve, so it is not trusted about its copy
         return entry.role == by.role or (entry.shares_track(by) and (by.shape != "curve" or is_same_pen))
 
     return [*given, *(each for each in stretch.entries if not any(is_replaced(each, by) for by in given))]
 
 
-def _given_entry(stretch: Stretch, track: PrintTrack, sheet: Sheet) -> Entry:
-    if track.role not in KINDS:
-        raise InputError(f"A track cannot have the role {track.role!r}. The roles are {', '.join(KINDS)}.")
+def _check_tracks(tracks: Sequence[PrintTrack], sheet: Sheet) -> None:
     width = sheet.pixels.shape[1] * sheet.shrink
-    if not 0 <= track.left <= track.right - 4 * SAME_EDGE * sheet.shrink < track.right <= width:
-        raise InputError(f"The {track.role} track must run from left to right, within the columns 0 to {width}.")
-    if track.high == track.low or np.isinf([track.low, track.high]).any():
-        raise InputError(f"The two ends of the {track.role} scale must be different numbers.")
+    if len({each.role for each in tracks}) < len(tracks):
+        raise InputError("Each role can be given only one track.")
+    for track in (each for each in tracks if each.role != UNTRACED):
+        if track.role not in KINDS:
+            raise InputError(f"A track cannot have the role {track.role!r}. The roles are {', '.join(KINDS)}.")
+        if not 0 <= track.left <= track.right - 4 * SAME_EDGE * sheet.shrink < track.right <= width:
+            raise InputError(f"The {track.role} track must run from left to right, within the columns 0 to {width}.")
+        if track.high == track.low or np.isinf([track.low, track.high]).any():
+            raise InputError(f"The two ends of the {track.role} scale must be different numbers.")
+        try:
+            ImageColor.getrgb(track.ink or "black")
+        except ValueError:
+            raise InputError(f"{track.ink!r} is no colour. Write one as black, blue or #1f77b4.") from None
+
+
+def _given_entry(stretch: Stretch, track: PrintTrack, sheet: Sheet) -> Entry:
     left, right = _placed(stretch, _reduced(track.left, sheet.shrink), _reduced(track.right, sheet.shrink))
     entry = Entry(track.role, track.name, left, right, track.low, track.high, track.unit or KINDS[track.role].unit)
     listed = next((each for each in stretch.entries if each.role == track.role and each.shares_track(entry)), None)
@@ -295,10 +314,7 @@ def _given_entry(stretch: Stretch, track: PrintTrack, sheet: Sheet) -> Entry:
     if listed:
         entry = replace(entry, ink=listed.ink, is_dashed=listed.is_dashed, unit=listed.unit or entry.unit)
         entry = entry if is_scaled else replace(entry, low=listed.low, high=listed.high)
-    try:
-        return replace(entry, ink=colour_of(np.array([ImageColor.getrgb(track.ink)[:3]]))) if track.ink else entry
-    except ValueError:
-        raise InputError(f"{track.ink!r} is no colour. Write one as black, blue or #1f77b4.") from None
+    return replace(entry, ink=colour_of(np.array([ImageColor.getrgb(track.ink)[:3]]))) if track.ink else entry
 
 
 def _placed(stretch: Stretch, left: float, right: float) -> tuple[float, float]:

@@ -19,6 +19,7 @@ from cemcore.readers.files import head
 Pixels = NDArray[np.uint8]
 ENOUGH_DPI = 100  # the smallest type on a log is still 7 pixels high
 ENOUGH_WIDTH = 800  # pixels: a print is 8 in wide or more
+WIDEST = 1100  # pixels: at twice this, no print has 100 dpi
 VECTOR_DPI = 150  # at which a PDF's lines and type are drawn
 POINTS_PER_INCH = 72
 STRIP_ROWS = 1024
@@ -47,7 +48,8 @@ def open_sheet(path: Path) -> Sheet:
     """Decode a print. A fine scan is reduced to about 100 dpi, and pages are laid end to end without their margins."""
     pages = _pdf_pages(path) if b"%PDF-" in head(path, 1024) else _picture_pages(path)
     width, dpi = max(page.width for page in pages), pages[0].dpi
-    shrink = max(1, min(width // ENOUGH_WIDTH, round(dpi) // ENOUGH_DPI) if dpi > ENOUGH_DPI else width // 1000)
+    shrink = max(1, min(width // ENOUGH_WIDTH, round(dpi) // ENOUGH_DPI or 1) if dpi else width // ENOUGH_WIDTH)
+    shrink = max(shrink, width // WIDEST)  # a scanner may state a screen's resolution
     rows = sum(math.ceil(page.height / shrink) for page in pages)
     limits.check(width * sum(page.height for page in pages), limits.PRINT_PIXELS, "pixels")
     limits.check(rows * (width // shrink), limits.PRINT_PIXELS_AT_100_DPI, "pixels at 100 dpi")
