@@ -37,6 +37,7 @@ def diagnosed(case, zones=(), rule=DEFAULT_RULE, scale=FIVE, statements=None, by
         assessment.references,
         assessment.detections,
         sections=assessment.sections,
+        settings=[*case.settings, *(each.setting() for each in assessment.sections)],
         **known,
     )
     zones = [each if isinstance(each, Zone) else Zone(*each, "Zone") for each in zones]

@@ -14,7 +14,7 @@ from cemcore.domain.intervals import Interval, paint, segments
 from cemcore.domain.labels import Label
 from cemcore.domain.prints import Traced
 from cemcore.domain.scales import Scale
-from cemcore.domain.settings import Reference, Section, values_at
+from cemcore.domain.settings import Reference, Section, Setting, in_force, values_at
 from cemcore.domain.strings import Cased
 
 NOT_LOGGED = "not logged"
@@ -61,6 +61,7 @@ class Evidence:
     other_passes: Sequence[OtherPass] = ()
     reasons: Mapping[tuple[str, float], str] = field(default_factory=dict)
     channels: Sequence[ChannelSummary] = ()
+    settings: Sequence[Setting] = ()
 
     @property
     def traced_amplitude(self) -> Traced | None:
@@ -131,6 +132,13 @@ class Pieces:
 
     def count(self, intervals: Iterable[Interval | Reference]) -> Floats:
         return cover(intervals, self._middles_m)
+
+    def size_in(self) -> Floats:
+        """The outer diameter of the casing that was logged, as the well's strings or else the settings give it."""
+        size_in = values_at(in_force(self.evidence.settings, "casing_od_in"), "casing_od_in", self._middles_m)
+        for each in (each for each in self.evidence.cased if each.logged):
+            size_in[self.count([each]) > 0] = each.logged and each.logged.od_in
+        return size_in
 
     def reference(self, key: str) -> Floats:
         return values_at(self.evidence.references, key, self._middles_m)

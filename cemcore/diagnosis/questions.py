@@ -8,12 +8,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from cemcore.analysis.bond_checks import MOST_EARLY_US
 from cemcore.diagnosis import ranges
 from cemcore.diagnosis.findings import Finding, Question, Step
 from cemcore.diagnosis.grading import Graded
 from cemcore.diagnosis.pieces import NOT_LOGGED, Evidence, Pieces, cover
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import Source
+from cemcore.signals.casing import CHART_SPREAD, FREE_PIPE_MV_BY_OD_IN, usual_time_us
 from cemcore.signals.depth import running_median
 from cemcore.signals.scale import ScaleCheck
 
@@ -78,7 +80,11 @@ def is_the_scale_checked(log: Graded) -> Findings:
     """Something ties down the gain of the amplitude, as too low a gain looks like good cement."""
     unchecked = np.where(log.measured & log.pieces.evidence.is_picture, 1, log.pieces.feature("sonic", "unchecked"))
     check = log.pieces.feature("sonic", "scale_check")
-    step = Step("Enter the casing size", "Enter the casing size, or give the 3 ft amplitude and its time their roles.")
+    step = Step(
+        "Enter the casing size",
+        "Enter the casing size, or give the 3 ft amplitude and its time their roles.",
+        "context",
+    )
     far = (check == ScaleCheck.FAR_RECEIVER) & ~log.whole_ring
     yield far, Finding("scale", "not_known", "the amplitude seems to be the 5 ft receiver's", step)
     doubted = (unchecked > 0.5) & ~log.whole_ring
@@ -133,6 +139,7 @@ def does_nothing_disagree(log: Graded) -> Findings:
     yield pieces.tagged("channel"), TAGGED_CHANNEL
     yield (pieces.detected("channel") > 0) & ~explained & ~log.invalid, CHANNEL
     yield from _between_sources(log)
+    yield from _failed_checks(pieces, log.measured & log.sonic_alone)
     loud = log.sonic_alone & (pieces.feature("sonic", "sector_spread") > _LOUD_SECTOR)
     yield loud & log.good, _doubt("agreed", "one sector is loud, as over a channel", ADD_MAP)
     for source in ("ultrasonic", "sonic"):
@@ -239,6 +246,22 @@ def _typed_references(pieces: Pieces, good: Mask) -> Findings:
         else:
             step = Step("Give the reason", f"Give the reason why {typed}, or remove it.", "reason")
             yield holds, _doubt("good", f"the typed {name} is outside its expected range", step)
+
+
+def _failed_checks(pieces: Pieces, by_sonic: Mask) -> Findings:
+    """Hold the log against what is usual for its casing, wherever a difference would flatter the cement."""
+    evidence, size_in = pieces.evidence, pieces.size_in()
+    step = Step("Check the casing size", "Correct the casing size if it is wrong, or answer the question.", "context")
+    early = pieces.reference("casing_time") < usual_time_us(size_in) - MOST_EARLY_US
+    yield by_sonic & early, Finding("agreed", "not_known", "the transit time is too early for this casing", step)
+
+    # A low gain cancels out of the bond index, unless a value in true mV is held against it.
+    in_mv = pieces.count(each for each in pieces.references("full_bond_mv") if each.origin == "header") > 0
+    in_mv |= bool(evidence.scale.amplitude_cutoffs) and evidence.scale.amplitude_unit == "mV"
+    sizes_in, levels_mv = list(FREE_PIPE_MV_BY_OD_IN), list(FREE_PIPE_MV_BY_OD_IN.values())
+    usual_mv = np.nan_to_num(np.interp(size_in, sizes_in, levels_mv), nan=min(levels_mv))
+    weak = pieces.feature("sonic", "free_pipe_mv") < usual_mv / CHART_SPREAD
+    yield by_sonic & in_mv & weak, Finding("agreed", "not_known", "free pipe reads too low for this casing", step)
 
 
 def _between_sources(log: Graded) -> Findings:

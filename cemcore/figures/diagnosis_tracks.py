@@ -6,6 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from cemcore.diagnosis.diagnosis import Diagnosis
+from cemcore.diagnosis.interpretation import interpretation
 from cemcore.diagnosis.isolation import VERDICT_TITLES, Verdict
 from cemcore.diagnosis.ledger import State, merged
 from cemcore.diagnosis.passes import MEASURES, REPEATS_WITHIN, PassDifference
@@ -46,6 +47,16 @@ def interpretation_tracks(diagnosis: Diagnosis) -> list[Track]:
         about += [diagnosis.scale.title(grade), whose[basis].format(author)] if grade else []
         bands.append(_band(top_m, bottom_m, STATES[state], "\n".join(about), str(grade or "?")))
     return [Track(CEMENT, 1.3 * BAND_WIDTH, bands=bands, legend=list(STATES.values())), *zone_tracks(diagnosis)]
+
+
+def summary_tracks(diagnosis: Diagnosis) -> list[Track]:
+    """Return the few intervals of the interpretation, coloured by their class, and the zones."""
+    classes = class_legend(diagnosis.scale)
+    bands = [
+        _band(each.top_m, each.bottom_m, classes[each.grade - 1] if each.grade else CANNOT_TELL, each.comment)
+        for each in interpretation(diagnosis)
+    ]
+    return [Track(CEMENT, 1.3 * BAND_WIDTH, bands=bands, legend=[*classes, CANNOT_TELL]), *zone_tracks(diagnosis)]
 
 
 def state_track(diagnosis: Diagnosis, title: str = CEMENT) -> Track:

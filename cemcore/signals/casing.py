@@ -1,6 +1,12 @@
 """What the size and the wall of a casing say about its sonic log. All but the weight of steel are rules of thumb."""
 
+from typing import TypeVar
+
 import numpy as np
+
+from cemcore.domain.arrays import Floats
+
+_Size = TypeVar("_Size", float, Floats)
 
 FREE_PIPE_MV_BY_OD_IN = {4.5: 81, 5.5: 72, 7: 62, 7.625: 59, 9.625: 51, 10.75: 48, 13.375: 42}
 CHART_SPREAD = 1.2  # between the usual value for a casing size and what a calibrated tool reads
@@ -16,7 +22,7 @@ def usual_free_pipe_mv(od_in: float) -> float:
     return float(np.interp(od_in, list(FREE_PIPE_MV_BY_OD_IN), list(FREE_PIPE_MV_BY_OD_IN.values())))
 
 
-def usual_time_us(od_in: float) -> float:
+def usual_time_us(od_in: _Size) -> _Size:
     """When the 3 ft arrival of this casing comes, in water."""
     return _STEEL_US + US_PER_INCH * (od_in - 2 * _USUAL_WALL_IN)
 

@@ -96,6 +96,7 @@ def diagnosis_of(workspace: "Workspace", inputs: CaseInputs, assessment: Assessm
             passes.other_pass(other.name, is_higher, workspace.assessment(other.name), scale)
             for other, is_higher in inputs.other_passes
         ],
+        settings=settings,
     )
     return diagnosis.diagnose(case, grades.run, evidence, inputs.zones, inputs.rule, inputs.statements)
 

@@ -17,7 +17,7 @@ from cemcore.domain.scales import FIVE
 from cemcore.domain.strings import Cased
 from cemcore.domain.zones import Rule, Zone
 from tests.diagnosing import NOW, answers, assessed, diagnosed, judged, tag
-from tests.synthetic import CURVES, Well, impedance, user
+from tests.synthetic import CURVES, Well, casing_share, header, impedance, user
 
 SONIC = Well(beds=(0, 0.5, 1, 1), roles=CURVES, settings=user(free_pipe_mv=62, full_bond_mv=3.1))
 BOTH = replace(SONIC, roles=(*CURVES, "impedance"))
@@ -212,3 +212,25 @@ def test_a_print_that_is_graded_by_eye_passes_only_on_a_persons_answers():
 def test_a_length_that_is_short_by_a_millimetre_names_what_is_missing():
     found = judged(SONIC_LOG, GOOD, tags=[tag(1119.999, 1125, "bad_data")])
     assert (found.verdict, found.waits) == ("cannot_tell", "measured")
+
+
+def test_a_vdl_with_no_formation_arrivals_disagrees_with_a_good_amplitude():
+    well = replace(SONIC, roles=(*CURVES, "waveform"))
+    assert judged(well.case(), GOOD, rule=Rule(30, to_rock=True)).check("agreed").sentence == "The VDL shows the rock."
+    free = replace(well, beds=(0,) * 4)
+    casing_alone = free.case().channel("waveform").values * (casing_share(well) / casing_share(free))[:, None]
+    assert "the VDL does not show the rock" in judged(well.case(waveform=casing_alone), GOOD).reason
+
+
+@pytest.mark.parametrize(("size_in", "expected"), [(7, {}), (9.625, {"agreed": "not_known"})])
+def test_a_transit_time_that_is_far_too_early_for_the_casing_disagrees(size_in, expected):
+    assert answers(judged(replace(SONIC_LOG, settings=header(casing_od_in=size_in)), GOOD)) == expected
+
+
+@pytest.mark.parametrize(
+    ("settings", "scale"),
+    [(header(full_bond_mv=4), FIVE), ((), replace(FIVE, amplitude_cutoffs=(46, 19, 10, 5.6), amplitude_unit="mV"))],
+)
+def test_a_low_gain_passes_nothing_against_values_in_true_millivolts(settings, scale):
+    found = judged(Well((0, 0, 0.62, 1), CURVES, free_mv=28, settings=settings).case(), (1082, 1118), scale=scale)
+    assert (found.good.longest_m, answers(found)) == (36, {"agreed": "not_known"})

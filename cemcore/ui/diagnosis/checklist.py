@@ -46,7 +46,8 @@ def show(workspace: Workspace, diagnosis: Diagnosis, computed: ZoneVerdict, deta
     if diagnosis.is_zoned or each.waits:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             step = next_step(diagnosis, computed)
-            st.markdown(f":small[**Next:** {plain(step.text)}]", width="stretch")
+            if step.gives == "answer" or step.text != f"{step.action}.":  # else its button says it all
+                st.markdown(f":small[**Next:** {plain(step.text)}]", width="stretch")
             _action(workspace, diagnosis, step, key)
     if is_open(f"answer {key}"):
         _answer_form(workspace, diagnosis, each, f"answer {key}")

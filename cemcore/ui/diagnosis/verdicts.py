@@ -11,7 +11,7 @@ from cemcore.domain.intervals import Interval
 from cemcore.domain.settings import CALIBRATIONS
 from cemcore.domain.units import DepthUnit, format_length
 from cemcore.figures.band_chart import band_chart
-from cemcore.figures.diagnosis_tracks import UNZONED, VERDICTS, interpretation_tracks
+from cemcore.figures.diagnosis_tracks import UNZONED, VERDICTS, summary_tracks
 from cemcore.ui.diagnosis import assumptions, checklist, overruling, report
 from cemcore.ui.page import show_chart
 from cemcore.ui.shared.links import set_link, window_link
@@ -35,7 +35,7 @@ def summary(workspace: Workspace, diagnosis: Diagnosis) -> None:
                 st.metric(title, value)
         computed = f"Computed top: {top.title(unit)}. " if own else ""
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.caption(plain(f"{computed}{top.details(unit)}"), width="stretch")
+            st.caption(plain(f"{computed}{top.note}"), width="stretch")
             overruling.top_button(diagnosis)
         overruling.top_of_cement(workspace, diagnosis)
         report.changes_since_issue(workspace, diagnosis)
@@ -51,9 +51,9 @@ def summary(workspace: Workspace, diagnosis: Diagnosis) -> None:
         assumptions.suggested_sections(workspace, diagnosis)
         checklist.answers(workspace, diagnosis)
         with st.expander("What the verdicts rest on"):
-            st.markdown(f"{_basis(diagnosis)} {plain(diagnosis.good_cement)}")
+            st.markdown(f"{_basis(diagnosis)}\n\n{plain(top.details(unit))} {plain(diagnosis.good_cement)}")
     with right:
-        show_chart(band_chart(interpretation_tracks(diagnosis), diagnosis.case.extent, unit, diagnosis.marks_m), "well")
+        show_chart(band_chart(summary_tracks(diagnosis), diagnosis.case.extent, unit, diagnosis.marks_m), "well")
     with notices:  # last, since the first look after training has to measure the model's reliability
         warn(workspace.side_tracks(diagnosis)[1])
         if not diagnosis.run and any((x.method, x.scale) == ("default", diagnosis.scale) for x in workspace.runs()):
