@@ -136,8 +136,9 @@ class Pieces:
     def size_in(self) -> Floats:
         """The outer diameter of the casing that was logged, as the well's strings or else the settings give it."""
         size_in = values_at(in_force(self.evidence.settings, "casing_od_in"), "casing_od_in", self._middles_m)
-        for each in (each for each in self.evidence.cased if each.logged):
-            size_in[self.count([each]) > 0] = each.logged and each.logged.od_in
+        for each in self.evidence.cased:
+            if each.logged and each.logged.od_in:
+                size_in[self.count([each]) > 0] = each.logged.od_in
         return size_in
 
     def reference(self, key: str) -> Floats:
