@@ -55,7 +55,7 @@ def directions(names: list[str]) -> Ints:
 def input_matrix(features: pl.DataFrame) -> Floats:
     """Return metres by inputs, with amplitudes as their logarithms, and NaN where an input is missing."""
     names = input_names(features)
-    matrix = np.array(features.drop("top_m", "reason", strict=False).to_numpy(), np.float32, order="C")
+    matrix = np.stack([features[name].to_numpy() for name in names], axis=1, dtype=np.float32)
     logarithmic = [measure_of(name) in _LOGARITHMIC for name in names]
     matrix[:, logarithmic] = np.log(matrix[:, logarithmic].clip(QUIETEST))
     matrix[np.isinf(matrix)] = np.nan
