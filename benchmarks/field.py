@@ -1,4 +1,4 @@
-"""Runs the main job on the public field logs in ../shared/logs/cement, and prints the results beside the known answers.
+"""Runs the main job on the public field logs in ../shared/logs, and prints the results beside the known answers.
 
     python benchmarks/field.py
 
@@ -24,6 +24,7 @@ from cemcore.domain.units import format_length, format_range
 from cemcore.readers import LogOptions
 
 LOGS = Path(__file__).parents[2] / "shared" / "logs" / "cement"
+KANSAS = LOGS.parent / "kansas"
 QUALITY, ISOLATION = LOGS / "volve-bond-quality.csv", LOGS / "volve-isolation.csv"
 COARSE, FINE, REPROCESSED = "volve-f11b-map.csv", "volve-f11b-map-fine.csv", "volve-f11b-map-fine-reprocessed.csv"
 WELL = "F-11"  # its name in the label files
@@ -52,13 +53,17 @@ KNOWN = {
     "33847-CBL.las": Known("free pipe about 58 mV", "2,150–2,470 ft", "no data in the last 6 ft"),
     "forge-78b32-shallow.csv": replace(FORGE, detections="poorly bonded, with collars at 131 and 178 ft"),
     "forge-78b32-deep.csv": replace(FORGE, detections="well bonded, and under 0.1 mV below 8,324 ft"),
+    "1044782882.las": Known("free pipe 76 mV", "1,960–2,030 ft", "its best cement, at 2,640–2,800 ft, is valid"),
+    "1044195900.las": Known("free pipe saturated at 100.7 mV", "about 56 ft"),
+    "1044816422.las": Known(detections="a false zero throughout"),
+    "1044955889.las": Known("no free pipe", "not on the log", "cemented throughout, on an unchecked scale"),
     **dict.fromkeys((COARSE, FINE, REPROCESSED), VOLVE),
 }
 
 
 def imported(folder, file, case=WELL):
     workspace = Workspace(Path(tempfile.mkdtemp(dir=folder)) / "field.duckdb")
-    workspace.import_log(LOGS / file, LogOptions(case=case, settings=KNOWN.get(file, Known()).settings))
+    workspace.import_log(LOGS / file, LogOptions(case=case, settings=KNOWN.get(Path(file).name, Known()).settings))
     return workspace
 
 
@@ -68,6 +73,9 @@ def print_physics(workspace, known):
     for each in assessment.references:
         print(f"  {each.title}: {each.value:.3g} {each.unit}, {each.origin}. {each.note}")
     print(f"Top of cement: {workspace.diagnose(WELL).top_of_cement.title(unit)} (known: {known.top_of_cement})")
+    for source, features in assessment.features.items():
+        reasons = features["reason"].drop_nulls().value_counts(sort=True).iter_rows()
+        print(f"Ungraded, {source}: {', '.join(f'{n / features.height:.1%} {why}' for why, n in reasons) or 'none'}")
     print(f"Detections (known: {known.detections})")
     by_cause = defaultdict(list)
     for each in assessment.detections:
@@ -163,9 +171,9 @@ def print_block_scores(title, metres):
 
 
 def main(folder):
-    for path in sorted(set(LOGS.iterdir()) - {QUALITY, ISOLATION}):
+    for path in sorted({*LOGS.iterdir(), *KANSAS.iterdir()} - {QUALITY, ISOLATION}):
         print(f"\n## {path.name}")
-        workspace, known = imported(folder, path.name), KNOWN.get(path.name, Known())
+        workspace, known = imported(folder, path), KNOWN.get(path.name, Known())
         print_physics(workspace, known)
         if known is VOLVE:
             print_without_labels(workspace)

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from cemcore.detectors.detector import MOST_CONFIDENCE, Found, Logs, detection
+from cemcore.detectors.detector import MOST_CONFIDENCE, USUAL_CONFIDENCE, Found, Logs, detection
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.causes import Detection
-from cemcore.signals.depth import stretches
+from cemcore.signals.depth import SPAN_M, stretches
 from cemcore.signals.faults import (
     ABOVE_FLUID,
     FAILED_FITS,
@@ -18,8 +18,7 @@ from cemcore.signals.faults import (
     STANDING,
 )
 
-_SHORTEST_M, _SHORTEST_NULL_M = 0.5, 1.0  # less than half a metre costs no metre its grade, and nulls are common
-_CONFIDENCE = 0.9  # nulls alone are certain
+_SHORTEST_M = 0.5  # less costs no metre its grade
 _EVIDENCE = {
     ABOVE_FLUID: "The sonic tool is above the fluid level. The log is quiet because no sound reaches the casing.",
     NO_SIGNAL: "The sonic tool recorded only noise, with no sign of the casing or the rock.",
@@ -45,13 +44,13 @@ def detect_on_map(logs: Logs) -> Found:
 def _invalid_stretches(depth_m: Floats, faults: Mapping[str, Mask], source: str) -> list[Detection]:
     """`faults` marks the rows that are invalid for each reason. Nulls at either end of the log are not reported."""
     found = [
-        detection(depth_m, rows, "bad_data", _CONFIDENCE, evidence)
+        detection(depth_m, rows, "bad_data", USUAL_CONFIDENCE, evidence)
         for reason, evidence in _EVIDENCE.items()
         if reason in faults
         for rows in stretches(depth_m, faults[reason], _SHORTEST_M, gap_m=_SHORTEST_M)
     ]
     return found + [
         detection(depth_m, rows, "bad_data", MOST_CONFIDENCE, f"The {source} log is null here.")
-        for rows in stretches(depth_m, faults[NO_DATA], _SHORTEST_NULL_M)
+        for rows in stretches(depth_m, faults[NO_DATA], SPAN_M)
         if rows.start > 0 and rows.stop < len(depth_m)
     ]

@@ -2,17 +2,16 @@
 
 import numpy as np
 
-from cemcore.detectors.detector import Found, Logs
+from cemcore.detectors.detector import MOST_CONFIDENCE, USUAL_CONFIDENCE, Found, Logs
 from cemcore.domain.cases import MEASURED_BY
 from cemcore.domain.causes import Detection
-from cemcore.signals.depth import distance_m
-from cemcore.signals.joints import SHORTEST_JOINT_M
+from cemcore.signals.depth import SHORTEST_JOINT_M, distance_m
+from cemcore.signals.sonic import COLLAR_M
 
-_SONIC_REACH_M, _MAP_REACH_M = 0.7, 0.4  # half of a collar, and for the sonic tool half of its 3 ft span too
-_SEEN_ONCE, _SEEN_TWICE = 0.85, 0.95  # confidences, which only rank the evidence
-_ON_BOTH = _SONIC_REACH_M, _SEEN_TWICE, "A joint's length from the next, on the sonic log and as a ring on the map."
-_ON_SONIC = _SONIC_REACH_M, _SEEN_ONCE, "A brief disturbance of the sonic log, a joint's length from the next."
-_ON_MAP = _MAP_REACH_M, _SEEN_ONCE, "A ring of noise on the map, a joint's length from the next."
+_MAP_REACH_M = 0.4  # half of a collar
+_ON_BOTH = COLLAR_M, MOST_CONFIDENCE, "A joint's length from the next, on the sonic log and as a ring on the map."
+_ON_SONIC = COLLAR_M, USUAL_CONFIDENCE, "A brief disturbance of the sonic log, a joint's length from the next."
+_ON_MAP = _MAP_REACH_M, USUAL_CONFIDENCE, "A ring of noise on the map, a joint's length from the next."
 
 
 def detect(logs: Logs) -> Found:

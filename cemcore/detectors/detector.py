@@ -15,7 +15,9 @@ from cemcore.signals.measured import MeasuredMap, MeasuredSonic
 Stage = Literal["ultrasonic", "sonic", "case"]
 """When a detector runs: on the map of each casing section, then on its sonic log, and last on the whole case."""
 
-LEAST_CONFIDENCE, MOST_CONFIDENCE = 0.5, 0.99  # no detector reports a long shot, and none is certain
+LEAST_CONFIDENCE = 0.5  # no detector reports a long shot
+USUAL_CONFIDENCE = 0.9  # of plain evidence from one source
+MOST_CONFIDENCE = 0.99  # and none is certain
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,47 +4,72 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cemcore.detectors.detector import LEAST_CONFIDENCE, USUAL_CONFIDENCE
 from cemcore.domain.arrays import Floats, Mask
-from cemcore.signals.depth import quantile, rows_in, stretches
+from cemcore.signals.amplitude import LOUDER
+from cemcore.signals.depth import BED_M, SHORTEST_JOINT_M, SPAN_M, quantile, rows_in, running_median, stretches
 from cemcore.signals.sonic import SonicLog
-from cemcore.signals.timing import EARLY_US, scatter_us
+from cemcore.signals.timing import EARLY_US, STEADY_US
 
 # Set on our simulator.
-_SCATTERS = 4  # on a noisy log, an arrival is early only by this many times its jitter
+_SCATTERS = 6  # on a noisy log, an arrival is early only by this many times its median jitter
 _EDGE_SHARE = 0.6  # of that limit: a stretch runs on while the lead is over it
-_SHORTEST_M, _GAP_M, _EARLY_M = 1.5, 2.0, 1.0  # a stretch; a break within it; how much of it is over the limit
-_BESIDE_M = 3.0  # how much pipe stands for the amplitude outside a stretch
+_BEYOND_ECCENTERING_US = 22  # no tool gets this much nearer to the wall
+_RINGING_PIPE = 0.75  # the share of a waveform that is casing arrival
+_LONGEST_EVEN_BED_M = 60
+_CLEAR_STEP = np.log(LOUDER)
 
 
 @dataclass(frozen=True)
 class EarlyStretch:
     rows: slice
     lead_us: float
-    wander_us: float  # how much the lead varies within it
     rise: float  # the logarithm of the amplitude just inside over that just outside; NaN with no outside
-    least_rise: float  # `rise` is the mean of the two ends, and this the smaller
-    ringing: float  # NaN with no waveform
+    is_fast: bool  # or else the tool is off centre
+
+    @property
+    def amplitude_agrees(self) -> bool:
+        """Whether the amplitude rises as in fast rock, or falls as off centre."""
+        return bool(self.rise > _CLEAR_STEP if self.is_fast else self.rise < -_CLEAR_STEP / 2)
+
+    @property
+    def confidence(self) -> float:
+        """The lead and the amplitude each add up to half of what there is to add."""
+        evidence = (min(self.lead_us / _BEYOND_ECCENTERING_US, 1) + self.amplitude_agrees) / 2
+        return LEAST_CONFIDENCE + (USUAL_CONFIDENCE - LEAST_CONFIDENCE) * evidence
 
 
 def early_stretches(log: SonicLog, valid: Mask) -> list[EarlyStretch]:
     depth, lead = log.depth_m, np.where(valid, log.lead_us, np.nan)
-    limit = max(EARLY_US, _SCATTERS * scatter_us(depth, lead))
-    level = np.where(valid, np.log(log.bridged), np.nan)
-    return [
-        EarlyStretch(
-            rows,
-            quantile(lead[rows], 0.75),
-            quantile(lead[rows], 0.75) - quantile(lead[rows], 0.25),
-            *_rises(level, lead > limit, rows, rows_in(depth, _BESIDE_M)),
-            quantile(log.ringing[rows]),
-        )
-        for rows in stretches(depth, lead > _EDGE_SHARE * limit, _SHORTEST_M, _GAP_M)
-        if (lead[rows] > limit).sum() >= rows_in(depth, _EARLY_M)
-    ]
+    jitter_us = quantile(np.abs(lead - running_median(lead, rows_in(depth, SHORTEST_JOINT_M))))
+    limit = max(EARLY_US, _SCATTERS * jitter_us)
+    level, found = np.where(valid, np.log(log.bridged), np.nan), []
+    for rows in stretches(depth, lead > _EDGE_SHARE * limit, gap_m=BED_M):
+        if (lead[rows] > limit).sum() >= rows_in(depth, BED_M):
+            rises = _rises(level, lead > limit, rows, rows_in(depth, BED_M + SPAN_M))
+            found.append(EarlyStretch(rows, quantile(lead[rows], 0.75), quantile(rises), _is_fast(log, rows, rises)))
+    return found
 
 
-def _rises(level: Floats, early: Mask, rows: slice, reach: int) -> tuple[float, float]:
+def _is_fast(log: SonicLog, rows: slice, rises: Floats) -> bool:
+    """Fast rock is louder too, or earlier than an off-centre tool can be.
+
+    One speed that lasts long, or that dips at a collar, is that of a smaller casing instead.
+    """
+    lead_us = quantile(log.lead_us[rows], 0.75)
+    is_even = lead_us - quantile(log.lead_us[rows], 0.25) < STEADY_US
+    edge = rows_in(log.depth_m, BED_M)
+    dips = (log.amplitude * LOUDER < log.bridged)[rows][edge:-edge]
+    is_pipe = is_even and (np.ptp(log.depth_m[rows]) > _LONGEST_EVEN_BED_M or dips.any())
+    if is_pipe or quantile(log.ringing[rows]) > _RINGING_PIPE:
+        return False
+    if lead_us > _BEYOND_ECCENTERING_US:
+        return not quantile(rises) < -_CLEAR_STEP
+    return quantile(rises) > _CLEAR_STEP and quantile(rises, 0) > -_CLEAR_STEP
+
+
+def _rises(level: Floats, early: Mask, rows: slice, reach: int) -> Floats:
+    """The step in level into the stretch at its top, and at its bottom."""
     inside = level[rows][early[rows]]
     above, below = level[max(0, rows.start - reach) : rows.start], level[rows.stop : rows.stop + reach]
-    steps = [quantile(inside[: 2 * reach]) - quantile(above), quantile(inside[-2 * reach :]) - quantile(below)]
-    return quantile(np.array(steps)), quantile(np.array(steps), 0)
+    return np.array([quantile(inside[: 2 * reach]) - quantile(above), quantile(inside[-2 * reach :]) - quantile(below)])

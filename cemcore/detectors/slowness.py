@@ -10,16 +10,15 @@ import numpy as np
 from cemcore.domain.cases import SYNTHESISED, Case, Channel
 from cemcore.domain.causes import Detection
 from cemcore.domain.kinds import KINDS, factor, of_kind
-from cemcore.signals.depth import quantile, resample
+from cemcore.signals.depth import BED_M, SPAN_M, quantile, resample, step_m
 
 CASING_US_FT = 57
 _NEAR_CASING_US_FT = 62  # a slowness log averages over about a metre, and so reads a thin fast bed too slow
 _SURELY_SLOW_US_FT = 70
-_MISMATCH_M = 2  # between the depths of an open-hole and a cased-hole log
 # Our own choices.
-_STEP_M, _LEAST_LOGGED = 0.1, 0.8  # the curve is read at this step, and must cover this share of a detection
+_LEAST_LOGGED = 0.8  # the curve must cover this share of a detection
 _FASTEST = 0.1  # the quantile that stands for a bed's fastest rock
-_MEASURED_WEIGHT, _SYNTHESISED_WEIGHT = 0.5, 0.25  # how far the curve moves a confidence towards its own verdict
+_WEIGHT = 0.5  # how far a measured curve moves a confidence towards its own verdict, and twice a synthesised one
 
 
 def formation_slowness(case: Case) -> Channel | None:
@@ -44,14 +43,15 @@ def check_against_slowness(detections: list[Detection], slowness: Channel | None
 
 
 def _checked(detection: Detection, slowness: Channel) -> Detection | None:
-    depth_m = np.arange(detection.top_m - _MISMATCH_M, detection.bottom_m + _MISMATCH_M, _STEP_M)
+    # The depths of an open-hole and a cased-hole log may differ by a bed.
+    depth_m = np.arange(detection.top_m - BED_M, detection.bottom_m + BED_M, min(SPAN_M, step_m(slowness.depth_m)))
     values = resample(slowness.depth_m, slowness.values, depth_m)
     if np.isfinite(values).mean() < _LEAST_LOGGED:
         return detection
     fastest, measured = quantile(values, _FASTEST), not slowness.name.endswith(SYNTHESISED)
     if measured and fastest > _SURELY_SLOW_US_FT:
         return None
-    agrees, weight = fastest <= _NEAR_CASING_US_FT, _MEASURED_WEIGHT if measured else _SYNTHESISED_WEIGHT
+    agrees, weight = fastest <= _NEAR_CASING_US_FT, _WEIGHT if measured else _WEIGHT / 2
     return replace(
         detection,
         confidence=detection.confidence + weight * (agrees - detection.confidence),

@@ -13,7 +13,7 @@ from cemcore.domain import units
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import Case, Channel
 from cemcore.domain.intervals import runs
-from cemcore.signals.depth import quantile, rows_in, running_median
+from cemcore.signals.depth import BED_M, loud_level, quantile, rows_in, running_median
 from cemcore.signals.repeats import last_digit
 
 Kind = Literal["millivolts", "per cent", "attenuation", "waveform", "unknown"]
@@ -23,17 +23,14 @@ _UNDAMPED = 100.0  # the amplitude that stands for no attenuation at all
 _POSSIBLE_DB_FT = (-2.0, 30.0)  # noise takes free pipe a little under 0; full bond on thin pipe is about half the top
 LOUDEST_MV = 150.0  # the smallest casing rings at 81 mV, and a tool lying on the bottom of one field log read 172
 UNRESOLVED_MV = 0.2  # under this the well-bonded field log holds its readings, and has no casing arrival to time
-_LOUDEST_OVER_STATED = 2.0
 NOISE_MV = 1.0  # well-bonded pipe scatters about zero by less than this
-_NOISE_SHARE = 0.02  # the same as a share of the log's loud readings, for a curve with a gain of its own
+FAINT_SHARE = 0.02  # the same as a share of the log's loud readings, for a curve with a gain of its own
+LOUDER = 1.3  # a factor of amplitude that is more than the scatter of one cement, and moves a bond index by 0.09
 _FLOOR_OVER_NOISE = 0.01  # what a reading of zero or less is taken as, so that it has a logarithm
-_NOISE_WINDOW_M = 2.0
-_LOUD = 0.99  # the quantile that stands for a log's loud readings
 
 # What tells a curve with a gain of its own from one that goes wild. Our rules of thumb.
-_OFTEN_SHARE, _STRAY_SHARE = 0.05, 0.01  # of the rows: more than spikes take, and what dropouts may take
-_FEWEST_CROSSINGS, _SMOOTH_STEP = 6, 1.5  # the field logs seldom change by this factor from one row to the next
-_QUIET, _FAINTEST_BOND_SHARE = 0.25, 0.025  # a quantile; what the best cement leaves of free pipe
+_OFTEN_SHARE = 0.05  # of the rows, which is more than spikes or dropouts take
+_FEWEST_CROSSINGS = 6  # of the limit, to say that a curve crosses it smoothly
 
 
 @dataclass(frozen=True)
@@ -83,7 +80,7 @@ class BondCurve:
     @property
     def has_false_zero(self) -> bool:
         """Whether so many readings are negative beyond noise that the whole curve must be too low."""
-        return self.gauge.is_absolute and bool(quantile(self.logged, _QUIET) < -UNRESOLVED_MV)
+        return self.gauge.is_absolute and bool(quantile(self.logged, 0.25) < -UNRESOLVED_MV)
 
 
 def bond_curve(case: Case) -> BondCurve | None:
@@ -125,18 +122,18 @@ def known_mean(sectors: Floats) -> Floats:
 def _from_amplitude(case: Case, channel: Channel) -> BondCurve:
     unit, values = channel.unit.strip(), channel.values.ravel().astype(float)
     values[~np.isfinite(values)] = np.nan
-    stated = [_LOUDEST_OVER_STATED * each.value for each in case.settings if each.key == "free_pipe_mv"]
+    stated = [2 * each.value for each in case.settings if each.key == "free_pipe_mv"]
     loudest = max([LOUDEST_MV, *stated])
     kind: Kind = "per cent" if unit == "%" else "millivolts" if unit == "mV" or not units.is_stated(unit) else "unknown"
     if kind == "unknown" or _has_own_gain(values, loudest, units.is_stated(unit)):
-        kind, loudest, noise = "unknown", np.inf, _NOISE_SHARE * quantile(values, _LOUD)
+        kind, loudest, noise = "unknown", np.inf, FAINT_SHARE * loud_level(values)
     else:
         noise = NOISE_MV
     impossible = (values > loudest) | (values < -noise)
     sound = np.where(impossible, np.nan, values)
 
     # Zero or less is noise where the readings around it are as faint. Anywhere else it is a dropout.
-    around = running_median(np.where(sound == 0, np.nan, np.abs(sound)), rows_in(channel.depth_m, _NOISE_WINDOW_M))
+    around = running_median(np.where(sound == 0, np.nan, np.abs(sound)), rows_in(channel.depth_m, BED_M))
     digit = channel.traced.doubt(values) if channel.traced else np.full(len(values), last_digit(sound))
     faint = (around < noise) | (_beside_zeros(sound) <= np.fmax(noise, digit))
     floor = np.where(faint, _FLOOR_OVER_NOISE * noise, np.nan)
@@ -162,8 +159,8 @@ def _has_own_gain(values: Floats, loudest: float, has_unit: bool) -> bool:
     if not loud.sum() > _OFTEN_SHARE * len(readings):
         return False
     jumps = np.abs(np.diff(np.log(readings)))[np.diff(loud)]
-    if loud.mean() > 1 - _STRAY_SHARE or (len(jumps) >= _FEWEST_CROSSINGS and quantile(jumps) < np.log(_SMOOTH_STEP)):
+    if loud.mean() > 1 - _OFTEN_SHARE / 5 or (len(jumps) >= _FEWEST_CROSSINGS and quantile(jumps) < np.log(LOUDER)):
         return True
     # With no unit to contradict, it is enough that the other readings could be cement on that scale.
-    could_be_cement = quantile(readings[~loud], _QUIET) > _FAINTEST_BOND_SHARE * quantile(readings)
+    could_be_cement = quantile(readings[~loud], 0.25) > FAINT_SHARE * quantile(readings)
     return bool(not has_unit and loud.mean() > 0.5 and could_be_cement)

@@ -8,14 +8,12 @@ from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import Case
 from cemcore.domain.settings import Origin, Reference, in_force
 from cemcore.signals.amplitude import Gauge
-from cemcore.signals.depth import quantile, rows_in, running_median
+from cemcore.signals.depth import BED_M, quantile, rows_in, running_median
 from cemcore.signals.sections import as_reference, stated
 from cemcore.signals.sonic import SonicLog
 from cemcore.signals.timing import EARLY_US
 
 HEADER_SPREAD = 1.1  # a header's value is a chart's or a shop calibration's, and the well may differ by this factor
-_PAST_COLLARS_M = 2.0
-_COLLAR_DIP, _COLLARED_SHARE = 0.85, 0.01  # on the field logs, collars take a few rows in a hundred under that level
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,17 +53,12 @@ def bond_index(amplitude: Floats, free: Floats, full: Floats) -> Floats:
 def casing_level(log: SonicLog, valid: Mask) -> Floats:
     """The smoothed amplitude wherever it is that of the casing, read by a centred tool."""
     level = np.where(valid & ~(log.lead_us > EARLY_US), log.bridged, np.nan)
-    return held_level(log.depth_m, level, _PAST_COLLARS_M)
+    return held_level(log.depth_m, level, BED_M)
 
 
 def held_level(depth_m: Floats, level: Floats, length_m: float) -> Floats:
     """The running median over this length, in the rows that have a level."""
     return np.where(np.isfinite(level), running_median(level, rows_in(depth_m, length_m)), np.nan)
-
-
-def shows_collars(log: SonicLog, rows: Mask) -> bool:
-    """Tell whether the amplitude dips at collars in these rows, as it does while a moving tool hears the pipe."""
-    return bool((rows & (log.amplitude < _COLLAR_DIP * log.bridged)).sum() > _COLLARED_SHARE * rows.sum())
 
 
 def with_settings(level: Level, case: Case, log: SonicLog, key: str, origin: Origin) -> Level:

@@ -8,10 +8,15 @@ import scipy  # it loads `ndimage` on first use, which a command that reads stor
 from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.intervals import runs
 
+# The lengths that every window is made of.
+SPAN_M = 1.0  # a sonic tool averages over 3 ft, and a collar disturbs about as much
+BED_M = 2.0  # the thinnest bed that such a tool reads in full
+SHORTEST_JOINT_M = 8.0  # joints of casing are 9 to 15 m long
+LONGEST_JOINT_M = 15.5
+
 WIDEST_STEP_M = 2.001  # between rows further apart than 2 m, a break in the cement could go unseen
 _LONE_REACH_M = 0.1  # how far a row speaks into such a gap: less than a tool averages over
 _REACH_STEPS = 0.75  # how far a row speaks otherwise, which allows for uneven steps
-_UNBROKEN_M = 1.0  # a stretch runs on across this much unlogged depth
 _LOUD = 0.98  # the quantile that stands for the loud readings of a curve
 _SAMPLED_STEPS = 200
 _LEAST_KNOWN_SHARE = 0.01  # of a metre, for it to have a mean
@@ -104,7 +109,7 @@ def stretches(depth_m: Floats, mask: Mask, shortest_m: float = 0, gap_m: float =
     if not len(rows):
         return []
     step = min(step_m(depth_m), WIDEST_STEP_M)
-    unlogged_m = max(gap_m, _UNBROKEN_M) + 2 * _REACH_STEPS * step
+    unlogged_m = max(gap_m, SPAN_M) + 2 * _REACH_STEPS * step
     apart = np.diff(depth_m[rows]) > np.where(np.diff(rows) == 1, unlogged_m, gap_m + step)
     firsts, lasts = rows[np.r_[True, apart]], rows[np.r_[apart, True]]
     long = depth_m[lasts] - depth_m[firsts] + step >= shortest_m

@@ -13,8 +13,8 @@ from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import Case
 from cemcore.signals.calibration import HEADER_SPREAD, Level, with_settings
 from cemcore.signals.casing import CHART_SPREAD
-from cemcore.signals.depth import quantile
-from cemcore.signals.joints import LONGEST_JOINT_M, SHORTEST_JOINT_M
+from cemcore.signals.changes import weighted_quantile
+from cemcore.signals.depth import LONGEST_JOINT_M, SHORTEST_JOINT_M, quantile
 from cemcore.signals.rings import FULL_COVER
 from cemcore.signals.sonic import SonicLog
 from cemcore.signals.stretches import Stretches
@@ -101,8 +101,9 @@ def _typical(each: Stretches, among: Mask) -> float:
     loud = among & (each.level >= each.usual(each.level, among, 1 - enough) / _BUMP)
     if not loud.any():
         return np.nan
-    alike = np.abs(np.log(each.level[loud, None] / each.level)) < np.log(_SAME_PIPE) / 2
-    return each.usual(each.level, loud & alike[(alike @ (each.length_m * loud)).argmax()])
+    levels, lengths_m = each.level[loud], each.length_m[loud]
+    alike = (1 - np.abs(np.log(levels[:, None] / levels)) / np.log(HEADER_SPREAD)).clip(0)
+    return weighted_quantile(levels, lengths_m * alike[(alike @ lengths_m).argmax()])
 
 
 def _under_wild_readings(each: Stretches, casing: Mask, level: float, usual: Usual | None) -> float:
@@ -110,7 +111,8 @@ def _under_wild_readings(each: Stretches, casing: Mask, level: float, usual: Usu
     rest = casing & (each.level < level / _SAME_PIPE)
     lower = _typical(each, rest)
     loud, below = casing & ~rest, rest & (each.level > lower / _SAME_PIPE)
-    is_wild = each.dip(below) > _LEAST_DIP and not each.dip(loud) > _LEAST_DIP / 2
+    saturated = np.isclose(each.usual(each.roughness, loud), 0)  # and so cannot show its collars
+    is_wild = each.dip(below) > _LEAST_DIP and not each.dip(loud) > _LEAST_DIP / 2 and not saturated
     outlasted = each.total_m(below) > 2 * each.total_m(loud) and each.usual(each.roughness, below) < _EVEN
     if usual is None:
         return lower if is_wild else level

@@ -5,8 +5,8 @@ import scipy
 
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.signals.amplitude import known_mean
-from cemcore.signals.depth import quantile, rows_in, running_mean
-from cemcore.signals.stretches import BED_M, CALM
+from cemcore.signals.depth import BED_M, quantile, rows_in, running_mean
+from cemcore.signals.stretches import CALM
 
 # Between rings 2 m apart the field maps change by 0.3 MRayl or more, and by 0.7 or more of their change round the pipe.
 _STILL_MRAYL = 0.25

@@ -8,22 +8,27 @@ from dataclasses import dataclass
 import numpy as np
 
 from cemcore.domain.arrays import Floats, Ints
-from cemcore.signals.depth import quantile, rows_in
+from cemcore.signals.amplitude import LOUDER
+from cemcore.signals.depth import BED_M, SPAN_M, loud_level, quantile, rows_in
 
 WILDEST = 1e15  # a sample beyond this is a null of some kind
 _FEWEST_SAMPLES = 32  # an array with fewer is no waveform
 
 # Set on our simulator, and checked on the two field waveforms.
-_BLOCK_M, _MOST_ROWS, _MOST_BLOCKS = 3.0, 25, 300  # the groups of traces that are stacked
-_NOISE_SIGMAS, _LEAST_OF_TRACE = 5.5, 0.01  # an arrival stands so far out of the noise, and is so much of its trace
-_LOUDEST, _NEARLY_AS_LOUD = 0.95, 0.7  # the quantile of the loudest blocks, and the share of it that joins them
-_TRAIN_PERIODS, _LEAST_OF_TRAIN = 2.5, 0.18  # the first peak is this much of the highest within so many periods
+_MOST_ROWS = 25  # of neighbouring traces that are stacked as one block
+_MOST_BLOCKS = 300
+NOISE_SIGMAS = 5.0  # an arrival stands so far out of the noise of a stack
+_LEAST_OF_TRACE = 0.01  # and is so much of its trace
+_TRAIN_PERIODS = 2.5
+_LEAST_OF_TRAIN = 0.18  # the first peak is this much of the highest within those periods
 _LEAST_LIKENESS = 0.95  # the cosine between two openings that are alike
-_LEAD_IN_SHARE, _LEAST_WINDOW = 1 / 3, 4  # the quiet lies in this much of a trace, and is so many samples or more
-_CALM_FACTOR, _CALM_SHARE = 1.3, 1e-4  # a window is calm within this factor of the calmest, plus this of the loudest
+_CALM_SHARE = 1e-4  # of the loudest window, which a calm one may have on top of its noise
 _CAP_SHARE = 0.3  # a lobe's cap is its part above this share of its height
-_CROSSINGS, _USUAL_PERIODS, _SHORTEST_PERIOD = 4, 25, 3.0  # those timed; the periods in a trace that has none; samples
-_STEADY_PERIODS, _VOTE_PERIODS, _SAME_PERIODS = 0.02, 0.03, 0.1  # how near times must be, in periods
+_CROSSINGS = 4  # of zero, over which the period is timed
+_USUAL_PERIODS = 25  # in a trace whose period cannot be timed
+_SHORTEST_PERIOD = 3.0  # samples
+_STEADY_PERIODS = 0.025  # times that are this near vote for each other
+_SAME_PERIODS = 0.1  # and those this near to the winner belong to it
 _LOUDNESS_POWER = 0.25  # so that loud blocks count for more, and yet cannot outvote many steady ones
 
 
@@ -43,6 +48,11 @@ class Gate:
         """The height of the first casing peak. Its sign is the waveform's polarity."""
         return float(self.casing[round(self.peak)])
 
+    @property
+    def opening(self) -> slice:
+        """The first few periods of the casing arrival, which no formation but a fast one reaches."""
+        return self.window(0.5, _TRAIN_PERIODS - 0.5)
+
     def window(self, before: float, after: float) -> slice:
         """The samples from so many periods before the peak to so many after it."""
         return slice(max(0, round(self.peak - before * self.period)), round(self.peak + after * self.period) + 1)
@@ -57,7 +67,7 @@ def find_gate(depth_m: Floats, traces: Floats) -> Gate | None:
     stacks = blocks.mean(axis=1)
     stacks -= stacks[:, quiet].mean(axis=1, keepdims=True)
     stacks[:, : quiet.stop] = 0  # stacking lifts the tail of the transmitter's pulse out of the noise
-    floor = np.maximum(_NOISE_SIGMAS * noise / np.sqrt(blocks.shape[1]), _LEAST_OF_TRACE * np.abs(stacks).max(axis=1))
+    floor = np.maximum(NOISE_SIGMAS * noise / np.sqrt(blocks.shape[1]), _LEAST_OF_TRACE * np.abs(stacks).max(axis=1))
     heard = np.abs(stacks).max(axis=1) > floor
     if not heard.any():
         return None
@@ -65,7 +75,7 @@ def find_gate(depth_m: Floats, traces: Floats) -> Gate | None:
 
     times, heights = _first_peaks(stacks, floor)
     chosen = _steadiest(times, heights, _period(stacks.mean(axis=0), quantile(times)))
-    loudest = chosen[heights[chosen] >= _NEARLY_AS_LOUD * quantile(heights[chosen], _LOUDEST)]
+    loudest = chosen[heights[chosen] >= loud_level(heights[chosen]) / LOUDER]
     casing, onset = stacks[loudest].mean(axis=0), quantile(times[loudest])
     period = _period(casing, onset)
     # A faint ripple ahead of the train is too small to measure cement by.
@@ -88,7 +98,7 @@ def _blocks(depth_m: Floats, traces: Floats) -> Floats:
     """Groups of neighbouring traces, spread over the log: `(blocks, rows, samples)`."""
     sample = traces[:, :: traces.shape[1] // _FEWEST_SAMPLES]
     alive = np.flatnonzero(np.fmax.reduce(sample, axis=1) > np.fmin.reduce(sample, axis=1))
-    rows = max(1, min(rows_in(depth_m, _BLOCK_M), _MOST_ROWS, len(alive)))
+    rows = max(1, min(rows_in(depth_m, BED_M + SPAN_M), _MOST_ROWS, len(alive)))
     firsts = np.linspace(0, len(alive) - rows, min(len(alive) // rows, _MOST_BLOCKS)).astype(int)
     return filled(traces[alive[firsts[:, None] + np.arange(rows)]])
 
@@ -101,16 +111,17 @@ def _most_ringing(stacks: Floats, casing: Floats, peak: float, period: float) ->
     front = slice(0, round(peak + period) + 1)
     heights = stacks[:, front] @ casing[front] / np.linalg.norm(casing[front])
     alike = heights >= _LEAST_LIKENESS * np.linalg.norm(stacks[:, front], axis=1)
-    loud = heights >= _NEARLY_AS_LOUD * quantile(heights[alike], _LOUDEST)
+    loud = heights >= loud_level(heights[alike]) / LOUDER
     return stacks[alike & loud].mean(axis=0) if alike.any() else casing
 
 
 def _lead_in(blocks: Floats) -> slice:
+    """Find the calmest samples in the first third of the traces."""
     samples = blocks.shape[2]
-    width = max(_LEAST_WINDOW, samples // _FEWEST_SAMPLES)
-    windows = np.lib.stride_tricks.sliding_window_view(blocks[:, 0, : int(_LEAD_IN_SHARE * samples)], width, axis=1)
-    unrest = windows.std(axis=2).mean(axis=0)
-    calm = unrest <= _CALM_FACTOR * unrest.min() + _CALM_SHARE * unrest.max()
+    width = max(4, samples // _FEWEST_SAMPLES)
+    windows = np.lib.stride_tricks.sliding_window_view(blocks[:, 0, : samples // 3], width, axis=1)
+    scatter = windows.std(axis=2).mean(axis=0)
+    calm = scatter <= LOUDER * scatter.min() + _CALM_SHARE * scatter.max()
     start = int(calm.argmax())
     length = int(np.append(calm[start:], False).argmin())
     return slice(start, start + width + length // 2)
@@ -145,5 +156,5 @@ def _steadiest(times: Floats, heights: Floats, period: float) -> Ints:
     apart = np.abs(times[:, None] - times) / period
     jitter = np.abs(np.diff(times, prepend=times[0], append=times[-1])) / period
     steady = 1 / (1 + (np.maximum(jitter[1:], jitter[:-1]) / _STEADY_PERIODS) ** 2)
-    votes = np.exp(-((apart / _VOTE_PERIODS) ** 2)) @ (steady * heights**_LOUDNESS_POWER)
+    votes = np.exp(-((apart / _STEADY_PERIODS) ** 2)) @ (steady * heights**_LOUDNESS_POWER)
     return np.flatnonzero(apart[votes.argmax()] < _SAME_PERIODS)

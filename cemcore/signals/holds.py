@@ -5,9 +5,8 @@ import numpy as np
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.intervals import runs
 from cemcore.signals.amplitude import UNRESOLVED_MV, BondCurve
-from cemcore.signals.depth import loud_level, resample, rows_in, running_mean
-from cemcore.signals.joints import LONGEST_JOINT_M, SHORTEST_JOINT_M
-from cemcore.signals.repeats import SHORTEST_HOLD_M, repeated
+from cemcore.signals.depth import LONGEST_JOINT_M, SHORTEST_JOINT_M, SPAN_M, loud_level, resample, rows_in, running_mean
+from cemcore.signals.repeats import repeated
 
 # Set on the field logs, rounded and clipped in several ways.
 _HOLD_M_PER_DIGIT_SHARE = 1000.0  # rounded to 1% of their loud readings, they hold a value for up to 10 m
@@ -30,7 +29,7 @@ def stuck(curve: BondCurve, depth_m: Floats, time_held: Mask, alive: Mask) -> Ma
     at_foot = under_two_digits | (curve.amplitude == np.nanmin(curve.amplitude))
     at_top = curve.amplitude == np.nanmax(curve.amplitude)
     rounded_m = np.fmin(LONGEST_JOINT_M, _HOLD_M_PER_DIGIT_SHARE * digit / loud_level(np.abs(values)))
-    reach = max(4, rows_in(curve.depth_m, SHORTEST_HOLD_M / 2))
+    reach = max(4, rows_in(curve.depth_m, SPAN_M / 2))
     brief, smooth = np.zeros((2, len(values)), dtype=bool)
     for first, last in zip(*runs(held[1:] & (np.diff(values) == 0)), strict=True):
         sides = [side for side in (values[first::-1], values[last:]) if np.isfinite(side[1:2]).any()]

@@ -11,10 +11,9 @@ from cemcore.domain.settings import Section
 from cemcore.signals import faults, rulings
 from cemcore.signals.calibration import Level, casing_level
 from cemcore.signals.changes import means
-from cemcore.signals.depth import loud_level, resample, rows_in, running_median
+from cemcore.signals.depth import SHORTEST_JOINT_M, loud_level, resample, rows_in, running_median
 from cemcore.signals.free_pipe import Plateau, find_plateau, free_pipe
 from cemcore.signals.full_bond import full_bond
-from cemcore.signals.joints import SHORTEST_JOINT_M
 from cemcore.signals.materials import Materials, classify
 from cemcore.signals.rings import Rings
 from cemcore.signals.scale import scale_checks
@@ -89,7 +88,7 @@ def measure_sonic(case: Case, log: SonicLog, rings: Rings) -> MeasuredSonic:
     too_loud = free.values > _MOST_FREE_PIPE_OVER_WAVEFORM * loud_level(log.loudness)
     misfit = (free.values <= full.values) | (log.from_waveform & too_loud)
     invalid |= {faults.UNCALIBRATED: heard & np.isnan(free.values), faults.MISFIT: heard & misfit}
-    quiet = each.level < rulings.QUIET_SHARE * first_estimate
+    share = np.where(heard, log.bridged / free.values, np.nan)
     by_map = rings.show_cement() and any(one.origin == "measured" for one in full.references)
     return MeasuredSonic(
         log=log,
@@ -99,7 +98,7 @@ def measure_sonic(case: Case, log: SonicLog, rings: Rings) -> MeasuredSonic:
         heard=heard,
         valid=heard & np.isfinite(free.values) & ~misfit,
         in_fluid=rulings.in_fluid(each, first_estimate)[each.of_row] | _far_receiver_hears(case, log),
-        scale_check=scale_checks(case, log, each, plateau.stretches & plateau.may_be_free, quiet, by_map),
+        scale_check=scale_checks(case, log, each, share, plateau.may_be_free, by_map),
         faults=invalid,
         slurries=slurries,
     )

@@ -8,7 +8,8 @@ from cemcore.domain.cases import Case, Channel
 from cemcore.signals.depth import resample
 
 # Our rules of thumb: even a centred tool reads a hundredth of an inch, and none runs a whole log two inches off centre.
-_LEAST_USUAL_IN, _MOST_USUAL_IN = 0.01, 2.0
+_LEAST_USUAL_IN = 0.01
+_MOST_USUAL_IN = 2.0
 
 
 def offset_unit(channel: Channel) -> str:

@@ -4,12 +4,12 @@ import numpy as np
 
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.intervals import runs
-from cemcore.signals.depth import WIDEST_STEP_M, quantile
+from cemcore.signals.depth import SPAN_M, WIDEST_STEP_M, quantile
 
 # A log that was resampled to a finer step repeats each row a few times, and a curve with few digits repeats by chance.
 # The amplitude curves of the two full-length field logs never hold a value for more than two moving rows.
-SHORTEST_HOLD_M = 1.0
-_FEWEST_ARRAY_ROWS, _FEWEST_CURVE_ROWS = 3, 6
+_FEWEST_ARRAY_ROWS = 3
+_FEWEST_CURVE_ROWS = 6
 _SMALL_GAP = 0.1  # a quantile of the gaps between the values that a curve takes
 _SCREENED_COLUMNS = 8  # comparing these few first spares a pass over the whole of a large array
 
@@ -44,5 +44,5 @@ def isolated(depth_m: Floats) -> Mask:
 def _long_runs(depth_m: Floats, same_as_next: Mask, fewest_rows: int) -> list[tuple[int, int]]:
     """The first and the last row of each run that is long enough to be a hold."""
     firsts, lasts = runs(same_as_next)
-    long = (lasts - firsts + 1 >= fewest_rows) & (depth_m[lasts] - depth_m[firsts] >= SHORTEST_HOLD_M)
+    long = (lasts - firsts + 1 >= fewest_rows) & (depth_m[lasts] - depth_m[firsts] >= SPAN_M)
     return list(zip(firsts[long], lasts[long], strict=True))

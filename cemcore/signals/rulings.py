@@ -8,10 +8,10 @@ import numpy as np
 
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.signals import faults
-from cemcore.signals.depth import leading
-from cemcore.signals.joints import LONGEST_JOINT_M, SHORTEST_JOINT_M
-from cemcore.signals.stretches import CALM, FAINT_SHARE, LOUDER, Stretches
-from cemcore.signals.timing import CYCLE_US, EARLY_US, LONGEST_SKIP_US, STEADY_US
+from cemcore.signals.amplitude import FAINT_SHARE, LOUDER
+from cemcore.signals.depth import LONGEST_JOINT_M, SHORTEST_JOINT_M
+from cemcore.signals.stretches import CALM, Stretches
+from cemcore.signals.timing import CYCLE_US, EARLY_US, LONGEST_SKIP_US, STEADY_US, is_a_cycle
 
 # Shares of free pipe, from the field logs.
 QUIET_SHARE = 0.15  # their dry tops read 0.03, and light cement can be good up to this
@@ -21,7 +21,7 @@ _CEMENT_SHARE = 0.5  # louder pipe is nearly flat from collar to collar, even wh
 _UNHEARD_SHARE = 0.005  # the best bond can read under this, and so does a tool that is switched off
 
 # `Stretches.beds` is 1 for white noise, up to 2.5 in the dry tops of the field logs, and 2 to 10 in their cement.
-_NOISE_BEDS = 1.4
+_NOISE_BEDS = 1.4  # the most that noise shows over half a joint. Over more, it comes nearer to 1
 _CLEAR_BEDS = 2.8
 _LEAST_RELIEF = 0.06  # a moving tool changes by more from one metre to the next at least once a joint
 _HEARD_LOUDNESS = 0.06  # set on our simulator: a wet tool hears at least this share of its loud traces
@@ -66,7 +66,7 @@ def early_among_skips_us(each: Stretches, free: Floats, measured: Mask) -> Float
     A weak arrival crosses the detector's level later than a strong one. So a steady time that is earlier than that of
     louder pipe has a shorter path through the fluid.
     """
-    skipping = measured & (each.late_us > CYCLE_US / 3) & (each.late_us < CYCLE_US + CYCLE_US / 3)
+    skipping = measured & (each.late_us > CYCLE_US / 3) & ((each.late_us < CYCLE_US) | is_a_cycle(each.late_us))
     judged = measured & (each.level < QUIET_SHARE * free) & (each.length_m >= SHORTEST_JOINT_M)
     bottoms_m, early_us = each.length_m.cumsum(), np.full(len(free), np.nan)
     tops_m = bottoms_m - each.length_m
@@ -83,13 +83,11 @@ def _above_fluid(each: Stretches, share: Floats, timed: Mask, heard: Mask) -> Ma
     As the tool nears the fluid its time falls steadily, through values that resemble a skipped cycle.
     """
     sinking = (each.time_trend < -0.5) & (each.time_spread_us > STEADY_US)
-    quiet = ~(share > QUIET_SHARE)
-    wet = ~quiet | heard | (timed & ~sinking)
-    # The first metres of a log may hold anything, from handling the tool.
-    count = leading(~wet | ((each.length_m < SHORTEST_JOINT_M) & (np.arange(len(wet)) == 0)))
-    top = np.arange(len(wet)) < count
-    if each.total_m(top & ~wet) <= each.total_m(top & wet):
-        return np.zeros_like(top)
+    wet = (share > QUIET_SHARE) | heard | (timed & ~sinking)
+    # Handling the tool, or a collar, can make a few metres of a dry log look wet, so the lengths vote.
+    votes_m = np.r_[0, np.where(wet, -each.length_m, each.length_m).cumsum()]
+    settled = np.logical_or.accumulate(np.maximum.accumulate(votes_m) - votes_m > LONGEST_JOINT_M)
+    top = np.arange(len(wet)) < votes_m[~settled].argmax()
     if np.isnan(each.untimed[top]).all() and np.isnan(each.loudness[top]).all():
         # With the amplitude alone, the only sign is that the pipe rings freely just below, which cement would prevent.
         just_below = ~top & (np.cumsum(each.length_m * ~top) - each.length_m < _WITNESS_M)
@@ -119,11 +117,16 @@ def _still(each: Stretches, cement: Mask) -> Mask:
 
 def _hiss(each: Stretches, cement: Mask) -> Mask:
     """Mark bare noise, where the log's other cement shows beds or where louder pipe has less of it."""
-    bare, hiss = each.beds < _NOISE_BEDS, each.noise * each.level
+    bare, hiss = (
+        each.beds < 1 + (_NOISE_BEDS - 1) * np.sqrt(SHORTEST_JOINT_M / 2 / each.length_m.clip(1)),
+        each.noise * each.level,
+    )
     bare &= ~each.shows_collars(bare)
     noisier = CALM * hiss > np.exp(each.louder(np.log(hiss), cement & (hiss > 0)))
     bedded = cement & (each.beds > _CLEAR_BEDS) & (each.length_m > LONGEST_JOINT_M)
-    return bare & (noisier | (each.total_m(bedded) > _WITNESS_M))
+    telling = each.length_m > SHORTEST_JOINT_M
+    telling[[0, -1]] = True  # a tool most often stands at an end, so there less is enough
+    return (noisier & (each.beds < _NOISE_BEDS)) | (bare & telling & (each.total_m(bedded) > _WITNESS_M))
 
 
 def _gas_cut(each: Stretches, share: Floats, cement: Mask) -> Mask:

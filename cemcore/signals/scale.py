@@ -7,12 +7,23 @@ import numpy as np
 
 from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.cases import Case
+from cemcore.signals.amplitude import LOUDER
 from cemcore.signals.bands import FAINT_CASING
 from cemcore.signals.casing import usual_time_us
-from cemcore.signals.depth import loud_level, middle_m, quantile, rows_in
-from cemcore.signals.joints import SHORTEST_JOINT_M
+from cemcore.signals.depth import (
+    BED_M,
+    SHORTEST_JOINT_M,
+    leading,
+    loud_level,
+    middle_m,
+    quantile,
+    rows_in,
+    running_median,
+)
+from cemcore.signals.rulings import QUIET_SHARE
 from cemcore.signals.sonic import SonicLog
-from cemcore.signals.stretches import BED_M, LOUDER, Stretches, faint_level
+from cemcore.signals.stretches import Stretches, faint_level
+from cemcore.signals.timing import EARLY_US
 
 _ABRUPT = 2.5  # a seam is a clear step on top of so many times the changes beside it, which no field log has
 _FAR_LATE_US = 75.0  # the 5 ft receiver is 114 µs behind the 3 ft one, and one field log peaks 50 µs late
@@ -31,15 +42,16 @@ class ScaleCheck(IntEnum):
     ATTENUATION = 4
 
 
-def scale_checks(case: Case, log: SonicLog, each: Stretches, ringing: Mask, quiet: Mask, by_map: bool) -> Ints:
-    """Give the `ScaleCheck` of each row. `ringing` marks the stretches of the pipe that the reference rests on,
-    and `quiet` those that could pass for good cement.
+def scale_checks(case: Case, log: SonicLog, each: Stretches, share: Floats, rings: bool, by_map: bool) -> Ints:
+    """Give the `ScaleCheck` of each row, given whether the log has pipe that `rings` and full rings on a map.
+
+    `share` is the amplitude over free pipe, and NaN where it is no measurement.
     """
     damped = log.opening < FAINT_CASING
     table: list[tuple[Mask | bool, ScaleCheck]] = [
         (_is_far_receiver(case, log), ScaleCheck.FAR_RECEIVER),
-        (_below_seams(log, each, ringing, quiet), ScaleCheck.OTHER_GAIN),
-        (bool(ringing.any()), ScaleCheck.FREE_PIPE),
+        (_beside_seams(log, each, share), ScaleCheck.OTHER_GAIN),
+        (rings, ScaleCheck.FREE_PIPE),
         (log.gauge.kind == "attenuation", ScaleCheck.ATTENUATION),
         (by_map, ScaleCheck.MAP),
         (damped, ScaleCheck.WAVEFORM),
@@ -58,40 +70,50 @@ def _is_far_receiver(case: Case, log: SonicLog) -> bool:
     return bool(re.search(r"(?<!\d)5_?F|^(AMP|CBL)_?5$", curve.name.upper())) or quantile(log.due_us) > latest_us
 
 
-def _below_seams(log: SonicLog, each: Stretches, ringing: Mask, quiet: Mask) -> Mask:
-    """Mark the rows that seams leave at a lower gain than the ringing pipe has, and quiet pipe that ends in a seam.
+def _beside_seams(log: SonicLog, each: Stretches, share: Floats) -> Mask:
+    """Mark the rows on the quiet side of each seam, as far as they may be at a lower gain.
 
+    Below a drop that is down to a rise, or to pipe that is too loud for that gain. Above a rise it is the quiet pipe.
     A log in which many changes of level are seams was blocked or coarsely sampled, and says nothing by them.
     """
-    jumps = _seams(log)
+    jumps, marked = _seams(log, np.isfinite(share)), np.zeros(len(share), dtype=bool)
     seams = np.flatnonzero(jumps)
-    steps = np.count_nonzero(np.abs(np.diff(np.log(each.level))) > np.log(LOUDER))
-    if not len(seams) or steps < _ABRUPT * max(2, len(seams)):
-        return np.zeros(len(jumps), dtype=bool)
-    gain = jumps.cumsum()
-    usual = quantile(gain[ringing[each.of_row]]) if ringing.any() else loud_level(gain)
-    beds = (np.diff(quiet, prepend=False).cumsum() * quiet)[each.of_row]  # numbers each run of quiet stretches
-    quiet_sides = (seams - np.sign(jumps[seams]).astype(int) * rows_in(log.depth_m, BED_M)).clip(0, len(jumps) - 1)
-    return (gain < usual - np.log(LOUDER)) | (np.isin(beds, beds[quiet_sides]) & (beds > 0))
+    if np.count_nonzero(np.abs(np.diff(np.log(each.level))) > np.log(LOUDER)) < _ABRUPT * max(2, len(seams)):
+        return marked
+    reach = rows_in(log.depth_m, BED_M)
+    share = running_median(np.where(log.lead_us > EARLY_US, np.nan, share), reach)
+    for seam in seams.tolist():
+        above, below = share[max(0, seam - reach // 2 - 1)], share[min(seam + reach // 2, len(share) - 1)]
+        if jumps[seam] < 0:
+            ends = (jumps > 0) | (share > LOUDER * below / above)
+            marked[seam : seam + reach + leading(~ends[seam + reach :])] = True
+        else:
+            last = max(0, seam - reach)
+            marked[last - leading(share[last::-1] < min(QUIET_SHARE, _ABRUPT * above)) + 1 : seam] = True
+    return marked
 
 
-def _seams(log: SonicLog) -> Floats:
+def _seams(log: SonicLog, heard: Mask) -> Floats:
     """Give the change in the amplitude's logarithm at each seam, and 0 in the other rows.
 
     A tool averages over 3 ft, so no bed changes the amplitude for good from one reading to the next.
     """
-    rows = np.flatnonzero(log.sound & (np.diff(log.amplitude, prepend=np.nan) != 0))  # a fine step repeats readings
+    rows = np.flatnonzero(heard & (np.diff(log.amplitude, prepend=np.nan) != 0))  # a fine step repeats readings
     depth, amplitude, found = log.depth_m[rows], log.amplitude[rows], np.zeros(len(log.depth_m))
-    if len(rows) < 2:
+    if len(rows) < 2 or log.from_waveform:  # the pick on a waveform can jump from one arrival to another
         return found
     level = np.log(amplitude + faint_level(log))
     jumps = np.diff(level, prepend=level[0])
     beside = np.pad(np.abs(jumps), 1)
     seams = np.abs(jumps) > np.log(LOUDER) + _ABRUPT * (beside[2:] + beside[:-2]) / 2
+    collar = log.in_collar[rows]
+    seams &= ~collar | ~(np.abs(jumps) < LOUDER * loud_level(np.abs(jumps[collar])))  # a collar has edges of its own
     seams &= np.abs(np.diff(amplitude, prepend=np.nan)) > _ABRUPT * log.digit.max()
-    seams &= log.sound[rows - 1] & (np.minimum(depth - depth[0], depth[-1] - depth) > SHORTEST_JOINT_M)
+    seams &= heard[rows - 1] & (np.minimum(depth - depth[0], depth[-1] - depth) > SHORTEST_JOINT_M)
     for seam in np.flatnonzero(seams):
         first, last = np.searchsorted(depth, depth[seam] + np.array([-BED_M, BED_M]) * 2)
-        if (quantile(level[seam:last]) - quantile(level[first:seam])) / jumps[seam] > 1 / _ABRUPT:  # or it is a spike
+        lasts = (quantile(level[seam:last]) - quantile(level[first:seam])) / jumps[seam] > 0.5
+        loud_side = rows[seam:last] if jumps[seam] > 0 else rows[first:seam]
+        if lasts and not (log.lead_us[loud_side] > EARLY_US).any():  # fast rock overtakes the casing within a row
             found[rows[seam]] = jumps[seam]
     return found

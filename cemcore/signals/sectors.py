@@ -6,14 +6,11 @@ import numpy as np
 
 from cemcore.domain.arrays import Floats
 from cemcore.domain.cases import Case, Channel
-from cemcore.signals.amplitude import NEPERS_PER_DB_FT, db_ft_per, known_mean
-from cemcore.signals.depth import quantile, resample
+from cemcore.signals.amplitude import FAINT_SHARE, NEPERS_PER_DB_FT, db_ft_per, known_mean
+from cemcore.signals.depth import loud_level, quantile, resample
 
 _FEWEST_SECTORS = 3
 _QUIET_SECTORS = 0.3  # the quantile that stands for the cemented side, even beside a channel over half of the ring
-_VARIED = (0.05, 0.95, 2.0)  # a log shows which way its sectors run if these quantiles differ by this factor
-_LEAST_RESOLVED_SHARE = 0.005  # of the loud sectors. Fainter ones differ by noise alone
-_LOUD = 0.99
 
 
 def sector_excess(case: Case, depth_m: Floats, amplitude: Floats) -> Floats:
@@ -51,13 +48,14 @@ def loudest_excess(case: Case, depth_m: Floats, excess: Floats) -> Floats:
 
 
 def _log_amplitude(values: Floats) -> Floats:
-    return np.log(np.where(values > 0, np.fmax(values, _LEAST_RESOLVED_SHARE * quantile(values, _LOUD)), np.nan))
+    """Sectors that are far fainter than the loud ones differ by noise alone."""
+    return np.log(np.where(values > 0, np.fmax(values, FAINT_SHARE / 4 * loud_level(values)), np.nan))
 
 
 def _is_attenuation(channel: Channel, sectors: Floats, amplitude: Floats) -> bool:
     """Attenuation is known by its role, its unit or its name, or by falling where the amplitude rises."""
     if channel.role == "attenuation_sectors" or "db" in channel.unit.lower() or channel.name.upper().startswith("AT"):
         return True
-    middle, (quiet, loud, factor) = known_mean(sectors), _VARIED
+    middle = known_mean(sectors)
     together = np.nansum((middle - quantile(middle)) * (amplitude - quantile(amplitude)))
-    return bool(together < 0 and quantile(amplitude, loud) > factor * quantile(amplitude, quiet))
+    return bool(together < 0 and loud_level(amplitude) > 2 * -loud_level(-amplitude))

@@ -9,9 +9,20 @@ from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import Case, Role
 from cemcore.domain.settings import Reference
 from cemcore.signals import faults, sectors
-from cemcore.signals.amplitude import UNRESOLVED_MV, BondCurve, Gauge, bond_curve
+from cemcore.signals.amplitude import LOUDER, UNRESOLVED_MV, BondCurve, Gauge, bond_curve
 from cemcore.signals.bands import read_bands
-from cemcore.signals.depth import bridge, distance_m, middle_m, quantile, resample, rows_in, running_median, step_m
+from cemcore.signals.depth import (
+    SHORTEST_JOINT_M,
+    SPAN_M,
+    bridge,
+    distance_m,
+    middle_m,
+    quantile,
+    resample,
+    rows_in,
+    running_median,
+    step_m,
+)
 from cemcore.signals.gate import Gate, find_gate
 from cemcore.signals.holds import moving, stuck
 from cemcore.signals.joints import sonic_collars
@@ -21,18 +32,15 @@ from cemcore.signals.tension import slack
 from cemcore.signals.timing import BELIEVABLE_US, CYCLE_US, casing_time_us, vouched_lead_us
 from cemcore.signals.waveform import measure
 
-_PERIOD_FACTORS = (0.6, 1.7)  # of a cycle: not half or twice it, as another channel's sample interval would give
-# A collar disturbs every reading for which it lies between the transmitter and the receiver, at 3 or at 5 ft.
-_COLLAR_M, _FAR_COLLAR_M = 0.7, 0.9
-
+_PERIOD_FACTOR = 1.7  # a period is within this of a cycle, unless the sample interval is another channel's
+COLLAR_M = 0.7  # a collar disturbs every reading for which it lies between the transmitter and the 3 ft receiver
+_FAR_COLLAR_M = 0.9  # or the 5 ft one
 _FINE_US = 0.25  # a live transit time with a smaller last digit does not repeat for a metre
 
 # Set on our simulator.
 _CHEVRON_M = 2.5  # how far the echo from a collar reaches
-_OFF_GATE_US = 10.0
-_LEAD_WINDOW_M = 1.5
 _LEAST_RINGING = 0.1  # as a weight, so that well-bonded pipe still has a say in the casing's time
-_FEWEST_SHARED_ROWS, _LEAST_VARIED, _LEAST_CORRELATION = 50, 0.3, 0.9  # of a curve and a waveform that agree
+_LEAST_CORRELATION = 0.9  # of the logarithms of a curve and a waveform that agree
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +94,7 @@ def read_sonic(case: Case) -> SonicLog:
         wander, opening = read_bands(waveform.depth_m, waveform.values, gate, depth)
         references.append(_gate_reference(case, gate, middle_m(depth)))
     if curve and (waveform is None or np.isfinite(curve.amplitude).any()):
-        gauge, amplitude = curve.gauge, _patched(resample(curve.depth_m, curve.amplitude, depth), casing)
+        gauge, amplitude = curve.gauge, _patched(depth, resample(curve.depth_m, curve.amplitude, depth), casing)
     else:
         curve, gauge, amplitude = None, Gauge("waveform", waveform.unit.strip() if waveform else ""), casing
     faint = _too_faint_to_time(gauge, depth, amplitude)
@@ -98,13 +106,13 @@ def read_sonic(case: Case) -> SonicLog:
     sound = ~np.logical_or.reduce(list(invalid.values()))
     collars = sonic_collars(depth, np.where(sound, amplitude, np.nan), _curve(case, "collars", depth), transit)
     to_collar = distance_m(depth, collars)
-    in_collar = to_collar <= (_COLLAR_M if curve else _FAR_COLLAR_M)
+    in_collar = to_collar <= (COLLAR_M if curve else _FAR_COLLAR_M)
     formation, ringing = (bridge(depth, values, to_collar <= _CHEVRON_M) for values in (formation, ringing))
 
     believable = np.where((transit > BELIEVABLE_US[0]) & (transit < BELIEVABLE_US[1]), transit, np.nan)
     # Fast formation can be the loudest and steadiest thing on a log, but it is off the gate and does not ring.
-    lead_rows = rows_in(depth, _LEAD_WINDOW_M)
-    at_gate = sound & ~(np.abs(running_median(wave_lead, lead_rows)) > _OFF_GATE_US)
+    lead_rows = rows_in(depth, 1.5 * SPAN_M)
+    at_gate = sound & ~(np.abs(running_median(wave_lead, lead_rows)) > CYCLE_US / 5)
     like_casing = at_gate * np.nan_to_num(ringing, nan=1).clip(_LEAST_RINGING)
     strength = np.where(faint, amplitude.clip(max=UNRESOLVED_MV), amplitude)
     due = casing_time_us(depth, believable, strength * like_casing)
@@ -146,7 +154,7 @@ def read_sonic(case: Case) -> SonicLog:
 def _too_faint_to_time(gauge: Gauge, depth_m: Floats, amplitude: Floats) -> Mask:
     """Mark where next to no casing arrival is left, or may be, as the curve stays on a floor at which it is clipped."""
     limit = np.fmax(UNRESOLVED_MV, quantile(amplitude, 0))
-    return (running_median(amplitude, rows_in(depth_m, _LEAD_WINDOW_M)) <= limit) & gauge.is_absolute
+    return (running_median(amplitude, rows_in(depth_m, 1.5 * SPAN_M)) <= limit) & gauge.is_absolute
 
 
 def _time_held(case: Case, depth_m: Floats, transit_us: Floats) -> Mask:
@@ -201,13 +209,13 @@ def _curve(case: Case, role: Role, depth_m: Floats) -> Floats:
     return np.where(np.isfinite(values), values, np.nan)
 
 
-def _patched(amplitude: Floats, casing: Floats) -> Floats:
+def _patched(depth_m: Floats, amplitude: Floats, casing: Floats) -> Floats:
     """Fill gaps in the curve from the waveform, if the two agree where both exist."""
     both = np.isfinite(amplitude) & np.isfinite(casing)
-    if both.sum() < _FEWEST_SHARED_ROWS or not (np.isnan(amplitude) & np.isfinite(casing)).any():
+    if both.sum() < max(3, rows_in(depth_m, SHORTEST_JOINT_M)) or not (np.isnan(amplitude) & np.isfinite(casing)).any():
         return amplitude
     curve, wave = np.log(amplitude[both]), np.log(casing[both])
-    if min(curve.std(), wave.std()) < _LEAST_VARIED or np.corrcoef(curve, wave)[0, 1] < _LEAST_CORRELATION:
+    if min(curve.std(), wave.std()) < np.log(LOUDER) or np.corrcoef(curve, wave)[0, 1] < _LEAST_CORRELATION:
         return amplitude
     return np.where(np.isnan(amplitude), np.exp(np.interp(np.log(casing), np.sort(wave), np.sort(curve))), amplitude)
 
@@ -216,7 +224,7 @@ def _period_us(case: Case, gate: Gate, depth_m: float) -> float:
     """The casing's period. A stated sample interval that puts it far from 20 kHz belongs to another channel."""
     sample = case.holding("sample_us", depth_m)
     period = gate.period * sample.value if sample else CYCLE_US
-    return period if _PERIOD_FACTORS[0] < period / CYCLE_US < _PERIOD_FACTORS[1] else CYCLE_US
+    return period if 1 / _PERIOD_FACTOR < period / CYCLE_US < _PERIOD_FACTOR else CYCLE_US
 
 
 def _gate_reference(case: Case, gate: Gate, depth_m: float) -> Reference:

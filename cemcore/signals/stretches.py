@@ -10,20 +10,25 @@ import scipy
 
 from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.intervals import runs
-from cemcore.signals.amplitude import NOISE_MV
+from cemcore.signals.amplitude import FAINT_SHARE, LOUDER, NOISE_MV
 from cemcore.signals.changes import change_points, means, medians, weighted_quantile
-from cemcore.signals.depth import WIDEST_STEP_M, loud_level, rows_in, running_mean, running_median, step_m
-from cemcore.signals.joints import LONGEST_JOINT_M
+from cemcore.signals.depth import (
+    BED_M,
+    LONGEST_JOINT_M,
+    WIDEST_STEP_M,
+    loud_level,
+    rows_in,
+    running_mean,
+    running_median,
+    step_m,
+)
 from cemcore.signals.sonic import SonicLog
-from cemcore.signals.timing import CYCLE_US
+from cemcore.signals.timing import CYCLE_US, STEADY_US
 
 # Set on the six field logs.
 _PENALTY = 0.4  # of the logarithm of the amplitude, squared, times metres: a change of 20% that lasts 20 m is a stretch
 _TEXTURE_WEIGHT = 0.15  # against the level: roughness or noise must change about threefold to count as much as 20%
-FAINT_SHARE = 0.02  # of a log's loud readings. Differences well under it are noise
 _NEAR_M = 0.15  # over this length only noise changes a reading, as the tool averages over 3 ft
-BED_M = 2.0  # over this length beds change it too
-LOUDER = 1.3  # a factor of amplitude that is more than the scatter of one cement, and moves a bond index by 0.09
 CALM = 0.4  # a standing tool varies by under this share of what a moving one does on the same log
 _STILL = 1e-4  # a relative change that stands for none at all
 
@@ -102,11 +107,15 @@ def divide(log: SonicLog, cover: Floats) -> Stretches:
     untimed = by_cell(_untimed(log, near))
     loudness = by_cell(log.loudness / (loud_level(log.loudness) or np.nan))
 
+    def texture(changes: Floats, cells: int) -> Floats:
+        return _TEXTURE_WEIGHT * np.log(running_median(changes, cells) + _STILL)
+
     traits = (
         bridged,
-        _TEXTURE_WEIGHT * np.log(running_median(noise, 3) + _STILL),
-        _TEXTURE_WEIGHT * np.log(running_median(by_cell(np.abs(raw - _shifted(raw, -far))), 7) + _STILL),
-        _TEXTURE_WEIGHT * np.log(relief + _STILL),
+        texture(noise, 3),
+        texture(relief, 1),
+        texture(by_cell(np.abs(raw - _shifted(raw, -far))), 7),
+        texture(by_cell(np.abs(log.transit_us - _shifted(log.transit_us, -far))) + STEADY_US, 7),
         late_us.clip(-CYCLE_US, CYCLE_US) / CYCLE_US,
         untimed / 2,
         np.log(loudness + FAINT_SHARE) / 2,
@@ -134,7 +143,7 @@ def divide(log: SonicLog, cover: Floats) -> Stretches:
         length_m=np.bincount(of_row, log.sound) * step,
         level=level,
         roughness=spread(bridged) * to_share,
-        noise=np.fmax(median(noise) * to_share, digit / 2),
+        noise=np.fmax(median(noise) * to_share, digit / 2) + _STILL / 100,
         relief=np.fmax(median(relief) * to_share, digit),
         beds=beds(raw, digit / to_share),
         collar_at=of_row[firsts],

@@ -12,10 +12,9 @@ from cemcore.domain.cases import Case
 from cemcore.domain.settings import Section
 from cemcore.signals.amplitude import bond_curve
 from cemcore.signals.casing import FREE_PIPE_MV_BY_OD_IN, US_PER_INCH, od_from_time_in
-from cemcore.signals.depth import loud_level, middle_m, quantile, resample, rows_in, running_median
-from cemcore.signals.joints import SHORTEST_JOINT_M
+from cemcore.signals.depth import SHORTEST_JOINT_M, loud_level, middle_m, quantile, resample, rows_in, running_median
 from cemcore.signals.sections import casing_sections, stated
-from cemcore.signals.timing import BELIEVABLE_US, CYCLE_US, LONGEST_SKIP_US, STEADY_US
+from cemcore.signals.timing import BELIEVABLE_US, CYCLE_US, LONGEST_SKIP_US, STEADY_US, is_a_cycle
 
 _STRING_M = 30.0  # a casing keeps its time for so long, or else for most of what the log has left of it
 _KEPT_SHARE = 0.8  # of the metres that could have its time
@@ -68,20 +67,25 @@ def _is_step(time_us: Floats, amplitude: Floats, strong: Mask, at: int, old_us: 
     if not CYCLE_US / 3 < abs(new_us - old_us) < LONGEST_SKIP_US:
         return False
     above = np.arange(len(time_us)) < at
-    old, new = (np.abs(time_us - each) < 2 * STEADY_US for each in (old_us, new_us))
-    (early, early_side), (late, late_side) = ((new, ~above), (old, above))[:: 1 if new_us < old_us else -1]
+    is_smaller = new_us < old_us
+    early_side, (early_us, late_us) = above ^ is_smaller, sorted((old_us, new_us))
+    early, late = (np.abs(time_us - each) < 2 * STEADY_US for each in (early_us, late_us))
+    own_early, own_late = early & early_side, late & ~early_side
     # Where the step is about a cycle, the smaller casing has the other's time wherever it skips.
-    returns = late & early_side & (strong | (abs(abs(new_us - old_us) - CYCLE_US) > CYCLE_US / 5))
-    returns |= early & late_side
-    own_early, own_late = early & early_side, late & late_side
-    lasting = all(
-        own.sum() >= np.clip(_KEPT_SHARE * side.sum() / 2, SHORTEST_JOINT_M, _STRING_M)
-        for own, side in ((own_early, early_side), (own_late, late_side))
-    )
-    starts_here = new[at : at + round(SHORTEST_JOINT_M)].mean() > _KEPT_SHARE / 2
-    kept = own_early.sum() >= _KEPT_SHARE * (early_side & (time_us < (old_us + new_us) / 2)).sum()
-    stays = returns.sum() <= (1 - _KEPT_SHARE) * min(own_early.sum(), own_late.sum())
-    outdoes = new_us < old_us and loud_level(amplitude[own_late]) > 2 * quantile(amplitude[own_early], 1 - _KEPT_SHARE)
+    returns = (early & ~early_side) | (late & early_side & (strong | ~is_a_cycle(late_us - early_us)))
+    unskipped_us = time_us[early_side & (time_us < (early_us + late_us) / 2)]
+    outdoes = is_smaller and loud_level(amplitude[own_late]) > 2 * quantile(amplitude[own_early], 1 - _KEPT_SHARE)
     return bool(
-        lasting and starts_here and kept and stays and (outdoes or (strong & own_late).sum() > SHORTEST_JOINT_M / 2)
+        _lasts(time_us[above], old_us)
+        and _lasts(time_us[~above], new_us)
+        and quantile(np.abs(unskipped_us - early_us), _KEPT_SHARE) < STEADY_US
+        and returns.sum() <= (1 - _KEPT_SHARE) * min(own_early.sum(), own_late.sum())
+        and (outdoes or (strong & own_late).sum() > SHORTEST_JOINT_M / 2)  # or the late time may be a skipped cycle
     )
+
+
+def _lasts(time_us: Floats, kept_us: float) -> bool:
+    """Tell whether these metres keep a time for long enough to be a string of casing."""
+    kept = np.count_nonzero(np.abs(time_us - kept_us) < 2 * STEADY_US)
+    unskipped = np.count_nonzero(np.isfinite(time_us) & ~is_a_cycle(time_us - kept_us))
+    return bool(kept >= np.clip(_KEPT_SHARE * unskipped, SHORTEST_JOINT_M, _STRING_M))

@@ -5,8 +5,7 @@ import scipy
 
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import Case
-from cemcore.signals.depth import leading, quantile, resample, rows_in, running_median, sustained
-from cemcore.signals.repeats import SHORTEST_HOLD_M
+from cemcore.signals.depth import SPAN_M, leading, quantile, resample, rows_in, running_median, sustained
 
 # The one field log that has a tension scatters by 0.6% near its bottom, and by 8% near the surface.
 _WINDOW_M = 100.0  # so long that the median is that of a moving tool, unless it stands for tens of metres
@@ -24,7 +23,7 @@ def slack(case: Case, depth_m: Floats) -> Mask:
     usual = running_median(tension, rows)
     fall, scatter = usual - tension, running_median(np.abs(usual - tension), rows)
     caught = np.abs(fall) > np.maximum(_OVERPULL_SHARE * np.abs(usual), 2 * _SCATTERS * scatter)
-    stands = sustained(channel.depth_m, caught, SHORTEST_HOLD_M)
+    stands = sustained(channel.depth_m, caught, SPAN_M)
     low = fall > np.maximum(_SLACK_SHARE * np.abs(usual), _SCATTERS * scatter)
     # A long stand becomes the usual tension itself, so it is judged against the highest in the window above it.
     above = scipy.ndimage.maximum_filter1d(np.nan_to_num(usual), rows, mode="nearest", origin=rows // 2)

@@ -2,29 +2,37 @@
 
 import numpy as np
 
-from cemcore.domain.arrays import Floats
-from cemcore.signals.depth import quantile, rows_in, running_mean, running_median, stretches, sustained
+from cemcore.domain.arrays import Floats, Mask
+from cemcore.signals.depth import (
+    BED_M,
+    LONGEST_JOINT_M,
+    SPAN_M,
+    quantile,
+    rows_in,
+    running_mean,
+    running_median,
+    stretches,
+    sustained,
+)
 
 EARLY_US = 4.0  # the usual limit for a centred tool
 CYCLE_US = 50.0  # casing rings near 20 kHz
 LONGEST_SKIP_US = 2.6 * CYCLE_US  # two cycles and a stretch. A later arrival is the rock's, or none
 STEADY_US = 1.5  # the casing's time scatters by under 1 µs on the field logs, and the rock's by more
 BELIEVABLE_US = (150, 600)  # from under 3 ft of steel alone, to over the widest casing with a skipped cycle
-_STRETCH_US, _SKIP_US = 13, (35, 65)  # a quarter of a period at 20 kHz, and about a whole one
+_STRETCH_US = CYCLE_US / 4  # a weak peak crosses the detector's level up to this much later than a strong one
+_NEAR_US = 2 * STEADY_US  # times this near are one time
 
 # Set on our simulator, and checked on the two full-length field logs.
-_PAST_COLLARS_M, _WANDER_M, _SCATTER_M = 2.5, 15.0, 10.0  # the lengths of running medians
-_LEAST_WANDER_US = 0.3
-_BINS_PER_US, _VOTE_SPREAD = 2, (1, 2, 3, 4, 3, 2, 1)
-_FITS, _NEAR_US = 4, 0.7 * EARLY_US  # the line is fitted so many times to the times this near to it
+_FITS = 4  # the line is fitted so many times to the times near it
 _STIFFNESS_M = 100.0  # keeps a short stretch from tilting the line for the whole well
-_VOUCHING_M, _VOUCHED_FACTOR = 3.0, 2.5  # so much pipe that is on time vouches for pipe up to so much louder
-_EVEN_US = 1.5  # the interquartile range of a time that is the casing's
-_GAP_M = 2.0
-_LEAST_SKIP_US = 22.0  # the field logs skip by 25 to 60 µs
-_STREAK_M, _FEWEST_STREAKS, _MOST_OF = 1.0, 2, 0.7  # so long, so many apart, and so much of them at one time
+_VOUCHED_FACTOR = 2.5  # pipe that is on time vouches for the time of pipe up to so much louder
 _LONE_SHARE = 0.01  # of the log: a shorter lone streak may be a tool on the bottom, which is loud and early too
-_SIGMA_PER_MEDIAN_DEVIATION = 1.5
+
+
+def is_a_cycle(late_us: float | Floats) -> Mask:
+    """Tell where a delay is that of one skipped cycle."""
+    return np.less(np.abs(late_us - CYCLE_US), CYCLE_US / 3)
 
 
 def casing_time_us(depth_m: Floats, time_us: Floats, strength: Floats) -> Floats:
@@ -35,16 +43,16 @@ def casing_time_us(depth_m: Floats, time_us: Floats, strength: Floats) -> Floats
     it keeps a time that is a whole cycle earlier.
     """
     due = _kept_time_us(depth_m, time_us, strength)
-    early = sustained(depth_m, (due - time_us > _LEAST_SKIP_US) & (strength > 0), _STREAK_M)
-    one_cycle = _SKIP_US[0] < quantile((due - time_us)[early]) < _SKIP_US[1] and early.mean() > _LONE_SHARE
-    if len(stretches(depth_m, early, gap_m=_WANDER_M)) < _FEWEST_STREAKS and not one_cycle:
+    early = sustained(depth_m, (due - time_us > CYCLE_US / 2 - _NEAR_US) & (strength > 0), SPAN_M)
+    one_cycle = is_a_cycle(quantile((due - time_us)[early])) and early.mean() > _LONE_SHARE
+    if len(stretches(depth_m, early, gap_m=LONGEST_JOINT_M)) < 2 and not one_cycle:
         return due
     earlier = _kept_time_us(depth_m, np.where(early, time_us, np.nan), strength)
     settled = np.abs(np.diff(time_us, prepend=np.nan)) < _NEAR_US  # a logged curve takes a few rows to skip
-    kept = quantile(np.abs(time_us - earlier)[early & settled], _MOST_OF) < _NEAR_US
+    kept = quantile(np.abs(time_us - earlier)[early & settled], 0.75) < _NEAR_US
     # Only a weak arrival skips, so pipe that is on time and as loud as the streaks rules a skip out.
     on_time = np.sort(strength[(np.abs(time_us - due) < _NEAR_US) & (strength > 0)])
-    loudest = on_time[-rows_in(depth_m, _WANDER_M) :].min(initial=np.inf)
+    loudest = on_time[-rows_in(depth_m, LONGEST_JOINT_M) :].min(initial=np.inf)
     return earlier if kept and loudest < quantile(strength[early]) else due
 
 
@@ -53,15 +61,15 @@ def _kept_time_us(depth_m: Floats, time_us: Floats, strength: Floats) -> Floats:
     usable = np.isfinite(time_us) & (strength > 0)
     if not usable.any():
         return np.full(len(depth_m), np.nan)
-    time = running_median(time_us, rows_in(depth_m, _PAST_COLLARS_M))
-    span = rows_in(depth_m, _WANDER_M)
+    time = running_median(time_us, rows_in(depth_m, BED_M + SPAN_M))
+    span = rows_in(depth_m, LONGEST_JOINT_M)
     wander = running_mean(np.abs(time - running_median(time, span)), span)
-    weights = (strength / (_LEAST_WANDER_US + wander) ** 2)[usable]
+    weights = (strength / (STEADY_US / 5 + wander) ** 2)[usable]
     depth, time = depth_m[usable] - depth_m[usable].mean(), time[usable]
 
-    bins = np.round(_BINS_PER_US * (time - time.min())).astype(int)
-    votes = np.convolve(np.bincount(bins, weights), _VOTE_SPREAD)[len(_VOTE_SPREAD) // 2 :][: bins.max() + 1]
-    level, slope = time.min() + votes.argmax() / _BINS_PER_US, 0.0
+    bins = np.round(time - time.min()).astype(int)
+    votes = np.convolve(np.bincount(bins, weights), [1, 2, 1])[1:-1]
+    level, slope = time.min() + votes.argmax(), 0.0
     for _ in range(_FITS):
         near = np.abs(time - level - slope * depth) <= _NEAR_US
         if not near.any():
@@ -80,21 +88,14 @@ def vouched_lead_us(depth_m: Floats, lead_us: Floats, amplitude: Floats, wave_le
     looks early and loud, just like fast formation, and would be excused.
     """
     on_time = np.sort(amplitude[(np.abs(lead_us) < EARLY_US) & np.isfinite(amplitude)])
-    vouched = on_time[-rows_in(depth_m, _VOUCHING_M) :].min(initial=np.inf)
+    vouched = on_time[-rows_in(depth_m, BED_M + SPAN_M) :].min(initial=np.inf)
     kept, has_waveform = lead_us.copy(), np.isfinite(wave_lead_us).any()
-    for rows in stretches(depth_m, lead_us > EARLY_US / 2, gap_m=_GAP_M):
+    for rows in stretches(depth_m, lead_us > EARLY_US / 2, gap_m=BED_M):
         lower, middle, upper = (quantile(lead_us[rows], share) for share in (0.25, 0.5, 0.75))
-        like_casing = upper - lower < _EVEN_US or middle < _STRETCH_US or _SKIP_US[0] < middle < _SKIP_US[1]
+        like_casing = upper - lower < STEADY_US or middle < _STRETCH_US or is_a_cycle(middle)
         # Rock that is a little early at 3 ft is earlier still at 5 ft, so there the waveform would not be on time.
         denied = middle < _STRETCH_US and abs(quantile(wave_lead_us[rows])) < EARLY_US / 2
         usual = quantile(on_time) if denied else _VOUCHED_FACTOR * vouched
         if quantile(amplitude[rows]) > usual and (like_casing or has_waveform):
             kept[rows] = np.nan
     return kept
-
-
-def scatter_us(depth_m: Floats, lead_us: Floats) -> float:
-    """How much the smoothed time of a centred tool jitters."""
-    return _SIGMA_PER_MEDIAN_DEVIATION * quantile(
-        np.abs(lead_us - running_median(lead_us, rows_in(depth_m, _SCATTER_M)))
-    )

@@ -18,8 +18,7 @@ from cemcore.signals.casing import (
     od_from_time_in,
     usual_free_pipe_mv,
 )
-from cemcore.signals.depth import middle_m, quantile, rows_in, running_median
-from cemcore.signals.joints import SHORTEST_JOINT_M
+from cemcore.signals.depth import SHORTEST_JOINT_M, middle_m, quantile, rows_in, running_median
 from cemcore.signals.sections import stated
 from cemcore.signals.sonic import SonicLog
 from cemcore.signals.timing import CYCLE_US, EARLY_US

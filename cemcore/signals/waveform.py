@@ -6,22 +6,23 @@ import numpy as np
 import scipy
 
 from cemcore.domain.arrays import Floats, Mask
-from cemcore.signals.depth import quantile, rows_in
-from cemcore.signals.gate import Gate, filled
+from cemcore.signals.depth import SPAN_M, quantile, rows_in
+from cemcore.signals.gate import NOISE_SIGMAS, Gate, filled
 
 _CHUNK_ROWS = 2048  # traces are read so many at a time, so that memory does not grow with the well
 _LAGS = np.arange(-100, 11) / 40  # the front of a trace, in periods from the first casing peak
-_NEAR, _AHEAD = slice(72, None), slice(0, 68)  # of the lags: from 0.7 periods early, and before 0.8
-_AT_GATE = 100
+_NEAR = slice(72, None)  # of the lags: from 0.7 periods early
+_AHEAD = slice(0, 68)  # and before 0.8
+_AT_GATE = int(np.abs(_LAGS).argmin())
 
 # Set on our simulator. Windows are in periods before and after the first casing peak.
-_FIRST_LOBE, _OPENING, _BODY = (0.5, 0.25), (0.5, 2), (0.5, 10)
+_FIRST_LOBE = (0.5, 0.25)
+_BODY = (0.5, 10)
 _SAMPLES_PER_PERIOD = 5  # a trace is filtered down to about this many
 _BODY_OVER_OPENING = 1.5  # the RMS of ringing pipe is at most this many times that of its opening
-_STACK_M, _DEEP_STACKS = 0.75, 4  # traces are averaged over this length, and a faint one is timed on so many times it
-_NOISE_SIGMAS = 4.5  # a peak must stand this far out of the noise of a stack
+_DEEP_STACKS = 4  # traces are averaged over the tool's span, and a faint one is timed on so many times that
 _AHEAD_SHARE = 0.2  # of the peak at the gate: what comes ahead of it beats it from this height
-_LEAST_OF_FLOOR, _LEAST_OF_GATE = 1 / 9, 1e-3  # what a peak that is lost in noise is taken as
+_LEAST_OF_GATE = 1e-3  # a peak that is lost in noise is taken as this much of the loudest, or as half the noise
 _FEWEST_TRACES = 10  # clipped and whole, to restore the first from the shape of the second
 _WHOLE_SHARE = 0.3  # whole peaks this high, against the clipped ones, lend their shape
 _MOST_CLIPPED = 6  # a peak is restored by at most this factor
@@ -40,7 +41,7 @@ class Arrivals:
 
 def measure(depth_m: Floats, traces: Floats, gate: Gate) -> Arrivals:
     """Read every trace of a waveform at its gate."""
-    sampler, rows = _sampler(gate), rows_in(depth_m, _STACK_M)
+    sampler, rows = _sampler(gate), rows_in(depth_m, SPAN_M)
     precursor = np.abs(gate.casing @ sampler[:, _AHEAD]).max() / abs(gate.height)
     margin, read = (_DEEP_STACKS + 1) * rows // 2 + 1, np.empty((5, len(traces)))
     for top in range(0, len(traces), _CHUNK_ROWS):
@@ -75,7 +76,7 @@ def _read(raw: Floats, gate: Gate, sampler: Floats) -> tuple[Floats, Floats, Flo
     formation = np.sqrt((wandering - gate.noise**2).clip(0))
     loudness = np.sqrt((_power(traces[:, body.start :]) - gate.noise**2).clip(0))
     # A formation that keeps its speed is straight too, but unlike ringing pipe it is quiet at the gate.
-    opening = np.sqrt(_power(traces[:, gate.window(*_OPENING)]))
+    opening = np.sqrt(_power(traces[:, gate.opening]))
     rms = np.sqrt(power) + 1e-30
     return (
         traces @ sampler,
@@ -95,7 +96,7 @@ def _first_arrival(front: Floats, rows: int, gate: Gate, precursor: float) -> tu
     A trace is read where its neighbours peak, so that noise cannot inflate a faint one.
     """
     stacked = scipy.ndimage.uniform_filter1d(front, rows, axis=0, mode="nearest")
-    floor = _NOISE_SIGMAS * gate.noise / np.sqrt(rows)
+    floor = NOISE_SIGMAS * gate.noise / np.sqrt(rows)
     each, picks = np.arange(len(front)), _NEAR.start + stacked[:, _NEAR].argmax(axis=1)
     faint = stacked[each, picks] <= floor
     height = front[each, np.where(faint, _AT_GATE, picks)]
@@ -109,7 +110,7 @@ def _first_arrival(front: Floats, rows: int, gate: Gate, precursor: float) -> tu
     beaten = ahead.any(axis=1)
     lead[beaten] = -_LAGS[ahead[beaten].argmax(axis=1)]
     height[beaten] = np.abs(front[beaten]).max(axis=1)
-    return np.maximum(height, max(_LEAST_OF_FLOOR * floor, _LEAST_OF_GATE * abs(gate.height))), lead
+    return np.maximum(height, max(floor / NOISE_SIGMAS / 2, _LEAST_OF_GATE * abs(gate.height))), lead
 
 
 def _lost_to_clipping(traces: Floats, gate: Gate, casing: Floats) -> Floats:

@@ -51,7 +51,8 @@ def arrivals_at(
     # Off centre, the paths round the pipe differ in length, so they arrive early and partly cancel.
     received = valid * np.exp(-((eccentering_in / FADING_OFFSET_IN) ** 2))
     decay = plan.far_decay if spacing_ft == FAR_FT else 1.0
-    damped = plan.full_bond_share(plan.cement_mrayl_at(plan.depths_m())) ** (bond * decay)
+    cement_mrayl = averaged(plan.cement_mrayl_at(annulus.depth_m))
+    damped = plan.full_bond_share(cement_mrayl) ** (bond * decay)
     casing = damped * (1 - 0.5 * on_collar * (1 - bond))
 
     fluid_us = (BORE_OVER_OD * plan.casing_od_in - 2 * eccentering_in) * plan.fluid_us_ft / 12 + plan.lag_us

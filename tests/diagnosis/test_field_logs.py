@@ -1,23 +1,32 @@
 """The known answers for the public sonic logs, and for the small files that each have one trait of real ones."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import polars as pl
 import pytest
 
+from benchmarks import faults
 from cemcore.domain.settings import Setting
+from cemcore.domain.zones import Zone
 from cemcore.learning.physics import assess
 from cemcore.readers import LogOptions, read_log
+from cemcore.signals.scale import ScaleCheck
 from tests.diagnosing import assessed, diagnosed
 
 FT = 0.3048
 FORGE = LogOptions(settings=(Setting("sample_us", 5), Setting("delay_us", 210)))
 
 
+@cache
+def read(path):
+    return read_log(path, FORGE if "forge" in path.name else LogOptions())
+
+
 @pytest.fixture
 def diagnose(shared_cases):
-    return lambda file, *depths: diagnosed(read_log(shared_cases / file), [depths] if depths else [])
+    return lambda file, *depths: diagnosed(read(shared_cases / file), [depths] if depths else [])
 
 
 def free_pipe(diagnosis):
@@ -56,30 +65,30 @@ def causes(case):
     return {each.cause for each in assessed(case).detections} - {"collar"}
 
 
-def test_a_bump_and_a_tool_on_the_bottom_set_nothing_on_a_field_log(radial):
-    diagnosis = diagnosed(radial["33847"])
+def test_a_bump_and_a_tool_on_the_bottom_set_nothing_on_a_field_log(logs):
+    diagnosis = diagnosed(case := read(logs / "cement" / "33847-CBL.las"))
     assert (free_pipe(diagnosis).origin, free_pipe(diagnosis).value) == ("measured", pytest.approx(58, abs=2))
     assert set(between(diagnosis, 100 * FT, 1300 * FT)["grade"]) == {1}
     bottom_m = diagnosis.case.bottom_m
     assert set(between(diagnosis, bottom_m - 5 * FT, bottom_m)["state"]) == {"unknown"}
     assert "unknown" not in between(diagnosis, 2500 * FT, bottom_m - 10 * FT)["state"]  # the cycle skips
-    assert (causes(radial["33847"]), diagnosis.sections) == ({"bad_data"}, ())
+    assert (causes(case), diagnosis.sections) == ({"bad_data"}, ())
 
 
-def test_the_other_field_log_has_one_casing_and_one_slurry(radial):
-    diagnosis = diagnosed(radial["29757"])
+def test_the_other_field_log_has_one_casing_and_one_slurry(logs):
+    diagnosis = diagnosed(read(logs / "cement" / "29757-CBL.las"))
     assert 54 < free_pipe(diagnosis).value < 64
     assert diagnosis.sections == ()
 
 
 def test_the_shallow_geothermal_log_is_poorly_bonded_and_has_two_collars(logs):
-    diagnosis = diagnosed(read_log(logs / "cement" / "forge-78b32-shallow.csv", FORGE))
+    diagnosis = diagnosed(read(logs / "cement" / "forge-78b32-shallow.csv"))
     assert diagnosis.intervals["grade"].max() <= 2
     assert np.array(diagnosis.collars_m) / FT == pytest.approx([131, 178], abs=2)
 
 
 def test_the_deep_geothermal_log_is_well_bonded_even_under_a_tenth_of_a_millivolt(logs):
-    diagnosis = diagnosed(read_log(logs / "cement" / "forge-78b32-deep.csv", FORGE))
+    diagnosis = diagnosed(read(logs / "cement" / "forge-78b32-deep.csv"))
     assert set(between(diagnosis, 8235 * FT, 8388 * FT)["state"]) == {"good"}
     assert diagnosis.verdicts[0].verdict == "meets_rule"
 
@@ -115,15 +124,16 @@ def test_a_sag_or_a_short_loud_stretch_is_not_the_free_pipe_reference(diagnose):
     assert free_pipe(diagnose("no-free-pipe.csv")).origin == "assumed"
 
 
-def test_two_slurries_are_suggested_and_the_lead_does_not_fail(diagnose):
-    diagnosis = diagnose("lead-and-tail.csv", 230, 310)
+def test_two_slurries_are_suggested_and_the_lead_passes_once_they_are_accepted(workspace, shared_cases):
+    diagnosis = workspace.diagnose(workspace.import_log(shared_cases / "lead-and-tail.csv").case, [Zone(230, 310)])
     found = [(each.title, each.top_m, each.bottom_m) for each in diagnosis.sections]
     assert found == [("Lead slurry", 220, 320), ("Tail slurry", 320, 420)]
     assert diagnosis.verdicts[0].verdict == "cannot_tell"
 
 
-def test_a_liner_top_is_suggested_and_is_not_fast_formation(shared_cases):
-    diagnosis = diagnosed(case := read_log(shared_cases / "liner-top.csv"))
+def test_a_liner_top_is_suggested_and_is_not_fast_formation(workspace, shared_cases):
+    case = read(shared_cases / "liner-top.csv")
+    diagnosis = workspace.diagnose(workspace.add_case(case).case)
     assert [(each.title, each.top_m) for each in diagnosis.sections] == [("Change of casing", 300)]
     assert causes(case) == set()
     times = [(each.top_m, round(each.value)) for each in diagnosis.references if each.key == "casing_time"]
@@ -142,13 +152,13 @@ def test_an_attenuation_tool_is_graded_and_its_pads_show_a_channel(diagnose):
 
 @pytest.mark.parametrize(("file", "top_m"), [("33847-CBL.las", 1400), ("29757-CBL.las", 2500)])
 def test_with_no_free_pipe_to_time_the_loud_streaks_among_skipped_cycles_are_not_fast_formation(logs, file, top_m):
-    case = below(read_log(logs / "cement" / file), top_m)
+    case = below(read(logs / "cement" / file), top_m)
     assert "fast_formation" not in {each.cause for each in assess(case).detections}
 
 
 @pytest.fixture(scope="module")
 def radial(logs):
-    return {file: read_log(logs / "cement" / f"{file}-CBL.las") for file in ("29757", "33847")}
+    return {file: read(logs / "cement" / f"{file}-CBL.las") for file in ("29757", "33847")}
 
 
 @pytest.mark.parametrize("top_m", [965, 1295])
@@ -243,7 +253,7 @@ def test_a_coarsely_stored_field_log_reads_like_the_fine_one(radial, file, store
     ("unit", "stored"), [("%", lambda mv: mv / 0.59), ("mV", np.round), ("mV", lambda mv: mv.clip(0.5))]
 )
 def test_the_well_bonded_log_is_good_in_per_cent_in_whole_millivolts_and_on_a_floor(logs, unit, stored):
-    case = edited(read_log(logs / "cement" / "forge-78b32-deep.csv", FORGE), "amplitude", stored)
+    case = edited(read(logs / "cement" / "forge-78b32-deep.csv"), "amplitude", stored)
     case = replace(case, channels=tuple(replace(c, unit=unit) if c.role == "amplitude" else c for c in case.channels))
     diagnosis = diagnosed(case)
     assert set(between(diagnosis, 8235 * FT, 8388 * FT)["state"]) == {"good"}
@@ -274,3 +284,79 @@ def test_a_tool_that_goes_dead_in_mid_log_is_not_cement(radial, amplitude, trans
 def test_good_cement_that_loses_its_transit_time_keeps_its_grade(radial):
     case = edited(below(radial["29757"], 1900, 2400), "transit_time", noise(np.nan, 0), 2130, 2190)
     assert reasons(case, 2130, 2190) == {None}
+
+
+def ungraded_share(case):
+    """Of the metres that the tool logged in fluid."""
+    table = assessed(case).features["sonic"]
+    return (
+        table.filter(~pl.col("reason").is_in(["no data", "above the fluid level"]).fill_null(False))["index"]
+        .is_null()
+        .mean()
+    )
+
+
+@pytest.mark.parametrize(
+    ("file", "free_mv", "top_ft", "dry_ft"),
+    [
+        ("cement/29757-CBL.las", (54, 64), (2040, 2070), (385, 460)),
+        ("cement/33847-CBL.las", (56, 60), (2150, 2470), (70, 100)),
+        ("kansas/1044782882.las", (73, 79), (1960, 2030), None),
+        ("kansas/1044195900.las", (100, 101), (52, 60), (3, 10)),
+    ],
+)
+def test_a_field_log_has_its_free_pipe_and_its_top_and_is_graded_below_the_fluid(logs, file, free_mv, top_ft, dry_ft):
+    diagnosis = diagnosed(case := read(logs / file))
+    assert free_pipe(diagnosis).origin == "measured"
+    assert free_mv[0] < free_pipe(diagnosis).value < free_mv[1]
+    assert top_ft[0] < diagnosis.top_of_cement.depth_m / FT < top_ft[1]
+    assert ungraded_share(case) < 0.02
+    assert set(assessed(case).features["sonic"]["scale_check"].drop_nulls()) == {ScaleCheck.FREE_PIPE}
+    dry_m = assessed(case).features["sonic"].filter(reason="above the fluid level")["top_m"]
+    assert dry_ft[0] < (dry_m.max() + 1) / FT < dry_ft[1] if dry_ft else dry_m.is_empty()
+
+
+def test_the_best_cement_of_a_field_log_meets_the_rule_while_its_transit_time_follows_the_rock(logs):
+    (verdict,) = diagnosed(read(logs / "kansas" / "1044782882.las"), [(2640 * FT, 2800 * FT)]).verdicts
+    assert (verdict.verdict, verdict.sure.longest_m) == ("meets_rule", pytest.approx(160 * FT, abs=0.1))
+
+
+def test_nothing_is_good_on_a_field_log_with_a_false_zero(logs):
+    assert reasons(read(logs / "kansas" / "1044816422.las")) == {"the amplitude has a false zero"}
+
+
+def test_a_field_log_that_is_quiet_throughout_reads_as_cemented_on_an_unchecked_scale(logs):
+    case = read(logs / "kansas" / "1044955889.las")
+    (verdict,) = diagnosed(case, [(200, 500)]).verdicts
+    assert (verdict.verdict, verdict.waits, verdict.good.cumulative_m > 290) == ("cannot_tell", "scale", True)
+    assert assessed(case).features["sonic"]["index"].is_null().mean() < 0.02
+
+
+@pytest.mark.parametrize("share", [0, 0.02, 0.05])
+@pytest.mark.parametrize("gain", [1, 0.75])
+def test_free_pipe_that_bows_from_joint_to_joint_is_free_pipe_at_any_noise(radial, share, gain):
+    case = below(radial["29757"], 540, 900)
+    depth_m = case.channel("amplitude").depth_m
+    uneven = np.exp(0.15 * np.sin(depth_m / 2.3)) * np.random.default_rng(0).normal(gain, share * gain, len(depth_m))
+    diagnosis = diagnosed(edited(case, "amplitude", lambda mv: mv * uneven))
+    assert (free_pipe(diagnosis).origin, free_pipe(diagnosis).value) == ("measured", pytest.approx(59 * gain, rel=0.08))
+
+
+@pytest.mark.parametrize("length_m", [14, 200])
+def test_a_liner_at_the_bottom_of_a_field_log_is_a_liner_however_short(radial, length_m):
+    case = edited(below(radial["29757"], 150, 400 + length_m), "transit_time", lambda us: us - 40, 400)
+    assert [(each.title, each.top_m) for each in assessed(case).sections] == [("Change of casing", 400)]
+    assert causes(case) == set()
+
+
+def test_an_even_early_stretch_with_a_collar_in_it_is_not_fast_formation(radial):
+    case = edited(below(radial["29757"], 150, 600), "transit_time", lambda us: us - 40, 400, 420)
+    assert "fast_formation" not in causes(case)
+
+
+@pytest.mark.parametrize("file", ["cement/29757-CBL.las", "kansas/1044782882.las"])
+@pytest.mark.parametrize("fault", faults.FAULTS[:6], ids=lambda fault: fault.__name__)
+def test_a_fault_of_measurement_passes_no_zone_of_a_field_log_that_was_clearly_short(logs, file, fault):
+    case = read(logs / file)
+    before = faults.sure_m(case, faults.zones_of(case))
+    assert [zone for zone in faults.trial(case, before, fault, seed=0) if before[zone][0] < faults.NARROW_M] == []

@@ -50,6 +50,13 @@ def test_a_void_below_longer_cement_is_no_top():
     assert top_of_cement(ledger(beds((100, 0), (200, 0.9), (40, 0), (100, 0.9))), FIVE).depth_m == 100
 
 
+@pytest.mark.parametrize(("cement_m", "index"), [(80, 0.15), (300, 0)], ids=["poor", "free"])
+def test_a_long_gap_below_the_cement_is_listed_and_moves_neither_the_top_nor_the_transition(cement_m, index):
+    top = top_of_cement(ledger(beds((100, 0), (cement_m, 0.7), (2000, index), (100, 0.9))), FIVE)
+    assert (top.depth_m, top.transition, top.gaps) == (100, None, (Interval(100 + cement_m, 2100 + cement_m),))
+    assert "Gaps in the cement" in top.details("m")
+
+
 @pytest.mark.parametrize("index", [beds((10, 0.05), (100, 0.5)), beds((80, 0.15), (100, 0.9)), beds((100, 0))])
 def test_a_top_needs_long_free_pipe_above_and_cement_below(index):
     assert top_of_cement(ledger(index), FIVE).depth_m is None

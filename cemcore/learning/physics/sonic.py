@@ -71,7 +71,7 @@ def sonic_features(measured: MeasuredSonic, rings: Rings, found: Mapping[str, Fo
         "slurry_mrayl": _slurry(mean(np.where(rings.cover > _MOSTLY_CEMENT, rings.cement_mrayl, np.nan))),
         "doubt": mean((np.log(free.values / free.low) * (1 - _GOOD) + np.log(full.values / full.low) * _GOOD) / span),
         "unchecked": mean(measured.scale_check <= ScaleCheck.NONE),
-        "scale_check": resample(depth, measured.scale_check, tops + 0.5),
+        "scale_check": resample(depth, measured.scale_check.astype(float), tops + 0.5),
         "in_fluid": mean(measured.in_fluid),
         "amplitude": in_mv(log.bridged),
         "free_pipe_share": mean(log.bridged / free.values),

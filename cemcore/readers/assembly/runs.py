@@ -8,8 +8,7 @@ from cemcore.domain.cases import Case, Channel, Finding
 from cemcore.domain.intervals import runs
 from cemcore.domain.settings import Setting
 from cemcore.signals.calibration import HEADER_SPREAD
-from cemcore.signals.depth import quantile, resample, step_m
-from cemcore.signals.joints import SHORTEST_JOINT_M
+from cemcore.signals.depth import SHORTEST_JOINT_M, quantile, resample, step_m
 
 
 def own_run(case: Case, old: Channel, new: Channel) -> tuple[list[Setting], list[Finding]]:
