@@ -84,5 +84,7 @@ def _with_expected(typed: Reference, unaided: Level, log: SonicLog) -> Reference
     ends = quantile(np.fmin(unaided.low, unaided.values)[there], 0), quantile(unaided.high[there], 1)
     if np.isnan(ends).any():
         return typed
+    if typed.key == log.gauge.free_key and not unaided.assumed[there].any():  # an eye picks free pipe less finely
+        ends = ends[0] / HEADER_SPREAD, ends[1] * HEADER_SPREAD
     low, high = sorted(log.gauge.shown(each) for each in ends)
     return replace(typed, expected_low=low, expected_high=high)
