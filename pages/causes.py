@@ -9,8 +9,7 @@ from cemcore.domain.cases import SOURCES
 from cemcore.learning.review.errors import HAS_CAUSE
 from cemcore.learning.study.metrics import labelled_sources
 from cemcore.ui.causes import parts
-from cemcore.ui.causes.learned import show_learned
-from cemcore.ui.causes.learned_detectors import show_detectors
+from cemcore.ui.causes.learned import show_detectors, show_learned
 from cemcore.ui.page import empty_state, link_to, start_page
 from cemcore.ui.shared.links import choose_run, choose_source, tabs
 from cemcore.ui.shared.text import plain

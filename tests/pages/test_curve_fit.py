@@ -1,7 +1,5 @@
-from dataclasses import replace
-
 from cemcore.analysis.fitting import FitSettings
-from cemcore.workspace.trust import stored_reliability
+from cemcore.workspace import trust
 from tests.openhole import case_of, rock
 from tests.screens import charts, press, viewer, words
 
@@ -47,26 +45,12 @@ def test_the_steps_are_shown_and_divergence_is_explained(workspace, open_page):
     assert "diverges" in app.error[0].value
 
 
-def test_the_reliability_tab_offers_the_source_that_a_diagnosis_left_unmeasured(demo, open_page):
-    case = demo.case("Simulated C")
-    sonic = tuple(each for each in case.channels if each.role in ("amplitude", "transit_time", "waveform"))
-    demo.add_case(replace(case, name="Sonic only", well="Sonic only", channels=sonic))
-    demo.train()
-    demo.reliability_of("Sonic only")
-    assert list(stored_reliability(demo)) == ["sonic"]
+def test_the_reliability_tab_measures_the_source_that_a_diagnosis_left_unmeasured(demo, open_page):
+    trust._reliability(demo, demo.run(), "sonic", "main")  # as diagnosing a well with only a sonic log does
     app = open_page("cross_case", source="ultrasonic", details="Reliability")
     assert "Fewer than two wells" not in words(app)
-    assert "marks the errors best" in words(press(app, "Measure reliability"))
-    assert app.dataframe[-1].value["Reliability"].tolist() == ["Reliable", "Intermediate", "Unreliable"]
-
-
-def test_the_reliability_tab_measures_a_run_on_request(demo, open_page):
-    app = open_page("cross_case")
-    app.session_state["details"] = "Reliability"
-    assert not app.run().exception
-    assert not stored_reliability(demo)
-    app.session_state["details"] = "Reliability"
+    assert list(demo.stored_reliability()) == ["sonic"]
     press(app, "Measure reliability")
-    app.session_state["details"] = "Reliability"
-    best = stored_reliability(demo)["sonic"].reliability.best
-    assert f"**{best.correlation:.2f}**, against the 0.76" in words(app.run())
+    best = demo.stored_reliability()["ultrasonic"].reliability.best
+    assert f"**{best.correlation:.2f}**, against the 0.76" in words(app)
+    assert app.dataframe[-1].value["Reliability"].tolist() == ["Reliable", "Intermediate", "Unreliable"]

@@ -4,7 +4,7 @@ import pytest
 
 from cemcore.domain.zones import Zone
 from cemcore.readers import read_log
-from cemcore.ui.import_data.plan import Drop
+from cemcore.ui.import_data.plan import Batch
 from tests.cases import sonic, sonic_case, spans
 from tests.jobs import FEBRUARY, JUNE, files_by_case, job_file
 from tests.screens import press, undo, words
@@ -96,11 +96,11 @@ def test_a_typed_name_holds_for_the_files_of_its_well_and_no_others(workspace, o
 
 def test_a_name_typed_for_a_nameless_map_does_not_move_the_log_of_a_named_well(tmp_path):
     paths = [job_file(tmp_path, "map.las", "map", well=""), job_file(tmp_path, "other.las", well="F-11")]
-    drop = Drop(logs={path: read_log(path) for path in paths})
-    drop.rename(paths[0], "North")
-    assert [drop.name_of(path) for path in paths] == ["North", ""]
-    drop.rename(paths[1], "South")
-    assert [drop.name_of(path) for path in paths] == ["North", "South"]
+    batch = Batch(logs={path: read_log(path) for path in paths})
+    batch.rename(paths[0], "North")
+    assert [batch.name_of(path) for path in paths] == ["North", ""]
+    batch.rename(paths[1], "South")
+    assert [batch.name_of(path) for path in paths] == ["North", "South"]
 
 
 def test_a_colleagues_import_stops_a_plan_that_it_outdates(workspace, open_page, tmp_path):

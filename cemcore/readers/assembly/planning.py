@@ -1,4 +1,4 @@
-"""Which case each log of a drop goes to, and why. Nothing here stores anything.
+"""Which case each log of a batch goes to, and why. Nothing here stores anything.
 
 A log joins a case only if it is of the same well and the same job, and measures nothing over again. Where two cases
 fit it equally well, it joins neither.
@@ -72,7 +72,7 @@ class _Option:
 
 
 class Plan:
-    """The plan for a drop. `steps` has an entry for each log in turn, and `changed` the cases as they would be stored.
+    """The plan for a batch. `steps` has an entry for each log in turn, and `changed` the cases as they would be stored.
 
     `load` reads one of the `known` cases whole, as logged.
     """
@@ -81,7 +81,7 @@ class Plan:
         self.changed: dict[str, Case] = {}
         self._known = {each.name: each for each in known}
         self._load = lru_cache(maxsize=4)(load)
-        self._in_drop: set[str] = set()  # the cases that hold a log of this drop
+        self._in_batch: set[str] = set()  # the cases that hold a log of this batch
         steps = {log: self._place(log) for log in self._in_order(logs)}
         self.steps = [steps[log] for log in logs]
 
@@ -115,7 +115,7 @@ class Plan:
         try:
             check_settings(log.case)
             step = self._force(log, log.into) if log.into else self._choose(log)
-            self._in_drop.add(step.case)
+            self._in_batch.add(step.case)
         except InputError as error:
             step = Imported(log.into or log.case.name, "refused", (), reason=str(error), well=log.case.well)
         return replace(step, file=", ".join(file.name for file in log.case.files))
@@ -160,7 +160,7 @@ class Plan:
         """Return the one case that a log should join, or the several between which its header does not decide."""
         best = min(options, key=lambda each: (each.rank, -each.fit))
         equals = [each for each in options if each.rank == best.rank and best.fit - each.fit < EQUAL_FIT]
-        equals = [each for each in equals if each.case.name in self._in_drop] or equals
+        equals = [each for each in equals if each.case.name in self._in_batch] or equals
         if log.named:
             return equals[:1]
         if len(equals) > 1 and best.days is None and is_from_bond_tool(log.case):
@@ -187,7 +187,7 @@ class Plan:
             if merged and (not job or merged.channels is case.channels):
                 days = jobs.days_apart(new.identity, case.identity)
                 is_same_run = bool(jobs.run(new.identity)) and jobs.run(new.identity) == jobs.run(case.identity)
-                is_apart = days is None and case.name not in self._in_drop
+                is_apart = days is None and case.name not in self._in_batch
                 rank = (math.inf if days is None else days, not is_same_run, is_apart)
                 options.append(_Option(case, merged, days, rank, _fit(new, case)))
             elif job:
@@ -211,7 +211,7 @@ class Plan:
             return f"It has the same {well}, and adds {adds}."
         if option.days is not None:
             return f"It has the same {well}, was logged on the same job ({new.identity['DATE']}), and adds {adds}."
-        together = ", came in the same drop" if case.name in self._in_drop else ""
+        together = ", came in the same drop" if case.name in self._in_batch else ""
         return f"It has the same {well}{together}, and adds {adds}. There are no two log dates to compare."
 
     def _well_for(self, log: Incoming) -> str:

@@ -1,4 +1,4 @@
-"""Keeping the logs of a large drop on disk while they wait for their plan."""
+"""Keeping the logs of a large batch on disk while they wait for their plan."""
 
 from dataclasses import replace
 from tempfile import TemporaryFile

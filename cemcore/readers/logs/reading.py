@@ -12,7 +12,6 @@ from cemcore.domain.arrays import Floats, Ints
 from cemcore.domain.cases import NO_LOG, Case, Channel, Finding, SourceFile
 from cemcore.domain.errors import InputError
 from cemcore.domain.kinds import factor, kind_of
-from cemcore.domain.prints import Picture
 from cemcore.domain.units import DepthUnit, format_range
 from cemcore.readers import names
 from cemcore.readers.files import AnyPath, hashing, naming_errors
@@ -52,11 +51,14 @@ def read_log(path: AnyPath, options: LogOptions = DEFAULTS) -> Case:
     """Read one pass of a log file as a case, named by the options, or else by the header's well or the file."""
     with naming_errors(path) as path, hashing(path) as digest:
         logs = read_raw(path, options)
-        case, picture = _case(logs, path.stem, options)
+        chosen = _choose(logs, options)
+        case = _case(chosen, path.stem, options)
         well = case.well if any(names.folded(log.well) == names.folded(case.well) for log in logs) else ""
         ends_m = [end_m for channel in case.channels for end_m in channel.ends_m]
         channels = tuple(channel.name for channel in case.channels)
-        file = SourceFile(path.name, digest.result(), well, channels, min(ends_m), max(ends_m), picture=picture)
+        file = SourceFile(
+            path.name, digest.result(), well, channels, min(ends_m), max(ends_m), picture=chosen.log.picture
+        )
         return replace(case, files=(file,))
 
 
@@ -91,20 +93,19 @@ def case_from_arrays(
     for column in columns:
         if column.rows != columns[0].rows:
             raise InputError(f"{column.name} has {column.rows} rows for {columns[0].rows} depths.")
-    return _case(
-        [RawLog([RawFrame(columns, indexed=True)])],
-        name,
-        replace(options, case=name, depth_unit=depth_unit, keep=("*",)),
-    )[0]
+    return _from_memory(name, RawLog([RawFrame(columns, indexed=True)]), depth_unit, options)
 
 
 def case_from_frame(
     name: str, frame: pl.DataFrame, *, depth_unit: str | None = None, options: LogOptions = DEFAULTS
 ) -> Case:
     """Build a case from a frame with a depth column, such as `depth_m`. Lists and numbered columns are arrays."""
-    return _case(
-        [from_frame(frame)], name, replace(options, case=name, depth_unit=depth_unit or options.depth_unit, keep=("*",))
-    )[0]
+    return _from_memory(name, from_frame(frame), depth_unit, options)
+
+
+def _from_memory(name: str, log: RawLog, depth_unit: str | None, options: LogOptions) -> Case:
+    options = replace(options, case=name, depth_unit=depth_unit or options.depth_unit, keep=("*",))
+    return _case(_choose([log], options), name, options)
 
 
 def _from_array(header: str, values: ArrayLike) -> RawChannel:
@@ -117,10 +118,8 @@ def _from_array(header: str, values: ArrayLike) -> RawChannel:
     return RawChannel(*names.split_unit(header), (np.atleast_1d(array),))
 
 
-def _case(logs: Sequence[RawLog], fallback_name: str, options: LogOptions) -> tuple[Case, Picture | None]:
-    findings: list[Finding] = []
-    chosen = _choose(joined_passes(find_passes(logs, options)), options.pass_number, findings)
-    findings += [*chosen.findings, *(finding for sweep in chosen.sweeps for finding in sweep.findings)]
+def _case(chosen: Pass, fallback_name: str, options: LogOptions) -> Case:
+    findings = [*chosen.findings, *(finding for sweep in chosen.sweeps for finding in sweep.findings)]
     channels = _channels(chosen, options.units, findings)
     settings = header_settings(chosen.log.parameters, findings)
     well = "" if names.key(chosen.log.well) in UNNAMED else " ".join(chosen.log.well.split())
@@ -151,21 +150,22 @@ def _case(logs: Sequence[RawLog], fallback_name: str, options: LogOptions) -> tu
         findings=tuple(dict.fromkeys(findings)),
         identity=header_identity(chosen.log.parameters),
         remarks=header_remarks(chosen.log.parameters),
-    ), chosen.log.picture
+    )
 
 
-def _choose(passes: list[Pass], number: int | None, findings: list[Finding]) -> Pass:
+def _choose(logs: Sequence[RawLog], options: LogOptions) -> Pass:
+    """Return the pass to read. Where there are several, its findings say which that is, and what is left out."""
+    passes, number = joined_passes(find_passes(logs, options)), options.pass_number
     if number is not None and not 1 <= number <= len(passes):
         raise InputError(f"There is no pass {number}. Choose from 1 to {len(passes)}.")
     chosen = default_pass(passes) if number is None else passes[number - 1]
-    if len(passes) > 1:
-        ranges = [f"{n} ({format_range(p.top_m, p.bottom_m, p.depth_unit)})" for n, p in enumerate(passes, 1)]
-        default = "the longest with cement channels" if chosen.has_cement else "the longest"
-        why = "as asked" if number else default
-        what = f"It holds {len(passes)} passes: {names.listing(ranges)}"
-        findings.append(Finding("File", what, f"Read pass {passes.index(chosen) + 1}, {why}"))
-        findings += left_out(chosen, passes)
-    return chosen
+    if len(passes) == 1:
+        return chosen
+    ranges = [f"{n} ({format_range(p.top_m, p.bottom_m, p.depth_unit)})" for n, p in enumerate(passes, 1)]
+    why = "as asked" if number else "the longest with cement channels" if chosen.has_cement else "the longest"
+    what = f"It holds {len(passes)} passes: {names.listing(ranges)}"
+    choice = Finding("File", what, f"Read pass {passes.index(chosen) + 1}, {why}")
+    return replace(chosen, findings=[choice, *left_out(chosen, passes), *chosen.findings])
 
 
 def _channels(chosen: Pass, corrections: Mapping[str, str], findings: list[Finding]) -> tuple[Channel, ...]:

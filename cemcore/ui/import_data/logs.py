@@ -14,7 +14,7 @@ from cemcore.figures.signal_tracks import Excerpt, shown_channels, standard_trac
 from cemcore.learning.method import Assessment
 from cemcore.readers import LOG_SUFFIXES, DepthUnitNeeded, Imported, LogOptions, read_log
 from cemcore.readers.prints import is_print
-from cemcore.ui.import_data.plan import Drop, show_plan
+from cemcore.ui.import_data.plan import Batch, show_plan
 from cemcore.ui.import_data.prints import recognise, remember, review_print
 from cemcore.ui.import_data.reading import pass_title, passes_of, reading_boxes, same_reading
 from cemcore.ui.page import leave_demo, link_to, plain_errors, show_chart
@@ -42,14 +42,14 @@ def import_logs(workspace: Workspace) -> None:
         "logs",
     )
     if not paths:
-        for name in ("import-drop", "print"):
+        for name in ("import-batch", "print"):
             st.session_state.pop(name, None)
         if results := st.session_state.get("import-results"):
             _report(results)
         else:
             st.markdown(WHAT_FOLLOWS)
         return
-    drop: Drop = st.session_state.setdefault("import-drop", Drop())
+    batch: Batch = st.session_state.setdefault("import-batch", Batch())
     outcome, plan = st.container(), st.container()
     bar = st.container(horizontal=True, vertical_alignment="center")
     button = bar.container(width="content")  # filled last, as its words follow the plan
@@ -57,45 +57,45 @@ def import_logs(workspace: Workspace) -> None:
     if len(paths) > 1:
         path = bar.selectbox("File", paths, format_func=lambda each: f"Check {each.name}", label_visibility="collapsed")
     row = st.container(horizontal=True)
-    recognise(workspace, paths, drop.options)
+    recognise(workspace, paths, batch.options)
     try:
         if not is_print(path):
-            _review(row, path, drop.options)
-        elif review_print(row, path, drop.options):
-            _show_traced(_case(path, path.stat().st_mtime_ns, drop.options[path]))
+            _review(row, path, batch.options)
+        elif review_print(row, path, batch.options):
+            _show_traced(_case(path, path.stat().st_mtime_ns, batch.options[path]))
     except DepthUnitNeeded as error:
         wanted = "depth column" if error.columns else "depth unit"
         st.warning(f"{refusal(error)}  \n**Choose the {wanted} above.**", icon=":material/straighten:")
     except InputError as error:
         st.error(refusal(error), icon=":material/error:")
-    drop.read(paths, _case)
-    if path in drop.logs:
-        _name_box(row, path, drop)
+    batch.read(paths, _case)
+    if path in batch.logs:
+        _name_box(row, path, batch)
     if st.session_state.get("import-start"):
         with outcome, plain_errors():
-            drop.plan(workspace, as_shown=True)
-            _import_all(workspace, drop)
+            batch.plan(workspace, as_shown=True)
+            _import_all(workspace, batch)
     with plan, plain_errors():
-        drop.plan(workspace, as_shown=False)
-        show_plan(workspace, drop)
-    _import_button(button, drop, len(paths))
+        batch.plan(workspace, as_shown=False)
+        show_plan(workspace, batch)
+    _import_button(button, batch, len(paths))
 
 
-def _import_button(place: Container, drop: Drop, dropped: int) -> None:
+def _import_button(place: Container, batch: Batch, dropped: int) -> None:
     """Draw the button, which counts only the files that the plan will store."""
-    stored = sum(step.outcome in ("created", "extended") for step in drop.steps.values())
+    stored = sum(step.outcome in ("created", "extended") for step in batch.steps.values())
     files = counted(dropped, "file") if stored == dropped else f"{stored} of {counted(dropped, 'file')}"
     label = f"Import {files}" if stored else "Nothing to import"
     place.button(label, "import-start", type="primary", icon=":material/upload:", disabled=not stored)
 
 
-def _name_box(row: Container, path: Path, drop: Drop) -> None:
-    own = drop.own_name(path)
-    before = drop.name_of(path) or own
+def _name_box(row: Container, path: Path, batch: Batch) -> None:
+    own = batch.own_name(path)
+    before = batch.name_of(path) or own
     about = "The name holds for every file of this well in the drop."
     typed = row.text_input("Case", before, LONGEST_NAME, key=f"name-{path}-{own}", help=about).strip()
     if typed != before:
-        drop.rename(path, "" if typed == own else typed)
+        batch.rename(path, "" if typed == own else typed)
 
 
 def _review(row: Container, path: Path, options: dict[Path, LogOptions]) -> None:
@@ -172,14 +172,14 @@ def _preview(case: Case) -> None:
         show_chart(still_log(tracks, window, case.depth_unit, PREVIEW_PX), "preview")
 
 
-def _import_all(workspace: Workspace, drop: Drop) -> None:
+def _import_all(workspace: Workspace, batch: Batch) -> None:
     """Import by the plan, going on past a bad file. All stay listed until each is in, so it can be corrected."""
     with st.spinner("Importing"):
-        steps = workspace.import_logs(drop.incoming(), list(drop.steps.values()))
-    refusals = [*drop.faults.values(), *(f"{s.file}: {s.reason}" for s in steps if s.outcome == "refused")]
+        steps = workspace.import_logs(batch.incoming(), list(batch.steps.values()))
+    refusals = [*batch.faults.values(), *(f"{s.file}: {s.reason}" for s in steps if s.outcome == "refused")]
     results = [step for step in steps if step.outcome != "refused"]
-    stored = [path for path, step in zip(drop.steps, steps, strict=True) if step.outcome != "refused"]
-    remember(workspace, [(path, drop.options[path]) for path in stored if path in drop.options])
+    stored = [path for path, step in zip(batch.steps, steps, strict=True) if step.outcome != "refused"]
+    remember(workspace, [(path, batch.options[path]) for path in stored if path in batch.options])
     if results:
         leave_demo()
     if refusals:

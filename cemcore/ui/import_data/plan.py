@@ -1,4 +1,4 @@
-"""The plan for a drop of logs: the case that each file goes to, why, and a way to choose another."""
+"""The plan for a batch of logs: the case that each file goes to, why, and a way to choose another."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -22,7 +22,7 @@ ROWS_SHOWN, PLAN_PX = 4, 300  # more rows than this scroll in a box of this heig
 
 
 @dataclass
-class Drop:
+class Batch:
     """The files on the page, what has been chosen for them, and their plan. It lives in the session."""
 
     options: dict[Path, LogOptions] = field(default_factory=dict)
@@ -83,13 +83,13 @@ class Drop:
         return logs
 
 
-def show_plan(workspace: Workspace, drop: Drop) -> None:
-    choices = sorted({*(case.name for case in workspace.cases()), *(step.case for step in drop.steps.values())})
-    rows = len(drop.steps) + len(drop.faults)
+def show_plan(workspace: Workspace, batch: Batch) -> None:
+    choices = sorted({*(case.name for case in workspace.cases()), *(step.case for step in batch.steps.values())})
+    rows = len(batch.steps) + len(batch.faults)
     with st.container(border=True, height=PLAN_PX if rows > ROWS_SHOWN else "content", gap="xsmall"):
-        for fault in drop.faults.values():
+        for fault in batch.faults.values():
             st.markdown(f"{BADGES['refused']} {refusal(fault)}")
-        for path, step in drop.steps.items():
+        for path, step in batch.steps.items():
             with st.container(horizontal=True, vertical_alignment="center"):
                 heading = f"{plain(path.name)} {BADGES[step.outcome]} **{plain(step.case)}**"
                 st.markdown(f"{heading}  \n:small[{refusal(step.reason)}]", width="stretch")
