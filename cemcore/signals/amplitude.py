@@ -76,6 +76,7 @@ class BondCurve:
     amplitude: Floats
     impossible: Mask
     digit: Floats  # the step in which `logged` was stored or drawn, at each depth
+    is_traced: bool = False
 
     @property
     def has_false_zero(self) -> bool:
@@ -137,7 +138,15 @@ def _from_amplitude(case: Case, channel: Channel) -> BondCurve:
     digit = channel.traced.doubt(values) if channel.traced else np.full(len(values), last_digit(sound))
     faint = (around < noise) | (_beside_zeros(sound) <= np.fmax(noise, digit))
     floor = np.where(faint, _FLOOR_OVER_NOISE * noise, np.nan)
-    return BondCurve(Gauge(kind, unit), channel.depth_m, values, np.where(sound <= 0, floor, sound), impossible, digit)
+    return BondCurve(
+        Gauge(kind, unit),
+        channel.depth_m,
+        values,
+        np.where(sound <= 0, floor, sound),
+        impossible,
+        digit,
+        bool(channel.traced),
+    )
 
 
 def _beside_zeros(values: Floats) -> Floats:

@@ -142,15 +142,15 @@ class Metres:
             gaps > WIDEST_STEP_M, min(_REACH_STEPS * step, _LONE_REACH_M), np.minimum(gaps / 2, _REACH_STEPS * step)
         )
         end = step / 2 if step <= WIDEST_STEP_M else _LONE_REACH_M
-        self._tops, self._bottoms = depth_m - np.r_[end, reach], depth_m + np.r_[reach, end]
+        tops, self._lengths = depth_m - np.r_[end, reach], np.r_[end, reach] + np.r_[reach, end]
         self._depth, self._edges = depth_m, np.append(tops_m, tops_m[-1] + 1)
+        self._rows = (np.searchsorted(tops, self._edges, "right") - 1).clip(0)  # the row in which each edge lies
+        self._beyond = (tops[self._rows] + self._lengths[self._rows] - self._edges).clip(0, self._lengths[self._rows])
 
     def share(self, values: Floats | Mask) -> Floats:
         """The integral over each metre, in which NaN and unlogged depth count as zero."""
-        areas = np.where(np.isfinite(values), values, 0) * (self._bottoms - self._tops)
-        below = areas.cumsum()
-        knots, totals = np.column_stack([self._tops, self._bottoms]), np.column_stack([below - areas, below])
-        return np.diff(np.interp(self._edges, knots.ravel(), totals.ravel())).round(7)
+        known = np.where(np.isfinite(values), values, 0.0)
+        return np.diff((known * self._lengths).cumsum()[self._rows] - known[self._rows] * self._beyond).round(7)
 
     def mean(self, values: Floats) -> Floats:
         """The mean of what is not NaN in each metre."""

@@ -18,7 +18,7 @@ def stuck(curve: BondCurve, depth_m: Floats, time_held: Mask, alive: Mask) -> Ma
     """Mark where the curve holds one value, unless rounding or clipping explains that.
 
     Such a curve reaches and leaves the value without a jump, and within a joint. It can stay for longer at the top of
-    its range, where it is saturated, and at the foot, if the transit time or the waveform shows that the tool is alive.
+    its range, where it is saturated. So it can at the foot, or on a print, while the tool is seen to be `alive`.
     """
     values = np.where(np.isfinite(curve.amplitude), curve.logged, np.nan)
     held = repeated(curve.depth_m, values)
@@ -36,7 +36,7 @@ def stuck(curve: BondCurve, depth_m: Floats, time_held: Mask, alive: Mask) -> Ma
         smooth[first : last + 1] = bool(sides) and not any(_jumps(side[:reach], digit[first]) for side in sides)
         longest_m = LONGEST_JOINT_M if at_foot[first] else rounded_m[first]
         brief[first : last + 1] = len(sides) == 2 and curve.depth_m[last] - curve.depth_m[first] < longest_m
-    blind = (smooth & at_foot) | ((curve.amplitude <= UNRESOLVED_MV) & curve.gauge.is_absolute)
+    blind = (smooth & (at_foot | curve.is_traced)) | ((curve.amplitude <= UNRESOLVED_MV) & curve.gauge.is_absolute)
 
     held, explained, blind = (
         resample(curve.depth_m, each, depth_m) > 0 for each in (held, smooth & (brief | at_top), blind)

@@ -12,7 +12,16 @@ from cemcore.domain.cases import Case
 from cemcore.domain.settings import Section
 from cemcore.signals.amplitude import bond_curve
 from cemcore.signals.casing import FREE_PIPE_MV_BY_OD_IN, US_PER_INCH, od_from_time_in
-from cemcore.signals.depth import SHORTEST_JOINT_M, loud_level, middle_m, quantile, resample, rows_in, running_median
+from cemcore.signals.depth import (
+    LONGEST_JOINT_M,
+    SHORTEST_JOINT_M,
+    loud_level,
+    middle_m,
+    quantile,
+    resample,
+    rows_in,
+    running_median,
+)
 from cemcore.signals.sections import casing_sections, stated
 from cemcore.signals.timing import BELIEVABLE_US, CYCLE_US, LONGEST_SKIP_US, STEADY_US, is_a_cycle
 
@@ -47,9 +56,11 @@ def _find_liners(case: Case) -> list[Section]:
     od_in, start, found = size.value if size else np.nan, 0, list[Section]()
     known = np.flatnonzero(np.isfinite(steady))
     for metre in known[1:][np.abs(np.diff(steady[known])) > CYCLE_US / 3]:
+        new_us = quantile(steady[metre : metre + round(SHORTEST_JOINT_M)])
+        if np.count_nonzero(np.abs(steady[metre:][: round(LONGEST_JOINT_M)] - new_us) < STEADY_US) < SHORTEST_JOINT_M:
+            continue
         above = slice(start, metre)
         old_us = quantile(steady[above][amplitude[above] >= quantile(amplitude[above][np.isfinite(steady[above])])])
-        new_us = quantile(steady[metre : metre + round(SHORTEST_JOINT_M)])
         if not _is_step(steady[start:], amplitude[start:], strong[start:], metre - start, old_us, new_us):
             continue
         od_in = (od_from_time_in(old_us) if np.isnan(od_in) else od_in) + (new_us - old_us) / US_PER_INCH

@@ -18,7 +18,8 @@ def test_above_the_fluid_and_the_ramp_below_it_are_not_cement(roles):
 
 @pytest.mark.parametrize("roles", TOOLS)
 def test_good_cement_is_graded_from_where_the_tool_is_wet(roles):
-    assert by_bed(rules_grades(Well((1, 1, 0.5), roles, dry_m=30).case())) == [None, 5, 3]
+    grades = rules_grades(Well((1, 1, 0.5), roles, dry_m=30).case())
+    assert [classes(grades, *span) for span in ((0, 38), (44, 78), (82, 118))] == [{None}, {5}, {3}]
 
 
 @pytest.mark.parametrize("roles", TOOLS)
