@@ -37,7 +37,7 @@ BOND_CHECKS = FREE_PIPE, TRANSIT_TIME, VALID_READINGS, FILE_INDEX, STEPS = (
 ON_THE_SCALE = (FREE_PIPE, TRANSIT_TIME)
 """The checks whose failure puts the references, and so every grade, in doubt."""
 # Rules of thumb. A wide tool shortens the path through the fluid. Slow mud and a pick at the peak each add about 15 µs.
-MOST_EARLY_US, _MOST_LATE_US = 20.0, 30.0
+_MOST_EARLY_US, _MOST_LATE_US = 20.0, 30.0
 _RINGING_SHARE = 0.5  # of free pipe. A tool that is out of the fluid reads next to nothing
 _UNREFERENCED = [faults.UNCALIBRATED, faults.MISFIT]
 
@@ -154,7 +154,7 @@ def _transit_time(case: Case, time: Reference, where: Interval) -> Check:
         return Check(TRANSIT_TIME, "not_made", "no casing size", finding)
     usual = usual_time_us(size_in)
     late_us, finding = time.value - usual, f"{reads}, and {usual:.0f} µs is usual for {size_in:g} in casing in water."
-    if -MOST_EARLY_US <= late_us <= _MOST_LATE_US:
+    if -_MOST_EARLY_US <= late_us <= _MOST_LATE_US:
         return Check(TRANSIT_TIME, "passed", f"{time.value:.0f} µs", finding)
     way, other = ("late", "a slow fluid or a later peak") if late_us > 0 else ("early", "a tool far off centre")
     finding += f" That means {suggests}, or {other}."

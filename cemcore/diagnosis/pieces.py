@@ -10,7 +10,7 @@ from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import NO_LOG, ChannelSummary, Source
 from cemcore.domain.causes import Detection, Tag
 from cemcore.domain.context import WellContext
-from cemcore.domain.intervals import Interval, paint, segments
+from cemcore.domain.intervals import Interval, paint, runs, segments
 from cemcore.domain.labels import Label
 from cemcore.domain.prints import Traced
 from cemcore.domain.scales import Scale
@@ -147,6 +147,11 @@ class Pieces:
     def references(self, *keys: str) -> list[Reference]:
         """List the references whose keys start with one of these, in that order."""
         return [each for key in keys for each in self.evidence.references if each.key.startswith(key)]
+
+    def sustained(self, mask: Mask, shortest_m: float) -> Mask:
+        """Keep the runs of marked pieces that are at least this long."""
+        marked = map(Interval, *(self.edges_m[each].tolist() for each in runs(mask)))
+        return self.count(each for each in marked if each.length_m >= shortest_m) > 0
 
     def tagged(self, *causes: str) -> Mask:
         return self.count(each for each in self.evidence.tags if each.cause in causes) > 0

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cemcore.analysis.bond_checks import MOST_EARLY_US
 from cemcore.diagnosis import ranges
 from cemcore.diagnosis.findings import Finding, Question, Step
 from cemcore.diagnosis.grading import Graded
@@ -45,6 +44,8 @@ _CHECKED_BY = {
 }
 
 _LOUD_SECTOR = 0.3  # how far its bond index is under the median sector's. Set on our simulator
+_SHORTEST_PATH = 0.8  # of the casing's size: a thick wall and a fast brine together shorten the time by less
+_ROCKLESS_M = 25.0  # two joints. The bands of an even bed run as straight as the casing's, for a shorter length
 _COARSE_STEP_M = 0.5  # rings further apart give a metre one reading of its own
 _COARSE_WINDOW_M = 5  # on such a map a break is sure only if it fills most of this length
 
@@ -148,7 +149,8 @@ def does_nothing_disagree(log: Graded) -> Findings:
             yield unread & ~log.map_is_labelled, Finding("agreed", "not_known", "another measurement is not read", step)
 
     rock = pieces.feature("sonic", "rock")
-    yield log.measured & log.good & (rock < 0.5), _doubt("agreed", "the VDL does not show the rock")
+    rockless = pieces.sustained(rock < 0.5, _ROCKLESS_M)
+    yield log.measured & log.good & rockless, _doubt("agreed", "the VDL does not show the rock")
     step = Step("Import a VDL", "The rule asks for bond to the rock: import a VDL of those depths.")
     unseen = log.measured & ~(rock >= 0.5)
     yield unseen, Finding("agreed", "not_known", "no VDL shows the rock", step, demand="to_rock")
@@ -252,7 +254,7 @@ def _failed_checks(pieces: Pieces, by_sonic: Mask) -> Findings:
     """Hold the log against what is usual for its casing, wherever a difference would flatter the cement."""
     evidence, size_in = pieces.evidence, pieces.size_in()
     step = Step("Check the casing size", "Correct the casing size if it is wrong, or answer the question.", "context")
-    early = pieces.reference("casing_time") < usual_time_us(size_in) - MOST_EARLY_US
+    early = pieces.reference("casing_time") < usual_time_us(_SHORTEST_PATH * size_in)
     yield by_sonic & early, Finding("agreed", "not_known", "the transit time is too early for this casing", step)
 
     # A low gain cancels out of the bond index, unless a value in true mV is held against it.
