@@ -1,7 +1,7 @@
 """All that a report rests on, as one value."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -14,6 +14,7 @@ from cemcore.domain.causes import Cause, Tag
 from cemcore.domain.intervals import Interval
 from cemcore.domain.labels import Label
 from cemcore.domain.reports import Revision, Scope
+from cemcore.figures.signal_tracks import Excerpt
 from cemcore.figures.tracks import Track
 from cemcore.learning.method import Assessment
 
@@ -27,8 +28,8 @@ _PROMPT = re.compile(
 class Dossier:
     """The report is the last of the `revisions`, or a draft if there are none.
 
-    `log` has the header and the curves. `tracks` draws the log within a window, at so many metres a dot. `scores` are
-    the model's on wells that it had not learned from.
+    `log` has the header and the curves. The tracks `beside` the measurements are the well, its cement and its zones.
+    `scores` are the model's on wells that it had not learned from. A continuous report is the log alone.
     """
 
     diagnosis: Diagnosis
@@ -42,9 +43,11 @@ class Dossier:
     repeats: Sequence[tuple[Case, Case]]  # this pass and another of the well, where both were logged
     scores: pl.DataFrame | None
     warnings: Sequence[str]
-    tracks: Callable[[Interval, float], Sequence[Track]]
-    revisions: Sequence[Revision]
+    sheets: Sequence[tuple[str, str, Interval, float, Excerpt]]  # what `sheets.layout` gives, with the signals
+    beside: Sequence[Track]
     logo: bytes
+    is_continuous: bool
+    revisions: Sequence[Revision] = ()
 
     @property
     def zones(self) -> dict[str, ZoneVerdict]:

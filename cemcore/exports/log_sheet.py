@@ -111,8 +111,7 @@ class _Sheet:
         for curve in track.back_to_front:
             yield self._curve(curve, left, right)
         for band in track.bands:
-            if band.overlap_m(self.window):
-                yield from self._band(band, left, right)
+            yield from self._band(band, left, right)
 
     def _curve(self, curve: Curve, left: float, right: float) -> str:
         depth_m, shares = outline(curve, self.window, DOT_MM / self.mm_per_m)
@@ -176,9 +175,9 @@ def _axis(axis: Axis, left: float, right: float, y: float) -> Iterator[str]:
     yield _line(f"M{left:.2f} {y + 0.2:.2f}H{right:.2f}", axis.colour or _GRID, 0.4)
 
 
-def legend(tracks: Sequence[Track], window: Interval) -> str:
+def legend(tracks: Sequence[Track]) -> str:
     """Draw the legend of a sheet. It is a drawing of its own, so that a long one cannot push the sheet off its page."""
-    swatches = list(dict.fromkeys(swatch for track in tracks for swatch in _in_use(track, window)))
+    swatches = list(dict.fromkeys(swatch for track in tracks for swatch in _in_use(track)))
     parts, x, y = [], _DEPTHS_MM, LINE_MM
     for group in dict.fromkeys(swatch.group for swatch in swatches):
         widths = {each: 6 + _LETTER_MM * len(each.title) for each in swatches if each.group == group}
@@ -198,11 +197,11 @@ def legend(tracks: Sequence[Track], window: Interval) -> str:
     return _drawing(parts, 0, y + 1)
 
 
-def _in_use(track: Track, window: Interval) -> Sequence[Swatch]:
-    """Return a track's legend, without the colours of bands that are not in the window."""
+def _in_use(track: Track) -> Sequence[Swatch]:
+    """Return a track's legend, without the colours of bands that it does not have."""
     if track.picture or track.curves:
         return track.legend
-    colours = {band.colour for band in track.bands if band.overlap_m(window)}
+    colours = {band.colour for band in track.bands}
     return [swatch for swatch in track.legend if swatch.colour in colours]
 
 

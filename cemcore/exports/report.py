@@ -13,45 +13,26 @@ from cemcore.diagnosis.ledger import State
 from cemcore.domain.intervals import Interval
 from cemcore.domain.units import METRES_PER, DepthUnit, format_length, format_range
 from cemcore.exports import appendix, sheets
-from cemcore.exports.document import Block, Cell, Column, Document, Row, table
+from cemcore.exports.document import RENDERERS, Block, Cell, Column, Document, Row, table
 from cemcore.exports.dossier import Dossier
 from cemcore.exports.front_page import front_page, heading
 from cemcore.figures.diagnosis_tracks import STATES, VERDICTS
 
-_FOOTER = "Made on {:%d %b %Y} with cemcore " + version("cemcore")
 _SHOWS_ROCK = pl.col("rock") >= 0.5  # in most of a metre, as the fifth question asks
 _COLOURED_AS: dict[Answer, Verdict] = {"yes": "meets_rule", "no": "fails_rule", "not_known": "cannot_tell"}
 
 
-def report(dossier: Dossier) -> Document:
-    blocks = [
-        *front_page(dossier),
-        *_checklist(dossier),
-        *sheets.schematic(dossier),
-        *_interpretation(dossier),
-        *_bond_to_the_rock(dossier),
-        *sheets.log_sheets(dossier),
-        *_every_interval(dossier),
-        *appendix.appendix(dossier),
-    ]
-    state = f"revision {dossier.revisions[-1].number}" if dossier.revisions else "draft"
-    return _document(dossier, f"Cement evaluation, {state}", blocks)
-
-
-def continuous_log(dossier: Dossier) -> Document:
-    """Make the log alone into one long sheet, under its heading."""
-    return _document(dossier, "Cement log", [*heading(dossier), sheets.continuous(dossier)], is_continuous=True)
-
-
-def _document(dossier: Dossier, title: str, blocks: list[Block], is_continuous: bool = False) -> Document:
-    case, footer = dossier.diagnosis.case, _FOOTER.format(date.today())
+def report_file(dossier: Dossier, kind: str) -> bytes:
+    """Make a report as `pdf`, `html` or `docx`."""
+    case, state = dossier.diagnosis.case, f"revision {dossier.revisions[-1].number}" if dossier.revisions else "draft"
+    title = "Cement log" if dossier.is_continuous else f"Cement evaluation, {state}"
+    answer = (front_page, _checklist, sheets.schematic, _interpretation, _bond_to_the_rock)
+    grounds = (sheets.log_sheets, _every_interval, appendix.appendix)
+    parts = (heading, sheets.log_sheets) if dossier.is_continuous else (*answer, *grounds)
+    footer = f"Made on {date.today():%d %b %Y} with cemcore {version('cemcore')}"
     stamp = "SIMULATED DATA" if case.simulated else "READ FROM A PRINT" * case.is_printed
-    return Document(title, case.name, footer, stamp, blocks, dossier.logo, is_continuous)
-
-
-def _depths(top_m: float, bottom_m: float, unit: DepthUnit) -> list[str]:
-    """Write two depths to a tenth of a metre, or to the foot."""
-    return [f"{depth_m / METRES_PER[unit]:,.{int(unit == 'm')}f}" for depth_m in (top_m, bottom_m)]
+    blocks = [block for part in parts for block in part(dossier)]
+    return RENDERERS[kind](Document(title, case.name, footer, stamp, blocks, dossier.logo, dossier.is_continuous))
 
 
 def _graded_columns(unit: DepthUnit) -> list[Column]:
@@ -60,10 +41,11 @@ def _graded_columns(unit: DepthUnit) -> list[Column]:
 
 
 def _graded(dossier: Dossier, span: Interval, grade: int | None, state: State) -> list[Cell | str]:
-    scale, swatch = dossier.diagnosis.scale, STATES[state]
+    """Give an interval's depths, to a tenth of a metre or to the foot, with its class and its worth as a barrier."""
+    scale, unit = dossier.diagnosis.scale, dossier.log.depth_unit
+    depths = (f"{depth_m / METRES_PER[unit]:,.{int(unit == 'm')}f}" for depth_m in (span.top_m, span.bottom_m))
     graded = Cell(scale.title(grade), colour=scale.colours[grade - 1]) if grade else "–"
-    depths = _depths(span.top_m, span.bottom_m, dossier.diagnosis.case.depth_unit)
-    return [*depths, graded, Cell(swatch.title, colour=swatch.colour)]
+    return [*depths, graded, Cell(STATES[state].title, colour=STATES[state].colour)]
 
 
 def _interpretation(dossier: Dossier) -> list[Block]:

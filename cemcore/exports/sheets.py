@@ -1,7 +1,7 @@
 """The drawings of a report: which depths of the log it draws, at what scale, and on how many sheets."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 from textwrap import shorten
@@ -19,10 +19,11 @@ from cemcore.domain.strings import Cased
 from cemcore.domain.units import DepthUnit, format_range
 from cemcore.exports.document import Block, Cell, Column
 from cemcore.exports.dossier import Dossier
-from cemcore.exports.log_sheet import BODY_MM, DOT_MM, LINE_MM, legend, log_sheet
+from cemcore.exports.log_sheet import BODY_MM, LINE_MM, legend, log_sheet
 from cemcore.figures.diagnosis_tracks import state_track, zone_tracks
 from cemcore.figures.schematic import schematic_tracks
-from cemcore.figures.tracks import Curve, Track
+from cemcore.figures.signal_tracks import standard_tracks
+from cemcore.figures.tracks import Track
 
 DEPTH_SCALES: dict[DepthUnit, tuple[int, ...]] = {
     "m": (200, 500, 1000, 2000, 5000, 10_000),
@@ -83,55 +84,52 @@ def _barriers(diagnosis: Diagnosis, verdict: ZoneVerdict, most_m: float) -> list
     return places or ([nearest] if nearest else [verdict.zone] * diagnosis.is_zoned)
 
 
-def _drawn(diagnosis: Diagnosis, tracks: Sequence[Track], window: Interval, body_mm: float) -> list[str]:
-    tracks = [part for each in tracks for part in _on_paper(each)]
-    return [log_sheet(tracks, window, diagnosis.case.depth_unit, diagnosis.marks_m, body_mm), legend(tracks, window)]
+def layout(diagnosis: Diagnosis, scope: Scope, is_continuous: bool) -> Iterator[tuple[str, str, Interval, float]]:
+    """Yield the heading, the caption, the depths and the length in mm of each drawing of the log.
 
-
-def _on_paper(track: Track) -> list[Track]:
-    """Give each scale of the amplitude a track of its own, so that no curve is read against another's cut-off."""
-    if track.title not in ("Amplitude", "Attenuation"):
-        is_empty = not (track.axes or track.bands or track.tiles)
-        return [] if is_empty else [replace(track, width=track.width * (_PRINT_WIDER if track.tiles else 1))]
-    scales: dict[tuple[float, float], list[Curve]] = {}
-    for curve in track.curves:
-        scales.setdefault((curve.axis.left, curve.axis.right), []).append(curve)
-    first, *others = scales.values()
-    return [replace(track, width=1.3, curves=first), *(Track("", 0.9, curves) for curves in others)]
-
-
-def log_sheets(dossier: Dossier) -> Iterator[Block]:
-    """Draw the report's depths on one page, unless one sheet holds them all, and then the sheets to scale."""
-    diagnosis, unit = dossier.diagnosis, dossier.diagnosis.case.depth_unit
-    covered, (depth_scale, windows) = dossier.scope.window(diagnosis.case), plan(diagnosis, dossier.scope)
+    A continuous sheet has the largest usual scale at which one page holds it.
+    """
+    covered, unit = scope.window(diagnosis.case), diagnosis.case.depth_unit
+    if is_continuous:
+        least = math.ceil(1000 * covered.length_m / LONGEST_SHEET_MM)
+        if (depth_scale := scope.depth_scale or next((x for x in DEPTH_SCALES[unit] if x >= least), least)) < least:
+            raise InputError(f"At 1:{depth_scale} the log is too long for one sheet. Choose {least} or more.")
+        yield f"The log at 1:{depth_scale}", "", covered, 1000 * covered.length_m / depth_scale
+        return
+    depth_scale, windows = plan(diagnosis, scope)
     if len(windows) != 1 or windows[0].length_m < covered.length_m - 1e-3:
-        tracks = dossier.tracks(covered, DOT_MM * covered.length_m / _WHOLE_LOG_MM)
-        text = f"{format_range(covered.top_m, covered.bottom_m, unit)}, fitted to the page."
-        yield Block("The whole log", text, svgs=_drawn(diagnosis, tracks, covered, _WHOLE_LOG_MM))
-    m_per_mm = depth_scale / 1000
+        depths = format_range(covered.top_m, covered.bottom_m, unit)
+        yield "The whole log", f"{depths}, fitted to the page.", covered, _WHOLE_LOG_MM
     for number, window in enumerate(windows, 1):
         shown = [name for name, depth_m in diagnosis.marks_m.items() if window.top_m <= depth_m < window.bottom_m]
         shown += [f"{mark} {each.zone.name}" for mark, each in diagnosis.marked.items() if each.zone.overlap_m(window)]
         if not diagnosis.is_zoned and any(map(window.overlap_m, diagnosis.qualifying(diagnosis.verdicts[0]))):
             shown.append("Place for a plug")
         heading = shorten(f"The log at 1:{depth_scale}{': ' * bool(shown)}{'; '.join(shown)}", 80, placeholder=" …")
-        text = f"Sheet {number} of {len(windows)}. To scale when printed at full size."
-        tracks = dossier.tracks(window, DOT_MM * m_per_mm)
-        yield Block(heading, text, svgs=_drawn(diagnosis, tracks, window, window.length_m / m_per_mm))
+        caption = f"Sheet {number} of {len(windows)}. To scale when printed at full size."
+        yield heading, caption, window, 1000 * window.length_m / depth_scale
 
 
-def continuous(dossier: Dossier) -> Block:
-    """Draw all the report's depths unbroken, by default at the largest usual scale at which one page holds them."""
-    diagnosis, covered = dossier.diagnosis, dossier.scope.window(dossier.diagnosis.case)
-    least = math.ceil(1000 * covered.length_m / LONGEST_SHEET_MM)
-    usual = (each for each in DEPTH_SCALES[diagnosis.case.depth_unit] if each >= least)
-    if (depth_scale := dossier.scope.depth_scale or next(usual, least)) < least:
-        raise InputError(
-            f"At 1:{depth_scale} the log is too long for one sheet. Choose {least} or more, or a shorter depth range."
-        )
-    m_per_mm = depth_scale / 1000
-    svgs = _drawn(diagnosis, dossier.tracks(covered, DOT_MM * m_per_mm), covered, covered.length_m / m_per_mm)
-    return Block(f"The log at 1:{depth_scale}", svgs=svgs[::-1])
+def log_sheets(dossier: Dossier) -> Iterator[Block]:
+    diagnosis, marks_m = dossier.diagnosis, dossier.diagnosis.marks_m
+    for heading, caption, window, body_mm, excerpt in dossier.sheets:
+        beside = (_within(each, window) for each in dossier.beside)
+        tracks = [*(part for each in standard_tracks(excerpt) for part in _on_paper(each)), *beside]
+        svgs = [log_sheet(tracks, window, diagnosis.case.depth_unit, marks_m, body_mm), legend(tracks)]
+        yield Block(heading, caption, svgs=svgs[::-1] if dossier.is_continuous else svgs)
+
+
+def _within(track: Track, window: Interval) -> Track:
+    return replace(track, bands=[x for x in track.bands if x.top_m < window.bottom_m and x.bottom_m > window.top_m])
+
+
+def _on_paper(track: Track) -> list[Track]:
+    """Give the bond index a track of its own, and a print more room, since paper cannot be enlarged."""
+    if track.tiles:
+        return [replace(track, width=_PRINT_WIDER * track.width)]
+    index = [each for each in track.curves if each.axis.name == "Bond index"]
+    rest = [each for each in track.curves if each not in index]
+    return [replace(track, curves=rest), Track("", 0.8, index)] if index and rest else [track]
 
 
 def schematic(dossier: Dossier) -> Iterator[Block]:
@@ -157,7 +155,8 @@ def schematic(dossier: Dossier) -> Iterator[Block]:
         for depth_m, name in named[: int(_SCHEMATIC_MM / LINE_MM)]
         if window.top_m <= depth_m <= window.bottom_m
     ]
-    svgs = [log_sheet(tracks, window, unit, diagnosis.marks_m, _SCHEMATIC_MM, callouts), legend(tracks, window)]
+    tracks = [_within(each, window) for each in tracks]
+    svgs = [log_sheet(tracks, window, unit, diagnosis.marks_m, _SCHEMATIC_MM, callouts), legend(tracks)]
     columns = [Column("What", 3.6), Column("Name", 4.6), Column("Depths", 3.6), Column("Details", 6.2)]
     rows = [list(map(Cell, each.cells(unit).values())) for each in items]
     yield Block("The well", svgs=svgs, columns=columns, rows=rows)

@@ -1,7 +1,6 @@
 """What is computed from a case's signals. Each feature set is stored under the digest of its inputs."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
 from typing import Any
 
 import polars as pl
@@ -71,9 +70,9 @@ def write(db: Cursor, name: str, digests: Mapping[int, str], assessments: Mappin
         insert(db, "feature_rows", pl.concat(vectors, how="vertical_relaxed"), feature_set=name)
     cases = assessments.items()
     references = ((key, each) for key, found in cases for each in found.references)
-    add("reference_values", ({"case_id": key, "title": each.title, **asdict(each)} for key, each in references))
-    add("detections", ({"case_id": key, **asdict(each)} for key, found in cases for each in found.detections))
-    add("suggested_sections", ({"case_id": key, **asdict(each)} for key, found in cases for each in found.sections))
+    add("reference_values", ({"case_id": key, "title": each.title, **vars(each)} for key, each in references))
+    add("detections", ({"case_id": key, **vars(each)} for key, found in cases for each in found.detections))
+    add("suggested_sections", ({"case_id": key, **vars(each)} for key, found in cases for each in found.sections))
 
 
 def write_extras(db: Cursor, case_id: int, run: int, extras: pl.DataFrame) -> None:

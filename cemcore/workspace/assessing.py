@@ -1,22 +1,25 @@
 """What physics says about a case. It is computed on first use, and stored."""
 
-import os
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TYPE_CHECKING
+from itertools import islice
+from typing import TYPE_CHECKING, TypeVar
 
 from cemcore import detectors, store
+from cemcore.domain.cases import Case
 from cemcore.domain.causes import Detection
 from cemcore.domain.digests import answer_digest, digest
 from cemcore.domain.intervals import EVERYTHING, Interval
 from cemcore.learning import physics
 from cemcore.learning.method import Assessment, FeatureSet
+from cemcore.learning.study.workers import LOCAL
 from cemcore.store.sql import Cursor
 
 if TYPE_CHECKING:
     from cemcore.workspace import Workspace
 
 BATCH_CASES, BATCH_BYTES = 20, 100e6  # a batch ends at either, which bounds its memory and how long others wait
+_CASE_S = 0.1  # that a real bond log takes to assess
+Started = TypeVar("Started")
 
 
 def assessment(self: "Workspace", case: str, window: Interval = EVERYTHING) -> Assessment:
@@ -56,11 +59,21 @@ def assessments(workspace: "Workspace", names: Sequence[str], window: Interval =
 
 def store_assessments(workspace: "Workspace", names: Sequence[str]) -> None:
     """Compute and store the assessments that are missing, without reading the others."""
+    list(assessed_in_turn(workspace, names))
+
+
+def assessed_in_turn(workspace: "Workspace", names: Sequence[str]) -> Iterator[str]:
+    """Yield each name once that case's assessment is stored."""
     features = _physics()
     with workspace._lease.read() as db:
         keys = store.cases.case_ids(db, names)
         stored = store.features.stored(db, features.name, _digests(db, keys, features))
-    list(_computed(workspace, [name for name, key in zip(names, keys, strict=True) if key not in stored], features))
+    missing = [name for name, key in zip(names, keys, strict=True) if key not in stored]
+    computed = _computed(workspace, missing, features)
+    for name in names:
+        if name in missing:
+            next(computed)
+        yield name
 
 
 def stored_features(
@@ -86,23 +99,39 @@ def _digests(db: Cursor, keys: Sequence[int], features: FeatureSet) -> dict[int,
     return {key: digest(shared, stamp, unit) for key, (stamp, unit, *_) in store.cases.stamps(db, keys).items()}
 
 
+def one_ahead(started: Iterator[Started]) -> Iterator[Started]:
+    """Yield each piece of work once the next has been started, so that workers go on while its results are used."""
+    waiting = list(islice(started, 1))
+    while waiting:
+        waiting.extend(islice(started, 1))
+        yield waiting.pop(0)
+
+
 def _computed(workspace: "Workspace", names: Sequence[str], features: FeatureSet) -> Iterator[Assessment]:
-    """Compute, store and yield each case's features. As many cases as fit in a batch share all cores."""
+    """Compute, store and yield each case's features."""
+    for digests, results in one_ahead(_started(workspace, names, features)):
+        computed = dict(zip(digests, results, strict=True))
+        with workspace._lease.write(incidental=True) as db:
+            now = _digests(db, list(digests), features)  # somebody may have changed or deleted a case meanwhile
+            valid = {key: each for key, each in computed.items() if now.get(key) == digests[key]}
+            store.features.write(db, features.name, digests, valid)
+        yield from computed.values()
+
+
+def _started(
+    workspace: "Workspace", names: Sequence[str], features: FeatureSet
+) -> Iterator[tuple[dict[int, str], Iterator[Assessment]]]:
+    """Read as many cases as fit in a batch, and give them to all cores. Yield their digests and what is to come."""
+    all_s = _CASE_S * len(names)
     while names:
-        started: list[Future[Assessment]] = []
-        loaded_bytes = 0
-        with ThreadPoolExecutor(os.cpu_count()) as threads, workspace._lease.snapshot() as db:
+        cases: list[Case] = []
+        with workspace._lease.snapshot() as db:
             keys = store.cases.case_ids(db, names[:BATCH_CASES])
             digests = _digests(db, keys, features)
             for case in store.cases.read_cases(db, keys):
-                started.append(threads.submit(features.compute, case))
-                loaded_bytes += sum(channel.values.nbytes for channel in case.channels)
-                if loaded_bytes >= BATCH_BYTES:
+                cases.append(case)
+                if sum(channel.values.nbytes for each in cases for channel in each.channels) >= BATCH_BYTES:
                     break
-        computed = [future.result() for future in started]
-        with workspace._lease.write(incidental=True) as db:
-            now = _digests(db, keys, features)  # somebody may have changed or deleted a case meanwhile
-            valid = {key: each for key, each in zip(keys, computed, strict=False) if now.get(key) == digests[key]}
-            store.features.write(db, features.name, digests, valid)
-        yield from computed
-        names = names[len(computed) :]
+        results = LOCAL.map(features.compute, [(each,) for each in cases], all_s / len(cases), thread_safe=True)
+        yield {key: digests[key] for key in keys[: len(cases)]}, results
+        names = names[len(cases) :]

@@ -1,10 +1,11 @@
 """Diagnosing and reporting on every case at once. One case that fails does not stop the others."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count, islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import polars as pl
 
@@ -13,21 +14,27 @@ from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.diagnosis.field import FieldCase
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.errors import CemcoreError, InputError
+from cemcore.domain.reports import Scope
 from cemcore.domain.settings import Setting
 from cemcore.domain.units import DepthUnit
 from cemcore.domain.zones import Rule, Zone
 from cemcore.exports import field as field_files
 from cemcore.exports.tables import file_stem
-from cemcore.workspace.assessing import assessments, store_assessments
+from cemcore.learning.study.workers import LOCAL
+from cemcore.workspace.assessing import assessed_in_turn, assessments, one_ahead, store_assessments
 from cemcore.workspace.base import AnyPath, Progress, ending, no_progress, save
 from cemcore.workspace.diagnosing import diagnosis_of, judged_by
 from cemcore.workspace.inputs import CaseInputs, inputs_of
-from cemcore.workspace.reporting import DRAFT_KINDS, check_kind
+from cemcore.workspace.reporting import DRAFT_KINDS, check_kind, dossiers
 
 if TYPE_CHECKING:
+    from cemcore.exports.dossier import Dossier
     from cemcore.workspace import Workspace
 
 BATCH_CASES = 20  # other programs wait for a batch, and an interruption loses one
+_BATCH_REPORTS = 10
+_REPORT_S = 0.25  # that the report of a real bond log takes
+Answer = TypeVar("Answer")
 _LONGEST_STEM_BYTES = 200  # file systems allow 255 for a name
 
 
@@ -102,9 +109,12 @@ def _diagnosed(
     one_off: Callable[[Sequence[int]], list[CaseInputs]] | None = None,
 ) -> Iterator[FieldCase]:
     """Diagnose the cases in batches, and store each batch unless `one_off` loads other inputs than the stored ones."""
+    assessed = assessed_in_turn(workspace, [case.name for case in cases])
     for start in range(0, len(cases), BATCH_CASES):
         batch = cases[start : start + BATCH_CASES]
         progress(start / len(cases), f"Diagnosing {batch[0].name}")
+        with suppress(Exception):  # `_assess` finds the case that is at fault
+            list(islice(assessed, len(batch)))
         problems = _assess(workspace, [case.name for case in batch])
         found = [FieldCase(case, problem=problems[case.name]) for case in batch if case.name in problems]
         with workspace._lease.snapshot():
@@ -216,16 +226,43 @@ def report_all(
     field = self.diagnose_all() if field is None else field
     stems = _file_stems([each.case for each in field])
     written, problems = {}, {each.case.name: each.problem for each in field if not each.diagnosis}
-    for number, each in enumerate(field):
-        name, path = each.case.name, target / f"{stems[each.case.id]}.{kind}"
-        if each.diagnosis:
-            progress(number / len(field), f"Writing {path.name}")
-            try:
-                self.report(each.diagnosis, path, depth_scale, full=full)
-                written[name] = path
-            except Exception as error:
-                problems[name] = _problem(error)
+    diagnoses, scope = [each.diagnosis for each in field if each.diagnosis], Scope(full=full, depth_scale=depth_scale)
+
+    def started(batch: Sequence[Diagnosis]) -> Iterator[tuple[CaseSummary, bytes | str]]:
+        jobs = [(each, kind) for each in _gathered(self, batch, scope)]
+        files = LOCAL.map(_drawn, jobs, _REPORT_S * len(diagnoses) / len(batch))
+        return zip((each.case for each in batch), files, strict=True)
+
+    batches = (diagnoses[at : at + _BATCH_REPORTS] for at in range(0, len(diagnoses), _BATCH_REPORTS))
+    for number, (case, content) in enumerate(chain.from_iterable(one_ahead(map(started, batches)))):
+        path = target / f"{stems[case.id]}.{kind}"
+        progress(number / len(diagnoses), f"Writing {path.name}")
+        if problem := content if isinstance(content, str) else _attempt(save, path, content):
+            problems[case.name] = problem
+        else:
+            written[case.name] = path
     return written, problems
+
+
+def _attempt(work: Callable[..., Answer], *arguments: object) -> Answer | str:
+    """Return what some work gives, or else its problem in words."""
+    try:
+        return work(*arguments)
+    except Exception as error:
+        return _problem(error)
+
+
+def _gathered(workspace: "Workspace", batch: Sequence[Diagnosis], scope: Scope) -> Sequence["Dossier | str"]:
+    """Read a batch at once or, if that fails, one case at a time. A case's problem stands in for its dossier."""
+    if not isinstance(found := _attempt(dossiers, workspace, batch, scope), str):
+        return found
+    return [found] if len(batch) == 1 else [_gathered(workspace, [each], scope)[0] for each in batch]
+
+
+def _drawn(dossier: "Dossier | str", kind: str) -> bytes | str:
+    from cemcore.exports.report import report_file
+
+    return dossier if isinstance(dossier, str) else _attempt(report_file, dossier, kind)
 
 
 def _file_stems(cases: Sequence[CaseSummary]) -> dict[int, str]:

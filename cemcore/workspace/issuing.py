@@ -14,7 +14,7 @@ from cemcore.domain.reports import Basis, Revision, Scope
 from cemcore.domain.units import format_range
 from cemcore.workspace.base import AnyPath, author_name, ending, save
 from cemcore.workspace.opinions import LONGEST_REASON, clean_text
-from cemcore.workspace.reporting import DRAWN_KINDS, check_kind, dossier
+from cemcore.workspace.reporting import DRAWN_KINDS, check_kind, dossiers
 from cemcore.workspace.viewing import one_state
 
 if TYPE_CHECKING:
@@ -55,8 +55,7 @@ def issue_report(
         >>> workspace.changes_since_issue("Simulated A")
         []
     """
-    from cemcore.exports.document import RENDERERS
-    from cemcore.exports.report import report
+    from cemcore.exports.report import report_file
 
     scope, signer = Scope(top_m, bottom_m, full, depth_scale), author_name(author)
     note = " ".join(clean_text(note, "A revision's note", LONGEST_REASON).split())
@@ -79,8 +78,8 @@ def issue_report(
             diagnosis.scale.name,
             _basis(self, diagnosis),
         )
-        document = report(dossier(self, diagnosis, scope, [*earlier, revision]))
-    files = {kind: RENDERERS[kind](document) for kind in DRAWN_KINDS}
+        dossier = replace(dossiers(self, [diagnosis], scope)[0], revisions=[*earlier, revision])
+    files = {kind: report_file(dossier, kind) for kind in DRAWN_KINDS}
     revision = replace(revision, sha256=hashlib.sha256(files["pdf"]).hexdigest())
     with self._lease.write() as db:
         if store.cases.case_id(db, case) != diagnosis.case.id or self.report_revisions(case) != earlier:

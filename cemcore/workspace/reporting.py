@@ -6,25 +6,30 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import polars as pl
 from PIL import Image, ImageOps
 
 from cemcore import store
 from cemcore.diagnosis.diagnosis import Diagnosis
-from cemcore.domain.cases import Case, CaseSummary, Channel
+from cemcore.domain.cases import NO_LOG, Case, CaseSummary, Channel
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
 from cemcore.domain.prints import Redrawn
-from cemcore.domain.reports import Revision, Scope
+from cemcore.domain.reports import Scope
+from cemcore.domain.runs import Run
 from cemcore.domain.units import DepthUnit, format_range
 from cemcore.figures.band_tracks import detection_track, tag_track
 from cemcore.figures.diagnosis_tracks import class_track, interpretation_tracks
 from cemcore.figures.schematic import schematic_tracks
-from cemcore.figures.signal_tracks import Excerpt, shown_channels, standard_tracks
+from cemcore.figures.signal_tracks import Excerpt, shown_channels
 from cemcore.figures.tracks import Track
+from cemcore.learning.method import Assessment
 from cemcore.store.sql import Cursor
+from cemcore.workspace.assessing import assessments, store_assessments
 from cemcore.workspace.base import AnyPath, ending, save
 from cemcore.workspace.checking import checks_of, with_curves
-from cemcore.workspace.viewing import one_state
+from cemcore.workspace.diagnosing import diagnosis_of, judged_by
+from cemcore.workspace.inputs import CaseInputs, inputs_of
 
 if TYPE_CHECKING:
     from cemcore.exports.dossier import Dossier
@@ -66,12 +71,6 @@ def _redrawn(stretches: Sequence[Redrawn], unit: DepthUnit) -> list[str]:
         f"{each.channel} at {format_range(each.top_m, each.bottom_m, unit)} by {each.author}" for each in stretches
     ]
     return [f"Redrawn or blanked by hand on the print: {'; '.join(listed)}."] if listed else []
-
-
-def _renewed(workspace: "Workspace", old: Diagnosis) -> Diagnosis:
-    """Make a diagnosis again, on the labels and the tags as they are now."""
-    zones = [each.zone for each in old.verdicts]
-    return workspace.diagnose(old.case.name, zones, old.rule, old.run.id if old.run else None, old.scale.name)
 
 
 def report(
@@ -122,17 +121,10 @@ def report_bytes(
         full: As for `report`.
         log_sheet: As for `report`.
     """
-    from cemcore.exports import report as reports
-    from cemcore.exports.document import RENDERERS
+    from cemcore.exports.report import report_file
 
     check_kind(kind, DRAWN_KINDS if log_sheet else DRAFT_KINDS)
-    name, run = (case, None) if isinstance(case, str) else (case.case.name, case.run)
-    self.reliability_of(name, run.id if run else None)  # it is stored on first use, which a snapshot cannot do
-    with one_state(self, name):
-        diagnosis = self.diagnose(name) if isinstance(case, str) else _renewed(self, case)
-        gathered = dossier(self, diagnosis, Scope(top_m, bottom_m, full, depth_scale))
-        document = reports.continuous_log(gathered) if log_sheet else reports.report(gathered)
-    return RENDERERS[kind](document)
+    return report_file(dossiers(self, [case], Scope(top_m, bottom_m, full, depth_scale), log_sheet)[0], kind)
 
 
 def check_kind(kind: str, kinds: Sequence[str] = DRAWN_KINDS) -> None:
@@ -157,53 +149,86 @@ def set_logo(self: "Workspace", picture: AnyPath | None) -> None:
         store.reports.set_logo(db, png.getvalue())
 
 
-def dossier(
-    workspace: "Workspace", diagnosis: Diagnosis, scope: Scope, revisions: Sequence[Revision] = ()
+def dossiers(
+    workspace: "Workspace", cases: Sequence[str | Diagnosis], scope: Scope, is_continuous: bool = False
+) -> list["Dossier"]:
+    """Read all that each report rests on, at one moment. A diagnosis is made again, on its case as it is now."""
+    names = [each if isinstance(each, str) else each.case.name for each in cases]
+    runs = [None if isinstance(each, str) else each.run and each.run.id for each in cases]
+    store_assessments(workspace, names)
+    for name, run in zip(names, runs, strict=True) if workspace.runs() else ():
+        workspace.reliability_of(name, run)  # it too is stored on first use, which a snapshot cannot do
+    with workspace._lease.snapshot() as db:
+        keys, field, found = store.cases.case_ids(db, names), workspace.cases(), []
+        loaded = {each.case.id: each for each in inputs_of(workspace, keys)}
+        for case, key, run, assessment in zip(cases, keys, runs, assessments(workspace, names), strict=True):
+            inputs = loaded[key]
+            if isinstance(case, Diagnosis):
+                if (inputs.runs.get(inputs.scale.name), inputs.scale.name) != (run, case.scale.name):
+                    inputs = workspace.inputs(case.case.name, run, case.scale.name)
+                inputs = judged_by(inputs, [each.zone for each in case.verdicts], case.rule)
+            found.append(_dossier(workspace, db, inputs, assessment, field, scope, is_continuous))
+    return found
+
+
+def _dossier(
+    workspace: "Workspace",
+    db: Cursor,
+    inputs: CaseInputs,
+    assessment: Assessment,
+    field: Sequence[CaseSummary],
+    scope: Scope,
+    is_continuous: bool,
 ) -> "Dossier":
-    """Gather what the report of a diagnosis rests on. Use it within the `one_state` in which that was made."""
     from cemcore.exports.dossier import Dossier
-    from cemcore.learning.study.metrics import on_unseen_wells, overall
+    from cemcore.exports.log_sheet import DOT_MM
+    from cemcore.exports.sheets import layout
 
-    case, run, layout = diagnosis.case, diagnosis.run, workspace.layout()
-    log, assessment = with_curves(workspace, case), workspace.assessment(case.name)
-    beside, warnings = workspace.side_tracks(diagnosis, scope.full)
-    shown = shown_channels(case, None, layout)
-    curves = [each for each in log.channels if each.name in shown]
-    # A print's own picture shows its VDL and its sectors better than their tracings do.
-    pictured = {each.name for each in case.channels if each.traced and each.role in ("waveform", "sectors")}
-    others = set(shown) - {each.name for each in curves} - pictured
-
-    def tracks(window: Interval, dot_m: float) -> list[Track]:
-        wider = Interval(window.top_m - 1, window.bottom_m + 1)  # so that curves run to the edge
-        with workspace._lease.read() as db:
-            arrays = store.cases.read_case(db, case.name, others, wider, dot_m).channels if others else ()
-            prints = store.prints.read(db, case.id, wider, dot_m)
-        part = replace(log, channels=(*(_within(each, wider) for each in curves), *arrays))
-        return [*standard_tracks(Excerpt(part, case, assessment, dot_m, layout, prints, diagnosis.scale)), *beside]
-
-    scores = None
-    if run:
-        unseen = on_unseen_wells(workspace.scores(run.id), {each.name: each.well for each in workspace.all_summaries()})
-        scores = overall(unseen, run.scale).sort("source")
-    with workspace._lease.read() as db:
-        repeats = list(_repeats(db, case, workspace.other_passes(case.name), scope.window(case)))
-        logo = store.reports.logo(db)
+    case, diagnosis = inputs.case, diagnosis_of(workspace, inputs, assessment)
+    log, (beside, warnings) = with_curves(workspace, case), workspace.side_tracks(diagnosis, scope.full)
+    whole = Excerpt(log, case, assessment, 0, workspace.layout(), scale=diagnosis.scale)
+    sheets = [
+        (heading, caption, window, body_mm, _excerpt(db, whole, window, DOT_MM * window.length_m / body_mm))
+        for heading, caption, window, body_mm in layout(diagnosis, scope, is_continuous)
+    ]
     return Dossier(
         diagnosis,
         scope,
         log,
         assessment,
         checks_of(workspace, case, log, assessment),
-        workspace.layers(case.name, diagnosis.scale.name),
-        workspace.tags(case.name),
+        inputs.layers.get(diagnosis.scale.name, []),
+        inputs.tags,
         workspace.causes(),
-        repeats,
-        scores,
+        list(_repeats(db, case, field, scope.window(case))),
+        _scores(workspace, diagnosis.run) if diagnosis.run else None,
         warnings,
-        tracks,
-        revisions,
-        logo,
+        sheets,
+        [each for each in beside if each.bands or each.axes],
+        store.reports.logo(db),
+        is_continuous,
     )
+
+
+def _scores(workspace: "Workspace", run: Run) -> pl.DataFrame:
+    from cemcore.learning.study.metrics import on_unseen_wells, overall
+
+    wells = {each.name: each.well for each in workspace.all_summaries()}
+    return overall(on_unseen_wells(workspace.scores(run.id), wells), run.scale).sort("source")
+
+
+def _excerpt(db: Cursor, whole: Excerpt, window: Interval, dot_m: float) -> Excerpt:
+    """Cut the curves down to a window, and read the arrays and the prints there."""
+    case, wider = whole.summary, Interval(window.top_m - 1, window.bottom_m + 1)  # so that curves run to the edge
+    shown = shown_channels(case, None, whole.layout)
+    curves = [_within(each, wider) for each in whole.case.channels if each.name in shown]
+    # A print's own picture shows its VDL and its sectors better than their tracings do.
+    pictured = {each.name for each in case.channels if each.traced and each.role in ("waveform", "sectors")}
+    others = set(shown) - {each.name for each in curves} - pictured
+    arrays = store.cases.read_case(db, case.name, others, wider, dot_m).channels if others else ()
+    has_print = any(each.traced or each.name == NO_LOG for each in case.channels)
+    prints = store.prints.read(db, case.id, wider, dot_m) if has_print else ()
+    return replace(whole, case=replace(whole.case, channels=(*curves, *arrays)), pixel_m=dot_m, prints=prints)
 
 
 def _within(curve: Channel, window: Interval) -> Channel:
@@ -212,12 +237,12 @@ def _within(curve: Channel, window: Interval) -> Channel:
 
 
 def _repeats(
-    db: Cursor, case: CaseSummary, passes: Sequence[CaseSummary], covered: Interval
+    db: Cursor, case: CaseSummary, field: Sequence[CaseSummary], covered: Interval
 ) -> Iterator[tuple[Case, Case]]:
     """Yield this pass and each of the others that share most depths with it, over those depths."""
     from cemcore.exports.appendix import REPEATED
 
-    others = [each for each in passes if set(each.sources) & set(case.sources)]
+    others = [x for x in field if x.well == case.well and x.id != case.id and set(x.sources) & set(case.sources)]
     for other in sorted(others, key=lambda each: -each.extent.overlap_m(covered))[:_MOST_REPEATS]:
         if other.extent.overlap_m(covered):
             window = other.extent.intersection(covered)

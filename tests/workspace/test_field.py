@@ -6,7 +6,7 @@ from dataclasses import fields, replace
 import polars as pl
 import pytest
 
-from cemcore import InputError, Workspace, detectors, store
+from cemcore import InputError, detectors, store
 from cemcore.detectors import collar
 from cemcore.domain import digests
 from cemcore.domain.causes import Detection
@@ -164,7 +164,7 @@ def test_names_stay_text_in_the_spreadsheet_and_in_the_folder(workspace, tmp_pat
         assert not re.search(rb"<f[ >]", book.read("xl/worksheets/sheet1.xml"))
         assert b"=1+1" in book.read("xl/sharedStrings.xml")
 
-    monkeypatch.setattr(Workspace, "report_bytes", lambda _, diagnosis, *__, **___: diagnosis.case.name.encode())
+    monkeypatch.setattr("cemcore.exports.report.report_file", lambda dossier, _: dossier.log.name.encode())
     written, problems = workspace.report_all(tmp_path / "reports", "html")
     assert not problems
     assert {path.read_text(encoding="utf-8") for path in (tmp_path / "reports").iterdir()} == set(names)
