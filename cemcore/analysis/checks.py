@@ -106,8 +106,7 @@ def _of_curves(
     lengths = listing([f"{each.curve} over {format_length(each.length_m, unit)}" for each in problems])
     if grave := [each for each in problems if _matters(each, each.curve in of_cement, extent)]:
         outcome: Outcome = "failed" if grave[0].curve in of_cement or not of_cement else "doubtful"
-        shares = {each.curve: each.length_m / extent.length_m for each in grave}
-        briefs = [f"{curve} {share:.0%}" if share >= 0.01 else f"{curve} <1%" for curve, share in shares.items()]
+        briefs = [f"{each.curve} {_share(each.length_m / extent.length_m)}" for each in grave]
         places = tuple(each.longest for each in grave)
         return Check(name, outcome, listing(briefs, 2), f"Found in {lengths}.{unmade}", places, tuple(grave))
     finding = f"Too short to matter: {lengths}." if problems else f"Not found in {listing(list(made))}."
@@ -127,6 +126,10 @@ def check_channel(channel: Channel) -> list[Problem]:
 
 def _problem(curve: str, check: str, where: Sequence[Interval]) -> Problem:
     return Problem(curve, check, sum(each.length_m for each in where), max(where, key=lambda each: each.length_m))
+
+
+def _share(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.01 else "<1%"
 
 
 def _skipped(channel: Channel) -> Mask:

@@ -3,16 +3,19 @@
 import math
 from collections.abc import Iterable
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 import click
 
 from cemcore.cli.options import author_option, json_option, settings_option
 from cemcore.cli.shell import main, open_workspace, print_json, print_rows
-from cemcore.domain.settings import Reference, Section, Setting
 from cemcore.domain.units import DepthUnit
 
+if TYPE_CHECKING:
+    from cemcore.domain.settings import Reference, Section, Setting
 
-def assumptions_json(references: Iterable[Reference], sections: Iterable[Section]) -> dict[str, object]:
+
+def assumptions_json(references: Iterable["Reference"], sections: Iterable["Section"]) -> dict[str, object]:
     """Give the references and the suggested sections. A depth is null where a reference has no top or bottom."""
     return {
         "references": [
@@ -23,7 +26,7 @@ def assumptions_json(references: Iterable[Reference], sections: Iterable[Section
     }
 
 
-def section_lines(sections: Iterable[Section], unit: DepthUnit) -> list[str]:
+def section_lines(sections: Iterable["Section"], unit: DepthUnit) -> list[str]:
     """Word the suggested sections, and say how to accept them."""
     lines = [f"Suggested: {each.line(unit)}" for each in sections]
     return [*lines, "To accept them, run `cemcore calibrate` with --accept-sections."] if lines else []
@@ -39,7 +42,7 @@ def section_lines(sections: Iterable[Section], unit: DepthUnit) -> list[str]:
 @json_option
 def calibrate(
     case: str,
-    settings: tuple[Setting, ...],
+    settings: tuple["Setting", ...],
     confirm: bool | None,
     accept_sections: bool,
     reason: str,

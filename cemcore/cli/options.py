@@ -3,11 +3,14 @@
 from collections.abc import Callable
 from functools import reduce
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from cemcore.domain.errors import InputError
-from cemcore.domain.settings import QUANTITIES, Setting
+
+if TYPE_CHECKING:
+    from cemcore.domain.settings import Setting
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
@@ -39,7 +42,9 @@ def pairs(given: tuple[str, ...]) -> dict[str, str]:
     return {key.strip().lower(): value.strip() for key, value in (each.split("=", 1) for each in given)}
 
 
-def _settings(given: tuple[str, ...]) -> tuple[Setting, ...]:
+def _settings(given: tuple[str, ...]) -> tuple["Setting", ...]:
+    from cemcore.domain.settings import Setting
+
     def setting(key: str, text: str) -> Setting:
         try:
             return Setting(key, float(text))
@@ -55,7 +60,7 @@ scale_option = click.option("--scale", help="five, good_bad, six or one of your 
 author_option = click.option("--author", help="Your name. Default: your account's name.")
 encoding_option = click.option("--encoding", metavar="NAME", help="The code page of the text, such as cp1251 or gbk.")
 settings_option = repeated(
-    "--set", "settings", form="KEY=VALUE", parse=_settings, help=f"One of {', '.join(QUANTITIES)}."
+    "--set", "settings", form="KEY=VALUE", parse=_settings, help="Such as casing_od_in=7. A wrong key lists them all."
 )
 scope_options = together(
     click.option("--top-m", type=float, help="Report on no depth above this."),

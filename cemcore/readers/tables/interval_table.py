@@ -138,17 +138,21 @@ def _records(sheet: Sheet, owners: Owners, named: Named | None, findings: list[F
     return records
 
 
-def _entries(sheet: Sheet, records: list[Record], owners: Owners, findings: list[Finding]) -> Iterator[Entry]:
-    """Yield each row that is for one of the cases, with its depths as numbers."""
-    cases = owners.of([(each.named, each.line) for each in records], findings)
-    records = [each for each in records if cases[each.named]]
-    edges = ("depth", "depth") if "depth" in sheet.places else ("top", "bottom")
+def _with_both_depths(records: list[Record], edges: tuple[str, str], findings: list[Finding]) -> list[Record]:
+    """Skip an interval that lacks an edge. A single depth is never skipped, as the row above would then hold there."""
     lacking = {each.line for each in records if any(is_null_depth(each.cells[edge]) for edge in edges)}
     if lacking and ("depth" in edges or len(lacking) == len(records)):
         raise InputError(f"{names.on_rows(lacking)}: a depth is missing. Give each row its depths.")
     if lacking:
         findings.append(Finding(names.on_rows(lacking), "A top or a bottom is missing", "Skipped"))
-    records = [each for each in records if each.line not in lacking]
+    return [each for each in records if each.line not in lacking]
+
+
+def _entries(sheet: Sheet, records: list[Record], owners: Owners, findings: list[Finding]) -> Iterator[Entry]:
+    """Yield each row that is for one of the cases, with its depths as numbers."""
+    cases = owners.of([(each.named, each.line) for each in records], findings)
+    edges = ("depth", "depth") if "depth" in sheet.places else ("top", "bottom")
+    records = _with_both_depths([each for each in records if cases[each.named]], edges, findings)
     lines, texts = [each.line for each in records for _ in edges], [each.cells[e] for each in records for e in edges]
     depths, suffixes = read_depths(lines, texts)
     if bad := np.flatnonzero(np.isnan(depths)).tolist():

@@ -42,13 +42,7 @@ def read(path: Path, options: LogOptions) -> list[RawLog]:
 
 
 def _log(file: Any, options: LogOptions, unreadable: dict[Finding, Exception]) -> RawLog:
-    parameters = [parameter for each in file.parameters for parameter in _parameters(each)]
-    parameters += [
-        Parameter(key, text(getattr(origin, name))) for origin in file.origins for key, name in OF_THE_ORIGIN.items()
-    ]
-    parameters += [Parameter("RUN", text(run)) for origin in file.origins for run in origin.run_nr[:1]]
-    parameters.append(Parameter("TOOL", ", ".join(dict.fromkeys(text(tool.name) for tool in file.tools))))
-    parameters += [Parameter(REMARK, text(line)) for comment in file.comments for line in comment.text]
+    parameters = _header(file)
     wells = [text(origin.well_name) for origin in file.origins] + [p.value for p in parameters if p.name == "WN"]
     frames, findings = [], list[Finding]()
     for frame in (each for each in file.frames if each.channels):
@@ -62,6 +56,18 @@ def _log(file: Any, options: LogOptions, unreadable: dict[Finding, Exception]) -
             findings += _shortfall(frame, frames[-1])
     description = text(file.fileheader and file.fileheader.id)
     return RawLog(frames, description, next(filter(None, wells), ""), parameters, findings)
+
+
+def _header(file: Any) -> list[Parameter]:
+    """Gather a logical file's parameters, and what its origins and comments say."""
+    parameters = [parameter for each in file.parameters for parameter in _parameters(each)]
+    parameters += [
+        Parameter(key, text(getattr(origin, name))) for origin in file.origins for key, name in OF_THE_ORIGIN.items()
+    ]
+    parameters += [Parameter("RUN", text(run)) for origin in file.origins for run in origin.run_nr[:1]]
+    parameters.append(Parameter("TOOL", ", ".join(dict.fromkeys(text(tool.name) for tool in file.tools))))
+    parameters += [Parameter(REMARK, text(line)) for comment in file.comments for line in comment.text]
+    return parameters
 
 
 def _frame(file: Any, frame: Any, options: LogOptions) -> RawFrame:
