@@ -119,7 +119,7 @@ def test_whatever_the_labels_more_cement_is_never_graded_worse(by_level, data):
     name, sign = data.draw(st.sampled_from([each for each in zip(names, directions(names), strict=True) if each[1]]))
     better = replace(SONIC, features=SONIC.features.with_columns(pl.col(name) + 0.2 * int(sign)))
     before, after = (probabilities(model, each, FIVE) for each in (SONIC, better))
-    assert (after >= before - 1e-9).all()
+    assert (after >= before - 1e-6).all()  # the trees answer in single precision
     assert (np.diff(after, axis=1) <= 0).all()
 
 

@@ -94,7 +94,8 @@ def test_a_classifier_sees_the_exported_table(field, cemcore, tmp_path):
     cemcore("export", "A", "--table", "features", "--run", run.id, "--out", tmp_path / "a.parquet")
     table = pl.read_parquet(tmp_path / "a.parquet").filter("sonic_trains")
     exported = table.select(pl.col(r"^sonic\..*$").cast(float)).rename(lambda name: name.removeprefix("sonic."))
-    exported = exported.with_columns(pl.col("slurry_mrayl").fill_null(0))  # no well has a map, so no metre has it
+    # No well has a map or a job, so no metre has these.
+    exported = exported.with_columns(pl.col("slurry_mrayl", "expected_mrayl").fill_null(0))
     assert "curve.GR" in exported.columns
     assert not {"top_m", "depth"} & set(exported.columns)
     assert any(inputs.equals(exported) and list(targets) == table["sonic_label"].to_list() for inputs, targets in seen)
