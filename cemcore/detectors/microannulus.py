@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from cemcore.detectors.detector import Found, Logs, detection
+from cemcore.detectors.detector import LEAST_CONFIDENCE, USUAL_CONFIDENCE, Found, Logs, detection
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import MEASURED_BY
 from cemcore.signals.depth import quantile, stretches, sustained
@@ -14,12 +14,13 @@ _BOND_BY_MRAYL = {2.5: 0.7, 5.0: 1.0}  # a rule of thumb: what a full ring of fo
 
 # Set on our simulator.
 _SHORTEST_M = 3.0
-_WET_COVER, _WET_SHORTFALL = 0.65, 0.25  # the least cover of the map, and how far the bond index is under its due
-_SOLID_COVER, _SOLID_SHORTFALL = 0.85, 0.17  # a smaller shortfall will do where the map is this solid
+_MOSTLY = 0.65  # the least cover of the map at a wet gap, and the least bond index at a dry one
+_SHORTFALL = 0.25  # how far the other source reads under that
+_SOLID_COVER = 0.85  # where the map is this solid,
+_SOLID_SHORTFALL = 0.17  # this shortfall will do
 _MOST_WET_BOND = 0.7
-_SURELY_CEMENT_MRAYL, _DAMPED_BOND = 4.0, 0.12
-_DRY_BOND, _DRY_SHORTFALL = 0.65, 0.25  # the least bond index, and how far the map's solid share is under it
-_WET_CONFIDENCE, _DRY_CONFIDENCE, _MOST_CONFIDENCE = 0.3, 0.4, 0.9  # before the disagreement is added; after
+_SURELY_CEMENT_MRAYL = 4.0
+_DAMPED_BOND = 0.12  # pipe with a higher bond index is damped by more than mud
 
 
 def expected_bond(impedance: Floats) -> Floats:
@@ -37,13 +38,17 @@ def microannulus(tops_m: Floats, sonic: pl.DataFrame, ultrasonic: pl.DataFrame) 
     # Light cement with a full-bond reference of its own reads higher than the rule of thumb expects.
     usual = quantile(bond[(cover >= FULL_COVER) & (impedance < LIGHT_MRAYL) & (fast == 0)])
     shortfall = cover * np.fmax(expected_bond(impedance), usual) - bond
-    short = shortfall > np.where(cover >= _SOLID_COVER, _SOLID_SHORTFALL, _WET_SHORTFALL)
-    wet = (cover >= _WET_COVER) & short & (bond < _MOST_WET_BOND) & (fast < 0.5)
+    short = shortfall > np.where(cover >= _SOLID_COVER, _SOLID_SHORTFALL, _SHORTFALL)
+    wet = (cover >= _MOSTLY) & short & (bond < _MOST_WET_BOND) & (fast < 0.5)
     # Pipe that rings freely against a weak solid may stand in heavy mud or settled barite.
     wet &= (impedance > _SURELY_CEMENT_MRAYL) | (bond > _DAMPED_BOND)
-    dry = (bond >= _DRY_BOND) & (bond - (1 - gas - liquid) > _DRY_SHORTFALL) & (off_centre < 0.5)
+    dry = (bond >= _MOSTLY) & (bond - (1 - gas - liquid) > _SHORTFALL) & (off_centre < 0.5)
     dry &= gas > DRY_GAS_PER_LIQUID * liquid
     return sustained(tops_m, wet, _SHORTEST_M, gap_m=1), sustained(tops_m, dry, _SHORTEST_M, gap_m=1)
+
+
+def _confidence(disagreement: float) -> float:
+    return LEAST_CONFIDENCE + (USUAL_CONFIDENCE - LEAST_CONFIDENCE) * disagreement
 
 
 def detect(logs: Logs) -> Found:
@@ -59,11 +64,9 @@ def detect(logs: Logs) -> Found:
     for rows in stretches(centres, wet):
         index, solid = quantile(bond[rows]), quantile(cover[rows])
         evidence = f"The bond index is {index:.2f} where the map is {solid:.0%} solid, as with a liquid-filled gap."
-        found.append(
-            detection(centres, rows, "microannulus", min(_MOST_CONFIDENCE, _WET_CONFIDENCE + solid - index), evidence)
-        )
+        found.append(detection(centres, rows, "microannulus", _confidence(solid - index), evidence))
     for rows in stretches(centres, dry):
         index, share = quantile(bond[rows]), quantile(gas[rows])
         evidence = f"The map reads {share:.0%} gas where the bond index is {index:.2f}, as with a dry gap."
-        found.append(detection(centres, rows, "microannulus", _DRY_CONFIDENCE + share / 2, evidence))
+        found.append(detection(centres, rows, "microannulus", _confidence(share), evidence))
     return Found(found)

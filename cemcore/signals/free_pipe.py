@@ -58,35 +58,38 @@ def find_plateau(each: Stretches, measured: Mask, usual: Usual | None, in_scale:
         return Plateau(np.zeros_like(casing), level, is_free=False, may_be_free=False)
 
     share = level / usual.value if usual and in_scale else np.nan
-    cover, ringing = (each.usual(values, stretches) for values in (each.cover, each.ringing))
-    even = each.usual(each.roughness, stretches) < _EVEN
-    uppermost = _is_uppermost(each, casing, stretches, level)
-    best = np.fmin.reduce(each.level, where=casing & (each.length_m > SHORTEST_JOINT_M), initial=level) / level
-    has_rings = (each.cover >= FULL_COVER).any()  # a map that shows none may be blind to a foamed cement
-    # The stretch of pipe that the plateau starts with, down to the first that is clearly quieter.
-    started = np.logical_or.accumulate(stretches)
-    ended = np.logical_or.accumulate(
-        started & casing & (each.level < level / _BUMP) & (each.length_m > SHORTEST_JOINT_M)
-    )
-    first_m = each.total_m(stretches & ~ended)
-    leads = (
-        uppermost
-        and each.dip(stretches) > _LEAST_DIP
-        and first_m > max(2 * LONGEST_JOINT_M, each.total_m(stretches) / 2)
-    )
+    ruled = _is_free_pipe(each, casing, stretches, level, share)
+    in_doubt = ruled is None and share > _WEAK and _is_uppermost(each, casing, stretches, level)
+    return Plateau(stretches, level, is_free=bool(ruled), may_be_free=bool(ruled or in_doubt))
 
-    # The first that applies decides.
+
+def _is_free_pipe(each: Stretches, casing: Mask, stretches: Mask, level: float, share: float) -> bool | None:
+    """Rule on a plateau, whose level is this share of the usual one. It is None if nothing speaks either way."""
+    cover, ringing, roughness = (each.usual(x, stretches) for x in (each.cover, each.ringing, each.roughness))
+    uppermost = _is_uppermost(each, casing, stretches, level)
+    likely = uppermost or roughness < _EVEN
+    best = np.fmin.reduce(each.level, where=casing & (each.length_m > SHORTEST_JOINT_M), initial=level) / level
+    leading_m = _leading_m(each, casing, stretches, level) * uppermost
+
+    # The first that applies decides. A map that shows no full ring anywhere may be blind to a foamed cement.
     rulings = [
-        (share > _AS_USUAL and (uppermost or even), True),
+        (share > _AS_USUAL and likely, True),
         (1 - FULL_COVER < cover < _POOR_COVER and not ringing > _RINGS_PURELY, False),
-        (cover <= 1 - FULL_COVER and has_rings, True),
-        (leads and (share > _WEAK or (first_m > _LONG_M and best < 2 * _BOND_SHARE)), True),
+        (cover <= 1 - FULL_COVER and (each.cover >= FULL_COVER).any(), True),
+        (leading_m > 2 * LONGEST_JOINT_M and share > _WEAK, True),
+        (leading_m > _LONG_M and best < 2 * _BOND_SHARE, True),
         (ringing < _RINGS_PURELY, False),
-        (ringing >= _RINGS_PURELY and (uppermost or best < _BOND_SHARE) and not share <= _AS_USUAL, True),
-        (best < _BOND_SHARE and (uppermost or even) and not best * share > _BOND_SHARE * _WEAK, True),
+        (ringing >= _RINGS_PURELY and uppermost and np.isnan(share), True),
+        (best < _BOND_SHARE and likely and not best * share > _BOND_SHARE * _WEAK, True),
     ]
-    ruled = next((is_free for applies, is_free in rulings if applies), None)
-    return Plateau(stretches, level, bool(ruled), bool(ruled or (ruled is None and uppermost and share > _WEAK)))
+    return next((is_free for applies, is_free in rulings if applies), None)
+
+
+def _leading_m(each: Stretches, casing: Mask, stretches: Mask, level: float) -> float:
+    """The unbroken length that a plateau starts with, if that is most of it and it shows collars, or else 0."""
+    quieter = casing & (each.level < level / _BUMP) & (each.length_m > SHORTEST_JOINT_M)
+    first_m = each.total_m(stretches & ~np.logical_or.accumulate(np.logical_or.accumulate(stretches) & quieter))
+    return first_m if first_m > each.total_m(stretches) / 2 and each.dip(stretches) > _LEAST_DIP else 0
 
 
 def _is_uppermost(each: Stretches, casing: Mask, stretches: Mask, level: float) -> bool:
@@ -111,7 +114,8 @@ def _under_wild_readings(each: Stretches, casing: Mask, level: float, usual: Usu
     rest = casing & (each.level < level / _SAME_PIPE)
     lower = _typical(each, rest)
     loud, below = casing & ~rest, rest & (each.level > lower / _SAME_PIPE)
-    saturated = np.isclose(each.usual(each.roughness, loud), 0)  # and so cannot show its collars
+    # At the top of its range a tool cannot show the collars.
+    saturated = np.isclose(each.usual(each.roughness, loud), 0) or (usual is not None and level < _BUMP * usual.high)
     is_wild = each.dip(below) > _LEAST_DIP and not each.dip(loud) > _LEAST_DIP / 2 and not saturated
     outlasted = each.total_m(below) > 2 * each.total_m(loud) and each.usual(each.roughness, below) < _EVEN
     if usual is None:

@@ -5,11 +5,11 @@ import numpy as np
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.intervals import runs
 from cemcore.signals.amplitude import UNRESOLVED_MV, BondCurve
-from cemcore.signals.depth import LONGEST_JOINT_M, SHORTEST_JOINT_M, SPAN_M, loud_level, resample, rows_in, running_mean
+from cemcore.signals.depth import LONGEST_JOINT_M, SHORTEST_JOINT_M, SPAN_M, resample, rows_in, running_mean
 from cemcore.signals.repeats import repeated
 
 # Set on the field logs, rounded and clipped in several ways.
-_HOLD_M_PER_DIGIT_SHARE = 1000.0  # rounded to 1% of their loud readings, they hold a value for up to 10 m
+_HOLD_M_PER_DIGIT_SHARE = 400.0  # where the last digit is 1% of a reading, they hold it for up to 4 m
 _MOVING_SHARE = 0.15  # of its rows: a live transit time changes in more
 _JUMP = 2.5  # a curve jumps if it changes so many times as much as in the rows that follow, and as its last digit
 
@@ -28,7 +28,7 @@ def stuck(curve: BondCurve, depth_m: Floats, time_held: Mask, alive: Mask) -> Ma
     under_two_digits = (np.round(values / digit) < 2) & (curve.gauge.kind != "attenuation")
     at_foot = under_two_digits | (curve.amplitude == np.nanmin(curve.amplitude))
     at_top = curve.amplitude == np.nanmax(curve.amplitude)
-    rounded_m = np.fmin(LONGEST_JOINT_M, _HOLD_M_PER_DIGIT_SHARE * digit / loud_level(np.abs(values)))
+    rounded_m = np.fmin(LONGEST_JOINT_M, _HOLD_M_PER_DIGIT_SHARE * digit / np.fmax(np.abs(values), digit))
     reach = max(4, rows_in(curve.depth_m, SPAN_M / 2))
     brief, smooth = np.zeros((2, len(values)), dtype=bool)
     for first, last in zip(*runs(held[1:] & (np.diff(values) == 0)), strict=True):

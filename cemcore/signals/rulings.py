@@ -107,7 +107,8 @@ def _still(each: Stretches, cement: Mask) -> Mask:
 
     That is a stand, or a line drawn across a gap.
     """
-    calmness = each.noise / np.exp(each.louder(np.log(each.noise), each.noise > 0))
+    moving = np.exp(each.louder(np.log(each.noise), each.noise > 0))
+    calmness = each.noise / np.minimum(moving, np.nan_to_num(each.usual(each.noise, ~cement), nan=np.inf))
     noiseless = ((calmness < CALM) & (each.beds < _NOISE_BEDS)) | ((calmness < CALM**2) & (each.roughness > 0))
     joints = cement & (each.length_m > LONGEST_JOINT_M)
     lively = joints & (each.relief > _LEAST_RELIEF) & ((each.beds > _NOISE_BEDS) | each.shows_collars(joints))
@@ -117,13 +118,12 @@ def _still(each: Stretches, cement: Mask) -> Mask:
 
 def _hiss(each: Stretches, cement: Mask) -> Mask:
     """Mark bare noise, where the log's other cement shows beds or where louder pipe has less of it."""
-    bare, hiss = (
-        each.beds < 1 + (_NOISE_BEDS - 1) * np.sqrt(SHORTEST_JOINT_M / 2 / each.length_m.clip(1)),
-        each.noise * each.level,
-    )
+    by_chance = 1 + (_NOISE_BEDS - 1) * np.sqrt(SHORTEST_JOINT_M / 2 / each.length_m.clip(1))
+    bare, hiss = each.beds < by_chance, each.noise * each.level
     bare &= ~each.shows_collars(bare)
     noisier = CALM * hiss > np.exp(each.louder(np.log(hiss), cement & (hiss > 0)))
     bedded = cement & (each.beds > _CLEAR_BEDS) & (each.length_m > LONGEST_JOINT_M)
+    bare &= ~(each.time_beds > _CLEAR_BEDS) & each.resolves_noise
     telling = each.length_m > SHORTEST_JOINT_M
     telling[[0, -1]] = True  # a tool most often stands at an end, so there less is enough
     return (noisier & (each.beds < _NOISE_BEDS)) | (bare & telling & (each.total_m(bedded) > _WITNESS_M))
@@ -132,6 +132,7 @@ def _hiss(each: Stretches, cement: Mask) -> Mask:
 def _gas_cut(each: Stretches, share: Floats, cement: Mask) -> Mask:
     """Gas damps and delays all that the tool hears, so the collars keep the deep dips that cement would smother."""
     free_dip, suspect = each.dip(share > _RINGING_SHARE), (share < _GOOD_SHARE) & (each.late_us > EARLY_US)
-    rings = each.shows_collars(suspect) & (each.dips(suspect) > _RINGING_SHARE * free_dip)
+    dips = each.dips(suspect)  # bonded collars inside an outer casing dip far more than free ones
+    rings = each.shows_collars(suspect) & (dips > _RINGING_SHARE * free_dip) & (dips < LOUDER**2 * free_dip)
     others = cement & ~rings & (each.length_m > _WITNESS_M)
     return rings & (others & ~(each.dips(others) > free_dip / 2)).any()

@@ -19,6 +19,7 @@ from cemcore.signals.depth import (
     quantile,
     rows_in,
     running_median,
+    step_m,
 )
 from cemcore.signals.rulings import QUIET_SHARE
 from cemcore.signals.sonic import SonicLog
@@ -26,6 +27,7 @@ from cemcore.signals.stretches import Stretches, faint_level
 from cemcore.signals.timing import EARLY_US
 
 _ABRUPT = 2.5  # a seam is a clear step on top of so many times the changes beside it, which no field log has
+_READING_M = 0.08  # the field logs take a reading about this often at most, and finer rows repeat it
 _FAR_LATE_US = 75.0  # the 5 ft receiver is 114 µs behind the 3 ft one, and one field log peaks 50 µs late
 _WIDEST_UNSTATED_IN = 11.0  # a time for wider casing is more often the 5 ft receiver's, unless the size is stated
 
@@ -49,7 +51,7 @@ def scale_checks(case: Case, log: SonicLog, each: Stretches, share: Floats, ring
     """
     damped = log.opening < FAINT_CASING
     table: list[tuple[Mask | bool, ScaleCheck]] = [
-        (_is_far_receiver(case, log), ScaleCheck.FAR_RECEIVER),
+        (_is_far_receiver(case, log, rings), ScaleCheck.FAR_RECEIVER),
         (_beside_seams(log, each, share), ScaleCheck.OTHER_GAIN),
         (rings, ScaleCheck.FREE_PIPE),
         (log.gauge.kind == "attenuation", ScaleCheck.ATTENUATION),
@@ -60,14 +62,15 @@ def scale_checks(case: Case, log: SonicLog, each: Stretches, share: Floats, ring
     return np.select(applies, [check.value for _, check in table], ScaleCheck.NONE.value)
 
 
-def _is_far_receiver(case: Case, log: SonicLog) -> bool:
+def _is_far_receiver(case: Case, log: SonicLog, rings: bool) -> bool:
     """Cement takes 5/3 of the decibels over 5 ft that it takes over 3 ft, so poor cement would read as good."""
     curve, size = case.channel("amplitude"), case.holding("casing_od_in", middle_m(log.depth_m))
     if curve is None or log.from_waveform:
         return False
     stated = size and size.origin != "assumed"
     latest_us = usual_time_us(size.value) + _FAR_LATE_US if size and stated else usual_time_us(_WIDEST_UNSTATED_IN)
-    return bool(re.search(r"(?<!\d)5_?F|^(AMP|CBL)_?5$", curve.name.upper())) or quantile(log.due_us) > latest_us
+    is_late = rings and quantile(log.due_us) > latest_us  # quieter pipe may skip a cycle throughout
+    return bool(re.search(r"(?<!\d)5_?F|^(AMP|CBL)_?5$", curve.name.upper())) or is_late
 
 
 def _beside_seams(log: SonicLog, each: Stretches, share: Floats) -> Mask:
@@ -98,14 +101,15 @@ def _seams(log: SonicLog, heard: Mask) -> Floats:
 
     A tool averages over 3 ft, so no bed changes the amplitude for good from one reading to the next.
     """
-    rows = np.flatnonzero(heard & (np.diff(log.amplitude, prepend=np.nan) != 0))  # a fine step repeats readings
+    rows = np.flatnonzero(heard)[:: max(1, round(_READING_M / step_m(log.depth_m)))]
     depth, amplitude, found = log.depth_m[rows], log.amplitude[rows], np.zeros(len(log.depth_m))
-    if len(rows) < 2 or log.from_waveform:  # the pick on a waveform can jump from one arrival to another
+    # A bed can begin between two rows of a coarse log, and the pick on a waveform can jump to another arrival.
+    if len(rows) < 2 or step_m(depth) > _ABRUPT * _READING_M or log.from_waveform:
         return found
     level = np.log(amplitude + faint_level(log))
     jumps = np.diff(level, prepend=level[0])
     beside = np.pad(np.abs(jumps), 1)
-    seams = np.abs(jumps) > np.log(LOUDER) + _ABRUPT * (beside[2:] + beside[:-2]) / 2
+    seams = np.abs(jumps) > np.log(LOUDER) + _ABRUPT * np.maximum((beside[2:] + beside[:-2]) / 2, quantile(beside))
     collar = log.in_collar[rows]
     seams &= ~collar | ~(np.abs(jumps) < LOUDER * loud_level(np.abs(jumps[collar])))  # a collar has edges of its own
     seams &= np.abs(np.diff(amplitude, prepend=np.nan)) > _ABRUPT * log.digit.max()

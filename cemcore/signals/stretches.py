@@ -38,6 +38,7 @@ class Stretches:
     """One value for each stretch, from the top down; NaN where the log has nothing to give it."""
 
     of_row: Ints  # the stretch that each row of the log lies in
+    resolves_noise: bool  # the rows are near enough for noise to be told from thin beds
     length_m: Floats  # of its sound rows
     level: Floats  # the amplitude between collars
     roughness: Floats  # how far its metres stray from that level, as a share of it
@@ -140,6 +141,7 @@ def divide(log: SonicLog, cover: Floats) -> Stretches:
     (firsts, lasts), loss = runs(log.in_collar & log.sound), 1 - log.amplitude / log.bridged
     return Stretches(
         of_row=of_row,
+        resolves_noise=step < 2 * _NEAR_M,
         length_m=np.bincount(of_row, log.sound) * step,
         level=level,
         roughness=spread(bridged) * to_share,
@@ -167,11 +169,14 @@ def faint_level(log: SonicLog) -> float:
 
 
 def _untimed(log: SonicLog, near: int) -> Floats:
-    """Give 1 where the transit time is null, held, or jumps by half a cycle from row to row, and 0 elsewhere."""
+    """Give 1 where the transit time is null, held, or jumps by half a cycle from row to row, and 0 elsewhere.
+
+    Between rows that are further apart, the rock moves it more.
+    """
     time = log.transit_us
     if np.isnan(time).all():
         return time
-    jumps = np.abs(time - _shifted(time, near)) > CYCLE_US / 2
+    jumps = np.abs(time - _shifted(time, near)) > CYCLE_US / 2 * max(1, step_m(log.depth_m) / _NEAR_M) ** 0.5
     wild = running_mean(jumps, rows_in(log.depth_m, 2 * BED_M)) > 0.5
     return (np.isnan(time) | log.time_held | wild).astype(float)
 
