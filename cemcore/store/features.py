@@ -28,9 +28,9 @@ def read(db: Cursor, name: str, digests: Mapping[int, str], window: Interval) ->
     if not (keys := stored(db, name, digests)):
         return {}
     near = (keys, name, window.top_m, window.bottom_m)
-    rows = frame(db, f"FROM feature_rows {_OF_SET} AND top_m + 1 > $3 AND top_m < $4", *near)
+    rows = frame(db, f"FROM feature_rows {_OF_SET} AND top_m + 1 > $3 AND top_m < $4", *near)  # in any order
     query = f"SELECT * EXCLUDE (feature_set) FROM detections {_OF_SET} AND bottom_m > $3 AND top_m < $4"
-    detections = by_case(db, Detection, query, *near)
+    detections = by_case(db, Detection, f"{query} ORDER BY rowid", *near)
     query = f"SELECT * EXCLUDE (feature_set, title) FROM reference_values {_OF_SET} ORDER BY rowid"
     references = by_case(db, Reference, query, keys, name)
     query = f"SELECT * EXCLUDE (feature_set) FROM suggested_sections {_OF_SET} ORDER BY top_m"
@@ -39,7 +39,9 @@ def read(db: Cursor, name: str, digests: Mapping[int, str], window: Interval) ->
     query = f"SELECT case_id, source, names FROM feature_names {_OF_SET}"
     for key, source, names in db.execute(query, [keys, name]).fetchall():
         columns = (pl.col("vector").list.get(index).alias(each) for index, each in enumerate(names))
-        features[key][source] = rows.filter(case_id=key, source=source).select("top_m", "reason", *columns)
+        features[key][source] = (
+            rows.filter(case_id=key, source=source).select("top_m", "reason", *columns).sort("top_m")
+        )
     return {
         key: Assessment(features[key], tuple(references[key]), tuple(detections[key]), tuple(sections[key]))
         for key in keys

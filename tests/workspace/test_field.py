@@ -143,6 +143,13 @@ def test_the_command_gives_each_case_as_the_single_command_does(field, cemcore, 
     assert "one case, or give --all" in cemcore("diagnose", "A", "--all", code=2).stderr
 
 
+def test_features_are_read_from_the_top_down_in_whatever_order_the_database_gives_them(field):
+    before = field.assessment("A").features["sonic"]
+    with field._lease.write() as db:
+        db.execute("CREATE OR REPLACE TABLE feature_rows AS FROM feature_rows ORDER BY top_m DESC")
+    assert field.assessment("A").features["sonic"].equals(before)
+
+
 def test_one_bad_well_does_not_stop_the_rest(field, cemcore, tmp_path, monkeypatch):
     assess = physics.assess
     with monkeypatch.context() as patch:
