@@ -90,16 +90,13 @@ class Diagnosis:
         )
         return [*(each.line(self.case.depth_unit) for each in self.opinion.answers), *dict.fromkeys(typed)]
 
-    def sure(self, verdict: ZoneVerdict) -> Lengths:
-        """The cement of a zone that is good beyond doubt, without any above the interpreter's top of cement."""
-        return self.opinion.standing(verdict).sure
-
     def qualifying(self, verdict: ZoneVerdict) -> tuple[Interval, ...]:
         """The places for a plug in a zone: stretches of sure cement that are each long enough for its rule.
 
         There are none where the interpreter does not pass the zone.
         """
-        return self.sure(verdict).qualifying(verdict.rule) if self.opinion.verdict(verdict) == "meets_rule" else ()
+        passes = self.opinion.verdict(verdict) == "meets_rule"
+        return self.opinion.standing(verdict).sure.qualifying(verdict.rule) if passes else ()
 
     def qualifying_titles(self, verdict: ZoneVerdict) -> list[str]:
         """Write each of the `qualifying` intervals for people, as `2,400–2,445 m (45 m)`."""

@@ -60,8 +60,8 @@ class Finding:
 
     @property
     def is_open(self) -> bool:
-        """Whether a person's yes can settle it. Depth that was not measured stays so, whatever anybody says."""
-        return self.answer == "not_known" or (self.answer, self.question) == ("no", "scale")
+        """Whether a person's yes can settle it. No word replaces a measurement that is missing or demanded."""
+        return not self.demand and (self.answer == "not_known" or (self.answer, self.question) == ("no", "scale"))
 
 
 @dataclass(frozen=True)

@@ -161,7 +161,7 @@ def judge(zone: Zone, ledger: Ledger, rule: Rule, unit: DepthUnit, is_printed: b
         part.lengths(part.state == "channel").cumulative_m,
         look_at if look_at and rule.continuous_m else Interval(zone.top_m, zone.bottom_m),
         None if math.isnan(needed_mv) else round(needed_mv, 2),
-        part.ledger.digest(),
+        " ".join([part.ledger.digest(), *rule.demands]),
     )
 
 

@@ -104,18 +104,21 @@ class Ledger:
         )
 
     def digest(self, question: Question | None = None) -> str:
-        """Sum up the readings and the log's own answers to one question, or else all that is known."""
-        columns = ["reading"] if question else ["reading", "index", "grade", "tags"]
+        """Sum up the log's own answers to one question, or else all that is known.
+
+        Only the level of the readings counts, since their last digits may differ when a case is assessed again.
+        """
         found = [
             (mask, finding.why)
             for mask, finding in self.found
             if finding.answer != "yes" and (not question or (finding.question == question and not finding.is_signed))
         ]
-        values = np.column_stack([*(self.rows[name].to_numpy() for name in columns), *(mask for mask, _ in found)])
-        values = np.nan_to_num(values.astype(float), nan=-1).round(2) + 0.0
+        reading, *rest = (np.nan_to_num(self.rows[name].to_numpy()) for name in ("reading", "grade", "tags"))
+        values = np.column_stack([np.zeros_like(reading), *(() if question else rest), *(mask for mask, _ in found)])
         starts = np.r_[True, (values[1:] != values[:-1]).any(axis=1)]  # so that a mere cut changes nothing
-        content = np.column_stack([self.edges_m[:-1].round(3), values])[starts].tobytes()
-        return hashlib.sha256(content + repr([why for _, why in found]).encode()).hexdigest()[:16]
+        level = f"{np.average(reading, weights=self.lengths_m):.2g}"
+        content = np.column_stack([self.edges_m[:-1].round(3), values])[starts].astype(float).tobytes()
+        return hashlib.sha256(content + repr([level, *(why for _, why in found)]).encode()).hexdigest()[:16]
 
 
 def _state(finding: Finding) -> State | None:

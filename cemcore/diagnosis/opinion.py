@@ -93,7 +93,7 @@ class OverruledVerdict(Statement):
                 return sentence.format(what, format_length(then_m, unit), format_length(now_m, unit))
         if self.digest in (None, standing.digest):
             return ""
-        return "The log, the labels or the well's context have changed in this zone since it was overruled."
+        return "The log, the labels, the context or the rule of this zone have changed since it was overruled."
 
 
 @dataclass(frozen=True)

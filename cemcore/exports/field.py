@@ -36,7 +36,7 @@ class Row:
 
     @cached_property
     def sure(self) -> Lengths:
-        return self.diagnosis.sure(self.verdict)
+        return self.standing.sure
 
     @cached_property
     def standing(self) -> ZoneVerdict:

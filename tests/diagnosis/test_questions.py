@@ -136,7 +136,10 @@ def test_a_persons_yes_settles_one_question_under_their_name():
     assert judged(UNCHECKED, GOOD, statements=answer(UNCHECKED, (1090, 1115), "scale")).sure.cumulative_m == 25
 
 
-def test_no_yes_turns_a_no():
+def test_no_yes_turns_a_no_or_stands_in_for_the_evidence_that_a_rule_demands():
+    said = answer(SONIC_LOG, GOOD, "measured")
+    assert judged(SONIC_LOG, GOOD, rule=Rule(30, all_round=True), statements=said).verdict == "cannot_tell"
+    assert "rests on" not in judged(SONIC_LOG, GOOD, statements=said).reason
     assert judged(SONIC_LOG, POOR, statements=answer(SONIC_LOG, POOR, "good")).verdict == "fails_rule"
     past = (1140, 1200)
     every = tuple(answer(SONIC_LOG, past, question).answers[0] for question in ("measured", "good"))
@@ -162,6 +165,7 @@ def test_a_yes_lapses_with_the_logs_own_answer_and_not_with_other_changes():
     [
         {"well": perforated(1050, 1060)},
         {"tags": [tag(1050, 1060, "collar")]},
+        {"rule": Rule(30, to_rock=True)},
         {"labels": [Label(1050, 1060, "sonic", 3, "Bo")]},
     ],
 )
@@ -234,3 +238,9 @@ def test_a_transit_time_that_is_far_too_early_for_the_casing_disagrees(size_in, 
 def test_a_low_gain_passes_nothing_against_values_in_true_millivolts(settings, scale):
     found = judged(Well((0, 0, 0.62, 1), CURVES, free_mv=28, settings=settings).case(), (1082, 1118), scale=scale)
     assert (found.good.longest_m, answers(found)) == (36, {"agreed": "not_known"})
+
+
+def test_a_confirmed_scale_lapses_with_the_gain_and_outlasts_the_slurry():
+    said = answer(UNCHECKED, GOOD, "scale")
+    assert judged(replace(UNCHECKED, settings=user(slurry_density_sg=1.9)), GOOD, statements=said).waits != "scale"
+    assert judged(Well((0.5, 0.5, 1, 1), CURVES, free_mv=50).case(), GOOD, statements=said).waits == "scale"
