@@ -79,6 +79,7 @@ def test_a_print_gives_channels_that_know_their_resolution_and_the_heading_is_on
     assert case.files[0].picture.tracks
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("style", "pens", "spoil"),
     [
@@ -123,6 +124,7 @@ def test_lost_ink_and_a_second_curve_of_the_same_pen_give_nulls(read):
     assert np.isfinite(channel.values[(feet > 2090) & (feet < 2270)]).all()
 
 
+@pytest.mark.slow
 def test_the_pages_of_a_pdf_are_one_pass_whether_or_not_each_has_a_header(read):
     parts = [(top <= FEET) & (bottom >= FEET) for top, bottom in ((2080, 2280), (2280, 2430))]
     style = Style(dpi=100, scale=240)

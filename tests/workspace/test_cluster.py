@@ -1,4 +1,4 @@
-"""Training on a real Dask scheduler, which the test starts on loopback."""
+"""Training, and reading prints, on a real Dask scheduler, which the test starts on loopback."""
 
 import socket
 import sys
@@ -8,6 +8,7 @@ from distributed import Client, LocalCluster
 from polars.testing import assert_frame_equal
 
 from cemcore import Workspace
+from tests.readers.test_prints import bond_print, is_close
 from tests.workspace.test_pairs import add_well
 
 
@@ -64,3 +65,15 @@ def test_a_cluster_that_cannot_be_used_gets_a_plain_message(wells, cemcore, monk
         monkeypatch.setitem(sys.modules, "distributed", None)
         assert "pip install 'dask[distributed]'" in message(address)
     assert wells.runs() == []
+
+
+@pytest.mark.slow
+def test_the_workers_read_a_folder_of_prints(workspace, cemcore, tmp_path):
+    (folder := tmp_path / "prints").mkdir()
+    bond_print().image.save(folder / "bond.png")
+    (folder / "cut.png").write_bytes((folder / "bond.png").read_bytes()[:5000])
+    with cluster(1) as remote, Client(remote, set_as_default=False) as client:
+        said = cemcore("import", folder, "--scheduler", remote.scheduler_address, code=1).output
+        assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) > 0
+    assert "cut.png: It is damaged" in said
+    assert is_close(workspace.case("bond"))

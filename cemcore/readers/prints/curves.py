@@ -52,7 +52,7 @@ class _Pen:
         for side in (wide.strength[:, : round(entry.left) - first + 2], wide.strength[:, : -2 * MARGIN - 3 : -1]):
             side[ndimage.maximum_filter1d(side[:, 0], 3) > 0.2] = 0
         columns = slice(start - first, end - first)
-        return cls(entry, start, Ink(wide.strength[:, columns], wide.hidden[:, columns]))
+        return cls(entry, start, Ink(*(each[:, columns] for each in vars(wide).values())))
 
     @property
     def width(self) -> int:
@@ -71,17 +71,16 @@ class _Pen:
         return entry.left - self.start + (values - entry.low) / entry.span * (entry.right - entry.left)
 
     def without(self, path: Path) -> "_Pen":
-        return replace(self, ink=Ink(np.where(path.covers(self.width), 0, self.ink.strength), self.ink.hidden))
+        return replace(self, ink=replace(self.ink, strength=self.ink.strength * ~path.covers(self.width)))
 
-    def values_on(self, path: Path, is_vouched: Mask | None = None) -> Floats:
+    def values_on(self, path: Path, is_vouched: Mask | bool = False) -> Floats:
         """Give the curve's values. Rows that are vouched for are known not to have wrapped."""
         entry, costs = self.entry, np.zeros((len(path.middle), len(SIDES)))
         if entry.role == "amplitude":  # free pipe may stay beyond the track for miles, but no amplitude is negative
             costs[:, 2 if entry.span > 0 else 1] = 1
         else:
             costs[:, 1:] = WRAPPED_ROW
-        if is_vouched is not None:
-            costs[is_vouched, 1:] += 10 * WRAPPED_ROW
+        costs[:, 1:] += 10 * WRAPPED_ROW * np.reshape(is_vouched, (-1, 1))
         width, columns = entry.right - entry.left, _off_shading(self, path)
         first, last = ((each + self.start - entry.left) / width for each in (path.first, path.last))
         # A stroke that runs out at the left edge while there is ink at the right has wrapped, and dips back in there.
@@ -108,36 +107,40 @@ def trace_amplitude(pixels: Pixels, entry: Entry, others: Sequence[Entry]) -> Tr
     """Trace the amplitude, and take its low values from the amplified copy wherever the two agree."""
     listed = next((each for each in others if each.role == "amplified" and each.shares_track(entry)), None)
     rivals = [each for each in _rivals(entry, others) if each is not listed]
-    if rivals and (entry.is_dashed or not all(each.is_dashed for each in rivals)):
+    if not all(each.is_dashed > entry.is_dashed for each in rivals):
         return trace_curve(pixels, entry, others)
-    pen = _Pen.of(pixels, entry)
-    copy_entry = replace(entry, high=entry.low + entry.span / USUAL_GAIN)
-    if listed and listed.is_read:
-        copy_entry = replace(listed, left=entry.left, right=entry.right)
-    is_shared = is_same_ink(entry.ink, copy_entry.ink)
-    copy = replace(pen, entry=copy_entry) if is_shared else _Pen.of(pixels, copy_entry)
-    path = follow(pen.ink, entry.is_dashed, _backing(pen, copy, bool(listed)) if is_shared else None)
+    pen, is_listed = _Pen.of(pixels, entry), bool(listed and listed.is_read)
+    copied = replace(entry, high=entry.low + entry.span / USUAL_GAIN)
+    if listed and is_listed:
+        copied = replace(listed, left=entry.left, right=entry.right)
+    is_shared = is_same_ink(entry.ink, copied.ink)
+    copy = replace(pen, entry=copied) if is_shared else _Pen.of(pixels, copied)
+    path = follow(pen.ink, entry.is_dashed, _backing(pen, copy, is_listed) if is_shared else None)
     expected = copy.column(pen.value(bridged(_off_shading(pen, path), pen.ink.hidden)))
-    near = np.abs(np.arange(pen.width) - expected[:, None]) <= (1 + AGREEING_PIXELS) * pen.pixel / copy.pixel
-    copy = copy.without(path) if is_shared else copy
-    values = pen.values_on(path, (near & copy.ink.seen).max(axis=1) if listed else None)
-    if is_shared:
-        values[_has_rival(pen.without(path), near, path) & (not rivals)] = np.nan
-    trace = _checked(pen, values)
-    if not (listed and listed.is_read):
-        return trace
-    fine = copy.value(bridged(follow(copy.ink, listed.is_dashed, near.astype(np.float32)).middle, copy.ink.hidden))
-    top = max(listed.low, listed.high) - 2 * pen.pixel
-    is_compared = (values < top) & np.isfinite(fine)
-    is_compared &= (copy.column(fine) - pen.column(values) > WIDEST_PEN) | (not is_shared)  # else it is the same stroke
+    apart = np.abs(np.arange(pen.width) - expected[:, None]) * copy.pixel / pen.pixel  # in pixels of the main curve
+    near, copy = apart <= 1 + AGREEING_PIXELS, copy.without(path) if is_shared else copy
+    values = pen.values_on(path, (near & copy.ink.seen).max(axis=1) & is_listed)
+    if not rivals:
+        values[_has_rival(pen.without(path), (apart <= 2 * WIDEST_PEN) & is_shared, path)] = np.nan
+    return _refined(_checked(pen, values), pen, path, copy, near) if is_listed else _checked(pen, values)
+
+
+def _refined(trace: Trace, pen: _Pen, path: Path, copy: _Pen, near: Mask) -> Trace:
+    """Trace the amplified copy `near` where the main curve puts it. It is also the check of both scales."""
+    found = follow(copy.ink, copy.entry.is_dashed, near.astype(np.float32))
+    fine, values = copy.value(bridged(found.middle, copy.ink.hidden)), trace.values
+    top = max(copy.entry.low, copy.entry.high) - 2 * pen.pixel
+    is_own_stroke = (copy.column(fine) - pen.column(values) > WIDEST_PEN) | (
+        not is_same_ink(pen.entry.ink, copy.entry.ink)
+    )
+    is_compared = (values < top) & np.isfinite(fine) & is_own_stroke
     stroke = np.nan_to_num(path.last - path.first) / 2  # of a thick pen, or of a steep stretch
     agrees = is_compared & (np.abs(fine - values) <= (AGREEING_PIXELS + stroke) * pen.pixel)
-    if is_compared.sum() > max(FEWEST_COMPARED, 0.3 * (values < top).sum()) and agrees.sum() < 0.5 * is_compared.sum():
+    if is_compared.sum() > max(FEWEST_COMPARED, 0.3 * (values < top).sum(), 2 * agrees.sum()):
         return replace(trace, trouble="its amplified copy disagrees with it, so one of the two scales was misread")
-    if agrees.sum() < 0.8 * (values < top).sum():  # the finer resolution is claimed only where it is the rule
-        return replace(trace, values=np.where(agrees, np.maximum(fine, 0), trace.values))
-    traced = replace(trace.traced, amplified_below=top, amplified_resolution=copy.pixel)
-    return Trace(np.where(agrees, np.maximum(fine, 0), trace.values), traced, trace.trouble)
+    if agrees.sum() > 0.8 * (values < top).sum():  # the finer resolution is claimed only where it is the rule
+        trace = replace(trace, traced=replace(trace.traced, amplified_below=top, amplified_resolution=copy.pixel))
+    return replace(trace, values=np.where(agrees, np.maximum(fine, 0), values))
 
 
 def trace_collars(pixels: Pixels, entry: Entry) -> Trace:
@@ -171,7 +174,9 @@ def _rivals(entry: Entry, others: Sequence[Entry]) -> list[Entry]:
 def _checked(pen: _Pen, values: Floats) -> Trace:
     """A curve that stays on an edge of its track may lie anywhere beyond it."""
     low, high = sorted([pen.entry.low, pen.entry.high])
-    values = np.maximum(values, low) if low == 0 else values
+    if low >= 0:  # no such quantity is negative, or far under its scale
+        least = max(0, low - (high - low) / 4)
+        values = np.where(values < least - 2 * MARGIN * pen.pixel, np.nan, np.maximum(values, least))
     is_wrapped = bool((values > high + MARGIN * pen.pixel).any())
     traced = Traced(pen.pixel, None if low == 0 else low + pen.pixel, None if is_wrapped else high - pen.pixel)
     share = np.isfinite(values).mean()
@@ -182,7 +187,7 @@ def _backing(pen: _Pen, copy: _Pen, is_listed: bool) -> Floats:
     """Where a curve and its amplified copy have one ink, the curve is the stroke that has the copy at its place."""
     columns = copy.column(pen.value(np.arange(pen.width, dtype=float))).round().astype(int)
     reach = round(2 * pen.pixel / copy.pixel) | 1
-    is_near = grown(copy.ink.seen, LONGEST_GAP, reach).take(columns, axis=1, mode="clip")
+    is_near = grown(copy.ink.seen & ~copy.ink.ruled, LONGEST_GAP, reach).take(columns, axis=1, mode="clip")
     is_apart = np.abs(columns - np.arange(pen.width)) > reach
     favour = np.where(is_near, np.float32(0.7), np.float32(-0.55 if is_listed else -0.1))
     return favour * ((columns < pen.width - reach) & is_apart)
@@ -190,11 +195,10 @@ def _backing(pen: _Pen, copy: _Pen, is_listed: bool) -> Floats:
 
 def _has_rival(rest: _Pen, expected: Mask, path: Path) -> Mask:
     """Tell where a second solid curve of the same ink runs that nothing accounts for. Either could be the amplitude."""
-    is_explained = expected | grown(path.covers(rest.width), 5, 2 * TOUCHING) | grown(rest.ink.hidden, 1, 3)
-    unexplained = np.where(is_explained, 0, rest.ink.strength)
-    other = follow(Ink(unexplained, np.zeros_like(expected)))
+    is_explained = expected | grown(path.covers(rest.width), 5, 2 * TOUCHING) | grown(rest.ink.ruled, 1, 3)
+    other = follow(Ink(rest.ink.strength * ~is_explained, np.zeros_like(expected), rest.ink.ruled))
     # Passing over a stroke to the left, which would read as better cement, is the safe choice.
-    is_there = (other.seen & ~(other.middle < path.middle)) | rest.ink.hidden.all(axis=1)
+    is_there = (other.seen & ~(other.middle < path.middle)) | rest.ink.ruled.all(axis=1)
     is_long = ndimage.uniform_filter1d(is_there.astype(float), RIVAL_ROWS) > 0.8
     found = np.zeros_like(is_long)
     for start, end in runs(is_long):

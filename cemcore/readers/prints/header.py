@@ -90,16 +90,20 @@ def read_header(body: Body, pixels: Pixels, is_footer: bool = False) -> Header:
     page = find_lettering(pixels[:rows] if is_footer else pixels[-rows:])
     bars = [bar for bar in find_bars(page) if body.filled[round(bar.box.column)]]
     entries = [_map(page, body, bar) for bar in bars]
-    phrases = [p for p in page.phrases if not any(p in bar.labels for bar in bars)]
-    scales = [scale for line in _text_lines(phrases) for scale in _scales(page, body, line)]
-    curves = [_curve(page, scale, scales, phrases) for scale in scales]
-    entries += [each for each in curves if not any(each.shares_track(other) for other in entries if other.role)]
+    labels = {label for bar in bars for label in bar.labels}
+    phrases = [p for p in page.phrases if p not in labels]
+    entries += _curves(page, body, phrases, [each for each in entries if each.role])
     entries += _unscaled(page, body, phrases, entries)
-    ends = sorted({*body.borders, *(column for each in entries for column in (each.left, each.right))})
-    edges = tuple(
-        float(each) for each, gap in zip(ends, np.diff(ends, prepend=-np.inf), strict=True) if gap > SAME_EDGE
-    )
+    ends = np.unique([*body.borders, *(column for each in entries for column in (each.left, each.right))])
+    edges = tuple(ends[np.diff(ends, prepend=-np.inf) > SAME_EDGE].tolist())
     return Header(_with_amplified(_with_sector_mean(entries)), bars, edges, page.phrases, rows)
+
+
+def _curves(page: Lettering, body: Body, phrases: Sequence[Phrase], maps: Sequence[Entry]) -> list[Entry]:
+    """Give an entry for each scale, but those of the maps, which count degrees or sectors."""
+    scales = [scale for line in _text_lines(phrases) for scale in _scales(page, body, line)]
+    curves = (_curve(page, scale, scales, phrases) for scale in scales)
+    return [each for each in curves if not any(map(each.shares_track, maps))]
 
 
 def _height(pixels: Pixels, body: Body) -> int:
@@ -222,29 +226,36 @@ def _curve(page: Lettering, scale: _Scale, scales: Sequence[_Scale], phrases: Se
     ceiling = max((each.bottom for each in others if each.row < line.top), default=0)
     floor = min((each.top for each in others if each.row > line.bottom), default=len(page.ink))
     samples = _sample_rows(page, columns)
-    inside = [p for p in phrases if scale.left < p.column < scale.right and not p.is_level_with(line)]
-    name, own, top = scale.between, None, line.top
-    if not role_named(name, ("curve", "vdl")) and len(re.sub(r"\(.*\)|\W", "", name)) < 4:
-        for phrase in sorted((p for p in inside if ceiling <= p.row < line.top), key=lambda p: -p.row)[:NAME_LINES]:
-            crossed = [row for row in samples if phrase.row < row < top]
-            if top - phrase.bottom > 2 * line.height or (crossed and top < line.top):
-                break
-            own = crossed[-1] if crossed and top == line.top else own
-            name, top = f"{phrase.text} {name}".strip(), min(top, phrase.top)
-    below = [row for row in samples if line.top < row < min(floor, line.bottom + 2 * line.height)]
-    above = [row for row in samples if max(ceiling, top - 1.5 * line.height) < row < top]
-    options = [row for row in (own, *below[:1], *above[-1:]) if row is not None]
-    # A line right across the print, or along the top of the body, is a frame.
-    own = next((row for row in options if page.ink[round(row)].mean() < 0.9 and 2 < row < len(page.ink) - 3), None)
-    ink, is_dashed = _pen(page, own, columns) if own is not None else (None, False)
-    lettered = colour_of(page.pixels[top : top + line.height, columns].reshape(-1, 3))
-    entry = Entry(role_named(name, ("curve", "vdl")), name, scale.left, scale.right, scale.low, scale.high)
-    return replace(
-        entry,
-        unit=unit_named(name),
-        ink=lettered if ink in (None, BLACK) and lettered != BLACK else ink,
-        is_dashed=is_dashed,
+    over = [p for p in phrases if scale.left < p.column < scale.right and ceiling <= p.row < line.top]
+    name, top = _named(scale, [p for p in over if not p.is_level_with(line)], samples)
+    spans = (
+        (top, line.top),
+        (line.top, min(floor, line.bottom + 2 * line.height)),
+        (max(ceiling, top - 1.5 * line.height), top),
     )
+    own = [row for first, last in spans for row in samples if first < row < last and not _is_frame(page, row)]
+    ink, is_dashed = _pen(page, own[0], columns) if own else (None, False)
+    lettered = colour_of(page.pixels[top : top + line.height, columns].reshape(-1, 3))
+    ink = lettered if ink in (None, BLACK) and lettered != BLACK else ink
+    role = role_named(name, ("curve", "vdl"))
+    return Entry(role, name, scale.left, scale.right, scale.low, scale.high, unit_named(name), ink, is_dashed)
+
+
+def _is_frame(page: Lettering, row: float) -> bool:
+    """Tell whether a line runs right across the print, or along the top of the body."""
+    return bool(page.ink[round(row)].mean() > 0.9) or not 2 < row < len(page.ink) - 3
+
+
+def _named(scale: _Scale, over: Sequence[Phrase], samples: Sequence[float]) -> tuple[str, int]:
+    """Give a scale's name and its first row. Unless it stands between the numbers, it runs up to a sample line."""
+    name, line, top = scale.between, scale.line, scale.line.top
+    if len(re.sub(r"\(.*\)|\W", "", name)) < 4 and not role_named(re.sub(r"\(.*\)", "", name), ("curve", "vdl")):
+        for phrase in sorted(over, key=lambda p: -p.row)[:NAME_LINES]:
+            is_crossed = top < line.top and any(phrase.row < row < top for row in samples)
+            if is_crossed or top - phrase.bottom > 2 * line.height:
+                break
+            name, top = f"{phrase.text} {name}".strip(), min(top, phrase.top)
+    return name, top
 
 
 def _sample_rows(page: Lettering, columns: slice) -> list[float]:

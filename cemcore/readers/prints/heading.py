@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 
@@ -41,6 +41,12 @@ def stated_unit(texts: Sequence[str]) -> DepthUnit | None:
     """Give the unit of depth that these phrases state, unless they state both."""
     stated = [unit for unit, words in UNIT_WORDS.items() if any(re.search(words, text.lower()) for text in texts)]
     return stated[0] if len(stated) == 1 else None
+
+
+def title(texts: Iterator[str]) -> str:
+    """Find the title of a pass among the phrases that are nearest above its header."""
+    found = (re.search(TITLE, text, re.IGNORECASE) for text in islice(texts, 20))
+    return next((each[0].capitalize() for each in found if each), "")
 
 
 def texts_above(pixels: Pixels) -> Iterator[str]:

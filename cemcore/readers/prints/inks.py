@@ -23,10 +23,11 @@ SEEN = 0.45  # of the ink's usual strength
 
 @dataclass(frozen=True, eq=False)
 class Ink:
-    """How much of an ink each pixel has, from 0 to 1. Where it is `hidden`, the grid has that very colour."""
+    """How much of an ink each pixel has, from 0 to 1. It is `hidden` where it is `ruled` in that very colour."""
 
     strength: Floats
     hidden: Mask
+    ruled: Mask
 
     @property
     def seen(self) -> Mask:
@@ -57,7 +58,7 @@ def find_ink(pixels: Pixels, colour: Colour | None, with_columns: bool = True) -
     full = max(usual, float(np.percentile(np.where(grid[::3] < FAINTEST_INK, amount[::3], 0), 99.8)))
     room = np.minimum(usual, full - grid)
     hidden = (room < HIDING * full) & (grid > FAINTEST_INK)
-    return Ink(np.where(hidden, 0, np.minimum(excess / np.maximum(room, FAINTEST_INK), 1)), hidden)
+    return Ink(np.where(hidden, 0, np.minimum(excess / np.maximum(room, FAINTEST_INK), 1)), hidden, grid > FAINTEST_INK)
 
 
 def _grid(amount: Floats, with_columns: bool) -> Floats:
@@ -73,10 +74,13 @@ def _as_lines(profile: Floats) -> Floats:
 def _column_lines(amount: Floats) -> Floats:
     """Give the darkness of the vertical lines. On a scan they wander by a pixel, and fade in places."""
     sample = amount[:: max(1, len(amount) // 2000) | 1]
+    # A curve may stay on one line for most of the log, so a line is what its column has on nearly every row.
+    rarely, often, mostly = np.percentile(sample, [8, 40, 92], axis=0)
     always = np.percentile(ndimage.maximum_filter1d(sample, 3, axis=1), 8, axis=0)
-    # A curve may stay on one line for most of the log, so no line is taken for darker than it is a tenth of the time.
-    is_crisp = np.median(np.ptp(np.percentile(sample[:, always >= always.max() / 3], [8, 40], axis=0), axis=0)) < 5
-    return np.percentile(sample, 8, axis=0) if is_crisp else np.minimum(np.percentile(sample, 80, axis=0), 1.5 * always)
+    is_crisp = np.median((often - rarely)[often >= often.max() / 3]) < 3
+    # Where lines vary, they are as dark as they mostly are. But one that is darker than the others has a curve on it.
+    usual = np.median(ndimage.maximum_filter1d(mostly, 5)[always >= always.max() / 4])
+    return rarely if is_crisp else np.clip(np.minimum(mostly, 3 * always), 0, np.maximum(usual, 1.2 * always))
 
 
 def _hue(colour: Colour) -> Floats:

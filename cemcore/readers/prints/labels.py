@@ -1,5 +1,6 @@
 """Finding the depth labels of a body, and reading a sample of them."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,11 +43,11 @@ class _Marks:
     def read(self, box: Ints, quarters: int) -> Label | None:
         left, top, width, height, _ = box.tolist()
         reading = ocr.read_number(np.rot90(self.dark[top : top + height, left : left + width], quarters))
-        if reading.sureness < SURE or (reading.text.startswith("0") and float(reading.text)):
-            return None
-        depth = float(reading.text)
         crossed = bool(self.rules[max(0, left - 1) : left + width].any())
-        return Label(top + (height - 1) / 2, depth, height, crossed) if depth % 5 == 0 else None
+        text = re.sub(r"(?<=\d)\.(?=\d{3}$)", "", reading.text)  # the comma of 10,500
+        if reading.sureness < SURE or float(text) % 5 or (crossed and text.startswith("0") and float(text)):
+            return None
+        return Label(top + (height - 1) / 2, float(text), height, crossed)
 
 
 def read_labels(body: Body) -> list[Label]:

@@ -151,12 +151,16 @@ def _labels_along(box: Phrase, lettering: Lettering) -> tuple[Phrase, ...]:
 
 
 def _numbers(labels: Sequence[Phrase]) -> Floats:
-    """Read the labels, which may be turned. A decimal point is one pixel, so those that lack it take the others'."""
+    """Read the labels, which may be turned."""
     readings = [label.digits for label in labels]
     if np.median([label.height / (label.right - label.left) for label in labels]) > 2:
         turned = [[ocr.read_number(np.rot90(label.dark, quarters)) for label in labels] for quarters in (1, 3)]
         readings = max(turned, key=lambda each: sum(reading.sureness for reading in each))
-    texts = [each.text.rstrip(".") if each.sureness >= SURE / 2 else "" for each in readings]
+    return _with_points([each.text if each.sureness >= SURE / 2 else "" for each in readings])
+
+
+def _with_points(texts: Sequence[str]) -> Floats:
+    """A decimal point is one pixel, so the numbers that seem to lack it take the others'."""
     decimals = Counter(len(text.partition(".")[2]) for text in texts if "." in text)
     decimals.update(len(text) - 1 for text in texts if text.startswith("0") and text.isdigit() and len(text) > 1)
     places = decimals.most_common(1)[0][0] if decimals else 0

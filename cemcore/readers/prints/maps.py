@@ -11,7 +11,7 @@ from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.prints import Traced
 from cemcore.readers.prints.curves import Trace
 from cemcore.readers.prints.header import Entry
-from cemcore.readers.prints.legends import Legend
+from cemcore.readers.prints.legends import WHITE, Legend
 from cemcore.readers.prints.shapes import grown
 from cemcore.readers.prints.sheet import Pixels, packed
 
@@ -37,7 +37,8 @@ def read_map(pixels: Pixels, entry: Entry, rungs: Floats) -> Trace:
     is_known = distances <= (EXACT_COLOUR if is_exact else FARTHEST_COLOUR)
     share = float(is_known.mean())
     grey = cv2.cvtColor(inside, cv2.COLOR_RGB2GRAY).astype(np.int16)
-    values[~is_known | _ruled_rows(grey, rungs, is_exact)[:, None]] = np.nan
+    is_blank = np.percentile(inside.min(axis=2), 10, axis=1) >= WHITE
+    values[~is_known | is_blank[:, None] | _ruled_rows(grey, rungs, is_exact)[:, None]] = np.nan
     values[:, _ruled_columns(grey)] = values[:FRAME_ROWS] = values[-FRAME_ROWS:] = np.nan
     if entry.role == "sectors" or values.shape[1] > MOST_COLUMNS:
         count = SECTORS if entry.role == "sectors" else MOST_COLUMNS

@@ -22,6 +22,7 @@ from cemcore.readers.prints.tiles import tiled
 
 SAME_SCALE = 0.05  # another pass is printed at the scale of the main one; another presentation of that is not
 PAGE_GAP_ROWS = 200  # of depth that may be missing where a log goes on, on the next page
+NEEDED = ("amplitude", "impedance")  # a print that names one of these is not imported without it
 WATER_MRAYL = 1.5  # a legend that starts above this would show water as a solid
 # The range in which the greater end of a scale must lie. One outside it has lost a digit or a decimal point.
 SCALE_ENDS = {"amplitude": (30, 300), "impedance": (3, 16), "flexural": (50, 400), "transit_time": (200, 2000)}
@@ -81,23 +82,22 @@ def _goes_on(upper: Stretch, lower: Stretch) -> bool:
 
 def _frame(stretch: Stretch, options: LogOptions, notes: list[Finding]) -> RawFrame:
     """Trace a section. What is wrong with a track that grades cement is a doubt, and with any other a note."""
-    channels, given = list[RawChannel](), {each.role for each in options.tracks}
+    channels, given = list[RawChannel](), {each.role: each for each in options.tracks}
     for entry in _one_of_each(stretch.entries):
-        trouble = _unread(entry, any(t.role == entry.role and np.isfinite(t.low) for t in options.tracks))
+        trouble = _unread(entry, entry.role in given and np.isfinite(given[entry.role].low))
         if not trouble:
-            channel, trouble = stretch.traced.get(entry) or _channel(stretch, entry)
-            stretch.traced[entry] = channel, trouble
+            channel, trouble = stretch.traced[entry] = stretch.traced.get(entry) or _channel(stretch, entry)
         if not trouble:
             channels.append(replace(channel, parts=(channel.parts[0][stretch.span],)))
-        elif KINDS[entry.role].is_cement or entry.role in given:
+        elif entry.role in (*NEEDED, *given):
             sentence = f"The {_title(entry)} is not certain: {trouble}. {GIVE_TRACK.format(entry.role)}"
             stretch.doubts.append(Doubt("track", sentence))
         else:
             notes.append(Finding(entry.name or entry.role, f"On the print, {trouble}", "Not traced"))
-    is_graded = any(each.role and KINDS[each.role].is_cement for each in stretch.entries)
+    graded = {kind.channel for kind in KINDS.values() if kind.is_cement} & {each.name for each in channels}
     if UNTRACED in given:
         channels = [RawChannel(NO_LOG, "mV", (np.full(stretch.length, np.nan),), traced=Traced(0))]
-    elif not (given or is_graded or any(doubt.about == "track" for doubt in stretch.doubts)):
+    elif not (given or graded or "track" in (doubt.about for doubt in stretch.doubts)):
         why = "No amplitude or impedance track could be read in its header." if ocr.is_installed() else ocr.INSTALL
         stretch.doubts.append(Doubt("track", f"{why} {GIVE_TRACK.format('amplitude')}"))
     depths = stretch.rows.depths if stretch.rows else np.arange(stretch.length)

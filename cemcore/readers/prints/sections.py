@@ -1,10 +1,9 @@
 """Putting together what is known of each section of a print, with the user's word over what was read."""
 
-import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from itertools import islice, pairwise
+from itertools import pairwise
 
 import numpy as np
 from PIL import ImageColor
@@ -101,35 +100,36 @@ def find_stretches(sheet: Sheet, options: LogOptions) -> tuple[list[Stretch], St
     """Find the sections from the top down, and the main one: the longest with a cement track, or the user's."""
     given, unit = _given_anchors(sheet, options), _given_unit(options)
     _check_tracks(options.tracks, sheet)
-    bodies = [body for body in find_bodies(sheet.pixels) if _could_be_a_log(body)]
-    chosen = _body_holding(given, bodies, sheet) if given else None
-    if chosen and chosen not in bodies:
-        bodies = sorted([*bodies, chosen], key=lambda body: body.top)
-    if not bodies:
-        raise InputError(
-            "It does not look like a log: no ruled tracks were found on it. If it is one, give two rows their depths "
-            "(--depth-at ROW=DEPTH, twice) and a track (--track)."
-        )
+    bodies, chosen = _log_bodies(sheet, given)
     with ThreadPoolExecutor(1) as beside:  # the heading takes as long to read as all the rest
         first_log = max(bodies, key=lambda body: min(len(body.pixels), 5 * sheet.pixels.shape[1]))
         typed = beside.submit(heading.heading_rows, sheet.pixels[: first_log.top])
         found = _with_headers(bodies, chosen)
         main = next((each for each in found if each.body is chosen), None) or _likeliest(found, options)
         entries = _with_given(main, options.tracks, sheet)
-        for each in (each for each in found if each.header is main.header or each.is_cement):
+        for each in found:
             each.entries = with_inks(each.body, entries if each.header is main.header else each.entries)
         _register(found, main, given)
-    same_body = [each for each in found if each.body is main.body]
-    holding = [each for each in same_body if given and each.span.start <= given[0].row - main.body.top + NEAR_ROWS]
-    main = holding[-1] if holding else max(same_body, key=lambda each: each.length)
     unit = unit or _stated_unit(main, sheet, typed.result())
     for each in found:
-        each.unit = unit
-        titles = (re.search(heading.TITLE, text, re.IGNORECASE) for text in islice(_texts_above(each, sheet), 20))
-        each.title = next((title[0].capitalize() for title in titles if title), "") if each.rows else ""
+        each.unit, each.title = unit, heading.title(_texts_above(each, sheet)) if each.rows else ""
     if not unit:
         main.doubts.append(Doubt("depth_unit", "It does not say whether its depths are in ft or m (--depth-unit)."))
     return found, main, heading.heading_facts(typed.result(), float(np.median(main.rows.depths)) if main.rows else 0)
+
+
+def _log_bodies(sheet: Sheet, given: Sequence[Anchor]) -> tuple[list[Body], Body | None]:
+    """Give the bodies that could be logs, and the one that holds the user's rows."""
+    bodies = [body for body in find_bodies(sheet.pixels) if _could_be_a_log(body)]
+    if given:
+        chosen = _body_holding(given, bodies, sheet)
+        return sorted({*bodies, chosen}, key=lambda body: body.top), chosen
+    if not bodies:
+        raise InputError(
+            "It does not look like a log: no ruled tracks were found on it. If it is one, give two rows their depths "
+            "(--depth-at ROW=DEPTH, twice) and a track (--track)."
+        )
+    return bodies, None
 
 
 def _could_be_a_log(body: Body) -> bool:
@@ -188,7 +188,10 @@ def _likeliest(found: Sequence[Stretch], options: LogOptions) -> Stretch:
 
 
 def _register(found: list[Stretch], main: Stretch, given: Sequence[Anchor]) -> None:
-    """Give depths to the main stretch, and to the others with cement. A body in which the depth jumps is split."""
+    """Give depths to the main stretch and the others with cement.
+
+    A body in which the depth jumps is split. The stretch keeps the user's piece, or else the longest.
+    """
     labels = {each: read_labels(each.body) for each in found if each is main or each.is_cement}
     step = usual_step([labels[each] for each in labels if each is main or each.body.is_ruled_like(main.body)])
     for stretch, read in labels.items():
@@ -201,9 +204,11 @@ def _register(found: list[Stretch], main: Stretch, given: Sequence[Anchor]) -> N
             why = "Its depth labels could not be read with certainty." if ocr.is_installed() else ocr.INSTALL
             stretch.doubts.append(Doubt("depth", f"{why} {GIVE_DEPTHS}"))
             continue
-        place = found.index(stretch)
-        stretch.rows, *others = sorted(pieces, key=lambda each: each.top)
-        found[place + 1 : place + 1] = [replace(stretch, rows=each, doubts=[]) for each in others]
+        stretch.rows, *others = (
+            pieces if stretch is main and given else sorted(pieces, key=lambda each: -len(each.depths))
+        )
+        found += [replace(stretch, rows=each, doubts=[]) for each in others]
+    found.sort(key=lambda each: each.body.top + each.span.start)
 
 
 def _texts_above(stretch: Stretch, sheet: Sheet) -> Iterator[str]:
@@ -264,22 +269,16 @@ def _body_holding(given: Sequence[Anchor], bodies: Sequence[Body], sheet: Sheet)
 
 
 def _with_given(stretch: Stretch, tracks: Sequence[PrintTrack], sheet: Sheet) -> list[Entry]:
-    """Put the user's tracks in the place of what the header has for those roles, or in that ink and place."""
+    """Put the user's tracks in the place of what the header has for those roles, or has no name for in that place."""
     if any(track.role == UNTRACED for track in tracks):
         return []
     given = [_given_entry(stretch, track, sheet) for track in tracks]
+    scales = {each.role: each.span for each in stretch.entries if each.is_read}
 
     def is_replaced(entry: Entry, by: Entry) -> bool:
+        if (entry.role, by.role) == ("amplified", "amplitude"):  # a header that is wrong about one is not trusted
+            return scales.get(by.role, by.span) != by.span
         is_same_pen = is_same_ink(entry.ink, by.ink) and entry.is_dashed == by.is_dashed and not entry.role
-        is_rescaled = by.role == "amplitude" and all(
-            (each.low, each.high) != (by.low, by.high) for each in stretch.entries if each.role == by.role
-        )
-        if (
-            entry.role == "amplified"
-            and is_rescaled
-            and any(each.role == by.role and each.is_read for each in stretch.entries)
-        ):
-            return True  # the header is wrong about the curve, so it is not trusted about its copy
         return entry.role == by.role or (entry.shares_track(by) and (by.shape != "curve" or is_same_pen))
 
     return [*given, *(each for each in stretch.entries if not any(is_replaced(each, by) for by in given))]
