@@ -21,7 +21,7 @@ FULL_COVER = 0.9
 _LEAST_M = 10
 _TYPICAL_FULL_RING = 0.4  # a quantile under the median, as a micro-annulus makes some full rings loud
 _ALIKE_COVER = 0.05
-_POOREST_COVER, _LEAST_GAINED_COVER = 0.55, 0.35  # a line through the rings must start this low, and run this far
+_LEAST_GAINED_COVER = 0.35  # a line through the rings must run this far, from at least as far under a full ring
 _LEAST_LOSS_PER_COVER = 1.2  # of the logarithm of the amplitude; the loudest full bond gives 1.4
 
 
@@ -58,6 +58,6 @@ class Rings:
         poor, best = cover <= ordered[rows] + _ALIKE_COVER, cover >= ordered[-rows] - _ALIKE_COVER
         least, gained = quantile(cover[poor]), quantile(cover[best]) - quantile(cover[poor])
         loudest, lost = quantile(level[poor]), quantile(level[poor]) - quantile(level[best])
-        if least > _POOREST_COVER or gained < _LEAST_GAINED_COVER or lost < _LEAST_LOSS_PER_COVER * gained:
+        if min(gained, FULL_COVER - least) < _LEAST_GAINED_COVER or lost < _LEAST_LOSS_PER_COVER * gained:
             return np.nan
         return float(np.exp(loudest + lost * least / gained))

@@ -16,20 +16,20 @@ from cemcore.signals.repeats import isolated, repeated
 from cemcore.signals.tension import slack
 
 # No material lies outside the first range, and real files mark failed fits by repeating a value outside the second.
-_POSSIBLE_MRAYL, _USUAL_MRAYL = (-2.0, 14.0), (0.0, 10.0)
+_POSSIBLE_MRAYL = (-2.0, 14.0)
+_USUAL_MRAYL = (0.0, 10.0)
 _RING_M = 0.16  # the usual step of 6 in; finer rows are averaged to it, as nothing thinner bears on a grade
 _BLOCK_PIXELS = 50_000  # few enough to stay in the cache, which makes smoothing several times faster
 
 # Set on our simulator.
 _VALUES_BESIDE = 7  # a value is a mark if it comes up far more often than these, which rounding repeats too
-_MARK_TIMES, _MARK_MORE = 5, 3
+_MARK_TIMES = 5
 _LEAST_KNOWN = 0.6  # of a ring
 _FILL_M = 1.0  # a reading stands in for failed fits this far along the pipe
 _COLLAR_REACH_M = 0.3  # half the length of a coupling, and the beam's width
-_PAST_COLLAR_M = 0.6  # a ring is compared with those this far away
-_USUAL_UNREST_M = 4  # well under a joint
-_FAILURE_UNREST_MRAYL = 3  # what a failed fit adds to the unrest of its ring
-_DISTURBED = 1.3  # times the unrest of the rings around
+_USUAL_ROUGHNESS_M = 4  # well under a joint
+_FAILURE_ROUGHNESS_MRAYL = 3  # what a failed fit adds to the roughness of its ring
+_DISTURBED = 1.3  # times the roughness of the rings around
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,12 +55,12 @@ def read_map(case: Case) -> ImpedanceMap:
     sound = measured & (failed_share <= 1 - _LEAST_KNOWN)
 
     filled, unseen = _filled(depth, raw, np.isnan(raw) | ~sound[:, None])
-    unrest = np.where(measured, _unrest(depth, filled) + _FAILURE_UNREST_MRAYL * failed_share, np.nan)
-    usual = running_median(unrest, rows_in(depth, _USUAL_UNREST_M))
-    collars = map_collars(depth, unrest, usual)
+    roughness = np.where(measured, _roughness(depth, filled) + _FAILURE_ROUGHNESS_MRAYL * failed_share, np.nan)
+    usual = running_median(roughness, rows_in(depth, _USUAL_ROUGHNESS_M))
+    collars = map_collars(depth, roughness, usual)
     in_collar = distance_m(depth, collars) <= _COLLAR_REACH_M + step_m(depth) / 2
     # Every ring that is bridged is a guess, so those that a collar leaves calm are kept.
-    clear = sound & ~(in_collar & (unrest > _DISTURBED * usual))
+    clear = sound & ~(in_collar & (roughness > _DISTURBED * usual))
     read_at = np.flatnonzero(clear)[nearest(depth[clear], depth)] if clear.any() else np.arange(len(depth))
     valid = sound | (in_collar & (distance_m(depth, depth[clear]) < _FILL_M))
     reasons = {reason: rows & ~valid for reason, rows in {**unmeasured, faults.FAILED_FITS: measured}.items()}
@@ -116,7 +116,7 @@ def failed_fits(impedance: Floats) -> Mask:
     values, which, counts = np.unique(odd[possible], return_inverse=True, return_counts=True)
     if len(values):
         beside = scipy.ndimage.median_filter(counts, _VALUES_BESIDE, mode="constant", cval=1)
-        possible[possible] = (counts < _MARK_TIMES * beside + _MARK_MORE)[which]
+        possible[possible] = (counts < _MARK_TIMES * (beside + 1))[which]
         failed[failed] = ~possible
     failed[~impedance.any(axis=1)] = True
     return failed
@@ -199,9 +199,9 @@ def _filled(depth_m: Floats, image: Floats, missing: Mask) -> tuple[Floats, Floa
     return filled, share
 
 
-def _unrest(depth_m: Floats, image: Floats) -> Floats:
-    """How noisy a row is, and how far it lies from the rows both above and below. A boundary differs from only one."""
-    reach, rows = max(1, round(_PAST_COLLAR_M / step_m(depth_m))), np.arange(len(image))
+def _roughness(depth_m: Floats, image: Floats) -> Floats:
+    """How noisy a row is, and how far it lies from the rows past a collar on both sides. A boundary differs on one."""
+    reach, rows = max(1, round(2 * _COLLAR_REACH_M / step_m(depth_m))), np.arange(len(image))
     above, below = (np.abs(image - image[(rows + lag).clip(0, len(rows) - 1)]).mean(axis=1) for lag in (-reach, reach))
     around = np.abs(np.diff(image, axis=1, append=image[:, :1])).mean(axis=1)
     return np.minimum(above, below) / 2 + around

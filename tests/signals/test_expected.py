@@ -10,6 +10,7 @@ from cemcore.domain.prints import Traced
 from cemcore.domain.settings import Setting, reference_at
 from cemcore.learning.physics import assess
 from cemcore.signals.expected import full_bond_share, slurry_impedance
+from cemcore.signals.populations import Survey
 from tests.diagnosing import judged
 from tests.synthetic import CURVES, FULL, TOP_M, Well, by_bed, impedance, reference, rows_of, rules_grades, user
 
@@ -85,16 +86,18 @@ def test_a_typed_full_bond_keeps_the_range_that_the_job_gives():
     assert (typed.expected_low, typed.expected_high) == unaided.range
 
 
-def noisy_lead():
-    """Like the real maps: patches of noise, and a lead of about 3.2 MRayl that drifts, so that it makes no peak."""
+@pytest.fixture
+def noisy_lead(monkeypatch):
+    """A lead of about 3.2 MRayl. As on the real maps, no peak of it is found."""
+    monkeypatch.setattr(Survey, "light_cement", lambda self, fluid: None)
     well = Well((0, 0, 0, 1), MAP, fluid=(1.9, 0.3), cement=(5.5, 0.8))
     patches = np.random.default_rng(0).normal(0, 0.2, (len(well.depth) // 4 + 1, 12)).repeat(4, 0).repeat(6, 1)
     lead = well.within((40, 120)) * np.interp(well.depth - TOP_M, [40, 120], [1.2, 1.4])
     return well, impedance(well) + patches[: len(well.depth)] + lead[:, None]
 
 
-def test_solid_all_round_is_never_free_pipe_and_is_cement_where_the_slurry_is_that_light():
-    well, image = noisy_lead()
+def test_solid_all_round_is_never_free_pipe_and_is_cement_where_the_slurry_is_that_light(noisy_lead):
+    well, image = noisy_lead
     unknown = well.case(impedance=image)
     assert rows_of(rules_grades(unknown, "ultrasonic"), 42, 118)["predicted"].min() >= 3
     zone = (TOP_M + 42, TOP_M + 118)
@@ -138,3 +141,13 @@ def test_full_rings_set_the_full_bond_of_their_own_slurry_only():
 def test_a_full_bond_with_a_slipped_decimal_point_passes_nothing():
     verdict = judged(Well((0, 0.5), CURVES, settings=user(full_bond_mv=30)).case(), (TOP_M + 40, TOP_M + 80))
     assert (verdict.verdict, verdict.step.action) == ("cannot_tell", "Give the reason")
+
+
+def test_the_learner_is_shown_a_light_cement_that_no_threshold_finds_and_what_its_job_expects(noisy_lead):
+    well, image = noisy_lead
+    unknown, known = (replace(well, settings=each).case(impedance=image) for each in ((), LEAD))
+    features = assess(unknown).features["ultrasonic"]
+    assert rows_of(features, 45, 110)["context"].max() < 0.7 < 0.95 < rows_of(features, 45, 110)["own_cover"].min()
+    assert rows_of(features, 0, 30)["own_cover"].max() < 0.1
+    assert features["expected_mrayl"].is_null().all()
+    assert assess(known).features["ultrasonic"]["expected_mrayl"].unique().to_list() == [pytest.approx(3.6)]
