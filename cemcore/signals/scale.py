@@ -83,16 +83,15 @@ def _beside_seams(log: SonicLog, each: Stretches, share: Floats) -> Mask:
     seams = np.flatnonzero(jumps)
     if np.count_nonzero(np.abs(np.diff(np.log(each.level))) > np.log(LOUDER)) < _ABRUPT * max(2, len(seams)):
         return marked
-    reach = rows_in(log.depth_m, BED_M)
+    reach, repeats = rows_in(log.depth_m, BED_M), int(_READING_M / step_m(log.depth_m))
     share = running_median(np.where(log.lead_us > EARLY_US, np.nan, share), reach)
     for seam in seams.tolist():
-        above, below = share[max(0, seam - reach // 2 - 1)], share[min(seam + reach // 2, len(share) - 1)]
         if jumps[seam] < 0:
-            ends = (jumps > 0) | (share > LOUDER * below / above)
+            ends = (jumps > 0) | (share > LOUDER * log.amplitude[seam] / log.amplitude[seam - 1 - repeats])
             marked[seam : seam + reach + leading(~ends[seam + reach :])] = True
         else:
             last = max(0, seam - reach)
-            marked[last - leading(share[last::-1] < min(QUIET_SHARE, _ABRUPT * above)) + 1 : seam] = True
+            marked[last - leading(share[last::-1] < min(QUIET_SHARE, _ABRUPT * share[last])) + 1 : seam] = True
     return marked
 
 

@@ -6,6 +6,7 @@ Fast rock is early too, but it wanders and ends. A skipped cycle is steady too, 
 from dataclasses import replace
 
 import numpy as np
+import scipy
 
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import Case
@@ -15,6 +16,7 @@ from cemcore.signals.casing import FREE_PIPE_MV_BY_OD_IN, US_PER_INCH, od_from_t
 from cemcore.signals.depth import (
     LONGEST_JOINT_M,
     SHORTEST_JOINT_M,
+    SPAN_M,
     loud_level,
     middle_m,
     quantile,
@@ -51,6 +53,9 @@ def _find_liners(case: Case) -> list[Section]:
     amplitude = running_median(resample(curve.depth_m, curve.amplitude, metres), rows_in(metres, SHORTEST_JOINT_M))
     strong = (amplitude > max(_NEVER_SKIPS_MV, loud_level(amplitude) / 2)) & curve.gauge.is_absolute
 
+    delay_us = scipy.ndimage.maximum_filter1d(np.nan_to_num(time - level), rows_in(depth, SPAN_M))
+    collar = resample(depth, (delay_us > 2 * STEADY_US) & (delay_us < CYCLE_US / 3), metres) > 0
+
     size = case.holding("casing_od_in", middle_m(depth))
     bottom_m = float(max(each.depth_m[-1] for each in case.channels) // 1 + 1)
     od_in, start, found = size.value if size else np.nan, 0, list[Section]()
@@ -61,7 +66,8 @@ def _find_liners(case: Case) -> list[Section]:
             continue
         above = slice(start, metre)
         old_us = quantile(steady[above][amplitude[above] >= quantile(amplitude[above][np.isfinite(steady[above])])])
-        if not _is_step(steady[start:], amplitude[start:], strong[start:], metre - start, old_us, new_us):
+        lasts = _lasts(steady[above], collar[above], old_us) and _lasts(steady[metre:], collar[metre:], new_us)
+        if not (lasts and _is_step(steady[start:], amplitude[start:], strong[start:], metre - start, old_us, new_us)):
             continue
         od_in = (od_from_time_in(old_us) if np.isnan(od_in) else od_in) + (new_us - old_us) / US_PER_INCH
         od_in, start = min(FREE_PIPE_MV_BY_OD_IN, key=lambda each: abs(each - od_in)), metre
@@ -87,16 +93,16 @@ def _is_step(time_us: Floats, amplitude: Floats, strong: Mask, at: int, old_us: 
     unskipped_us = time_us[early_side & (time_us < (early_us + late_us) / 2)]
     outdoes = is_smaller and loud_level(amplitude[own_late]) > 2 * quantile(amplitude[own_early], 1 - _KEPT_SHARE)
     return bool(
-        _lasts(time_us[above], old_us)
-        and _lasts(time_us[~above], new_us)
-        and quantile(np.abs(unskipped_us - early_us), _KEPT_SHARE) < STEADY_US
+        quantile(np.abs(unskipped_us - early_us), _KEPT_SHARE) < STEADY_US
         and returns.sum() <= (1 - _KEPT_SHARE) * min(own_early.sum(), own_late.sum())
         and (outdoes or (strong & own_late).sum() > SHORTEST_JOINT_M / 2)  # or the late time may be a skipped cycle
     )
 
 
-def _lasts(time_us: Floats, kept_us: float) -> bool:
-    """Tell whether these metres keep a time for long enough to be a string of casing."""
-    kept = np.count_nonzero(np.abs(time_us - kept_us) < 2 * STEADY_US)
+def _lasts(time_us: Floats, collar: Mask, kept_us: float) -> bool:
+    """Tell whether these metres keep a time for long enough to be a string, or else with a collar in it."""
+    kept = np.abs(time_us - kept_us) < 2 * STEADY_US
     unskipped = np.count_nonzero(np.isfinite(time_us) & ~is_a_cycle(time_us - kept_us))
-    return bool(kept >= np.clip(_KEPT_SHARE * unskipped, SHORTEST_JOINT_M, _STRING_M))
+    has_collar = (collar & scipy.ndimage.minimum_filter1d(kept, 5, mode="constant")).any()
+    unbroken = scipy.ndimage.minimum_filter1d(kept, round(_STRING_M), mode="constant").any()
+    return bool(unbroken or (has_collar and kept.sum() >= min(_STRING_M, _KEPT_SHARE * unskipped)))
