@@ -72,7 +72,7 @@ def test_the_workers_read_a_folder_of_prints(workspace, cemcore, tmp_path):
     (folder := tmp_path / "prints").mkdir()
     bond_print().image.save(folder / "bond.png")
     (folder / "cut.png").write_bytes((folder / "bond.png").read_bytes()[:5000])
-    with cluster(1) as remote, Client(remote, set_as_default=False) as client:
+    with cluster(2) as remote, Client(remote, set_as_default=False) as client:
         said = cemcore("import", folder, "--scheduler", remote.scheduler_address, code=1).output
         assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) > 0
     assert "cut.png: It is damaged" in said

@@ -119,7 +119,7 @@ def trace_amplitude(pixels: Pixels, entry: Entry, others: Sequence[Entry]) -> Tr
     expected = copy.column(pen.value(bridged(_off_shading(pen, path), pen.ink.hidden)))
     apart = np.abs(np.arange(pen.width) - expected[:, None]) * copy.pixel / pen.pixel  # in pixels of the main curve
     near, copy = apart <= 1 + AGREEING_PIXELS, copy.without(path) if is_shared else copy
-    values = pen.values_on(path, (near & copy.ink.seen).max(axis=1) & is_listed)
+    values = pen.values_on(path, (near & copy.ink.seen).max(axis=1))
     if not rivals:
         values[_has_rival(pen.without(path), (apart <= 2 * WIDEST_PEN) & is_shared, path)] = np.nan
     return _refined(_checked(pen, values), pen, path, copy, near) if is_listed else _checked(pen, values)

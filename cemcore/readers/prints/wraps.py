@@ -35,6 +35,8 @@ def turns(first: Floats, last: Floats, costs: Floats) -> Floats:
     totals = _before(own, tolls) + own + _before(own[::-1], tolls[::-1].transpose(0, 2, 1))[::-1]
     best, second = np.sort(totals, axis=1).T[:2]
     by_piece = np.where(second - best < CLOSE_CALL, np.nan, SIDES[totals.argmin(axis=1)])
+    if (by_piece != 0).all():  # a curve that is never seen on its track may as well be never off it
+        by_piece[:] = np.nan
     pieces = np.searchsorted(rows[starts], np.arange(len(found)), side="right") - 1
     return by_piece[pieces.clip(0)]
 
