@@ -25,6 +25,7 @@ _CLEAR_WORTH = 3.0  # its worth grows with its height up to this
 _ODD_GAP_COST = 1.4  # so that only a clear disturbance can stand out of step
 _MISSED_COLLAR_COST = 0.3
 _MOST_MARKS_BACK = 30  # among which the collar before a mark is sought
+_SHORTEST_GAP_M = 0.8 * SHORTEST_JOINT_M  # between two collars of a chain
 _LEAST_DIP = 0.15  # of the logarithm of the amplitude
 _LEAST_SHARE = 0.25  # of a locator's highest kicks, or of the usual roughness of a map
 _LEAST_ROUGHNESS_MRAYL = 0.05
@@ -97,7 +98,7 @@ def _in_step(depth_m: Floats, marks_m: Floats, worth: Floats) -> Floats:
     gaps = marks_m[:, None] - marks_m[earlier]
     whole = np.round(gaps / joint).clip(1, _ODD_GAP_COST // _MISSED_COLLAR_COST)
     cost = np.minimum(((gaps - whole * joint) / slack) ** 2 / whole + _MISSED_COLLAR_COST * (whole - 1), _ODD_GAP_COST)
-    gain = np.where(gaps > SHORTEST_JOINT_M - BED_M, worth[:, None] - cost, -np.inf)
+    gain = np.where(gaps > _SHORTEST_GAP_M, worth[:, None] - cost, -np.inf)
     best, before = worth - _ODD_GAP_COST, np.full(len(marks_m), -1)
     for mark in range(1, len(marks_m)):
         totals = best[earlier[mark]] + gain[mark]
