@@ -144,3 +144,16 @@ def test_a_reason_and_an_answer_are_given_on_the_page_and_reach_the_report(works
     assert metrics(press(app, "Save the answer"))["Cannot tell"] == "1 zone"
     report = workspace.report_bytes("Test", "html").decode()
     assert all(text in report for text in ("Foamed lead", "Answered by Tester"))
+
+
+def test_intervals_are_reworded_and_merged_on_the_page(zoned, open_page):
+    def tick(*rows):
+        app.session_state[app.dataframe[0].key] = {"selection": {"rows": list(rows)}}
+        return app
+
+    app = open_page("diagnosis", view="interpretation")
+    next(each for each in tick(0).run().text_input if each.label == "Comment").set_value("As planned")
+    press(tick(0), "Save")
+    tick(0, 1).run()
+    next(each for each in tick(0, 1).button if each.label.startswith("Merge")).click().run()
+    assert zoned.interpretation("Test").select("bottom_m", "comment").row(0) == (1080, "As planned")
