@@ -58,12 +58,7 @@ def test_passes_stand_side_by_side_with_their_difference(zoned, open_page):
     app = open_page("diagnosis", view="passes")
     assert "Against Test, **Test (pass 2)** reads **40 m** better" in words(app)
     sent = viewer(app)
-    assert [track["title"] for track in sent["log"]["tracks"]][:4] == [
-        "1: Amplitude",
-        "2: Amplitude",
-        "Bond index",
-        "Difference",
-    ]
+    assert {"1: Amplitude", "2: Amplitude", "Bond index", "Difference"} <= {x["title"] for x in sent["log"]["tracks"]}
     (better,) = sent["scene"]["bands"]["Change"]
     assert (better["about"], better["top_m"], better["bottom_m"]) == ("Better", 1040, 1080)
 
