@@ -77,7 +77,7 @@ def check_bond_log(log: BondLog) -> list[Check]:
 
 
 def _lacking(name: str, lack: str) -> Check:
-    return Check(name, "not_made", lack, f"The case has {lack}.")
+    return Check(name, "not_made", lack, f"There is {lack}.")
 
 
 def _joined(name: str, parts: Iterable[Check], otherwise: str) -> Check:

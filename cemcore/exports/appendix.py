@@ -43,7 +43,9 @@ def appendix(dossier: Dossier) -> Iterator[Block]:
     yield from [Block("Remarks of the logging crew", "\n".join(log.remarks))] if log.remarks else []
     yield from _observations(dossier)
     columns = [Column("Where", 4.2), Column("What was found", 7.8), Column("What was done", 6)]
-    yield from table("Notes on the data", columns, [(x.where, x.what, without_prompts(x.action)) for x in log.findings])
+    yield from table(
+        "Notes on the data", columns, [(x.where, *map(without_prompts, (x.what, x.action))) for x in log.findings]
+    )
     issued = [(str(x.number), x.issued, x.author, x.covers(unit), x.note) for x in reversed(dossier.revisions)]
     columns = [Column("No.", 1), Column("Issued", 3.7), Column("By", 3.3), Column("Covers", 4), Column("Note", 6)]
     yield from table("Revisions", columns, issued if len(issued) > 1 else [])

@@ -20,7 +20,7 @@ from cemcore.learning.method import Assessment
 
 # A sentence or a clause that tells the user of the dashboard what to do.
 _PROMPT = re.compile(
-    r"(?i)(?:(?<=\.) |[;:,] (?:so )?)(?:enter|give|check|look for|--\w+)\b.*?(?:\.(?= |$)|$)| until you .*"
+    r"(?i)(?:^|(?<=\.) |[;:,] (?:so )?)(?:enter|give|check|import|look for|--\w+)\b.*?(?:\.(?= |$)|$)| until you .*"
 )
 
 
@@ -57,4 +57,4 @@ class Dossier:
 
 def without_prompts(text: str) -> str:
     """Keep what a note states, and drop what it asks of its reader on the screen."""
-    return _PROMPT.sub(lambda found: "." * (found[0][0] != " " and found[0].endswith(".")), text)
+    return _PROMPT.sub(lambda found: "." * (found[0][0] in ";:," and found[0].endswith(".")), text).strip()

@@ -36,6 +36,7 @@ LONGEST_SHEET_MM = 4850.0  # a PDF's page ends at 5,080 mm, and needs room for i
 _PRINT_WIDER = 1.5  # than on the screen, where it can be enlarged
 _SHEETS_A_BARRIER = 3
 _MOST_PLACES = 3  # that are drawn of a well with no zones
+_DRAWN = ("formation", "casing", "slurry", "perforation", "planned_top")
 _SCHEMATIC_MM = 105.0
 _WHOLE_LOG_MM = 180.0  # which leaves its page room for the end of a table
 
@@ -134,29 +135,30 @@ def _on_paper(track: Track) -> list[Track]:
 
 def schematic(dossier: Dossier) -> Iterator[Block]:
     """Draw the well beside its cement and zones, and list what is known of it. With no slurry, the log's top serves."""
-    diagnosis, unit, top_m = dossier.diagnosis, dossier.diagnosis.case.depth_unit, dossier.diagnosis.standing_top_m
-    case, items = diagnosis.case, [x for x in diagnosis.context.items if "top_m" in SHAPES[x.kind].fields]
-    ends_m = [end for each in items if each.kind != "job" for end in (each.top_m, each.bottom_m) if end is not None]
+    diagnosis, case, unit = dossier.diagnosis, dossier.diagnosis.case, dossier.log.depth_unit
+    items, top_m = [x for x in diagnosis.context.items if x.kind in _DRAWN], diagnosis.standing_top_m
+    ends_m = [end for each in items for end in (each.top_m, each.bottom_m) if end is not None]
     window = Interval(min([case.top_m, *ends_m]), max([case.bottom_m, *ends_m]))
     logged = []
     if top_m is not None and top_m < case.bottom_m and not diagnosis.context.all("slurry"):
         logged = [Item("slurry", "Cement, by the log", top_m, case.bottom_m)]
     cased = diagnosis.cased or [Cased(window.top_m, window.bottom_m, None, ())]
-    if not (well := schematic_tracks(WellContext.of([*items, *logged]), cased, window, unit)):
-        return
-    tracks = [replace(well[0], width=2), state_track(diagnosis), *zone_tracks(diagnosis) * diagnosis.is_zoned]
+    for well in schematic_tracks(WellContext.of([*items, *logged]), cased, window, unit):
+        beside = (_within(each, window) for each in (state_track(diagnosis), *zone_tracks(diagnosis)) if each.bands)
+        tracks, callouts = [replace(well, width=2), *beside], _callouts(diagnosis, items, window)
+        svgs = [log_sheet(tracks, window, unit, diagnosis.marks_m, _SCHEMATIC_MM, callouts), legend(tracks)]
+        columns = [Column("What", 3.6), Column("Name", 4.6), Column("Depths", 3.6), Column("Details", 6.2)]
+        yield Block("The well", svgs=svgs, columns=columns, rows=[[*map(Cell, x.cells(unit).values())] for x in items])
+
+
+def _callouts(diagnosis: Diagnosis, items: list[Item], window: Interval) -> list[tuple[float, str]]:
+    """Name as many depths as there is room for: first the tops of cement and the zones, and last the formations."""
     named = [(depth_m, name) for name, depth_m in diagnosis.marks_m.items()]
     named += [(each.zone.top_m, f"{mark} {each.zone.name}") for mark, each in diagnosis.marked.items()]
     named += [(each.span.bottom_m, f"{each.od_in:g} in shoe") for each in items if each.kind == "casing"]
-    others = (each for each in reversed(items) if each.kind not in ("casing", "job"))
-    named += [(each.span.top_m, f"{SHAPES[each.kind].title} {each.name}") for each in others]
-    callouts = [
-        (depth_m, f"{whole_depth(depth_m, unit)}: {name[:40]}")
+    named += [(x.span.top_m, f"{SHAPES[x.kind].title} {x.name}") for x in reversed(items) if x.kind != "casing"]
+    return [
+        (depth_m, f"{whole_depth(depth_m, diagnosis.case.depth_unit)}: {name[:40]}")
         for depth_m, name in named[: int(_SCHEMATIC_MM / LINE_MM)]
         if window.top_m <= depth_m <= window.bottom_m
     ]
-    tracks = [_within(each, window) for each in tracks]
-    svgs = [log_sheet(tracks, window, unit, diagnosis.marks_m, _SCHEMATIC_MM, callouts), legend(tracks)]
-    columns = [Column("What", 3.6), Column("Name", 4.6), Column("Depths", 3.6), Column("Details", 6.2)]
-    rows = [list(map(Cell, each.cells(unit).values())) for each in items]
-    yield Block("The well", svgs=svgs, columns=columns, rows=rows)

@@ -14,10 +14,9 @@ from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.domain.cases import NO_LOG, Case, CaseSummary, Channel
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
-from cemcore.domain.prints import Redrawn
 from cemcore.domain.reports import Scope
 from cemcore.domain.runs import Run
-from cemcore.domain.units import DepthUnit, format_range
+from cemcore.domain.units import format_range
 from cemcore.figures.band_tracks import detection_track, tag_track
 from cemcore.figures.diagnosis_tracks import class_track, interpretation_tracks
 from cemcore.figures.schematic import schematic_tracks
@@ -50,7 +49,7 @@ def side_tracks(self: "Workspace", diagnosis: Diagnosis, in_detail: bool = False
         diagnosis: The diagnosis, as `diagnose` returns it.
         in_detail: Whether to show what the grades rest on as well.
     """
-    case, run = diagnosis.case.name, diagnosis.run
+    case, run, unit = diagnosis.case.name, diagnosis.run, diagnosis.case.depth_unit
     reliability = self.reliability_of(case, run.id if run else None)
     tracks = []
     if in_detail:
@@ -61,16 +60,11 @@ def side_tracks(self: "Workspace", diagnosis: Diagnosis, in_detail: bool = False
     warnings = [reliability.warning] if reliability and reliability.warning else []
     if diagnosis.method == "paper":
         warnings.append("These grades are the paper method's, which is there to be studied.")
-    warnings += _redrawn(self.redrawn(case), diagnosis.case.depth_unit)
-    well = schematic_tracks(diagnosis.context, diagnosis.cased, diagnosis.case.extent, diagnosis.case.depth_unit)
+    redrawn = [f"{x.channel} at {format_range(x.top_m, x.bottom_m, unit)} by {x.author}" for x in self.redrawn(case)]
+    if redrawn:
+        warnings.append(f"Redrawn or blanked by hand on the print: {'; '.join(redrawn)}.")
+    well = schematic_tracks(diagnosis.context, diagnosis.cased, diagnosis.case.extent, unit)
     return [*well, *tracks, *interpretation_tracks(diagnosis)], warnings
-
-
-def _redrawn(stretches: Sequence[Redrawn], unit: DepthUnit) -> list[str]:
-    listed = [
-        f"{each.channel} at {format_range(each.top_m, each.bottom_m, unit)} by {each.author}" for each in stretches
-    ]
-    return [f"Redrawn or blanked by hand on the print: {'; '.join(listed)}."] if listed else []
 
 
 def report(
@@ -154,7 +148,7 @@ def dossiers(
 ) -> list["Dossier"]:
     """Read all that each report rests on, at one moment. A diagnosis is made again, on its case as it is now."""
     names = [each if isinstance(each, str) else each.case.name for each in cases]
-    runs = [None if isinstance(each, str) else each.run and each.run.id for each in cases]
+    runs = [each.run.id if isinstance(each, Diagnosis) and each.run else None for each in cases]
     store_assessments(workspace, names)
     for name, run in zip(names, runs, strict=True) if workspace.runs() else ():
         workspace.reliability_of(name, run)  # it too is stored on first use, which a snapshot cannot do

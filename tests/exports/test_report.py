@@ -145,6 +145,7 @@ def test_a_date_is_a_date_unless_that_would_be_a_guess(written, shown):
     [
         ("The size is not stated. Enter it on the Cases page. It is 4.5 in.", "The size is not stated. It is 4.5 in."),
         ("It is taken for poor cement: enter it if that pipe is free.", "It is taken for poor cement."),
+        ("Enter it if you know it (--set sample_us=US)", ""),
         ("Not used until you confirm it (--set casing_od_in=7)", "Not used"),
         ("Not checked, with too few values: CCL.", "Not checked, with too few values: CCL."),
     ],
