@@ -91,7 +91,8 @@ def _beside_seams(log: SonicLog, each: Stretches, share: Floats) -> Mask:
             marked[seam : seam + reach + leading(~ends[seam + reach :])] = True
         else:
             last = max(0, seam - reach)
-            marked[last - leading(share[last::-1] < min(QUIET_SHARE, _ABRUPT * share[last])) + 1 : seam] = True
+            louder = share[last::-1] > np.fmin(QUIET_SHARE, _ABRUPT * share[last])
+            marked[last + 1 - leading(~louder) : seam] = True
     return marked
 
 
