@@ -13,6 +13,7 @@ from cemcore.learning.method import Parameters
 from cemcore.learning.methods.amplitude_scale import USUAL_DAMPING
 from cemcore.learning.methods.default.metres import Metres
 from cemcore.learning.methods.default.thresholds import INDEX_SCATTER, best_thresholds, over, over_cuts
+from cemcore.learning.methods.inputs import measure_of
 
 _AMPLITUDE_SCATTER = INDEX_SCATTER * float(np.log(USUAL_DAMPING))  # an amplitude is an input as its logarithm
 _SCATTER = {
@@ -26,6 +27,8 @@ _SCATTER = {
 }
 """The measures in which teams state a standard. The first carry over best between wells, so they win a close call."""
 _CLOSE_M = 2
+# A proviso may ask for strong cement. The forest is free to read these either way, as a full ring may be a light one.
+_STRENGTHS = ("solid_impedance", "strongest_arc_mrayl", "slurry_mrayl", "expected_mrayl")
 
 # These were chosen on simulated wells.
 _MENDED_SHARE, _MENDED_M = 0.3, 5  # of the cost of a cut-off alone, and how much more, a proviso must mend
@@ -53,7 +56,8 @@ class _Search:
     """The labelled metres, with every input turned so that more of it is better, and sorted once by each measure."""
 
     def __init__(self, metres: Metres, classes: int) -> None:
-        self.signs, self.context = metres.directions, metres.column("context")
+        self.signs = np.where([measure_of(name) in _STRENGTHS for name in metres.names], 1, metres.directions)
+        self.context = metres.column("context")
         self.rising = np.ascontiguousarray(metres.inputs.T) * self.signs[:, None].astype(np.float32)
         self.is_over = over_cuts(metres.labels, classes)
         self.measures = np.array([metres.names.index(name) for name in _SCATTER if name in metres.names])
