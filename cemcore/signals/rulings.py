@@ -45,7 +45,7 @@ def unmeasured(each: Stretches, free: Floats) -> dict[str, Mask]:
         (faults.NO_SIGNAL, quiet & long & lost & _unlike_timed_cement(each, timed)),
         (faults.GAS, _gas_cut(each, share, cement & ~still & (share > _UNHEARD_SHARE))),
         (faults.STANDING, still),
-        (faults.NO_SIGNAL, quiet & long & ~heard & (share > _UNHEARD_SHARE) & _hiss(each, cement)),
+        (faults.NO_SIGNAL, quiet & long & (share > _UNHEARD_SHARE) & _hiss(each, cement, heard)),
     ]
     first = np.select([rows for _, rows in table], [reason for reason, _ in table], "")
     # The metres in which a fault begins and ends make short stretches of their own.
@@ -116,14 +116,14 @@ def _still(each: Stretches, cement: Mask) -> Mask:
     return (noiseless | (featureless & (each.beds < _NOISE_BEDS))) & ~(each.time_beds > _CLEAR_BEDS)
 
 
-def _hiss(each: Stretches, cement: Mask) -> Mask:
+def _hiss(each: Stretches, cement: Mask, heard: Mask) -> Mask:
     """Mark bare noise, where the log's other cement shows beds or where louder pipe has less of it."""
     by_chance = 1 + (_NOISE_BEDS - 1) * np.sqrt(SHORTEST_JOINT_M / 2 / each.length_m.clip(1))
     bare, hiss = each.beds < by_chance, each.noise * each.level
     bare &= ~each.shows_collars(bare)
     noisier = CALM * hiss > np.exp(each.louder(np.log(hiss), cement & (hiss > 0)))
     bedded = cement & (each.beds > _CLEAR_BEDS) & (each.length_m > LONGEST_JOINT_M)
-    bare &= ~(each.time_beds > _CLEAR_BEDS) & each.resolves_noise
+    bare &= ~heard & ~(each.time_beds > _CLEAR_BEDS) & each.resolves_noise
     telling = each.length_m > SHORTEST_JOINT_M
     telling[[0, -1]] = True  # a tool most often stands at an end, so there less is enough
     return (noisier & (each.beds < _NOISE_BEDS)) | (bare & telling & (each.total_m(bedded) > _WITNESS_M))

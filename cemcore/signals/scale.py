@@ -49,7 +49,8 @@ def scale_checks(case: Case, log: SonicLog, each: Stretches, share: Floats, ring
 
     `share` is the amplitude over free pipe, and NaN where it is no measurement.
     """
-    damped = log.opening < FAINT_CASING
+    # A faint arrival bears out a usual gain, but is too rough a check on a run whose gain is known to be its own.
+    damped = (log.opening < FAINT_CASING) & np.isnan(case.setting_at("run_number", log.depth_m))
     table: list[tuple[Mask | bool, ScaleCheck]] = [
         (_is_far_receiver(case, log, rings), ScaleCheck.FAR_RECEIVER),
         (_beside_seams(log, each, share), ScaleCheck.OTHER_GAIN),
