@@ -301,3 +301,13 @@ def test_a_real_radial_print_with_touching_digits_and_a_repeat(logs):
     for top, bottom, known in ((100, 1000, 48), (2500, 3100, 9.5), (5300, 6700, 27), (6880, 7220, 3)):
         assert np.nanmedian(amplitude.values[(feet > top) & (feet < bottom)]) == pytest.approx(known, abs=1.5)
     assert case.well == "Azure USA 31-15H"
+
+
+def test_a_grey_sector_map_without_a_legend_is_read_once_its_ends_are_given(read):
+    sectors = Map("Sector Map", "mV", AMPLITUDE[:, None].repeat(8, axis=1), 100, ("black", "white"), steps=0)
+    drawn = draw(FEET, [*bond_tracks(AMPLITUDE, TRANSIT_TIME, GAMMA)[1:], sectors], SMALL)
+    left, right = drawn.columns[2]
+    ImageDraw.Draw(drawn.image).rectangle((left + 2, drawn.top_row - 60, right - 2, drawn.top_row - 2), "white")
+    assert read(drawn.image).channel("sectors") is None
+    channel = read(drawn.image, tracks=(PrintTrack("sectors", left, right, 0, 100),)).channel("sectors")
+    assert np.nanmedian(np.abs(channel.values[:, 3] - np.interp(channel.depth_m / FOOT_M, FEET, AMPLITUDE))) < 1

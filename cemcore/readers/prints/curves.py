@@ -174,9 +174,8 @@ def _rivals(entry: Entry, others: Sequence[Entry]) -> list[Entry]:
 def _checked(pen: _Pen, values: Floats) -> Trace:
     """A curve that stays on an edge of its track may lie anywhere beyond it."""
     low, high = sorted([pen.entry.low, pen.entry.high])
-    if low >= 0:  # no such quantity is negative, or far under its scale
-        least = max(0, low - (high - low) / 4)
-        values = np.where(values < least - 2 * MARGIN * pen.pixel, np.nan, np.maximum(values, least))
+    if low >= 0:  # under its scale, a curve was more likely unwrapped wrongly than really so low
+        values = np.where(values < low - 2 * MARGIN * pen.pixel, np.nan, np.maximum(values, low))
     is_wrapped = bool((values > high + MARGIN * pen.pixel).any())
     traced = Traced(pen.pixel, None if low == 0 else low + pen.pixel, None if is_wrapped else high - pen.pixel)
     share = np.isfinite(values).mean()

@@ -69,6 +69,16 @@ class Header:
     phrases: list[Phrase]
     rows: int
 
+    def completed_by(self, footer: "Header") -> "Header":
+        """Take from the footer each scale that is illegible here, or all of it if nothing here is legible."""
+        legible = {each.role: each for each in footer.entries if each.is_read and np.isfinite(each.span)}
+        if legible and not any(each.is_read for each in self.entries):
+            return replace(footer, rows=self.rows)
+        twins = ((each, legible.get(each.role, each)) for each in self.entries)
+        return replace(
+            self, entries=[twin if np.isnan(own.span) and twin.shares_track(own) else own for own, twin in twins]
+        )
+
 
 @dataclass(frozen=True)
 class _Scale:

@@ -118,6 +118,14 @@ def read_legend(bar: Bar, ends: tuple[float, float] | None = None) -> Legend | N
     return Legend(colours, values, float(numbers[0]), float(numbers[-1]), float(step), bar.is_dithered)
 
 
+def grey_legend(low: float, high: float) -> Legend:
+    """Make the legend that a sector map in greys is often printed without: black is quiet, and white rings."""
+    greys = np.arange(0.0, 256)
+    return Legend(
+        greys[:, None].repeat(3, axis=1), low + greys / 255 * (high - low), low, high, abs(high - low) / 32, True
+    )
+
+
 def _small_cells(lettering: Lettering) -> Mask:
     """Mark the ink around, and the paper within, each small box that holds nothing."""
     numbers, boxes = blobs(~lettering.ink)

@@ -23,6 +23,8 @@ from cemcore.readers.prints.tiles import tiled
 SAME_SCALE = 0.05  # another pass is printed at the scale of the main one; another presentation of that is not
 PAGE_GAP_ROWS = 200  # of depth that may be missing where a log goes on, on the next page
 NEEDED = ("amplitude", "impedance")  # a print that names one of these is not imported without it
+GRADED = {kind.channel for kind in KINDS.values() if kind.is_cement}
+CHECK_TRACK = "Check its columns, scale and colour, or keep only the picture (--track none)."
 WATER_MRAYL = 1.5  # a legend that starts above this would show water as a solid
 # The range in which the greater end of a scale must lie. One outside it has lost a digit or a decimal point.
 SCALE_ENDS = {"amplitude": (30, 300), "impedance": (3, 16), "flexural": (50, 400), "transit_time": (200, 2000)}
@@ -90,11 +92,11 @@ def _frame(stretch: Stretch, options: LogOptions, notes: list[Finding]) -> RawFr
         if not trouble:
             channels.append(replace(channel, parts=(channel.parts[0][stretch.span],)))
         elif entry.role in (*NEEDED, *given):
-            sentence = f"The {_title(entry)} is not certain: {trouble}. {GIVE_TRACK.format(entry.role)}"
-            stretch.doubts.append(Doubt("track", sentence))
+            advice = CHECK_TRACK if entry.role in given else GIVE_TRACK.format(entry.role)
+            stretch.doubts.append(Doubt("track", f"The {_title(entry)} is not certain: {trouble}. {advice}"))
         else:
             notes.append(Finding(entry.name or entry.role, f"On the print, {trouble}", "Not traced"))
-    graded = {kind.channel for kind in KINDS.values() if kind.is_cement} & {each.name for each in channels}
+    graded = GRADED.intersection(each.name for each in channels)
     if UNTRACED in given:
         channels = [RawChannel(NO_LOG, "mV", (np.full(stretch.length, np.nan),), traced=Traced(0))]
     elif not (given or graded or "track" in (doubt.about for doubt in stretch.doubts)):
@@ -206,4 +208,4 @@ def _left_out(stretches: Sequence[Stretch], main: Stretch, shrink: int) -> Itera
 
 
 def _title(entry: Entry) -> str:
-    return entry.role.replace("_", " ") + (f" ({entry.name})" if entry.name else "")
+    return f"{entry.role.replace('_', ' ')} track" + (f" ({entry.name})" if entry.name else "")

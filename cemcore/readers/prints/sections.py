@@ -19,7 +19,7 @@ from cemcore.readers.prints.depths import Grid, Registered, register, register_b
 from cemcore.readers.prints.header import NARROWEST_TRACK, SAME_EDGE, Entry, Header, read_header, with_inks
 from cemcore.readers.prints.inks import colour_of, is_same_ink
 from cemcore.readers.prints.labels import depth_columns, read_labels
-from cemcore.readers.prints.legends import read_legend
+from cemcore.readers.prints.legends import grey_legend, read_legend
 from cemcore.readers.prints.names import KINDS
 from cemcore.readers.prints.sheet import Sheet
 from cemcore.readers.prints.words import Phrase
@@ -113,6 +113,8 @@ def find_stretches(sheet: Sheet, options: LogOptions) -> tuple[list[Stretch], St
     unit = unit or _stated_unit(main, sheet, typed.result())
     for each in found:
         each.unit, each.title = unit, heading.title(_texts_above(each, sheet)) if each.rows else ""
+    if ocr.is_installed() and not (main.rows or options.tracks or any(each.is_read for each in main.entries)):
+        main.doubts.insert(0, Doubt("depth", "It may be no log, or not be upright: nothing on it could be read."))
     if not unit:
         main.doubts.append(Doubt("depth_unit", "It does not say whether its depths are in ft or m (--depth-unit)."))
     return found, main, heading.heading_facts(typed.result(), float(np.median(main.rows.depths)) if main.rows else 0)
@@ -158,15 +160,15 @@ def _with_headers(bodies: Sequence[Body], chosen: Body | None) -> list[Stretch]:
 
 
 def _header(body: Body, bodies: Sequence[Body]) -> Header:
-    """Read the header of a body, or else its footer, where that is not the header of the next one."""
+    """Read the header of a body. Its footer fills in what is illegible, unless that is the header of the next one."""
     alike = [each for each in bodies if each.is_ruled_like(body)]
     room = body.top - max((each.bottom for each in alike if each.top < body.top), default=0)
     header = read_header(body, body.above[max(0, len(body.above) - room) :])
-    is_last = all(not 0 <= each.top - body.bottom < len(body.below) for each in alike)
-    if is_last and not any(each.is_read for each in header.entries):
-        footer = read_header(body, body.below, is_footer=True)
-        return footer if any(each.is_read for each in footer.entries) else header
-    return header
+    is_followed = any(0 <= each.top - body.bottom < len(body.below) for each in alike)
+    named = [each for each in header.entries if each.role]
+    if is_followed or (named and all(np.isfinite(each.span) for each in named)):
+        return header
+    return header.completed_by(read_header(body, body.below, is_footer=True))
 
 
 def _likeliest(found: Sequence[Stretch], options: LogOptions) -> Stretch:
@@ -309,6 +311,8 @@ def _given_entry(stretch: Stretch, track: PrintTrack, sheet: Sheet) -> Entry:
     if entry.shape == "map":
         bars = [bar for bar in stretch.header.bars if left < bar.box.column < right]
         legend = read_legend(bars[0], (track.low, track.high) if is_scaled else None) if bars else None
+        if not bars and is_scaled and track.role == "sectors":
+            legend = grey_legend(track.low, track.high)
         return replace(entry, legend=legend, low=legend.low, high=legend.high) if legend else entry
     if listed:
         entry = replace(entry, ink=listed.ink, is_dashed=listed.is_dashed, unit=listed.unit or entry.unit)
