@@ -15,6 +15,7 @@ from cemcore.readers.prints.depths import Grid, register
 from cemcore.readers.prints.heading import stated_unit
 from cemcore.readers.prints.labels import Label
 from cemcore.readers.prints.names import role_named
+from cemcore.readers.prints.paths import bridged
 from cemcore.readers.prints.wraps import turns
 from tests.drawn_prints import RAINBOW, Curve, Map, Style, as_jpeg, bond_tracks, draw, scanned
 
@@ -246,6 +247,14 @@ def test_the_grid_carries_the_depth_over_stretched_paper():
 )
 def test_a_wrap_is_told_from_good_cement(spans, expected):
     assert turns(*np.array(spans).T, np.tile([0, 0, 1], (len(spans), 1))).tolist() == expected
+
+
+def test_a_curve_is_carried_under_a_line_only_a_short_way_and_not_between_specks():
+    hidden, columns = np.tile(np.arange(40) == 20, (900, 1)), np.full(900, np.nan)
+    columns[[*range(50), *range(100, 150), *range(500, 550), 700, 800]] = 21
+    carried = bridged(columns, hidden)
+    assert (carried[50:100] == 20).all()
+    assert np.isnan(carried[[300, 600, 750]]).all()
 
 
 def test_names_and_units_are_understood_through_small_misreadings():

@@ -15,7 +15,8 @@ from cemcore.readers.prints.words import LARGEST_TYPE, TYPE_INK, Phrase, find_le
 MOST_PHRASES = 90  # that are read above a header
 MOST_ROWS = 70  # of type that are read of a heading, in each direction
 FEWEST_ROWS = 20  # pixels
-LONGEST_PHRASE = 36  # times its height
+SHORTEST_REMARK = 11  # times its height
+LONGEST_PHRASE = 36
 # Lengths along the print, in its own widths.
 FOLD_WIDTHS = 1.4
 REMARKS_WIDTHS = 2.9
@@ -66,7 +67,10 @@ def heading_rows(pixels: Pixels) -> list[list[Phrase]]:
     lengths = [(p.column, p.right - p.left) for p in turned] + [(p.row, p.left - p.right) for p in upright]
     rows, votes = np.array(sorted([(0, 0), *lengths])).T
     fold = rows[np.cumsum(votes * np.abs(votes)).argmax()]  # type that is seen from the side makes only short phrases
-    found = [*_rows([p for p in turned if p.left < fold]), *_rows([p for p in upright if p.top > fold])]
+    # After a turned fold, only the remarks are still wanted, and those are sentences.
+    shortest = SHORTEST_REMARK if fold > width / 2 else 0
+    upright = [p for p in upright if p.top > fold and p.right - p.left > shortest * p.height]
+    found = [*_rows([p for p in turned if p.left < fold]), *_rows(upright)]
     return [row for row in found if joined(row)]
 
 

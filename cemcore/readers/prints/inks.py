@@ -49,10 +49,11 @@ def find_ink(pixels: Pixels, colour: Colour | None, with_columns: bool = True) -
         tint = hue[0] * red + hue[1] * green + hue[2] * blue
         chroma = ((red - green) ** 2 + (green - blue) ** 2 + (blue - red) ** 2) / 3
         is_tinted = (tint > FAINTEST_TINT) & (tint**2 > SAME_HUE**2 * chroma)
-        amount = np.maximum(255 - darkest - _grid(255 - lightest, True), tint) * is_tinted
+        amount = columns = np.maximum(255 - darkest - _grid(255 - lightest, 255 - lightest), tint) * is_tinted
     else:
         amount = np.maximum(255 - lightest - (lightest - darkest), 0)
-    grid = _grid(amount, with_columns)
+        columns = np.where(lightest - darkest > COLOURED, 255, amount)  # a line runs on under the other inks
+    grid = _grid(amount, columns if with_columns else None)
     excess = np.maximum(amount - grid, 0)
     usual = max(float(np.percentile(excess.max(axis=1), 60)), 2 * FAINTEST_INK)
     full = max(usual, float(np.percentile(np.where(grid[::3] < FAINTEST_INK, amount[::3], 0), 99.8)))
@@ -61,9 +62,10 @@ def find_ink(pixels: Pixels, colour: Colour | None, with_columns: bool = True) -
     return Ink(np.where(hidden, 0, np.minimum(excess / np.maximum(room, FAINTEST_INK), 1)), hidden, grid > FAINTEST_INK)
 
 
-def _grid(amount: Floats, with_columns: bool) -> Floats:
+def _grid(amount: Floats, columns: Floats | None) -> Floats:
+    """Give the darkness of the horizontal lines in `amount`, and of the vertical ones in `columns`."""
     rows = _as_lines(np.percentile(amount[:, ::4], 20, axis=1, method="lower"))[:, None]
-    return np.maximum(rows, _as_lines(_column_lines(amount)) if with_columns else np.zeros_like(amount[:1]))
+    return np.maximum(rows, np.zeros_like(amount[:1]) if columns is None else _as_lines(_column_lines(columns)))
 
 
 def _as_lines(profile: Floats) -> Floats:

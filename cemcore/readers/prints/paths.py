@@ -17,6 +17,7 @@ OVER_INK = 0.01
 WRAPPING = 1  # the cost of leaving the track on one side and coming in on the other
 HIDDEN_WORTH = 0.3  # what a pixel under a line of the grid counts as, against 1 for ink
 LONGEST_GAP = 7  # rows between two dashes, or under a heavy line
+LONGEST_HIDDEN = 200  # rows for which a curve is taken to stay under a vertical line
 TOUCHING = 3  # pixels
 NEIGHBOURS = 31  # rows, of which a share must have ink for any of them to count
 LEAST_SHARE = 0.2
@@ -52,18 +53,27 @@ def follow(ink: Ink, is_dashed: bool = False, favour: Floats | None = None) -> P
 
 def bridged(columns: Floats, hidden: Mask) -> Floats:
     """Join the dashes of a curve, and carry it on under a vertical line that it is seen to enter and to leave."""
-    columns = columns.copy()
+    columns, is_seen = columns.copy(), np.isfinite(columns)
     for start, end in runs(np.isnan(columns)).tolist():
         if start and end < len(columns):
             before, after = columns[start - 1], columns[end]
             if end - start <= LONGEST_GAP and abs(after - before) < hidden.shape[1] / 2:
                 columns[start:end] = np.linspace(before, after, end - start + 2)[1:-1]
-            elif abs(after - before) <= 2 * TOUCHING:
+            elif (
+                abs(after - before) <= 2 * TOUCHING and end - start <= LONGEST_HIDDEN and _is_held(is_seen, start, end)
+            ):
                 near = np.arange(round((before + after) / 2) - TOUCHING, round((before + after) / 2) + TOUCHING + 1)
                 near = near[(near >= 0) & (near < hidden.shape[1])]
                 line = near[hidden[start:end, near].mean(axis=0) > 0.9]
                 columns[start:end] = line.mean() if len(line) else np.nan
     return columns
+
+
+def _is_held(is_seen: Mask, start: int, end: int) -> bool:
+    """Tell whether a gap has a curve at both ends, and not just two specks."""
+    return bool(
+        min(is_seen[max(0, start - NEIGHBOURS) : start].mean(), is_seen[end : end + NEIGHBOURS].mean()) > LEAST_SHARE
+    )
 
 
 def _cheapest(reward: Floats, toll: Floats) -> Ints:
