@@ -111,12 +111,12 @@ def formerly_named(db: Cursor, name: str) -> int | None:
 
 def settings(db: Cursor, keys: Sequence[int]) -> defaultdict[int, list[Setting]]:
     """Return the stored settings of each case, by its id."""
-    return by_case(db, Setting, f"SELECT * EXCLUDE (position) FROM settings WHERE {OF_CASES}", keys)
+    return by_case(db, Setting, f"SELECT * EXCLUDE (position) FROM settings WHERE {OF_CASES} ORDER BY position", keys)
 
 
 def identities(db: Cursor, keys: Sequence[int] | None = None) -> dict[int, dict[str, str]]:
     """Return what the headers say of the well and the job, for each case by its id."""
-    query = f"FROM identities WHERE {OF_CASES}"
+    query = f"FROM identities WHERE {OF_CASES} ORDER BY rowid"
     return {key: dict(items) for key, items in by_case(db, lambda key, value: (key, value), query, keys).items()}
 
 
@@ -182,7 +182,7 @@ def _headers(db: Cursor, keys: Sequence[int], as_logged: bool) -> Iterator[tuple
         _StoredChannel,
         f"""SELECT case_id, position, name, role, unit, signal_table, rows, width, bottom_m - top_m AS span_m,
                 if($2, 0, coalesce(shift_m, 0)) AS shift_m, traced
-            FROM channels LEFT JOIN shifts USING (case_id, source) WHERE {OF_CASES}""",
+            FROM channels LEFT JOIN shifts USING (case_id, source) WHERE {OF_CASES} ORDER BY position""",
         keys,
         as_logged,
     )
@@ -194,9 +194,9 @@ def _headers(db: Cursor, keys: Sequence[int], as_logged: bool) -> Iterator[tuple
             in_mv = any(each.role == "amplitude" and _is_mv(each.unit) for each in stored[case.id])
             logged = Interval(case.top_m, case.extent.bottom_m)
             given[case.id] = list(with_context(given[case.id], known[case.id], logged, in_mv))
-    findings = by_case(db, Finding, f"FROM findings WHERE {OF_CASES}", keys)
-    files = by_case(db, _source_file, f"FROM files WHERE {OF_CASES}", keys)
-    remarks = by_case(db, lambda remark: remark, f"FROM remarks WHERE {OF_CASES}", keys)
+    findings = by_case(db, Finding, f"FROM findings WHERE {OF_CASES} ORDER BY rowid", keys)
+    files = by_case(db, _source_file, f"FROM files WHERE {OF_CASES} ORDER BY rowid", keys)
+    remarks = by_case(db, lambda remark: remark, f"FROM remarks WHERE {OF_CASES} ORDER BY rowid", keys)
     identity = identities(db, keys)
     for key in keys:
         header = replace(

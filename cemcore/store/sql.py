@@ -14,7 +14,8 @@ Record = TypeVar("Record")
 OF_CASES = "($1::INTEGER[] IS NULL OR case_id IN $1)"
 """The condition for rows of the cases whose ids are the first parameter, or of all cases if that is None.
 
-A query for twenty cases takes hardly longer than one for a single case.
+A query for twenty cases takes hardly longer than one for a single case. DuckDB may run it as a join, which
+keeps no order, so a query whose order matters says so.
 """
 
 

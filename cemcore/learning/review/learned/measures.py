@@ -64,6 +64,8 @@ _MEASURES = {
     "fast_formation": _share("Share in fast formation"),
     "eccentering": _share("Share logged off centre"),
     "unchecked": _share("Share with no check on the amplitude"),
+    "scale_check": Measure("What checks the amplitude", digits=0),
+    "in_fluid": _share("Share seen to be logged in fluid"),
     "doubt": Measure("Doubt of the calibration"),
     "collar": _share("Share in a collar"),
     "channel": Measure("Channel width", "°", 360, 0),
