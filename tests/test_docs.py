@@ -48,6 +48,7 @@ def write_the_files_named(workspace, folder):
     workspace.add_labels("F-9", [each for each in well.labels if each.source == "sonic"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [p for p in PAGES if commands(p) or blocks(p, "python")], ids=lambda page: page.name)
 def test_the_commands_and_the_python_run(page, workspace, cemcore, tmp_path, monkeypatch, request):
     monkeypatch.chdir(tmp_path)

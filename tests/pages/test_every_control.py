@@ -24,7 +24,8 @@ from tests.small_workspace import build, small_case
 MOST_OPTIONS = 4  # every option of so short a list is tried once. A longer one lists data, such as channels
 MOST_MOVES = 400
 LAST_STEPS = 2  # as many as bring back most controls: change a value, and store it
-ON_EVERY_VIEW = ("menu-", "name-", "preset ", "rule-for ")  # the keys of controls that are tried once a page
+TURNS = ("undo-step", "redo-step")  # the keys of the buttons whose words change with every save
+ON_EVERY_VIEW = ("menu-", "name-", "preset ", "rule-for ", "own-scale", "use own-scale", *TURNS)  # tried once a page
 LOG = ("Depth (m),CBL (mV)\n" + "".join(f"{1000 + n / 2},{50 - n / 5}\n" for n in range(200))).encode()
 TABLE = b"Case,Name,Top (m),Bottom (m),Label,Cause\nNorth,Seal,1500,1520,1,channel\n"
 
@@ -94,7 +95,7 @@ def moves(app):
     for widget in app._tree:
         if isinstance(widget, Widget) and not widget.disabled and widget not in parts:
             in_frame = (widget.key or "").startswith(ON_EVERY_VIEW) or widget.form_id == "rule"
-            label = widget.label or widget.help
+            label = widget.label or next(filter((widget.key or "").startswith, TURNS), widget.help)
             for name, value in values_to_try(widget).items():
                 found.setdefault((() if in_frame else view, label, name), (widget, value))
             if widget.type in ("selectbox", "radio", "button_group") and len(widget.options) <= MOST_OPTIONS:
@@ -121,6 +122,7 @@ def operate(app, control, value):
     return app.run()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", TITLES)
 def test_no_control_raises(page, built, open_page):
     def replay(path):

@@ -48,6 +48,7 @@ def test_no_part_inherits_from_another_or_borrows_what_is_private():
     assert borrowed == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name, method in METHODS.items() if ">>>" in (method.__doc__ or "")])
 def test_the_examples_run(name, demo, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
