@@ -13,7 +13,7 @@ import scipy
 
 from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.settings import SOLID_MRAYL
-from cemcore.signals.depth import quantile, rows_in, running_median
+from cemcore.signals.depth import quantile, rows_in, running_median, step_m
 from cemcore.signals.ultrasonic import ImpedanceMap, columns_in
 
 # Rules of thumb, in MRayl.
@@ -35,6 +35,7 @@ _FLANK = 1.6  # the flank of a peak is followed up to this many times its impeda
 _WIDEST_PEAK = 0.15  # of its impedance: simulated cements vary by up to 0.12, and Volve's weak solids by 0.19 or more
 _SMOOTHEST = 0.1  # the share of the cells in which a little fluid is looked for
 _LEAST_OF_SMOOTHEST = 0.25  # of those, for a peak to count; less may be the troughs of galaxies, or the rim of gas
+_LEAST_MUD_M = 25  # the least length of the smoothest rings, in which a heavy mud is looked for
 _NOISIEST_MUD_MRAYL = 0.65
 ROUGHER = 1.2  # materials whose roughness differs by less than this factor are equally rough
 _NEAT_M = 20  # a well has neat cement if most rings of so long a stretch do
@@ -58,7 +59,7 @@ class Survey:
     def __init__(self, image: ImpedanceMap) -> None:
         rows = np.flatnonzero(image.valid & ~image.in_collar)
         sample = rows[:: 1 + len(rows) // _MOST_RINGS]
-        self._rings = image.bridged[sample]
+        self._rings, self._length_m = image.bridged[sample], max(len(rows), 1) * step_m(image.depth_m)
         self.bias_mrayl = _bias(self._rings) if len(rows) else np.zeros(image.bridged.shape[1], np.float32)
         self._cells = _cells(image, sample, self.bias_mrayl)
         self._peaks = _peaks(self._cells)
@@ -93,10 +94,10 @@ class Survey:
     @cached_property
     def _smooth_peaks(self) -> list[Population]:
         """A little fluid hides in the shoulder of a light cement's peak, but not among the smoothest cells or rings."""
-        cells = self._cells
+        cells, ring_share = self._cells, float(np.clip(_LEAST_MUD_M / self._length_m, _SMOOTHEST, 1))
         pockets, rings = (
-            _peaks(cells.among(texture <= quantile(texture, _SMOOTHEST)), _LEAST_OF_SMOOTHEST)
-            for texture in (cells.texture, cells.ring_texture)
+            _peaks(cells.among(texture <= quantile(texture, share)), _LEAST_OF_SMOOTHEST)
+            for texture, share in ((cells.texture, _SMOOTHEST), (cells.ring_texture, ring_share))
         )
         # Any map has smooth spots of any impedance, so heavy ones count only beside a clear, rougher material.
         return rings + [
