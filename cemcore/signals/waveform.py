@@ -72,18 +72,24 @@ def _read(raw: Floats, gate: Gate, sampler: Floats) -> tuple[Floats, Floats, Flo
     casing = gate.casing[body]
     straight = np.linalg.qr(np.column_stack([casing, np.gradient(casing), gate.common[body], np.ones_like(casing)]))[0]
     power = _power(traces[:, body])
-    wandering = power - ((traces[:, body] @ straight) ** 2).sum(axis=1) / len(casing)
+    wandering = power - (_product(traces[:, body], straight) ** 2).sum(axis=1) / len(casing)
     formation = np.sqrt((wandering - gate.noise**2).clip(0))
     loudness = np.sqrt((_power(traces[:, body.start :]) - gate.noise**2).clip(0))
     # A formation that keeps its speed is straight too, but unlike ringing pipe it is quiet at the gate.
     opening = np.sqrt(_power(traces[:, gate.opening]))
     rms = np.sqrt(power) + 1e-30
     return (
-        traces @ sampler,
+        _product(traces, sampler),
         formation,
         loudness,
         np.minimum(1 - formation / rms, _BODY_OVER_OPENING * opening / rms).clip(0, 1),
     )
+
+
+def _product(traces: Floats, weights: Floats) -> Floats:
+    """Multiply in double precision. In single, the last digit depends on how many threads share the work."""
+    used = np.flatnonzero(weights.any(axis=1))
+    return (traces[:, used].astype(float) @ weights[used]).astype(np.float32)
 
 
 def _power(traces: Floats) -> Floats:

@@ -20,7 +20,7 @@ from cemcore.learning.methods.default.thresholds import FALSE_GOOD_COST
 # These were chosen on simulated wells. Trees of 80 leaves scored worse there, and more trees or metres no better.
 _TREES_PER_FOLD, _MOST_LEAVES = 3, 32
 _USUAL_LEAF_M, _LEAST_LEAF_M = 20, 2
-_SHARE_OF_INPUTS = 0.5  # tried at each split
+_SHARE_OF_INPUTS = 1.0  # tried at each split
 _FEWEST_M, _SHARE_OF_METRES, _MOST_M = 250, 0.3, 3000  # that a tree is grown on
 _CHUNK_ANSWERS = 1_000_000  # nodes times metres that are answered at once, which keeps them in the processor's cache
 
