@@ -22,7 +22,7 @@ _SHORTEST_M = 0.5  # less costs no metre its grade
 _EVIDENCE = {
     ABOVE_FLUID: "The sonic tool is above the fluid level. The log is quiet because no sound reaches the casing.",
     NO_SIGNAL: "The sonic tool recorded only noise, with no sign of the casing or the rock.",
-    GAS: "The pipe is quiet and late, yet rings at its collars as free pipe does. Gas in the fluid damps the sound.",
+    GAS: "The pipe is quiet and late, but its collars ring or its time glides. Gas in the fluid damps the sound.",
     FALSE_ZERO: "Many amplitudes are negative, so the curve reads too low by an amount that is not known.",
     REPEATED: "One reading is repeated, so the tool was not measuring these depths.",
     STANDING: "The tool is not moving: the cable tension is off its trend, or the log varies only by noise.",

@@ -6,17 +6,18 @@ import numpy as np
 
 from cemcore.detectors.detector import USUAL_CONFIDENCE, Found, Logs, detection
 from cemcore.detectors.early import EarlyStretch, early_stretches
-from cemcore.domain.arrays import Floats
+from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import Case
 from cemcore.domain.causes import Detection
 from cemcore.signals.casing import COMMON_OD_IN
-from cemcore.signals.depth import BED_M, quantile, rows_in, running_median, stretches
+from cemcore.signals.depth import BED_M, SHORTEST_JOINT_M, quantile, rows_in, running_median, stretches
 from cemcore.signals.offset import eccentering_in, offset_unit
 from cemcore.signals.sonic import SonicLog
 from cemcore.signals.timing import CYCLE_US, STEADY_US
 
 _TOLERATED_SHARE_OF_OD = 0.02  # a rule of thumb
 _TOLERATED_IN = (0.12, 0.22)  # the least and the most that it may give
+_HIDDEN_M = 100.0  # our rule of thumb for how far a tool may stay off centre after it was last seen to be
 
 
 def detect_on_sonic(logs: Logs) -> Found:
@@ -46,10 +47,13 @@ def _from_timing(log: SonicLog, early: list[EarlyStretch]) -> list[Detection]:
     between them.
     """
     joined: list[EarlyStretch] = []
-    for each in early:
+    for seen in early:
+        each = seen if seen.is_fast else replace(seen, rows=_while_hidden(log, seen.rows))
         between = log.lead_us[joined[-1].rows.stop if joined else 0 : each.rows.start]
-        if joined and not (each.is_fast or joined[-1].is_fast) and quantile(between, 0.75) < -CYCLE_US / 4:
-            each = replace(each, rows=slice(joined.pop().rows.start, each.rows.stop))
+        unbroken = not len(between) or _skips(quantile(between, 0.75))
+        if joined and unbroken and not (each.is_fast or joined[-1].is_fast):
+            last = joined.pop().rows
+            each = replace(each, rows=slice(min(last.start, each.rows.start), max(last.stop, each.rows.stop)))
         joined.append(each)
     return [
         detection(
@@ -63,6 +67,25 @@ def _from_timing(log: SonicLog, early: list[EarlyStretch]) -> list[Detection]:
         for each in joined
         if not each.is_fast
     ]
+
+
+def _skips(lead_us: float | Floats) -> Mask:
+    return np.less(lead_us, -CYCLE_US / 4)
+
+
+def _while_hidden(log: SonicLog, rows: slice) -> slice:
+    """Widen an early stretch over the quieter pipe beside it, whose time cannot show the tool back on centre."""
+    depth = log.depth_m
+    if rows.stop - rows.start < rows_in(depth, SHORTEST_JOINT_M / 2):
+        return rows
+    near = (depth > depth[rows.start] - _HIDDEN_M) & (depth < depth[rows.stop - 1] + _HIDDEN_M)
+    lost = np.isnan(log.transit_us) & np.isfinite(log.transit_us[rows]).any()
+    hidden = near & (_skips(log.lead_us) | lost) & (log.bridged < quantile(log.bridged[rows]))
+    hidden[rows] = True
+    parts = [
+        each for each in stretches(depth, hidden, gap_m=BED_M) if each.start < rows.stop and each.stop > rows.start
+    ]
+    return slice(parts[0].start, parts[-1].stop)
 
 
 def _recorded(case: Case, depth_m: Floats, offset_in: Floats) -> list[Detection]:

@@ -38,14 +38,17 @@ def unmeasured(each: Stretches, free: Floats) -> dict[str, Mask]:
     lost = np.isfinite(each.untimed) & ~timed & ~heard
     cement = share < _CEMENT_SHARE
     still = long & ~(each.lead_us > EARLY_US) & _still(each, cement)
+    dry, slowed = _above_fluid(each, share, timed, heard), quiet & (each.slowed > 0.5)
     table = [
-        (faults.ABOVE_FLUID, _above_fluid(each, share, timed, heard)),
+        (faults.ABOVE_FLUID, dry.any() & np.logical_and.accumulate(dry | slowed)),  # entering the fluid is a glide too
         (faults.NO_SIGNAL, quiet & ~timed & (each.loudness < FAINT_SHARE)),
         (faults.NO_SIGNAL, (share < _UNHEARD_SHARE) & ~timed & ~heard),
         (faults.NO_SIGNAL, quiet & long & lost & _unlike_timed_cement(each, timed)),
         (faults.GAS, _gas_cut(each, share, cement & ~still & (share > _UNHEARD_SHARE))),
         (faults.STANDING, still),
+        (faults.GAS, slowed),
         (faults.NO_SIGNAL, quiet & long & (share > _UNHEARD_SHARE) & _hiss(each, cement, heard)),
+        (faults.NO_SIGNAL, quiet & long & ~heard & (share > _UNHEARD_SHARE) & _unlike_quiet_cement(each, quiet)),
     ]
     first = np.select([rows for _, rows in table], [reason for reason, _ in table], "")
     # The metres in which a fault begins and ends make short stretches of their own.
@@ -127,6 +130,19 @@ def _hiss(each: Stretches, cement: Mask, heard: Mask) -> Mask:
     telling = each.length_m > SHORTEST_JOINT_M
     telling[[0, -1]] = True  # a tool most often stands at an end, so there less is enough
     return (noisier & (each.beds < _NOISE_BEDS)) | (bare & telling & (each.total_m(bedded) > _WITNESS_M))
+
+
+def _unlike_quiet_cement(each: Stretches, quiet: Mask) -> Mask:
+    """Mark what is too short to be known for noise by itself, but stands out from the log's other quiet pipe.
+
+    It has far more noise, or its amplitude and its time both stop following the rock.
+    """
+    noise, hiss, beds, time_beds = (
+        each.usual(values, quiet) for values in (each.noise, each.noise * each.level, each.beds, each.time_beds)
+    )
+    noisier = (CALM**2 * each.noise > noise) & (CALM * each.noise * each.level > hiss) & (each.beds < _CLEAR_BEDS)
+    stopped = (np.maximum(each.beds, each.time_beds) < _NOISE_BEDS) & (np.minimum(beds, time_beds) > _CLEAR_BEDS)
+    return (noisier | stopped) & ~(each.time_beds > _CLEAR_BEDS) & each.resolves_noise
 
 
 def _gas_cut(each: Stretches, share: Floats, cement: Mask) -> Mask:

@@ -22,6 +22,7 @@ from cemcore.signals.depth import (
     running_median,
     step_m,
 )
+from cemcore.signals.slow_fluid import in_slow_fluid
 from cemcore.signals.sonic import SonicLog
 from cemcore.signals.timing import CYCLE_US, STEADY_US
 
@@ -52,6 +53,7 @@ class Stretches:
     time_spread_us: Floats  # how far its metres stray from that time
     time_trend: Floats  # from -1 for a time that only falls with depth to 1 for one that only rises
     time_beds: Floats  # as `beds`, of the transit time or of the waveform's loudness, whichever shows more
+    slowed: Floats  # the share in which the transit time has come through a slower fluid
     untimed: Floats  # the share in which the transit time is null, held or picked on noise; NaN if none was logged
     loudness: Floats  # of the waveform, against that of the log's loud traces
     ringing: Floats  # as in `SonicLog`
@@ -155,6 +157,7 @@ def divide(log: SonicLog, cover: Floats) -> Stretches:
         time_spread_us=spread(late_us),
         time_trend=means(groups, np.sign(np.diff(late_us, prepend=np.nan))),
         time_beds=np.fmax(beds(log.transit_us), beds(log.loudness)),
+        slowed=means(of_row, in_slow_fluid(log).astype(float)),
         untimed=means(groups, untimed),
         loudness=median(loudness),
         ringing=median(by_cell(log.ringing)),

@@ -321,6 +321,14 @@ def test_the_best_cement_of_a_field_log_meets_the_rule_while_its_transit_time_fo
     assert (verdict.verdict, verdict.sure.longest_m) == ("meets_rule", pytest.approx(160 * FT, abs=0.1))
 
 
+@pytest.mark.parametrize("seed", [0, 17])
+def test_a_stand_is_found_where_the_amplitude_and_the_time_both_stop_following_the_rock(logs, seed):
+    case, rng = read(logs / "kansas" / "1044782882.las"), np.random.default_rng(seed)
+    for role, level, scatter in (("amplitude", 3.13, 0.03), ("transit_time", 400, 0.5)):
+        case = edited(case, role, lambda values, at=level, by=scatter: rng.normal(at, by, len(values)), 854, 866)
+    assert None not in reasons(case, 857, 865)
+
+
 def test_nothing_is_good_on_a_field_log_with_a_false_zero(logs):
     assert reasons(read(logs / "kansas" / "1044816422.las")) == {"the amplitude has a false zero"}
 

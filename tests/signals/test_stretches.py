@@ -10,7 +10,7 @@ from cemcore.readers import read_log
 from cemcore.readers.assembly.merge import merge_cases
 from cemcore.signals.changes import change_points, medians
 from cemcore.signals.scale import ScaleCheck
-from tests.synthetic import CURVES, WAVEFORM, Well, header, rows_of, spans
+from tests.synthetic import CURVES, TOP_M, WAVEFORM, Well, header, rows_of, spans
 
 
 def column(case, name, top_m=0, bottom_m=9999):
@@ -46,6 +46,34 @@ def test_a_quiet_stretch_that_is_no_measurement_has_its_reason_and_the_rest_a_gr
 
 def test_a_skipped_time_that_is_earlier_than_that_of_louder_pipe_is_a_tool_off_centre(shared_cases):
     assert spans(read_log(shared_cases / "verdicts" / "off-centre-while-skipping.las"), "eccentering") == [(260, 340)]
+
+
+@pytest.mark.parametrize(
+    ("fade_m", "late_us", "reason"),
+    [(6, 50, "gas in the casing's fluid"), (6, 30, "gas in the casing's fluid"), (1, 50, None), (6, 12, None)],
+    ids=["a glide of a cycle", "a shorter glide", "a skip", "a stretch"],
+)
+@pytest.mark.parametrize("span", [(60, 110), (60, 999), (-99, 110)], ids=["both ends", "the top", "the bottom"])
+def test_quiet_pipe_is_in_gas_if_the_casing_time_glides_further_than_cement_can_delay_it(span, fade_m, late_us, reason):
+    well = Well((0.4,) * 5, CURVES)
+    inside_m = np.minimum(well.depth - TOP_M - span[0], span[1] - well.depth + TOP_M)
+    amplitude, time = (each.values for each in well.case().channels)
+    damped, delayed = amplitude * 0.2 ** (inside_m / 6).clip(0, 1), time + late_us * (inside_m / fade_m).clip(0, 1)
+    assert column(well.case(amplitude=damped, transit_time=delayed), "reason", 68, 102) == {reason}
+
+
+@pytest.mark.parametrize(("off_centre", "found"), [((60, 80), (60, 120)), ((50, 70), (50, 70))])
+def test_a_tool_is_off_centre_through_the_skips_beside_it_unless_it_is_seen_to_come_back(off_centre, found):
+    (span,) = spans(Well((0, 0.5, 1, 0.5), CURVES, off_centre=off_centre).case(), "eccentering")
+    assert span == pytest.approx(found, abs=1)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_few_metres_of_noise_beside_good_cement_are_no_signal(seed):
+    well = Well((0, 0.5, 1, 0.5), CURVES)
+    hiss = np.abs(np.random.default_rng(seed).normal(2, 0.8, len(well.depth)))
+    case = well.case(amplitude=np.where(well.within((118, 125)), hiss, well.case().channels[0].values))
+    assert (column(case, "reason", 82, 116), column(case, "reason", 119, 124)) == ({None}, {"no signal"})
 
 
 def test_the_summaries_of_the_sectors_are_read_however_their_names_are_punctuated(shared_cases):
