@@ -29,6 +29,7 @@ _WEAK = 0.6  # of the usual level: their poorest cement reads this much for tens
 _EVEN = 0.035  # the roughness of their free pipe is 0.015 to 0.035, and that of their poor cement 0.03 to 0.15
 _LONG_M = 100.0  # their poor cement keeps one level for 75 m at most
 _LEAST_DIP = 0.2  # their free pipe loses 0.3 to 0.4 of its amplitude at a collar
+_SHOWN = 0.25  # of the collars. Tracing a print can lose half of their dips, but it makes none
 _BOND_SHARE = 0.065  # their best cement reads up to this share of free pipe
 _MOST_DRIFT_PER_M = 0.0002  # their free pipe drifts by up to 15% over a kilometre
 
@@ -89,7 +90,7 @@ def _leading_m(each: Stretches, casing: Mask, stretches: Mask, level: float) -> 
     """The unbroken length that a plateau starts with, if that is most of it and it shows collars, or else 0."""
     quieter = casing & (each.level < level / _BUMP) & (each.length_m > SHORTEST_JOINT_M)
     first_m = each.total_m(stretches & ~np.logical_or.accumulate(np.logical_or.accumulate(stretches) & quieter))
-    return first_m if first_m > each.total_m(stretches) / 2 and each.dip(stretches) > _LEAST_DIP else 0
+    return first_m if first_m > each.total_m(stretches) / 2 and each.dip(stretches, _SHOWN) > _LEAST_DIP else 0
 
 
 def _is_uppermost(each: Stretches, casing: Mask, stretches: Mask, level: float) -> bool:

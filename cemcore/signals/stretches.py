@@ -71,10 +71,10 @@ class Stretches:
         lengths_m, totals = (np.r_[0, (self.length_m * each)[order].cumsum()][counts] for each in (1, values))
         return totals / np.where(lengths_m > LONGEST_JOINT_M, lengths_m, np.nan)
 
-    def dip(self, among: Mask) -> float:
-        """What three in four collars in these stretches take of the amplitude. It takes two collars to say."""
+    def dip(self, among: Mask, share: float = 0.75) -> float:
+        """What this share of the collars in these stretches take of the amplitude. It takes two collars to say."""
         losses = np.sort(self.collar_loss[among[self.collar_at]])
-        return float(losses[(len(losses) - 1) // 4]) if len(losses) > 1 else np.nan
+        return float(losses[int((len(losses) - 1) * (1 - share))]) if len(losses) > 1 else np.nan
 
     def shows_collars(self, among: Mask) -> Mask:
         """Mark those of these stretches in which collars dip clearly out of the noise."""

@@ -350,6 +350,15 @@ def test_free_pipe_that_bows_from_joint_to_joint_is_free_pipe_at_any_noise(radia
     assert (free_pipe(diagnosis).origin, free_pipe(diagnosis).value) == ("measured", pytest.approx(59 * gain, rel=0.08))
 
 
+def test_weak_free_pipe_is_known_although_half_of_its_collars_have_lost_their_dips(radial):
+    case = replace(below(radial["33847"], 275, 1065), settings=(Setting("casing_od_in", 5.5),))
+    diagnosis = diagnosed(
+        edited(case, "amplitude", lambda mv: mv.clip(np.convolve(mv, np.ones(41) / 42, "same")), 275, 480)
+    )
+    assert (free_pipe(diagnosis).origin, free_pipe(diagnosis).value) == ("measured", pytest.approx(48.6, rel=0.08))
+    assert diagnosis.top_of_cement.depth_m == pytest.approx(742, abs=3)
+
+
 @pytest.mark.parametrize("length_m", [14, 200])
 def test_a_liner_at_the_bottom_of_a_field_log_is_a_liner_however_short(radial, length_m):
     case = edited(below(radial["29757"], 150, 400 + length_m), "transit_time", lambda us: us - 40, 400)
