@@ -26,7 +26,7 @@ ROOT = Path(__file__).parent.parent
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if item.path.is_relative_to(ROOT / "tests" / "browser"):
+        if item.path.parent.name == "browser" or "open_page" in item.fixturenames:
             item.add_marker(pytest.mark.slow)
 
 

@@ -19,6 +19,7 @@ def between_ft(table, top_ft, bottom_ft):
     return table.filter(pl.col("top_m") >= top_ft * 0.3048, pl.col("bottom_m") <= bottom_ft * 0.3048)
 
 
+@pytest.mark.slow
 def test_dlis_wells_go_from_import_to_export(cemcore, tmp_path):
     wells = [simulate_well(random_plan(seed, rows=1500)) for seed in (11, 12, 13)]
     cemcore("import", *(write_dlis(well.case, tmp_path / f"{n}.dlis") for n, well in enumerate(wells)))

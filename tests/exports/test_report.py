@@ -216,6 +216,7 @@ def test_the_html_is_self_contained_and_keeps_text_as_text(workspace, case):
     assert all(f'fill="{colour}"' in html for colour in FIVE.colours)
 
 
+@pytest.mark.slow
 def test_a_trained_simulated_report_is_marked_on_every_page_and_names_no_other_well(demo):
     text = pages(demo.report_bytes("Simulated A", "pdf"))
     held_out = demo.scores().filter(kind="held_out", source="sonic")

@@ -39,7 +39,9 @@ def conforms(content):
 @pytest.mark.parametrize("unit", ["m", "ft"])
 @pytest.mark.parametrize("kind", ["csv", "xlsx", "parquet"])
 def test_labels_zones_and_tags_come_back_unchanged(workspace, tmp_path, kind, unit):
+    workspace.backup(tmp_path / "other.duckdb")
     other = Workspace(tmp_path / "other.duckdb")
+    other.linger()
     for each in (workspace, other):
         each.add_case(CASE)
     workspace.add_labels(CASE.name, LABELS, "six")
@@ -84,6 +86,7 @@ def diagnosis(tmp_path_factory):
     return workspace.diagnose(workspace.add_case(CASE).case)
 
 
+@pytest.mark.slow
 def test_exports_carry_the_overrulings_with_the_computed_answers_beside_them(workspace):
     name = workspace.add_case(Well((0, 1, 1), CURVES).case()).case  # good cement from 1,040 m to 1,120 m
     workspace.change_zones(name, [Zone(1085, 1118, "Seal")])

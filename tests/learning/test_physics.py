@@ -33,6 +33,7 @@ STEPS_M = st.sampled_from([0.05, 0.1, 0.1524, 0.25, 0.3048])
 FOOT_M = 0.3048
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(
     gain=st.floats(1e-3, 1e4),

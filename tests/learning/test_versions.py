@@ -39,6 +39,7 @@ def test_the_comparison_forgives_noise_and_nothing_else():
     assert differences(stored, {"index": [0.5], "grade": [3, 4]}) == ["index"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("raised", ["physics", "method", "features"])
 def test_a_new_version_makes_a_run_stale_for_all_that_asks(raised, wells, monkeypatch):
     method = replace(METHODS["default"], features=FeatureSet("own", 1, physics.assess))

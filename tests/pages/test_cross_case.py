@@ -96,6 +96,7 @@ def test_one_labelled_well_claims_no_score_on_unseen_wells(workspace, open_page)
 def test_an_old_runs_held_out_score_of_its_only_well_stays_stored_and_is_not_shown(workspace, open_page):
     add_well(workspace, "Only", 1)
     workspace.train()
+    workspace.linger(False)
     with duckdb.connect(workspace.path) as db:
         db.execute("UPDATE scores SET kind = 'held_out' WHERE kind = 'untrained'")
     assert workspace.scores().filter(kind="held_out")["n"].sum() > 0

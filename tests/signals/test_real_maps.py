@@ -148,6 +148,7 @@ def test_cropping_the_free_pipe_off_the_real_map_leaves_the_verdict_on_its_cemen
     assert cropped.good.cumulative_m == pytest.approx(whole.good.cumulative_m, abs=4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "slurry"), [(2, "light"), (3, "foam")])
 def test_a_small_change_of_a_simulated_map_moves_few_grades_and_passes_no_failed_zone(tmp_path, seed, slurry):
     plan = random_plan(seed, rows=2000, slurry=slurry, has_amplitude=False, has_waveform=False, has_flags=False)

@@ -87,6 +87,7 @@ def test_cement_inside_an_outer_casing_is_no_place_for_a_plug(field):
     assert "Inside an outer casing" in seal["check_place"]
 
 
+@pytest.mark.slow
 def test_a_stored_diagnosis_is_never_stale_and_only_what_changed_is_made_again(field):
     edits = []
     changes = [

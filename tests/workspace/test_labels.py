@@ -43,6 +43,7 @@ def replayed(strokes):
     return [latest.get(metre, UNLABELLED) for metre in range(len(TOPS_M))]
 
 
+@pytest.mark.slow
 @settings(max_examples=20, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(step, min_size=3, max_size=12))
 def test_painting_erasing_undo_and_replay_match_a_simple_model(workspace, tmp_path, steps):

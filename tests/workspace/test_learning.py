@@ -66,6 +66,7 @@ def test_the_rest_of_the_well_follows_the_suggested_stretches_without_a_study(wo
     assert not workspace.runs()
 
 
+@pytest.mark.slow
 def test_the_draft_starts_from_the_other_wells_and_they_do_not_drown_the_corrections(workspace):
     add(workspace, "A")
     for name in "BCD":
@@ -101,6 +102,7 @@ def test_drafts_cover_what_is_left_with_the_suggestions_first(workspace, source)
     assert workspace.drafts("A", source, "Ada").is_empty()
 
 
+@pytest.mark.slow
 def test_a_run_says_what_it_learned_of_a_strict_team(workspace):
     for name in "ABC":
         add(workspace, name, STRICT)
@@ -126,6 +128,7 @@ def test_a_run_says_what_it_learned_of_a_strict_team(workspace):
     assert all(words in minutes for words in ("Solid coverage ≥", "<svg", "Error on unseen wells"))
 
 
+@pytest.mark.slow
 def test_one_labelled_well_has_no_score_on_unseen_wells(workspace):
     add(workspace, "A", STRICT)
     add(workspace, "B")

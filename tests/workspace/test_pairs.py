@@ -45,6 +45,7 @@ def all_series(workspace, run):
     return pl.concat(workspace.series(case, source, run, model) for case, source, model in names)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("run", [1, PAPER])
 def test_grades_made_on_demand_are_those_that_were_scored_whatever_was_labelled_since(field, run):
     assert field.predictions(run, main_only=False).filter(kind="cross", main=False).is_empty()
@@ -56,6 +57,7 @@ def test_grades_made_on_demand_are_those_that_were_scored_whatever_was_labelled_
     assert_frame_equal(score_table(series, field.scale()), field.scores(run))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("run", [1, PAPER])
 def test_leaving_tags_out_rescores_the_pairs_too(field, run):
     assert_frame_equal(field.scores_without_tags(run), field.scores(run))

@@ -149,6 +149,7 @@ def test_tags_of_nothing_alike_score_badly_and_suggest_nothing(workspace):
     assert workspace.learned_detectors().select("cause", "suggests").rows() == [("wear", False)]
 
 
+@pytest.mark.slow
 def test_a_wells_feature_does_not_depend_on_its_own_tags(workspace):
     add_wells(workspace)
     tag(workspace, "ABC")

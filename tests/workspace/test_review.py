@@ -105,6 +105,7 @@ def test_a_run_is_out_of_date_after_labels_or_bad_data_but_not_after_other_tags(
         demo.reading("Simulated B", run.id)
 
 
+@pytest.mark.slow
 def test_retraining_leaves_the_old_run_alone_and_the_minutes_say_what_changed(demo):
     old = demo.predictions(1)
     demo.add_labels("Simulated D", [sonic(680, 720, 5, "simulated", assisted=True)])
@@ -119,6 +120,7 @@ def test_retraining_leaves_the_old_run_alone_and_the_minutes_say_what_changed(de
         assert expected in minutes
 
 
+@pytest.mark.slow
 def test_blind_only_ignores_the_other_labels(demo):
     demo.add_labels("Simulated D", [sonic(680, 720, 5)])  # a colleague's, which would otherwise hold as the latest
     assert demo.train(blind_only=True).blind_only

@@ -168,6 +168,7 @@ def test_a_revision_comes_back_byte_for_byte_whatever_has_changed(well, cemcore,
     assert Workspace(tmp_path / "copy.duckdb").fetch_report_bytes("Renamed", "html", 1) == html
 
 
+@pytest.mark.slow
 def test_every_kind_of_change_since_the_issue_is_named_and_another_wells_is_not(well):
     well.issue_report("Test")
     well.add_case(Well(roles=CURVES, seed=1).case())

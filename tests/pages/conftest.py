@@ -1,0 +1,3 @@
+from tests.lingering import demo, workspace
+
+__all__ = ["demo", "workspace"]
