@@ -27,7 +27,7 @@ with workspace.held():
     if not cases:
         empty_state("There is no cement log to diagnose yet.", "import_data", "Import a log")
     with page.controls:
-        case = choose_case(workspace, cases, clears=["pass", "section"], widest_px=225)
+        case = choose_case(workspace, cases, clears=["pass", "section"], widest_px=180)
         view = choose("View", "view", VIEWS, buttons=True)
         rule_menu(workspace, case.depth_unit, case)
         inputs = workspace.inputs(case.name)
