@@ -9,7 +9,11 @@ from cemcore.domain.cases import SYNTHESISED, ChannelSummary, Role
 from cemcore.domain.roles import ROLES, measurement
 from cemcore.domain.settings import QUANTITIES, Setting
 
-SETTING_TITLES = {key: f"{each.title} ({each.unit})" for key, each in QUANTITIES.items() if "shift" not in key}
+SETTING_TITLES = {
+    key: f"{each.title} ({each.unit})" if each.unit else each.title
+    for key, each in QUANTITIES.items()
+    if "shift" not in key
+}
 
 
 def channel_table(channels: Sequence[ChannelSummary]) -> pl.DataFrame:
