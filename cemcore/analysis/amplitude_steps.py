@@ -35,6 +35,6 @@ def check_steps(name: str, case: Case, sonic: pl.DataFrame) -> Check:
     depths = listing([format_length(each.bottom_m, case.depth_unit) for each in places], 3)
     finding = (
         f"The amplitude steps by {_LEAST_STEP:g} times or more at {depths}, and stays there. "
-        "That is sharper than cement usually reads, so look for a change of gain or a splice."
+        "That is sharper than cement usually reads, and may be a change of gain or a splice."
     )
     return Check(name, "doubtful", f"at {depths}", finding, tuple(places))

@@ -36,6 +36,8 @@ BOND_CHECKS = FREE_PIPE, TRANSIT_TIME, VALID_READINGS, FILE_INDEX, STEPS = (
 )
 ON_THE_SCALE = (FREE_PIPE, TRANSIT_TIME)
 """The checks whose failure puts the references, and so every grade, in doubt."""
+NO_SIZE = "no casing size"
+
 # Rules of thumb. A wide tool shortens the path through the fluid. Slow mud and a pick at the peak each add about 15 µs.
 _MOST_EARLY_US, _MOST_LATE_US = 20.0, 30.0
 _RINGING_SHARE = 0.5  # of free pipe. A tool that is out of the fluid reads next to nothing
@@ -130,19 +132,17 @@ def _free_pipe(case: Case, free: Reference, where: Interval) -> Check:
     usual, sizes = _usual_free_pipe(case, free, where), FREE_PIPE_MV_BY_OD_IN.values()
     low, high, basis = usual or (min(sizes) / CHART_SPREAD, max(sizes) * CHART_SPREAD, "casing of any size")
     against = f"{low:.3g}–{high:.3g} {unit} is usual for {basis}"
-    advice = "Check the tool's calibration and the casing size."
+    doubt = "The tool's calibration or the casing size may be wrong."
     if free.origin != "measured":
         # The assumed level is raised to what the casing sustains, and no cement makes a casing ring louder.
         if free.key == "free_pipe_mv" and free.value > high:
-            return check("failed", f"{value} or more", f"The casing sustains {value} or more, and {against}. {advice}")
+            return check("failed", f"{value} or more", f"The casing sustains {value} or more, and {against}. {doubt}")
         return check("not_made", "no free pipe", "The log shows no free pipe.")
     if not low <= free.value <= high:
-        return check(
-            "failed", f"{value}, not {low:.3g}–{high:.3g}", f"Free pipe reads {value}, and {against}. {advice}"
-        )
+        return check("failed", f"{value}, not {low:.3g}–{high:.3g}", f"Free pipe reads {value}, and {against}. {doubt}")
     if usual is None:
-        finding = f"Free pipe reads {value}, but the casing size is not stated. Enter it on the Cases page."
-        return check("not_made", "no casing size", finding)
+        finding = f"Free pipe reads {value}, but the casing size is not stated."
+        return check("not_made", NO_SIZE, finding)
     return check("passed", value, f"Free pipe reads {value}, and {against}.")
 
 
@@ -150,8 +150,8 @@ def _transit_time(case: Case, time: Reference, where: Interval) -> Check:
     reads = f"{_place(case, time, where)}The casing arrives at {time.value:.0f} µs"
     suggests = f"casing of about {od_from_time_in(time.value):.1f} in"
     if np.isnan(size_in := _stated_at(case, "casing_od_in", where)):
-        finding = f"{reads}, as in {suggests}, but the size is not stated. Enter it on the Cases page."
-        return Check(TRANSIT_TIME, "not_made", "no casing size", finding)
+        finding = f"{reads}, as in {suggests}, but the size is not stated."
+        return Check(TRANSIT_TIME, "not_made", NO_SIZE, finding)
     usual = usual_time_us(size_in)
     late_us, finding = time.value - usual, f"{reads}, and {usual:.0f} µs is usual for {size_in:g} in casing in water."
     if -_MOST_EARLY_US <= late_us <= _MOST_LATE_US:

@@ -81,7 +81,7 @@ def say_notes(notes: Iterable[str]) -> None:
 
 def say_findings(findings: Sequence["Finding"]) -> None:
     for finding in findings:
-        say(f"  {finding.where}: {finding.what}. {finding.action}.")
+        say(f"  {finding.where}: {finding.what}. {finding.action}. {finding.advice}".rstrip(". ") + ".")
 
 
 class ProgressLines:

@@ -12,7 +12,7 @@ from cemcore.diagnosis.ledger import TOOLS, Ledger
 from cemcore.diagnosis.questions import UNMEASURED
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.intervals import Interval, runs
-from cemcore.domain.units import METRES_PER, DepthUnit, format_length, format_range
+from cemcore.domain.units import METRES_PER, SHORT_M, DepthUnit, format_length, format_range
 from cemcore.domain.zones import ROUNDING_M, Rule, Zone, length_as_set
 from cemcore.signals.depth import quantile
 
@@ -121,8 +121,8 @@ class ZoneVerdict:
 
 def length_rounded_down(length_m: float, unit: DepthUnit) -> str:
     """Write a length rounded down, so that 29.96 m does not read as the 30 m that it fails."""
-    tenth_m = METRES_PER[unit] / 10
-    return format_length(math.floor((length_m + ROUNDING_M) / tenth_m) * tenth_m, unit)
+    last_digit_m = METRES_PER[unit] / (1 if unit == "ft" and length_m >= SHORT_M else 10)
+    return format_length(math.floor((length_m + ROUNDING_M) / last_digit_m) * last_digit_m, unit)
 
 
 def judge(zone: Zone, ledger: Ledger, rule: Rule, unit: DepthUnit, is_printed: bool = False) -> ZoneVerdict:

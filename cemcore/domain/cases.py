@@ -108,11 +108,12 @@ class Channel:
 
 @dataclass(frozen=True)
 class Finding:
-    """Something noticed or repaired on import: where, what, and what was done."""
+    """Something noticed or repaired on import: where, what, what was done, and what the user can do about it."""
 
     where: str
     what: str
     action: str
+    advice: str = ""  # for the screen and the terminal. A report leaves it out
 
 
 @dataclass(frozen=True)

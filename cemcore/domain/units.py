@@ -11,6 +11,8 @@ from typing import Literal
 
 DepthUnit = Literal["m", "ft"]
 METRES_PER: dict[DepthUnit, float] = {"m": 1.0, "ft": 0.3048}
+SHORT_M = 10 * METRES_PER["ft"]  # under it, rounding to the foot would change a length by over 5%
+_TYPED_WITHIN_FT = 1e-4  # what a conversion to metres and back leaves of a typed value
 
 Factors = Mapping[str, float]
 """For each spelling of a unit, what a value in that unit is multiplied by."""
@@ -91,12 +93,13 @@ def display_unit(length_unit: str) -> DepthUnit:
 
 def format_length(length_m: float, unit: DepthUnit) -> str:
     """Write a length for people, as `1,524 m` or `12.5 ft`."""
-    return f"{_number(length_m, unit)} {unit}"
+    return f"{_number(length_m, unit, abs(length_m) < SHORT_M)} {unit}"
 
 
 def format_range(top_m: float, bottom_m: float, unit: DepthUnit) -> str:
     """Write a range of depths for people, as `5,000–5,010 ft`."""
-    return f"{_number(top_m, unit)}{'–' if top_m >= 0 else ' to '}{format_length(bottom_m, unit)}"
+    top, bottom = (_number(each_m, unit, bottom_m - top_m < METRES_PER["ft"]) for each_m in (top_m, bottom_m))
+    return f"{top}{'–' if top_m >= 0 else ' to '}{bottom} {unit}"
 
 
 def with_lengths_in(text: str, unit: DepthUnit) -> str:
@@ -112,8 +115,11 @@ def with_lengths_in(text: str, unit: DepthUnit) -> str:
     return _WRITTEN_LENGTH.sub(converted, text)
 
 
-def _number(metres: float, unit: DepthUnit) -> str:
-    return f"{metres / METRES_PER[unit]:,.1f}".removesuffix(".0")
+def _number(metres: float, unit: DepthUnit, is_short: bool) -> str:
+    """Write metres to a tenth. Feet are whole, unless they are few or were typed or logged with that decimal."""
+    number = metres / METRES_PER[unit]
+    has_tenths = unit == "m" or is_short or abs(number - round(number, 1)) < _TYPED_WITHIN_FT
+    return f"{number:,.{int(has_tenths)}f}".removesuffix(".0")
 
 
 @lru_cache(maxsize=1024)

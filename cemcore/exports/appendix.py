@@ -16,7 +16,7 @@ from cemcore.domain.settings import ORIGINS, QUANTITIES, Reference, Setting
 from cemcore.domain.units import format_length, format_range
 from cemcore.domain.zones import DEFAULT_RULE
 from cemcore.exports.document import Block, Cell, Column, Row, table
-from cemcore.exports.dossier import Dossier, without_prompts
+from cemcore.exports.dossier import Dossier
 from cemcore.exports.front_page import log_date
 from cemcore.exports.log_sheet import log_sheet
 from cemcore.figures.signal_tracks import BLUE, ORANGE
@@ -43,9 +43,7 @@ def appendix(dossier: Dossier) -> Iterator[Block]:
     yield from [Block("Remarks of the logging crew", "\n".join(log.remarks))] if log.remarks else []
     yield from _observations(dossier)
     columns = [Column("Where", 4.2), Column("What was found", 7.8), Column("What was done", 6)]
-    yield from table(
-        "Notes on the data", columns, [(x.where, *map(without_prompts, (x.what, x.action))) for x in log.findings]
-    )
+    yield from table("Notes on the data", columns, [(x.where, x.what, x.action) for x in log.findings])
     issued = [(str(x.number), x.issued, x.author, x.covers(unit), x.note) for x in reversed(dossier.revisions)]
     columns = [Column("No.", 1), Column("Issued", 3.7), Column("By", 3.3), Column("Covers", 4), Column("Note", 6)]
     yield from table("Revisions", columns, issued if len(issued) > 1 else [])
@@ -88,7 +86,7 @@ def _by_row(channel: Channel) -> Floats:
 
 
 def _checked(check: Check) -> Row:
-    return check.name, Cell(check.title, strong=check.outcome == "failed"), without_prompts(check.finding)
+    return check.name, Cell(check.title, strong=check.outcome == "failed"), check.finding
 
 
 def _calibration(dossier: Dossier) -> Iterator[Row]:
@@ -138,10 +136,10 @@ def _parameters(dossier: Dossier) -> Iterator[Row]:
     others = [Reference(x.key, x.value, QUANTITIES[x.key].unit, x.origin, holds(x)) for x in stated]
     for each in (*diagnosis.references, *others):
         origin = Cell(_ORIGINS[each.origin], strong=each.origin == "assumed")
-        note = without_prompts(each.explained).replace(f"{ORIGINS[each.origin]}.", "")
+        note = each.explained.replace(f"{ORIGINS[each.origin]}.", "")
         yield each.title, f"{each.value:.4g} {each.unit}", origin, note.strip()
     for section in diagnosis.sections:
-        yield section.title, "", "Seen on the log", f"Not accepted: {without_prompts(section.line(unit))}"
+        yield section.title, "", "Seen on the log", f"Not accepted: {section.line(unit)}"
     origin_of_rule = "The default" if diagnosis.rule == DEFAULT_RULE else _ORIGINS["user"]
     yield "Rule", diagnosis.rule.title(unit), origin_of_rule, "For each zone that has no rule of its own."
     for source in case.sources:

@@ -1,6 +1,5 @@
 """All that a report rests on, as one value."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -17,11 +16,6 @@ from cemcore.domain.reports import Revision, Scope
 from cemcore.figures.signal_tracks import Excerpt
 from cemcore.figures.tracks import Track
 from cemcore.learning.method import Assessment
-
-# A sentence or a clause that tells the user of the dashboard what to do.
-_PROMPT = re.compile(
-    r"(?i)(?:^|(?<=\.) |[;:,] (?:so )?)(?:enter|give|check|import|look for|--\w+)\b.*?(?:\.(?= |$)|$)| until you .*"
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +47,3 @@ class Dossier:
     def zones(self) -> dict[str, ZoneVerdict]:
         """The verdicts of the zones that reach into the depths that were asked for, by their marks."""
         return {mark: each for mark, each in self.diagnosis.marked.items() if each.zone.overlap_m(self.scope.asked())}
-
-
-def without_prompts(text: str) -> str:
-    """Keep what a note states, and drop what it asks of its reader on the screen."""
-    return _PROMPT.sub(lambda found: "." * (found[0][0] in ";:," and found[0].endswith(".")), text).strip()

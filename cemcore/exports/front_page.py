@@ -14,7 +14,7 @@ from cemcore.domain.settings import CALIBRATIONS, references_over
 from cemcore.domain.strings import is_for_logged
 from cemcore.domain.units import METRES_PER, format_length, format_range
 from cemcore.exports.document import Block, Cell, Column, Row, table
-from cemcore.exports.dossier import Dossier, without_prompts
+from cemcore.exports.dossier import Dossier
 from cemcore.figures.diagnosis_tracks import VERDICTS
 from cemcore.readers.jobs import possible_times
 
@@ -58,7 +58,7 @@ def heading(dossier: Dossier) -> Iterator[Block]:
         *dossier.warnings,
         *(f"{each.name}: {each.finding}" for each in failed),
     ]
-    yield Block(warnings=list(map(without_prompts, warnings)))
+    yield Block(warnings=warnings)
 
 
 def log_date(written: str) -> str:

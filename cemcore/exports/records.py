@@ -26,7 +26,11 @@ def zone_table(case: str, zones: Sequence[Zone]) -> pl.DataFrame:
 
 
 def tag_table(case: str, tags: Sequence[Tag]) -> pl.DataFrame:
-    """Tabulate the tags. The time is text, since a spreadsheet would drop its zone and its microseconds."""
+    """Tabulate the tags with those that they hide, oldest first, so that the same ones stand once they are imported.
+
+    The time is text, since a spreadsheet would drop its zone and its microseconds.
+    """
+    tags = sorted(dict.fromkeys(each for tag in tags for each in (*tag.earlier, tag)), key=lambda tag: tag.id)
     table = _table(case, tags, cause=pl.String, note=pl.String, author=pl.String)
     return _exact(table.with_columns(time=pl.Series([tag.time.isoformat() for tag in tags], dtype=pl.String)))
 

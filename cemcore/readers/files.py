@@ -104,7 +104,7 @@ def _detect_encoding(path: Path, findings: list[Finding]) -> str:
 def western_text_finding() -> Finding:
     """Say that the code page was assumed: the bytes of a short name do not tell one from another."""
     advice = "If names look wrong, import it with another encoding (--encoding cp1251 or gbk, for example)"
-    return Finding("Text", "It is not Unicode, and does not name its code page", f"Read as Western European. {advice}")
+    return Finding("Text", "It is not Unicode, and does not name its code page", "Read as Western European", advice)
 
 
 @contextmanager

@@ -160,7 +160,7 @@ def _unseen(case: Case, log: SonicLog, plateau: Plateau, usual: Usual | None) ->
         return Level(ones * np.nan, ones * np.nan, ones * np.nan, ones > 0)
     if plateau.may_be_free:
         steady = f"{gauge.shown(plateau.level):.3g} {gauge.unit}".strip()
-        note = f"{usual.note} The steady {steady} at the top is taken for poor cement: enter it if that pipe is free."
+        note = f"{usual.note} The steady {steady} at the top is taken for poor cement, but may be free pipe."
         usual = replace(usual, low=min(plateau.level, usual.low), note=note, origin="assumed")
     elif plateau.level > HEADER_SPREAD * usual.value:
         note = "The casing sustains a higher amplitude than was expected of free pipe."

@@ -14,6 +14,7 @@ from cemcore.store import (
     reports,
     run_marks,
     runs,
+    small_tables,
     steps,
     vocabulary,
     zones,

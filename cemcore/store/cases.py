@@ -120,6 +120,10 @@ def identities(db: Cursor, keys: Sequence[int] | None = None) -> dict[int, dict[
     return {key: dict(items) for key, items in by_case(db, lambda key, value: (key, value), query, keys).items()}
 
 
+def every_id(db: Cursor) -> list[int]:
+    return [key for (key,) in db.execute("SELECT id FROM cases").fetchall()]
+
+
 def shifts(db: Cursor, key: int) -> dict[str, float]:
     return dict(db.execute("SELECT source, shift_m FROM shifts WHERE case_id = ?", [key]).fetchall())
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 import polars as pl
@@ -13,10 +13,11 @@ from cemcore.domain.context import Item
 from cemcore.domain.prints import Redrawn
 from cemcore.domain.settings import Setting
 from cemcore.domain.zones import Zone
+from cemcore.store.small_tables import TABLES, Subject
 from cemcore.store.sql import OF_CASES, Cursor, insert, records, scalar
 
-Kind = Literal["zones", "context", "settings", "traces", "interpretation"]
-_SHAPES: dict[Kind, Any] = {
+_SHAPES: dict[str, Any] = {
+    **dict.fromkeys(TABLES, tuple[Subject, ...]),
     "zones": tuple[Zone, ...],
     "context": tuple[Item, ...],
     "settings": tuple[Setting, ...],
@@ -30,7 +31,7 @@ class Change:
     """What was added to one case and removed from it. The changes of one import share their `number`."""
 
     number: int
-    kind: Kind
+    kind: str
     case_id: int
     added: tuple[Any, ...]
     removed: tuple[Any, ...]
@@ -45,7 +46,7 @@ def since(db: Cursor, number: int) -> list[int]:
     return [each for (each,) in db.execute("SELECT DISTINCT number FROM changes WHERE number > ?", [number]).fetchall()]
 
 
-def add(db: Cursor, kind: Kind, made: Mapping[int, tuple[Sequence[Any], Sequence[Any]]]) -> None:
+def add(db: Cursor, kind: str, made: Mapping[int, tuple[Sequence[Any], Sequence[Any]]]) -> None:
     """Record what was added and what was removed, by the id of each case."""
     rows = [(key, _json(added), _json(removed)) for key, (added, removed) in made.items() if added or removed]
     frame = pl.DataFrame(rows, ["case_id", "added", "removed"], orient="row")
@@ -56,7 +57,7 @@ def numbered(db: Cursor, numbers: Sequence[int]) -> list[Change]:
     return records(db, _change, "FROM changes WHERE number IN $1::INTEGER[] ORDER BY number, case_id", numbers)
 
 
-def last(db: Cursor, kind: Kind, keys: Sequence[int] | None) -> list[Change]:
+def last(db: Cursor, kind: str, keys: Sequence[int] | None) -> list[Change]:
     """Return the latest edit or import that is not undone, as far as it touched these cases. None is all cases."""
     query = f"""FROM changes WHERE {OF_CASES} AND kind = $2 AND NOT undone
                 QUALIFY number = max(number) OVER () ORDER BY case_id"""
@@ -76,6 +77,6 @@ def _json(items: Sequence[Any]) -> str:
     return json.dumps([asdict(each) for each in items], default=float)
 
 
-def _change(kind: Kind, added: str, removed: str, **rest: Any) -> Change:
+def _change(kind: str, added: str, removed: str, **rest: Any) -> Change:
     new, old = (msgspec.convert(json.loads(each), _SHAPES[kind]) for each in (added, removed))
     return Change(kind=kind, added=new, removed=old, **rest)

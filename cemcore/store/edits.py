@@ -103,13 +103,11 @@ def add_labels(db: Cursor, edit: int, case_id: int, scale: str, labels: Sequence
     insert(db, "label_events", rows, edit=edit, case_id=case_id, scale=scale)
 
 
-def move_combined_labels(db: Cursor, case_id: int, down_m: float) -> None:
-    """Move a case's combined labels, which have no depth shift of their own."""
-    db.execute(
-        """UPDATE label_events SET top_m = top_m + $2, bottom_m = bottom_m + $2
-           WHERE case_id = $1 AND source = 'combined' AND $2 != 0""",
-        [case_id, down_m],
-    )
+def move_with_every_log(db: Cursor, case_id: int, down_m: float) -> None:
+    """Move a case's combined labels and its tags, which belong to no one source and so have no depth shift."""
+    moved = "SET top_m = top_m + $2, bottom_m = bottom_m + $2 WHERE case_id = $1 AND $2 != 0"
+    db.execute(f"UPDATE label_events {moved} AND source = 'combined'", [case_id, down_m])
+    db.execute(f"UPDATE tag_events {moved}", [case_id, down_m])
 
 
 def label_events(

@@ -17,9 +17,10 @@ _SUMMARY = """coalesce(
     if(len(step.edits) > 2, 'Made ' || len(step.edits) || ' changes to labels or tags', NULL),
     (SELECT string_agg(summary, '. ' ORDER BY id) FROM edits WHERE id BETWEEN step.edits[1] AND step.edits[-1]
          AND id IN step.edits),
-    (SELECT 'Changed the ' || string_agg(DISTINCT kind, ' and ') || ' of '
-         || if(count(DISTINCT name) = 1, min(name), count(DISTINCT name) || ' cases')
-     FROM changes JOIN cases ON id = case_id WHERE changes.number IN step.changes),
+    (SELECT 'Changed the ' || string_agg(DISTINCT kind, ' and ')
+         || CASE count(DISTINCT name) WHEN 0 THEN '' WHEN 1 THEN ' of ' || min(name)
+            ELSE ' of ' || count(DISTINCT name) || ' cases' END
+     FROM changes LEFT JOIN cases ON id = case_id WHERE changes.number IN step.changes),
     '')"""
 
 

@@ -152,7 +152,7 @@ def set_settings(self: "Workspace", case: str, settings: Sequence[Setting]) -> N
             after_m = self.shifts(case)
             moves_m = {after_m.get(source, 0) - before_m.get(source, 0) for source in summary.sources}
             if len(moves_m) == 1:  # every log has moved alike, as a case's only log does
-                store.edits.move_combined_labels(db, summary.id, moves_m.pop())
+                store.edits.move_with_every_log(db, summary.id, moves_m.pop())
 
 
 def change_settings(self: "Workspace", case: str, added: Sequence[Setting], removed: Collection[Setting] = ()) -> None:

@@ -17,7 +17,6 @@ from cemcore.domain.scales import FIVE
 from cemcore.domain.zones import Zone
 from cemcore.exports import document
 from cemcore.exports.document import Block, Document
-from cemcore.exports.dossier import without_prompts
 from cemcore.exports.front_page import log_date
 from cemcore.exports.sheets import plan
 from tests.diagnosing import diagnosed
@@ -140,18 +139,12 @@ def test_a_date_is_a_date_unless_that_would_be_a_guess(written, shown):
     assert log_date(written) == shown
 
 
-@pytest.mark.parametrize(
-    ("note", "stated"),
-    [
-        ("The size is not stated. Enter it on the Cases page. It is 4.5 in.", "The size is not stated. It is 4.5 in."),
-        ("It is taken for poor cement: enter it if that pipe is free.", "It is taken for poor cement."),
-        ("Enter it if you know it (--set sample_us=US)", ""),
-        ("Not used until you confirm it (--set casing_od_in=7)", "Not used"),
-        ("Not checked, with too few values: CCL.", "Not checked, with too few values: CCL."),
-    ],
-)
-def test_the_prompts_of_the_screen_are_left_out(note, stated):
-    assert without_prompts(note) == stated
+def test_a_finding_is_printed_without_its_advice(workspace):
+    finding = Finding("VDL", "Its sample interval is not stated", "Left unknown", "Enter it if you know it")
+    workspace.add_case(replace(Well(beds=(0, 1), roles=CURVES).case(), name="Noted", findings=(finding,)))
+    report = workspace.report_bytes("Noted", "html").decode()
+    assert workspace.header("Noted").findings == (finding,)
+    assert ("Left unknown" in report, "size is not stated" in report, "Enter " in report) == (True, True, False)
 
 
 def test_the_opinion_is_printed_as_typed_with_the_computed_answers_beside_it(workspace, case):

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from cemcore import InputError, Workspace
 from cemcore.domain.cases import Case
+from cemcore.domain.causes import with_earlier
 from cemcore.domain.labels import Label
 from cemcore.domain.units import METRES_PER
 from cemcore.domain.zones import Zone
@@ -48,13 +49,15 @@ def test_labels_zones_and_tags_come_back_unchanged(workspace, tmp_path, kind, un
     workspace.change_zones(CASE.name, ZONES)
     for top_m, note in ((1010, '@two\nlines; "quoted"'), (1021, ""), (1032, "بئر"), (1043, "'@x")):
         workspace.add_tag(CASE.name, top_m, top_m + 10, "channel", note, "Åse")
+    workspace.add_tag(CASE.name, 1030, 1042.5, "collar", "It hides one of hers", "Bo")
     for table in ("labels", "zones", "tags"):
         workspace.export(CASE.name, tmp_path / f"{table}.{kind}", unit, table=table)
         getattr(other, f"import_{table}")(tmp_path / f"{table}.{kind}")
     assert other.layers(CASE.name, "six") == workspace.layers(CASE.name, "six")
     assert other.labels(CASE.name, "sonic") == workspace.labels(CASE.name, "sonic")
     assert other.zones(CASE.name) == ZONES
-    assert [replace(tag, id=0) for tag in other.tags()] == [replace(tag, id=0) for tag in workspace.tags()]
+    theirs, ours = ([replace(x, id=0, earlier=()) for x in with_earlier(each.tags())] for each in (other, workspace))
+    assert (theirs, len(ours)) == (ours, 5)
 
 
 def test_intervals_tile_the_log_and_no_text_runs_as_a_formula(workspace):

@@ -84,7 +84,7 @@ def test_a_name_may_recur_and_an_import_can_be_undone(workspace, table, cemcore)
     stored = [Zone(1000, 1020, "Shale"), Zone(1100, 1120, "Seal")]
     workspace.change_zones("Test", stored)
     path = table("name,top_m,bottom_m\nShale,1030,1050\nShale,1060,1080\nSeal,1100,1125")
-    assert "Seal, 3,608.9–3,674.5 ft: removed" in cemcore("import-zones", path, "--dry-run").stdout
+    assert "Seal, 3,609–3,675 ft: removed" in cemcore("import-zones", path, "--dry-run").stdout
     assert workspace.zones("Test") == stored
     assert "3 zones added, 1 zone removed" in cemcore("import-zones", path).stdout
     assert "nothing new" in cemcore("import-zones", path).stdout

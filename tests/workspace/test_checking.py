@@ -35,7 +35,7 @@ def by_name(workspace, case):
     [
         ({"settings": header(casing_od_in=7)}, "passed", "usual for 7 in casing (62 mV)"),
         ({"settings": header(casing_od_in=13.375)}, "failed", "usual for 13.375 in casing (42 mV)"),
-        ({"settings": header(casing_od_in=7), "free_mv": 42}, "failed", "Check the tool's calibration"),
+        ({"settings": header(casing_od_in=7), "free_mv": 42}, "failed", "calibration or the casing size"),
         ({"settings": user(casing_od_in=7, free_pipe_mv=62), "free_mv": 42}, "failed", "Free pipe reads 4"),
         ({"settings": user(casing_od_in=7, free_pipe_mv=62), "beds": (1, 1)}, "not_made", "shows no free pipe"),
         ({"settings": header(free_pipe_mv=60)}, "passed", "the file's own 60 mV"),

@@ -7,6 +7,7 @@ import pytest
 from cemcore import InputError
 from cemcore.domain.causes import Cause
 from cemcore.domain.context import Item
+from cemcore.domain.scales import FIVE
 from cemcore.domain.settings import Setting
 from cemcore.domain.zones import Rule, Zone
 from tests.cases import sonic, sonic_case, spans
@@ -96,11 +97,51 @@ def test_the_steps_in_a_deleted_case_go_with_it(workspace, anna):
 
 def test_a_save_that_cannot_be_undone_takes_a_press_of_its_own(workspace, anna):
     anna.change_zones("A", [SEAL])
-    anna.set_rule(Rule(7))
+    anna.update_case("A", well="North")
     anna.assessment("A")  # it only fills a cache
     assert ("nothing that can be undone" in press(anna, "z"), workspace.zones("A")) == (True, [SEAL])
     press(anna, "z")
-    assert (workspace.zones("A"), workspace.rule()) == ([], Rule(7))
+    assert (workspace.zones("A"), workspace.summary("A").well) == ([], "North")
+
+
+def test_a_rule_a_scale_and_an_overruling_are_undone_and_redone(workspace, anna):
+    def held():
+        return workspace.rule(), workspace.scales(), workspace.inputs("A").scale, workspace.inputs("A").statements
+
+    workspace.overrule_top_of_cement("A", 1010, "The survey shows it", "Bjørn")
+    states = [held()]
+    for save in (
+        lambda: anna.set_rule(Rule(7)),
+        lambda: anna.save_scale(replace(FIVE, name="Ours", isolates_from=4)),
+        lambda: anna.set_case_scale("A", "Ours"),
+        lambda: anna.overrule_top_of_cement("A", 1020, "It is deeper", "Anna"),
+        lambda: anna.withdraw_overruling("A", author="Anna"),
+    ):
+        save()
+        states.append(held())
+    assert workspace.steps("page", "Anna")[0].title == "Undo: Changed the rule"
+    assert [press(anna, "z") and held() for _ in range(5)] == states[-2::-1]
+    assert [press(anna, "y") and held() for _ in range(5)] == states[1:]
+
+
+def test_a_rule_that_was_changed_since_and_a_scale_that_has_labels_stay(workspace, anna):
+    anna.set_rule(Rule(7))
+    workspace.set_rule(Rule(8))
+    with pytest.raises(InputError, match="in the rule of the team since"):
+        press(anna, "z")
+    anna.save_scale(replace(FIVE, name="Ours"))
+    workspace.add_labels("A", [sonic(1000, 1010, 1, "Bjørn")], "Ours")
+    with pytest.raises(InputError, match="has been used"):
+        press(anna, "z")
+    assert (workspace.rule(), "Ours" in workspace.scales()) == (Rule(8), True)
+
+
+def test_tags_follow_the_shift_of_a_cases_only_log_and_its_undo(workspace, anna):
+    workspace.add_tag("A", 1010, 1020, "bad_data")
+    anna.change_settings("A", [Setting("sonic_shift_m", 3)])
+    assert [(tag.top_m, tag.bottom_m) for tag in workspace.tags()] == [(1013, 1023)]
+    press(anna, "z")
+    assert [(tag.top_m, tag.bottom_m) for tag in workspace.tags()] == [(1010, 1020)]
 
 
 def test_an_undo_never_overrides_a_colleagues_later_change(workspace, anna):

@@ -118,6 +118,6 @@ def combine_flags(flags: Mapping[Source, tuple[pl.DataFrame, str]]) -> tuple[pl.
     ]
     warning = (
         f"This well is unlike every training well over {', and '.join(unlike)}. "
-        "The errors measured on those wells may not hold here, so check its grades against the log."
+        "The errors measured on those wells may not hold here."
     )
     return metres, warning if unlike else ""

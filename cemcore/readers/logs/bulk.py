@@ -31,8 +31,8 @@ def places_to_leave_out(channels: Sequence[tuple[str, int]], rows: int, options:
 def left_out_finding(left_out: Sequence[str]) -> Finding:
     """Name the arrays that were left out, and say how to get them."""
     what = f"Large arrays with no role: {len(left_out):,}"
-    action = "Left out. To get one, import the file again and keep it (--keep NAME, or --keep '*' for all)"
-    return Finding(names.listing(list(left_out)), what, action)
+    advice = "To get one, import the file again and keep it (--keep NAME, or --keep '*' for all)"
+    return Finding(names.listing(list(left_out)), what, "Left out", advice)
 
 
 def _is_asked_for(name: str, options: LogOptions) -> bool:

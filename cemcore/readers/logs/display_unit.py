@@ -44,8 +44,9 @@ def well_unit(logs: Sequence[RawLog]) -> tuple[DepthUnit, Finding]:
     what = "Counted in inches"
     evidence = list(_depths(logs)) or list(_metric_casing(logs))
     if not evidence:
-        action = "Shown in feet. If the well is metric, choose metres (--display-unit m), or change that under Cases"
-        return "ft", Finding("Depth", f"{what}, and nothing says whether the well is in metres or in feet", action)
+        advice = "If the well is metric, choose metres (--display-unit m), or change that under Cases"
+        what += ", and nothing says whether the well is in metres or in feet"
+        return "ft", Finding("Depth", what, "Shown in feet", advice)
     unit = Counter(unit for _, unit in evidence).most_common(1)[0][0]
     name = next(name for name, its_unit in evidence if its_unit == unit)
     return unit, Finding("Depth", what, f"Shown in {unit}, going by the unit of {name}")

@@ -31,7 +31,7 @@ def left_out(chosen: Pass, passes: Sequence[Pass]) -> list[Finding]:
             what = f"It has {channels} over {format_range(other.top_m, other.bottom_m, other.depth_unit)}"
             if lacking := sorted(role.replace("_", " ") for role in other.cement_roles - chosen.cement_roles):
                 what += f", and the pass that was read has no {' or '.join(lacking)}"
-            findings.append(Finding(f"Pass {number}", what, "Left out; import that pass too if you need it"))
+            findings.append(Finding(f"Pass {number}", what, "Left out", "Import that pass too if you need it"))
     return findings
 
 

@@ -134,11 +134,11 @@ def _case(chosen: Pass, fallback_name: str, options: LogOptions) -> Case:
         own = next(raw.timing for name, raw, _ in chosen.named_channels() if name == waveform.name)
         settings += waveform_settings(chosen.log.parameters, waveform.width, own, findings)
         if not any(setting.key == "sample_us" for setting in (*settings, *options.settings)):
-            action = "Enter it if you know it (--set sample_us=US)"
-            findings.append(Finding(waveform.name, "Its sample interval is not stated", action))
+            advice = "Enter it if you know it (--set sample_us=US)"
+            findings.append(Finding(waveform.name, "Its sample interval is not stated", "Left unknown", advice))
     if not case.sources:
         what = "No cement channel (amplitude, waveform or impedance) was found"
-        findings.append(Finding("Channels", what, "Imported as curves only; give a channel its role if it is one"))
+        findings.append(Finding("Channels", what, "Imported as curves only", "Give a channel its role if it is one"))
     findings += [
         Finding(each.name, f"Has an unknown unit ({each.unit})", "Kept as logged, and not used where its unit matters")
         for each in case.channels

@@ -43,7 +43,8 @@ def guess_roles(case: Case, chosen: Mapping[Role, str | None]) -> Case:
                     raise InputError(f"{channel.name} is all but zero or null throughout, so it measured no casing.")
                 case = _assigned(case, {role: channel.name})
             except InputError as error:
-                case = _noting(case, Finding(channel.name, str(error).rstrip("."), f"Not used as the {_title(role)}"))
+                what, _, advice = str(error).rstrip(".").partition(". ")
+                case = _noting(case, Finding(channel.name, what, f"Not used as the {_title(role)}", advice))
                 continue
             if others := [other.name for other in candidates[place:]]:
                 what = f"{names.listing(others)} could also be the {_title(role)}"
@@ -62,7 +63,7 @@ def with_roles(case: Case, roles: Mapping[Role, str | None]) -> Case:
             what = f"The header's timing was that of {before.name}"
             return _noting(
                 replace(changed, settings=settings),
-                Finding(after.name, what, "Cleared; enter this one's sample interval"),
+                Finding(after.name, what, "Cleared", "Enter this one's sample interval"),
             )
     return changed
 
@@ -122,7 +123,7 @@ def _without_known_unit(channel: Channel, role: Role, findings: list[Finding]) -
             findings.append(Finding(channel.name, f"Has {stated}", "Not taken for mV: graded against free pipe alone"))
         return channel
     if role == "eccentering":
-        findings.append(Finding(channel.name, f"Has {stated}", f"Taken as {offset_unit(channel)}; check that"))
+        findings.append(Finding(channel.name, f"Has {stated}", f"Taken as {offset_unit(channel)}", "Check that"))
         return channel
     remedy = f"Give its unit (--unit {channel.name}=UNIT)."
     (unit,), believable = ROLES[role].in_units, ROLES[role].believable

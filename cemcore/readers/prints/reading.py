@@ -184,27 +184,29 @@ def _picture(pages: Sequence[Stretch]) -> Picture:
 
 
 def _offers(heading: Heading) -> Iterator[Finding]:
-    yield Finding("File", "It is a print", "Traced its curves and maps; check them against the picture")
+    yield Finding("File", "It is a print", "Traced its curves and maps", "Check them against the picture")
     if heading.well or heading.identity:
         facts = names.listing([each for each in (heading.well, *heading.identity.values()) if each], 6)
-        yield Finding("Heading", f"It reads as {facts}", "Taken as read; check the spelling")
+        yield Finding("Heading", f"It reads as {facts}", "Taken as read", "Check the spelling")
     if heading.settings:
         options = " ".join(f"--set {key}={value:g}" for key, value in heading.settings.items())
-        yield Finding("Heading", "It seems to give the casing", f"Not used until you confirm it ({options})")
+        yield Finding("Heading", "It seems to give the casing", "Not used", f"Confirm it ({options})")
     if heading.slurries_lb_gal:
         densities = " and ".join(f"{each:g}" for each in heading.slurries_lb_gal)
-        yield Finding("Heading", f"It seems to give slurries of {densities} lb/gal", "Not used until you enter them")
+        yield Finding("Heading", f"It seems to give slurries of {densities} lb/gal", "Not used", "Enter them")
 
 
 def _left_out(stretches: Sequence[Stretch], main: Stretch, shrink: int) -> Iterator[Finding]:
     read = sum(each.length for each in stretches if each.body is main.body)
     if read < 0.95 * len(main.body.pixels):
         what = f"The depths of {1 - read / len(main.body.pixels):.0%} of its rows are not certain"
-        yield Finding("File", what, "Left out; --depth-at can register them")
+        yield Finding("File", what, "Left out", "Give their depths (--depth-at)")
     for each in stretches:
         if each.is_cement and not each.rows and each.body.is_ruled_like(main.body):
             where = f"Rows {each.body.top * shrink} to {each.body.bottom * shrink}"
-            yield Finding(where, "The depths of this section could not be read", "Left out; --depth-at can pick it")
+            yield Finding(
+                where, "The depths of this section could not be read", "Left out", "Give its depths (--depth-at)"
+            )
 
 
 def _title(entry: Entry) -> str:

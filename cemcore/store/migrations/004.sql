@@ -194,3 +194,9 @@ INSERT INTO statements BY NAME
     WHERE key = 'calibration_confirmed' AND value > 0 AND source = 'sonic'
         AND greatest(settings.top_m, logged.top_m + coalesce(shift_m, 0)) < least(settings.bottom_m, logged.bottom_m + coalesce(shift_m, 0));
 DELETE FROM settings WHERE key = 'calibration_confirmed';
+
+-- What a finding asks of the user was part of what was done about it.
+ALTER TABLE findings ADD COLUMN advice TEXT DEFAULT '';
+UPDATE findings SET advice = regexp_extract(action, '(?:^|[;.] )((?:[Ee]nter|check|give|import|If|To get) .*)', 1);
+UPDATE findings SET action = rtrim(replace(action, advice, ''), ';. '), advice = upper(advice[1]) || advice[2:]
+WHERE advice != '';

@@ -95,6 +95,8 @@ def shift(workspace: Workspace, case: CaseSummary) -> None:
     st.caption("A shift moves a source, and its labels with it. Positive is deeper. The logged depths are kept.")
     if not case.sources:
         st.info("This case has no cement log to shift.")
+    elif len(case.sources) > 1 and workspace.tags(case.name):
+        st.warning("A tag belongs to both sources, so it stays where it is. Check those of bad data after a shift.")
     shifts_m = workspace.shifts(case.name)
     for source in case.sources:
         now_m, button = shifts_m.get(source, 0.0), f"shift-{source}-{case.id}"

@@ -7,13 +7,14 @@ import polars as pl
 import streamlit as st
 
 from cemcore import Workspace
-from cemcore.analysis.bond_checks import BOND_CHECKS, FILE_INDEX, ON_THE_SCALE, STEPS, VALID_READINGS
+from cemcore.analysis.bond_checks import BOND_CHECKS, FILE_INDEX, NO_SIZE, ON_THE_SCALE, STEPS, VALID_READINGS
 from cemcore.analysis.checks import CHECKS, OUTCOME_TITLES, Check, Outcome
 from cemcore.analysis.curves import measured, usual_curves
 from cemcore.analysis.file_bond_index import is_bond_index
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.units import format_length
 from cemcore.figures.analysis_tracks import PROBLEMS, marks_track
+from cemcore.ui.page import link_to
 from cemcore.ui.shared.curve_view import choose_part, curve_signals
 from cemcore.ui.shared.links import WINDOW, set_link
 from cemcore.ui.shared.text import counted, plain
@@ -102,6 +103,8 @@ def _this_log(workspace: Workspace, case: CaseSummary, row: Container) -> None:
         for each in checks:
             badge = f":{COLOURS[each.outcome]}-badge[{each.title}]"
             st.markdown(f"**{plain(each.name)}** {badge}  \n:small[{plain(each.finding)}]")
+            if each.brief == NO_SIZE:
+                link_to("cases", "Enter the casing size", case=case.name, part="settings")
     bond = [each.name for each in measured(case) if each.role in ("amplitude", "transit_time") or is_bond_index(each)]
     faulty = [each.curve for check in checks for each in check.problems]
     names = list(dict.fromkeys([*bond, *faulty, *usual_curves(case)]))

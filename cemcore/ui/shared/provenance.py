@@ -38,11 +38,8 @@ def show_remarks(remarks: Sequence[str]) -> None:
 
 
 def findings_table(findings: Sequence[Finding]) -> None:
-    rows = [
-        {"Where": each.where, "What was found": each.what, "What was done": without_options(each.action)}
-        for each in findings
-    ]
+    rows = [(x.where, x.what, without_options(f"{x.action}. {x.advice}".removesuffix(". "))) for x in findings]
     if rows:
-        st.dataframe(pl.DataFrame(rows), hide_index=True)
+        st.dataframe(pl.DataFrame(rows, ["Where", "What was found", "What was done"], orient="row"), hide_index=True)
     else:
         st.caption("Findings are what the import had to repair or leave out. There are none.")

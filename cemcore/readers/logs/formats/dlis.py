@@ -100,7 +100,7 @@ def _shortfall(frame: Any, read: RawFrame) -> Iterator[Finding]:
     low, high = index.parts[0].min(), index.parts[0].max()
     if float(high) - float(low) < _WHOLE_SHARE * abs(stated[1] - stated[0]):
         what = f"The data run from {low:g} to {high:g}, but the header says {stated[0]:g} to {stated[1]:g}"
-        yield Finding(f"Frame {read.name}", what, "Read as far as it goes; check that the file is whole")
+        yield Finding(f"Frame {read.name}", what, "Read as far as it goes", "Check that the file is whole")
 
 
 def _timing(channel: Any) -> Timing | None:

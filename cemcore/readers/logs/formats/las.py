@@ -221,7 +221,7 @@ def _log(path: Path, curves: list[Item], lines: Iterator[Line], header: dict[str
     if indexed and (shortfall := _shortfall(channels[0], stop)):
         if len(last_lines) == 2 and _ends_in_a_cut_value(*last_lines):
             raise InputError(f"It is cut short in the middle of a value. {shortfall}. Copy it again.")
-        findings.append(Finding(channels[0].name, shortfall, "Read as far as it goes; check that the file is whole"))
+        findings.append(Finding(channels[0].name, shortfall, "Read as far as it goes", "Check that the file is whole"))
     timings = _timings(curves)
     channels = [replace(channel, timing=timings.get(channel.name)) for channel in channels]
     return RawLog(
