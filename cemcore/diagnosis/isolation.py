@@ -189,8 +189,11 @@ class _Part:
         stretches = [each for each in self.lengths(self.possible).stretches if each.length_m > needed_m - ROUNDING_M]
         if sure.longest_m > needed_m - ROUNDING_M or not stretches:
             return self.possible, sure.longest
-        # What does not read good weighs twice as much as what does and is in doubt.
-        doubt_above = np.r_[0, (self.ledger.lengths_m * (2 - self.good.astype(int) - self.sure)).cumsum()]
+        # Each open question counts once. What does not read good has more doubt than all five of them.
+        against = [(mask, each.question) for mask, each in self.found if each.answer != "yes"]
+        still_open = (self.ledger.anywhere(mask for mask, asked in against if asked == each) for each in QUESTIONS)
+        doubt = np.where(self.good, sum(still_open), len(QUESTIONS) + 1)
+        doubt_above = np.r_[0, (self.ledger.lengths_m * doubt).cumsum()]
         starts_m = np.r_[edges_m, edges_m - needed_m]
         tops_m = np.concatenate([starts_m.clip(each.top_m, each.bottom_m - needed_m) for each in stretches])
         doubts = np.interp(tops_m + needed_m, edges_m, doubt_above) - np.interp(tops_m, edges_m, doubt_above)

@@ -1,9 +1,10 @@
 """The field as one table, with a row for each case and zone. A new column is one line of `COLUMNS`."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property, partial
+from typing import Any
 
 import polars as pl
 import polars.selectors as cs
@@ -15,13 +16,18 @@ from cemcore.diagnosis.isolation import VERDICT_TITLES, Lengths, ZoneVerdict
 from cemcore.domain.digests import digest
 from cemcore.domain.intervals import Interval
 from cemcore.domain.reports import Basis
-from cemcore.domain.units import DepthUnit, with_lengths_in
+from cemcore.domain.units import DepthUnit, format_range, with_lengths_in
 from cemcore.exports.tables import in_unit, table_bytes
 
 OUTCOME_TITLES: dict[str, str] = dict(VERDICT_TITLES.items(), no_zones="No zones", not_diagnosed="Not diagnosed")
 """What the column `verdict` can hold. A case with no zones has intervals that qualify, but no verdict."""
 PROSPECTS = {"meets_rule": "qualifies", "cannot_tell": "may_qualify", "fails_rule": "none_qualifies"}
 """What the column `prospect` holds for a case with no zones, by the verdict on its whole log."""
+PROSPECT_TITLES = {
+    "qualifies": "An interval qualifies",
+    "may_qualify": "One may qualify",
+    "none_qualifies": "No interval qualifies",
+}
 
 NO_LOG = "Import a cement log"
 _AS_TYPED = ("case", "well", "zone", "overruled")  # people's own words, which are never converted
@@ -163,6 +169,14 @@ def field_table(field: Sequence[FieldCase]) -> pl.DataFrame:
     and the checklist follow that top.
     """
     return pl.DataFrame([cells for each in field for cells in _zones(each)], {each.name: each.kind for each in COLUMNS})
+
+
+def candidate_title(row: Mapping[str, Any], unit: DepthUnit) -> str | None:
+    """Give the depths of the best candidate in a row of the table, and say so if it is not sure."""
+    candidate, sure = ((row[f"{each}_top_m"], row[f"{each}_bottom_m"]) for each in ("candidate", "best"))
+    if candidate[0] is None:
+        return None
+    return format_range(*candidate, unit) + ("" if candidate == sure else ", not sure")
 
 
 def field_bytes(table: pl.DataFrame, unit: DepthUnit, kind: str) -> bytes:

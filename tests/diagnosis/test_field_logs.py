@@ -337,6 +337,7 @@ def test_a_field_log_that_is_quiet_throughout_reads_as_cemented_on_an_unchecked_
     case = read(logs / "kansas" / "1044955889.las")
     (verdict,) = diagnosed(case, [(200, 500)]).verdicts
     assert (verdict.verdict, verdict.waits, verdict.good.cumulative_m > 290) == ("cannot_tell", "scale", True)
+    assert diagnosed(case).verdicts[0].waits == "scale"  # and not the fluid, which is in doubt only near the top
     assert assessed(case).features["sonic"]["index"].is_null().mean() < 0.02
 
 

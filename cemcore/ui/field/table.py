@@ -9,9 +9,9 @@ import polars as pl
 import polars.selectors as cs
 import streamlit as st
 
-from cemcore.domain.units import METRES_PER, format_range
+from cemcore.domain.units import METRES_PER
 from cemcore.exports import field
-from cemcore.exports.field import NO_LOG, OUTCOME_TITLES, Column
+from cemcore.exports.field import NO_LOG, OUTCOME_TITLES, PROSPECT_TITLES, Column
 from cemcore.figures.field_strips import HEIGHT_PX
 from cemcore.ui.page import link_column
 from cemcore.ui.shared.links import choose, search_box
@@ -19,11 +19,11 @@ from cemcore.ui.shared.text import counted
 
 OUTCOMES = {
     "fails_rule": (f"✖ {OUTCOME_TITLES['fails_rule']}", "red", "zone"),
-    "none_qualifies": ("No interval qualifies", "red", "case"),
+    "none_qualifies": (PROSPECT_TITLES["none_qualifies"], "red", "case"),
     "cannot_tell": (f"? {OUTCOME_TITLES['cannot_tell']}", "gray", "zone"),
-    "may_qualify": ("One may qualify", "gray", "case"),
+    "may_qualify": (PROSPECT_TITLES["may_qualify"], "gray", "case"),
     "not_diagnosed": (OUTCOME_TITLES["not_diagnosed"], "orange", "case"),
-    "qualifies": ("An interval qualifies", "blue", "case"),
+    "qualifies": (PROSPECT_TITLES["qualifies"], "blue", "case"),
     "meets_rule": (f"✔ {OUTCOME_TITLES['meets_rule']}", "blue", "zone"),
 }
 """Worst first: the title of each outcome, its colour, and what is counted. A case with no zones shows its prospect."""
@@ -112,13 +112,7 @@ def show(rows: pl.DataFrame) -> None:
 def _worded(rows: pl.DataFrame) -> pl.DataFrame:
     """Put the outcomes and the best candidate in words. A computed answer stays only where it was overruled."""
     titles = {name: title for name, (title, *_) in OUTCOMES.items()}
-    ends = rows.select("candidate_top_m", "candidate_bottom_m", "best_top_m", "best_bottom_m", "logged_in").iter_rows()
-    candidates = [
-        None
-        if top_m is None
-        else format_range(top_m, bottom_m, unit) + ("" if sure_m == [top_m, bottom_m] else ", not sure")
-        for top_m, bottom_m, *sure_m, unit in ends
-    ]
+    candidates = [field.candidate_title(row, row["logged_in"]) for row in rows.iter_rows(named=True)]
     computed = (
         pl.when(pl.col(name).ne_missing(pl.col(f"computed_{name}"))).then(f"computed_{name}")
         for name in ("verdict", "top_of_cement_m")
