@@ -1,11 +1,12 @@
-"""The whole study on the five simulated demo cases, against the paper's study as a plain script.
+"""The whole study on simulated wells, against the paper's study as a plain script.
 
-    python benchmarks/study.py
+    python benchmarks/study.py [--wells 6] [--method default]
 
 Each figure is a whole process that starts from the logs, with no stored features or models. The script is handed the
 metres that cemcore can grade, so that both sides learn from the same rows and their scores can be compared.
 """
 
+import argparse
 import compileall
 import json
 import shutil
@@ -26,9 +27,9 @@ from cemcore.domain.scales import FIVE
 from cemcore.learning.methods.paper_features import SOLID_MRAYL, paper_features
 from cemcore.learning.physics import assess
 from cemcore.learning.study.datasets import StudyCase, datasets_of
-from cemcore.simulate import demo_wells
+from cemcore.simulate import simulate_well
 
-TARGETS = {"default": 10, "paper": 2}
+FIRST_SEED = 7000
 REPEATS = {"default": 5, "paper": 1}  # a short process is timed by its median
 ROLES = {"sonic": "waveform", "ultrasonic": "impedance"}
 AGREEMENT = 0.01  # in err_normalized, in any cell: the script trains in double precision and cemcore in single
@@ -70,9 +71,9 @@ def check_agreement(plain, ours):
         sys.exit("The paper method and the plain script disagree.")
 
 
-def main(folder):
+def main(folder, count, methods):
     compileall.compile_dir(cemcore.__path__[0], quiet=1)  # as installing does, and did for the script's libraries
-    wells = demo_wells()
+    wells = [simulate_well(FIRST_SEED + number) for number in range(count)]
     workspace = Workspace(folder / "fresh.duckdb")
     for well in wells:
         save_for_the_script(well, folder)
@@ -83,7 +84,7 @@ def main(folder):
 
     plain_s, plain_scores = timed(Path(__file__).with_name("plain_study.py"), folder)
     print(f"plain script: {plain_s:.1f} s")
-    for method, target in TARGETS.items():
+    for method in methods:
         path = folder / f"{method}.duckdb"
         train, taken = ("-m", "cemcore", "train", "--db", path, "--method", method, "--json"), []
         for _ in range(REPEATS[method]):
@@ -94,7 +95,7 @@ def main(folder):
         Workspace(path).add_labels(relabelled.case.name, [replace(label, label=label.label % FIVE.size + 1)])
         again_s, _ = timed(*train)
         print(
-            f"{method}: {seconds:.2f} s, {plain_s / seconds:.1f} times faster (target {target}); "
+            f"{method}: {seconds:.2f} s, {plain_s / seconds:.1f} times as fast; "
             f"{again_s:.1f} s after relabelling one case"
         )
         if method == "paper":
@@ -102,5 +103,9 @@ def main(folder):
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--wells", type=int, default=6)
+    parser.add_argument("--method", choices=REPEATS, help="Default: both.")
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+        main(Path(scratch), options.wells, [options.method] if options.method else list(REPEATS))
