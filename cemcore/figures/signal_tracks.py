@@ -21,6 +21,7 @@ from cemcore.learning.method import Assessment
 from cemcore.signals.amplitude import attenuation_db_ft
 from cemcore.signals.depth import middle_m, rows_in, running_median
 from cemcore.signals.reduce import raster
+from cemcore.signals.sectors import sector_summary
 from cemcore.signals.ultrasonic import failed_fits
 
 VDL_US = (200.0, 1200.0)
@@ -29,7 +30,7 @@ GREEN, BLUE, PURPLE, ORANGE, GREY = "#2f9e44", "#2f7ed8", "#a259d9", "#e8730c", 
 PALE_BLUE, GOLD, BROWN = "#22b8cf", "#d4a017", "#a1662f"
 CUTOFF = Swatch("Amplified", "Cut-off", "#e03131")
 UNDER_IT = Swatch("Amplified", "Under it", "#4263eb50")
-SECTOR_ENDS = {"AMPMIN": "#a9c46c", "AMPMAX": "#e0a3c8"}  # the quietest and the loudest sector, with their colours
+SECTOR_ENDS = {"min": "#a9c46c", "max": "#e0a3c8"}  # the quietest and the loudest sector, with their colours
 AMPLIFIED = 5  # the usual second scale of an amplitude is 0 to 20 mV
 TIME_SHIFT_US = 16.0  # to either side of the casing's time, so that the usual limit of 4 µs is an eighth of the track
 _SHIFT_WINDOW_M, _SHIFT_WINDOW_PX = 2.0, 6  # of a running median, without which the collars would fill the track
@@ -149,9 +150,9 @@ def _amplitude(excerpt: Excerpt) -> Iterator[Track]:
         full = 100 * 10 ** max(0, np.ceil(np.log10(max(excerpt.about(amplitude).high, 1) / 150)))
         curves = _curves(excerpt.case, ("amplitude", "mV", 0, full, BLUE))
         curves += [
-            Curve(Axis(each.name, each.unit, 0, full, SECTOR_ENDS[each.name]), each.depth_m, each.values)
+            Curve(Axis(each.name, each.unit, 0, full, colour), each.depth_m, each.values)
             for each in excerpt.case.channels
-            if _is_sector_end(excerpt, each)
+            if (colour := _sector_colour(each))
         ]
     if attenuation := attenuation_db_ft(excerpt.case):
         axis = Axis(attenuation.name, attenuation.unit, *ATTENUATION_DB_FT, BROWN)
@@ -162,8 +163,8 @@ def _amplitude(excerpt: Excerpt) -> Iterator[Track]:
         yield Track("Attenuation" if attenuation and not amplitude else "Amplitude", 1.2, curves)
 
 
-def _is_sector_end(excerpt: Excerpt, channel: Channel) -> bool:
-    return channel.name in SECTOR_ENDS and not channel.role and excerpt.case.channel("amplitude") is not None
+def _sector_colour(channel: Channel | ChannelSummary) -> str | None:
+    return None if channel.role else SECTOR_ENDS.get(sector_summary(channel) or "")
 
 
 def _amplified(excerpt: Excerpt, beside: Track) -> Iterator[Track]:
@@ -255,7 +256,8 @@ def _own(excerpt: Excerpt) -> Iterator[Track]:
 
 def _plain(excerpt: Excerpt) -> Iterator[Track]:
     """Yield a track for each channel that has no role, scaled to the channel's usual range."""
-    for channel in (each for each in excerpt.case.channels if each.role is None and not _is_sector_end(excerpt, each)):
+    has_amplitude = excerpt.case.channel("amplitude") is not None  # in whose track the sectors' ends are drawn
+    for channel in (x for x in excerpt.case.channels if x.role is None and not (has_amplitude and _sector_colour(x))):
         if channel.width > 1:
             yield array_track(excerpt, channel, "High is dark")
         elif not placement_of(channel, excerpt.layout):
@@ -279,7 +281,7 @@ def shown_channels(
     if not summary.sources:
         drawn += [each for each in summary.channels if each.role is None and each.high > each.low][:PLAIN_CURVES]
     if "sonic" in (sources or summary.sources):
-        drawn += [each for each in summary.channels if each.name in SECTOR_ENDS]
+        drawn += [each for each in summary.channels if _sector_colour(each)]
     drawn += [each for each in summary.channels if placement_of(each, layout) and (each.role or sources is None)]
     return list(
         dict.fromkeys(each.name for each in drawn if measurement(each.role).tool in (None, *(sources or SOURCES)))

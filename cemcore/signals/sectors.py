@@ -4,13 +4,16 @@ import re
 
 import numpy as np
 
+from cemcore.domain import units
 from cemcore.domain.arrays import Floats
-from cemcore.domain.cases import Case, Channel
+from cemcore.domain.cases import Case, Channel, ChannelSummary
 from cemcore.signals.amplitude import FAINT_SHARE, NEPERS_PER_DB_FT, db_ft_per, known_mean
 from cemcore.signals.depth import loud_level, quantile, resample
 
 _FEWEST_SECTORS = 3
 _QUIET_SECTORS = 0.3  # the quantile that stands for the cemented side, even beside a channel over half of the ring
+_SUMMARIES = {"min": "minimum|min|mn", "mean": "average|avg|ave?|mean", "max": "maximum|max|mx"}
+_OF = "(amplitude|ampl?|am?|cbl|sectors?|sect?|s|radial|rad)+(3ft|3)?"
 
 
 def sector_excess(case: Case, depth_m: Floats, amplitude: Floats) -> Floats:
@@ -32,19 +35,27 @@ def sector_excess(case: Case, depth_m: Floats, amplitude: Floats) -> Floats:
 
 def loudest_excess(case: Case, depth_m: Floats, excess: Floats) -> Floats:
     """Give the same for the loudest sector over the usual one. Many files hold only the summaries of their sectors."""
-    curves = {re.sub(r"[\W_]", "", each.name.upper()): each for each in case.channels if each.width == 1}
-
-    def pair(loudest: str, *usual: str) -> list[Channel]:
-        found = [curves[name] for name in usual if name in curves]
-        return [curves[loudest], found[0]] if loudest in curves and found and excess.shape[1] == 1 else []
-
-    if amplitudes := pair("AMPMAX", "AMPAVG", "AMPMIN"):
-        high, low = (_log_amplitude(resample(each.depth_m, each.values, depth_m)) for each in amplitudes)
-        return high - low
-    if attenuations := pair("ATMN", "ATAV", "ATMX"):
-        low, high = (resample(each.depth_m, each.values, depth_m) * db_ft_per(each.unit) for each in attenuations)
-        return (high - low) * NEPERS_PER_DB_FT
+    if excess.shape[1] == 1:
+        summaries = {sector_summary(each): each for each in reversed(case.channels)}
+        usual = summaries.get("mean") or summaries.get("min") or case.channel("amplitude")
+        if usual and (loudest := summaries.get("max")):
+            high, low = (_log_amplitude(resample(each.depth_m, each.values, depth_m)) for each in (loudest, usual))
+            return high - low
+        pads = {re.sub(r"[\W_]", "", each.name.upper()): each for each in case.channels if each.width == 1}
+        if (usual := pads.get("ATAV") or pads.get("ATMX")) and (loudest := pads.get("ATMN")):
+            low, high = (resample(x.depth_m, x.values, depth_m) * db_ft_per(x.unit) for x in (loudest, usual))
+            return (high - low) * NEPERS_PER_DB_FT
     return excess.max(axis=1) - np.median(excess, axis=1)
+
+
+def sector_summary(channel: Channel | ChannelSummary) -> str | None:
+    """Tell whether a curve is the `min`, `mean` or `max` of the sectors' amplitudes, as `AMP_MAX` and `MinAmp` are."""
+    is_amplitude = units.factor(channel.unit, {**units.MILLIVOLTS, **units.PER_CENT})
+    if channel.width > 1 or (units.is_stated(channel.unit) and not is_amplitude):
+        return None
+    name = re.sub(r"[\W_]", "", channel.name.lower())
+    named = (each for each, word in _SUMMARIES.items() if re.fullmatch(f"{_OF}({word})|({word}){_OF}", name))
+    return next(named, None)
 
 
 def _log_amplitude(values: Floats) -> Floats:

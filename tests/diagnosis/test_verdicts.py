@@ -201,9 +201,10 @@ def test_a_pass_that_rests_on_a_label_against_the_log_says_so():
 
 
 @pytest.mark.parametrize(("loudest", "expected"), [(1.2, {}), (6, {"agreed": "not_known"})])
-def test_a_loud_maximum_of_the_sectors_casts_doubt(loudest, expected):
-    mean = replace(SONIC_LOG.channel("amplitude"), name="AMPAVG", role=None)
-    highest = replace(mean, name="AMPMAX", values=loudest * mean.values)
+@pytest.mark.parametrize("names", ["AMPAVG AMPMAX", "AMIN AMAX", "MinAmp MaxAmp", "SECT_AV SECT_MX", "SP CBL3MAX"])
+def test_a_loud_maximum_of_the_sectors_casts_doubt_however_it_is_named(names, loudest, expected):
+    mean = replace(SONIC_LOG.channel("amplitude"), name=names.split()[0], role=None)
+    highest = replace(mean, name=names.split()[1], values=loudest * mean.values)
     assert answers(judged(replace(SONIC_LOG, channels=(*SONIC_LOG.channels, mean, highest)), GOOD)) == expected
 
 
