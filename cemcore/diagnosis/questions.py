@@ -43,6 +43,7 @@ _CHECKED_BY = {
     ScaleCheck.ATTENUATION: "an attenuation is a ratio, which has no gain to set",
 }
 
+_REFERENCES = {"sonic": ("free_pipe", "full_bond"), "ultrasonic": ("cement_mrayl", "solid_mrayl")}
 _LOUD_SECTOR = 0.3  # how far its bond index is under the median sector's. Set on our simulator
 _SHORTEST_PATH = 0.8  # of the casing's size: a thick wall and a fast brine together shorten the time by less
 _ROCKLESS_M = 25.0  # two joints. The bands of an even bed run as straight as the casing's, for a shorter length
@@ -224,30 +225,30 @@ def _doubts_of_good(log: Graded, good: Mask) -> Findings:
     yield from _in_range(pieces, "sonic", good & ~holds & ~log.by_map)
     certain = (by_sonic & sonic.certain) | (ultrasonic.holds & ultrasonic.certain)
     yield good & holds & ~certain, CLOSE_CALL
-    yield from _typed_references(pieces, good & log.sonic_alone)
+    yield from _typed_references(pieces, "sonic", good & log.sonic_alone)
+    yield from _typed_references(pieces, "ultrasonic", good & log.by_map & ~by_sonic)
 
 
 def _in_range(pieces: Pieces, source: Source, near: Mask) -> Findings:
     """Ask for the fact that would narrow the references, and never for the value that would pass."""
-    keys = ("free_pipe", "full_bond") if source == "sonic" else ("cement_mrayl", "solid_mrayl")
     wanted = np.full(len(near), "", dtype=object)
-    for each in (reference for reference in pieces.references(*keys) if reference.wanted):
+    for each in (reference for reference in pieces.references(*_REFERENCES[source]) if reference.wanted):
         wanted[pieces.count([each]) > 0] = each.wanted
     for fact in dict.fromkeys(wanted[near]):
         asking = _doubt("good", f"it turns on {fact}", Step(f"Enter {fact}", f"Enter {fact}.", "context"))
         yield near & (wanted == fact), asking if fact else CLOSE_CALL
 
 
-def _typed_references(pieces: Pieces, good: Mask) -> Findings:
+def _typed_references(pieces: Pieces, source: Source, good: Mask) -> Findings:
     """A typed reference that flatters the cement beyond its expected range counts only with a reason."""
-    for each in filter(ranges.flatters, pieces.evidence.references):
-        holds, name = good & (pieces.count([each]) > 0), each.title.lower()
-        typed = f"the {name} of {each.value:g} {each.unit} is outside the expected {ranges.expected(each)}"
+    for each in filter(ranges.flatters, pieces.references(*_REFERENCES[source])):
+        holds, name = good & (pieces.count([each]) > 0), f"the value typed for “{each.title}”"
+        typed = f"{name}, {each.value:g} {each.unit}, is outside the expected {ranges.expected(each)}"
         if reason := pieces.evidence.reasons.get((each.key, each.value)):
             yield holds, Finding("good", "yes", f"{typed} ({reason})", rests_on="a typed reference")
         else:
             step = Step("Give the reason", f"Give the reason why {typed}, or remove it.", "reason")
-            yield holds, _doubt("good", f"the typed {name} is outside its expected range", step)
+            yield holds, _doubt("good", f"{name} is outside its expected range", step)
 
 
 def _failed_checks(pieces: Pieces, by_sonic: Mask) -> Findings:

@@ -68,13 +68,16 @@ def with_settings(level: Level, case: Case, log: SonicLog, key: str, origin: Ori
     holding = [each for each in in_force(only.settings, key) if each.value in given]
     if not holding:
         return level
-    references = [as_reference(each, log.gauge.unit) for each in holding]
+    values, references = log.gauge.amplitude(given), [as_reference(each, log.gauge.unit) for each in holding]
+    low = values / spread
+    if origin == "header" and key == log.gauge.full_key:
+        low = np.fmin(low, level.high)  # nobody answers for a header, so no pass rests on more than could be expected
     if origin == "header":
-        references = [replace(each, low=each.value / spread, high=each.value * spread) for each in references]
+        lowest = (quantile(low[given == each.value], 0) for each in references)
+        references = [replace(x, low=end, high=x.value * spread) for x, end in zip(references, lowest, strict=True)]
     else:
         references = [_with_expected(each, level, log) for each in references]
-    values = log.gauge.amplitude(given)
-    other = Level(values, values / spread, values * spread, np.zeros(len(given), dtype=bool), tuple(references))
+    other = Level(values, low, values * spread, np.zeros(len(given), dtype=bool), tuple(references))
     return level.under(other, np.isfinite(given))
 
 

@@ -57,7 +57,7 @@ def find_thresholds(case: Case, survey: Survey, depth_m: float) -> Thresholds:
     usual_gas = Reference("gas_mrayl", GAS_MRAYL, "MRayl", "assumed", "The usual limit for gas.")
     gas = as_reference(stated_gas, "MRayl") if stated_gas else usual_gas
     if stated and stated.origin == "user":
-        return Thresholds(gas, as_reference(stated, "MRayl"), None, USUAL_FLUID, None)
+        return Thresholds(gas, _typed(stated, case, survey, depth_m), None, USUAL_FLUID, None)
 
     # Files carry the usual threshold unless the logging engineer chose another for the mud and the slurry.
     chosen = stated.value if stated and not np.isclose(stated.value, SOLID_MRAYL) else np.nan
@@ -73,6 +73,15 @@ def find_thresholds(case: Case, survey: Survey, depth_m: float) -> Thresholds:
         return Thresholds(gas, solid, None, fluid, light)
     cement = _cement_above(neat_mrayl, solid.value, stated, slurry, depth_m >= survey.neat_from_m)
     return Thresholds(gas, solid, _with_resolution(cement, case, solid.value), fluid, None)
+
+
+def _typed(solid: Setting, case: Case, survey: Survey, depth_m: float) -> Reference:
+    """Note on a typed threshold the range that is expected: from just over the map's fluid, up to sure cement."""
+    others = tuple(each for each in case.settings if (each.key, each.origin) != (solid.key, "user"))
+    unaided = find_thresholds(replace(case, settings=others), survey, depth_m)
+    low = min(unaided.solid.value, unaided.fluid.impedance + _CEMENT_DOUBT_MRAYL)
+    high = max(CEMENT_MRAYL, (unaided.cement or unaided.solid).range[1])
+    return replace(as_reference(solid, "MRayl"), expected_low=round(low, 2), expected_high=high)
 
 
 def _materials(

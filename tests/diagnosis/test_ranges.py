@@ -47,6 +47,18 @@ def test_a_guessed_casing_size_does_not_fail_good_cement():
     assert last_verdict(Well((0.5, 0.9), ("amplitude",), free_mv=81)).verdict == "cannot_tell"
 
 
+def test_a_headers_full_bond_passes_only_what_an_expected_one_could():
+    found = by_bed(Well((0, 0.4, 1), CURVES, settings=header(full_bond_mv=20)).case(), 3)
+    assert [each.verdict for each in found.verdicts] == ["fails_rule", "cannot_tell", "meets_rule"]
+
+
+@pytest.mark.parametrize(("solid_mrayl", "verdicts"), [(0.8, ["cannot_tell"] * 2), (2.2, ["fails_rule", "meets_rule"])])
+def test_a_solid_threshold_typed_under_the_maps_fluid_passes_nothing_without_a_reason(solid_mrayl, verdicts):
+    found = by_bed(Well((0, 1), ("impedance",), settings=user(solid_mrayl=solid_mrayl)).case(), 2)
+    assert [each.verdict for each in found.verdicts] == verdicts
+    assert bool(found.unexplained) == (solid_mrayl < 1)
+
+
 def test_a_reference_typed_beyond_its_range_passes_a_zone_only_with_a_reason():
     case, zone = Well((0, 0.6), CURVES, settings=user(full_bond_mv=9)).case(), (1042, 1078)
     bare = diagnosed(case, [zone])
