@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from cemcore.cli.options import ANY_PATH, columns_option, encoding_option, json_option, pairs, repeated
+from cemcore.cli.options import json_option
 from cemcore.cli.shell import main, open_workspace, print_json, print_rows, say_findings
+from cemcore.cli.tables import table_options
 from cemcore.domain.errors import InputError
 
 if TYPE_CHECKING:
@@ -68,18 +69,14 @@ def context(case: str, given: tuple[str, ...], clear: tuple[str, ...], as_json: 
 
 
 @main.command("import-context")
-@click.argument("file", type=ANY_PATH)
-@click.option("--case", help="A case of the well, where the table names none.")
+@table_options
 @click.option("--kind", help="What the rows are, such as formation or casing, where the table does not show it.")
-@repeated("--well", "wells", form="NAME=CASE", parse=pairs, help="Pair a well of the file with a case.")
-@columns_option
-@encoding_option
 @click.option("--dry-run", is_flag=True, help="Show what would change, and store nothing.")
-def import_context(file: Path, kind: str | None, dry_run: bool, **options: Any) -> None:
+def import_context(file: Path, dry_run: bool, **options: Any) -> None:
     """Import formation tops, casing, slurries, perforations and logging conditions, for any number of wells."""
     workspace = open_workspace(importing=True)
     read = workspace.read_context if dry_run else workspace.import_context
-    table = read(file, kind=_kind(kind) if kind else None, **options)
+    table = read(file, **options)
     print_rows(workspace.change_rows(table.changes), "Nothing new.")
     if dry_run:
         click.echo("This was a dry run, so nothing was stored.")

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 table_options = together(
     click.argument("file", type=ANY_PATH),
     click.option("--case", help="The case, where the table names none."),
+    repeated("--well", "wells", form="NAME=CASE", parse=pairs, help="Pair a well of the file with a case."),
     columns_option,
     encoding_option,
 )

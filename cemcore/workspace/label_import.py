@@ -23,6 +23,7 @@ def read_labels(
     exact_bottoms: bool = False,
     classes: Mapping[str, str] | None = None,
     encoding: str | None = None,
+    wells: Mapping[str, str] | None = None,
 ) -> LabelTable:
     """Return what `import_labels` would store, without storing it.
 
@@ -35,12 +36,13 @@ def read_labels(
         exact_bottoms: Whether to keep the bottoms as typed even if they look inclusive, as in 150-177, 178-187.
         classes: The class, by number or name, that each of the file's own words means, such as `{"bueno": "5"}`.
         encoding: The code page of a text file that is neither Unicode nor Western European, such as `gbk`.
+        wells: A case for each well that the file calls otherwise, such as `{"NO 15/9-F-9": "F-9"}`.
     """
     scale = scale or stated_scale(path, encoding)
     with self.held():
         used, known, case = self.scale(scale), self.cases(), case and self.summary(case).name
     return readers.read_labels(
-        path, used, known, source, classes, exact_bottoms, case=case, columns=columns, encoding=encoding
+        path, used, known, source, classes, exact_bottoms, case=case, columns=columns, encoding=encoding, wells=wells
     )
 
 
@@ -55,6 +57,7 @@ def import_labels(
     exact_bottoms: bool = False,
     classes: Mapping[str, str] | None = None,
     encoding: str | None = None,
+    wells: Mapping[str, str] | None = None,
 ) -> LabelTable:
     """Store a table of labelled intervals, and return it. If any row has a fault, nothing is stored.
 
@@ -68,9 +71,10 @@ def import_labels(
         exact_bottoms: Whether to keep the bottoms as typed even if they look inclusive, as in 150-177, 178-187.
         classes: The class, by number or name, that each of the file's own words means, such as `{"bueno": "5"}`.
         encoding: The code page of a text file that is neither Unicode nor Western European, such as `gbk`.
+        wells: A case for each well that the file calls otherwise, such as `{"NO 15/9-F-9": "F-9"}`.
     """
     scale = self.scale(scale or stated_scale(path, encoding)).name
-    table = self.read_labels(path, case, source, scale, columns, exact_bottoms, classes, encoding)
+    table = self.read_labels(path, case, source, scale, columns, exact_bottoms, classes, encoding, wells)
     with self._lease.write():
         for name, labels in table.labels.items():
             self.add_labels(name, labels, scale, author)

@@ -141,6 +141,7 @@ def import_tags(
     author: str | None = None,
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
+    wells: Mapping[str, str] | None = None,
 ) -> TagTable:
     """Store a table of tags, and return those that were new. If any row has a fault, nothing is stored.
 
@@ -150,10 +151,11 @@ def import_tags(
         author: Who signs the rows that name nobody. The default is the name of the account.
         columns: The file's column for each field that is not recognised, such as `{"top": "Techo"}`.
         encoding: The code page of a text file that is neither Unicode nor Western European, such as `gbk`.
+        wells: A case for each well that the file calls otherwise, such as `{"NO 15/9-F-9": "F-9"}`.
     """
     with self.held():
         causes, known, case = self.causes(), self.cases(), case and self.summary(case).name
-    table = read_tags(path, causes, known, case=case, columns=columns, encoding=encoding)
+    table = read_tags(path, causes, known, case=case, columns=columns, encoding=encoding, wells=wells)
 
     def identity(tag: Tag) -> tuple[object, ...]:
         depths = (round(tag.top_m, 5), round(tag.bottom_m, 5))

@@ -144,9 +144,8 @@ def read_context(
         wells: A case for each well that the file calls otherwise, such as `{"NO 15/9-F-9": "F-9"}`.
     """
     with self.held():
-        known, chosen = self.cases(), self.summary(case) if case else None
-        paired = {name: self.summary(of) for name, of in (wells or {}).items()}
-    table = context_files.read_context(path, known, chosen, kind=kind, columns=columns, encoding=encoding, wells=paired)
+        known, case = self.cases(), case and self.summary(case).name
+    table = context_files.read_context(path, known, kind, case=case, columns=columns, encoding=encoding, wells=wells)
     return _with_changes(self, table)
 
 
@@ -210,14 +209,10 @@ def change_rows(self: "Workspace", changes: Mapping[str, ContextChange], undone:
 def _with_changes(workspace: "Workspace", table: ContextTable) -> ContextTable:
     with workspace._lease.read() as db:
         stored, cases = store.context.contexts(db), {case.name: case for case in workspace.all_summaries()}
-    changes = {}
-    for name, new in table.items.items():
-        case = cases.get(name) or workspace.summary(name)
-        try:
-            WellContext.of(new).check(case.depth_unit)
-        except InputError as error:
-            raise InputError(f"{name}: {error}") from error
-        changes[name] = import_change(stored.get(case.id, WellContext()), new)
+    changes = {
+        name: import_change(stored.get((cases.get(name) or workspace.summary(name)).id, WellContext()), new)
+        for name, new in table.items.items()
+    }
     return replace(table, changes=changes)
 
 

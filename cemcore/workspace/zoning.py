@@ -81,6 +81,7 @@ def read_zones(
     case: str | None = None,
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
+    wells: Mapping[str, str] | None = None,
 ) -> ZoneTable:
     """Return what `import_zones` would store, without storing it.
 
@@ -89,10 +90,11 @@ def read_zones(
         case: The case of the rows, for a file that does not name it.
         columns: The file's column for each field that is not recognised, such as `{"top": "Techo"}`.
         encoding: The code page of a text file that is neither Unicode nor Western European, such as `gbk`.
+        wells: A case for each well that the file calls otherwise, such as `{"NO 15/9-F-9": "F-9"}`.
     """
     with self.held():
         known, case, presets = self.cases(), case and self.summary(case).name, self.rule_presets()
-    table = zone_files.read_zones(path, known, presets, case=case, columns=columns, encoding=encoding)
+    table = zone_files.read_zones(path, known, presets, case=case, columns=columns, encoding=encoding, wells=wells)
     return _with_changes(self, table)
 
 
@@ -102,6 +104,7 @@ def import_zones(
     case: str | None = None,
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
+    wells: Mapping[str, str] | None = None,
 ) -> ZoneTable:
     """Store a table of zones, and return it. If any row has a fault, nothing is stored.
 
@@ -112,8 +115,9 @@ def import_zones(
         case: The case of the rows, for a file that does not name it.
         columns: The file's column for each field that is not recognised, such as `{"top": "Techo"}`.
         encoding: The code page of a text file that is neither Unicode nor Western European, such as `gbk`.
+        wells: A case for each well that the file calls otherwise, such as `{"NO 15/9-F-9": "F-9"}`.
     """
-    table = self.read_zones(path, case, columns, encoding)
+    table = self.read_zones(path, case, columns, encoding, wells)
     with self._lease.write():
         table = _with_changes(self, table)  # someone may have changed the zones meanwhile
         for name, change in table.changes.items():

@@ -141,9 +141,10 @@ def test_zones_are_previewed_imported_and_undone(workspace, open_page):
 def test_tags_are_imported_as_typed_in_the_chosen_encoding(workspace, open_page):
     workspace.add_case(sonic_case())
     app = open_page("diagnosis", view="files")
-    rows = "Top,Base,Cause,Note\n1000,1009,channel,канал\n1010,1020,channel,\n"
+    rows = "Well,Top,Base,Cause,Note\nX,1000,1009,channel,канал\nX,1010,1020,channel,\nY,1030,1040,channel,\n"
     app.file_uploader[0].upload("tags.csv", rows.encode("cp1251")).run()
     box(app.selectbox, "Text encoding").select("cp1251").run()
+    box(app.selectbox, "A is called").select("X").run()
     press(app, "Import 1 table")
     assert sorted((tag.bottom_m, tag.note) for tag in workspace.tags()) == [(1009, "канал"), (1020, "")]
 

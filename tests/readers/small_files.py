@@ -28,7 +28,9 @@ def contents(case):
 
 def said(result):
     """The findings of a case or a label table as one text."""
-    return "\n".join(f"{each.where}: {each.what}. {each.action}" for each in result.findings)
+    return "\n".join(
+        f"{each.where}: {each.what}. {each.action}. {each.advice}".removesuffix(". ") for each in result.findings
+    )
 
 
 def write_dlis(path, *logical_files, parameters=(), well="F-9"):

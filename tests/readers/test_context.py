@@ -20,7 +20,7 @@ CASES = [
 def read(tmp_path):
     def from_text(text, name="table.csv", case=None, **options):
         (tmp_path / name).write_text(text, encoding="utf-8")
-        return read_context(tmp_path / name, CASES, case, **options)
+        return read_context(tmp_path / name, CASES, case=case and case.name, **options)
 
     return from_text
 
@@ -163,8 +163,8 @@ def test_the_wells_of_a_file_can_be_paired_with_cases(tmp_path):
     case = CaseSummary("A-1", "9/1-A-1", 1000, 1300)
     with pytest.raises(InputError, match="It names NO 9/1-A-1, NO 9/1-A-2") as refusal:
         read_context(path, [case])
-    assert read_context(path, [case], wells={refusal.value.wells[1]: case}).items == {"A-1": [PAY]}
-    assert read_context(path, [case], case).items == {"A-1": [CAP]}
+    assert read_context(path, [case], wells={refusal.value.wells[1]: case.name}).items == {"A-1": [PAY]}
+    assert read_context(path, [case], case=case.name).items == {"A-1": [CAP]}
 
 
 def test_a_chosen_case_does_not_take_the_rows_of_a_well_that_is_known_to_be_another(read):
@@ -179,8 +179,8 @@ def test_each_sheet_goes_to_the_well_that_it_is_named_for(tmp_path):
             sheet = book.add_worksheet(title)
             sheet.write_row(0, 0, ["Formation", "Top (m)"])
             sheet.write_row(1, 0, ["Cap", top_m])
-    for case in (None, CASES[0]):
-        assert read_context(tmp_path / "field.xlsx", CASES[:1], case).items == {"North": [CAP]}
+    for case in (None, "North"):
+        assert read_context(tmp_path / "field.xlsx", CASES[:1], case=case).items == {"North": [CAP]}
 
 
 CASING = Item("casing", "Production", bottom_m=1200, od_in=9.625)
@@ -224,6 +224,13 @@ def test_columns_as_programs_and_regulators_head_them(read, text, item):
 def test_the_muds_in_a_list_of_casings_are_not_the_borehole_fluid(read):
     table = read("Well,OD,Shoe,Fluid\nNorth,13 3/8,900,WBM\nNorth,9 5/8,1200,OBM\n")
     assert [each.kind for items in table.items.values() for each in items] == ["casing", "casing"]
+
+
+def test_rows_that_contradict_each_other_are_left_out_but_for_the_longer_string(read):
+    rows = "Kind,Name,OD,Top (m),Bottom (m)\nCasing,Production,9 5/8,,1100\nCasing,Production,9 5/8,,1200\n"
+    table = read(rows + "Slurry,Lead,,1000,1100\nSlurry,Tail,,1050,1200\nFormation,Cap,,1100,\n", case=CASES[0])
+    assert table.items == {"North": [CASING, CAP]}
+    assert [each.action for each in table.findings] == ["Kept the longer", "Both left out"]
 
 
 def test_a_group_runs_past_its_own_formations(read):

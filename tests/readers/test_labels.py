@@ -261,3 +261,13 @@ def test_an_interval_that_lacks_a_depth_is_skipped(labels, top):
 def test_an_author_is_one_person_however_the_name_is_encoded(labels):
     table = labels("Well,Top,Bottom,Label,Author\nF-9,150,160,1,A\u030ase\xa0Lie\nF-9,160,170,5,Åse Lie\n")
     assert {each.author for each in table.labels["F-9"]} == {"Åse Lie"}
+
+
+def test_a_well_that_the_file_calls_otherwise_is_paired_with_one_case_and_the_other_wells_are_left_out(labels):
+    text = HEADER + "Flank,150,160,5\nCrest,150,160,1\n"
+    with pytest.raises(InputError, match="--well NAME=CASE") as refusal:
+        labels(text)
+    assert refusal.value.wells == ("Flank", "Crest")
+    table = labels(text, wells={"flank": "Repeat"})
+    assert (list(table.labels), spans(table, "Repeat")) == (["Repeat"], [(150, 160, 5)])
+    assert "There is no log of Crest" in said(table)

@@ -5,14 +5,25 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import combinations
 from pathlib import Path
+from typing import Unpack
 
 from cemcore.domain import units
 from cemcore.domain.cases import CaseSummary, Finding
-from cemcore.domain.context import LENGTHS, OF_THE_PASS, SHAPES, ContextChange, Item, Kind, stratigraphic_rank
+from cemcore.domain.context import (
+    LENGTHS,
+    MOST_ITEMS,
+    OF_THE_PASS,
+    SHAPES,
+    ContextChange,
+    Item,
+    Kind,
+    stratigraphic_rank,
+)
 from cemcore.domain.errors import InputError
 from cemcore.domain.units import METRES_PER
-from cemcore.readers import names
+from cemcore.readers import limits, names
 from cemcore.readers.files import AnyPath, naming_errors
 from cemcore.readers.tables.context_columns import (
     BESIDE,
@@ -24,6 +35,7 @@ from cemcore.readers.tables.context_columns import (
     stored_field,
 )
 from cemcore.readers.tables.fields import Record, is_null_depth, metres_per, read_depths
+from cemcore.readers.tables.interval_table import TableOptions
 from cemcore.readers.tables.owners import WELL_FIELDS, Named, Owners
 from cemcore.readers.tables.sheets import Table, read_tables
 from cemcore.readers.tables.typed_context import item_of, typed_quantity
@@ -49,41 +61,30 @@ class ContextTable:
 
 
 def read_context(
-    path: AnyPath,
-    cases: Sequence[CaseSummary],
-    case: CaseSummary | None = None,
-    *,
-    kind: str | None = None,
-    columns: Mapping[str, str] | None = None,
-    encoding: str | None = None,
-    wells: Mapping[str, CaseSummary] | None = None,
+    path: AnyPath, cases: Sequence[CaseSummary], kind: str | None = None, **options: Unpack[TableOptions]
 ) -> ContextTable:
-    """Read every sheet. `case` stands in where a table names no well, and picks its rows where it names several.
-
-    `wells` gives a case for each well that the file calls otherwise. A row that cannot be used is skipped.
-    """
-    chosen_kind, owners = kind_called(kind) if kind else None, Owners(cases, case, True, wells)
-    findings: list[Finding] = []
+    """Read every sheet. A row that cannot be used is skipped."""
+    chosen_kind, columns = kind_called(kind) if kind else None, options.get("columns") or {}
+    owners, findings = Owners(cases, options.get("case"), options.get("wells"), for_wells=True), list[Finding]()
     with naming_errors(path) as path:
-        tables = read_tables(
-            path, MOST_ROWS, encoding, [*HEADER_SIGNS, *map(names.header_key, (columns or {}).values())]
-        )
+        signs = [*HEADER_SIGNS, *map(names.header_key, columns.values())]
+        tables = read_tables(path, MOST_ROWS, options.get("encoding"), signs)
         is_by_well = any(owners.is_a_well(table.sheet) for table in tables)
         sheets = [
-            _Items(table, path, chosen_kind, _columns_of(table, tables, columns or {}), owners, is_by_well)
+            _Items(table, path, chosen_kind, _columns_of(table, tables, columns), owners, is_by_well)
             for table in tables
         ]
         named = [(each.named, each.line) for sheet in sheets for each in sheet.records]
         if not named:
             raise InputError("It has a header but no rows.")
         found = owners.of(named, findings)
-        items = _by_case([each for sheet in sheets for each in sheet.items(found)], cases, case)
+        items = _by_case([each for sheet in sheets for each in sheet.items(found)], cases, owners.chosen)
         if not items:
             raise InputError(
                 next((fault for sheet in sheets for fault in sheet.faults), "None of its rows has context.")
             )
-    findings += [finding for sheet in sheets for finding in sheet.findings]
-    items = {name: _checked(name, own, findings) for name, own in items.items()}
+        findings += [finding for sheet in sheets for finding in sheet.findings]
+        items = {case.name: _checked(case, items[case.name], findings) for case in cases if case.name in items}
     return ContextTable(items, tuple(dict.fromkeys(findings)), unknown_wells=tuple(owners.unknown))
 
 
@@ -104,15 +105,25 @@ def _by_case(
     return items
 
 
-def _checked(case: str, items: list[Item], findings: list[Finding]) -> list[Item]:
-    """Leave out a fact of which a case has only one, where its rows differ, as the muds in a list of casings do."""
-    for kind in ("datum", "fluid", "pressure"):
-        if len({each for each in items if each.kind == kind}) > 1:
-            findings.append(Finding(case, f"Its rows differ in the {SHAPES[kind].title.lower()}", "Left out"))
-            items = [each for each in items if each.kind != kind]
+def _checked(case: CaseSummary, items: list[Item], findings: list[Finding]) -> list[Item]:
+    """Leave out the items that contradict each other, as the muds in a list of casings do.
+
+    Of two strings the longer stays, since cement inside a missing string would count as a barrier.
+    """
+    items, doubted = list(dict.fromkeys(items)), set[Item]()
+    limits.check(len(items), MOST_ITEMS, f"items of context for {case.well}")
+    for pair in combinations(items, 2):
+        if pair[0].clashes(pair[1]):
+            shorter = min(pair, key=lambda each: each.span.bottom_m - (each.top_m or 0))
+            dropped, action = ({shorter}, "Kept the longer") if shorter.kind == "casing" else ({*pair}, "Both left out")
+            if not dropped <= doubted:
+                one, other = (each.line(case.depth_unit) for each in pair)
+                findings.append(Finding(case.name, f"“{one}” and “{other}” cannot both hold", action))
+            doubted |= dropped
+    items = [each for each in items if each not in doubted]
     if any(each.kind == "formation" and each.bottom_m is None and stratigraphic_rank(each.name) == 0 for each in items):
-        action = "Each runs past the formations (Fm) and members (Mbr) beneath it, to the next other top. Check that"
-        findings.append(Finding("Groups", "They have no base", action))
+        action = "Each runs past the formations (Fm) and members (Mbr) beneath it, to the next other top"
+        findings.append(Finding("Groups", "They have no base", action, "Check that"))
     return items
 
 

@@ -34,6 +34,7 @@ class TableOptions(TypedDict, total=False):
     case: str | None  # it stands in where the table names none, and picks its own rows where it names several
     columns: Mapping[str, str] | None  # the header of a field, in place of its usual ones. An empty one leaves it out
     encoding: str | None  # the code page of a text file
+    wells: Mapping[str, str] | None  # the case for each well that the file calls otherwise
 
 
 @dataclass(frozen=True)
@@ -61,13 +62,11 @@ def read_intervals(
     the well. A table that misses the log altogether is refused, unless its intervals may lie `anywhere`. Without
     `exact_bottoms`, bottoms that look inclusive move down by one.
     """
-    case, columns = options.get("case"), options.get("columns") or {}
-    chosen = Owners(cases).only(case) if case else None
-    owners = Owners(cases, chosen)
+    owners, columns = Owners(cases, options.get("case"), options.get("wells")), options.get("columns") or {}
     named_depths = [names.header_key(header) for field, header in columns.items() if field in ("top", "depth")]
     tables = read_tables(path, limits.INTERVAL_ROWS, options.get("encoding"), named_depths)
     findings = list(tables[0].findings)
-    table, named = _table_for(chosen, tables, owners, findings)
+    table, named = _table_for(tables, owners, findings)
     sheet = Sheet.of(table, limits.INTERVAL_ROWS, {**INTERVAL_FIELDS, **fields}, columns, owners)
     per_depth = _settle_depth_columns(sheet)
     series: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
@@ -82,10 +81,9 @@ def read_intervals(
     return IntervalTable(in_metres(entries, findings, anywhere), headers, per_depth, findings)
 
 
-def _table_for(
-    chosen: CaseSummary | None, tables: list[Table], owners: Owners, findings: list[Finding]
-) -> tuple[Table, Named | None]:
+def _table_for(tables: list[Table], owners: Owners, findings: list[Finding]) -> tuple[Table, Named | None]:
     """Return the sheet that is named for the case, or else the first, and the case that its name gives."""
+    chosen = owners.chosen
     cases = {table: owners.find(Named(case=table.sheet)) if table.sheet else [] for table in tables}
     named = [table for table in tables if (chosen in cases[table] if chosen else cases[table])]
     if len(named) > 1 and not chosen:

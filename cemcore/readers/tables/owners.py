@@ -23,11 +23,12 @@ WELL_FIELDS: Mapping[str, Sequence[str]] = {
 _FIRST_BORES = ("", "0", "00", "oh", "original", "originalhole", "main", "mainbore")
 # An API number, or a quadrant, block and well as in the North Sea.
 _LOOKS_LIKE_A_WELL = re.compile(r"\d\d-\d{3}-\d{5}[-\d]*|\d{14}|([A-Z]{2} )?\d+/\d+[a-z]?-[A-Z\d][-\w ]*")
+_PAIR = "If it calls a well otherwise, pair that name with a case (--well NAME=CASE)."
 _PREFIX_LETTERS = 2  # of a country's code, as in NO 15/9-F-9
 
 
 class UnknownWells(InputError):
-    """No row of the table is for a case. The same import can succeed once its `wells` are paired with cases."""
+    """The table names `wells` that no case is of. The same import can succeed once they are paired with cases."""
 
     wells: tuple[str, ...] = ()
 
@@ -80,12 +81,11 @@ class Owners:
     def __init__(
         self,
         cases: Sequence[CaseSummary],
-        chosen: CaseSummary | None = None,
+        chosen: str | None = None,
+        pairs: Mapping[str, str] | None = None,
         for_wells: bool = False,
-        pairs: Mapping[str, CaseSummary] | None = None,
     ) -> None:
-        self._cases, self._chosen, self._for_wells = cases, chosen, for_wells
-        self._pairs = {names.folded(name): case for name, case in (pairs or {}).items()}
+        self._cases, self._for_wells, self._pairs = cases, for_wells, dict[str, CaseSummary]()
         self.noun = "well" if for_wells else "case"
         self.unknown: list[str] = []  # the wells in the file that no case is of
         self._by_name, self._by_well, self._by_words, self._by_id = (
@@ -98,6 +98,8 @@ class Owners:
             self._by_words[_words(case.well)].append(case)
             if case.well in self._ids:
                 self._by_id[self._ids[case.well]].append(case)
+        self.chosen = self._only(chosen) if chosen else None
+        self._pairs = {names.folded(name): self._only(case) for name, case in (pairs or {}).items()}
 
     def is_a_well(self, text: str) -> bool:
         """Tell whether a cell names a well, known or not. A short number, such as 2, could be anything."""
@@ -108,7 +110,7 @@ class Owners:
         """Return the cases that a row names. An ID outranks a name, which a well with another ID may have too."""
         for name in (named.title, *named.spellings, named.well_id):
             if paired := self._pairs.get(names.folded(name)):
-                return [case for case in self._cases if case.well == paired.well]
+                return [case for case in self._cases if case.well == paired.well] if self._for_wells else [paired]
         by_name = next(filter(None, (self._called(name, bool(named.case)) for name in named.spellings)), [])
         if by_id := self._by_id.get(_id(named.well_id)):
             return [case for case in by_name if case in by_id] or by_id
@@ -125,11 +127,12 @@ class Owners:
         first, second = (as_well, as_case) if self._for_wells and not is_case else (as_case, as_well)
         return first or second or self._by_id.get(_id(name)) or self._by_words.get(_words(name), [])
 
-    def only(self, name: str) -> CaseSummary:
+    def _only(self, name: str) -> CaseSummary:
         """Return the one case that a name stands for."""
-        cases = self.find(named := Named(case=name))
-        if len(cases) != 1:
-            raise InputError(self._doubt(named, cases) or f"There is no case {name!r}.")
+        if not (cases := self.find(named := Named(case=name))):
+            raise InputError(f"There is no case {name!r}.")
+        if doubt := self._doubt(named, cases):
+            raise InputError(doubt)
         return cases[0]
 
     def of(self, rows: Iterable[tuple[Named, int]], findings: list[Finding]) -> dict[Named, list[CaseSummary]]:
@@ -141,18 +144,21 @@ class Owners:
             raise InputError("There are no cases yet. Import the logs first.")
         found = {named: self.find(named) for named in lines if any(named)}
         self.unknown = [named.title for named, cases in found.items() if not cases]
-        if self._chosen:
-            found = self._of_chosen(self._chosen, found, findings)
+        if self.chosen:
+            found = self._of_chosen(self.chosen, found, findings)
         if Named() in lines:
-            found[Named()] = [self._chosen] if self._chosen else list(self._cases)
+            found[Named()] = [self.chosen] if self.chosen else list(self._cases)
         for named, cases in found.items():
             if doubt := self._doubt(named, cases):
-                raise InputError(f"{names.on_rows(lines[named])}: {doubt}")
+                raise self._refusal(f"{names.on_rows(lines[named])}: {doubt}")
         left_out = names.listing([named.title for named, cases in found.items() if not cases])
         if not any(found.values()):
-            raise self._none_is_ours(left_out)
+            wanted = [self.chosen] if self.chosen else self._cases
+            ours = names.listing(list(dict.fromkeys(case.well if self._for_wells else case.name for case in wanted)))
+            verb = "has context" if self._for_wells else "is"
+            raise self._refusal(f"None of its rows {verb} for {ours}. It names {left_out}. {_PAIR}")
         if left_out:
-            what = f"It also has rows for {left_out}" if self._chosen else f"There is no log of {left_out}"
+            what = f"It also has rows for {left_out}" if self.chosen else f"There is no log of {left_out}"
             findings.append(Finding(f"{self.noun.title()}s", what, "Left out"))
         return found
 
@@ -183,26 +189,19 @@ class Owners:
 
     def _doubt(self, named: Named, cases: list[CaseSummary]) -> str:
         """Say why rows cannot be placed, or return "" if they can."""
-        if len(cases) == 1 or (not cases and (self._chosen or self._for_wells or _stated_id(named))):
+        if len(cases) == 1 or (not cases and (self.chosen or self._pairs or self._for_wells or _stated_id(named))):
             return ""
         known = names.listing([case.name for case in cases or self._cases])
         if not cases:  # a name, unlike an ID, may well be mistyped
-            return f"there is no case {named.title!r}. Import its log first, or name one of {known}."
+            return f"there is no case {named.title!r}. Import its log first, or name one of {known}. {_PAIR}"
         if not any(named):
             return f"no {self.noun} is named. Add a column {self.noun.title()}, or choose a case (--case) of {known}."
         if len({case.well for case in cases}) > 1:
             return f"{named.title} could be any of {known}. Name one of them."
         return "" if self._for_wells else f"the well {named.title} has several cases: {known}. Name one of them."
 
-    def _none_is_ours(self, theirs: str) -> UnknownWells:
-        wanted = [self._chosen] if self._chosen else self._cases
-        if self._for_wells:
-            ours = names.listing(list(dict.fromkeys(case.well for case in wanted)))
-            advice = "If it calls a well otherwise, pair that name with a case (--well NAME=CASE)."
-            error = UnknownWells(f"None of its rows has context for {ours}. It names {theirs}. {advice}")
-        else:
-            ours = names.listing([case.name for case in wanted])
-            error = UnknownWells(f"None of its rows is for {ours}. It names {theirs}.")
+    def _refusal(self, message: str) -> UnknownWells:
+        error = UnknownWells(message)
         error.wells = tuple(self.unknown)
         return error
 

@@ -1,17 +1,15 @@
 """The import of well context, with a preview of what it would change."""
 
-from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 import polars as pl
 import streamlit as st
 
-from cemcore import InputError, Workspace
+from cemcore import Workspace
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.context import SHAPES
-from cemcore.readers.tables.context import ContextTable
-from cemcore.readers.tables.owners import UnknownWells, resembles
+from cemcore.ui.import_data.pairing import pair_wells
 from cemcore.ui.page import plain_errors, saved
 from cemcore.ui.shared.boxes import column_boxes, encoding_box, select
 from cemcore.ui.shared.files import TABLE_SUFFIXES, choose_files, forget_files
@@ -22,8 +20,6 @@ KINDS = {"": "As the file says"} | {
     kind: shape.title for kind, shape in SHAPES.items() if "top_m" in shape.fields and shape.needed
 }
 FIELDS = {"well": "Well", "name": "Name", "top": "Top", "bottom": "Bottom or shoe", "od": "OD", "kind": "Kind"}
-ABSENT = "Not in the file"
-MOST_PAIRED = 100  # wells at a time, each of which has a box
 COLUMNS = """
 | For | Columns, beside **Well** |
 |---|---|
@@ -56,7 +52,8 @@ def _file(workspace: Workspace, path: Path, case: CaseSummary | None, is_last: b
     read = partial(
         workspace.read_context, path, chosen or None, kind or None, column_boxes(path, encoding, FIELDS), encoding
     )
-    table = _paired(read, [each for each in workspace.cases() if chosen in ("", each.name)], path)
+    of_well = {each.well: each for each in workspace.cases() if chosen in ("", each.name)}
+    table = read(pair_wells(read, list(of_well.values()), path))
     added = sum(len(change.added) for change in table.changes.values())
     if any(table.changes.values()):
         key = f"import-context {path} {hash(tuple(table.changes.items()))}"
@@ -71,28 +68,3 @@ def _file(workspace: Workspace, path: Path, case: CaseSummary | None, is_last: b
         st.markdown(f"**{plain(path.name)}** has nothing new.")
     if table.findings:
         findings_table(table.findings)
-
-
-def _paired(read: Callable[..., ContextTable], cases: Sequence[CaseSummary], path: Path) -> ContextTable:
-    """Read a file. Where it has wells with no log, offer their names to the wells that it has no rows for."""
-    try:
-        table = read()
-    except UnknownWells as error:
-        table = ContextTable({}, (), unknown_wells=error.wells)
-    served = {case.well for case in cases if case.name in table.items}
-    lacking = {case.well: case for case in cases if case.well not in served}
-    pairs: dict[str, str] = {}
-    if lacking and (unknown := table.unknown_wells):
-        alike = {well: [name for name in unknown if resembles(name, case)] for well, case in lacking.items()}
-        is_open = not table.items or any(alike.values())
-        with st.expander("Pair the file's wells with yours, if it calls them otherwise", expanded=is_open):
-            row = st.container(horizontal=True)
-            for well, case in list(lacking.items())[:MOST_PAIRED]:
-                guess = unknown.index(alike[well][0]) if len(alike[well]) == 1 else None
-                title, key = f"{plain(well)} is called", f"pair-{path}-{well}"
-                name = row.selectbox(
-                    title, [*unknown, ""], guess, lambda each: each or ABSENT, key, placeholder=ABSENT, width=230
-                )
-                if name and pairs.setdefault(name, case.name) != case.name:
-                    raise InputError(f"{name} is paired with two wells. Choose it for only one.")
-    return table if table.items and not pairs else read(pairs)

@@ -9,7 +9,9 @@ from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.units import METRES_PER
 from cemcore.exports.tables import file_stem
+from cemcore.readers.tables.tags import read_tags
 from cemcore.ui.diagnosis import report
+from cemcore.ui.import_data.pairing import pair_wells
 from cemcore.ui.page import link_to, plain_errors
 from cemcore.ui.shared import identity
 from cemcore.ui.shared.boxes import encoding_box
@@ -70,12 +72,15 @@ def _import_tags(workspace: Workspace, case: CaseSummary) -> None:
     hint = f"Columns: Top ({unit}), Bottom ({unit}), Cause, and any of Note, Author and Time."
     if paths := choose_files(hint, TABLE_SUFFIXES, "tags"):
         encoding = encoding_box(st.container(), "tags")
+        read = partial(read_tags, causes=workspace.causes(), cases=workspace.cases(), case=case.name, encoding=encoding)
+        wells = {path: pair_wells(partial(read, path), [case], path) for path in paths}
         if not author:
             st.caption("Type your name at the top of the page first. It signs the tags that name no author.")
         if st.button(f"Import {counted(len(paths), 'table')}", "import-tags", type="primary", disabled=not author):
             with plain_errors():
                 st.session_state["tags-imported"] = [
-                    (path.name, workspace.import_tags(path, case.name, author, encoding=encoding)) for path in paths
+                    (path.name, workspace.import_tags(path, case.name, author, None, encoding, wells[path]))
+                    for path in paths
                 ]
                 forget_files("tags")
                 st.rerun()

@@ -1,6 +1,7 @@
 """The table in which a case's zones are typed, and the import of zones with its preview."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
@@ -12,6 +13,7 @@ from cemcore.domain.cases import CaseSummary
 from cemcore.domain.units import DepthUnit, format_range
 from cemcore.domain.zones import Zone, ZoneChange
 from cemcore.readers.tables.typed_zones import ZoneRow, typed_zones, zone_row
+from cemcore.ui.import_data.pairing import pair_wells
 from cemcore.ui.page import plain_errors, saved
 from cemcore.ui.shared.boxes import encoding_box
 from cemcore.ui.shared.files import TABLE_SUFFIXES, choose_files, forget_files
@@ -116,7 +118,8 @@ def _import(workspace: Workspace, case: CaseSummary) -> None:
     for path in paths:
         with st.container(border=True), plain_errors():
             row = st.container(horizontal=True, vertical_alignment="bottom")
-            table = workspace.read_zones(path, case.name, encoding=encoding_box(row, str(path)))
+            read = partial(workspace.read_zones, path, case.name, encoding=encoding_box(row, str(path)))
+            table = read(wells=pair_wells(read, [case], path))
             change = table.changes[case.name]
             if not change:
                 st.markdown(f"**{plain(path.name)}** has nothing new: the case has all its zones.")

@@ -13,6 +13,7 @@ from cemcore.domain.units import format_range
 from cemcore.exports.tables import in_unit, table_bytes
 from cemcore.readers import LabelTable, UnknownClasses
 from cemcore.readers.tables.interval_depths import INCLUSIVE
+from cemcore.ui.import_data.pairing import pair_wells
 from cemcore.ui.page import leave_demo, link_to, plain_errors
 from cemcore.ui.shared import identity
 from cemcore.ui.shared.boxes import column_boxes, encoding_box, select
@@ -75,6 +76,8 @@ def _review(workspace: Workspace, path: Path, scale: Scale, chosen: dict[str, An
     """Preview one table, and return the options to import it with."""
     encoding = encoding_box(st.container(), str(path))
     options: dict[str, Any] = chosen | {"columns": column_boxes(path, encoding, FIELDS), "encoding": encoding}
+    cases = [case for case in workspace.cases() if case.sources and chosen["case"] in (None, case.name)]
+    options["wells"] = pair_wells(lambda: workspace.read_labels(path, **options), cases, path)
     options["classes"] = _translations(workspace, path, options, scale)
     table = workspace.read_labels(path, **options)
     if INCLUSIVE in table.findings and not st.checkbox(READ_AS_INCLUSIVE, True, key=f"inclusive-{path}"):
