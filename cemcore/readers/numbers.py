@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -24,6 +25,9 @@ _DECIMAL = {
     ".": r"^[-+]?((\d*|\d{1,3}(,\d{2,3})*,\d{3})\.\d+([eE][-+]?\d+)?|\d{1,3}(,\d{3}){2,})$",
 }
 _EITHER = {",": r"^[-+]?[1-9]\d{0,2},\d{3}$", ".": r"^[-+]?[1-9]\d{0,2}\.\d{3}$"}
+_INCH_MARK = re.compile("['`\u00b4\u2018\u2019\u2032]{2}|[\u201c\u201d\u2033]")  # as word processors and people type it
+_FRACTION = re.compile(r"(\d+)(?:[ \"-]+(\d+)[/\u2044]([1-9]\d?)|[ -]?([¼-¾⅛-⅞]))")
+_LEADING_NUMBER = re.compile(rf"{_FRACTION.pattern}|[-+−]?[\d.,][\d.,\s]*(?:[eE][-+]?\d+)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,11 +97,20 @@ class NumberParser:
         )
 
 
+def split_quantity(text: str) -> tuple[str, str]:
+    """Split `9 5/8"` or `1,9 sg` into the text of its number, which may be empty, and its unit."""
+    text = _INCH_MARK.sub('"', text.strip())
+    number = found[0] if (found := _LEADING_NUMBER.match(text)) else ""
+    return number.strip(), text[len(number) :].strip()
+
+
 def typed_number(text: str, highest: float = math.inf) -> float:
-    """Read one typed number with either decimal mark. It is NaN if the text is no number.
+    """Read one typed number with either decimal mark, or with a fraction. It is NaN if the text is no number.
 
     `2,100` has a thousands separator, as the pages print it, unless that would make it more than `highest`.
     """
+    if parts := _FRACTION.fullmatch(text):
+        return float(parts[1]) + (unicodedata.numeric(parts[4]) if parts[4] else float(parts[2]) / int(parts[3]))
     if re.fullmatch(_EITHER[","], text):
         if text[0] in "+-":  # no page prints one with a sign, so it could be either
             return math.nan

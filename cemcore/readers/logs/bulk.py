@@ -1,11 +1,14 @@
 """Large arrays that play no role, such as raw echoes. They are left out unless the user asks for them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from cemcore.domain.cases import Finding
+from cemcore.domain.errors import InputError
 from cemcore.readers import limits, names
 from cemcore.readers.logs.options import LogOptions
+from cemcore.readers.logs.raw import RawFrame
 from cemcore.readers.logs.roles import role_by_name
 
 _VALUE_BYTES = 4
@@ -28,11 +31,19 @@ def places_to_leave_out(channels: Sequence[tuple[str, int]], rows: int, options:
     return {place for place, width in spare.items() if width in too_wide}
 
 
-def left_out_finding(left_out: Sequence[str]) -> Finding:
-    """Name the arrays that were left out, and say how to get them."""
-    what = f"Large arrays with no role: {len(left_out):,}"
-    advice = "To get one, import the file again and keep it (--keep NAME, or --keep '*' for all)"
-    return Finding(names.listing(list(left_out)), what, "Left out", advice)
+def without_bulk(frame: RawFrame, options: LogOptions, findings: list[Finding]) -> RawFrame:
+    """Leave the large arrays out of a frame, and say how to get them."""
+    bulky = places_to_leave_out([(each.name, each.width) for each in frame.channels], frame.rows, options)
+    left_out = (*frame.left_out, *(frame.channels[place].name for place in sorted(bulky)))
+    channels = [channel for place, channel in enumerate(frame.channels) if place not in bulky]
+    if left_out and not channels:
+        raise InputError(f"It has only large arrays with no role: {names.listing(left_out)}. Keep one (--keep).")
+    if left_out:
+        advice = "To get one, import the file again and keep it (--keep NAME, or --keep '*' for all)"
+        findings.append(
+            Finding(names.listing(left_out), f"Large arrays with no role: {len(left_out):,}", "Left out", advice)
+        )
+    return replace(frame, channels=channels, left_out=left_out)
 
 
 def _is_asked_for(name: str, options: LogOptions) -> bool:

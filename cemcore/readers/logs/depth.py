@@ -1,5 +1,6 @@
 """Depth: which channel holds it, in what unit, and in which order the rows should stand."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -12,8 +13,10 @@ from cemcore.domain.cases import Finding
 from cemcore.domain.errors import InputError
 from cemcore.domain.units import DepthUnit, format_length, format_range
 from cemcore.readers import limits, names
+from cemcore.readers.logs.display_unit import is_counted_in_inches, well_unit
 from cemcore.readers.logs.nulls import blank_nulls
-from cemcore.readers.logs.raw import RawChannel, RawFrame
+from cemcore.readers.logs.options import LogOptions
+from cemcore.readers.logs.raw import RawChannel, RawFrame, RawLog
 
 # Rows that run one way over depths already logged are another pass if they are this many and cover this many steps
 # of at least half a metre. Less than that is the tool sticking, or a slip of the hand.
@@ -62,7 +65,53 @@ def row_axis(rows: int) -> Axis:
     return Axis(np.arange(rows, dtype=float), np.arange(rows), "m", [finding])
 
 
-def depth_axes(channel: RawChannel, unit: str, null: float | None, shown_in: DepthUnit) -> list[Axis]:
+class Axes:
+    """Gives the frames of a file their axes. It refuses a file with no depths, and options that do not fit it."""
+
+    def __init__(self, logs: Sequence[RawLog], options: LogOptions) -> None:
+        if options.depth_unit and not options.counts_rows and not units.factor(options.depth_unit, units.METRES):
+            known = "m, ft, cm, mm, in, .1in, or rows"
+            raise InputError(f"The depth unit {options.depth_unit!r} is not known. Use {known}.")
+        frames = [frame for log in logs for frame in log.frames if frame.rows]
+        depths = [depth for frame in frames if (depth := depth_channel(frame, options.depth_column))]
+        if frames and not options.counts_rows:
+            _check_depth_column(frames, depths, options.depth_column)
+        self._logs, self._options = logs, options
+        # A unit given to fill a blank must not overrule the frames that state theirs.
+        self._overrules = all(units.factor(depth.unit, units.METRES) for depth in depths)
+
+    def of(self, frame: RawFrame, depth: RawChannel, findings: list[Finding]) -> list[Axis]:
+        options, stated = self._options, units.factor(depth.unit, units.METRES)
+        unit = (options.depth_unit if self._overrules or not stated else None) or depth.unit
+        if stated and stated != units.factor(unit, units.METRES):
+            findings.append(Finding(depth.name, f"The file gives the depth unit as {depth.unit}", f"Read in {unit}"))
+        shown_in = options.display_unit or units.display_unit(unit)
+        if is_counted_in_inches(unit) and not options.display_unit:
+            shown_in = well_unit(self._logs, findings)
+        if frame.indexed and depth is not frame.channels[0]:
+            findings.append(Finding(depth.name, f"The index is {frame.channels[0].name}", "Used as the depth instead"))
+        elif names.key(depth.name) not in options.depth_names:
+            findings.append(Finding(depth.name, "The index is a length", "Taken as measured depth"))
+        return _axes(depth, unit, frame.null, shown_in)
+
+
+def _check_depth_column(frames: list[RawFrame], depths: list[RawChannel], column: str | None) -> None:
+    columns = tuple(dict.fromkeys(each.name for frame in frames for each in frame.channels if each.width == 1))
+    found = names.listing(list(columns))
+    if column and not {names.key(column), names.header_key(column)} & {names.key(each.name) for each in depths}:
+        error = DepthUnitNeeded(f"It has no column {column!r} that can be a depth. Its numeric columns are {found}.")
+    elif not depths:
+        error = DepthUnitNeeded(
+            f"It has no depth among its numeric columns ({found}). Say which it is (--map depth=COLUMN), or import "
+            "the rows without depths (--depth-unit rows)."
+        )
+    else:
+        return
+    error.columns = columns
+    raise error
+
+
+def _axes(channel: RawChannel, unit: str, null: float | None, shown_in: DepthUnit) -> list[Axis]:
     """Make one axis for each pass that the tool made."""
     scale = units.factor(unit, units.METRES)
     if scale is None:

@@ -4,7 +4,7 @@ Some logging units count tenths of an inch in every country, so such an index sa
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from cemcore.domain import units
 from cemcore.domain.cases import Finding
@@ -39,31 +39,26 @@ def is_counted_in_inches(unit: str) -> bool:
     return units.display_unit(unit) == "ft" and units.factor(unit, units.METRES) != units.METRES_PER["ft"]
 
 
-def well_unit(logs: Sequence[RawLog]) -> tuple[DepthUnit, Finding]:
+def well_unit(logs: Sequence[RawLog], findings: list[Finding]) -> DepthUnit:
     """Choose the unit of most of the file's other depths, or else metres for a casing in mm or kg/m, or else feet."""
     what = "Counted in inches"
-    evidence = list(_depths(logs)) or list(_metric_casing(logs))
-    if not evidence:
+    parameters = [each for log in logs for each in log.parameters]
+    curves = (channel for log in logs for frame in log.frames for channel in frame.channels)
+    depths = [(each.name, each.unit) for each in parameters if each.name.upper() in DEPTH_PARAMETERS]
+    depths += [(each.name, each.unit) for each in curves if names.key(each.name) in _DEPTH_CURVES]
+    evidence = [
+        (name, units.display_unit(unit))
+        for name, unit in depths
+        if units.factor(unit, units.METRES) and not is_counted_in_inches(unit)
+    ]
+    casing = (each for each in parameters if each.name.upper() in _CASING_PARAMETERS)
+    # A casing in inches says nothing, as metric wells have those too.
+    if not (evidence := evidence or [(x.name, "m") for x in casing if names.key(x.unit) in ("mm", "cm", "kgm")]):
         advice = "If the well is metric, choose metres (--display-unit m), or change that under Cases"
         what += ", and nothing says whether the well is in metres or in feet"
-        return "ft", Finding("Depth", what, "Shown in feet", advice)
+        findings.append(Finding("Depth", what, "Shown in feet", advice))
+        return "ft"
     unit = Counter(unit for _, unit in evidence).most_common(1)[0][0]
     name = next(name for name, its_unit in evidence if its_unit == unit)
-    return unit, Finding("Depth", what, f"Shown in {unit}, going by the unit of {name}")
-
-
-def _depths(logs: Sequence[RawLog]) -> Iterator[tuple[str, DepthUnit]]:
-    for log in logs:
-        stated = [(each.name, each.unit) for each in log.parameters if each.name.upper() in DEPTH_PARAMETERS]
-        curves = (channel for frame in log.frames for channel in frame.channels)
-        stated += [(each.name, each.unit) for each in curves if names.key(each.name) in _DEPTH_CURVES]
-        for name, unit in stated:
-            if units.factor(unit, units.METRES) and not is_counted_in_inches(unit):
-                yield name, units.display_unit(unit)
-
-
-def _metric_casing(logs: Sequence[RawLog]) -> Iterator[tuple[str, DepthUnit]]:
-    """Yield the casing parameters that are metric. One in inches says nothing, as metric wells have those too."""
-    for each in (parameter for log in logs for parameter in log.parameters):
-        if each.name.upper() in _CASING_PARAMETERS and names.key(each.unit) in ("mm", "cm", "kgm"):
-            yield each.name, "m"
+    findings.append(Finding("Depth", what, f"Shown in {unit}, going by the unit of {name}"))
+    return unit

@@ -1,7 +1,6 @@
 """Settings from a header's parameters. Headers are full of zeros and leftovers, so only believable values count."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -10,7 +9,7 @@ from cemcore.domain import units
 from cemcore.domain.cases import Finding
 from cemcore.domain.settings import QUANTITIES, Setting
 from cemcore.readers.logs.raw import Parameter, Timing
-from cemcore.readers.logs.roles import TIMING_KEYS
+from cemcore.readers.numbers import split_quantity, typed_number
 from cemcore.signals.casing import STEEL_LB_FT_PER_IN2
 
 SETTINGS: dict[str, tuple[str, units.Factors]] = {
@@ -28,6 +27,7 @@ SETTINGS: dict[str, tuple[str, units.Factors]] = {
 }
 SAMPLE_COUNT, INNER_DIAMETER = "DWCO", "CSID"
 PARAMETER_NAMES = (*SETTINGS, SAMPLE_COUNT, INNER_DIAMETER)
+_TIMING = ("DSIN", "DDEL")
 # Pairs of parameters of which the first must be the lower.
 _ORDERED = {
     ("full_bond_mv", "free_pipe_mv"): "MSA (full bond) is not below CBRA (free pipe)",
@@ -35,16 +35,13 @@ _ORDERED = {
 }
 _COUNT_TOLERANCE = 0.05  # a waveform may have a few samples more or fewer than DWCO, as 511 for twice 250
 _NULLS = (-999.25, -999)
-_LONGEST_QUANTITY = 100
-# 7, 9.625, 9,625, 9 5/8 or 9-5/8, and perhaps a unit.
-_QUANTITY = re.compile(r"([-+]?\d*[.,]?\d+(?:e[-+]?\d+)?)(?:\.|[ -]+(\d+)/([1-9]\d*))?\s*(\D*)", re.IGNORECASE)
 
 
 def header_settings(parameters: Sequence[Parameter], findings: list[Finding]) -> list[Setting]:
     """Read every setting but the waveform's timing, which depends on the channel."""
-    if _settings([each for each in parameters if each.name.upper() == "CSIZ"], [], timing=False):
-        parameters = [each for each in parameters if each.name.upper() != "CDIA"]  # the same size, often rounded
-    settings = _settings(parameters, findings, timing=False)
+    # CDIA is the same size as CSIZ, and often rounded.
+    passed_over = (*_TIMING, "CDIA") if _settings(_named(parameters, "CSIZ"), []) else _TIMING
+    settings = _settings(_named(parameters, *SETTINGS.keys() - passed_over), findings)
     for (low, high), what in _ORDERED.items():
         ceiling = min((s.value for s in settings if s.key == high), default=math.inf)
         if any(s.key == low and s.value >= ceiling for s in settings):
@@ -55,8 +52,7 @@ def header_settings(parameters: Sequence[Parameter], findings: list[Finding]) ->
 
 def _from_inner_diameter(parameters: Sequence[Parameter], stated: list[Setting]) -> list[Setting]:
     """Work out the casing's size and wall where the header leaves them out, but has the bore and one more figure."""
-    renamed = [replace(each, name="CSIZ") for each in parameters if each.name.upper() == INNER_DIAMETER]
-    bores = _settings(renamed, [], timing=False)
+    bores = _settings([replace(each, name="CSIZ") for each in _named(parameters, INNER_DIAMETER)], [])
     keys = {setting.key for setting in stated}
     known = next((key for key in ("casing_wall_in", "casing_od_in", "casing_weight_lb_ft") if key in keys), None)
     derived = (each for bore in bores for other in stated if other.key == known for each in _casing(bore, other))
@@ -80,32 +76,33 @@ def waveform_settings(
     parameters: Sequence[Parameter], width: int, own: Timing | None, findings: list[Finding]
 ) -> list[Setting]:
     """Find the timing of a waveform: from its own axis, or else from DSIN, which describes one of DWCO samples."""
-    timing = {setting.key: setting.value for setting in _settings(parameters, findings, timing=True)}
-    count = next((_quantity(p)[0] for p in parameters if p.name.upper() == SAMPLE_COUNT), None)
+    timing = {each.key: each.value for each in _settings(_named(parameters, *_TIMING), findings)}
+    count = next((_quantity(each)[0] for each in _named(parameters, SAMPLE_COUNT)), 0)
     if own and _is_believable("sample_us", own.sample_us):
         timing["sample_us"] = own.sample_us
         if own.delay_us is not None and _is_believable("delay_us", own.delay_us):
             timing["delay_us"] = own.delay_us
-    elif "sample_us" in timing and count and count > 0 and abs(width - 2 * count) <= _COUNT_TOLERANCE * width:
+    elif "sample_us" in timing and count > 0 and abs(width - 2 * count) <= _COUNT_TOLERANCE * width:
         timing["sample_us"] /= 2
         what = f"The waveform has {width} samples, twice the {count:g} of DWCO"
         findings.append(Finding("Header", what, "Took half of DSIN as its sample interval"))
-    elif "sample_us" in timing and count and count > 0 and abs(width - count) > _COUNT_TOLERANCE * width:
+    elif "sample_us" in timing and count > 0 and abs(width - count) > _COUNT_TOLERANCE * width:
         del timing["sample_us"]
         findings.append(Finding("Header", f"DSIN is for {count:g} samples, but the waveform has {width}", "Not used"))
     return [Setting(key, value, "header") for key, value in timing.items() if _is_believable(key, value)]
 
 
-def _settings(parameters: Sequence[Parameter], findings: list[Finding], timing: bool) -> list[Setting]:
+def _named(parameters: Sequence[Parameter], *names: str) -> list[Parameter]:
+    return [each for each in parameters if each.value and each.name.upper() in names]
+
+
+def _settings(parameters: Sequence[Parameter], findings: list[Finding]) -> list[Setting]:
     settings = []
     for parameter in parameters:
-        key, factors = SETTINGS.get(parameter.name.upper(), ("", {}))
-        if not key or not parameter.value or (key in TIMING_KEYS) != timing:
-            continue
-        number, unit = _quantity(parameter)
-        scale = units.factor(unit, factors) if unit else 1.0
-        value = None if number is None or scale is None else float(f"{number * scale:.6g}")
-        if value is not None and _is_believable(key, value) and (value or key == "delay_us"):
+        (key, factors), (number, unit) = SETTINGS[parameter.name.upper()], _quantity(parameter)
+        scale = (units.factor(unit, factors) or math.nan) if unit else 1
+        value = float(f"{number * scale:.6g}")
+        if _is_believable(key, value) and (value or key == "delay_us"):
             settings.append(Setting(key, value, "header", parameter.top_m, parameter.bottom_m))
         elif number != 0:
             stated = f"{parameter.name} is {parameter.value} {parameter.unit}".strip()
@@ -117,12 +114,9 @@ def _settings(parameters: Sequence[Parameter], findings: list[Finding], timing: 
     return [setting for setting in distinct if setting.key not in unclear]
 
 
-def _quantity(parameter: Parameter) -> tuple[float | None, str]:
-    match = len(parameter.value) <= _LONGEST_QUANTITY and _QUANTITY.fullmatch(parameter.value.strip())
-    if not match:
-        return None, ""
-    fraction = int(match[2]) / int(match[3]) if match[2] else 0
-    return float(match[1].replace(",", ".")) + fraction, match[4] or parameter.unit
+def _quantity(parameter: Parameter) -> tuple[float, str]:
+    number, unit = split_quantity(parameter.value)
+    return typed_number(number, highest=0), unit or parameter.unit  # a header's comma marks decimals
 
 
 def _title(key: str) -> str:

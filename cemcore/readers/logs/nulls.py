@@ -24,43 +24,23 @@ def blank_nulls(values: Floats, declared: float | None, is_depth: bool = False) 
     counts = {"blank or not a number": _count(values, np.isnan)}
     lowest, highest = float(np.fmin.reduce(values, axis=None)), float(np.fmax.reduce(values, axis=None))
     if lowest <= -HUGE or highest >= HUGE:
-        counts["infinite"] = _blank(values, lambda block: np.abs(block) >= HUGE)
-    for null in dict.fromkeys((STANDARD if declared is None else declared, STANDARD, *OTHERS)):
-        if abs(null) < HUGE and lowest - ROUNDING <= null <= highest + ROUNDING:
+        counts["infinite"] = _count(values, lambda block: np.abs(block) >= HUGE, blank=True)
+    extremes = (each for each in EXTREMES if each < 0 or not is_depth)
+    for null in dict.fromkeys((STANDARD if declared is None else declared, STANDARD, *OTHERS, *extremes)):
+        is_null = _within(null, ROUNDING if null == STANDARD else 0)
+        if abs(null) < HUGE and lowest - ROUNDING <= null <= highest + ROUNDING and (count := _count(values, is_null)):
             kind = f"{null:g}" + ("" if declared in (None, null) else " (not the header's null)")
-            counts[kind] = _blank_value(values, null, is_certain=null in (declared, STANDARD))
-    for null in EXTREMES:
-        if lowest - ROUNDING <= null <= highest + ROUNDING and null != declared and not (is_depth and null > 0):
-            kind = f"{null:g}" + ("" if declared is None else " (not the header's null)")
-            counts[kind] = _blank_extreme(values, null)
+            is_reading = null not in (declared, STANDARD) and _is_a_reading(values, null, count)
+            counts[kind] = _blank_rows(values, null) if is_reading else _count(values, is_null, blank=True)
     return {kind: count for kind, count in counts.items() if count}
 
 
-def _blank_value(values: Floats, null: float, is_certain: bool) -> int:
-    """Blank a null value if little lies near it. A waveform in counts passes through -999 like any other value."""
-    if null == STANDARD:
-        return _blank(values, _within(null, ROUNDING))
-    if is_certain:
-        return _blank(values, lambda block: block == null)
-    count = _count(values, lambda block: block == null)
-    if not count:
-        return 0
-    other_nulls = [other for other in OTHERS if 0 < abs(other - null) < NEARBY]
-    near = _count(values, _within(null, NEARBY)) - sum(
-        _count(values, _within(other, ROUNDING)) for other in other_nulls
-    )
-    if near <= 2 * count:
-        return _blank(values, lambda block: block == null)
-    return _blank_rows(values, null)
-
-
-def _blank_extreme(values: Floats, null: float) -> int:
-    if not _count(values, lambda block: block == null):
-        return 0
-    extremes = np.array(EXTREMES, values.dtype)
-    if _count(values, lambda block: (np.abs(block) > abs(null) / 2) & ~np.isin(block, extremes)):
-        return _blank_rows(values, null)
-    return _blank(values, lambda block: block == null)
+def _is_a_reading(values: Floats, null: float, count: int) -> bool:
+    """Tell whether the signal reaches a null's value. A waveform in counts passes through -999 like any other."""
+    nulls = np.array((*OTHERS, *EXTREMES), values.dtype)
+    if null in EXTREMES:
+        return bool(_count(values, lambda block: (np.abs(block) > abs(null) / 2) & ~np.isin(block, nulls)))
+    return _count(values, lambda block: ~np.isin(block[np.abs(block - null) < NEARBY], nulls)) > count
 
 
 def _blank_rows(values: Floats, null: float) -> int:
@@ -73,22 +53,13 @@ def _blank_rows(values: Floats, null: float) -> int:
 
 
 def _within(centre: float, distance: float) -> Test:
-    return lambda block: (block > centre - distance) & (block < centre + distance)
+    return lambda block: (block >= centre - distance) & (block <= centre + distance)
 
 
-def _blocks(values: Floats) -> list[Floats]:
-    return np.split(values.reshape(-1, copy=False), range(BLOCK_CELLS, values.size, BLOCK_CELLS))
-
-
-def _count(values: Floats, test: Test) -> int:
-    return sum(int(np.count_nonzero(test(block))) for block in _blocks(values))
-
-
-def _blank(values: Floats, test: Test) -> int:
+def _count(values: Floats, test: Test, blank: bool = False) -> int:
     count = 0
-    for block in _blocks(values):
-        is_null = test(block)
-        if found := int(np.count_nonzero(is_null)):
-            block[is_null] = np.nan
-            count += found
+    for block in np.split(values.reshape(-1, copy=False), range(BLOCK_CELLS, values.size, BLOCK_CELLS)):
+        count += (found := int(np.count_nonzero(passed := test(block))))
+        if blank and found:
+            block[passed] = np.nan
     return count

@@ -47,6 +47,10 @@ class RawFrame:
     null: float | None = None
     left_out: tuple[str, ...] = ()  # the names of large arrays that were not kept
 
+    @property
+    def rows(self) -> int:
+        return self.channels[0].rows if self.channels else 0
+
 
 @dataclass(frozen=True)
 class Parameter:

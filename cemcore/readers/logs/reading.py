@@ -12,14 +12,13 @@ from cemcore.domain.arrays import Floats, Ints
 from cemcore.domain.cases import NO_LOG, Case, Channel, Finding, SourceFile
 from cemcore.domain.errors import InputError
 from cemcore.domain.kinds import factor, kind_of
-from cemcore.domain.units import DepthUnit, format_range
+from cemcore.domain.units import DepthUnit
 from cemcore.readers import names
 from cemcore.readers.files import AnyPath, hashing, naming_errors
 from cemcore.readers.logs.formats import read_raw
 from cemcore.readers.logs.formats.parquet import from_frame
 from cemcore.readers.logs.header import header_settings, waveform_settings
 from cemcore.readers.logs.identity import header_identity
-from cemcore.readers.logs.logical_files import joined_passes, left_out
 from cemcore.readers.logs.nulls import blank_nulls
 from cemcore.readers.logs.options import DEFAULTS, LogOptions
 from cemcore.readers.logs.passes import Pass, default_pass, find_passes
@@ -65,7 +64,7 @@ def read_log(path: AnyPath, options: LogOptions = DEFAULTS) -> Case:
 def list_passes(path: AnyPath, options: LogOptions = DEFAULTS) -> list[PassSummary]:
     """List the passes in a log file. Of the options, only those that say how to read it matter."""
     with naming_errors(path) as path:
-        passes = joined_passes(find_passes(read_raw(path, options), options))
+        passes = find_passes(read_raw(path, options), options)
     default = default_pass(passes)
     return [
         PassSummary(
@@ -75,7 +74,7 @@ def list_passes(path: AnyPath, options: LogOptions = DEFAULTS) -> list[PassSumma
             each.bottom_m,
             each.depth_unit,
             tuple(name for name, _, _ in each.named_channels()),
-            each.has_cement,
+            bool(each.cement_names),
             each is default,
             tuple(name for sweep in each.sweeps for name in sweep.frame.left_out),
         )
@@ -119,7 +118,7 @@ def _from_array(header: str, values: ArrayLike) -> RawChannel:
 
 
 def _case(chosen: Pass, fallback_name: str, options: LogOptions) -> Case:
-    findings = [*chosen.findings, *(finding for sweep in chosen.sweeps for finding in sweep.findings)]
+    findings = [*chosen.log.findings, *(finding for sweep in chosen.sweeps for finding in sweep.axis.findings)]
     channels = _channels(chosen, options.units, findings)
     settings = header_settings(chosen.log.parameters, findings)
     well = "" if names.key(chosen.log.well) in UNNAMED else " ".join(chosen.log.well.split())
@@ -155,17 +154,24 @@ def _case(chosen: Pass, fallback_name: str, options: LogOptions) -> Case:
 
 def _choose(logs: Sequence[RawLog], options: LogOptions) -> Pass:
     """Return the pass to read. Where there are several, its findings say which that is, and what is left out."""
-    passes, number = joined_passes(find_passes(logs, options)), options.pass_number
+    passes, number = find_passes(logs, options), options.pass_number
     if number is not None and not 1 <= number <= len(passes):
         raise InputError(f"There is no pass {number}. Choose from 1 to {len(passes)}.")
     chosen = default_pass(passes) if number is None else passes[number - 1]
     if len(passes) == 1:
         return chosen
-    ranges = [f"{n} ({format_range(p.top_m, p.bottom_m, p.depth_unit)})" for n, p in enumerate(passes, 1)]
-    why = "as asked" if number else "the longest with cement channels" if chosen.has_cement else "the longest"
-    what = f"It holds {len(passes)} passes: {names.listing(ranges)}"
-    choice = Finding("File", what, f"Read pass {passes.index(chosen) + 1}, {why}")
-    return replace(chosen, findings=[choice, *left_out(chosen, passes), *chosen.findings])
+    why = "as asked" if number else "the longest with cement channels" if chosen.cement_names else "the longest"
+    listed = names.listing([f"{place} ({each.depths})" for place, each in enumerate(passes, 1)])
+    findings = [
+        Finding("File", f"It holds {len(passes)} passes: {listed}", f"Read pass {passes.index(chosen) + 1}, {why}")
+    ]
+    for place, other in enumerate(passes, 1):
+        if other is not chosen and other.cement_names:
+            what = f"It has {names.listing(sorted(other.cement_names))} over {other.depths}"
+            if lacking := sorted(role.replace("_", " ") for role in other.cement_roles - chosen.cement_roles):
+                what += f", and the pass that was read has no {' or '.join(lacking)}"
+            findings.append(Finding(f"Pass {place}", what, "Left out", "Import that pass too if you need it"))
+    return replace(chosen, log=replace(chosen.log, findings=[*findings, *chosen.log.findings]))
 
 
 def _channels(chosen: Pass, corrections: Mapping[str, str], findings: list[Finding]) -> tuple[Channel, ...]:

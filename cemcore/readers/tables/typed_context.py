@@ -2,14 +2,13 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 
 from cemcore.domain import units
 from cemcore.domain.context import LENGTHS, NUMBERS, SHAPES, Item, Kind
 from cemcore.domain.errors import InputError
 from cemcore.domain.units import DepthUnit
-from cemcore.readers.numbers import typed_number
+from cemcore.readers.numbers import split_quantity, typed_number
 from cemcore.readers.tables.typed_zones import typed_depth_m
 
 Row = tuple[str, ...]
@@ -26,10 +25,6 @@ _FACTORS = {
     "fluid_sg": units.SPECIFIC_GRAVITY,
 }
 _BESIDE_FEET = {"pressure_bar": "psi", "strength_mpa": "psi", "density_sg": "ppg", "fluid_sg": "ppg"}
-_INCH_MARK = re.compile("['`\u00b4\u2018\u2019\u2032]{2}|[\u201c\u201d\u2033]")  # as word processors and people type it
-_NUMBER_AND_UNIT = re.compile(
-    r"(?:(\d+)[ \"-]+(\d+)[/\u2044]([1-9]\d?)|(\d+)[ -]?([¼-¾⅛-⅞])|([\d.,][\d., ]*(?:[eE][-+]?\d+)?))\s*(\D.*)?"
-)
 
 
 def shown_unit(field: str, unit: DepthUnit) -> str:
@@ -102,24 +97,16 @@ def typed_quantity(text: str, field: str, unit: str) -> float:
 
     With no unit at all, a pressure other than 0 is refused, since bar and psi are both believable.
     """
-    known, found = NUMBERS[field], _NUMBER_AND_UNIT.fullmatch(_INCH_MARK.sub('"', text))
-    refusal = InputError(f"{text[:40]!r} is no value for “{known.title}”. Write a number, and its unit if need be.")
-    if not found:
-        raise refusal
-    whole, above, below, units_place, vulgar, decimal, stated = found.groups()
+    known, (written, stated) = NUMBERS[field], split_quantity(text)
     factor = units.factor(stated or unit or known.unit, _FACTORS[field])
+    if math.isnan(number := typed_number(written, known.highest / (factor or 1))):
+        raise InputError(f"{text[:40]!r} is no value for “{known.title}”. Write a number, and its unit if need be.")
     if factor is None:
         raise InputError(f"{(stated or unit)[:40]!r} is not a unit of “{known.title}”. Use {known.unit}.")
-    if whole:
-        number = int(whole) + int(above) / int(below)
-    elif vulgar:
-        number = int(units_place) + unicodedata.numeric(vulgar)
-    elif math.isnan(number := typed_number(decimal.strip(), known.highest / factor)):
-        raise refusal
     if field == "pressure_bar":
         if number and not (stated or unit):
             raise InputError(f"The pressure {text} has no unit. Put it in the header, as in Pressure (psi).")
-        if re.fullmatch(r"[1-9]\d?\.\d{3}\s*", decimal or "") and 1000 * number * factor <= known.highest:
+        if re.fullmatch(r"[1-9]\d?\.\d{3}", written) and 1000 * number * factor <= known.highest:
             raise InputError(
                 f"The pressure {text} could have decimals or be in the thousands. Write it like 1500 or 1.5."
             )

@@ -1,7 +1,6 @@
 """Zones as rows of text, which people type or paste into a table on the screen."""
 
 import math
-import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from cemcore.domain.errors import InputError
 from cemcore.domain.units import METRES_PER, DepthUnit
 from cemcore.domain.zones import PRESETS, Rule, Zone
 from cemcore.readers import limits
-from cemcore.readers.numbers import typed_number
+from cemcore.readers.numbers import split_quantity, typed_number
 from cemcore.readers.tables.rules import rule_from
 from cemcore.readers.tables.zones import reported_as
 
@@ -61,8 +60,7 @@ def typed_depth_m(text: str, unit: DepthUnit) -> float:
 
     `2,100` has a thousands separator, as the pages print it. `480,125` has decimals, since no well is that deep.
     """
-    number = re.sub(r"\s*[a-zA-Z']*$", "", text)
-    stated = text.removeprefix(number).strip()
+    number, stated = split_quantity(text)
     metres = units.factor(stated, units.METRES) if stated else METRES_PER[unit]
     value = typed_number(number, limits.DEEPEST_M / metres) if metres else math.nan
     if not metres or not limits.SHALLOWEST_M <= value * metres <= limits.DEEPEST_M:

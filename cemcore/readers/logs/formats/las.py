@@ -49,16 +49,8 @@ class Item:
     descr: str = ""
 
 
-@dataclass(frozen=True, eq=False)
-class _HeaderSection:
-    """The parameters of one section. `run` is the number in a title such as `~Log_Parameter[2]`."""
-
-    kind: str
-    run: str
-    parameters: list[Parameter]
-
-    def describes(self, run: str) -> bool:
-        return not run or self.run in ("", run)
+_Sections = dict[tuple[str, str], list[Parameter]]
+"""The parameters of a header, by the kind of their section and the run in a title such as `~Log_Parameter[2]`."""
 
 
 def read(path: Path, options: LogOptions) -> list[RawLog]:
@@ -69,25 +61,25 @@ def read(path: Path, options: LogOptions) -> list[RawLog]:
     logs: list[tuple[str, RawLog]] = []
     findings: list[Finding] = []
     skipped: list[str] = []
-    in_force: list[_HeaderSection] = []
-    unused: list[_HeaderSection] = []
+    in_force: _Sections = {}
+    unused: _Sections = {}
     for title, lines in _sections(text_lines(path, options.encoding, findings)):
         name, _, definition = (part.strip().lower() for part in title.partition("|"))
         kind, run = _kind(name), "".join(re.findall(r"\[(\d+)]", name))
         if name.startswith(("o", "comment", "remark")) and "_" not in name:
-            unused.append(_HeaderSection("o", run, [Parameter(REMARK, text) for _, text in lines]))
+            unused.setdefault(("o", run), []).extend(Parameter(REMARK, text) for _, text in lines)
         elif name.startswith(NOT_LOGS):
             skipped += [f"~{title}"] if kind == "a" else []
         elif kind == "c":
             curves = definitions[name] = list(_curves(lines, findings))
         elif kind == "a":
-            in_force, unused = _updated(in_force, unused), []
+            in_force, unused = in_force | unused, {}  # in a file of two runs, a section comes again
             log = _log(path, definitions.get(definition, curves), lines, header, options)
             logs.append((run, _with_parameters(log, run, in_force)))
         elif kind in ("v", "w", "p"):
-            unused.append(
-                _HeaderSection(kind, run, _add_to(header, _items(lines, "Parameter" if kind == "p" else "Well")))
-            )
+            items = list(_items(lines, "Parameter" if kind == "p" else "Well"))
+            header |= {item.name.upper(): item for item in items}
+            unused.setdefault((kind, run), []).extend(Parameter(x.name, _stated(x, header), x.unit) for x in items)
     if not header and not definitions:
         raise InputError("It is not a LAS well log: it has no ~Version, ~Well or ~Curve section.")
     if not logs:
@@ -98,21 +90,8 @@ def read(path: Path, options: LogOptions) -> list[RawLog]:
     return [replace(log, findings=log.findings + findings) for log in joined]
 
 
-def _add_to(header: dict[str, Item], items: Iterable[Item]) -> list[Parameter]:
-    """Add a section's items to the header, and return them as parameters."""
-    added = list(items)
-    header |= {item.name.upper(): item for item in added}
-    return [Parameter(item.name, _stated(item, header), item.unit) for item in added]
-
-
-def _updated(in_force: list[_HeaderSection], new: list[_HeaderSection]) -> list[_HeaderSection]:
-    """Let a section that comes again after data, as in a file of two runs, take the place of the earlier one."""
-    replaced = {(each.kind, each.run) for each in new}
-    return [old for old in in_force if (old.kind, old.run) not in replaced] + new
-
-
-def _with_parameters(log: RawLog, run: str, sections: list[_HeaderSection]) -> RawLog:
-    added = [parameter for section in sections if section.describes(run) for parameter in section.parameters]
+def _with_parameters(log: RawLog, run: str, sections: _Sections) -> RawLog:
+    added = [each for (_, its_run), own in sections.items() if not run or its_run in ("", run) for each in own]
     return replace(log, parameters=log.parameters + added)
 
 
@@ -201,7 +180,8 @@ def _log(path: Path, curves: list[Item], lines: Iterator[Line], header: dict[str
     delimiter, null, start, stop = (header.get(key, Item(key)) for key in ("DLM", "NULL", "STRT", "STOP"))
     headers = [(curve.name or f"Column {column}", curve.unit) for column, curve in enumerate(curves, 1)]
     first = list(islice(lines, 1))
-    if first and not _is_wrapped(header):
+    is_wrapped = header.get("WRAP", Item("")).value.upper().startswith("Y")
+    if first and not is_wrapped:
         check_rows(path, first[0][0] - 1, options.most_rows)
     last_lines: deque[str] = deque(maxlen=2)
 
@@ -211,9 +191,7 @@ def _log(path: Path, curves: list[Item], lines: Iterator[Line], header: dict[str
             yield line
 
     findings: list[Finding] = []
-    table = data_blocks(
-        noting_the_last(), len(curves), _is_wrapped(header), DELIMITERS.get(delimiter.value.upper()), findings
-    )
+    table = data_blocks(noting_the_last(), len(curves), is_wrapped, DELIMITERS.get(delimiter.value.upper()), findings)
     channels = read_columns(headers, table, findings, options.depth_names, thousands=False)
     indexed = bool(channels) and channels[0].name == headers[0][0]
     if indexed:
@@ -231,10 +209,6 @@ def _log(path: Path, curves: list[Item], lines: Iterator[Line], header: dict[str
         [],
         findings,
     )
-
-
-def _is_wrapped(header: dict[str, Item]) -> bool:
-    return header.get("WRAP", Item("")).value.upper().startswith("Y")
 
 
 def _index_unit(index: RawChannel, start: Item) -> str:
