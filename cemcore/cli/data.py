@@ -1,6 +1,7 @@
 """Commands that import logs, list the cases and back the workspace up."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -58,7 +59,9 @@ def _channel_row(channel: "Channel", unit: DepthUnit) -> dict[str, object]:
 @click.argument("files", nargs=-1, required=True, type=ANY_PATH)
 @click.option("--case", help="The case's name. Default: the well in the header, else the file's name.")
 @click.option("--into", metavar="CASE", help="Put the files in this very case, whatever their headers say.")
-@click.option("--pass", "pass_number", type=int, help="Which pass of the file, counted from 1.")
+@click.option(
+    "--pass", "passes", type=int, multiple=True, help="Which pass of the file, counted from 1. It may repeat."
+)
 @repeated(
     "--map", "roles", form="ROLE=CHANNEL", parse=pairs, help="Give a channel a role, or name the depth: depth=COLUMN."
 )
@@ -83,7 +86,13 @@ def _channel_row(channel: "Channel", unit: DepthUnit) -> dict[str, object]:
 @click.option("--scheduler", metavar="ADDRESS", help="Read prints on a Dask cluster, such as tcp://HOST:8786.")
 @click.option("--dry-run", is_flag=True, help="Show the plan, and store nothing.")
 def import_logs(
-    files: tuple[Path, ...], into: str | None, roles: Any, scheduler: str | None, dry_run: bool, **reading: Any
+    files: tuple[Path, ...],
+    into: str | None,
+    roles: Any,
+    passes: tuple[int, ...],
+    scheduler: str | None,
+    dry_run: bool,
+    **reading: Any,
 ) -> None:
     """Import logs (DLIS, LIS, LAS, CSV, XLSX, Parquet), prints (TIFF, PNG, JPEG, PDF), or a folder of them.
 
@@ -96,7 +105,9 @@ def import_logs(
         depth_column=depth_column, roles={role: name or None for role, name in roles.items()}, **reading
     )
     workspace, logs = open_workspace(importing=True), []
-    for each in (read := workspace.read_logs(files, options, scheduler)):
+    readings = (replace(options, pass_number=number) for number in passes or [None])
+    read = [log for chosen in readings for log in workspace.read_logs(files, chosen, scheduler)]
+    for each in read:
         if isinstance(each, InputError):
             say(f"Error: {each}")
         else:

@@ -6,7 +6,6 @@ Rows and columns are the pixels of the picture, counted from 0 at its top left. 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
 
 import numpy as np
 
@@ -76,20 +75,12 @@ class PrintTrack:
 
 
 @dataclass(frozen=True)
-class Doubt:
-    """Something that stops an import until the user gives it. `sentence` says what is wrong and what to give."""
-
-    about: Literal["depth", "depth_unit", "track"]
-    sentence: str
-
-
-@dataclass(frozen=True)
 class Section:
     """The rows from `top` up to `bottom` that show one pass in one presentation.
 
     The tracks' columns are those at the row `top`. Paper drifts sideways: `drift` pairs rows with the pixels by which
     the tracks have moved to the right there. `edges` are the columns of the ruled lines between the tracks, which are
-    known even where no header could be read.
+    known even where no header could be read. `doubts` says what stops its import, and what to give.
     """
 
     top: int
@@ -100,7 +91,7 @@ class Section:
     tracks: tuple[PrintTrack, ...] = ()
     edges: tuple[float, ...] = ()
     drift: tuple[tuple[int, float], ...] = ()
-    doubts: tuple[Doubt, ...] = ()
+    doubts: str = ""
 
 
 @dataclass(frozen=True)
@@ -118,13 +109,19 @@ class Heading:
 
 @dataclass(frozen=True)
 class Survey:
-    """What was found on a print of `width` by `height` pixels. `main` is the place of the section to import."""
+    """What was found on a print of `width` by `height` pixels. `main` is the place of the section to import.
+
+    The rows and columns are those after it was turned upright, anticlockwise by `quarters`. A print that
+    `is_recognised` has tracks from the layout of an earlier one.
+    """
 
     width: int
     height: int
     sections: tuple[Section, ...]
     main: int = 0
     heading: Heading = Heading()
+    quarters: int = 0
+    is_recognised: bool = False
 
 
 @dataclass(frozen=True)
@@ -140,12 +137,14 @@ class Picture:
     """The section of a print that was imported, straightened and in depth, as tiles at several zooms.
 
     The columns of `tracks` are those of a tile that is `width` wide, which is narrower than the print if that was a
-    fine scan. The `name` of a track is that of the channel which it gave.
+    fine scan. The `name` of a track is that of the channel which it gave. `layout` has the tracks that a person gave,
+    to be remembered when it is stored.
     """
 
     tiles: tuple[Tile, ...]
     width: int
     tracks: tuple[PrintTrack, ...] = ()
+    layout: "Layout | None" = None
 
 
 @dataclass(frozen=True)

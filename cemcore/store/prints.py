@@ -27,6 +27,9 @@ def write(db: Cursor, key: int, files: Sequence[SourceFile]) -> None:
         tracks = msgspec.json.encode(picture.tracks, enc_hook=float).decode()
         db.execute("INSERT INTO prints VALUES (?, ?, ?, ?, ?)", [key, sha256, source, picture.width, tracks])
         execute_on(db, as_frame(picture.tiles), f"CREATE TABLE {_tiles(key, sha256)} AS FROM incoming")
+        if layout := picture.layout:
+            unscaled = replace(layout, tracks=tuple(replace(each, low=0, high=0) for each in layout.tracks))
+            db.execute("INSERT INTO print_layouts VALUES (?)", [msgspec.json.encode(unscaled, enc_hook=float).decode()])
 
 
 def read(db: Cursor, key: int, window: Interval, pixel_m: float) -> list[Picture]:
@@ -69,8 +72,3 @@ def replace_redrawn(db: Cursor, key: int, stretches: Sequence[Redrawn]) -> None:
 def layouts(db: Cursor) -> list[Layout]:
     rows = db.execute("SELECT layout FROM print_layouts ORDER BY rowid DESC").fetchall()
     return [msgspec.json.decode(layout, type=Layout) for (layout,) in rows]
-
-
-def add_layout(db: Cursor, layout: Layout) -> None:
-    unscaled = replace(layout, tracks=tuple(replace(each, low=0, high=0) for each in layout.tracks))
-    db.execute("INSERT INTO print_layouts VALUES (?)", [msgspec.json.encode(unscaled, enc_hook=float).decode()])

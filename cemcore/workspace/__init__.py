@@ -289,7 +289,6 @@ class Workspace:
     redraw = tracing.redraw
     redrawn = tracing.redrawn
     print_layouts = tracing.print_layouts
-    save_print_layout = tracing.save_print_layout
 
     layout = viewing.layout
     place_curve = viewing.place_curve

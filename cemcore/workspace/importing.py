@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cemcore import store
@@ -13,6 +12,7 @@ from cemcore.readers.assembly import case_names
 from cemcore.readers.assembly.planning import Plan
 from cemcore.readers.assembly.rebuild import with_chosen_roles, without_file
 from cemcore.readers.assembly.wells import KnownCase, in_well_of_its_files
+from cemcore.readers.prints import is_print
 from cemcore.store.sql import Cursor
 from cemcore.workspace.base import AnyPath, clean_name
 from cemcore.workspace.reading import read_each
@@ -36,7 +36,8 @@ def import_log(self: "Workspace", path: AnyPath, options: LogOptions | None = No
         'created'
     """
     options = options or LogOptions()
-    return _import_one(self, Incoming(read_log(Path(path), options), named=bool((options.case or "").strip())))
+    case = read_log(path, replace(options, layouts=tuple(self.print_layouts())) if is_print(path) else options)
+    return _import_one(self, Incoming(case, named=bool((options.case or "").strip())))
 
 
 def add_case(self: "Workspace", case: Case) -> Imported:
@@ -58,7 +59,7 @@ def plan_import(self: "Workspace", logs: Sequence[AnyPath | Case | Incoming]) ->
     Args:
         logs: Files, or cases from a reader. Wrap a case in `Incoming` to say which case it goes `into`.
     """
-    incoming = _read_all(logs)
+    incoming = _read_all(self, logs)
     if not self.path.exists():
         return Plan(incoming, [], self.case).steps
     with self._lease.snapshot() as db:
@@ -80,7 +81,7 @@ def import_logs(
         expected: A plan from `plan_import`. If the logs would now go elsewhere, nothing is stored.
         scheduler: The address of a Dask scheduler whose workers read the prints. The default is this machine's cores.
     """
-    incoming = _read_all(logs, scheduler)
+    incoming = _read_all(self, logs, scheduler)
     with self._lease.write() as db:
         plan = _plan(db, incoming)
         if expected is not None and _destinations(expected) != _destinations(plan.steps):
@@ -130,9 +131,11 @@ def _incoming(case: Case) -> Incoming:
     return Incoming(case, named=not case.files or case.name != case.well)
 
 
-def _read_all(logs: Sequence[AnyPath | Case | Incoming], scheduler: str | None = None) -> list[Incoming]:
+def _read_all(
+    workspace: "Workspace", logs: Sequence[AnyPath | Case | Incoming], scheduler: str | None = None
+) -> list[Incoming]:
     incoming = []
-    for log in read_each(logs, LogOptions(), scheduler):
+    for log in read_each(workspace, logs, LogOptions(), scheduler):
         if isinstance(log, InputError):
             raise log
         log = log if isinstance(log, Incoming) else _incoming(log)

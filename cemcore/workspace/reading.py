@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -27,15 +28,18 @@ def read_logs(
         options: What the files do not say themselves.
         scheduler: The address of a Dask scheduler whose workers read the prints. The default is this machine's cores.
     """
-    return [each for each in read_each(paths, options or LogOptions(), scheduler) if not isinstance(each, Incoming)]
+    return [
+        each for each in read_each(self, paths, options or LogOptions(), scheduler) if not isinstance(each, Incoming)
+    ]
 
 
 def read_each(
-    logs: Sequence[AnyPath | Case | Incoming], options: LogOptions, scheduler: str | None
+    workspace: "Workspace", logs: Sequence[AnyPath | Case | Incoming], options: LogOptions, scheduler: str | None
 ) -> Iterator[Case | Incoming | InputError]:
     """Read the files among these logs, and pass the others on."""
     given = [each for log in logs for each in ([log] if isinstance(log, Case | Incoming) else _files_in(Path(log)))]
     prints = [each for each in given if isinstance(each, Path) and is_print(each)]
+    options = replace(options, layouts=tuple(workspace.print_layouts())) if prints else options
     traced = _on_cores(prints, options) if scheduler is None else _on_cluster(prints, options, scheduler)
     for each in given:
         if isinstance(each, Path):

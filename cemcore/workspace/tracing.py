@@ -84,15 +84,7 @@ def change_redrawn(workspace: "Workspace", case: str, add: Sequence[Redrawn], re
 
 def print_layouts(self: "Workspace") -> list[Layout]:
     """Return the layouts of the prints whose tracks people have given, the latest first. They hold no scales."""
+    if not self.path.exists():
+        return []
     with self._lease.read() as db:
         return store.prints.layouts(db)
-
-
-def save_print_layout(self: "Workspace", layout: Layout) -> None:
-    """Remember the tracks of a print, so that the Import page finds them on the next one that is ruled alike.
-
-    Args:
-        layout: The edges of the print's section, and the tracks that were given for it.
-    """
-    with self._lease.write() as db:
-        store.prints.add_layout(db, layout)

@@ -18,9 +18,9 @@ def drop(page, server, path):
     settled(page)
 
 
-def import_it(page, workspace):
-    page.get_by_role("button", name="Import 1 file").click(timeout=READING_MS)
-    expect(page.get_by_role("link", name="See the log")).to_be_visible()
+def import_it(page, workspace, what="1 file"):
+    page.get_by_role("button", name=f"Import {what}").click(timeout=READING_MS)
+    expect(page.get_by_role("link", name="See the log").first).to_be_visible()
     return workspace.cases()[-1].name
 
 
@@ -37,7 +37,14 @@ def test_a_print_goes_from_the_drop_to_a_label_the_heatmap_and_a_verdict(logs, w
     page.get_by_role("button", name="Confirm the heading").click()
     expect(page.get_by_text("The heading is confirmed")).to_be_visible()
     settled(page)
-    case = import_it(page, workspace)
+    page.get_by_text("Also import 2: Repeat section").click()
+    expect(page.get_by_text("Checked 1 (pass 2)")).to_be_visible()
+    settled(page)
+    import_it(page, workspace, "2 logs")
+    case, repeat = workspace.cases()
+    assert (repeat.well, round(repeat.top_m / FOOT_M, -1)) == (case.well, 9820)
+    workspace.delete_case(repeat.name)
+    case = case.name
     assert (case, workspace.header(case).holding("casing_od_in", 1000).value) == ("Checked 1", 7)
 
     page.goto(server.url("label", top_m=0, bottom_m=2300))

@@ -18,6 +18,7 @@ from cemcore.readers.prints.names import role_named
 from cemcore.readers.prints.paths import bridged
 from cemcore.readers.prints.wraps import turns
 from tests.drawn_prints import RAINBOW, Curve, Map, Style, as_jpeg, bond_tracks, draw, scanned
+from tests.readers.small_files import said
 
 FOOT_M = 0.3048
 FEET = np.arange(2080, 2430, 0.5)
@@ -74,7 +75,7 @@ def test_a_print_gives_channels_that_know_their_resolution_and_the_heading_is_on
     assert amplitude.traced.doubt(np.array([5, 50])) == pytest.approx([0.06, 0.3], abs=0.01)
     assert np.nanmedian(np.abs(errors(case)[amplitude.values < 15])) < 0.08  # finer than the main curve's pixel
     assert case.settings == ()
-    offers = " ".join(f"{each.what} {each.action}" for each in case.findings)
+    offers = said(case)
     assert "--set casing_od_in=7 --set casing_weight_lb_ft=29" in offers
     assert "12.5 lb/gal" in offers
     assert case.files[0].picture.tracks
@@ -113,6 +114,18 @@ def test_a_map_is_read_through_its_own_legend_and_knows_where_that_ends(read, la
     assert not channel.traced.saturated(channel.values[inside & (known > 1)]).any()
 
 
+def test_a_grey_copy_of_a_rainbow_map_is_not_read(read):
+    with pytest.raises(PrintUnclear, match="one colour for different values"):
+        read(map_print(Style("axes"), high=8, colours=RAINBOW, steps=0).image.convert("L"))
+
+
+@pytest.mark.parametrize("degrees", [90, 180])
+def test_a_print_that_lies_turned_is_read(read, degrees):
+    case = read(bond_print().image.rotate(degrees, expand=True))
+    assert is_close(case)
+    assert f"Turned anticlockwise by {360 - degrees}°" in said(case)
+
+
 def test_lost_ink_and_a_second_curve_of_the_same_pen_give_nulls(read):
     lost, doubled = (FEET > 2280) & (FEET < 2320), (FEET > 2340) & (FEET < 2410)
     drawn = bond_print(Style("film"), np.where(lost, np.nan, AMPLITUDE), inks=("black", None, "green", "red"))
@@ -136,6 +149,7 @@ def test_the_pages_of_a_pdf_are_one_pass_whether_or_not_each_has_a_header(read):
     halves = [Image.new("RGB", (width, 900), "white") for _ in range(2)]
     halves[0].paste(first.image.crop((0, 0, width, 800)))
     halves[1].paste(first.image.crop((0, 800, width, height)), (0, 60))
+    ImageDraw.Draw(halves[0]).text((width - 90, 870), "Page 1 of 3", "black")
     case = read(halves[0], "print.pdf", [halves[1], second.image])
     assert np.abs(np.array(case.channels[0].ends_m) - FEET[[0, -1]] * FOOT_M).max() < 0.5
     assert is_close(case)
@@ -312,11 +326,42 @@ def test_a_real_radial_print_with_touching_digits_and_a_repeat(logs):
     assert case.well == "Azure USA 31-15H"
 
 
-def test_a_grey_sector_map_without_a_legend_is_read_once_its_ends_are_given(read):
+@pytest.mark.slow
+def test_a_real_liner_print_whose_sector_map_has_no_legend(logs, read, monkeypatch):
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", None)
+    with Image.open(logs / "prints" / "radial-liner-100dpi.tif") as whole:
+        case = read(whole.crop((0, 1000, whole.width, 6200)))
+    amplitude, sectors = case.channel("amplitude"), case.channel("sectors").values
+    feet, by_name = amplitude.depth_m / FOOT_M, {each.name: each.values for each in case.channels}
+    for top, bottom, known in ((10600, 10900, 61), (11150, 11400, 5)):
+        assert np.nanmedian(amplitude.values[(feet > top) & (feet < bottom)]) == pytest.approx(known, abs=1.5)
+    assert np.nanmedian(np.abs(sectors.max(axis=1) - by_name["AMPMAX"])) < 3  # which its scale was not fitted to
+
+
+def test_a_sector_map_without_a_legend_is_read_once_its_ends_are_given(read):
     sectors = Map("Sector Map", "mV", AMPLITUDE[:, None].repeat(8, axis=1), 100, ("black", "white"), steps=0)
     drawn = draw(FEET, [*bond_tracks(AMPLITUDE, TRANSIT_TIME, GAMMA)[1:], sectors], SMALL)
     left, right = drawn.columns[2]
     ImageDraw.Draw(drawn.image).rectangle((left + 2, drawn.top_row - 60, right - 2, drawn.top_row - 2), "white")
     assert read(drawn.image).channel("sectors") is None
-    channel = read(drawn.image, tracks=(PrintTrack("sectors", left, right, 0, 100),)).channel("sectors")
+    case = read(drawn.image, tracks=(PrintTrack("sectors", left, right, 0, 100),))
+    channel = case.channel("sectors")
     assert np.nanmedian(np.abs(channel.values[:, 3] - np.interp(channel.depth_m / FOOT_M, FEET, AMPLITUDE))) < 1
+
+
+def test_a_workspace_gives_the_next_print_of_a_layout_its_tracks_but_not_their_scales(read, workspace, tmp_path):
+    def drawn_with(high, has_header):
+        tracks = bond_tracks(AMPLITUDE, TRANSIT_TIME, GAMMA, ("blue", None, "green", "red"), high)
+        drawn = draw(FEET, tracks, SMALL)
+        left, right = drawn.columns[2]
+        if not has_header:
+            ImageDraw.Draw(drawn.image).rectangle((left + 2, 0, right - 2, drawn.top_row - 2), "white")
+        return drawn
+
+    first = drawn_with(100, False)
+    workspace.add_case(read(first.image, tracks=(PrintTrack("amplitude", *first.columns[2], 0, 100, "blue"),)))
+    drawn_with(80, False).image.save(tmp_path / "next.png")
+    with pytest.raises(PrintUnclear, match=r"--track amplitude=[\d.]+:[\d.]+,LOW:HIGH,#0000ff"):
+        workspace.import_log(tmp_path / "next.png")
+    drawn_with(80, True).image.save(tmp_path / "named.png")
+    assert is_close(workspace.read_logs([tmp_path / "named.png"])[0])  # its own header holds

@@ -120,9 +120,8 @@ def test_what_cannot_be_redrawn_is_refused(printed, channel, top_m, points):
         printed.redraw("A", channel, top_m, top_m + 10, points)
 
 
-def test_a_layout_is_known_by_its_ruled_lines_and_never_brings_its_scales(workspace):
-    workspace.save_print_layout(Layout((10, 200, 260, 700), (PrintTrack("amplitude", 260, 700, 0, 100, "blue"),)))
-    (layout,) = workspace.print_layouts()
+def test_a_layout_is_known_by_its_ruled_lines_and_never_brings_its_scales():
+    layout = Layout((10, 200, 260, 700), (PrintTrack("amplitude", 260, 700, 0, 100, "blue"),))
     (track,) = layout.placed_on((22, 212, 273, 500, 712))
     assert (track.left, track.right, track.ink, np.isnan([track.low, track.high]).all()) == (272, 712, "blue", True)
     assert layout.placed_on((10, 200, 300, 700)) == layout.placed_on((10, 200, 700)) == ()

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from cemcore.domain.cases import Role
-from cemcore.domain.prints import Anchor, Heading, PrintTrack
+from cemcore.domain.prints import Anchor, Heading, Layout, PrintTrack
 from cemcore.domain.settings import Setting
 from cemcore.domain.units import DepthUnit
 from cemcore.readers import limits, names
@@ -24,7 +24,8 @@ class LogOptions:
 
     On a print, `depth_at` gives two or more rows their depths in `depth_unit`, and so picks the section that holds
     them. Each of `tracks` replaces what the print's header says of that role. `heading` is its heading as a person
-    has confirmed it, and names the well and the job.
+    has confirmed it, and names the well and the job. A workspace adds the `layouts` of the prints that people have
+    corrected.
     """
 
     case: str | None = None
@@ -40,6 +41,7 @@ class LogOptions:
     depth_at: tuple[Anchor, ...] = ()
     tracks: tuple[PrintTrack, ...] = ()
     heading: Heading | None = None
+    layouts: tuple[Layout, ...] = ()
 
     @property
     def counts_rows(self) -> bool:

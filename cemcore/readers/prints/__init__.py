@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from cemcore.domain.errors import InputError
-from cemcore.domain.prints import Anchor, Heading, PrintTrack, Survey
+from cemcore.domain.prints import Anchor, Heading, Layout, PrintTrack, Survey
 from cemcore.readers import limits
 from cemcore.readers.child import parse_in_child
 from cemcore.readers.files import AnyPath, head, naming_errors
@@ -41,7 +41,7 @@ def read(path: Path, options: LogOptions) -> list[RawLog]:
     """Read each pass of a print, or raise `PrintUnclear` if anything about the main one is in doubt."""
     found, logs = _traced(path, options)
     if doubts := found.sections[found.main].doubts:
-        error = PrintUnclear(" ".join(dict.fromkeys(each.sentence for each in doubts)))
+        error = PrintUnclear(doubts)
         error.survey = found
         raise error
     return [_confirmed(log, options.heading) if options.heading else log for log in logs]
@@ -61,21 +61,27 @@ def survey_print(path: AnyPath, options: LogOptions = DEFAULTS) -> Survey:
 
 def _traced(path: Path, options: LogOptions) -> tuple[Survey, list[RawLog]]:
     stamp = path.stat().st_mtime_ns
-    return _last_traced(path.resolve(), stamp, tuple(options.depth_at), tuple(options.tracks), options.depth_unit)
+    given = tuple(options.depth_at), tuple(options.tracks), tuple(options.layouts)
+    return _last_traced(path.resolve(), stamp, *given, options.depth_unit)
 
 
 @lru_cache(maxsize=1)
 def _last_traced(
-    path: Path, stamp: int, depth_at: tuple[Anchor, ...], tracks: tuple[PrintTrack, ...], depth_unit: str | None
+    path: Path,
+    stamp: int,
+    depth_at: tuple[Anchor, ...],
+    tracks: tuple[PrintTrack, ...],
+    layouts: tuple[Layout, ...],
+    depth_unit: str | None,
 ) -> tuple[Survey, list[RawLog]]:
     """Keep the last answer, so that surveying a print, listing its passes and reading one take one reading."""
-    return _in_child("read", path, LogOptions(depth_at=depth_at, tracks=tracks, depth_unit=depth_unit))
+    return _in_child("read", path, LogOptions(depth_at=depth_at, tracks=tracks, layouts=layouts, depth_unit=depth_unit))
 
 
-def whole_print(path: AnyPath) -> tuple[tuple[bytes, ...], int]:
-    """Give a print as PNG strips from the top down, and how many of its pixels one of theirs is wide."""
+def whole_print(path: AnyPath, quarters: int) -> tuple[tuple[bytes, ...], int]:
+    """Give a turned print as PNG strips from the top down, and how many of its pixels one of theirs is wide."""
     with naming_errors(path) as path:
-        return _in_child("whole", path)
+        return _in_child("whole", path, quarters)
 
 
 def _in_child(function: str, path: Path, *arguments: object) -> Any:

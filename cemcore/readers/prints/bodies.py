@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 
-from cemcore.domain.arrays import Floats, Ints, Mask
+from cemcore.domain.arrays import Floats, Mask
 from cemcore.readers.prints.shapes import closed, grown, opened, runs, thin
 from cemcore.readers.prints.sheet import STRIP_ROWS, Pixels, darkness
 
@@ -44,13 +44,17 @@ class Body:
     drift: Floats
 
     @property
+    def rows(self) -> int:
+        return len(self.pixels)
+
+    @property
     def bottom(self) -> int:
-        return self.top + len(self.pixels)
+        return self.top + self.rows
 
     @cached_property
     def sample(self) -> Pixels:
         """Rows from all along it. They are drawn by lot, since every n-th row could be every line of the grid."""
-        return self.pixels[self._sampled]
+        return self.pixels[np.sort(np.random.default_rng(0).permutation(self.rows)[:SAMPLED_ROWS])]
 
     @cached_property
     def lines(self) -> Floats:
@@ -106,10 +110,6 @@ class Body:
             return False
         apart = np.abs(self.lines[:, None] - other.lines) <= 2
         return bool(min(apart.any(axis=0).mean(), apart.any(axis=1).mean()) > 0.7)
-
-    @property
-    def _sampled(self) -> Ints:
-        return np.sort(np.random.default_rng(0).permutation(len(self.pixels))[:SAMPLED_ROWS])
 
 
 def find_bodies(pixels: Pixels) -> list[Body]:
@@ -260,7 +260,7 @@ def _apart(bodies: list[Body]) -> list[Body]:
     kept: list[Body] = []
     for body in bodies:
         shared = [each for each in kept if min(body.bottom, each.bottom) - max(body.top, each.top) > BLOCK_ROWS / 2]
-        if 3 * sum(len(each.pixels) for each in shared) < len(body.pixels) - len(body.above):
+        if 3 * sum(len(each.pixels) for each in shared) < body.rows - len(body.above):
             kept = [each for each in kept if each not in shared] + [body]
         elif not shared:
             kept.append(body)

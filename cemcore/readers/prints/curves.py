@@ -17,6 +17,7 @@ from cemcore.readers.prints.sheet import Pixels
 from cemcore.readers.prints.wraps import SIDES, turns
 
 MARGIN = 3  # pixels beyond the edges of a track, into which a thick pen reaches
+OUTSIDE = -0.6  # the share of its worth that ink loses there
 WIDEST_PEN = 7  # pixels
 WRAPPED_ROW = 0.001  # the cost of each row of a curve, other than the amplitude, that lies beyond its track
 STRAY_ROWS = 20  # calibration marks may stand this near to the ends of a log
@@ -60,15 +61,21 @@ class _Pen:
 
     @property
     def pixel(self) -> float:
-        return abs(self.entry.span) / (self.entry.right - self.entry.left)
+        return abs(self.entry.span) / self.entry.width
 
     def value(self, columns: Floats) -> Floats:
         entry = self.entry
-        return entry.low + entry.span * (columns + self.start - entry.left) / (entry.right - entry.left)
+        return entry.low + entry.span * (columns + self.start - entry.left) / entry.width
 
     def column(self, values: Floats) -> Floats:
         entry = self.entry
-        return entry.left - self.start + (values - entry.low) / entry.span * (entry.right - entry.left)
+        return entry.left - self.start + (values - entry.low) / entry.span * entry.width
+
+    def path(self, favour: Floats | None = None) -> Path:
+        """Follow the curve. Ink beyond the edges may be the next track's curve, so any inside them comes first."""
+        beyond = np.abs(np.arange(self.width) + self.start - self.entry.left - self.entry.width / 2)
+        outside = np.where(beyond > self.entry.width / 2 + 0.5, np.float32(OUTSIDE), np.float32(0))
+        return follow(self.ink, self.entry.is_dashed, outside if favour is None else outside + favour)
 
     def without(self, path: Path) -> "_Pen":
         return replace(self, ink=replace(self.ink, strength=self.ink.strength * ~path.covers(self.width)))
@@ -81,7 +88,7 @@ class _Pen:
         else:
             costs[:, 1:] = WRAPPED_ROW
         costs[:, 1:] += 10 * WRAPPED_ROW * np.reshape(is_vouched, (-1, 1))
-        width, columns = entry.right - entry.left, _off_shading(self, path)
+        width, columns = entry.width, _off_shading(self, path)
         first, last = ((each + self.start - entry.left) / width for each in (path.first, path.last))
         # A stroke that runs out at the left edge while there is ink at the right has wrapped, and dips back in there.
         at_right = grown(self.ink.seen[:, -self.width // 8 :].max(axis=1, keepdims=True), 9, 1)[:, 0]
@@ -96,11 +103,11 @@ def trace_curve(pixels: Pixels, entry: Entry, others: Sequence[Entry]) -> Trace:
     """Trace a curve among the `others` of its header."""
     pen = _Pen.of(pixels, entry)
     rivals = _rivals(entry, others)
-    if any(each.is_dashed == entry.is_dashed for each in rivals):
+    if len(rivals) > 1 or any(each.is_dashed == entry.is_dashed for each in rivals):
         return Trace(np.full(len(pixels), np.nan), Traced(pen.pixel), "another curve in its track has the same pen")
-    for _ in rivals if entry.is_dashed else ():
+    if rivals and entry.is_dashed:
         pen = pen.without(follow(pen.ink))
-    return _checked(pen, pen.values_on(follow(pen.ink, entry.is_dashed)))
+    return _checked(pen, pen.values_on(pen.path()))
 
 
 def trace_amplitude(pixels: Pixels, entry: Entry, others: Sequence[Entry]) -> Trace:
@@ -115,7 +122,7 @@ def trace_amplitude(pixels: Pixels, entry: Entry, others: Sequence[Entry]) -> Tr
         copied = replace(listed, left=entry.left, right=entry.right)
     is_shared = is_same_ink(entry.ink, copied.ink)
     copy = replace(pen, entry=copied) if is_shared else _Pen.of(pixels, copied)
-    path = follow(pen.ink, entry.is_dashed, _backing(pen, copy, is_listed) if is_shared else None)
+    path = pen.path(_backing(pen, copy, is_listed) if is_shared else None)
     expected = copy.column(pen.value(bridged(_off_shading(pen, path), pen.ink.hidden)))
     apart = np.abs(np.arange(pen.width) - expected[:, None]) * copy.pixel / pen.pixel  # in pixels of the main curve
     near, copy = apart <= 1 + AGREEING_PIXELS, copy.without(path) if is_shared else copy
@@ -145,7 +152,7 @@ def _refined(trace: Trace, pen: _Pen, path: Path, copy: _Pen, near: Mask) -> Tra
 
 def trace_collars(pixels: Pixels, entry: Entry) -> Trace:
     """A collar locator rests on one column and kicks to both sides. Each row gives the tip of its longer kick."""
-    reach = round((entry.right - entry.left) / 4)
+    reach = round(entry.width / 4)
     start = max(0, round(entry.left) - reach)
     ink = find_ink(pixels[:, start : round(entry.right) + reach], entry.ink, with_columns=False)
     seen, each = ink.strength > 0.6, np.arange(ink.strength.shape[1])
@@ -178,7 +185,8 @@ def _checked(pen: _Pen, values: Floats) -> Trace:
         values = np.where(values < low - 2 * MARGIN * pen.pixel, np.nan, np.maximum(values, low))
     is_wrapped = bool((values > high + MARGIN * pen.pixel).any())
     traced = Traced(pen.pixel, None if low == 0 else low + pen.pixel, None if is_wrapped else high - pen.pixel)
-    share = np.isfinite(values).mean()
+    # Free pipe may be beyond the scale for miles. Any other curve that seems so was more likely lost.
+    share = np.mean(values <= (np.inf if pen.entry.role == "amplitude" else high + MARGIN * pen.pixel))
     return Trace(values, traced, "" if share >= 0.4 else f"its ink was found on only {share:.0%} of the rows")
 
 

@@ -55,6 +55,10 @@ class Entry:
     def span(self) -> float:
         return self.high - self.low
 
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
     def shares_track(self, other: "Entry") -> bool:
         return min(self.right, other.right) - max(self.left, other.left) > NARROWEST_TRACK / 2
 

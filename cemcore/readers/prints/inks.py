@@ -82,7 +82,9 @@ def _column_lines(amount: Floats) -> Floats:
     is_crisp = np.median((often - rarely)[often >= often.max() / 3]) < 3
     # Where lines vary, they are as dark as they mostly are. But one that is darker than the others has a curve on it.
     usual = np.median(ndimage.maximum_filter1d(mostly, 5)[always >= always.max() / 4])
-    return rarely if is_crisp else np.clip(np.minimum(mostly, 3 * always), 0, np.maximum(usual, 1.2 * always))
+    if is_crisp:  # a pen that is lighter than the grid makes a line lighter where it crosses it
+        return np.where(rarely > FAINTEST_INK, np.maximum(rarely, np.minimum(often, usual)), rarely)
+    return np.clip(np.minimum(mostly, 3 * always), 0, np.maximum(usual, 1.2 * always))
 
 
 def _hue(colour: Colour) -> Floats:

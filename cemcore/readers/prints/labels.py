@@ -50,7 +50,7 @@ class _Marks:
         return Label(top + (height - 1) / 2, float(text), height, crossed)
 
 
-def read_labels(body: Body) -> list[Label]:
+def read_labels(body: Body, most: int = MOST_READ) -> list[Label]:
     """Try the likeliest kinds of mark until one reads as round numbers that grow downward, and read that kind."""
     strips = [_strip(body, columns) for columns in depth_columns(body)]
     kinds = [kind for strip in strips for turned in (False, True) for kind in _kinds(*strip, turned)]
@@ -60,7 +60,7 @@ def read_labels(body: Body) -> list[Label]:
             tried = [kind.read(box, quarters) for box in _spread(sample, TRIED_LABELS)]
             depths = [label.depth for label in tried if label]
             if len(set(depths)) > 1 and np.mean(np.diff(depths) > 0) >= 0.5:
-                labels = (kind.read(box, quarters) for box in _spread(_in_line(kind), MOST_READ))
+                labels = (kind.read(box, quarters) for box in _spread(_in_line(kind), most))
                 return [label for label in labels if label]
     return []
 

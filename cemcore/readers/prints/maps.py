@@ -1,23 +1,27 @@
 """From the colours of a map to its values, and from the greys of a VDL to a waveform."""
 
 import math
+from dataclasses import replace
 
 import cv2
 import numpy as np
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from cemcore.domain.arrays import Floats, Mask
+from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.prints import Traced
 from cemcore.readers.prints.curves import Trace
 from cemcore.readers.prints.header import Entry
-from cemcore.readers.prints.legends import WHITE, Legend
+from cemcore.readers.prints.legends import WHITE, Legend, grey_legend
 from cemcore.readers.prints.shapes import grown
 from cemcore.readers.prints.sheet import Pixels, packed
 
 FARTHEST_COLOUR = 45  # levels of 255 from the nearest colour of the legend, beyond which a pixel is null
 EXACT_COLOUR = 3
+BLURRED_COLOUR = 12  # by which noise may move a colour
+LEAST_FIT = 0.97  # the correlation at which a map's greys are taken to show the sectors' mean
 LEAST_READ = 0.7  # the share of a map's pixels that must have a colour of its legend
+MOST_UNCLEAR = 0.02  # the share that may have a colour which stands for more than one value
 DARKER = 30  # levels of 255 by which a line over a map is darker than what lies on both sides of it
 FRAME_ROWS = 2
 SECTORS = 8  # a sector map is drawn smooth, but a radial tool has no more than this
@@ -32,9 +36,13 @@ def read_map(pixels: Pixels, entry: Entry, rungs: Floats) -> Trace:
     inside = _inside(pixels, entry)
     if legend.is_dithered:
         inside = np.asarray(cv2.blur(inside, (3, 3)), np.uint8)
-    values, distances = _looked_up(inside, legend)
+    nearest, distances = _looked_up(inside, legend)
     is_exact = bool(np.mean(distances <= EXACT_COLOUR) > 0.9)
-    is_known = distances <= (EXACT_COLOUR if is_exact else FARTHEST_COLOUR)
+    meanings, is_clear = _meanings(legend, EXACT_COLOUR if is_exact else BLURRED_COLOUR)
+    values, is_known = meanings[nearest], distances <= (EXACT_COLOUR if is_exact else FARTHEST_COLOUR)
+    if np.mean(~is_clear[nearest]) > MOST_UNCLEAR:  # to blank only those would leave the others to speak for the ring
+        return Trace(values, Traced(legend.step), "its legend has one colour for different values, as in a grey copy")
+    is_known &= is_clear[nearest]
     share = float(is_known.mean())
     grey = cv2.cvtColor(inside, cv2.COLOR_RGB2GRAY).astype(np.int16)
     is_blank = np.percentile(inside.min(axis=2), 10, axis=1) >= WHITE
@@ -47,6 +55,19 @@ def read_map(pixels: Pixels, entry: Entry, rungs: Floats) -> Trace:
     # Noise moves a colour to the next swatch.
     traced = Traced(legend.step * (1 if is_exact else 2), lowest, highest)
     return Trace(values, traced, "" if share >= LEAST_READ else f"only {share:.0%} of it has its legend's colours")
+
+
+def read_sectors_by_mean(pixels: Pixels, entry: Entry, rungs: Floats, means: Floats) -> Trace:
+    """Read a sector map in greys that has no legend. The curve of the sectors' mean shows what each grey stands for."""
+    greys = read_map(pixels, replace(entry, legend=grey_legend(0, 1)), rungs)
+    rows = np.isfinite(means) & ((greys.values > 0.02) & (greys.values < 0.98)).all(axis=1)
+    shades, means = greys.values[rows].mean(axis=1), means[rows]
+    if greys.trouble or rows.mean() < 0.3 or not np.ptp(shades) or abs(np.corrcoef(shades, means)[0, 1]) < LEAST_FIT:
+        return replace(greys, trouble="its legend could not be read")
+    line = np.polyfit(shades, means, 1)
+    step = max(2 * float(np.std(means - np.polyval(line, shades))), greys.traced.scaled(abs(line[0])).resolution)
+    ends = sorted(np.polyval(line, [0, 1]).tolist())
+    return Trace(np.polyval(line, greys.values).clip(0), Traced(step, *ends))
 
 
 def read_vdl(pixels: Pixels, entry: Entry) -> tuple[Trace, float]:
@@ -75,21 +96,27 @@ def _inside(pixels: Pixels, entry: Entry) -> Pixels:
     return np.ascontiguousarray(inside[:, min(first, 4) : max(last, len(grey) - 5) + 1])
 
 
-def _looked_up(pixels: Pixels, legend: Legend) -> tuple[Floats, Floats]:
-    """Give the value of each pixel's nearest colour, and how far that is. Each colour is looked up once."""
-    codes, is_used = packed(pixels), np.zeros(2**24, bool)
-    is_used[codes] = True
-    used = np.flatnonzero(is_used)
-    colours, owners = np.unique(legend.colours.round(), axis=0, return_inverse=True)
-    # A colour that the legend has in several places stands for their middle, or for nothing if they are far apart.
-    shared = [legend.values[owners.ravel() == place] for place in range(len(colours))]
-    known = [each[np.isfinite(each)] for each in shared]
-    values = [
-        each.mean() if len(each) and np.ptp(each) < abs(legend.high - legend.low) / 4 else np.nan for each in known
-    ]
-    distances, nearest = KDTree(colours).query(used[:, None] >> np.array([0, 8, 16]) & 255)
-    places = np.searchsorted(used, codes)
-    return np.array(values, np.float32)[nearest][places], distances.astype(np.float32)[places]
+def _looked_up(pixels: Pixels, legend: Legend) -> tuple[Ints, Floats]:
+    """Give the place in the legend of each pixel's nearest colour, and how far that is. Each is looked up once."""
+    codes, places = packed(pixels), np.zeros(2**24, np.int32)
+    places[codes] = 1
+    used = np.flatnonzero(places)
+    places[used] = np.arange(len(used))
+    distances, nearest = KDTree(legend.colours.round()).query(used[:, None] >> np.array([0, 8, 16]) & 255)
+    return nearest.astype(np.int16)[places[codes]], distances.astype(np.float32)[places[codes]]
+
+
+def _meanings(legend: Legend, blur: float) -> tuple[Floats, Mask]:
+    """Give the value of each colour of a legend, and whether the colours within `blur` of it have much the same one.
+
+    A colour that the legend has in several places stands for their middle.
+    """
+    apart = np.linalg.norm(legend.colours.round()[:, None] - legend.colours.round(), axis=2)
+    is_same = (apart == 0) & np.isfinite(legend.values)
+    with np.errstate(invalid="ignore"):
+        values = is_same @ np.nan_to_num(legend.values) / is_same.sum(axis=1)
+    is_far = np.abs(legend.values[:, None] - legend.values) > abs(legend.high - legend.low) / 4
+    return values.astype(np.float32), ~(is_far & (apart <= blur)).any(axis=1)
 
 
 def _ruled_rows(grey: np.ndarray, rungs: Floats, is_exact: bool) -> Mask:

@@ -6,8 +6,9 @@ the width of a sentence, and download any model that it lacks.
 
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -21,10 +22,13 @@ from cemcore.readers.prints.sheet import Pixels
 
 MODEL = "models/PP-OCRv6_rec_small.onnx"
 MODEL_ROWS = 48
+CERTAIN = 0.99  # a number that is read as surely as this is not tried in other ways
 SMALL_ROWS = 9  # type of this height is drawn with single pixels, and its digits may touch
 DIGIT_WIDTHS = (0.6, 0.72)  # as a share of their height, in the narrow and the usual faces
+BLANK = "\0"  # what the model gives between two letters
 # What the model may take each character of a number for.
-LOOKALIKES = {"0": "0OoCDQ", "1": "1lI|", "5": "5Ss", "8": "8B", ".": ".,:", "-": "-−–"} | {d: d for d in "234679"}
+LOOKALIKES = {"": f"{BLANK} ", "0": "0OoCDQ", "1": "1lI|", "5": "5Ss", "8": "8B", ".": ".,:", "-": "-−–"}
+LOOKALIKES |= {digit: digit for digit in "234679"}
 INSTALL = 'Reading the type on a print needs the OCR extra: pip install ".[ocr]" in cemcore\'s folder.'
 
 
@@ -36,39 +40,50 @@ class Reading:
     sureness: float = 0.0
 
 
+@cache
 def is_installed() -> bool:
     return bool(find_spec("rapidocr") and find_spec("onnxruntime"))
 
 
 def read_text(dark: Pixels) -> Reading:
     """Read a line that is cropped to its ink. Without the OCR extra, nothing is read."""
-    if not is_installed():
-        return Reading()
-    letters = _model()[1]
-    allowed = [place for place, letter in enumerate(letters) if letter.isascii() or letter in "µμ°"]
-    return _decoded(_probabilities(dark)[:, allowed], [letters[place] for place in allowed])
+    return _read(dark)[0]
 
 
 def read_number(dark: Pixels) -> Reading:
     """Read a line as a number. Small digits that touch are also read cut apart, and the surest reading is taken."""
-    if not is_installed():
-        return Reading()
-    readings = [Reading()]
-    for cuts in {(), *(_cuts(dark, round(width * len(dark))) for width in DIGIT_WIDTHS)}:
-        readings.append(_as_number(np.insert(dark, list(cuts), 0, axis=1)))
+    best = Reading()
+    for each in _as_numbers(dark):
+        is_whole = dark.shape[1] <= len(dark) * (0.4 + len(each.text))  # a dropped digit leaves the others too wide
+        if is_whole and each.sureness + 1e-3 * len(each.text) > best.sureness + 1e-3 * len(best.text):
+            best = each
+        if best.sureness >= CERTAIN:
+            break
+    return best
+
+
+def _as_numbers(dark: Pixels) -> Iterator[Reading]:
+    for cuts in dict.fromkeys([*(_cuts(dark, round(width * len(dark))) for width in DIGIT_WIDTHS), ()]):
+        yield _read(np.insert(dark, list(cuts), 0, axis=1))[1]
     if dark.shape[1] < len(dark):  # a digit that stands alone is read best as one of three
-        three = _as_number(np.tile(np.pad(dark, ((0, 0), (1, 1))), 3))
-        readings.append(Reading(three.text[0], three.sureness) if re.fullmatch(r"(\d)\1\1", three.text) else Reading())
-    # A digit that was dropped leaves the others too wide.
-    whole = [each for each in readings if dark.shape[1] <= len(dark) * (0.4 + len(each.text))]
-    return max(whole, key=lambda each: (each.sureness + 1e-3 * len(each.text), each.text), default=Reading())
+        three = _read(np.tile(np.pad(dark, ((0, 0), (1, 1))), 3))[1]
+        if re.fullmatch(r"(\d)\1\1", three.text):
+            yield Reading(three.text[0], three.sureness)
 
 
-def _as_number(dark: Pixels) -> Reading:
-    letters, each = _model()[1], _probabilities(dark)
-    groups = [[0, len(letters) - 1], *([letters.index(letter) for letter in alike] for alike in LOOKALIKES.values())]
-    reading = _decoded(np.stack([each[:, group].sum(axis=1) for group in groups], axis=1), ["", *LOOKALIKES])
-    return reading if re.fullmatch(r"-?\d*\.?\d+", reading.text) else Reading()
+def _read(dark: Pixels) -> tuple[Reading, Reading]:
+    return _readings(dark.tobytes(), len(dark)) if is_installed() else (Reading(), Reading())
+
+
+@lru_cache(maxsize=1024)
+def _readings(line: bytes, rows: int) -> tuple[Reading, Reading]:
+    """Read a line as text and as a number. Headings and headers repeat their words, to the pixel."""
+    model, places, letters = _model()
+    chances = model.run(None, {"x": _prepared(np.frombuffer(line, np.uint8).reshape(rows, -1))})[0][0][:, places]
+    is_alike = np.array([[letter in alike for alike in LOOKALIKES.values()] for letter in letters])
+    number = _decoded(chances @ is_alike, list(LOOKALIKES))
+    text = _decoded(chances, [letter.strip(BLANK) for letter in letters])
+    return text, number if re.fullmatch(r"-?\d*\.?\d+", number.text) else Reading()
 
 
 def _cuts(dark: Pixels, pitch: int) -> tuple[int, ...]:
@@ -79,7 +94,7 @@ def _cuts(dark: Pixels, pitch: int) -> tuple[int, ...]:
     return tuple(cut for start, end in joined for cut in range(end - pitch, start + 1, -pitch))
 
 
-def _probabilities(dark: Pixels) -> Floats:
+def _prepared(dark: Pixels) -> Floats:
     margin = max(2, len(dark) // 4)
     padded = np.pad(dark.astype(np.float32) / max(1, dark.max()), ((margin, margin), (margin + 1, margin + 1)))
     columns = max(16, round(padded.shape[1] * MODEL_ROWS / len(padded)))
@@ -87,7 +102,7 @@ def _probabilities(dark: Pixels) -> Floats:
     if len(dark) <= SMALL_ROWS:
         line = cv2.GaussianBlur(line, (0, 0), 1.5)  # the model was not trained on square pixels
     light = 1 - 2 * line / max(line.max(), 1e-3)
-    return _model()[0].run(None, {"x": np.repeat(light[None, None], 3, axis=1)})[0][0]
+    return np.repeat(light[None, None], 3, axis=1)
 
 
 def _decoded(probabilities: Floats, letters: list[str]) -> Reading:
@@ -99,7 +114,8 @@ def _decoded(probabilities: Floats, letters: list[str]) -> Reading:
 
 
 @cache
-def _model() -> tuple[Any, list[str]]:
+def _model() -> tuple[Any, list[int], list[str]]:
+    """Load the model, and give with it the places of the letters that a log may have, and those letters."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # it would report to its maker from the moment that it loads
     import onnxruntime
 
@@ -109,4 +125,6 @@ def _model() -> tuple[Any, list[str]]:
     package = find_spec("rapidocr")
     assert package
     session = onnxruntime.InferenceSession(Path(str(package.origin)).parent / MODEL, options, ["CPUExecutionProvider"])
-    return session, ["", *session.get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
+    letters = [BLANK, *session.get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
+    places = [place for place, letter in enumerate(letters) if letter.isascii() or letter in "µμ°−–"]
+    return session, places, [letters[place] for place in places]

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 from PIL import ImageColor
 
 from cemcore.domain.errors import InputError
-from cemcore.domain.prints import Anchor, Doubt, Heading, PrintTrack, Section
+from cemcore.domain.prints import Anchor, Heading, PrintTrack, Section
 from cemcore.domain.units import DepthUnit
 from cemcore.readers.logs.options import LogOptions
 from cemcore.readers.logs.raw import RawChannel
@@ -21,15 +22,17 @@ from cemcore.readers.prints.inks import colour_of, is_same_ink
 from cemcore.readers.prints.labels import depth_columns, read_labels
 from cemcore.readers.prints.legends import grey_legend, read_legend
 from cemcore.readers.prints.names import KINDS
-from cemcore.readers.prints.sheet import Sheet
+from cemcore.readers.prints.sheet import Sheet, sheets
 from cemcore.readers.prints.words import Phrase
 
 UNTRACED = "none"  # as the role of a track, it asks for the registered picture alone
 SHORTER = 0.2  # as a share of the cement log's rows: a body of another kind that is this short is an overview of it
 NEAR_ROWS = 12  # a row that the user gives may lie this far outside a section
+TURNS = (0, 2, 1, 3)  # in quarters, in the order in which they are tried
+PROBED_ROWS = 3000
+PROBED_LABELS = 5
 INCHES_PER_FOOT = (0.01, 0.02, 0.05)  # on paper, at 1:1200, 1:600 and 1:240. No metric log is printed at these
 GIVE_DEPTHS = "Give two rows their depths (--depth-at ROW=DEPTH, twice)."
-GIVE_TRACK = "Give its columns and scale (--track {}=LEFT:RIGHT,LOW:HIGH[,COLOUR])."
 
 
 @dataclass(eq=False)
@@ -42,13 +45,14 @@ class Stretch:
     rows: Registered | None = None
     unit: DepthUnit | None = None
     title: str = ""
-    doubts: list[Doubt] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+    remembered: tuple[PrintTrack, ...] = ()  # the tracks that it has from the layout of another print
     traced: dict[Entry, tuple[RawChannel, str]] = field(default_factory=dict)  # shared by the stretches of a body
 
     @property
     def span(self) -> slice:
         """Its rows in the body."""
-        return slice(self.rows.top, self.rows.bottom) if self.rows else slice(0, len(self.body.pixels))
+        return slice(self.rows.top, self.rows.bottom) if self.rows else slice(0, self.body.rows)
 
     @property
     def length(self) -> int:
@@ -58,8 +62,14 @@ class Stretch:
     def is_cement(self) -> bool:
         return any(each.role and (KINDS[each.role].is_cement or each.shape == "vdl") for each in self.entries)
 
+    @property
+    def by_role(self) -> dict[str, Entry]:
+        """The first entry of each role, and one that was read before one that was not."""
+        listed = ([each for each in self.entries if each.role == role] for role in KINDS)
+        return {own[0].role: max(own, key=lambda each: each.is_read) for own in listed if own}
+
     def tracks(self, moved: float = 0, shrink: int = 1) -> tuple[PrintTrack, ...]:
-        """Give what could be read, with the columns moved to the right and then enlarged."""
+        """Give the first entry of each role, with the columns moved to the right and then enlarged."""
         return tuple(
             PrintTrack(
                 each.role,
@@ -71,8 +81,7 @@ class Stretch:
                 name=each.name,
                 unit=each.unit or KINDS[each.role].unit,
             )
-            for each in self.entries
-            if each.is_read
+            for each in self.by_role.values()
         )
 
     def section(self, shrink: int) -> Section:
@@ -92,52 +101,59 @@ class Stretch:
                 ((first + row) * shrink, round(float(drift[row] - drift[0]) * shrink, 1))
                 for row in range(0, self.length if drift.any() else 0, 128)
             ),
-            tuple(self.doubts),
+            " ".join(dict.fromkeys(self.doubts)),
         )
 
 
-def find_stretches(sheet: Sheet, options: LogOptions) -> tuple[list[Stretch], Stretch, Heading]:
+def upright_sheet(path: Path) -> tuple[Sheet, list[Body]]:
+    """Open a print the way up in which its depths can be read, or else as it lies. Its likely logs come with it."""
+    first = None
+    for sheet in sheets(path, TURNS if ocr.is_installed() else TURNS[:1]):
+        bodies = [body for body in find_bodies(sheet.pixels) if _could_be_a_log(body)]
+        starts = (replace(each, pixels=each.pixels[:PROBED_ROWS]) for each in sorted(bodies, key=lambda b: -b.rows)[:3])
+        if any(usual_step([read_labels(each, PROBED_LABELS)]) for each in starts):
+            return sheet, bodies
+        first = first or (sheet, bodies)
+    assert first
+    return first
+
+
+def find_stretches(sheet: Sheet, bodies: list[Body], options: LogOptions) -> tuple[list[Stretch], Stretch, Heading]:
     """Find the sections from the top down, and the main one: the longest with a cement track, or the user's."""
     given, unit = _given_anchors(sheet, options), _given_unit(options)
     _check_tracks(options.tracks, sheet)
-    bodies, chosen = _log_bodies(sheet, given)
-    with ThreadPoolExecutor(1) as beside:  # the heading takes as long to read as all the rest
-        first_log = max(bodies, key=lambda body: min(len(body.pixels), 5 * sheet.pixels.shape[1]))
-        typed = beside.submit(heading.heading_rows, sheet.pixels[: first_log.top])
-        found = _with_headers(bodies, chosen)
-        main = next((each for each in found if each.body is chosen), None) or _likeliest(found, options)
-        entries = _with_given(main, options.tracks, sheet)
-        for each in found:
-            each.entries = with_inks(each.body, entries if each.header is main.header else each.entries)
-        _register(found, main, given)
-    unit = unit or _stated_unit(main, sheet, typed.result())
-    for each in found:
-        each.unit, each.title = unit, heading.title(_texts_above(each, sheet)) if each.rows else ""
-    if ocr.is_installed() and not (main.rows or options.tracks or any(each.is_read for each in main.entries)):
-        main.doubts.insert(0, Doubt("depth", "It may be no log, or not be upright: nothing on it could be read."))
-    if not unit:
-        main.doubts.append(Doubt("depth_unit", "It does not say whether its depths are in ft or m (--depth-unit)."))
-    return found, main, heading.heading_facts(typed.result(), float(np.median(main.rows.depths)) if main.rows else 0)
-
-
-def _log_bodies(sheet: Sheet, given: Sequence[Anchor]) -> tuple[list[Body], Body | None]:
-    """Give the bodies that could be logs, and the one that holds the user's rows."""
-    bodies = [body for body in find_bodies(sheet.pixels) if _could_be_a_log(body)]
-    if given:
-        chosen = _body_holding(given, bodies, sheet)
-        return sorted({*bodies, chosen}, key=lambda body: body.top), chosen
+    if chosen := _body_holding(given, bodies, sheet) if given else None:
+        bodies = sorted({*bodies, chosen}, key=lambda body: body.top)
     if not bodies:
         raise InputError(
             "It does not look like a log: no ruled tracks were found on it. If it is one, give two rows their depths "
             "(--depth-at ROW=DEPTH, twice) and a track (--track)."
         )
-    return bodies, None
+    with ThreadPoolExecutor(1) as beside:  # the heading takes as long to read as all the rest
+        first_log = max(bodies, key=lambda body: min(body.rows, 5 * sheet.pixels.shape[1]))
+        typed = beside.submit(heading.heading_rows, sheet.pixels[: first_log.top])
+        found = _with_headers(bodies, chosen)
+        main = next((each for each in found if each.body is chosen), None) or _likeliest(found)
+        main.remembered = _remembered(main, options, sheet)
+        entries = _with_given(main, (*options.tracks, *main.remembered), sheet)
+        for each in found:
+            each.entries = with_inks(each.body, entries if each.header is main.header else each.entries)
+        _register(found, main, given)
+    unit = unit or _stated_unit(main, sheet, typed.result())
+    has_several = sum(bool(each.rows) for each in found) > 1
+    for each in found:
+        each.unit, each.title = unit, heading.title(_texts_above(each, sheet)) if each.rows and has_several else ""
+    if ocr.is_installed() and not (main.rows or options.tracks or any(each.is_read for each in main.entries)):
+        main.doubts.insert(0, "It may be no log: nothing on it could be read.")
+    if not unit:
+        main.doubts.append("It does not say whether its depths are in ft or m (--depth-unit).")
+    return found, main, heading.heading_facts(typed.result(), float(np.median(main.rows.depths)) if main.rows else 0)
 
 
 def _could_be_a_log(body: Body) -> bool:
     """The tables of a heading are ruled too, but their rows run right across, and they have few columns."""
     inner = slice(round(body.borders[0]) + SAME_EDGE, round(body.borders[-1]) - SAME_EDGE) if len(body.lines) else None
-    if inner is None or len(body.pixels) > 3 * body.pixels.shape[1]:
+    if inner is None or body.rows > 3 * body.pixels.shape[1]:
         return inner is not None and bool(body.filled.any() or body.gridded.any() or len(body.lines) > 4)
     has_grid = len(body.lines) >= GRID_LINES - 2 and body.gridded.any() and not body.gridded[inner].all()
     return bool(has_grid or body.filled.sum() > 2 * NARROWEST_TRACK)
@@ -146,9 +162,9 @@ def _could_be_a_log(body: Body) -> bool:
 def _with_headers(bodies: Sequence[Body], chosen: Body | None) -> list[Stretch]:
     """Read the headers, the longest body's first. Once a cement log is found, short bodies of other kinds are left."""
     found: dict[Body, Stretch] = {}
-    for body in sorted(bodies, key=lambda body: (body is not chosen, -len(body.pixels))):
+    for body in sorted(bodies, key=lambda body: (body is not chosen, -body.rows)):
         first = next((each.body for each in found.values() if each.is_cement or each.body is chosen), None)
-        if not first or body.is_ruled_like(first) or len(body.pixels) > SHORTER * len(first.pixels):
+        if not first or body.is_ruled_like(first) or body.rows > SHORTER * first.rows:
             header = _header(body, bodies)
             found[body] = Stretch(body, header, header.entries)
     stretches = [found[body] for body in bodies if body in found]
@@ -171,22 +187,20 @@ def _header(body: Body, bodies: Sequence[Body]) -> Header:
     return header.completed_by(read_header(body, body.below, is_footer=True))
 
 
-def _likeliest(found: Sequence[Stretch], options: LogOptions) -> Stretch:
+def _likeliest(found: Sequence[Stretch]) -> Stretch:
     """A long body that is ruled like a cement log is one, even if its own header could not be read."""
     cement = [each for each in found if each.is_cement]
     alike = [each for each in found if any(each.body.is_ruled_like(other.body) for other in cement)]
-    main = max(alike or cement or found, key=lambda each: each.length)
-    named = sorted({each.name for stretch in found for each in stretch.entries if np.isfinite(each.span)} - {""})
-    is_all_read = len(named) > 1 and not main.body.filled.sum() > NARROWEST_TRACK
-    if not cement and not options.tracks and is_all_read:
-        main.doubts.append(
-            Doubt(
-                "track",
-                f"It has no cement track: its headers name {'; '.join(named[:8])}. If one of them is the amplitude, "
-                "give it (--track amplitude=LEFT:RIGHT,LOW:HIGH[,COLOUR]).",
-            )
-        )
-    return main
+    return max(alike or found, key=lambda each: each.length)
+
+
+def _remembered(main: Stretch, options: LogOptions, sheet: Sheet) -> tuple[PrintTrack, ...]:
+    """Take from the latest layout that is ruled alike the tracks that neither the user nor the header settles."""
+    edges = main.section(sheet.shrink).edges
+    settled = {role for role, each in main.by_role.items() if each.is_read and (each.ink or each.shape != "curve")}
+    settled |= {each.role for each in options.tracks}
+    tracks = next(filter(None, (layout.placed_on(edges) for layout in options.layouts)), ())
+    return tuple(each for each in tracks if each.role not in settled and UNTRACED not in settled)
 
 
 def _register(found: list[Stretch], main: Stretch, given: Sequence[Anchor]) -> None:
@@ -204,7 +218,7 @@ def _register(found: list[Stretch], main: Stretch, given: Sequence[Anchor]) -> N
             pieces = [own, *(each for each in pieces if each.bottom <= own.top or each.top >= own.bottom)]
         elif sum(len(each.depths) for each in pieces) < stretch.length / 2:
             why = "Its depth labels could not be read with certainty." if ocr.is_installed() else ocr.INSTALL
-            stretch.doubts.append(Doubt("depth", f"{why} {GIVE_DEPTHS}"))
+            stretch.doubts.append(f"{why} {GIVE_DEPTHS}")
             continue
         stretch.rows, *others = (
             pieces if stretch is main and given else sorted(pieces, key=lambda each: -len(each.depths))
@@ -221,7 +235,7 @@ def _texts_above(stretch: Stretch, sheet: Sheet) -> Iterator[str]:
 
 def _stated_unit(main: Stretch, sheet: Sheet, typed: Sequence[Sequence[Phrase]]) -> DepthUnit | None:
     """Look for the unit of depth over the depth column, in the heading, above the header, and along the axis."""
-    body, middle = main.body, len(main.body.pixels) // 2
+    body, middle = main.body, main.body.rows // 2
     turned = (np.rot90(body.pixels[max(0, middle - 300) : middle + 300, each], -1) for each in depth_columns(body))
     places = (
         (each.text for each in main.header.phrases if not (body.gridded | body.filled)[round(each.column)]),
@@ -232,7 +246,7 @@ def _stated_unit(main: Stretch, sheet: Sheet, typed: Sequence[Sequence[Phrase]])
     if unit := next(filter(None, (heading.stated_unit(list(texts)) for texts in places)), None):
         return unit
     inches = 1 / main.rows.step / sheet.dpi if main.rows and sheet.dpi else 0
-    return "ft" if any(abs(inches / each - 1) < 0.015 for each in INCHES_PER_FOOT) else None
+    return "ft" if any(abs(inches / each - 1) < 0.012 for each in INCHES_PER_FOOT) else None
 
 
 def _given_unit(options: LogOptions) -> DepthUnit | None:

@@ -2,7 +2,7 @@
 
 import io
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -15,6 +15,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from cemcore.domain.errors import InputError
 from cemcore.readers import limits
 from cemcore.readers.files import head
+from cemcore.readers.prints.shapes import runs
 
 Pixels = NDArray[np.uint8]
 ENOUGH_DPI = 100  # the smallest type on a log is still 7 pixels high
@@ -25,15 +26,21 @@ POINTS_PER_INCH = 72
 STRIP_ROWS = 1024
 PALEST_INK = 200  # the grey level under which a page's margin ends
 DARKEST_PAPER = 160
+PAGE_MARGIN = 0.08  # of a page's height, within which a printer puts the file's name and the page's number
+WIDEST_PAGE = 2  # times its height. A wider one does not lie upright
 
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """RGB `pixels`, each of which stands for `shrink` by `shrink` of the file's. `dpi` is theirs, or 0 if unstated."""
+    """RGB `pixels`, each of which stands for `shrink` by `shrink` of the file's. `dpi` is theirs, or 0 if unstated.
+
+    Each page was turned anticlockwise by `quarters`.
+    """
 
     pixels: Pixels
-    shrink: int = 1
-    dpi: float = 0
+    shrink: int
+    dpi: float
+    quarters: int
 
 
 @dataclass(frozen=True)
@@ -43,10 +50,22 @@ class _Page:
     dpi: float
     decode: Callable[[], Image.Image]
 
+    def turned(self, quarters: int) -> "_Page":
+        width, height = (self.height, self.width) if quarters % 2 else (self.width, self.height)
+        return _Page(width, height, self.dpi, lambda: self.decode().rotate(90 * quarters, expand=True))
 
-def open_sheet(path: Path) -> Sheet:
-    """Decode a print. A fine scan is reduced to about 100 dpi, and pages are laid end to end without their margins."""
+
+def sheets(path: Path, turns: Sequence[int]) -> Iterator[Sheet]:
+    """Decode a print as each of these turns leaves it. After the first, only those that could be upright are given."""
     pages = _pdf_pages(path) if b"%PDF-" in head(path, 1024) else _picture_pages(path)
+    for quarters in turns:
+        turned = [page.turned(quarters) for page in pages] if quarters else pages
+        if quarters == turns[0] or turned[0].width < WIDEST_PAGE * turned[0].height:
+            yield _sheet(turned, quarters)
+
+
+def _sheet(pages: Sequence[_Page], quarters: int) -> Sheet:
+    """A fine scan is reduced to about 100 dpi, and pages are laid end to end without their margins."""
     width, dpi = max(page.width for page in pages), pages[0].dpi
     shrink = max(1, min(width // ENOUGH_WIDTH, round(dpi) // ENOUGH_DPI or 1) if dpi else width // ENOUGH_WIDTH)
     shrink = max(shrink, width // WIDEST)  # a scanner may state a screen's resolution
@@ -61,7 +80,7 @@ def open_sheet(path: Path) -> Sheet:
     if not end:
         raise InputError("Its pages are blank.")
     _whiten(pixels[:end])
-    return Sheet(pixels[:end], shrink, dpi / shrink)
+    return Sheet(pixels[:end], shrink, dpi / shrink, quarters)
 
 
 def compact(pixels: Pixels) -> Image.Image:
@@ -167,10 +186,13 @@ def _paste(page: Image.Image, shrink: int, pixels: Pixels, row: int) -> int:
 
 
 def _trim(pixels: Pixels, start: int, end: int, keep_top: bool) -> int:
-    inked = np.flatnonzero(pixels[start:end].min(axis=(1, 2)) < PALEST_INK)
-    if not len(inked):
+    """Close up a page's margins. A line of type that stands alone in one would cut the log, so it goes too."""
+    bands, margin = runs(pixels[start:end].min(axis=(1, 2)) < PALEST_INK), PAGE_MARGIN * (end - start)
+    bands = bands[(bands[:, 1] > margin) & (bands[:, 0] < end - start - margin)]
+    if not len(bands):
+        pixels[start:end] = 255
         return start
-    kept = pixels[start + (0 if keep_top else inked[0]) : start + inked[-1] + 1]
+    kept = pixels[start + (0 if keep_top else bands[0, 0]) : start + bands[-1, 1]]
     pixels[start : start + len(kept)] = kept
     pixels[start + len(kept) : end] = 255
     return start + len(kept)

@@ -15,8 +15,8 @@ from cemcore.learning.method import Assessment
 from cemcore.readers import LOG_SUFFIXES, DepthUnitNeeded, Imported, LogOptions, read_log
 from cemcore.readers.prints import is_print
 from cemcore.ui.import_data.plan import Batch, show_plan
-from cemcore.ui.import_data.prints import recognise, remember, review_print
-from cemcore.ui.import_data.reading import pass_title, passes_of, reading_boxes, same_reading
+from cemcore.ui.import_data.prints import review_print
+from cemcore.ui.import_data.reading import more_passes, pass_boxes, reading_boxes, same_reading
 from cemcore.ui.page import leave_demo, link_to, plain_errors, show_chart
 from cemcore.ui.shared.channels import channel_table, role_boxes, setting_boxes
 from cemcore.ui.shared.files import choose_files, forget_files
@@ -57,7 +57,8 @@ def import_logs(workspace: Workspace) -> None:
     if len(paths) > 1:
         path = bar.selectbox("File", paths, format_func=lambda each: f"Check {each.name}", label_visibility="collapsed")
     row = st.container(horizontal=True)
-    recognise(workspace, paths, batch.options)
+    for each in filter(is_print, paths):
+        batch.options.setdefault(each, LogOptions(layouts=tuple(workspace.print_layouts())))
     try:
         if not is_print(path):
             _review(row, path, batch.options)
@@ -78,13 +79,15 @@ def import_logs(workspace: Workspace) -> None:
     with plan, plain_errors():
         batch.plan(workspace, as_shown=False)
         show_plan(workspace, batch)
-    _import_button(button, batch, len(paths))
+    _import_button(button, batch)
 
 
-def _import_button(place: Container, batch: Batch, dropped: int) -> None:
+def _import_button(place: Container, batch: Batch) -> None:
     """Draw the button, which counts only the files that the plan will store."""
     stored = sum(step.outcome in ("created", "extended") for step in batch.steps.values())
-    files = counted(dropped, "file") if stored == dropped else f"{stored} of {counted(dropped, 'file')}"
+    dropped = len(batch.logs) + len(batch.faults)
+    files = counted(dropped, "log" if any(map(more_passes, batch.logs)) else "file")
+    files = files if stored == dropped else f"{stored} of {files}"
     label = f"Import {files}" if stored else "Nothing to import"
     place.button(label, "import-start", type="primary", icon=":material/upload:", disabled=not stored)
 
@@ -104,11 +107,8 @@ def _review(row: Container, path: Path, options: dict[Path, LogOptions]) -> None
     stamp = path.stat().st_mtime_ns
     reading = reading_boxes(row, path, before)
     options[path] = before if same_reading(replace(before, pass_number=None), reading) else reading
-    passes, number = passes_of(path, stamp, reading), None
+    number = pass_boxes(row, path, reading, before.pass_number)
     key = f"{key}-{reading.depth_unit}-{reading.depth_column}-{reading.encoding}-{reading.keep}"
-    if len(passes) > 1:
-        usual = min(before.pass_number or next(each.number for each in passes if each.is_default), len(passes))
-        number = row.selectbox("Pass", passes, usual - 1, pass_title, f"pass-{key}").number
     options[path] = base = replace(reading, pass_number=number)
     guessed, key = _summary(path, stamp, base), f"{key}-{number}"
     kept = before if same_reading(before, base) else base
@@ -178,8 +178,6 @@ def _import_all(workspace: Workspace, batch: Batch) -> None:
         steps = workspace.import_logs(batch.incoming(), list(batch.steps.values()))
     refusals = [*batch.faults.values(), *(f"{s.file}: {s.reason}" for s in steps if s.outcome == "refused")]
     results = [step for step in steps if step.outcome != "refused"]
-    stored = [path for path, step in zip(batch.steps, steps, strict=True) if step.outcome != "refused"]
-    remember(workspace, [(path, batch.options[path]) for path in stored if path in batch.options])
     if results:
         leave_demo()
     if refusals:

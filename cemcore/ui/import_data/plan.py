@@ -10,6 +10,7 @@ from cemcore import InputError, Workspace
 from cemcore.domain.cases import Case
 from cemcore.readers import Imported, Incoming, LogOptions, jobs, names
 from cemcore.readers.assembly.spill import spilled
+from cemcore.ui.import_data.reading import more_passes
 from cemcore.ui.shared.text import plain, refusal
 
 BADGES = {
@@ -30,22 +31,27 @@ class Batch:
     logs: dict[Path, Case] = field(default_factory=dict)
     faults: dict[Path, str] = field(default_factory=dict)
     steps: dict[Path, Imported] = field(default_factory=dict)
-    _read_as: dict[Path, tuple[int, LogOptions]] = field(default_factory=dict)
+    _read_as: dict[Path, tuple[Path, int, LogOptions]] = field(default_factory=dict)
     _choices: object = None
     _cases: object = None
 
     def read(self, paths: Sequence[Path], read_log: Callable[[Path, int, LogOptions], Case]) -> None:
         """Read the files that are new, or whose options have changed, and forget those that are gone."""
-        reading = {path: (path.stat().st_mtime_ns, self.options.get(path, LogOptions())) for path in paths}
-        logs, faults = {}, {}
+        reading, logs, faults = {}, {}, {}
         for path in paths:
+            stamp, options = path.stat().st_mtime_ns, self.options.get(path, LogOptions())
+            reading[path] = path, stamp, options
+            for number in more_passes(path):  # it is listed as a file of its own, and its channels may be others
+                other = replace(options, pass_number=number, roles={}, units={})
+                reading[path.with_name(f"{path.name}, pass {number}")] = path, stamp, other
+        for path in reading:
             if reading[path] == self._read_as.get(path) and path in self.logs:
                 logs[path] = self.logs[path]
             elif reading[path] == self._read_as.get(path):
                 faults[path] = self.faults[path]
             else:
                 try:
-                    case = read_log(path, *reading[path])
+                    case = read_log(*reading[path])
                     logs[path] = spilled(case) if len(paths) > 1 else case
                 except InputError as error:
                     faults[path] = str(error)

@@ -1,20 +1,18 @@
 """Checking a print before it is imported: what was found on it, its passes, and what its heading says."""
 
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import streamlit as st
 
-from cemcore import InputError, Workspace
+from cemcore import InputError
 from cemcore.domain.cases import IDENTITY_TITLES
-from cemcore.domain.prints import Heading, Layout, PrintTrack, Survey
+from cemcore.domain.prints import Heading, Survey
 from cemcore.domain.settings import QUANTITIES, Setting
 from cemcore.domain.units import METRES_PER, SPECIFIC_GRAVITY, DepthUnit, factor
 from cemcore.readers import LogOptions
-from cemcore.readers.prints import is_print, survey_print, whole_print
-from cemcore.ui.import_data.reading import pass_title, passes_of
+from cemcore.readers.prints import survey_print, whole_print
+from cemcore.ui.import_data.reading import pass_boxes
 from cemcore.ui.server.viewer_routes import Strips
 from cemcore.ui.shared.text import refusal
 from cemcore.ui.streamlit_internals import Container
@@ -25,55 +23,31 @@ RECOGNISED = "This print is ruled like one that was corrected before, so it has 
 _SG_PER_LB_GAL = factor("lb/gal", SPECIFIC_GRAVITY) or 0
 
 
-def recognise(workspace: Workspace, paths: Sequence[Path], options: dict[Path, LogOptions]) -> None:
-    """Give each newly dropped print the tracks of the latest layout that it is ruled like."""
-    new = [path for path in paths if path not in options and is_print(path)]
-    layouts = workspace.print_layouts() if new else []
-    for path in new:
-        tracks: tuple[PrintTrack, ...] = ()
-        with suppress(InputError):  # the file's own review says what is wrong with it
-            tracks = next(filter(None, (each.placed_on(_edges(path, LogOptions())) for each in layouts)), ())
-        options[path] = LogOptions(tracks=tracks)
-        st.session_state[f"recognised-{path}"] = tracks
-
-
-def remember(workspace: Workspace, imported: Iterable[tuple[Path, LogOptions]]) -> None:
-    """Keep the tracks that were given for these prints, for the next of their layout."""
-    for path, options in imported:
-        tracks = tuple(each for each in options.tracks if each.role != "none")
-        if tracks and tracks != st.session_state.get(f"recognised-{path}"):
-            workspace.save_print_layout(Layout(_edges(path, options), tracks))
-
-
 def review_print(row: Container, path: Path, options: dict[Path, LogOptions]) -> bool:
     """Show a print to be checked and corrected, and return whether it can be read as it is."""
     stamp, chosen, notes = path.stat().st_mtime_ns, options[path], st.container()
     survey, trouble = None, ""
     try:
         survey = _survey(path, stamp, _reading(chosen))
-        trouble = " ".join(dict.fromkeys(each.sentence for each in survey.sections[survey.main].doubts))
+        trouble = survey.sections[survey.main].doubts
     except InputError as error:
         trouble = str(error)
     if st.session_state.get("print", [None])[0] != (path, stamp):
-        files, shrink = whole_print(path)
+        files, shrink = whole_print(path, survey.quarters if survey else 0)
         st.session_state["print"] = (path, stamp), Strips(files), shrink
     if trouble:
         notes.warning(f"{refusal(trouble)}  \n**Correct it on the print below.**", icon=":material/help:")
     elif not chosen.heading:
         notes.markdown("**Check what was found on the print, and confirm its heading below it.**")
-    if chosen.tracks and chosen.tracks == st.session_state.get(f"recognised-{path}"):
+    if survey and survey.is_recognised:
         notes.info(RECOGNISED, icon=":material/info:")
     _, strips, shrink = st.session_state["print"]
     print_editor(strips, shrink, survey, chosen, lambda fixed: options.update({path: fixed}))
     if survey is None or trouble:
         return False
 
-    passes = passes_of(path, stamp, _reading(chosen))
-    if len(passes) > 1:
-        usual = chosen.pass_number or next(each.number for each in passes if each.is_default)
-        about = "To have a repeat as well, import the print again with that pass. It becomes another case of the well."
-        picked = row.selectbox("Pass", passes, usual - 1, pass_title, f"pass-{path}-{_reading(chosen)}", about)
-        options[path] = replace(chosen, pass_number=None if picked.is_default else picked.number)
+    number = pass_boxes(row, path, _reading(chosen), chosen.pass_number)
+    options[path] = replace(chosen, pass_number=number)
     _confirm_heading(path, survey.heading, survey.sections[survey.main].depth_unit or "m", options)
     return True
 
@@ -130,12 +104,7 @@ def slurry_settings(lead_lb_gal: float | None, tail_lb_gal: float | None, tail_t
 
 
 def _reading(options: LogOptions) -> LogOptions:
-    return LogOptions(depth_at=options.depth_at, tracks=options.tracks, depth_unit=options.depth_unit)
-
-
-def _edges(path: Path, options: LogOptions) -> tuple[float, ...]:
-    survey = _survey(path, path.stat().st_mtime_ns, _reading(options))
-    return survey.sections[survey.main].edges
+    return replace(options, pass_number=None, heading=None, settings=())
 
 
 @st.cache_data(max_entries=50, ttl="1h", show_spinner="Reading the print", hash_funcs={LogOptions: repr})

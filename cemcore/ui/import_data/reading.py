@@ -9,7 +9,7 @@ from cemcore import InputError
 from cemcore.domain.units import DepthUnit, format_range
 from cemcore.readers import DepthUnitNeeded, LogOptions, PassSummary, list_passes
 from cemcore.ui.shared.boxes import encoding_box, select
-from cemcore.ui.shared.text import counted
+from cemcore.ui.shared.text import counted, plain
 from cemcore.ui.streamlit_internals import Container
 
 DEPTH_UNITS = {
@@ -49,7 +49,33 @@ def reading_boxes(row: Container, path: Path, before: LogOptions) -> LogOptions:
     return replace(options, display_unit=display_unit, keep=tuple(keep))
 
 
-def pass_title(each: PassSummary) -> str:
+def pass_boxes(row: Container, path: Path, reading: LogOptions, before: int | None) -> int | None:
+    """Let the user choose the pass to check, and others to import with it. Return None for the usual pass."""
+    passes = passes_of(path, path.stat().st_mtime_ns, reading)
+    if len(passes) == 1:
+        st.session_state.pop(f"more-passes-{path}", None)
+        return None
+    key, usual = f"{path}-{reading}", next(each.number for each in passes if each.is_default)
+    picked = row.selectbox("Pass", passes, min(before or usual, len(passes)) - 1, _pass_title, f"pass-{key}")
+    boxes = row.container(width="content", height="stretch", vertical_alignment="bottom", gap=None)
+    about = "It becomes another case of the well."
+    st.session_state[f"more-passes-{path}"] = [
+        each.number
+        for each in passes
+        if each.has_cement
+        and each != picked
+        and boxes.checkbox(
+            plain(f"Also import {_pass_title(each)}"), each.number in more_passes(path), f"{each.number}-{key}", about
+        )
+    ]
+    return None if picked.is_default else picked.number
+
+
+def more_passes(path: Path) -> list[int]:
+    return st.session_state.get(f"more-passes-{path}", [])
+
+
+def _pass_title(each: PassSummary) -> str:
     depths = format_range(each.top_m, each.bottom_m, each.depth_unit)
     title = f"{each.number}: {each.description}, {depths}, {counted(len(each.channels), 'channel')}"
     return f"{title}, cement" if each.has_cement else title
