@@ -131,6 +131,7 @@ def trial(case, before, fault, seed):
     rng = np.random.default_rng([seed, FAULTS.index(fault)])
     failed = [zone for zone, (_, passes) in before.items() if not passes]
     top_m = failed[rng.integers(max(1, len(failed) - 1))][0] + rng.uniform(5, ZONE_M / 3)
+    top_m = min(top_m, case.channel("amplitude").depth_m[-1] - 5)
     span, ramp_m = (top_m, top_m + rng.uniform(*FAULT_M)), rng.uniform(*RAMP_M) if seed % 2 else 1e-6
 
     def weight(depth_m):

@@ -7,11 +7,11 @@ from cemcore.domain.cases import MEASURED_BY
 from cemcore.domain.causes import Detection
 from cemcore.signals.depth import SHORTEST_JOINT_M, distance_m
 from cemcore.signals.sonic import COLLAR_M
+from cemcore.signals.ultrasonic import COLLAR_REACH_M
 
-_MAP_REACH_M = 0.4  # half of a collar
 _ON_BOTH = COLLAR_M, MOST_CONFIDENCE, "A joint's length from the next, on the sonic log and as a ring on the map."
 _ON_SONIC = COLLAR_M, USUAL_CONFIDENCE, "A brief disturbance of the sonic log, a joint's length from the next."
-_ON_MAP = _MAP_REACH_M, USUAL_CONFIDENCE, "A ring of noise on the map, a joint's length from the next."
+_ON_MAP = COLLAR_REACH_M, USUAL_CONFIDENCE, "A ring of noise on the map, a joint's length from the next."
 
 
 def detect(logs: Logs) -> Found:

@@ -15,6 +15,7 @@ from cemcore.signals.measured import MeasuredMap, MeasuredSonic
 Stage = Literal["ultrasonic", "sonic", "case"]
 """When a detector runs: on the map of each casing section, then on its sonic log, and last on the whole case."""
 
+SHORTEST_M = 3.0  # of a channel, a galaxy or a micro-annulus. Set on our simulator
 LEAST_CONFIDENCE = 0.5  # no detector reports a long shot
 USUAL_CONFIDENCE = 0.9  # of plain evidence from one source
 MOST_CONFIDENCE = 0.99  # and none is certain

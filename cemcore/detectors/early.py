@@ -10,12 +10,11 @@ from cemcore.signals.amplitude import LOUDER
 from cemcore.signals.depth import BED_M, SHORTEST_JOINT_M, SPAN_M, quantile, rows_in, running_median, stretches
 from cemcore.signals.sonic import SonicLog
 from cemcore.signals.timing import EARLY_US, STEADY_US
+from cemcore.signals.waveform import RINGING_PIPE
 
 # Set on our simulator.
 _SCATTERS = 6  # on a noisy log, an arrival is early only by this many times its median jitter
-_EDGE_SHARE = 0.6  # of that limit: a stretch runs on while the lead is over it
 _BEYOND_ECCENTERING_US = 22  # no tool gets this much nearer to the wall
-_RINGING_PIPE = 0.75  # the share of a waveform that is casing arrival
 _LONGEST_EVEN_BED_M = 60
 _CLEAR_STEP = np.log(LOUDER)
 
@@ -44,7 +43,7 @@ def early_stretches(log: SonicLog, valid: Mask) -> list[EarlyStretch]:
     jitter_us = quantile(np.abs(lead - running_median(lead, rows_in(depth, SHORTEST_JOINT_M))))
     limit = max(EARLY_US, _SCATTERS * jitter_us)
     level, found = np.where(valid, np.log(log.bridged), np.nan), []
-    for rows in stretches(depth, lead > _EDGE_SHARE * limit, gap_m=BED_M):
+    for rows in stretches(depth, lead > limit, gap_m=BED_M):
         if (lead[rows] > limit).sum() >= rows_in(depth, BED_M):
             rises = _rises(level, lead > limit, rows, rows_in(depth, BED_M + SPAN_M))
             found.append(EarlyStretch(rows, quantile(lead[rows], 0.75), quantile(rises), _is_fast(log, rows, rises)))
@@ -61,7 +60,7 @@ def _is_fast(log: SonicLog, rows: slice, rises: Floats) -> bool:
     edge = rows_in(log.depth_m, BED_M)
     dips = (log.amplitude * LOUDER < log.bridged)[rows][edge:-edge]
     is_pipe = is_even and (np.ptp(log.depth_m[rows]) > _LONGEST_EVEN_BED_M or dips.any())
-    if is_pipe or quantile(log.ringing[rows]) > _RINGING_PIPE:
+    if is_pipe or quantile(log.ringing[rows]) > RINGING_PIPE:
         return False
     if lead_us > _BEYOND_ECCENTERING_US:
         return not quantile(rises) < -_CLEAR_STEP

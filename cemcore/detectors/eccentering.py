@@ -10,14 +10,13 @@ from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import Case
 from cemcore.domain.causes import Detection
 from cemcore.signals.casing import COMMON_OD_IN
-from cemcore.signals.depth import BED_M, SHORTEST_JOINT_M, quantile, rows_in, running_median, stretches
+from cemcore.signals.depth import BED_M, SHORTEST_JOINT_M, STEADY_M, quantile, rows_in, running_median, stretches
 from cemcore.signals.offset import eccentering_in, offset_unit
 from cemcore.signals.sonic import SonicLog
-from cemcore.signals.timing import CYCLE_US, STEADY_US
+from cemcore.signals.timing import STEADY_US, STRETCH_US
 
 _TOLERATED_SHARE_OF_OD = 0.02  # a rule of thumb
 _TOLERATED_IN = (0.12, 0.22)  # the least and the most that it may give
-_HIDDEN_M = 100.0  # our rule of thumb for how far a tool may stay off centre after it was last seen to be
 
 
 def detect_on_sonic(logs: Logs) -> Found:
@@ -70,7 +69,7 @@ def _from_timing(log: SonicLog, early: list[EarlyStretch]) -> list[Detection]:
 
 
 def _skips(lead_us: float | Floats) -> Mask:
-    return np.less(lead_us, -CYCLE_US / 4)
+    return np.less(lead_us, -STRETCH_US)
 
 
 def _while_hidden(log: SonicLog, rows: slice) -> slice:
@@ -78,7 +77,7 @@ def _while_hidden(log: SonicLog, rows: slice) -> slice:
     depth = log.depth_m
     if rows.stop - rows.start < rows_in(depth, SHORTEST_JOINT_M / 2):
         return rows
-    near = (depth > depth[rows.start] - _HIDDEN_M) & (depth < depth[rows.stop - 1] + _HIDDEN_M)
+    near = (depth > depth[rows.start] - STEADY_M) & (depth < depth[rows.stop - 1] + STEADY_M)
     lost = np.isnan(log.transit_us) & np.isfinite(log.transit_us[rows]).any()
     hidden = near & (_skips(log.lead_us) | lost) & (log.bridged < quantile(log.bridged[rows]))
     hidden[rows] = True

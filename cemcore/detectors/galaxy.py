@@ -7,7 +7,7 @@ of a channel, but they have different materials on their two sides.
 import numpy as np
 import scipy
 
-from cemcore.detectors.detector import Found, Logs, detection
+from cemcore.detectors.detector import SHORTEST_M, Found, Logs, detection
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.units import format_length
 from cemcore.signals.depth import rows_in, step_m, stretches
@@ -23,11 +23,10 @@ _WIDTH_DEG = 70  # between those two sides
 _RAGGED = 0.22  # the swing that an edge explains, as a share of the step across it
 _FAINTEST_MRAYL = 0.12
 _RIM = 1.35  # the strength at the edge of a patch of fringes
-_FAINT = 1.6  # and at the peak of a faint one, which counts only at the bearing of a clear one
-_CLEAR = 2.1
+_CLEAR = 1.8  # and at its peak
+_POCKETED = (0.45, 0.85)  # a ring has pockets if its worst side has more cement, and its usual side less
 _TAIL = 0.6  # of its peak strength; the window spreads a galaxy further than it reaches
 _CREST = 0.9  # a crest is clearly over this quantile of its azimuth above and below
-_SHORTEST_M = 2.5
 
 
 def detect(logs: Logs) -> Found:
@@ -40,11 +39,12 @@ def detect(logs: Logs) -> Found:
     depth, values = image.depth_m[::down], image.bridged[::down]
     if aside:
         values = _despeckled(values)[:, ::aside]
-    strength = _strength(depth, values) * image.valid[::down, None]
+    cement = logs.ultrasonic.materials.cement[::down, :: max(aside, 1)]
+    strength = np.maximum(_strength(depth, values), _crests(depth, values, cement)) * image.valid[::down, None]
     covered = _galaxies(depth, values, strength)
 
     found = []
-    for rows in stretches(depth, covered.sum(axis=1) > 0, gap_m=_SHORTEST_M):
+    for rows in stretches(depth, covered.sum(axis=1) > 0, SHORTEST_M, gap_m=SHORTEST_M):
         extent = format_length(round(depth[rows.stop - 1] - depth[rows.start], 1), unit)
         evidence = (
             f"Fringes swing up and down for {extent} around {bearing_deg(covered[rows])}°. "
@@ -77,21 +77,25 @@ def _strength(depth_m: Floats, values: Floats) -> Floats:
     return np.sqrt(np.minimum(crests, troughs) / (usual + edge**2 + _FAINTEST_MRAYL**2))
 
 
+def _crests(depth_m: Floats, values: Floats, cement: Mask) -> Floats:
+    """Pockets of fluid drown the troughs, so among them measure only how far the cement rises over its own level."""
+    share = smoothed(cement, depth_m, *_WINDOW)
+    pocketed = (share.min(axis=1) > _POCKETED[0]) & (np.median(share, axis=1) < _POCKETED[1])
+    level = smoothed(values * cement, depth_m, *_WINDOW) / share.clip(_POCKETED[0])
+    crests = smoothed(cement * (values - level).clip(0) ** 2, depth_m, *_WINDOW) / share.clip(_POCKETED[0])
+    return np.sqrt(crests / (np.median(crests, axis=1, keepdims=True) + _FAINTEST_MRAYL**2)) * pocketed[:, None]
+
+
 def _galaxies(depth_m: Floats, values: Floats, strength: Floats) -> Mask:
-    """Mark the clear patches of fringes, and the faint ones at the same bearing, as the casing sags to one side."""
+    """Mark the clear patches of fringes."""
     bodies = bodies_of(strength > _RIM)
-    boxes, patches = scipy.ndimage.find_objects(bodies), []
-    for number in np.unique(bodies[strength > _FAINT]):
+    boxes, covered = scipy.ndimage.find_objects(bodies), np.zeros(strength.shape, bool)
+    for number in np.unique(bodies[strength > _CLEAR]):
         rows = boxes[number - 1][0]
         body = bodies[rows] == number
         along = (strength[rows] * body).max(axis=1, keepdims=True)
         body &= along > _TAIL * along.max()
-        if depth_m[rows.stop - 1] - depth_m[rows.start] >= _SHORTEST_M and _has_crests(depth_m, values, rows, body):
-            patches.append((rows, body, bearing_deg(body), along.max()))
-    clear_deg = np.array([bearing for _, _, bearing, peak in patches if peak > _CLEAR])
-    covered = np.zeros(strength.shape, bool)
-    for rows, body, bearing, _ in patches:
-        if (np.abs((clear_deg - bearing + 180) % 360 - 180) <= _WIDTH_DEG / 2).any():
+        if _has_crests(depth_m, values, rows, body):
             covered[rows] |= body
     return covered
 

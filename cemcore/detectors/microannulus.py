@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from cemcore.detectors.detector import LEAST_CONFIDENCE, USUAL_CONFIDENCE, Found, Logs, detection
+from cemcore.detectors.detector import LEAST_CONFIDENCE, SHORTEST_M, USUAL_CONFIDENCE, Found, Logs, detection
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import MEASURED_BY
 from cemcore.signals.depth import quantile, stretches, sustained
@@ -13,12 +13,8 @@ DRY_GAS_PER_LIQUID = 0.25  # the least that a dry gap shows
 _BOND_BY_MRAYL = {2.5: 0.7, 5.0: 1.0}  # a rule of thumb: what a full ring of foam gives, and one of neat cement
 
 # Set on our simulator.
-_SHORTEST_M = 3.0
 _MOSTLY = 0.65  # the least cover of the map at a wet gap, and the least bond index at a dry one
-_SHORTFALL = 0.25  # how far the other source reads under that
-_SOLID_COVER = 0.85  # where the map is this solid,
-_SOLID_SHORTFALL = 0.17  # this shortfall will do
-_MOST_WET_BOND = 0.7
+_SHORTFALL = 0.22  # how far the other source reads under that
 _SURELY_CEMENT_MRAYL = 4.0
 _DAMPED_BOND = 0.12  # pipe with a higher bond index is damped by more than mud
 
@@ -38,13 +34,12 @@ def microannulus(tops_m: Floats, sonic: pl.DataFrame, ultrasonic: pl.DataFrame) 
     # Light cement with a full-bond reference of its own reads higher than the rule of thumb expects.
     usual = quantile(bond[(cover >= FULL_COVER) & (impedance < LIGHT_MRAYL) & (fast == 0)])
     shortfall = cover * np.fmax(expected_bond(impedance), usual) - bond
-    short = shortfall > np.where(cover >= _SOLID_COVER, _SOLID_SHORTFALL, _SHORTFALL)
-    wet = (cover >= _MOSTLY) & short & (bond < _MOST_WET_BOND) & (fast < 0.5)
+    wet = (cover >= _MOSTLY) & (shortfall > _SHORTFALL) & (fast < 0.5)
     # Pipe that rings freely against a weak solid may stand in heavy mud or settled barite.
     wet &= (impedance > _SURELY_CEMENT_MRAYL) | (bond > _DAMPED_BOND)
     dry = (bond >= _MOSTLY) & (bond - (1 - gas - liquid) > _SHORTFALL) & (off_centre < 0.5)
     dry &= gas > DRY_GAS_PER_LIQUID * liquid
-    return sustained(tops_m, wet, _SHORTEST_M, gap_m=1), sustained(tops_m, dry, _SHORTEST_M, gap_m=1)
+    return sustained(tops_m, wet, SHORTEST_M, gap_m=1), sustained(tops_m, dry, SHORTEST_M, gap_m=1)
 
 
 def _confidence(disagreement: float) -> float:

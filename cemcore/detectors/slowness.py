@@ -10,9 +10,9 @@ import numpy as np
 from cemcore.domain.cases import SYNTHESISED, Case, Channel
 from cemcore.domain.causes import Detection
 from cemcore.domain.kinds import KINDS, factor, of_kind
+from cemcore.signals.casing import STEEL_US_FT
 from cemcore.signals.depth import BED_M, SPAN_M, quantile, resample, step_m
 
-CASING_US_FT = 57
 _NEAR_CASING_US_FT = 62  # a slowness log averages over about a metre, and so reads a thin fast bed too slow
 _SURELY_SLOW_US_FT = 70
 # Our own choices.
@@ -56,5 +56,5 @@ def _checked(detection: Detection, slowness: Channel) -> Detection | None:
         detection,
         confidence=detection.confidence + weight * (agrees - detection.confidence),
         evidence=f"{detection.evidence} {slowness.name} {'agrees' if agrees else 'casts doubt on that'}: "
-        f"it reads {fastest:.0f} µs/ft, and the casing {CASING_US_FT}.",
+        f"it reads {fastest:.0f} µs/ft, and the casing {STEEL_US_FT}.",
     )

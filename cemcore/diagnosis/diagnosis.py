@@ -207,7 +207,7 @@ def diagnose(
 
     verdicts, table = judged(computed), computed.table()
     standing_table = (standing.table() if own_top else table).with_columns(computed_state=table["state"])
-    barriers = Lengths.of(standing.edges_m, standing.states(rule)[0] == "good").qualifying(rule)
+    barriers = Lengths.of(standing.edges_m, standing.with_unsure_ends(rule).states(rule)[0] == "good").qualifying(rule)
     collars = (each for each in evidence.detections if each.cause == "collar")
     under_top = judged(standing) if own_top else ()
     return Diagnosis(

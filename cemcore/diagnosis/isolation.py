@@ -127,8 +127,9 @@ def length_rounded_down(length_m: float, unit: DepthUnit) -> str:
 
 def judge(zone: Zone, ledger: Ledger, rule: Rule, unit: DepthUnit, is_printed: bool = False) -> ZoneVerdict:
     """Give a zone its verdict, by its own rule or else by this one. A log that `is_printed` was read from a print."""
-    part = _Part(ledger.within(zone), zone.rule or rule, unit)
-    rule, sure, good, possible = part.rule, *map(part.lengths, (part.sure, part.good, part.possible))
+    rule = zone.rule or rule
+    part = _Part(ledger.within(zone).with_unsure_ends(rule), rule, unit)
+    sure, good, possible = map(part.lengths, (part.sure, part.good, part.possible))
 
     verdict: Verdict
     if sure.meet(rule):

@@ -16,8 +16,9 @@ from cemcore.diagnosis.findings import Finding, Question
 from cemcore.diagnosis.grading import Graded, graded
 from cemcore.diagnosis.pieces import Evidence, Pieces
 from cemcore.domain.arrays import Floats, Mask
-from cemcore.domain.intervals import Interval
-from cemcore.domain.zones import Rule
+from cemcore.domain.intervals import Interval, runs
+from cemcore.domain.zones import ROUNDING_M, Rule
+from cemcore.signals.depth import SPAN_M
 
 State = Literal["good", "doubtful", "channel", "poor", "unknown"]
 Basis = Literal["label", "draft", "model"]
@@ -96,6 +97,26 @@ class Ledger:
             reason[mask] = "" if finding == questions.UNDER_STANDARD else finding.why
         return state, reason
 
+    def with_unsure_ends(self, rule: Rule) -> "Ledger":
+        """Doubt the ends of each stretch that is long enough for the rule only by less than they could be off.
+
+        A tool blurs the end of a bed over its span, and noise moves it as far. A person's depths are exact.
+        """
+        sure, by_log = self.states(rule)[0] == "good", self.rows["basis"].to_numpy() != "label"
+        reads_short = (mask for mask, x in self.standing(rule) if x.question == "good" and x.answer != "yes")
+        blurred = self.anywhere(reads_short) & by_log & self.rows["grade"].is_not_null().to_numpy()
+        ends = np.zeros_like(sure)
+        for first, stop in zip(*runs(sure), strict=True):
+            beside = ((first, first - 1), (stop - 1, stop))
+            own = [end for end, other in beside if 0 <= other < len(sure) and blurred[other] and by_log[end]]
+            spare_m = self.edges_m[stop] - self.edges_m[first] - rule.continuous_m + ROUNDING_M
+            if rule.continuous_m and 0 < spare_m < len(own) * SPAN_M:
+                inward_m = np.abs(self.middles_m[first:stop, None] - self.middles_m[own]).min(axis=1)
+                ends[first:stop] = inward_m < SPAN_M - ROUNDING_M
+        waived = self.anywhere(mask for mask, question in self.waived if question == "good")
+        signed = Finding("good", "yes", "its length is answered for", rests_on="a signed answer")
+        return self.plus([(ends, questions.NARROW), (ends & waived, signed)])
+
     def table(self) -> pl.DataFrame:
         """Tabulate the pieces, with `top_m`, `bottom_m`, `state` and `reason` beside their rows."""
         state, reason = self.states()
@@ -111,7 +132,8 @@ class Ledger:
         found = [
             (mask, finding.why)
             for mask, finding in self.found
-            if finding.answer != "yes" and (not question or (finding.question == question and not finding.is_signed))
+            if finding.answer != "yes" and finding != questions.NARROW  # which turns on the zone and its rule
+            if not question or (finding.question == question and not finding.is_signed)
         ]
         reading, *rest = (np.nan_to_num(self.rows[name].to_numpy()) for name in ("reading", "grade", "tags"))
         values = np.column_stack([np.zeros_like(reading), *(() if question else rest), *(mask for mask, _ in found)])
@@ -168,7 +190,8 @@ def _rows(log: Graded) -> pl.DataFrame:
     pieces = log.pieces
     is_graded = log.expert & ~log.good | log.measured & (log.expert | ~log.too_fast)
     # The map sees the first cement more sharply, and needs no free-pipe level.
-    index = np.where(pieces.valid("ultrasonic"), *(pieces.feature(x, "corrected") for x in ("ultrasonic", "sonic")))
+    by_map, by_sonic = pieces.feature("ultrasonic", "unaided"), pieces.feature("sonic", "corrected")
+    index = np.where(pieces.valid("ultrasonic"), by_map, by_sonic)
     seen = (pieces.feature("sonic", name) for name in ("index", "ringing", "sector_spread"))
     return pl.DataFrame(
         {

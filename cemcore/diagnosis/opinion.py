@@ -177,7 +177,7 @@ class Overruling(Statement):
 
 
 @dataclass(frozen=True)
-class Opinion:
+class Opinion(Statements):
     """The interpreter's statements, laid beside a diagnosis as it is now.
 
     `top_changed` says how the computed top has moved since it was overruled. The `lapsed` overrulings are of zones that
@@ -185,15 +185,9 @@ class Opinion:
     interpreter's top of cement, if there is one.
     """
 
-    conclusions: Statement | None = None
-    recommendations: Statement | None = None
-    top: OverruledTop | None = None
     top_changed: str = ""
     overrulings: tuple[Overruling, ...] = ()
     lapsed: tuple[OverruledVerdict, ...] = ()
-    answers: tuple[Answered, ...] = ()
-    reasons: tuple[Explained, ...] = ()
-    intervals: tuple[OwnInterval, ...] = ()
     under_top: tuple[ZoneVerdict, ...] = ()
 
     def stored(self, computed: ZoneVerdict) -> Overruling | None:
@@ -249,8 +243,8 @@ def answered(ledger: Ledger, answers: Iterable[Answered]) -> Ledger:
     for each in (each for each in answers if not each.lapsed):
         here = cover([each.span], ledger.middles_m) > 0
         if each.answer == "yes":
-            here &= ledger.anywhere(mask for mask, x in ledger.found if x.question == each.question and x.is_open)
             ledger = replace(ledger, waived=[*ledger.waived, (here, each.question)])
+            here = here & ledger.anywhere(mask for mask, x in ledger.found if x.question == each.question and x.is_open)
         step = Step("Settle the doubt", f"Settle the interpreter's doubt: {each.text}")
         why, rests_on = f"answered by {each.signed}: {each.text}", "a signed answer" * (each.answer == "yes")
         ledger = ledger.plus([(here, Finding(each.question, each.answer, why, step, rests_on, is_signed=True))])
@@ -275,16 +269,11 @@ def opinion(
             text = f"The top is put at {format_length(own_top.depth_m, unit)}, and no cement above it counts."
             overrulings.append(Overruling(text, own_top.author, own_top.time, zone, standing.verdict, follows_top=True))
     return Opinion(
-        statements.conclusions,
-        statements.recommendations,
-        own_top,
-        own_top.change(top, unit) if own_top else "",
-        tuple(overrulings),
-        tuple(each for each in statements.verdicts if not any(each.is_on(made.zone) for made in overrulings)),
-        statements.answers,
-        statements.reasons,
-        statements.intervals,
-        tuple(under_top),
+        **vars(statements),
+        top_changed=own_top.change(top, unit) if own_top else "",
+        overrulings=tuple(overrulings),
+        lapsed=tuple(each for each in statements.verdicts if not any(each.is_on(made.zone) for made in overrulings)),
+        under_top=tuple(under_top),
     )
 
 

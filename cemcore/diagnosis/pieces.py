@@ -98,13 +98,7 @@ class Pieces:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence, logged = evidence, evidence.logged
         breaks = [each for each in evidence.detections if each.cause in ("channel", "bad_data")]
-        marked = [
-            logged,
-            *breaks,
-            *evidence.labels,
-            *evidence.tags,
-            *evidence.poor_on_other_scales,
-        ]
+        marked = [logged, *breaks, *evidence.labels, *evidence.tags, *evidence.poor_on_other_scales]
         edges = [edge for each in marked for edge in (each.top_m, each.bottom_m)]
         metres = segments(np.array([logged.top_m, logged.bottom_m]))
         self.edges_m = np.unique(np.r_[edges, metres].clip(logged.top_m, logged.bottom_m).round(6))

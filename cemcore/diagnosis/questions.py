@@ -31,6 +31,7 @@ UNLOGGED = Finding("measured", "no", NOT_LOGGED, LOG_AGAIN)
 FAST = Finding("measured", "not_known", "fast formation hides the casing", ADD_MAP, yields_to_labels=True)
 UNMEASURED = Finding("good", "not_known", "nothing was measured", LOG_AGAIN)
 CLOSE_CALL = Finding("good", "not_known", "it reads too near the cut-off", LOOK, yields_to_labels=True)
+NARROW = Finding("good", "not_known", "the ends of the good cement are not sharp enough", LOOK)
 UNDER_STANDARD = Finding("good", "no", "it reads under the standard")
 BY_LABELS = Finding("good", "yes", "it is labelled good, which the log alone does not show", rests_on="labels")
 ABOVE_OWN_TOP = Finding("place", "no", "above the interpreter's top of cement")
@@ -92,6 +93,9 @@ def is_the_scale_checked(log: Graded) -> Findings:
     doubted = (unchecked > 0.5) & ~log.whole_ring
     why = "the amplitude drops between two rows, as at a splice"
     yield doubted & (check == ScaleCheck.OTHER_GAIN), Finding("scale", "not_known", why, CONFIRM)
+    step = Step("Import a VDL", "Import the VDL, or rule out gas, an off-centre tool and a low gain, and answer.")
+    why = "nothing bears out so low an amplitude"
+    yield doubted & (check == ScaleCheck.TOO_QUIET), Finding("scale", "not_known", why, step)
     yield doubted, Finding("scale", "not_known", "nothing checks the mV scale", CONFIRM)
     for each, why in _CHECKED_BY.items():
         yield (check == each) & ~log.whole_ring, Finding("scale", "yes", why)

@@ -13,7 +13,7 @@ from cemcore.domain.arrays import Floats
 from cemcore.domain.cases import Case
 from cemcore.domain.intervals import Interval
 from cemcore.domain.settings import QUANTITIES, Reference, in_force
-from cemcore.signals.casing import STEEL_LB_FT_PER_IN2
+from cemcore.signals.casing import STEEL_LB_FT_PER_IN2, USUAL_WALL_IN
 
 # Usual laboratory values of set cement, in MRayl.
 _MRAYL_BY_SLURRY = {
@@ -27,8 +27,7 @@ _MUD_KM_S = 1.45  # the speed of sound in a mud or a brine, which times its dens
 # Over 3 ft, cement takes this many dB for each MRayl, divided by the wall in inches. On a real log of 7 in casing it
 # gives the 14 dB of the lead and the 24 dB of the tail.
 _DB_IN_PER_MRAYL = 1.8
-_USUAL_WALL_IN = {4.5: 0.27, 7: 0.39, 9.625: 0.46, 13.375: 0.48}  # by outer diameter, for the common weights
-_UNKNOWN_WALL_IN = 0.4
+_WALL_BY_OD_IN = {4.5: 0.27, 7: 0.39, 9.625: 0.46, 13.375: 0.48}  # by outer diameter, for the common weights
 _WALL_DOUBT = 1.2  # the factor by which a wall that is not stated may differ from the usual one
 _NEAT_MRAYL = 5.78  # leaves 5% of free pipe behind that wall, which is the usual guess
 _WATER_MRAYL = 1.5
@@ -112,7 +111,7 @@ def wall_in(case: Case, depth_m: float) -> float | None:
 
 def neat_share(wall: float | None) -> float:
     """What a full ring of neat cement leaves of the free-pipe amplitude, behind a wall that may be unknown."""
-    return share_left(_NEAT_MRAYL, wall or _UNKNOWN_WALL_IN)
+    return share_left(_NEAT_MRAYL, wall or USUAL_WALL_IN)
 
 
 def full_bond_share(case: Case, depth_m: float) -> Expected | None:
@@ -122,10 +121,10 @@ def full_bond_share(case: Case, depth_m: float) -> Expected | None:
     if wall := wall_in(case, depth_m):
         doubt, wanted, casing = 1.0, "", f"a wall of {wall:.2f} in"
     elif size := case.holding("casing_od_in", depth_m):
-        wall, doubt, wanted = _looked_up(_USUAL_WALL_IN, size.value), _WALL_DOUBT, "the casing weight"
+        wall, doubt, wanted = _looked_up(_WALL_BY_OD_IN, size.value), _WALL_DOUBT, "the casing weight"
         casing = f"the usual wall of {size.value:g} in casing"
     else:
-        wall, doubt, wanted, casing = _UNKNOWN_WALL_IN, _WALL_DOUBT**2, "the casing size and weight", "a usual wall"
+        wall, doubt, wanted, casing = USUAL_WALL_IN, _WALL_DOUBT**2, "the casing size and weight", "a usual wall"
     # A heavy mud behind the pipe damps the free pipe too, which leaves less between the two references.
     weakest_mrayl = slurry.low - max(np.nan_to_num(mud_mrayl(case, depth_m)) - _WATER_MRAYL, 0)
     low, high = share_left(slurry.high, wall / doubt), share_left(weakest_mrayl, wall * doubt)

@@ -22,8 +22,7 @@ from cemcore.signals.timing import EARLY_US
 from cemcore.signals.usual_free_pipe import Usual
 
 # From the field logs.
-_SAME_PIPE = 1.2  # free pipe stays within this factor of its typical level, drift and all
-_BUMP = 1.4  # but for bumps, which reach 1.35 times that level
+_BUMP = 1.4  # their free pipe has bumps of up to 1.35 times its typical level
 _AS_USUAL = 0.85  # of the usual level for the casing, which their free pipe reaches and their poor cement does not
 _WEAK = 0.6  # of the usual level: their poorest cement reads this much for tens of metres
 _EVEN = 0.035  # the roughness of their free pipe is 0.015 to 0.035, and that of their poor cement 0.03 to 0.15
@@ -54,7 +53,7 @@ def find_plateau(each: Stretches, measured: Mask, usual: Usual | None, in_scale:
     level = _typical(each, casing)
     if level > (usual.high if usual else 0):
         level = _under_wild_readings(each, casing, level, usual)
-    stretches = casing & (np.abs(np.log(each.level / level)) < np.log(_SAME_PIPE))
+    stretches = casing & (np.abs(np.log(each.level / level)) < np.log(CHART_SPREAD))
     if each.total_m(stretches) < min(SHORTEST_JOINT_M, each.total_m(casing) / 2) or not stretches.any():
         return Plateau(np.zeros_like(casing), level, is_free=False, may_be_free=False)
 
@@ -112,9 +111,9 @@ def _typical(each: Stretches, among: Mask) -> float:
 
 def _under_wild_readings(each: Stretches, casing: Mask, level: float, usual: Usual | None) -> float:
     """A level that is too loud for the casing is a high gain, unless quieter pipe makes the better free pipe."""
-    rest = casing & (each.level < level / _SAME_PIPE)
+    rest = casing & (each.level < level / CHART_SPREAD)
     lower = _typical(each, rest)
-    loud, below = casing & ~rest, rest & (each.level > lower / _SAME_PIPE)
+    loud, below = casing & ~rest, rest & (each.level > lower / CHART_SPREAD)
     # At the top of its range a tool cannot show the collars.
     saturated = np.isclose(each.usual(each.roughness, loud), 0) or (usual is not None and level < _BUMP * usual.high)
     is_wild = each.dip(below) > _LEAST_DIP and not each.dip(loud) > _LEAST_DIP / 2 and not saturated

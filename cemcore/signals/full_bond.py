@@ -9,27 +9,26 @@ from cemcore.domain.cases import Case
 from cemcore.domain.settings import Origin, Section, values_at
 from cemcore.signals import expected
 from cemcore.signals.calibration import Level, casing_level, held_level, with_settings
-from cemcore.signals.depth import quantile, rows_in, stretches
+from cemcore.signals.depth import SUSTAINED_M, quantile, rows_in, stretches
 from cemcore.signals.expected import FLUID_KEYS, SLURRY_KEYS, WALL_KEYS, Expected, steady_stretches
 from cemcore.signals.rings import FULL_BOND_SHARE, LIGHT_MRAYL, LOUDEST_FULL_BOND_SHARE, Rings
+from cemcore.signals.rulings import GOOD_SHARE
 from cemcore.signals.slurries import find_slurries
 from cemcore.signals.sonic import SonicLog
+from cemcore.signals.waveform import RINGING_PIPE
 
 # Rules of thumb. A share is one of the free-pipe amplitude.
 _SPREAD = 1.25  # full rings of one slurry read within this factor of its typical one
-_TOOL_FLOOR_SHARE = 0.04  # the best cement of three real logs reads no quieter, though their walls are thin
+TOOL_FLOOR_SHARE = 0.04  # the best cement of three real logs reads no quieter, though their walls are thin
 _LEAST_SHARE = 0.02  # however quiet the best of a log is, no more than this is asked of the rest
 _THICK_WALL_SHARE = 0.08  # the most that is assumed of neat cement, whatever the wall
-_LIGHT_SHARE = 0.11  # as far as a slurry that nobody has stated is allowed for
 _LIGHT_SOLID_MRAYL = 2.5  # a solid threshold is set lower than this only for light or foamed cement
-_BED_M = 15.0  # the amplitude that a log sustains is its median over this length
 _QUIETEST_BEDS = 3  # of those, whose median stands for the best cement of a log
 _BEYOND_BEST = 1.1  # even that may be short of a full ring, which takes up to this many times its decibels
 
 # A waveform with no amplitude curve. Set on our simulator.
 _FAR_DECAY = 1.3  # the 5 ft receiver loses about this many times the decibels of the 3 ft one
 _LEAST_FAR_SHARE = 0.004
-_ROCK_HEARD = 0.75  # the casing's share of the waveform is under this
 _FAINT_CASING_PER_ROCK = 0.35  # the casing's peak at full bond, over the mean amplitude of the formation's arrivals
 _FAINTNESS_POWER = 1.5
 
@@ -59,16 +58,17 @@ def full_bond(case: Case, log: SonicLog, rings: Rings, free: Level, valid: Mask)
 def _of_the_job(case: Case, log: SonicLog, free: Level, casing: Floats) -> Level:
     """Give each slurry and each wall a full bond of its own, as a share of free pipe."""
     depth, (value, low, high) = log.depth_m, np.empty((3, len(casing)))
-    sustained, references = held_level(depth, casing, _BED_M), []
+    sustained, references = held_level(depth, casing, SUSTAINED_M), []
+    ragged = np.abs(np.log(casing / sustained))
     slurries = list(steady_stretches(case, SLURRY_KEYS, depth))
     # The lighter slurry is pumped first, so none lies below cement that is as quiet as neat cement.
-    quietest_above = np.fmin.accumulate(held_level(depth, casing, 2 * _BED_M))
+    quietest_above = np.fmin.accumulate(held_level(depth, casing, 2 * SUSTAINED_M))
 
     for where, rows in steady_stretches(case, (*SLURRY_KEYS, *FLUID_KEYS, *WALL_KEYS, "solid_mrayl"), depth):
         free_level = quantile(free.values[rows])
         if job := expected.full_bond_share(case, depth[rows.start]):
             of_slurry = next(own for slurry, own in slurries if slurry.overlap_m(where))
-            share = _on_this_log(job, log, sustained[of_slurry] / free_level)
+            share = _on_this_log(job, log, sustained[of_slurry] / free_level, ragged[of_slurry])
             high[rows] = share.high
         else:
             share = _assumed(case, log, depth[rows.start], sustained / free_level)
@@ -87,23 +87,29 @@ def _of_the_job(case: Case, log: SonicLog, free: Level, casing: Floats) -> Level
 
 def _quietest_rows(depth_m: Floats, sustained: Floats) -> Ints:
     """The rows of the best cement among these readings. There are none if they are shorter than a bed."""
-    known, bed_rows = int(np.isfinite(sustained).sum()), rows_in(depth_m, _BED_M)
+    known, bed_rows = int(np.isfinite(sustained).sum()), rows_in(depth_m, SUSTAINED_M)
     return np.argsort(sustained)[: min(known, _QUIETEST_BEDS * bed_rows) if known > bed_rows else 0]
 
 
-def _on_this_log(job: Expected, log: SonicLog, shares: Floats) -> Expected:
-    """Fit what is expected of the job to the tool, and to the `shares` of free pipe that its slurry sustains."""
+def _on_this_log(job: Expected, log: SonicLog, shares: Floats, ragged: Floats) -> Expected:
+    """Fit what is expected of the job to the tool, and to the `shares` of free pipe that its slurry sustains.
+
+    `ragged` is how far the beds stray from those shares.
+    """
     decay = _FAR_DECAY if log.from_waveform else 1
     value, low, high = job.value**decay, job.low ** (decay**2), job.high
     # Where the casing is all but silent, it is no standard for the rest.
     audible = np.where(shares > min(low / 2, _LEAST_SHARE), shares, np.nan)
-    best = quantile(audible[_quietest_rows(log.depth_m, audible)])
+    best = quantile(audible[quietest := _quietest_rows(log.depth_m, audible)])
     # Some tools have a floor, but this one has none above what it is seen to read.
-    floor = float(np.fmin(best, _TOOL_FLOOR_SHARE**decay))
+    floor = float(np.fmin(best, TOOL_FLOOR_SHARE**decay))
+    # A partial ring on thin casing reads the same, so a pass counts on the floor only where it flattens the curve.
+    is_flat = _SPREAD * quantile(ragged[quietest]) < quantile(ragged[shares > _SPREAD * best])
+    sure_floor = floor if is_flat else min(floor, _LEAST_SHARE)
     # Full bond is no louder than the best cement, and may be quieter.
     loudest = float(np.fmin(best, LOUDEST_FULL_BOND_SHARE))
     value, high = min(max(value, floor), loudest), min(max(high, floor * _SPREAD), loudest)
-    low = min(max(low, floor**_BEYOND_BEST), loudest**_BEYOND_BEST)
+    low = min(max(low, sure_floor**_BEYOND_BEST), loudest**_BEYOND_BEST)
     basis = f"A rule of thumb gives {job.value**decay:.1%} of free pipe for {job.basis}."
     if not np.isclose(value, job.value**decay):
         basis += " Its best cement reads quieter." if value < job.value**decay else " The tool may read no lower."
@@ -114,7 +120,7 @@ def _assumed(case: Case, log: SonicLog, depth_m: float, shares: Floats) -> Expec
     """With no slurry stated, take neat cement. The log's best cement widens the range, as it may be no full ring."""
     wall, solid = expected.wall_in(case, depth_m), case.holding("solid_mrayl", depth_m)
     best = quantile(shares[quietest := _quietest_rows(log.depth_m, shares)])
-    neat = float(np.clip(expected.neat_share(wall), _TOOL_FLOOR_SHARE, _THICK_WALL_SHARE))
+    neat = float(np.clip(expected.neat_share(wall), TOOL_FLOOR_SHARE, _THICK_WALL_SHARE))
     low = max(float(np.fmin(best, min(neat, FULL_BOND_SHARE))) / _SPREAD, _LEAST_SHARE)
     value, basis = neat, f"{neat:.1%} of free pipe, as for neat cement"
     if log.gauge.kind == "attenuation":
@@ -123,17 +129,17 @@ def _assumed(case: Case, log: SonicLog, depth_m: float, shares: Floats) -> Expec
     if log.from_waveform and (far := _far_share(log, quietest, best)) < neat / _SPREAD:
         value, basis = far, "No louder than the quietest that the far receiver sustains."
     elif solid and solid.value < _LIGHT_SOLID_MRAYL and best > neat:
-        value = min(best, _LIGHT_SHARE)
+        value = min(best, GOOD_SHARE)
         basis = "The solid threshold says that the cement is light, and light cement damps the casing less."
     if log.from_waveform:
         low = min(value, FULL_BOND_SHARE**_FAR_DECAY)
-    return Expected(value, low, _LIGHT_SHARE, basis, expected.WANTED_SLURRY)
+    return Expected(value, low, GOOD_SHARE, basis, expected.WANTED_SLURRY)
 
 
 def _far_share(log: SonicLog, quietest: Ints, best: float) -> float:
     """No usual share holds for the 5 ft receiver. It is lower where the casing still shows beside the formation."""
     faint = _FAINT_CASING_PER_ROCK * quantile(log.formation[quietest]) / quantile(log.bridged[quietest])
-    if quantile(log.ringing[quietest]) < _ROCK_HEARD:
+    if quantile(log.ringing[quietest]) < RINGING_PIPE:
         best = min(best, max(min(best, FULL_BOND_SHARE) * faint**_FAINTNESS_POWER, FULL_BOND_SHARE**_FAR_DECAY))
     return max(best, _LEAST_FAR_SHARE)
 
@@ -156,7 +162,7 @@ def _at_full_rings(
         own = own.described(log.gauge, log.gauge.full_key, "measured", note)
         own = replace(own, values=values, low=values, high=_SPREAD * values)
         if not holds.all():
-            beds = [log.depth_m[rows][[0, -1]] for rows in stretches(log.depth_m, holds, _BED_M, _BED_M)]
+            beds = [log.depth_m[rows][[0, -1]] for rows in stretches(log.depth_m, holds, SUSTAINED_M, SUSTAINED_M)]
             placed = (replace(x, top_m=top // 1, bottom_m=end // 1 + 1) for x in own.references for top, end in beds)
             own = replace(own, references=tuple(placed))
         level = level.under(own, holds)

@@ -15,21 +15,17 @@ WILDEST = 1e15  # a sample beyond this is a null of some kind
 _FEWEST_SAMPLES = 32  # an array with fewer is no waveform
 
 # Set on our simulator, and checked on the two field waveforms.
-_MOST_ROWS = 25  # of neighbouring traces that are stacked as one block
 _MOST_BLOCKS = 300
 NOISE_SIGMAS = 5.0  # an arrival stands so far out of the noise of a stack
 _LEAST_OF_TRACE = 0.01  # and is so much of its trace
 _TRAIN_PERIODS = 2.5
 _LEAST_OF_TRAIN = 0.18  # the first peak is this much of the highest within those periods
-_LEAST_LIKENESS = 0.95  # the cosine between two openings that are alike
 _CALM_SHARE = 1e-4  # of the loudest window, which a calm one may have on top of its noise
-_CAP_SHARE = 0.3  # a lobe's cap is its part above this share of its height
 _CROSSINGS = 4  # of zero, over which the period is timed
 _USUAL_PERIODS = 25  # in a trace whose period cannot be timed
 _SHORTEST_PERIOD = 3.0  # samples
 _STEADY_PERIODS = 0.025  # times that are this near vote for each other
 _SAME_PERIODS = 0.1  # and those this near to the winner belong to it
-_LOUDNESS_POWER = 0.25  # so that loud blocks count for more, and yet cannot outvote many steady ones
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,15 +70,14 @@ def find_gate(depth_m: Floats, traces: Floats) -> Gate | None:
     stacks, floor = stacks[heard], floor[heard]
 
     times, heights = _first_peaks(stacks, floor)
-    chosen = _steadiest(times, heights, _period(stacks.mean(axis=0), quantile(times)))
+    chosen = _steadiest(times, _period(stacks.mean(axis=0), quantile(times)))
     loudest = chosen[heights[chosen] >= loud_level(heights[chosen]) / LOUDER]
     casing, onset = stacks[loudest].mean(axis=0), quantile(times[loudest])
     period = _period(casing, onset)
     # A faint ripple ahead of the train is too small to measure cement by.
     train = np.abs(casing[: round(onset + _TRAIN_PERIODS * period) + 1]).max()
     peaks, _ = _first_peaks(casing[None], np.array([_LEAST_OF_TRAIN * train]))
-    peak = float(peaks[0])
-    return Gate(peak, period, quiet, noise, _most_ringing(stacks, casing, peak, period), stacks.mean(axis=0))
+    return Gate(float(peaks[0]), period, quiet, noise, casing, stacks.mean(axis=0))
 
 
 def filled(traces: Floats) -> Floats:
@@ -98,21 +93,9 @@ def _blocks(depth_m: Floats, traces: Floats) -> Floats:
     """Groups of neighbouring traces, spread over the log: `(blocks, rows, samples)`."""
     sample = traces[:, :: traces.shape[1] // _FEWEST_SAMPLES]
     alive = np.flatnonzero(np.fmax.reduce(sample, axis=1) > np.fmin.reduce(sample, axis=1))
-    rows = max(1, min(rows_in(depth_m, BED_M + SPAN_M), _MOST_ROWS, len(alive)))
+    rows = max(1, min(rows_in(depth_m, BED_M + SPAN_M), len(alive)))
     firsts = np.linspace(0, len(alive) - rows, min(len(alive) // rows, _MOST_BLOCKS)).astype(int)
     return filled(traces[alive[firsts[:, None] + np.arange(rows)]])
-
-
-def _most_ringing(stacks: Floats, casing: Floats, peak: float, period: float) -> Floats:
-    """The mean of the loudest blocks that open like `casing`.
-
-    An arrival that swells slowly clears the noise a lobe sooner where it is loud, so their times alone do not match.
-    """
-    front = slice(0, round(peak + period) + 1)
-    heights = stacks[:, front] @ casing[front] / np.linalg.norm(casing[front])
-    alike = heights >= _LEAST_LIKENESS * np.linalg.norm(stacks[:, front], axis=1)
-    loud = heights >= loud_level(heights[alike]) / LOUDER
-    return stacks[alike & loud].mean(axis=0) if alike.any() else casing
 
 
 def _lead_in(blocks: Floats) -> slice:
@@ -135,10 +118,8 @@ def _first_peaks(stacks: Floats, floor: Floats) -> tuple[Floats, Floats]:
     past = np.logical_or.accumulate((upright <= 0) & (samples > first), axis=1)
     before = np.logical_or.accumulate(((upright <= 0) & (samples < first))[:, ::-1], axis=1)[:, ::-1]
     lobe = np.where(before | past, 0, upright)
-    heights = lobe.max(axis=1)
-    # The centre of the lobe's cap is as good for a clipped peak as for a round one.
-    cap = (lobe - _CAP_SHARE * heights[:, None]).clip(0)
-    return cap @ samples / cap.sum(axis=1).clip(1e-30), heights
+    # The centre of a lobe is as good for a clipped peak as for a round one.
+    return lobe @ samples / lobe.sum(axis=1).clip(1e-30), lobe.max(axis=1)
 
 
 def _period(trace: Floats, onset: float) -> float:
@@ -151,10 +132,10 @@ def _period(trace: Floats, onset: float) -> float:
     return max(_SHORTEST_PERIOD, 2 * quantile(np.diff(crossings)))
 
 
-def _steadiest(times: Floats, heights: Floats, period: float) -> Ints:
+def _steadiest(times: Floats, period: float) -> Ints:
     """The blocks that share the best-kept arrival time."""
     apart = np.abs(times[:, None] - times) / period
     jitter = np.abs(np.diff(times, prepend=times[0], append=times[-1])) / period
     steady = 1 / (1 + (np.maximum(jitter[1:], jitter[:-1]) / _STEADY_PERIODS) ** 2)
-    votes = np.exp(-((apart / _STEADY_PERIODS) ** 2)) @ (steady * heights**_LOUDNESS_POWER)
+    votes = np.exp(-((apart / _STEADY_PERIODS) ** 2)) @ steady
     return np.flatnonzero(apart[votes.argmax()] < _SAME_PERIODS)

@@ -11,7 +11,7 @@ from cemcore.signals.repeats import repeated
 # Set on the field logs, rounded and clipped in several ways.
 _HOLD_M_PER_DIGIT_SHARE = 400.0  # where the last digit is 1% of a reading, they hold it for up to 4 m
 _MOVING_SHARE = 0.15  # of its rows: a live transit time changes in more
-_JUMP = 2.5  # a curve jumps if it changes so many times as much as in the rows that follow, and as its last digit
+JUMP = 2.5  # a curve jumps if it changes so many times as much as in the rows that follow, and as its last digit
 
 
 def stuck(curve: BondCurve, depth_m: Floats, time_held: Mask, alive: Mask) -> Mask:
@@ -54,4 +54,4 @@ def moving(depth_m: Floats, values: Floats) -> Mask:
 def _jumps(values: Floats, digit: float) -> bool:
     """Tell whether a curve leaves its first value far faster than it goes on."""
     changes = np.abs(np.diff(values))
-    return bool(changes[0] > _JUMP * np.nanmax(changes[1:], initial=digit))
+    return bool(changes[0] > JUMP * np.nanmax(changes[1:], initial=digit))

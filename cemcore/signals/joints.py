@@ -28,7 +28,6 @@ _MOST_MARKS_BACK = 30  # among which the collar before a mark is sought
 _SHORTEST_GAP_M = 0.8 * SHORTEST_JOINT_M  # between two collars of a chain
 _LEAST_DIP = 0.15  # of the logarithm of the amplitude
 _LEAST_SHARE = 0.25  # of a locator's highest kicks, or of the usual roughness of a map
-_LEAST_ROUGHNESS_MRAYL = 0.05
 _FEWEST_PAIRS = 5  # of dips and kicks, to say that a locator is off depth
 _FEWEST_JOINTS_SHARE = 1 / 6  # of the gaps between clear marks
 _SLACK_M = (0.4, 2.5)  # the least and the most by which a joint may differ from the usual one
@@ -63,9 +62,7 @@ def sonic_collars(depth_m: Floats, amplitude: Floats, locator: Floats, transit_u
 def map_collars(depth_m: Floats, roughness: Floats, usual: Floats) -> Floats:
     """The depths of the rings of noise, from how far each row of a map strays from its neighbours, and usually does."""
     excess = running_mean(roughness - usual, rows_in(depth_m, SPAN_M / 3))
-    return _in_step(
-        depth_m, *_disturbances(depth_m, excess, max(_LEAST_ROUGHNESS_MRAYL, _LEAST_SHARE * quantile(usual)))
-    )
+    return _in_step(depth_m, *_disturbances(depth_m, excess, _LEAST_SHARE * quantile(usual)))
 
 
 def _disturbances(depth_m: Floats, excess: Floats, least: float) -> tuple[Floats, Floats]:

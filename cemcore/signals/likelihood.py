@@ -12,15 +12,12 @@ from cemcore.signals.ultrasonic import smoothed
 
 # Set on our simulator.
 _NEIGHBOURS = (0.5, 15)  # metres by degrees
-_STRIPE = (3, 6)  # the thinnest and shortest channel
-_STRIPE_NOISE = 0.7  # of the cement's roughness: what noise may take from the mean of such a stripe
 _LEVEL_M = 4  # the length over which each material's impedance is followed
 _USUAL_SHARE = 0.1  # there, the well's own level of each counts as this share of a ring
 _PULL = 4.0  # the log odds that unanimous neighbours add
 _ROUNDS = 3
 _BLUR = 0.1  # the share of the contrast that the beam mixes into a pixel near an edge
-_LEAN = 0.3  # log odds in favour of cement, whose low tail would otherwise clump into pockets
-_LEAN_SHARE = 1 / 3  # at most this share of what the mean pixel of fluid says, so that it cannot fill free pipe
+_LEAN = 0.2  # log odds in favour of cement, whose low tail would otherwise clump into pockets
 _FLUID_TAIL = 1.5  # standard deviations; a lower reading fits rough cement better, but may be gas or a lighter fluid
 
 
@@ -29,11 +26,7 @@ def likely_cement(depth: Floats, values: Floats, read_at: Ints, fluid: Populatio
     midway = (fluid.impedance + cement.impedance) / 2
     over = smoothed(values, depth, *_NEIGHBOURS) > midway
     levels = _level(depth, values, ~over, fluid), _level(depth, values, over, cement)
-    likely = _vote(depth, read_at, _log_odds(values, fluid, cement, *levels))
-    # What stays light for metres on end may be a thin channel, or a second mud.
-    stripe = smoothed(values, depth, *_STRIPE) < min(midway, cement.impedance - _STRIPE_NOISE * cement.roughness)
-    cemented = running_mean(likely.mean(axis=1), rows_in(depth, _STRIPE[0])) > 0.5
-    return np.where(stripe & cemented[:, None], over, likely)
+    return _vote(depth, read_at, _log_odds(values, fluid, cement, *levels))
 
 
 def _level(depth_m: Floats, values: Floats, pixels: Mask, material: Population) -> Floats:
@@ -61,10 +54,8 @@ def _log_odds(values: Floats, fluid: Population, cement: Population, fluid_level
     blur = _BLUR * np.abs(contrast) + np.finfo(np.float32).eps
     fluid_sd, cement_sd = np.hypot(blur, fluid.roughness), np.hypot(blur, cement.roughness)
     widening = np.log(cement_sd / fluid_sd)
-    divergence = widening + ((fluid_sd**2 + contrast**2) / cement_sd**2 - 1) / 2
-    lean = np.minimum(_LEAN, _LEAN_SHARE * divergence)
     values = np.maximum(values, fluid_level - _FLUID_TAIL * fluid.roughness)
     against_cement = ((values - level) / cement_sd) ** 2
     values -= fluid_level
     values /= fluid_sd
-    return (np.square(values, out=values) - against_cement) / 2 + (lean - widening)
+    return (np.square(values, out=values) - against_cement) / 2 + (_LEAN - widening)

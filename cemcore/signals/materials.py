@@ -8,7 +8,7 @@ from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import Case
 from cemcore.domain.settings import Reference
 from cemcore.signals import thresholds
-from cemcore.signals.depth import rows_in, running_mean
+from cemcore.signals.depth import SUSTAINED_M, rows_in, running_mean
 from cemcore.signals.expected import steady_stretches
 from cemcore.signals.likelihood import likely_cement
 from cemcore.signals.populations import Survey
@@ -19,7 +19,6 @@ from cemcore.signals.ultrasonic import ImpedanceMap, smoothed
 _NEIGHBOURS = (0.5, 11)  # metres by degrees
 _SIDE = (1, 45)  # over which the solids are judged, so that a weak side counts and a weak speck does not
 _SURROUNDED = 0.45  # the share of that side which must be strong for a weak pixel to be only a speck
-_BED_M = 15  # the length over which the strength of the solids is followed
 _NOISE_MRAYL = 0.5  # the furthest that a pixel is moved towards its neighbours, so that an edge stays where it is
 
 
@@ -96,7 +95,7 @@ def _own_cover(depth_m: Floats, level: Floats, limits: Thresholds) -> Floats:
     """The share of each ring over the midpoint between the fluid and the solids within a bed of it."""
     fluid_mrayl = limits.fluid.impedance
     solid = level > fluid_mrayl + OVER_MUD_MRAYL
-    total, share = (running_mean(each.mean(axis=1), rows_in(depth_m, _BED_M)) for each in (level * solid, solid))
+    total, share = (running_mean(each.mean(axis=1), rows_in(depth_m, SUSTAINED_M)) for each in (level * solid, solid))
     solid_mrayl = np.divide(total, share, out=np.full_like(total, np.inf), where=total > share)
     midway = np.maximum((fluid_mrayl + solid_mrayl) / 2, fluid_mrayl + OVER_MUD_MRAYL)
     return (level > midway[:, None]).mean(axis=1)

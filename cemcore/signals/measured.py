@@ -53,7 +53,6 @@ class MeasuredMap:
 
     image: ImpedanceMap
     materials: Materials
-    faults: Mapping[str, Mask]
 
 
 def measure_sonic(case: Case, log: SonicLog, rings: Rings) -> MeasuredSonic:
@@ -124,4 +123,4 @@ def _wetting(log: SonicLog, dry: Mask) -> Mask:
 def measure_map(case: Case) -> MeasuredMap:
     """Read the impedance map of a case, and classify its pixels."""
     image = read_map(case)
-    return MeasuredMap(image, classify(case, image), image.faults)
+    return MeasuredMap(image, classify(case, image))

@@ -13,14 +13,14 @@ import scipy
 
 from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.settings import SOLID_MRAYL
-from cemcore.signals.depth import quantile, rows_in, running_median, step_m
+from cemcore.signals.depth import SUSTAINED_M, quantile, rows_in, running_median, step_m
+from cemcore.signals.rings import LIGHT_MRAYL
 from cemcore.signals.ultrasonic import ImpedanceMap, columns_in
 
 # Rules of thumb, in MRayl.
 HEAVIEST_MUD_MRAYL = 3.1
 _LIGHTEST_LIQUID_MRAYL = 1.0
 _LIGHTEST_CEMENT_MRAYL = 2.25  # lighter foams exist, but the map cannot tell them from mud
-NEAT_MRAYL = 4.5  # light cement reaches this, and neat cement starts at 5
 
 # Set on our simulator.
 _MOST_RINGS = 3000  # a longer map is sampled
@@ -38,7 +38,6 @@ _LEAST_OF_SMOOTHEST = 0.25  # of those, for a peak to count; less may be the tro
 _LEAST_MUD_M = 25  # the least length of the smoothest rings, in which a heavy mud is looked for
 _NOISIEST_MUD_MRAYL = 0.65
 ROUGHER = 1.2  # materials whose roughness differs by less than this factor are equally rough
-_NEAT_M = 20  # a well has neat cement if most rings of so long a stretch do
 
 
 @dataclass(frozen=True)
@@ -64,8 +63,8 @@ class Survey:
         self._cells = _cells(image, sample, self.bias_mrayl)
         self._peaks = _peaks(self._cells)
         self.lightest_mrayl = quantile(self._cells.level, _LEAST_SHARE)  # whatever those cells are
-        sustained = running_median(image.bridged.mean(axis=1)[rows], rows_in(image.depth_m, _NEAT_M))
-        self.neat_from_m = float(image.depth_m[rows][sustained > NEAT_MRAYL].min(initial=np.inf))
+        sustained = running_median(image.bridged.mean(axis=1)[rows], rows_in(image.depth_m, SUSTAINED_M))
+        self.neat_from_m = float(image.depth_m[rows][sustained > LIGHT_MRAYL].min(initial=np.inf))
 
     def fluid(self, heaviest_mud_mrayl: float) -> Population | None:
         """The heaviest material that is too light for cement, or light enough for mud and as smooth as any."""
@@ -88,7 +87,7 @@ class Survey:
             blended = not found or found[0].impedance < SOLID_MRAYL
             if blended and rough.mean() > _SMOOTHEST:
                 found = [each for each in _peaks(cells.among(rough)) if _stands_out(each, fluid)] or found
-        light = next((each for each in found if _LIGHTEST_CEMENT_MRAYL < each.impedance < NEAT_MRAYL), None)
+        light = next((each for each in found if _LIGHTEST_CEMENT_MRAYL < each.impedance < LIGHT_MRAYL), None)
         return None if light is None or self._is_clipped(light) else light
 
     @cached_property
@@ -163,7 +162,7 @@ def _peaks(cells: _Cells, least_share: float = _LEAST_SHARE) -> list[Population]
 
     A peak falls to half its height on both sides. One that is heavy enough for cement must be narrow too.
     """
-    edges = np.arange(0, 2 * NEAT_MRAYL, _BLUR_MRAYL / 2)
+    edges = np.arange(0, 2 * LIGHT_MRAYL, _BLUR_MRAYL / 2)
     counts = np.histogram(cells.level, edges)[0].astype(float)
     density, found = scipy.ndimage.gaussian_filter1d(counts, 2), []
     for top in np.flatnonzero((density > np.roll(density, 1)) & (density >= np.roll(density, -1))):

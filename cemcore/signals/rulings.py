@@ -9,13 +9,13 @@ import numpy as np
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.signals import faults
 from cemcore.signals.amplitude import FAINT_SHARE, LOUDER
-from cemcore.signals.depth import LONGEST_JOINT_M, SHORTEST_JOINT_M
+from cemcore.signals.depth import LONGEST_JOINT_M, SHORTEST_JOINT_M, STEADY_M
 from cemcore.signals.stretches import CALM, Stretches
 from cemcore.signals.timing import CYCLE_US, EARLY_US, LONGEST_SKIP_US, STEADY_US, is_a_cycle
 
 # Shares of free pipe, from the field logs.
 QUIET_SHARE = 0.15  # their dry tops read 0.03, and light cement can be good up to this
-_GOOD_SHARE = 0.11  # their good cement reads under this, and louder cement can still ring at its collars
+GOOD_SHARE = 0.11  # their good cement reads under this, and louder cement can still ring at its collars
 _RINGING_SHARE = 0.8  # their free pipe stays over this
 _CEMENT_SHARE = 0.5  # louder pipe is nearly flat from collar to collar, even while the tool moves
 _UNHEARD_SHARE = 0.005  # the best bond can read under this, and so does a tool that is switched off
@@ -25,7 +25,6 @@ _NOISE_BEDS = 1.4  # the most that noise shows over half a joint. Over more, it 
 _CLEAR_BEDS = 2.8
 _LEAST_RELIEF = 0.06  # a moving tool changes by more from one metre to the next at least once a joint
 _HEARD_LOUDNESS = 0.06  # set on our simulator: a wet tool hears at least this share of its loud traces
-_NEARBY_M = 100.0  # within this the skipped time of the field logs keeps its level, though it drifts by 15 µs in all
 _WITNESS_M = 2 * LONGEST_JOINT_M  # so much pipe can speak for what is usual on a log
 
 
@@ -74,7 +73,7 @@ def early_among_skips_us(each: Stretches, free: Floats, measured: Mask) -> Float
     bottoms_m, early_us = each.length_m.cumsum(), np.full(len(free), np.nan)
     tops_m = bottoms_m - each.length_m
     for one in np.flatnonzero(judged & (each.time_spread_us < STEADY_US) & (each.late_us > EARLY_US)):
-        near = (bottoms_m > tops_m[one] - _NEARBY_M) & (tops_m < bottoms_m[one] + _NEARBY_M)
+        near = (bottoms_m > tops_m[one] - STEADY_M) & (tops_m < bottoms_m[one] + STEADY_M)
         if each.total_m(louder := near & skipping & (each.level > LOUDER * each.level[one])) > LONGEST_JOINT_M:
             early_us[one] = each.usual(each.late_us, louder) - each.late_us[one]
     return np.where(early_us > EARLY_US + STEADY_US, early_us, np.nan)
@@ -147,7 +146,7 @@ def _unlike_quiet_cement(each: Stretches, quiet: Mask) -> Mask:
 
 def _gas_cut(each: Stretches, share: Floats, cement: Mask) -> Mask:
     """Gas damps and delays all that the tool hears, so the collars keep the deep dips that cement would smother."""
-    free_dip, suspect = each.dip(share > _RINGING_SHARE), (share < _GOOD_SHARE) & (each.late_us > EARLY_US)
+    free_dip, suspect = each.dip(share > _RINGING_SHARE), (share < GOOD_SHARE) & (each.late_us > EARLY_US)
     dips = each.dips(suspect)  # bonded collars inside an outer casing dip far more than free ones
     rings = each.shows_collars(suspect) & (dips > _RINGING_SHARE * free_dip) & (dips < LOUDER**2 * free_dip)
     others = cement & ~rings & (each.length_m > _WITNESS_M)

@@ -12,7 +12,9 @@ from cemcore.signals.bands import FAINT_CASING
 from cemcore.signals.casing import usual_time_us
 from cemcore.signals.depth import (
     BED_M,
+    LONGEST_JOINT_M,
     SHORTEST_JOINT_M,
+    distance_m,
     leading,
     loud_level,
     middle_m,
@@ -20,21 +22,25 @@ from cemcore.signals.depth import (
     rows_in,
     running_median,
     step_m,
+    sustained,
 )
+from cemcore.signals.full_bond import TOOL_FLOOR_SHARE
+from cemcore.signals.holds import JUMP
 from cemcore.signals.rulings import QUIET_SHARE
 from cemcore.signals.sonic import SonicLog
 from cemcore.signals.stretches import Stretches, faint_level
 from cemcore.signals.timing import EARLY_US
 
-_ABRUPT = 2.5  # a seam is a clear step on top of so many times the changes beside it, which no field log has
 _READING_M = 0.08  # the field logs take a reading about this often at most, and finer rows repeat it
 _FAR_LATE_US = 75.0  # the 5 ft receiver is 114 µs behind the 3 ft one, and one field log peaks 50 µs late
+_TAIL_M = 150.0  # a usual least length of tail slurry, 500 ft, by a rule of thumb
 _WIDEST_UNSTATED_IN = 11.0  # a time for wider casing is more often the 5 ft receiver's, unless the size is stated
 
 
 class ScaleCheck(IntEnum):
     """What checks the scale at a depth. A negative one speaks against it. The feature `scale_check` holds these."""
 
+    TOO_QUIET = -3
     FAR_RECEIVER = -2
     OTHER_GAIN = -1
     NONE = 0
@@ -54,8 +60,9 @@ def scale_checks(case: Case, log: SonicLog, each: Stretches, share: Floats, ring
     table: list[tuple[Mask | bool, ScaleCheck]] = [
         (_is_far_receiver(case, log, rings), ScaleCheck.FAR_RECEIVER),
         (_beside_seams(log, each, share), ScaleCheck.OTHER_GAIN),
-        (rings, ScaleCheck.FREE_PIPE),
         (log.gauge.kind == "attenuation", ScaleCheck.ATTENUATION),
+        (rings and _too_quiet(log, share), ScaleCheck.TOO_QUIET),
+        (rings, ScaleCheck.FREE_PIPE),
         (by_map, ScaleCheck.MAP),
         (damped, ScaleCheck.WAVEFORM),
     ]
@@ -74,6 +81,22 @@ def _is_far_receiver(case: Case, log: SonicLog, rings: bool) -> bool:
     return bool(re.search(r"(?<!\d)5_?F|^(AMP|CBL)_?5$", curve.name.upper())) or is_late
 
 
+def _too_quiet(log: SonicLog, share: Floats) -> Mask:
+    """Mark the pipe within a joint of any that reads under the best cement, unless something bears that out.
+
+    Gas, an off-centre tool and a loss of gain all quieten the pipe, and can come on too gradually to be seen. Better
+    cement shows on the waveform, or keeps the casing's time, or is a tail slurry and fills most of the log below.
+    """
+    level = running_median(share, rows_in(log.depth_m, SHORTEST_JOINT_M))
+    quiet = level * LOUDER < TOOL_FLOOR_SHARE
+    as_quiet, heard = (each[::-1].cumsum()[::-1] for each in (quiet, np.isfinite(level)))
+    is_tail = (3 * as_quiet > 2 * heard) & (heard > rows_in(log.depth_m, _TAIL_M)) & np.isfinite(log.due_us)
+    is_tail = np.logical_or.accumulate(is_tail & quiet)
+    unexplained = quiet & ~(is_tail | (log.opening < FAINT_CASING) | (np.abs(log.lead_us) < EARLY_US))
+    near = distance_m(log.depth_m, log.depth_m[sustained(log.depth_m, unexplained, SHORTEST_JOINT_M)])
+    return near < LONGEST_JOINT_M
+
+
 def _beside_seams(log: SonicLog, each: Stretches, share: Floats) -> Mask:
     """Mark the rows on the quiet side of each seam, as far as they may be at a lower gain.
 
@@ -82,7 +105,7 @@ def _beside_seams(log: SonicLog, each: Stretches, share: Floats) -> Mask:
     """
     jumps, marked = _seams(log, np.isfinite(share)), np.zeros(len(share), dtype=bool)
     seams = np.flatnonzero(jumps)
-    if np.count_nonzero(np.abs(np.diff(np.log(each.level))) > np.log(LOUDER)) < _ABRUPT * max(2, len(seams)):
+    if np.count_nonzero(np.abs(np.diff(np.log(each.level))) > np.log(LOUDER)) < JUMP * max(2, len(seams)):
         return marked
     reach, repeats = rows_in(log.depth_m, BED_M), int(_READING_M / step_m(log.depth_m))
     share = running_median(np.where(log.lead_us > EARLY_US, np.nan, share), reach)
@@ -92,7 +115,7 @@ def _beside_seams(log: SonicLog, each: Stretches, share: Floats) -> Mask:
             marked[seam : seam + reach + leading(~ends[seam + reach :])] = True
         else:
             last = max(0, seam - reach)
-            louder = share[last::-1] > np.fmin(QUIET_SHARE, _ABRUPT * share[last])
+            louder = share[last::-1] > np.fmin(QUIET_SHARE, JUMP * share[last])
             marked[last + 1 - leading(~louder) : seam] = True
     return marked
 
@@ -105,15 +128,15 @@ def _seams(log: SonicLog, heard: Mask) -> Floats:
     rows = np.flatnonzero(heard)[:: max(1, round(_READING_M / step_m(log.depth_m)))]
     depth, amplitude, found = log.depth_m[rows], log.amplitude[rows], np.zeros(len(log.depth_m))
     # A bed can begin between two rows of a coarse log, and the pick on a waveform can jump to another arrival.
-    if len(rows) < 2 or step_m(depth) > _ABRUPT * _READING_M or log.from_waveform:
+    if len(rows) < 2 or step_m(depth) > JUMP * _READING_M or log.from_waveform:
         return found
     level = np.log(amplitude + faint_level(log))
     jumps = np.diff(level, prepend=level[0])
     beside = np.pad(np.abs(jumps), 1)
-    seams = np.abs(jumps) > np.log(LOUDER) + _ABRUPT * np.maximum((beside[2:] + beside[:-2]) / 2, quantile(beside))
+    seams = np.abs(jumps) > np.log(LOUDER) + JUMP * np.maximum((beside[2:] + beside[:-2]) / 2, quantile(beside))
     collar = log.in_collar[rows]
     seams &= ~collar | ~(np.abs(jumps) < LOUDER * loud_level(np.abs(jumps[collar])))  # a collar has edges of its own
-    seams &= np.abs(np.diff(amplitude, prepend=np.nan)) > _ABRUPT * log.digit.max()
+    seams &= np.abs(np.diff(amplitude, prepend=np.nan)) > JUMP * log.digit.max()
     seams &= heard[rows - 1] & (np.minimum(depth - depth[0], depth[-1] - depth) > SHORTEST_JOINT_M)
     for seam in np.flatnonzero(seams):
         first, last = np.searchsorted(depth, depth[seam] + np.array([-BED_M, BED_M]) * 2)

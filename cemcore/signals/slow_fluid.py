@@ -21,11 +21,9 @@ from cemcore.signals.depth import (
 )
 from cemcore.signals.repeats import last_digit
 from cemcore.signals.sonic import SonicLog
-from cemcore.signals.timing import CYCLE_US, EARLY_US
+from cemcore.signals.timing import EARLY_US, STRETCH_US
 
 _KEPT_US = 2.0  # set on the field logs: over a bed, the time of the rock usually changes by more
-_GLIDE_US = CYCLE_US / 2  # twice as much as a weak peak can be stretched
-_JUMP_US = CYCLE_US / 4  # in half the tool's span: a skip is faster, even when it is averaged over the whole span
 
 
 def in_slow_fluid(log: SonicLog) -> Mask:
@@ -42,14 +40,14 @@ def _below_glides(depth_m: Floats, late_us: Floats, amplitude: Floats) -> Mask:
     """From each row, follow the time down for a short joint or to its next jump, and see how far it has moved."""
     rows, slow = np.arange(len(depth_m)), np.zeros(len(depth_m), dtype=bool)
     near, bed, reach, joint = (rows_in(depth_m, m) for m in (SPAN_M / 2, BED_M, SHORTEST_JOINT_M, LONGEST_JOINT_M))
-    jumps = ~(np.abs(late_us[(rows + near).clip(max=rows[-1])] - late_us) < _JUMP_US)
+    jumps = ~(np.abs(late_us[(rows + near).clip(max=rows[-1])] - late_us) < STRETCH_US)
     ends = np.minimum(rows + reach, np.minimum.accumulate(np.where(jumps, rows, rows[-1])[::-1])[::-1])
-    glides = (late_us[ends] - late_us > _GLIDE_US) & (amplitude[ends] * LOUDER < amplitude) & (late_us > -EARLY_US)
+    glides = (late_us[ends] - late_us > 2 * STRETCH_US) & (amplitude[ends] * LOUDER < amplitude) & (late_us > -EARLY_US)
     for glide in stretches(depth_m, glides):
         first, last = glide.start, ends[glide.stop - 1]
         beyond = late_us[last : last + joint + bed]
         if len(beyond) == joint + bed and quantile(np.abs(beyond[bed:] - beyond[:-bed])) < _KEPT_US:
-            back = (late_us[last:] < late_us[first] + _JUMP_US) | (amplitude[last:] * LOUDER > amplitude[first])
+            back = (late_us[last:] < late_us[first] + STRETCH_US) | (amplitude[last:] * LOUDER > amplitude[first])
             if (length := leading(~back)) > joint:
                 slow[first : last + length] = True
     return slow

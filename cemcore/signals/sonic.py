@@ -34,13 +34,8 @@ from cemcore.signals.waveform import measure
 
 _PERIOD_FACTOR = 1.7  # a period is within this of a cycle, unless the sample interval is another channel's
 COLLAR_M = 0.7  # a collar disturbs every reading for which it lies between the transmitter and the 3 ft receiver
-_FAR_COLLAR_M = 0.9  # or the 5 ft one
+_LEAST_CORRELATION = 0.9  # of the logarithms of a curve and a waveform that agree. Set on our simulator
 _FINE_US = 0.25  # a live transit time with a smaller last digit does not repeat for a metre
-
-# Set on our simulator.
-_CHEVRON_M = 2.5  # how far the echo from a collar reaches
-_LEAST_RINGING = 0.1  # as a weight, so that well-bonded pipe still has a say in the casing's time
-_LEAST_CORRELATION = 0.9  # of the logarithms of a curve and a waveform that agree
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,22 +100,19 @@ def read_sonic(case: Case) -> SonicLog:
     invalid = _faults(case, curve, depth, amplitude, transit, time_held, loudness)
     sound = ~np.logical_or.reduce(list(invalid.values()))
     collars = sonic_collars(depth, np.where(sound, amplitude, np.nan), _curve(case, "collars", depth), transit)
-    to_collar = distance_m(depth, collars)
-    in_collar = to_collar <= (COLLAR_M if curve else _FAR_COLLAR_M)
-    formation, ringing = (bridge(depth, values, to_collar <= _CHEVRON_M) for values in (formation, ringing))
+    in_collar = distance_m(depth, collars) <= COLLAR_M
 
     believable = np.where((transit > BELIEVABLE_US[0]) & (transit < BELIEVABLE_US[1]), transit, np.nan)
-    # Fast formation can be the loudest and steadiest thing on a log, but it is off the gate and does not ring.
+    # Fast formation can be the loudest and steadiest thing on a log, but it is off the gate.
     lead_rows = rows_in(depth, 1.5 * SPAN_M)
     at_gate = sound & ~(np.abs(running_median(wave_lead, lead_rows)) > CYCLE_US / 5)
-    like_casing = at_gate * np.nan_to_num(ringing, nan=1).clip(_LEAST_RINGING)
     strength = np.where(faint, amplitude.clip(max=UNRESOLVED_MV), amplitude)
-    due = casing_time_us(depth, believable, strength * like_casing)
+    due = casing_time_us(depth, believable, strength * at_gate)
     if np.isfinite(due).any():
         references.append(
             Reference("casing_time", round(quantile(due), 1), "µs", "measured", "The time that the log keeps.")
         )
-    wave_lead += casing_time_us(depth, -wave_lead, np.sqrt(casing) * like_casing)
+    wave_lead += casing_time_us(depth, -wave_lead, np.sqrt(casing) * at_gate)
     time_lead, wave_lead = (
         running_median(bridge(depth, lead, in_collar), lead_rows) for lead in (due - believable, wave_lead)
     )

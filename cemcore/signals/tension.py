@@ -5,10 +5,9 @@ import scipy
 
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.domain.cases import Case
-from cemcore.signals.depth import SPAN_M, leading, quantile, resample, rows_in, running_median, sustained
+from cemcore.signals.depth import SPAN_M, STEADY_M, leading, quantile, resample, rows_in, running_median, sustained
 
 # The one field log that has a tension scatters by 0.6% near its bottom, and by 8% near the surface.
-_WINDOW_M = 100.0  # so long that the median is that of a moving tool, unless it stands for tens of metres
 _SLACK_SHARE = 0.02  # the fall that shows the tool's weight going onto the bottom
 _OVERPULL_SHARE = 0.2  # the rise or fall that shows it caught anywhere else
 _SCATTERS = 5.0  # a fall must also be so many times the tension's scatter, and an overpull twice as many
@@ -19,7 +18,7 @@ def slack(case: Case, depth_m: Floats) -> Mask:
     channel = case.channel("tension")
     if channel is None or channel.width > 1:
         return np.zeros(len(depth_m), dtype=bool)
-    tension, rows = channel.values.ravel().astype(float), rows_in(channel.depth_m, _WINDOW_M)
+    tension, rows = channel.values.ravel().astype(float), rows_in(channel.depth_m, STEADY_M)
     usual = running_median(tension, rows)
     fall, scatter = usual - tension, running_median(np.abs(usual - tension), rows)
     caught = np.abs(fall) > np.maximum(_OVERPULL_SHARE * np.abs(usual), 2 * _SCATTERS * scatter)

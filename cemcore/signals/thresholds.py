@@ -12,7 +12,8 @@ from cemcore.domain.cases import Case
 from cemcore.domain.settings import GAS_MRAYL, SOLID_MRAYL, Origin, Reference, Setting
 from cemcore.signals import expected
 from cemcore.signals.expected import Expected
-from cemcore.signals.populations import HEAVIEST_MUD_MRAYL, NEAT_MRAYL, ROUGHER, Population, Survey
+from cemcore.signals.populations import HEAVIEST_MUD_MRAYL, ROUGHER, Population, Survey
+from cemcore.signals.rings import LIGHT_MRAYL
 from cemcore.signals.sections import as_reference
 
 KEYS = ("solid_mrayl", "gas_mrayl", *expected.FLUID_KEYS, *expected.SLURRY_KEYS)
@@ -98,7 +99,7 @@ def _materials(
     if light is None or light.impedance <= np.fmax(chosen_mrayl, mud_mrayl) > SOLID_MRAYL:
         return fluid or USUAL_FLUID, None
     if slurry:
-        is_weak_solids = light.impedance < min(slurry.low - OVER_MUD_MRAYL, CEMENT_MRAYL) or slurry.low > NEAT_MRAYL
+        is_weak_solids = light.impedance < min(slurry.low - OVER_MUD_MRAYL, CEMENT_MRAYL) or slurry.low > LIGHT_MRAYL
     else:
         is_weak_solids = survey.neat_from_m < np.inf and light.impedance < SOLID_MRAYL
     if is_weak_solids:

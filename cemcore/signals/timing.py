@@ -7,6 +7,7 @@ from cemcore.signals.depth import (
     BED_M,
     LONGEST_JOINT_M,
     SPAN_M,
+    STEADY_M,
     quantile,
     rows_in,
     running_mean,
@@ -20,12 +21,11 @@ CYCLE_US = 50.0  # casing rings near 20 kHz
 LONGEST_SKIP_US = 2.6 * CYCLE_US  # two cycles and a stretch. A later arrival is the rock's, or none
 STEADY_US = 1.5  # the casing's time scatters by under 1 µs on the field logs, and the rock's by more
 BELIEVABLE_US = (150, 600)  # from under 3 ft of steel alone, to over the widest casing with a skipped cycle
-_STRETCH_US = CYCLE_US / 4  # a weak peak crosses the detector's level up to this much later than a strong one
+STRETCH_US = CYCLE_US / 4  # a weak peak crosses the detector's level up to this much later than a strong one
 _NEAR_US = 2 * STEADY_US  # times this near are one time
 
 # Set on our simulator, and checked on the two full-length field logs.
 _FITS = 4  # the line is fitted so many times to the times near it
-_STIFFNESS_M = 100.0  # keeps a short stretch from tilting the line for the whole well
 _VOUCHED_FACTOR = 2.5  # pipe that is on time vouches for the time of pipe up to so much louder
 _LONE_SHARE = 0.01  # of the log: a shorter lone streak may be a tool on the bottom, which is loud and early too
 
@@ -76,7 +76,7 @@ def _kept_time_us(depth_m: Floats, time_us: Floats, strength: Floats) -> Floats:
             break
         centre = np.average(depth[near], weights=weights[near])
         offsets, level = depth[near] - centre, np.average(time[near], weights=weights[near])
-        slope = (weights[near] * offsets) @ (time[near] - level) / (weights[near] @ (offsets**2 + _STIFFNESS_M**2))
+        slope = (weights[near] * offsets) @ (time[near] - level) / (weights[near] @ (offsets**2 + STEADY_M**2))
         level -= slope * centre
     return level + slope * (depth_m - depth_m[usable].mean())
 
@@ -92,9 +92,9 @@ def vouched_lead_us(depth_m: Floats, lead_us: Floats, amplitude: Floats, wave_le
     kept, has_waveform = lead_us.copy(), np.isfinite(wave_lead_us).any()
     for rows in stretches(depth_m, lead_us > EARLY_US / 2, gap_m=BED_M):
         lower, middle, upper = (quantile(lead_us[rows], share) for share in (0.25, 0.5, 0.75))
-        like_casing = upper - lower < STEADY_US or middle < _STRETCH_US or is_a_cycle(middle)
+        like_casing = upper - lower < STEADY_US or middle < STRETCH_US or is_a_cycle(middle)
         # Rock that is a little early at 3 ft is earlier still at 5 ft, so there the waveform would not be on time.
-        denied = middle < _STRETCH_US and abs(quantile(wave_lead_us[rows])) < EARLY_US / 2
+        denied = middle < STRETCH_US and abs(quantile(wave_lead_us[rows])) < EARLY_US / 2
         usual = quantile(on_time) if denied else _VOUCHED_FACTOR * vouched
         if quantile(amplitude[rows]) > usual and (like_casing or has_waveform):
             kept[rows] = np.nan

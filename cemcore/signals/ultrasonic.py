@@ -9,7 +9,7 @@ import scipy
 from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.cases import Case
 from cemcore.signals import faults
-from cemcore.signals.depth import distance_m, nearest, rows_in, running_median, step_m
+from cemcore.signals.depth import BED_M, SPAN_M, distance_m, nearest, rows_in, running_median, step_m
 from cemcore.signals.frozen_rings import frozen_rings
 from cemcore.signals.joints import map_collars
 from cemcore.signals.repeats import isolated, repeated
@@ -25,10 +25,7 @@ _BLOCK_PIXELS = 50_000  # few enough to stay in the cache, which makes smoothing
 _VALUES_BESIDE = 7  # a value is a mark if it comes up far more often than these, which rounding repeats too
 _MARK_TIMES = 5
 _LEAST_KNOWN = 0.6  # of a ring
-_FILL_M = 1.0  # a reading stands in for failed fits this far along the pipe
-_COLLAR_REACH_M = 0.3  # half the length of a coupling, and the beam's width
-_USUAL_ROUGHNESS_M = 4  # well under a joint
-_FAILURE_ROUGHNESS_MRAYL = 3  # what a failed fit adds to the roughness of its ring
+COLLAR_REACH_M = 0.3  # half the length of a coupling, and the beam's width
 _DISTURBED = 1.3  # times the roughness of the rings around
 
 
@@ -55,14 +52,14 @@ def read_map(case: Case) -> ImpedanceMap:
     sound = measured & (failed_share <= 1 - _LEAST_KNOWN)
 
     filled, unseen = _filled(depth, raw, np.isnan(raw) | ~sound[:, None])
-    roughness = np.where(measured, _roughness(depth, filled) + _FAILURE_ROUGHNESS_MRAYL * failed_share, np.nan)
-    usual = running_median(roughness, rows_in(depth, _USUAL_ROUGHNESS_M))
+    roughness = np.where(measured, _roughness(depth, filled), np.nan)
+    usual = running_median(roughness, rows_in(depth, 2 * BED_M))
     collars = map_collars(depth, roughness, usual)
-    in_collar = distance_m(depth, collars) <= _COLLAR_REACH_M + step_m(depth) / 2
+    in_collar = distance_m(depth, collars) <= COLLAR_REACH_M + step_m(depth) / 2
     # Every ring that is bridged is a guess, so those that a collar leaves calm are kept.
     clear = sound & ~(in_collar & (roughness > _DISTURBED * usual))
     read_at = np.flatnonzero(clear)[nearest(depth[clear], depth)] if clear.any() else np.arange(len(depth))
-    valid = sound | (in_collar & (distance_m(depth, depth[clear]) < _FILL_M))
+    valid = sound | (in_collar & (distance_m(depth, depth[clear]) < SPAN_M))
     reasons = {reason: rows & ~valid for reason, rows in {**unmeasured, faults.FAILED_FITS: measured}.items()}
     return ImpedanceMap(depth, filled[read_at], read_at, unseen, valid, reasons, collars, in_collar)
 
@@ -190,7 +187,7 @@ def _filled(depth_m: Floats, image: Floats, missing: Mask) -> tuple[Floats, Floa
         known, gaps = np.flatnonzero(~missing[:, azimuth]), np.flatnonzero(missing[:, azimuth])
         source = known[nearest(depth_m[known], depth_m[gaps])]
         filled[gaps, azimuth] = image[source, azimuth]
-        unseen[gaps, azimuth] = np.abs(depth_m[source] - depth_m[gaps]) > _FILL_M
+        unseen[gaps, azimuth] = np.abs(depth_m[source] - depth_m[gaps]) > SPAN_M
     share = unseen.mean(axis=1)
     for row in np.flatnonzero((share > 0) & (share < 1)):
         known, gaps = np.flatnonzero(~unseen[row]), np.flatnonzero(unseen[row])
@@ -201,7 +198,7 @@ def _filled(depth_m: Floats, image: Floats, missing: Mask) -> tuple[Floats, Floa
 
 def _roughness(depth_m: Floats, image: Floats) -> Floats:
     """How noisy a row is, and how far it lies from the rows past a collar on both sides. A boundary differs on one."""
-    reach, rows = max(1, round(2 * _COLLAR_REACH_M / step_m(depth_m))), np.arange(len(image))
+    reach, rows = max(1, round(2 * COLLAR_REACH_M / step_m(depth_m))), np.arange(len(image))
     above, below = (np.abs(image - image[(rows + lag).clip(0, len(rows) - 1)]).mean(axis=1) for lag in (-reach, reach))
     around = np.abs(np.diff(image, axis=1, append=image[:, :1])).mean(axis=1)
     return np.minimum(above, below) / 2 + around

@@ -16,6 +16,7 @@ _AHEAD = slice(0, 68)  # and before 0.8
 _AT_GATE = int(np.abs(_LAGS).argmin())
 
 # Set on our simulator. Windows are in periods before and after the first casing peak.
+RINGING_PIPE = 0.75  # where the rock is heard, the casing's share of the waveform is under this
 _FIRST_LOBE = (0.5, 0.25)
 _BODY = (0.5, 10)
 _SAMPLES_PER_PERIOD = 5  # a trace is filtered down to about this many

@@ -21,7 +21,7 @@ _FALLS_WITH_CEMENT = (
     *("amplitude", "free_pipe_share", "ringing", "sector_spread"),
     *("channel", "liquid", "gas", "widest_gap"),
 )
-_FOR_VERDICTS = ("scale_check", "in_fluid")  # they say what a reading is worth, and nothing of the cement
+_FOR_VERDICTS = ("scale_check", "in_fluid", "unaided")  # they say what a reading is worth, and no more of the cement
 _LOGARITHMIC = ("amplitude", "free_pipe_share")  # cement damps the casing by a factor, not by an amount
 
 
@@ -37,7 +37,7 @@ def with_context(features: pl.DataFrame) -> pl.DataFrame:
 
 def input_names(features: pl.DataFrame) -> list[str]:
     """List the columns that a learner may use."""
-    return [name for name in features.columns if name not in ("top_m", "reason", *_FOR_VERDICTS)]
+    return [name for name in features.columns if measure_of(name) not in ("top_m", "reason", *_FOR_VERDICTS)]
 
 
 def measure_of(name: str) -> str:

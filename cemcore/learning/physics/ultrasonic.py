@@ -58,7 +58,8 @@ def map_features(measured: MeasuredMap, found: Mapping[str, Found]) -> pl.DataFr
     patchy_gas = mean(_patchy_gas(depth, materials))
     is_patchy = patchy_gas > 0.5
     by_job, weak = mean(materials.by_job) > 0.5, mean(materials.solid & ~fringes)
-    at_least = np.where(by_job, *(np.interp(weak, shares, (0, _MEDIUM)) for shares in (_IN_SLURRY, _ALL_ROUND)))
+    in_slurry, all_round = (np.interp(weak, shares, (0, _MEDIUM)) for shares in (_IN_SLURRY, _ALL_ROUND))
+    at_least = np.where(by_job, in_slurry, all_round)
     over = {name: mean(image.bridged > level) for name, level in _FIXED_LEVELS_MRAYL.items()}
     in_poorest = np.nan_to_num(quantile(over["over_2_6"], _POOREST))
     strong, noise = mean(materials.cement & ~materials.light), min(_FLUID_READS_LIGHT, _MUDDIER * in_poorest) * by_job
@@ -73,13 +74,15 @@ def map_features(measured: MeasuredMap, found: Mapping[str, Found]) -> pl.DataFr
 
     solid, gas, light_cement = mean(materials.solid), mean(materials.gas), mean(materials.light)
     doubt = mean(image.unseen) + _PATCHY_GAS_DOUBT * patchy_gas + _LIGHT_CEMENT_DOUBT * light_cement
-    arcs = smoothed(image.bridged, depth, *_ARC)
+    arcs, cover = smoothed(image.bridged, depth, *_ARC), corrected(materials.cement)
     columns = {
         "solid": solid,
         "liquid": (1 - solid - gas).clip(0),
         "gas": gas,
         "index": counted(mean(materials.cement)),
-        "corrected": corrected(materials.cement),
+        "corrected": cover,
+        # A slurry that was meant to reach a depth is no sign that it did, so the top of cement is found without it.
+        "unaided": np.where(by_job & ~is_patchy, np.minimum(cover, np.maximum(strong, all_round)), cover),
         "index_low": corrected(materials.least_cement),
         "index_high": corrected(materials.most_cement),
         "likely_cover": among_alike(np.where(is_patchy, 1, corrected(materials.likely_cement))),
@@ -101,7 +104,7 @@ def map_features(measured: MeasuredMap, found: Mapping[str, Found]) -> pl.DataFr
         "ring_step_m": np.full(len(tops), step_m(depth)),
         "unseen": mean(image.unseen),
     }
-    return feature_table(tops, metres, image.valid, measured.faults, columns)
+    return feature_table(tops, metres, image.valid, image.faults, columns)
 
 
 def _cover(depth_m: Floats, cement: Mask, fringes: Mask, channel_share: Floats) -> Floats:

@@ -65,6 +65,7 @@ _MEASURES = {
     "eccentering": _share("Share logged off centre"),
     "unchecked": _share("Share with no check on the amplitude"),
     "scale_check": Measure("What checks the amplitude", digits=0),
+    "unaided": _share("Coverage without the job's slurry"),
     "in_fluid": _share("Share seen to be logged in fluid"),
     "doubt": Measure("Doubt of the calibration"),
     "collar": _share("Share in a collar"),
