@@ -1,6 +1,6 @@
 """Scores the default model and the detectors on simulated wells that they were not developed on.
 
-    python benchmarks/accuracy.py [--first-seed 320000] [--wells 40]
+    python benchmarks/accuracy.py [--first-seed 420000] [--wells 40]
 
 The default seeds were not used in development. Simulated scores are not field accuracy.
 """
@@ -158,7 +158,7 @@ def report_detectors(counts):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--first-seed", type=int, default=320000)
+    parser.add_argument("--first-seed", type=int, default=420000)
     parser.add_argument("--wells", type=int, default=40)
     options = parser.parse_args()
 

@@ -1,6 +1,6 @@
 """How often verdicts agree with the planted truth of simulated wells, and how long a report takes.
 
-    python benchmarks/diagnosis.py [--first-seed 330000] [--wells 40]
+    python benchmarks/diagnosis.py [--first-seed 430000] [--wells 40]
 
 The rules were developed on seeds under 1000. Simulated scores are not field accuracy.
 """
@@ -107,10 +107,11 @@ def verdicts(plan_of, seeds, folder):
                     through,
                     each.verdict,
                     each.waits,
+                    each.waits and each.check(each.waits).sentence.split(" (")[0].rstrip("."),
                 )
                 for (zone, truth, through), each in zip(zones, found, strict=True)
             ]
-    names = ["wells", "slurry", "method", "placed", "truth", "through", "verdict", "waits"]
+    names = ["wells", "slurry", "method", "placed", "truth", "through", "verdict", "waits", "why"]
     return pl.DataFrame(rows, names, orient="row", infer_schema_length=None)
 
 
@@ -135,6 +136,15 @@ def summary(rows, by):
     )
 
 
+def causes(rows):
+    """What the zones that cannot be told wait for, as shares of all zones, and how many of them truly meet the rule."""
+    placed = rows.filter("placed", method="rules")
+    untold = placed.filter(verdict="cannot_tell").group_by("waits", "why")
+    truly_meet = (100 * (pl.col("truth") == "meets_rule").mean()).round()
+    shares = untold.agg(zones=(100 * pl.len() / placed.height).round(1), truly_meet=truly_meet)
+    return shares.sort("zones", descending=True)
+
+
 def report_seconds(folder):
     """The whole command: on a case just imported, and with a model just trained on it and two more wells."""
     workspace = Workspace(Path(folder) / "report.duckdb")
@@ -153,10 +163,13 @@ def report_seconds(folder):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first-seed", type=int, default=330000)
+    parser.add_argument("--first-seed", type=int, default=430000)
     parser.add_argument("--wells", type=int, default=40, help="of each kind; 0 only times the report")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, pl.Config(tbl_cols=-1, tbl_rows=-1, tbl_width_chars=160):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        pl.Config(tbl_cols=-1, tbl_rows=-1, tbl_width_chars=160, fmt_str_lengths=80),
+    ):
         report_seconds(folder)
         if options.wells:
             kinds = (usual, thick, shifted, sonic_only, sonic_with_job)
@@ -165,3 +178,4 @@ if __name__ == "__main__":
             rows = pl.concat(verdicts(kind, seeds, folder) for kind, seeds in zip(kinds, ranges, strict=True))
             print(summary(rows, "wells"))
             print(summary(rows.filter(~pl.col("wells").str.starts_with("sonic")), "slurry"))
+            print(causes(rows.filter(wells="sonic_with_job")))

@@ -1,10 +1,10 @@
 """Puts faults of measurement into every real bond log, and counts the zones that they turn into a pass.
 
-    python -m benchmarks.faults [--first-seed 5000] [--trials 4] [FAULT ...]
+    python -m benchmarks.faults [--first-seed 6000] [--trials 4] [FAULT ...]
 
 A zone is turned if it meets the default rule with the fault and did not without it. The faults are made up, after the
 signatures that interpreters look for. Gas and an off-centre tool come on within a row, or gradually over 3 to 10 m.
-Each lies where the log passed no zone. Seeds under 5000 were used in development.
+Each lies where the log passed no zone. Seeds under 6000 were used in development.
 """
 
 import argparse
@@ -143,7 +143,7 @@ def trial(case, before, fault, seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("faults", nargs="*", default=[each.__name__ for each in FAULTS])
-    parser.add_argument("--first-seed", type=int, default=5000)
+    parser.add_argument("--first-seed", type=int, default=6000)
     parser.add_argument("--trials", type=int, default=4)
     options = parser.parse_args()
     trials, turned, narrowly = Counter(), Counter(), Counter()

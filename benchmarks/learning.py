@@ -1,6 +1,6 @@
 """Scores what the default model learns from labels, on simulated wells that it was not developed on.
 
-    python benchmarks/learning.py [--first-seed 350000] [--wells 32]
+    python benchmarks/learning.py [--first-seed 450000] [--wells 32]
 
 Each group of eight wells trains a model, which is scored on the other wells. Simulated scores are not field accuracy.
 """
@@ -189,7 +189,7 @@ def report_handicaps(datasets):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--first-seed", type=int, default=350000)
+    parser.add_argument("--first-seed", type=int, default=450000)
     parser.add_argument("--wells", type=int, default=32)
     options = parser.parse_args()
     datasets, by_amplitude = simulated(options.first_seed, options.wells)

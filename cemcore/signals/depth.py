@@ -14,9 +14,7 @@ BED_M = 2.0  # the thinnest bed that such a tool reads in full
 SHORTEST_JOINT_M = 8.0  # joints of casing are 9 to 15 m long
 LONGEST_JOINT_M = 15.5
 SUSTAINED_M = 15.0  # what cement sustains is its median over this length, which no collar or thin bed moves
-STEADY_M = (
-    100.0  # within this the fluid, the tension and the tool's offset change little. A rule of thumb
-)
+STEADY_M = 100.0  # within this the fluid, the tension and the tool's offset change little. A rule of thumb
 
 WIDEST_STEP_M = 2.001  # between rows further apart than 2 m, a break in the cement could go unseen
 _LONE_REACH_M = 0.1  # how far a row speaks into such a gap: less than a tool averages over

@@ -16,7 +16,6 @@ from cemcore.signals.depth import (
     SHORTEST_JOINT_M,
     distance_m,
     leading,
-    loud_level,
     middle_m,
     quantile,
     rows_in,
@@ -24,6 +23,7 @@ from cemcore.signals.depth import (
     step_m,
     sustained,
 )
+from cemcore.signals.faults import REPEATED
 from cemcore.signals.full_bond import TOOL_FLOOR_SHARE
 from cemcore.signals.holds import JUMP
 from cemcore.signals.rulings import QUIET_SHARE
@@ -103,7 +103,9 @@ def _beside_seams(log: SonicLog, each: Stretches, share: Floats) -> Mask:
     Below a drop that is down to a rise, or to pipe that is too loud for that gain. Above a rise it is the quiet pipe.
     A log in which many changes of level are seams was blocked or coarsely sampled, and says nothing by them.
     """
-    jumps, marked = _seams(log, np.isfinite(share)), np.zeros(len(share), dtype=bool)
+    held = log.faults[REPEATED]  # a brief hold that ends at a seam is taken for a stuck reading
+    heard = np.isfinite(share) | (held & ~sustained(log.depth_m, held, BED_M))
+    jumps, marked = _seams(log, heard), np.zeros(len(share), dtype=bool)
     seams = np.flatnonzero(jumps)
     if np.count_nonzero(np.abs(np.diff(np.log(each.level))) > np.log(LOUDER)) < JUMP * max(2, len(seams)):
         return marked
@@ -134,8 +136,6 @@ def _seams(log: SonicLog, heard: Mask) -> Floats:
     jumps = np.diff(level, prepend=level[0])
     beside = np.pad(np.abs(jumps), 1)
     seams = np.abs(jumps) > np.log(LOUDER) + JUMP * np.maximum((beside[2:] + beside[:-2]) / 2, quantile(beside))
-    collar = log.in_collar[rows]
-    seams &= ~collar | ~(np.abs(jumps) < LOUDER * loud_level(np.abs(jumps[collar])))  # a collar has edges of its own
     seams &= np.abs(np.diff(amplitude, prepend=np.nan)) > JUMP * log.digit.max()
     seams &= heard[rows - 1] & (np.minimum(depth - depth[0], depth[-1] - depth) > SHORTEST_JOINT_M)
     for seam in np.flatnonzero(seams):

@@ -244,3 +244,31 @@ def test_a_confirmed_scale_lapses_with_the_gain_and_outlasts_the_slurry():
     said = answer(UNCHECKED, GOOD, "scale")
     assert judged(replace(UNCHECKED, settings=user(slurry_density_sg=1.9)), GOOD, statements=said).waits != "scale"
     assert judged(Well((0.5, 0.5, 1, 1), CURVES, free_mv=50).case(), GOOD, statements=said).waits == "scale"
+
+
+def test_a_length_within_the_blur_of_its_ends_passes_only_on_a_persons_word():
+    zone, rule = (1040, 1160), Rule(39)
+    case = replace(SONIC, beds=(0, 0.5, 1, 0.5)).case()
+    found = judged(case, zone, rule=rule)
+    assert (found.verdict, found.waits, found.good.longest_m) == ("cannot_tell", "good", 40)
+    assert diagnosed(case, rule=rule).first_barrier_m is None
+    assert judged(case, zone, rule=Rule(38)).verdict == judged(case, (1080, 1119), rule=rule).verdict == "meets_rule"
+    signed = judged(case, zone, rule=rule, statements=answer(case, zone, "good", rule=rule))
+    assert (signed.verdict, "rests on a signed answer" in signed.reason) == ("meets_rule", True)
+
+
+@pytest.mark.parametrize(
+    ("beds", "roles", "verdict"),
+    [
+        ((0, 0.5, 1, 0.5), CURVES, "cannot_tell"),
+        ((0, 0.5, 1, 0.5), (*CURVES, "waveform"), "meets_rule"),
+        ((0, 0.5, 1, 1, 1, 1, 1), CURVES, "meets_rule"),
+        ((0, 0.5, 1, 1, 1, 1, 1), ("amplitude",), "cannot_tell"),
+    ],
+    ids=["an island", "seen on the waveform", "a tail slurry", "with no time at all"],
+)
+def test_pipe_that_is_quieter_than_the_best_cement_needs_something_to_bear_it_out(beds, roles, verdict):
+    well = Well(beds, roles)
+    quieter = np.where(well.coverage == 1, 0.3, 1) * well.case().channel("amplitude").values
+    found = judged(well.case(amplitude=quieter), (1082, 1118))
+    assert (found.verdict, found.waits) == (verdict, "scale" if verdict == "cannot_tell" else None)

@@ -11,7 +11,7 @@ from cemcore.domain.settings import Setting, reference_at
 from cemcore.learning.physics import assess
 from cemcore.signals.expected import full_bond_share, slurry_impedance
 from cemcore.signals.populations import Survey
-from tests.diagnosing import judged
+from tests.diagnosing import diagnosed, judged
 from tests.synthetic import CURVES, FULL, TOP_M, Well, by_bed, impedance, reference, rows_of, rules_grades, user
 
 CASING = user(casing_od_in=7, casing_weight_lb_ft=32)
@@ -151,3 +151,17 @@ def test_the_learner_is_shown_a_light_cement_that_no_threshold_finds_and_what_it
     assert rows_of(features, 0, 30)["own_cover"].max() < 0.1
     assert features["expected_mrayl"].is_null().all()
     assert assess(known).features["ultrasonic"]["expected_mrayl"].unique().to_list() == [pytest.approx(3.6)]
+
+
+@pytest.mark.parametrize(("scatter", "verdict"), [(0.01, "meets_rule"), (0.1, "cannot_tell")], ids=["floor", "partial"])
+def test_thin_casing_passes_at_the_tools_floor_only_if_the_curve_flattens_there(scatter, verdict):
+    well = Well((0, 0.5, 0.5, 1, 1), CURVES, settings=(*user(casing_od_in=4.5, casing_weight_lb_ft=11.6), *TAIL))
+    beds = np.where(well.coverage == 1, scatter, 0.1 * (well.coverage > 0)) * np.sin(well.depth)
+    amplitude = well.case().channel("amplitude").values * np.exp(beds) * np.where(well.coverage == 1, 0.8, 1)
+    assert judged(well.case(amplitude=amplitude), (1130, 1190)).verdict == verdict
+
+
+def test_mud_solids_do_not_raise_the_top_of_cement_where_a_slurry_was_only_meant_to_be():
+    well = Well((0, 0.55, 0.55, 1), MAP, cement=(3.1, 0.2), settings=LEAD)
+    image = impedance(well) + 3 * (well.coverage == 1)[:, None]
+    assert diagnosed(well.case(impedance=image)).top_of_cement.depth_m == pytest.approx(TOP_M + 120, abs=1)
