@@ -6,12 +6,15 @@ import polars as pl
 import streamlit as st
 
 from cemcore.domain.cases import SOURCES
+from cemcore.domain.digests import digest
+from cemcore.domain.reports import Basis
 from cemcore.learning.review.errors import HAS_CAUSE
 from cemcore.learning.study.metrics import labelled_sources
 from cemcore.ui.causes import parts
 from cemcore.ui.causes.learned import show_detectors, show_learned
 from cemcore.ui.page import empty_state, link_to, start_page
 from cemcore.ui.shared.links import choose_run, choose_source, tabs
+from cemcore.ui.shared.seen import download, has_changed
 from cemcore.ui.shared.text import plain
 from cemcore.ui.shared.training import stale_notice, training_progress
 
@@ -26,14 +29,16 @@ with workspace.held():
         run = choose_run(runs)
         labelled = labelled_sources(workspace.scores(run.id))
         source = choose_source(labelled or SOURCES)
-        minutes = partial(workspace.minutes, run.id)
-        st.download_button("Minutes", minutes, "review-minutes.html", "text/html", icon=":material/download:")
+    causes, tags, explained = workspace.causes(), workspace.tags(), workspace.explained(run.id)
+    sources = {"the tags": tags, "the causes": causes, "the labels or the cases": workspace.changes_since(run)}
+    stopped = has_changed(f"minutes {run.id}", Basis({}, {name: digest(each) for name, each in sources.items()}))
+    with page.controls:
+        download("Minutes", "review-minutes.html", lambda: workspace.minutes(run.id).encode(), "minutes", stopped)
     training_progress(workspace)
     stale_notice(workspace, run)
     if not labelled:
         empty_state("This run had no labels to find its errors by.", "label", "Label a case")
 
-    causes, tags, explained = workspace.causes(), workspace.tags(), workspace.explained(run.id)
     untagged = workspace.errors(run=run.id).filter(
         pl.col("cause").is_null(), pl.col("case").is_in([case.name for case in cases]), source=source
     )

@@ -16,9 +16,8 @@ from cemcore.ui.shared.seen import download, has_changed
 from cemcore.ui.shared.text import counted, plain
 from cemcore.workspace import in_order
 
-VIEWS = {"both": "Both", "table": "Table", "strips": "Strips", "enter": "Enter"}
+VIEWS = {"table": "Table", "strips": "Strips", "enter": "Enter"}
 FIRST_CASES = 5  # so many are diagnosed before anything is drawn, and the rest afterwards
-STRIPS_BESIDE, STRIPS_ALONE = 10, 30
 
 page = start_page("field")
 workspace = page.workspace
@@ -42,23 +41,17 @@ with st.container():
     if view != VIEWS["enter"]:
         warn_of_missing_tops(workspace)
 
-by_name = {each.case.name: each.diagnosis for each in field if each.diagnosis}
-listed = [by_name[name] for name in rows["case"].unique(maintain_order=True) if name in by_name]
 if rows.is_empty():
     table.counts(everything)
     st.info("No zone matches. Clear the search, or choose another verdict.", icon=":material/info:")
 elif view == VIEWS["enter"]:
     facts.enter(workspace, rows, unit)
 elif view == VIEWS["strips"]:
-    strips(workspace, listed, unit, STRIPS_ALONE)
+    by_name = {each.case.name: each.diagnosis for each in field if each.diagnosis}
+    strips(workspace, [by_name[name] for name in dict.fromkeys(rows["case"]) if name in by_name], unit)
 else:
-    left, *beside = st.columns([2.1, 1] if view == VIEWS["both"] else 1)
-    with left:
-        table.counts(everything)
-        table.show(rows)
-    for right in beside:
-        with right:
-            strips(workspace, listed, unit, STRIPS_BESIDE)
+    table.counts(everything)
+    table.show(rows)
 
 if waiting:
 

@@ -11,7 +11,7 @@ from cemcore.ui.inspector import similar
 from cemcore.ui.inspector.scene import curves_scene, inspector_scene
 from cemcore.ui.page import empty_state, start_page
 from cemcore.ui.shared.links import WINDOW, choose, choose_case, choose_run_of, choose_source, offered_sources
-from cemcore.ui.shared.provenance import references_menu
+from cemcore.ui.shared.provenance import grounds
 from cemcore.ui.viewer import Scene, log_viewer
 
 page = start_page("inspector", signs=True)
@@ -45,6 +45,7 @@ with workspace.held():
                 st.badge("Out of date", color="orange", help="Train again on the Cross-case errors page.")
         else:
             st.badge("Rules draft", help="No run has seen this case as it is now, so these grades are from the rules.")
-        references_menu(workspace, case)
+        with st.popover("", icon=":material/straighten:", help="References: what the grades rest on"):
+            grounds(workspace, case, workspace.assessment(case.name).references)
 
     show(partial(inspector_scene, workspace, case, source, run, model), f"inspect {source}")

@@ -23,14 +23,8 @@ with workspace.held():
     with page.controls:
         case = choose_case(workspace, cases)
         source = choose_source(offered_sources(workspace, case))
-        mode = choose(
-            "Way of working",
-            "mode",
-            {name: name for name in MODES},
-            lambda name: MODES[name][0],
-            clears=WINDOW,
-            width=165,
-        )
+        modes = {name: name for name in MODES}
+        mode = choose("Way of working", "mode", modes, lambda name: MODES[name][0], clears=WINDOW, width=165)
         first = workspace.inputs(case.name).scales[0]  # its own, or the team's
         scale = choose_scale(list(dict.fromkeys([first, *workspace.scales().values()])))
         task = LabelTask(workspace, case, source, scale, identity.author())

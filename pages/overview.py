@@ -27,14 +27,15 @@ with workspace.held():
         st.switch_page(page_path("field"))  # with no labels, this page has little to say
     with page.controls:
         scale = choose_scale([workspace.scale(name) for name in workspace.scales_in_use()] or [workspace.scale()])
-    counts, tags, step = workspace.label_counts(scale.name), workspace.tags(), parts.next_step(workspace)
+    counts, tags = workspace.label_counts(scale.name), workspace.tags()
+    step, step_page, step_label, step_link = parts.next_step(workspace)
 
 labelled = counts.filter(pl.col("label") > 0, pl.col("metres") > 0)
 unit = cases[0].depth_unit if len({case.depth_unit for case in cases}) == 1 else "m"
 advice, *figures = st.columns([3.2, 0.7, 1.1, 1.1, 0.7], vertical_alignment="center")
 with advice.container(border=True, gap="xsmall"):
-    st.markdown(f"**Next:** {step.advice}")
-    link_to(step.page, step.link, **step.parameters)
+    st.markdown(f"**Next:** {step}")
+    link_to(step_page, step_label, **step_link)
 figures[0].metric("Cases", len(cases), help="A case is one logging pass of a well.")
 figures[1].metric("Logged", f"{sum(case.bottom_m - case.top_m for case in cases) / METRES_PER[unit]:,.0f} {unit}")
 figures[2].metric("Cases with labels", labelled["case"].n_unique())

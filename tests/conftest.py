@@ -113,10 +113,16 @@ def cemcore():
 def open_page(monkeypatch):
     """Runs a page under AppTest, with these parameters in its address."""
     from streamlit.components.v2.component_manager import BidiComponentManager
-    from streamlit.testing.v1 import AppTest
+    from streamlit.testing.v1 import AppTest, local_script_runner
 
     # AppTest leaves the script as the main module, which any process spawned later would run.
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+
+    def wait(runner, timeout, polled=local_script_runner.require_widgets_deltas):
+        runner._script_thread.join(timeout)  # AppTest alone looks every millisecond, which slows the page
+        polled(runner, 1)
+
+    monkeypatch.setattr(local_script_runner, "require_widgets_deltas", wait)
 
     def run(name, author="Tester", **parameters):
         app = AppTest.from_file(ROOT / "app.py", default_timeout=120)

@@ -19,6 +19,14 @@ CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.whic
 VIEWER = "window.cemcoreViewer"
 EDITOR_DEBOUNCE_MS = 150  # how long Streamlit's table editor keeps an edit to itself
 IDLE = "!document.querySelector('[data-test-script-state]:not([data-test-script-state=notRunning])')"
+# A window would draw its own toolbar in a renderer of its own, for a second of CPU. This list replaces Playwright's, so
+# it also has those of Playwright's that call other machines or change how a page loads.
+UNWANTED_FEATURES = (
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "PreloadTopChromeWebUI", "InitialWebUI", "WebUIReloadButton"),
+    *("AimEnabled", "LensOverlay", "MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints", "PaintHolding"),
+    *("PreconnectToSearch", "HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "DestroyProfileOnBrowserClose"),
+    *("AvoidUnnecessaryBeforeUnloadCheckSync", "AvoidCorsURLLoaderRestartOnRedirect", "SpareRendererForSitePerProcess"),
+)
 
 
 def free_port():
@@ -63,6 +71,7 @@ class Server:
 @contextmanager
 def chromium():
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    quiet.append(f"--disable-features={','.join(UNWANTED_FEATURES)}")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=CHROMIUM, args=quiet)
 

@@ -32,7 +32,7 @@ def check_steps(name: str, case: Case, sonic: pl.DataFrame) -> Check:
     places = marked_spans(depth_m[rows], np.minimum(sudden, np.abs(lasting)) > np.log(_LEAST_STEP))
     if not places:
         return Check(name, "passed", "", "The amplitude has no sudden, lasting step.")
-    depths = listing([format_length(each.bottom_m, case.depth_unit) for each in places], 3)
+    depths = listing(list(dict.fromkeys(format_length(each.bottom_m, case.depth_unit) for each in places)), 3)
     finding = (
         f"The amplitude steps by {_LEAST_STEP:g} times or more at {depths}, and stays there. "
         "That is sharper than cement usually reads, and may be a change of gain or a splice."

@@ -1,7 +1,7 @@
 """Quick checks of each curve, to show which logs need attention. They change nothing."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -84,15 +84,17 @@ class Check:
 def check_curves(channels: Sequence[Channel], extent: Interval, unit: DepthUnit) -> list[Check]:
     """Make each of `CHECKS` on all the curves that it applies to. With no such curve, it is not made.
 
-    On a cement log, only a fault in the cement tool's own curves fails. One in another curve is worth a look.
+    On a cement log, only a fault in the cement tool's own curves fails. One in another curve is worth a look, as is
+    one in a curve that was traced from a print, since that may be the tracing's and not the tool's.
     """
     found = {each.name: _examine(each) for each in channels if not _POSITION.search(each.name)}
     of_cement = {each.name for each in channels if measurement(each.role).tool}
-    return [_of_curves(name, found, of_cement, extent, unit) for name in CHECKS]
+    failing = (of_cement or set(found)) - {each.name for each in channels if each.traced}
+    return [_of_curves(name, found, of_cement, failing, extent, unit) for name in CHECKS]
 
 
 def _of_curves(
-    name: str, found: Mapping[str, Faults], of_cement: Collection[str], extent: Interval, unit: DepthUnit
+    name: str, found: Mapping[str, Faults], of_cement: set[str], failing: set[str], extent: Interval, unit: DepthUnit
 ) -> Check:
     if not found:
         return Check(name, "not_made", "no curves", "The case has no measured curves.")
@@ -105,7 +107,7 @@ def _of_curves(
     problems.sort(key=lambda each: (each.curve not in of_cement, -each.length_m))
     lengths = listing([f"{each.curve} over {format_length(each.length_m, unit)}" for each in problems])
     if grave := [each for each in problems if _matters(each, each.curve in of_cement, extent)]:
-        outcome: Outcome = "failed" if grave[0].curve in of_cement or not of_cement else "doubtful"
+        outcome: Outcome = "failed" if any(each.curve in failing for each in grave) else "doubtful"
         briefs = [f"{each.curve} {_share(each.length_m / extent.length_m)}" for each in grave]
         places = tuple(each.longest for each in grave)
         return Check(name, outcome, listing(briefs, 2), f"Found in {lengths}.{unmade}", places, tuple(grave))
@@ -153,7 +155,8 @@ def _examine(channel: Channel) -> Faults:
 
     low, high = usual_limits(channel)
     levels, flat = len(np.unique(values)), values.min() == values.max()
-    measured = not flat and channel.role not in ("flags", "collars") and levels > _STEPPED_VALUES
+    # A trace holds one value for as long as it stays in one column of pixels, and ends at the edge of its track.
+    measured = not channel.traced and channel.role not in ("flags", "collars") and levels > _STEPPED_VALUES
     clipped = np.zeros(len(known), bool)
     for end in (values.min(), values.max()) if measured else ():
         at_end = channel.values == end

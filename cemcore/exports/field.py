@@ -123,7 +123,7 @@ COLUMNS = (
         "Neither stated in the file, nor measured on the log.",
     ),
     Column("action", lambda row: row.step.action, "What to do next", "Open the zone for the details."),
-    Column("next_step", lambda row: row.step.text, "What to do next, in full"),
+    Column("next_step", lambda row: row.step.text, "In full"),
     Column("reason", lambda row: row.standing.reason),
     Column("evidence", lambda row: row.standing.evidence),
     *(Column(f"check_{question}", partial(Row.answer, question=question)) for question in QUESTIONS),

@@ -12,20 +12,16 @@ from cemcore.domain.context import SHAPES
 from cemcore.domain.roles import ROLES
 from cemcore.domain.settings import CALIBRATIONS, references_over
 from cemcore.domain.strings import is_for_logged
-from cemcore.domain.units import METRES_PER, format_length, format_range
+from cemcore.domain.units import METRES_PER, format_range
 from cemcore.exports.document import Block, Cell, Column, Row, table
 from cemcore.exports.dossier import Dossier
-from cemcore.figures.diagnosis_tracks import VERDICTS
+from cemcore.figures.diagnosis_tracks import UNZONED, VERDICTS, top_title
 from cemcore.readers.jobs import possible_times
 
 SIMULATED = "These logs are simulated. They describe no real well, and their scores are not field accuracy."
 PRINTED = (
     "These logs were read from a print, and not from the recorded data. "
     "The verdicts allow for one pixel of the amplitude and for the steps of a map's legend."
-)
-UNZONED = (
-    "No zones were specified, so there is no verdict. An interval that qualifies is a place for a plug, "
-    "and does not show that any given depth is isolated."
 )
 
 
@@ -56,7 +52,7 @@ def heading(dossier: Dossier) -> Iterator[Block]:
         *[PRINTED] * case.is_printed,
         *dossier.diagnosis.opinion.unsettled(case.depth_unit),
         *dossier.warnings,
-        *(f"{each.name}: {each.finding}" for each in failed),
+        *(each.finding for each in failed),
     ]
     yield Block(warnings=warnings)
 
@@ -116,11 +112,8 @@ def _objective(diagnosis: Diagnosis) -> str:
 def _summary(dossier: Dossier) -> Iterator[str]:
     diagnosis, covered = dossier.diagnosis, dossier.scope.window(dossier.diagnosis.case)
     top, own, unit = diagnosis.top_of_cement, diagnosis.opinion.top, diagnosis.case.depth_unit
-    if own:
-        tops = f"{format_length(own.depth_m, unit)} (computed: {top.title(unit)})"
-        yield f"Top of cement: {tops}. {own.text} ({own.signed})"
-    else:
-        yield f"Top of cement: {top.title(unit)}. {top.details(unit)}"
+    grounds = f"{own.text} ({own.signed})" if own else top.details(unit)
+    yield f"Top of cement: {top_title(diagnosis)}. {grounds}"
     for planned in diagnosis.context.all("planned_top"):
         if is_for_logged(planned, diagnosis.cased, diagnosis.case.extent) and diagnosis.standing_top_m is not None:
             short = round((diagnosis.standing_top_m - planned.span.top_m) / METRES_PER[unit])

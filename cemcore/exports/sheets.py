@@ -144,7 +144,7 @@ def schematic(dossier: Dossier) -> Iterator[Block]:
         logged = [Item("slurry", "Cement, by the log", top_m, case.bottom_m)]
     cased = diagnosis.cased or [Cased(window.top_m, window.bottom_m, None, ())]
     for well in schematic_tracks(WellContext.of([*items, *logged]), cased, window, unit):
-        beside = (_within(each, window) for each in (state_track(diagnosis), *zone_tracks(diagnosis)) if each.bands)
+        beside = (_within(each, window) for each in (state_track(diagnosis), *zone_tracks(diagnosis)))
         tracks, callouts = [replace(well, width=2), *beside], _callouts(diagnosis, items, window)
         svgs = [log_sheet(tracks, window, unit, diagnosis.marks_m, _SCHEMATIC_MM, callouts), legend(tracks)]
         columns = [Column("What", 3.6), Column("Name", 4.6), Column("Depths", 3.6), Column("Details", 6.2)]

@@ -12,7 +12,7 @@ from cemcore.domain.arrays import Floats, Ints
 from cemcore.domain.cases import Channel
 from cemcore.domain.intervals import Interval
 from cemcore.figures.signal_tracks import BLUE, GREY, ORANGE
-from cemcore.figures.tracks import BAND_WIDTH, Axis, Band, Curve, Swatch, Track
+from cemcore.figures.tracks import Axis, Curve, Swatch, Track, band_track
 
 VERDICTS = {
     "open": Swatch("Outlier", "To review", ORANGE),
@@ -39,17 +39,13 @@ def reliability_track(depth_m: Floats, levels: Ints, step_m: float) -> Track:
     """Draw reliability levels as bands. Each row covers the depths within half a step of it."""
     starts = np.flatnonzero((np.diff(levels, prepend=-1) != 0) | (np.diff(depth_m, prepend=-np.inf) > 1.5 * step_m))
     lasts = np.append(starts, len(levels))[1:] - 1
-    edges = zip((depth_m[starts] - step_m / 2).tolist(), (depth_m[lasts] + step_m / 2).tolist(), strict=True)
-    bands = [
-        Band(top_m, bottom_m, kind.colour, about=f"Reliability: {kind.title.lower()}", hatched=kind.hatched)
-        for (top_m, bottom_m), kind in zip(edges, (RELIABILITY[level] for level in levels[starts]), strict=True)
-    ]
-    return Track("Reliability", BAND_WIDTH, bands=bands, legend=RELIABILITY)
+    ends_m = zip((depth_m[starts] - step_m / 2).tolist(), (depth_m[lasts] + step_m / 2).tolist(), strict=True)
+    bands = (RELIABILITY[level].band(*ends) for level, ends in zip(levels[starts], ends_m, strict=True))
+    return band_track("Reliability", bands, RELIABILITY)
 
 
 def marks_track(title: str, marks: Iterable[tuple[Interval, Swatch]], legend: Iterable[Swatch]) -> Track:
-    bands = [Band(each.top_m, each.bottom_m, kind.colour, about=kind.title) for each, kind in marks]
-    return Track(title, BAND_WIDTH, bands=bands, legend=list(legend))
+    return band_track(title, (kind.band(each.top_m, each.bottom_m) for each, kind in marks), legend)
 
 
 def curve_track(channels: Sequence[Channel], logarithmic: bool = False) -> Track:

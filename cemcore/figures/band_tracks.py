@@ -1,13 +1,15 @@
 """Tracks of coloured intervals: labels, grades, errors, detections and tags. They never cover a measurement."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 import polars as pl
 
 from cemcore.domain.causes import Cause, Detection, Tag, with_earlier
 from cemcore.domain.labels import Label
 from cemcore.domain.scales import Scale
-from cemcore.figures.tracks import BAND_WIDTH, Band, Swatch, Track
+from cemcore.figures.tracks import Band, Swatch, Track, band_track
 from cemcore.learning.review.stretches import stretches
 
 CANNOT_TELL = Swatch("Class", "Cannot tell", "#b4b9c0", hatched=True)
@@ -21,74 +23,65 @@ def class_legend(scale: Scale) -> list[Swatch]:
     return [Swatch("Class", scale.title(number), scale.colours[number - 1]) for number in scale.numbers]
 
 
+def class_band(scale: Scale, top_m: float, bottom_m: float, number: int | None, remark: str = "") -> Band:
+    """Return the band of a class, or of "cannot tell" for None."""
+    swatch = Swatch("Class", scale.title(number), scale.colours[number - 1]) if number else CANNOT_TELL
+    return swatch.band(top_m, bottom_m, swatch.title + remark, str(number or "?"))
+
+
 def label_track(title: str, labels: Sequence[Label], scale: Scale) -> Track:
     def band(label: Label) -> Band:
-        remarks = [
-            label.author,
-            *(["unsure"] if label.unsure else []),
-            *(["accepted draft"] if label.assisted else []),
-            *(["blind"] if label.blind else []),
-        ]
-        about = f"{scale.title(label.label)} ({', '.join(remarks)})"
-        return Band(label.top_m, label.bottom_m, scale.colours[label.label - 1], str(label.label), about, label.unsure)
+        flags = {"unsure": label.unsure, "accepted draft": label.assisted, "blind": label.blind}
+        remarks = ", ".join([label.author, *filter(flags.get, flags)])
+        made = class_band(scale, label.top_m, label.bottom_m, label.label, f" ({remarks})")
+        return replace(made, hatched=label.unsure)
 
-    return Track(title, BAND_WIDTH, bands=[band(label) for label in labels], legend=class_legend(scale))
+    return band_track(title, map(band, labels), class_legend(scale))
 
 
 def grade_track(title: str, grades: pl.DataFrame, scale: Scale) -> Track:
     """Draw the predictions of a table by the metre as classes. A null is "cannot tell"."""
     merged = stretches(grades, "predicted", "reason", confidence=pl.col("confidence").cast(pl.Float32).mean())
-    bands = []
-    for number, reason, top_m, bottom_m, confidence in merged.iter_rows():
-        if number is None:
-            bands.append(Band(top_m, bottom_m, CANNOT_TELL.colour, "?", f"Cannot tell: {reason}", hatched=True))
-        else:
-            about = scale.title(number) + (f", {confidence:.0%} sure" if confidence is not None else "")
-            bands.append(Band(top_m, bottom_m, scale.colours[number - 1], str(number), about))
-    return Track(title, BAND_WIDTH, bands=bands, legend=[*class_legend(scale), CANNOT_TELL])
+    bands = (
+        class_band(scale, top_m, bottom_m, number, (f", {sure:.0%} sure" if sure else "") if number else f": {reason}")
+        for number, reason, top_m, bottom_m, sure in merged.iter_rows()
+    )
+    return band_track(title, bands, [*class_legend(scale), CANNOT_TELL])
 
 
 def validity_track(features: pl.DataFrame) -> Track:
     """Mark the depths at which the measurement is invalid, however good the cement looks there."""
-    merged = stretches(features.drop_nulls("reason"), "reason")
-    bands = [
-        Band(top_m, bottom_m, CANNOT_TELL.colour, "?", f"Invalid: {reason}", hatched=True)
-        for reason, top_m, bottom_m in merged.iter_rows()
-    ]
-    return Track("Invalid", BAND_WIDTH, bands=bands, legend=[CANNOT_TELL])
+    merged = stretches(features.drop_nulls("reason"), "reason").iter_rows()
+    bands = (CANNOT_TELL.band(top_m, bottom_m, f"Invalid: {reason}", "?") for reason, top_m, bottom_m in merged)
+    return band_track("Invalid", bands, [CANNOT_TELL])
 
 
-def error_kind(false_good: bool, label: int, predicted: int) -> Swatch:
-    if false_good:
+def error_kind(error: Mapping[str, Any]) -> Swatch:
+    if error["false_good"]:
         return FALSE_GOOD
-    return TOO_GOOD if predicted > label else TOO_BAD
+    return TOO_GOOD if error["predicted"] > error["label"] else TOO_BAD
 
 
 def error_track(errors: pl.DataFrame) -> Track:
-    bands = []
-    for error in errors.iter_rows(named=True):
-        kind = error_kind(error["false_good"], error["label"], error["predicted"])
-        bands.append(Band(error["top_m"], error["bottom_m"], kind.colour, about=kind.title))
-    return Track("Error", BAND_WIDTH, bands=bands, legend=[FALSE_GOOD, TOO_GOOD, TOO_BAD])
+    bands = (error_kind(error).band(error["top_m"], error["bottom_m"]) for error in errors.iter_rows(named=True))
+    return band_track("Error", bands, [FALSE_GOOD, TOO_GOOD, TOO_BAD])
 
 
 def disagreement_track(sonic: pl.DataFrame, ultrasonic: pl.DataFrame, combined: pl.DataFrame) -> Track:
     """Mark the metres at which the two sources' grades differ, each with the evidence for the combined grade."""
     differing = sonic.join(ultrasonic, on="top_m").filter(pl.col("predicted") != pl.col("predicted_right"))
-    marked = combined.join(differing, on="top_m", how="semi", maintain_order="left")
-    merged = stretches(marked.with_columns(pl.col("evidence").fill_null(DISAGREE.title)), "evidence")
-    bands = [Band(top_m, bottom_m, DISAGREE.colour, about=evidence) for evidence, top_m, bottom_m in merged.iter_rows()]
-    return Track("Disagree", BAND_WIDTH, bands=bands, legend=[DISAGREE])
+    merged = stretches(combined.join(differing, on="top_m", how="semi", maintain_order="left"), "evidence")
+    bands = (DISAGREE.band(top_m, bottom_m, evidence) for evidence, top_m, bottom_m in merged.iter_rows())
+    return band_track("Disagree", bands, [DISAGREE])
 
 
 def detection_track(detections: Sequence[Detection], causes: Mapping[str, Cause]) -> Track:
     def band(found: Detection) -> Band:
-        cause = causes[found.cause]
-        about = f"{cause.title}? {found.evidence}"
-        return Band(found.top_m, found.bottom_m, cause.colour, about=about, minor=found.cause == "collar")
+        about = f"{causes[found.cause].title}? {found.evidence}"
+        return Band(found.top_m, found.bottom_m, causes[found.cause].colour, about=about, minor=found.cause == "collar")
 
-    bands = [band(each) for each in sorted(detections, key=lambda each: -each.length_m)]  # short ones on top
-    return Track("Detected", BAND_WIDTH, bands=bands, legend=_cause_legend(detections, causes))
+    short_on_top = sorted(detections, key=lambda each: -each.length_m)
+    return band_track("Detected", map(band, short_on_top), _cause_legend(detections, causes))
 
 
 def tag_track(tags: Sequence[Tag], causes: Mapping[str, Cause]) -> Track:
@@ -99,7 +92,7 @@ def tag_track(tags: Sequence[Tag], causes: Mapping[str, Cause]) -> Track:
         )
         return Band(tag.top_m, tag.bottom_m, causes[tag.cause].colour, about=about, edit=tag.id)
 
-    return Track("Tags", BAND_WIDTH, bands=[band(tag) for tag in tags], legend=_cause_legend(tags, causes))
+    return band_track("Tags", map(band, tags), _cause_legend(tags, causes))
 
 
 def _cause_legend(found: Iterable[Tag | Detection], causes: Mapping[str, Cause]) -> list[Swatch]:

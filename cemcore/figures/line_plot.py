@@ -1,4 +1,4 @@
-"""A small plot of lines, as data. A page draws it with Plotly, and a document that holds no scripts as SVG."""
+"""A small plot of lines as SVG, for a page and for the minutes, which hold no scripts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,12 +7,12 @@ from html import escape
 import numpy as np
 
 from cemcore.domain.arrays import Floats
-from cemcore.figures.charts import chart, literal, round_ticks
-from cemcore.figures.log import Spec
+from cemcore.figures.charts import round_ticks
+from cemcore.figures.log import GRID
 
-_WIDTH, _HEIGHT = 440, 250
+_WIDTH, _HEIGHT = 330, 230
 _LEFT, _RIGHT, _TOP, _BOTTOM = 55, _WIDTH - 15, 28, _HEIGHT - 42  # of the plotted area, in pixels
-_MOST_TICKS = 6
+_MOST_TICKS = 5
 
 
 @dataclass(frozen=True)
@@ -36,25 +36,6 @@ class LinePlot:
     lines: Sequence[Line]
     y_range: tuple[float, float]
 
-    def spec(self, height: int) -> Spec:
-        traces = [
-            {
-                "type": "scatter",
-                "mode": "lines+markers",
-                "name": line.name,
-                "showlegend": bool(line.name),
-                "x": line.x,
-                "y": line.y,
-                "line": {"color": line.colour},
-                "hovertemplate": "%{x:,.4~r}: %{y:.3~r}",
-            }
-            for line in self.lines
-        ]
-        xaxis = {"title": {"text": literal(self.x_title), "standoff": 4}, "zeroline": False}
-        yaxis = {"title": {"text": self.y_title, "standoff": 4}, "range": self.y_range, "zeroline": False}
-        legend = {"orientation": "h", "y": 1, "yanchor": "bottom", "x": 1, "xanchor": "right", "font": {"size": 11}}
-        return chart(traces, height, xaxis=xaxis, yaxis=yaxis, legend=legend)
-
     def svg(self) -> str:
         every_x = np.concatenate([line.x for line in self.lines])
         x_range = every_x.min(), every_x.max() if np.ptp(every_x) else every_x.max() + 1
@@ -70,7 +51,7 @@ class LinePlot:
 
         x_ticks, y_ticks = (round_ticks(low, high, (high - low) / _MOST_TICKS) for low, high in (x_range, self.y_range))
         middle = (_TOP + _BOTTOM) / 2
-        parts = [f'<path d="M{_LEFT},{y}H{_RIGHT}" stroke="#dde1e6"/>' for y in down(y_ticks)]
+        parts = [f'<path d="M{_LEFT},{y}H{_RIGHT}" stroke="{GRID}"/>' for y in down(y_ticks)]
         parts += [text(x, _BOTTOM + 16, f"{tick:,g}") for x, tick in zip(across(x_ticks), x_ticks, strict=True)]
         parts += [text(_LEFT - 18, y + 4, f"{tick:g}") for y, tick in zip(down(y_ticks), y_ticks, strict=True)]
         parts += [text((_LEFT + _RIGHT) / 2, _HEIGHT - 6, self.x_title)]
@@ -81,6 +62,6 @@ class LinePlot:
             parts += [f'<polyline points="{path}" fill="none" stroke="{line.colour}" stroke-width="2"/>']
             parts += [f'<circle cx="{x}" cy="{y}" r="3" fill="{line.colour}"/>' for x, y in points]
             if line.name:
-                parts += [text(_LEFT + 45 + 100 * place, 16, f"● {line.name}", f'fill="{line.colour}"')]
-        style = f'viewBox="0 0 {_WIDTH} {_HEIGHT}" font-size="12" text-anchor="middle" role="img"'
+                parts += [text(_LEFT + 30 + 90 * place, 16, f"● {line.name}", f'fill="{line.colour}"')]
+        style = f'viewBox="0 0 {_WIDTH} {_HEIGHT}" fill="currentColor" font-size="12" text-anchor="middle" role="img"'
         return f"<svg {style}><title>{escape(self.title)}</title>{''.join(parts)}</svg>"

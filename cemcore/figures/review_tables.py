@@ -73,7 +73,7 @@ def error_table(errors: pl.DataFrame, scale: Scale, cases: Sequence[CaseSummary]
             "Case": error["case"],
             "Source": error["source"].title(),
             "Depths": format_range(error["top_m"], error["bottom_m"], units.get(error["case"], "m")),
-            "Error": error_kind(error["false_good"], error["label"], error["predicted"]).title,
+            "Error": error_kind(error).title,
             "Label": scale.title(error["label"]),
             "Predicted": scale.title(error["predicted"]),
         }

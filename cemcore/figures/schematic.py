@@ -8,14 +8,13 @@ from cemcore.domain.context import Item, WellContext
 from cemcore.domain.intervals import Interval
 from cemcore.domain.strings import Cased, is_for_logged
 from cemcore.domain.units import DepthUnit, format_length
-from cemcore.figures.tracks import Band, Track
+from cemcore.figures.tracks import LINE_M, Band, Track
 
 WELL = "Well"
 STEEL, BORE_FLUID, PLANNED, PERFORATED = "#59636e", "#f1f5f9", "#d3d7db", "#d6336c"
 CEMENTS = ("#c2c6ca", "#9aa0a6")  # by turns, so that a lead and a tail differ
 _WIDTH = 1.0
 _GOLDEN_TURN = 0.382  # of the colour wheel, which keeps each hue far from those before it
-_LINE_M = 0.01  # a band this thin is drawn as a line
 
 # The left half, as shares of the track's width. The right half is its mirror image.
 _ROCK, _OUTER_WALL, _ANNULUS, _WALL, _BORE = (0, 0.17), (0.17, 0.2), (0.2, 0.37), (0.37, 0.4), (0.4, 0.6)
@@ -51,7 +50,7 @@ def _rock(context: WellContext, unit: DepthUnit) -> Iterator[Band]:
     for each in context.formations:
         about = f"{each.name}, from {format_length(each.top_m, unit)}"
         yield from _both_sides(_band(each, _rock_colour(names.index(each.name)), about, each.name), _ROCK)
-        yield from _both_sides(_band(Interval(each.top_m, each.top_m + _LINE_M), STEEL, about), _ROCK)
+        yield from _both_sides(_band(Interval(each.top_m, each.top_m + LINE_M), STEEL, about), _ROCK)
 
 
 def _cement(context: WellContext, cased: Sequence[Cased], window: Interval, unit: DepthUnit) -> Iterator[Band]:
@@ -80,7 +79,7 @@ def _steel(cased: Sequence[Cased], unit: DepthUnit) -> Iterator[Band]:
             yield from _both_sides(_band(stretch, STEEL, string.line(unit)), (left, right))
             if stretch.bottom_m == string.bottom_m:
                 about = f"Shoe of the {string.od_in:g} in casing, at {format_length(stretch.bottom_m, unit)}"
-                shoe = _band(Interval(stretch.bottom_m - _LINE_M, stretch.bottom_m), STEEL, about, wedge="left")
+                shoe = _band(Interval(stretch.bottom_m - LINE_M, stretch.bottom_m), STEEL, about, wedge="left")
                 shoes += _both_sides(shoe, (left - _SHOE_WIDTH, left))
     yield from shoes
 

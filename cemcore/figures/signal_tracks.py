@@ -168,7 +168,7 @@ def _sector_colour(channel: Channel | ChannelSummary) -> str | None:
 
 
 def _amplified(excerpt: Excerpt, beside: Track) -> Iterator[Track]:
-    """Beside the track of the amplitude, draw it again on a finer scale, shaded where it is under the cut-off.
+    """Draw the amplitude again beside its track, on a finer scale, shaded where it is valid and under the cut-off.
 
     It has a track of its own, or the amplitude on its usual scale would be read against this scale's cut-off.
     """
@@ -178,12 +178,13 @@ def _amplified(excerpt: Excerpt, beside: Track) -> Iterator[Track]:
         return
     axis = replace(usual.axis, left=usual.axis.left / AMPLIFIED, right=usual.axis.right / AMPLIFIED, colour=PALE_BLUE)
     track = Track("Amplified", 0.8, [replace(usual, axis=axis)], axis=axis)
-    if _measured(excerpt, "sonic") is None:
+    if (sonic := _measured(excerpt, "sonic")) is None:
         yield track
         return
     cutoff = _cutoff(excerpt, amplitude)
     line = Curve(replace(axis, colour=CUTOFF.colour), usual.depth_m, cutoff)
-    under = np.where(usual.values <= cutoff, cutoff, np.nan)
+    is_valid = np.isin(np.floor(usual.depth_m), sonic.filter(pl.col("reason").is_null())["top_m"].to_numpy())
+    under = np.where(is_valid & (usual.values <= cutoff), cutoff, np.nan)
     shade = Curve(replace(axis, colour=UNDER_IT.colour), usual.depth_m, under, fill=True)
     yield replace(track, curves=[*track.curves, line, shade], legend=(CUTOFF, UNDER_IT))
 

@@ -1,6 +1,6 @@
 """A log display as data: tracks side by side on one depth axis, each holding curves, a picture or bands."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +10,7 @@ from cemcore.domain.intervals import Interval
 from cemcore.domain.prints import Tile
 
 BAND_WIDTH = 0.26
+LINE_M = 0.01  # a band this thin is drawn as a line
 LEAST_MEASURED = 0.68  # of the tracks' width, which is 60% of a narrow log with its depth axis
 
 
@@ -72,6 +73,9 @@ class Swatch:
     colour: str
     hatched: bool = False
 
+    def band(self, top_m: float, bottom_m: float, about: str = "", text: str = "") -> Band:
+        return Band(top_m, bottom_m, self.colour, text, about or self.title, self.hatched)
+
 
 @dataclass(frozen=True, eq=False)
 class Track:
@@ -113,3 +117,7 @@ def edges(tracks: Sequence[Track]) -> list[float]:
             1, LEAST_MEASURED / (1 - LEAST_MEASURED) * widths[~measured].sum() / widths[measured].sum()
         )
     return (widths.cumsum() / widths.sum()).tolist() if tracks else [0.0]
+
+
+def band_track(title: str, bands: Iterable[Band], legend: Iterable[Swatch]) -> Track:
+    return Track(title, BAND_WIDTH, bands=list(bands), legend=list(legend))

@@ -32,6 +32,7 @@ GROUPS = {
 TITLES = {name: title for group in GROUPS.values() for name, title in group.items()}
 PRESENTED_PAGES = (*GROUPS["Review"], "diagnosis")
 WORKSPACES = {"own": "Your wells", "demo": "Demo"}
+UNDOABLE = "Done. Ctrl+Z takes it back."
 CHART_CONFIG = {"displayModeBar": False, "showSendToCloud": False}
 
 
@@ -110,6 +111,14 @@ def saved(message: str) -> NoReturn:
     st.session_state["saved"] = message
     reopen_forms()
     st.rerun()
+
+
+def save_button(label: str, key: str, store: Callable[[], object], done: str, **options: Any) -> None:
+    """Draw a button that calls `store`, and then says that it is `done`, or why it was refused."""
+    if st.button(label, key, **options):
+        with plain_errors():
+            store()
+            saved(done)
 
 
 def leave_demo() -> None:

@@ -61,6 +61,7 @@ from cemcore.workspace.catalogue import changed_settings
 from cemcore.workspace.exporting import GRADED, Table, kinds_of
 from cemcore.workspace.features import feature_curves
 from cemcore.workspace.field import in_order
+from cemcore.workspace.inputs import CaseInputs
 from cemcore.workspace.learning import why_not_learned
 from cemcore.workspace.opinions import LONGEST_CONCLUSIONS, LONGEST_REASON
 from cemcore.workspace.references import reference_sections
@@ -74,6 +75,7 @@ __all__ = [
     "LONGEST_CONCLUSIONS",
     "LONGEST_NAME",
     "LONGEST_REASON",
+    "CaseInputs",
     "Table",
     "Workspace",
     "changed_settings",

@@ -18,7 +18,7 @@ from cemcore.domain.reports import Scope
 from cemcore.domain.runs import Run
 from cemcore.domain.units import format_range
 from cemcore.figures.band_tracks import detection_track, tag_track
-from cemcore.figures.diagnosis_tracks import class_track, interpretation_tracks
+from cemcore.figures.diagnosis_tracks import class_track, state_track, zone_tracks
 from cemcore.figures.schematic import schematic_tracks
 from cemcore.figures.signal_tracks import Excerpt, shown_channels
 from cemcore.figures.tracks import Track
@@ -64,7 +64,7 @@ def side_tracks(self: "Workspace", diagnosis: Diagnosis, in_detail: bool = False
     if redrawn:
         warnings.append(f"Redrawn or blanked by hand on the print: {'; '.join(redrawn)}.")
     well = schematic_tracks(diagnosis.context, diagnosis.cased, diagnosis.case.extent, unit)
-    return [*well, *tracks, *interpretation_tracks(diagnosis)], warnings
+    return [*well, *tracks, state_track(diagnosis), *zone_tracks(diagnosis)], warnings
 
 
 def report(

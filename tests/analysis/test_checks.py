@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from cemcore.analysis.checks import check_channel
+from cemcore.analysis.checks import check_channel, check_curves
+from cemcore.domain.prints import Traced
 from tests.openhole import case_of, depth_of, rock
 
 
@@ -42,3 +45,12 @@ def test_limits_follow_the_unit():
 def test_dead_and_empty_curves_are_named():
     assert problems("GR", np.zeros(100)).keys() == {"Flat or stuck"}
     assert problems("GR", np.full(100, np.nan)).keys() == {"Gaps"}
+
+
+def test_the_gaps_and_the_level_stretches_of_a_traced_curve_never_fail():
+    values = rock()["GR"]
+    values[100:140], values[200:260] = np.nan, 61
+    case = case_of({"CBL": values})
+    logged = replace(case.channels[0], role="amplitude")
+    found = [check_curves([each], case.summary().extent, "m") for each in (logged, replace(logged, traced=Traced(0.5)))]
+    assert [[each.outcome for each in checks[:2]] for checks in found] == [["failed"] * 2, ["doubtful", "not_made"]]

@@ -20,9 +20,11 @@ def test_on_a_phone_the_table_downloads_and_a_strip_opens_the_log_there(workspac
     assert pl.read_excel(tmp_path / "field.xlsx").select("zone", "verdict").rows() == [("Seal", "meets_rule")]
     expect(page.get_by_text("Meets the rule: 1 zone")).to_be_in_viewport(ratio=1)
 
-    zone = page.locator(".barlayer .point path").last
+    page.get_by_role("radio", name="Strips").click()
+    zone = page.locator(".barlayer .point path").nth(-2)  # the last is the top of cement
+    zone.wait_for()
     settled(page)
     zone.hover(force=True)
-    expect(page.locator(".hovertext")).to_contain_text("Seal, meets the rule")
+    expect(page.locator(".hovertext")).to_contain_text("Seal: Meets the rule")
     zone.click(force=True)
     page.wait_for_url(re.compile(r"/diagnosis\?case=Test&view=log&top_m=1080"))

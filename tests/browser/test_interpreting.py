@@ -1,19 +1,24 @@
 from playwright.sync_api import expect
 
 from cemcore.domain.settings import Setting
-from cemcore.domain.zones import Zone
 from tests.dashboard import drag, viewer_ready
 from tests.synthetic import CURVES, Well
 
 
-def test_a_dragged_reference_and_a_corrected_grade_each_turn_the_verdict(workspace, server, tab):
+def test_a_dragged_zone_is_judged_and_a_dragged_reference_or_a_grade_turns_its_verdict(workspace, server, tab):
     workspace.add_case(Well(beds=(0, 0.5, 0.5, 1), roles=CURVES).case())
-    workspace.change_zones("Test", [Zone(1050, 1110, "Seal")])
     page = tab()
     page.goto(server.url("diagnosis", view="log"))
     viewer_ready(page)
+    drag(page, 1050, 1110)
+    page.get_by_placeholder("Name for the new zone").fill("Seal")
+    page.get_by_role("button", name="Add as a zone").click()
     zones = page.locator(".cc-items")
     expect(zones).to_contain_text("Seal, fails the rule")
+    assert page.locator(".cc-log").bounding_box()["width"] > 0.68 * page.viewport_size["width"]
+    page.get_by_text("References", exact=True).click()
+    page.locator("[data-key=full_bond_mv]").wait_for()
+    viewer_ready(page)
 
     line = page.locator("[data-key=full_bond_mv]").bounding_box()
     x, y = line["x"] + line["width"] / 2, line["y"] + line["height"] / 2

@@ -67,7 +67,7 @@ def test_a_page_never_holds_two_viewers_and_a_hidden_one_takes_no_key(workspace,
     assert page.locator(".cc-viewer").count() == 1
     stream.release()
 
-    page.goto(server.url("diagnosis", case="A", view="log"))
+    page.goto(server.url("diagnosis", case="A", view="log", references=1))
     viewer_ready(page)
     histogram = page.locator(".histogram").element_handle()
     drag(page, 1020, 1040)

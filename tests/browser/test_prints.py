@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.dashboard import VIEWER, click_cell, drag, point_at, settled, viewer_ready
+from tests.dashboard import VIEWER, drag, point_at, settled, viewer_ready
 
 FOOT_M = 0.3048
 READING_MS = 90_000
@@ -29,7 +29,7 @@ def amplitude_mv(workspace, case, top_ft, bottom_ft):
     return np.nanmedian(channel.values[(channel.depth_m > top_ft * FOOT_M) & (channel.depth_m < bottom_ft * FOOT_M)])
 
 
-def test_a_print_goes_from_the_drop_to_a_label_the_heatmap_and_a_verdict(logs, workspace, server, tab):
+def test_a_print_goes_from_the_drop_to_a_label_a_score_and_a_verdict(logs, workspace, server, tab):
     page = tab()
     drop(page, server, logs / "prints" / "radial-70dpi.tif")
     page.get_by_label("Well", exact=True).fill("Checked 1")
@@ -55,11 +55,7 @@ def test_a_print_goes_from_the_drop_to_a_label_the_heatmap_and_a_verdict(logs, w
         page.keyboard.press(key)
     expect(page.locator(".cc-status")).to_have_text("✓ Saved")
 
-    page.goto(server.url("cross_case"))
-    page.get_by_role("button", name="Train").first.click()
-    page.get_by_role("button", name="Start training").click()
-    click_cell(page, 0)
-    expect(page.get_by_text(f"{case} → {case}")).to_be_visible()
+    assert workspace.scores(workspace.train().id).filter(test=case)["n"].max() > 500
 
     page.goto(server.url("diagnosis", view="log", top_m=100, bottom_m=300))
     viewer_ready(page)

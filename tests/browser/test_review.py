@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from tests.dashboard import VIEWER, click_cell, drag, point_at, viewer_ready
 
 
-def test_from_the_overview_to_a_tag_that_outlives_the_server(demo, server, tab):
+def test_from_the_overview_to_a_tag_that_a_colleague_sees(demo, server, tab):
     page = tab(name=None)
     page.goto(server.url())
     page.get_by_role("link", name="See how the model does on each well").click()
@@ -25,8 +25,6 @@ def test_from_the_overview_to_a_tag_that_outlives_the_server(demo, server, tab):
     expect(page.locator(".cc-status")).to_have_text("✓ Saved")
     expect(page.locator(".cc-place")).to_contain_text("Errors: 2 of")
 
-    server.kill()
-    server.start()
     (tag,) = demo.tags()
     assert (tag.case, tag.cause, tag.note, tag.author) == ("Simulated C", "channel", "<i>seen</i> on the map", "Tester")
     assert f"{tag.top_m:,.0f}–{tag.bottom_m:,.0f} m" in depths

@@ -12,7 +12,7 @@ from websockets.sync.client import connect
 
 from cemcore.ui.page import TITLES
 from tests.browser.intranet import nginx, provider, recipe, watch_network
-from tests.dashboard import ROOT, Server, drag, free_port, settled, viewer_ready, visitor
+from tests.dashboard import ROOT, Server, drag, free_port, page_link, settled, viewer_ready, visitor
 from tests.needs import require
 
 PASSWORD = "four or more random words"
@@ -63,12 +63,8 @@ def text_of(page):
     return page.inner_text("body")
 
 
-def check_downloads_and_uploads_need_a_sign_in(page, site):
-    page.goto(f"{site}/causes")
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Minutes").click()
-    assert "Simulated" in page.request.get(download.value.url).text()
-    assert stranger(download.value.url).status_code == 403
+def check_media_and_uploads_need_a_sign_in(page, site):
+    assert (page.request.get(f"{site}/media/none").status, stranger(f"{site}/media/none").status_code) == (404, 403)
     assert "Sign in" in stranger(f"{site}/_stcore/upload_file/a/b", "PUT").text
 
 
@@ -97,7 +93,7 @@ def test_the_team_password(demo, serve, browser, data_folder):
         (ticket,) = (cookie for cookie in page.context.cookies() if cookie["name"] == "cemcore_ticket")
         assert (ticket["httpOnly"], ticket["secure"]) == (True, True)
 
-        check_downloads_and_uploads_need_a_sign_in(page, site)
+        check_media_and_uploads_need_a_sign_in(page, site)
         check_sign_out_holds_in_every_tab(page, site, "You are not signed in. Reload this page to sign in.")
         assert len(demo.tags()) == 1
         assert stranger(site, headers={"Cookie": f"cemcore_ticket={ticket['value']}"}).status_code == 403
@@ -124,7 +120,7 @@ def test_openid_connect_signs_the_work(demo, serve, browser, data_folder):
             viewer_ready(page)
             assert demo.layers("Simulated B")[-1].author == "kari@example.com"
 
-            check_downloads_and_uploads_need_a_sign_in(page, site)
+            check_media_and_uploads_need_a_sign_in(page, site)
             copied = {cookie["name"]: cookie["value"] for cookie in page.context.cookies()}
             assert stranger(f"{site}/media/none", cookies=copied).status_code == 404
             check_sign_out_holds_in_every_tab(page, site, "Sign in")
@@ -144,17 +140,12 @@ def test_an_account_that_is_taken_off_the_list_is_out_at_once_also_under_a_base_
             page.goto(f"{site}/{DEEP_LINK}")
             page.get_by_role("button", name="Sign in").click()
             viewer_ready(page)
-            other = page.context.new_page()
-            other.goto(f"{site}/causes")
-            with other.expect_download() as download:
-                other.get_by_role("button", name="Minutes").click()
-            assert page.request.get(download.value.url).ok
+            assert page.request.get(f"{site}/media/none").status == 404
 
             write_secrets(data_folder, oidc_secrets(site, issuer).replace('["example.com"]', '["example.org"]'))
-            page.bring_to_front()
             expect(page.get_by_role("button", name="Sign in")).to_be_visible()
             assert "Simulated" not in text_of(page)
-            assert page.request.get(download.value.url).status == 403
+            assert page.request.get(f"{site}/media/none").status == 403
             assert "Sign in" in page.request.put(f"{site}/_stcore/upload_file/a/b").text()
 
             page.get_by_role("button", name="Sign in").click()
@@ -212,8 +203,9 @@ def test_with_no_sign_in_only_a_local_visitor_is_served_and_nothing_leaves_the_m
 
         page, refused = tab(), []
         page.on("console", lambda message: "Content Security" in message.text and refused.append(message.text))
-        for name, title in TITLES.items():
-            page.goto(server.url(name * (name != "overview"), workspace="demo"))
+        page.goto(server.url("settings", workspace="demo"))
+        for title in TITLES.values():
+            page_link(page, title).click()
             expect(page).to_have_title(f"{title} · cemcore")
             settled(page)
         assert not refused

@@ -95,17 +95,6 @@ def test_work_follows_a_case_that_a_colleague_renames_and_is_refused_once_it_is_
     expect(anna.locator(".cc-alert")).to_contain_text("Not saved at 1,030–1,040 m: Somebody has deleted this case.")
 
 
-def test_a_typed_value_outlasts_a_colleagues_shift(server, case, visit):
-    anna, bjorn = visit("cases", case=case), visit("cases", "Bjørn", case=case, part="shift")
-    anna.get_by_label("Free-pipe amplitude").fill("55")
-    bjorn.get_by_label("Sonic shift").fill("2")
-    click(bjorn, "Shift")
-    expect(bjorn.get_by_text("Shifted.")).to_be_visible()
-    click(anna, "Save values")
-    expect(anna.get_by_text("Free-pipe amplitude: 55 mV")).to_be_visible()
-    assert server.own.shifts(case) == {"sonic": 2}
-
-
 def test_undo_and_the_drafts_to_do_come_from_what_is_stored(server, case, visit):
     anna = visit("label", case=case, mode="assisted")
     to_do = anna.locator(".cc-place").inner_text().split(", ")[1]

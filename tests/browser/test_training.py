@@ -3,8 +3,6 @@ import time
 
 from playwright.sync_api import expect
 
-from tests.dashboard import Server
-
 
 def until(found):
     for _ in range(3000):
@@ -27,22 +25,21 @@ def start(page, server, method):
     expect(page.get_by_text(f"Training the {method} method")).to_be_visible()
 
 
-def test_training_outlives_its_tab_and_anyone_can_cancel_it(demo, data_folder, tab):
-    with Server(data_folder) as server:
-        start(first := tab(), server, "paper")
-        first.context.close()
+def test_training_outlives_its_tab_and_anyone_can_cancel_it(demo, server, tab):
+    start(first := tab(), server, "paper")
+    first.context.close()
 
-        colleague = tab("Colleague")
-        colleague.goto(server.url("cross_case"))
-        (trainer,) = processes("-P", server.process.pid)
-        until(lambda: processes("-P", trainer, "-f", "LokyProcess"))
-        expect(colleague.get_by_role("progressbar")).not_to_have_attribute("aria-valuenow", "0")
-        workers = processes("-P", trainer)
-        colleague.get_by_role("button", name="Cancel").click()
-        until(lambda: not {trainer, *workers} & set(processes("--runstates", "R,S,D")))
-        expect(colleague.get_by_text("Training the paper method")).to_be_hidden()
-        assert len(demo.runs()) == 1
+    colleague = tab("Colleague")
+    colleague.goto(server.url("cross_case"))
+    (trainer,) = processes("-P", server.process.pid, "-f", "cemcore train")
+    until(lambda: processes("-P", trainer, "-f", "LokyProcess"))
+    expect(colleague.get_by_role("progressbar")).not_to_have_attribute("aria-valuenow", "0")
+    workers = processes("-P", trainer)
+    colleague.get_by_role("button", name="Cancel").click()
+    until(lambda: not {trainer, *workers} & set(processes("--runstates", "R,S,D")))
+    expect(colleague.get_by_text("Training the paper method")).to_be_hidden()
+    assert len(demo.runs()) == 1
 
-        start(colleague, server, "default")
-        colleague.context.close()
-        until(lambda: len(demo.runs()) == 2)
+    start(colleague, server, "default")
+    colleague.context.close()
+    until(lambda: len(demo.runs()) == 2)

@@ -6,10 +6,8 @@ from dataclasses import replace
 import polars as pl
 from playwright.sync_api import expect
 
-from cemcore.analysis.anomalies import AnomalySettings
 from cemcore.analysis.fitting import FitSettings
 from cemcore.domain.causes import Cause
-from cemcore.domain.intervals import Interval
 from cemcore.domain.labels import Label
 from cemcore.domain.zones import Zone
 from tests.dashboard import drag, viewer_ready
@@ -32,7 +30,7 @@ def test_a_report_counts_a_colleagues_tag_and_their_words_stay_as_typed(workspac
     workspace.add_tag("Test", 1000, 1030, "wet", note)
     workspace.train()
     author, colleague = tab("Author"), tab("Colleague")
-    author.goto(server.url("diagnosis", view="files"))
+    author.goto(server.url("diagnosis", view="report"))
     expect(author.get_by_role("button", name="HTML")).to_be_visible()
     assert workspace.diagnose("Test").verdicts[0].verdict == "meets_rule"
 
@@ -48,8 +46,9 @@ def test_a_report_counts_a_colleagues_tag_and_their_words_stay_as_typed(workspac
     author.get_by_role("button", name="I have seen this").click()
     expect(author.get_by_test_id("stAlert")).to_have_count(0)
     author.get_by_label("From (m)").fill("1090")  # and the button is pressed with no Enter
-    report = download(author, "HTML").path().read_text(encoding="utf-8")
-    assert "1,090–" in report
+    file = download(author, "HTML")
+    report = file.path().read_text(encoding="utf-8")
+    assert (file.suggested_filename, "1,090–" in report) == ("Test_report.html", True)
     assert re.search(r"Seal.*?(\w+) the rule", report, re.DOTALL)[1] == "Fails"
     assert "Colleague" in report
 
@@ -97,10 +96,13 @@ def test_a_poor_reference_is_flagged_and_a_change_of_verdict_is_read_whole(works
     values["GR"][300:] += 60
     workspace.add_case(case_of(values))
     workspace.add_case(case_of(rock(seed=1) | {"GR": values["GR"][::-1]}, "Offset"))
-    workspace.find_anomalies("Well", AnomalySettings([Interval(1000, 1070)]))
     page = tab()
     page.goto(server.url("log_quality", case="Well", analysis="anomalies"))
+    viewer_ready(page)
+    drag(page, 1002, 1070)
+    page.keyboard.press("1")
     expect(page.get_by_text("The false rate of 5% cannot hold")).to_be_in_viewport()
+    assert abs(workspace.anomalies("Well").settings.trusted[0].top_m - 1002) <= 1
     viewer_ready(page)
     page.get_by_role("button", name="Settings").click()
     page.get_by_role("combobox", name="Trust these wells").fill("Offset")

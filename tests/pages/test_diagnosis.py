@@ -93,7 +93,7 @@ def test_a_whole_log_that_meets_the_rule_is_not_painted_as_passed(workspace, ope
 
 def test_a_typed_calibration_stands_beside_the_verdicts(zoned, open_page):
     zoned.set_settings("Test", [Setting("full_bond_mv", 30)])
-    assert "Full-bond amplitude 30 mV (set by the user)" in words(open_page("diagnosis"))
+    assert "**Full-bond amplitude: 30 mV** :orange-badge[user]" in words(open_page("diagnosis"))
     assert b"Full-bond amplitude 30 mV" in zoned.report_bytes("Test", "html").split(b"Interpreted by")[0]
 
 

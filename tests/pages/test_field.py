@@ -38,7 +38,12 @@ def test_an_empty_field_says_what_to_do(workspace, open_page):
 def test_the_table_and_the_strips_are_filtered_and_sorted_together(field, open_page):
     app = open_page("field", order="margin")
     assert list(app.dataframe[0].value["verdict"]) == ["✖ Fails the rule", "✔ Meets the rule", "An interval qualifies"]
-    assert charts(app)[0]["layout"]["xaxis"]["ticktext"] == ["B", "&lt;b&gt;A", "C"]
+    (strips,) = charts(open_page("field", order="margin", view="strips"))
+    assert strips["layout"]["xaxis"]["ticktext"][:3] == [
+        "B",
+        "&lt;b&gt;A",
+        "C",
+    ]
     assert listed(open_page("field", verdict="meets_rule")) == ["<b>A"]
     assert listed(open_page("field", find="SEAL")) == ["<b>A", "B"]
     assert "No zone matches" in words(open_page("field", find=".*"))
@@ -59,8 +64,8 @@ def test_each_row_is_in_one_unit_on_the_page_and_in_the_file(field, open_page, t
 
 
 def test_casing_and_slurry_are_typed_for_many_wells_all_or_nothing(field):
-    opened = pl.DataFrame({"Case": ["B", "C"], **{key: ["", ""] for key in facts.FIELDS}})
-    edited = opened.with_columns(casing_od_in=pl.Series(['9 5/8"', "7"]), slurry_density_sg=pl.Series([None, "15.8"]))
+    opened = [(name, "Enter it", "", "", "") for name in "BC"]
+    edited = [("B", "Enter it", '9 5/8"', "", ""), ("C", "Enter it", "7", "", "15.8")]
     changes = facts.typed_changes(opened, edited, "ft")
     with pytest.raises(InputError, match=r"C: .*Nothing was saved"):
         field.set_for_cases(changes | {"C": {"casing_od_in": 700}})
@@ -75,9 +80,9 @@ def test_casing_and_slurry_are_typed_for_many_wells_all_or_nothing(field):
 def test_strips_hang_on_a_formation_top(field, open_page):
     for name, top_m in (("<b>A", 1040), ("B", 1070)):
         field.change_context(name, [Item("formation", "Shale", top_m)])
-    app = open_page("field", hang="top of shale")
-    (tops,) = (trace["y"] for trace in charts(app)[0]["data"] if trace["name"] == "Top of cement")
-    assert tops == [0, 0, None, 10, 10, None]
+    app = open_page("field", view="strips", hang="top of shale")
+    (tops,) = (trace["base"] for trace in charts(app)[0]["data"] if trace["name"] == "Top of cement")
+    assert tops == [0, 10]
     assert "Left out, with no top of Shale: C" in words(app)
 
 

@@ -131,7 +131,7 @@ def test_zones_are_previewed_imported_and_undone(workspace, open_page):
     app = open_page("diagnosis", view="zones")
     app.file_uploader[0].upload("zones.csv", b"Name,Top,Base\nShale,1030,1059\nShale,1060,1080\n").run()
     (preview,) = (each.value for each in app.dataframe if "Change" in each.value)
-    assert (list(preview["Depths"]), workspace.zones("A")) == (["1,030–1,059 m", "1,060–1,080 m"], stored)
+    assert (list(preview["Bottom (m)"]), workspace.zones("A")) == (["1,059", "1,080"], stored)
     press(app, "Import 2 zones")
     assert [zone.bottom_m for zone in workspace.zones("A")] == [1020, 1059, 1080]
     undo(app)

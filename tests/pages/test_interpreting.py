@@ -5,6 +5,7 @@ from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
+import polars as pl
 import pytest
 
 from cemcore import InputError
@@ -21,6 +22,7 @@ from tests.screens import press, undo, viewer, words
 from tests.synthetic import CURVES, WAVEFORM, Well
 
 WELL = Well(beds=(0, 0.4, 0.4, 1), roles=CURVES)
+REFERENCES = {"view": "log", "references": "1"}
 WANDERING = 400 * np.exp(np.sin(WELL.depth / 3) / 3)
 
 
@@ -63,7 +65,7 @@ def attenuation_case():
 )
 def test_a_typed_reference_is_previewed_then_stored_then_undone(workspace, open_page, case, key, value):
     zoned(workspace, case())
-    app = open_page("diagnosis", view="log")
+    app = open_page("diagnosis", **REFERENCES)
     full, free = chart(app)["lines"]
     assert (verdict(app), full["key"]) == ("fails the rule", key)
     assert full["range"][0] <= full["value"] <= full["range"][1]
@@ -85,33 +87,45 @@ def test_a_typed_reference_is_previewed_then_stored_then_undone(workspace, open_
 def test_a_reference_is_set_for_one_section_and_can_be_removed_later(workspace, open_page):
     sizes = (Setting("casing_od_in", 9.625), Setting("casing_od_in", 7, top_m=1080))
     zoned(workspace, replace(WELL, beds=(0, 0, 0.4, 0.4), settings=sizes).case())
-    app = open_page("diagnosis", view="log", section="1080.00_inf")
+    app = open_page("diagnosis", section="1080.00_inf", **REFERENCES)
     assert np.sum(chart(app)["lengths_m"]) == pytest.approx(80, abs=1)
     press(enter(app, "Full bond", 15).run(), "Store")
     assert workspace.header("Test").settings == (*sizes, Setting("full_bond_mv", 15, top_m=1080))
-    assert chart(open_page("diagnosis", view="log"))["lines"][0]["value"] < 4
-    press(open_page("diagnosis", view="log", section="1080.00_inf"), "Use the log's own")
+    assert chart(open_page("diagnosis", **REFERENCES))["lines"][0]["value"] < 4
+    press(open_page("diagnosis", section="1080.00_inf", **REFERENCES), "Use the log's own")
     assert workspace.header("Test").settings == sizes
 
 
 def test_a_log_that_gives_no_reference_is_graded_once_one_is_typed(workspace, open_page):
     zoned(workspace, replace(WELL, beds=(1, 1, 1, 1), roles=("amplitude",), unit="counts").case(amplitude=WANDERING))
-    app = open_page("diagnosis", view="log")
+    app = open_page("diagnosis", **REFERENCES)
     assert ([line["value"] for line in chart(app)["lines"]], verdict(app)) == ([None, None], "cannot tell")
     assert verdict(enter(app, "Free pipe", 1000).run()) == "fails the rule (stored: cannot tell)"
 
 
 def test_impossible_references_are_refused_and_a_trial_can_be_discarded(workspace, open_page):
     zoned(workspace, WELL.case())
-    app = open_page("diagnosis", view="log")
+    app = open_page("diagnosis", **REFERENCES)
     assert "quieter than free pipe" in words(enter(app, "Full bond", 70).run())
     assert "must be from" in words(enter(app, "Free pipe", -1).run())
     assert verdict(press(enter(app, "Full bond", 15).run(), "Discard")) == "fails the rule"
 
 
-def test_a_map_alone_says_why_it_has_no_histogram(workspace, open_page):
-    workspace.add_case(replace(WELL, roles=("impedance",)).case())
-    assert "no sonic log" in words(open_page("diagnosis", view="log"))
+def test_the_histogram_is_shown_on_request_and_only_for_a_sonic_log(workspace, open_page):
+    workspace.add_case(WELL.case())
+    workspace.add_case(replace(replace(WELL, roles=("impedance",)).case(), name="Map"))
+    links = ({"case": "Test", "view": "log"}, {"case": "Test", **REFERENCES}, {"case": "Map", **REFERENCES})
+    assert [len(open_page("diagnosis", **link).get("bidi_component")) for link in links] == [1, 2, 1]
+
+
+def test_the_amplified_track_shades_no_invalid_reading(workspace):
+    workspace.add_case(WELL.case())
+    excerpt = read_excerpt(workspace, "Test", EVERYTHING)
+    sonic = excerpt.assessment.features["sonic"]
+    invalid = sonic.with_columns(reason=pl.when(pl.col("top_m") < 1140).then(pl.lit("Dry")))
+    excerpt = replace(excerpt, assessment=replace(excerpt.assessment, features={"sonic": invalid}))
+    shade = next(each for each in standard_tracks(excerpt) if each.title == "Amplified").curves[-1]
+    assert shade.depth_m[np.isfinite(shade.values)].min() == pytest.approx(1140, abs=0.2)
 
 
 def test_a_curve_is_added_on_the_page_and_the_whole_team_and_the_report_get_it(workspace, open_page, logs):

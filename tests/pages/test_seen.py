@@ -3,7 +3,10 @@
 import pytest
 
 from cemcore import InputError
+from cemcore.analysis.fitting import FitSettings
+from cemcore.domain.labels import Label
 from cemcore.domain.zones import Zone
+from tests.openhole import case_of, rock
 from tests.screens import press, words
 from tests.synthetic import CURVES, Well
 
@@ -48,3 +51,21 @@ def test_the_fields_file_stops_for_a_verdict_that_has_changed(well, open_page):
     assert f"Seal in Test {NOW_FAILS}" in words(press(app, "XLSX"))
     assert not has_downloaded(app)
     assert has_downloaded(press(press(app, "I have seen this"), "XLSX"))
+
+
+def test_the_minutes_stop_for_a_colleagues_tag(well, open_page):
+    well.add_labels("Test", [Label(1000, 1030, "sonic", 4)])
+    well.train()
+    app = open_page("causes")
+    well.add_tag("Test", 1000, 1030, "channel", author="Bo")
+    assert ("the tags changed" in words(press(app, "Minutes")), has_downloaded(app)) == (True, False)
+    assert has_downloaded(press(press(app, "I have seen this"), "Minutes"))
+
+
+def test_a_synthesised_curve_stops_once_its_inputs_are_tagged_as_bad(workspace, open_page):
+    workspace.add_case(case_of(rock()))
+    workspace.synthesise("Well", workspace.fit_curve("Well", FitSettings("DTS", ["DTC"], model="linear")), "Well")
+    app = open_page("curve_fit", part="synthesised")
+    workspace.add_tag("Well", 1010, 1020, "bad_data", author="Bo")
+    assert ("DTS (synthesised) changed" in words(press(app, "Download")), has_downloaded(app)) == (True, False)
+    assert has_downloaded(press(press(app, "I have seen this"), "Download"))

@@ -95,10 +95,12 @@ def test_saving_over_another_scale_asks_first_and_can_be_reset(workspace, open_p
     assert workspace.scale("six") == SIX
     press(app, "Replace it")
     assert workspace.scale("six").classes == FIVE.classes
-    press(press(app, "Reset…"), "Reset it")
+    press(app, "Reset")
     assert workspace.scale("six") == SIX
-    press(press(open_page("settings", workspace="own", scale="Field 12"), "Remove…"), "Remove it")
+    app = press(open_page("settings", workspace="own", scale="Field 12"), "Remove")
     assert "Field 12" not in workspace.scales()
+    undo(app)
+    assert "Field 12" in workspace.scales()
 
 
 def test_a_scale_that_a_colleague_changed_is_not_overwritten_unasked(workspace, open_page):
@@ -118,10 +120,10 @@ def test_a_scale_or_a_cause_in_use_cannot_be_removed(two_cases, open_page):
     two_cases.save_causes([Cause("", "Squeeze", "#000000", ""), replace(BUILT_IN_CAUSES[0], title="Rings")])
     tag = two_cases.add_tag("A", 1000, 1010, "squeeze")
     app = open_page("settings", part="causes")
-    assert "has tags in A" in words(press(press(app, "Remove Squeeze…"), "Remove it"))
+    assert "has tags in A" in words(press(app, "Remove Squeeze"))
     two_cases.undo(tag)
-    press(press(app.run(), "Remove Squeeze…"), "Remove it")
-    press(press(app, "Reset Rings…"), "Reset it")
+    press(app.run(), "Remove Squeeze")
+    press(app, "Reset Rings")
     assert tuple(two_cases.causes().values()) == BUILT_IN_CAUSES
 
 

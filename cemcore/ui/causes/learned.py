@@ -13,11 +13,9 @@ from cemcore.figures.learned import explain
 from cemcore.learning.extra_features import TAGGED
 from cemcore.learning.patterns.detector import FEWEST_TAGS
 from cemcore.learning.review.learned.effects import MAIN_FEATURES
-from cemcore.ui.page import link_to, show_chart
+from cemcore.ui.page import link_to
 from cemcore.ui.shared.text import plain
 from cemcore.workspace import why_not_learned
-
-PLOT_PX = 240
 
 
 def show_learned(workspace: Workspace, run: Run, source: Source) -> None:
@@ -27,10 +25,9 @@ def show_learned(workspace: Workspace, run: Run, source: Source) -> None:
     with st.spinner("Working out what the labels teach"):
         explanation = explain(workspace.learned(source, run.id), run.scale)
     st.markdown(f"**{explanation.headline}** {explanation.detail}")
-    for number, (place, plot) in enumerate(zip(st.columns(1 + MAIN_FEATURES), explanation.plots, strict=False)):
-        with place.container(gap=None):
-            st.markdown(f"**{plain(plot.title)}**  \n:gray[{plot.subtitle}]")
-            show_chart(plot.spec(PLOT_PX), f"learned-{number}")
+    for place, plot in zip(st.columns(1 + MAIN_FEATURES), explanation.plots, strict=False):
+        place.markdown(f"**{plain(plot.title)}**  \n:gray[{plot.subtitle}]")
+        place.markdown(f"<div>{plot.svg()}</div>", unsafe_allow_html=True)
     if explanation.about_plots:
         st.caption(explanation.about_plots)
     if explanation.about_rules:

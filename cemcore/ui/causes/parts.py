@@ -23,7 +23,6 @@ from cemcore.ui.shared.text import plain
 
 MOST_CHARTED, MOST_LISTED, GALLERY, THUMBNAIL_PX = 20, 200, 6, 260
 NOT_IN_THUMBNAILS = ("Correlation", "Collars", "Transit", "Shift", "Amplified", "Shares", "Print")
-MOST_BESIDE = 4  # the most causes whose columns fit beside the chart, on a screen 1280 pixels wide
 UNTAGGED_COLOUR = "#dee2e6"
 
 
@@ -43,13 +42,8 @@ def shares(explained: pl.DataFrame, causes: Mapping[str, Cause], source: str) ->
     if not parts:
         st.caption("The run agrees with every label of this source.")
         return
-    if len(parts) <= MOST_BESIDE:
-        chart, table = st.columns([5, 6])
-    else:  # folded, so that the tabs below it stay on the screen
-        chart, table = st.container(), st.expander("The same as a table")
-    with chart:
-        show_chart(share_bars(["All cases", *names], parts, "Share of the error"), "causes")
-    table.dataframe(tables.explained_table(own, causes).drop("Source"), hide_index=True)
+    show_chart(share_bars(["All cases", *names], parts, "Share of the error"), "causes")
+    st.expander("The same as a table").dataframe(tables.explained_table(own, causes).drop("Source"), hide_index=True)
 
 
 def unexplained(workspace: Workspace, errors: pl.DataFrame, run: Run) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -12,17 +13,20 @@ from cemcore.analysis.curves import Curves
 from cemcore.analysis.fitting import BLOCKS, MODELS, Fit
 from cemcore.analysis.reliability import LEVEL_TITLES, level_name
 from cemcore.domain.cases import SYNTHESISED, CaseSummary, Channel
+from cemcore.domain.digests import digest
 from cemcore.domain.kinds import is_logarithmic
+from cemcore.domain.reports import Basis
 from cemcore.exports.tables import file_stem, in_unit, table_bytes
 from cemcore.figures.analysis_charts import cost_chart, cross_plot
 from cemcore.figures.analysis_tracks import curve_track, reliability_track
 from cemcore.figures.tracks import Track
 from cemcore.signals.depth import step_m
-from cemcore.ui.page import saved, show_chart
+from cemcore.ui.page import save_button, show_chart
 from cemcore.ui.shared.curve_view import curve_signals, titled
 from cemcore.ui.shared.links import choose
 from cemcore.ui.shared.reliability import comparison
-from cemcore.ui.shared.text import plain
+from cemcore.ui.shared.seen import download, has_changed
+from cemcore.ui.shared.text import plain, warn
 from cemcore.ui.streamlit_internals import Container
 from cemcore.ui.viewer import Scene, log_viewer
 
@@ -130,20 +134,19 @@ PARTS = {"Models": _models, "Line": _line, "Log": _log, "Reliability": _reliabil
 def synthesised(workspace: Workspace, case: CaseSummary, names: Sequence[str], row: Container) -> None:
     with row:
         name = choose("Curve", "curve", {name: name for name in names}, width=200)
-        made = workspace.synthesis(case.name, name)
+        made, unit = workspace.synthesis(case.name, name), case.depth_unit
         origin = f" Made by {MODELS[made.model].lower()}, fitted on {made.fitted_on}." if made else ""
         st.markdown(f"**Not measured.** {plain(origin)}", width="stretch")
+    stopped = has_changed(f"{case.id} {name}", Basis({}, {name: digest(made and made.rows)}))
+    with row:
         if made:
-            table = made.table.with_columns(made.rows.select(reliability=level_name(LEVEL_TITLES)))
-            content = table_bytes(in_unit(table, case.depth_unit), "csv")
+            table = in_unit(made.table.with_columns(made.rows.select(reliability=level_name(LEVEL_TITLES))), unit)
             file = f"{file_stem(case.name)}_{file_stem(name)}.csv"
-            st.download_button("Download", content, file, "text/csv", on_click="ignore", icon=":material/download:")
-        if st.button("Remove"):
-            workspace.remove_synthesised(case.name, name)
-            saved(f"Removed {name}.")
-    above_viewer = st.container()
-    if made and made.warning:
-        above_viewer.warning(plain(made.warning), icon=":material/warning:")
+            download("Download", file, partial(table_bytes, table, "csv"), "curve", stopped)
+        remove = partial(workspace.remove_synthesised, case.name, name)
+        save_button("Remove", f"remove {case.id} {name}", remove, f"Removed {name}.")
+    with st.container():  # the viewer keeps its place
+        warn(made.warning if made else "")
     measured = [each.name for each in case.channels if each.name == name.removesuffix(SYNTHESISED) and each.width == 1]
     pair = workspace.curves(case.name, [*measured, name])
     if made:

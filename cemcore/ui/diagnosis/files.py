@@ -1,5 +1,6 @@
-"""The Diagnosis page's files: the report and the exports, made only when asked for, and tags coming in."""
+"""The Diagnosis page's tables: the exports, made only when asked for, and tags coming in."""
 
+from collections.abc import Callable, Sized
 from functools import partial
 
 import streamlit as st
@@ -10,12 +11,11 @@ from cemcore.domain.cases import CaseSummary
 from cemcore.domain.units import METRES_PER
 from cemcore.exports.tables import file_stem
 from cemcore.readers.tables.tags import read_tags
-from cemcore.ui.diagnosis import report
 from cemcore.ui.import_data.pairing import pair_wells
 from cemcore.ui.page import link_to, plain_errors
-from cemcore.ui.shared import identity
 from cemcore.ui.shared.boxes import encoding_box
 from cemcore.ui.shared.files import TABLE_SUFFIXES, choose_files, forget_files
+from cemcore.ui.shared.identity import signer
 from cemcore.ui.shared.provenance import findings_table
 from cemcore.ui.shared.seen import download, has_changed
 from cemcore.ui.shared.text import counted, plain
@@ -39,47 +39,35 @@ def files(workspace: Workspace, diagnosis: Diagnosis) -> None:
     stopped = has_changed(f"files {case.id} {scale}", workspace.basis(diagnosis))
     left, right = st.columns([1.7, 1], gap="large")
     with left:
-        st.subheader("Report", anchor=False)
-        st.caption("Write your conclusions and issue the report under **Report**.")
-        report.draft(workspace, diagnosis, stopped)
-
         st.subheader("Tables", anchor=False)
+        table = st.radio("Table", list(TABLES), format_func=TABLES.__getitem__, label_visibility="collapsed")
+        stored: dict[str, Callable[[str], Sized]]
+        stored = {"labels": partial(workspace.layers, scale=scale), "zones": workspace.zones, "tags": workspace.tags}
+        about = f"This case has no {table} yet." if table in stored and not stored[table](case.name) else ""
         unit = st.segmented_control("Depths in", list(METRES_PER), default=case.depth_unit, required=True)
-        with workspace.held():
-            stored = {"labels": workspace.layers(case.name, scale), "zones": workspace.zones(case.name)}
-            lacking = [name for name, rows in {**stored, "tags": workspace.tags(case.name)}.items() if not rows]
-        for table, title in TABLES.items():
-            with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-                st.markdown(title, width=220)
-                for kind in kinds_of(table):
-                    make = partial(workspace.export_bytes, case.name, kind, unit, table=table, scale=scale)
-                    label, name = KIND_TITLES.get(kind, kind.upper()), f"{file_stem(case.name)}_{table}.{kind}"
-                    about = f"This case has no {table} yet." if table in lacking else ""
-                    download(label, name, make, f"{table}.{kind}", stopped or bool(about), about)
-        st.caption(
-            "The verdicts rest on the column “state” of the final grades. A prediction can be good in a channel, "
-            "or where a label says otherwise."
-        )
-
+        with st.container(horizontal=True, gap="xsmall"):
+            for kind in kinds_of(table):
+                make = partial(workspace.export_bytes, case.name, kind, unit, table=table, scale=scale)
+                label, name = KIND_TITLES.get(kind, kind.upper()), f"{file_stem(case.name)}_{table}.{kind}"
+                download(label, name, make, f"table.{kind}", stopped or bool(about), about)
+        st.caption("The verdicts rest on the final grades: a prediction can be good in a channel, or against a label.")
     with right:
         _import_tags(workspace, case)
         link_to("import_data", "Import labels")
 
 
 def _import_tags(workspace: Workspace, case: CaseSummary) -> None:
-    unit, author = case.depth_unit, identity.author()
+    unit = case.depth_unit
     st.subheader("Import tags", anchor=False)
     hint = f"Columns: Top ({unit}), Bottom ({unit}), Cause, and any of Note, Author and Time."
     if paths := choose_files(hint, TABLE_SUFFIXES, "tags"):
         encoding = encoding_box(st.container(), "tags")
         read = partial(read_tags, causes=workspace.causes(), cases=workspace.cases(), case=case.name, encoding=encoding)
         wells = {path: pair_wells(partial(read, path), [case], path) for path in paths}
-        if not author:
-            st.caption("Type your name at the top of the page first. It signs the tags that name no author.")
-        if st.button(f"Import {counted(len(paths), 'table')}", "import-tags", type="primary", disabled=not author):
+        if st.button(f"Import {counted(len(paths), 'table')}", "import-tags", type="primary"):
             with plain_errors():
                 st.session_state["tags-imported"] = [
-                    (path.name, workspace.import_tags(path, case.name, author, None, encoding, wells[path]))
+                    (path.name, workspace.import_tags(path, case.name, signer(), None, encoding, wells[path]))
                     for path in paths
                 ]
                 forget_files("tags")

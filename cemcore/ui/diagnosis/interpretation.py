@@ -10,9 +10,9 @@ from cemcore.domain.errors import InputError
 from cemcore.domain.units import METRES_PER, format_range
 from cemcore.domain.zones import LONGEST_TEXT
 from cemcore.figures.diagnosis_tracks import STATES
-from cemcore.ui.diagnosis.overruling import signer
+from cemcore.ui.diagnosis.verdicts import show_on_the_log
 from cemcore.ui.page import plain_errors, saved
-from cemcore.ui.shared.links import set_link, window_link
+from cemcore.ui.shared.identity import signer
 from cemcore.ui.shared.text import counted, plain
 
 _TABLE_PX = 460
@@ -25,7 +25,8 @@ def show(workspace: Workspace, diagnosis: Diagnosis) -> None:
         (x.top_m / per_unit, x.bottom_m / per_unit, x.grade and scale.title(x.grade), STATES[x.state].title, x.comment)
         for x in intervals
     ]
-    titles = [f"Top ({unit})", f"Bottom ({unit})", "Class", "Counts as", "Comment"]
+    titles = [f"Top ({unit})", f"Bottom ({unit})", "Class", "As a barrier", "Comment"]
+    depths = st.column_config.NumberColumn(format="%,.1f" if unit == "m" else "%,.0f", width=90)
     tools = st.container()
     # The key holds the depths, so that a choice never passes to another interval.
     chosen = st.dataframe(
@@ -35,7 +36,7 @@ def show(workspace: Workspace, diagnosis: Diagnosis) -> None:
         hide_index=True,
         placeholder="",
         height=_TABLE_PX if len(rows) > 12 else "content",
-        column_config=dict.fromkeys(titles[:2], st.column_config.NumberColumn(format="%,.1f")),
+        column_config={**dict.fromkeys(titles[:2], depths), "Comment": st.column_config.Column(width=720)},
     ).selection.rows
     with tools, st.container(horizontal=True, vertical_alignment="bottom", height=72, border=False), plain_errors():
         if len(chosen) == 1:
@@ -59,8 +60,7 @@ def _one(workspace: Workspace, diagnosis: Diagnosis, interval: Described) -> Non
     rewords = st.button("Save", f"reword {key}", type="primary")
     depth = st.number_input(f"Split at ({unit})", value=None, step=1.0, format="%g", key=f"depth {key}", width=130)
     splits = st.button("Split", f"split {key}")
-    link = {"view": "log", **window_link(interval)}
-    st.button("Show on the log", on_click=set_link, kwargs=link, type="tertiary", icon=":material/search:")
+    show_on_the_log("Show on the log", interval, "show-interval")
     if rewords:
         workspace.reword_interval(diagnosis, interval.top_m, comment, signer())
         saved("Saved.")

@@ -9,18 +9,19 @@ from cemcore import Workspace
 from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.diagnosis.isolation import ZoneVerdict
 from cemcore.domain.intervals import Interval
-from cemcore.domain.labels import UNLABELLED
 from cemcore.domain.zones import Zone
-from cemcore.figures.diagnosis_tracks import CEMENT, VERDICTS, ZONES
+from cemcore.figures.diagnosis_tracks import CEMENT, VERDICTS, ZONES, top_title
 from cemcore.figures.signal_tracks import standard_tracks
 from cemcore.figures.tracks import Track
-from cemcore.ui.diagnosis import overruling, references
-from cemcore.ui.diagnosis.verdicts import lengths, warn
+from cemcore.ui.diagnosis import references
+from cemcore.ui.diagnosis.verdicts import lengths
+from cemcore.ui.shared.identity import signer
 from cemcore.ui.shared.links import switch
+from cemcore.ui.shared.text import warn
 from cemcore.ui.shared.tracks_menu import tracks_form
 from cemcore.ui.streamlit_internals import Container
 from cemcore.ui.viewer import Action, Item, Scene, Tool, log_viewer
-from cemcore.ui.viewer.scene import class_actions
+from cemcore.ui.viewer.scene import class_actions, erasing
 
 ADD_ZONE = Action("Enter", "Add as a zone", {"op": "page", "name": "zone"})
 SET_TOP = Action(
@@ -37,16 +38,13 @@ MARK_SECTION = Action(
 def show(workspace: Workspace, stored: Diagnosis, controls: Container) -> None:
     case, trial = stored.case, references.trial_of(workspace, stored.case)
     has_sonic = "sonic" in case.sources
-    with controls, st.popover("Tracks", help="Add a curve to the log, or change its scale", key="tracks-menu"):
-        tracks_form(workspace, case)
-        in_detail = switch("Show what the grades rest on", "detail", "Detections, tags, reliability and the classes")
-        hidden = has_sonic and switch("Hide the histogram", "wide", "Gives its width to the log")
-        if not has_sonic:
-            st.caption("This case has no sonic log, so it has no amplitude histogram. Set its thresholds under Cases.")
+    with controls:
+        beside = has_sonic and switch("References", "references")
+        with st.popover("Tracks", help="Add a curve to the log, or change its scale", key="tracks-menu"):
+            tracks_form(workspace, case)
+            in_detail = switch("Show what the grades rest on", "detail", "Detections, tags, reliability and classes")
     with st.container():  # the viewer and the histogram keep their place as warnings come and go
-        warn(workspace.side_tracks(stored)[1])
-
-    beside = has_sonic and not hidden
+        warn(*workspace.side_tracks(stored)[1])
     with st.container(horizontal=True, wrap=False, gap="small"):
         log = st.container()
         if beside:
@@ -56,7 +54,7 @@ def show(workspace: Workspace, stored: Diagnosis, controls: Container) -> None:
     settings = list(trial.settings) if beside else []
 
     def signals(window: Interval, pixel_m: float) -> Sequence[Track]:
-        excerpt = workspace.read_excerpt(case.name, window, pixel_m)
+        excerpt = replace(workspace.read_excerpt(case.name, window, pixel_m), scale=stored.scale)
         if settings:
             excerpt = replace(excerpt, assessment=workspace.trial_assessment(case.name, settings))
         return standard_tracks(excerpt)
@@ -64,7 +62,7 @@ def show(workspace: Workspace, stored: Diagnosis, controls: Container) -> None:
     def scene() -> Scene:
         now = workspace.diagnose(case.name, scale=stored.scale.name)
         preview = workspace.diagnose(case.name, scale=stored.scale.name, settings=settings) if settings else None
-        actions = [ADD_ZONE, *_grading(workspace, now), SET_TOP, *([MARK_SECTION] if beside else [])]
+        actions = [ADD_ZONE, *_grading(workspace, now), SET_TOP, *([MARK_SECTION] if has_sonic else [])]
         tool = _tool(now, preview, actions)
         tracks = workspace.side_tracks(preview or now, in_detail)[0]
         return Scene(tracks, [CEMENT, ZONES], tool, (preview or now).marks_m)
@@ -73,7 +71,7 @@ def show(workspace: Workspace, stored: Diagnosis, controls: Container) -> None:
         if name == "section":
             references.mark_section(trial, interval)
         elif name == "top":
-            workspace.overrule_top_of_cement(stored, interval.top_m, note, overruling.signer())
+            workspace.overrule_top_of_cement(stored, interval.top_m, note, signer())
         else:
             workspace.change_zones(case.name, [Zone(interval.top_m, interval.bottom_m, note)])
 
@@ -86,13 +84,12 @@ def _grading(workspace: Workspace, diagnosis: Diagnosis) -> list[Action]:
     case, scale = diagnosis.case, diagnosis.scale
     overruled = any(each.source == "combined" for each in workspace.layers(case.name, scale.name))
     classes = class_actions(scale, "combined" if overruled or len(case.sources) > 1 else case.sources[0], CEMENT)
-    erase = {**(classes[0].edit or {}), "label": UNLABELLED}
-    return [*classes, Action("Delete", "Erase", erase, track=CEMENT, about="Remove your own label from these depths")]
+    return [*classes, erasing(classes[0])]
 
 
 def _tool(stored: Diagnosis, preview: Diagnosis | None, actions: Sequence[Action]) -> Tool:
     shown, unit = preview or stored, stored.case.depth_unit
-    hint = f"{'Preview. ' if preview else ''}Top of cement: {overruling.top_title(shown)}. "
+    hint = f"{'Preview. ' if preview else ''}Top of cement: {top_title(shown)}. "
     if not shown.is_zoned:
         hint += f"The longest good cement is {shown.opinion.standing(shown.verdicts[0]).lengths(unit)[0]}. "
     hint += "Drag a range to add it as a zone, or to correct a grade or the top."

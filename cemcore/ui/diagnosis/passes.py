@@ -17,7 +17,7 @@ from cemcore.figures.signal_tracks import standard_tracks
 from cemcore.figures.tracks import Track
 from cemcore.ui.page import empty_state
 from cemcore.ui.shared.links import choose, choose_source, switch
-from cemcore.ui.shared.text import plain
+from cemcore.ui.shared.text import plain, warn
 from cemcore.ui.viewer import Item, Scene, Tool, log_viewer
 
 
@@ -37,7 +37,7 @@ def compare_passes(workspace: Workspace, first: Diagnosis) -> None:
         own = switch("Own references", "own", about)
         difference = workspace.compare_passes(case.name, other.name, own)
         sources = list(difference.metres) or list(case.sources[:1])
-        source = choose_source(sources) if len(sources) > 1 else sources[0]
+        source = choose_source(sources)
         if difference.metres:
             lengths = (
                 f"**{format_length(m, case.depth_unit)}** {way}" for way, m in difference.lengths_m(source).items()
@@ -48,9 +48,8 @@ def compare_passes(workspace: Workspace, first: Diagnosis) -> None:
             )
         else:
             st.markdown("The passes share no measurement, so there is no difference to draw.")
-    above_viewer = st.container()
-    if difference.warnings:
-        above_viewer.warning("  \n".join(map(plain, difference.warnings)), icon=":material/warning:")
+    with st.container():  # the viewer keeps its place
+        warn(" ".join(difference.warnings))
 
     if not first.is_zoned and (zones := workspace.zones(other.name)):
         first = workspace.diagnose(case.name, zones, scale=first.scale.name)
@@ -66,7 +65,7 @@ def compare_passes(workspace: Workspace, first: Diagnosis) -> None:
             sides += [replace(track, title=f"{number}: {track.title}") for track in tracks]
         return [*sides, *changes[:-1]]
 
-    bands = [*changes[-1:], state_track(first, "1: Counts as"), state_track(second, "2: Counts as")]
+    bands = [*changes[-1:], state_track(first, "1: Cement"), state_track(second, "2: Cement")]
     items = [
         _item((first, second), *pair) for pair in zip(first.verdicts, second.verdicts, strict=True) if first.is_zoned
     ]

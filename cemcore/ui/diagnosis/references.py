@@ -37,7 +37,7 @@ def trial_of(workspace: Workspace, case: CaseSummary) -> Trial:
 def mark_section(trial: Trial, section: Interval) -> None:
     """Offer some depths as a section of their own, and choose it."""
     trial.marked.append(section)
-    set_link(section=_link(section))
+    set_link(section=_link(section), references="1")
 
 
 def tried(workspace: Workspace, stored: Diagnosis, trial: Trial) -> Diagnosis:

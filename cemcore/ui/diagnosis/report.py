@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -13,11 +14,13 @@ from cemcore.domain.reports import Basis, Revision, Scope
 from cemcore.domain.units import METRES_PER
 from cemcore.exports.sheets import DEPTH_SCALES, plan
 from cemcore.exports.tables import file_stem
-from cemcore.ui.diagnosis.overruling import signer, top_title
+from cemcore.figures.diagnosis_tracks import top_title
 from cemcore.ui.page import plain_errors, saved
+from cemcore.ui.shared.boxes import select
 from cemcore.ui.shared.files import choose_files, forget_files
+from cemcore.ui.shared.identity import signer
 from cemcore.ui.shared.seen import download, has_changed
-from cemcore.ui.shared.text import counted, plain
+from cemcore.ui.shared.text import counted, plain, warn
 from cemcore.workspace import DRAFT_KINDS, DRAWN_KINDS, LONGEST_CONCLUSIONS, LONGEST_REASON
 
 HINTS = {"conclusions": "What the logs show, and what it means for this well.", "recommendations": "What to do next."}
@@ -32,7 +35,7 @@ def report(workspace: Workspace, diagnosis: Diagnosis) -> None:
         is_unsaved = _conclusions(workspace, diagnosis, stopped)
     with right:
         st.subheader("Report", anchor=False)
-        if scope := draft(workspace, diagnosis, stopped):
+        if scope := _draft(workspace, diagnosis, stopped):
             _issue(workspace, diagnosis, scope, is_unsaved, None if stopped else basis)
         _logo(workspace)
     if issued := workspace.report_revisions(diagnosis.case.name):
@@ -53,35 +56,19 @@ def changes_since_issue(workspace: Workspace, diagnosis: Diagnosis) -> None:
         st.caption(f":material/verified: {title} is up to date.")
 
 
-def draft(workspace: Workspace, diagnosis: Diagnosis, stopped: bool) -> Scope | None:
+def _draft(workspace: Workspace, diagnosis: Diagnosis, stopped: bool) -> Scope | None:
     """Ask what the report covers, and offer its draft. Return the choices, unless no report can be made of them."""
     case, unit = diagnosis.case, diagnosis.case.depth_unit
+    key = f"{case.id} {unit}"
+    kept: dict[str, Any] = {"persist_state": "page", "width": 130}  # while the writer goes to the log and back
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         typed = [
-            st.number_input(
-                f"{end} ({unit})",
-                value=None,
-                format="%g",
-                key=f"{end} {case.id} {unit}",
-                placeholder=hint,
-                width=160,
-                persist_state="page",
-            )
+            st.number_input(f"{end} ({unit})", value=None, format="%g", key=f"{end} {key}", placeholder=hint, **kept)
             for end, hint in (("From", "Top"), ("To", "Bottom"))
         ]
-        depth_scale = st.selectbox(
-            "Depth scale",
-            DEPTH_SCALES[unit],
-            None,
-            "1:{}".format,
-            f"scale {case.id} {unit}",
-            placeholder="To fit",
-            width=110,
-            persist_state="page",
-        )
-        full = st.toggle(
-            "Full", key="full", help="Draws every depth to scale, and lists every interval.", persist_state="page"
-        )
+        scales = {None: "To fit"} | {each: f"1:{each}" for each in DEPTH_SCALES[unit]}
+        depth_scale = select("Depth scale", scales, key=f"scale {key}", **kept)
+        full = st.toggle("Full", key="full", help="Draws every depth to scale, and lists every interval.", **kept)
     top_m, bottom_m = (None if each is None else each * METRES_PER[unit] for each in typed)
 
     with plain_errors():
@@ -120,7 +107,8 @@ def _conclusions(workspace: Workspace, diagnosis: Diagnosis, stopped: bool) -> b
             del unsaved[subject]
 
     st.subheader("Your opinion", anchor=False)
-    st.caption(plain(_standing(diagnosis)))
+    zones = "".join(f" {each.zone.name}: {opinion.words(each)}." for each in diagnosis.marked.values())
+    st.caption(plain(f"Top of cement: {top_title(diagnosis)}.{zones}"))
     for subject, hint in HINTS.items():
         now = stored[subject]
         start, text = unsaved.get(subject, (now, now.text if now else ""))
@@ -145,12 +133,6 @@ def _conclusions(workspace: Workspace, diagnosis: Diagnosis, stopped: bool) -> b
     return bool(unsaved)
 
 
-def _standing(diagnosis: Diagnosis) -> str:
-    """Sum up the answers that the report will give."""
-    zones = (f" {each.zone.name}: {diagnosis.opinion.words(each)}." for each in diagnosis.marked.values())
-    return f"Top of cement: {top_title(diagnosis)}.{''.join(zones)}"
-
-
 def _issue(workspace: Workspace, diagnosis: Diagnosis, scope: Scope, is_unsaved: bool, seen: Basis | None) -> None:
     """Offer to issue the report. There is nothing `seen` while the user has yet to see a change."""
     case = diagnosis.case
@@ -159,8 +141,7 @@ def _issue(workspace: Workspace, diagnosis: Diagnosis, scope: Scope, is_unsaved:
         st.caption(
             f"Issuing freezes the report as **revision {number}**, which never changes and can be fetched again."
         )
-        for change in diagnosis.opinion.unsettled(case.depth_unit):
-            st.warning(f"{plain(change)} Look at it again under **Verdicts**.", icon=":material/warning:")
+        warn(*(f"{each} Look at it again under Verdicts." for each in diagnosis.opinion.unsettled(case.depth_unit)))
         note = st.text_input("What this revision is for", "", LONGEST_REASON, f"note {case.id} {number}")
         key = f"issue {case.id} {number}"
         if st.button("Issue the report", key, type="primary", icon=":material/verified:", disabled=not seen) and seen:

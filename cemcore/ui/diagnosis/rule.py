@@ -15,6 +15,7 @@ from cemcore.ui.page import plain_errors, saved
 from cemcore.ui.shared.forms import as_opened
 from cemcore.ui.shared.links import set_link
 from cemcore.ui.shared.verdict_changes import verdict_changes
+from cemcore.workspace import CaseInputs
 
 _DEMAND_HELP = {
     "all_round": "Cement counts only where a map or sector curves show the whole ring.",
@@ -22,18 +23,17 @@ _DEMAND_HELP = {
 }
 
 
-def rule_menu(workspace: Workspace, unit: DepthUnit, case: CaseSummary | None = None) -> None:
-    """Draw the menu of the rule. With a `case`, it also sets the rules of that case's zones."""
-    with workspace.held():
-        default = workspace.rule()
-        zones = workspace.zones(case.name) if case else []
+def rule_menu(workspace: Workspace, unit: DepthUnit, inputs: CaseInputs | None = None) -> None:
+    """Draw the menu of the rule. With the `inputs` of a case, it also sets that case's scale and its zones' rules."""
+    case, default = inputs.case if inputs else None, workspace.rule()
+    zones = workspace.zones(case.name) if case else []
     title = "Default rule" if any(zone.rule for zone in zones) or not case else "Rule"
     with st.popover(f"{title}: {default.title(unit)}", key="rule-menu"), plain_errors():
         place = _choose_zone(case, zones, unit) if case and zones else None
         zone = next((each for each in zones if _place(each) == place), None)
         _rule_form(workspace, case if zone else None, zone, default, unit)
-        if case:
-            _own_scale(workspace, case)
+        if inputs:
+            _own_scale(workspace, inputs)
 
 
 def _rule_form(
@@ -69,9 +69,9 @@ def _rule_form(
             saved(f"The default rule is {typed().title(unit)}.")
 
 
-def _own_scale(workspace: Workspace, case: CaseSummary) -> None:
+def _own_scale(workspace: Workspace, inputs: CaseInputs) -> None:
     """Choose the scale of one case, with the verdicts that it would change in view."""
-    inputs, known = workspace.inputs(case.name), workspace.scales()
+    case, known = inputs.case, workspace.scales()
     own, names = inputs.scale.name if inputs.has_own_scale else "", ["", *known]
     about = "Give a case its own if its client has another standard. Scales are made under Settings."
     key = f"own-scale {case.id} {own}"

@@ -9,16 +9,17 @@ import polars as pl
 import streamlit as st
 
 from cemcore import Workspace
+from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.units import DepthUnit, format_range
-from cemcore.domain.zones import Zone, ZoneChange
+from cemcore.domain.zones import Zone
 from cemcore.readers.tables.typed_zones import ZoneRow, typed_zones, zone_row
 from cemcore.ui.import_data.pairing import pair_wells
 from cemcore.ui.page import plain_errors, saved
 from cemcore.ui.shared.boxes import encoding_box
 from cemcore.ui.shared.files import TABLE_SUFFIXES, choose_files, forget_files
 from cemcore.ui.shared.provenance import findings_table
-from cemcore.ui.shared.text import counted, plain
+from cemcore.ui.shared.text import counted, plain, warn
 from cemcore.ui.shared.text_table import text_table
 
 HELPS = {
@@ -63,12 +64,12 @@ class _Draft:
         return _Draft(stored, self.unit, rows, rows)
 
 
-def zone_editor(workspace: Workspace, case: CaseSummary) -> None:
+def zone_editor(workspace: Workspace, diagnosis: Diagnosis) -> None:
     st.markdown("Type a row for each interval that must be isolated, or paste rows from a spreadsheet.")
-    _table(workspace, case)
+    _table(workspace, diagnosis.case)
     if named := [plain(each.formation) for each in workspace.formation_zones()]:
         st.caption(f"Also judged wherever the well has their tops: {', '.join(named)}. They are named under **Well**.")
-    _import(workspace, case)
+    _import(workspace, diagnosis.case)
 
 
 @st.fragment
@@ -81,7 +82,7 @@ def _table(workspace: Workspace, case: CaseSummary) -> None:
         if draft.key not in st.session_state:  # Streamlit forgets an editor once it is off the screen
             draft = draft.over(stored, case.depth_unit)
         drafts[place] = draft
-        draft.rows = _edit(draft)
+        draft.rows = [ZoneRow(*row) for row in text_table(draft.opened, _titles(draft.unit), draft.key, HELPS)]
         is_changed = bool(draft.typed or draft.removed)
         with st.container(horizontal=True, vertical_alignment="center"):
             saves = st.button("Save zones", key="save-zones", type="primary")
@@ -100,14 +101,12 @@ def _table(workspace: Workspace, case: CaseSummary) -> None:
         if draft.stored != stored:
             drafts[place] = draft.over(stored, case.depth_unit)
             st.rerun()
-    if outside := [plain(zone.name) for zone in stored if not zone.overlap_m(case.extent)]:
-        logged = format_range(case.top_m, case.bottom_m, case.depth_unit)
-        st.warning(f"Outside the log, which covers {logged}: {', '.join(outside)}.", icon=":material/warning:")
+    if outside := ", ".join(zone.name for zone in stored if not zone.overlap_m(case.extent)):
+        warn(f"Outside the log, which covers {format_range(case.top_m, case.bottom_m, case.depth_unit)}: {outside}.")
 
 
-def _edit(draft: _Draft) -> list[ZoneRow]:
-    titles = [name.title() + (f" ({draft.unit})" if name in ("top", "bottom") else "") for name in ZoneRow._fields]
-    return [ZoneRow(*row) for row in text_table(draft.opened, titles, draft.key, HELPS)]
+def _titles(unit: DepthUnit) -> list[str]:
+    return [name.title() + (f" ({unit})" if name in ("top", "bottom") else "") for name in ZoneRow._fields]
 
 
 def _import(workspace: Workspace, case: CaseSummary) -> None:
@@ -128,7 +127,9 @@ def _import(workspace: Workspace, case: CaseSummary) -> None:
                 label = f"Import {counted(len(change.added), 'zone')}"
                 imports = st.button(label, key=f"import-zones {path} {hash(change)}", type="primary")
                 st.markdown(f"from **{plain(path.name)}**. The other zones stay.")
-            _preview(change, unit)
+            rows = [("Added", *zone_row(zone, unit)) for zone in change.added]
+            rows += [("Replaced", *zone_row(zone, unit)) for zone in change.removed]
+            st.dataframe(pl.DataFrame(rows, ["Change", *_titles(unit)], orient="row"), hide_index=True)
             if table.findings:
                 findings_table(table.findings)
             if imports:
@@ -136,20 +137,3 @@ def _import(workspace: Workspace, case: CaseSummary) -> None:
                 if len(paths) == 1:
                     forget_files("zones")
                 saved(f"Imported {counted(len(change.added), 'zone')} from {path.name}.")
-
-
-def _preview(change: ZoneChange, unit: DepthUnit) -> None:
-    rows = [
-        {
-            "Change": what,
-            "Name": zone.name,
-            "Depths": format_range(zone.top_m, zone.bottom_m, unit),
-            "Purpose": zone.purpose,
-            "Criticality": zone.criticality,
-            "Reported": zone.reported or "",
-            "Rule": zone.rule.title(unit) if zone.rule else "",
-        }
-        for what, zones in (("Added", change.added), ("Replaced", change.removed))
-        for zone in zones
-    ]
-    st.dataframe(pl.DataFrame(rows), hide_index=True)

@@ -1,6 +1,7 @@
 """The Field page's grade strips: which cases to draw, what to hang them on, and where a click leads."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import streamlit as st
 
@@ -9,30 +10,35 @@ from cemcore.diagnosis.diagnosis import Diagnosis
 from cemcore.domain.intervals import Interval
 from cemcore.domain.units import DepthUnit
 from cemcore.figures.field_strips import field_strips
-from cemcore.figures.log import Spec
 from cemcore.readers.names import listing
 from cemcore.ui.page import clickable_chart, page_path
 from cemcore.ui.shared.links import choose, choose_some, window_link
 from cemcore.ui.shared.text import plain
 
-BY_DEPTH = "depth"
+AT_ONCE = 30
 
 
-def strips(workspace: Workspace, diagnoses: Sequence[Diagnosis], unit: DepthUnit, at_once: int) -> None:
-    """Draw so many of the cases `at_once`, in the order of the table."""
+def strips(workspace: Workspace, diagnoses: Sequence[Diagnosis], unit: DepthUnit) -> None:
+    """Draw the cases in the order of the table."""
     contexts = workspace.contexts()
     formations = {each.name.casefold(): each.name for context in contexts.values() for each in context.formations}
-    options = {BY_DEPTH: "", **{f"top of {key}": name for key, name in sorted(formations.items())}}
+    options = {"depth": "", **{f"top of {key}": name for key, name in sorted(formations.items())}}
     with st.container(horizontal=True, gap="xsmall"):
         datum = choose("Depth scale", "hang", options, _datum_title, clears=["strips"], width=175, strict=True)
-        tops_m = {name: context.top_of(datum) for name, context in contexts.items()} if datum else {}
-        datums_m = {name: top_m for name, top_m in tops_m.items() if top_m is not None}
-        lacking = [each.case.name for each in diagnoses if datum and each.case.name not in datums_m]
-        shown = choose_some(
-            "Cases to draw", "strips", [each for each in diagnoses if each.case.name not in lacking], at_once
-        )
+        zeros_m = {name: context.top_of(datum) for name, context in contexts.items()} if datum else {}
+        lacking = [each.case.name for each in diagnoses if datum and zeros_m.get(each.case.name) is None]
+        shown = choose_some("Cases to draw", "strips", [x for x in diagnoses if x.case.name not in lacking], AT_ONCE)
+    if link := st.session_state.pop("strips-clicked", None):
+        st.switch_page(page_path("diagnosis"), query_params=link)
+    hung_m = [zeros_m.get(each.case.name) or 0.0 for each in shown]
+
+    def clicked(point: Mapping[str, Any]) -> None:
+        number, top_m, bottom_m = point["customdata"]
+        link = window_link(Interval(top_m + hung_m[number], bottom_m + hung_m[number]))
+        st.session_state["strips-clicked"] = {"case": shown[number].case.name, "view": "log", **link}
+
     if shown:
-        _chart(workspace, field_strips(shown, unit, datum, datums_m))
+        clickable_chart(field_strips(shown, unit, datum, hung_m), "strips", clicked)
     hint = "" if formations else " Enter formation tops on Diagnosis, under Well, to hang the strips on one."
     left_out = f" Left out, with no top of {datum}: {listing(lacking)}." if lacking else ""
     st.caption(
@@ -42,11 +48,3 @@ def strips(workspace: Workspace, diagnoses: Sequence[Diagnosis], unit: DepthUnit
 
 def _datum_title(formation: str) -> str:
     return f"Hung on {formation}" if formation else "By measured depth"
-
-
-def _chart(workspace: Workspace, figure: Spec) -> None:
-    if point := st.session_state.pop("strips-clicked", None):
-        case_id, top_m, bottom_m = point
-        link = {"case": workspace.summary_by_id(case_id).name, "view": "log", **window_link(Interval(top_m, bottom_m))}
-        st.switch_page(page_path("diagnosis"), query_params=link)
-    clickable_chart(figure, "strips", lambda point: st.session_state.update({"strips-clicked": point["customdata"]}))

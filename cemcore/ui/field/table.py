@@ -28,19 +28,9 @@ OUTCOMES = {
 }
 """Worst first: the title of each outcome, its colour, and what is counted. A case with no zones shows its prospect."""
 _OUTCOME = pl.coalesce("prospect", "verdict")
-_LEADING = (
-    "case",
-    "verdict",
-    "zone",
-    "computed_verdict",
-    "candidate",
-    "action",
-    "Open",
-    "logged_in",
-    "margin_m",
-    "margin_as_graded_m",
-    "top_of_cement_m",
-)
+_LEADING = ("case", "verdict", "zone", "computed_verdict", "top_of_cement_m", "candidate", "action", "Open")
+_NEXT = ("logged_in", "margin_m", "margin_as_graded_m")
+_WIDE_PX = 185  # a table that is wider than the screen would cut a candidate short, and with it “not sure”
 _NUMBERS_PADDED = (  # so that F-2 comes before F-10
     pl.col("case").str.to_lowercase().str.replace_all(r"\d+", "00000000$0").str.replace_all(r"0*(\d{8})", "$1")
 )
@@ -63,7 +53,7 @@ def chosen_rows(table: pl.DataFrame) -> pl.DataFrame:
     rows = table.filter(
         pl.any_horizontal(named), pl.lit(outcome == "all") | (pl.col("verdict") == outcome) | (outcome == _OUTCOME)
     )
-    return rows.sort(order, nulls_last=True, maintain_order=True)
+    return rows.sort(pl.col("action") == NO_LOG, order, nulls_last=True, maintain_order=True)
 
 
 def counts(table: pl.DataFrame) -> None:
@@ -82,6 +72,9 @@ def show(rows: pl.DataFrame) -> None:
     """Draw the table. Each row is in the unit of its case, which the titles name if all rows share it."""
     units = rows.drop_nulls("zone")["logged_in"].unique()
     shown = _worded(rows).with_columns(cs.ends_with("_m") / pl.col("logged_in").replace_strict(METRES_PER))
+    margins = cs.starts_with("margin")  # rounded down, so that a shortfall never reads as 0
+    per_digit = pl.col("logged_in").replace_strict({"m": 10, "ft": 1})
+    shown = shown.with_columns((margins * per_digit).round(4).floor() / per_digit)
     columns = {
         each.name: _column(each, f" ({units[0]})" if len(units) == 1 else "")
         for each in field.COLUMNS
@@ -90,13 +83,13 @@ def show(rows: pl.DataFrame) -> None:
     links = [{"case": name, "view": "verdicts"} for name in rows["case"]]
     columns["Open"] = link_column("diagnosis", links, "open-zone")
     about = "The longest unbroken cement that is sure and meets the rule, or else the longest that reads as good."
-    columns["candidate"] = st.column_config.TextColumn("Best candidate", help=about)
+    columns["candidate"] = st.column_config.TextColumn("Best candidate", help=about, width=_WIDE_PX)
     if len(units) > 1:
         columns["logged_in"] = st.column_config.TextColumn("Unit", help="Of the numbers in this row.")
     if not shown["zone"].count():
         del columns["zone"]
     st.dataframe(
-        shown.select(name for name in dict.fromkeys([*_LEADING, *columns]) if name in columns),
+        shown.select(name for name in dict.fromkeys([*_LEADING, *_NEXT, *columns]) if name in columns),
         hide_index=True,
         height=HEIGHT_PX if rows.height > 13 else "content",
         placeholder="",
@@ -119,15 +112,17 @@ def _worded(rows: pl.DataFrame) -> pl.DataFrame:
     )
     return rows.with_columns(computed).with_columns(
         pl.col("computed_verdict").replace(titles),
+        pl.when(pl.col("prospect").is_null()).then(pl.col("zone", "top_m", "bottom_m")),
         verdict=_OUTCOME.replace(titles),
-        zone=pl.when(pl.col("prospect").is_null()).then("zone"),
         candidate=pl.Series(candidates, dtype=pl.String),
         Open=pl.when(pl.col("action") != NO_LOG).then(pl.lit("Open")),
     )
 
 
 def _column(column: Column, in_unit: str) -> Any:
+    about = column.about or None
     if not column.name.endswith("_m"):
-        return st.column_config.Column(column.title, help=column.about or None, pinned=column.name == "case")
-    form = "%+.1f" if column.name.startswith("margin") else "%,.0f"
-    return st.column_config.NumberColumn(column.title + in_unit, help=column.about or None, format=form)
+        width = {"action": _WIDE_PX, "zone": 110}.get(column.name)
+        return st.column_config.Column(column.title, width=width, help=about, pinned=column.name == "case")
+    form = "%+g" if column.name.startswith("margin") else "%,.0f"
+    return st.column_config.NumberColumn(column.title + in_unit, help=about, format=form)

@@ -36,7 +36,7 @@ def inspector_scene(workspace: Workspace, case: CaseSummary, source: Source, run
     # A source with no labels of its own learns from the combined ones. Correcting it instead would set those aside.
     labels = teaching(workspace.layers(case.name, scale.name), source)
     actions = _tag_actions(causes, scale, "combined" if any(each.source == "combined" for each in labels) else source)
-    scored = run is not None and grades["label"].is_not_null().any()
+    scored = bool(run and grades["label"].count())
 
     tracks = [band_tracks.label_track("Label", labels, scale)] if labels else []
     tracks.append(predicted := band_tracks.grade_track("Predicted" if run else "Rules draft", grades, scale))
@@ -46,31 +46,14 @@ def inspector_scene(workspace: Workspace, case: CaseSummary, source: Source, run
     tracks += [band_tracks.detection_track(detections, causes), band_tracks.tag_track(tags, causes)]
 
     if scored:
-        tool = _errors_tool(errors, grades, scale, detections, actions)
+        items = [_error_item(error, grades, scale, detections, actions) for error in errors.iter_rows(named=True)]
+        hint = "Step through the errors with →, or drag any range." if items else "No prediction differs from a label."
     else:
-        tool = _detections_tool(detections, actions, tags, is_labelled=bool(labels))
+        items = [_detection_item(each, actions[each.cause], tags) for each in detections if each.cause != "collar"]
+        step = "Train on the Cross-case errors page" if labels else "Label this case and train"
+        hint = f"{step} to see where the model is wrong. Drag any range to tag it."
+    tool = Tool(hint, list(actions.values()), items, "Errors" if scored else "Detected", counts_done=scored, note=NOTE)
     return Scene(tracks, ["Error" if scored else "Detected", predicted.title], tool)
-
-
-def _errors_tool(
-    errors: pl.DataFrame,
-    grades: pl.DataFrame,
-    scale: Scale,
-    detections: Sequence[Detection],
-    actions: Mapping[str, Action],
-) -> Tool:
-    items = [_error_item(error, grades, scale, detections, actions) for error in errors.iter_rows(named=True)]
-    hint = "Step through the errors with →, or drag any range." if items else "No prediction differs from a label."
-    return Tool(hint, list(actions.values()), items, "Errors", note=NOTE)
-
-
-def _detections_tool(
-    detections: Sequence[Detection], actions: Mapping[str, Action], tags: Sequence[Tag], is_labelled: bool
-) -> Tool:
-    items = [_detection_item(each, actions[each.cause], tags) for each in detections if each.cause != "collar"]
-    step = "Train on the Cross-case errors page" if is_labelled else "Label this case and train"
-    hint = f"{step} to see where the model is wrong. Drag any range to tag it."
-    return Tool(hint, list(actions.values()), items, "Detected", counts_done=False, note=NOTE)
 
 
 def curves_scene(workspace: Workspace, case: CaseSummary) -> Scene:
@@ -112,7 +95,7 @@ def _error_item(
     tag: Mapping[str, Action],
 ) -> Item:
     interval = Interval(error["top_m"], error["bottom_m"])
-    kind = band_tracks.error_kind(error["false_good"], error["label"], error["predicted"])
+    kind = band_tracks.error_kind(error)
     inside = grades.slice(grades["top_m"].search_sorted(error["top_m"]), error["bottom_m"] - error["top_m"])
     lines = [_describe(error, inside, scale)]
     if evidence := inside["evidence"][inside.height // 2]:

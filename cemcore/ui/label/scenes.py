@@ -6,14 +6,14 @@ from typing import Any
 
 from cemcore import Workspace
 from cemcore.domain.cases import CaseSummary, Source
-from cemcore.domain.labels import SETTLED, UNLABELLED, Label, settled
+from cemcore.domain.labels import SETTLED, Label, settled
 from cemcore.domain.scales import Scale
 from cemcore.figures.band_tracks import DISAGREE, grade_track, label_track, validity_track
 from cemcore.figures.tracks import Track
 from cemcore.learning.review.live_draft import LiveDraft, draft_intervals
 from cemcore.ui.shared.text import counted
 from cemcore.ui.viewer import Action, Item, Scene, Tool
-from cemcore.ui.viewer.scene import class_actions
+from cemcore.ui.viewer.scene import class_actions, erasing
 
 MINE, DECIDED = "Your label", "Settled"
 PIN = Action(
@@ -41,8 +41,7 @@ class LabelTask:
     def actions(self, track: str, blind: bool = False, layer: str = "") -> list[Action]:
         """Return an action for each class, and one that erases."""
         classes = class_actions(self.scale, self.source, track, blind, layer)
-        erase = Action("Delete", "Erase", {**(classes[0].edit or {}), "label": UNLABELLED}, track=track)
-        return [*classes, erase]
+        return [*classes, erasing(classes[0])]
 
     def model_track(self) -> Track:
         reading = self.workspace.reading(self.case.name, scale=self.scale.name)

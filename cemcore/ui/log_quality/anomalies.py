@@ -22,7 +22,7 @@ from cemcore.ui.page import show_chart
 from cemcore.ui.shared.boxes import select
 from cemcore.ui.shared.curve_view import MOST_LISTED, attempt, choose_part, curve_signals, notes_badge
 from cemcore.ui.shared.links import choose
-from cemcore.ui.shared.text import plain
+from cemcore.ui.shared.text import plain, row
 from cemcore.ui.streamlit_internals import Container
 from cemcore.ui.viewer import Action, Item, Scene, Tool, log_viewer
 
@@ -46,7 +46,7 @@ def show(workspace: Workspace, case: CaseSummary, controls: Container) -> None:
         changed = replace(last, examined=interval) if name == "examine" else replace(last, trusted=trusted)
         st.session_state[WANTED] = changed
 
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+    with row():
         part = choose_part("Log", "ROC") if found else "Log"
         if found:
             headline = f"**{plain(found.headline)}**"

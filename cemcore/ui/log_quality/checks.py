@@ -1,19 +1,19 @@
 """The checks: a table of all the cases, and one case's findings on its log."""
 
 from collections.abc import Iterable
-from itertools import chain
+from itertools import chain, repeat
 
 import polars as pl
 import streamlit as st
 
 from cemcore import Workspace
-from cemcore.analysis.bond_checks import BOND_CHECKS, FILE_INDEX, NO_SIZE, ON_THE_SCALE, STEPS, VALID_READINGS
+from cemcore.analysis.bond_checks import FILE_INDEX, NO_SIZE, ON_THE_SCALE, STEPS, VALID_READINGS
 from cemcore.analysis.checks import CHECKS, OUTCOME_TITLES, Check, Outcome
 from cemcore.analysis.curves import measured, usual_curves
 from cemcore.analysis.file_bond_index import is_bond_index
 from cemcore.domain.cases import CaseSummary
-from cemcore.domain.units import format_length
-from cemcore.figures.analysis_tracks import PROBLEMS, marks_track
+from cemcore.figures.analysis_tracks import PROBLEMS
+from cemcore.figures.tracks import Band, band_track
 from cemcore.ui.page import link_to
 from cemcore.ui.shared.curve_view import choose_part, curve_signals
 from cemcore.ui.shared.links import WINDOW, set_link
@@ -26,14 +26,13 @@ NOTHING_FOUND = "Nothing found"
 ROWS_UNFOLDED = 20  # a longer table scrolls in a box of its own
 
 
-def show(workspace: Workspace, case: CaseSummary) -> None:
-    row = st.container(horizontal=True, vertical_alignment="center")
-    with row:
+def show(workspace: Workspace, case: CaseSummary, controls: Container) -> None:
+    with controls:
         part = choose_part("All cases", "This log")
     if part == "All cases":
-        _all_cases(workspace, row)
+        _all_cases(workspace)
     else:
-        _this_log(workspace, case, row)
+        _this_log(workspace, case, controls)
 
 
 def _ranked(case: CaseSummary, checks: list[Check]) -> list[Check]:
@@ -60,14 +59,14 @@ def _row(case: CaseSummary, checks: list[Check]) -> dict[str, object]:
     }
 
 
-def _all_cases(workspace: Workspace, row: Container) -> None:
+def _all_cases(workspace: Workspace) -> None:
     with st.spinner("Checking the logs"):
         found = {case: _ranked(case, checks) for case, checks in workspace.checks_by_case().items()}
     failing, doubtful = (sum(checks[0].outcome == each for checks in found.values()) for each in ("failed", "doubtful"))
     headline = f"{failing} of {counted(len(found), 'case')} {'needs' if failing == 1 else 'need'} attention."
     others = f"{doubtful} {'is' if doubtful == 1 else 'are'} worth a look." if doubtful else ""
     unmade = _unmade(chain.from_iterable(found.values()))
-    row.markdown(f"**{headline if failing else 'No check fails.'}** {others} {unmade} Click a row to see that log.")
+    st.markdown(f"**{headline if failing else 'No check fails.'}** {others} {unmade} Click a row to see that log.")
 
     def gravity(case: CaseSummary) -> tuple[object, ...]:
         return not found[case][0].needs_attention, not case.sources, [each.rank for each in found[case]]
@@ -90,38 +89,35 @@ def _all_cases(workspace: Workspace, row: Container) -> None:
             "Result": st.column_config.MultiselectColumn(options=results, color=list(results.values()), width=120)
         },
     )
-    st.caption("Cement logs come first, the worst at the top. A share is that of the log's length.")
 
 
-def _this_log(workspace: Workspace, case: CaseSummary, row: Container) -> None:
+def _this_log(workspace: Workspace, case: CaseSummary, controls: Container) -> None:
     checks = _ranked(case, workspace.checks(case.name))
     failed = sum(each.needs_attention for each in checks)
     headline = f"{failed} of {len(checks)} checks {'needs' if failed == 1 else 'need'} attention in {plain(case.name)}."
-    row.markdown(f"**{headline}** {_unmade(checks)} The checks change nothing.")
-    findings, log = st.columns([1, 3.2])
-    with findings.container(height=540, border=False, gap="xsmall"):
+    st.markdown(f"**{headline}** {_unmade(checks)}")
+    with controls, st.popover("All checks"):
         for each in checks:
             badge = f":{COLOURS[each.outcome]}-badge[{each.title}]"
             st.markdown(f"**{plain(each.name)}** {badge}  \n:small[{plain(each.finding)}]")
-            if each.brief == NO_SIZE:
-                link_to("cases", "Enter the casing size", case=case.name, part="settings")
+        if any(each.brief == NO_SIZE for each in checks):
+            link_to("cases", "Enter the casing size", case=case.name, part="settings")
     bond = [each.name for each in measured(case) if each.role in ("amplitude", "transit_time") or is_bond_index(each)]
     faulty = [each.curve for check in checks for each in check.problems]
     names = list(dict.fromkeys([*bond, *faulty, *usual_curves(case)]))
-    with log:
-        signals = curve_signals(workspace, case, names)
-        log_viewer(workspace, case, lambda: _scene(case, checks), key="checks", signals=signals)
+    signals = curve_signals(workspace, case, names)
+    log_viewer(workspace, case, lambda: _scene(case, checks), key="checks", signals=signals)
 
 
 def _scene(case: CaseSummary, checks: list[Check]) -> Scene:
-    marks = []
-    for check in checks:
-        marks += [(place, check.name, check.name, check.finding) for place in check.places if check.name in BOND_CHECKS]
-        for each in check.problems:
-            length = f"{format_length(each.length_m, case.depth_unit)} in all. This is the longest stretch."
-            marks.append((each.longest, each.check, f"{each.curve}: {each.check.lower()}", length))
-    items = [Item(at.top_m, at.bottom_m, title, PROBLEMS[check].colour, [line]) for at, check, title, line in marks]
-    legend = [PROBLEMS[each.name] for each in checks if each.needs_attention]
-    track = marks_track("Worst", ((at, PROBLEMS[check]) for at, check, _, _ in marks), legend)
-    tool = Tool("Step through the problems with →.", items=items, items_title="Problems", counts_done=False)
-    return Scene([track], ["Worst"], tool if items else None)
+    """List each place that needs attention. Of a curve's fault, that is its longest stretch."""
+    found, items = [each for each in checks if each.needs_attention], []
+    for check in found:
+        titles = [f"{each.curve}: {check.name.lower()}" for each in check.problems] or repeat(check.name)
+        for at, title in zip(check.places or [case.extent], titles, strict=False):
+            lines = [f"{check.title}. {check.finding}"]
+            items.append(Item(at.top_m, at.bottom_m, title, PROBLEMS[check.name].colour, lines))
+    bands = (Band(x.top_m, x.bottom_m, x.colour, about=x.title) for x in sorted(items, key=lambda x: -x.length_m))
+    track = band_track("Worst", bands, (PROBLEMS[each.name] for each in found))
+    hint = f"{found[0].finding} Step through the problems with →." if found else "No check has found a problem."
+    return Scene([track], ["Worst"], Tool(hint, items=items, items_title="Problems", counts_done=False))

@@ -1,6 +1,5 @@
 """The outliers of a case: the review on the log, the limits, the triples and the comparison of detectors."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -16,21 +15,16 @@ from cemcore.figures.analysis_charts import spread_chart, triple_chart
 from cemcore.figures.analysis_tracks import VERDICTS, marks_track, score_track
 from cemcore.figures.band_tracks import tag_track
 from cemcore.readers.numbers import typed_number
-from cemcore.ui.page import show_chart
+from cemcore.ui.page import plain_errors, show_chart
 from cemcore.ui.shared.boxes import select
 from cemcore.ui.shared.curve_view import MOST_LISTED, attempt, choose_part, curve_signals, notes_badge, titled
 from cemcore.ui.shared.links import choose
 from cemcore.ui.shared.text import counted, plain
+from cemcore.ui.shared.text_table import text_table
 from cemcore.ui.streamlit_internals import Container
 from cemcore.ui.viewer import Action, Item, Scene, Tool, log_viewer
 
-METRIC_TITLES = {
-    "detector": "Detector",
-    "balanced_accuracy": "Balanced accuracy",
-    "f1": "F1",
-    "roc_auc": "ROC-AUC",
-    "pr_auc": "PR-AUC",
-}
+METRIC_TITLES = {"balanced_accuracy": "Balanced accuracy", "f1": "F1", "roc_auc": "ROC-AUC", "pr_auc": "PR-AUC"}
 CONFIRM = Action("c", "Confirm: bad data", {"op": "confirm"}, VERDICTS["confirmed"].colour, "Tags", wide=True)
 REJECT = Action("r", "Reject: it is real", {"op": "reject"}, VERDICTS["rejected"].colour, "Outliers", wide=True)
 
@@ -40,14 +34,14 @@ def show(workspace: Workspace, case: CaseSummary, controls: Container) -> None:
     with controls:
         wanted = _settings(workspace, case, found.settings if found else OutlierSettings(usual_curves(case)))
     if wanted:
-        _search(workspace, case, lambda: wanted)
+        _search(workspace, case, wanted)
     if not found:
         st.markdown(
             f"Find the readings of {plain(case.name)} that look wrong: spikes, washouts, dropouts. "
             "You then confirm or reject each. Nothing is dropped until you confirm it."
         )
         if st.button("Find outliers", type="primary"):
-            _search(workspace, case, OutlierSettings)
+            _search(workspace, case, OutlierSettings())
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         part = choose_part("Review", "Limits", "Triples", "Detectors")
@@ -56,9 +50,8 @@ def show(workspace: Workspace, case: CaseSummary, controls: Container) -> None:
     {"Review": _review, "Limits": _limits, "Triples": _triples, "Detectors": _detectors}[part](workspace, case, found)
 
 
-def _search(workspace: Workspace, case: CaseSummary, settings: Callable[[], OutlierSettings]) -> None:
-    """Search for outliers. `settings` is called inside `attempt`, so that invalid ones are shown as an error."""
-    if attempt("Searching", lambda: workspace.find_outliers(case.name, settings())):
+def _search(workspace: Workspace, case: CaseSummary, settings: OutlierSettings) -> None:
+    if attempt("Searching", lambda: workspace.find_outliers(case.name, settings)):
         st.rerun()
 
 
@@ -120,23 +113,18 @@ def _limits(workspace: Workspace, case: CaseSummary, found: Outliers) -> None:
             show_chart(spread_chart(titled(channel, logarithmic), values, (low, high)), f"spread-{number}")
     with editor.form(f"limits {case.name}", border=False):
         st.markdown(f"**{counted(found.rows.filter(found_by=BY_LIMIT).height, 'row')}** beyond the orange limits.")
-        # The cells are text, since a number cell reads a pasted 2,95 as 295.
-        rows = [(name, *(None if x is None else f"{x:.10g}" for x in ends)) for name, ends in limits.items()]
-        table = pl.DataFrame(rows, dict.fromkeys(("Curve", "Lowest", "Highest"), pl.String), orient="row")
-        edited = st.data_editor(table, disabled=["Curve"], hide_index=True, placeholder="none")
+        rows = [(name, *("" if x is None else f"{x:.10g}" for x in ends)) for name, ends in limits.items()]
+        edited = text_table(rows, ("Curve", "Lowest", "Highest"), f"limits {case.id} {rows}", fixed=1)
         if st.form_submit_button("Apply these limits"):
-            _search(workspace, case, lambda: replace(found.settings, limits=_typed_limits(pl.DataFrame(edited))))
+            with plain_errors():
+                typed = {name: (_limit(low), _limit(high)) for name, low, high in edited}
+                _search(workspace, case, replace(found.settings, limits=typed))
 
 
-def _typed_limits(table: pl.DataFrame) -> dict[str, tuple[float | None, float | None]]:
-    def limit(text: str | None) -> float | None:
-        if not (text := (text or "").strip()):
-            return None
-        if not np.isfinite(number := typed_number(text)):
-            raise InputError(f"{text[:40]!r} is not a number. Write it like 2.95, or leave it empty for no limit.")
-        return number
-
-    return {name: (limit(low), limit(high)) for name, low, high in table.iter_rows()}
+def _limit(text: str) -> float | None:
+    if text and not np.isfinite(typed_number(text)):
+        raise InputError(f"{text[:40]!r} is not a number. Write it like 2.95, or leave it empty for no limit.")
+    return typed_number(text) if text else None
 
 
 def _triples(workspace: Workspace, case: CaseSummary, found: Outliers) -> None:
@@ -171,8 +159,8 @@ def _detectors(workspace: Workspace, case: CaseSummary, found: Outliers) -> None
     verdicts: list[str] = [each.verdict for each in workspace.outlier_candidates(case.name)]
     counts = ", ".join(f"{verdicts.count(key):,} {kind.title.lower()}" for key, kind in VERDICTS.items())
     st.markdown(f"**{table['detector'][0]} agrees best with your verdicts**, by PR-AUC. Stretches: {counts}.")
-    formats = {title: st.column_config.NumberColumn(format="%.3f") for title in list(METRIC_TITLES.values())[1:]}
-    st.dataframe(table.rename(METRIC_TITLES), hide_index=True, column_config=formats)
+    formats = {title: st.column_config.NumberColumn(format="%.3f") for title in METRIC_TITLES.values()}
+    st.dataframe(table.rename({"detector": "Detector", **METRIC_TITLES}), hide_index=True, column_config=formats)
     st.caption(
         "Rows tagged as bad data are the outliers. Rejected and unflagged rows are not, and those still to review are "
         "left out, which flatters the detector that flagged them until the review is done. For balanced accuracy and "

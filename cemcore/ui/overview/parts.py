@@ -1,7 +1,6 @@
 """The parts of the Overview page."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
@@ -20,33 +19,26 @@ MISSING = "⚠ none"
 MOST_CHARTED = 20
 
 
-@dataclass(frozen=True)
-class NextStep:
-    advice: str
-    page: str
-    link: str
-    parameters: dict[str, str] = field(default_factory=dict)
-
-
-def next_step(workspace: Workspace) -> NextStep:
+def next_step(workspace: Workspace) -> tuple[str, str, str, dict[str, str]]:
+    """Return the advice, and the page, the label and the parameters of its link."""
     measured = [case for case in workspace.cases() if case.sources]
     if not measured:
-        return NextStep("no case has a cement log yet.", "import_data", "Import a cement log")
+        return "no case has a cement log yet.", "import_data", "Import a cement log", {}
     if not workspace.scales_in_use():
         advice = "every case has a first draft from the rules already. Labels let you train and score a model."
-        return NextStep(advice, "inspector", "See the draft", {"case": measured[0].name})
+        return advice, "inspector", "See the draft", {"case": measured[0].name}
     if not workspace.runs():
-        return NextStep("train a model on your labels.", "cross_case", "Train")
+        return "train a model on your labels.", "cross_case", "Train", {}
     if changes := workspace.changes_since(run := workspace.run()):
-        return NextStep(f"since the last run, {plain(changes[0])}.", "cross_case", "Train again", {"run": str(run.id)})
+        return f"since the last run, {plain(changes[0])}.", "cross_case", "Train again", {"run": str(run.id)}
     untagged = workspace.errors().filter(pl.col("cause").is_null())
     if not workspace.scores(run.id)["n"].sum():
-        return NextStep("the last run had no labels to be scored on.", "cross_case", "Train again")
+        return "the last run had no labels to be scored on.", "cross_case", "Train again", {}
     if untagged.is_empty():
-        return NextStep("no error is left to tag.", "causes", "See what they explain")
+        return "no error is left to tag.", "causes", "See what they explain", {}
     dangerous = untagged["false_good"].sum()
     advice = f"{counted(untagged.height, 'error')} to tag; {dangerous or 'none'} of them call bad cement good."
-    return NextStep(advice, "cross_case", "See how the model does on each well", {"run": str(run.id)})
+    return advice, "cross_case", "See how the model does on each well", {"run": str(run.id)}
 
 
 def cases_table(cases: Sequence[CaseSummary], counts: pl.DataFrame) -> None:
@@ -85,14 +77,8 @@ def distribution(counts: pl.DataFrame, scale: Scale, source: str, unit: DepthUni
     metres = counts["metres"].to_numpy().reshape(-1, scale.size)
     shares = metres / metres.sum(axis=1, keepdims=True)
     titles = [scale.title(number) for number in scale.numbers]
-    cells = np.array(
-        [
-            f"{m / METRES_PER[unit]:,.0f} {unit} ({share:.0%})" if m else MISSING
-            for m, share in zip(metres.flat, shares.flat, strict=True)
-        ]
-    )
-    table = pl.DataFrame({"Case": names} | dict(zip(titles, cells.reshape(metres.shape).T, strict=True)))
-
+    amount = np.vectorize(lambda m, share: f"{m / METRES_PER[unit]:,.0f} {unit} ({share:.0%})" if m else MISSING)
+    table = pl.DataFrame({"Case": names} | dict(zip(titles, amount(metres, shares).T, strict=True)))
     left, right = st.columns([2, 3])
     with left:
         parts = list(zip(titles, scale.colours, shares[:MOST_CHARTED].T.tolist(), strict=True))

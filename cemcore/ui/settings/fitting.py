@@ -8,7 +8,6 @@ from cemcore.domain.cases import Source
 from cemcore.domain.scales import Scale
 from cemcore.learning.review.scale_fit import FEWEST_M, SONIC_MEASURES
 from cemcore.ui.page import empty_state, plain_errors, saved
-from cemcore.ui.settings.parts import warn_if_lowered
 from cemcore.ui.shared.links import choose
 from cemcore.ui.shared.text import SOURCE_TITLES, plain
 from cemcore.ui.shared.verdict_changes import verdict_changes
@@ -39,8 +38,7 @@ def fitting(workspace: Workspace) -> None:
             f"A cut-off stays unless {FEWEST_M} m are labelled on each side of it. Cement is good from class "
             f"{plain(old.title(old.isolates_from))}. You can also type cut-offs, under Scales."
         )
-        warn_if_lowered(old, fit.scale)
-        verdict_changes(workspace, fit.scale)
+        verdict_changes(workspace, fit.scale, old=old)
         # The key holds the cut-offs, so a click cannot adopt others than those shown if the labels change meanwhile.
         if st.button("Adopt these cut-offs", key=f"adopt-{fit.scale}", type="primary", disabled=fit.scale == old):
             workspace.save_scale(fit.scale)

@@ -4,16 +4,16 @@ import numpy as np
 import streamlit as st
 
 from cemcore import Workspace
-from cemcore.ui.page import plain_errors, saved
-from cemcore.ui.shared import identity
+from cemcore.ui.page import empty_state, saved
+from cemcore.ui.shared.boxes import select
+from cemcore.ui.shared.identity import signer
 from cemcore.ui.shared.text import counted, plain
 
 
 def mapping(workspace: Workspace) -> None:
     known, used = workspace.scales(), workspace.scales_in_use()
     if not used:
-        st.info("There are no labels to map yet.", icon=":material/info:")
-        return
+        empty_state("There are no labels to map yet.", "label", "Label a case")
     st.caption(
         "Copies every label onto another scale, in place of any earlier copies. "
         "The originals stay, and so do labels made on the other scale."
@@ -24,23 +24,14 @@ def mapping(workspace: Workspace) -> None:
         new = known[st.selectbox("Onto the scale", others, key="map-onto", width=220)]
     # The default is the new class of the old class's worst cement, so that mapping never improves a label.
     worst = new.grade(np.array([0, *old.bond_cutoffs]), "sonic")
+    titles = {number: new.title(number) for number in new.numbers}
     classes = {
-        number: st.selectbox(
-            f"{plain(old.title(number))} becomes",
-            new.numbers,
-            int(first) - 1,
-            new.title,
-            f"{old}{new}{number}",
-            width=456,
-        )
+        number: select(f"{plain(old.title(number))} becomes", titles, first, key=f"{old}{new}{number}", width=456)
         for number, first in zip(old.numbers, worst, strict=True)
     }
-    with plain_errors():
-        if st.button(
-            "Copy the labels", key=f"map {old.name} {new.name}", type="primary", disabled=not identity.author()
-        ):
-            before = workspace.revision()
-            count = workspace.map_labels(old.name, new.name, classes, identity.author())
-            if workspace.revision() == before:
-                saved(f"Nothing was changed: {new.name} has these labels already.")
-            saved(f"Copied {counted(count, 'label')} onto {new.name}." if count else "Brought the copies up to date.")
+    if st.button("Copy the labels", key=f"map {old.name} {new.name}", type="primary"):
+        before = workspace.revision()
+        count = workspace.map_labels(old.name, new.name, classes, signer())
+        if workspace.revision() == before:
+            saved(f"Nothing was changed: {new.name} has these labels already.")
+        saved(f"Copied {counted(count, 'label')} onto {new.name}." if count else "Brought the copies up to date.")

@@ -11,8 +11,8 @@ from cemcore.domain.errors import InputError
 from cemcore.domain.scales import BUILT_IN_SCALES, Scale
 from cemcore.learning.methods.amplitude_scale import USUAL_FREE_PIPE, usual_amplitudes
 from cemcore.learning.review.scale_fit import SONIC_MEASURES, SonicMeasure
-from cemcore.ui.page import plain_errors, saved
-from cemcore.ui.settings.parts import confirm_removal, row_heading, warn_if_lowered
+from cemcore.ui.page import UNDOABLE, plain_errors, save_button, saved
+from cemcore.ui.shared.boxes import select
 from cemcore.ui.shared.forms import as_opened
 from cemcore.ui.shared.links import choose, set_link
 from cemcore.ui.shared.text import plain
@@ -40,15 +40,7 @@ def scales(workspace: Workspace) -> None:
     key = f"scale-{old}"
     with st.container(horizontal=True):
         size = st.number_input("Classes", 2, MOST_CLASSES, old.size, key=f"size-{key}", width=180)
-        measures = list(SONIC_MEASURES)
-        measure = st.selectbox(
-            "Sonic cut-offs in",
-            measures,
-            measures.index(_measure(old)),
-            SONIC_MEASURES.__getitem__,
-            f"in-{key}",
-            width=220,
-        )
+        measure = select("Sonic cut-offs in", SONIC_MEASURES, _measure(old), key=f"in-{key}", width=220)
     columns = _cutoff_columns(old, size, measure)
     rows = [_class_row(old, size, index, columns, key) for index in range(size)]
     names, colours, *starts_by_column = zip(*rows, strict=True)
@@ -56,21 +48,14 @@ def scales(workspace: Workspace) -> None:
     if measure == "mV":
         st.caption("The bond index grades the sonic logs that are not in mV.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        usual_class = old.isolates_from if size == old.size else size
-        isolates = st.selectbox(
-            "Isolates from class",
-            range(2, size + 1),
-            usual_class - 2,
-            key=f"iso-{size}-{key}",
-            help="The lowest class that counts as good cement in a verdict.",
-            width=180,
-        )
+        first = old.isolates_from if size == old.size else size
+        classes, about = {each: str(each) for each in range(2, size + 1)}, "The lowest class that is good cement."
+        isolates = select("Isolates from class", classes, first, key=f"iso-{size}-{key}", help=about, width=180)
         name = st.text_input("Save as", old.name, key=f"as-{key}", width=260)
         save = st.button("Save scale", key=button, type="primary")
         if stored not in BUILT_IN_SCALES:
             verb = "Reset" if stored.name in [each.name for each in BUILT_IN_SCALES] else "Remove"
-            if st.button(f"{verb}…", key=f"remove-scale-{stored.name}"):
-                confirm_removal(verb, f"the scale {stored.name}", partial(_remove_scale, workspace, stored.name))
+            save_button(verb, f"remove {stored}", partial(_remove_scale, workspace, stored.name), UNDOABLE)
 
     def edited() -> Scale:
         cutoffs = typed.get("From bond index", _usual_cutoffs(old, size)[0]), typed["From solid coverage"]
@@ -78,9 +63,8 @@ def scales(workspace: Workspace) -> None:
         return Scale(name, names, colours, *cutoffs, isolates, *in_amplitude)
 
     with suppress(InputError):  # a half-edited scale is refused only when it is saved
-        warn_if_lowered(old, edited())
         if edited() != old:
-            verdict_changes(workspace, edited())
+            verdict_changes(workspace, edited(), old=old)
     with plain_errors():
         if save:
             new = edited()
@@ -120,26 +104,16 @@ def _cutoff_columns(old: Scale, size: int, measure: SonicMeasure) -> _Columns:
 
 def _class_row(old: Scale, size: int, index: int, columns: _Columns, key: str) -> tuple[Any, ...]:
     """Draw the boxes of one class, and return its name, its colour and its cut-offs."""
-    heading = row_heading(index)
+    at, place = index * (old.size - 1) // (size - 1), f"{index}-{size}-{key}"
+    looks: dict[str, Any] = {"label_visibility": "collapsed" if index else "visible"}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        at, place = index * (old.size - 1) // (size - 1), f"{index}-{size}-{key}"
-        colour = st.color_picker("Colour", old.colours[at], key=f"colour-{place}", label_visibility=heading, width=50)
+        colour = st.color_picker("Colour", old.colours[at], key=f"colour-{place}", width=50, **looks)
         usual = old.classes[index] if index < old.size else ""
-        name = st.text_input("Class", usual, key=f"name-{place}", label_visibility=heading, width=260)
+        name = st.text_input("Class", usual, key=f"name-{place}", width=260, **looks)
+        looks |= {"width": 180, "disabled": not index, "placeholder": "All the rest"}
         starts = [
-            st.number_input(
-                title,
-                0.0,
-                highest,
-                float(cutoffs[index - 1]) if index else None,
-                step,
-                key=f"{title}-{place}",
-                width=180,
-                label_visibility=heading,
-                disabled=not index,
-                placeholder="All the rest",
-            )
-            for title, (cutoffs, highest, step) in columns.items()
+            st.number_input(title, 0.0, most, (None, *map(float, cutoffs))[index], step, key=title + place, **looks)
+            for title, (cutoffs, most, step) in columns.items()
         ]
     return name.strip(), colour, *starts
 

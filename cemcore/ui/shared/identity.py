@@ -5,6 +5,7 @@ from urllib.parse import quote, unquote
 
 import streamlit as st
 
+from cemcore.domain.errors import InputError
 from cemcore.ui.server.rules import SignIn
 from cemcore.workspace import LONGEST_NAME
 
@@ -21,6 +22,13 @@ def author() -> str:
     if "author" not in st.session_state:
         st.session_state.author = unquote(str(st.context.cookies.get(COOKIE) or ""))[:LONGEST_NAME]
     return verified() or st.session_state.author
+
+
+def signer() -> str:
+    """Return the visitor's name. It is asked for only on saving, so that nothing typed has to be typed again."""
+    if name := author():
+        return name
+    raise InputError("Type your name at the top of the page first. It signs what you write.")
 
 
 def name_box(key: str) -> None:

@@ -77,7 +77,7 @@ def _remembered(name: str) -> dict[str, str]:
     return remembered
 
 
-def switch(label: str, name: str, help_text: str) -> bool:
+def switch(label: str, name: str, help_text: str | None = None) -> bool:
     """Draw a toggle that is on while the address has `name=1`."""
     key = f"switch-{name}"
 

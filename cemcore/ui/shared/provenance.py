@@ -14,16 +14,15 @@ from cemcore.ui.shared.text import plain, without_options
 REMARK_LINES, REMARKS_PX = 8, 220  # more lines than this scroll in a box of this height
 
 
-def references_menu(workspace: Workspace, case: CaseSummary) -> None:
-    with st.popover("", icon=":material/straighten:", help="References: what the grades rest on"):
-        list_references(workspace.assessment(case.name).references)
-        show_remarks(workspace.header(case.name).remarks)
-        link_to("cases", "Correct them", case=case.name, part="settings")
+def grounds(workspace: Workspace, case: CaseSummary, references: Sequence[Reference]) -> None:
+    list_references(references)
+    show_remarks(workspace.header(case.name).remarks)
+    link_to("cases", "Correct them", case=case.name, part="settings")
 
 
 def list_references(references: Sequence[Reference]) -> None:
     for each in references:
-        colour = "orange" if each.origin == "assumed" else "gray"
+        colour = "orange" if each.origin in ("assumed", "user") else "gray"
         value = plain(f"{each.title}: {each.value:.4g} {each.unit}")
         st.markdown(f"**{value}** :{colour}-badge[{each.origin}]  \n{plain(each.explained)}")
 

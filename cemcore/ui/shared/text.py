@@ -1,6 +1,11 @@
-"""Formatting of users' text and of error messages for the screen."""
+"""Putting users' text and error messages on the screen."""
 
 import re
+from typing import Any
+
+import streamlit as st
+
+from cemcore.ui.streamlit_internals import Container
 
 SOURCE_TITLES = {"sonic": "Sonic", "ultrasonic": "Ultrasonic", "combined": "Combined"}
 
@@ -23,3 +28,14 @@ def without_options(message: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' if number != 1 else ''}"
+
+
+def warn(*warnings: str) -> None:
+    """Show each warning that is not empty, as it is written."""
+    for warning in filter(None, warnings):
+        st.warning(plain(warning), icon=":material/warning:")
+
+
+def row(**options: Any) -> Container:
+    """Return a line of text and controls that does not wrap."""
+    return st.container(horizontal=True, vertical_alignment="center", wrap=False, **options)

@@ -6,10 +6,15 @@ import streamlit as st
 from cemcore import Workspace
 from cemcore.diagnosis.isolation import VERDICT_TITLES
 from cemcore.domain.scales import Scale
-from cemcore.ui.shared.text import counted
+from cemcore.learning.methods.amplitude_scale import lowers_the_bar
+from cemcore.ui.shared.text import counted, warn
 
 
-def verdict_changes(workspace: Workspace, scale: Scale, case: str | None = None, for_team: bool = False) -> None:
+def verdict_changes(
+    workspace: Workspace, scale: Scale, case: str | None = None, for_team: bool = False, old: Scale | None = None
+) -> None:
+    if old and lowers_the_bar(old, scale):
+        warn("This may lower the bar for good cement. Zones that fail the rule may then meet it, in every case.")
     with st.spinner("Judging the zones on this scale"):
         changes = workspace.verdict_changes(scale, case, for_team)
     if changes.is_empty():

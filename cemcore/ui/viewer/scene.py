@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from cemcore.domain.intervals import Interval
+from cemcore.domain.labels import UNLABELLED
 from cemcore.domain.scales import Scale
 from cemcore.figures.tracks import Track
 
@@ -84,3 +85,8 @@ def class_actions(scale: Scale, source: str, track: str = "", blind: bool = Fals
         Action(digit_key(number), name, {**edit, "label": number}, colour, track, str(number))
         for number, name, colour in zip(scale.numbers, scale.classes, scale.colours, strict=True)
     ]
+
+
+def erasing(labelling: Action) -> Action:
+    """Return the action that removes the labels which one of `class_actions` makes."""
+    return Action("Delete", "Erase", {**(labelling.edit or {}), "label": UNLABELLED}, track=labelling.track)

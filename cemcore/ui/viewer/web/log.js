@@ -58,7 +58,10 @@ export class Log {
 
   /** @param {number} depth_m */
   number(depth_m) {
-    return (depth_m / this.metres).toLocaleString("en", { maximumFractionDigits: 1 });
+    const number = depth_m / this.metres;
+    // As in `units.py`, feet are whole unless they were typed or logged with that decimal.
+    const hasTenths = this.metres === 1 || Math.abs(number - +number.toFixed(1)) < 1e-4;
+    return number.toLocaleString("en", { maximumFractionDigits: hasTenths ? 1 : 0 });
   }
 
   /** @param {Interval} interval */
