@@ -69,20 +69,23 @@ def _of_the_job(case: Case, log: SonicLog, free: Level, casing: Floats) -> Level
         if job := expected.full_bond_share(case, depth[rows.start]):
             of_slurry = next(own for slurry, own in slurries if slurry.overlap_m(where))
             share = _on_this_log(job, log, sustained[of_slurry] / free_level, ragged[of_slurry])
+            # The low end goes with the lowest free pipe, of which the same readings are a larger share.
+            of_lowest = _on_this_log(job, log, sustained[of_slurry] / quantile(free.low[rows]), ragged[of_slurry])
+            share = replace(share, low=of_lowest.low)
             high[rows] = share.high
         else:
             share = _assumed(case, log, depth[rows.start], sustained / free_level)
             neat = _SPREAD * share.value
             high[rows] = np.where(quietest_above[rows] < neat * free.values[rows], neat, share.high)
         origin: Origin = "expected" if job else "assumed"
-        value[rows], low[rows] = share.value, share.low
-        ends = (value[rows] * free.values[rows], low[rows] * free.low[rows], high[rows] * free.high[rows])
-        own = Level(*ends, free.assumed[rows]).described(log.gauge, log.gauge.full_key, origin, share.basis)
+        value[rows] = share.value * free.values[rows]
+        low[rows], high[rows] = np.fmin(share.low * free.low[rows], value[rows]), high[rows] * free.high[rows]
+        own = Level(value[rows], low[rows], high[rows], free.assumed[rows])
+        own = own.described(log.gauge, log.gauge.full_key, origin, share.basis)
         references += [
             replace(each, top_m=where.top_m, bottom_m=where.bottom_m, wanted=share.wanted) for each in own.references
         ]
-    unseen = np.ones(len(depth), dtype=bool)
-    return Level(value * free.values, low * free.low, high * free.high, unseen, tuple(references))
+    return Level(value, low, high, np.ones(len(depth), dtype=bool), tuple(references))
 
 
 def _quietest_rows(depth_m: Floats, sustained: Floats) -> Ints:

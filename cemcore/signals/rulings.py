@@ -11,7 +11,7 @@ from cemcore.signals import faults
 from cemcore.signals.amplitude import FAINT_SHARE, LOUDER
 from cemcore.signals.depth import LONGEST_JOINT_M, SHORTEST_JOINT_M, STEADY_M
 from cemcore.signals.stretches import CALM, Stretches
-from cemcore.signals.timing import CYCLE_US, EARLY_US, LONGEST_SKIP_US, STEADY_US, is_a_cycle
+from cemcore.signals.timing import CYCLE_US, EARLY_US, LONGEST_SKIP_US, STEADY_US, STRETCH_US, is_a_cycle
 
 # Shares of free pipe, from the field logs.
 QUIET_SHARE = 0.15  # their dry tops read 0.03, and light cement can be good up to this
@@ -25,6 +25,7 @@ _NOISE_BEDS = 1.4  # the most that noise shows over half a joint. Over more, it 
 _CLEAR_BEDS = 2.8
 _LEAST_RELIEF = 0.06  # a moving tool changes by more from one metre to the next at least once a joint
 _HEARD_LOUDNESS = 0.06  # set on our simulator: a wet tool hears at least this share of its loud traces
+_CYCLE_SPREAD = 0.2  # a skipped cycle takes 42 to 60 µs on the field logs
 _WITNESS_M = 2 * LONGEST_JOINT_M  # so much pipe can speak for what is usual on a log
 
 
@@ -77,6 +78,14 @@ def early_among_skips_us(each: Stretches, free: Floats, measured: Mask) -> Float
         if each.total_m(louder := near & skipping & (each.level > LOUDER * each.level[one])) > LONGEST_JOINT_M:
             early_us[one] = each.usual(each.late_us, louder) - each.late_us[one]
     return np.where(early_us > EARLY_US + STEADY_US, early_us, np.nan)
+
+
+def mistimed(each: Stretches) -> Mask:
+    """Mark the stretches whose time is late by more than a weak peak or skipped cycles explain, yet follows no rock."""
+    cycles = np.round(each.late_us / CYCLE_US)
+    skips = np.abs(each.late_us / CYCLE_US - cycles) < np.minimum(cycles, 2) * _CYCLE_SPREAD
+    kept = skips & (each.late_us < LONGEST_SKIP_US) & (each.time_spread_us < STEADY_US / cycles.clip(1))
+    return (each.late_us > STRETCH_US) & ~kept & (each.time_beds < _NOISE_BEDS)
 
 
 def _above_fluid(each: Stretches, share: Floats, timed: Mask, heard: Mask) -> Mask:

@@ -7,13 +7,15 @@ import numpy as np
 
 from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.cases import Case
-from cemcore.signals.amplitude import LOUDER
+from cemcore.signals.amplitude import FAINT_SHARE, LOUDER
 from cemcore.signals.bands import FAINT_CASING
 from cemcore.signals.casing import usual_time_us
 from cemcore.signals.depth import (
     BED_M,
     LONGEST_JOINT_M,
     SHORTEST_JOINT_M,
+    SPAN_M,
+    STEADY_M,
     distance_m,
     leading,
     middle_m,
@@ -26,14 +28,13 @@ from cemcore.signals.depth import (
 from cemcore.signals.faults import REPEATED
 from cemcore.signals.full_bond import TOOL_FLOOR_SHARE
 from cemcore.signals.holds import JUMP
-from cemcore.signals.rulings import QUIET_SHARE
+from cemcore.signals.rulings import GOOD_SHARE, QUIET_SHARE, mistimed
 from cemcore.signals.sonic import SonicLog
 from cemcore.signals.stretches import Stretches, faint_level
 from cemcore.signals.timing import EARLY_US
 
 _READING_M = 0.08  # the field logs take a reading about this often at most, and finer rows repeat it
 _FAR_LATE_US = 75.0  # the 5 ft receiver is 114 µs behind the 3 ft one, and one field log peaks 50 µs late
-_TAIL_M = 150.0  # a usual least length of tail slurry, 500 ft, by a rule of thumb
 _WIDEST_UNSTATED_IN = 11.0  # a time for wider casing is more often the 5 ft receiver's, unless the size is stated
 
 
@@ -61,7 +62,7 @@ def scale_checks(case: Case, log: SonicLog, each: Stretches, share: Floats, ring
         (_is_far_receiver(case, log, rings), ScaleCheck.FAR_RECEIVER),
         (_beside_seams(log, each, share), ScaleCheck.OTHER_GAIN),
         (log.gauge.kind == "attenuation", ScaleCheck.ATTENUATION),
-        (rings and _too_quiet(log, share), ScaleCheck.TOO_QUIET),
+        (rings and _too_quiet(log, each, share), ScaleCheck.TOO_QUIET),
         (rings, ScaleCheck.FREE_PIPE),
         (by_map, ScaleCheck.MAP),
         (damped, ScaleCheck.WAVEFORM),
@@ -81,33 +82,43 @@ def _is_far_receiver(case: Case, log: SonicLog, rings: bool) -> bool:
     return bool(re.search(r"(?<!\d)5_?F|^(AMP|CBL)_?5$", curve.name.upper())) or is_late
 
 
-def _too_quiet(log: SonicLog, share: Floats) -> Mask:
-    """Mark the pipe within a joint of any that reads under the best cement, unless something bears that out.
+def _too_quiet(log: SonicLog, each: Stretches, share: Floats) -> Mask:
+    """Mark the pipe within a joint of any that is quiet with nothing to bear that out.
 
-    Gas, an off-centre tool and a loss of gain all quieten the pipe, and can come on too gradually to be seen. Better
-    cement shows on the waveform, or keeps the casing's time, or is a tail slurry and fills most of the log below.
+    Gas, an off-centre tool and a loss of gain all quieten the pipe, and can come on too gradually to be seen. They may
+    be at work where it reads under the best cement, or its time is neither the casing's nor the rock's. Cement shows
+    on the waveform, or keeps the casing's time, or is a tail slurry and so fills most of the log below.
     """
-    level = running_median(share, rows_in(log.depth_m, SHORTEST_JOINT_M))
+    depth_m = log.depth_m
+    level = running_median(share, rows_in(depth_m, SHORTEST_JOINT_M))
     quiet = level * LOUDER < TOOL_FLOOR_SHARE
-    as_quiet, heard = (each[::-1].cumsum()[::-1] for each in (quiet, np.isfinite(level)))
-    is_tail = (3 * as_quiet > 2 * heard) & (heard > rows_in(log.depth_m, _TAIL_M)) & np.isfinite(log.due_us)
-    is_tail = np.logical_or.accumulate(is_tail & quiet)
-    unexplained = quiet & ~(is_tail | (log.opening < FAINT_CASING) | (np.abs(log.lead_us) < EARLY_US))
-    near = distance_m(log.depth_m, log.depth_m[sustained(log.depth_m, unexplained, SHORTEST_JOINT_M)])
-    return near < LONGEST_JOINT_M
+    as_quiet, heard = (rows[::-1].cumsum()[::-1] for rows in (level < TOOL_FLOOR_SHARE, np.isfinite(level)))
+    is_tail = np.logical_or.accumulate(quiet & (4 * as_quiet > 3 * heard) & (heard > rows_in(depth_m, STEADY_M)))
+    # Without a time that makes sense it must be unbroken, and without any it must not read like the 5 ft receiver.
+    loud = sustained(depth_m, level > QUIET_SHARE, 2 * LONGEST_JOINT_M)
+    is_unbroken = is_tail & ~np.logical_or.accumulate(loud[::-1])[::-1]
+    if np.isnan(log.due_us).all():
+        is_tail = is_unbroken & (quantile(level[is_unbroken]) > FAINT_SHARE)
+    suspect = quiet & ~is_tail & ~(np.abs(log.lead_us) < EARLY_US)
+    suspect |= (level < GOOD_SHARE) & ~is_unbroken & mistimed(each)[each.of_row]
+    unexplained = sustained(depth_m, suspect & ~(log.opening < FAINT_CASING), SHORTEST_JOINT_M)
+    return distance_m(depth_m, depth_m[unexplained]) < LONGEST_JOINT_M
 
 
 def _beside_seams(log: SonicLog, each: Stretches, share: Floats) -> Mask:
     """Mark the rows on the quiet side of each seam, as far as they may be at a lower gain.
 
     Below a drop that is down to a rise, or to pipe that is too loud for that gain. Above a rise it is the quiet pipe.
-    A log in which many changes of level are seams was blocked or coarsely sampled, and says nothing by them.
+    A log in which many changes of level are seams was blocked or coarsely sampled, and says nothing by them,
+    unless it goes on to read far under any cement.
     """
     held = log.faults[REPEATED]  # a brief hold that ends at a seam is taken for a stuck reading
     heard = np.isfinite(share) | (held & ~sustained(log.depth_m, held, BED_M))
     jumps, marked = _seams(log, heard), np.zeros(len(share), dtype=bool)
     seams = np.flatnonzero(jumps)
-    if np.count_nonzero(np.abs(np.diff(np.log(each.level))) > np.log(LOUDER)) < JUMP * max(2, len(seams)):
+    is_blocked = np.count_nonzero(np.abs(np.diff(np.log(each.level))) > np.log(LOUDER)) < JUMP * max(2, len(seams))
+    faint = (share < FAINT_SHARE / 2) & ~(log.opening < FAINT_CASING)
+    if is_blocked and not sustained(log.depth_m, faint, LONGEST_JOINT_M, BED_M).any():
         return marked
     reach, repeats = rows_in(log.depth_m, BED_M), int(_READING_M / step_m(log.depth_m))
     share = running_median(np.where(log.lead_us > EARLY_US, np.nan, share), reach)
@@ -130,7 +141,7 @@ def _seams(log: SonicLog, heard: Mask) -> Floats:
     rows = np.flatnonzero(heard)[:: max(1, round(_READING_M / step_m(log.depth_m)))]
     depth, amplitude, found = log.depth_m[rows], log.amplitude[rows], np.zeros(len(log.depth_m))
     # A bed can begin between two rows of a coarse log, and the pick on a waveform can jump to another arrival.
-    if len(rows) < 2 or step_m(depth) > JUMP * _READING_M or log.from_waveform:
+    if len(rows) < 2 or step_m(depth) > SPAN_M / 3 or log.from_waveform:
         return found
     level = np.log(amplitude + faint_level(log))
     jumps = np.diff(level, prepend=level[0])

@@ -269,6 +269,25 @@ def test_a_length_within_the_blur_of_its_ends_passes_only_on_a_persons_word():
 )
 def test_pipe_that_is_quieter_than_the_best_cement_needs_something_to_bear_it_out(beds, roles, verdict):
     well = Well(beds, roles)
-    quieter = np.where(well.coverage == 1, 0.3, 1) * well.case().channel("amplitude").values
+    quieter = np.where(well.coverage == 1, 0.33, 1) * well.case().channel("amplitude").values
     found = judged(well.case(amplitude=quieter), (1082, 1118))
     assert (found.verdict, found.waits) == (verdict, "scale" if verdict == "cannot_tell" else None)
+
+
+@pytest.mark.parametrize(
+    ("late_us", "jitter_us", "verdict"),
+    [(6, 0.5, "meets_rule"), (50, 0.5, "meets_rule"), (32, 0.5, "cannot_tell"), (100, 12, "cannot_tell")],
+    ids=["stretched", "skipped", "off centre while skipping", "in gas"],
+)
+def test_quiet_pipe_needs_the_casings_time_or_the_rocks(late_us, jitter_us, verdict):
+    well = Well((0, 0.5, 1, 0.5), CURVES)
+    time_us = np.random.default_rng(0).normal(
+        *np.where(well.coverage == 1, [[275 + late_us], [jitter_us]], [[275], [0.5]])
+    )
+    assert judged(well.case(transit_time=time_us), (1082, 1118)).verdict == verdict
+
+
+def test_a_splice_is_seen_in_a_blocked_log_that_goes_on_to_read_under_any_cement():
+    well = Well((0, 0.4, 0.4, 1), CURVES, step_m=0.25)
+    spliced = np.where(well.depth > 1060, 0.1, 1) * well.case().channel("amplitude").values
+    assert judged(well.case(amplitude=spliced), (1070, 1115)).waits == "scale"
