@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 import xlsxwriter
 from hypothesis import given
@@ -152,6 +154,10 @@ def test_a_well_is_named_by_its_lease_and_number(tmp_path):
 
 
 def test_a_column_that_could_name_wells_is_not_passed_over(read):
+    for rows in ("X-1,Cap,1100\nX-2,Cap,1150\n", "X-1,Cap,1100\nX-1,Pay,1200\nX-2,Coal,1150\n"):
+        with pytest.raises(InputError, match="It names X-1, X-2"):
+            read(f"Site,Formation,Top\n{rows}", case=CASES[0])
+    assert read("Age,Formation,Top\nJ70,Cap,1100\nJ60,Pay,1200\n", case=CASES[0]).items == {"North": [CAP, PAY]}
     text = "Offset well,Formation,Top\nEast,Cap,1100\nWest,Pay,1200\n"
     with pytest.raises(InputError, match="It names East, West"):
         read(text, case=CASES[0])
@@ -189,7 +195,10 @@ CASING = Item("casing", "Production", bottom_m=1200, od_in=9.625)
 @pytest.mark.parametrize(
     ("text", "item"),
     [
-        *((f"Formation,Top (m)\nCap,1100\nCoal,{top}\n", CAP) for top in ("", "-999", "-999.25", "99999", "absent")),
+        *(
+            (f"Formation,Top (m)\nCap,1100\nCoal,{top}\n", CAP)
+            for top in ("", "-999", "-999.25", "9999", "99999", "absent")
+        ),
         ("Formation,Top (m)\nCap,1100\nCoal,-1070\n", CAP),
         ("Surface,Type,MD\nCap,Horizon,1100\nF1,Fault,1120\n", CAP),
         ("Name,OD,Shoe\nProduction,9 5/8,1200\nTubing,4 1/2,1100\n", CASING),
@@ -214,6 +223,9 @@ def test_a_row_that_cannot_be_used_is_skipped_with_a_finding(read, text, item):
         ("Surface name; Kind; MD; TVD;\nCap; ;1100;1090;\n", CAP),
         ("String,OD (in),Depth (m)\nProduction,9 5/8,1200\n", CASING),
         ("Casing,Slurry,TOC (m),Bottom (m)\nProduction,Lead,1000,1100\n", Item("slurry", "Lead", 1000, 1100)),
+        ("Name,OD,Shoe,Wt (ppf),Grade\nProduction,9 5/8,1200,47,L-80\n", replace(CASING, weight_lb_ft=47)),
+        ("Slurry,Top,Bottom,Density\nLead,1000,1100,1900\n", Item("slurry", "Lead", 1000, 1100, density_sg=1.9)),
+        ("Slurry,Top,Bottom,Density\nLead,1000,1100,12.5\n", Item("slurry", "Lead", 1000, 1100, density_sg=1.49783)),
         ("Name,OD,TOC,Shoe\nProduction,9 5/8,900,1200\n", CASING),
     ],
 )

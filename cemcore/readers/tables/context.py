@@ -14,6 +14,7 @@ from cemcore.domain.cases import CaseSummary, Finding
 from cemcore.domain.context import (
     LENGTHS,
     MOST_ITEMS,
+    NUMBERS,
     OF_THE_PASS,
     SHAPES,
     ContextChange,
@@ -25,6 +26,7 @@ from cemcore.domain.errors import InputError
 from cemcore.domain.units import METRES_PER
 from cemcore.readers import limits, names
 from cemcore.readers.files import AnyPath, naming_errors
+from cemcore.readers.numbers import typed_number
 from cemcore.readers.tables.context_columns import (
     BESIDE,
     HEADER_SIGNS,
@@ -43,6 +45,7 @@ from cemcore.readers.tables.typed_context import item_of, typed_quantity
 MOST_ROWS = 200_000  # a regulator's list of tops for a whole basin
 _EMPTY = ("", "na", "none", "null")  # the keys of `-`, `N/A` and the like
 _DEPTHS = ("top", "bottom", "planned_top", "elevation")
+_DENSITIES = {"lb/gal": (6, 25), "kg/m3": (700, 3000)}  # from oil to the heaviest slurry
 _Cases = Mapping[Named, list[CaseSummary]]
 
 
@@ -202,12 +205,22 @@ class _Items:
             if stored == "name":
                 values[stored] = cells[name]
             elif stored not in LENGTHS:
-                values[stored] = typed_quantity(cells[name], stored, self._units[name])
+                values[stored] = typed_quantity(
+                    cells[name], stored, self._units[name] or self._unit(stored, cells[name])
+                )
             elif math.isnan(depths_m[name]):
                 raise InputError(f"{cells[name][:40]!r} is not a depth.")
             else:
                 values[stored] = depths_m[name]
         return item_of(kind_called(word), values, f"{word} {cells.get('type', '')}")
+
+    def _unit(self, field: str, text: str) -> str:
+        """Find the unit of a density that states none. No fluid or slurry could be in two of them."""
+        number = typed_number(text, NUMBERS[field].highest) if field == "density_sg" else 0
+        unit = next((unit for unit, (low, high) in _DENSITIES.items() if low < number < high), "")
+        if unit:
+            self._findings.append(Finding("Densities", "They have no unit", f"Read in {unit}, which they fit"))
+        return unit
 
     def _depths_m(self, records: Sequence[Record], cases: _Cases) -> list[dict[str, float]]:
         """Read each row's depths, by field. Columns of one unit are read together, to share a decimal mark."""
@@ -232,11 +245,12 @@ class _Items:
 
 
 def _filled(cells: Mapping[str, str]) -> dict[str, str]:
-    """Keep the cells that hold something. A top at the `surface` is at 0."""
+    """Keep the cells that hold something. A top at the `surface` is at 0, and one at 9999 was not picked."""
     return {
         name: re.sub(r"(?i)^surface$", "0", text) if name in _DEPTHS else " ".join(text.split())
         for name, text in cells.items()
         if not (is_null_depth(text) if name in _DEPTHS else names.key(text) in _EMPTY)
+        and not (name == "top" and re.fullmatch(r"9999([.,](0+|250*|9+))?", text))
     }
 
 

@@ -37,7 +37,7 @@ FIELDS: Fields = {
     "od": (*_SIZE, "wlbcasingdiameter", "casing"),
     "name": ("name", "slurry", "string", "casing", *_PERFORATION, *_FORMATION),
     "type": ("type", "casingtype", "stringtype", "wlbcasingtype", "event", "eventtype", "operation", "activity"),
-    "weight": ("weight", "casingweight", "weightlbft", "ppf"),
+    "weight": ("weight", "wt", "casingweight", "nominalweight", "weightlbft", "ppf"),
     "density": ("density", "slurrydensity", "densitysg"),
     "strength": ("strength", "compressivestrength", "ucs"),
     "full_bond": ("fullbond", "fullbondamplitude"),
@@ -84,7 +84,9 @@ def kind_meant(word: str) -> Kind | None:
 
 def kind_called(word: str) -> Kind:
     if not (kind := kind_meant(word)):
-        raise InputError(f"There is no kind {word[:60]!r}. The kinds are {', '.join(SHAPES)}.")
+        raise InputError(
+            f"{word[:60]!r} is no perforation, nor another kind of context ({', '.join(dict.fromkeys(KINDS.values()))})."
+        )
     return kind
 
 

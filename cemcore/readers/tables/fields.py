@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice, pairwise
 from string import ascii_letters
 
 import numpy as np
@@ -28,6 +29,7 @@ _ALONG_HOLE = re.compile(r"(?i)[\s,]*(md|ah|r?kb|b?rt|b?df)[\s,]*")
 _NULL_DEPTH = re.compile(r"(?i)[-.?]*|n/?a|nan|none|null|#.*|(-9{2,}|9{5,})([.,](0*|250*|9+))?|-?1(\.0*)?e\+?3\d")
 _WELL_HEADER = re.compile(r"well|bore|uwi|lease")
 _ABOUT_A_WELL = re.compile(r"type|status|fluid|class|purpose|section|date|head")
+_WELL_NAME = re.compile(r"(?=.*\d)(?=.*[^\W\d]).{2,30}")  # nearly every well's name has a number
 _WELL_TITLE = re.compile(r"(?i)#?\s*(?:well(?:bore)?(?: name)?|uwi|api(?: no\.?| number)?)\s*[:=\t]\s*([^\t]+).*")
 _WORDED = (*WELL_FIELDS, "name", "label", "fluid", "datum")  # fields that never have a unit
 
@@ -78,7 +80,24 @@ class Sheet:
             and not _ABOUT_A_WELL.search(key)
             and any(re.search(r"[^\W\d]|\d-\d", cell) for cell in cells[place])
         )
-        return next(by_cells, next(by_header, None))
+        by_rows = (place for place in free if all(map(_WELL_NAME.fullmatch, cells[place])) and self._repeats(place))
+        return next(chain(by_cells, by_header, by_rows), None)
+
+    def _repeats(self, place: int) -> bool:
+        """Tell whether a column parts the rows into groups with the same names or depths, as several wells have."""
+        rows = defaultdict[str, list[int]](list)
+        for row, cell in enumerate(self.column(place)):
+            rows[cell].append(row)
+        groups = [own for cell, own in rows.items() if cell]
+        called = self.column(self.places["name"]) if "name" in self.places else [""] * len(self.rows)
+        own_names = [{called[row] for row in own} - {""} for own in groups]
+        if len(set().union(*own_names)) < sum(map(len, own_names)):
+            return True
+        if "od" in self.places or len(groups) == len(self.rows):  # the strings of one well overlap, and so may zones
+            return False
+        depths = [self.column(self.places[field]) for field in ("top", "bottom", "depth") if field in self.places]
+        found = ([d for column in depths for row in own if (d := rough_number(column[row])) >= 0] for own in groups)
+        return any(below[0] < above[1] for above, below in pairwise(sorted((min(x), max(x)) for x in found if x)))
 
     def column(self, place: int) -> list[str]:
         return [self.table.text_of(row[place]) if place < len(row) else "" for _, row in self.rows]
@@ -144,6 +163,12 @@ def _well_in(title: str, owners: Owners) -> Named | None:
     if stated := _WELL_TITLE.fullmatch(title):
         return Named(well=stated[1].strip())
     return Named(well=title) if "\t" not in title and owners.is_a_well(title) else None
+
+
+def rough_number(text: str) -> float:
+    """Read the whole number that a cell starts with, or give -1."""
+    digits = re.match(r"\s*(\d+)", re.sub(r"[,.\s](?=\d{3}\b)", "", text))
+    return float(digits[1]) if digits else -1
 
 
 def is_null_depth(text: str) -> bool:

@@ -1,6 +1,5 @@
 """A table of depth intervals for each case, as people write them. Labels, zones and tags are all such tables."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ import numpy as np
 from cemcore.domain.cases import CaseSummary, Finding
 from cemcore.domain.errors import InputError
 from cemcore.readers import limits, names
-from cemcore.readers.tables.fields import Fields, Record, Sheet, is_null_depth, metres_per, read_depths
+from cemcore.readers.tables.fields import Fields, Record, Sheet, is_null_depth, metres_per, read_depths, rough_number
 from cemcore.readers.tables.interval_depths import Entry, IntervalRow, closing_gaps, from_depths, in_metres
 from cemcore.readers.tables.owners import Named, Owners
 from cemcore.readers.tables.sheets import Table, read_tables
@@ -115,13 +114,8 @@ def _may_have_bottoms(sheet: Sheet) -> bool:
     """Tell whether an unrecognised column starts with a number below the first top, so that it could be the bottom."""
     _, cells = next(iter(sheet.rows), (0, []))
     places = sheet.places
-    top = _rough_number(cells[places["top"]]) if places["top"] < len(cells) else 0
-    return any(_rough_number(cell) >= max(top, 0) for place, cell in enumerate(cells) if place not in places.values())
-
-
-def _rough_number(text: str) -> float:
-    digits = re.match(r"\s*(\d+)", re.sub(r"[,.\s](?=\d{3}\b)", "", text))
-    return float(digits[1]) if digits else -1
+    top = rough_number(cells[places["top"]]) if places["top"] < len(cells) else 0
+    return any(rough_number(cell) >= max(top, 0) for place, cell in enumerate(cells) if place not in places.values())
 
 
 def _records(sheet: Sheet, owners: Owners, named: Named | None, findings: list[Finding]) -> list[Record]:
