@@ -16,6 +16,7 @@ NARROWEST_COLUMN = 14  # pixels
 SMALLEST_LABEL = 5  # pixels high
 TRIED_KINDS = 8  # of marks that could be the labels
 TRIED_LABELS = 4  # of each kind
+FIRST_READ = 16
 MOST_READ = 70  # labels. The grid carries the depth between them
 
 
@@ -60,9 +61,18 @@ def read_labels(body: Body, most: int = MOST_READ) -> list[Label]:
             tried = [kind.read(box, quarters) for box in _spread(sample, TRIED_LABELS)]
             depths = [label.depth for label in tried if label]
             if len(set(depths)) > 1 and np.mean(np.diff(depths) > 0) >= 0.5:
-                labels = (kind.read(box, quarters) for box in _spread(_in_line(kind), most))
-                return [label for label in labels if label]
+                return _enough_of(kind, quarters, _spread(_in_line(kind), most))
     return []
+
+
+def _enough_of(kind: _Marks, quarters: int, boxes: Ints) -> list[Label]:
+    """Read a few labels from end to end, and the rest unless those all lie on one even scale, as off a plotter."""
+    for chosen in (_spread(boxes, FIRST_READ), boxes):
+        labels = [label for box in chosen if (label := kind.read(box, quarters))]
+        rows, depths = [label.row for label in labels], [label.depth for label in labels]
+        if len(set(depths)) >= 0.8 * FIRST_READ and np.ptp(np.polyval(np.polyfit(depths, rows, 1), depths) - rows) < 3:
+            break
+    return labels
 
 
 def depth_columns(body: Body) -> list[slice]:

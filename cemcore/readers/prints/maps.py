@@ -6,7 +6,6 @@ from dataclasses import replace
 import cv2
 import numpy as np
 from scipy import ndimage
-from scipy.spatial import KDTree
 
 from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.prints import Traced
@@ -102,8 +101,9 @@ def _looked_up(pixels: Pixels, legend: Legend) -> tuple[Ints, Floats]:
     places[codes] = 1
     used = np.flatnonzero(places)
     places[used] = np.arange(len(used))
-    distances, nearest = KDTree(legend.colours.round()).query(used[:, None] >> np.array([0, 8, 16]) & 255)
-    return nearest.astype(np.int16)[places[codes]], distances.astype(np.float32)[places[codes]]
+    colours = (used[:, None] >> np.array([0, 8, 16]) & 255).astype(np.float32)
+    distances, nearest = cv2.batchDistance(colours, legend.colours.round().astype(np.float32), cv2.CV_32F, K=1)
+    return nearest.ravel()[places[codes]].astype(np.int16), distances.ravel()[places[codes]].astype(np.float32)
 
 
 def _meanings(legend: Legend, blur: float) -> tuple[Floats, Mask]:

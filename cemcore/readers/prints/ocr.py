@@ -78,12 +78,10 @@ def _read(dark: Pixels) -> tuple[Reading, Reading]:
 @lru_cache(maxsize=1024)
 def _readings(line: bytes, rows: int) -> tuple[Reading, Reading]:
     """Read a line as text and as a number. Headings and headers repeat their words, to the pixel."""
-    model, places, letters = _model()
+    model, places, letters, is_alike = _model()
     chances = model.run(None, {"x": _prepared(np.frombuffer(line, np.uint8).reshape(rows, -1))})[0][0][:, places]
-    is_alike = np.array([[letter in alike for alike in LOOKALIKES.values()] for letter in letters])
     number = _decoded(chances @ is_alike, list(LOOKALIKES))
-    text = _decoded(chances, [letter.strip(BLANK) for letter in letters])
-    return text, number if re.fullmatch(r"-?\d*\.?\d+", number.text) else Reading()
+    return _decoded(chances, letters), number if re.fullmatch(r"-?\d*\.?\d+", number.text) else Reading()
 
 
 def _cuts(dark: Pixels, pitch: int) -> tuple[int, ...]:
@@ -114,8 +112,8 @@ def _decoded(probabilities: Floats, letters: list[str]) -> Reading:
 
 
 @cache
-def _model() -> tuple[Any, list[int], list[str]]:
-    """Load the model, and give with it the places of the letters that a log may have, and those letters."""
+def _model() -> tuple[Any, list[int], list[str], Floats]:
+    """Load the model, with the places of the letters that a log may have, those letters, and their `LOOKALIKES`."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # it would report to its maker from the moment that it loads
     import onnxruntime
 
@@ -127,4 +125,5 @@ def _model() -> tuple[Any, list[int], list[str]]:
     session = onnxruntime.InferenceSession(Path(str(package.origin)).parent / MODEL, options, ["CPUExecutionProvider"])
     letters = [BLANK, *session.get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
     places = [place for place, letter in enumerate(letters) if letter.isascii() or letter in "µμ°−–"]
-    return session, places, [letters[place] for place in places]
+    is_alike = np.array([[letters[place] in alike for alike in LOOKALIKES.values()] for place in places], np.float32)
+    return session, places, [letters[place].strip(BLANK) for place in places], is_alike
