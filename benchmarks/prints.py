@@ -1,6 +1,6 @@
 """How well and how fast prints are read: those in ../shared/logs/prints, and ones drawn from the real digital logs.
 
-    python -m benchmarks.prints [real] [drawn] [speed]
+    python -m benchmarks.prints [real] [altered] [drawn] [speed]
 
 The reader was developed on these files and layouts, so every score is a development figure. The known answers of the
 real prints are model-labelled: they were read off the pictures.
@@ -19,7 +19,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from cemcore import Workspace
 from cemcore.domain.errors import InputError
@@ -76,8 +76,22 @@ TREATMENTS = (
     ("120 dpi, skewed scan", {"dpi": 120, "smooth": True}, 120, lambda image, seed: scanned(image, seed, 0.7, 10)),
     ("200 dpi, scan as JPEG", {"dpi": 200}, 100, lambda image, seed: as_jpeg(scanned(image, seed))),
 )
+# What people do to a print: a file's name, and its pages.
+ALTERATIONS = {
+    "resaved.jpg": lambda image: [image],
+    "grey.png": lambda image: [image.convert("L")],
+    "grey.jpg": lambda image: [image.convert("L")],
+    "smaller.png": lambda image: [image.resize([round(0.85 * size) for size in image.size], Image.LANCZOS)],
+    "larger.png": lambda image: [image.resize([round(1.3 * size) for size in image.size], Image.BICUBIC)],
+    "upside down.png": lambda image: [image.rotate(180)],
+    "turned.png": lambda image: [image.rotate(90, expand=True)],
+    "one page.pdf": lambda image: [image],
+    "numbered pages.pdf": lambda image: list(numbered_pages(image)),
+}
+ALTERED_WIDTHS = 9  # of the main pass that are kept
 ZONE_M = 30
-WRONG_MV, WRONG_MRAYL, WRONG_M = 1, 0.5, 3
+WRONG = {"amplitude": 1, "impedance": 0.5}  # median errors, in mV and MRayl
+WRONG_M = 3
 
 
 def real():
@@ -108,6 +122,48 @@ def legend_share(path, section, values, left, legend_column, legend_top, legend_
     return np.mean((known == values) | (np.isnan(known) & np.isnan(values)))
 
 
+def altered(folder):
+    print("The header and the top of each real print, altered: the median error against the unaltered print")
+    Image.MAX_IMAGE_PIXELS, results = None, []
+    for name in ANCHORS:
+        path = LOGS / "prints" / f"{name}.tif"
+        survey, whole = survey_print(path), read_log(path)
+        true, top = whole.channel("impedance") or whole.channel("amplitude"), survey.sections[survey.main].top
+        box = (0, max(0, top - survey.width), survey.width, top + ALTERED_WIDTHS * survey.width)
+        image, found = Image.open(path).crop(box).convert("RGB"), []
+        for file, alter in ALTERATIONS.items():
+            first, *rest = alter(image)
+            first.save(folder / file, quality=60, **({"save_all": True, "append_images": rest} if rest else {}))
+            try:
+                error = median_error(read_log(folder / file, LogOptions(depth_unit="ft")).channel(true.role), true)
+            except InputError:
+                error = None
+            results.append("asked" if error is None else "right" if error < WRONG[true.role] else "WRONG")
+            found.append(f"{file} {'asks' if error is None else f'{error:.2f}'}")
+        print(f"  {name}, in {true.unit}: {', '.join(found)}", flush=True)
+    print_counts(results)
+
+
+def numbered_pages(image):
+    rows = round(1.2 * image.width)
+    for number, top in enumerate(range(0, image.height, rows), 1):
+        page = Image.new("RGB", (image.width + 40, rows + 100), "white")
+        page.paste(image.crop((0, top, image.width, min(top + rows, image.height))), (20, 50))
+        ImageDraw.Draw(page).text((image.width // 2, rows + 70), f"Page {number}", "black")
+        yield page
+
+
+def median_error(traced, true):
+    known = true.values[np.rint(np.interp(traced.depth_m, true.depth_m, np.arange(len(true.depth_m)))).astype(int)]
+    if known.ndim > 1:
+        known = known[:, ((np.arange(traced.width) + 0.5) * true.width / traced.width).astype(int)]
+    return np.nanmedian(np.abs(traced.values - known))
+
+
+def print_counts(results):
+    print(f"  Of {len(results)}: " + ", ".join(f"{results.count(each)} {each}" for each in ("right", "asked", "WRONG")))
+
+
 def drawn(folder):
     print("Drawn prints: median error, nulls, shift of the top of cement, zones that became a pass")
     results = []
@@ -126,7 +182,7 @@ def drawn(folder):
         tracks = [[Curve("Tension", "lbf", 3000 + depth / 10, 0, 5000, "green")], None, impedance]
         picture = treat(draw(depth, tracks, Style(layout, **style)).image, seed)
         results.append(read_back(f"Volve map, {layout}, {title}", case, "impedance", picture, style, folder))
-    print(f"  Of {len(results)}: " + ", ".join(f"{results.count(each)} {each}" for each in ("right", "asked", "WRONG")))
+    print_counts(results)
 
 
 def cut(case, roles, top_m, bottom_m):
@@ -151,10 +207,7 @@ def read_back(title, digital, role, picture, style, folder):
         print(f"  {title}: asks. {error}", flush=True)
         return "asked"
     true, traced = digital.channel(role), case.channel(role)
-    known = true.values[np.rint(np.interp(traced.depth_m, true.depth_m, np.arange(len(true.depth_m)))).astype(int)]
-    if known.ndim > 1:
-        known = known[:, ((np.arange(traced.width) + 0.5) * true.width / traced.width).astype(int)]
-    error = np.nanmedian(np.abs(traced.values - known))
+    error = median_error(traced, true)
     workspace = Workspace(path.with_name("workspace.duckdb"))
     workspace.import_logs([digital, case])
     zones = [Zone(top, top + ZONE_M) for top in np.arange(np.ceil(true.depth_m[0]), true.depth_m[-1] - ZONE_M, ZONE_M)]
@@ -163,7 +216,7 @@ def read_back(title, digital, role, picture, style, folder):
     moved_m = 0 if tops_m == [None, None] else np.inf if None in tops_m else tops_m[1] - tops_m[0]
     passes = [[each.verdict == "meets_rule" for each in found.verdicts] for found in (before, after)]
     gained = int(np.sum(np.greater(passes[1], passes[0])))
-    is_right = error < (WRONG_MV if role == "amplitude" else WRONG_MRAYL) and abs(moved_m) <= WRONG_M and not gained
+    is_right = error < WRONG[role] and abs(moved_m) <= WRONG_M and not gained
     print(
         f"  {title}: {error:.2f} {true.unit}, {np.isnan(traced.values).mean():.1%} null, {moved_m:+.0f} m, "
         f"{gained} of {len(zones)} (passes: {sum(passes[0])} digital, {sum(passes[1])} print)",
@@ -196,10 +249,12 @@ def speed(folder):
 
 
 if __name__ == "__main__":
-    parts = sys.argv[1:] or ["real", "drawn", "speed"]
+    parts = sys.argv[1:] or ["real", "altered", "drawn", "speed"]
     with tempfile.TemporaryDirectory() as scratch:
         if "real" in parts:
             real()
+        if "altered" in parts:
+            altered(Path(scratch))
         if "drawn" in parts:
             drawn(Path(scratch))
         if "speed" in parts:

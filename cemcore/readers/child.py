@@ -14,9 +14,7 @@ import threading
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
-from typing import IO, Any
-
-import numpy as np
+from typing import Any
 
 from cemcore.domain.errors import CemcoreError, InputError
 from cemcore.readers import limits
@@ -82,7 +80,7 @@ class _Child:
         try:
             pickle.dump(request, self._requests)
             self._requests.flush()
-            return _receive(self._answers)
+            return pickle.load(self._answers)
         finally:
             done.set()
 
@@ -118,12 +116,8 @@ def serve() -> None:
         parser, arguments, most_s = pickle.load(sys.stdin.buffer)
         # This timer also ends a parser that holds the interpreter's lock, and one whose parent was killed.
         faulthandler.dump_traceback_later(most_s, exit=True)
-        buffers: list[pickle.PickleBuffer] = []
-        outline = pickle.dumps(_outcome(parser, arguments), protocol=5, buffer_callback=buffers.append)
+        pickle.dump(_outcome(parser, arguments), answers, protocol=5)  # which sends an array without copying it
         faulthandler.cancel_dump_traceback_later()
-        pickle.dump((outline, [each.raw().nbytes for each in buffers]), answers)
-        while buffers:
-            answers.write(buffers.pop(0).raw())  # each array goes as it lies in memory, and is then freed
 
 
 def _outcome(parser: str, arguments: tuple[object, ...]) -> object:
@@ -134,12 +128,3 @@ def _outcome(parser: str, arguments: tuple[object, ...]) -> object:
         return error
     except Exception as error:
         return InputError(f"It is damaged ({' '.join(str(error).split())[:160]}). Copy or export it again.")
-
-
-def _receive(answers: IO[bytes]) -> Any:
-    outline, sizes = pickle.load(answers)
-    buffers = [np.empty(size, np.uint8).data for size in sizes]
-    for buffer in buffers:
-        if answers.readinto(buffer) < len(buffer):  # type: ignore[attr-defined]
-            raise EOFError
-    return pickle.loads(outline, buffers=buffers)

@@ -225,7 +225,7 @@ def test_a_row_that_cannot_be_used_is_skipped_with_a_finding(read, text, item):
         ("Casing,Slurry,TOC (m),Bottom (m)\nProduction,Lead,1000,1100\n", Item("slurry", "Lead", 1000, 1100)),
         ("Name,OD,Shoe,Wt (ppf),Grade\nProduction,9 5/8,1200,47,L-80\n", replace(CASING, weight_lb_ft=47)),
         ("Slurry,Top,Bottom,Density\nLead,1000,1100,1900\n", Item("slurry", "Lead", 1000, 1100, density_sg=1.9)),
-        ("Slurry,Top,Bottom,Density\nLead,1000,1100,12.5\n", Item("slurry", "Lead", 1000, 1100, density_sg=1.49783)),
+        ("Slurry,Top,Bottom,Density\nLead,1000,1100,12.5\n", Item("slurry", "Lead", 1000, 1100, density_sg=1.497825)),
         ("Name,OD,TOC,Shoe\nProduction,9 5/8,900,1200\n", CASING),
     ],
 )

@@ -84,9 +84,8 @@ def kind_meant(word: str) -> Kind | None:
 
 def kind_called(word: str) -> Kind:
     if not (kind := kind_meant(word)):
-        raise InputError(
-            f"{word[:60]!r} is no perforation, nor another kind of context ({', '.join(dict.fromkeys(KINDS.values()))})."
-        )
+        known = ", ".join(dict.fromkeys(KINDS.values()))
+        raise InputError(f"{word[:60]!r} is no perforation, nor any other kind of context ({known}).")
     return kind
 
 

@@ -23,7 +23,10 @@ WELL_FIELDS: Mapping[str, Sequence[str]] = {
 _FIRST_BORES = ("", "0", "00", "oh", "original", "originalhole", "main", "mainbore")
 # An API number, or a quadrant, block and well as in the North Sea.
 _LOOKS_LIKE_A_WELL = re.compile(r"\d\d-\d{3}-\d{5}[-\d]*|\d{14}|([A-Z]{2} )?\d+/\d+[a-z]?-[A-Z\d][-\w ]*")
-_PAIR = "If it calls a well otherwise, pair that name with a case (--well NAME=CASE)."
+_PAIR = (
+    "If it calls a well otherwise, pair that name with a case (--well NAME=CASE). "
+    "If those are no wells, say that no column names any (--map well=)."
+)
 _PREFIX_LETTERS = 2  # of a country's code, as in NO 15/9-F-9
 
 
