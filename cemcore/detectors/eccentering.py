@@ -24,7 +24,7 @@ def detect_on_sonic(logs: Logs) -> Found:
     log = logs.sonic.log
     timed = _from_timing(log, early_stretches(log, logs.sonic.heard))
     own, other = list(timed), list[Detection]()
-    for each in _recorded(logs.case, log.depth_m, log.eccentering_in):
+    for each in _recorded(logs.case, log.depth_m):
         if sum(each.overlap_m(known) for known in timed) < each.length_m / 2:
             first, last = np.searchsorted(log.depth_m, [each.top_m, each.bottom_m])
             (other if abs(quantile(log.lead_us[first:last])) < STEADY_US else own).append(each)
@@ -35,8 +35,7 @@ def detect_on_map(logs: Logs) -> Found:
     """Report the recorded eccentering of a case that has no sonic log to check it against."""
     if "sonic" in logs.case.sources:
         return Found()
-    depth_m = logs.ultrasonic.image.depth_m
-    return Found(_recorded(logs.case, depth_m, eccentering_in(logs.case, depth_m)))
+    return Found(_recorded(logs.case, logs.ultrasonic.image.depth_m))
 
 
 def _from_timing(log: SonicLog, early: list[EarlyStretch]) -> list[Detection]:
@@ -87,10 +86,10 @@ def _while_hidden(log: SonicLog, rows: slice) -> slice:
     return slice(parts[0].start, parts[-1].stop)
 
 
-def _recorded(case: Case, depth_m: Floats, offset_in: Floats) -> list[Detection]:
+def _recorded(case: Case, depth_m: Floats) -> list[Detection]:
     """Where the tool's own eccentering curve is over the limit."""
     limit = (_TOLERATED_SHARE_OF_OD * case.setting_at("casing_od_in", depth_m, COMMON_OD_IN)).clip(*_TOLERATED_IN)
-    offset = running_median(offset_in, rows_in(depth_m, BED_M))
+    offset = running_median(eccentering_in(case, depth_m), rows_in(depth_m, BED_M))
     channel, doubt = case.channel("eccentering"), ""
     if channel and channel.unit != "in":
         doubt = f", if {channel.name} is in {offset_unit(channel)}; its unit is not known"

@@ -12,7 +12,7 @@ import numpy as np
 from cemcore.domain.arrays import Floats
 from cemcore.domain.cases import Case
 from cemcore.domain.intervals import Interval
-from cemcore.domain.settings import QUANTITIES, Reference, in_force
+from cemcore.domain.settings import QUANTITIES, Origin, Reference, in_force
 from cemcore.signals.casing import STEEL_LB_FT_PER_IN2, USUAL_WALL_IN
 
 # Usual laboratory values of set cement, in MRayl.
@@ -29,7 +29,6 @@ _MUD_KM_S = 1.45  # the speed of sound in a mud or a brine, which times its dens
 _DB_IN_PER_MRAYL = 1.8
 _WALL_BY_OD_IN = {4.5: 0.27, 7: 0.39, 9.625: 0.46, 13.375: 0.48}  # by outer diameter, for the common weights
 _WALL_DOUBT = 1.2  # the factor by which a wall that is not stated may differ from the usual one
-_NEAT_MRAYL = 5.78  # leaves 5% of free pipe behind that wall, which is the usual guess
 _WATER_MRAYL = 1.5
 
 SLURRY_KEYS = tuple(_MRAYL_BY_SLURRY)
@@ -47,6 +46,7 @@ class Expected:
     high: float
     basis: str
     wanted: str = ""
+    origin: Origin = "assumed"
 
 
 def steady_stretches(
@@ -109,11 +109,6 @@ def wall_in(case: Case, depth_m: float) -> float | None:
     return float(size.value - np.sqrt(bore_squared)) / 2
 
 
-def neat_share(wall: float | None) -> float:
-    """What a full ring of neat cement leaves of the free-pipe amplitude, behind a wall that may be unknown."""
-    return share_left(_NEAT_MRAYL, wall or USUAL_WALL_IN)
-
-
 def full_bond_share(case: Case, depth_m: float) -> Expected | None:
     """What a full ring of the slurry at a depth leaves of the free-pipe amplitude."""
     if not (slurry := slurry_impedance(case, depth_m)):
@@ -128,7 +123,7 @@ def full_bond_share(case: Case, depth_m: float) -> Expected | None:
     # A heavy mud behind the pipe damps the free pipe too, which leaves less between the two references.
     weakest_mrayl = slurry.low - max(np.nan_to_num(mud_mrayl(case, depth_m)) - _WATER_MRAYL, 0)
     low, high = share_left(slurry.high, wall / doubt), share_left(weakest_mrayl, wall * doubt)
-    return Expected(share_left(slurry.value, wall), low, high, f"{slurry.basis} behind {casing}", wanted)
+    return Expected(share_left(slurry.value, wall), low, high, f"{slurry.basis} behind {casing}", wanted, "expected")
 
 
 def share_left(cement_mrayl: float, wall: float) -> float:

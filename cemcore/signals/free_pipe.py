@@ -15,11 +15,11 @@ from cemcore.signals.calibration import HEADER_SPREAD, Level, with_settings
 from cemcore.signals.casing import CHART_SPREAD
 from cemcore.signals.changes import weighted_quantile
 from cemcore.signals.depth import LONGEST_JOINT_M, SHORTEST_JOINT_M, quantile
+from cemcore.signals.expected import Expected
 from cemcore.signals.rings import FULL_COVER
 from cemcore.signals.sonic import SonicLog
 from cemcore.signals.stretches import Stretches
 from cemcore.signals.timing import EARLY_US
-from cemcore.signals.usual_free_pipe import Usual
 
 # From the field logs.
 _BUMP = 1.4  # their free pipe has bumps of up to 1.35 times its typical level
@@ -47,7 +47,7 @@ class Plateau:
     may_be_free: bool  # it is free, or nothing shows that it is not
 
 
-def find_plateau(each: Stretches, measured: Mask, usual: Usual | None, in_scale: bool) -> Plateau:
+def find_plateau(each: Stretches, measured: Mask, usual: Expected | None, in_scale: bool) -> Plateau:
     """Find the loud plateau among the measured stretches. `in_scale` says that `usual` does not rest on a gain."""
     casing = measured & ~(each.lead_us > EARLY_US) & np.isfinite(each.level)
     level = _typical(each, casing)
@@ -109,7 +109,7 @@ def _typical(each: Stretches, among: Mask) -> float:
     return weighted_quantile(levels, lengths_m * alike[(alike @ lengths_m).argmax()])
 
 
-def _under_wild_readings(each: Stretches, casing: Mask, level: float, usual: Usual | None) -> float:
+def _under_wild_readings(each: Stretches, casing: Mask, level: float, usual: Expected | None) -> float:
     """A level that is too loud for the casing is a high gain, unless quieter pipe makes the better free pipe."""
     rest = casing & (each.level < level / CHART_SPREAD)
     lower = _typical(each, rest)
@@ -125,13 +125,13 @@ def _under_wild_readings(each: Stretches, casing: Mask, level: float, usual: Usu
     return lower if gives_way else level
 
 
-def free_pipe(case: Case, log: SonicLog, each: Stretches, plateau: Plateau, usual: Usual | None) -> Level:
+def free_pipe(case: Case, log: SonicLog, each: Stretches, plateau: Plateau, usual: Expected | None) -> Level:
     """Take the user's value; else free pipe that the log shows; else the header's; else an assumption."""
     level = _measured(case, log, each, plateau, usual) if plateau.is_free else _unseen(case, log, plateau, usual)
     return with_settings(level, case, log, log.gauge.free_key, "user")
 
 
-def _measured(case: Case, log: SonicLog, each: Stretches, plateau: Plateau, usual: Usual | None) -> Level:
+def _measured(case: Case, log: SonicLog, each: Stretches, plateau: Plateau, usual: Expected | None) -> Level:
     gauge, typical = log.gauge, plateau.level
     longest_m = log.depth_m[each.of_row == (each.length_m * plateau.stretches).argmax()]
     note = (
@@ -141,13 +141,13 @@ def _measured(case: Case, log: SonicLog, each: Stretches, plateau: Plateau, usua
     if values.max() > HEADER_SPREAD * values.min():
         note += f" It drifts from {gauge.shown(values[0]):.3g} to {gauge.shown(values[-1]):.3g}."
     if usual and usual.origin == "header":
-        note += f" {usual.note}"
+        note += f" {usual.basis}"
     level = Level(values, np.minimum(values, typical), np.maximum(values, typical), np.zeros(len(values), dtype=bool))
     (reference,) = level.described(gauge, gauge.free_key, "measured", note).references
     return replace(level, references=(replace(reference, value=gauge.shown(typical)),))
 
 
-def _unseen(case: Case, log: SonicLog, plateau: Plateau, usual: Usual | None) -> Level:
+def _unseen(case: Case, log: SonicLog, plateau: Plateau, usual: Expected | None) -> Level:
     """The level of a log that shows no free pipe.
 
     A plateau that may be either poor cement or weak free pipe gives no top of cement, but it is the low end of the
@@ -159,15 +159,15 @@ def _unseen(case: Case, log: SonicLog, plateau: Plateau, usual: Usual | None) ->
         return Level(ones * np.nan, ones * np.nan, ones * np.nan, ones > 0)
     if plateau.may_be_free:
         steady = f"{gauge.shown(plateau.level):.3g} {gauge.unit}".strip()
-        note = f"{usual.note} The steady {steady} at the top is taken for poor cement, but may be free pipe."
-        usual = replace(usual, low=min(plateau.level, usual.low), note=note, origin="assumed")
+        note = f"{usual.basis} The steady {steady} at the top is taken for poor cement, but may be free pipe."
+        usual = replace(usual, low=min(plateau.level, usual.low), basis=note, origin="assumed")
     elif plateau.level > HEADER_SPREAD * usual.value:
         note = "The casing sustains a higher amplitude than was expected of free pipe."
-        usual = Usual(min(plateau.level, CHART_SPREAD * usual.high), usual.low, max(plateau.level, usual.high), note)
+        usual = Expected(min(plateau.level, CHART_SPREAD * usual.high), usual.low, max(plateau.level, usual.high), note)
     level = Level(ones * usual.value, ones * usual.low, ones * usual.high, ones > plateau.may_be_free)
     if usual.origin == "header":
         return with_settings(level, case, log, gauge.free_key, "header")
-    level = level.described(gauge, gauge.free_key, "assumed", usual.note)
+    level = level.described(gauge, gauge.free_key, "assumed", usual.basis)
     return replace(level, references=tuple(replace(each, wanted=usual.wanted) for each in level.references))
 
 

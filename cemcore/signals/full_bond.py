@@ -6,9 +6,10 @@ import numpy as np
 
 from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.cases import Case
-from cemcore.domain.settings import Origin, Section, values_at
+from cemcore.domain.settings import Section, values_at
 from cemcore.signals import expected
 from cemcore.signals.calibration import Level, casing_level, held_level, with_settings
+from cemcore.signals.casing import USUAL_WALL_IN
 from cemcore.signals.depth import SUSTAINED_M, quantile, rows_in, stretches
 from cemcore.signals.expected import FLUID_KEYS, SLURRY_KEYS, WALL_KEYS, Expected, steady_stretches
 from cemcore.signals.rings import FULL_BOND_SHARE, LIGHT_MRAYL, LOUDEST_FULL_BOND_SHARE, Rings
@@ -77,11 +78,10 @@ def _of_the_job(case: Case, log: SonicLog, free: Level, casing: Floats) -> Level
             share = _assumed(case, log, depth[rows.start], sustained / free_level)
             neat = _SPREAD * share.value
             high[rows] = np.where(quietest_above[rows] < neat * free.values[rows], neat, share.high)
-        origin: Origin = "expected" if job else "assumed"
         value[rows] = share.value * free.values[rows]
         low[rows], high[rows] = np.fmin(share.low * free.low[rows], value[rows]), high[rows] * free.high[rows]
         own = Level(value[rows], low[rows], high[rows], free.assumed[rows])
-        own = own.described(log.gauge, log.gauge.full_key, origin, share.basis)
+        own = own.described(log.gauge, log.gauge.full_key, share.origin, share.basis)
         references += [
             replace(each, top_m=where.top_m, bottom_m=where.bottom_m, wanted=share.wanted) for each in own.references
         ]
@@ -116,14 +116,16 @@ def _on_this_log(job: Expected, log: SonicLog, shares: Floats, ragged: Floats) -
     basis = f"A rule of thumb gives {job.value**decay:.1%} of free pipe for {job.basis}."
     if not np.isclose(value, job.value**decay):
         basis += " Its best cement reads quieter." if value < job.value**decay else " The tool may read no lower."
-    return Expected(value, low, high, basis, job.wanted)
+    return replace(job, value=value, low=low, high=high, basis=basis)
 
 
 def _assumed(case: Case, log: SonicLog, depth_m: float, shares: Floats) -> Expected:
     """With no slurry stated, take neat cement. The log's best cement widens the range, as it may be no full ring."""
     wall, solid = expected.wall_in(case, depth_m), case.holding("solid_mrayl", depth_m)
     best = quantile(shares[quietest := _quietest_rows(log.depth_m, shares)])
-    neat = float(np.clip(expected.neat_share(wall), TOOL_FLOOR_SHARE, _THICK_WALL_SHARE))
+    neat = float(
+        np.clip(FULL_BOND_SHARE ** (USUAL_WALL_IN / (wall or USUAL_WALL_IN)), TOOL_FLOOR_SHARE, _THICK_WALL_SHARE)
+    )
     low = max(float(np.fmin(best, min(neat, FULL_BOND_SHARE))) / _SPREAD, _LEAST_SHARE)
     value, basis = neat, f"{neat:.1%} of free pipe, as for neat cement"
     if log.gauge.kind == "attenuation":

@@ -26,7 +26,6 @@ from cemcore.signals.depth import (
 from cemcore.signals.gate import Gate, find_gate
 from cemcore.signals.holds import moving, stuck
 from cemcore.signals.joints import sonic_collars
-from cemcore.signals.offset import eccentering_in
 from cemcore.signals.repeats import isolated, last_digit, repeated
 from cemcore.signals.tension import slack
 from cemcore.signals.timing import BELIEVABLE_US, CYCLE_US, casing_time_us, vouched_lead_us
@@ -62,7 +61,6 @@ class SonicLog:
     opening: Floats
     sector_excess: Floats  # rows by sectors: the logarithm of each one's amplitude over that of the quiet ones
     loudest_excess: Floats  # that of the loudest sector over the usual one
-    eccentering_in: Floats
     references: tuple[Reference, ...]
 
     @property
@@ -138,7 +136,6 @@ def read_sonic(case: Case) -> SonicLog:
         opening=opening,
         sector_excess=sector_excess,
         loudest_excess=sectors.loudest_excess(case, depth, sector_excess),
-        eccentering_in=eccentering_in(case, depth),
         references=tuple(references),
     )
 

@@ -1,11 +1,10 @@
 """What free pipe should read, without having seen any. It grades a log, but checks nothing."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from cemcore.domain.cases import Case
-from cemcore.domain.settings import Origin
 from cemcore.signals.amplitude import ATTENUATION
 from cemcore.signals.bands import ROCK_WANDER
 from cemcore.signals.calibration import HEADER_SPREAD
@@ -19,6 +18,7 @@ from cemcore.signals.casing import (
     usual_free_pipe_mv,
 )
 from cemcore.signals.depth import SHORTEST_JOINT_M, middle_m, quantile, rows_in, running_median
+from cemcore.signals.expected import Expected
 from cemcore.signals.sections import stated
 from cemcore.signals.sonic import SonicLog
 from cemcore.signals.timing import CYCLE_US, EARLY_US
@@ -31,19 +31,7 @@ _FREE_PIPE_PER_FORMATION_RMS = 4.0
 _STRONG_FORMATION = 0.8  # the quantile of the formation arrivals that this is taken of
 
 
-@dataclass(frozen=True)
-class Usual:
-    """An amplitude with its plausible range, and a sentence on where it comes from."""
-
-    value: float
-    low: float
-    high: float
-    note: str
-    origin: Origin = "assumed"
-    wanted: str = ""  # the fact that would narrow the range
-
-
-def usual_free_pipe(case: Case, log: SonicLog, by_map: float) -> Usual | None:
+def usual_free_pipe(case: Case, log: SonicLog, by_map: float) -> Expected | None:
     """`by_map` is the amplitude at no cover that the impedance map suggests, or NaN."""
     match log.gauge.kind:
         case "millivolts":
@@ -54,11 +42,11 @@ def usual_free_pipe(case: Case, log: SonicLog, by_map: float) -> Usual | None:
             return _around(100, HEADER_SPREAD, "The amplitude is in per cent of free pipe.")
         case "attenuation":
             usual, low, high = ATTENUATION.amplitude(np.array(FREE_DB_FT))
-            return Usual(usual, low, high, "The log shows no free pipe. This is usual for it.")
+            return Expected(usual, low, high, "The log shows no free pipe. This is usual for it.")
     return None
 
 
-def _in_millivolts(case: Case, log: SonicLog, by_map: float) -> Usual:
+def _in_millivolts(case: Case, log: SonicLog, by_map: float) -> Expected:
     if header := stated(case, "free_pipe_mv", "header").holding("free_pipe_mv", middle_m(log.depth_m)):
         return replace(_around(header.value, HEADER_SPREAD, f"The file says {header.value:g}."), origin="header")
 
@@ -69,16 +57,16 @@ def _in_millivolts(case: Case, log: SonicLog, by_map: float) -> Usual:
         od_in = size.value if size else od_from_time_in(quantile(log.due_us))
         error_in = CYCLE_US / US_PER_INCH  # one field log peaks a cycle later than its size would have it
         usual, low, high = (usual_free_pipe_mv(od_in + sign * error_in) for sign in (0, 1, -1))
-        return Usual(usual, low, high, f"{note} the casing size that the transit time suggests.", wanted=_SIZE)
+        return Expected(usual, low, high, f"{note} the casing size that the transit time suggests.", wanted=_SIZE)
     low, high = min(FREE_PIPE_MV_BY_OD_IN.values()), max(FREE_PIPE_MV_BY_OD_IN.values())
     if np.isfinite(by_map):
         basis = "the casing size that the amplitude suggests, beside the map"
-        return Usual(float(np.clip(by_map, low, high)), low, high, f"{note} {basis}.", wanted=_SIZE)
+        return Expected(float(np.clip(by_map, low, high)), low, high, f"{note} {basis}.", wanted=_SIZE)
     basis = f"{COMMON_OD_IN:g} in casing, as the size is not known"
-    return Usual(usual_free_pipe_mv(COMMON_OD_IN), low, high, f"{note} {basis}.", wanted=_SIZE)
+    return Expected(usual_free_pipe_mv(COMMON_OD_IN), low, high, f"{note} {basis}.", wanted=_SIZE)
 
 
-def _of_waveform(log: SonicLog, by_map: float) -> Usual | None:
+def _of_waveform(log: SonicLog, by_map: float) -> Expected | None:
     note = "The log shows no free pipe, so the gain is judged from"
     if np.isfinite(by_map):
         return _around(by_map, _UNKNOWN_GAIN_SPREAD, f"{note} how the amplitude falls as the map fills.")
@@ -89,5 +77,5 @@ def _of_waveform(log: SonicLog, by_map: float) -> Usual | None:
     return _around(_FREE_PIPE_PER_FORMATION_RMS * strong, _UNKNOWN_GAIN_SPREAD, f"{note} the formation arrivals.")
 
 
-def _around(value: float, spread: float, note: str) -> Usual:
-    return Usual(value, value / spread, value * spread, note)
+def _around(value: float, spread: float, note: str) -> Expected:
+    return Expected(value, value / spread, value * spread, note)

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 from scipy import ndimage
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from scipy.special import ndtri
 
 from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.scales import FIVE
+from cemcore.signals.ultrasonic import bodies_of
 from cemcore.simulate.fields import blotches, degrees_from, inside, plateau, smooth, wander
 from cemcore.simulate.layout import Layout
 from cemcore.simulate.plan import WellPlan
@@ -156,15 +155,11 @@ def _patches(coverage: Floats, depth_m: Floats, azimuths: int, rng: Generator) -
 
 def _bridges(fluid: Mask, longest_rows: int) -> Mask:
     """Cement across the necks of pockets that have joined up, as they would otherwise be channels nobody listed."""
-    pieces, count = ndimage.label(fluid, np.ones((3, 3)))
-    seam = np.concatenate([np.column_stack([pieces[:, 0], np.roll(pieces[:, -1], shift)]) for shift in (-1, 0, 1)])
-    seam = seam[seam.all(axis=1)]
-    _, joined = connected_components(coo_array((np.ones(len(seam)), seam.T), shape=(count + 1, count + 1)))
-    pockets = np.where(fluid, joined[pieces], 0)
+    pockets = bodies_of(fluid)
     bridges = np.zeros_like(fluid)
-    for number, (rows, _) in enumerate(ndimage.find_objects(pockets), start=1):
-        top = rows.start
-        while rows.stop - top > longest_rows:
+    for number, box in enumerate(ndimage.find_objects(pockets), start=1):
+        top, stop = (box[0].start, box[0].stop) if box else (0, 0)
+        while stop - top > longest_rows:
             top += longest_rows // 2
             pocket = pockets[top : top + longest_rows // 2] == number
             neck = pocket.sum(axis=1).argmin()
