@@ -21,11 +21,9 @@ last = workspace.last_settings(case.name, "fit", FitSettings)
 asked = forms.fit_form(workspace, case, last, page.controls)
 if fit and not (asked and asked.asks_the_same(fit.settings)):
     fit = None
-    st.info("These are not the choices of the last fit. Press **Fit** to score them.", icon=":material/info:")
+    st.info("These are not the choices of the last fit. Press **Fit** to score them.")
 elif last and not fit:
-    st.info(
-        "The curves or their bad data have changed since the last fit. Press **Fit** again.", icon=":material/info:"
-    )
+    st.info("The curves or their bad data have changed since the last fit. Press **Fit** again.")
 
 parts = results.parts_of(fit) if fit else []
 made = [each.name for each in case.channels if each.name.endswith(SYNTHESISED)]
@@ -41,9 +39,7 @@ if fit and part in parts:
     with row:
         st.markdown(results.headline(workspace, case, fit), width="stretch")
         notes_badge(fit.notes)
-        wanted = forms.synthesis_menu(workspace, case, fit)
-    if wanted:
-        forms.synthesise(workspace, case, fit, wanted)
+        forms.synthesis_menu(workspace, case, fit)
     results.PARTS[part](workspace, case, fit)
 else:
     results.synthesised(workspace, case, made, row)

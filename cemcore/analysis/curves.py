@@ -9,7 +9,7 @@ from cemcore.domain.arrays import Floats, Ints, Mask
 from cemcore.domain.cases import SYNTHESISED, CaseSummary, Channel, ChannelSummary
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval, paint, runs
-from cemcore.domain.kinds import KINDS, is_logarithmic, of_kind
+from cemcore.domain.kinds import KINDS, is_logarithmic, kind_of, of_kind
 from cemcore.signals.depth import resample, step_m, stretches
 
 MOST_CURVES = 16
@@ -97,6 +97,12 @@ def resolve(wanted: Iterable[str], available: Sequence[str], case: str) -> list[
 def measured(case: CaseSummary) -> list[ChannelSummary]:
     """Return the curves of a case that a tool logged, leaving out arrays and synthesised curves."""
     return [each for each in case.channels if each.width == 1 and not each.name.endswith(SYNTHESISED)]
+
+
+def rock_curves(case: CaseSummary) -> list[str]:
+    """The usual curves, without those that describe the hole and its mud, and so differ from well to well."""
+    kinds = {each.name: kind_of(each) for each in case.channels}
+    return [name for name in usual_curves(case) if kinds[name] not in ("caliper", "correction", "photoelectric")]
 
 
 def usual_curves(case: CaseSummary) -> list[str]:

@@ -84,9 +84,9 @@ class Column:
 
 COLUMNS = (
     Column("case", lambda row: row.diagnosis.case.name, "Case", "One logging pass of a well."),
-    Column("zone", lambda row: row.verdict.zone.name, "Zone"),
-    Column("top_m", lambda row: row.verdict.zone.top_m, "Zone from", kind=float),
-    Column("bottom_m", lambda row: row.verdict.zone.bottom_m, "Zone to", kind=float),
+    Column("zone", lambda row: row.verdict.zone.name, "Zone", optional=True),
+    Column("top_m", lambda row: row.verdict.zone.top_m, "Zone from", kind=float, optional=True),
+    Column("bottom_m", lambda row: row.verdict.zone.bottom_m, "Zone to", kind=float, optional=True),
     Column(
         "verdict",
         lambda row: row.outcome(row.diagnosis.opinion.verdict(row.verdict)),

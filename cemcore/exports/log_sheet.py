@@ -6,13 +6,12 @@ from itertools import pairwise
 
 import msgspec
 import numpy as np
-from PIL import ImageColor
 
 from cemcore.domain.intervals import Interval, runs
 from cemcore.domain.units import METRES_PER, DepthUnit
 from cemcore.exports.document import FONTS
 from cemcore.figures.band_chart import MARK_COLOURS
-from cemcore.figures.charts import round_ticks
+from cemcore.figures.charts import round_ticks, text_colour
 from cemcore.figures.log import image_uri, outline
 from cemcore.figures.tracks import Axis, Band, Curve, Swatch, Track, edges
 
@@ -26,7 +25,6 @@ _LEAST_TICK_GAP_MM = 14
 _WEDGE_MM = 2.0
 _BESIDE_CALLOUTS_MM = 108.0  # where the tracks end if there are callouts
 _UPRIGHT_MM = 11.0  # the title of a narrower track is turned
-_LIGHT_FROM = 140  # the grey level, of 255, from which dark text reads better than white
 _INK, _GRID = "#1f2933", "#d5d9de"
 _HATCH = (
     '<defs><pattern id="hatch" width="1.1" height="1.1" patternUnits="userSpaceOnUse" patternTransform="rotate(45)">'
@@ -139,8 +137,7 @@ class _Sheet:
         elif band.text and bottom - top > 1.2 * _FONT_MM:
             if band.hatched:
                 yield _box(left + 0.5, middle - 1.4, right - left - 1, 2.8, band.colour)
-            is_light = int(str(ImageColor.getcolor(band.colour, "L"))) > _LIGHT_FROM
-            yield _text(centre, middle + 0.8, band.text, "middle", _INK if is_light else "#ffffff")
+            yield _text(centre, middle + 0.8, band.text, "middle", text_colour(band.colour))
             yield _line(f"M{left:.2f} {top:.2f}H{right:.2f}", "#ffffff")
 
 

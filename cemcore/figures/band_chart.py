@@ -7,7 +7,7 @@ import numpy as np
 
 from cemcore.domain.intervals import Interval
 from cemcore.domain.units import METRES_PER, DepthUnit
-from cemcore.figures.charts import chart, literal, name_axis
+from cemcore.figures.charts import chart, literal, name_axis, text_colour
 from cemcore.figures.diagnosis_tracks import MARK
 from cemcore.figures.log import Spec
 from cemcore.figures.tracks import LINE_M, Band, Swatch, Track, edges
@@ -75,7 +75,7 @@ def _bars(
         "y": (np.maximum([band.length_m for band in bands], least_m) / metres).round(2).tolist(),
         "customdata": [[number, band.top_m, band.bottom_m] for number, band in placed],
         "text": [band.text if band.length_m > window.length_m / 30 else "" for band in bands],
-        "insidetextfont": ON_HATCHING if swatch.hatched else {},
+        "insidetextfont": ON_HATCHING if swatch.hatched else {"color": text_colour(swatch.colour)},
         "textposition": "inside",
         "insidetextanchor": "middle",
         "textangle": -90 if bands[0].upright else 0,

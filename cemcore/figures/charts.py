@@ -41,7 +41,7 @@ def name_axis(names: list[str], **options: Any) -> Spec:
     return {**ticks, "showgrid": False, "zeroline": False, "automargin": True, "ticklabeloverflow": "allow", **options}
 
 
-def _text_colour(background: str) -> str:
+def text_colour(background: str) -> str:
     """Choose black or white. Plotly's own choice is a grey that is hard to read on a mid tone."""
     return "black" if cast(int, ImageColor.getcolor(background, "L")) > _MID_GREY else "white"
 
@@ -57,7 +57,7 @@ def share_bars(rows: list[str], parts: list[tuple[str, str, list[float]]], axis_
             "y": list(range(len(rows))),
             "marker": {"color": colour},
             "text": [f"{share:.0%}" if share >= 0.04 else "" for share in shares],
-            "insidetextfont": {"color": _text_colour(colour)},
+            "insidetextfont": {"color": text_colour(colour)},
             "textposition": "inside",
             "insidetextanchor": "middle",
             "textangle": 0,

@@ -7,14 +7,8 @@ from cemcore.domain.cases import Channel, ChannelSummary
 from cemcore.domain.layout import Placement
 from cemcore.figures.tracks import Axis, Curve, Track
 
-ADDED_COLOURS = (
-    "#c2255c",
-    "#0c8599",
-    "#82a10d",
-    "#5f3dc4",
-    "#f06595",
-    "#12b886",
-)  # unlike those of the standard curves
+# These are unlike those of the standard curves.
+ADDED_COLOURS = ("#c2255c", "#0c8599", "#82a10d", "#5f3dc4", "#f06595", "#12b886")
 _NEW_TRACK_WIDTH = 0.9
 
 

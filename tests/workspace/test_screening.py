@@ -156,3 +156,11 @@ def test_known_anomalies_are_never_trusted(faulty):
     faulty.add_tag("Well", depth_of(100), depth_of(200), "unknown")
     found = faulty.find_anomalies("Well", AnomalySettings([Interval(depth_of(0), depth_of(400))]))
     assert found.scores["trusted"].sum() == 300
+
+
+def test_against_other_wells_the_curves_of_the_hole_are_left_out(workspace):
+    for seed, name in enumerate(("Well", "Other")):
+        values = rock(seed=seed)
+        workspace.add_case(case_of(values | {"CALI": 8.5 + 4 * seed + values["GR"][::-1] / 100}, name))
+    curves = [workspace.find_anomalies("Well", AnomalySettings(wells=x)).settings.curves for x in ([], ["Other"])]
+    assert set(curves[0]) - set(curves[1]) == {"CALI"}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from cemcore.analysis.anomalies import AnomalySettings
 from cemcore.analysis.anomalies.anomaly_types import TYPES
-from cemcore.analysis.curves import measured, usual_curves
+from cemcore.analysis.curves import measured, rock_curves, usual_curves
 from cemcore.domain.cases import CaseSummary
 from cemcore.domain.kinds import KINDS, of_kind
 
@@ -28,6 +28,8 @@ def plan_search(summary: CaseSummary, names: Sequence[str], settings: AnomalySet
     sought = settings.sought or next(iter(testable), None)
     moved = {offered[key]: sign for key, sign in TYPES[sought].signs.items() if key in offered} if sought else {}
 
-    usual = [*(moved if settings.sought and moved else usual_curves(summary)), *settings.signs]
+    # Against other wells, the curves of the hole would raise the cut-off until a plain bed is missed.
+    default = (rock_curves(summary) if settings.wells else []) or usual_curves(summary)
+    usual = [*(moved if settings.sought and moved else default), *settings.signs]
     shown_by = [offered[key] for key in TYPES[sought].quantities if key in offered] if sought else []
     return SearchPlan(sought, list(settings.curves or usual), moved, next(iter(shown_by), None))

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
-from cemcore.analysis.curves import Curves, complete_rows, usual_curves, within
+from cemcore.analysis.curves import Curves, complete_rows, rock_curves, within
 from cemcore.analysis.fitting.descent import MOST_STEPS, Descent, Line, descend, least_squares
 from cemcore.analysis.reliability import Errors, Reliability, study_reliability, window_numbers
 from cemcore.analysis.sampling import sample
@@ -155,7 +155,7 @@ class Table:
 def usual_fit(case: CaseSummary) -> tuple[str | None, list[str]]:
     """The curve that is most often wanted, and the curves that describe the rock rather than the hole."""
     kinds = {each.name: kind_of(each) for each in case.channels}
-    usual = [name for name in usual_curves(case) if kinds[name] not in ("caliper", "correction", "photoelectric")]
+    usual = rock_curves(case)
     wanted = [name for kind in ("shear", "slowness", "permeability") for name in usual if kinds[name] == kind]
     target = next(iter([*wanted, *usual]), None)
     return target, [name for name in usual if name != target]

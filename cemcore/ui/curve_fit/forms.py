@@ -12,7 +12,7 @@ from cemcore.analysis.fitting import MODELS, Fit, FitSettings, usual_fit
 from cemcore.analysis.fitting.descent import MOST_STEPS
 from cemcore.domain.cases import SYNTHESISED, CaseSummary
 from cemcore.domain.kinds import is_logarithmic
-from cemcore.ui.page import saved
+from cemcore.ui.page import empty_state, saved
 from cemcore.ui.shared.boxes import select
 from cemcore.ui.shared.curve_view import attempt
 from cemcore.ui.shared.links import WINDOW, set_link
@@ -29,8 +29,7 @@ def fit_form(
     """
     names = workspace.curve_names(case.name)
     if len(names) < 2:
-        st.info(f"{plain(case.name)} has too few curves to predict one from another. Choose another case.")
-        st.stop()
+        empty_state(f"{plain(case.name)} has too few curves to predict one from another. Choose another case.")
     usual_target, usual_inputs = usual_fit(case)
     fitted = fitted if fitted and fitted.target in names else None
     last = fitted or FitSettings(usual_target or names[0], usual_inputs or names[1:2])
@@ -82,20 +81,15 @@ def _options(workspace: Workspace, case: CaseSummary, chosen: Sequence[str], las
     return {"logged": logged, "model": model, "held_out": held_out, "rate": rate, "steps": steps}
 
 
-def synthesis_menu(workspace: Workspace, case: CaseSummary, fit: Fit) -> str | None:
-    """Draw the Synthesise menu, and return the chosen case when its button is pressed."""
-    names = {each.id: each.name for each in workspace.cases()}
+def synthesis_menu(workspace: Workspace, case: CaseSummary, fit: Fit) -> None:
+    names, curve = {each.id: each.name for each in workspace.cases()}, fit.settings.target + SYNTHESISED
     with st.popover("Synthesise", icon=":material/add:", key=f"synthesise {case.name} {case.revision}"):
         chosen = select("In the case", names, case.id, key=f"into {case.id}")
         into = names[chosen]
-        st.caption(f"It is added as {plain(fit.settings.target + SYNTHESISED)}, beside any measured curve.")
+        st.caption(f"It is added as {plain(curve)}, beside any measured curve.")
         if workspace.summary(into).sources:
             st.caption("That changes a case with a cement log, so train again afterwards.")
-        return into if st.button("Add the curve", key=f"add-curve {chosen}", type="primary") else None
-
-
-def synthesise(workspace: Workspace, case: CaseSummary, fit: Fit, into: str) -> None:
-    if attempt("Synthesising", lambda: workspace.synthesise(case.name, fit, into)):
-        curve = fit.settings.target + SYNTHESISED
-        set_link(case=into, part="synthesised", curve=curve, **dict.fromkeys(WINDOW))
-        saved(f"Added {curve} to {into}.")
+        adds = st.button("Add the curve", key=f"add-curve {chosen}", type="primary")
+        if adds and attempt("Synthesising", lambda: workspace.synthesise(case.name, fit, into)):
+            set_link(case=into, part="synthesised", curve=curve, **dict.fromkeys(WINDOW))
+            saved(f"Added {curve} to {into}.")

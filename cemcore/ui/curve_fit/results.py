@@ -65,15 +65,10 @@ def _models(workspace: Workspace, case: CaseSummary, fit: Fit) -> None:
         name: st.column_config.NumberColumn(format="%.3f" if name == "R²" else "%.4g") for name in table.columns[1:]
     }
     left.dataframe(table, hide_index=True, column_config=formats, placeholder="–")
-    blocks = f"Each of {BLOCKS} blocks of depth is predicted by models that did not see it."
-    left.caption(
-        (
-            f"Fitted on {plain(case.name)}, and scored on {plain(fit.settings.held_out)}."
-            if fit.settings.held_out
-            else blocks
-        )
-        + (" The blend is used unless another model clearly beats it." if fit.settings.model is None else "")
-    )
+    scored = f"Each of {BLOCKS} blocks of depth is predicted by models that did not see it."
+    if fit.settings.held_out:
+        scored = f"Fitted on {plain(case.name)}, and scored on {plain(fit.settings.held_out)}."
+    left.caption(scored + " The blend is used unless another model clearly beats it." * (fit.settings.model is None))
     logged = fit.settings.target in fit.settings.logged
     values = fit.rows.select("measured", "predicted").to_numpy().T
     measured, predicted = np.log10(values) if logged else values

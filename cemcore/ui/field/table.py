@@ -86,8 +86,6 @@ def show(rows: pl.DataFrame) -> None:
     columns["candidate"] = st.column_config.TextColumn("Best candidate", help=about, width=_WIDE_PX)
     if len(units) > 1:
         columns["logged_in"] = st.column_config.TextColumn("Unit", help="Of the numbers in this row.")
-    if not shown["zone"].count():
-        del columns["zone"]
     st.dataframe(
         shown.select(name for name in dict.fromkeys([*_LEADING, *_NEXT, *columns]) if name in columns),
         hide_index=True,

@@ -32,9 +32,7 @@ REJECT = Action("r", "Reject: it is real", {"op": "reject"}, VERDICTS["rejected"
 def show(workspace: Workspace, case: CaseSummary, controls: Container) -> None:
     found = workspace.outliers(case.name)
     with controls:
-        wanted = _settings(workspace, case, found.settings if found else OutlierSettings(usual_curves(case)))
-    if wanted:
-        _search(workspace, case, wanted)
+        _settings(workspace, case, found.settings if found else OutlierSettings(usual_curves(case)))
     if not found:
         st.markdown(
             f"Find the readings of {plain(case.name)} that look wrong: spikes, washouts, dropouts. "
@@ -55,17 +53,16 @@ def _search(workspace: Workspace, case: CaseSummary, settings: OutlierSettings) 
         st.rerun()
 
 
-def _settings(workspace: Workspace, case: CaseSummary, last: OutlierSettings) -> OutlierSettings | None:
+def _settings(workspace: Workspace, case: CaseSummary, last: OutlierSettings) -> None:
     with st.popover("Settings", icon=":material/settings:"), st.form(f"outliers {case.name}", border=False):
         curves = st.multiselect("Curves", workspace.curve_names(case.name), last.curves, max_selections=MOST_CURVES)
         detector = select("Detector", DETECTORS, last.detector)
         share = st.number_input("Share of the rows that it flags, %", 0.0, 50.0, 100 * last.share, 0.5) / 100
         eps = st.number_input("DBSCAN's radius", min(last.eps, 0.01), None, float(last.eps), 0.1)
         neighbours = st.number_input("DBSCAN's least cluster, in rows", 2, 50, last.neighbours)
-        if not st.form_submit_button("Search with these", type="primary"):
-            return None
-    limits = {name: each for name, each in last.limits.items() if name in curves}
-    return OutlierSettings(curves, limits, detector, share, eps, neighbours)
+        if st.form_submit_button("Search with these", type="primary"):
+            limits = {name: each for name, each in last.limits.items() if name in curves}
+            _search(workspace, case, OutlierSettings(curves, limits, detector, share, eps, neighbours))
 
 
 def _review(workspace: Workspace, case: CaseSummary, found: Outliers) -> None:
