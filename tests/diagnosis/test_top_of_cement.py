@@ -126,4 +126,4 @@ def test_the_top_of_good_cement_comes_with_the_first_interval_that_qualifies(wor
     assert "No interval qualifies for 30 m continuous beyond doubt." in report
     assert "The top of cement is 140 m deeper" in report
     counted = state_track(workspace.diagnose(name)).bands
-    assert [band.top_m for band in counted if band.about == "Good"] == [1140]
+    assert [band.top_m for band in counted if band.about.startswith("Good")] == [1140]

@@ -141,7 +141,7 @@ def test_a_log_is_checked_once_and_again_after_a_change_or_in_another_unit(works
 def test_the_report_lists_the_checks_and_warns_of_a_wrong_free_pipe(workspace):
     workspace.add_case(replace(WELL, free_mv=42, settings=header(casing_od_in=7)).case())
     front, back = workspace.report_bytes("Test", "html").decode().split("Interpreted by")
-    assert "Free pipe: Free pipe reads 4" in front
+    assert "Free pipe reads 4" in front
     assert "Not checked" in back
     assert "bond index (none in the file)" in back
 

@@ -2,7 +2,7 @@ import polars as pl
 
 from cemcore import Workspace
 from cemcore.simulate.demo import DEMO_CUTOFFS, REVIEWED_CASES
-from tests.screens import charts, words
+from tests.screens import words
 
 
 def test_the_demo_shows_what_labels_and_a_review_teach(data_folder, open_page):
@@ -23,7 +23,7 @@ def test_the_demo_shows_what_labels_and_a_review_teach(data_folder, open_page):
 
     app = open_page("causes", source="ultrasonic", view="What the labels taught")
     assert "The labels have changed" in words(app)
-    assert "Solid coverage (&#37;)" in [chart["layout"]["xaxis"]["title"]["text"] for chart in charts(app)]
+    assert any("<svg" in each.value and "Solid coverage (%)" in each.value for each in app.markdown)
     rules = app.dataframe[-1].value["Where"].str.extract(r"^Solid coverage ≥ (\d+)%")[0].astype(float)
     assert (rules[::-1] / 100 - list(DEMO_CUTOFFS)).abs().max() <= 0.06
 
