@@ -101,11 +101,13 @@ def layout(diagnosis: Diagnosis, scope: Scope, is_continuous: bool) -> Iterator[
     if len(windows) != 1 or windows[0].length_m < covered.length_m - 1e-3:
         depths = format_range(covered.top_m, covered.bottom_m, unit)
         yield "The whole log", f"{depths}, fitted to the page.", covered, _WHOLE_LOG_MM
+    whole = diagnosis.verdicts[0]
+    places = diagnosis.qualifying(whole)
     for number, window in enumerate(windows, 1):
         shown = [name for name, depth_m in diagnosis.marks_m.items() if window.top_m <= depth_m < window.bottom_m]
         shown += [f"{mark} {each.zone.name}" for mark, each in diagnosis.marked.items() if each.zone.overlap_m(window)]
-        if not diagnosis.is_zoned and any(map(window.overlap_m, diagnosis.qualifying(diagnosis.verdicts[0]))):
-            shown.append("Place for a plug")
+        if not diagnosis.is_zoned and any(map(window.overlap_m, places or _barriers(diagnosis, whole, 0))):
+            shown.append("Place for a plug" if places else "Nearest to a barrier")
         heading = shorten(f"The log at 1:{depth_scale}{': ' * bool(shown)}{'; '.join(shown)}", 80, placeholder=" …")
         caption = f"Sheet {number} of {len(windows)}. To scale when printed at full size."
         yield heading, caption, window, 1000 * window.length_m / depth_scale
@@ -114,23 +116,14 @@ def layout(diagnosis: Diagnosis, scope: Scope, is_continuous: bool) -> Iterator[
 def log_sheets(dossier: Dossier) -> Iterator[Block]:
     diagnosis, marks_m = dossier.diagnosis, dossier.diagnosis.marks_m
     for heading, caption, window, body_mm, excerpt in dossier.sheets:
-        beside = (_within(each, window) for each in dossier.beside)
-        tracks = [*(part for each in standard_tracks(excerpt) for part in _on_paper(each)), *beside]
+        tracks = [replace(x, width=_PRINT_WIDER * x.width) if x.tiles else x for x in standard_tracks(excerpt)]
+        tracks += (_within(each, window) for each in dossier.beside)
         svgs = [log_sheet(tracks, window, diagnosis.case.depth_unit, marks_m, body_mm), legend(tracks)]
         yield Block(heading, caption, svgs=svgs[::-1] if dossier.is_continuous else svgs)
 
 
 def _within(track: Track, window: Interval) -> Track:
     return replace(track, bands=[x for x in track.bands if x.top_m < window.bottom_m and x.bottom_m > window.top_m])
-
-
-def _on_paper(track: Track) -> list[Track]:
-    """Give the bond index a track of its own, and a print more room, since paper cannot be enlarged."""
-    if track.tiles:
-        return [replace(track, width=_PRINT_WIDER * track.width)]
-    index = [each for each in track.curves if each.axis.name == "Bond index"]
-    rest = [each for each in track.curves if each not in index]
-    return [replace(track, curves=rest), Track("", 0.8, index)] if index and rest else [track]
 
 
 def schematic(dossier: Dossier) -> Iterator[Block]:
@@ -156,7 +149,7 @@ def _callouts(diagnosis: Diagnosis, items: list[Item], window: Interval) -> list
     named = [(depth_m, name) for name, depth_m in diagnosis.marks_m.items()]
     named += [(each.zone.top_m, f"{mark} {each.zone.name}") for mark, each in diagnosis.marked.items()]
     named += [(each.span.bottom_m, f"{each.od_in:g} in shoe") for each in items if each.kind == "casing"]
-    named += [(x.span.top_m, f"{SHAPES[x.kind].title} {x.name}") for x in reversed(items) if x.kind != "casing"]
+    named += [(x.span.top_m, x.name or SHAPES[x.kind].title) for x in reversed(items) if x.kind != "casing"]
     return [
         (depth_m, f"{whole_depth(depth_m, diagnosis.case.depth_unit)}: {name[:40]}")
         for depth_m, name in named[: int(_SCHEMATIC_MM / LINE_MM)]

@@ -35,6 +35,7 @@ AMPLIFIED = 5  # the usual second scale of an amplitude is 0 to 20 mV
 TIME_SHIFT_US = 16.0  # to either side of the casing's time, so that the usual limit of 4 µs is an eighth of the track
 _SHIFT_WINDOW_M, _SHIFT_WINDOW_PX = 2.0, 6  # of a running median, without which the collars would fill the track
 PLAIN_CURVES = 6
+BOND = "Bond"
 PRINT_WIDTH = 3.2  # a print has several tracks of its own
 MATERIALS = (
     Swatch("Map", "Solid", pictures.SOLID),
@@ -80,7 +81,7 @@ def metre_curve(axis: Axis, table: pl.DataFrame, value: str | pl.Expr, fill: boo
 
 def standard_tracks(excerpt: Excerpt) -> list[Track]:
     """Return a track for each measurement in the excerpt, as the team's layout has them."""
-    builders = (_correlation, _transit_time, _amplitude, _waveform, _sectors, _map, _own, _plain)
+    builders = (_correlation, _transit_time, _amplitude, _bond_index, _waveform, _sectors, _map, _own, _plain)
     tracks = [track for build in builders for track in build(excerpt)]
     for placement, colour in zip(excerpt.layout, cycle(ADDED_COLOURS), strict=False):
         for channel in excerpt.case.channels:
@@ -116,11 +117,12 @@ def _measured(excerpt: Excerpt, source: Source) -> pl.DataFrame | None:
 
 def _correlation(excerpt: Excerpt) -> Iterator[Track]:
     if gamma := _curves(excerpt.case, ("gamma", "gAPI", 0, 150, GREEN)):
-        yield Track("Correlation", 0.7, gamma)
+        yield Track("Correlation", 0.85, gamma)
     if collars := excerpt.case.channel("collars"):
         about = excerpt.about(collars)
         middle, reach = (about.low + about.high) / 2, about.high - about.low or 1
-        axis = Axis(collars.name, collars.unit, middle - reach, middle + reach, GREY)
+        decimals = -int(np.floor(np.log10(reach)))  # the track is too narrow for more digits
+        axis = Axis(collars.name, collars.unit, round(middle - reach, decimals), round(middle + reach, decimals), GREY)
         yield Track("Collars", 0.3, [Curve(axis, collars.depth_m, collars.values)])
 
 
@@ -157,10 +159,13 @@ def _amplitude(excerpt: Excerpt) -> Iterator[Track]:
     if attenuation := attenuation_db_ft(excerpt.case):
         axis = Axis(attenuation.name, attenuation.unit, *ATTENUATION_DB_FT, BROWN)
         curves.append(Curve(axis, attenuation.depth_m, attenuation.values))
-    if (sonic := _measured(excerpt, "sonic")) is not None:
-        curves.append(metre_curve(Axis("Bond index", "", 0, 1, ORANGE), sonic, "bond_index"))
     if curves:
         yield Track("Attenuation" if attenuation and not amplitude else "Amplitude", 1.2, curves)
+
+
+def _bond_index(excerpt: Excerpt) -> Iterator[Track]:
+    if (sonic := _measured(excerpt, "sonic")) is not None:
+        yield Track(BOND, 0.55, [metre_curve(Axis("Bond index", "", 0, 1, ORANGE), sonic, "bond_index")])
 
 
 def _sector_colour(channel: Channel | ChannelSummary) -> str | None:
@@ -214,14 +219,14 @@ def _waveform(excerpt: Excerpt) -> Iterator[Track]:
 def _sectors(excerpt: Excerpt) -> Iterator[Track]:
     sectors = excerpt.case.channel("sectors") or excerpt.case.channel("attenuation_sectors")
     if sectors and sectors.width > 1:
-        yield array_track(excerpt, sectors, "Sectors, high is dark")
+        yield array_track(excerpt, sectors, "Sectors")
 
 
 def array_track(excerpt: Excerpt, channel: Channel, title: str, scale: tuple[float, float] | None = None) -> Track:
     about = excerpt.about(channel)
     low, high = scale or (about.low, about.high)
     picture = excerpt.picture(channel, lambda rows, _: pictures.shaded((rows - low) / (high - low or 1)))
-    return Track(title, 0.9, picture=picture, axis=Axis(channel.name, "column", 1, channel.width))
+    return Track(title, 0.9, picture=picture, axis=Axis(channel.name, "column", 1, channel.width), legend=_SHADES)
 
 
 def _map(excerpt: Excerpt) -> Iterator[Track]:
@@ -249,7 +254,7 @@ def _own(excerpt: Excerpt) -> Iterator[Track]:
         if channel.width > 1:
             title = f"{role.brief or role.title}, {low:.3g} to {high:.3g} {channel.unit}"
             track = array_track(excerpt, channel, title, (low, high))
-            yield replace(track, axis=Axis(channel.name, "°", 0, 360), legend=_SHADES)
+            yield replace(track, axis=Axis(channel.name, "°", 0, 360))
         else:
             axis = Axis(channel.name, channel.unit, low, high, BLUE) if role.scale else usual_axis(about, BLUE)
             yield Track(role.title, 0.9, [Curve(axis, channel.depth_m, channel.values)])
@@ -260,7 +265,7 @@ def _plain(excerpt: Excerpt) -> Iterator[Track]:
     has_amplitude = excerpt.case.channel("amplitude") is not None  # in whose track the sectors' ends are drawn
     for channel in (x for x in excerpt.case.channels if x.role is None and not (has_amplitude and _sector_colour(x))):
         if channel.width > 1:
-            yield array_track(excerpt, channel, "High is dark")
+            yield array_track(excerpt, channel, "")
         elif not placement_of(channel, excerpt.layout):
             yield Track("", 0.9, [Curve(usual_axis(excerpt.about(channel), BLUE), channel.depth_m, channel.values)])
 

@@ -57,7 +57,7 @@ def test_no_curves_share_a_colour_and_only_amplitudes_share_a_track(excerpt):
     colours = [curve.axis.colour for track in tracks for curve in track.curves]
     assert len(set(colours)) == len(colours) > 9
     (shared,) = (track for track in tracks if len(track.axes) > 1)
-    assert [axis.name for axis in shared.axes] == ["CBL", "AMPMIN", "AMPMAX", "Bond index"]
+    assert [axis.name for axis in shared.axes] == ["CBL", "AMPMIN", "AMPMAX"]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from tests.screens import viewer, words
 def test_it_shows_the_standard_display_and_the_ranked_errors(demo, open_page):
     sent = viewer(open_page("inspector", case="Simulated B", source="ultrasonic"))
     assert [track["title"] for track in sent["log"]["tracks"]] == [
-        *("Correlation", "Collars", "Transit", "Shift", "Amplitude", "Amplified", "VDL"),
+        *("Correlation", "Collars", "Transit", "Shift", "Amplitude", "Amplified", "Bond", "VDL"),
         *("Impedance, 0–8 MRayl", "Shares"),
         *("Label", "Predicted", "Error", "Detected", "Tags"),
     ]

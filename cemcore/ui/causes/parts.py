@@ -22,7 +22,7 @@ from cemcore.ui.shared.links import around, choose, choose_some, item_link, wind
 from cemcore.ui.shared.text import plain
 
 MOST_CHARTED, MOST_LISTED, GALLERY, THUMBNAIL_PX = 20, 200, 6, 260
-NOT_IN_THUMBNAILS = ("Correlation", "Collars", "Transit", "Shift", "Amplified", "Shares", "Print")
+NOT_IN_THUMBNAILS = ("Correlation", "Collars", "Transit", "Shift", "Amplified", "Bond", "Shares", "Print")
 UNTAGGED_COLOUR = "#dee2e6"
 
 

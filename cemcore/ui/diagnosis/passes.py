@@ -13,7 +13,7 @@ from cemcore.domain.cases import MEASURED_BY
 from cemcore.domain.intervals import Interval
 from cemcore.domain.units import format_length
 from cemcore.figures.diagnosis_tracks import VERDICTS, difference_tracks, state_track
-from cemcore.figures.signal_tracks import standard_tracks
+from cemcore.figures.signal_tracks import BOND, standard_tracks
 from cemcore.figures.tracks import Track
 from cemcore.ui.page import empty_state
 from cemcore.ui.shared.links import choose, choose_source, switch
@@ -62,7 +62,7 @@ def compare_passes(workspace: Workspace, first: Diagnosis) -> None:
             roles = MEASURED_BY[source if source in each.sources else each.sources[0]]
             names = [channel.name for channel in each.channels if channel.role in roles]
             tracks = standard_tracks(workspace.read_excerpt(each.name, window, pixel_m, channels=names))
-            sides += [replace(track, title=f"{number}: {track.title}") for track in tracks]
+            sides += [replace(track, title=f"{number}: {track.title}") for track in tracks if track.title != BOND]
         return [*sides, *changes[:-1]]
 
     bands = [*changes[-1:], state_track(first, "1: Cement"), state_track(second, "2: Cement")]
@@ -72,7 +72,8 @@ def compare_passes(workspace: Workspace, first: Diagnosis) -> None:
     hint = f"Log 1 is {case.name}, and log 2 is {other.name}. "
     hint += "Choose a zone to see its verdict in both." if items else "Add zones to see their verdicts in both."
     scene = Scene(bands, [bands[0].title], Tool(hint, items=items, items_title="Zones", counts_done=False))
-    log_viewer(workspace, case, lambda: scene, key=f"passes {other.name} {source} {own}", signals=signals)
+    shared = case.extent.intersection(other.extent) if case.extent.overlap_m(other.extent) else None
+    log_viewer(workspace, case, lambda: scene, key=f"passes {other.name} {source} {own}", signals=signals, start=shared)
 
 
 def _item(passes: Sequence[Diagnosis], before: ZoneVerdict, after: ZoneVerdict) -> Item:

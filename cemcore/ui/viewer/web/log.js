@@ -134,7 +134,8 @@ export class Log {
       /** @param {number} value */
       const edge = (value) => element("span", {}, `${+value.toPrecision(value >= 1000 ? 4 : 3)}`);
       const title = unit ? `${name} (${unit})` : name;
-      const line = element("div", { className: "cc-axis", title }, edge(left), element("span", {}, title), edge(right));
+      const words = element("span", {}, element("span", {}, name), ` ${unit}`);
+      const line = element("div", { className: "cc-axis", title }, edge(left), words, edge(right));
       line.style.borderColor = colour;
       return line;
     };

@@ -8,6 +8,7 @@ import { clamp, overlap, thickness } from "./intervals.js";
 
 const THIN_PX = 8;
 const WEDGE_PX = 8;
+const HATCH_PX = 7;
 const LETTER_PX = 6;
 
 /** @param {HTMLCanvasElement} canvas */
@@ -69,14 +70,29 @@ function paintBox(pen, { colour, hatched, text = "", upright }, { x, top, wide, 
   pen.fillRect(x, top, wide, tall);
   if (!lettered) return;
   pen.fillStyle = "#fffa";
-  for (let stripe = 2; hatched && stripe < tall; stripe += 5) pen.fillRect(x, top + stripe, wide, 1.5);
+  if (hatched) hatch(pen, { x, top, wide, tall });
   if (tall > 6 && !upright) pen.fillRect(x, top, wide, 1);
   if (tall <= 14 || !text) return;
   pen.save();
   pen.fillStyle = inkOn(colour);
   pen.translate(x + wide / 2, top + tall / 2);
   if (upright) pen.rotate(-Math.PI / 2);
-  pen.fillText(upright ? text.slice(0, tall / LETTER_PX) : text, 0, 1, upright ? tall : wide);
+  const isCut = upright && text.length * LETTER_PX > tall;
+  pen.fillText(isCut ? `${text.slice(0, tall / LETTER_PX - 1)}…` : text, 0, 1, upright ? tall : wide);
+  pen.restore();
+}
+
+/**
+ * The lines slant, as in the legend. Level ones would read as thin beds.
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Box} box
+ */
+function hatch(pen, { x, top, wide, tall }) {
+  pen.save();
+  pen.clip(new Path2D(`M${x} ${top}h${wide}v${tall}H${x}z`));
+  for (let y = top - (top % HATCH_PX); y < top + tall + wide; y += HATCH_PX) {
+    pen.fill(new Path2D(`M${x} ${y}l${wide} ${-wide}v2L${x} ${y + 2}z`));
+  }
   pen.restore();
 }
 
