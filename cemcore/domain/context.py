@@ -11,7 +11,7 @@ from typing import Literal
 from cemcore.domain.errors import InputError
 from cemcore.domain.intervals import Interval
 from cemcore.domain.settings import QUANTITIES, Quantity
-from cemcore.domain.units import PSI_PER_BAR, DepthUnit, format_length, format_range
+from cemcore.domain.units import PSI_PER_BAR, SPECIFIC_GRAVITY, DepthUnit, format_length, format_range
 from cemcore.domain.zones import LONGEST_TEXT
 
 Kind = Literal["formation", "casing", "slurry", "perforation", "planned_top", "datum", "fluid", "pressure", "job"]
@@ -148,16 +148,18 @@ class Item:
 
     def details(self, unit: DepthUnit) -> str:
         """Its other numbers in words, such as `9.625 in, 47 lb/ft`."""
+        density = "{1:.3g} ppg" if unit == "ft" else "{0:.3g} sg"  # as the page takes it
         words = {
             "od_in": "{:g} in" if self.kind in ("casing", "job") else "behind the {:g} in casing",
             "weight_lb_ft": "{:.4g} lb/ft",
-            "density_sg": "{:.3g} sg",
+            "density_sg": density,
             "strength_mpa": "{:.3g} MPa",
-            "fluid_sg": "in a fluid of {:.3g} sg",
+            "fluid_sg": f"in a fluid of {density}",
             "full_bond_mv": "full bond {:g} mV",
             "solid_mrayl": "solid above {:g} MRayl",
         }
-        parts = [form.format(value) for field, form in words.items() if (value := getattr(self, field)) is not None]
+        values = {form: value for field, form in words.items() if (value := getattr(self, field)) is not None}
+        parts = [form.format(value, value / SPECIFIC_GRAVITY["ppg"]) for form, value in values.items()]
         if self.elevation_m is not None:
             parts.append(f"elevation {format_length(self.elevation_m, unit)}")
         if self.pressure_bar is not None:

@@ -10,12 +10,12 @@ from cemcore.diagnosis.isolation import ZoneVerdict
 from cemcore.domain.cases import ELEVATIONS, IDENTITY_TITLES, NO_LOG
 from cemcore.domain.context import SHAPES
 from cemcore.domain.roles import ROLES
-from cemcore.domain.settings import CALIBRATIONS, references_over
+from cemcore.domain.settings import CALIBRATIONS, QUANTITIES, references_over
 from cemcore.domain.strings import is_for_logged
 from cemcore.domain.units import METRES_PER, format_range
 from cemcore.exports.document import Block, Cell, Column, Row, table
 from cemcore.exports.dossier import Dossier
-from cemcore.figures.diagnosis_tracks import UNZONED, VERDICTS, top_title
+from cemcore.figures.diagnosis_tracks import ONLY_A_PLACE, VERDICTS, top_title
 from cemcore.readers.jobs import possible_times
 
 SIMULATED = "These logs are simulated. They describe no real well, and their scores are not field accuracy."
@@ -84,7 +84,10 @@ def _of_the_job(dossier: Dossier) -> dict[str, str]:
     measured = ", ".join(each.title for role, each in ROLES.items() if each.tool and role in roles)
     tool = f"{' and '.join(case.sources).capitalize()}: {measured}" if measured else ""
     strings = [each.logged for each in diagnosis.cased if each.logged and each.overlap_m(case.extent)]
-    sizes = [f"{each.value:g} in" for each in dossier.log.settings if each.key == "casing_od_in"]
+    casing = (
+        each for key in ("casing_od_in", "casing_weight_lb_ft") for each in dossier.log.settings if each.key == key
+    )
+    sizes = [", ".join(dict.fromkeys(f"{each.value:.5g} {QUANTITIES[each.key].unit}" for each in casing))]
     return {
         "Tool": ". ".join(filter(None, [stated.get("TOOL"), tool])),
         **{IDENTITY_TITLES[key]: stated.get(key, "") for key in ("SRVC", "RUN")},
@@ -119,7 +122,7 @@ def _summary(dossier: Dossier) -> Iterator[str]:
             short = round((diagnosis.standing_top_m - planned.span.top_m) / METRES_PER[unit])
             way = "deeper" if short > 0 else "shallower"
             yield f"Planned top: {planned.depths(unit)}. The top of cement is {abs(short):,} {unit} {way}."
-    yield diagnosis.good_cement
+    yield diagnosis.good_cement if diagnosis.is_zoned else f"Top of good cement: {top.good_title(unit)}."
     if inside := [each.intersection(covered) for each in diagnosis.cased if each.outer and each.overlap_m(covered)]:
         depths = ", ".join(format_range(each.top_m, each.bottom_m, unit) for each in inside)
         yield f"In an outer casing, where cement is no barrier against the rock: {depths}."
@@ -135,7 +138,7 @@ def _verdicts(dossier: Dossier) -> list[Block]:
     diagnosis, unit = dossier.diagnosis, dossier.diagnosis.case.depth_unit
     if not diagnosis.is_zoned:
         reason = diagnosis.opinion.standing(diagnosis.verdicts[0]).reason
-        return [Block("Barriers", f"{diagnosis.places}\n{reason}", note=UNZONED)]
+        return [Block("Barriers", f"{diagnosis.places}\n{reason}", note=f"No zone was named. {ONLY_A_PLACE}")]
     shown = dossier.zones
     others = [
         f"{mark} {each.zone.name}, {diagnosis.opinion.words(each)}"
@@ -149,9 +152,10 @@ def _verdicts(dossier: Dossier) -> list[Block]:
         star = "*" * bool(diagnosis.opinion.overruling(each))
         verdict, reason = _verdict_cells(diagnosis, each)
         zone = Cell(f"{mark}{star} {each.zone.name}", "\n".join(each.zone.details(unit)), strong=True)
-        return [zone, verdict, *diagnosis.opinion.standing(each).lengths(unit), reason]
+        lengths = (words.partition(" (") for words in diagnosis.opinion.standing(each).lengths(unit))
+        return [zone, verdict, *(Cell(good, sure.removesuffix(")")) for good, _, sure in lengths), reason]
 
-    columns = [Column("Zone", 3.5), Column("Verdict", 3), Column("Longest", 1.8, True), Column("In all", 1.8, True)]
+    columns = [Column("Zone", 3.5), Column("Verdict", 3), Column("Longest", 1.9, True), Column("In all", 1.9, True)]
     rows = [row(mark, each) for mark, each in shown.items()]
     return table("Verdicts", [*columns, Column("Finding", 7.9)], rows, text) or [Block("Verdicts", text)]
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from itertools import pairwise
+from textwrap import shorten
 
 import msgspec
 import numpy as np
@@ -132,8 +133,11 @@ class _Sheet:
             return
         yield _box(left, top, right - left, max(bottom - top, DOT_MM * band.upright), band.colour, band.hatched)
         if band.upright:
+            letters = int((bottom - top) / _LETTER_MM)
             turned = f'transform="rotate(-90 {centre + 0.8:.2f} {middle:.2f})"'
-            yield _text(centre + 0.8, middle, band.text[: int((bottom - top) / _LETTER_MM)], "middle", extra=turned)
+            yield _text(
+                centre + 0.8, middle, shorten(band.text, max(letters, 1), placeholder=""), "middle", extra=turned
+            )
         elif band.text and bottom - top > 1.2 * _FONT_MM:
             if band.hatched:
                 yield _box(left + 0.5, middle - 1.4, right - left - 1, 2.8, band.colour)
@@ -163,7 +167,7 @@ def _axis(axis: Axis, left: float, right: float, y: float) -> Iterator[str]:
     small, letter_mm = 'font-size="2"', 1.1
     ends = [f"{value:.4g}" if abs(value) < 1e4 else f"{value:.0f}" for value in (axis.left, axis.right)]
     room = int((right - left) / letter_mm) - sum(map(len, ends)) - 1
-    names = (f"{axis.name} {axis.unit}".strip(), axis.name, axis.name[: max(room - 1, 3)] + "…", axis.unit)
+    names = (f"{axis.name} {axis.unit}".strip(), axis.name, axis.unit or axis.name[: max(room - 1, 3)] + "…")
     name = next((each for each in names if len(each) <= room), "")
     middle = (left + right) / 2 + letter_mm / 2 * (len(ends[0]) - len(ends[1]))
     yield _text(left, y - 0.5, ends[0], "start", extra=small)

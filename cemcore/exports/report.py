@@ -36,8 +36,8 @@ def report_file(dossier: Dossier, kind: str) -> bytes:
 
 
 def _graded_columns(unit: DepthUnit) -> list[Column]:
-    depths = [Column(f"{title} ({unit})", 2.1, True) for title in ("Top", "Bottom")]
-    return [*depths, Column("Class", 3.3), Column("As a barrier", 2.7)]
+    depths = [Column(f"{title} ({unit})", 1.9, True) for title in ("Top", "Bottom")]
+    return [*depths, Column("Class", 3.3), Column("As a barrier", 2.6)]
 
 
 def _graded(dossier: Dossier, span: Interval, grade: int | None, state: State) -> list[Cell | str]:
@@ -54,7 +54,7 @@ def _interpretation(dossier: Dossier) -> list[Block]:
         for each in interpretation(dossier.diagnosis)
         if each.overlap_m(dossier.scope.asked())
     ]
-    return table("Interpretation", [*_graded_columns(dossier.diagnosis.case.depth_unit), Column("Comment", 8.8)], rows)
+    return table("Interpretation", [*_graded_columns(dossier.diagnosis.case.depth_unit), Column("Comment", 9.6)], rows)
 
 
 def _every_interval(dossier: Dossier) -> list[Block]:

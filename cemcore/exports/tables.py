@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Callable
+from typing import Any
 
 import polars as pl
 import polars.selectors as cs
@@ -42,8 +43,10 @@ def _xlsx(table: pl.DataFrame, file: io.BytesIO) -> None:
         "remove_timezone": True,
         "nan_inf_to_errors": True,
     }
+    lengths = cs.float() & cs.ends_with("_m", "_ft")  # shown to a hundredth, and stored in full
     with Workbook(file, options) as workbook:
-        table.write_excel(workbook, autofit=True, column_formats={cs.numeric(): "General"}, freeze_panes=(1, 0))
+        formats: Any = {cs.numeric() - lengths: "General", lengths: "0.00"}
+        table.write_excel(workbook, autofit=True, column_formats=formats, freeze_panes=(1, 0))
 
 
 WRITERS: dict[str, Callable[[pl.DataFrame, io.BytesIO], object]] = {

@@ -31,10 +31,8 @@ STATES: dict[State, Swatch] = {
 BETTER, WORSE = Swatch("Log 2", "Better", "#2a5fa5"), Swatch("Log 2", "Worse", "#ef6c42")
 MARK = "#e6007e"
 CEMENT, GRADE, ZONES = "Cement", "Grade", "Zones"
-UNZONED = (
-    "There are no zones yet, and so no verdict. An interval that qualifies is a place for a plug, "
-    "and does not show that any given depth is isolated."
-)
+ONLY_A_PLACE = "An interval that qualifies is a place for a plug, and does not show that any given depth is isolated."
+UNZONED = f"There are no zones yet, and so no verdict. {ONLY_A_PLACE}"
 
 
 def top_title(diagnosis: Diagnosis) -> str:

@@ -12,6 +12,7 @@ from cemcore.domain.intervals import EVERYTHING
 from cemcore.domain.roles import measurement
 from cemcore.domain.units import DepthUnit
 from cemcore.exports import records
+from cemcore.exports.field import field_bytes
 from cemcore.exports.grades import interval_table, segment_table
 from cemcore.exports.las import intervals_las, log_las, segments_las
 from cemcore.exports.overrulings import overrulings, with_overruled
@@ -122,6 +123,9 @@ def export_bytes(
             if table == "intervals":
                 return intervals_las(diagnosis, header, shown)
             return segments_las(_segments(self, case, run, scale), diagnosis, header, shown)
+    if table == "verdicts":
+        verdicts = self.field_table([FieldCase(summary, self.diagnose(case, run=run, scale=scale))])
+        return field_bytes(verdicts, shown, kind)
     used = self.inputs(case, scale=scale).scale
     if table == "features":  # only the depths are converted, or the features would not be those of the learners
         rows = self.features(case, run, scale)
@@ -131,7 +135,6 @@ def export_bytes(
         "segments": lambda: self.segments(case, run, scale),
         "intervals": lambda: self.intervals(case, run, scale),
         "interpretation": lambda: self.interpretation(case, run, scale),
-        "verdicts": lambda: self.field_table([FieldCase(summary, self.diagnose(case, run=run, scale=scale))]),
         "labels": lambda: records.label_table(summary.name, self.layers(case, used.name), used),
         "zones": lambda: records.zone_table(summary.name, self.zones(case)),
         "tags": lambda: records.tag_table(summary.name, self.tags(case)),

@@ -112,6 +112,8 @@ def test_exports_carry_the_overrulings_with_the_computed_answers_beside_them(wor
     ]
     answers = exported("verdicts").select("verdict", "computed_verdict", "top_of_cement_m", "computed_top_of_cement_m")
     assert answers.rows() == [("fails_rule", "meets_rule", 1060.5, 1040)]
+    in_feet = pl.read_csv(workspace.export_bytes(name, "csv", "ft", table="verdicts"))
+    assert (" ft" in in_feet["reason"][0], " m " in in_feet["reason"][0]) == (True, False)
 
     for table in ("segments", "intervals"):
         content = workspace.export_bytes(name, "las", table=table)

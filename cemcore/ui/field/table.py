@@ -12,10 +12,11 @@ import streamlit as st
 from cemcore.domain.units import METRES_PER
 from cemcore.exports import field
 from cemcore.exports.field import NO_LOG, OUTCOME_TITLES, PROSPECT_TITLES, Column
+from cemcore.figures.diagnosis_tracks import ONLY_A_PLACE
 from cemcore.figures.field_strips import HEIGHT_PX
 from cemcore.ui.page import link_column
 from cemcore.ui.shared.links import choose, search_box
-from cemcore.ui.shared.text import counted
+from cemcore.ui.shared.text import counted, names_px
 
 OUTCOMES = {
     "fails_rule": (f"✖ {OUTCOME_TITLES['fails_rule']}", "red", "zone"),
@@ -28,8 +29,8 @@ OUTCOMES = {
 }
 """Worst first: the title of each outcome, its colour, and what is counted. A case with no zones shows its prospect."""
 _OUTCOME = pl.coalesce("prospect", "verdict")
-_LEADING = ("case", "verdict", "zone", "computed_verdict", "top_of_cement_m", "candidate", "action", "Open")
-_NEXT = ("logged_in", "margin_m", "margin_as_graded_m")
+_LEADING = ("case", "verdict", "zone", "computed_verdict", "top_of_cement_m", "logged_in", "candidate", "action")
+_NEXT = ("Open", "margin_m", "margin_as_graded_m")
 _WIDE_PX = 185  # a table that is wider than the screen would cut a candidate short, and with it “not sure”
 _NUMBERS_PADDED = (  # so that F-2 comes before F-10
     pl.col("case").str.to_lowercase().str.replace_all(r"\d+", "00000000$0").str.replace_all(r"0*(\d{8})", "$1")
@@ -84,8 +85,9 @@ def show(rows: pl.DataFrame) -> None:
     columns["Open"] = link_column("diagnosis", links, "open-zone")
     about = "The longest unbroken cement that is sure and meets the rule, or else the longest that reads as good."
     columns["candidate"] = st.column_config.TextColumn("Best candidate", help=about, width=_WIDE_PX)
+    columns["case"]["width"] = names_px(rows["case"])
     if len(units) > 1:
-        columns["logged_in"] = st.column_config.TextColumn("Unit", help="Of the numbers in this row.")
+        columns["logged_in"] = st.column_config.TextColumn("Unit", width=45, help="Of the numbers in this row.")
     st.dataframe(
         shown.select(name for name in dict.fromkeys([*_LEADING, *_NEXT, *columns]) if name in columns),
         hide_index=True,
@@ -94,10 +96,7 @@ def show(rows: pl.DataFrame) -> None:
         column_config=columns,
     )
     if rows["prospect"].count():
-        st.caption(
-            "A case with no zones has no verdict. An interval that qualifies is a place for a plug, and does not show "
-            "that a given depth is isolated."
-        )
+        st.caption(f"A case with no zones has no verdict. {ONLY_A_PLACE}")
 
 
 def _worded(rows: pl.DataFrame) -> pl.DataFrame:

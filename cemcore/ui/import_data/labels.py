@@ -49,8 +49,9 @@ def import_labels(workspace: Workspace) -> None:
     ready: dict[Path, dict[str, Any]] = {}
     action = st.container()
     for path in paths:
-        with st.container(border=True), plain_errors():
-            st.markdown(f"**{plain(path.name)}**")
+        box = st.container(border=True)
+        box.markdown(f"**{plain(path.name)}**")
+        with box.container(), plain_errors(), box.container():  # a refusal comes above the boxes that answer it
             ready[path] = _review(workspace, path, scale, {"case": case, "source": source, "scale": scale.name})
     if ready and action.button(
         f"Import {counted(len(ready), 'table')}",

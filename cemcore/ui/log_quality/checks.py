@@ -17,7 +17,7 @@ from cemcore.figures.tracks import Band, band_track
 from cemcore.ui.page import link_to
 from cemcore.ui.shared.curve_view import choose_part, curve_signals
 from cemcore.ui.shared.links import WINDOW, set_link
-from cemcore.ui.shared.text import counted, plain
+from cemcore.ui.shared.text import counted, names_px, plain
 from cemcore.ui.streamlit_internals import Container
 from cemcore.ui.viewer import Item, Scene, Tool, log_viewer
 
@@ -86,7 +86,8 @@ def _all_cases(workspace: Workspace) -> None:
         on_select=open_log,
         selection_mode="single-cell",
         column_config={
-            "Result": st.column_config.MultiselectColumn(options=results, color=list(results.values()), width=120)
+            "Case": st.column_config.TextColumn(width=names_px(case.name for case in ordered)),
+            "Result": st.column_config.MultiselectColumn(options=results, color=list(results.values()), width=120),
         },
     )
 

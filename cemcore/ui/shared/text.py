@@ -1,6 +1,7 @@
 """Putting users' text and error messages on the screen."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import streamlit as st
@@ -8,6 +9,7 @@ import streamlit as st
 from cemcore.ui.streamlit_internals import Container
 
 SOURCE_TITLES = {"sonic": "Sonic", "ultrasonic": "Ultrasonic", "combined": "Combined"}
+_MARGINS_PX, _LETTER_PX, _WIDEST_PX = 24, 6, 240  # of a table's column, as measured in its font
 
 
 def plain(text: object) -> str:
@@ -28,6 +30,11 @@ def without_options(message: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' if number != 1 else ''}"
+
+
+def names_px(names: Iterable[str]) -> int:
+    """Return the width of a column for these names. Streamlit measures only some rows, and cuts a longer name short."""
+    return min(_MARGINS_PX + _LETTER_PX * max(map(len, names)), _WIDEST_PX)
 
 
 def warn(*warnings: str) -> None:
