@@ -96,6 +96,12 @@ class _Pen:
         first[:STRAY_ROWS] = first[-STRAY_ROWS:] = np.nan
         turned = columns + width * turns(first, last, costs)
         values = self.value(bridged(turned, self.ink.hidden))
+        # A curve that is lost from where it runs out at the top of its scale until it comes back there lies beyond it.
+        reach = last if entry.span > 0 else 1 - first
+        is_out = ndimage.maximum_filter1d(reach > 1 - (MARGIN + 1) / width, LONGEST_GAP)
+        for start, end in runs(np.isnan(values)):
+            if (ends := [row for row in (start - 1, end) if 0 <= row < len(values)]) and is_out[ends].all():
+                values[start:end] = max(entry.low, entry.high)
         return np.where(np.isnan(turned) & path.seen, np.nan, values)
 
 

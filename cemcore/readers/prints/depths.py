@@ -128,7 +128,7 @@ def _is_upheld(stretch: Registered, labels: Mapping[Anchor, Label]) -> bool:
     votes = sum(stretch.top <= anchor.row < stretch.bottom for anchor in labels)
     clear = sum(not labels[anchor].crossed for anchor in stretch.anchors)
     thousands = {anchor.depth // 1000 for anchor in stretch.anchors}
-    return 2 * len(stretch.anchors) > votes and (clear > 1 or len(thousands) > 2)
+    return 2 * len(stretch.anchors) > votes and (clear > 1 or len(thousands) > 1)
 
 
 def register_by_hand(grid: Grid, given: Sequence[Anchor], found: Sequence[Registered]) -> Registered:

@@ -10,16 +10,16 @@ from cemcore.domain.arrays import Floats
 from cemcore.readers.prints.bodies import Body
 from cemcore.readers.prints.inks import BLACK, COLOURED, Colour, colour_of, inks_in, is_same_ink
 from cemcore.readers.prints.legends import THINNEST_BAR, Bar, Legend, find_bars, read_legend
-from cemcore.readers.prints.names import KINDS, role_named, unit_named
+from cemcore.readers.prints.names import KINDS, is_unit, role_named, unit_named
 from cemcore.readers.prints.shapes import grown, opened, runs
 from cemcore.readers.prints.sheet import Pixels, darkness
-from cemcore.readers.prints.words import TYPE_INK, Lettering, Phrase, find_lettering
+from cemcore.readers.prints.words import TYPE_INK, Lettering, Phrase, find_lettering, joined
 
 NARROWEST_TRACK = 30  # pixels
 NAME_LINES = 4  # the most that a name takes up
 SAME_EDGE = 3  # pixels
 # A number that was set so close to a name that the two were read as one.
-_LEADING = re.compile(r"(-?\d+(?:\.\d+)?) +(?!ft|in\b|foot)(?=[^\d'])", re.IGNORECASE)
+_LEADING = re.compile(r"^(-?\d+(?:\.\d+)?) +(?!ft|in\b|foot)(?=[^\d'])", re.IGNORECASE)
 _TRAILING = re.compile(r"(?<![x\d]) *(?<=[)\] ])(-?\d+(?:\.\d+)?)$", re.IGNORECASE)
 
 
@@ -75,13 +75,19 @@ class Header:
 
     def completed_by(self, footer: "Header") -> "Header":
         """Take from the footer each scale that is illegible here, or all of it if nothing here is legible."""
-        legible = {each.role: each for each in footer.entries if each.is_read and np.isfinite(each.span)}
-        if legible and not any(each.is_read for each in self.entries):
-            return replace(footer, rows=self.rows)
-        twins = ((each, legible.get(each.role, each)) for each in self.entries)
-        return replace(
-            self, entries=[twin if np.isnan(own.span) and twin.shares_track(own) else own for own, twin in twins]
-        )
+        legible = [each for each in footer.entries if np.isfinite(each.span)]
+
+        def completed(own: Entry) -> Entry:
+            beside = [each for each in legible if each.shares_track(own) and np.isnan(own.span)]
+            if len(beside) == 1 and own.shape == "curve" and is_unit(beside[0].name):  # a plot's title and its axis
+                return replace(beside[0], role=own.role, name=own.name, unit=beside[0].unit or own.unit)
+            return next((each for each in beside if each.role == own.role and each.is_read), own)
+
+        entries = [completed(each) for each in self.entries]
+        if any(each.is_read for each in legible) and not any(each.is_read for each in self.entries):
+            entries += [each for each in footer.entries if not any(each.role == own.role != "" for own in entries)]
+            return replace(footer, entries=entries, rows=self.rows)
+        return replace(self, entries=entries)
 
 
 @dataclass(frozen=True)
@@ -102,8 +108,9 @@ def read_header(body: Body, pixels: Pixels, is_footer: bool = False) -> Header:
     if rows < NARROWEST_TRACK / 3:
         return Header([], [], tuple(body.borders), [], 0)
     page = find_lettering(pixels[:rows] if is_footer else pixels[-rows:])
-    bars = [bar for bar in find_bars(page) if body.filled[round(bar.box.column)]]
-    entries = [_map(page, body, bar) for bar in bars]
+    maps = {bar: _map(page, body, bar) for bar in find_bars(page) if body.filled[round(bar.box.column)]}
+    bars = [bar for bar in maps if maps[bar].shape != "vdl"]  # a VDL's scale is one of time, whatever its greys are
+    entries = [maps[bar] for bar in bars]
     labels = {label for bar in bars for label in bar.labels}
     phrases = [p for p in page.phrases if p not in labels]
     entries += _curves(page, body, phrases, [each for each in entries if each.role])
@@ -116,7 +123,7 @@ def read_header(body: Body, pixels: Pixels, is_footer: bool = False) -> Header:
 def _curves(page: Lettering, body: Body, phrases: Sequence[Phrase], maps: Sequence[Entry]) -> list[Entry]:
     """Give an entry for each scale, but those of the maps, which count degrees or sectors."""
     scales = [scale for line in _text_lines(phrases) for scale in _scales(page, body, line)]
-    curves = (_curve(page, scale, scales, phrases) for scale in scales)
+    curves = (_curve(page, body, scale, scales, phrases) for scale in scales)
     return [each for each in curves if not any(map(each.shares_track, maps))]
 
 
@@ -221,27 +228,37 @@ def _step_evenly(three: Sequence[Phrase]) -> bool:
     return bool(steps[0] and np.isclose(steps[0], steps[1]))
 
 
-def _number(phrase: Phrase, joined: re.Pattern[str]) -> tuple[float, str] | None:
+def _number(phrase: Phrase, pattern: re.Pattern[str]) -> tuple[float, str] | None:
     """Read a phrase as a number, and give with it any words that it was joined to. An illegible number is NaN."""
     if phrase.number is not None:
         return phrase.number, ""
-    if match := joined.match(phrase.text) if joined is _LEADING else joined.search(phrase.text):
-        return float(match[1]), phrase.text.replace(match[0], "", 1)
+    text = re.sub(r"(?<=\b1) (?=\d\d\b)", "", phrase.text)  # a narrow 1 seems to stand apart from its 00
+    if match := pattern.search(text):
+        return float(match[1]), pattern.sub("", text)
     return (np.nan, "") if phrase.right - phrase.left < 4 * phrase.height and phrase.digits.text else None
 
 
-def _curve(page: Lettering, scale: _Scale, scales: Sequence[_Scale], phrases: Sequence[Phrase]) -> Entry:
+def _curve(page: Lettering, body: Body, scale: _Scale, scales: Sequence[_Scale], phrases: Sequence[Phrase]) -> Entry:
     """Find the name and the sample line that go with a scale.
 
-    The name is on the scale's own line or just above it. The sample is between the two, or else under both.
+    The name is on the scale's own line or just above it, and else under it, as under the axis of a plot. The sample is
+    between the two, or else under both.
     """
     line, columns = scale.line, slice(round(scale.left) + SAME_EDGE, round(scale.right) - SAME_EDGE + 1)
     others = [each.line for each in scales if each is not scale and scale.left < each.line.column < scale.right + 9]
     ceiling = max((each.bottom for each in others if each.row < line.top), default=0)
     floor = min((each.top for each in others if each.row > line.bottom), default=len(page.ink))
     samples = _sample_rows(page, columns)
-    over = [p for p in phrases if scale.left < p.column < scale.right and ceiling <= p.row < line.top]
-    name, top = _named(scale, [p for p in over if not p.is_level_with(line)], samples)
+    words = [
+        p for p in phrases if scale.left < p.column < scale.right and not any(map(p.is_level_with, (line, *others)))
+    ]
+    lines = sorted(_text_lines(words), key=lambda each: abs(each[0].row - line.row))
+    over = [each for each in lines if ceiling <= each[0].row < line.top]
+    under = [each for each in lines if line.bottom < each[0].row < min(floor, line.bottom + 3 * line.height)]
+    is_hung = all(p.row > min(each.row for each in (line, *others)) for p in words)
+    name, top = _named(scale, [] if is_hung else over, samples)
+    if under and (is_unit(joined(under[0])) or (is_hung and is_unit(name))):
+        name = f"{name} {joined(under[0])}".strip()
     spans = (
         (top, line.top),
         (line.top, min(floor, line.bottom + 2 * line.height)),
@@ -252,6 +269,8 @@ def _curve(page: Lettering, scale: _Scale, scales: Sequence[_Scale], phrases: Se
     lettered = colour_of(page.pixels[top : top + line.height, columns].reshape(-1, 3))
     ink = lettered if ink in (None, BLACK) and lettered != BLACK else ink
     role = role_named(name, ("curve", "vdl"))
+    if body.filled[columns].mean() > 0.5:  # a bar of greys may stand between a VDL's name and its scale
+        role = role_named(f"{joined(words)} {name}", ("vdl",)) or role
     return Entry(role, name, scale.left, scale.right, scale.low, scale.high, unit_named(name), ink, is_dashed)
 
 
@@ -260,15 +279,18 @@ def _is_frame(page: Lettering, row: float) -> bool:
     return bool(page.ink[round(row)].mean() > 0.9) or not 2 < row < len(page.ink) - 3
 
 
-def _named(scale: _Scale, over: Sequence[Phrase], samples: Sequence[float]) -> tuple[str, int]:
-    """Give a scale's name and its first row. Unless it stands between the numbers, it runs up to a sample line."""
+def _named(scale: _Scale, over: Sequence[Sequence[Phrase]], samples: Sequence[float]) -> tuple[str, int]:
+    """Give a scale's name and its first row.
+
+    Unless it stands between the numbers, it runs up to a sample line, or to the unit of the curve above.
+    """
     name, line, top = scale.between, scale.line, scale.line.top
-    if len(re.sub(r"\(.*\)|\W", "", name)) < 4 and not role_named(re.sub(r"\(.*\)", "", name), ("curve", "vdl")):
-        for phrase in sorted(over, key=lambda p: -p.row)[:NAME_LINES]:
-            is_crossed = top < line.top and any(phrase.row < row < top for row in samples)
-            if is_crossed or top - phrase.bottom > 2 * line.height:
-                break
-            name, top = f"{phrase.text} {name}".strip(), min(top, phrase.top)
+    for phrases in over[:NAME_LINES] if is_unit(name) else ():
+        first, text = phrases[0], joined(phrases)
+        is_crossed = top < line.top and any(first.row < row < top for row in samples)
+        if is_crossed or top - first.bottom > 2 * line.height or (is_unit(text) and not is_unit(name)):
+            break
+        name, top = f"{text} {name}".strip(), min(each.top for each in phrases)
     return name, top
 
 
@@ -306,9 +328,7 @@ def _map(page: Lettering, body: Body, bar: Bar) -> Entry:
     words = [p for p in page.phrases if left < p.column < right and p.row > top and p not in bar.labels]
     name = " ".join(p.text for p in sorted(words, key=lambda p: (p.row // 4, p.left)) if p.number is None)
     role = role_named(name, ("map", "vdl"))
-    if not role or KINDS[role].shape != "map":
-        return Entry("", name, left, right)
-    legend = read_legend(bar)
+    legend = read_legend(bar) if role else None
     low, high = (legend.low, legend.high) if legend else (np.nan, np.nan)
     return Entry(role, name, left, right, low, high, unit_named(name), legend=legend)
 

@@ -10,7 +10,7 @@ from cemcore.domain.prints import Heading
 from cemcore.domain.units import DepthUnit
 from cemcore.readers.prints.shapes import closed, opened
 from cemcore.readers.prints.sheet import Pixels
-from cemcore.readers.prints.words import LARGEST_TYPE, TYPE_INK, Phrase, find_lettering
+from cemcore.readers.prints.words import LARGEST_TYPE, TYPE_INK, Phrase, find_lettering, joined
 
 MOST_PHRASES = 90  # that are read above a header
 MOST_ROWS = 70  # of type that are read of a heading, in each direction
@@ -72,10 +72,6 @@ def heading_rows(pixels: Pixels) -> list[list[Phrase]]:
     upright = [p for p in upright if p.top > fold and p.right - p.left > shortest * p.height]
     found = [*_rows([p for p in turned if p.left < fold]), *_rows(upright)]
     return [row for row in found if joined(row)]
-
-
-def joined(row: Sequence[Phrase]) -> str:
-    return " ".join(phrase.text for phrase in row)
 
 
 def heading_facts(rows: Sequence[Sequence[Phrase]], depth: float) -> Heading:

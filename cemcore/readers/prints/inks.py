@@ -8,7 +8,8 @@ from scipy import ndimage
 
 from cemcore.domain.arrays import Floats, Mask
 from cemcore.readers.prints.bodies import WIDEST_LINE
-from cemcore.readers.prints.sheet import Pixels
+from cemcore.readers.prints.shapes import grown
+from cemcore.readers.prints.sheet import Pixels, darkness
 
 Colour = tuple[int, int, int]
 BLACK: Colour = (0, 0, 0)
@@ -16,7 +17,8 @@ COLOURED = 40  # levels of 255 between a colour's strongest and weakest part
 SAME_HUE = 0.85  # the cosine of the angle between two hues, which is 32 degrees
 FAINTEST_INK = 25  # levels of 255
 FAINTEST_TINT = 9
-SHADING = 150
+SHADING = 150  # levels of 255, from which a fill is as dark as a pen
+YELLOW = 200  # the mean of red and green above which a colour is too pale for a pen
 HIDING = 0.27  # on a line of the grid that lacks less than this share of the ink's darkness, the ink cannot be seen
 SEEN = 0.45  # of the ink's usual strength
 
@@ -42,7 +44,7 @@ def is_same_ink(one: Colour | None, other: Colour | None) -> bool:
 
 def find_ink(pixels: Pixels, colour: Colour | None, with_columns: bool = True) -> Ink:
     """Measure an ink over a track. The grid is what nearly all of a row has, or, `with_columns`, of a column."""
-    red, green, blue = (each.astype(np.float32) for each in cv2.split(np.ascontiguousarray(pixels)))
+    red, green, blue = (each.astype(np.float32) for each in cv2.split(_unshaded(pixels, colour)))
     lightest, darkest = np.maximum(np.maximum(red, green), blue), np.minimum(np.minimum(red, green), blue)
     if (hue := _hue(colour or BLACK)).any():
         # In a JPEG or a scan, the colour of a thin line is faint and smeared, while its darkness stays sharp.
@@ -52,7 +54,8 @@ def find_ink(pixels: Pixels, colour: Colour | None, with_columns: bool = True) -
         amount = columns = np.maximum(255 - darkest - _grid(255 - lightest, 255 - lightest), tint) * is_tinted
     else:
         amount = np.maximum(255 - lightest - (lightest - darkest), 0)
-        columns = np.where(lightest - darkest > COLOURED, 255, amount)  # a line runs on under the other inks
+        is_other = (lightest - darkest > COLOURED) & (red + green < 2 * YELLOW)
+        columns = np.where(is_other, 255, amount)  # a line runs on under the other pens
     grid = _grid(amount, columns if with_columns else None)
     excess = np.maximum(amount - grid, 0)
     usual = max(float(np.percentile(excess.max(axis=1), 60)), 2 * FAINTEST_INK)
@@ -60,6 +63,24 @@ def find_ink(pixels: Pixels, colour: Colour | None, with_columns: bool = True) -
     room = np.minimum(usual, full - grid)
     hidden = (room < HIDING * full) & (grid > FAINTEST_INK)
     return Ink(np.where(hidden, 0, np.minimum(excess / np.maximum(room, FAINTEST_INK), 1)), hidden, grid > FAINTEST_INK)
+
+
+def _unshaded(pixels: Pixels, colour: Colour | None) -> Pixels:
+    """Make broad fills as white as the paper, unless they are the curve's own full ink. Lines over them stay."""
+    pixels = np.array(pixels)
+    fill = cv2.morphologyEx(pixels, cv2.MORPH_CLOSE, np.ones((3, WIDEST_LINE), np.uint8)).astype(np.uint8)
+    dark = darkness(fill)
+    is_fill = dark > FAINTEST_INK
+    over, under = pixels[is_fill].astype(np.float32), fill[is_fill].astype(np.float32)
+    chroma, hue = under - under.mean(axis=1, keepdims=True), _hue(colour or BLACK)
+    is_alike = (
+        chroma @ hue > SAME_HUE * np.linalg.norm(chroma, axis=1) if hue.any() else np.ptp(under, axis=1) < COLOURED
+    )
+    # A pure colour lacks a channel, in which a line over it is taken to be as dark as in the others.
+    shade = (over.sum(axis=1, keepdims=True) + 1) / (under.sum(axis=1, keepdims=True) + 1)
+    cleared = np.minimum(255 * (over + FAINTEST_INK * shade) / (under + FAINTEST_INK), 255)
+    pixels[is_fill] = np.where((is_alike & (dark[is_fill] > SHADING))[:, None], over, cleared)
+    return pixels
 
 
 def _grid(amount: Floats, columns: Floats | None) -> Floats:
@@ -96,7 +117,7 @@ def _hue(colour: Colour) -> Floats:
 def inks_in(pixels: Pixels) -> list[Colour]:
     """Name the inks that are drawn on most rows of a track."""
     sample = pixels[:: max(1, len(pixels) // 1500) | 1]
-    coloured = sample[np.ptp(sample, axis=2) >= COLOURED]
+    coloured = sample[(np.ptp(sample, axis=2) >= COLOURED) & (sample[..., :2].mean(axis=2) < YELLOW)]
     inks = [BLACK]
     while len(coloured) > len(sample) / 4:
         tried = [(r, g, b) for r, g, b in coloured[:: len(coloured) // 20 + 1].tolist()]
@@ -105,7 +126,10 @@ def inks_in(pixels: Pixels) -> list[Colour]:
         alike = max((hues @ _hue(each) > SAME_HUE for each in tried), key=np.sum)
         inks.append(colour_of(coloured[alike]))
         coloured = coloured[~alike]
-    return [each for each in dict.fromkeys(inks) if find_ink(sample, each).seen.any(axis=1).mean() > 0.4]
+    seen = {each: find_ink(sample, each).seen for each in inks}
+    for each in set(inks) - {BLACK}:  # in a JPEG, a coloured line has grey stretches and edges
+        seen[BLACK] &= ~grown(seen[each], 1, WIDEST_LINE)
+    return [each for each, where in seen.items() if where.any(axis=1).mean() > 0.4]
 
 
 def colour_of(pixels: Pixels) -> Colour:

@@ -51,6 +51,7 @@ UNITS = {
     "dB/m": r"db ?/ ?m",
     "mV": r"\bmv\b|millivolt",
 }
+_ANY_UNIT = r"g?api|\w*sec\w*|milliv\w*|mray\w?|db ?/ ?\w+|per ?cent"
 _WORDS = (
     "amplitude amplified attenuation average casing cement classification collar debonding density flexural gamma "
     "impedance maximum millivolts minimum radial sector transit travel variable ampmin ampmax ampavg"
@@ -62,6 +63,12 @@ def role_named(name: str, shapes: tuple[str, ...]) -> str:
     """Give the key in `KINDS` that a header's words stand for, among the kinds of these shapes. It may be empty."""
     words = _respelled(name)
     return next((role for role, kind in KINDS.items() if kind.shape in shapes and re.search(kind.names, words)), "")
+
+
+def is_unit(name: str) -> bool:
+    """Tell whether a header's words name no curve, but at most its unit."""
+    words = re.sub(_ANY_UNIT, "", re.sub(r"\(.*\)", "", name).lower())
+    return len(re.sub(r"\W", "", words)) < 4 and not role_named(words, ("curve", "vdl"))
 
 
 def unit_named(name: str) -> str:

@@ -23,7 +23,7 @@ from cemcore.readers.prints.labels import depth_columns, read_labels
 from cemcore.readers.prints.legends import grey_legend, read_legend
 from cemcore.readers.prints.names import KINDS
 from cemcore.readers.prints.sheet import Sheet, sheets
-from cemcore.readers.prints.words import Phrase
+from cemcore.readers.prints.words import Phrase, joined
 
 UNTRACED = "none"  # as the role of a track, it asks for the registered picture alone
 SHORTER = 0.2  # as a share of the cement log's rows: a body of another kind that is this short is an overview of it
@@ -238,8 +238,8 @@ def _stated_unit(main: Stretch, sheet: Sheet, typed: Sequence[Sequence[Phrase]])
     body, middle = main.body, main.body.rows // 2
     turned = (np.rot90(body.pixels[max(0, middle - 300) : middle + 300, each], -1) for each in depth_columns(body))
     places = (
-        (each.text for each in main.header.phrases if not (body.gridded | body.filled)[round(each.column)]),
-        map(heading.joined, typed),
+        (f"depth {each.text}" for each in main.header.phrases if not (body.gridded | body.filled)[round(each.column)]),
+        map(joined, typed),
         _texts_above(main, sheet),
         (text for each in turned for text in heading.texts_above(each)),
     )

@@ -1,5 +1,6 @@
 """Taking a header apart into its rules, its sample lines and its phrases. A phrase is read when it is asked for."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -70,6 +71,10 @@ class Lettering:
     rules: Mask
     bars: Mask
     phrases: list[Phrase]
+
+
+def joined(phrases: Sequence[Phrase]) -> str:
+    return " ".join(phrase.text for phrase in phrases)
 
 
 def find_lettering(pixels: Pixels) -> Lettering:
