@@ -59,7 +59,7 @@ class Body:
     @cached_property
     def lines(self) -> Floats:
         """The column of each vertical line that runs all along it."""
-        return _line_columns(darkness(self.sample))
+        return _line_columns(self.sample)
 
     @cached_property
     def gridded(self) -> Mask:
@@ -219,15 +219,18 @@ def _warped(region: Pixels, drift: Floats, tilt: Floats) -> Pixels:
     return straight
 
 
-def _line_columns(dark: Pixels) -> Floats:
+def _line_columns(pixels: Pixels) -> Floats:
     """Find the lines among these rows. On a map or a VDL, a streak is no line unless it is dark."""
+    dark, grey = darkness(pixels), 256.0 - cv2.cvtColor(pixels[::7], cv2.COLOR_RGB2GRAY)
     faintest = np.where(_is_bare(np.median(dark, axis=0)), FAINTEST_LINE, 2 * INKED)
     for percentile in (20, 70):  # the second finds a dotted grid
         narrow = thin(np.percentile(dark, percentile, axis=0).astype(np.float32)[None], 1, WIDEST_LINE)[0]
         spans = runs((narrow > faintest) & (narrow > 0.3 * ndimage.maximum_filter1d(narrow, 5)))
         if len(spans) >= GRID_LINES:
             break
-    return np.array([np.average(np.arange(start, end), weights=narrow[start:end]) for start, end in spans])
+    # Only the darkest part places a line, or the shading under a quiet amplitude would move the zero of its scale.
+    shades = np.percentile(grey, percentile, axis=0)
+    return np.array([np.average(range(a, b), weights=(shades[a:b] - shades[a:b].max() / 2).clip(0)) for a, b in spans])
 
 
 def _is_bare(dark: Floats | Pixels) -> Mask:
@@ -237,8 +240,8 @@ def _is_bare(dark: Floats | Pixels) -> Mask:
 
 def _ruled_rows(region: Pixels, top: int, bottom: int) -> list[tuple[int, int]]:
     """Find to the row where the lines start and end. A header has the edges of the tracks, but not their grids."""
-    dark = darkness(region[top : bottom : max(1, (bottom - top) // SAMPLED_ROWS) | 1])
-    columns = _line_columns(dark).round().astype(int)
+    sample = region[top : bottom : max(1, (bottom - top) // SAMPLED_ROWS) | 1]
+    dark, columns = darkness(sample), _line_columns(sample).round().astype(int)
     if len(on_paper := columns[_is_bare(np.median(dark, axis=0))[columns]]) >= GRID_LINES:
         columns = on_paper
     elif len(columns) < GRID_LINES:

@@ -92,7 +92,8 @@ class _Pen:
         first, last = ((each + self.start - entry.left) / width for each in (path.first, path.last))
         # A stroke that runs out at the left edge while there is ink at the right has wrapped, and dips back in there.
         at_right = grown(self.ink.seen[:, -self.width // 8 :].max(axis=1, keepdims=True), 9, 1)[:, 0]
-        costs[(first < 0.03) & (last > 0.08) & (last < 0.7) & at_right, 0] += 0.1
+        is_stroke = ((first < 0.03) & (last > 0.08) & (last < 0.7))[:, None]
+        costs[(is_stroke & ~opened(is_stroke, LONGEST_GAP, 1))[:, 0] & at_right, 0] += 0.1  # a thicker one is shading
         first[:STRAY_ROWS] = first[-STRAY_ROWS:] = np.nan
         turned = columns + width * turns(first, last, costs)
         values = self.value(bridged(turned, self.ink.hidden))

@@ -1,9 +1,9 @@
 """Giving each row its depth: the labels vote on where the depths are, and the grid carries them in between."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from itertools import combinations, pairwise
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations, compress, pairwise
 
 import numpy as np
 from scipy import ndimage
@@ -16,6 +16,9 @@ from cemcore.readers.prints.shapes import runs
 STRETCH = 0.025  # the share by which paper may stretch between two labels
 SLACK_ROWS = 3
 FEWEST_LABELS = 3
+FEWEST_CROSSED = 5  # labels with a line through them. On the real prints, a stray misreading is made up to twice
+# What a digit may be when a line hides its left side, by what it is read as. A 1 can be hidden altogether.
+HALF_HIDDEN: dict[float, tuple[int, ...]] = {0: (0, 1), 3: (3, 5, 6, 8, 9), 5: (5, 6)}
 SHORTEST_PERIOD = 4  # rows from one line of the grid to the next
 LONGEST_PERIOD = 130
 GRID_PERIODS = 10  # over which the phase of the grid is averaged
@@ -101,6 +104,7 @@ def register(grid: Grid, labels: Sequence[Label], step: float | None = None) -> 
 
     Two labels are enough if they give the `step` of a row that is usual on the print.
     """
+    labels = _counted(labels)
     anchors = grid.snapped(labels) if labels else []
     chains, left = list[list[Anchor]](), anchors
     while chain := _longest_chain(left, step):
@@ -118,17 +122,29 @@ def register(grid: Grid, labels: Sequence[Label], step: float | None = None) -> 
         strays = [each.row for each in left if not _is_on_lattice(each, chain)]
         top = _reach(grid, chain[0].row, before, -1, strays)
         stretch = grid.registered(chain, top, _reach(grid, chain[-1].row, after, 1, strays))
-        if _is_upheld(stretch, dict(zip(anchors, labels, strict=True))):
+        votes = sum(stretch.top <= each.row < stretch.bottom for each in anchors)
+        if 2 * len(chain) > votes and sum(not labels[anchors.index(each)].crossed for each in chain) > 1:
             found.append(stretch)
     return found
 
 
-def _is_upheld(stretch: Registered, labels: Mapping[Anchor, Label]) -> bool:
-    """Most of the labels must agree. A line through the first digit makes every 8 a 3, so it must be seen to count."""
-    votes = sum(stretch.top <= anchor.row < stretch.bottom for anchor in labels)
-    clear = sum(not labels[anchor].crossed for anchor in stretch.anchors)
-    thousands = {anchor.depth // 1000 for anchor in stretch.anchors}
-    return 2 * len(stretch.anchors) > votes and (clear > 1 or len(thousands) > 1)
+def _counted(labels: Sequence[Label]) -> Sequence[Label]:
+    """Settle the thousands of labels that have a line through them, if only one way of counting fits what was read."""
+    if not (step := usual_step([labels])):
+        return labels
+    meant = [
+        replace(each, depth=each.depth + 1000 * (digit - each.depth // 1000 % 10), crossed=False)
+        for each in labels
+        for digit in (each.crossed and HALF_HIDDEN.get(each.depth // 1000 % 10)) or [each.depth // 1000 % 10]
+    ]
+    rows, starts = np.array([(each.row, each.depth - step * each.row) for each in meant]).T
+    agree = np.abs(starts[:, None] - starts) <= step * (SLACK_ROWS + 0.2 * STRETCH * np.abs(rows[:, None] - rows))
+    votes = agree.sum(axis=1)
+    best = agree[votes.argmax()]
+    if votes.max() < max(FEWEST_CROSSED, votes[np.abs(starts - starts[votes.argmax()]) > 500].max(initial=0) + 2):
+        return labels
+    settled = {each.row: each for each in compress(meant, best)}
+    return [settled.get(each.row, each) for each in labels]
 
 
 def register_by_hand(grid: Grid, given: Sequence[Anchor], found: Sequence[Registered]) -> Registered:

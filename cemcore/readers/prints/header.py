@@ -134,7 +134,7 @@ def _height(pixels: Pixels, body: Body) -> int:
     left, right = round(body.lines[0]), round(body.lines[-1])
     ink = darkness(pixels[:, left:right]) > TYPE_INK
     inner = opened(ink, 13, 1)[:, 4 * SAME_EDGE : -4 * SAME_EDGE]
-    for start, end in runs(grown(ink, 3, 1).mean(axis=1) > 0.97)[::-1]:
+    for start, end in runs(grown(ink, 7, 1).mean(axis=1) > 0.97)[::-1]:
         if start > SAME_EDGE and end < len(ink) - NARROWEST_TRACK / 2:
             under, over = inner[end + 2], inner[start - 3]
             if under.any() and (under & over).sum() <= 0.2 * under.sum():
@@ -211,11 +211,13 @@ def _ticked(page: Lettering, body: Body, line: list[Phrase]) -> Iterator[_Scale]
             lefts = edges[(edges <= columns[0] + pitch / 4) & (edges > columns[0] - 1.2 * pitch)]
             rights = edges[(edges >= columns[-1] - pitch / 4) & (edges < columns[-1] + 1.2 * pitch)]
             if len(lefts) and len(rights):
-                left, right = lefts[np.abs(lefts - columns[0]).argmin()], rights[np.abs(rights - columns[-1]).argmin()]
+                # The last tick may have run into the next track's first, so a border comes before a line of the grid.
+                left = min(lefts, key=lambda x: (x not in body.borders, abs(x - columns[0])))
+                right = min(rights, key=lambda x: (x not in body.borders, abs(x - columns[-1])))
                 step = abs(numbers[1] - numbers[0])
                 ends = np.polyval(np.polyfit(columns, numbers, 1), [left, right])
                 ticked = np.round((ends - numbers[0]) / step) * step + numbers[0]
-                low, high = np.where(np.abs(ends - ticked) < step / 6, ticked, ends).tolist()
+                low, high = np.where(np.abs(ends - ticked) < step * SAME_EDGE / pitch, ticked, ends).tolist()
                 yield _Scale(ticks[count // 2], float(left), float(right), low, high, "")
         ticks = ticks[count if count > 2 else 1 :]
 

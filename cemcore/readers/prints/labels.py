@@ -15,7 +15,7 @@ from cemcore.readers.prints.words import LARGEST_TYPE, SHORTEST_LINE, SURE, TYPE
 NARROWEST_COLUMN = 14  # pixels
 SMALLEST_LABEL = 5  # pixels high
 TRIED_KINDS = 8  # of marks that could be the labels
-TRIED_LABELS = 4  # of each kind
+TRIED_LABELS = 6  # of each kind
 FIRST_READ = 16
 MOST_READ = 70  # labels. The grid carries the depth between them
 
@@ -45,7 +45,8 @@ class _Marks:
         left, top, width, height, _ = box.tolist()
         reading = ocr.read_number(np.rot90(self.dark[top : top + height, left : left + width], quarters))
         crossed = bool(self.rules[max(0, left - 1) : left + width].any())
-        text = re.sub(r"(?<=\d)\.(?=\d{3}$)", "", reading.text)  # the comma of 10,500
+        text = re.sub(r"^\.|(?<=\d)\.(?=\d{3}$)", "", reading.text)  # a speck, or the comma of 10,500
+        text = text.lstrip("-") if crossed else text
         if reading.sureness < SURE or float(text) % 5 or (crossed and text.startswith("0") and float(text)):
             return None
         return Label(top + (height - 1) / 2, float(text), height, crossed)

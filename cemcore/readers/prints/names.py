@@ -18,10 +18,10 @@ class Kind:
 
 
 _AMPLITUDE = r"(amp|cbl|casing bond|cement bond|pipe bond|bond log)"
-_NOT_THE_CBL = r"sector|index|echo|wave|atten|\bdb|\bs ?\d|amps|amp ?[124-9]|\b[125] ?(f|')"
+_NOT_THE_CBL = r"sector|index|echo|wave|atten|\bdb|\bs ?\d|amps|amp ?[124-9]|\b[125] ?(f(oo|ee)?t|f\b|')"
 # In the order in which they are tried.
 KINDS = {
-    "waveform": Kind("vdl", "VDL", "", r"\bvdl|variable density|\bw?msg\b|seismogram"),
+    "waveform": Kind("vdl", "VDL", "", r"\bvdl|variable ?dens|\bw?msg\b|seismogram|\bwv?f ?5"),
     "flexural": Kind("map", "UFAK", "dB/m", r"flexural|ufak"),
     "impedance": Kind("map", "AIBK", "MRayl", r"^(?!.*(classif|debond))(?=.*(imped|aibk|mray|\bzp\b))", True),
     "sectors": Kind("map", "AMPS", "mV", r"(sector|radial|cement|amplitude) ?(map|image)(?!.*(imped|mray))"),
@@ -54,7 +54,7 @@ UNITS = {
 _ANY_UNIT = r"g?api|\w*sec\w*|milliv\w*|mray\w?|db ?/ ?\w+|per ?cent"
 _WORDS = (
     "amplitude amplified attenuation average casing cement classification collar debonding density flexural gamma "
-    "impedance maximum millivolts minimum radial sector transit travel variable ampmin ampmax ampavg"
+    "impedance maximum millivolts minimum radial sector transit travel traveltime variable ampmin ampmax ampavg"
 )
 _LIKENESS = 0.75  # of a word to the one that it is taken for
 

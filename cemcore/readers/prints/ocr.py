@@ -7,7 +7,7 @@ the width of a sentence, and download any model that it lacks.
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -59,7 +59,13 @@ def read_number(dark: Pixels) -> Reading:
             best = each
         if best.sureness >= CERTAIN:
             break
-    return best
+    return Reading("0", CERTAIN) if best.text in ("0", "8") and _has_no_waist(dark) else best
+
+
+def _has_no_waist(dark: Pixels) -> bool:
+    """A typewriter's zero has a dot or a slash in it. Unlike an 8, it is widest half way down."""
+    sides = dark[:, [0, 1, -2, -1]] @ np.array([2.0, 1, 1, 2])
+    return bool(sides[len(dark) // 3 : -(len(dark) // 3)].min() > 0.85 * sides.max())
 
 
 def _as_numbers(dark: Pixels) -> Iterator[Reading]:
@@ -81,6 +87,7 @@ def _readings(line: bytes, rows: int) -> tuple[Reading, Reading]:
     model, places, letters, is_alike = _model()
     chances = model.run(None, {"x": _prepared(np.frombuffer(line, np.uint8).reshape(rows, -1))})[0][0][:, places]
     number = _decoded(chances @ is_alike, list(LOOKALIKES))
+    number = replace(number, text=number.text.rstrip(".-"))  # a tick or a dash beside it
     return _decoded(chances, letters), number if re.fullmatch(r"-?\d*\.?\d+", number.text) else Reading()
 
 
