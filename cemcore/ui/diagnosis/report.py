@@ -29,7 +29,8 @@ HINTS = {"conclusions": "What the logs show, and what it means for this well.", 
 def report(workspace: Workspace, diagnosis: Diagnosis) -> None:
     basis = workspace.basis(diagnosis)
     stopped = has_changed(f"report {diagnosis.case.id} {diagnosis.scale.name}", basis)
-    changes_since_issue(workspace, diagnosis)
+    if not stopped:  # or the same change would be told twice
+        changes_since_issue(workspace, diagnosis)
     left, right = st.columns([1.15, 1], gap="large")
     with left:
         is_unsaved = _conclusions(workspace, diagnosis, stopped)

@@ -12,7 +12,7 @@ import streamlit as st
 from cemcore import CemcoreError
 from cemcore.domain.reports import Basis
 from cemcore.ui.shared.forms import as_opened
-from cemcore.ui.shared.text import plain, refusal
+from cemcore.ui.shared.text import plain, refusal, row
 
 _MOST_LISTED = 6
 
@@ -31,7 +31,7 @@ def has_changed(view: str, now: Basis | None) -> bool:
     seen = as_opened(key, _Seen())
     seen.basis = seen.basis or now
     changes = seen.basis.changes(now) if seen.basis and now else []
-    with st.container(horizontal=True, vertical_alignment="center", key="changed" if changes else "unseen-changes"):
+    with row(key="changed" if changes else "unseen-changes"):
         if changes:
             more = [f"and {len(changes) - _MOST_LISTED:,} more"] if len(changes) > _MOST_LISTED else []
             listed = plain("; ".join([*changes[:_MOST_LISTED], *more]))
