@@ -110,7 +110,7 @@ def top_of_cement(ledger: pl.DataFrame, scale: Scale) -> TopOfCement:
     bad = _stretches(tops_m[last:], bottoms_m[last:], cement & (index[last:] < _CEMENTED), _PATCH_GAP_M)
     return TopOfCement(
         depth_m,
-        "Free pipe ends here. It does not mean good cement.",
+        "Cement begins here. That does not mean good cement.",
         Interval(float(bottoms_m[first - 1]), float(tops_m[last])) if gradual else None,
         _stretches(tops_m[:first], bottoms_m[:first], index[:first] >= _FREE, _PATCH_GAP_M),
         _good_m(ledger, scale, depth_m),

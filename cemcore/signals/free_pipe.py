@@ -93,9 +93,13 @@ def _leading_m(each: Stretches, casing: Mask, stretches: Mask, level: float) -> 
 
 
 def _is_uppermost(each: Stretches, casing: Mask, stretches: Mask, level: float) -> bool:
-    """Poor cement can ring as evenly as free pipe for a while, but free pipe has no cement above it."""
-    above = casing & ~np.logical_or.accumulate(stretches)
-    return each.total_m(above & (each.level < level / _BUMP)) < LONGEST_JOINT_M
+    """Poor cement can ring as evenly as free pipe for a while, but free pipe has no cement above it.
+
+    Heavy mud can quieten the pipe above too. Unlike cement, it leaves the collars their full dips.
+    """
+    quieter = casing & ~np.logical_or.accumulate(stretches) & (each.level < level / _BUMP)
+    in_mud = each.usual(each.level, quieter, 0.1) > _WEAK * level and each.dip(quieter) >= each.dip(stretches)
+    return each.total_m(quieter) < LONGEST_JOINT_M or in_mud
 
 
 def _typical(each: Stretches, among: Mask) -> float:

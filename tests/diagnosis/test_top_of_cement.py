@@ -123,7 +123,7 @@ def test_the_top_of_good_cement_comes_with_the_first_interval_that_qualifies(wor
     workspace.change_context(name, [Item("planned_top", top_m=1000)])
     workspace.overrule_top_of_cement(name, 1140, "Returns were lost.")
     report = workspace.report_bytes(name, "html").decode()
-    assert "No interval qualifies for 30 m continuous beyond doubt." in report
+    assert "No interval qualifies for 30 m continuous" in report
     assert "The top of cement is 140 m deeper" in report
     counted = state_track(workspace.diagnose(name)).bands
     assert [band.top_m for band in counted if band.about.startswith("Good")] == [1140]

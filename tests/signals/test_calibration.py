@@ -61,6 +61,14 @@ def test_poor_cement_that_rings_evenly_is_not_free_pipe(beds):
     assert by_bed(rules_grades(case))[-1] == 5
 
 
+@pytest.mark.parametrize(("collars_dip", "origin"), [(True, "measured"), (False, "assumed")])
+def test_quieter_pipe_above_free_pipe_is_in_mud_only_if_its_collars_dip_in_full(collars_dip, origin):
+    well = Well((0, 0, 0, 0.5, 0.7), CURVES, free_mv=42)
+    amplitude, above = well.case().channel("amplitude").values, well.within((0, 60))
+    quieter = 0.65 * (amplitude * (amplitude / 40).clip(0, 1) ** 0.2 if collars_dip else amplitude.clip(35))
+    assert reference(well.case(amplitude=np.where(above, quieter, amplitude)), FREE).origin == origin
+
+
 @pytest.mark.parametrize("roles", [CURVES, ("amplitude",), WAVEFORM])
 @pytest.mark.parametrize(("coverage", "grade"), [(0, 1), (1, 5)])
 def test_a_well_that_is_all_free_or_all_good_is_graded_so(roles, coverage, grade):
