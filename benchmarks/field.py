@@ -24,7 +24,7 @@ from cemcore.domain.units import format_length, format_range
 from cemcore.readers import LogOptions
 
 LOGS = Path(__file__).parents[2] / "shared" / "logs" / "cement"
-KANSAS = LOGS.parent / "kansas"
+KANSAS, PRINTS = LOGS.parent / "kansas", LOGS.parent / "prints"
 QUALITY, ISOLATION = LOGS / "volve-bond-quality.csv", LOGS / "volve-isolation.csv"
 COARSE, FINE, REPROCESSED = "volve-f11b-map.csv", "volve-f11b-map-fine.csv", "volve-f11b-map-fine-reprocessed.csv"
 WELL = "F-11"  # its name in the label files
@@ -57,6 +57,11 @@ KNOWN = {
     "1044195900.las": Known("free pipe saturated at 100.7 mV", "about 56 ft"),
     "1044816422.las": Known(detections="a false zero throughout"),
     "1044955889.las": Known("no free pipe", "not on the log", "cemented throughout, on an unchecked scale"),
+    "radial-70dpi.tif": Known("free pipe about 48 mV", "free pipe ends at about 1,450 ft"),
+    "radial-liner-100dpi.tif": Known("free pipe about 61 mV", "11,000–11,130 ft"),
+    "paper-scan-1975.tif": Known(top_of_cement="7,700 ft, by its heading"),
+    "usit-75dpi.tif": Known(top_of_cement="2,300–3,200 ft"),
+    "usit-100dpi.tif": Known(top_of_cement="about 4,940 ft"),
     **dict.fromkeys((COARSE, FINE, REPROCESSED), VOLVE),
 }
 
@@ -171,7 +176,7 @@ def print_block_scores(title, metres):
 
 
 def main(folder):
-    for path in sorted({*LOGS.iterdir(), *KANSAS.iterdir()} - {QUALITY, ISOLATION}):
+    for path in sorted({*LOGS.iterdir(), *KANSAS.iterdir(), *PRINTS.iterdir()} - {QUALITY, ISOLATION}):
         print(f"\n## {path.name}")
         workspace, known = imported(folder, path), KNOWN.get(path.name, Known())
         print_physics(workspace, known)

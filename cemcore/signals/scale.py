@@ -145,13 +145,15 @@ def _seams(log: SonicLog, heard: Mask) -> Floats:
         return found
     level = np.log(amplitude + faint_level(log))
     jumps = np.diff(level, prepend=level[0])
-    beside = np.pad(np.abs(jumps), 1)
-    seams = np.abs(jumps) > np.log(LOUDER) + JUMP * np.maximum((beside[2:] + beside[:-2]) / 2, quantile(beside))
+    beside = np.convolve(np.pad(np.abs(jumps), 2), [1, 1, 0, 1, 1], "valid")  # the change over the rows around
+    seams = np.abs(jumps) > np.log(LOUDER) + np.maximum(beside, JUMP * quantile(np.abs(jumps)))
     seams &= np.abs(np.diff(amplitude, prepend=np.nan)) > JUMP * log.digit.max()
     seams &= heard[rows - 1] & (np.minimum(depth - depth[0], depth[-1] - depth) > SHORTEST_JOINT_M)
     for seam in np.flatnonzero(seams):
-        first, last = np.searchsorted(depth, depth[seam] + np.array([-BED_M, BED_M]) * 2)
-        lasts = (quantile(level[seam:last]) - quantile(level[first:seam])) / jumps[seam] > 0.5
+        first, above, below, last = np.searchsorted(depth, depth[seam] + BED_M * np.array([-2, -1, 1, 2]))
+        # Over one bed and over two, or a collar just above the top of cement would be taken for a seam.
+        steps = [quantile(level[seam:end]) - quantile(level[top:seam]) for top, end in ((above, below), (first, last))]
+        lasts = all(step / jumps[seam] > 0.5 for step in steps)
         loud_side = rows[seam:last] if jumps[seam] > 0 else rows[first:seam]
         if lasts and not (log.lead_us[loud_side] > EARLY_US).any():  # fast rock overtakes the casing within a row
             found[rows[seam]] = jumps[seam]

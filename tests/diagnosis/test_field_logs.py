@@ -378,3 +378,11 @@ def test_a_fault_of_measurement_passes_no_zone_of_a_field_log_that_was_clearly_s
     case = read(logs / file)
     before = faults.sure_m(case, faults.zones_of(case))
     assert [zone for zone in faults.trial(case, before, fault, seed=0) if before[zone][0] < faults.NARROW_M] == []
+
+
+@pytest.mark.parametrize("file", ["29757-CBL.las", "33847-CBL.las"])
+def test_the_thin_beds_of_a_field_log_that_is_stored_by_the_foot_are_no_splices(logs, file):
+    case = read(logs / "cement" / file)
+    channels = tuple(replace(each, depth_m=each.depth_m[::2], values=each.values[::2]) for each in case.channels)
+    checks = assess(replace(case, channels=channels)).features["sonic"]["scale_check"]
+    assert ScaleCheck.OTHER_GAIN not in checks.to_list()
