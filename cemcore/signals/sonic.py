@@ -104,7 +104,8 @@ def read_sonic(case: Case) -> SonicLog:
     # Fast formation can be the loudest and steadiest thing on a log, but it is off the gate.
     lead_rows = rows_in(depth, 1.5 * SPAN_M)
     at_gate = sound & ~(np.abs(running_median(wave_lead, lead_rows)) > CYCLE_US / 5)
-    strength = np.where(faint, amplitude.clip(max=UNRESOLVED_MV), amplitude)
+    untimed = faint | _time_off_scale(case, transit)  # such rows set the casing's time only if no others do
+    strength = np.where(untimed, amplitude.clip(max=UNRESOLVED_MV), amplitude)
     due = casing_time_us(depth, believable, strength * at_gate)
     if np.isfinite(due).any():
         references.append(
@@ -144,6 +145,12 @@ def _too_faint_to_time(gauge: Gauge, depth_m: Floats, amplitude: Floats) -> Mask
     """Mark where next to no casing arrival is left, or may be, as the curve stays on a floor at which it is clipped."""
     limit = np.fmax(UNRESOLVED_MV, quantile(amplitude, 0))
     return (running_median(amplitude, rows_in(depth_m, 1.5 * SPAN_M)) <= limit) & gauge.is_absolute
+
+
+def _time_off_scale(case: Case, transit_us: Floats) -> Mask:
+    """Mark where a printed time stays at an edge of its track, and so looks steadier than the casing's own."""
+    channel = case.channel("transit_time")
+    return channel.traced.saturated(transit_us) if channel and channel.traced else np.zeros(len(transit_us), dtype=bool)
 
 
 def _time_held(case: Case, depth_m: Floats, transit_us: Floats) -> Mask:

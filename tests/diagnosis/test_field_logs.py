@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 
 from benchmarks import faults
+from cemcore.domain.prints import Traced
 from cemcore.domain.settings import Setting
 from cemcore.domain.zones import Zone
 from cemcore.learning.physics import assess
@@ -386,3 +387,12 @@ def test_the_thin_beds_of_a_field_log_that_is_stored_by_the_foot_are_no_splices(
     channels = tuple(replace(each, depth_m=each.depth_m[::2], values=each.values[::2]) for each in case.channels)
     checks = assess(replace(case, channels=channels)).features["sonic"]["scale_check"]
     assert ScaleCheck.OTHER_GAIN not in checks.to_list()
+
+
+def test_a_printed_time_that_stays_at_the_edge_of_its_track_is_not_the_casings(logs):
+    case = read(logs / "kansas" / "1044782882.las")
+    time = case.channel("transit_time")
+    pegged = np.where(time.depth_m > 2030 * FT, 400, time.values).astype("f4")
+    printed = replace(time, values=pegged, traced=Traced(0.5, 200.5, 399.5))
+    found = diagnosed(replace(case, channels=(case.channel("amplitude"), printed)), [])
+    assert 1960 < found.top_of_cement.depth_m / FT < 2030
