@@ -18,6 +18,7 @@ _PULL = 4.0  # the log odds that unanimous neighbours add
 _ROUNDS = 3
 _BLUR = 0.1  # the share of the contrast that the beam mixes into a pixel near an edge
 _LEAN = 0.2  # log odds in favour of cement, whose low tail would otherwise clump into pockets
+_LEAN_SHARE = 1 / 3  # at most this share of what the mean pixel of fluid says, so that it cannot fill free pipe
 _FLUID_TAIL = 1.5  # standard deviations; a lower reading fits rough cement better, but may be gas or a lighter fluid
 
 
@@ -54,8 +55,10 @@ def _log_odds(values: Floats, fluid: Population, cement: Population, fluid_level
     blur = _BLUR * np.abs(contrast) + np.finfo(np.float32).eps
     fluid_sd, cement_sd = np.hypot(blur, fluid.roughness), np.hypot(blur, cement.roughness)
     widening = np.log(cement_sd / fluid_sd)
+    divergence = widening + ((fluid_sd**2 + contrast**2) / cement_sd**2 - 1) / 2
+    lean = np.minimum(_LEAN, _LEAN_SHARE * divergence)
     values = np.maximum(values, fluid_level - _FLUID_TAIL * fluid.roughness)
     against_cement = ((values - level) / cement_sd) ** 2
     values -= fluid_level
     values /= fluid_sd
-    return (np.square(values, out=values) - against_cement) / 2 + (_LEAN - widening)
+    return (np.square(values, out=values) - against_cement) / 2 + (lean - widening)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from benchmarks.accuracy import unseen_plan
 from cemcore import Workspace
 from cemcore.domain.cases import Case, Channel
 from cemcore.domain.intervals import Interval, covered_share
@@ -14,7 +15,7 @@ from cemcore.learning.physics import assess
 from cemcore.readers import LogOptions
 from cemcore.readers.logs.reading import case_from_arrays
 from cemcore.signals import faults
-from cemcore.simulate import random_plan, simulate_well
+from cemcore.simulate import random_plan, simulate_well, with_field_traits
 from tests.synthetic import (
     TOP_M,
     Well,
@@ -232,6 +233,12 @@ def test_a_heavy_mud_that_makes_no_peak_beside_a_light_cement_is_not_cement():
     well = simulate_well(replace(plan, has_amplitude=False, has_waveform=False, states_solid=False))
     metres = assess(well.case).features["ultrasonic"].join(well.truth.segments, "top_m").filter(label=3)
     assert (metres["index"] - metres["coverage"]).mean() < 0.12
+
+
+def test_a_light_cement_that_is_hardly_heavier_than_its_mud_does_not_fill_a_partial_ring():
+    well = simulate_well(with_field_traits(unseen_plan(320028, "no transit time")))
+    metres = assess(well.case).features["ultrasonic"].join(well.truth.segments, "top_m")
+    assert metres.filter(metres["coverage"] < 0.4)["likely_cover"].max() < 0.75
 
 
 def test_a_galaxy_in_fluid_is_found_and_its_crests_are_no_cement():
