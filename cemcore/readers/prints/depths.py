@@ -132,11 +132,7 @@ def _counted(labels: Sequence[Label]) -> Sequence[Label]:
     """Settle the thousands of labels that have a line through them, if only one way of counting fits what was read."""
     if not (step := usual_step([labels])):
         return labels
-    meant = [
-        replace(each, depth=each.depth + 1000 * (digit - each.depth // 1000 % 10), crossed=False)
-        for each in labels
-        for digit in (each.crossed and HALF_HIDDEN.get(each.depth // 1000 % 10)) or [each.depth // 1000 % 10]
-    ]
+    meant = [meaning for each in labels for meaning in _meanings(each)]
     rows, starts = np.array([(each.row, each.depth - step * each.row) for each in meant]).T
     agree = np.abs(starts[:, None] - starts) <= step * (SLACK_ROWS + 0.2 * STRETCH * np.abs(rows[:, None] - rows))
     votes = agree.sum(axis=1)
@@ -145,6 +141,13 @@ def _counted(labels: Sequence[Label]) -> Sequence[Label]:
         return labels
     settled = {each.row: each for each in compress(meant, best)}
     return [settled.get(each.row, each) for each in labels]
+
+
+def _meanings(label: Label) -> list[Label]:
+    """Give each label that this one may be, if a line hides a part of its thousands."""
+    read = label.depth // 1000 % 10
+    digits = HALF_HIDDEN.get(read, (read,)) if label.crossed else (read,)
+    return [replace(label, depth=label.depth + 1000 * (digit - read), crossed=False) for digit in digits]
 
 
 def register_by_hand(grid: Grid, given: Sequence[Anchor], found: Sequence[Registered]) -> Registered:

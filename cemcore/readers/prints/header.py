@@ -328,9 +328,9 @@ def _map(page: Lettering, body: Body, bar: Bar) -> Entry:
     frames = np.flatnonzero(page.lines[:, round(left) + SAME_EDGE : round(right) - SAME_EDGE].mean(axis=1) > 0.95)
     top = max(frames[frames < bar.box.top - 3 * SAME_EDGE], default=0) if bar.upright else 0
     words = [p for p in page.phrases if left < p.column < right and p.row > top and p not in bar.labels]
-    name = " ".join(p.text for p in sorted(words, key=lambda p: (p.row // 4, p.left)) if p.number is None)
+    name = joined([p for p in sorted(words, key=lambda p: (p.row // 4, p.left)) if p.number is None])
     role = role_named(name, ("map", "vdl"))
-    legend = read_legend(bar) if role else None
+    legend = read_legend(bar) if role and KINDS[role].shape == "map" else None
     low, high = (legend.low, legend.high) if legend else (np.nan, np.nan)
     return Entry(role, name, left, right, low, high, unit_named(name), legend=legend)
 
