@@ -42,6 +42,19 @@ def is_counted_in_inches(unit: str) -> bool:
 def well_unit(logs: Sequence[RawLog], findings: list[Finding]) -> DepthUnit:
     """Choose the unit of most of the file's other depths, or else metres for a casing in mm or kg/m, or else feet."""
     what = "Counted in inches"
+    if not (evidence := _units_elsewhere(logs)):
+        advice = "If the well is metric, choose metres (--display-unit m), or change that under Cases"
+        what += ", and nothing says whether the well is in metres or in feet"
+        findings.append(Finding("Depth", what, "Shown in feet", advice))
+        return "ft"
+    unit = Counter(unit for _, unit in evidence).most_common(1)[0][0]
+    name = next(name for name, its_unit in evidence if its_unit == unit)
+    findings.append(Finding("Depth", what, f"Shown in {unit}, going by the unit of {name}"))
+    return unit
+
+
+def _units_elsewhere(logs: Sequence[RawLog]) -> list[tuple[str, DepthUnit]]:
+    """Name the file's other depths with their units, or else its metric casing sizes and weights."""
     parameters = [each for log in logs for each in log.parameters]
     curves = (channel for log in logs for frame in log.frames for channel in frame.channels)
     depths = [(each.name, each.unit) for each in parameters if each.name.upper() in DEPTH_PARAMETERS]
@@ -53,12 +66,4 @@ def well_unit(logs: Sequence[RawLog], findings: list[Finding]) -> DepthUnit:
     ]
     casing = (each for each in parameters if each.name.upper() in _CASING_PARAMETERS)
     # A casing in inches says nothing, as metric wells have those too.
-    if not (evidence := evidence or [(x.name, "m") for x in casing if names.key(x.unit) in ("mm", "cm", "kgm")]):
-        advice = "If the well is metric, choose metres (--display-unit m), or change that under Cases"
-        what += ", and nothing says whether the well is in metres or in feet"
-        findings.append(Finding("Depth", what, "Shown in feet", advice))
-        return "ft"
-    unit = Counter(unit for _, unit in evidence).most_common(1)[0][0]
-    name = next(name for name, its_unit in evidence if its_unit == unit)
-    findings.append(Finding("Depth", what, f"Shown in {unit}, going by the unit of {name}"))
-    return unit
+    return evidence or [(each.name, "m") for each in casing if names.key(each.unit) in ("mm", "cm", "kgm")]

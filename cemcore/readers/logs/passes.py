@@ -93,8 +93,7 @@ def find_passes(logs: Sequence[RawLog], options: LogOptions) -> list[Pass]:
 
     A faulty frame is skipped, unless that would leave the file with no pass, or without its cement log.
     """
-    frames = [frame for log in logs for frame in log.frames if frame.rows]
-    has_cement = any(_cement_role(channel) for frame in frames for channel in frame.channels)
+    has_cement = any(_shows_cement(frame) for log in logs for frame in log.frames if frame.rows)
     passes, faults, axes = [], dict[Finding, InputError](), Axes(logs, options)
     for log in logs:
         by_frame, skipped = [], list[Finding]()
@@ -102,7 +101,7 @@ def find_passes(logs: Sequence[RawLog], options: LogOptions) -> list[Pass]:
             try:
                 by_frame.append(_sweeps(frame, axes, options, skipped))
             except InputError as error:
-                if isinstance(error, DepthUnitNeeded) and (not has_cement or any(map(_cement_role, frame.channels))):
+                if isinstance(error, DepthUnitNeeded) and (not has_cement or _shows_cement(frame)):
                     raise
                 action = f"Skipped, with its channels {names.listing([each.name for each in frame.channels], 40)}"
                 faults[Finding(f"Frame {frame.name}".strip(), str(error).rstrip("."), action)] = error
@@ -111,8 +110,17 @@ def find_passes(logs: Sequence[RawLog], options: LogOptions) -> list[Pass]:
         raise next(iter(faults.values()))
     if not passes:
         raise InputError("It has a header but no curves with data. Export it again with its data.")
+    return [each.noting(faults) for each in _complemented(passes)]
+
+
+def _shows_cement(frame: RawFrame) -> bool:
+    return any(map(_cement_role, frame.channels))
+
+
+def _complemented(passes: list[Pass]) -> list[Pass]:
+    """Join the passes that complement each other, and keep the file's order."""
     groups = [sorted(group, key=passes.index) for group in _grouped(passes, _complements)]
-    return [_as_one(group).noting(faults) for group in sorted(groups, key=lambda group: passes.index(group[0]))]
+    return [_as_one(group) for group in sorted(groups, key=lambda group: passes.index(group[0]))]
 
 
 def default_pass(passes: Sequence[Pass]) -> Pass:

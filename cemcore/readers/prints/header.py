@@ -241,11 +241,7 @@ def _number(phrase: Phrase, pattern: re.Pattern[str]) -> tuple[float, str] | Non
 
 
 def _curve(page: Lettering, body: Body, scale: _Scale, scales: Sequence[_Scale], phrases: Sequence[Phrase]) -> Entry:
-    """Find the name and the sample line that go with a scale.
-
-    The name is on the scale's own line or just above it, and else under it, as under the axis of a plot. The sample is
-    between the two, or else under both.
-    """
+    """Find the name and the sample line that go with a scale, between the other scales of its track."""
     line, columns = scale.line, slice(round(scale.left) + SAME_EDGE, round(scale.right) - SAME_EDGE + 1)
     others = [each.line for each in scales if each is not scale and scale.left < each.line.column < scale.right + 9]
     ceiling = max((each.bottom for each in others if each.row < line.top), default=0)
@@ -254,13 +250,34 @@ def _curve(page: Lettering, body: Body, scale: _Scale, scales: Sequence[_Scale],
     words = [
         p for p in phrases if scale.left < p.column < scale.right and not any(map(p.is_level_with, (line, *others)))
     ]
+    is_hung = all(p.row > min(each.row for each in (line, *others)) for p in words)
+    name, top = _name_beside(scale, words, (ceiling, floor), samples, is_hung)
+    ink, is_dashed = _ink_beside(page, line, top, columns, (ceiling, floor), samples)
+    role = role_named(name, ("curve", "vdl"))
+    if body.filled[columns].mean() > 0.5:  # a bar of greys may stand between a VDL's name and its scale
+        role = role_named(f"{joined(words)} {name}", ("vdl",)) or role
+    return Entry(role, name, scale.left, scale.right, scale.low, scale.high, unit_named(name), ink, is_dashed)
+
+
+def _name_beside(
+    scale: _Scale, words: Sequence[Phrase], room: tuple[int, int], samples: Sequence[float], is_hung: bool
+) -> tuple[str, int]:
+    """Give the name and its first row. It is on the scale's line or just above it, unless it hangs under an axis."""
+    line, (ceiling, floor) = scale.line, room
     lines = sorted(_text_lines(words), key=lambda each: abs(each[0].row - line.row))
     over = [each for each in lines if ceiling <= each[0].row < line.top]
     under = [each for each in lines if line.bottom < each[0].row < min(floor, line.bottom + 3 * line.height)]
-    is_hung = all(p.row > min(each.row for each in (line, *others)) for p in words)
     name, top = _named(scale, [] if is_hung else over, samples)
     if under and (is_unit(joined(under[0])) or (is_hung and is_unit(name))):
         name = f"{name} {joined(under[0])}".strip()
+    return name, top
+
+
+def _ink_beside(
+    page: Lettering, line: Phrase, top: int, columns: slice, room: tuple[int, int], samples: Sequence[float]
+) -> tuple[Colour | None, bool]:
+    """Give the ink, and whether it is dashed. Its sample is between the name and the scale, or under or over both."""
+    ceiling, floor = room
     spans = (
         (top, line.top),
         (line.top, min(floor, line.bottom + 2 * line.height)),
@@ -269,11 +286,7 @@ def _curve(page: Lettering, body: Body, scale: _Scale, scales: Sequence[_Scale],
     own = [row for first, last in spans for row in samples if first < row < last and not _is_frame(page, row)]
     ink, is_dashed = _pen(page, own[0], columns) if own else (None, False)
     lettered = colour_of(page.pixels[top : top + line.height, columns].reshape(-1, 3))
-    ink = lettered if ink in (None, BLACK) and lettered != BLACK else ink
-    role = role_named(name, ("curve", "vdl"))
-    if body.filled[columns].mean() > 0.5:  # a bar of greys may stand between a VDL's name and its scale
-        role = role_named(f"{joined(words)} {name}", ("vdl",)) or role
-    return Entry(role, name, scale.left, scale.right, scale.low, scale.high, unit_named(name), ink, is_dashed)
+    return lettered if ink in (None, BLACK) and lettered != BLACK else ink, is_dashed
 
 
 def _is_frame(page: Lettering, row: float) -> bool:

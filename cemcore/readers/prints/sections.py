@@ -143,11 +143,16 @@ def find_stretches(sheet: Sheet, bodies: list[Body], options: LogOptions) -> tup
     has_several = sum(bool(each.rows) for each in found) > 1
     for each in found:
         each.unit, each.title = unit, heading.title(_texts_above(each, sheet)) if each.rows and has_several else ""
+    _add_doubts(main, options)
+    return found, main, heading.heading_facts(typed.result(), float(np.median(main.rows.depths)) if main.rows else 0)
+
+
+def _add_doubts(main: Stretch, options: LogOptions) -> None:
+    """Doubt a main section of which nothing was read, or whose depths have no unit."""
     if ocr.is_installed() and not (main.rows or options.tracks or any(each.is_read for each in main.entries)):
         main.doubts.insert(0, "It may be no log: nothing on it could be read.")
-    if not unit:
+    if not main.unit:
         main.doubts.append("It does not say whether its depths are in ft or m (--depth-unit).")
-    return found, main, heading.heading_facts(typed.result(), float(np.median(main.rows.depths)) if main.rows else 0)
 
 
 def _could_be_a_log(body: Body) -> bool:

@@ -154,6 +154,11 @@ class Owners:
         for named, cases in found.items():
             if doubt := self._doubt(named, cases):
                 raise self._refusal(f"{names.on_rows(lines[named])}: {doubt}")
+        self._tell_left_out(found, findings)
+        return found
+
+    def _tell_left_out(self, found: dict[Named, list[CaseSummary]], findings: list[Finding]) -> None:
+        """List the names that have no case, and refuse a file in which none has one."""
         left_out = names.listing([named.title for named, cases in found.items() if not cases])
         if not any(found.values()):
             wanted = [self.chosen] if self.chosen else self._cases
@@ -163,7 +168,6 @@ class Owners:
         if left_out:
             what = f"It also has rows for {left_out}" if self.chosen else f"There is no log of {left_out}"
             findings.append(Finding(f"{self.noun.title()}s", what, "Left out"))
-        return found
 
     def _of_chosen(
         self, chosen: CaseSummary, found: dict[Named, list[CaseSummary]], findings: list[Finding]

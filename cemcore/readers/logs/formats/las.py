@@ -83,11 +83,15 @@ def read(path: Path, options: LogOptions) -> list[RawLog]:
     if not header and not definitions:
         raise InputError("It is not a LAS well log: it has no ~Version, ~Well or ~Curve section.")
     if not logs:
-        found = f", only {', '.join(skipped)}" if skipped else ""
-        raise InputError(f"It has a header but no log data (no ~A section){found}. Export it again with its curves.")
+        raise _no_log_data(skipped)
     findings += [Finding(title, "This section is not a log", "Skipped") for title in skipped]
     joined = _joined([_with_parameters(log, run, unused) for run, log in logs])
     return [replace(log, findings=log.findings + findings) for log in joined]
+
+
+def _no_log_data(skipped: list[str]) -> InputError:
+    found = f", only {', '.join(skipped)}" if skipped else ""
+    return InputError(f"It has a header but no log data (no ~A section){found}. Export it again with its curves.")
 
 
 def _with_parameters(log: RawLog, run: str, sections: _Sections) -> RawLog:
